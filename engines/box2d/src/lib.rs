@@ -1,0 +1,1 @@
+//! Box2D as an Engine Bay plugin.

@@ -1,0 +1,1 @@
+//! Engine Bay's built-in 2D physics engine.

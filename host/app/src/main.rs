@@ -1,0 +1,2 @@
+//! A host for 2D physics engines: run any JSON scene on any engine plugin.
+fn main() {}

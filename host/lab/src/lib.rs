@@ -1,0 +1,1 @@
+//! Runs Engine Bay's worlds on engines: swaps, fallback and measurement.

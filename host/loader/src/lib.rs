@@ -1,0 +1,1 @@
+//! Finds Engine Bay plugins and runs them in worker processes.

@@ -1,0 +1,1 @@
+//! Draws Engine Bay's frames into pixels.

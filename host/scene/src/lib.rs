@@ -1,0 +1,1 @@
+//! Engine Bay's scene files.

@@ -1,0 +1,1 @@
+//! The world that Engine Bay owns and every engine simulates.

@@ -1,0 +1,1 @@
+//! The scenes bundled with Engine Bay.
