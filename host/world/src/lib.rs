@@ -1,1 +1,38 @@
-//! The world that Engine Bay owns and every engine simulates.
+//! The world that the host owns. An engine is a disposable cache of it.
+//!
+//! Edits change the [`World`] at once and are remembered until the next [`World::tick`] sends them to an engine
+//! as one batch. The reply is checked before any of it is kept, so a failed tick leaves the last good state,
+//! with its edits still pending. Loading, resetting, swapping and recovering are then one operation:
+//! [`World::build`] on a fresh engine.
+//!
+//! Everything is in metres, kilograms, seconds and radians. This crate does no I/O, reads no clock, starts no
+//! thread, and knows engines only as `dyn Engine`.
+
+#![forbid(unsafe_code)]
+
+mod body;
+mod bounds;
+mod changes;
+mod edit;
+mod frame;
+mod grab;
+mod invalid;
+mod joint;
+mod mass;
+mod needs;
+mod reply;
+mod slots;
+mod stepper;
+mod tick;
+mod touches;
+mod world;
+
+pub use body::{Body, BodySpec, Color, Motion, Serial, ShapeSpec};
+pub use bounds::Bounds;
+pub use frame::{Cast, Figure, Frame};
+pub use invalid::{Invalid, MAX_MAGNITUDE};
+pub use joint::{Anchors, Joint, JointSpec, SpringSpec};
+pub use needs::{Need, joint_features, shape_features};
+pub use stepper::Stepper;
+pub use touches::{Event, EventKind};
+pub use world::{Settings, World};

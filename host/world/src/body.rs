@@ -1,0 +1,273 @@
+//! A body as it is asked for, and as the world keeps it.
+//!
+//! People place a body by its *origin*; engines know only its *centre*, which is the centre of mass once the
+//! body is dynamic. Specs and [`Motion`] speak of the origin, and the ABI's types of the centre.
+
+use std::fmt;
+use std::sync::Arc;
+
+use enginebay_api::{
+    BodyId, BodyKind, BodyProperties, BodyState, JointId, Rotation, ShapeDef, ShapeKind, Surface, Vec2,
+};
+
+use crate::Bounds;
+use crate::changes::Sync;
+use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
+use crate::mass::{self, MassProperties};
+
+/// A body's number in output and events. It counts up in the order of creation and is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Serial(pub u64);
+
+impl fmt::Display for Serial {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Red, green and blue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Color(pub [u8; 3]);
+
+/// Where a body's origin is, and how its centre moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    pub position: Vec2,
+    /// Unwrapped: it counts whole turns.
+    pub angle: f32,
+    pub velocity: Vec2,
+    pub spin: f32,
+}
+
+impl Motion {
+    pub(crate) fn check(&self) -> Checked {
+        bounded_vector("position", self.position)?;
+        bounded("angle", self.angle)?;
+        bounded_vector("velocity", self.velocity)?;
+        bounded("spin", self.spin)
+    }
+}
+
+/// One convex piece of a body, measured from the body's origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ShapeSpec {
+    /// The outline, surface and sensor flag. The world fills in the id.
+    pub def: ShapeDef,
+    /// Kilograms a square metre.
+    pub density: f32,
+}
+
+impl ShapeSpec {
+    fn check(&self) -> Checked {
+        let (def, core) = (&self.def, self.def.core());
+        let (field, counts) = match def.kind {
+            ShapeKind::CIRCLE => ("circle", 1..=1),
+            ShapeKind::CAPSULE => ("capsule", 2..=2),
+            ShapeKind::SEGMENT => ("segment", 2..=2),
+            _ => ("polygon", 3..=enginebay_api::MAX_VERTICES as u32),
+        };
+        require(counts.contains(&def.vertex_count), field, "has the wrong number of points")?;
+        def.vertices.iter().try_for_each(|&vertex| bounded_vector(field, vertex))?;
+        bounded(field, def.radius)?;
+        let needs_radius = matches!(def.kind, ShapeKind::CIRCLE | ShapeKind::CAPSULE);
+        require(
+            def.radius > 0.0 || (def.radius == 0.0 && !needs_radius),
+            field,
+            "must have a size above zero",
+        )?;
+        require(
+            core.len() != 2 || (core[1] - core[0]).direction().is_some(),
+            field,
+            "must have two different ends",
+        )?;
+        let edge = |i: usize| core[(i + 1) % core.len()] - core[i % core.len()];
+        let convex = core.len() < 3 || (0..core.len()).all(|i| edge(i).cross(edge(i + 1)) > 0.0);
+        require(convex, field, "must be strictly convex, in the order of rising angle")?;
+        not_negative("density", self.density)?;
+        check_surface(&def.surface)
+    }
+}
+
+pub(crate) fn check_surface(surface: &Surface) -> Checked {
+    not_negative("friction", surface.friction)?;
+    not_negative("restitution", surface.restitution)
+}
+
+/// A body to add to a world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BodySpec {
+    pub name: Option<String>,
+    pub kind: BodyKind,
+    pub motion: Motion,
+    pub shapes: Vec<ShapeSpec>,
+    /// Replaces the shapes' mass, and scales their inertia with it.
+    pub mass: Option<f32>,
+    /// Replaces the shapes' centre of mass; from the origin.
+    pub center: Option<Vec2>,
+    /// Replaces the shapes' inertia about the centre of mass.
+    pub inertia: Option<f32>,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    pub gravity_scale: f32,
+    pub fixed_rotation: bool,
+    pub bullet: bool,
+    pub can_sleep: bool,
+    /// Starts asleep, if it is dynamic and at rest in a world with sleep.
+    pub asleep: bool,
+    pub color: Option<Color>,
+}
+
+impl Default for BodySpec {
+    fn default() -> Self {
+        BodySpec {
+            name: None,
+            kind: BodyKind::DYNAMIC,
+            motion: Motion::default(),
+            shapes: Vec::new(),
+            mass: None,
+            center: None,
+            inertia: None,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            gravity_scale: 1.0,
+            fixed_rotation: false,
+            bullet: false,
+            can_sleep: true,
+            asleep: false,
+            color: None,
+        }
+    }
+}
+
+impl BodySpec {
+    /// Checks every field, and works out the mass.
+    pub(crate) fn check(&self) -> Checked<MassProperties> {
+        self.motion.check()?;
+        for (index, shape) in self.shapes.iter().enumerate() {
+            shape.check().map_err(|invalid| Invalid { shape: Some(index), ..invalid })?;
+        }
+        self.mass.map_or(Ok(()), |mass| positive("mass", mass))?;
+        self.inertia.map_or(Ok(()), |inertia| positive("inertia", inertia))?;
+        self.center.map_or(Ok(()), |center| bounded_vector("center", center))?;
+        not_negative("linear_damping", self.linear_damping)?;
+        not_negative("angular_damping", self.angular_damping)?;
+        bounded("gravity_scale", self.gravity_scale)?;
+        let mass = mass::of(self);
+        if self.kind == BodyKind::DYNAMIC {
+            let has_area = self.shapes.iter().any(|shape| shape.def.kind != ShapeKind::SEGMENT);
+            check_movable(mass, if has_area { "density" } else { "mass" })?;
+        }
+        Ok(mass)
+    }
+}
+
+/// Whether a body with this mass can be dynamic. `field` is the one to blame.
+pub(crate) fn check_movable(mass: MassProperties, field: &'static str) -> Checked {
+    let problem = "leaves a dynamic body with no mass: give it a `mass` or a shape with area and density, or \
+                   make it static";
+    require(mass.mass != 0.0, field, problem)?;
+    let usable = mass.mass.is_normal() && mass.inertia.is_normal() && mass.inertia > 0.0;
+    require(usable, field, "gives the body a mass or an inertia too large or too small to simulate")
+}
+
+/// A body in a world.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub(crate) state: BodyState,
+    pub(crate) properties: BodyProperties,
+    pub(crate) sync: Sync,
+    /// Asleep ever since the engine got it, so the engine may not know what it rests on.
+    pub(crate) dormant: bool,
+    pub(crate) serial: Serial,
+    pub(crate) name: Option<Box<str>>,
+    pub(crate) color: Option<Color>,
+    /// From the origin to the centre that engines know, in the body's frame.
+    pub(crate) center: Vec2,
+    /// From the origin to the centre of mass, in the body's frame.
+    pub(crate) mass_center: Vec2,
+    pub(crate) shapes: Arc<[ShapeDef]>,
+    pub(crate) joints: Vec<JointId>,
+}
+
+impl Body {
+    pub fn id(&self) -> BodyId {
+        self.state.id
+    }
+
+    pub fn serial(&self) -> Serial {
+        self.serial
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Its name, or else its number, for messages.
+    pub fn label(&self) -> String {
+        self.name().map_or_else(|| format!("body {}", self.serial), str::to_owned)
+    }
+
+    /// The state of its centre.
+    pub fn state(&self) -> &BodyState {
+        &self.state
+    }
+
+    pub fn properties(&self) -> &BodyProperties {
+        &self.properties
+    }
+
+    /// Its shapes, measured from its centre.
+    pub fn shapes(&self) -> &[ShapeDef] {
+        &self.shapes
+    }
+
+    pub fn motion(&self) -> Motion {
+        let BodyState { position, angle, velocity, spin, .. } = self.state;
+        Motion { position: position - self.rotation().apply(self.center), angle, velocity, spin }
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        self.state.asleep.is_on()
+    }
+
+    /// Whether it is enabled and dynamic, so that pushes act on it.
+    pub fn is_movable(&self) -> bool {
+        self.properties.kind == BodyKind::DYNAMIC && self.properties.enabled.is_on()
+    }
+
+    /// Around its shapes, or its centre if it has none.
+    pub fn bounds(&self) -> Bounds {
+        let (position, rotation) = (self.state.position, self.rotation());
+        let shapes = self.shapes.iter().map(|shape| Bounds::of_shape(shape, position, rotation));
+        shapes.reduce(Bounds::union).unwrap_or(Bounds { min: position, max: position })
+    }
+
+    pub(crate) fn rotation(&self) -> Rotation {
+        Rotation::new(self.state.angle)
+    }
+
+    /// Takes the motion, less whatever the body's kind rules out.
+    pub(crate) fn take_motion(&mut self, motion: Motion) {
+        let moves = self.properties.kind != BodyKind::STATIC;
+        self.state.position = motion.position + Rotation::new(motion.angle).apply(self.center);
+        self.state.angle = motion.angle;
+        self.state.velocity = if moves { motion.velocity } else { Vec2::ZERO };
+        self.state.spin = if moves && !self.properties.fixed_rotation.is_on() { motion.spin } else { 0.0 };
+    }
+
+    /// Where the centre must be for a body of this kind. A static body's can stay anywhere.
+    pub(crate) fn center_for(&self, kind: BodyKind) -> Vec2 {
+        match kind {
+            BodyKind::DYNAMIC => self.mass_center,
+            BodyKind::KINEMATIC => Vec2::ZERO,
+            _ => self.center,
+        }
+    }
+}
+
+/// The shape as seen from a centre that has moved by `shift`.
+pub(crate) fn recentred(mut shape: ShapeDef, shift: Vec2) -> ShapeDef {
+    let used = if shape.kind == ShapeKind::SEGMENT { 4 } else { shape.core().len() };
+    shape.vertices[..used].iter_mut().for_each(|vertex| *vertex -= shift);
+    shape
+}

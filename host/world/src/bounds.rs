@@ -1,0 +1,45 @@
+//! Where shapes are: their bounding boxes, and how far a point is from them.
+
+use enginebay_api::{Rotation, ShapeDef, Vec2};
+
+/// A rectangle along the world's axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Bounds {
+    /// Around a shape whose body has this position and rotation.
+    pub fn of_shape(shape: &ShapeDef, position: Vec2, rotation: Rotation) -> Bounds {
+        let points = shape.core().iter().map(|&vertex| position + rotation.apply(vertex));
+        let core = points.map(|point| Bounds { min: point, max: point }).reduce(Bounds::union);
+        core.unwrap_or(Bounds { min: position, max: position }).grown(shape.radius)
+    }
+
+    pub fn union(self, other: Bounds) -> Bounds {
+        Bounds { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn grown(self, margin: f32) -> Bounds {
+        Bounds { min: self.min - Vec2::splat(margin), max: self.max + Vec2::splat(margin) }
+    }
+
+    pub fn overlaps(self, other: Bounds) -> bool {
+        self.min.x <= other.max.x
+            && other.min.x <= self.max.x
+            && self.min.y <= other.max.y
+            && other.min.y <= self.max.y
+    }
+}
+
+/// How far a point in the body's frame is from a shape; zero or less inside it.
+pub(crate) fn distance_to(shape: &ShapeDef, point: Vec2) -> f32 {
+    let core = shape.core();
+    let edges = || core.iter().zip(core.iter().cycle().skip(1));
+    if core.len() > 2 && edges().all(|(&a, &b)| (b - a).cross(point - a) >= 0.0) {
+        return -shape.radius;
+    }
+    let distances = edges().map(|(&a, &b)| (point - point.nearest_on_segment(a, b)).length());
+    distances.fold(f32::INFINITY, f32::min) - shape.radius
+}

@@ -1,0 +1,291 @@
+//! Changing a world between ticks. An edit that names a removed body or joint does nothing.
+
+use std::sync::Arc;
+
+use enginebay_api::{
+    BodyId, BodyKind, BodyProperties, BodyState, Flag, JointDef, JointId, Motor, Push, ShapeDef, ShapeId,
+    Surface, Vec2,
+};
+
+use crate::body::{check_movable, check_surface, recentred};
+use crate::changes::Sync;
+use crate::invalid::{Checked, require};
+use crate::joint::check_motor;
+use crate::mass::MassProperties;
+use crate::world::ShapeOwner;
+use crate::{Body, BodySpec, Invalid, Joint, JointSpec, Motion, Serial, Settings, World};
+
+/// Metres: a sleeper this near to a body may be resting on it.
+const RESTING_GAP: f32 = 0.05;
+
+impl World {
+    pub fn add_body(&mut self, spec: &BodySpec) -> Result<BodyId, Invalid> {
+        let mass = spec.check()?;
+        let dynamic = spec.kind == BodyKind::DYNAMIC;
+        let center = if dynamic { mass.center } else { Vec2::ZERO };
+        let at_rest = spec.motion.velocity == Vec2::ZERO && spec.motion.spin == 0.0;
+        let asleep = spec.asleep && spec.can_sleep && dynamic && at_rest && self.settings.sleep;
+        let serial = Serial(self.bodies_made);
+        self.bodies_made += 1;
+        let id = self.bodies.insert_with(|id| {
+            let shapes = spec.shapes.iter().map(|shape| {
+                let owner = ShapeOwner { body: id, serial, sensor: shape.def.sensor.is_on() };
+                ShapeDef { id: self.shapes.insert_with(|_| owner), ..recentred(shape.def, center) }
+            });
+            let mut body = Body {
+                state: BodyState { id, asleep: asleep.into(), ..BodyState::default() },
+                properties: BodyProperties {
+                    kind: spec.kind,
+                    enabled: Flag::ON,
+                    mass: mass.mass,
+                    inertia: mass.inertia,
+                    linear_damping: spec.linear_damping,
+                    angular_damping: spec.angular_damping,
+                    gravity_scale: spec.gravity_scale,
+                    fixed_rotation: spec.fixed_rotation.into(),
+                    bullet: spec.bullet.into(),
+                    can_sleep: spec.can_sleep.into(),
+                },
+                sync: Sync::default(),
+                dormant: asleep,
+                serial,
+                name: spec.name.as_deref().map(Into::into),
+                color: spec.color,
+                center,
+                mass_center: mass.center,
+                shapes: shapes.collect(),
+                joints: Vec::new(),
+            };
+            body.take_motion(spec.motion);
+            self.changes.list_body(&mut body);
+            body
+        });
+        self.cast = None;
+        Ok(id)
+    }
+
+    /// Removes a body with its joints.
+    pub fn remove_body(&mut self, id: BodyId) {
+        self.disturb(id);
+        self.hand.let_go_of(id);
+        let Some(body) = self.bodies.remove(id) else { return };
+        body.joints.iter().for_each(|&joint| self.remove_joint(joint));
+        for shape in body.shapes.iter() {
+            self.shapes.remove(shape.id);
+        }
+        if body.sync.sent {
+            self.changes.removed_bodies.push(id);
+        }
+        self.sever_touches();
+    }
+
+    /// Teleports a body, sets its velocity, and wakes it.
+    pub fn set_motion(&mut self, id: BodyId, motion: Motion) -> Checked {
+        motion.check()?;
+        self.disturb(id);
+        self.changes.impulses.retain(|push| push.body != id);
+        self.edit_state(id, |body| body.take_motion(motion));
+        Ok(())
+    }
+
+    pub fn set_kind(&mut self, id: BodyId, kind: BodyKind) -> Checked {
+        let Some(body) = self.bodies.get(id).filter(|body| body.properties.kind != kind) else {
+            return Ok(());
+        };
+        if kind == BodyKind::DYNAMIC {
+            let BodyProperties { mass, inertia, .. } = body.properties;
+            check_movable(MassProperties { mass, inertia, center: body.mass_center }, "kind")?;
+        }
+        let (motion, center) = (body.motion(), body.center_for(kind));
+        self.detach(id);
+        self.move_center(id, center);
+        self.edit_state(id, |body| {
+            body.properties.kind = kind;
+            body.sync.properties_changed = true;
+            body.take_motion(motion);
+        });
+        Ok(())
+    }
+
+    /// A disabled body neither moves nor collides, and its joints hold nothing, until it is enabled again.
+    pub fn set_enabled(&mut self, id: BodyId, enabled: bool) {
+        if self.bodies.get(id).is_some_and(|body| body.properties.enabled.is_on() != enabled) {
+            self.detach(id);
+            self.edit_state(id, |body| {
+                body.properties.enabled = enabled.into();
+                body.sync.properties_changed = true;
+            });
+            self.sever_touches();
+        }
+    }
+
+    /// Gives a shape another material and filter.
+    pub fn set_surface(&mut self, shape: ShapeId, surface: Surface) -> Checked {
+        check_surface(&surface)?;
+        let Some(id) = self.shapes.get(shape).map(|owner| owner.body) else { return Ok(()) };
+        self.disturb(id);
+        self.wake(id);
+        if let Some(body) = self.bodies.get_mut(id) {
+            let shapes = Arc::make_mut(&mut body.shapes).iter_mut();
+            shapes.filter(|def| def.id == shape).for_each(|def| def.surface = surface);
+            self.changes.surfaces.push(shape);
+        }
+        Ok(())
+    }
+
+    pub fn wake(&mut self, id: BodyId) {
+        if self.bodies.get(id).is_some_and(Body::is_asleep) {
+            self.edit_state(id, |_| ());
+        }
+    }
+
+    /// Changes a body's velocity at the start of the next tick.
+    pub fn apply_impulse(&mut self, push: Push) -> Checked {
+        check_push("impulse", &push)?;
+        self.changes.impulses.push(push);
+        Ok(())
+    }
+
+    /// Pushes a body throughout the next tick.
+    pub fn apply_force(&mut self, push: Push) -> Checked {
+        check_push("force", &push)?;
+        self.changes.forces.push(push);
+        Ok(())
+    }
+
+    /// Takes new settings. Everything wakes if gravity changes or sleep is forbidden.
+    pub fn set_settings(&mut self, settings: Settings) -> Checked {
+        settings.check()?;
+        if settings.gravity != self.settings.gravity || !settings.sleep {
+            self.wake_where(|_| true);
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    pub fn add_joint(&mut self, spec: &JointSpec) -> Result<JointId, Invalid> {
+        let (a, b) = (self.bodies.get(spec.a), self.bodies.get(spec.b));
+        require(a.is_some() || spec.a.is_world(), "a", "names no body")?;
+        let def = spec.define(a, b.ok_or_else(|| Invalid::new("b", "names no body"))?)?;
+        let (name, number) = (spec.name.as_deref().map(Into::into), self.joints_made);
+        self.joints_made += 1;
+        let id = self.joints.insert_with(|id| {
+            let mut joint = Joint { def: JointDef { id, ..def }, name, number, sync: Sync::default() };
+            self.changes.list_joint(&mut joint);
+            joint
+        });
+        for end in [spec.a, spec.b] {
+            if let Some(body) = self.bodies.get_mut(end) {
+                body.joints.push(id);
+                // A scene may start with jointed sleepers; a joint that comes later disturbs its bodies.
+                if body.sync.sent {
+                    self.wake(end);
+                }
+            }
+        }
+        self.cast = None;
+        Ok(id)
+    }
+
+    pub fn remove_joint(&mut self, id: JointId) {
+        let Some(joint) = self.joints.remove(id) else { return };
+        if joint.sync.sent {
+            self.changes.removed_joints.push(id);
+        }
+        for end in [joint.def.a, joint.def.b] {
+            if let Some(body) = self.bodies.get_mut(end) {
+                body.joints.retain(|&other| other != id);
+            }
+            self.wake(end);
+        }
+        self.cast = None;
+    }
+
+    pub fn set_motor(&mut self, id: JointId, motor: Motor) -> Checked {
+        let Some(joint) = self.joints.get_mut(id).filter(|joint| joint.def.motor != motor) else {
+            return Ok(());
+        };
+        check_motor(joint.def.kind, &motor)?;
+        joint.def.motor = motor;
+        joint.sync.properties_changed = true;
+        self.changes.list_joint(joint);
+        for end in [joint.def.a, joint.def.b] {
+            self.wake(end);
+        }
+        Ok(())
+    }
+
+    /// Wakes a body, edits it, and notes that the engine must be told its state.
+    fn edit_state(&mut self, id: BodyId, edit: impl FnOnce(&mut Body)) {
+        if let Some(body) = self.bodies.get_mut(id) {
+            edit(body);
+            body.state.asleep = Flag::OFF;
+            body.dormant = false;
+            body.sync.state_changed = true;
+            self.changes.list_body(body);
+        }
+    }
+
+    pub(crate) fn wake_where(&mut self, chosen: impl Fn(&Body) -> bool) {
+        let sleepers = self.bodies().filter(|body| body.is_asleep() && chosen(body));
+        sleepers.map(Body::id).collect::<Vec<_>>().into_iter().for_each(|id| self.wake(id));
+    }
+
+    /// Engines wake what rests on a body that changes, but only through contacts that they have found, and
+    /// they find none between bodies that have been still ever since they got them. The host wakes those.
+    fn disturb(&mut self, id: BodyId) {
+        let Some(body) = self.bodies.get(id).filter(|body| body.sync.sent) else { return };
+        if body.dormant || body.properties.kind == BodyKind::STATIC {
+            let near = body.bounds().grown(RESTING_GAP);
+            self.wake_where(|other| other.dormant && other.bounds().overlaps(near));
+        }
+    }
+
+    /// Before a body changes what it is: lets go of it, and takes its joints out of the engine. The next batch
+    /// puts back those that can still hold something.
+    fn detach(&mut self, id: BodyId) {
+        self.disturb(id);
+        self.hand.let_go_of(id);
+        for joint in self.bodies.get(id).map(|body| body.joints.clone()).unwrap_or_default() {
+            let Some(joint) = self.joints.get_mut(joint) else { continue };
+            if std::mem::take(&mut joint.sync.sent) {
+                self.changes.removed_joints.push(joint.def.id);
+            }
+            self.changes.list_joint(joint);
+            for end in [joint.def.a, joint.def.b] {
+                self.wake(end);
+            }
+        }
+        self.cast = None;
+    }
+
+    /// Measures a detached body's shapes and anchors from another centre. Engines keep a body's shapes for
+    /// life, so the body leaves the engine and returns.
+    fn move_center(&mut self, id: BodyId, center: Vec2) {
+        let Some(body) = self.bodies.get_mut(id).filter(|body| body.center != center) else { return };
+        let shift = center - std::mem::replace(&mut body.center, center);
+        body.shapes = body.shapes.iter().map(|&shape| recentred(shape, shift)).collect();
+        for &joint in &body.joints {
+            if let Some(Joint { def, .. }) = self.joints.get_mut(joint) {
+                (if def.a == id { &mut def.frame_a } else { &mut def.frame_b }).anchor -= shift;
+            }
+        }
+        if std::mem::take(&mut body.sync.sent) {
+            self.changes.removed_bodies.push(id);
+        }
+        if let Some(touches) = &mut self.touches {
+            touches.doubt(|bodies| bodies.contains(&id));
+        }
+    }
+
+    fn sever_touches(&mut self) {
+        self.cast = None;
+        if let Some(touches) = &mut self.touches {
+            touches.note_departure();
+        }
+    }
+}
+
+fn check_push(field: &'static str, push: &Push) -> Checked {
+    require(push.linear.is_finite() && push.angular.is_finite(), field, "must be finite")
+}

@@ -1,0 +1,74 @@
+//! A picture of the world at one tick, for another thread to draw.
+
+use std::sync::Arc;
+
+use enginebay_api::{BodyKind, BodyState, Grab, JointDef, ShapeDef};
+
+use crate::changes::is_active;
+use crate::{Body, Color, Serial, World};
+
+/// What a body looks like.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    pub serial: Serial,
+    pub kind: BodyKind,
+    pub color: Option<Color>,
+    /// From the body's centre.
+    pub shapes: Arc<[ShapeDef]>,
+    /// No part of it is farther than this from its centre.
+    pub reach: f32,
+}
+
+impl Figure {
+    fn of(body: &Body) -> Figure {
+        let reaches =
+            body.shapes.iter().flat_map(|shape| shape.core().iter().map(|v| v.length() + shape.radius));
+        Figure {
+            serial: body.serial,
+            kind: body.properties.kind,
+            color: body.color,
+            shapes: Arc::clone(&body.shapes),
+            reach: reaches.fold(0.0, f32::max),
+        }
+    }
+}
+
+/// The part of a frame that seldom changes, and that frames share until it does.
+#[derive(Clone, Debug, Default)]
+pub struct Cast {
+    /// By the index of a body's id; `None` where there is no enabled body.
+    pub figures: Vec<Option<Figure>>,
+    pub joints: Vec<JointDef>,
+}
+
+/// Everything that is drawn.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub tick: u64,
+    /// Simulated seconds.
+    pub time: f64,
+    pub cast: Arc<Cast>,
+    /// The states of the figures' centres, by the same index.
+    pub states: Vec<BodyState>,
+    pub grab: Option<Grab>,
+}
+
+impl World {
+    pub fn frame(&mut self) -> Frame {
+        let cast = self.cast.take().unwrap_or_else(|| {
+            let enabled =
+                self.bodies.by_index().map(|slot| slot.filter(|body| body.properties.enabled.is_on()));
+            Arc::new(Cast {
+                figures: enabled.map(|slot| slot.map(Figure::of)).collect(),
+                joints: self
+                    .joints()
+                    .map(|joint| joint.def)
+                    .filter(|def| is_active(def, &self.bodies))
+                    .collect(),
+            })
+        });
+        self.cast = Some(Arc::clone(&cast));
+        let states = self.bodies.by_index().map(|slot| slot.map(|body| body.state).unwrap_or_default());
+        Frame { tick: self.ticks, time: self.time, cast, states: states.collect(), grab: self.hand.held }
+    }
+}

@@ -1,0 +1,78 @@
+//! Giving the world to an engine, and advancing it by one tick.
+
+use std::f32::consts::TAU;
+use std::time::Duration;
+
+use enginebay_api::{BatchBuffer, BodyKind, BodyState, Engine, Result, StepRequest};
+
+use crate::World;
+
+impl World {
+    /// Gives a fresh engine the whole world; later ticks must use that engine. If it fails, the world is as it
+    /// was, and the engine before it can carry on.
+    pub fn build(&mut self, engine: &mut dyn Engine) -> Result {
+        let mut batch = BatchBuffer::default();
+        self.write_everything(&mut batch);
+        engine.apply(&batch.as_batch())?;
+
+        let disturbed = self.has_pending_disturbance();
+        self.settle_changes();
+        self.bodies.values_mut().for_each(|body| body.dormant = body.is_asleep());
+        self.hand.change_engine();
+        if let Some(touches) = &mut self.touches {
+            touches.doubt(|_| true);
+        }
+        if disturbed {
+            // The new engine never saw what was moved or removed, so it cannot tell who rested on it.
+            self.wake_where(|_| true);
+        }
+        Ok(())
+    }
+
+    /// Sends the pending edits, steps, and keeps the result. Returns the time spent inside the engine.
+    ///
+    /// If it fails, the world stays at the last good tick with its pushes pending: [`build`](Self::build)
+    /// another engine and tick again.
+    pub fn tick(&mut self, engine: &mut dyn Engine) -> Result<Duration> {
+        let request = StepRequest { dt: (1.0 / self.settings.hz) as f32, ..self.request };
+        let mut batch = std::mem::take(&mut self.batch);
+        self.write_changes(&mut batch);
+        batch.forces.extend(self.hand.pull(engine, &self.bodies, request.dt)?);
+
+        let reply = engine.tick(&batch.as_batch(), &request, &mut self.output);
+        self.batch = batch;
+        let spent = reply.and_then(|spent| self.check_reply().map(|()| spent));
+        match spent {
+            Ok(_) => self.commit(request.dt),
+            Err(_) => self.output.clear(),
+        }
+        spent
+    }
+
+    fn commit(&mut self, dt: f32) {
+        self.settle_changes();
+        self.changes.impulses.clear();
+        self.changes.forces.clear();
+        if let Some(touches) = &mut self.touches {
+            touches.update(&self.output.touches, &self.bodies, &self.shapes);
+        }
+        for new in &self.output.bodies {
+            let Some(body) = self.bodies.get_mut(new.id) else { continue };
+            if body.properties.kind != BodyKind::STATIC && body.properties.enabled.is_on() {
+                let asleep = new.asleep.is_on();
+                body.state =
+                    BodyState { angle: unwrapped(&body.state, new, dt), asleep: asleep.into(), ..*new };
+                body.dormant &= asleep;
+            }
+        }
+        self.ticks += 1;
+        self.time += 1.0 / self.settings.hz;
+    }
+}
+
+/// The reported angle, plus the whole turns that bring it nearest to where the spin would have taken the body.
+fn unwrapped(old: &BodyState, new: &BodyState, dt: f32) -> f32 {
+    let expected = old.angle + (old.spin + new.spin) / 2.0 * dt;
+    let turns = (expected - new.angle) / TAU;
+    if turns.abs() < 0.5 { new.angle } else { new.angle + turns.round() * TAU }
+}
