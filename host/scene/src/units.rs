@@ -1,0 +1,52 @@
+//! The units of a scene file, and of the output that describes it.
+
+use enginebay_api::Vec2;
+
+/// How a file measures lengths. Angles in files are always degrees; a `World` is in metres and radians.
+///
+/// A y that points down mirrors no number: it turns over only the view and the default gravity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Units {
+    /// How many of the file's lengths make a metre; 1 if it is written in metres.
+    pub pixels_per_metre: f64,
+    /// Whether the view shows +y at the bottom.
+    pub y_down: bool,
+}
+
+impl Default for Units {
+    fn default() -> Self {
+        Units { pixels_per_metre: 1.0, y_down: false }
+    }
+}
+
+impl Units {
+    /// A length, speed or acceleration of the file, in SI.
+    pub fn length_to_si(self, length: f64) -> f32 {
+        (length / self.pixels_per_metre) as f32
+    }
+
+    /// A position, velocity or acceleration of the file, in SI.
+    pub fn vector_to_si(self, [x, y]: [f64; 2]) -> Vec2 {
+        Vec2::new(self.length_to_si(x), self.length_to_si(y))
+    }
+
+    /// An angle or a spin of the file, in radians.
+    pub fn angle_to_si(self, degrees: f64) -> f32 {
+        degrees.to_radians() as f32
+    }
+
+    /// A length, speed or acceleration as the file would give it. It stays `f32`, so it prints no false digits.
+    pub fn length_from_si(self, metres: f32) -> f32 {
+        (f64::from(metres) * self.pixels_per_metre) as f32
+    }
+
+    /// A position, velocity or acceleration as the file would give it.
+    pub fn vector_from_si(self, vector: Vec2) -> [f32; 2] {
+        [self.length_from_si(vector.x), self.length_from_si(vector.y)]
+    }
+
+    /// An angle or a spin as the file would give it.
+    pub fn angle_from_si(self, radians: f32) -> f32 {
+        f64::from(radians).to_degrees() as f32
+    }
+}
