@@ -1,0 +1,240 @@
+//! Bodies: adding, changing, pushing and removing them.
+
+use boxdd_sys::ffi::{self, b2BodyId, b2BodyType, b2ContactData, b2MotionLocks};
+use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, Config, Push, Vec2};
+
+use crate::convert::{rotation, vector};
+use crate::table::Table;
+use crate::world::World;
+
+/// Damping that leaves exp(-this) of a velocity after one substep has stopped it; more would only overflow.
+const FULL_DECAY: f32 = 30.0;
+
+struct Body {
+    handle: b2BodyId,
+    /// The host's linear and angular damping.
+    damping: [f32; 2],
+}
+
+pub struct Bodies {
+    table: Table<Body>,
+    /// The host's id for each of Box2D's indices: all that reporting a move has to look up.
+    owners: Table<BodyId>,
+    /// A static body at the origin, for joints to the fixed world.
+    ground: b2BodyId,
+    sleep_speed: f32,
+    spin_cap: bool,
+    /// The length of substep that the bodies' damping is fitted to.
+    substep: f32,
+    /// Whether any body was put to sleep by the host. Box2D has not looked at what such a body touches, so it
+    /// would leave it hanging in the air when its support goes.
+    unlinked_sleepers: bool,
+}
+
+impl Bodies {
+    pub fn new(world: &World, config: &Config) -> Bodies {
+        Bodies {
+            table: Table::default(),
+            owners: Table::default(),
+            // SAFETY: the world is alive, and the definition is the library's default.
+            ground: unsafe { ffi::b2CreateBody(world.id(), &ffi::b2DefaultBodyDef()) },
+            sleep_speed: config.get("sleep_speed") as f32,
+            spin_cap: config.get("spin_cap") == 0.0,
+            substep: 0.0,
+            unlinked_sleepers: false,
+        }
+    }
+
+    pub fn handle(&self, id: BodyId) -> b2BodyId {
+        if id.is_world() { self.ground } else { self.table.get(id.index).handle }
+    }
+
+    #[inline]
+    pub fn owner(&self, handle: b2BodyId) -> BodyId {
+        *self.owners.get(handle.index1 as u32)
+    }
+
+    /// Creates a body. Its mass can be imposed only after `add_shapes` has given it its shapes.
+    pub fn add(&mut self, world: &World, def: &BodyDef, add_shapes: impl FnOnce(b2BodyId)) {
+        let BodyDef { state, properties, .. } = def;
+        let asleep = state.asleep.is_on() && world.settings().sleep.is_on();
+        self.unlinked_sleepers |= asleep;
+        // SAFETY: the world is alive, and the definition starts from the library's default.
+        let handle = unsafe {
+            let def = ffi::b2BodyDef {
+                type_: body_type(properties.kind),
+                position: vector(state.position),
+                rotation: rotation(state.angle),
+                linearVelocity: vector(state.velocity),
+                angularVelocity: if properties.fixed_rotation.is_on() { 0.0 } else { state.spin },
+                gravityScale: properties.gravity_scale,
+                sleepThreshold: self.sleep_speed,
+                motionLocks: locks(properties),
+                enableSleep: properties.can_sleep.is_on(),
+                isAwake: !asleep,
+                isBullet: properties.bullet.is_on(),
+                isEnabled: properties.enabled.is_on(),
+                allowFastRotation: !self.spin_cap,
+                ..ffi::b2DefaultBodyDef()
+            };
+            ffi::b2CreateBody(world.id(), &def)
+        };
+        add_shapes(handle);
+        // SAFETY: the body is alive. Its shapes have no density: this is for the extents that the call also
+        // computes, without which there is no continuous collision.
+        unsafe { ffi::b2Body_ApplyMassFromShapes(handle) };
+        let body = Body { handle, damping: [properties.linear_damping, properties.angular_damping] };
+        body.impose_mass(properties);
+        body.fit_damping(self.substep);
+        self.table.insert(state.id.index, body);
+        self.owners.insert(handle.index1 as u32, state.id);
+    }
+
+    pub fn remove(&mut self, id: BodyId) {
+        let Body { handle, .. } = self.table.take(id.index);
+        // SAFETY: the body was alive until it left the table, and the host has removed its joints.
+        unsafe {
+            if self.unlinked_sleepers {
+                ffi::b2Body_WakeTouching(handle);
+            }
+            ffi::b2DestroyBody(handle);
+        }
+    }
+
+    pub fn change(&mut self, world: &World, change: &BodyChange) {
+        let BodyChange { state, properties, .. } = change;
+        let body = self.table.get_mut(state.id.index);
+        let handle = body.handle;
+        let asleep = state.asleep.is_on() && world.settings().sleep.is_on() && properties.can_sleep.is_on();
+        // SAFETY: the body is alive.
+        unsafe {
+            // Waking a body wakes its island, but a static body is in none.
+            let was_static = ffi::b2Body_GetType(handle) == ffi::b2BodyType_b2_staticBody;
+            if !asleep && (was_static || self.unlinked_sleepers) {
+                ffi::b2Body_WakeTouching(handle);
+            }
+            if !properties.enabled.is_on() {
+                ffi::b2Body_Disable(handle);
+            }
+            if change.properties_changed.is_on() {
+                ffi::b2Body_SetType(handle, body_type(properties.kind));
+                ffi::b2Body_SetGravityScale(handle, properties.gravity_scale);
+                ffi::b2Body_SetMotionLocks(handle, locks(properties));
+                ffi::b2Body_SetBullet(handle, properties.bullet.is_on());
+                ffi::b2Body_EnableSleep(handle, properties.can_sleep.is_on());
+                body.damping = [properties.linear_damping, properties.angular_damping];
+                body.impose_mass(properties);
+                body.fit_damping(self.substep);
+            }
+            if change.state_changed.is_on() {
+                ffi::b2Body_SetTransform(handle, vector(state.position), rotation(state.angle));
+            }
+            if !properties.enabled.is_on() {
+                return;
+            }
+            // Only a body that is enabled and awake has a velocity to set.
+            ffi::b2Body_Enable(handle);
+            if !asleep {
+                ffi::b2Body_SetAwake(handle, true);
+            }
+            if change.state_changed.is_on() {
+                ffi::b2Body_SetLinearVelocity(handle, vector(state.velocity));
+                ffi::b2Body_SetAngularVelocity(handle, state.spin);
+            }
+            // Box2D puts whole islands to sleep, and would freeze the body's neighbours with it.
+            if asleep && ffi::b2Body_IsAwake(handle) && body.is_an_island() {
+                ffi::b2Body_SetAwake(handle, false);
+            }
+        }
+        self.unlinked_sleepers |= asleep;
+    }
+
+    pub fn strike(&self, impulse: &Push) {
+        let (handle, wake) = (self.handle(impulse.body), impulse.wake.is_on());
+        // SAFETY: the body is alive.
+        unsafe {
+            ffi::b2Body_ApplyLinearImpulseToCenter(handle, vector(impulse.linear), wake);
+            ffi::b2Body_ApplyAngularImpulse(handle, impulse.angular, wake);
+        }
+    }
+
+    pub fn press(&self, force: &Push) {
+        let (handle, wake) = (self.handle(force.body), force.wake.is_on());
+        // SAFETY: the body is alive.
+        unsafe {
+            ffi::b2Body_ApplyForceToCenter(handle, vector(force.linear), wake);
+            ffi::b2Body_ApplyTorque(handle, force.angular, wake);
+        }
+    }
+
+    /// Refits every body's damping, if the length of a substep has changed.
+    pub fn fit_damping(&mut self, substep: f32) {
+        if substep != self.substep {
+            self.substep = substep;
+            self.table.iter().for_each(|body| body.fit_damping(substep));
+        }
+    }
+}
+
+impl Body {
+    fn impose_mass(&self, properties: &BodyProperties) {
+        if properties.kind == BodyKind::DYNAMIC {
+            // A motion lock only cancels the spin afterwards. An inertia of zero tells the solver too.
+            let inertia = if properties.fixed_rotation.is_on() { 0.0 } else { properties.inertia };
+            let center = vector(Vec2::ZERO);
+            let data = ffi::b2MassData { mass: properties.mass, center, rotationalInertia: inertia };
+            // SAFETY: the body is alive.
+            unsafe { ffi::b2Body_SetMassData(self.handle, data) }
+        }
+    }
+
+    /// Box2D divides a velocity by 1 + h c in a substep of h. This gives it the c that makes that exp(h c).
+    fn fit_damping(&self, h: f32) {
+        if h > 0.0 {
+            let [linear, angular] = self.damping.map(|c| (h * c).min(FULL_DECAY).exp_m1() / h);
+            // SAFETY: the body is alive.
+            unsafe {
+                ffi::b2Body_SetLinearDamping(self.handle, linear);
+                ffi::b2Body_SetAngularDamping(self.handle, angular);
+            }
+        }
+    }
+
+    /// Whether it has no joints, and touches only static bodies.
+    fn is_an_island(&self) -> bool {
+        let mut contacts = Vec::new();
+        read_contacts(self.handle, &mut contacts);
+        // SAFETY: the body is alive, and so are the shapes of its contacts.
+        unsafe {
+            ffi::b2Body_GetJointCount(self.handle) == 0
+                && contacts.iter().all(|contact| {
+                    let kind = |shape| ffi::b2Body_GetType(ffi::b2Shape_GetBody(shape));
+                    [kind(contact.shapeIdA), kind(contact.shapeIdB)].contains(&ffi::b2BodyType_b2_staticBody)
+                })
+        }
+    }
+}
+
+/// Replaces `contacts` with those of a living body that are touching.
+pub fn read_contacts(body: b2BodyId, contacts: &mut Vec<b2ContactData>) {
+    contacts.clear();
+    // SAFETY: the body is alive. The library fills as many items as it returns, and no more than `room`.
+    unsafe {
+        let room = ffi::b2Body_GetContactCapacity(body);
+        contacts.reserve(room as usize);
+        let count = ffi::b2Body_GetContactData(body, contacts.as_mut_ptr(), room);
+        contacts.set_len(count as usize);
+    }
+}
+
+fn body_type(kind: BodyKind) -> b2BodyType {
+    match kind {
+        BodyKind::DYNAMIC => ffi::b2BodyType_b2_dynamicBody,
+        BodyKind::KINEMATIC => ffi::b2BodyType_b2_kinematicBody,
+        _ => ffi::b2BodyType_b2_staticBody,
+    }
+}
+
+fn locks(properties: &BodyProperties) -> b2MotionLocks {
+    b2MotionLocks { linearX: false, linearY: false, angularZ: properties.fixed_rotation.is_on() }
+}

@@ -1,0 +1,193 @@
+//! Joints. Each is created bare and then tuned, by the same code that applies later changes.
+
+use std::f32::consts::PI;
+
+use boxdd_sys::ffi::{self, b2JointId, b2Transform};
+use enginebay_api::{
+    Config, JointDef, JointFrame, JointId, JointKind, JointReaction, Result, Rotation, Vec2, wrap_angle,
+};
+
+use crate::bodies::Bodies;
+use crate::convert::{from_vector, rotation, vector};
+use crate::table::Table;
+use crate::world::World;
+
+/// Radians. Box2D measures a hinge's angle within half a turn, and takes limits only this far from zero.
+const WIDEST_LIMIT: f32 = 0.99 * PI;
+
+pub const NARROWED_LIMIT: &str =
+    "Box2D cannot limit a hinge to more than 356°, so wider limits were narrowed to that";
+
+pub fn limit_is_too_wide(def: &JointDef) -> bool {
+    def.kind == JointKind::REVOLUTE
+        && def.limit.enabled.is_on()
+        && (def.limit.low < -WIDEST_LIMIT || def.limit.high > WIDEST_LIMIT)
+}
+
+struct Joint {
+    handle: b2JointId,
+    def: JointDef,
+}
+
+pub struct Joints {
+    table: Table<Joint>,
+    hz: f32,
+    damping: f32,
+}
+
+impl Joints {
+    pub fn new(config: &Config) -> Joints {
+        let (hz, damping) = (config.get("joint_hz") as f32, config.get("joint_damping") as f32);
+        Joints { table: Table::default(), hz, damping }
+    }
+
+    pub fn add(&mut self, world: &World, bodies: &Bodies, def: &JointDef) -> Result {
+        macro_rules! create {
+            ($create:ident, $default:ident) => {{
+                let mut joint = ffi::$default();
+                joint.base = ffi::b2JointDef {
+                    bodyIdA: bodies.handle(def.a),
+                    bodyIdB: bodies.handle(def.b),
+                    localFrameA: frame(def.frame_a),
+                    localFrameB: frame(def.frame_b),
+                    constraintHertz: self.hz,
+                    constraintDampingRatio: self.damping,
+                    collideConnected: def.collide.is_on(),
+                    ..joint.base
+                };
+                ffi::$create(world.id(), &joint)
+            }};
+        }
+        // SAFETY: the world and both bodies are alive, and each definition starts from the library's default.
+        let handle = unsafe {
+            match def.kind {
+                JointKind::DISTANCE => create!(b2CreateDistanceJoint, b2DefaultDistanceJointDef),
+                JointKind::REVOLUTE => create!(b2CreateRevoluteJoint, b2DefaultRevoluteJointDef),
+                JointKind::PRISMATIC => create!(b2CreatePrismaticJoint, b2DefaultPrismaticJointDef),
+                JointKind::WELD => create!(b2CreateWeldJoint, b2DefaultWeldJointDef),
+                JointKind::WHEEL => create!(b2CreateWheelJoint, b2DefaultWheelJointDef),
+                JointKind(kind) => return Err(format!("there is no joint of kind {kind}").into()),
+            }
+        };
+        let joint = Joint { handle, def: *def };
+        joint.tune(None);
+        self.table.insert(def.id.index, joint);
+        Ok(())
+    }
+
+    pub fn change(&mut self, def: &JointDef) {
+        let joint = self.table.get_mut(def.id.index);
+        assert_eq!(joint.def.kind, def.kind, "a joint cannot change its kind");
+        let old = std::mem::replace(&mut joint.def, *def);
+        joint.tune(Some(&old));
+        // SAFETY: the joint is alive.
+        unsafe { ffi::b2Joint_WakeBodies(joint.handle) }
+    }
+
+    pub fn remove(&mut self, id: JointId) {
+        let Joint { handle, def } = self.table.take(id.index);
+        // SAFETY: the joint was alive until it left the table.
+        unsafe {
+            if !def.collide.is_on() && !def.a.is_world() {
+                // Only this makes Box2D look again for the pairs that the joint kept apart.
+                ffi::b2Joint_SetCollideConnected(handle, true);
+            }
+            ffi::b2DestroyJoint(handle, true);
+        }
+    }
+
+    pub fn reactions(&self, reactions: &mut Vec<JointReaction>) {
+        for &Joint { handle, def: JointDef { id, .. } } in self.table.iter() {
+            // SAFETY: the joint is alive, and so are its bodies.
+            unsafe {
+                let bodies = [ffi::b2Joint_GetBodyB(handle), ffi::b2Joint_GetBodyA(handle)];
+                if bodies.into_iter().any(|body| ffi::b2Body_IsAwake(body)) {
+                    let force = from_vector(ffi::b2Joint_GetConstraintForce(handle)).length();
+                    let torque = ffi::b2Joint_GetConstraintTorque(handle).abs();
+                    reactions.push(JointReaction { id, force, torque });
+                }
+            }
+        }
+    }
+}
+
+impl Joint {
+    /// Gives the library the joint's length, limit, spring and motor.
+    fn tune(&self, old: Option<&JointDef>) {
+        let (joint, def) = (self.handle, &self.def);
+        let JointDef { limit, spring, motor, .. } = *def;
+        let (limited, sprung, driven) =
+            (limit.enabled.is_on(), spring.enabled.is_on(), motor.enabled.is_on());
+        let hz = if sprung { spring.hz } else { 0.0 };
+        // SAFETY: the joint is alive, and of the kind that its definition says.
+        unsafe {
+            match def.kind {
+                JointKind::DISTANCE => {
+                    // These two forget the joint's impulses, which a mere change of motor speed should not.
+                    if old.is_none_or(|old| {
+                        (old.length, old.limit, old.spring, old.is_rod())
+                            != (def.length, limit, spring, def.is_rod())
+                    }) {
+                        // Equal limits make a rod, which Box2D holds at the length and not at the limits.
+                        let pinned = limited && limit.low == limit.high;
+                        ffi::b2DistanceJoint_SetLength(joint, if pinned { limit.low } else { def.length });
+                        ffi::b2DistanceJoint_SetLengthRange(joint, limit.low, limit.high);
+                    }
+                    // A free length is a spring of no stiffness.
+                    ffi::b2DistanceJoint_EnableSpring(joint, !def.is_rod());
+                    ffi::b2DistanceJoint_SetSpringHertz(joint, hz);
+                    ffi::b2DistanceJoint_SetSpringDampingRatio(joint, spring.damping);
+                    ffi::b2DistanceJoint_EnableLimit(joint, limited);
+                    ffi::b2DistanceJoint_EnableMotor(joint, driven);
+                    ffi::b2DistanceJoint_SetMotorSpeed(joint, motor.speed);
+                    ffi::b2DistanceJoint_SetMaxMotorForce(joint, motor.max_force);
+                }
+                JointKind::REVOLUTE => {
+                    let [low, high] = [limit.low, limit.high].map(|a| a.clamp(-WIDEST_LIMIT, WIDEST_LIMIT));
+                    ffi::b2RevoluteJoint_EnableLimit(joint, limited);
+                    ffi::b2RevoluteJoint_SetLimits(joint, low, high);
+                    ffi::b2RevoluteJoint_EnableSpring(joint, sprung);
+                    ffi::b2RevoluteJoint_SetSpringHertz(joint, hz);
+                    ffi::b2RevoluteJoint_SetSpringDampingRatio(joint, spring.damping);
+                    ffi::b2RevoluteJoint_SetTargetAngle(joint, wrap_angle(spring.target));
+                    ffi::b2RevoluteJoint_EnableMotor(joint, driven);
+                    ffi::b2RevoluteJoint_SetMotorSpeed(joint, motor.speed);
+                    ffi::b2RevoluteJoint_SetMaxMotorTorque(joint, motor.max_force);
+                }
+                JointKind::PRISMATIC => {
+                    ffi::b2PrismaticJoint_EnableLimit(joint, limited);
+                    ffi::b2PrismaticJoint_SetLimits(joint, limit.low, limit.high);
+                    ffi::b2PrismaticJoint_EnableSpring(joint, sprung);
+                    ffi::b2PrismaticJoint_SetSpringHertz(joint, hz);
+                    ffi::b2PrismaticJoint_SetSpringDampingRatio(joint, spring.damping);
+                    ffi::b2PrismaticJoint_SetTargetTranslation(joint, spring.target);
+                    ffi::b2PrismaticJoint_EnableMotor(joint, driven);
+                    ffi::b2PrismaticJoint_SetMotorSpeed(joint, motor.speed);
+                    ffi::b2PrismaticJoint_SetMaxMotorForce(joint, motor.max_force);
+                }
+                JointKind::WHEEL => {
+                    // The spring always rests at zero, so the frame moves along the axis to the target.
+                    let JointFrame { anchor, angle } = def.frame_a;
+                    let anchor = anchor + Rotation::new(angle).apply(Vec2::X) * spring.target;
+                    ffi::b2Joint_SetLocalFrameA(joint, frame(JointFrame { anchor, angle }));
+                    ffi::b2WheelJoint_EnableLimit(joint, limited);
+                    ffi::b2WheelJoint_SetLimits(joint, limit.low - spring.target, limit.high - spring.target);
+                    ffi::b2WheelJoint_EnableSpring(joint, sprung);
+                    ffi::b2WheelJoint_SetSpringHertz(joint, hz);
+                    ffi::b2WheelJoint_SetSpringDampingRatio(joint, spring.damping);
+                    ffi::b2WheelJoint_EnableMotor(joint, driven);
+                    ffi::b2WheelJoint_SetMotorSpeed(joint, motor.speed);
+                    ffi::b2WheelJoint_SetMaxMotorTorque(joint, motor.max_force);
+                }
+                _ => {
+                    ffi::b2WeldJoint_SetAngularHertz(joint, hz);
+                    ffi::b2WeldJoint_SetAngularDampingRatio(joint, spring.damping);
+                }
+            }
+        }
+    }
+}
+
+fn frame(frame: JointFrame) -> b2Transform {
+    b2Transform { p: vector(frame.anchor), q: rotation(frame.angle) }
+}

@@ -1,0 +1,130 @@
+//! What a step did, read back from the library. Nothing here allocates once its lists have grown.
+
+use std::f32::consts::FRAC_PI_4;
+
+use boxdd_sys::ffi::{self, b2ContactData};
+use enginebay_api::{BodyState, Config, ContactPoint, Output, Touch};
+
+use crate::bodies::{Bodies, read_contacts};
+use crate::convert::{angle, from_vector};
+use crate::shapes::Shapes;
+use crate::world::World;
+
+/// Radians that Box2D lets a body turn in one step.
+const MAX_TURN: f32 = FRAC_PI_4;
+
+/// Box2D does not say when it caps a speed, so one that is within this factor of the cap counts as capped.
+const AT_THE_CAP: f32 = 0.9999;
+
+/// Metres. Box2D keeps contact points up to four times as far apart, in case they meet during the step.
+const SLOP: f32 = 0.005;
+
+const SPEED_CAPPED: &str = "Box2D capped a body's speed; the setting max_speed raises the cap";
+const SPIN_CAPPED: &str =
+    "Box2D capped a body's spin at an eighth of a turn a step; spin_cap=off lifts the cap";
+const SLOW_BUILD: &str =
+    "this Box2D was built without the flags in .cargo/config.toml, so it is slower than it should be";
+
+pub struct Reporter {
+    max_speed: f32,
+    spin_cap: bool,
+    /// Every notice so far. Each is delivered once, and one a step.
+    notices: Vec<&'static str>,
+    delivered: usize,
+    contacts: Vec<b2ContactData>,
+}
+
+impl Reporter {
+    pub fn new(config: &Config) -> Reporter {
+        // Cargo reads that file only when it is run from inside the project.
+        let full_speed = option_env!("HOST_CFLAGS").is_some_and(|flags| flags.contains("-DNDEBUG"));
+        Reporter {
+            max_speed: config.get("max_speed") as f32,
+            spin_cap: config.get("spin_cap") == 0.0,
+            notices: if full_speed { Vec::new() } else { vec![SLOW_BUILD] },
+            delivered: 0,
+            contacts: Vec::new(),
+        }
+    }
+
+    pub fn notify(&mut self, notice: &'static str) {
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+
+    pub fn deliver_notices(&mut self, text: &mut String) {
+        if let Some(notice) = self.notices.get(self.delivered) {
+            text.push_str(notice);
+            self.delivered += 1;
+        }
+    }
+
+    pub fn bodies(&mut self, world: &World, bodies: &Bodies, dt: f32, output: &mut Output) {
+        let speed_limit = (self.max_speed * AT_THE_CAP).powi(2);
+        let spin_limit = MAX_TURN / dt * AT_THE_CAP;
+        let (mut too_fast, mut spins_too_fast) = (false, false);
+        output.bodies.extend(world.moves().iter().map(|event| {
+            let body = event.bodyId;
+            // SAFETY: no body has been destroyed since the step that listed it.
+            let (velocity, spin) = unsafe {
+                (from_vector(ffi::b2Body_GetLinearVelocity(body)), ffi::b2Body_GetAngularVelocity(body))
+            };
+            too_fast |= velocity.length_squared() >= speed_limit;
+            spins_too_fast |= spin.abs() >= spin_limit;
+            BodyState {
+                id: bodies.owner(body),
+                position: from_vector(event.transform.p),
+                angle: angle(event.transform.q),
+                velocity,
+                spin,
+                asleep: event.fellAsleep.into(),
+            }
+        }));
+        if too_fast {
+            self.notify(SPEED_CAPPED);
+        }
+        if spins_too_fast && self.spin_cap {
+            self.notify(SPIN_CAPPED);
+        }
+    }
+
+    pub fn contacts(&mut self, world: &World, shapes: &Shapes, dt: f32, points: &mut Vec<ContactPoint>) {
+        for event in world.moves().iter().filter(|event| !event.fellAsleep) {
+            read_contacts(event.bodyId, &mut self.contacts);
+            for &b2ContactData { shapeIdA, shapeIdB, ref manifold, .. } in &self.contacts {
+                // SAFETY: the shapes of a contact are alive, and so are their bodies.
+                let (first, first_is_awake) = unsafe {
+                    let first = ffi::b2Shape_GetBody(shapeIdA);
+                    (first, ffi::b2Body_IsAwake(first))
+                };
+                // Both bodies list the contact. The first reports it, unless that one is static.
+                let is_first = first.index1 == event.bodyId.index1;
+                let (Some(a), Some(b)) = (shapes.owner(shapeIdA), shapes.owner(shapeIdB)) else { continue };
+                if !is_first && first_is_awake {
+                    continue;
+                }
+                let touching = manifold.points[..manifold.pointCount as usize]
+                    .iter()
+                    .filter(|point| point.separation <= SLOP || point.totalNormalImpulse > 0.0);
+                points.extend(touching.map(|point| ContactPoint {
+                    a,
+                    b,
+                    position: from_vector(event.transform.p)
+                        + from_vector(if is_first { point.anchorA } else { point.anchorB }),
+                    normal: from_vector(manifold.normal),
+                    separation: point.separation,
+                    force: point.totalNormalImpulse / dt,
+                }));
+            }
+        }
+    }
+}
+
+pub fn touches(world: &World, shapes: &Shapes, touches: &mut Vec<Touch>) {
+    world.touches(|a, b, begins| {
+        if let (Some(a), Some(b)) = (shapes.owner(a), shapes.owner(b)) {
+            touches.push(Touch { a, b, begins: begins.into() });
+        }
+    });
+}
