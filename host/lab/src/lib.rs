@@ -1,1 +1,32 @@
-//! Runs Engine Bay's worlds on engines: swaps, fallback and measurement.
+//! Runs worlds on engines.
+//!
+//! A [`Catalogue`] turns an [`EngineSpec`] into a [`Recipe`], from which engines are made. A [`Session`] is a
+//! world on one of them, with live swap and fallback. [`live`] runs a session in real time, for a window.
+//!
+//! This is the only crate that names the built-in engine, and past the catalogue it too sees only `dyn Engine`.
+//! It has no window and prints nothing.
+
+#![forbid(unsafe_code)]
+
+mod catalogue;
+mod fit;
+pub mod live;
+mod partial;
+mod recipe;
+mod session;
+mod source;
+mod spec;
+mod tuning;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use catalogue::{Catalogue, Listing};
+pub use recipe::Recipe;
+pub use session::{Fallback, Incident, Session};
+pub use spec::EngineSpec;
+pub use tuning::{Assignment, BadSetting, Tuning, accepted_values};
+
+/// What this crate keeps behind locks stays usable if a thread panics while holding one.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,147 @@
+//! Keeps from an engine what it cannot do. The world is left whole, so the next engine gets all of it.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use enginebay_api::{
+    Batch, BatchBuffer, BodyChange, BodyDef, BodyKind, BodyProperties, BodyState, Description, Engine,
+    Feature, Grab, JointDef, JointId, Output, Result, ShapeChange, ShapeDef, ShapeId, ShapeKind, Statistic,
+    StepRequest, Support, Surface, Vec2,
+};
+use enginebay_world::{joint_features, shape_features};
+
+/// An engine that is sent only the structures that it claims. A shape, a sensor or a joint that it lacks is
+/// left out whole. Of a rounded corner, a filter, a limit, a spring or a motor, only that part is. A compound
+/// keeps one shape, and a kinematic body stands still.
+pub(crate) struct Partial {
+    engine: Box<dyn Engine + Send>,
+    sieve: Sieve,
+    batch: BatchBuffer,
+}
+
+struct Sieve {
+    lacking: HashSet<Feature>,
+    shapes_left_out: HashSet<ShapeId>,
+    joints_sent: HashSet<JointId>,
+}
+
+impl Partial {
+    pub fn new(engine: Box<dyn Engine + Send>, description: &Description) -> Partial {
+        let is_lacking =
+            |&feature: &Feature| feature.is_structure() && description.support(feature) == Support::Absent;
+        let lacking = Feature::ALL.iter().copied().filter(is_lacking).collect();
+        let sieve = Sieve { lacking, shapes_left_out: HashSet::new(), joints_sent: HashSet::new() };
+        Partial { engine, sieve, batch: BatchBuffer::default() }
+    }
+}
+
+impl Engine for Partial {
+    fn apply(&mut self, batch: &Batch) -> Result {
+        self.sieve.sift(batch, &mut self.batch);
+        self.engine.apply(&self.batch.as_batch())
+    }
+
+    fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
+        self.engine.step(request, output)
+    }
+
+    fn grab(&mut self, grab: Option<&Grab>) -> Result<bool> {
+        self.engine.grab(grab)
+    }
+
+    fn statistics(&mut self) -> Result<Vec<Statistic>> {
+        self.engine.statistics()
+    }
+
+    fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
+        self.sieve.sift(batch, &mut self.batch);
+        self.engine.tick(&self.batch.as_batch(), request, output)
+    }
+}
+
+impl Sieve {
+    fn sift(&mut self, batch: &Batch, kept: &mut BatchBuffer) {
+        kept.clear();
+        kept.world = batch.world;
+        kept.removed_joints.extend(batch.removed_joints.iter().filter(|id| self.joints_sent.remove(id)));
+        kept.removed_bodies.extend(batch.removed_bodies);
+        for body in batch.added_bodies {
+            self.add_body(body, batch.shapes_of(body), kept);
+        }
+        kept.changed_bodies.extend(batch.changed_bodies.iter().map(|&change| {
+            let (state, properties) = self.body(change.state, change.properties);
+            BodyChange { state, properties, ..change }
+        }));
+        let sent = batch.changed_shapes.iter().filter(|change| !self.shapes_left_out.contains(&change.id));
+        kept.changed_shapes
+            .extend(sent.map(|&change| ShapeChange { surface: self.surface(change.surface), ..change }));
+        kept.added_joints.extend(batch.added_joints.iter().filter_map(|joint| self.joint(joint)));
+        self.joints_sent.extend(kept.added_joints.iter().map(|joint| joint.id));
+        let sent = batch.changed_joints.iter().filter(|joint| self.joints_sent.contains(&joint.id));
+        kept.changed_joints.extend(sent.filter_map(|joint| self.joint(joint)));
+        kept.impulses.extend(batch.impulses);
+        kept.forces.extend(batch.forces);
+    }
+
+    fn lacks(&self, feature: Feature) -> bool {
+        self.lacking.contains(&feature)
+    }
+
+    fn add_body(&mut self, body: &BodyDef, shapes: &[ShapeDef], kept: &mut BatchBuffer) {
+        let (state, properties) = self.body(body.state, body.properties);
+        let single = properties.kind != BodyKind::STATIC && self.lacks(Feature::Compound);
+        let first = kept.shapes.len();
+        for shape in shapes {
+            let off_centre = shape.kind == ShapeKind::CIRCLE && shape.vertices[0] != Vec2::ZERO;
+            let has_room = !single || (kept.shapes.len() == first && !off_centre);
+            match self.shape(*shape, properties.kind).filter(|_| has_room) {
+                Some(shape) => {
+                    self.shapes_left_out.remove(&shape.id);
+                    kept.shapes.push(shape);
+                }
+                None => _ = self.shapes_left_out.insert(shape.id),
+            }
+        }
+        let (first_shape, shape_count) = (first as u32, (kept.shapes.len() - first) as u32);
+        kept.added_bodies.push(BodyDef { state, properties, first_shape, shape_count });
+    }
+
+    fn body(&self, state: BodyState, properties: BodyProperties) -> (BodyState, BodyProperties) {
+        if properties.kind == BodyKind::KINEMATIC && self.lacks(Feature::Kinematic) {
+            let still = BodyState { velocity: Vec2::ZERO, spin: 0.0, asleep: false.into(), ..state };
+            return (still, BodyProperties { kind: BodyKind::STATIC, ..properties });
+        }
+        (state, properties)
+    }
+
+    fn shape(&self, mut shape: ShapeDef, body: BodyKind) -> Option<ShapeDef> {
+        shape.surface = self.surface(shape.surface);
+        if shape.kind == ShapeKind::POLYGON && self.lacks(Feature::RoundedPolygon) {
+            shape.radius = 0.0;
+        }
+        (!shape_features(&shape, body).any(|feature| self.lacks(feature))).then_some(shape)
+    }
+
+    fn surface(&self, mut surface: Surface) -> Surface {
+        let plain = Surface::default();
+        if self.lacks(Feature::FilterMask) {
+            (surface.category, surface.mask) = (plain.category, plain.mask);
+        }
+        if self.lacks(Feature::FilterGroup) {
+            surface.group = plain.group;
+        }
+        surface
+    }
+
+    fn joint(&self, joint: &JointDef) -> Option<JointDef> {
+        let fits = |joint: &JointDef| !joint_features(joint).any(|feature| self.lacks(feature));
+        let bare =
+            JointDef { limit: <_>::default(), spring: <_>::default(), motor: <_>::default(), ..*joint };
+        let mut kept = Some(bare).filter(fits)?;
+        kept = Some(JointDef { limit: joint.limit, ..kept }).filter(fits).unwrap_or(kept);
+        kept = Some(JointDef { spring: joint.spring, ..kept }).filter(fits).unwrap_or(kept);
+        kept = Some(JointDef { motor: joint.motor, ..kept }).filter(fits).unwrap_or(kept);
+        // A rope without its limit is no joint at all, but the engine would take it for a rod.
+        (kept.is_rod() == joint.is_rod()).then_some(kept)
+    }
+}
