@@ -1,1 +1,24 @@
-//! Draws Engine Bay's frames into pixels.
+//! Turns a [`Frame`](enginebay_world::Frame) and a [`Camera`] into pixels.
+//!
+//! Every shape is a convex core grown by a radius, so one signed distance gives its fill, its outline and its
+//! anti-aliasing. Sixteen pixels are shaded at once, on the widest SIMD that the CPU has.
+//!
+//! This crate knows no engine, no window and no file format.
+
+#![forbid(unsafe_code)]
+
+mod bodies;
+mod camera;
+mod canvas;
+mod field;
+mod framing;
+mod grid;
+mod joints;
+mod outline;
+mod palette;
+mod raster;
+
+pub use camera::{Camera, Pixel};
+pub use canvas::Canvas;
+pub use framing::subject;
+pub use grid::grid_spacing;

@@ -1,0 +1,51 @@
+//! Chooses what a fitted camera shows.
+
+use enginebay_api::{BodyKind, Rotation, Vec2};
+use enginebay_world::{Bounds, Frame};
+
+/// Scenery is shown as far as this many times the size of what moves, so an endless floor does not shrink it.
+const SCENERY_SHARE: f32 = 2.0;
+/// Metres of scenery that are shown around what moves, however small that is.
+const LEAST_SCENERY: f32 = 25.0;
+/// A body this many times the scenery's size away from it has fallen out of the scene.
+const STRAY_SHARE: f32 = 1.0;
+
+/// The part of a frame that is worth looking at: what moves, without a few strays, and the scenery around it.
+/// `None` for an empty frame.
+pub fn subject(frame: &Frame) -> Option<Bounds> {
+    let (mut fixed, mut moving) = (Vec::new(), Vec::new());
+    for (figure, state) in frame.cast.figures.iter().zip(&frame.states) {
+        let Some(figure) = figure else { continue };
+        let rotation = Rotation::new(state.angle);
+        let shapes = figure.shapes.iter().map(|shape| Bounds::of_shape(shape, state.position, rotation));
+        let group = if figure.kind == BodyKind::STATIC { &mut fixed } else { &mut moving };
+        group.extend(shapes.reduce(Bounds::union));
+    }
+    let pivots =
+        frame.cast.joints.iter().filter(|joint| joint.a.is_world()).map(|joint| joint.frame_a.anchor);
+    fixed.extend(pivots.map(|point| Bounds { min: point, max: point }));
+
+    let scenery = around(&fixed);
+    if let Some(scenery) = scenery {
+        let scene = scenery.grown((STRAY_SHARE * size(scenery)).max(LEAST_SCENERY));
+        if 2 * moving.iter().filter(|body| body.overlaps(scene)).count() > moving.len() {
+            moving.retain(|body| body.overlaps(scene));
+        }
+    }
+    let Some(action) = around(&moving) else { return scenery };
+    let near = action.grown((SCENERY_SHARE * size(action)).max(LEAST_SCENERY));
+    let shown = scenery.map(|all| Bounds { min: clamp(all.min, near), max: clamp(all.max, near) });
+    Some(shown.map_or(action, |shown| shown.union(action)))
+}
+
+fn around(all: &[Bounds]) -> Option<Bounds> {
+    all.iter().copied().reduce(Bounds::union)
+}
+
+fn size(bounds: Bounds) -> f32 {
+    (bounds.max.x - bounds.min.x).max(bounds.max.y - bounds.min.y)
+}
+
+fn clamp(point: Vec2, within: Bounds) -> Vec2 {
+    point.max(within.min).min(within.max)
+}

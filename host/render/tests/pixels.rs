@@ -1,0 +1,243 @@
+//! Draws small frames and reads their pixels.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+use std::sync::Arc;
+
+use enginebay_api::*;
+use enginebay_render::{Camera, Canvas, Pixel, subject};
+use enginebay_world::{Bounds, Color, Figure, Frame, Serial};
+
+const RED: Color = Color([255, 0, 0]);
+
+fn circle(radius: f32) -> ShapeDef {
+    ShapeDef::new(Geometry::Circle { center: Vec2::ZERO, radius })
+}
+
+fn slab(x: f32, y: f32, radius: f32) -> ShapeDef {
+    let vertices = &[(-x, -y), (x, -y), (x, y), (-x, y)].map(|(x, y)| Vec2::new(x, y));
+    ShapeDef::new(Geometry::Polygon { vertices, radius })
+}
+
+fn capsule(half: f32, radius: f32) -> ShapeDef {
+    ShapeDef::new(Geometry::Capsule { a: Vec2::X * -half, b: Vec2::X * half, radius })
+}
+
+/// Adds a red dynamic body.
+fn add(frame: &mut Frame, shape: ShapeDef, position: Vec2, angle: f32) -> BodyId {
+    let id = BodyId { index: frame.states.len() as u32, generation: 1 };
+    let reach = shape.core().iter().map(|v| v.length()).fold(0.0, f32::max) + shape.radius;
+    let (serial, shapes) = (Serial(id.index.into()), Arc::from([shape]));
+    let figure = Figure { serial, kind: BodyKind::DYNAMIC, color: Some(RED), shapes, reach };
+    Arc::make_mut(&mut frame.cast).figures.push(Some(figure));
+    frame.states.push(BodyState { id, position, angle, ..BodyState::default() });
+    id
+}
+
+fn figure(frame: &mut Frame, index: usize) -> &mut Figure {
+    Arc::make_mut(&mut frame.cast).figures[index].as_mut().unwrap()
+}
+
+fn alone(shape: ShapeDef, position: Vec2, angle: f32) -> Frame {
+    let mut frame = Frame::default();
+    add(&mut frame, shape, position, angle);
+    frame
+}
+
+/// 201 x 163 pixels around the origin, which no tile size divides.
+fn camera(scale: f64) -> Camera {
+    let mut camera = Camera::new(201, 163, false);
+    camera.zoom(scale / camera.scale(), camera.to_pixel(Vec2::ZERO));
+    camera
+}
+
+fn draw(frame: &Frame, camera: &Camera) -> Vec<u32> {
+    let ([width, height], mut canvas) = (camera.size(), Canvas::default());
+    let mut pixels = vec![u32::MAX; width * height];
+    canvas.draw(frame, camera);
+    canvas.copy_to(&mut pixels, width);
+    pixels
+}
+
+fn color_at(frame: &Frame, camera: &Camera, x: f32, y: f32) -> u32 {
+    let pixel = camera.to_pixel(Vec2::new(x, y));
+    draw(frame, camera)[pixel.y as usize * camera.size()[0] + pixel.x as usize]
+}
+
+fn changed(frame: &Frame, before: &Frame, camera: &Camera) -> usize {
+    draw(frame, camera).iter().zip(draw(before, camera)).filter(|&(&a, b)| a != b).count()
+}
+
+/// How many pixels a red body covers, fractions included, by how far it turns the backdrop's colour into its own.
+fn area(frame: &Frame, camera: &Camera) -> f32 {
+    let (mut white, mut pixels) = (frame.clone(), 0.0);
+    figure(&mut white, 0).color = Some(Color([255; 3]));
+    for (red, white) in draw(frame, camera).into_iter().zip(draw(&white, camera)) {
+        // The blues differ by 255 on the rim and by 158 in the fill.
+        pixels += ((white & 0xff) as f32 - (red & 0xff) as f32).min(158.0) / 158.0;
+    }
+    pixels
+}
+
+#[test]
+fn every_shape_covers_its_area_at_every_size() {
+    let shapes = [
+        (circle(1.0), PI),
+        (slab(1.0, 0.5, 0.0), 2.0),
+        (slab(0.5, 0.25, 0.5), 0.5 + 1.5 + PI / 4.0),
+        (capsule(0.6, 0.5), 1.2 + PI / 4.0),
+    ];
+    for (shape, square_metres) in shapes {
+        for scale in [6.0, 20.0, 70.0] {
+            let found = area(&alone(shape, Vec2::new(0.013, 0.027), 0.4), &camera(scale.into()));
+            let expected = square_metres * scale * scale;
+            // The brighter rim counts for a fifth of a pixel more along an edge of some six metres.
+            assert!((found - expected).abs() < 1.5 * scale, "{:?}: {found}, not {expected}", shape.kind);
+        }
+    }
+}
+
+#[test]
+fn a_slanted_edge_is_smooth() {
+    let pixels = draw(&alone(slab(9.0, 1.0, 0.0), Vec2::ZERO, 0.05), &camera(40.0));
+    let mut reds: Vec<_> = pixels.iter().map(|pixel| pixel >> 16).collect();
+    reds.sort_unstable();
+    reds.dedup();
+    assert!(reds.len() > 100, "only {} shades", reds.len());
+}
+
+#[test]
+fn y_runs_up_unless_it_is_told_to_run_down() {
+    let frame = alone(slab(0.3, 0.3, 0.0), Vec2::Y, 0.0);
+    for (y_down, row) in [(false, 10), (true, 90)] {
+        let pixels = draw(&frame, &Camera::new(100, 100, y_down));
+        assert!(pixels[row * 100 + 50] >> 16 > 128 && pixels[(100 - row) * 100 + 50] >> 16 < 40);
+    }
+}
+
+#[test]
+fn a_circle_shows_its_angle() {
+    let (level, upright) = (alone(circle(1.0), Vec2::ZERO, 0.0), alone(circle(1.0), Vec2::ZERO, FRAC_PI_2));
+    let camera = camera(40.0);
+    assert!(color_at(&level, &camera, 0.5, 0.0) > color_at(&level, &camera, 0.0, 0.5));
+    assert!(color_at(&upright, &camera, 0.5, 0.0) < color_at(&upright, &camera, 0.0, 0.5));
+}
+
+#[test]
+fn kinds_sleepers_and_sensors_look_different() {
+    let mut plain = alone(slab(1.0, 1.0, 0.0), Vec2::ZERO, 0.0);
+    figure(&mut plain, 0).color = None;
+    let mut frames = vec![plain; 5];
+    figure(&mut frames[1], 0).kind = BodyKind::STATIC;
+    figure(&mut frames[2], 0).kind = BodyKind::KINEMATIC;
+    frames[3].states[0].asleep = Flag::ON;
+    figure(&mut frames[4], 0).shapes = Arc::from([ShapeDef { sensor: Flag::ON, ..slab(1.0, 1.0, 0.0) }]);
+    frames.push(Frame::default());
+    let mut colors: Vec<_> = frames.iter().map(|frame| color_at(frame, &camera(40.0), 0.35, 0.35)).collect();
+    colors.sort_unstable();
+    colors.dedup();
+    assert_eq!(colors.len(), frames.len());
+}
+
+#[test]
+fn a_sensor_lets_bodies_show_through() {
+    let mut frame = alone(slab(1.0, 1.0, 0.0), Vec2::ZERO, 0.0);
+    add(&mut frame, ShapeDef { sensor: Flag::ON, ..circle(1.9) }, Vec2::ZERO, 0.0);
+    let red = |x| color_at(&frame, &camera(40.0), x, 0.35) >> 16;
+    assert!(red(0.35) > red(1.35) + 100);
+}
+
+#[test]
+fn a_speck_and_a_segment_stay_visible() {
+    let segment = Geometry::Segment { a: -Vec2::X, b: Vec2::X, previous: None, next: None };
+    let count = |shape| changed(&alone(shape, Vec2::ZERO, 0.3), &Frame::default(), &camera(40.0));
+    assert!((1..10).contains(&count(circle(1e-4))));
+    assert!((160..330).contains(&count(ShapeDef::new(segment))));
+}
+
+#[test]
+fn each_joint_and_the_pull_has_a_look_of_its_own() {
+    let mut bare = Frame::default();
+    let b = add(&mut bare, circle(0.4), Vec2::new(1.5, 0.0), 0.0);
+    let limit = Limit { enabled: Flag::ON, low: 0.0, high: 2.0 };
+    let spring = Spring { enabled: Flag::ON, ..Spring::default() };
+    let of = |kind| JointDef { kind, b, ..JointDef::default() };
+    let joints = [
+        of(JointKind::DISTANCE),
+        JointDef { limit, ..of(JointKind::DISTANCE) },
+        JointDef { spring, ..of(JointKind::DISTANCE) },
+        of(JointKind::REVOLUTE),
+        of(JointKind::WELD),
+        of(JointKind::WHEEL),
+        of(JointKind::PRISMATIC),
+        JointDef { limit, ..of(JointKind::PRISMATIC) },
+    ];
+    let mut frames = vec![bare.clone(); joints.len()];
+    frames
+        .iter_mut()
+        .zip(joints)
+        .for_each(|(frame, joint)| Arc::make_mut(&mut frame.cast).joints.push(joint));
+    frames.push(Frame { grab: Some(Grab { body: b, anchor: Vec2::ZERO, target: Vec2::Y }), ..bare.clone() });
+    frames.push(bare);
+    for (i, frame) in frames.iter().enumerate() {
+        for (j, other) in frames[..i].iter().enumerate() {
+            assert!(changed(frame, other, &camera(40.0)) > 10, "looks {i} and {j} are alike");
+        }
+    }
+}
+
+#[test]
+fn the_edge_of_a_vast_shape_is_where_it_belongs() {
+    for shape in [circle(4096.0), slab(4096.0, 4096.0, 0.0), slab(4096.0, 2048.0, 2048.0)] {
+        let camera = camera(1e5);
+        let pixels = draw(&alone(shape, Vec2::new(0.0, -4096.0), 0.0), &camera);
+        for (i, pixel) in pixels.into_iter().enumerate() {
+            assert_eq!(pixel >> 16 > 100, i / 201 >= 81, "{:?}, row {}", shape.kind, i / 201);
+        }
+    }
+}
+
+#[test]
+fn any_size_zoom_and_place_fills_exactly_the_picture() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..300 {
+        let mut magnitude = || 10f32.powf(14.0 * random.f32() - 7.0);
+        let shape =
+            [circle(magnitude()), slab(magnitude(), magnitude(), 0.0), capsule(magnitude(), magnitude())];
+        let (place, zoom) = (Vec2::new(magnitude(), -magnitude()), magnitude());
+        let mut frame = alone(shape[random.usize(..3)], place, 1e4 * random.f32());
+        add(&mut frame, circle(1.0), Vec2::new(f32::MAX, f32::NAN), f32::INFINITY);
+        let mut camera = Camera::new(random.usize(0..40), random.usize(0..40), random.bool());
+        camera.fit(Bounds { min: place, max: place });
+        camera.zoom(zoom.into(), Pixel::new(3.0, 4.0));
+        assert!(draw(&frame, &camera).iter().all(|&pixel| pixel <= 0xffffff));
+    }
+}
+
+#[test]
+fn zooming_leaves_the_point_under_the_pointer_in_place() {
+    for y_down in [false, true] {
+        let (mut camera, pointer) = (Camera::new(640, 480, y_down), Pixel::new(100.0, 400.0));
+        let point = camera.to_world(pointer);
+        camera.zoom(7.5, pointer);
+        assert!((camera.to_world(pointer) - point).length() < 1e-5);
+        camera.pan(Pixel::new(30.0, -20.0));
+        assert!((camera.to_world(Pixel::new(130.0, 380.0)) - point).length() < 1e-5);
+    }
+}
+
+#[test]
+fn a_fit_ignores_an_endless_floor_and_a_stray() {
+    let mut frame = alone(slab(500.0, 1.0, 0.0), -Vec2::Y, 0.0);
+    figure(&mut frame, 0).kind = BodyKind::STATIC;
+    for position in [Vec2::new(-3.0, 1.0), Vec2::new(3.0, 8.0), Vec2::new(0.0, -9e4)] {
+        add(&mut frame, circle(1.0), position, 0.0);
+    }
+    let bounds = subject(&frame).unwrap();
+    assert_eq!(bounds, Bounds { min: Vec2::new(-29.0, -2.0), max: Vec2::new(29.0, 9.0) });
+
+    let mut camera = Camera::new(1916, 525, false);
+    camera.fit(bounds);
+    let (left, right) = (camera.to_pixel(bounds.min).x, camera.to_pixel(bounds.max).x);
+    assert!((1.0..100.0).contains(&left) && (1816.0..1915.0).contains(&right));
+    assert_eq!(subject(&Frame::default()), None);
+}
