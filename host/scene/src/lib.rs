@@ -1,15 +1,31 @@
-//! Scene files, and the [`World`] that each describes. This crate knows no engine, and prints nothing.
+//! Scene files, and the [`World`] that each describes.
+//!
+//! Bytes become text (`encoding`), text becomes plain JSON that remembers its places (`source`), JSON becomes
+//! the types of `format`, and `build` turns those into bodies and joints. A mistake at any stage comes back
+//! as a [`SceneError`] with its file, line and field.
+//!
+//! This crate knows no engine, and prints nothing.
 
 #![forbid(unsafe_code)]
 
+mod build;
+mod encoding;
 mod error;
+mod format;
+mod limits;
+mod outline;
+mod relaxed;
+mod source;
 mod units;
+mod wording;
 
 use std::path::Path;
 
+use anyhow::Result;
 use enginebay_world::{Bounds, World};
 
 pub use error::SceneError;
+use source::Source;
 pub use units::Units;
 
 /// A world at its first tick, and how to show it.
@@ -32,21 +48,25 @@ pub struct Scene {
 
 impl Scene {
     /// Reads a file. Every error holds a [`SceneError`].
-    pub fn read(path: impl AsRef<Path>) -> anyhow::Result<Scene> {
-        Scene::parse(&std::fs::read_to_string(path.as_ref())?, &path.as_ref().display().to_string())
+    pub fn read(path: impl AsRef<Path>) -> Result<Scene> {
+        let origin = path.as_ref().display().to_string();
+        let bytes =
+            encoding::read(path.as_ref()).map_err(|problem| SceneError::of_file(&origin, &problem))?;
+        let (text, doubt) =
+            encoding::decode(bytes).map_err(|problem| SceneError::of_file(&origin, problem))?;
+        let mut scene = Scene::parse(&text, &origin)?;
+        scene.warnings.extend(doubt.map(|doubt| SceneError::of_file(&origin, doubt).to_string()));
+        Ok(scene)
     }
 
     /// Reads a text, which messages call `origin`. Every error holds a [`SceneError`].
-    pub fn parse(text: &str, origin: &str) -> anyhow::Result<Scene> {
-        serde_json::from_str::<serde_json::Value>(text)?;
-        Ok(Scene {
-            name: origin.into(),
-            description: String::new(),
-            world: World::new(Default::default())?,
-            units: Units::default(),
-            camera: None,
-            steps: None,
-            warnings: Vec::new(),
-        })
+    pub fn parse(text: &str, origin: &str) -> Result<Scene> {
+        Ok(build::scene(&Source::new(text, origin)?)?)
+    }
+
+    /// Adds the `bodies` and `joints` of a text to the world as it is now, in this scene's units. The joints may
+    /// name bodies that are there already. After an error, the entries before the faulty one may have been added.
+    pub fn add(&mut self, text: &str, origin: &str) -> Result<()> {
+        Ok(build::addition(&Source::new(text, origin)?, self)?)
     }
 }

@@ -1,0 +1,243 @@
+//! From the shapes that people write to the convex pieces and segments that engines take.
+
+use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
+use enginebay_world::ShapeSpec;
+
+use super::{Doubts, length, vector};
+use crate::Units;
+use crate::error::{Built, Fault, require};
+use crate::format::{Object, Pair, Shape, Two};
+use crate::outline::{self, Flaw, Point};
+
+const OUTLINES: &str = "`circle`, `box`, `polygon`, `capsule`, `segment` or `chain`";
+const POSITIVE: &str = "must have a size above zero";
+
+/// A body's pieces: those of its inline shape, or those of its `shapes`, whose materials default to its own.
+pub fn all(
+    inline: &Shape,
+    listed: Option<&[Object<Shape>]>,
+    units: Units,
+    doubts: &mut Doubts,
+) -> Built<Vec<ShapeSpec>> {
+    let material = Material::default().overridden(inline)?;
+    let outline = outlines(inline).next();
+    if let (Some(_), None) = (outline, listed) {
+        return pieces(inline, material, units, doubts);
+    }
+    if let Some(outline) = outline {
+        return Err(Fault::new(outline, "cannot stand beside `shapes`; move it into that list"));
+    }
+    let placing = [
+        ("offset", inline.offset.is_some()),
+        ("rotation", inline.rotation.is_some()),
+        ("round", inline.round.is_some()),
+        ("closed", inline.closed.is_some()),
+    ];
+    for (field, given) in placing {
+        require(!given, field, "belongs to one shape, so it must stand beside that shape's outline")?;
+    }
+    let mut all = Vec::new();
+    for (index, Object(shape)) in listed.unwrap_or_default().iter().enumerate() {
+        let read = |doubts: &mut Doubts| pieces(shape, material.overridden(shape)?, units, doubts);
+        all.extend(doubts.within("shapes", index, read)?);
+    }
+    Ok(all)
+}
+
+/// The keys of the outlines that a shape gives, of which there should be one.
+fn outlines(shape: &Shape) -> impl Iterator<Item = &'static str> {
+    let given = [
+        ("circle", shape.circle.is_some()),
+        ("box", shape.rectangle.is_some()),
+        ("polygon", shape.polygon.is_some()),
+        ("capsule", shape.capsule.is_some()),
+        ("segment", shape.segment.is_some()),
+        ("chain", shape.chain.is_some()),
+    ];
+    given.into_iter().filter_map(|(key, given)| given.then_some(key))
+}
+
+fn pieces(shape: &Shape, material: Material, units: Units, doubts: &mut Doubts) -> Built<Vec<ShapeSpec>> {
+    let mut given = outlines(shape);
+    let field =
+        given.next().ok_or_else(|| Fault::new("", format!("has no outline; give it a {OUTLINES}")))?;
+    if let Some(second) = given.next() {
+        return Err(Fault::new(second, format!("cannot stand beside `{field}`; list both under `shapes`")));
+    }
+    let round = shape.round.unwrap_or(0.0);
+    require(round >= 0.0, "round", "must be zero or more")?;
+    let has_corners = matches!(field, "box" | "polygon");
+    doubts.note_if(round > 0.0 && !has_corners, "round", "has no effect but on a box or a polygon");
+    doubts.note_if(
+        shape.closed == Some(true) && !matches!(field, "chain" | "polygon"),
+        "closed",
+        "has no effect but on a chain",
+    );
+
+    let mut cutter = Cutter::new(shape, field, material, units)?;
+    let points = |list: &[Pair]| list.iter().map(|point| point.0).collect::<Vec<_>>();
+    if let Some(radius) = shape.circle {
+        cutter.capsule([0.0; 2], radius)?;
+    } else if let Some(Two([width, height])) = shape.rectangle {
+        cutter.rectangle(width / 2.0, height / 2.0, round)?;
+    } else if let Some(Two([between, radius])) = shape.capsule {
+        require(between >= 0.0, field, "must have a length of zero or more")?;
+        cutter.capsule([between / 2.0, 0.0], radius)?;
+    } else if let Some(polygon) = &shape.polygon {
+        cutter.polygon(&points(&polygon.0), round)?;
+    } else if let Some(ends) = &shape.segment {
+        cutter.chain(&points(&ends.0), false)?;
+    } else if let Some(chain) = &shape.chain {
+        cutter.chain(&points(&chain.0), shape.closed.unwrap_or(false))?;
+    }
+    Ok(cutter.pieces)
+}
+
+/// What a shape is made of, and what it meets.
+#[derive(Clone, Copy)]
+struct Material {
+    density: f32,
+    surface: Surface,
+    sensor: bool,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Material { density: 1.0, surface: Surface::default(), sensor: false }
+    }
+}
+
+impl Material {
+    fn overridden(self, shape: &Shape) -> Built<Material> {
+        let amount = |written: Option<f64>, usual: f32, field| {
+            let amount = written.map_or(usual, |it| it as f32);
+            require(amount.is_finite() && amount >= 0.0, field, "must be a finite number, zero or more")
+                .map(|()| amount)
+        };
+        Ok(Material {
+            density: amount(shape.density, self.density, "density")?,
+            surface: Surface {
+                friction: amount(shape.friction, self.surface.friction, "friction")?,
+                restitution: amount(shape.restitution, self.surface.restitution, "restitution")?,
+                category: shape.category.map_or(self.surface.category, |bits| bits.0 as u32),
+                mask: shape.mask.map_or(self.surface.mask, |bits| bits.0 as u32),
+                group: shape.group.map_or(self.surface.group, |bits| bits.0 as u32),
+            },
+            sensor: shape.sensor.unwrap_or(self.sensor),
+        })
+    }
+}
+
+/// Takes one outline in the file's units and the shape's frame, and gives pieces in metres and the body's frame.
+struct Cutter {
+    /// The outline's key, for faults.
+    field: &'static str,
+    material: Material,
+    units: Units,
+    offset: Point,
+    sin_cos: (f64, f64),
+    pieces: Vec<ShapeSpec>,
+}
+
+impl Cutter {
+    fn new(shape: &Shape, field: &'static str, material: Material, units: Units) -> Built<Cutter> {
+        let offset = shape.offset.unwrap_or_default();
+        vector(offset, units, "offset")?;
+        let degrees = shape.rotation.unwrap_or(0.0) % 360.0;
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let sin_cos = if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
+        Ok(Cutter { field, material, units, offset: offset.0, sin_cos, pieces: Vec::with_capacity(1) })
+    }
+
+    /// From `-end` to `end`; a circle if those are one point.
+    fn capsule(&mut self, end: Point, radius: f64) -> Built {
+        let radius = length(radius, self.units, self.field)?;
+        require(radius > 0.0, self.field, POSITIVE)?;
+        let (a, b) = (self.place(end.map(|it| -it))?, self.place(end)?);
+        self.push(match (b - a).direction() {
+            Some(_) => Geometry::Capsule { a, b, radius },
+            None => Geometry::Circle { center: a, radius },
+        });
+        Ok(())
+    }
+
+    fn rectangle(&mut self, half_width: f64, half_height: f64, round: f64) -> Built {
+        require(half_width > 0.0 && half_height > 0.0, self.field, POSITIVE)?;
+        let (x, y) = (half_width - round, half_height - round);
+        require(x >= 0.0 && y >= 0.0, "round", "must be at most half of the box's shorter side")?;
+        if x == 0.0 || y == 0.0 {
+            return self.capsule([x, y], round);
+        }
+        self.convex(&[[-x, -y], [x, -y], [x, y], [-x, y]], round)?;
+        self.require_area()
+    }
+
+    fn polygon(&mut self, points: &[Point], round: f64) -> Built {
+        points.iter().try_for_each(|&point| vector(Two(point), self.units, self.field).map(drop))?;
+        let pieces = outline::split(points, round).map_err(|flaw| match flaw {
+            Flaw::NoArea => Fault::new(self.field, "needs at least three points that are not in a line"),
+            Flaw::Crossing(near) => {
+                let near = near.map_or(String::new(), |[x, y]| format!(" near [{}, {}]", x as f32, y as f32));
+                Fault::new(self.field, format!("crosses itself{near}; list its points in order around it"))
+            }
+            Flaw::TooRound => Fault::new("round", "is too large to fit inside this polygon"),
+        })?;
+        self.material.density *= pieces.area_share as f32;
+        pieces.cores.iter().try_for_each(|core| self.convex(core, round))?;
+        self.require_area()
+    }
+
+    /// Adds a piece, less any corner that `f32` flattens. A sliver may leave nothing.
+    fn convex(&mut self, core: &[Point], radius: f64) -> Built {
+        let mut vertices = core.iter().map(|&point| self.place(point)).collect::<Built<Vec<_>>>()?;
+        let flat_corner = |v: &[Vec2]| {
+            let at = |i: usize| v[i % v.len()];
+            (0..v.len()).find(|&i| (at(i) - at(i + v.len() - 1)).cross(at(i + 1) - at(i)) <= 0.0)
+        };
+        while let Some(corner) = flat_corner(&vertices) {
+            vertices.remove(corner);
+        }
+        if vertices.len() >= 3 {
+            self.push(Geometry::Polygon {
+                vertices: &vertices,
+                radius: length(radius, self.units, "round")?,
+            });
+        }
+        Ok(())
+    }
+
+    fn require_area(&self) -> Built {
+        require(!self.pieces.is_empty(), self.field, "is too small or too thin to simulate")
+    }
+
+    fn chain(&mut self, points: &[Point], closed: bool) -> Built {
+        let placed = outline::path(points, closed).into_iter().map(|point| self.place(point));
+        let mut points = placed.collect::<Built<Vec<_>>>()?;
+        let same = |a: Vec2, b: Vec2| (b - a).direction().is_none();
+        points.dedup_by(|b, a| same(*a, *b));
+        if closed && matches!(points[..], [first, .., last] if same(first, last)) {
+            points.pop();
+        }
+        let count = points.len();
+        require(count >= 2, self.field, "needs at least two different points")?;
+        require(count >= 3 || !closed, self.field, "needs at least three different points to be closed")?;
+        for i in 0..if closed { count } else { count - 1 } {
+            let previous = (closed || i > 0).then(|| points[(i + count - 1) % count]);
+            let next = (closed || i + 2 < count).then(|| points[(i + 2) % count]);
+            self.push(Geometry::Segment { a: points[i], b: points[(i + 1) % count], previous, next });
+        }
+        Ok(())
+    }
+
+    fn place(&self, [x, y]: Point) -> Built<Vec2> {
+        let (sin, cos) = self.sin_cos;
+        let placed = [self.offset[0] + (cos * x - sin * y), self.offset[1] + (sin * x + cos * y)];
+        vector(Two(placed), self.units, self.field)
+    }
+
+    fn push(&mut self, geometry: Geometry) {
+        let Material { density, surface, sensor } = self.material;
+        let def = ShapeDef { surface, sensor: sensor.into(), ..ShapeDef::new(geometry) };
+        self.pieces.push(ShapeSpec { def, density });
+    }
+}

@@ -1,0 +1,128 @@
+//! The format's small values, each refusing what does not fit in words that say what would.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use enginebay_world::Color;
+use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, SeqAccess, Unexpected, Visitor};
+
+use crate::wording::{advice, grouped, shortened};
+
+/// The visitor that reads a `T`.
+struct Reader<T>(PhantomData<T>);
+
+/// A list of exactly two.
+#[derive(Clone, Copy, Default)]
+pub struct Two<T>(pub [T; 2]);
+
+impl<'t, T: Deserialize<'t>> Deserialize<'t> for Two<T> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Reader::<Self>(PhantomData))
+    }
+}
+
+impl<'t, T: Deserialize<'t>> Visitor<'t> for Reader<Two<T>> {
+    type Value = Two<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of two, as in [x, y]")
+    }
+
+    fn visit_seq<A: SeqAccess<'t>>(self, mut list: A) -> Result<Two<T>, A::Error> {
+        let wrong = |count| A::Error::custom(format_args!("must be a list of two, but has {count}"));
+        let first = list.next_element()?.ok_or_else(|| wrong("none"))?;
+        let second = list.next_element()?.ok_or_else(|| wrong("one"))?;
+        list.next_element::<IgnoredAny>()?.map_or(Ok(Two([first, second])), |_| Err(wrong("more")))
+    }
+}
+
+/// A list that is refused as soon as it passes its limit.
+pub struct List<T, const MOST: usize>(pub Vec<T>);
+
+impl<'t, T: Deserialize<'t>, const MOST: usize> Deserialize<'t> for List<T, MOST> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Reader::<Self>(PhantomData))
+    }
+}
+
+impl<'t, T: Deserialize<'t>, const MOST: usize> Visitor<'t> for Reader<List<T, MOST>> {
+    type Value = List<T, MOST>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list in [ ]")
+    }
+
+    fn visit_seq<A: SeqAccess<'t>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element()? {
+            if items.len() == MOST {
+                return Err(A::Error::custom(format_args!("is longer than the limit of {}", grouped(MOST))));
+            }
+            items.push(item);
+        }
+        Ok(List(items))
+    }
+}
+
+/// A whole number in a range. Programs often write 3 as `3.0`, so that is one too.
+#[derive(Clone, Copy)]
+pub struct Whole<const LEAST: i64, const MOST: i64>(pub i64);
+
+/// 32 bits, signed or not: -1 is all of them.
+pub type Bits = Whole<{ i32::MIN as i64 }, { u32::MAX as i64 }>;
+
+impl<'t, const LEAST: i64, const MOST: i64> Deserialize<'t> for Whole<LEAST, MOST> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = f64::deserialize(deserializer)?;
+        let problem = if number.fract() != 0.0 {
+            "must be a whole number".into()
+        } else if number < LEAST as f64 {
+            format!("must be at least {LEAST}")
+        } else if number > MOST as f64 {
+            format!("is above the limit of {}", grouped(MOST))
+        } else {
+            return Ok(Whole(number as i64));
+        };
+        Err(D::Error::custom(problem))
+    }
+}
+
+/// A type whose every value has a word.
+pub trait Vocabulary: Copy + 'static {
+    const WORDS: &[(&str, Self)];
+}
+
+/// One of a type's words, in any letter case.
+#[derive(Clone, Copy)]
+pub struct Keyword<T>(pub T);
+
+impl<'t, T: Vocabulary> Deserialize<'t> for Keyword<T> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        let given = String::deserialize(deserializer)?;
+        let found = T::WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(given.trim()));
+        found.map(|&(_, value)| Keyword(value)).ok_or_else(|| {
+            let words: Vec<_> = T::WORDS.iter().map(|&(word, _)| word).collect();
+            D::Error::custom(format_args!(
+                "unknown word \"{}\"; {}",
+                shortened(&given),
+                advice(&given, &words)
+            ))
+        })
+    }
+}
+
+/// A colour as `#rrggbb` or `#rgb`.
+#[derive(Clone, Copy)]
+pub struct Hex(pub Color);
+
+impl<'t> Deserialize<'t> for Hex {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let digits = text.trim().trim_start_matches('#').chars().take(7);
+        match digits.map(|c| Some(c.to_digit(16)? as u8)).collect::<Option<Vec<u8>>>().as_deref() {
+            Some(&[r, g, b]) => Ok(Hex(Color([r, g, b].map(|digit| digit * 17)))),
+            Some(&[r1, r0, g1, g0, b1, b0]) => Ok(Hex(Color([r1 * 16 + r0, g1 * 16 + g0, b1 * 16 + b0]))),
+            _ => Err(D::Error::invalid_value(Unexpected::Str(&text), &"a colour such as \"#e8833a\"")),
+        }
+    }
+}

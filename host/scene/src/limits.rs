@@ -1,0 +1,21 @@
+//! How much a scene may ask for. Each limit lies well above real use, and below what exhausts a small machine.
+
+/// Bytes: room for a million bodies written out one by one.
+pub const FILE_BYTES: usize = 256 << 20;
+/// Written and generated together.
+pub const BODIES: usize = 2_000_000;
+/// Convex pieces and segments, over all bodies.
+pub const SHAPES: usize = 4_000_000;
+pub const JOINTS: usize = 2_000_000;
+/// In one chain.
+pub const CHAIN_POINTS: usize = 100_000;
+/// In one polygon, where the search for a crossing is quadratic at worst.
+pub const POLYGON_POINTS: usize = 10_000;
+/// In one body's `shapes`.
+pub const BODY_SHAPES: usize = 100_000;
+/// Characters. A generator copies a name for every body.
+pub const NAME_LENGTH: usize = 100;
+/// Ticks: three months at 120 Hz.
+pub const STEPS: u64 = 1_000_000_000;
+/// Any more are only counted, since finding each one's line means reading the file again.
+pub const WARNINGS: usize = 10;
