@@ -1,0 +1,37 @@
+//! Values, between the ABI's form and Rapier's.
+
+use enginebay_api::Vec2;
+use rapier2d::math::{Pose, Vector};
+
+#[inline]
+pub fn vector(v: Vec2) -> Vector {
+    Vector::new(v.x, v.y)
+}
+
+#[inline]
+pub fn from_vector(v: Vector) -> Vec2 {
+    Vec2::new(v.x, v.y)
+}
+
+pub fn pose(position: Vec2, angle: f32) -> Pose {
+    Pose::new(vector(position), angle)
+}
+
+/// Three words as the user data of a body or a collider.
+pub fn pack([a, b, c]: [u32; 3]) -> u128 {
+    u128::from(a) | u128::from(b) << 32 | u128::from(c) << 64
+}
+
+#[inline]
+pub fn unpack(data: u128) -> [u32; 3] {
+    [data as u32, (data >> 32) as u32, (data >> 64) as u32]
+}
+
+/// The slot for one of the host's indices, in a list that grows to hold it.
+pub fn slot<T: Default>(list: &mut Vec<T>, index: u32) -> &mut T {
+    let index = index as usize;
+    if index >= list.len() {
+        list.resize_with(index + 1, T::default);
+    }
+    &mut list[index]
+}

@@ -1,0 +1,148 @@
+//! Rapier as an Engine Bay plugin.
+//!
+//! This crate translates: it gives the library the host's problem in the ABI's meanings, at the library's own
+//! default settings, and reports what the library made of it. It knows no host crate and no other engine.
+
+#![forbid(unsafe_code)]
+
+mod bodies;
+mod convert;
+mod description;
+mod joints;
+mod report;
+mod rules;
+mod shapes;
+mod sleepers;
+#[cfg(test)]
+mod tests;
+mod threads;
+
+use enginebay_api::{Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest};
+use rapier2d::pipeline::PhysicsWorld;
+
+use bodies::Bodies;
+use joints::Joints;
+use report::{Reporter, Touches};
+use rules::Rules;
+use shapes::Shapes;
+use threads::Threads;
+
+enginebay_api::export_plugin!(Rapier);
+
+struct Rapier {
+    world: PhysicsWorld,
+    bodies: Bodies,
+    shapes: Shapes,
+    joints: Joints,
+    rules: Rules,
+    touches: Touches,
+    reporter: Reporter,
+    /// How many parts continuous collision may cut a step into, when the world has it on.
+    ccd_substeps: usize,
+    threads: Threads,
+}
+
+impl Plugin for Rapier {
+    fn describe() -> Result<Description> {
+        Ok(description::describe())
+    }
+
+    fn create(config: &Config) -> Result<Self> {
+        let integration_parameters = description::parameters(config);
+        let mut world = PhysicsWorld { integration_parameters, ..PhysicsWorld::default() };
+        let threads = Threads::start(config.threads)?;
+        // Nothing can sleep in a world's first step, so that one is taken while it is empty.
+        threads.run(|| world.step());
+        Ok(Rapier {
+            bodies: Bodies::new(&mut world, config),
+            shapes: Shapes::default(),
+            joints: Joints::default(),
+            rules: Rules::default(),
+            touches: Touches::default(),
+            reporter: Reporter::new(config),
+            ccd_substeps: integration_parameters.max_ccd_substeps,
+            threads,
+            world,
+        })
+    }
+}
+
+impl Engine for Rapier {
+    fn apply(&mut self, batch: &Batch) -> Result {
+        let Rapier { world, bodies, shapes, joints, rules, reporter, .. } = self;
+        let settings = &batch.world;
+        world.gravity = convert::vector(settings.gravity);
+        world.integration_parameters.max_ccd_substeps =
+            if settings.continuous.is_on() { self.ccd_substeps } else { 0 };
+        rules.bounce_threshold = settings.bounce_threshold;
+        bodies.allow_sleep(world, settings.sleep.is_on());
+
+        for &id in batch.removed_joints {
+            joints.remove(world, rules, id);
+        }
+        for &id in batch.removed_bodies {
+            bodies.remove(world, id);
+        }
+        for def in batch.added_bodies {
+            let body = bodies.add(world, def);
+            for shape in batch.shapes_of(def) {
+                shapes.add(world, body, shape, settings.touches.is_on())?;
+            }
+        }
+        for change in batch.changed_bodies {
+            bodies.change(world, change);
+        }
+        for change in batch.changed_shapes {
+            shapes.change(world, change);
+        }
+        for def in batch.added_joints {
+            joints.add(world, rules, [bodies.handle(def.a), bodies.handle(def.b)], def);
+        }
+        for def in batch.changed_joints {
+            joints.change(world, def);
+        }
+        if batch.added_joints.iter().chain(batch.changed_joints).any(joints::limit_is_too_wide) {
+            reporter.notify(joints::NARROWED_LIMIT);
+        }
+        for impulse in batch.impulses {
+            bodies.strike(world, impulse);
+        }
+        for force in batch.forces {
+            bodies.press(world, force);
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
+        let Rapier { world, bodies, joints, rules, touches, reporter, threads, .. } = self;
+        // The results are read on the thread that made them, while they are still in its cache.
+        threads.run(|| {
+            let settled = sleepers::settle(world, bodies.take_new_sleepers(), rules, touches);
+            bodies.fit_damping(world, request.dt);
+            joints.place_stops(world, request.dt);
+            world.integration_parameters.dt = request.dt;
+            world.step_with_events(rules, touches);
+            bodies.end_forces(world);
+            sleepers::wake_stragglers(world, &settled);
+
+            reporter.bodies(world, output);
+            touches.deliver(&mut output.touches);
+            if request.contacts.is_on() {
+                report::contacts(world, &mut output.contacts);
+            }
+            if request.reactions.is_on() {
+                joints.reactions(world, &mut output.reactions);
+            }
+            reporter.deliver_notices(&mut output.notice);
+        });
+        // Rapier takes such a body out of the world and carries on, which would be another scene.
+        if !world.quarantine().is_empty() {
+            return Err("Rapier's solver diverged: a body's state is no longer finite".into());
+        }
+        Ok(())
+    }
+
+    fn statistics(&mut self) -> Result<Vec<Statistic>> {
+        Ok(report::statistics(&self.world))
+    }
+}

@@ -1,0 +1,116 @@
+//! Shapes, their materials and their filters.
+
+use enginebay_api::{Geometry, Result, ShapeChange, ShapeDef, ShapeId, Surface, Vec2};
+use rapier2d::parry::shape::{ConvexPolygon, RoundShape};
+use rapier2d::prelude::{
+    ActiveEvents, ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, Group,
+    InteractionGroups, InteractionTestMode, PhysicsWorld, Pose, RigidBodyHandle, Rotation, SharedShape,
+};
+
+use crate::convert::{pack, slot, unpack, vector};
+
+/// How far a rectangle's corners may be from square, as a share of its sides: a few roundings of an `f32`.
+const SQUARENESS: f32 = 1e-5;
+
+#[derive(Default)]
+pub struct Shapes {
+    /// By the host's index. Those of removed bodies stay until their slot is used again.
+    handles: Vec<ColliderHandle>,
+}
+
+#[inline]
+pub fn id_of(collider: &Collider) -> ShapeId {
+    let [index, generation, _] = unpack(collider.user_data);
+    ShapeId { index, generation }
+}
+
+#[inline]
+pub fn group_of(collider: &Collider) -> u32 {
+    unpack(collider.user_data)[2]
+}
+
+impl Shapes {
+    pub fn add(
+        &mut self,
+        world: &mut PhysicsWorld,
+        body: RigidBodyHandle,
+        def: &ShapeDef,
+        events: bool,
+    ) -> Result {
+        let mut collider = outline(def.geometry())
+            .ok_or_else(|| format!("Rapier refused {:?}", def.geometry()))?
+            .density(0.0)
+            .sensor(def.sensor.is_on())
+            .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+            .restitution_combine_rule(CoefficientCombineRule::Max)
+            .active_events(if events { ActiveEvents::COLLISION_EVENTS } else { ActiveEvents::empty() })
+            .build();
+        set_surface(&mut collider, def.id, &def.surface);
+        *slot(&mut self.handles, def.id.index) =
+            world.colliders.insert_with_parent(collider, body, &mut world.bodies);
+        Ok(())
+    }
+
+    pub fn change(&self, world: &mut PhysicsWorld, change: &ShapeChange) {
+        let collider = &mut world.colliders[self.handles[change.id.index as usize]];
+        set_surface(collider, change.id, &change.surface);
+        refresh_contacts(collider);
+    }
+}
+
+/// Rapier recycles a resting pair's contact without looking at materials, hooks or joints again. Marking the
+/// outline as changed makes it look, and wakes the collider's body and its neighbours.
+pub fn refresh_contacts(collider: &mut Collider) {
+    collider.shape_mut();
+}
+
+fn set_surface(collider: &mut Collider, id: ShapeId, surface: &Surface) {
+    collider.user_data = pack([id.index, id.generation, surface.group]);
+    collider.set_friction(surface.friction);
+    collider.set_restitution(surface.restitution);
+    let [category, mask] = [surface.category, surface.mask].map(Group::from_bits_retain);
+    collider.set_collision_groups(InteractionGroups::new(category, mask, InteractionTestMode::And));
+    // A hook costs a pair its contact recycling, so each is on only where it has work to do.
+    let mut hooks = ActiveHooks::empty();
+    hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, surface.group != 0);
+    hooks.set(ActiveHooks::FILTER_INTERSECTION_PAIR, collider.is_sensor());
+    hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, surface.restitution > 0.0);
+    collider.set_active_hooks(hooks);
+}
+
+fn outline(geometry: Geometry) -> Option<ColliderBuilder> {
+    Some(match geometry {
+        Geometry::Circle { center, radius } => ColliderBuilder::ball(radius).translation(vector(center)),
+        Geometry::Capsule { a, b, radius } => {
+            ColliderBuilder::capsule_from_endpoints(vector(a), vector(b), radius)
+        }
+        Geometry::Segment { a, b, .. } => ColliderBuilder::segment(vector(a), vector(b)),
+        // Boxes have routines of their own, much faster than those for any polygon.
+        Geometry::Polygon { vertices, radius } => match rectangle(vertices) {
+            Some((pose, half)) if radius > 0.0 => {
+                ColliderBuilder::round_cuboid(half.x, half.y, radius).position(pose)
+            }
+            Some((pose, half)) => ColliderBuilder::cuboid(half.x, half.y).position(pose),
+            None => {
+                let points = vertices.iter().copied().map(vector).collect();
+                let inner_shape = ConvexPolygon::from_convex_polyline_unmodified(points)?;
+                ColliderBuilder::new(match radius > 0.0 {
+                    true => SharedShape::new(RoundShape { inner_shape, border_radius: radius }),
+                    false => SharedShape::new(inner_shape),
+                })
+            }
+        },
+    })
+}
+
+/// The pose and the half sides of a polygon that is a rectangle.
+pub fn rectangle(vertices: &[Vec2]) -> Option<(Pose, Vec2)> {
+    let &[a, b, c, d] = vertices else { return None };
+    let (along, across) = (b - a, d - a);
+    let size = Vec2::new(along.length(), across.length());
+    let square = along.dot(across).abs() <= SQUARENESS * size.x * size.y;
+    let closed = (c - b - across).length() <= SQUARENESS * size.length();
+    let axis = along.direction().filter(|_| square && closed)?;
+    let turn = Rotation::from_cos_sin_unchecked(axis.x, axis.y);
+    Some((Pose::from_parts(vector((a + c) * 0.5), turn), size * 0.5))
+}
