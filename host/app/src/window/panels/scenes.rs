@@ -1,0 +1,83 @@
+//! The list of scenes, by folder, with its filter.
+
+use egui::{Align2, Id, Key, Margin, ScrollArea, TextEdit, Ui, vec2};
+
+use crate::window::command::Command;
+use crate::window::library::Library;
+use crate::window::theme::*;
+use crate::window::widgets::{choice, heading, line, paragraph, put, spinner, strip, subheading};
+
+const ROW_HEIGHT: f32 = 24.0;
+
+#[derive(Default)]
+pub struct SceneList {
+    pub filter: String,
+    /// The scene that was last scrolled into view.
+    revealed: Option<usize>,
+    wants_focus: bool,
+}
+
+impl SceneList {
+    pub fn focus_filter(&mut self) {
+        self.wants_focus = true;
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, library: &Library, commands: &mut Vec<Command>) {
+        heading(ui, "Scenes", "");
+        let edit = TextEdit::singleline(&mut self.filter).id(Id::unique("filter")).hint_text("Filter  ( / )");
+        let response = ui.add(edit.margin(Margin::symmetric(8, 5)).desired_width(f32::INFINITY));
+        if std::mem::take(&mut self.wants_focus) {
+            response.request_focus();
+        }
+        if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            commands.extend(library.best(&self.filter).map(Command::OpenScene));
+        }
+        if ui.input(|input| input.key_pressed(Key::Escape)) {
+            self.filter.clear();
+        }
+        ui.add_space(2.0);
+        ScrollArea::vertical()
+            .id_salt("scenes")
+            .auto_shrink(false)
+            .show(ui, |ui| self.rows(ui, library, commands));
+    }
+
+    fn rows(&mut self, ui: &mut Ui, library: &Library, commands: &mut Vec<Command>) {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut folder = None;
+        for (index, entry) in library.matching(&self.filter) {
+            if folder.replace(entry.folder) != Some(entry.folder) {
+                ui.add_space(4.0);
+                subheading(ui, entry.folder, FAINT);
+            }
+            let is_chosen = index == library.chosen();
+            let (row, response) = choice(ui, ROW_HEIGHT, is_chosen);
+            let title =
+                line(ui, &entry.title, BODY, if is_chosen { BRIGHT } else { TEXT }, row.width() - 12.0);
+            put(ui, row.left_center(), Align2::LEFT_CENTER, title);
+            if is_chosen && library.is_reading() {
+                spinner(ui, row.right_center() - vec2(5.0, 0.0));
+            }
+            if is_chosen && self.revealed.replace(index) != Some(index) {
+                ui.scroll_to_rect(row.expand2(vec2(0.0, ROW_HEIGHT)), None);
+            }
+            let response = response.on_hover_ui(|ui| {
+                paragraph(ui, &entry.title, BODY, BRIGHT);
+                if !entry.description.is_empty() {
+                    paragraph(ui, &entry.description, SMALL, TEXT);
+                }
+                paragraph(ui, &entry.name, FIGURES, WEAK);
+            });
+            commands.extend(response.clicked().then_some(Command::OpenScene(index)));
+        }
+        if folder.is_none() {
+            let (row, _) = strip(ui, 32.0);
+            put(
+                ui,
+                row.left_center(),
+                Align2::LEFT_CENTER,
+                line(ui, "No scene matches.", SMALL, WEAK, row.width()),
+            );
+        }
+    }
+}

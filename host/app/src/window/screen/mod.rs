@@ -1,0 +1,115 @@
+//! The operating system's window: pixels out, egui's events in. Nothing here knows what is shown.
+
+mod input;
+mod triangles;
+#[cfg(all(unix, not(target_os = "macos")))]
+mod x11;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow};
+use egui::{CursorIcon, Event};
+use minifb::{CursorStyle, ScaleMode, Window, WindowOptions};
+
+use input::Input;
+pub use triangles::Triangles;
+
+/// Pixels.
+const FIRST_SIZE: [usize; 2] = [1280, 800];
+const FRAMES_A_SECOND: usize = 60;
+/// minifb does not tell when the window is uncovered, so an unchanged picture is sent again this often.
+const REFRESH: Duration = Duration::from_millis(250);
+
+/// Pixels as `0x00RRGGBB`, row by row.
+#[derive(Default)]
+pub struct Picture {
+    pub size: [usize; 2],
+    pub pixels: Vec<u32>,
+}
+
+impl Picture {
+    pub fn resize(&mut self, size: [usize; 2]) {
+        self.size = size;
+        self.pixels.resize(size[0] * size[1], 0);
+    }
+}
+
+pub struct Screen {
+    window: Window,
+    input: Input,
+    title: String,
+    last_sent: Instant,
+}
+
+impl Screen {
+    pub fn open(title: &str) -> anyhow::Result<Screen> {
+        let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..Default::default() };
+        let mut window = Window::new(title, FIRST_SIZE[0], FIRST_SIZE[1], options).map_err(|error| {
+            anyhow!(
+                "cannot open a window: {}\n\
+                 To simulate without one, use `enginebay run SCENE`; `enginebay scenes` lists the scenes.",
+                cause_of(error)
+            )
+        })?;
+        window.set_target_fps(FRAMES_A_SECOND);
+        let input = Input::attach(&mut window);
+        Ok(Screen { window, input, title: title.into(), last_sent: Instant::now() })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.window.is_open()
+    }
+
+    /// Width and height; at least one pixel each, even when the window is minimised.
+    pub fn size(&self) -> [usize; 2] {
+        let (width, height) = self.window.get_size();
+        [width.max(1), height.max(1)]
+    }
+
+    /// What the user has done since the last call, in order.
+    pub fn events(&mut self) -> Vec<Event> {
+        self.input.take(&self.window)
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    pub fn set_cursor(&mut self, cursor: CursorIcon) {
+        self.window.set_cursor_style(match cursor {
+            CursorIcon::Text => CursorStyle::Ibeam,
+            CursorIcon::Grabbing => CursorStyle::ClosedHand,
+            CursorIcon::Move => CursorStyle::ResizeAll,
+            CursorIcon::ResizeHorizontal | CursorIcon::ResizeEast | CursorIcon::ResizeWest => {
+                CursorStyle::ResizeLeftRight
+            }
+            _ => CursorStyle::Arrow,
+        });
+    }
+
+    /// Shows the picture, and waits until the next frame is due.
+    pub fn show(&mut self, picture: &Picture, changed: bool) -> anyhow::Result<()> {
+        if !changed && self.last_sent.elapsed() < REFRESH {
+            self.window.update();
+            return Ok(());
+        }
+        self.last_sent = Instant::now();
+        let [width, height] = picture.size;
+        self.window.update_with_buffer(&picture.pixels, width, height).context("cannot draw in the window")
+    }
+}
+
+fn cause_of(error: minifb::Error) -> String {
+    let minifb::Error::WindowCreate(cause) = error else { return error.to_string() };
+    if cfg!(any(windows, target_os = "macos")) {
+        return cause;
+    }
+    match std::env::var("DISPLAY").unwrap_or_default().as_str() {
+        "" => "there is no display (DISPLAY is not set).".into(),
+        _ if cause.starts_with("failed to load") => format!("it needs libX11 and libXcursor ({cause})."),
+        display => format!("the display {display:?} cannot be used ({cause})."),
+    }
+}

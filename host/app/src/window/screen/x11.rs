@@ -1,0 +1,48 @@
+//! Sees every click on X11. minifb only tells which buttons are down now, which misses a tap on a touchpad, so
+//! this listens in as Xlib decodes button events on minifb's own connection.
+
+use std::ffi::c_int;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use egui::{PointerButton, pos2};
+use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+use x11_dl::xlib::{self, Display, XEvent, Xlib, xEvent};
+
+use super::input::Click;
+
+type Decoder = unsafe extern "C" fn(*mut Display, *mut XEvent, *mut xEvent) -> c_int;
+
+/// Xlib's own decoder, which is one function for every core event.
+static DECODER: OnceLock<Decoder> = OnceLock::new();
+static CLICKS: Mutex<Vec<Click>> = Mutex::new(Vec::new());
+
+/// Starts listening, and returns the function that takes the clicks so far.
+pub fn observe_clicks(window: &minifb::Window) -> Option<fn() -> Vec<Click>> {
+    let RawDisplayHandle::Xlib(handle) = window.display_handle().ok()?.as_raw() else { return None };
+    let (library, display) = (Xlib::open().ok()?, handle.display?.as_ptr().cast());
+    for kind in [xlib::ButtonPress, xlib::ButtonRelease] {
+        // SAFETY: the display is open while `window` lives, and `decode` has a decoder's signature. Only this
+        // thread reads the display's events, so `decode` cannot run before `DECODER` is set.
+        let previous = unsafe { (library.XESetWireToEvent)(display, kind, Some(decode)) }?;
+        DECODER.get_or_init(|| previous);
+    }
+    Some(|| std::mem::take(&mut CLICKS.lock().unwrap_or_else(PoisonError::into_inner)))
+}
+
+unsafe extern "C" fn decode(display: *mut Display, event: *mut XEvent, wire: *mut xEvent) -> c_int {
+    // SAFETY: these are the arguments that Xlib would have given its own decoder.
+    let decoded = DECODER.get().map_or(0, |decoder| unsafe { decoder(display, event, wire) });
+    if decoded != 0 {
+        // SAFETY: the decoder has filled the event in, and this function is set for button events only.
+        let event = unsafe { (*event).button };
+        let button = match event.button {
+            xlib::Button1 => PointerButton::Primary,
+            xlib::Button2 => PointerButton::Middle,
+            xlib::Button3 => PointerButton::Secondary,
+            _ => return decoded,
+        };
+        let (pressed, pos) = (event.type_ == xlib::ButtonPress, pos2(event.x as f32, event.y as f32));
+        CLICKS.lock().unwrap_or_else(PoisonError::into_inner).push(Click { button, pressed, pos });
+    }
+    decoded
+}
