@@ -1,2 +1,10 @@
 //! A host for 2D physics engines: run any JSON scene on any engine plugin.
-fn main() {}
+//!
+//! This crate is the command line and the window, and only presents what the lab does. It knows no engine.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    enginebay_loader::run_worker_if_asked();
+    cli::main()
+}

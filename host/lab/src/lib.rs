@@ -8,9 +8,11 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bench;
 mod catalogue;
 mod fit;
 pub mod live;
+mod measure;
 mod partial;
 mod recipe;
 mod session;
@@ -21,6 +23,7 @@ mod tuning;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use catalogue::{Catalogue, Listing};
+pub use measure::{Errors, StepTimes, Timing};
 pub use recipe::Recipe;
 pub use session::{Fallback, Incident, Session};
 pub use spec::EngineSpec;

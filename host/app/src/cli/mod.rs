@@ -1,0 +1,134 @@
+//! The command line: what each command takes, and the exit status that it ends with.
+
+mod bench;
+mod engines;
+mod options;
+mod pin;
+mod run;
+mod scenes;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use anyhow::ensure;
+use clap::{Parser, Subcommand};
+use enginebay_lab::live::Live;
+use enginebay_lab::{BadSetting, EngineSpec, Tuning};
+use enginebay_scene::SceneError;
+use serde_json::json;
+
+use options::Options;
+
+/// The exit status for bad usage or a bad scene. An engine's or a check's failure is [`ExitCode::FAILURE`].
+const BAD_INPUT: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  enginebay                                     open the window
+  enginebay hammer --engine box2d               the same, with a scene and an engine
+  enginebay run my-scene.json --seconds 2 --json
+  enginebay bench large-pyramid --engines builtin,box2d
+  enginebay engines box2d                       what Box2D can do, and its settings
+
+A SCENE is a path or a bundled scene's name. An ENGINE is a path or a name, and settings may
+follow it: box2d:substeps=8.
+
+Exit status: 0 done, also after a fallback; 1 an engine or a check failed; 2 bad usage or a bad scene.";
+
+/// Runs any 2D physics scene on any engine plugin. With no command, opens the window.
+#[derive(Debug, Parser)]
+#[command(name = "enginebay", version, after_help = EXAMPLES)]
+#[command(override_usage = "enginebay [OPTIONS] [SCENE]\n       enginebay <COMMAND> [OPTIONS]")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The scene to open in the window
+    scene: Option<PathBuf>,
+    /// The engine to start the window on [default: builtin]
+    #[arg(long)]
+    engine: Option<EngineSpec>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Engines(engines::Args),
+    /// List the bundled scenes
+    Scenes,
+    Run(run::Args),
+    Bench(bench::Args),
+    Pin(pin::Args),
+}
+
+/// Something that the user asked for and that cannot be meant.
+#[derive(Debug)]
+struct Usage(String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    dispatch(&cli).unwrap_or_else(|error| report(&error, cli.options.json))
+}
+
+fn dispatch(Cli { command, scene, engine, options }: &Cli) -> anyhow::Result<ExitCode> {
+    let Some(command) = command else {
+        return open_window(scene.as_ref(), engine.clone().unwrap_or_else(EngineSpec::builtin), options);
+    };
+    ensure!(
+        scene.is_none() && engine.is_none(),
+        Usage("put the scene and --engine after the command".into())
+    );
+    match command {
+        Command::Engines(args) => engines::run(args, options),
+        Command::Scenes => scenes::list(options),
+        Command::Run(args) => run::run(args, options),
+        Command::Bench(args) => bench::run(args, options),
+        Command::Pin(args) => pin::run(args, options),
+    }
+}
+
+fn open_window(scene: Option<&PathBuf>, engine: EngineSpec, options: &Options) -> anyhow::Result<ExitCode> {
+    ensure!(!options.json, Usage("the window prints no JSON: try `enginebay run SCENE --json`".into()));
+    let scene = scenes::open(scene.map_or(enginebay_scenes::opening().name.as_ref(), PathBuf::as_path))?;
+    let catalogue = options.catalogue_with(Tuning { spare_cores: 1, ..options.tuning() });
+    catalogue.check_settings(std::slice::from_ref(&engine))?;
+    let _live = Live::start(catalogue, Arc::new(scene), &engine, options.fallback());
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(error: &anyhow::Error, as_json: bool) -> ExitCode {
+    // The reader has all that it wants, as `head` does.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let (message, in_scene) = (format!("{error:#}"), error.downcast_ref::<SceneError>());
+    terminal::error(&message);
+    if as_json {
+        let mut details = json!({ "message": message });
+        if let Some(SceneError { origin, position, field, .. }) = in_scene {
+            (details["file"], details["field"]) = (json!(origin), json!(field));
+            (details["line"], details["column"]) =
+                (json!(position.map(|at| at.0)), json!(position.map(|at| at.1)));
+        }
+        // The message is on standard error already.
+        let _ = terminal::print_json(&json!({ "error": details }));
+    }
+    let is_bad_input = in_scene.is_some() || error.is::<Usage>() || error.is::<BadSetting>();
+    if is_bad_input { ExitCode::from(BAD_INPUT) } else { ExitCode::FAILURE }
+}
+
+/// Success, unless an engine or a check has failed.
+fn status(has_failed: bool) -> ExitCode {
+    if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}

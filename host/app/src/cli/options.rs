@@ -1,0 +1,130 @@
+//! The options that every command shares, and how to read the values of options.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use enginebay_lab::{Assignment, Catalogue, Fallback, Tuning};
+use enginebay_loader::{LoadOptions, SearchPath};
+use enginebay_scene::Scene;
+
+use super::terminal;
+
+/// Simulated seconds that a run lasts if neither the scene nor an option says.
+const DEFAULT_SECONDS: f64 = 5.0;
+/// Eleven days: as good as never for a timeout, and far from overflowing any clock.
+const MOST_SECONDS: f64 = 1e6;
+/// No engine takes more, and a slip of the finger should not start a million threads.
+const MOST_THREADS: u32 = 256;
+
+#[derive(Args, Debug)]
+pub struct Options {
+    /// Print one JSON document on standard output, and nothing else there
+    #[arg(long, global = true)]
+    pub json: bool,
+
+    /// A setting for each named engine that knows it, such as substeps=8
+    #[arg(long, global = true, value_name = "KEY=VALUE", help_heading = "Engines")]
+    set: Vec<Assignment>,
+    /// Threads for a step [default: 1 in `bench`, elsewhere what suits the machine]
+    #[arg(long, global = true, value_name = "N", value_parser = threads, help_heading = "Engines")]
+    threads: Option<NonZero<u32>>,
+    /// Run although the engine lacks a shape or joint that the scene needs, leaving it out
+    #[arg(long, global = true, help_heading = "Engines")]
+    allow_missing: bool,
+    /// End the run when an engine fails, instead of going on with the built-in one
+    #[arg(long, global = true, help_heading = "Engines")]
+    no_fallback: bool,
+
+    /// Look for plugins here first; may repeat
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Plugins")]
+    engine_dir: Vec<PathBuf>,
+    /// Seconds that a plugin may take to load [default: 10]
+    #[arg(long, global = true, value_name = "S", value_parser = timeout, help_heading = "Plugins")]
+    load_timeout: Option<Duration>,
+    /// Seconds that a plugin may take for a step [default: 5]
+    #[arg(long, global = true, value_name = "S", value_parser = timeout, help_heading = "Plugins")]
+    step_timeout: Option<Duration>,
+    /// Seconds that a plugin may take to set itself up, as by a download [default: 120]
+    #[arg(long, global = true, value_name = "S", value_parser = timeout, help_heading = "Plugins")]
+    setup_timeout: Option<Duration>,
+    /// Megabytes that a plugin may allocate, or 0 for no limit [default: 4096]
+    #[arg(long, global = true, value_name = "MB", help_heading = "Plugins")]
+    memory_limit: Option<u32>,
+    /// Refuse every plugin that has no .integrity file
+    #[arg(long, global = true, help_heading = "Plugins")]
+    require_pins: bool,
+    /// Run plugins inside this process, for debuggers: their crash is then its crash
+    #[arg(long, global = true, help_heading = "Plugins")]
+    in_process: bool,
+}
+
+impl Options {
+    pub fn tuning(&self) -> Tuning {
+        let (threads, allow_missing) = (self.threads, self.allow_missing);
+        Tuning { settings: self.set.clone(), threads, spare_cores: 0, allow_missing }
+    }
+
+    /// The engines, as the options find, limit and tune them.
+    pub fn catalogue(&self) -> Catalogue {
+        self.catalogue_with(self.tuning())
+    }
+
+    pub fn catalogue_with(&self, tuning: Tuning) -> Catalogue {
+        for folder in self.engine_dir.iter().filter(|folder| !folder.is_dir()) {
+            terminal::warn(format_args!("--engine-dir {} is not a folder", folder.display()));
+        }
+        let usual = LoadOptions::default();
+        let bytes = |megabytes: u32| (megabytes > 0).then_some(u64::from(megabytes) << 20);
+        let options = LoadOptions {
+            load_timeout: self.load_timeout.unwrap_or(usual.load_timeout),
+            step_timeout: self.step_timeout.unwrap_or(usual.step_timeout),
+            setup_timeout: self.setup_timeout.unwrap_or(usual.setup_timeout),
+            memory_limit: self.memory_limit.map_or(usual.memory_limit, bytes),
+            require_pins: self.require_pins,
+            in_process: self.in_process,
+            ..usual
+        };
+        Catalogue::new(SearchPath::new(&self.engine_dir), options, tuning)
+            .on_setup(|engine, work| terminal::note(format_args!("{} is setting up: {work}", engine.name)))
+    }
+
+    pub fn fallback(&self) -> Fallback {
+        if self.no_fallback { Fallback::None } else { Fallback::Builtin }
+    }
+}
+
+/// How long a scene is run.
+#[derive(Args, Debug)]
+#[group(multiple = false)]
+pub struct Length {
+    /// How many steps to take
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// How many seconds to simulate [default: what the scene says, or 5]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    seconds: Option<f64>,
+}
+
+impl Length {
+    pub fn steps(&self, scene: &Scene) -> u64 {
+        let steps_in = |seconds: f64| (seconds * scene.world.settings().hz).round() as u64;
+        self.steps.or(self.seconds.map(steps_in)).or(scene.steps).unwrap_or(steps_in(DEFAULT_SECONDS))
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=MOST_SECONDS).contains(seconds));
+    seconds.ok_or_else(|| format!("give a number of seconds, up to {MOST_SECONDS}"))
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    let time = Duration::from_secs_f64(seconds(text)?);
+    if time.is_zero() { Err("give a time above zero".into()) } else { Ok(time) }
+}
+
+fn threads(text: &str) -> Result<NonZero<u32>, String> {
+    let threads = text.parse().ok().filter(|threads: &NonZero<u32>| threads.get() <= MOST_THREADS);
+    threads.ok_or_else(|| format!("give a whole number from 1 to {MOST_THREADS}"))
+}

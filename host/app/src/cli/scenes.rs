@@ -1,0 +1,71 @@
+//! `enginebay scenes`, and finding the scene that a command names.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use enginebay_scene::Scene;
+use enginebay_scenes::Bundled;
+use serde::Serialize;
+
+use super::terminal::{self, Table};
+use super::{Options, Usage};
+
+/// Reads a file, or else the bundled scene of that name, and shows its warnings.
+pub fn open(asked: &Path) -> anyhow::Result<Scene> {
+    let is_bare_word = asked.extension().is_none() && asked.components().count() == 1;
+    let scene = match asked.to_str().and_then(enginebay_scenes::find) {
+        Some(bundled) if !asked.is_file() => parse(bundled)?,
+        None if is_bare_word && !asked.exists() => bail!(Usage(format!(
+            "`{}` is neither a file nor a bundled scene. `enginebay scenes` lists the scenes, and \
+             `enginebay --help` the commands.",
+            asked.display()
+        ))),
+        _ => Scene::read(asked)?,
+    };
+    scene.warnings.iter().for_each(terminal::warn);
+    Ok(scene)
+}
+
+fn parse(bundled: Bundled) -> anyhow::Result<Scene> {
+    Scene::parse(bundled.text, bundled.name).context("a bundled scene is broken")
+}
+
+#[derive(Serialize)]
+struct Entry {
+    name: &'static str,
+    folder: &'static str,
+    title: String,
+    description: String,
+    bodies: usize,
+    joints: usize,
+    /// The features that an engine is refused without.
+    needs: Vec<&'static str>,
+}
+
+pub fn list(options: &Options) -> anyhow::Result<ExitCode> {
+    let mut entries = Vec::new();
+    for bundled in enginebay_scenes::all() {
+        let Scene { name: title, description, world, .. } = parse(bundled)?;
+        let needs = world.needs().into_keys().filter(|feature| feature.is_structure());
+        entries.push(Entry {
+            name: bundled.name,
+            folder: bundled.folder,
+            title,
+            description,
+            bodies: world.body_count(),
+            joints: world.joints().count(),
+            needs: needs.map(|feature| feature.name()).collect(),
+        });
+    }
+    if options.json {
+        terminal::print_json(&serde_json::json!({ "scenes": entries }))?;
+    } else {
+        let mut table = Table::new(&["SCENE", "GROUP", "BODIES>", "JOINTS>", "SHOWS"]);
+        for Entry { name, folder, bodies, joints, description, .. } in &entries {
+            table.row([name, folder, bodies.to_string().as_str(), &joints.to_string(), description]);
+        }
+        table.print()?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

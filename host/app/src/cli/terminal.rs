@@ -1,0 +1,92 @@
+//! Everything that the command line prints passes here, so no text from a scene, a plugin or a file's name can
+//! drive the terminal, and a closed pipe is an error to return rather than a panic.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::sync::LazyLock;
+
+use comfy_table::{CellAlignment, ContentArrangement, presets};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+/// Standard error's progress bar, which every message there must step around.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Writes lines on standard output.
+pub fn print(text: impl Display) -> io::Result<()> {
+    BARS.suspend(|| writeln!(io::stdout(), "{}", safe(&text.to_string())))
+}
+
+/// Writes a command's one JSON document.
+pub fn print_json(document: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, document)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+pub fn note(text: impl Display) {
+    tell("note", text);
+}
+
+pub fn warn(text: impl Display) {
+    tell("warning", text);
+}
+
+pub fn error(text: impl Display) {
+    tell("error", text);
+}
+
+fn tell(kind: &str, text: impl Display) {
+    let text = safe(&text.to_string()).replace('\n', "\n  ");
+    // If standard error is closed, there is nobody left to tell.
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{kind}: {text}"));
+}
+
+/// A bar on standard error that shows only on a terminal, and goes when it is dropped.
+pub fn progress(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed:>3} {msg:36!}");
+    let bar = ProgressBar::new(total).with_finish(ProgressFinish::AndClear);
+    BARS.add(bar.with_style(style.expect("the template is valid")))
+}
+
+/// The text with a replacement for every control character but the line feed, and for those that reorder text.
+pub fn safe(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(|c: char| (c.is_control() && c != '\n') || reorders(c), "\u{fffd}")
+}
+
+/// Columns without rules. On a terminal, long cells wrap to its width.
+pub struct Table(comfy_table::Table);
+
+impl Table {
+    /// A heading that ends in `>` is that of a column of numbers, which stands to the right.
+    pub fn new(headings: &[&str]) -> Table {
+        let mut table = comfy_table::Table::new();
+        table.load_preset(presets::NOTHING).set_header(headings.iter().map(|it| it.trim_end_matches('>')));
+        for (column, heading) in table.column_iter_mut().zip(headings) {
+            column.set_padding((0, 2));
+            if heading.ends_with('>') {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        if let Some((_, width)) = console::Term::stdout().size_checked() {
+            table.set_width(width).set_content_arrangement(ContentArrangement::Dynamic);
+        }
+        Table(table)
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) {
+        self.0.add_row(cells.into_iter().map(|cell| safe(&cell.to_string())));
+    }
+
+    pub fn print(&self) -> io::Result<()> {
+        print(self.0.trim_fmt())
+    }
+}
+
+/// A figure with three significant digits, or as many as stand before the point.
+pub fn figure(value: f64) -> String {
+    let decimals = if value == 0.0 { 0.0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 4.0) };
+    format!("{value:.*}", decimals as usize)
+}

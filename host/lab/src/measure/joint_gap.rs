@@ -1,0 +1,31 @@
+//! How far joints have come apart.
+
+use enginebay_api::{JointKind, Limit, Rotation};
+use enginebay_world::{Joint, World};
+
+/// In metres; `None` for a world without joints.
+pub fn widest(world: &World) -> Option<f32> {
+    let is_present = |id| world.body(id).is_none_or(|body| body.properties().enabled.is_on());
+    let holding = world.joints().filter(|joint| is_present(joint.def().a) && is_present(joint.def().b));
+    holding.map(|joint| gap(world, joint)).reduce(f32::max)
+}
+
+/// From anchor `b` to the nearest place that the joint allows it.
+fn gap(world: &World, joint: &Joint) -> f32 {
+    let def = joint.def();
+    let [a, b] = world.anchors(joint);
+    match def.kind {
+        JointKind::DISTANCE if def.is_rod() => ((b - a).length() - def.length).abs(),
+        JointKind::DISTANCE => beyond(def.limit, (b - a).length()),
+        JointKind::PRISMATIC | JointKind::WHEEL => {
+            let angle = world.body(def.a).map_or(0.0, |body| body.state().angle) + def.frame_a.angle;
+            let offset = Rotation::new(angle).undo(b - a);
+            offset.y.hypot(beyond(def.limit, offset.x))
+        }
+        _ => (b - a).length(),
+    }
+}
+
+fn beyond(limit: Limit, value: f32) -> f32 {
+    if limit.enabled.is_on() { (limit.low - value).max(value - limit.high).max(0.0) } else { 0.0 }
+}

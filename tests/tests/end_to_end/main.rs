@@ -1,0 +1,1 @@
+//! Engine Bay as its users meet it: through the program, with real plugins and real files.
