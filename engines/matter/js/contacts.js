@@ -1,0 +1,120 @@
+// What happens between finding collisions and solving them: filters, materials and touches.
+//
+// Matter keeps filters and materials for whole bodies, mixes friction by the minimum, and ends a pair with a
+// static body when the other falls asleep. The ABI means something else by each.
+'use strict';
+
+const isStill = (body) => body.isStatic || body.isSleeping;
+const isPresent = (body) => body.plugin.record.body === body;
+
+class Contacts {
+  constructor(Matter, engine, sleep) {
+    Object.assign(this, { Matter, engine, sleep });
+    /** The host's settings. */
+    this.world = null;
+    /** By a pair's id: its parts, and the update that last saw them touch. */
+    this.touching = new Map();
+    this.touches = [];
+    this.updates = 0;
+  }
+
+  /** Drops the collisions that the parts' own filters, or a joint between their bodies, forbid. */
+  screen(collisions) {
+    const { canCollide } = this.Matter.Detector;
+    let kept = 0;
+    for (const collision of collisions) {
+      const { bodyA, bodyB, parentA, parentB } = collision;
+      if (bodyA.isSensor && bodyB.isSensor) continue;
+      if (parentA.plugin.record.unmet?.get(parentB) > 0) continue;
+      if (!canCollide(bodyA.plugin.shape.surface.filter, bodyB.plugin.shape.surface.filter)) continue;
+      collisions[kept++] = collision;
+    }
+    collisions.length = kept;
+  }
+
+  /** Once Matter has updated its pairs. */
+  review() {
+    const tracks = this.world.touches || this.world.sleep;
+    this.updates++;
+    for (const pair of this.engine.pairs.list) {
+      if (!pair.isActive) continue;
+      this.mix(pair);
+      if (tracks) this.track(pair);
+    }
+    if (tracks) this.sweep();
+    else this.touching.clear();
+  }
+
+  mix(pair) {
+    const a = pair.bodyA.plugin.shape.surface;
+    const b = pair.bodyB.plugin.shape.surface;
+    const restitution = Math.max(a.restitution, b.restitution);
+    pair.friction = Math.sqrt(a.friction * b.friction);
+    pair.restitution = restitution > 0 && this.approach(pair) > this.world.bounceThreshold ? restitution : 0;
+  }
+
+  /** The greatest speed at which a pair's contact points close. */
+  approach({ collision: { normal, parentA, parentB }, contactCount, contacts }) {
+    const { Body, Vector } = this.Matter;
+    const along = (body, point) =>
+      Vector.dot(Body.getVelocity(body), normal) +
+      Body.getAngularVelocity(body) * Vector.cross(Vector.sub(point, body.position), normal);
+    const speeds = contacts.slice(0, contactCount).map(({ vertex }) => along(parentB, vertex) - along(parentA, vertex));
+    return Math.max(...speeds);
+  }
+
+  track({ id, bodyA, bodyB }) {
+    const known = this.touching.get(id);
+    if (known) {
+      known.seen = this.updates;
+    } else {
+      this.touching.set(id, { bodyA, bodyB, seen: this.updates });
+      this.tell(bodyA, bodyB, true);
+    }
+  }
+
+  /** Ends the touches that Matter looked for and did not find, and wakes whoever has lost a support. */
+  sweep() {
+    const bereft = [];
+    this.touching.forEach(({ bodyA, bodyB, seen }, id) => {
+      if (seen === this.updates) return;
+      const a = bodyA.parent;
+      const b = bodyB.parent;
+      if (isStill(a) && isStill(b) && isPresent(a) && isPresent(b)) return;
+      this.touching.delete(id);
+      this.tell(bodyA, bodyB, false);
+      if (!bodyA.isSensor && !bodyB.isSensor) bereft.push(a, b);
+    });
+    for (const body of bereft) if (body.isSleeping) this.sleep.wake(body);
+  }
+
+  tell(partA, partB, begins) {
+    if (!this.world.touches) return;
+    // A body that was made anew has its old shapes' ids: the old touch must end before the new one begins.
+    const order = 2 * this.updates + Number(begins);
+    this.touches.push({ a: partA.plugin.shape.id, b: partB.plugin.shape.id, begins, order });
+  }
+
+  takeTouches() {
+    return this.touches.splice(0).sort((one, other) => one.order - other.order);
+  }
+
+  /** Visits the contact points of the last update, which lasted `delta`. */
+  points(delta, visit) {
+    for (const { bodyA, bodyB, collision, contactCount, contacts, isSensor } of this.engine.pairs.list) {
+      if (isSensor) continue;
+      for (const { vertex, normalImpulse } of contacts.slice(0, contactCount)) {
+        visit({
+          a: bodyA.plugin.shape.id,
+          b: bodyB.plugin.shape.id,
+          position: vertex,
+          normal: this.Matter.Vector.neg(collision.normal),
+          separation: -collision.depth,
+          force: Math.abs(normalImpulse) / delta ** 2,
+        });
+      }
+    }
+  }
+}
+
+module.exports = { Contacts };

@@ -1,0 +1,74 @@
+// Waking. Matter wakes a sleeper only when a moving dynamic body hits it, so it would float when its support
+// goes, and let kinematic bodies through. contacts.js covers the touches that end; the rest is here.
+'use strict';
+
+const { BodyKind } = require('./structs.js');
+
+/** Pixels: bodies this near may be resting on each other. */
+const RESTING_GAP = 1;
+
+function near({ bounds: one }, { bounds: other }) {
+  return (
+    one.min.x - RESTING_GAP <= other.max.x &&
+    other.min.x - RESTING_GAP <= one.max.x &&
+    one.min.y - RESTING_GAP <= other.max.y &&
+    other.min.y - RESTING_GAP <= one.max.y
+  );
+}
+
+class Sleep {
+  constructor(Matter, engine) {
+    Object.assign(this, { Matter, engine });
+    /** The bodies that have slept since they came, and so have no touches to tell what they rest on. */
+    this.dormant = new Set();
+  }
+
+  wake(body) {
+    if (body && !body.isStatic) this.Matter.Sleeping.set(body, false);
+  }
+
+  /** Puts a body to sleep or wakes it, as the host says. */
+  impose(body, asleep) {
+    if (!(asleep && this.engine.enableSleeping && body?.sleepThreshold > 0)) return this.wake(body);
+    this.Matter.Sleeping.set(body, true);
+    this.dormant.add(body);
+  }
+
+  /** Whether a push acts on its body, which it wakes if it may. */
+  admits(body, push) {
+    if (push.wake) this.wake(body);
+    return !body.isSleeping;
+  }
+
+  wakeAround(body) {
+    if (!body || !this.engine.enableSleeping) return;
+    for (const other of this.engine.world.bodies) {
+      if (other.isSleeping && near(body, other) && body.parts.some(this.reaches(body, other))) this.wake(other);
+    }
+  }
+
+  /** A test of a body's parts. The first part of a compound is only its hull. */
+  reaches(body, other) {
+    return (part) => (part !== body || body.parts.length === 1) && near(part, other);
+  }
+
+  /** Before an update: wakes what moving kinematic bodies meet, and what may rest on a body that has woken. */
+  spread() {
+    if (!this.engine.enableSleeping) return this.dormant.clear();
+    for (const body of this.engine.world.bodies) {
+      const kinematic = body.plugin.record.properties.kind === BodyKind.KINEMATIC;
+      if (kinematic && body.speed + body.angularSpeed > 0) this.wakeAround(body);
+    }
+    const woken = [];
+    for (const body of this.dormant) {
+      if (body.isSleeping && body.plugin.record.body === body) continue;
+      this.dormant.delete(body);
+      woken.push(body);
+    }
+    const { x, y } = this.engine.gravity;
+    if (woken.length === 0 || (x === 0 && y === 0)) return;
+    for (const body of this.dormant) if (woken.some((other) => near(body, other))) this.wake(body);
+  }
+}
+
+module.exports = { Sleep };
