@@ -4,7 +4,7 @@ use enginebay_api::BodyKind;
 use enginebay_world::{Color, Figure};
 
 pub const BACKDROP: u32 = 0x0e1117;
-pub const GRID: u32 = 0x1c222d;
+pub const GRID: u32 = 0x212835;
 pub const JOINT: u32 = 0xd5dce8;
 pub const ROPE: u32 = 0xd9b98a;
 pub const SPRING: u32 = 0x9be3c3;

@@ -33,7 +33,7 @@ pub const SHORTCUTS: &[(&str, &str)] = &[
     ("R", "Reset the scene"),
     ("1 to 9", "Move the scene onto that engine"),
     ("Up, Down", "Previous or next scene"),
-    ("/", "Filter the scenes; Enter opens the best match"),
+    ("/", "Find a scene; Enter opens it"),
     ("Drag a body", "Pull it, or throw it"),
     ("Drag elsewhere", "Pan; so does a right or middle drag"),
     ("Wheel, + or -", "Zoom"),

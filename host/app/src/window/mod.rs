@@ -61,9 +61,9 @@ fn run(mut screen: Screen, app: &mut App) -> anyhow::Result<()> {
             triangles.update_textures(output.textures_delta);
             triangles.paint(&context.tessellate(output.shapes, output.pixels_per_point), &mut picture);
             screen.set_cursor(output.platform_output.cursor_icon);
-            screen.set_title(app.title());
         }
         screen.show(&picture, changed)?;
+        screen.set_title(app.title());
     }
     Ok(())
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align2, Color32, FontId, Galley, Label, Painter, Pos2, Rect, Response, RichText, Sense, Shape, Stroke,
-    Ui, Vec2, pos2, vec2,
+    Align2, Color32, FontId, Galley, Label, Painter, Pos2, Rect, RectAlign, Response, RichText, Sense, Shape,
+    Stroke, Tooltip, Ui, Vec2, pos2, vec2,
 };
 
 use super::theme::*;
@@ -68,6 +68,16 @@ pub fn choice(ui: &mut Ui, height: f32, selected: bool) -> (Rect, Response) {
 
 pub fn paragraph(ui: &mut Ui, text: &str, font: FontId, color: Color32) {
     ui.add(Label::new(RichText::new(text).font(font).color(color)).wrap());
+}
+
+/// A tooltip beside a row of a list, where it hides none of the other rows.
+pub fn aside(row: &Response, side: RectAlign, contents: impl FnOnce(&mut Ui)) {
+    let mut tooltip = Tooltip::for_enabled(row).gap(2.0 * INSET);
+    tooltip.popup = tooltip.popup.align(side);
+    tooltip.show(|ui| {
+        ui.spacing_mut().item_spacing.y = 4.0;
+        contents(ui);
+    });
 }
 
 /// A turning arc, for something that is on its way.

@@ -1,12 +1,12 @@
 //! The list of engines, each with its state.
 
-use egui::{Align2, Color32, ScrollArea, Stroke, Ui, vec2};
+use egui::{Align2, Color32, RectAlign, ScrollArea, Stroke, Ui, vec2};
 use enginebay_api::Reason;
 use enginebay_lab::live::{EngineEntry, EngineState, Snapshot};
 
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{choice, heading, line, paragraph, put, put_pair, spinner};
+use crate::window::widgets::{aside, choice, heading, line, paragraph, put, put_pair, spinner};
 
 const ROW_HEIGHT: f32 = 28.0;
 /// The most of the panel's height that the list takes, so that the scenes keep some.
@@ -39,7 +39,8 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, commands: &mut Vec<Command>) {
                 }
                 let name = (entry.listing.name.as_str(), BODY, if is_active { BRIGHT } else { TEXT });
                 put_pair(ui, row.shrink2(vec2(18.0, 0.0)), name, (status, SMALL, color));
-                if response.on_hover_ui(|ui| details(ui, entry)).clicked() {
+                aside(&response, RectAlign::RIGHT_START, |ui| details(ui, entry));
+                if response.clicked() {
                     commands.push(Command::PickEngine(index));
                 }
             }

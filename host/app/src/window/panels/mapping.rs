@@ -1,12 +1,12 @@
 //! The active engine's mapping table: what it calls each concept and feature, and how well it has it.
 
-use egui::{Align2, Color32, Rect, Response, Ui, vec2};
+use egui::{Align2, Color32, Rect, RectAlign, Response, Ui, vec2};
 use enginebay_api::{Description, Feature, Support};
 use enginebay_lab::live::Snapshot;
 use enginebay_world::Need;
 
 use crate::window::theme::*;
-use crate::window::widgets::{INSET, heading, line, paragraph, put, strip, subheading};
+use crate::window::widgets::{INSET, aside, heading, line, paragraph, put, strip, subheading};
 
 const ROW_HEIGHT: f32 = 18.0;
 /// Pixels from the start of a row to the host's word, and to the engine's.
@@ -61,7 +61,7 @@ fn feature(ui: &mut Ui, engine: &Description, feature: Feature, need: Option<&Ne
     }
     explain(response, feature.name(), term, |ui| {
         paragraph(ui, feature.meaning(), SMALL, TEXT);
-        paragraph(ui, &format!("{} in {}.", support.name(), engine.name), SMALL, color_of(support));
+        paragraph(ui, &format!("In {}: {}", engine.name, support.name()), SMALL, color_of(support));
         match need {
             Some(Need { first, count: 1 }) => paragraph(ui, &format!("Used by {first}."), SMALL, WEAK),
             Some(Need { first, count }) => {
@@ -88,7 +88,7 @@ fn words(ui: &Ui, row: Rect, name: (&str, Color32), term: (&str, Color32)) {
 
 /// A tooltip that has the row's words in full.
 fn explain(response: Response, name: &str, term: &str, more: impl FnOnce(&mut Ui)) {
-    response.on_hover_ui(|ui| {
+    aside(&response, RectAlign::LEFT_START, |ui| {
         paragraph(ui, name, BODY, BRIGHT);
         if !term.is_empty() {
             paragraph(ui, term, FIGURES, ACCENT);

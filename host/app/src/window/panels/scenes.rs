@@ -1,11 +1,11 @@
 //! The list of scenes, by folder, with its filter.
 
-use egui::{Align2, Id, Key, Margin, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align2, Id, Key, Margin, RectAlign, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::window::command::Command;
 use crate::window::library::Library;
 use crate::window::theme::*;
-use crate::window::widgets::{choice, heading, line, paragraph, put, spinner, strip, subheading};
+use crate::window::widgets::{aside, choice, heading, line, paragraph, put, spinner, strip, subheading};
 
 const ROW_HEIGHT: f32 = 24.0;
 
@@ -23,8 +23,8 @@ impl SceneList {
     }
 
     pub fn show(&mut self, ui: &mut Ui, library: &Library, commands: &mut Vec<Command>) {
-        heading(ui, "Scenes", "");
-        let edit = TextEdit::singleline(&mut self.filter).id(Id::unique("filter")).hint_text("Filter  ( / )");
+        heading(ui, "Scenes", "/ to filter");
+        let edit = TextEdit::singleline(&mut self.filter).id(Id::unique("filter")).hint_text("Filter…");
         let response = ui.add(edit.margin(Margin::symmetric(8, 5)).desired_width(f32::INFINITY));
         if std::mem::take(&mut self.wants_focus) {
             response.request_focus();
@@ -61,7 +61,7 @@ impl SceneList {
             if is_chosen && self.revealed.replace(index) != Some(index) {
                 ui.scroll_to_rect(row.expand2(vec2(0.0, ROW_HEIGHT)), None);
             }
-            let response = response.on_hover_ui(|ui| {
+            aside(&response, RectAlign::RIGHT_START, |ui| {
                 paragraph(ui, &entry.title, BODY, BRIGHT);
                 if !entry.description.is_empty() {
                     paragraph(ui, &entry.description, SMALL, TEXT);
