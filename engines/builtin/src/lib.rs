@@ -1,1 +1,88 @@
-//! Engine Bay's built-in 2D physics engine.
+//! Engine Bay's own engine: the default, and the fallback for every other, so it has every structure.
+//!
+//! `step.rs` shows a whole step, with a module for each phase. Results do not depend on the SIMD width or the
+//! machine: there is no fused multiply-add, no library trigonometry, and no order that comes from an address.
+//!
+//! The solver follows Erin Catto's *soft step* (soft constraints over warm-started substeps, each followed by a
+//! rigid pass, on a coloured graph), and reusing a manifold while its pair has barely moved is his idea too.
+//!
+//! This crate knows the ABI's types and nothing of the host.
+
+#![forbid(unsafe_code)]
+
+mod apply;
+mod body;
+mod broad;
+mod contact;
+mod continuous;
+mod description;
+mod joint;
+mod lanes;
+mod math;
+mod narrow;
+mod pairs;
+mod report;
+mod sensor;
+mod shape;
+mod sleep;
+mod solver;
+mod step;
+mod table;
+
+use enginebay_api::{
+    Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, WorldSettings,
+};
+
+/// The built-in engine.
+pub struct Builtin {
+    settings: WorldSettings,
+    bodies: body::Bodies,
+    shapes: shape::Shapes,
+    joints: table::Table<table::JointIx, joint::Joint>,
+    broad: broad::BroadPhase,
+    pairs: pairs::Pairs,
+    islands: sleep::Islands,
+    solver: solver::Solver,
+    timings: step::Timings,
+}
+
+impl Plugin for Builtin {
+    fn describe() -> Result<Description> {
+        Ok(description::describe())
+    }
+
+    fn create(config: &Config) -> Result<Self> {
+        Ok(Builtin {
+            settings: WorldSettings::default(),
+            bodies: Default::default(),
+            shapes: Default::default(),
+            joints: Default::default(),
+            broad: Default::default(),
+            pairs: Default::default(),
+            islands: Default::default(),
+            solver: solver::Solver::new(description::tuning(config)),
+            timings: Default::default(),
+        })
+    }
+}
+
+impl Engine for Builtin {
+    fn apply(&mut self, batch: &Batch) -> Result {
+        self.take_batch(batch);
+        Ok(())
+    }
+
+    fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
+        self.advance(request, output);
+        Ok(())
+    }
+
+    fn statistics(&mut self) -> Result<Vec<Statistic>> {
+        let counts = [
+            Statistic::count("pairs", self.pairs.contacts.len()),
+            Statistic::count("contacts", self.pairs.contacts.iter().filter(|c| c.is_active()).count()),
+            Statistic::count("SIMD lanes", self.solver.lanes()),
+        ];
+        Ok(counts.into_iter().chain(self.timings.statistics()).collect())
+    }
+}

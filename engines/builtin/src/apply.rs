@@ -1,0 +1,219 @@
+//! Taking the host's batch of changes.
+
+use enginebay_api::{Batch, BodyChange, BodyDef, BodyKind, JointDef, Push, ShapeDef, Vec2};
+
+use crate::Builtin;
+use crate::body::{Body, Motion};
+use crate::joint::Joint;
+use crate::table::{BodyIx, JointIx, ShapeIx};
+
+impl Builtin {
+    pub(crate) fn take_batch(&mut self, batch: &Batch) {
+        let before = std::mem::replace(&mut self.settings, batch.world);
+        self.pairs.ledger.host_listens = batch.world.touches.is_on();
+        if before.sleep.is_on() && !batch.world.sleep.is_on() {
+            (0..self.bodies.table.all().len() as u32).for_each(|index| self.wake(BodyIx(index)));
+        }
+
+        batch.removed_joints.iter().for_each(|&id| self.remove_joint(id.into()));
+        batch.removed_bodies.iter().for_each(|&id| self.wake_around(id.into()));
+        batch.removed_bodies.iter().for_each(|&id| self.remove_body(id.into()));
+        // Before their indices can name other shapes.
+        self.settle_outdated();
+
+        batch.added_bodies.iter().for_each(|def| self.add_body(def, batch.shapes_of(def)));
+        // Waking searches the grid, so all of it comes before anything moves there.
+        for change in batch.changed_bodies.iter().filter(|change| !change.state.asleep.is_on()) {
+            self.wake_around(change.state.id.into());
+        }
+        batch.changed_bodies.iter().for_each(|change| self.change_body(change));
+        // A static body takes no step in which to run into the sleepers where it now stands.
+        for change in batch.changed_bodies.iter().filter(|change| change.properties.kind == BodyKind::STATIC)
+        {
+            self.wake_around(change.state.id.into());
+        }
+        for change in batch.changed_shapes {
+            self.wake_around(self.shapes.table[change.id.into()].body);
+            self.shapes.details[change.id.into()].surface = change.surface;
+            self.outdate(change.id.into());
+        }
+        batch.added_joints.iter().for_each(|def| self.add_joint(def));
+        for def in batch.changed_joints {
+            self.joints[def.id.into()].def = *def;
+            self.wake_ends(def.id.into());
+        }
+        self.settle_outdated();
+
+        for push in batch.impulses {
+            if let Some((body, motion)) = self.pushed(push) {
+                motion.velocity += push.linear * body.inverse_mass;
+                motion.spin += push.angular * body.inverse_inertia;
+            }
+        }
+        for push in batch.forces {
+            if let Some((body, _)) = self.pushed(push) {
+                body.force += push.linear;
+                body.torque += push.angular;
+            }
+        }
+    }
+
+    fn add_body(&mut self, def: &BodyDef, shapes: &[ShapeDef]) {
+        let index = def.state.id.into();
+        let mut body = Body { id: def.state.id, thickness: f32::INFINITY, ..Body::default() };
+        body.set_properties(def.properties);
+        for shape in shapes.iter().rev() {
+            let shape_index = shape.id.into();
+            self.shapes.put(shape, index, body.first_shape.replace(shape_index));
+            self.broad.admit(shape_index);
+            body.reach = body.reach.max(self.shapes.table[shape_index].swing + shape.radius);
+            body.thickness = body.thickness.min(self.shapes.details[shape_index].inner_radius);
+        }
+        let awake = body.can_move() && !(def.state.asleep.is_on() && self.settings.sleep.is_on());
+        self.bodies.table.put(index, body);
+        self.bodies.motions.put(index, Motion::default());
+        self.bodies.set_state(&def.state);
+        if awake {
+            self.bodies.join_awake(index);
+        }
+        if def.properties.enabled.is_on() {
+            self.cover(index, 0.0);
+        }
+    }
+
+    fn remove_body(&mut self, index: BodyIx) {
+        self.withdraw(index);
+        self.bodies.table[index].properties.enabled = false.into();
+    }
+
+    /// Takes a body out of the awake list and the broad phase, and outdates its pairs.
+    fn withdraw(&mut self, index: BodyIx) {
+        self.bodies.leave_awake(index);
+        let mut next = self.bodies.table[index].first_shape;
+        while let Some(shape) = next {
+            self.outdate(shape);
+            self.broad.withdraw(shape);
+            next = self.shapes.details[shape].next;
+        }
+    }
+
+    fn change_body(&mut self, &BodyChange { state, properties, state_changed, .. }: &BodyChange) {
+        let index = state.id.into();
+        let old = self.bodies.table[index].properties;
+        let is_another = old.kind != properties.kind || old.enabled.is_on() != properties.enabled.is_on();
+        if is_another {
+            self.wake(index);
+            self.withdraw(index);
+        }
+        self.bodies.table[index].set_properties(properties);
+        self.bodies.table[index].calm_time = 0.0;
+        if state_changed.is_on() {
+            self.bodies.set_state(&state);
+        }
+        if properties.fixed_rotation.is_on() {
+            self.bodies.motions[index].spin = 0.0;
+        }
+        if !state.asleep.is_on() {
+            self.wake(index);
+        }
+        if properties.enabled.is_on() {
+            self.cover(index, 0.0);
+        }
+    }
+
+    fn add_joint(&mut self, def: &JointDef) {
+        let (index, joint) = (def.id.into(), Joint { def: *def, ..Joint::default() });
+        self.joints.put(index, joint);
+        joint.bodies().for_each(|body| self.bodies.table[body].joints.push(index));
+        // Half a joint cannot sleep.
+        if joint.bodies().any(|body| self.bodies.motions[body].is_awake()) {
+            self.wake_ends(index);
+        }
+        self.refilter(index);
+    }
+
+    fn remove_joint(&mut self, index: JointIx) {
+        self.wake_ends(index);
+        for body in self.joints[index].bodies() {
+            self.bodies.table[body].joints.retain(|&other| other != index);
+        }
+        self.refilter(index);
+    }
+
+    fn wake_ends(&mut self, index: JointIx) {
+        for body in self.joints[index].bodies() {
+            if self.bodies.table[body].is_dynamic() {
+                self.rouse(body);
+            }
+        }
+    }
+
+    /// After a joint that forbids collision has come or gone, has the pairs of one of its bodies found afresh.
+    fn refilter(&mut self, index: JointIx) {
+        let joint = self.joints[index];
+        let has_pairs =
+            |&body: &BodyIx| self.bodies.table[body].is_dynamic() && self.bodies.motions[body].is_awake();
+        let body =
+            joint.bodies().find(has_pairs).filter(|_| joint.a().is_some() && !joint.def.collide.is_on());
+        let mut next = body.and_then(|body| self.bodies.table[body].first_shape);
+        while let Some(shape) = next {
+            self.outdate(shape);
+            next = self.shapes.details[shape].next;
+        }
+    }
+
+    fn outdate(&mut self, shape: ShapeIx) {
+        self.shapes.details[shape].outdated = true;
+        self.pairs.outdated.push(shape);
+    }
+
+    fn settle_outdated(&mut self) {
+        if !self.pairs.outdated.is_empty() {
+            self.drop_outdated_pairs();
+        }
+        for shape in self.pairs.outdated.drain(..) {
+            self.shapes.details[shape].outdated = false;
+            self.broad.renew(shape);
+        }
+    }
+
+    /// The body that a push acts on, unless it sleeps through it.
+    fn pushed(&mut self, push: &Push) -> Option<(&mut Body, &mut Motion)> {
+        let index = push.body.into();
+        if push.wake.is_on()
+            && (push.linear != Vec2::ZERO || push.angular != 0.0 || self.bodies.is_asleep(index))
+        {
+            self.rouse(index);
+        }
+        let motion = &mut self.bodies.motions[index];
+        motion.is_awake().then(|| (&mut self.bodies.table[index], motion))
+    }
+
+    /// Wakes a body, or keeps it awake a while longer.
+    fn rouse(&mut self, index: BodyIx) {
+        self.wake(index);
+        self.bodies.table[index].calm_time = 0.0;
+    }
+
+    /// Wakes a body and whatever may rest on it. A dynamic body's island holds all that; any other's does not.
+    fn wake_around(&mut self, index: BodyIx) {
+        self.wake(index);
+        if self.bodies.table[index].is_dynamic() {
+            return;
+        }
+        self.broad.refresh();
+        let mut found = std::mem::take(&mut self.pairs.found);
+        let mut next = self.bodies.table[index].first_shape;
+        while let Some(shape) = next {
+            self.broad.search(self.broad.fat(shape), &mut found);
+            for &neighbour in found.shapes() {
+                self.wake(self.shapes.table[neighbour].body);
+            }
+            next = self.shapes.details[shape].next;
+        }
+        self.pairs.found = found;
+        for place in 0..self.bodies.table[index].joints.len() {
+            self.wake_ends(self.bodies.table[index].joints[place]);
+        }
+    }
+}

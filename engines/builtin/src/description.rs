@@ -1,0 +1,50 @@
+//! What the engine claims, what it calls things, and what may be tuned.
+
+use enginebay_api::{Config, Description, Feature};
+
+use crate::lanes::level_of_at_most;
+use crate::solver::Tuning;
+
+const WIDTHS: [(&str, usize); 3] = [("16", 16), ("8", 8), ("4", 4)];
+
+pub fn describe() -> Description {
+    let summary = "Engine Bay's own: predicted contacts and soft substeps on SIMD lanes";
+    let description = Description::new("Built-in", env!("CARGO_PKG_VERSION"), summary)
+        .concept("world", "Builtin")
+        .concept("body", "Body")
+        .concept("broad phase", "hash grid")
+        .concept("step", "substeps")
+        .concept("teardown", "drop")
+        .integer("substeps", 4, 1..=64, "Solver substeps a tick; more make everything stiffer")
+        .choice("lanes", &WIDTHS.map(|(name, _)| name), "The most SIMD lanes to use; results are the same");
+    let claims = Feature::ALL.iter().filter_map(|&feature| Some((feature, term(feature)?)));
+    claims.fold(description, |description, (feature, term)| description.native(feature, term))
+}
+
+fn term(feature: Feature) -> Option<&'static str> {
+    use Feature::*;
+    Some(match feature {
+        Circle => "Shape",
+        Polygon | RoundedPolygon | Capsule | Segment => "Hull",
+        Compound | Kinematic | Rotation | Damping | GravityScale | FixedRotation => "Body",
+        Sensor => "Overlap",
+        FilterMask | FilterGroup | Friction | Restitution => "Surface",
+        Distance => "Rod",
+        DistanceLimit | DistanceSpring | DistanceMotor => "Tether",
+        Revolute | RevoluteLimit | RevoluteSpring | RevoluteMotor | WeldSpring => "Hinge",
+        Prismatic | PrismaticLimit | PrismaticSpring | PrismaticMotor => "Slider",
+        Weld => "Weld",
+        Wheel | WheelLimit | WheelSpring | WheelMotor => "Wheel",
+        BounceThreshold => "Impacts",
+        Sleep => "Island",
+        ContinuousStatic | ContinuousBullet => "prediction, sweep",
+        ContactEvents | ContactPoints => "Contact",
+        JointReactions => "Joint",
+        _ => return None,
+    })
+}
+
+pub fn tuning(config: &Config) -> Tuning {
+    let (_, lanes) = WIDTHS[config.get("lanes") as usize];
+    Tuning { substeps: config.get("substeps") as u32, level: level_of_at_most(lanes) }
+}

@@ -1,0 +1,167 @@
+//! Islands of resting bodies fall asleep together, and cost nothing until one of them is woken.
+//!
+//! Islands are not kept up while bodies are awake. They are worked out by union-find now and then, and only
+//! when some body has been calm for long enough to make that worth doing.
+
+use enginebay_api::{BodyState, Vec2};
+
+use crate::Builtin;
+use crate::body::Slot;
+use crate::contact::Contact;
+use crate::table::BodyIx;
+
+/// Metres a second: a body whose every point is slower than this is calm.
+pub const CALM_SPEED: f32 = 0.04;
+/// Seconds for which all of an island must be calm.
+const CALM_TIME: f32 = 0.5;
+/// Seconds between looks for islands that can sleep.
+const LOOK_PERIOD: f32 = 0.1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct IslandIx(u32);
+
+#[derive(Default)]
+struct Island {
+    bodies: Vec<BodyIx>,
+    /// With their impulses, so that a stack wakes as it stood.
+    contacts: Vec<Contact>,
+}
+
+#[derive(Default)]
+pub struct Islands {
+    all: Vec<Island>,
+    /// Islands that have woken, kept for their memory.
+    spare: Vec<IslandIx>,
+    since_look: f32,
+    forest: Forest,
+    pending: Vec<BodyIx>,
+}
+
+/// Disjoint sets of slots. The set of [`Slot::STILL`] gathers everything that must stay awake.
+#[derive(Default)]
+struct Forest {
+    parents: Vec<u32>,
+}
+
+impl Forest {
+    fn root(&mut self, Slot(mut node): Slot) -> Slot {
+        while self.parents[node as usize] != node {
+            let grandparent = self.parents[self.parents[node as usize] as usize];
+            self.parents[node as usize] = grandparent;
+            node = grandparent;
+        }
+        Slot(node)
+    }
+
+    /// The lower root stays the root.
+    fn unite(&mut self, a: Slot, b: Slot) {
+        let (a, b) = (self.root(a).0, self.root(b).0);
+        self.parents[a.max(b) as usize] = a.min(b);
+    }
+}
+
+impl Builtin {
+    /// Wakes a sleeping body with its island, and whatever is jointed to them.
+    pub(crate) fn wake(&mut self, first: BodyIx) {
+        self.islands.pending.push(first);
+        while let Some(index) = self.islands.pending.pop() {
+            if !self.bodies.is_asleep(index) {
+                continue;
+            }
+            if let Some(island_index) = self.bodies.table[index].island {
+                let island = &mut self.islands.all[island_index.0 as usize];
+                self.pairs.contacts.append(&mut island.contacts);
+                island.bodies.iter().for_each(|&member| self.bodies.table[member].island = None);
+                self.islands.pending.extend(island.bodies.drain(..).rev());
+                self.islands.spare.push(island_index);
+                continue;
+            }
+            self.bodies.join_awake(index);
+            let body = &self.bodies.table[index];
+            self.shapes.list(body.first_shape).for_each(|shape| self.broad.renew(shape));
+            let partners = body.joints.iter().filter_map(|&joint| self.joints[joint].other(index));
+            self.islands.pending.extend(partners.filter(|&other| self.bodies.table[other].is_dynamic()));
+        }
+    }
+
+    /// Puts to sleep the islands that have been calm for long enough, and corrects their reported `states`.
+    pub(crate) fn lull(&mut self, dt: f32, states: &mut [BodyState]) {
+        self.islands.since_look += dt;
+        if self.islands.since_look < LOOK_PERIOD || !self.settings.sleep.is_on() {
+            return;
+        }
+        self.islands.since_look = 0.0;
+        if self.bodies.awake.iter().all(|&index| self.bodies.table[index].calm_time < CALM_TIME) {
+            return;
+        }
+        self.find_islands();
+
+        // A root is the lowest slot of its set, so it comes first and opens the island.
+        let Islands { all, spare, forest, pending: sleepers, .. } = &mut self.islands;
+        for (&index, slot) in self.bodies.awake.iter().zip((1..).map(Slot)) {
+            let root = forest.root(slot);
+            if root == Slot::STILL {
+                continue;
+            }
+            let opened = self.bodies.table[self.bodies.awake[root.index() - 1]].island;
+            let island = opened.or_else(|| spare.pop()).unwrap_or_else(|| {
+                all.push(Island::default());
+                IslandIx(all.len() as u32 - 1)
+            });
+            all[island.0 as usize].bodies.push(index);
+            self.bodies.table[index].island = Some(island);
+            sleepers.push(index);
+            let state = &mut states[slot.index() - 1];
+            (state.velocity, state.spin, state.asleep) = (Vec2::ZERO, 0.0, true.into());
+        }
+        if sleepers.is_empty() {
+            return;
+        }
+        for index in sleepers.drain(..).rev() {
+            self.bodies.leave_awake(index);
+            let motion = &mut self.bodies.motions[index];
+            (motion.velocity, motion.spin) = (Vec2::ZERO, 0.0);
+        }
+        self.pairs.contacts.retain(|contact| {
+            let dynamic =
+                contact.bodies.iter().map(|&index| &self.bodies.table[index]).find(|body| body.is_dynamic());
+            let island = dynamic.and_then(|body| body.island).filter(|_| contact.is_active());
+            island.inspect(|island| all[island.0 as usize].contacts.push(*contact)).is_none()
+        });
+    }
+
+    fn find_islands(&mut self) {
+        let (forest, bodies) = (&mut self.islands.forest, &self.bodies);
+        let is_calm = |index: BodyIx| bodies.table[index].calm_time >= CALM_TIME;
+        forest.parents.clear();
+        forest.parents.push(0);
+        forest
+            .parents
+            .extend(bodies.awake.iter().zip(1..).map(|(&index, slot)| if is_calm(index) { slot } else { 0 }));
+
+        // A kinematic body at rest links nothing, as a static one does not. A moving one keeps its partners awake.
+        let node = |index: BodyIx| {
+            let motion = &bodies.motions[index];
+            (motion.is_awake() && (bodies.table[index].is_dynamic() || !is_calm(index)))
+                .then_some(motion.slot)
+        };
+        for contact in self.pairs.contacts.iter().filter(|contact| contact.is_active()) {
+            if let [Some(a), Some(b)] = contact.bodies.map(node) {
+                forest.unite(a, b);
+            }
+        }
+        for &index in &bodies.awake {
+            let Some(own) = node(index) else { continue };
+            for joint in bodies.table[index].joints.iter().map(|&joint| &self.joints[joint]) {
+                // A motor may turn more slowly than the calm speed, and must not be frozen for it.
+                let motor = &joint.def.motor;
+                let driven = motor.enabled.is_on() && motor.speed != 0.0 && motor.max_force > 0.0;
+                if let Some(other) =
+                    if driven { Some(Slot::STILL) } else { joint.other(index).and_then(node) }
+                {
+                    forest.unite(own, other);
+                }
+            }
+        }
+    }
+}

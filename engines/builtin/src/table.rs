@@ -1,0 +1,69 @@
+//! Arrays indexed by the host's own dense ids, with an index type for each kind of thing.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use enginebay_api::{BodyId, JointId, ShapeId};
+
+macro_rules! indices {
+    ($($Ix:ident from $Id:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $Ix(pub u32);
+
+        impl From<$Id> for $Ix {
+            fn from(id: $Id) -> Self {
+                $Ix(id.index)
+            }
+        }
+
+        impl From<$Ix> for usize {
+            #[inline]
+            fn from(index: $Ix) -> usize {
+                index.0 as usize
+            }
+        }
+    )*};
+}
+
+indices!(BodyIx from BodyId, ShapeIx from ShapeId, JointIx from JointId);
+
+pub struct Table<Ix, T> {
+    items: Vec<T>,
+    index: PhantomData<Ix>,
+}
+
+impl<Ix: Into<usize>, T: Default> Table<Ix, T> {
+    /// Stores an item, growing the table as far as it takes.
+    pub fn put(&mut self, index: Ix, item: T) {
+        let index = index.into();
+        if index >= self.items.len() {
+            self.items.resize_with(index + 1, T::default);
+        }
+        self.items[index] = item;
+    }
+
+    pub fn all(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<Ix, T> Default for Table<Ix, T> {
+    fn default() -> Self {
+        Table { items: Vec::new(), index: PhantomData }
+    }
+}
+
+impl<Ix: Into<usize>, T> Index<Ix> for Table<Ix, T> {
+    type Output = T;
+    #[inline]
+    fn index(&self, index: Ix) -> &T {
+        &self.items[index.into()]
+    }
+}
+
+impl<Ix: Into<usize>, T> IndexMut<Ix> for Table<Ix, T> {
+    #[inline]
+    fn index_mut(&mut self, index: Ix) -> &mut T {
+        &mut self.items[index.into()]
+    }
+}
