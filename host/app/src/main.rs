@@ -3,6 +3,7 @@
 //! This crate is the command line and the window, and only presents what the lab does. It knows no engine.
 
 mod cli;
+mod window;
 
 fn main() -> std::process::ExitCode {
     enginebay_loader::run_worker_if_asked();

@@ -97,9 +97,17 @@ impl Catalogue {
         linked.chain(files.into_iter().map(Listing::from).zip(probed)).collect()
     }
 
+    /// The plugin's file that a name or a path means. Cargo writes `my-engine` as `my_engine`, so that counts too.
+    pub fn file(&self, name_or_path: &str) -> Result<PluginFile> {
+        self.search.resolve(name_or_path).or_else(|failure| {
+            let as_cargo_writes_it = name_or_path.replace('-', "_");
+            self.files().into_iter().find(|file| file.name == as_cargo_writes_it).ok_or(failure)
+        })
+    }
+
     /// What a name or a path stands for.
     pub fn identify(&self, spec: &EngineSpec) -> Listing {
-        let file = self.search.resolve(&spec.name).ok().filter(|_| self.find_linked(&spec.name).is_none());
+        let file = self.file(&spec.name).ok().filter(|_| self.find_linked(&spec.name).is_none());
         file.map_or_else(|| Listing { name: spec.name.clone(), path: None }, Listing::from)
     }
 
@@ -175,7 +183,7 @@ impl Catalogue {
         if let Some(failure) = lock(&self.shelf).unreported.remove(name_or_path) {
             return Err(failure);
         }
-        let file = self.search.resolve(name_or_path)?;
+        let file = self.file(name_or_path)?;
         let kept = lock(&self.shelf).loaded.get(&file.path).cloned();
         let source = match kept.filter(|source| source.is_alive() && !source.is_outdated()) {
             Some(source) => source,

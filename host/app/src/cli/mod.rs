@@ -2,6 +2,7 @@
 
 mod bench;
 mod engines;
+mod new;
 mod options;
 mod pin;
 mod run;
@@ -10,12 +11,10 @@ mod terminal;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::{fmt, io};
 
 use anyhow::ensure;
 use clap::{Parser, Subcommand};
-use enginebay_lab::live::Live;
 use enginebay_lab::{BadSetting, EngineSpec, Tuning};
 use enginebay_scene::SceneError;
 use serde_json::json;
@@ -61,6 +60,7 @@ enum Command {
     Scenes,
     Run(run::Args),
     Bench(bench::Args),
+    New(new::Args),
     Pin(pin::Args),
 }
 
@@ -94,16 +94,18 @@ fn dispatch(Cli { command, scene, engine, options }: &Cli) -> anyhow::Result<Exi
         Command::Scenes => scenes::list(options),
         Command::Run(args) => run::run(args, options),
         Command::Bench(args) => bench::run(args, options),
+        Command::New(args) => new::run(args, options),
         Command::Pin(args) => pin::run(args, options),
     }
 }
 
 fn open_window(scene: Option<&PathBuf>, engine: EngineSpec, options: &Options) -> anyhow::Result<ExitCode> {
     ensure!(!options.json, Usage("the window prints no JSON: try `enginebay run SCENE --json`".into()));
-    let scene = scenes::open(scene.map_or(enginebay_scenes::opening().name.as_ref(), PathBuf::as_path))?;
+    let origin = scene.map_or(enginebay_scenes::opening().name.as_ref(), PathBuf::as_path);
+    let scene = scenes::open(origin)?;
     let catalogue = options.catalogue_with(Tuning { spare_cores: 1, ..options.tuning() });
     catalogue.check_settings(std::slice::from_ref(&engine))?;
-    let _live = Live::start(catalogue, Arc::new(scene), &engine, options.fallback());
+    crate::window::open(catalogue, scene, origin, &engine, options.fallback())?;
     Ok(ExitCode::SUCCESS)
 }
 

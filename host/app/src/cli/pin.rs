@@ -25,7 +25,7 @@ pub fn run(Args { engine }: &Args, options: &Options) -> anyhow::Result<ExitCode
     if catalogue.list().iter().any(|listing| listing.name == *engine && listing.path.is_none()) {
         return Err(Usage(format!("{engine} is part of the program, and has no file to pin")).into());
     }
-    let file = catalogue.search_path().resolve(engine)?;
+    let file = catalogue.file(engine)?;
     let (pin, integrity) =
         enginebay_loader::write_pin(&file.path).with_context(|| format!("cannot pin {engine}"))?;
     if options.json {

@@ -1,0 +1,1 @@
+../../../../engines/tiny-c/tiny.c
