@@ -10,12 +10,21 @@
 //! This crate knows no scene and no world. It bounds the lengths of what a plugin returns and makes its texts
 //! safe to show; whether the ids are alive and the numbers finite is for the caller to check.
 
+mod capture;
+mod engine;
+mod fault;
+mod format;
 mod library;
 mod options;
 mod pin;
 mod plugin;
+mod private;
+mod protocol;
 mod search;
+mod session;
+mod sys;
 mod text;
+mod wait;
 mod watch;
 mod worker;
 

@@ -1,21 +1,49 @@
 //! A plugin that is loaded in a worker.
 
-use enginebay_api::{Config, Description, Engine, Failure, Reason, Result};
+use std::sync::{Arc, TryLockError};
+use std::{fmt, panic, thread};
 
+use enginebay_api::{Config, Description, Engine, Reason, Result};
+
+use crate::engine::{RemoteEngine, Seat};
+use crate::fault::{Fault, Task, about};
+use crate::protocol::{Options, Request, reply};
+use crate::session::Session;
+use crate::watch::Stamp;
 use crate::{Cancel, LoadOptions, PluginFile};
+
+/// Each probe holds about five descriptors, and macOS allows a process 256 unless told otherwise.
+const PROBES_AT_ONCE: usize = 32;
 
 /// A plugin that a worker has opened and validated. It is `Send` and `Sync`. The worker ends when this and
 /// its engine have both been dropped, or at the first failure of either.
+///
+/// Dropping an engine begins its `destroy` and returns. Dropping the last hold on the worker gives that
+/// `destroy` 0.2 s to finish.
 pub struct LoadedPlugin {
     file: PluginFile,
+    stamp: Stamp,
+    options: LoadOptions,
+    cancel: Cancel,
     description: Description,
+    seat: Arc<Seat>,
 }
 
 impl LoadedPlugin {
     /// Checks the file, starts a worker, and has it validate and describe the plugin.
-    pub fn load(file: &PluginFile, options: &LoadOptions, _cancel: &Cancel) -> Result<LoadedPlugin> {
-        crate::pin::check(&file.path, &crate::library::read(&file.path)?, options.require_pins)?;
-        Err(Failure::new(Reason::LoadFailed, "this build has no worker"))
+    pub fn load(file: &PluginFile, options: &LoadOptions, cancel: &Cancel) -> Result<LoadedPlugin> {
+        // Taken first, so that a write during the load counts as a change.
+        let stamp = Stamp::of(&file.path);
+        let mut session = Session::start(&file.path, options, cancel)?;
+        let limit = options.load_timeout;
+        session.call(Task::Open, limit, &Request::Open, reply::nothing)?;
+        session.call(Task::Validate, limit, &Request::Validate, reply::nothing)?;
+        let description = session.call(Task::Describe, limit, &Request::Describe, reply::description)?;
+        if let Some(flaw) = reply::flaw(&description) {
+            return Err(session.fail(Task::Describe, Fault::Nonsense(flaw)));
+        }
+        let (file, options, cancel) = (file.clone(), options.clone(), cancel.clone());
+        Ok(LoadedPlugin { file, stamp, options, cancel, description, seat: Seat::new(session) })
     }
 
     /// The file that was loaded.
@@ -29,29 +57,86 @@ impl LoadedPlugin {
     }
 
     /// Makes an engine with an empty world; `config.folder` is filled in here. If the plugin has slow work to
-    /// do first, `on_setup` is told what. While an earlier engine lives, the new one gets a worker of its own.
-    pub fn create(&self, _config: &Config, _on_setup: impl FnMut(&str)) -> Result<Box<dyn Engine + Send>> {
-        Err(Failure::new(Reason::LoadFailed, "this build has no worker"))
+    /// do first, `on_setup` is told what. While an earlier engine lives, the new one gets a worker of its own,
+    /// by a second load of the file.
+    pub fn create(&self, config: &Config, mut on_setup: impl FnMut(&str)) -> Result<Box<dyn Engine + Send>> {
+        let Some(engine) = RemoteEngine::take(&self.seat, self.options.step_timeout) else {
+            return self.load_twin()?.create(config, on_setup);
+        };
+        let LoadOptions { load_timeout, setup_timeout, .. } = self.options;
+        let options = self.options_for(config);
+        let pending = Request::PendingSetup(options.clone());
+        let work = self.seat.session().call(Task::Create, load_timeout, &pending, |from| from.line())?;
+        if !work.is_empty() {
+            on_setup(&work);
+            let set_up = Request::SetUp(options.clone());
+            self.seat.session().call(Task::SetUp, setup_timeout, &set_up, reply::nothing)?;
+        }
+        self.seat.session().call(Task::Create, load_timeout, &Request::Create(options), reply::nothing)?;
+        Ok(Box::new(engine))
     }
 
-    /// Waits for the `destroy` that dropping the last engine began, and reports a fault in it.
+    /// Waits for the `destroy` that dropping the last engine began, and reports a fault in it, or the earlier
+    /// failure that ended the worker.
     pub fn finish_teardown(&self) -> Result {
-        Ok(())
+        self.seat.session().finish_destroy()
     }
 
     /// Whether the worker can still create engines. If not, load the plugin again. This never blocks.
     pub fn is_alive(&self) -> bool {
-        false
+        !self.cancel.is_cancelled()
+            && match self.seat.session.try_lock() {
+                Ok(mut session) => session.is_alive(),
+                Err(error) => matches!(error, TryLockError::WouldBlock),
+            }
     }
 
-    /// Whether another file has taken the place of the one that was loaded. A deleted file has not changed.
+    /// Whether the file or its pin has been written to since the load. A deleted file has not changed.
     pub fn file_has_changed(&self) -> bool {
-        false
+        let now = Stamp::of(&self.file.path);
+        now.exists() && now != self.stamp
+    }
+
+    fn load_twin(&self) -> Result<LoadedPlugin> {
+        let twin = LoadedPlugin::load(&self.file, &self.options, &self.cancel)?;
+        if twin.description != self.description {
+            let cause = "has been replaced by another engine since it was loaded. Load it again.";
+            return Err(about(&self.file.path, Reason::LoadFailed, cause));
+        }
+        Ok(twin)
+    }
+
+    /// Settings are matched by name, so the plugin gets one value for each that it declared, whatever build
+    /// the configuration was made for.
+    fn options_for(&self, config: &Config) -> Options {
+        let given = |name: &str| config.settings.iter().find(|(key, _)| key == name).map(|&(_, value)| value);
+        let folder = self.file.path.parent().unwrap_or(&self.file.path);
+        Options {
+            folder: folder.as_os_str().as_encoded_bytes().to_vec(),
+            threads: config.threads.max(1),
+            settings: self.description.settings.iter().map(|s| given(&s.name).unwrap_or(s.default)).collect(),
+        }
+    }
+}
+
+impl fmt::Debug for LoadedPlugin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("LoadedPlugin").field("file", &self.file).finish_non_exhaustive()
     }
 }
 
 /// Loads and describes the files side by side, and returns the results in their order. A support library
 /// gives [`Reason::NoEntryPoint`].
 pub fn probe_all(files: &[PluginFile], options: &LoadOptions, cancel: &Cancel) -> Vec<Result<Description>> {
-    files.iter().map(|file| Ok(LoadedPlugin::load(file, options, cancel)?.description)).collect()
+    let probe =
+        |file: &PluginFile| LoadedPlugin::load(file, options, cancel).map(|plugin| plugin.description);
+    let probe_together = |files: &[PluginFile]| {
+        thread::scope(|scope| {
+            let probes: Vec<_> = files.iter().map(|file| scope.spawn(move || probe(file))).collect();
+            let results =
+                probes.into_iter().map(|probe| probe.join().unwrap_or_else(|p| panic::resume_unwind(p)));
+            results.collect::<Vec<_>>()
+        })
+    };
+    files.chunks(PROBES_AT_ONCE).flat_map(probe_together).collect()
 }

@@ -1,0 +1,119 @@
+//! What the host asks. Each variant names the body of its reply, which [`reply`](super::reply) reads.
+
+use enginebay_api::{Batch, Grab, StepRequest};
+
+use super::wire::{Malformed, Reader, Writer};
+
+/// A `Config` as the plugin will see it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub folder: Vec<u8>,
+    pub threads: u32,
+    pub settings: Vec<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request<'a> {
+    /// Opens the library, which runs its constructors. No body.
+    Open,
+    /// Calls the entry point and checks the tables. No body.
+    Validate,
+    /// The description.
+    Describe,
+    /// A text, which is empty if there is no work to do.
+    PendingSetup(Options),
+    /// No body.
+    SetUp(Options),
+    /// No body.
+    Create(Options),
+    /// No body.
+    Apply(Batch<'a>),
+    /// Applies the batch, if any, and steps. The time and the output.
+    Step(Option<Batch<'a>>, StepRequest),
+    /// A flag: whether the engine takes over the dragging.
+    Grab(Option<Grab>),
+    /// The statistics.
+    Statistics,
+    /// Destroys the engine, if there is one. No body.
+    Destroy,
+}
+
+impl<'a> Request<'a> {
+    pub fn write(&self, out: &mut Writer) {
+        match self {
+            Request::Open => out.value(0u32),
+            Request::Validate => out.value(1u32),
+            Request::Describe => out.value(2u32),
+            Request::PendingSetup(options) => options.write(out.value(3u32)),
+            Request::SetUp(options) => options.write(out.value(4u32)),
+            Request::Create(options) => options.write(out.value(5u32)),
+            Request::Apply(batch) => write_batch(batch, out.value(6u32)),
+            Request::Step(None, step) => out.value(7u32).value(*step),
+            Request::Step(Some(batch), step) => write_batch(batch, out.value(8u32)).value(*step),
+            Request::Grab(grab) => out.value(9u32).list(grab.as_slice()),
+            Request::Statistics => out.value(10u32),
+            Request::Destroy => out.value(11u32),
+        };
+    }
+
+    pub fn read(mut from: Reader<'a>) -> Result<Request<'a>, Malformed> {
+        let request = match from.value::<u32>()? {
+            0 => Request::Open,
+            1 => Request::Validate,
+            2 => Request::Describe,
+            3 => Request::PendingSetup(Options::read(&mut from)?),
+            4 => Request::SetUp(Options::read(&mut from)?),
+            5 => Request::Create(Options::read(&mut from)?),
+            6 => Request::Apply(read_batch(&mut from)?),
+            7 => Request::Step(None, from.value()?),
+            8 => Request::Step(Some(read_batch(&mut from)?), from.value()?),
+            9 => Request::Grab(from.list()?.first().copied()),
+            10 => Request::Statistics,
+            11 => Request::Destroy,
+            _ => return Err(Malformed("the request is of no known kind")),
+        };
+        from.end().map(|()| request)
+    }
+}
+
+impl Options {
+    fn write<'w>(&self, out: &'w mut Writer) -> &'w mut Writer {
+        out.bytes(&self.folder).value(self.threads).each(&self.settings, |out, &value| {
+            out.value(value);
+        })
+    }
+
+    fn read(from: &mut Reader) -> Result<Options, Malformed> {
+        Ok(Options {
+            folder: from.bytes()?.to_vec(),
+            threads: from.value()?,
+            settings: from.each(Reader::value)?,
+        })
+    }
+}
+
+/// Writes both directions from one list of a batch's lists, so that they cannot disagree.
+macro_rules! batch_codec {
+    ($($list:ident),*) => {
+        fn write_batch<'w>(batch: &Batch, out: &'w mut Writer) -> &'w mut Writer {
+            out.value(batch.world)$(.list(batch.$list))*
+        }
+
+        fn read_batch<'a>(from: &mut Reader<'a>) -> Result<Batch<'a>, Malformed> {
+            Ok(Batch { world: from.value()?, $($list: from.list()?),* })
+        }
+    };
+}
+
+batch_codec!(
+    removed_joints,
+    removed_bodies,
+    added_bodies,
+    shapes,
+    changed_bodies,
+    changed_shapes,
+    added_joints,
+    changed_joints,
+    impulses,
+    forces
+);

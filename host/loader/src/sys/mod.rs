@@ -1,0 +1,30 @@
+//! All that differs between systems. Each module here offers the same names.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+/// How long a killed process may take to go. Freeing gigabytes takes a good part of this.
+const DYING_TIME: Duration = Duration::from_secs(1);
+
+/// Asks until there is an answer or the time is up, and at least once.
+pub fn poll<T>(limit: Duration, mut ask: impl FnMut() -> Option<T>) -> Option<T> {
+    /// The least that is worth a sleep. Later pauses grow with the time that has passed.
+    const FIRST_PAUSE: Duration = Duration::from_micros(100);
+    let start = Instant::now();
+    loop {
+        match ask() {
+            None if start.elapsed() < limit => thread::sleep(FIRST_PAUSE.max(start.elapsed() / 8)),
+            answer => return answer,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The worker: the only code that runs a plugin. It answers one request at a time, all on one thread.
+
+mod answer;
+mod calls;
+mod layout;
+mod open;
+mod tables;
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::{env, process};
+
+use crate::protocol::reply::{self, Refusal};
+use crate::protocol::{Inbox, Request, Writer};
+use crate::sys;
+use calls::Plugin;
+use open::Library;
+
+/// The first argument of a worker.
+const FLAG: &str = "--enginebay-worker";
+/// The second. The program may have been replaced on disk since the host started.
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// What a worker is to load.
+pub struct Assignment {
+    pub plugin: PathBuf,
+    /// Libraries to open first, where the system's loader could not be told about their folder.
+    pub preload: Vec<PathBuf>,
+}
+
+/// The command line that makes this program a worker.
+pub fn arguments(plugin: &Path, memory_limit: Option<u64>) -> [OsString; 4] {
+    let limit = memory_limit.map_or("unlimited".into(), |bytes| bytes.to_string());
+    [FLAG.into(), VERSION.into(), limit.into(), plugin.into()]
+}
+
+/// Serves as a worker and exits, if this process was started as one. Call it first in `main`.
+pub fn run_worker_if_asked() {
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let [flag, version, limit, plugin] = &arguments[..] else { return };
+    if flag != FLAG {
+        return;
+    }
+    if version != VERSION {
+        eprintln!("The host's program has been replaced by version {VERSION}. Start it again.");
+        process::exit(2);
+    }
+    match sys::become_worker(limit.to_str().and_then(|limit| limit.parse().ok())) {
+        Ok(mut link) => serve(&mut link, &Assignment { plugin: plugin.into(), preload: Vec::new() }),
+        Err(error) => eprintln!("The worker cannot start: {error}"),
+    }
+    process::exit(1);
+}
+
+/// Answers requests until the link closes.
+pub fn serve(link: &mut (impl Read + Write), assignment: &Assignment) {
+    let (mut inbox, mut outbox) = (Inbox::default(), Writer::default());
+    let mut stage = Stage::Started;
+    let mut exchange = 0u32;
+    loop {
+        exchange = exchange.wrapping_add(1);
+        let Ok(Ok(request)) = inbox.receive(link, exchange).map(Request::read) else { return };
+        if let Err(refusal) = stage.answer(assignment, request, reply::write_done(outbox.begin(exchange))) {
+            reply::write_refusal(outbox.begin(exchange), &refusal);
+        }
+        if link.write_all(outbox.finish()).is_err() {
+            return;
+        }
+    }
+}
+
+/// How far the loading has come.
+enum Stage {
+    Started,
+    Open(Library),
+    Valid(Plugin),
+}
+
+impl Stage {
+    fn answer(&mut self, assignment: &Assignment, request: Request, out: &mut Writer) -> Result<(), Refusal> {
+        match (&mut *self, request) {
+            (Stage::Started, Request::Open) => *self = Stage::Open(Library::open(assignment)?),
+            (Stage::Open(library), Request::Validate) => {
+                *self = Stage::Valid(Plugin::new(tables::validate(library)?));
+            }
+            (Stage::Valid(plugin), request) => plugin.answer(request, out)?,
+            (_, Request::Destroy) => {}
+            _ => return Err(out_of_turn()),
+        }
+        Ok(())
+    }
+}
+
+fn out_of_turn() -> Refusal {
+    Refusal::Nonsense("the worker got a request out of turn".into())
+}
