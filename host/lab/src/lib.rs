@@ -10,6 +10,7 @@
 
 pub mod bench;
 mod catalogue;
+pub mod check;
 mod fit;
 pub mod live;
 mod measure;

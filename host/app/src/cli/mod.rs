@@ -1,6 +1,7 @@
 //! The command line: what each command takes, and the exit status that it ends with.
 
 mod bench;
+mod check;
 mod engines;
 mod new;
 mod options;
@@ -59,6 +60,7 @@ enum Command {
     /// List the bundled scenes
     Scenes,
     Run(run::Args),
+    Check(check::Args),
     Bench(bench::Args),
     New(new::Args),
     Pin(pin::Args),
@@ -93,6 +95,7 @@ fn dispatch(Cli { command, scene, engine, options }: &Cli) -> anyhow::Result<Exi
         Command::Engines(args) => engines::run(args, options),
         Command::Scenes => scenes::list(options),
         Command::Run(args) => run::run(args, options),
+        Command::Check(args) => check::run(args, options),
         Command::Bench(args) => bench::run(args, options),
         Command::New(args) => new::run(args, options),
         Command::Pin(args) => pin::run(args, options),
