@@ -1,0 +1,159 @@
+//! Files that cannot be loaded, and the libraries that a plugin needs.
+
+use std::fs;
+
+use enginebay_api::Reason::{LoadFailed, NotFound};
+use enginebay_stubs::{Damage, Quirk, Stub, library_path};
+
+use crate::bay::Bay;
+
+trials! {
+    a_missing_file,
+    an_empty_file,
+    a_text_file,
+    a_folder,
+    #[cfg(unix)]
+    a_dangling_link,
+    #[cfg(unix)]
+    a_named_pipe_is_refused_without_waiting,
+    files_cut_off,
+    another_cpu,
+    another_system,
+    damaged_headers_never_reach_the_host,
+    a_missing_dependency_is_named,
+    a_damaged_dependency_is_named,
+    dependencies_beside_the_plugin_are_found,
+    #[cfg(unix)]
+    dependencies_beside_a_links_target_are_found,
+    #[cfg(target_os = "linux")]
+    an_unresolved_symbol_is_named,
+    a_failed_load_can_be_tried_again,
+    a_worker_that_cannot_start,
+}
+
+#[track_caller]
+fn assert_refused(damage: Damage, phrases: &[&str]) {
+    let bay = Bay::new();
+    bay.expect(bay.load_file(&damage.install(bay.folder(), "bad")), LoadFailed, phrases);
+}
+
+fn support() -> Stub {
+    Stub::c().quirk(Quirk::NoEntry)
+}
+
+fn a_missing_file() {
+    let bay = Bay::new();
+    bay.expect(bay.load_file(&library_path(bay.folder(), "gone")), NotFound, &["gone", "no such file"]);
+}
+
+fn an_empty_file() {
+    assert_refused(Damage::Empty, &["is empty", "build it again"]);
+}
+
+fn a_text_file() {
+    assert_refused(Damage::Text, &["is text", "This is a note"]);
+}
+
+fn a_folder() {
+    assert_refused(Damage::Folder, &["is a folder", "--engine-dir"]);
+}
+
+#[cfg(unix)]
+fn a_dangling_link() {
+    let bay = Bay::new();
+    let link = Damage::DanglingLink.install(bay.folder(), "bad");
+    bay.expect(bay.load_file(&link), NotFound, &["is a link to nowhere"]);
+}
+
+#[cfg(unix)]
+fn a_named_pipe_is_refused_without_waiting() {
+    let bay = Bay::new();
+    let pipe = library_path(bay.folder(), "pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    bay.expect(bay.load_file(&pipe), LoadFailed, &["is a pipe"]);
+}
+
+fn files_cut_off() {
+    for percent in [1, 10, 50, 95, 99] {
+        assert_refused(Damage::CutOff(percent), &["cut short", "still being copied"]);
+    }
+}
+
+fn another_cpu() {
+    assert_refused(Damage::OtherCpu, &["another CPU", "x86_64", "aarch64"]);
+}
+
+fn another_system() {
+    assert_refused(Damage::OtherOs, &[if cfg!(windows) { "built for Linux" } else { "built for Windows" }]);
+}
+
+/// Some of these pass the file checks, and crash or confuse the system's loader instead.
+fn damaged_headers_never_reach_the_host() {
+    let mut bay = Bay::new();
+    bay.options.load_timeout = crate::bay::SHORT;
+    let (sound, path) = (Stub::c().bytes(), library_path(bay.folder(), "bad"));
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut failures = 0;
+    for _ in 0..60 {
+        let mut bytes = sound.clone();
+        (0..8).for_each(|_| bytes[rng.usize(..1024)] = rng.u8(..));
+        fs::write(&path, bytes).unwrap();
+        if let Err(failure) = bay.load_file(&path) {
+            bay.expect::<()>(Err(failure.clone()), failure.reason, &[]);
+            failures += 1;
+        }
+    }
+    assert!(failures > 10, "only {failures} files were refused");
+}
+
+fn a_missing_dependency_is_named() {
+    let bay = Bay::new();
+    let result = bay.load(&Stub::c().needing(&support(), "helpful"));
+    bay.expect(result, LoadFailed, &["helpful", "put it beside the plugin"]);
+}
+
+fn a_damaged_dependency_is_named() {
+    let bay = Bay::new();
+    Damage::CutOff(50).install(bay.folder(), "helpful");
+    let result = bay.load(&Stub::c().needing(&support(), "helpful"));
+    bay.expect(result, LoadFailed, &["needs", "helpful", "cut short"]);
+}
+
+fn dependencies_beside_the_plugin_are_found() {
+    let bay = Bay::new();
+    let middle = support().needing(&support(), "bottom");
+    support().install(bay.folder(), "bottom");
+    middle.install(bay.folder(), "middle");
+    assert_eq!(bay.live(&Stub::c().needing(&middle, "middle")), Ok(()));
+}
+
+#[cfg(unix)]
+fn dependencies_beside_a_links_target_are_found() {
+    let (bay, build) = (Bay::new(), Bay::new());
+    support().install(build.folder(), "helpful");
+    let target = Stub::c().needing(&support(), "helpful").install(build.folder(), "real");
+    let link = library_path(bay.folder(), "link");
+    std::os::unix::fs::symlink(target, &link).unwrap();
+    assert_eq!(bay.load_file(&link).unwrap().description().name, "Stub");
+}
+
+#[cfg(target_os = "linux")]
+fn an_unresolved_symbol_is_named() {
+    let bay = Bay::new();
+    let result = bay.load(&Stub::c().quirk(Quirk::UnresolvedSymbol));
+    let message = bay.expect(result, LoadFailed, &["stub_undefined_function", "Link the plugin"]);
+    assert!(!message.contains("enginebay-"), "the private copy is named: {message}");
+}
+
+fn a_failed_load_can_be_tried_again() {
+    let bay = Bay::new();
+    let path = Damage::CutOff(50).install(bay.folder(), "stub");
+    bay.expect(bay.load_file(&path), LoadFailed, &["cut short"]);
+    assert_eq!(bay.live(&Stub::c()), Ok(()));
+}
+
+fn a_worker_that_cannot_start() {
+    let mut bay = Bay::new();
+    bay.options.worker_program = Some(bay.folder().join("absent"));
+    bay.expect(bay.load(&Stub::c()), LoadFailed, &["cannot start", "absent"]);
+}

@@ -1,0 +1,40 @@
+//! The loader against real stub libraries. This program is also their worker.
+
+/// Lists a module's tests, each a function without arguments.
+macro_rules! trials {
+    ($($(#[$condition:meta])* $test:ident,)*) => {
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            let module = module_path!().rsplit("::").next().unwrap();
+            vec![$($(#[$condition])* libtest_mimic::Trial::test(format!("{module}::{}", stringify!($test)), || {
+                $test();
+                Ok(())
+            }),)*]
+        }
+    };
+}
+
+mod bay;
+mod discovery;
+mod files;
+#[cfg(target_os = "linux")]
+mod leftovers;
+mod pins;
+mod running;
+mod validation;
+mod working;
+
+fn main() -> std::process::ExitCode {
+    enginebay_loader::run_worker_if_asked();
+    let modules = [
+        #[cfg(target_os = "linux")]
+        leftovers::trials(),
+        discovery::trials(),
+        files::trials(),
+        pins::trials(),
+        running::trials(),
+        validation::trials(),
+        working::trials(),
+    ];
+    let trials = modules.into_iter().flatten().collect();
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
+}
