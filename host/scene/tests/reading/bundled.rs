@@ -1,0 +1,55 @@
+use std::collections::BTreeSet;
+
+use enginebay_api::Feature;
+
+use crate::scene;
+
+#[test]
+fn every_bundled_scene_loads_cleanly_and_describes_itself() {
+    let all = enginebay_scenes::all();
+    for bundled in &all {
+        let scene = scene(bundled.text);
+        assert_eq!(scene.warnings, [""; 0], "{}", bundled.name);
+        assert!((20..=100).contains(&scene.description.len()), "{}", bundled.name);
+        assert_eq!(enginebay_scenes::find(&bundled.name.to_uppercase()), Some(*bundled));
+    }
+    assert!(all.contains(&enginebay_scenes::opening()));
+}
+
+#[test]
+fn the_gallery_shows_every_shape_and_joint() {
+    use Feature::*;
+    let gallery = enginebay_scenes::all().into_iter().filter(|it| !it.is_benchmark());
+    let shown: BTreeSet<_> = gallery.flat_map(|it| scene(it.text).world.needs().into_keys()).collect();
+    let shapes =
+        [Circle, Polygon, RoundedPolygon, Capsule, StaticSegment, Compound, Sensor, FilterMask, FilterGroup];
+    let joints = [Distance, DistanceLimit, DistanceSpring, Revolute, Prismatic, Weld, Wheel];
+    for feature in shapes.iter().chain(&joints) {
+        assert!(shown.contains(feature), "{feature}");
+    }
+}
+
+#[test]
+fn the_benchmarks_have_their_stated_sizes() {
+    for (name, movable, steps) in [
+        ("large-pyramid", 5050, 500),
+        ("many-pyramids", 22_000, 200),
+        ("tumbler", 2026, 750),
+        ("smash", 9601, 300),
+        ("circles", 10_000, 300),
+        ("circles-100k", 100_000, 300),
+    ] {
+        let scene = scene(enginebay_scenes::find(name).unwrap().text);
+        let count = scene.world.bodies().filter(|body| body.is_movable()).count();
+        assert_eq!((count, scene.steps, scene.world.settings().hz), (movable, Some(steps), 60.0), "{name}");
+    }
+}
+
+#[test]
+fn every_whole_example_in_the_manual_loads_cleanly() {
+    let manual =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/scenes.md")).unwrap();
+    let blocks = manual.split("```json").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let warnings: Vec<_> = blocks.map(|text| scene(text).warnings.len()).collect();
+    assert_eq!(warnings, [0, 0]);
+}

@@ -1,0 +1,97 @@
+//! Outlines become convex pieces and segments.
+
+use std::f32::consts::PI;
+use std::f64::consts::TAU;
+
+use enginebay_api::{Geometry, ShapeKind, Vec2};
+
+use crate::{assert_near, body, one, refusal};
+
+const CUP: &str = "[[0, 0], [3, 0], [3, 2], [2.5, 2], [2.5, 0.5], [0.5, 0.5], [0.5, 2], [0, 2]]";
+
+#[test]
+fn winding_start_repeats_and_collinear_points_change_nothing() {
+    let untidy = "[[1, 0.5], [2.5, 0.5], [2.5, 2], [2.5, 2], [3, 2], [3, 1], [3, 0], [0, 0], [0, 2], [0.5, 2], \
+                  [0.5, 0.5], [1, 0.5]]";
+    let clean = body(&format!(r#""polygon": {CUP}"#));
+    assert_near(clean.properties().mass, 3.0);
+    assert_eq!(body(&format!(r#""polygon": {untidy}"#)).shapes(), clean.shapes());
+    assert_eq!(
+        body(r#""polygon": [[1, 1], [1, -1], [-1, -1], [-1, 1]]"#).shapes(),
+        body(r#""box": [2, 2]"#).shapes()
+    );
+}
+
+#[test]
+fn random_outlines_keep_their_area() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..300 {
+        let (count, scale, spikiness) =
+            (random.usize(3..80), 10f64.powi(random.i32(-2..4)), random.f64().powi(3));
+        let corner = |k: usize| {
+            let (reach, angle) =
+                (scale * (1.0 - 0.9 * spikiness * random.f64()), TAU * k as f64 / count as f64);
+            [reach * angle.cos() + scale, reach * angle.sin()]
+        };
+        let points: Vec<_> = (0..count).map(corner).collect();
+        let edges = points.iter().zip(points.iter().cycle().skip(1));
+        let area: f64 = edges.map(|(a, b)| (a[0] * b[1] - a[1] * b[0]) / 2.0).sum();
+        let body = body(&format!(r#""polygon": {points:?}, "rotation": {}"#, count * 7));
+        assert_near(body.properties().mass / area as f32, 1.0);
+    }
+}
+
+#[test]
+fn an_outline_may_touch_itself_but_not_cross() {
+    let ring = "[[0, 0], [3, 0], [3, 3], [0, 3], [0, 0], [1, 1], [1, 2], [2, 2], [2, 1], [1, 1]]";
+    assert_near(body(&format!(r#""polygon": {ring}"#)).properties().mass, 8.0);
+    for crossing in [
+        "[[0, 3], [2, -3], [-3, 1], [3, 1], [-2, -3]]",
+        "[[0, 0], [1, 1], [3, 2], [3, 0], [1, 1], [0, 3]]",
+        "[[0, 0], [1, 0], [1, 1], [0, 0], [1, 0], [1, 1]]",
+    ] {
+        assert!(
+            refusal(&one(&format!(r#""polygon": {crossing}"#))).problem.contains("crosses"),
+            "{crossing}"
+        );
+    }
+}
+
+#[test]
+fn rounding_stays_inside_the_outline() {
+    let rounded = body(r#""box": [4, 2], "round": 0.5"#);
+    assert_eq!(rounded.bounds().max, Vec2::new(2.0, 1.0));
+    assert_near(rounded.properties().mass, 8.0 - (4.0 - PI) * 0.25);
+
+    // Six outer corners are rounded, and the two inner ones stay sharp.
+    let cup = body(&format!(r#""polygon": {CUP}, "round": 0.2"#));
+    assert_near((cup.bounds().max - Vec2::new(3.0, 2.0)).length() + cup.bounds().min.length(), 0.0);
+    assert_near(cup.properties().mass, 3.0 - 6.0 * (1.0 - PI / 4.0) * 0.04);
+    assert_eq!(refusal(&one(&format!(r#""polygon": {CUP}, "round": 0.3"#))).field, "bodies[0].round");
+
+    assert_eq!(body(r#""box": [4, 2], "round": 1"#).shapes(), body(r#""capsule": [2, 1]"#).shapes());
+    assert_eq!(body(r#""box": [2, 2], "round": 1"#).shapes()[0].kind, ShapeKind::CIRCLE);
+}
+
+#[test]
+fn a_shape_is_turned_and_then_offset() {
+    let body = body(r#""kind": "static", "capsule": [2, 0.5], "rotation": 90, "offset": [5, 0]"#);
+    let expected = Geometry::Capsule { a: Vec2::new(5.0, -1.0), b: Vec2::new(5.0, 1.0), radius: 0.5 };
+    assert_eq!(body.shapes()[0].geometry(), expected);
+}
+
+#[test]
+fn a_chains_segments_know_their_neighbours() {
+    let [a, b, c] = [Vec2::ZERO, Vec2::new(2.0, 0.0), Vec2::new(2.0, 2.0)];
+    let segment = |previous, a, b, next| Geometry::Segment { a, b, previous, next };
+
+    let open = body(r#""kind": "static", "chain": [[0, 0], [1, 0], [2, 0], [2, 0], [2, 2]]"#);
+    let outlines: Vec<_> = open.shapes().iter().map(|shape| shape.geometry()).collect();
+    assert_eq!(outlines, [segment(None, a, b, Some(c)), segment(Some(a), b, c, None)]);
+
+    let closed = body(r#""kind": "static", "chain": [[0, 0], [2, 0], [2, 2], [0, 0]], "closed": true"#);
+    let outlines: Vec<_> = closed.shapes().iter().map(|shape| shape.geometry()).collect();
+    let expected =
+        [[c, a, b], [a, b, c], [b, c, a]].map(|[other, a, b]| segment(Some(other), a, b, Some(other)));
+    assert_eq!(outlines, expected);
+}
