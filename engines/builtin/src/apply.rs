@@ -4,7 +4,7 @@ use enginebay_api::{Batch, BodyChange, BodyDef, BodyKind, JointDef, Push, ShapeD
 
 use crate::Builtin;
 use crate::body::{Body, Motion};
-use crate::joint::Joint;
+use crate::joint::{Joint, Loads};
 use crate::table::{BodyIx, JointIx, ShapeIx};
 
 impl Builtin {
@@ -39,7 +39,13 @@ impl Builtin {
         }
         batch.added_joints.iter().for_each(|def| self.add_joint(def));
         for def in batch.changed_joints {
-            self.joints[def.id.into()].def = *def;
+            // The old loads would go on pushing for a limit, spring or motor that has been switched off.
+            let joint = &mut self.joints[def.id.into()];
+            let parts = |def: &JointDef| [def.limit.enabled, def.spring.enabled, def.motor.enabled];
+            if parts(def) != parts(&joint.def) {
+                joint.loads = Loads::default();
+            }
+            joint.def = *def;
             self.wake_ends(def.id.into());
         }
         self.settle_outdated();

@@ -13,8 +13,8 @@ pub struct Point {
     pub arm_b: f32,
     /// At the start of the step; negative in an overlap.
     pub gap: f32,
-    /// What the last substep applied along the normal.
-    pub impulse: f32,
+    /// Along the normal, in the last substep. The next step starts from it.
+    pub force: f32,
 }
 
 /// What the narrow phase last found, in the frame of body `a`.
@@ -37,7 +37,7 @@ pub struct Contact {
     pub normal: Vec2,
     /// Two points lie along one tangent, so they share one friction constraint. These are its arms.
     pub tangent_arms: [f32; 2],
-    pub tangent_impulse: f32,
+    pub tangent_force: f32,
     pub points: [Point; 2],
     pub point_count: u8,
     /// What the host has been told.
@@ -46,6 +46,7 @@ pub struct Contact {
     pub remembers: bool,
     /// Where the solver has it in this step, and had it in the last.
     pub place: Place,
+    pub tier: u8,
     pub memory: Memory,
 }
 
@@ -58,12 +59,13 @@ impl Contact {
             restitution: a.restitution.max(b.restitution),
             normal: Vec2::ZERO,
             tangent_arms: [0.0; 2],
-            tangent_impulse: 0.0,
+            tangent_force: 0.0,
             points: [Point::default(); 2],
             point_count: 0,
             touching: false,
             remembers: false,
             place: Place::NONE,
+            tier: 0,
             memory: Memory { pose: Pose::default(), normal: Vec2::ZERO, gaps: [0.0; 2] },
         }
     }

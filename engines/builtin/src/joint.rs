@@ -5,9 +5,9 @@ use enginebay_api::{JointDef, Vec2};
 use crate::Builtin;
 use crate::table::BodyIx;
 
-/// What a joint applied in the last substep, with which the next one starts.
+/// The forces, or torques, along a joint's rows in the last substep. The next step starts from them.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct JointImpulses {
+pub struct Loads {
     pub locks: [f32; 3],
     pub limit: f32,
     pub spring: f32,
@@ -17,7 +17,7 @@ pub struct JointImpulses {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Joint {
     pub def: JointDef,
-    pub impulses: JointImpulses,
+    pub loads: Loads,
     /// The force on body `b` in the last substep, and the torque about its anchor.
     pub force: Vec2,
     pub torque: f32,

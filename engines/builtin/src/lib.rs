@@ -16,6 +16,8 @@ mod broad;
 mod contact;
 mod continuous;
 mod description;
+mod effort;
+mod forest;
 mod joint;
 mod lanes;
 mod math;
@@ -42,6 +44,7 @@ pub struct Builtin {
     broad: broad::BroadPhase,
     pairs: pairs::Pairs,
     islands: sleep::Islands,
+    effort: effort::Effort,
     solver: solver::Solver,
     timings: step::Timings,
 }
@@ -60,6 +63,7 @@ impl Plugin for Builtin {
             broad: Default::default(),
             pairs: Default::default(),
             islands: Default::default(),
+            effort: Default::default(),
             solver: solver::Solver::new(description::tuning(config)),
             timings: Default::default(),
         })

@@ -19,7 +19,7 @@ impl Builtin {
                     position: origin + normal * contact.tangent_arms[0] - normal.perp() * point.arm_a,
                     normal,
                     separation: point.gap,
-                    force: point.impulse / self.solver.substep(),
+                    force: point.force,
                 }));
             }
         }

@@ -3,11 +3,12 @@
 //! Islands are not kept up while bodies are awake. They are worked out by union-find now and then, and only
 //! when some body has been calm for long enough to make that worth doing.
 
-use enginebay_api::{BodyState, Vec2};
+use enginebay_api::{BodyState, Motor, Vec2};
 
 use crate::Builtin;
 use crate::body::Slot;
 use crate::contact::Contact;
+use crate::forest::Forest;
 use crate::table::BodyIx;
 
 /// Metres a second: a body whose every point is slower than this is calm.
@@ -23,7 +24,7 @@ pub struct IslandIx(u32);
 #[derive(Default)]
 struct Island {
     bodies: Vec<BodyIx>,
-    /// With their impulses, so that a stack wakes as it stood.
+    /// With their forces, so that a stack wakes as it stood.
     contacts: Vec<Contact>,
 }
 
@@ -35,29 +36,6 @@ pub struct Islands {
     since_look: f32,
     forest: Forest,
     pending: Vec<BodyIx>,
-}
-
-/// Disjoint sets of slots. The set of [`Slot::STILL`] gathers everything that must stay awake.
-#[derive(Default)]
-struct Forest {
-    parents: Vec<u32>,
-}
-
-impl Forest {
-    fn root(&mut self, Slot(mut node): Slot) -> Slot {
-        while self.parents[node as usize] != node {
-            let grandparent = self.parents[self.parents[node as usize] as usize];
-            self.parents[node as usize] = grandparent;
-            node = grandparent;
-        }
-        Slot(node)
-    }
-
-    /// The lower root stays the root.
-    fn unite(&mut self, a: Slot, b: Slot) {
-        let (a, b) = (self.root(a).0, self.root(b).0);
-        self.parents[a.max(b) as usize] = a.min(b);
-    }
 }
 
 impl Builtin {
@@ -94,7 +72,7 @@ impl Builtin {
         if self.bodies.awake.iter().all(|&index| self.bodies.table[index].calm_time < CALM_TIME) {
             return;
         }
-        self.find_islands();
+        self.find_calm_islands();
 
         // A root is the lowest slot of its set, so it comes first and opens the island.
         let Islands { all, spare, forest, pending: sleepers, .. } = &mut self.islands;
@@ -130,38 +108,21 @@ impl Builtin {
         });
     }
 
-    fn find_islands(&mut self) {
-        let (forest, bodies) = (&mut self.islands.forest, &self.bodies);
+    /// Finds the islands, and joins to [`Slot::STILL`] all those that must stay awake.
+    fn find_calm_islands(&mut self) {
+        let (mut forest, bodies) = (std::mem::take(&mut self.islands.forest), &self.bodies);
         let is_calm = |index: BodyIx| bodies.table[index].calm_time >= CALM_TIME;
-        forest.parents.clear();
-        forest.parents.push(0);
-        forest
-            .parents
-            .extend(bodies.awake.iter().zip(1..).map(|(&index, slot)| if is_calm(index) { slot } else { 0 }));
-
         // A kinematic body at rest links nothing, as a static one does not. A moving one keeps its partners awake.
-        let node = |index: BodyIx| {
-            let motion = &bodies.motions[index];
-            (motion.is_awake() && (bodies.table[index].is_dynamic() || !is_calm(index)))
-                .then_some(motion.slot)
-        };
-        for contact in self.pairs.contacts.iter().filter(|contact| contact.is_active()) {
-            if let [Some(a), Some(b)] = contact.bodies.map(node) {
-                forest.unite(a, b);
+        self.find_islands(&mut forest, |index| bodies.table[index].is_dynamic() || !is_calm(index));
+        for (&index, slot) in bodies.awake.iter().zip((1..).map(Slot)) {
+            // A motor may turn more slowly than the calm speed, and must not be frozen for it.
+            let mut motors = bodies.table[index].joints.iter().map(|&joint| &self.joints[joint].def.motor);
+            let is_driving =
+                |motor: &Motor| motor.enabled.is_on() && motor.speed != 0.0 && motor.max_force > 0.0;
+            if !is_calm(index) || motors.any(is_driving) {
+                forest.unite(slot, Slot::STILL);
             }
         }
-        for &index in &bodies.awake {
-            let Some(own) = node(index) else { continue };
-            for joint in bodies.table[index].joints.iter().map(|&joint| &self.joints[joint]) {
-                // A motor may turn more slowly than the calm speed, and must not be frozen for it.
-                let motor = &joint.def.motor;
-                let driven = motor.enabled.is_on() && motor.speed != 0.0 && motor.max_force > 0.0;
-                if let Some(other) =
-                    if driven { Some(Slot::STILL) } else { joint.other(index).and_then(node) }
-                {
-                    forest.unite(own, other);
-                }
-            }
-        }
+        self.islands.forest = forest;
     }
 }

@@ -24,15 +24,18 @@ impl Builtin {
         self.update_contacts(horizon);
         self.timings.end("narrow phase");
 
-        // Lay bodies, contacts and joints out in lanes.
-        self.solver.load(dt, &self.settings, &mut self.bodies, &mut self.pairs.contacts, &self.joints);
+        // Choose each island's substeps, and lay bodies, contacts and joints out in lanes.
+        let tiers = self.share_effort();
+        self.solver.load_bodies(dt, &self.settings, &mut self.bodies, tiers);
+        self.solver.load_contacts(&self.bodies, &mut self.pairs.contacts);
+        self.solver.load_joints(&self.bodies, &self.joints);
         self.timings.end("prepare");
 
         // Advance them through the substeps.
         self.solver.solve();
         self.timings.end("solve");
 
-        // Keep the impulses for the next step, and move the bodies as far as no wall forbids.
+        // Keep the forces for the next step, and move the bodies as far as no wall forbids.
         self.solver.unload(&mut self.pairs, &self.shapes, &mut self.joints);
         self.report_details(request, output);
         self.move_bodies(dt, &mut output.bodies);

@@ -22,7 +22,7 @@ const REUSE_SHARE: f32 = 0.1;
 const MISS_SHARE: f32 = 0.1;
 /// Each advance along the path is a step of Newton's method, so few are ever needed.
 const MOST_ADVANCES: usize = 6;
-/// The cosine of the angle past which a normal is a new one, whose old impulses mean nothing.
+/// The cosine of the angle past which a normal is a new one, whose old forces mean nothing.
 const SAME_NORMAL: f32 = 0.8;
 
 /// Brings a contact up to date. `horizon` is how many seconds ahead to look: the step, or none.
@@ -106,23 +106,23 @@ fn take(contact: &mut Contact, manifold: &Manifold, world_normal: Vec2, position
     let (offset, lead) = (position.cross(normal), normal.dot(advance));
     contact.points = [0, 1].map(|i| {
         let arm_a = manifold.points[i].cross(normal);
-        Point { arm_a, arm_b: arm_a - offset, gap: manifold.gaps[i] - lead, impulse: 0.0 }
+        Point { arm_a, arm_b: arm_a - offset, gap: manifold.gaps[i] - lead, force: 0.0 }
     });
     let depth = 0.5 * (manifold.points[0] + manifold.points[1]).dot(normal);
     contact.tangent_arms = [depth, depth - position.dot(normal)];
 
-    // Points keep their order, so old impulses find their new points without naming any features.
+    // Points keep their order, so old forces find their new points without naming any features.
     let continues = old_count > 0 && contact.normal.dot(world_normal) > SAME_NORMAL;
     contact.normal = world_normal;
     let [first, second] = &mut contact.points;
     match (old_count, manifold.count) {
-        _ if !continues => contact.tangent_impulse = 0.0,
-        (2, 2) => (first.impulse, second.impulse) = (old[0].impulse, old[1].impulse),
-        (2, _) => first.impulse = old[0].impulse + old[1].impulse,
+        _ if !continues => contact.tangent_force = 0.0,
+        (2, 2) => (first.force, second.force) = (old[0].force, old[1].force),
+        (2, _) => first.force = old[0].force + old[1].force,
         (_, 2) if (second.arm_a - old[0].arm_a).abs() < (first.arm_a - old[0].arm_a).abs() => {
-            second.impulse = old[0].impulse;
+            second.force = old[0].force;
         }
-        _ => first.impulse = old[0].impulse,
+        _ => first.force = old[0].force,
     }
 }
 
@@ -138,7 +138,6 @@ fn recall(contact: &mut Contact, pose: &Pose, swing: f32, motion: f32, skins: f3
     if !contact.is_active() {
         return memory.gaps[0] - drift - motion > skins || (settled && memory.gaps[0] < 0.5 * skins);
     }
-    // A wheel changes nothing by turning, and its arm of zero says so.
     if settled {
         for (point, gap) in contact.points.iter_mut().zip(memory.gaps) {
             point.gap = gap + memory.normal.dot(shift) + point.arm_b * turn.y;

@@ -75,7 +75,7 @@ struct Group<B> {
 pub struct Colored<B> {
     groups: [Group<B>; COLORS + 1],
     /// A bit for each colour that has any.
-    pub used: u32,
+    used: u32,
 }
 
 impl<B> Default for Colored<B> {
@@ -86,8 +86,13 @@ impl<B> Default for Colored<B> {
 
 impl<B: Bundle> Colored<B> {
     pub fn clear(&mut self) {
-        self.groups.iter_mut().for_each(|group| group.count = 0);
-        self.used = 0;
+        each_color(std::mem::take(&mut self.used))
+            .for_each(|color| self.groups[usize::from(color)].count = 0);
+    }
+
+    #[inline(always)]
+    pub fn used(&self) -> u32 {
+        self.used
     }
 
     /// Makes room for a constraint. Its lane still holds an older one, which `load` must overwrite whole.
@@ -96,6 +101,7 @@ impl<B: Bundle> Colored<B> {
         let group = &mut self.groups[usize::from(color)];
         let index = group.count;
         group.count += 1;
+        self.used |= 1 << color;
         if index / LANES == group.bundles.len() {
             group.bundles.push(B::zeroed());
         }
@@ -105,10 +111,10 @@ impl<B: Bundle> Colored<B> {
 
     /// Blanks the lanes that are left over, once all constraints are in.
     pub fn close(&mut self) {
-        for (color, Group { bundles, count }) in self.groups.iter_mut().enumerate() {
+        for color in each_color(self.used) {
+            let Group { bundles, count } = &mut self.groups[usize::from(color)];
             (*count..count.next_multiple_of(LANES))
                 .for_each(|index| bundles[index / LANES].blank(index % LANES));
-            self.used |= u32::from(*count > 0) << color;
         }
     }
 

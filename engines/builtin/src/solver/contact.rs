@@ -22,7 +22,7 @@ const ANCHORED_GIVE: f32 = 0.25;
 /// Two points whose determinant is below this share of its greatest are one point for all purposes.
 const DISTINCT: f32 = 1e-4;
 /// Stands for no limit, and stays finite when multiplied.
-pub const UNBOUNDED: f32 = 1e20;
+pub const UNBOUNDED: f32 = 1e12;
 
 #[derive(Clone, Copy, Zeroable)]
 pub struct Points {
@@ -49,23 +49,24 @@ pub struct Contacts<const P: usize> {
 
 impl<const P: usize> Contacts<P> {
     #[inline]
-    pub fn load(&mut self, lane: usize, slots: [Slot; 2], contact: &Contact) {
+    pub fn load(&mut self, lane: usize, slots: [Slot; 2], contact: &Contact, substep: f32) {
         self.ends.set(lane, slots);
         (self.normal_x.0[lane], self.normal_y.0[lane]) = (contact.normal.x, contact.normal.y);
         [self.tangent_a.0[lane], self.tangent_b.0[lane]] = contact.tangent_arms;
-        (self.friction.0[lane], self.tangent_impulse.0[lane]) = (contact.friction, contact.tangent_impulse);
+        (self.friction.0[lane], self.tangent_impulse.0[lane]) =
+            (contact.friction, contact.tangent_force * substep);
         for (columns, point) in self.points.iter_mut().zip(&contact.points) {
             (columns.arm_a.0[lane], columns.arm_b.0[lane]) = (point.arm_a, point.arm_b);
-            (columns.first_gap.0[lane], columns.impulse.0[lane]) = (point.gap, point.impulse);
+            (columns.first_gap.0[lane], columns.impulse.0[lane]) = (point.gap, point.force * substep);
         }
     }
 
-    /// Gives a contact its impulses, and its gaps as they are at the end of the step.
+    /// Gives a contact its forces, and its gaps as they are at the end of the step. `rate` is substeps a second.
     #[inline]
-    pub fn unload(&self, lane: usize, contact: &mut Contact) {
-        contact.tangent_impulse = self.tangent_impulse.0[lane];
+    pub fn unload(&self, lane: usize, contact: &mut Contact, rate: f32) {
+        contact.tangent_force = self.tangent_impulse.0[lane] * rate;
         for (columns, point) in self.points.iter().zip(&mut contact.points) {
-            (point.gap, point.impulse) = (columns.gap.0[lane], columns.impulse.0[lane]);
+            (point.gap, point.force) = (columns.gap.0[lane], columns.impulse.0[lane] * rate);
         }
     }
 
@@ -123,9 +124,11 @@ impl<const P: usize> Contacts<P> {
                 ),
                 false => (zero, zero),
             };
-            let allowed =
-                gap.if_above(zero, gap * (1.0 / state.substep), push).at_most(part.get(&point.rebound));
             old[i] = part.get(&point.impulse);
+            // The rigid pass leaves alone what has yet to arrive, or there would be no approach left to bounce.
+            let closing = gap * (1.0 / state.substep);
+            let closing = if soft { closing } else { old[i].if_above(zero, closing, zero.like(UNBOUNDED)) };
+            let allowed = gap.if_above(zero, closing, push).at_most(part.get(&point.rebound));
             errors[i] = velocities.along(&rows[i]) + allowed + give * old[i];
             stiffness[i] = k + give;
         }
@@ -136,7 +139,8 @@ impl<const P: usize> Contacts<P> {
             load = load + impulse;
         }
 
-        if !soft || crate::solver::knob(0) > 0.0 {
+        // Friction waits for the rigid pass, so that it does not resist the push out of an overlap.
+        if !soft {
             let (old, grip) = (part.get(&self.tangent_impulse), part.get(&self.friction) * load);
             let new = rub(&self.tangent_row(part), &masses, old, grip, &mut velocities);
             part.set(&mut self.tangent_impulse, new);
@@ -194,12 +198,10 @@ pub fn rub<R: Real>(row: &Row<R>, masses: &Masses<R>, old: R, grip: R, velocitie
 
 impl<const P: usize> Bundle for Contacts<P> {
     fn blank(&mut self, lane: usize) {
-        let surface = Default::default();
-        self.load(
-            lane,
-            [Slot::STILL; 2],
-            &Contact::new(Default::default(), Default::default(), [&surface; 2]),
-        );
+        // The rest is an older contact's, and harmless between two bodies that cannot move.
+        self.ends.set(lane, [Slot::STILL; 2]);
+        self.tangent_impulse.0[lane] = 0.0;
+        self.points.iter_mut().for_each(|point| point.impulse.0[lane] = 0.0);
     }
 
     #[inline(always)]

@@ -12,11 +12,13 @@ use crate::lanes::{Part, Scalar};
 
 /// How often a blow is passed on in a substep. What is left of it after that is absorbed.
 const MOST_ROUNDS: usize = 12;
+/// Metres: a gap that will all but close counts as closing, lest rounding turn its bounce into a thud.
+const ROUNDING: f32 = 1e-4;
 
 /// A contact that can bounce.
-pub struct Bouncy {
+struct Bouncy {
     /// Its index among the contacts.
-    pub contact: u32,
+    contact: u32,
     place: Place,
     two_points: bool,
     /// [`Slot::STILL`] for a body that impulses do not move.
@@ -26,12 +28,12 @@ pub struct Bouncy {
     seen_at: u32,
     struck_at: Option<u32>,
     /// Whether it has bounced in this step, which it may do without ever closing its gap.
-    pub bounced: bool,
+    bounced: bool,
 }
 
 #[derive(Default)]
 pub struct Impacts {
-    pub bouncy: Vec<Bouncy>,
+    bouncy: Vec<Bouncy>,
     threshold: f32,
     /// The number of the last blow that each slot took.
     last_blows: Vec<u32>,
@@ -39,11 +41,15 @@ pub struct Impacts {
 }
 
 impl Impacts {
-    pub fn reset(&mut self, slots: usize, threshold: f32) {
+    pub fn reset(&mut self, threshold: f32) {
         self.bouncy.clear();
         self.last_blows.clear();
-        self.last_blows.resize(slots, 0);
         (self.threshold, self.blows) = (threshold, 0);
+    }
+
+    /// The indices of the contacts that bounced in this step.
+    pub fn bounced(&self) -> impl Iterator<Item = usize> {
+        self.bouncy.iter().filter(|entry| entry.bounced).map(|entry| entry.contact as usize)
     }
 
     pub fn add(
@@ -76,6 +82,10 @@ impl Impacts {
         state: &mut State,
     ) {
         let Impacts { bouncy, threshold, last_blows, blows } = self;
+        if bouncy.is_empty() {
+            return;
+        }
+        last_blows.resize(state.velocities.len(), 0);
         let last_blow = |last_blows: &[u32], entry: &Bouncy| {
             last_blows[entry.moved[0].index()].max(last_blows[entry.moved[1].index()])
         };
@@ -136,8 +146,9 @@ fn strike<const P: usize>(
     let part = Part { width: Scalar, first_lane: lane };
     let (rows, mut velocities) = (bundle.normal_rows(part), bundle.ends.gather(part, &state.velocities));
     let rates = rows.map(|row| velocities.along(&row));
-    let slack: [f32; P] =
-        std::array::from_fn(|i| rates[i] + bundle.points[i].gap.0[lane].max(0.0) / state.substep);
+    let slack: [f32; P] = std::array::from_fn(|i| {
+        rates[i] + (bundle.points[i].gap.0[lane] - ROUNDING).max(0.0) / state.substep
+    });
     if !(0..P).any(|i| slack[i] <= 0.0 && rates[i] < -threshold) {
         return false;
     }

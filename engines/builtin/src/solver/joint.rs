@@ -25,7 +25,7 @@ use super::locks::Locks;
 use super::row::{Both, Ends, Masses, Row};
 use super::state::{Softness, State};
 use crate::body::{Bodies, Slot};
-use crate::joint::{Joint, JointImpulses};
+use crate::joint::{Joint, Loads};
 use crate::lanes::{Column, Part, Real, Width};
 use crate::math::{Pose, rotation, sin_cos};
 
@@ -132,34 +132,29 @@ impl Joints {
             softness.map_or((0.0, 0.0), |s| (s.pull, 1.0 / s.give));
         self.motor_speed.0[lane] = motor.speed;
         self.motor_most.0[lane] = if motor.enabled.is_on() { motor.max_force * substep } else { 0.0 };
-        // Whatever has been switched off must not be warm started.
-        let (kept, if_on) =
-            (joint.impulses, |on: enginebay_api::Flag, impulse| if on.is_on() { impulse } else { 0.0 });
-        let (limit, spring, motor) = (
-            if_on(limit.enabled, kept.limit),
-            if_on(spring.enabled, kept.spring),
-            if_on(motor.enabled, kept.motor),
-        );
-        self.set_impulses(lane, JointImpulses { limit, spring, motor, ..kept });
+        self.set_loads(lane, joint.loads, substep);
     }
 
-    fn set_impulses(&mut self, lane: usize, JointImpulses { locks, limit, spring, motor }: JointImpulses) {
-        self.locks.iter_mut().zip(locks).for_each(|(column, impulse)| column.0[lane] = impulse);
-        (self.limit.0[lane], self.spring.0[lane], self.motor.0[lane]) = (limit, spring, motor);
+    fn set_loads(&mut self, lane: usize, Loads { locks, limit, spring, motor }: Loads, substep: f32) {
+        self.locks.iter_mut().zip(locks).for_each(|(column, load)| column.0[lane] = load * substep);
+        [self.limit.0[lane], self.spring.0[lane], self.motor.0[lane]] =
+            [limit, spring, motor].map(|load| load * substep);
     }
 
-    pub fn unload(&self, lane: usize, joint: &mut Joint, substep: f32) {
-        let (limit, spring, motor) = (self.limit.0[lane], self.spring.0[lane], self.motor.0[lane]);
-        let locks = self.locks.each_ref().map(|column| column.0[lane]);
-        joint.impulses = JointImpulses { locks, limit, spring, motor };
-        joint.force = Vec2::new(self.applied[0].0[lane], self.applied[1].0[lane]) / substep;
+    /// `rate` is substeps a second.
+    pub fn unload(&self, lane: usize, joint: &mut Joint, rate: f32) {
+        let load = |column: &Column| column.0[lane] * rate;
+        let (locks, [limit, spring, motor]) =
+            (self.locks.each_ref().map(load), [&self.limit, &self.spring, &self.motor].map(load));
+        joint.loads = Loads { locks, limit, spring, motor };
+        joint.force = Vec2::new(load(&self.applied[0]), load(&self.applied[1]));
         joint.torque = match self.kind {
             Kind::Rod | Kind::Tether => 0.0,
             Kind::Hinge => limit + spring + motor,
             Kind::Weld => locks[2],
             Kind::Slider => locks[1],
             Kind::Wheel => motor,
-        } / substep;
+        };
     }
 
     /// Runs a pass on a joint of these locks, this coordinate, and this row for its motor.
@@ -344,7 +339,7 @@ impl Bundle for Joints {
     fn blank(&mut self, lane: usize) {
         // The rest is an older joint's, and harmless between two bodies that cannot move.
         self.ends.set(lane, [Slot::STILL; 2]);
-        self.set_impulses(lane, JointImpulses::default());
+        self.set_loads(lane, Loads::default(), 0.0);
     }
 
     #[inline(always)]

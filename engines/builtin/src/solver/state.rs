@@ -1,12 +1,18 @@
 //! The awake bodies during a step, as dense arrays of `[x, y, angle, 0]` records indexed by slot.
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use enginebay_api::{Vec2, WorldSettings};
+use enginebay_api::Vec2;
 
-use crate::body::Bodies;
+use crate::body::{Bodies, Slot};
 use crate::lanes::Record;
+
+/// A contact's frequency, in cycles a substep, and its damping ratio. Much stiffer, and deep piles gain energy.
+const CONTACT_SPRING: (f32, f32) = (0.15, 10.0);
+/// The same for a joint. Much stiffer, and a heavily loaded chain thrashes.
+const JOINT_SPRING: (f32, f32) = (0.25, 2.0);
 
 /// How a constraint yields, as a damped spring whose stiffness goes with the mass that it holds.
 ///
@@ -31,10 +37,13 @@ impl Softness {
 
 #[derive(Default)]
 pub struct State {
+    /// The tier that is being solved.
+    slots: Range<usize>,
     /// Seconds.
     pub substep: f32,
     pub contact: Softness,
     pub joint: Softness,
+
     pub velocities: Vec<Record>,
     /// How far each body has moved since the start of the step.
     pub shifts: Vec<Record>,
@@ -52,23 +61,24 @@ pub struct State {
 }
 
 impl State {
-    /// Takes the awake bodies, and uses up their forces.
-    pub fn load(&mut self, bodies: &mut Bodies, settings: &WorldSettings) {
-        let (slots, h) = (bodies.awake.len() + 1, self.substep);
-        for records in [&mut self.shifts, &mut self.supports] {
-            records.clear();
+    pub fn reset(&mut self, slots: usize) {
+        self.shifts.clear();
+        self.supports.clear();
+        let State { velocities, shifts, inverse_masses, kicks, keeps, unconstrained, supports, .. } = self;
+        for records in [velocities, shifts, inverse_masses, kicks, keeps, unconstrained, supports] {
             records.resize(slots, Record::default());
+            records[Slot::STILL.index()] = Record::default();
         }
-        let written = [&mut self.velocities, &mut self.inverse_masses, &mut self.kicks, &mut self.keeps];
-        for records in written.into_iter().chain([&mut self.unconstrained]) {
-            records.resize(slots, Record::default());
-            records[0] = Record::default();
-        }
-        for (&index, slot) in bodies.awake.iter().zip(1..) {
+    }
+
+    /// Takes the awake bodies of some slots, for substeps of `h` seconds, and uses up their forces.
+    pub fn load(&mut self, slots: Range<usize>, h: f32, bodies: &mut Bodies, gravity: Vec2) {
+        for slot in slots {
+            let index = bodies.awake[slot - 1];
             let (body, motion) = (&mut bodies.table[index], &bodies.motions[index]);
             let (force, torque) = (std::mem::take(&mut body.force), std::mem::take(&mut body.torque));
             let (properties, feels) = (&body.properties, if body.is_dynamic() { h } else { 0.0 });
-            let kick = (settings.gravity * properties.gravity_scale + force * body.inverse_mass) * feels;
+            let kick = (gravity * properties.gravity_scale + force * body.inverse_mass) * feels;
             let [linear, angular] =
                 [properties.linear_damping, properties.angular_damping].map(|c| decay(c * feels));
             self.velocities[slot] = record(motion.velocity, motion.spin);
@@ -78,11 +88,23 @@ impl State {
         }
     }
 
+    /// Turns to one tier.
+    pub fn focus(&mut self, slots: Range<usize>, substep: f32) {
+        (self.slots, self.substep) = (slots, substep);
+        [self.contact, self.joint] =
+            [CONTACT_SPRING, JOINT_SPRING].map(|(cycles, ratio)| Softness::new(cycles, ratio, substep));
+    }
+
     /// Applies damping, gravity, forces, and the constraints' impulses of the last substep.
     #[inline(always)]
     pub fn accelerate(&mut self) {
-        let outputs = flat_mut(&mut self.velocities).iter_mut().zip(flat_mut(&mut self.unconstrained));
-        let inputs = flat(&self.keeps).iter().zip(flat(&self.kicks)).zip(flat(&self.supports));
+        let outputs = flat_mut(&mut self.velocities, &self.slots)
+            .iter_mut()
+            .zip(flat_mut(&mut self.unconstrained, &self.slots));
+        let inputs = flat(&self.keeps, &self.slots)
+            .iter()
+            .zip(flat(&self.kicks, &self.slots))
+            .zip(flat(&self.supports, &self.slots));
         for ((velocity, unconstrained), ((keep, kick), support)) in outputs.zip(inputs) {
             *unconstrained = *velocity * keep + kick;
             *velocity = *unconstrained + support;
@@ -91,15 +113,21 @@ impl State {
 
     #[inline(always)]
     pub fn drift(&mut self) {
-        for (shift, velocity) in flat_mut(&mut self.shifts).iter_mut().zip(flat(&self.velocities)) {
-            *shift += velocity * self.substep;
+        let substep = self.substep;
+        for (shift, velocity) in
+            flat_mut(&mut self.shifts, &self.slots).iter_mut().zip(flat(&self.velocities, &self.slots))
+        {
+            *shift += velocity * substep;
         }
     }
 
     #[inline(always)]
     pub fn note_supports(&mut self) {
-        let velocities = flat(&self.velocities).iter().zip(flat(&self.unconstrained));
-        for (support, (velocity, unconstrained)) in flat_mut(&mut self.supports).iter_mut().zip(velocities) {
+        let velocities =
+            flat(&self.velocities, &self.slots).iter().zip(flat(&self.unconstrained, &self.slots));
+        for (support, (velocity, unconstrained)) in
+            flat_mut(&mut self.supports, &self.slots).iter_mut().zip(velocities)
+        {
             *support = velocity - unconstrained;
         }
     }
@@ -116,11 +144,11 @@ fn decay(x: f32) -> f32 {
 }
 
 #[inline(always)]
-fn flat(records: &[Record]) -> &[f32] {
-    cast_slice(records)
+fn flat<'a>(records: &'a [Record], slots: &Range<usize>) -> &'a [f32] {
+    cast_slice(&records[slots.clone()])
 }
 
 #[inline(always)]
-fn flat_mut(records: &mut [Record]) -> &mut [f32] {
-    cast_slice_mut(records)
+fn flat_mut<'a>(records: &'a mut [Record], slots: &Range<usize>) -> &'a mut [f32] {
+    cast_slice_mut(&mut records[slots.clone()])
 }

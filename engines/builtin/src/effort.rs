@@ -1,0 +1,84 @@
+//! How many substeps each island gets.
+//!
+//! A constraint is as stiff as the lighter of its bodies allows, so a heavy body sinks into a light one, or
+//! stretches a light chain, by their ratio of masses. Stiffness grows with the square of the number of substeps.
+//! An island of very unequal bodies therefore gets more of them, if it is small enough for that to be cheap.
+
+use crate::Builtin;
+use crate::body::Slot;
+use crate::forest::Forest;
+use crate::table::BodyIx;
+
+/// Tier `t` has `2^t` times the usual substeps.
+pub const TIERS: usize = 4;
+/// The usual substeps hold this ratio of masses well, and each tier holds four times the one before.
+const EASY_RATIO: f32 = 16.0;
+/// An island costs no more than this many bodies would in the lowest tier, unless it has more than that.
+const BUDGET: u32 = 600;
+
+#[derive(Clone, Copy)]
+struct Census {
+    bodies: u32,
+    lightest: f32,
+    heaviest: f32,
+}
+
+impl Census {
+    const EMPTY: Census = Census { bodies: 0, lightest: f32::INFINITY, heaviest: 0.0 };
+
+    fn with(self, mass: f32) -> Census {
+        Census {
+            bodies: self.bodies + 1,
+            lightest: self.lightest.min(mass),
+            heaviest: self.heaviest.max(mass),
+        }
+    }
+
+    /// Whether a tier is too coarse for these bodies.
+    fn outgrows(self, tier: usize) -> bool {
+        self.heaviest > self.lightest * EASY_RATIO * (1 << (2 * tier)) as f32
+    }
+
+    fn tier(self) -> usize {
+        (0..TIERS - 1).take_while(|&tier| self.outgrows(tier) && self.bodies <= BUDGET >> (tier + 1)).count()
+    }
+}
+
+#[derive(Default)]
+pub struct Effort {
+    forest: Forest,
+    /// By the slot of each island's root.
+    censuses: Vec<Census>,
+    members: [Vec<BodyIx>; TIERS],
+}
+
+impl Builtin {
+    /// Sorts the awake bodies by tier, and returns how many each tier has.
+    pub(crate) fn share_effort(&mut self) -> [usize; TIERS] {
+        let mass = |&index: &BodyIx| Some(&self.bodies.table[index]).filter(|body| body.is_dynamic());
+        let mass = |index: &BodyIx| mass(index).map(|body| body.properties.mass);
+        if !self.bodies.awake.iter().filter_map(mass).fold(Census::EMPTY, Census::with).outgrows(0) {
+            return std::array::from_fn(|tier| if tier == 0 { self.bodies.awake.len() } else { 0 });
+        }
+
+        // Tiers are solved one after another, so even a kinematic body must belong to just one.
+        let mut effort = std::mem::take(&mut self.effort);
+        self.find_islands(&mut effort.forest, |_| true);
+        effort.censuses.clear();
+        effort.censuses.resize(self.bodies.awake.len() + 1, Census::EMPTY);
+        for (index, slot) in self.bodies.awake.iter().zip((1..).map(Slot)) {
+            let census = &mut effort.censuses[effort.forest.root(slot).index()];
+            *census = mass(index).map_or(*census, |mass| census.with(mass));
+        }
+        for (index, slot) in self.bodies.awake.drain(..).zip((1..).map(Slot)) {
+            effort.members[effort.censuses[effort.forest.root(slot).index()].tier()].push(index);
+        }
+        let counts = effort.members.each_ref().map(Vec::len);
+        effort.members.iter_mut().for_each(|members| self.bodies.awake.append(members));
+        for (&index, slot) in self.bodies.awake.iter().zip((1..).map(Slot)) {
+            self.bodies.motions[index].slot = slot;
+        }
+        self.effort = effort;
+        counts
+    }
+}
