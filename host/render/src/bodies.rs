@@ -27,12 +27,12 @@ pub(crate) fn draw(canvas: &mut Canvas, frame: &Frame, camera: &Camera) {
         if figure.shapes.is_empty() || !camera.sees(center, reach + SEGMENT_WIDTH) {
             continue;
         }
-        let asleep = state.asleep.is_on();
+        let color = palette::color_of(figure, state.asleep.is_on(), frame.states.len());
         if reach <= DOT_REACH {
-            canvas.dot(center, (DOT_SHARE * reach).max(LEAST_RADIUS), palette::color_of(figure, asleep));
+            canvas.dot(center, (DOT_SHARE * reach).max(LEAST_RADIUS), color);
             continue;
         }
-        let mut ink = Ink::solid(figure, asleep, rim_width(reach));
+        let mut ink = Ink::solid(figure, color, rim_width(reach));
         if frame.grab.is_some_and(|grab| grab.body == state.id) {
             ink = Ink { rim: palette::PULL, fill: palette::mix(ink.fill, ink.rim, 0.5), ..ink };
         }

@@ -16,10 +16,14 @@ pub fn subject(frame: &Frame) -> Option<Bounds> {
     let (mut fixed, mut moving) = (Vec::new(), Vec::new());
     for (figure, state) in frame.cast.figures.iter().zip(&frame.states) {
         let Some(figure) = figure else { continue };
-        let rotation = Rotation::new(state.angle);
-        let shapes = figure.shapes.iter().map(|shape| Bounds::of_shape(shape, state.position, rotation));
-        let group = if figure.kind == BodyKind::STATIC { &mut fixed } else { &mut moving };
-        group.extend(shapes.reduce(Bounds::union));
+        let center = state.position;
+        if figure.kind == BodyKind::STATIC {
+            let rotation = Rotation::new(state.angle);
+            fixed.extend(figure.shapes.iter().map(|shape| Bounds::of_shape(shape, center, rotation)));
+        } else {
+            // It has room to turn.
+            moving.push(Bounds { min: center, max: center }.grown(figure.reach));
+        }
     }
     let pivots =
         frame.cast.joints.iter().filter(|joint| joint.a.is_world()).map(|joint| joint.frame_a.anchor);

@@ -1,7 +1,7 @@
 //! The colours, as `0x00RRGGBB`, and what each kind of body is painted with.
 
 use enginebay_api::BodyKind;
-use enginebay_world::{Color, Figure};
+use enginebay_world::{Color, Figure, Serial};
 
 pub const BACKDROP: u32 = 0x0e1117;
 pub const GRID: u32 = 0x212835;
@@ -14,11 +14,15 @@ const KINEMATIC: u32 = 0xc9d6ea;
 const SENSOR: u32 = 0xe6d56a;
 /// What a sleeper's colour fades toward.
 const SLEEP: u32 = 0x3a4354;
-/// For dynamic bodies with no colour of their own.
-const HUES: [u32; 8] = [0x5aa9f7, 0x45d0bc, 0xf7bd55, 0xf7807a, 0xa893f7, 0x4cc3ec, 0xf79a62, 0x7b96fa];
+/// For dynamic bodies with no colour of their own, in order round the colour wheel.
+const HUES: [u32; 8] = [0x5aa9f7, 0x4cc8e8, 0x4dd6ac, 0xf7cb5c, 0xf9a05e, 0xf77d85, 0xb592f7, 0x7f98fa];
+/// Among this many bodies, mixed hues would blur into grey.
+const CROWD: usize = 1500;
+/// How fast bands of one hue widen: band n ends near body number (n * this)².
+const BAND_GROWTH: f32 = 9.0;
 
 /// How much of its outline's colour a body's inside has; the rest is the backdrop's.
-const FILL: f32 = 0.62;
+const FILL: f32 = 0.7;
 const STATIC_FILL: f32 = 0.27;
 const SENSOR_OPACITY: f32 = 0.12;
 const SLEEP_FADE: f32 = 0.55;
@@ -46,10 +50,9 @@ impl Ink {
         Ink { rim: color, rim_width, fill: BACKDROP, opacity: 0.85 }
     }
 
-    /// For a body's solid shapes.
+    /// For the solid shapes of a body whose outline has the colour `rim`.
     #[inline]
-    pub fn solid(figure: &Figure, asleep: bool, rim_width: f32) -> Ink {
-        let rim = color_of(figure, asleep);
+    pub fn solid(figure: &Figure, rim: u32, rim_width: f32) -> Ink {
         let share = if figure.kind == BodyKind::DYNAMIC { FILL } else { STATIC_FILL };
         Ink { rim, rim_width, fill: mix(BACKDROP, rim, share), opacity: 1.0 }
     }
@@ -61,17 +64,28 @@ impl Ink {
     }
 }
 
-/// The colour of a body's outline.
+/// The colour of a body's outline, in a world of that many `bodies`.
 #[inline]
-pub fn color_of(figure: &Figure, asleep: bool) -> u32 {
+pub fn color_of(figure: &Figure, asleep: bool, bodies: usize) -> u32 {
     let color = match (figure.color, figure.kind) {
         (Some(color), _) => packed(color),
         (None, BodyKind::STATIC) => STATIC,
         (None, BodyKind::KINEMATIC) => KINEMATIC,
-        // Fibonacci hashing: neighbours in a row never share a hue.
-        (None, _) => HUES[(figure.serial.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61) as usize],
+        (None, _) => hue(figure.serial, bodies >= CROWD),
     };
     if asleep { mix(color, SLEEP, SLEEP_FADE) } else { color }
+}
+
+/// Neighbours differ, by Fibonacci hashing. In a crowd the hues run in soft bands, which show how it mixes.
+#[inline]
+fn hue(Serial(serial): Serial, in_crowd: bool) -> u32 {
+    let scatter = (serial.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as f32 / 256.0;
+    let place = if in_crowd {
+        (serial as u32 as f32).sqrt() / BAND_GROWTH + scatter
+    } else {
+        scatter * HUES.len() as f32
+    };
+    HUES[place as u32 as usize % HUES.len()]
 }
 
 #[inline]

@@ -72,8 +72,8 @@ fn area(frame: &Frame, camera: &Camera) -> f32 {
     let (mut white, mut pixels) = (frame.clone(), 0.0);
     figure(&mut white, 0).color = Some(Color([255; 3]));
     for (red, white) in draw(frame, camera).into_iter().zip(draw(&white, camera)) {
-        // The blues differ by 255 on the rim and by 158 in the fill.
-        pixels += ((white & 0xff) as f32 - (red & 0xff) as f32).min(158.0) / 158.0;
+        // The blues differ by 255 on the rim and by 179 in the fill.
+        pixels += ((white & 0xff) as f32 - (red & 0xff) as f32).min(179.0) / 179.0;
     }
     pixels
 }

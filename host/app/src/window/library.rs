@@ -6,6 +6,7 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 use enginebay_scene::Scene;
+use enginebay_scenes::Bundled;
 use serde::Deserialize;
 
 /// What a scene that was opened by its path is listed under.
@@ -33,6 +34,16 @@ struct Heading {
     description: Option<String>,
 }
 
+impl Heading {
+    /// Plain JSON gives it at once. A text with comments takes the scene reader, which builds the world too.
+    fn of(bundled: Bundled) -> Heading {
+        let of_scene =
+            |scene: Scene| Heading { name: Some(scene.name), description: Some(scene.description) };
+        let plain = serde_json::from_str(bundled.text);
+        plain.or_else(|_| Scene::parse(bundled.text, bundled.name).map(of_scene)).unwrap_or_default()
+    }
+}
+
 pub struct Library {
     entries: Vec<Entry>,
     /// The one that is running.
@@ -55,7 +66,7 @@ impl Library {
         let all = enginebay_scenes::all();
         let opened = all.iter().position(|scene| Some(*scene) == bundled).unwrap_or(0);
         let entries = all.into_iter().map(|scene| {
-            let heading: Heading = serde_json::from_str(scene.text).unwrap_or_default();
+            let heading = Heading::of(scene);
             Entry {
                 folder: scene.folder,
                 name: scene.name.into(),

@@ -28,12 +28,14 @@ pub fn put(ui: &Ui, at: Pos2, anchor: Align2, galley: Arc<Galley>) -> Rect {
     rect
 }
 
-/// Paints one text at the right of a row, and another in what is left of it.
-pub fn put_pair(ui: &Ui, row: Rect, left: (&str, FontId, Color32), right: (&str, FontId, Color32)) {
+/// Paints one text at the right of a row, and another in what is left of it. Returns whether that was cut short.
+pub fn put_pair(ui: &Ui, row: Rect, left: (&str, FontId, Color32), right: (&str, FontId, Color32)) -> bool {
     let galley = line(ui, right.0, right.1, right.2, 0.6 * row.width());
     let taken = put(ui, row.right_center(), Align2::RIGHT_CENTER, galley);
     let galley = line(ui, left.0, left.1, left.2, taken.left() - row.left() - INSET);
+    let is_cut = galley.elided;
     put(ui, row.left_center(), Align2::LEFT_CENTER, galley);
+    is_cut
 }
 
 /// Takes the panel's whole width, and returns it less the insets.
@@ -144,8 +146,9 @@ impl Icon {
 /// An icon with a label, which may be empty. A `lit` button is in the colour of a selection.
 pub fn button(ui: &mut Ui, icon: Icon, label: &str, lit: bool) -> Response {
     let galley = line(ui, label, BODY, TEXT, f32::INFINITY);
-    // Short labels get one width, so that a button keeps its place when its label changes.
-    let label_width = if label.is_empty() { 0.0 } else { galley.size().x.ceil().max(38.0) + 8.0 };
+    // Play and Pause take turns in one place, so they have one width.
+    let least = if matches!(icon, Icon::Play | Icon::Pause) { 40.0 } else { 0.0 };
+    let label_width = if label.is_empty() { 0.0 } else { galley.size().x.ceil().max(least) + 8.0 };
     let (rect, response) = ui.allocate_exact_size(vec2(30.0 + label_width, BUTTON_HEIGHT), Sense::CLICK);
     let unlit = if response.hovered() { HOVERED } else { RAISED };
     ui.painter().rect_filled(rect, ROUNDING, if lit { SELECTED } else { unlit });
@@ -164,9 +167,14 @@ pub fn count(number: u64) -> String {
 
 /// A time to three figures or so. All are in milliseconds, so that they compare at a glance.
 pub fn milliseconds(seconds: f64) -> String {
+    in_milliseconds(seconds) + " ms"
+}
+
+/// The same without its unit.
+pub fn in_milliseconds(seconds: f64) -> String {
     let time = seconds * 1e3;
     let decimals = [100.0, 10.0, 1.0].into_iter().filter(|&bound| time < bound).count();
-    format!("{time:.decimals$} ms")
+    format!("{time:.decimals$}")
 }
 
 #[cfg(test)]

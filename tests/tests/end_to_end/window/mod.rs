@@ -19,7 +19,7 @@ const WHOLE_SCREEN: Area = [0..1920, 0..800];
 
 /// The built-in engine is in row 0, and the plugins follow by name. The stubs here are named to come first.
 fn engine_row(row: usize) -> Point {
-    [100, 90 + 30 * row]
+    [100, 88 + 26 * row]
 }
 
 fn is_red([red, green, blue]: [u8; 3]) -> bool {

@@ -8,7 +8,7 @@ use crate::window::command::Command;
 use crate::window::theme::*;
 use crate::window::widgets::{aside, choice, heading, line, paragraph, put, put_pair, spinner};
 
-const ROW_HEIGHT: f32 = 28.0;
+const ROW_HEIGHT: f32 = 24.0;
 /// The most of the panel's height that the list takes, so that the scenes keep some.
 const HEIGHT_SHARE: f32 = 0.45;
 

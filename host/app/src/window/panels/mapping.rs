@@ -11,7 +11,7 @@ use crate::window::widgets::{INSET, aside, heading, line, paragraph, put, strip,
 const ROW_HEIGHT: f32 = 18.0;
 /// Pixels from the start of a row to the host's word, and to the engine's.
 const NAME_COLUMN: f32 = 14.0;
-const TERM_COLUMN: f32 = 124.0;
+const TERM_COLUMN: f32 = 120.0;
 
 pub fn show(ui: &mut Ui, snapshot: &Snapshot, engine: &Description) {
     heading(ui, "Mapping", &format!("{} {}", engine.name, engine.version));
@@ -28,8 +28,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, engine: &Description) {
         subheading(ui, "Concepts", FAINT);
     }
     for concept in &engine.concepts {
-        let (row, response) = strip(ui, ROW_HEIGHT);
-        words(ui, row, (&concept.name, WEAK), (&concept.term, WEAK));
+        let (_, response) = words(ui, (&concept.name, WEAK), (&concept.term, WEAK));
         explain(response, &concept.name, &concept.term, |_| ());
     }
 
@@ -53,12 +52,9 @@ fn feature(ui: &mut Ui, engine: &Description, feature: Feature, need: Option<&Ne
     let (support, claim) = (engine.support(feature), engine.claim(feature));
     let (term, note) = claim.map_or(("", ""), |claim| (claim.term.as_str(), claim.note.as_str()));
     let color = if need.is_some() { TEXT } else { WEAK };
-    let (row, response) = strip(ui, ROW_HEIGHT);
-    if ui.is_rect_visible(row) {
-        mark(ui, row, support);
-        let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, color) };
-        words(ui, row, (feature.name(), color), shown);
-    }
+    let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, color) };
+    let (row, response) = words(ui, (feature.name(), color), shown);
+    mark(ui, row, support);
     explain(response, feature.name(), term, |ui| {
         paragraph(ui, feature.meaning(), SMALL, TEXT);
         paragraph(ui, &format!("In {}: {}", engine.name, support.name()), SMALL, color_of(support));
@@ -79,11 +75,20 @@ fn feature(ui: &mut Ui, engine: &Description, feature: Feature, need: Option<&Ne
     }
 }
 
-fn words(ui: &Ui, row: Rect, name: (&str, Color32), term: (&str, Color32)) {
+/// Adds a row, and returns its first line. A phrase wraps, while a long identifier is cut short.
+fn words(ui: &mut Ui, name: (&str, Color32), term: (&str, Color32)) -> (Rect, Response) {
+    let width = (ui.available_width() - 2.0 * INSET - TERM_COLUMN).max(1.0);
     let name = line(ui, name.0, SMALL, name.1, TERM_COLUMN - NAME_COLUMN - 4.0);
-    put(ui, row.left_center() + vec2(NAME_COLUMN, 0.0), Align2::LEFT_CENTER, name);
-    let term = line(ui, term.0, SMALL, term.1, row.width() - TERM_COLUMN);
-    put(ui, row.left_center() + vec2(TERM_COLUMN, 0.0), Align2::LEFT_CENTER, term);
+    let term = if term.0.contains(' ') {
+        ui.painter().layout(term.0.into(), SMALL, term.1, width)
+    } else {
+        line(ui, term.0, SMALL, term.1, width)
+    };
+    let padding = ROW_HEIGHT - name.size().y;
+    let (row, response) = strip(ui, term.size().y + padding);
+    put(ui, row.min + vec2(NAME_COLUMN, 0.5 * padding), Align2::LEFT_TOP, name);
+    put(ui, row.min + vec2(TERM_COLUMN, 0.5 * padding), Align2::LEFT_TOP, term);
+    (row.with_max_y(row.top() + ROW_HEIGHT), response)
 }
 
 /// A tooltip that has the row's words in full.

@@ -68,6 +68,9 @@ impl Panels {
             fixed(Panel::left("lists"), side_width, 4, 0).show(ui, |ui| {
                 engines::show(ui, view.snapshot, commands);
                 ui.add_space(8.0);
+                if is_wide {
+                    heading(ui, "Scenes", "/ to filter");
+                }
                 if !is_wide && self.tabs(ui) {
                     self.details(ui, view.snapshot);
                 } else {
@@ -108,6 +111,7 @@ impl Panels {
                 }
             }
         });
+        ui.add_space(4.0);
         self.shows_details
     }
 
@@ -130,6 +134,7 @@ impl Panels {
             if !notices.is_empty() {
                 let beside;
                 (plot, beside) = plot.split_left_right_at_fraction(0.55);
+                plot.max.x -= 12.0;
                 messages::show_notices(&mut ui.new_child(UiBuilder::new().max_rect(beside)), &notices);
             }
             self.history.show(&mut ui.new_child(UiBuilder::new().max_rect(plot)));

@@ -61,7 +61,7 @@ impl History {
         }
         ui.painter().rect_filled(well, ROUNDING, WELL);
 
-        let top = round_up(self.samples.iter().map(|sample| sample.seconds * 1e3).fold(0.01, f64::max));
+        let top = round_up(self.samples.iter().map(|sample| sample.seconds * 1e3).fold(0.02, f64::max));
         for share in [0.0, 0.5, 1.0] {
             let y = area.bottom() - share as f32 * area.height();
             ui.painter().hline(area.x_range(), y, Stroke::new(1.0, RAISED));
@@ -118,5 +118,6 @@ fn color_of(engine: usize) -> Color32 {
 /// The least round number that is not below `value`, and whose half is round too.
 fn round_up(value: f64) -> f64 {
     let decade = 10f64.powf(value.log10().floor());
-    decade * [1.0, 2.0, 3.0, 4.0, 6.0, 8.0].into_iter().find(|step| step * decade >= value).unwrap_or(10.0)
+    decade
+        * [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0].into_iter().find(|step| step * decade >= value).unwrap_or(10.0)
 }

@@ -5,7 +5,7 @@ use egui::{Align2, Id, Key, Margin, RectAlign, ScrollArea, TextEdit, Ui, vec2};
 use crate::window::command::Command;
 use crate::window::library::Library;
 use crate::window::theme::*;
-use crate::window::widgets::{aside, choice, heading, line, paragraph, put, spinner, strip, subheading};
+use crate::window::widgets::{aside, choice, line, paragraph, put, spinner, strip, subheading};
 
 const ROW_HEIGHT: f32 = 24.0;
 
@@ -23,7 +23,6 @@ impl SceneList {
     }
 
     pub fn show(&mut self, ui: &mut Ui, library: &Library, commands: &mut Vec<Command>) {
-        heading(ui, "Scenes", "/ to filter");
         let edit = TextEdit::singleline(&mut self.filter).id(Id::unique("filter")).hint_text("Filter…");
         let response = ui.add(edit.margin(Margin::symmetric(8, 5)).desired_width(f32::INFINITY));
         if std::mem::take(&mut self.wants_focus) {

@@ -6,7 +6,9 @@ use enginebay_lab::live::{Active, Snapshot};
 
 use super::plot::History;
 use crate::window::theme::*;
-use crate::window::widgets::{INSET, count, heading, line, milliseconds, put, put_pair, strip, subheading};
+use crate::window::widgets::{
+    INSET, count, heading, in_milliseconds, line, milliseconds, put, put_pair, strip, subheading,
+};
 
 const ROW_HEIGHT: f32 = 18.0;
 /// Pixels between two columns of figures.
@@ -51,17 +53,16 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, active: &Active, history: &History
     }
     table(ui, &figures);
 
-    if !statistics.engine.is_empty() {
-        subheading(ui, "The engine's own", FAINT);
-        let figures = statistics.engine.iter().map(|figure| {
-            let value = match figure.unit {
-                StatisticUnit::Count => count(figure.value as u64),
-                StatisticUnit::Seconds => milliseconds(figure.value),
-            };
-            (&*figure.name, value)
-        });
-        table(ui, &figures.collect::<Vec<_>>());
-    }
+    let own = |ui: &mut Ui, title, unit, written: fn(f64) -> String| {
+        let figures = statistics.engine.iter().filter(|figure| figure.unit == unit);
+        let figures: Vec<_> = figures.map(|figure| (&*figure.name, written(figure.value))).collect();
+        if !figures.is_empty() {
+            subheading(ui, title, FAINT);
+            table(ui, &figures);
+        }
+    };
+    own(ui, "The engine's counts", StatisticUnit::Count, |value| count(value as u64));
+    own(ui, "Its last step, ms", StatisticUnit::Seconds, in_milliseconds);
 }
 
 fn tile(ui: &Ui, rect: Rect, name: &str, value: &str, color: Color32) {
@@ -75,11 +76,13 @@ fn tile(ui: &Ui, rect: Rect, name: &str, value: &str, color: Color32) {
 /// Names and values, two to a row.
 fn table(ui: &mut Ui, figures: &[(&str, String)]) {
     for pair in figures.chunks(2) {
-        let (row, _) = strip(ui, ROW_HEIGHT);
+        let (row, response) = strip(ui, ROW_HEIGHT);
         let width = 0.5 * (row.width() - GUTTER);
         let cells = [row.with_max_x(row.left() + width), row.with_min_x(row.right() - width)];
         for (cell, (name, value)) in cells.into_iter().zip(pair) {
-            put_pair(ui, cell, (name, SMALL, WEAK), (value, SMALL, TEXT));
+            if put_pair(ui, cell, (name, SMALL, WEAK), (value, SMALL, TEXT)) {
+                response.clone().on_hover_text(*name);
+            }
         }
     }
 }

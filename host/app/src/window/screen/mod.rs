@@ -18,7 +18,7 @@ pub use triangles::Triangles;
 const FIRST_SIZE: [usize; 2] = [1280, 800];
 const FRAMES_A_SECOND: usize = 60;
 /// minifb does not tell when the window is uncovered, so an unchanged picture is sent again this often.
-const REFRESH: Duration = Duration::from_millis(250);
+const REFRESH: Duration = Duration::from_millis(500);
 
 /// Pixels as `0x00RRGGBB`, row by row.
 #[derive(Default)]
