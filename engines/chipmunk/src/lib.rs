@@ -5,6 +5,8 @@
 //! Only [`cp`] calls the library.
 
 mod bodies;
+#[cfg(test)]
+mod churn_tests;
 mod cp;
 mod description;
 mod joints;
