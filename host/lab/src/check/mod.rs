@@ -59,7 +59,7 @@ fn unmet(case: &Case, engine: &Description) -> Vec<String> {
         let names: Vec<_> = chosen.map(Feature::name).collect();
         (!names.is_empty()).then(|| format!("{verb} {}", names.join(", ")))
     };
-    let absent = those(case.needs(), Support::Absent, "does not claim");
+    let absent = those(case.needs(), Support::Absent, "lacks");
     let approximated = those(case.needs_native(), Support::Approximated, "only approximates");
     absent.into_iter().chain(approximated).collect()
 }

@@ -48,7 +48,7 @@ pub struct Outcome {
     pub readings: Vec<Reading>,
     /// How the engine broke down, if it did.
     pub failure: Option<Failure>,
-    /// Why the case does not apply, if it does not: `does not claim sleep`.
+    /// Why the case does not apply, if it does not: `lacks sleep`.
     pub exemption: Option<String>,
 }
 

@@ -4,10 +4,11 @@ use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
 use enginebay_world::ShapeSpec;
 
 use super::{Doubts, length, vector};
-use crate::Units;
 use crate::error::{Built, Fault, require};
 use crate::format::{Object, Pair, Shape, Two};
 use crate::outline::{self, Flaw, Point};
+use crate::wording::grouped;
+use crate::{Units, limits};
 
 const OUTLINES: &str = "`circle`, `box`, `polygon`, `capsule`, `segment` or `chain`";
 const POSITIVE: &str = "must have a size above zero";
@@ -40,6 +41,10 @@ pub fn all(
     for (index, Object(shape)) in listed.unwrap_or_default().iter().enumerate() {
         let read = |doubts: &mut Doubts| pieces(shape, material.overridden(shape)?, units, doubts);
         all.extend(doubts.within("shapes", index, read)?);
+        if all.len() > limits::SHAPES {
+            let problem = format!("has more pieces than the limit of {}", grouped(limits::SHAPES));
+            return Err(Fault::new("shapes", problem));
+        }
     }
     Ok(all)
 }
