@@ -102,8 +102,10 @@ impl Outcome {
     /// Runs a command to its end. Its output must be UTF-8.
     pub fn of(command: &mut Command) -> Outcome {
         let shown = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
-        let Output { status, stdout, stderr } = command.output().unwrap_or_else(|error| panic!("{shown}: {error}"));
-        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).expect("output is UTF-8"));
+        let Output { status, stdout, stderr } =
+            command.output().unwrap_or_else(|error| panic!("{shown}: {error}"));
+        let [stdout, stderr] =
+            [stdout, stderr].map(|bytes| String::from_utf8(bytes).expect("output is UTF-8"));
         Outcome { command: shown, status: status.code(), stdout, stderr }
     }
 

@@ -11,7 +11,7 @@ use crate::measure::Gauge;
 use crate::{Catalogue, EngineSpec, Errors, Fallback, Incident, Session, StepTimes, Timing};
 
 /// How many states of a run are searched for errors, evenly spaced and the last among them.
-const SAMPLES: u64 = 10;
+const SAMPLES: u64 = 20;
 
 /// What to measure.
 #[derive(Clone, Copy, Debug)]

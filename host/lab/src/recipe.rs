@@ -50,6 +50,11 @@ impl Recipe {
         self.source.switch().into_iter().for_each(Cancel::cancel);
     }
 
+    /// Whether both come from one load of one engine.
+    pub(crate) fn shares_code_with(&self, other: &Recipe) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+    }
+
     pub(crate) fn is_abandoned(&self) -> bool {
         self.source.switch().is_some_and(Cancel::is_cancelled)
     }

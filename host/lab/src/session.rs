@@ -52,7 +52,7 @@ pub(crate) struct Made {
 }
 
 impl Made {
-    pub fn from(recipe: Recipe) -> Result<Made, Failure> {
+    pub fn new(recipe: Recipe) -> Result<Made, Failure> {
         Ok(Made { engine: recipe.create()?, recipe })
     }
 }
@@ -142,7 +142,7 @@ impl Session {
     /// Makes an engine, unless the world would refuse it: that is known before any download.
     pub(crate) fn make(&self, recipe: Recipe) -> Result<Made, Failure> {
         fit(&recipe.label, recipe.description(), &self.world, self.catalogue.tuning().allow_missing)?;
-        Made::from(recipe)
+        Made::new(recipe)
     }
 
     /// Builds the world in a fresh engine, and drops the one before, whose recipe it returns.
@@ -169,13 +169,14 @@ impl Session {
 
     /// Starts the fallback after a failure, or else returns the failure that ends the run.
     pub(crate) fn fall_back(&mut self, incident: Incident) -> Result<(), Incident> {
-        let builtin = EngineSpec::builtin().name;
-        if self.fallback == Fallback::None || incident.engine == builtin {
-            return Err(incident);
-        }
+        let is_the_fallback = incident.engine == EngineSpec::builtin().name;
+        if self.fallback == Fallback::None || is_the_fallback { Err(incident) } else { self.start_fallback() }
+    }
+
+    pub(crate) fn start_fallback(&mut self) -> Result<(), Incident> {
         let started =
-            self.catalogue.prepare_fallback().and_then(Made::from).and_then(|made| self.take_over(made));
-        started.map(drop).map_err(|failure| self.record(builtin, 0, failure))
+            self.catalogue.prepare_fallback().and_then(Made::new).and_then(|made| self.take_over(made));
+        started.map(drop).map_err(|failure| self.record(EngineSpec::builtin().name, 0, failure))
     }
 
     /// `ahead` is 1 for a failure in a step, and 0 for one between steps.

@@ -1,5 +1,14 @@
 //! Engine Bay as its users meet it: through the program, with real plugins and real files.
 
+mod check;
+mod commands;
+mod failures;
+#[cfg(target_os = "linux")]
+mod leftovers;
+mod live;
+#[cfg(unix)]
+mod new_plugin;
+mod swaps;
 #[cfg(target_os = "linux")]
 mod window;
 #[cfg(unix)]

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::options::Length;
 use super::run::FailureReport;
 use super::terminal::{self, Table, figure};
-use super::{Options, Usage, scenes, status};
+use super::{Options, Usage, scenes, status_after};
 
 /// Measure the speed and the errors of engines on the same scenes
 #[derive(clap::Args, Debug)]
@@ -110,7 +110,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let turns = u64::from(args.repeats.get()) * engines.len() as u64;
     let progress =
         terminal::progress(scenes.iter().fold(0, |sum, it| it.1.saturating_mul(turns).saturating_add(sum)));
-    let mut reports = Vec::new();
+    let (mut reports, mut has_failed) = (Vec::new(), false);
     for (name, steps, world) in scenes {
         let mut on_turn = None;
         let plan = Plan { world: &world, steps, engines: &engines, rounds: args.repeats };
@@ -123,8 +123,11 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         tell_news(&name, &labels, &results);
         let (bodies, joints) = (world.body_count(), world.joints().count());
         let report = SceneReport { scene: name, steps, bodies, joints, results: compare(&labels, results) };
-        if !options.json {
-            print(&report)?;
+        has_failed |= report.results.iter().any(|result| result.failure.is_some());
+        if !options.json
+            && let Err(error) = print(&report)
+        {
+            return status_after(Err(error), has_failed);
         }
         reports.push(report);
     }
@@ -132,12 +135,10 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 
     let report =
         Report { repeats: args.repeats.get(), summary: summarise(&labels, &reports), scenes: reports };
-    if options.json {
-        terminal::print_json(&report)?;
-    } else {
-        print_summary(&report)?;
-    }
-    Ok(status(report.scenes.iter().flat_map(|scene| &scene.results).any(|result| result.failure.is_some())))
+    status_after(
+        if options.json { terminal::print_json(&report) } else { print_summary(&report) },
+        has_failed,
+    )
 }
 
 fn tell_news(scene: &str, labels: &[String], results: &[Result<Measurement, Incident>]) {

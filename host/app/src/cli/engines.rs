@@ -8,7 +8,7 @@ use enginebay_lab::{Catalogue, EngineSpec, Listing, accepted_values};
 use serde_json::{Value, json};
 
 use super::terminal::{self, Table};
-use super::{Options, status};
+use super::{Options, status_after};
 
 /// List the engines, or show one's mapping table, features and settings
 #[derive(clap::Args, Debug)]
@@ -34,15 +34,13 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     catalogue.check_settings(std::slice::from_ref(spec))?;
     let probe =
         (catalogue.identify(spec), catalogue.prepare(spec).map(|recipe| recipe.description().clone()));
-    match &probe {
-        (listing, Ok(description)) if !options.json => show(listing, description)?,
-        (_, Err(failure)) => terminal::error(failure),
-        _ => {}
-    }
-    if options.json {
-        terminal::print_json(&to_json(&probe))?;
-    }
-    Ok(status(probe.1.is_err()))
+    probe.1.as_ref().err().into_iter().for_each(terminal::error);
+    let printed = match &probe {
+        _ if options.json => terminal::print_json(&to_json(&probe)),
+        (listing, Ok(description)) => show(listing, description),
+        (_, Err(_)) => Ok(()),
+    };
+    status_after(printed, probe.1.is_err())
 }
 
 fn list(catalogue: &Catalogue, as_json: bool) -> io::Result<()> {

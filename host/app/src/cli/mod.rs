@@ -14,8 +14,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{fmt, io};
 
-use anyhow::ensure;
-use clap::{Parser, Subcommand};
+use anyhow::{Context, ensure};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use enginebay_lab::{BadSetting, EngineSpec, Tuning};
 use enginebay_scene::SceneError;
 use serde_json::json;
@@ -79,8 +79,23 @@ impl fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse();
     dispatch(&cli).unwrap_or_else(|error| report(&error, cli.options.json))
+}
+
+/// Scripts may give any command the options about engines, but only those that run one list them in their help.
+fn parse() -> Cli {
+    let mut command = Cli::command();
+    command.build();
+    let hidden = |arg: Arg| {
+        let is_idle = arg.is_global_set() && arg.get_id() != "json";
+        arg.hide(is_idle)
+    };
+    for name in ["scenes", "new"] {
+        command = command.mut_subcommand(name, |command| command.mut_args(hidden));
+    }
+    let matches = command.get_matches();
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 fn dispatch(Cli { command, scene, engine, options }: &Cli) -> anyhow::Result<ExitCode> {
@@ -131,6 +146,16 @@ fn report(error: &anyhow::Error, as_json: bool) -> ExitCode {
     }
     let is_bad_input = in_scene.is_some() || error.is::<Usage>() || error.is::<BadSetting>();
     if is_bad_input { ExitCode::from(BAD_INPUT) } else { ExitCode::FAILURE }
+}
+
+/// The status of a command that has tried to print its result. A reader that has left hides no failure.
+fn status_after(printed: io::Result<()>, has_failed: bool) -> anyhow::Result<ExitCode> {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write the output")
+        }
+        _ => Ok(status(has_failed)),
+    }
 }
 
 /// Success, unless an engine or a check has failed.

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::options::Length;
 use super::terminal::{self, Table, figure};
-use super::{Options, scenes, status};
+use super::{Options, scenes, status_after};
 
 /// More bodies than this would scroll the summary off the screen. `--json` lists them all.
 const MOST_BODIES_SHOWN: usize = 16;
@@ -152,12 +152,14 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         bodies: bodies(world, scene.units),
         events: args.events.then_some(run.events),
     };
-    if options.json {
-        terminal::print_json(&report)?;
+    let printed = if options.json {
+        terminal::print_json(&report)
     } else if has_finished || report.steps > 0 {
-        print(&scene.name, world.time(), &report)?;
-    }
-    Ok(status(has_failed))
+        print(&scene.name, world.time(), &report)
+    } else {
+        Ok(())
+    };
+    status_after(printed, has_failed)
 }
 
 impl Run {

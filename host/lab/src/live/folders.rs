@@ -1,5 +1,6 @@
 //! Keeps the list of engines in step with the folders, and reloads the wanted plugin when it is rebuilt.
 
+use std::path::MAIN_SEPARATOR;
 use std::sync::Arc;
 use std::thread;
 
@@ -16,7 +17,7 @@ pub(super) fn watch(hub: &Arc<Hub>, mut watcher: Watcher) {
         loop {
             // An engine that was named by its path may lie outside the folders.
             let (wanted, spec) = lock(&hub.wanted).clone();
-            if spec.name.contains(['.', std::path::MAIN_SEPARATOR]) {
+            if spec.name.contains(['.', '/', MAIN_SEPARATOR]) {
                 watcher.add(&PluginFile::at(wanted.path.unwrap_or(spec.name.into())));
             }
             watcher.poll().into_iter().for_each(|change| follow(&hub, change));

@@ -6,9 +6,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use enginebay_api::Result;
 
 use super::stage::Order;
-use super::{Board, EngineState, Hub, PATIENCE, Severity};
+use super::{Board, EngineState, Hub, PATIENCE, Severity, Snapshot};
 use crate::session::Made;
-use crate::{Catalogue, EngineSpec, Fallback, Listing, Session, lock};
+use crate::{Catalogue, EngineSpec, Fallback, Incident, Listing, Session, lock};
 
 /// The catalogue, showing an engine's slow first use in its row.
 pub(super) fn showing_setup(catalogue: Catalogue, board: Board) -> Catalogue {
@@ -46,7 +46,7 @@ pub(super) fn load(hub: &Arc<Hub>, listing: Listing, spec: EngineSpec) {
     });
     hub.spawn("pick", move |hub| {
         let made = rehearse(&hub, &listing, &spec);
-        let is_latest = |board: &super::Snapshot| {
+        let is_latest = |board: &Snapshot| {
             board.engines.iter().any(|entry| entry.listing == listing && entry.attempt == attempt)
         };
         match made {
@@ -55,7 +55,7 @@ pub(super) fn load(hub: &Arc<Hub>, listing: Listing, spec: EngineSpec) {
             Err(failure) => hub.board.edit(|board| {
                 let running =
                     board.active.as_ref().map(|active| format!("\nThe scene stays on {}.", active.label));
-                let incident = crate::Incident { engine: spec.label(&listing.name), step: 0, failure };
+                let incident = Incident { engine: spec.label(&listing.name), step: 0, failure };
                 board.say(Severity::Error, format!("{incident}{}", running.unwrap_or_default()));
                 board.settle(&listing, EngineState::Failed(incident.failure));
             }),
@@ -74,16 +74,17 @@ fn rehearse(hub: &Hub, listing: &Listing, spec: &EngineSpec) -> Result<Made> {
         trial.take_over(trial.make(recipe.clone())?)?;
         trial.tick().and_then(|_| trial.finish()).map_err(|incident| incident.failure)?;
     }
-    Made::from(recipe)
+    Made::new(recipe)
 }
 
+/// If the stage does not get to the order, its engine is hung or too slow to wait for, and is ended.
 fn hand_over(hub: &Hub, listing: Listing, made: Made) {
-    let (source, spec) = (Arc::clone(&made.recipe.source), made.recipe.spec.clone());
+    let recipe = made.recipe.clone();
     let (receipt, received) = mpsc::channel::<()>();
     hub.order(Order::TakeOver { listing, made, receipt });
     while received.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-        let stuck = lock(&hub.on_stage).clone().filter(|stuck| !Arc::ptr_eq(&stuck.source, &source));
-        if let Some(stuck) = stuck.filter(|_| lock(&hub.wanted).1 == spec) {
+        let stuck = lock(&hub.on_stage).clone().filter(|stuck| !stuck.shares_code_with(&recipe));
+        if let Some(stuck) = stuck.filter(|_| lock(&hub.wanted).1 == recipe.spec) {
             stuck.abandon();
         }
     }

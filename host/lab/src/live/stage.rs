@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use enginebay_api::{Failure, Reason};
 use enginebay_scene::Scene;
-use enginebay_world::Stepper;
+use enginebay_world::{Frame, Stepper, World};
 
 use super::{Active, EngineState, EventCounts, Hub, Input, Severity, Statistics};
 use crate::session::Made;
@@ -63,7 +63,7 @@ impl Stretch {
 impl Stage {
     pub fn new(hub: Arc<Hub>, fallback: Fallback) -> Stage {
         let scene = Arc::clone(&hub.board.read().scene);
-        let nothing = enginebay_world::World::new(<_>::default()).expect("the default settings are valid");
+        let nothing = World::new(<_>::default()).expect("the default settings are valid");
         Stage {
             session: Session::new(nothing, &hub.catalogue, fallback),
             hub,
@@ -141,7 +141,7 @@ impl Stage {
                 self.tick();
                 self.pause(true);
             }
-            Input::Reset => self.open(Arc::clone(&self.scene)),
+            Input::Reset => self.reset(),
             Input::Open(scene) => self.open(scene),
             Input::Pick(spec) => super::pick::pick(&self.hub, spec),
             Input::Grab { point, reach } => {
@@ -182,44 +182,58 @@ impl Stage {
         self.publish_news();
     }
 
-    /// Starts a scene on the engine that is active, or else on the built-in one.
+    /// Shows another scene, and starts it. An engine that the last one refused may well suit this one.
     fn open(&mut self, scene: Arc<Scene>) {
-        let previous = self.session.stop();
-        self.session = Session::new(scene.world.clone().with_events(), &self.hub.catalogue, self.fallback);
-        (self.failures_shown, self.notices_shown) = (0, 0);
-        (self.events, self.stretch) = (EventCounts::default(), Stretch::new());
-        let is_new = !Arc::ptr_eq(&self.scene, &scene) || self.hub.board.read().needs.is_empty();
-        let (needs, frame) = (self.session.world().needs(), self.session.world_mut().frame());
+        let frame = Arc::new(self.renew_session(&scene));
+        let needs = Arc::new(self.session.world().needs());
         self.hub.board.edit(|board| {
-            (board.scene, board.needs, board.frame) = (Arc::clone(&scene), Arc::new(needs), Arc::new(frame));
-            board.statistics = Statistics::default();
-            if is_new {
-                scene.warnings.iter().for_each(|warning| board.say(Severity::Notice, warning.as_str()));
-                let refused = |state: &EngineState| {
-                    matches!(state, EngineState::Failed(Failure { reason: Reason::Unsupported, .. }))
-                };
-                let entries = board.engines.iter_mut().filter(|entry| refused(&entry.state));
-                entries.for_each(|entry| entry.state = EngineState::Ready);
+            scene.warnings.iter().for_each(|warning| board.say(Severity::Notice, warning.as_str()));
+            (board.scene, board.needs, board.frame) = (Arc::clone(&scene), needs, frame);
+            for entry in &mut board.engines {
+                if matches!(entry.state, EngineState::Failed(Failure { reason: Reason::Unsupported, .. })) {
+                    entry.state = EngineState::Ready;
+                }
             }
         });
         self.scene = scene;
-
-        // Every failure is on the session's record, and is published from there.
-        if let Some(recipe) = previous {
-            let (label, catalogue) = (recipe.label.clone(), &self.hub.catalogue);
-            let recipe = if recipe.source.is_alive() { Ok(recipe) } else { catalogue.prepare(&recipe.spec) };
-            let made = recipe.and_then(|recipe| self.session.make(recipe));
-            if let Err(failure) = made.and_then(|made| self.session.take_over(made)) {
-                let incident = self.session.record(label, 0, failure);
-                self.paused |= self.session.fall_back(incident).is_err();
-            }
-        } else {
-            self.paused |= self.session.start(&EngineSpec::builtin()).is_err();
-        }
-        if !is_new {
-            self.notices_shown = self.session.notices().len();
-        }
+        self.resume_engine();
         self.pause(self.paused);
+    }
+
+    fn reset(&mut self) {
+        self.renew_session(&Arc::clone(&self.scene));
+        self.resume_engine();
+        // The user has seen these when the scene was opened.
+        self.notices_shown = self.session.notices().len();
+        self.pause(self.paused);
+    }
+
+    /// Puts a session with no engine in place of the present one, and returns its first frame.
+    fn renew_session(&mut self, scene: &Scene) -> Frame {
+        self.session = Session::new(scene.world.clone().with_events(), &self.hub.catalogue, self.fallback);
+        (self.failures_shown, self.notices_shown) = (0, 0);
+        (self.events, self.stretch) = (EventCounts::default(), Stretch::new());
+        self.session.world_mut().frame()
+    }
+
+    /// Gives a new session the engine that is shown as active, or else the built-in one. Every failure is on the
+    /// session's record, and is published from there.
+    fn resume_engine(&mut self) {
+        let (session, catalogue) = (&mut self.session, &self.hub.catalogue);
+        let started = match self.shown.clone() {
+            Some((_, recipe)) => {
+                let label = recipe.label.clone();
+                let recipe =
+                    if recipe.source.is_alive() { Ok(recipe) } else { catalogue.prepare(&recipe.spec) };
+                let made = recipe.and_then(|recipe| session.make(recipe));
+                made.and_then(|made| session.take_over(made)).map(drop).or_else(|failure| {
+                    let incident = session.record(label, 0, failure);
+                    session.fall_back(incident)
+                })
+            }
+            None => session.swap(&EngineSpec::builtin()).or_else(|_| session.start_fallback()),
+        };
+        self.paused |= started.is_err();
     }
 
     fn take_over(&mut self, listing: Listing, made: Made) {
@@ -243,12 +257,8 @@ impl Stage {
             Err(failure) => {
                 earlier_notices.into_iter().for_each(|notice| self.session.notice(notice));
                 *lock(&self.hub.on_stage) = self.session.engine().cloned();
-                self.show_failure(
-                    &listing,
-                    &recipe,
-                    format!("{} could not take over: {failure}", recipe.label),
-                    failure,
-                );
+                let text = format!("{} could not take over: {failure}", recipe.label);
+                self.show_failure(&listing, &recipe, text, failure);
             }
         }
     }
@@ -287,7 +297,11 @@ impl Stage {
     fn publish_news(&mut self) {
         let failures = self.session.failures()[self.failures_shown..].to_vec();
         self.failures_shown += failures.len();
-        if !failures.is_empty() || (self.shown.is_none() && self.session.engine().is_some()) {
+        let is_shown = match (self.session.engine(), &self.shown) {
+            (Some(running), Some((_, shown))) => running.shares_code_with(shown),
+            (running, shown) => running.is_none() && shown.is_none(),
+        };
+        if !failures.is_empty() || !is_shown {
             let failed = self.shown.clone();
             let engine = self.session.engine().cloned();
             let outcome = match &engine {

@@ -1,0 +1,64 @@
+//! An author follows `docs/plugins.md`, with a program that is installed far from this project.
+
+use std::{env, fs};
+
+use enginebay_tests::{Outcome, Sandbox, program, workspace};
+
+/// The first block of shell commands under a heading of the page.
+fn commands_under(heading: &str) -> String {
+    let page = fs::read_to_string(workspace().join("docs/plugins.md")).unwrap();
+    let section = page.split_once(&format!("\n{heading}\n")).unwrap().1;
+    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0.to_owned()
+}
+
+fn follow(heading: &str) {
+    let sandbox = Sandbox::new();
+    let installed = sandbox.path().join("bin");
+    fs::create_dir(&installed).unwrap();
+    // Another process makes the copy: a file that this one had open while a test forked could not be run.
+    Outcome::of(sandbox.command_for("cp").arg(program()).arg(&installed)).exits(0);
+    let path = env::var_os("PATH").unwrap();
+    let mut shell = sandbox.command_for("sh");
+    shell.env("PATH", env::join_paths([installed].into_iter().chain(env::split_paths(&path))).unwrap());
+    // The interface's dependencies are compiled quickly, and once for all runs of this test.
+    shell.env("CARGO_BUILD_BUILD_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/new-plugin"));
+    shell
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+        .env("CARGO_NET_OFFLINE", "true")
+        .env_remove("CARGO_TARGET_DIR");
+    let outcome = Outcome::of(shell.args(["-ec", &commands_under(heading)])).exits(0).prints("on my_engine:");
+    assert!(!outcome.stderr.contains("warning"), "{outcome}");
+
+    let listing =
+        sandbox.json("engines my_engine --engine-dir my_engine --engine-dir my_engine/target/release");
+    assert_eq!(listing["title"], "my_engine");
+}
+
+#[test]
+fn the_page_leads_to_a_checked_plugin_in_rust() {
+    follow("### Rust");
+}
+
+#[test]
+fn the_page_leads_to_a_checked_plugin_in_c() {
+    follow("### C");
+}
+
+#[test]
+fn a_project_is_named_after_its_folder_and_overwrites_nothing() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.json("new deep/Fast-2D --lang c")["engine"], "fast_2d");
+    let source = sandbox.path().join("deep/Fast-2D/fast_2d.c");
+    assert!(
+        fs::read_to_string(&source).unwrap().contains("fast_2d.c -o "),
+        "the `cc` line is the project's own"
+    );
+
+    fs::write(&source, "my work").unwrap();
+    for command in ["new deep/Fast-2D --lang c", "new deep/Fast-2D --lang rust", "new deep/Fast-2D/fast_2d.c"]
+    {
+        sandbox.run(command).exits(2).tells("already in use");
+    }
+    assert_eq!(fs::read_to_string(&source).unwrap(), "my work");
+    sandbox.run("new builtin").exits(2).tells("cannot be named");
+}
