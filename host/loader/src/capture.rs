@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use crate::text;
 
-/// Bytes kept: enough for the lines that are shown, at their full width.
-const KEPT: usize = 8 << 10;
+/// Bytes kept: enough for a panic and its backtrace.
+const KEPT: usize = 32 << 10;
 /// Bytes read at a time: all that a pipe holds on Linux.
 const CHUNK: usize = 64 << 10;
 /// How long to wait for the pipe to close. Only a process that has left the worker's group can hold it open.

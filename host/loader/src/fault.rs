@@ -66,7 +66,7 @@ impl Task {
             Task::Open | Task::Validate | Task::Describe | Task::Create => {
                 "If it is only slow, raise --load-timeout."
             }
-            Task::SetUp => "If it downloads something, check the network and try again.",
+            Task::SetUp => "If it downloads something, check the network, or raise --setup-timeout.",
             _ => "If it is only slow, raise --step-timeout.",
         }
     }
@@ -181,9 +181,28 @@ fn last_lines(output: &str) -> String {
     let output = output.replace(OUT_OF_MEMORY, "").replace(STACK_OVERFLOW, "");
     let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
     let mut shown = String::from(if lines.is_empty() { "" } else { "\nIts last output:" });
-    for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
+    let (earlier, last) = lines.split_at(lines.len().saturating_sub(SHOWN_LINES));
+    // A backtrace would push out the line that says where the panic was.
+    let panic = earlier.iter().rfind(|line| line.contains("panicked at")).map(|&line| [line, "..."]);
+    for line in panic.iter().flatten().chain(last) {
         shown.push_str("\n  | ");
         shown.extend(line.chars().take(SHOWN_WIDTH));
     }
     shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backtrace_does_not_hide_where_the_panic_was() {
+        let output = format!("hello\nthread panicked at lib.rs:7\n{}end\n", "  frame\n".repeat(40));
+        let shown = last_lines(&output);
+        assert!(
+            shown.starts_with("\nIts last output:\n  | thread panicked at lib.rs:7\n  | ...\n"),
+            "{shown}"
+        );
+        assert!(shown.ends_with("| end") && shown.matches('|').count() == SHOWN_LINES + 2, "{shown}");
+    }
 }

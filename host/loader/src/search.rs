@@ -84,9 +84,14 @@ impl SearchPath {
             let message = format!("{}: there is no such file. Check the path.", shown(&absolute(asked)));
             return Err(Failure::new(Reason::NotFound, message));
         }
-        let mut all = self.folders.iter().flat_map(|folder| self.files_in(folder));
-        all.find(|file| asked == Path::new(&file.name) || file.path.file_name() == Some(asked.as_os_str()))
-            .ok_or_else(|| self.not_found(asked))
+        let all: Vec<_> = self.folders.iter().flat_map(|folder| self.files_in(folder)).collect();
+        let exact = |file: &&PluginFile| {
+            asked == Path::new(&file.name) || file.path.file_name() == Some(asked.as_os_str())
+        };
+        // Cargo turns the dashes in a package's name into underscores.
+        let respelt = asked.to_string_lossy().replace('-', "_");
+        let found = all.iter().find(exact).or_else(|| all.iter().find(|file| file.name == respelt));
+        found.cloned().ok_or_else(|| self.not_found(asked))
     }
 
     fn files_in(&self, folder: &Path) -> Vec<PluginFile> {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use enginebay_api::{Failure, Reason};
@@ -31,6 +31,8 @@ pub struct Session {
     file: PathBuf,
     options: LoadOptions,
     cancel: Cancel,
+    /// When the worker was started.
+    start: Instant,
     state: Result<Worker, Failure>,
 }
 
@@ -59,6 +61,7 @@ impl Session {
             file: file.to_owned(),
             options: options.clone(),
             cancel: cancel.clone(),
+            start: Instant::now(),
             state: Ok(worker),
         })
     }
@@ -73,7 +76,9 @@ impl Session {
     ) -> Result<T, Failure> {
         self.finish_destroy()?;
         let worker = self.state.as_mut().map_err(|failure| failure.clone())?;
-        let wait = Wait::new(limit, Some(&self.cancel));
+        // The calls that make up a load share one deadline.
+        let is_loading = matches!(task, Task::Open | Task::Validate | Task::Describe);
+        let wait = Wait::new(limit, Some(&self.cancel)).since(is_loading.then_some(self.start));
         let is_cancelled = self.cancel.is_cancelled();
         let result = match is_cancelled {
             true => Err(Fault::Cancelled),

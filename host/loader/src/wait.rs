@@ -19,6 +19,11 @@ impl<'a> Wait<'a> {
     pub fn new(limit: Duration, cancel: Option<&'a Cancel>) -> Self {
         Wait { start: Instant::now(), limit, cancel }
     }
+
+    /// From that moment instead, if there is one.
+    pub fn since(self, start: Option<Instant>) -> Self {
+        Wait { start: start.unwrap_or(self.start), ..self }
+    }
 }
 
 /// The link, read and written for as long as there is reason to wait.

@@ -7,16 +7,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Language, Place, Stub, library_path};
+use crate::{Language, Place, Quirk, Stub, library_path};
 
 const C_SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/stub.c");
 const C_FAULTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/faults.h");
 const RUST_SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/stub.rs");
 const API: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../engine-api");
 
-/// The compiled library.
-pub fn library(stub: &Stub) -> PathBuf {
+/// The compiled library. The name matters only to one that records it.
+pub fn library(stub: &Stub, name: &str) -> PathBuf {
     match stub.language {
+        Language::C if stub.quirks.contains(&Quirk::Soname) => c_library(stub, name),
         Language::C => c_library(stub, "stub"),
         Language::Rust => rust_library(stub),
     }
@@ -39,6 +40,12 @@ fn c_library(stub: &Stub, name: &str) -> PathBuf {
         if let Some((dependency, name)) = &stub.dependency {
             cc.arg(format!("-DNEEDED=stub_link_{}", depth(dependency)));
             cc.arg("-L").arg(c_library(dependency, name).parent().unwrap()).arg(format!("-l{name}"));
+        }
+        if stub.quirks.contains(&Quirk::RunPath) {
+            cc.arg("-Wl,-rpath,$ORIGIN/deps");
+        }
+        if stub.quirks.contains(&Quirk::Soname) {
+            cc.arg(format!("-Wl,-soname,lib{name}.so"));
         }
         if cfg!(target_os = "macos") {
             cc.arg(format!("-Wl,-undefined,dynamic_lookup,-install_name,@rpath/lib{name}.dylib"));

@@ -131,6 +131,10 @@ pub enum Quirk {
     Forks,
     /// It appends "create" and "destroy" lines to the file `journal` in its folder.
     Journal,
+    /// It looks for its dependency in `deps` beside itself. Linux only.
+    RunPath,
+    /// It records its own file name, as a properly built dependency does. Linux only.
+    Soname,
     /// No body ever moves.
     Frozen,
 }
@@ -203,14 +207,15 @@ impl Stub {
     /// # Panics
     /// If it does not compile.
     pub fn bytes(&self) -> Vec<u8> {
-        fs::read(compile::library(self)).expect("the stub was just built")
+        fs::read(compile::library(self, "stub")).expect("the stub was just built")
     }
 
     /// Writes the library into `folder` so that its engine is found as `name`, and returns its path. An
     /// existing file is overwritten in place, as `cp` would.
     pub fn install(&self, folder: &Path, name: &str) -> PathBuf {
         let path = library_path(folder, name);
-        fs::write(&path, self.bytes()).expect("the test's folder is writable");
+        let bytes = fs::read(compile::library(self, name)).expect("the stub was just built");
+        fs::write(&path, bytes).expect("the test's folder is writable");
         path
     }
 }

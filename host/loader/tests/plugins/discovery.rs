@@ -69,6 +69,8 @@ fn names_and_paths_resolve() {
     let far = Damage::Empty.install(elsewhere.folder(), "far");
     let search = SearchPath::new(&[bay.folder().into()]);
     assert_eq!(search.resolve("near").unwrap().path, near);
+    let cargo_built = Damage::Empty.install(bay.folder(), "my_engine");
+    assert_eq!(search.resolve("my-engine").unwrap().path, cargo_built);
     assert_eq!(search.resolve(near.file_name().unwrap()).unwrap().path, near);
     assert_eq!(search.resolve(&far), Ok(PluginFile { name: "far".into(), path: far }));
     bay.expect(search.resolve(bay.folder().join("absent")), Reason::NotFound, &["no such file"]);

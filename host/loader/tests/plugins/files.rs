@@ -27,6 +27,8 @@ trials! {
     dependencies_beside_a_links_target_are_found,
     #[cfg(target_os = "linux")]
     an_unresolved_symbol_is_named,
+    #[cfg(target_os = "linux")]
+    dependencies_on_a_run_path_are_found_in_both_modes,
     a_failed_load_can_be_tried_again,
     a_worker_that_cannot_start,
 }
@@ -143,6 +145,17 @@ fn an_unresolved_symbol_is_named() {
     let result = bay.load(&Stub::c().quirk(Quirk::UnresolvedSymbol));
     let message = bay.expect(result, LoadFailed, &["stub_undefined_function", "Link the plugin"]);
     assert!(!message.contains("enginebay-"), "the private copy is named: {message}");
+}
+
+#[cfg(target_os = "linux")]
+fn dependencies_on_a_run_path_are_found_in_both_modes() {
+    let (mut bay, named) = (Bay::new(), support().quirk(Quirk::Soname));
+    fs::create_dir(bay.folder().join("deps")).unwrap();
+    named.install(&bay.folder().join("deps"), "tucked_away");
+    for in_process in [false, true] {
+        bay.options.in_process = in_process;
+        assert_eq!(bay.live(&Stub::c().quirk(Quirk::RunPath).needing(&named, "tucked_away")), Ok(()));
+    }
 }
 
 fn a_failed_load_can_be_tried_again() {

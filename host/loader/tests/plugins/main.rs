@@ -1,4 +1,6 @@
 //! The loader against real stub libraries. This program is also their worker.
+//!
+//! Set `ENGINEBAY_SHOW_MESSAGES` to have every failure's message printed.
 
 /// Lists a module's tests, each a function without arguments.
 macro_rules! trials {
