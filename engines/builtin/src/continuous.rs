@@ -53,8 +53,9 @@ fn sweep(wall: Convex, from: Vec2, to: Vec2, radius: f32) -> f32 {
     if distance <= 0.0 {
         return 1.0;
     }
-    // A disc that starts against the wall may slide along it, but not cross it.
-    let radius = radius.min(0.5 * distance);
+    // A disc that starts in the wall shrinks, so that it can slide along. It must not shrink to nothing, or it
+    // would creep across step by step.
+    let radius = radius.min(0.5 * distance).max((0.25 * radius).min(0.999 * distance));
     let mut time = 0.0;
     for _ in 0..MOST_ADVANCES {
         let nearest = with_disc(wall, from + (to - from) * time, radius);

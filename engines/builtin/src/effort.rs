@@ -14,7 +14,7 @@ pub const TIERS: usize = 4;
 /// The usual substeps hold this ratio of masses well, and each tier holds four times the one before.
 const EASY_RATIO: f32 = 16.0;
 /// An island costs no more than this many bodies would in the lowest tier, unless it has more than that.
-const BUDGET: u32 = 600;
+pub const BUDGET: u32 = 600;
 
 #[derive(Clone, Copy)]
 struct Census {

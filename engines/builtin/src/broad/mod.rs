@@ -195,7 +195,7 @@ mod tests {
             let (count, spread) = (150, [5.0, 40.0, 3000.0][seed as usize % 3]);
             let origin = Vec2::splat([0.0, -1e5][seed as usize % 2]);
             (0..count).for_each(|index| broad.admit(ShapeIx(index)));
-            for round in 0..80 {
+            for round in 0..100 {
                 let restless = if round % 50 == 0 { count } else { 20 };
                 for shape in (0..restless).map(ShapeIx) {
                     if random.u32(0..10) == 0 {

@@ -18,8 +18,8 @@ use manifold::{Manifold, collide};
 
 /// A manifold is reused until the pair has shifted by this share of its two skins.
 const REUSE_SHARE: f32 = 0.1;
-/// A predicted path that would dip in by less than this share of the two skins counts as a miss.
-const MISS_SHARE: f32 = 0.1;
+/// A path is followed until it dips in by this share of the two skins. One that never does is a miss.
+const DIP_SHARE: f32 = 0.1;
 /// Each advance along the path is a step of Newton's method, so few are ever needed.
 const MOST_ADVANCES: usize = 6;
 /// The cosine of the angle past which a normal is a new one, whose old forces mean nothing.
@@ -68,22 +68,25 @@ fn predict(
     margin: f32,
     at: impl Fn(Vec2, f32) -> Manifold,
 ) -> (Manifold, Vec2) {
-    let mut manifold = at(start, margin);
-    let mut time = 0.0;
-    if travel.length_squared() > skins * skins {
-        let allowance = MISS_SHARE * skins;
-        for _ in 0..MOST_ADVANCES {
+    let present = at(start, margin);
+    let (mut manifold, mut time) = (present, 0.0);
+    if travel.length_squared() > skins * skins && present.separation > 0.0 {
+        let dip = DIP_SHARE * skins;
+        let strikes = |manifold: &Manifold, time: f32| {
             let closing = -manifold.normal.dot(travel);
-            if manifold.separation <= 0.0 {
+            closing > 0.0 && closing * (1.0 - time) > manifold.separation
+        };
+        for _ in 0..MOST_ADVANCES {
+            if !strikes(&manifold, time) || manifold.separation < -0.5 * dip || time == 1.0 {
                 break;
             }
-            if closing * (1.0 - time) <= manifold.separation + allowance {
-                // It seemed bound to strike, but the surfaces have curved away from each other.
-                manifold.count = if time > 0.0 && closing < 0.5 * skins { 0 } else { manifold.count };
-                break;
-            }
-            time += (manifold.separation + allowance) / closing;
+            time = (time - (manifold.separation + dip) / manifold.normal.dot(travel)).min(1.0);
             manifold = at(start + travel * time, margin);
+        }
+        // It seemed bound to strike, but the surfaces curve away from each other. Only its spin can hit now.
+        if time > 0.0 && !strikes(&manifold, time) {
+            (manifold, time) =
+                (Manifold { count: if margin > 2.0 * skins { present.count } else { 0 }, ..present }, 0.0);
         }
     }
     let reach = margin + (-manifold.normal.dot(travel)).max(0.0) * (1.0 - time);

@@ -12,6 +12,8 @@ use crate::lanes::{Part, Scalar};
 
 /// How often a blow is passed on in a substep. What is left of it after that is absorbed.
 const MOST_ROUNDS: usize = 12;
+/// A bounce that has this share of its parting speed is complete.
+const FULL_SHARE: f32 = 0.95;
 /// Metres: a gap that will all but close counts as closing, lest rounding turn its bounce into a thud.
 const ROUNDING: f32 = 1e-4;
 
@@ -45,6 +47,19 @@ impl Impacts {
         self.bouncy.clear();
         self.last_blows.clear();
         (self.threshold, self.blows) = (threshold, 0);
+    }
+
+    /// Whether a pair that has bounced in this substep is parting too slowly, because something has braced it.
+    pub fn falls_short(
+        &self,
+        singles: &mut Colored<Contacts<1>>,
+        doubles: &mut Colored<Contacts<2>>,
+        state: &State,
+    ) -> bool {
+        self.bouncy.iter().filter(|entry| entry.struck_at.is_some()).any(|entry| match entry.two_points {
+            true => is_slow(doubles.at(entry.place), state),
+            false => is_slow(singles.at(entry.place), state),
+        })
     }
 
     /// The indices of the contacts that bounced in this step.
@@ -134,6 +149,13 @@ impl Impacts {
 
 fn calm<const P: usize>((bundle, lane): (&mut Contacts<P>, usize)) {
     bundle.points.iter_mut().for_each(|point| point.rebound.0[lane] = UNBOUNDED);
+}
+
+fn is_slow<const P: usize>((bundle, lane): (&mut Contacts<P>, usize), state: &State) -> bool {
+    let part = Part { width: Scalar, first_lane: lane };
+    let velocities = bundle.ends.gather(part, &state.velocities);
+    let mut points = bundle.normal_rows(part).into_iter().zip(&bundle.points);
+    points.any(|(row, point)| velocities.along(&row) < -FULL_SHARE * point.rebound.0[lane])
 }
 
 /// Bounces one contact, if any of its points will close in this substep faster than `threshold`.

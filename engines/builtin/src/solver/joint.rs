@@ -21,16 +21,16 @@ use enginebay_api::{JointDef, JointKind, Vec2};
 use super::Pass;
 use super::colors::Bundle;
 use super::contact::UNBOUNDED;
-use super::locks::Locks;
-use super::row::{Both, Ends, Masses, Row};
+use super::hold::{MOST_PULL, Measured, Solve};
+use super::row::{Ends, Row};
 use super::state::{Softness, State};
 use crate::body::{Bodies, Slot};
 use crate::joint::{Joint, Loads};
 use crate::lanes::{Column, Part, Real, Width};
 use crate::math::{Pose, rotation, sin_cos};
 
-/// Metres or radians a second: a joint that starts far from closed is pulled shut no faster than this.
-const MOST_PULL: f32 = 30.0;
+/// The most of a lever's length that its arc is taken to bend by in a substep. Beyond it the guess is too rough.
+const MOST_BEND: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 #[repr(u8)]
@@ -85,13 +85,6 @@ pub struct Joints {
     motor: Column,
     /// All that the joint has applied in this substep, as the four numbers of a row.
     applied: [Column; 4],
-}
-
-/// A row, with the value that it measures.
-#[derive(Clone, Copy)]
-struct Measured<R> {
-    row: Row<R>,
-    value: R,
 }
 
 impl Joints {
@@ -186,8 +179,7 @@ impl Joints {
             total
         } else {
             let (masses, velocities) = (self.ends.masses(part), self.ends.gather(part, &state.velocities));
-            let mut solve =
-                Solve { locks: Locks::new(rows, &masses), impulses, masses, velocities, applied: before };
+            let mut solve = Solve::new(rows, impulses, masses, velocities, before);
             let softness = if pass == Pass::Soft { state.joint } else { Softness::default() };
             solve.hold(&locked, softness);
             if self.driven {
@@ -210,7 +202,7 @@ impl Joints {
         &mut self,
         part: Part<W>,
         solve: &mut Solve<W::Real, N>,
-        Measured { row, value }: Measured<W::Real>,
+        Measured { row, value, bend }: Measured<W::Real>,
         motor_row: Option<Row<W::Real>>,
         (pass, softness, substep): (Pass, Softness, f32),
     ) {
@@ -238,7 +230,7 @@ impl Joints {
         solve.push_freely(&driven, new - old);
 
         // Each end of the limit is a contact, and at most one of them pushes.
-        let (old, rate) = (part.get(&self.limit), solve.velocities.along(&row));
+        let (old, rate) = (part.get(&self.limit), solve.velocities.along(&row) + bend);
         let mut new = zero;
         for (sign, room) in [(1.0, value - part.get(&self.low)), (-1.0, part.get(&self.high) - value)] {
             let allowed = room.if_above(
@@ -255,72 +247,6 @@ impl Joints {
     }
 }
 
-/// A row, with the impulse along it that leaves the locks undisturbed.
-#[derive(Clone, Copy)]
-struct Free<R, const N: usize> {
-    row: Row<R>,
-    /// The whole impulse for each unit along the row, and the part of it that each lock supplies.
-    impulse: Row<R>,
-    shares: [R; N],
-    /// How much the row's rate changes for each unit.
-    coupling: R,
-}
-
-/// One joint in the middle of a pass.
-struct Solve<R, const N: usize> {
-    locks: Locks<R, N>,
-    impulses: [R; N],
-    masses: Masses<R>,
-    velocities: Both<R>,
-    applied: Row<R>,
-}
-
-impl<R: Real, const N: usize> Solve<R, N> {
-    #[inline(always)]
-    fn push(&mut self, impulse: Row<R>) {
-        self.velocities.push(&impulse, &self.masses);
-        self.applied = self.applied.plus(impulse);
-    }
-
-    #[inline(always)]
-    fn hold(&mut self, locked: &[Measured<R>; N], Softness { pull, give }: Softness) {
-        let mut errors = self.impulses;
-        for (error, Measured { row, value }) in errors.iter_mut().zip(locked) {
-            *error = self.velocities.along(row) + (*value * pull).within(value.like(MOST_PULL));
-        }
-        let rigid = self.locks.solve(errors);
-        for i in 0..N {
-            let change = (rigid[i] + self.impulses[i] * give) * (-1.0 / (1.0 + give));
-            self.impulses[i] = self.impulses[i] + change;
-            self.push(locked[i].row.times(change));
-        }
-    }
-
-    #[inline(always)]
-    fn free(&self, row: Row<R>) -> Free<R, N> {
-        let mut shares = self.impulses;
-        for (share, lock) in shares.iter_mut().zip(&self.locks.rows) {
-            *share = -self.masses.coupling(lock, &row);
-        }
-        shares = self.locks.solve(shares);
-        let mut impulse = row;
-        for (share, lock) in shares.iter().zip(&self.locks.rows) {
-            impulse = impulse.plus(lock.times(*share));
-        }
-        // Where the locks leave no freedom, what is left of the coupling is rounding, and must not be divided by.
-        let (coupling, whole) = (self.masses.coupling(&impulse, &impulse), self.masses.coupling(&row, &row));
-        Free { row, impulse, shares, coupling: coupling.if_above(whole * 1e-9, coupling, whole.like(0.0)) }
-    }
-
-    #[inline(always)]
-    fn push_freely(&mut self, free: &Free<R, N>, amount: R) {
-        for (impulse, share) in self.impulses.iter_mut().zip(free.shares) {
-            *impulse = *impulse + share * amount;
-        }
-        self.push(free.impulse.times(amount));
-    }
-}
-
 /// A vector of the start of the step, turned as its body has turned since.
 #[inline(always)]
 fn turned<W: Width>(part: Part<W>, [x, y]: &[Column; 2], (sin, cos): (W::Real, W::Real)) -> [W::Real; 2] {
@@ -332,7 +258,7 @@ fn turned<W: Width>(part: Part<W>, [x, y]: &[Column; 2], (sin, cos): (W::Real, W
 #[inline(always)]
 fn along<R: Real>([x, y]: [R; 2], d: [R; 2], lever_a: [R; 2], lever_b: [R; 2]) -> Measured<R> {
     let row = Row { x, y, a: lever_a[0] * y - lever_a[1] * x, b: lever_b[0] * y - lever_b[1] * x };
-    Measured { row, value: d[0] * x + d[1] * y }
+    Measured { row, value: d[0] * x + d[1] * y, bend: x.like(0.0) }
 }
 
 impl Bundle for Joints {
@@ -357,7 +283,15 @@ impl Bundle for Joints {
             (part.get(&self.offset[1]) + (rb[1] - ra[1])) + moved[1],
         ];
         let angle = part.get(&self.angle) + (turn_b - turn_a);
-        let angle = Measured { row: Row { x: zero, y: zero, a: one, b: one }, value: angle };
+        let angle = Measured { row: Row { x: zero, y: zero, a: one, b: one }, value: angle, bend: zero };
+
+        // A point that turns at w on a lever r falls behind its tangent at a mean rate of r w² h / 2.
+        let half = if pass == Pass::Soft { 0.5 * state.substep } else { 0.0 };
+        let velocities = self.ends.gather(part, &state.velocities);
+        let ([spin_a, spin_b], fastest) = (velocities.angular(), zero + MOST_BEND / state.substep);
+        let (curl_a, curl_b) =
+            ((spin_a * spin_a * half).at_most(fastest), (spin_b * spin_b * half).at_most(fastest));
+        let bend = [ra[0] * curl_a - rb[0] * curl_b, ra[1] * curl_a - rb[1] * curl_b];
 
         let job = (pass, part, state);
         match self.kind {
@@ -366,7 +300,13 @@ impl Bundle for Joints {
                 let apart = zero + 1e-9;
                 let direction =
                     [length.if_above(apart, d[0] / length, one), length.if_above(apart, d[1] / length, zero)];
-                let span = along(direction, d, ra, rb);
+                // The span itself is one more lever that turns.
+                let spin = velocities.along(&along([-direction[1], direction[0]], d, ra, rb).row)
+                    / length.at_least(apart);
+                let bend = bend[0] * direction[0]
+                    + bend[1] * direction[1]
+                    + length * (spin * spin * half).at_most(fastest);
+                let span = Measured { bend, ..along(direction, d, ra, rb) };
                 if self.kind == Kind::Rod {
                     self.run_rows(
                         job,
@@ -379,7 +319,8 @@ impl Bundle for Joints {
                 }
             }
             Kind::Hinge | Kind::Weld => {
-                let (x, y) = (along([one, zero], d, ra, rb), along([zero, one], d, ra, rb));
+                let x = Measured { bend: bend[0], ..along([one, zero], d, ra, rb) };
+                let y = Measured { bend: bend[1], ..along([zero, one], d, ra, rb) };
                 if self.kind == Kind::Hinge {
                     self.run_rows(job, [x, y], angle, None);
                 } else {

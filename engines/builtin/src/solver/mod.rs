@@ -5,6 +5,7 @@
 
 mod colors;
 mod contact;
+mod hold;
 mod impact;
 mod joint;
 mod locks;

@@ -9,7 +9,11 @@ use super::contact::Contacts;
 use super::impact::Impacts;
 use super::joint::{Joints, Kind};
 use super::state::State;
+use crate::effort::BUDGET;
 use crate::lanes::{Native, Width};
+
+/// Each pass halves what a bounce off an equal mass lacks.
+const MOST_EXTRA_PASSES: usize = 4;
 
 /// One visit to every constraint.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,9 +48,20 @@ impl Tier {
             dispatch!(level, _ => state.accelerate());
             self.impacts.resolve(&mut self.singles, &mut self.doubles, state);
             self.run(Pass::Soft, level, state);
+            self.complete_bounces(level, state);
             dispatch!(level, _ => state.drift());
             self.run(Pass::Rigid, level, state);
             dispatch!(level, _ => state.note_supports());
+        }
+    }
+
+    /// A bounce off something braced needs the bracing solved too, which takes a few more passes.
+    fn complete_bounces(&mut self, level: Level, state: &mut State) {
+        for _ in 0..if self.slots.len() <= BUDGET as usize { MOST_EXTRA_PASSES } else { 0 } {
+            if !self.impacts.falls_short(&mut self.singles, &mut self.doubles, state) {
+                break;
+            }
+            self.run(Pass::Soft, level, state);
         }
     }
 

@@ -1,0 +1,96 @@
+//! Holding a joint's locks, and pushing along its other rows without disturbing them.
+
+use super::locks::Locks;
+use super::row::{Both, Masses, Row};
+use super::state::Softness;
+use crate::lanes::Real;
+
+/// Metres or radians a second: a joint that starts far from closed is pulled shut no faster than this.
+pub const MOST_PULL: f32 = 30.0;
+
+/// A row, with the value that it measures.
+#[derive(Clone, Copy)]
+pub struct Measured<R> {
+    pub row: Row<R>,
+    pub value: R,
+    /// What the rate along the row misses over the coming substep, as anchors move on arcs and not on tangents.
+    /// Aiming for the chord makes up for what the rigid pass takes, so that a pendulum keeps its swing.
+    pub bend: R,
+}
+
+/// A row, with the impulse along it that leaves the locks undisturbed.
+#[derive(Clone, Copy)]
+pub struct Free<R, const N: usize> {
+    pub row: Row<R>,
+    /// The whole impulse for each unit along the row, and the part of it that each lock supplies.
+    impulse: Row<R>,
+    shares: [R; N],
+    /// How much the row's rate changes for each unit.
+    pub coupling: R,
+}
+
+/// One joint in the middle of a pass.
+pub struct Solve<R, const N: usize> {
+    locks: Locks<R, N>,
+    pub impulses: [R; N],
+    pub masses: Masses<R>,
+    pub velocities: Both<R>,
+    pub applied: Row<R>,
+}
+
+impl<R: Real, const N: usize> Solve<R, N> {
+    #[inline(always)]
+    pub fn new(
+        rows: [Row<R>; N],
+        impulses: [R; N],
+        masses: Masses<R>,
+        velocities: Both<R>,
+        applied: Row<R>,
+    ) -> Self {
+        Solve { locks: Locks::new(rows, &masses), impulses, masses, velocities, applied }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, impulse: Row<R>) {
+        self.velocities.push(&impulse, &self.masses);
+        self.applied = self.applied.plus(impulse);
+    }
+
+    #[inline(always)]
+    pub fn hold(&mut self, locked: &[Measured<R>; N], Softness { pull, give }: Softness) {
+        let mut errors = self.impulses;
+        for (error, Measured { row, value, bend }) in errors.iter_mut().zip(locked) {
+            *error = self.velocities.along(row) + *bend + (*value * pull).within(value.like(MOST_PULL));
+        }
+        let rigid = self.locks.solve(errors);
+        for i in 0..N {
+            let change = (rigid[i] + self.impulses[i] * give) * (-1.0 / (1.0 + give));
+            self.impulses[i] = self.impulses[i] + change;
+            self.push(locked[i].row.times(change));
+        }
+    }
+
+    #[inline(always)]
+    pub fn free(&self, row: Row<R>) -> Free<R, N> {
+        let mut shares = self.impulses;
+        for (share, lock) in shares.iter_mut().zip(&self.locks.rows) {
+            *share = -self.masses.coupling(lock, &row);
+        }
+        shares = self.locks.solve(shares);
+        let mut impulse = row;
+        for (share, lock) in shares.iter().zip(&self.locks.rows) {
+            impulse = impulse.plus(lock.times(*share));
+        }
+        // Where the locks leave no freedom, what is left of the coupling is rounding, and must not be divided by.
+        let (coupling, whole) = (self.masses.coupling(&impulse, &impulse), self.masses.coupling(&row, &row));
+        Free { row, impulse, shares, coupling: coupling.if_above(whole * 1e-9, coupling, whole.like(0.0)) }
+    }
+
+    #[inline(always)]
+    pub fn push_freely(&mut self, free: &Free<R, N>, amount: R) {
+        for (impulse, share) in self.impulses.iter_mut().zip(free.shares) {
+            *impulse = *impulse + share * amount;
+        }
+        self.push(free.impulse.times(amount));
+    }
+}

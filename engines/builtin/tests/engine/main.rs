@@ -1,0 +1,6 @@
+//! What the conformance suite's fixed cases cannot show: properties of seeded random scenes, and the engine's
+//! own promises.
+
+mod properties;
+mod regressions;
+mod rig;

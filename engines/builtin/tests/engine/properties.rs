@@ -1,0 +1,152 @@
+//! What must hold of any scene.
+
+use enginebay_api::*;
+
+use crate::rig::*;
+
+/// A pen with a heap of every shape, some bouncy and some heavy, and a string of every joint.
+fn jumble(seed: u64, settings: &[(&str, f64)]) -> Rig {
+    let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(settings));
+    rig.pen(6.0);
+    // A plank under the heap has more contacts than there are colours.
+    rig.add(v(0.0, -5.5), &[block(11.0, 0.5)], |def| {
+        (def.properties.mass, def.properties.inertia) = (40.0, 400.0)
+    });
+    for place in 0..240 {
+        let size = 0.1 + 0.14 * random.f32();
+        let mut shape = any_shape(&mut random, size);
+        shape.surface.restitution = [0.0, 0.0, 0.5][random.usize(0..3)];
+        let position = v((place % 20) as f32 * 0.55 - 5.2, (place / 20) as f32 * 0.55 - 4.5);
+        rig.add(position, &[shape], |def| {
+            def.state.velocity = v(random.f32() - 0.5, random.f32() - 0.5) * 6.0
+        });
+    }
+    let kinds =
+        [JointKind::REVOLUTE, JointKind::PRISMATIC, JointKind::WELD, JointKind::WHEEL, JointKind::DISTANCE];
+    let mut last = BodyId::WORLD;
+    for (kind, place) in kinds.into_iter().cycle().zip(0..8) {
+        let position = v(place as f32 * 0.6, 5.0);
+        let link = rig.add(position, &[block(0.5, 0.2)], |_| ());
+        rig.join(kind, [last, link], position - v(0.3, 0.0), |def| {
+            let low = if kind == JointKind::DISTANCE { 0.0 } else { -0.3 };
+            def.limit = Limit { enabled: (kind != JointKind::WELD).into(), low, high: 0.3 };
+        });
+        last = link;
+    }
+    rig
+}
+
+fn hash(rig: &Rig) -> u64 {
+    let bytes = rig.bodies.iter().flat_map(|def| bytemuck::bytes_of(&def.state));
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
+/// A change to the physics changes this number; a change of machine, compiler or SIMD width must not.
+#[test]
+fn every_width_gives_the_golden_hash() {
+    for choice in [0.0, 1.0, 2.0] {
+        let mut rig = jumble(1, &[("lanes", choice)]);
+        rig.run(200);
+        assert_eq!(hash(&rig), 2_021_195_720_342_187_599, "with choice {choice} of lanes");
+    }
+}
+
+#[test]
+fn jumbles_gain_no_energy_and_stay_in_their_pen() {
+    for seed in 0..6 {
+        let mut rig = jumble(seed, &[]);
+        // The heap can fall about four metres; a hundredth of that is allowed for springs that unload.
+        let (mut lowest, allowance) = (rig.energy(), 0.01 * 240.0 * 10.0 * 4.0);
+        for step in 0..240 {
+            rig.run(1);
+            assert!(rig.energy() < lowest + allowance, "seed {seed}, step {step}");
+            lowest = lowest.min(rig.energy());
+        }
+        let is_inside = |def: &BodyDef| def.state.position.x.abs().max(def.state.position.y.abs()) < 6.0;
+        assert!(rig.dynamic().all(is_inside), "seed {seed}");
+    }
+}
+
+#[test]
+fn nothing_leaves_a_pen_of_thin_walls_at_any_speed() {
+    for seed in 0..40 {
+        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
+        rig.pen(3.0);
+        let speed = [20.0, 200.0, 2000.0][seed as usize % 3];
+        for place in 0..9 {
+            let size = 0.03 + 0.3 * random.f32();
+            let mut shape = any_shape(&mut random, size);
+            shape.surface.restitution = random.f32();
+            rig.add(v((place % 3 - 1) as f32, (place / 3 - 1) as f32), &[shape], |def| {
+                def.state.velocity = v(random.f32() - 0.5, random.f32() - 0.5) * speed;
+                def.state.spin = (random.f32() - 0.5) * 60.0;
+            });
+        }
+        rig.run(120);
+        for BodyDef { state, .. } in rig.dynamic() {
+            assert!(state.position.x.abs().max(state.position.y.abs()) < 3.0, "seed {seed}: {state:?}");
+        }
+    }
+}
+
+#[test]
+fn collisions_in_free_space_keep_momentum() {
+    for seed in 0..20 {
+        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
+        rig.batch.world = WorldSettings { gravity: Vec2::ZERO, sleep: Flag::OFF, ..rig.batch.world };
+        for place in 0..16 {
+            let mut shape = any_shape(&mut random, 0.4);
+            shape.surface.restitution = random.f32();
+            let position = v((place % 4) as f32 - 1.5, (place / 4) as f32 - 1.5);
+            rig.add(position, &[shape], |def| def.state.velocity = position * -(1.0 + 3.0 * random.f32()));
+        }
+        let momentum = |rig: &Rig| rig.dynamic().fold(Vec2::ZERO, |sum, def| sum + def.state.velocity);
+        let (before, energy) = (momentum(&rig), rig.energy());
+        rig.run(60);
+        assert!((momentum(&rig) - before).length() < 1e-3, "seed {seed}");
+        assert!(rig.energy() < 0.99 * energy, "seed {seed}: {} from {energy}", rig.energy());
+    }
+}
+
+/// Any edit may come at any tick, to bodies awake or asleep. Each pair's touches must go on alternating.
+#[test]
+fn random_edits_keep_touches_in_step() {
+    for seed in 0..8 {
+        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
+        rig.pen(3.0);
+        for place in 0..30 {
+            let shape = ShapeDef { sensor: (place % 7 == 0).into(), ..any_shape(&mut random, 0.3) };
+            rig.add(v((place % 6) as f32 * 0.9 - 2.3, (place / 6) as f32 - 2.4), &[shape], |_| ());
+        }
+        let (mut touching, mut slept) = (std::collections::BTreeSet::new(), false);
+        for step in 0..1500 {
+            rig.run(1);
+            for touch in &rig.output.touches {
+                let pair = [touch.a.min(touch.b), touch.a.max(touch.b)];
+                let changed =
+                    if touch.begins.is_on() { touching.insert(pair) } else { touching.remove(&pair) };
+                assert!(changed, "seed {seed}, step {step}: {touch:?}");
+            }
+            slept |= rig.output.bodies.iter().any(|state| state.asleep.is_on());
+            if step % 500 < 250 || random.u8(0..4) > 0 {
+                continue;
+            }
+            let BodyDef { state, properties, .. } = &mut rig.bodies[random.usize(1..=30)];
+            *state = BodyState { velocity: Vec2::ZERO, spin: 0.0, asleep: Flag::OFF, ..*state };
+            match random.u8(0..3) {
+                0 => state.position = v(random.f32() - 0.5, random.f32() - 0.5) * 5.0,
+                1 => properties.enabled = (!properties.enabled.is_on()).into(),
+                _ => properties.kind = BodyKind(random.u32(0..3)),
+            }
+            let (state, properties) = (*state, *properties);
+            let change =
+                BodyChange { state, properties, state_changed: Flag::ON, properties_changed: Flag::ON };
+            rig.batch.changed_bodies.push(change);
+        }
+        assert!(slept && !touching.is_empty(), "seed {seed}");
+        rig.batch.clear();
+        rig.batch.removed_bodies.extend(rig.bodies.iter().map(|def| def.state.id));
+        rig.run(1);
+        assert_eq!(rig.output.touches.len(), touching.len(), "seed {seed}");
+    }
+}

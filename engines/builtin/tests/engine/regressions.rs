@@ -1,0 +1,110 @@
+//! Single scenes, each about one way in which engines go wrong.
+
+use enginebay_api::*;
+
+use crate::rig::*;
+
+fn slippery(shape: ShapeDef) -> ShapeDef {
+    ShapeDef { surface: Surface { friction: 0.0, ..shape.surface }, ..shape }
+}
+
+/// A contact that looks ahead along a fixed normal acts as an endless wall, and stops what would have missed.
+#[test]
+fn a_near_miss_is_left_alone() {
+    for (shape, speed) in
+        [(ball(0.25), 5.0), (ball(0.25), 80.0), (block(0.5, 0.5), 5.0), (block(0.5, 0.5), 80.0)]
+    {
+        for obstacle in [ball(0.5), block(1.0, 1.0)] {
+            let mut rig = Rig::new(&[]);
+            rig.batch.world.gravity = Vec2::ZERO;
+            rig.wall(Vec2::ZERO, &[obstacle]);
+            let passer = rig.add(v(-3.1, 0.76), &[shape], |def| def.state.velocity = v(speed, 0.0));
+            rig.run(60);
+            assert_eq!(rig.state(passer).velocity, v(speed, 0.0), "{shape:?} past {obstacle:?}");
+        }
+    }
+}
+
+/// The normal must be that of the moment of impact, not that of the start of the step.
+#[test]
+fn a_fast_glancing_ball_leaves_at_the_right_angle() {
+    let mut rig = Rig::new(&[]);
+    rig.batch.world.gravity = Vec2::ZERO;
+    let lively =
+        ShapeDef { surface: Surface { restitution: 1.0, ..slippery(ball(0.5)).surface }, ..ball(0.5) };
+    rig.add(v(-3.3, 0.5), &[lively], |def| def.state.velocity = v(40.0, 0.0));
+    let struck = rig.add(Vec2::ZERO, &[lively], |_| ());
+    rig.run(10);
+    let expected = v(0.75_f32.sqrt(), -0.5) * (40.0 * 0.75_f32.sqrt());
+    assert!((rig.state(struck).velocity - expected).length() < 0.1, "{:?}", rig.state(struck));
+}
+
+#[test]
+fn nothing_trips_on_the_seams_of_a_floor() {
+    let points: Vec<_> = (-2..60).map(|x| v(x as f32 * 0.5, 0.0)).collect();
+    for shape in [ball(0.5), block(1.0, 1.0), ShapeDef { radius: 0.1, ..block(0.8, 0.8) }] {
+        for tiled in [false, true] {
+            let mut rig = Rig::new(&[]);
+            if tiled {
+                points.iter().for_each(|&point| _ = rig.wall(point - v(0.0, 0.25), &[block(0.5, 0.5)]));
+            } else {
+                rig.wall(Vec2::ZERO, &chain(&points));
+            }
+            let slider = rig.add(v(0.0, 0.5), &[slippery(shape)], |def| def.state.velocity = v(5.3, 0.0));
+            for _ in 0..240 {
+                rig.run(1);
+                assert!((rig.state(slider).position.y - 0.5).abs() < 0.005, "{shape:?}, tiled {tiled}");
+            }
+            assert!((rig.state(slider).velocity.x - 5.3).abs() < 0.05, "{shape:?}, tiled {tiled}");
+        }
+    }
+}
+
+/// Taken as a lone pair, the ball would hand all its speed to the crate, and the floor would swallow it.
+#[test]
+fn a_ball_bounces_off_a_crate_on_the_floor() {
+    let mut rig = Rig::new(&[]);
+    rig.wall(v(0.0, -0.5), &[block(10.0, 1.0)]);
+    rig.add(v(0.0, 0.5), &[block(1.0, 1.0)], |_| ());
+    let lively = ShapeDef { surface: Surface { restitution: 0.8, ..Surface::default() }, ..ball(0.25) };
+    let dropped = rig.add(v(0.0, 6.25), &[lively], |_| ());
+    rig.run(63);
+    assert!((6.5..8.0).contains(&rig.state(dropped).velocity.y), "{:?}", rig.state(dropped));
+}
+
+/// Projecting the velocity onto each new tangent wears a pendulum down, by a fifth in these ten seconds.
+#[test]
+fn a_pendulum_keeps_its_swing() {
+    for (kind, rope) in
+        [(JointKind::REVOLUTE, false), (JointKind::DISTANCE, false), (JointKind::DISTANCE, true)]
+    {
+        let mut rig = Rig::new(&[]);
+        let bob = rig.add(v(2.0, 0.0), &[ball(0.2)], |_| ());
+        rig.join(kind, [BodyId::WORLD, bob], Vec2::ZERO, |def| {
+            if kind == JointKind::DISTANCE {
+                (def.frame_b.anchor, def.length) = (Vec2::ZERO, 2.0);
+                def.limit = Limit { enabled: rope.into(), low: 0.0, high: 2.0 };
+            }
+        });
+        rig.run(600);
+        // It started level with its pivot, 20 J above its lowest point.
+        assert!(rig.energy().abs() < 0.04, "{kind:?}, rope {rope}: {} J", rig.energy());
+        assert!((rig.state(bob).position.length() - 2.0).abs() < 0.002);
+    }
+}
+
+#[test]
+fn sleepers_are_not_reported_and_wake_as_they_stood() {
+    let mut rig = Rig::new(&[]);
+    rig.wall(v(0.0, -0.5), &[block(10.0, 1.0)]);
+    let stack: Vec<_> =
+        (0..8).map(|level| rig.add(v(0.0, 0.5 + level as f32), &[block(1.0, 1.0)], |_| ())).collect();
+    rig.run(180);
+    assert!(rig.output.bodies.is_empty());
+    let top = rig.state(stack[7]).position;
+
+    rig.batch.impulses.push(Push { body: stack[0], wake: Flag::ON, ..Push::default() });
+    rig.run(5);
+    assert_eq!((rig.output.bodies.len(), rig.output.touches.len()), (8, 0));
+    assert!((rig.state(stack[7]).position - top).length() < 1e-3);
+}

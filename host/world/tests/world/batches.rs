@@ -1,0 +1,109 @@
+//! What engines are sent.
+
+use std::f32::consts::FRAC_PI_2;
+
+use enginebay_api::*;
+use enginebay_world::*;
+
+use crate::fake::*;
+
+/// Stale ids are among those picked, and a body may be added, changed and removed between two ticks.
+#[test]
+fn an_engine_kept_up_by_batches_equals_one_built_afresh() {
+    for seed in 0..30 {
+        let (mut random, mut world, mut engine) = (fastrand::Rng::with_seed(seed), world(), Fake::default());
+        let mut bodies = vec![world.add_body(&circles(&[0.0])).unwrap()];
+        let mut joints = vec![JointId::default()];
+        for _ in 0..400 {
+            let recent = |random: &mut fastrand::Rng| {
+                bodies[random.usize(bodies.len().saturating_sub(8)..bodies.len())]
+            };
+            let (body, other, joint) =
+                (recent(&mut random), recent(&mut random), joints[random.usize(..joints.len())]);
+            match random.u8(0..12) {
+                0 | 1 => bodies.push(world.add_body(&circles(&[0.0, random.f32()])).unwrap()),
+                2 => world.remove_body(body),
+                3 => world.set_kind(body, BodyKind(random.u32(0..3))).unwrap(),
+                4 => world.set_enabled(body, random.bool()),
+                5 => world.set_motion(body, Motion { angle: random.f32(), ..Motion::default() }).unwrap(),
+                6 => joints.extend(world.add_joint(&JointSpec::new(JointKind::REVOLUTE, body, other)).ok()),
+                7 => world.remove_joint(joint),
+                8 => world
+                    .set_motor(joint, Motor { enabled: Flag::ON, speed: random.f32(), max_force: 1.0 })
+                    .unwrap(),
+                9 => world.apply_impulse(kick(body)).unwrap(),
+                10 => {
+                    let shape = world.body(body).map(|body| body.shapes()[0].id).unwrap_or_default();
+                    world
+                        .set_surface(shape, Surface { friction: random.f32(), ..Surface::default() })
+                        .unwrap();
+                }
+                _ => {
+                    world.tick(&mut engine).unwrap();
+                    let mut fresh = Fake::default();
+                    world.clone().build(&mut fresh).unwrap();
+                    assert_eq!(
+                        (&engine.bodies, &engine.joints),
+                        (&fresh.bodies, &fresh.joints),
+                        "seed {seed}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn engines_get_the_centre_of_mass_and_users_the_origin() {
+    let mut world = world();
+    let motion = Motion { position: Vec2::new(5.0, 0.0), angle: FRAC_PI_2, ..Motion::default() };
+    let id = world.add_body(&BodySpec { motion, ..circles(&[1.0, 3.0]) }).unwrap();
+    let near = |a: Vec2, b: Vec2| (a - b).length() < 1e-5;
+    for (kind, centre) in [(BodyKind::DYNAMIC, Vec2::new(5.0, 2.0)), (BodyKind::KINEMATIC, motion.position)] {
+        world.set_kind(id, kind).unwrap();
+        let body = world.body(id).unwrap();
+        assert!(near(body.state().position, centre) && near(body.motion().position, motion.position));
+        assert!(near(body.bounds().min, Vec2::new(4.0, 0.0)) && near(body.bounds().max, Vec2::new(6.0, 4.0)));
+    }
+}
+
+#[test]
+fn hinge_limits_are_centred_on_zero() {
+    let mut world = world();
+    let b = world.add_body(&circles(&[0.0])).unwrap();
+    let spec =
+        JointSpec { limits: Some([0.0, 4.0]), ..JointSpec::new(JointKind::REVOLUTE, BodyId::WORLD, b) };
+    let id = world.add_joint(&spec).unwrap();
+    let def = world.joint(id).unwrap().def();
+    assert_eq!((def.limit.low, def.limit.high, def.frame_b.angle - def.frame_a.angle), (-2.0, 2.0, -2.0));
+}
+
+#[test]
+fn a_held_body_is_pulled_until_it_is_let_go() {
+    let (mut world, mut engine) = (world(), Fake::default());
+    let id = world.add_body(&circles(&[0.0])).unwrap();
+    world.build(&mut engine).unwrap();
+    assert_eq!(world.body_at(Vec2::new(1.2, 0.0), 0.1), None);
+    assert_eq!(world.body_at(Vec2::new(1.05, 0.0), 0.1), Some(id));
+
+    world.grab(id, Vec2::X);
+    world.drag(Vec2::new(1.0, 1.0));
+    world.tick(&mut engine).unwrap();
+    world.release();
+    world.tick(&mut engine).unwrap();
+    let [pull] = engine.pushes[..] else { panic!("{:?}", engine.pushes) };
+    assert!(pull.linear.y > 0.0 && pull.linear.x == 0.0 && pull.angular > 0.0, "{pull:?}");
+}
+
+#[test]
+fn sleepers_that_no_engine_has_seen_touch_wake_when_their_support_goes() {
+    let (mut world, mut engine) = (world(), Fake::default());
+    let [support, resting, far] = [0.0, 2.0, 9.0].map(|y| {
+        let motion = Motion { position: Vec2::new(0.0, y), ..Motion::default() };
+        world.add_body(&BodySpec { motion, asleep: true, ..circles(&[0.0]) }).unwrap()
+    });
+    world.tick(&mut engine).unwrap();
+    world.remove_body(support);
+    world.tick(&mut engine).unwrap();
+    assert_eq!([resting, far].map(|id| engine.bodies[&id].0.asleep.is_on()), [false, true]);
+}

@@ -1,0 +1,6 @@
+//! The world against a fake engine that records what it is sent and answers as it is told.
+
+mod batches;
+mod events;
+mod fake;
+mod replies;
