@@ -84,7 +84,8 @@ class Bodies {
     body.sleepThreshold = properties.canSleep && !body.isStatic ? this.settings.sleep_frames : 0;
     if (body.isStatic) return;
     this.Matter.Body.setMass(body, properties.mass);
-    this.Matter.Body.setInertia(body, properties.fixedRotation ? Infinity : properties.inertia);
+    const inertia = properties.inertia * this.settings.inertia_scale;
+    this.Matter.Body.setInertia(body, properties.fixedRotation ? Infinity : inertia);
   }
 
   setState(body, { position, angle, velocity, spin }) {

@@ -5,6 +5,7 @@
 'use strict';
 
 const isStill = (body) => body.isStatic || body.isSleeping;
+const filter = (part) => part.plugin.shape.surface.filter;
 const isPresent = (body) => body.plugin.record.body === body;
 
 class Contacts {
@@ -26,7 +27,8 @@ class Contacts {
       const { bodyA, bodyB, parentA, parentB } = collision;
       if (bodyA.isSensor && bodyB.isSensor) continue;
       if (parentA.plugin.record.unmet?.get(parentB) > 0) continue;
-      if (!canCollide(bodyA.plugin.shape.surface.filter, bodyB.plugin.shape.surface.filter)) continue;
+      const hasParts = bodyA !== parentA || bodyB !== parentB;
+      if (hasParts && !canCollide(filter(bodyA), filter(bodyB))) continue;
       collisions[kept++] = collision;
     }
     collisions.length = kept;
@@ -59,8 +61,8 @@ class Contacts {
     const along = (body, point) =>
       Vector.dot(Body.getVelocity(body), normal) +
       Body.getAngularVelocity(body) * Vector.cross(Vector.sub(point, body.position), normal);
-    const speeds = contacts.slice(0, contactCount).map(({ vertex }) => along(parentB, vertex) - along(parentA, vertex));
-    return Math.max(...speeds);
+    const closing = ({ vertex }) => along(parentB, vertex) - along(parentA, vertex);
+    return Math.max(...contacts.slice(0, contactCount).map(closing));
   }
 
   track({ id, bodyA, bodyB }) {

@@ -115,7 +115,10 @@ class Joints {
     if (limit) {
       const length = Constraint.currentLength(constraint);
       constraint.length = Common.clamp(length, limit.low, limit.high);
-      if (constraint.length === length) return void (constraint.stiffness = 0);
+      if (constraint.length === length) {
+        constraint.stiffness = 0;
+        return;
+      }
     }
 
     const leverage = this.leverage(constraint);
@@ -151,7 +154,8 @@ class Joints {
   clamp() {
     for (const joint of this.joints.values()) {
       const { def, a, b } = joint;
-      if (def.kind === JointKind.REVOLUTE && def.limit && !(isStill(a) && isStill(b))) clampAngle(this.Matter, joint);
+      const limited = def.kind === JointKind.REVOLUTE && def.limit;
+      if (limited && !(isStill(a) && isStill(b))) clampAngle(this.Matter, joint);
     }
   }
 

@@ -38,8 +38,11 @@ function createPart(Matter, shape) {
   const { kind, radius, vertices: core } = shape;
   const options = { isSensor: shape.sensor };
   if (kind === ShapeKind.CIRCLE) return Matter.Bodies.circle(core[0].x, core[0].y, radius, options);
-  if (kind === ShapeKind.SEGMENT) options.id = --lastSegmentId;
-  const vertices = kind === ShapeKind.SEGMENT ? thickened(Matter, core) : radius > 0 ? rounded(core, radius) : core;
+  let vertices = radius > 0 ? rounded(core, radius) : core;
+  if (kind === ShapeKind.SEGMENT) {
+    vertices = thickened(Matter, core);
+    options.id = --lastSegmentId;
+  }
   return Matter.Body.create({ ...options, vertices, position: Matter.Vertices.centre(vertices) });
 }
 

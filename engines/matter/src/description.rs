@@ -77,6 +77,7 @@ pub fn describe() -> Description {
         .integer("constraint_iterations", 2, 1..=1000, "Passes over the constraints, made twice in an update")
         .integer("substeps", 1, 1..=256, "Calls of Engine.update in a step")
         .real("pixels_per_metre", 100.0, 1.0..=10_000.0, "The scale; at 100, Matter's own gravity is 10 m/s²")
+        .real("inertia_scale", 1.0, 1.0..=100.0, "Multiplies every inertia; left to itself, Matter uses 4")
         .real("slop_pixels", 0.05, 0.0..=100.0, "Pixels of overlap left uncorrected")
         .real(
             "friction_static",
