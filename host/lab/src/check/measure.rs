@@ -37,22 +37,22 @@ pub struct Observed<'o> {
 
 /// A word, and the names that follow it.
 pub enum Measure {
-    OfRun(fn(&Record) -> usize),
-    OfBody(fn(&Body, Known) -> f32, String),
-    OfJoint(fn(&World, &Joint) -> f32, String),
-    OfPair(fn(&Pair) -> f32, [String; 2]),
+    Run(fn(&Record) -> usize),
+    Body(fn(&Body, Known) -> f32, String),
+    Joint(fn(&World, &Joint) -> f32, String),
+    Pair(fn(&Pair) -> f32, [String; 2]),
 }
 
 impl Measure {
     pub fn parse(words: &[&str]) -> Option<Measure> {
         Some(match *words {
-            ["notices"] => Measure::OfRun(|record| record.notices),
-            ["repeats"] => Measure::OfRun(|record| record.repeats),
+            ["notices"] => Measure::Run(|record| record.notices),
+            ["repeats"] => Measure::Run(|record| record.repeats),
             [word, name] => match of_body(word) {
-                Some(measure) => Measure::OfBody(measure, name.into()),
-                None => Measure::OfJoint(of_joint(word)?, name.into()),
+                Some(measure) => Measure::Body(measure, name.into()),
+                None => Measure::Joint(of_joint(word)?, name.into()),
             },
-            [word, a, b] => Measure::OfPair(of_pair(word)?, [a.into(), b.into()]),
+            [word, a, b] => Measure::Pair(of_pair(word)?, [a.into(), b.into()]),
             _ => return None,
         })
     }
@@ -61,14 +61,14 @@ impl Measure {
     pub fn take(&self, &Observed { subject, record }: &Observed) -> Vec<f64> {
         let world = subject.world();
         let values: Vec<Option<f32>> = match self {
-            Measure::OfRun(measure) => vec![Some(measure(record) as f32)],
-            Measure::OfBody(measure, name) => {
+            Measure::Run(measure) => vec![Some(measure(record) as f32)],
+            Measure::Body(measure, name) => {
                 subject.bodies(name).into_iter().map(|it| Some(measure(world.body(it.id)?, it))).collect()
             }
-            Measure::OfJoint(measure, name) => {
+            Measure::Joint(measure, name) => {
                 subject.joints(name).into_iter().map(|id| Some(measure(world, world.joint(id)?))).collect()
             }
-            Measure::OfPair(measure, [a, b]) => {
+            Measure::Pair(measure, [a, b]) => {
                 let a = subject.bodies(a)[0];
                 subject.bodies(b).into_iter().map(|b| Some(measure(&Pair { world, record, a, b }))).collect()
             }

@@ -30,6 +30,19 @@ fn the_gallery_shows_every_shape_and_joint() {
 }
 
 #[test]
+fn two_scenes_need_no_more_than_circles_rods_and_static_boxes() {
+    for name in ["galton", "cradle"] {
+        let needs = scene(enginebay_scenes::find(name).unwrap().text).world.needs();
+        for feature in needs.into_keys().filter(|feature| feature.is_structure()) {
+            assert!(
+                matches!(feature, Feature::Circle | Feature::Distance | Feature::StaticPolygon),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
 fn the_benchmarks_have_their_stated_sizes() {
     for (name, movable, steps) in [
         ("large-pyramid", 5050, 500),
