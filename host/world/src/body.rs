@@ -178,6 +178,10 @@ pub struct Body {
     pub(crate) sync: Sync,
     /// Asleep ever since the engine got it, so the engine may not know what it rests on.
     pub(crate) dormant: bool,
+    /// Too far from the focus of the world's chunks to be simulated. Engines get it as static.
+    pub(crate) frozen: bool,
+    /// Something holds its id, so it must never go into the chunks' store.
+    pub(crate) resident: bool,
     pub(crate) serial: Serial,
     pub(crate) name: Option<Box<str>>,
     pub(crate) color: Option<Color>,
@@ -185,6 +189,8 @@ pub struct Body {
     pub(crate) center: Vec2,
     /// From the origin to the centre of mass, in the body's frame.
     pub(crate) mass_center: Vec2,
+    /// No part of it is farther than this from its centre.
+    pub(crate) reach: f32,
     pub(crate) shapes: Arc<[ShapeDef]>,
     pub(crate) joints: Vec<JointId>,
 }
@@ -230,9 +236,31 @@ impl Body {
         self.state.asleep.is_on()
     }
 
-    /// Whether it is enabled and dynamic, so that pushes act on it.
+    /// Whether it is held still, keeping its velocity, for being far from the focus of the world's chunks.
+    pub fn is_frozen(&self) -> bool {
+        self.frozen
+    }
+
+    /// Whether it is enabled, dynamic and not frozen, so that pushes act on it.
     pub fn is_movable(&self) -> bool {
-        self.properties.kind == BodyKind::DYNAMIC && self.properties.enabled.is_on()
+        self.properties.kind == BodyKind::DYNAMIC && self.properties.enabled.is_on() && !self.frozen
+    }
+
+    /// Whether it stays where the host puts it, whatever an engine says.
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.properties.kind == BodyKind::STATIC || !self.properties.enabled.is_on() || self.frozen
+    }
+
+    /// Its state and properties as engines get them.
+    pub(crate) fn as_sent(&self) -> (BodyState, BodyProperties) {
+        if !self.frozen {
+            return (self.state, self.properties);
+        }
+        let BodyState { id, position, angle, .. } = self.state;
+        (
+            BodyState { id, position, angle, ..BodyState::default() },
+            BodyProperties { kind: BodyKind::STATIC, ..self.properties },
+        )
     }
 
     /// Around its shapes, or its centre if it has none.
@@ -263,6 +291,11 @@ impl Body {
             _ => self.center,
         }
     }
+}
+
+pub(crate) fn reach(shapes: &[ShapeDef]) -> f32 {
+    let reaches = shapes.iter().flat_map(|shape| shape.core().iter().map(|v| v.length() + shape.radius));
+    reaches.fold(0.0, f32::max)
 }
 
 /// The shape as seen from a centre that has moved by `shift`.

@@ -30,7 +30,7 @@ impl Sync {
 pub(crate) struct Changes {
     pub removed_joints: Vec<JointId>,
     pub removed_bodies: Vec<BodyId>,
-    bodies: Vec<BodyId>,
+    pub bodies: Vec<BodyId>,
     joints: Vec<JointId>,
     pub surfaces: Vec<ShapeId>,
     pub impulses: Vec<Push>,
@@ -76,9 +76,10 @@ impl World {
         batch.removed_bodies.extend(&changes.removed_bodies);
         for body in changes.bodies.iter().filter_map(|&id| self.body(id)) {
             if body.sync.sent {
+                let (state, properties) = body.as_sent();
                 batch.changed_bodies.push(BodyChange {
-                    state: body.state,
-                    properties: body.properties,
+                    state,
+                    properties,
                     state_changed: body.sync.state_changed.into(),
                     properties_changed: body.sync.properties_changed.into(),
                 });
@@ -140,9 +141,10 @@ impl World {
 }
 
 fn write_new_body(body: &Body, batch: &mut BatchBuffer) {
+    let (state, properties) = body.as_sent();
     batch.added_bodies.push(BodyDef {
-        state: body.state,
-        properties: body.properties,
+        state,
+        properties,
         first_shape: batch.shapes.len() as u32,
         shape_count: body.shapes.len() as u32,
     });

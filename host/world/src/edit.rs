@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use enginebay_api::{
-    BodyId, BodyKind, BodyProperties, BodyState, Flag, JointDef, JointId, Motor, Push, ShapeDef, ShapeId,
-    Surface, Vec2,
+    BodyId, BodyKind, BodyProperties, BodyState, Flag, JointId, Motor, Push, ShapeDef, ShapeId, Surface, Vec2,
 };
 
-use crate::body::{check_movable, check_surface, recentred};
+use crate::body::{check_movable, check_surface, reach, recentred};
 use crate::changes::Sync;
 use crate::invalid::{Checked, require};
 use crate::joint::check_motor;
 use crate::mass::MassProperties;
-use crate::world::ShapeOwner;
-use crate::{Body, BodySpec, Invalid, Joint, JointSpec, Motion, Serial, Settings, World};
+
+use crate::{Body, BodySpec, Invalid, Joint, JointSerial, JointSpec, Motion, Serial, Settings, World};
 
 /// Metres: a sleeper this near to a body may be resting on it.
 const RESTING_GAP: f32 = 0.05;
@@ -27,56 +26,44 @@ impl World {
         let asleep = spec.asleep && spec.can_sleep && dynamic && at_rest && self.settings.sleep;
         let serial = Serial(self.bodies_made);
         self.bodies_made += 1;
-        let id = self.bodies.insert_with(|id| {
-            let shapes = spec.shapes.iter().map(|shape| {
-                let owner = ShapeOwner { body: id, serial, sensor: shape.def.sensor.is_on() };
-                ShapeDef { id: self.shapes.insert_with(|_| owner), ..recentred(shape.def, center) }
-            });
-            let mut body = Body {
-                state: BodyState { id, asleep: asleep.into(), ..BodyState::default() },
-                properties: BodyProperties {
-                    kind: spec.kind,
-                    enabled: Flag::ON,
-                    mass: mass.mass,
-                    inertia: mass.inertia,
-                    linear_damping: spec.linear_damping,
-                    angular_damping: spec.angular_damping,
-                    gravity_scale: spec.gravity_scale,
-                    fixed_rotation: spec.fixed_rotation.into(),
-                    bullet: spec.bullet.into(),
-                    can_sleep: spec.can_sleep.into(),
-                },
-                sync: Sync::default(),
-                dormant: asleep,
-                serial,
-                name: spec.name.as_deref().map(Into::into),
-                color: spec.color,
-                center,
-                mass_center: mass.center,
-                shapes: shapes.collect(),
-                joints: Vec::new(),
-            };
-            body.take_motion(spec.motion);
-            self.changes.list_body(&mut body);
-            body
-        });
-        self.cast = None;
-        Ok(id)
+        let shapes: Arc<[ShapeDef]> = spec.shapes.iter().map(|shape| recentred(shape.def, center)).collect();
+        let mut body = Body {
+            state: BodyState { asleep: asleep.into(), ..BodyState::default() },
+            properties: BodyProperties {
+                kind: spec.kind,
+                enabled: Flag::ON,
+                mass: mass.mass,
+                inertia: mass.inertia,
+                linear_damping: spec.linear_damping,
+                angular_damping: spec.angular_damping,
+                gravity_scale: spec.gravity_scale,
+                fixed_rotation: spec.fixed_rotation.into(),
+                bullet: spec.bullet.into(),
+                can_sleep: spec.can_sleep.into(),
+            },
+            sync: Sync::default(),
+            dormant: false,
+            frozen: false,
+            resident: false,
+            serial,
+            name: spec.name.as_deref().map(Into::into),
+            color: spec.color,
+            center,
+            mass_center: mass.center,
+            reach: reach(&shapes),
+            shapes,
+            joints: Vec::new(),
+        };
+        body.take_motion(spec.motion);
+        Ok(self.put_body(body))
     }
 
     /// Removes a body with its joints.
     pub fn remove_body(&mut self, id: BodyId) {
         self.disturb(id);
-        self.hand.let_go_of(id);
-        let Some(body) = self.bodies.remove(id) else { return };
-        body.joints.iter().for_each(|&joint| self.remove_joint(joint));
-        for shape in body.shapes.iter() {
-            self.shapes.remove(shape.id);
+        if let Some(body) = self.take_body(id) {
+            body.joints.iter().for_each(|&joint| self.remove_joint(joint));
         }
-        if body.sync.sent {
-            self.changes.removed_bodies.push(id);
-        }
-        self.sever_touches();
     }
 
     /// Teleports a body, sets its velocity, and wakes it.
@@ -101,6 +88,7 @@ impl World {
         self.move_center(id, center);
         self.edit_state(id, |body| {
             body.properties.kind = kind;
+            body.frozen &= kind != BodyKind::STATIC;
             body.sync.properties_changed = true;
             body.take_motion(motion);
         });
@@ -167,38 +155,22 @@ impl World {
         let (a, b) = (self.bodies.get(spec.a), self.bodies.get(spec.b));
         require(a.is_some() || spec.a.is_world(), "a", "names no body")?;
         let def = spec.define(a, b.ok_or_else(|| Invalid::new("b", "names no body"))?)?;
-        let (name, number) = (spec.name.as_deref().map(Into::into), self.joints_made);
+        let (name, serial) = (spec.name.as_deref().map(Into::into), JointSerial(self.joints_made));
         self.joints_made += 1;
-        let id = self.joints.insert_with(|id| {
-            let mut joint = Joint { def: JointDef { id, ..def }, name, number, sync: Sync::default() };
-            self.changes.list_joint(&mut joint);
-            joint
-        });
+        // A scene may start with jointed sleepers; a joint that comes later disturbs its bodies.
         for end in [spec.a, spec.b] {
-            if let Some(body) = self.bodies.get_mut(end) {
-                body.joints.push(id);
-                // A scene may start with jointed sleepers; a joint that comes later disturbs its bodies.
-                if body.sync.sent {
-                    self.wake(end);
-                }
+            if self.body(end).is_some_and(|body| body.sync.sent) {
+                self.wake(end);
             }
         }
-        self.cast = None;
-        Ok(id)
+        Ok(self.put_joint(Joint { def, name, serial, sync: Sync::default() }))
     }
 
     pub fn remove_joint(&mut self, id: JointId) {
-        let Some(joint) = self.joints.remove(id) else { return };
-        if joint.sync.sent {
-            self.changes.removed_joints.push(id);
+        if let Some(Joint { def, .. }) = self.take_joint(id) {
+            self.wake(def.a);
+            self.wake(def.b);
         }
-        for end in [joint.def.a, joint.def.b] {
-            if let Some(body) = self.bodies.get_mut(end) {
-                body.joints.retain(|&other| other != id);
-            }
-            self.wake(end);
-        }
-        self.cast = None;
     }
 
     pub fn set_motor(&mut self, id: JointId, motor: Motor) -> Checked {
@@ -241,22 +213,16 @@ impl World {
         }
     }
 
-    /// Before a body changes what it is: lets go of it, and takes its joints out of the engine. The next batch
-    /// puts back those that can still hold something.
+    /// Before a body changes what it is: lets go of it, withdraws its joints, and wakes what they hold.
     fn detach(&mut self, id: BodyId) {
         self.disturb(id);
         self.hand.let_go_of(id);
-        for joint in self.bodies.get(id).map(|body| body.joints.clone()).unwrap_or_default() {
-            let Some(joint) = self.joints.get_mut(joint) else { continue };
-            if std::mem::take(&mut joint.sync.sent) {
-                self.changes.removed_joints.push(joint.def.id);
-            }
-            self.changes.list_joint(joint);
-            for end in [joint.def.a, joint.def.b] {
-                self.wake(end);
-            }
+        self.withdraw_joints(id);
+        let joints =
+            self.body(id).into_iter().flat_map(|body| &body.joints).filter_map(|&joint| self.joint(joint));
+        for end in joints.flat_map(|joint| [joint.def.a, joint.def.b]).collect::<Vec<_>>() {
+            self.wake(end);
         }
-        self.cast = None;
     }
 
     /// Measures a detached body's shapes and anchors from another centre. Engines keep a body's shapes for
@@ -265,6 +231,7 @@ impl World {
         let Some(body) = self.bodies.get_mut(id).filter(|body| body.center != center) else { return };
         let shift = center - std::mem::replace(&mut body.center, center);
         body.shapes = body.shapes.iter().map(|&shape| recentred(shape, shift)).collect();
+        body.reach = reach(&body.shapes);
         for &joint in &body.joints {
             if let Some(Joint { def, .. }) = self.joints.get_mut(joint) {
                 (if def.a == id { &mut def.frame_a } else { &mut def.frame_b }).anchor -= shift;
@@ -275,13 +242,6 @@ impl World {
         }
         if let Some(touches) = &mut self.touches {
             touches.doubt(|bodies| bodies.contains(&id));
-        }
-    }
-
-    fn sever_touches(&mut self) {
-        self.cast = None;
-        if let Some(touches) = &mut self.touches {
-            touches.note_departure();
         }
     }
 }

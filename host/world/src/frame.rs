@@ -22,14 +22,12 @@ pub struct Figure {
 
 impl Figure {
     fn of(body: &Body) -> Figure {
-        let reaches =
-            body.shapes.iter().flat_map(|shape| shape.core().iter().map(|v| v.length() + shape.radius));
         Figure {
             serial: body.serial,
             kind: body.properties.kind,
             color: body.color,
             shapes: Arc::clone(&body.shapes),
-            reach: reaches.fold(0.0, f32::max),
+            reach: body.reach,
         }
     }
 }
@@ -83,7 +81,10 @@ impl World {
             })
         });
         self.cast = Some(Arc::clone(&cast));
-        let states = self.bodies.by_index().map(|slot| slot.map(|body| body.state).unwrap_or_default());
+        // A frozen body is as still as a sleeper, and is drawn like one.
+        let drawn =
+            |body: &Body| BodyState { asleep: (body.is_asleep() || body.frozen).into(), ..body.state };
+        let states = self.bodies.by_index().map(|slot| slot.map(drawn).unwrap_or_default());
         Frame { tick: self.ticks, time: self.time, cast, states: states.collect(), grab: self.hand.held }
     }
 }

@@ -186,13 +186,16 @@ impl End {
     }
 }
 
+/// A joint's number. It counts up in the order of creation and is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JointSerial(pub u64);
+
 /// A joint in a world.
 #[derive(Clone, Debug)]
 pub struct Joint {
     pub(crate) def: JointDef,
     pub(crate) name: Option<Box<str>>,
-    /// Counts up in the order of creation.
-    pub(crate) number: u64,
+    pub(crate) serial: JointSerial,
     pub(crate) sync: Sync,
 }
 
@@ -201,12 +204,16 @@ impl Joint {
         &self.def
     }
 
+    pub fn serial(&self) -> JointSerial {
+        self.serial
+    }
+
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 
     /// Its name, or else its number, for messages.
     pub fn label(&self) -> String {
-        self.name().map_or_else(|| format!("joint {}", self.number), str::to_owned)
+        self.name().map_or_else(|| format!("joint {}", self.serial.0), str::to_owned)
     }
 }

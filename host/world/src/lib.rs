@@ -10,15 +10,18 @@
 
 #![forbid(unsafe_code)]
 
+mod behaviours;
 mod body;
 mod bounds;
 mod changes;
+mod chunks;
 mod edit;
 mod frame;
 mod grab;
 mod invalid;
 mod joint;
 mod mass;
+mod membership;
 mod needs;
 mod reply;
 mod slots;
@@ -29,9 +32,10 @@ mod world;
 
 pub use body::{Body, BodySpec, Color, Motion, Serial, ShapeSpec};
 pub use bounds::Bounds;
+pub use chunks::{ChunkCounts, ChunkSpec, Focus};
 pub use frame::{Cast, Figure, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
-pub use joint::{Anchors, Joint, JointSpec, SpringSpec};
+pub use joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
 pub use needs::{Need, joint_features, shape_features};
 pub use stepper::Stepper;
 pub use touches::{Event, EventKind};

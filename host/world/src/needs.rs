@@ -99,8 +99,10 @@ impl World {
             (self.request.reactions.is_on(), Feature::JointReactions),
         ]);
         note(&mut settings, &|| "the scene".into());
-        self.bodies().for_each(|body| note(&mut body_features(body), &|| body.label()));
-        self.joints().for_each(|joint| note(&mut joint_features(&joint.def), &|| joint.label()));
+        self.all_bodies().for_each(|body| note(&mut body_features(body), &|| body.label()));
+        self.joints()
+            .chain(self.store.joints())
+            .for_each(|joint| note(&mut joint_features(&joint.def), &|| joint.label()));
         needs
     }
 }

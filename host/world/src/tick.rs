@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::time::Duration;
 
-use enginebay_api::{BatchBuffer, BodyKind, BodyState, Engine, Result, StepRequest};
+use enginebay_api::{BatchBuffer, BodyState, Engine, Result, StepRequest};
 
 use crate::World;
 
@@ -34,6 +34,7 @@ impl World {
     /// If it fails, the world stays at the last good tick with its pushes pending: [`build`](Self::build)
     /// another engine and tick again.
     pub fn tick(&mut self, engine: &mut dyn Engine) -> Result<Duration> {
+        self.behave();
         let request = StepRequest { dt: (1.0 / self.settings.hz) as f32, ..self.request };
         let mut batch = std::mem::take(&mut self.batch);
         self.write_changes(&mut batch);
@@ -58,13 +59,14 @@ impl World {
         }
         for new in &self.output.bodies {
             let Some(body) = self.bodies.get_mut(new.id) else { continue };
-            if body.properties.kind != BodyKind::STATIC && body.properties.enabled.is_on() {
+            if !body.is_fixed() {
                 let asleep = new.asleep.is_on();
                 body.state =
                     BodyState { angle: unwrapped(&body.state, new, dt), asleep: asleep.into(), ..*new };
                 body.dormant &= asleep;
             }
         }
+        self.has_behaved = false;
         self.ticks += 1;
         self.time += 1.0 / self.settings.hz;
     }

@@ -3,7 +3,7 @@
 //! Engines report pairs of shapes; users hear of pairs of bodies, with exactly one end for each begin. As the
 //! host keeps the set, a new engine's first report repeats no begin, and a removal always yields its end.
 
-use enginebay_api::{BodyId, BodyKind, ShapeId, Touch};
+use enginebay_api::{BodyId, ShapeId, Touch};
 use rustc_hash::FxHashMap;
 
 use crate::slots::Slots;
@@ -131,11 +131,7 @@ impl Touches {
         }
         if std::mem::take(&mut self.needs_review) {
             // Engines look for contacts only around bodies that are awake, so doubt lasts while both sleep.
-            let was_awake = |id| {
-                bodies
-                    .get(id)
-                    .is_some_and(|body| body.properties.kind != BodyKind::STATIC && !body.is_asleep())
-            };
+            let was_awake = |id| bodies.get(id).is_some_and(|body| !body.is_fixed() && !body.is_asleep());
             self.pairs.retain(|_, pair| {
                 let refuted = pair.doubted && pair.bodies.into_iter().any(was_awake);
                 let stays = !refuted && pair.bodies.into_iter().all(is_present);

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use enginebay_api::{
     BatchBuffer, BodyId, JointId, Output, Rotation, ShapeId, StepRequest, Vec2, WorldSettings,
 };
+use rustc_hash::FxHashMap;
 
 use crate::changes::Changes;
+use crate::chunks::{Chunks, Store};
 use crate::grab::Hand;
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
 use crate::slots::Slots;
 use crate::touches::Touches;
-use crate::{Body, Bounds, Cast, Event, Invalid, Joint, Serial};
+use crate::{Body, Bounds, Cast, Event, Invalid, Joint, JointSerial, Serial};
 
 /// What holds for a whole world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +63,12 @@ pub struct World {
     pub(crate) ticks: u64,
     pub(crate) time: f64,
     pub(crate) changes: Changes,
+    pub(crate) named_bodies: FxHashMap<Serial, BodyId>,
+    pub(crate) named_joints: FxHashMap<JointSerial, JointId>,
+    /// Whether the behaviours have had their turn before the coming tick.
+    pub(crate) has_behaved: bool,
+    pub(crate) chunks: Option<Chunks>,
+    pub(crate) store: Store,
     pub(crate) hand: Hand,
     /// `None` unless someone listens to events, which cost engines time.
     pub(crate) touches: Option<Touches>,
@@ -85,6 +93,11 @@ impl World {
             ticks: 0,
             time: 0.0,
             changes: Changes::default(),
+            named_bodies: FxHashMap::default(),
+            named_joints: FxHashMap::default(),
+            has_behaved: false,
+            chunks: None,
+            store: Store::default(),
             hand: Hand::default(),
             touches: None,
             request: StepRequest::default(),
@@ -130,13 +143,29 @@ impl World {
         self.body(self.shapes.get(shape)?.body)
     }
 
-    /// Every body, disabled ones included, in the order of their ids' indices.
+    /// The present id of a body that has a name, unless it has been removed or is in the chunks' store.
+    pub fn find(&self, serial: Serial) -> Option<BodyId> {
+        self.named_bodies.get(&serial).copied()
+    }
+
+    /// The same for a joint.
+    pub fn find_joint(&self, serial: JointSerial) -> Option<JointId> {
+        self.named_joints.get(&serial).copied()
+    }
+
+    /// The bodies that engines have, disabled ones included, in the order of their ids' indices.
     pub fn bodies(&self) -> impl Iterator<Item = &Body> {
         self.bodies.values()
     }
 
+    /// Those, and then the bodies in the chunks' store, whose ids mean nothing.
+    pub fn all_bodies(&self) -> impl Iterator<Item = &Body> {
+        self.bodies().chain(self.store.bodies())
+    }
+
+    /// How many [`all_bodies`](Self::all_bodies) there are.
     pub fn body_count(&self) -> usize {
-        self.bodies.len()
+        self.bodies.len() + self.store.body_count()
     }
 
     pub fn joint(&self, id: JointId) -> Option<&Joint> {
@@ -171,7 +200,7 @@ impl World {
         &self.output
     }
 
-    /// Around all enabled bodies.
+    /// Around the enabled bodies that engines have.
     pub fn bounds(&self) -> Option<Bounds> {
         self.enabled_bodies().map(Body::bounds).reduce(Bounds::union)
     }
@@ -190,7 +219,8 @@ impl World {
 
     /// A 64-bit FNV-1a hash of the exact state of every enabled body.
     pub fn hash(&self) -> u64 {
-        let words = self.enabled_bodies().flat_map(|Body { state: s, serial, .. }| {
+        let enabled = self.all_bodies().filter(|body| body.properties.enabled.is_on());
+        let words = enabled.flat_map(|Body { state: s, serial, .. }| {
             let [x, y, angle, vx, vy, spin] =
                 [s.position.x, s.position.y, s.angle, s.velocity.x, s.velocity.y, s.spin].map(f32::to_bits);
             [serial.0 as u32, x, y, angle, vx, vy, spin, s.asleep.is_on().into()]

@@ -1,0 +1,52 @@
+//! The squares that a world is cut into.
+
+use enginebay_api::Vec2;
+
+use crate::Bounds;
+
+/// Something that covers more chunks than this is not filed under each of them.
+const MOST_COVERED: f64 = 256.0;
+
+/// A square, by row and column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Chunk(i32, i32);
+
+impl Chunk {
+    pub fn with_neighbours(self) -> impl Iterator<Item = Chunk> {
+        (0..9).map(move |i| Chunk(self.0.saturating_add(i / 3 - 1), self.1.saturating_add(i % 3 - 1)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    pub size: f32,
+}
+
+impl Grid {
+    pub fn chunk_at(self, point: Vec2) -> Chunk {
+        Chunk((point.y / self.size).floor() as i32, (point.x / self.size).floor() as i32)
+    }
+
+    pub fn bounds(self, Chunk(row, column): Chunk) -> Bounds {
+        let min = Vec2::new(column as f32, row as f32) * self.size;
+        Bounds { min, max: min + Vec2::splat(self.size) }
+    }
+
+    /// From a point to the nearest part of a chunk.
+    pub fn distance(self, chunk: Chunk, point: Vec2) -> f32 {
+        let Bounds { min, max } = self.bounds(chunk);
+        (point - point.max(min).min(max)).length()
+    }
+
+    /// Every chunk that an area overlaps.
+    pub fn span(self, area: Bounds) -> impl Iterator<Item = Chunk> + Clone {
+        let (low, high) = (self.chunk_at(area.min), self.chunk_at(area.max));
+        (low.0..=high.0).flat_map(move |row| (low.1..=high.1).map(move |column| Chunk(row, column)))
+    }
+
+    /// The same, unless they are too many.
+    pub fn chunks_in(self, area: Bounds) -> Option<impl Iterator<Item = Chunk> + Clone> {
+        let across = (area.max - area.min) / self.size;
+        ((f64::from(across.x) + 1.0) * (f64::from(across.y) + 1.0) <= MOST_COVERED).then(|| self.span(area))
+    }
+}
