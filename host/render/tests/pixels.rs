@@ -99,10 +99,11 @@ fn every_shape_covers_its_area_at_every_size() {
 #[test]
 fn a_slanted_edge_is_smooth() {
     let pixels = draw(&alone(slab(9.0, 1.0, 0.0), Vec2::ZERO, 0.05), &camera(40.0));
-    let mut reds: Vec<_> = pixels.iter().map(|pixel| pixel >> 16).collect();
-    reds.sort_unstable();
-    reds.dedup();
-    assert!(reds.len() > 100, "only {} shades", reds.len());
+    let steps =
+        pixels.chunks(201).flat_map(|row| row.windows(2).map(|two| (two[0] >> 16).abs_diff(two[1] >> 16)));
+    // A row takes twenty pixels to cross the edge, where a jagged one would jump by over 200 at once.
+    assert!((10..40).contains(&steps.max().unwrap()));
+    assert!(pixels.iter().any(|pixel| pixel >> 16 > 240));
 }
 
 #[test]
@@ -136,6 +137,19 @@ fn kinds_sleepers_and_sensors_look_different() {
     colors.sort_unstable();
     colors.dedup();
     assert_eq!(colors.len(), frames.len());
+}
+
+#[test]
+fn the_pieces_of_scenery_show_no_seam() {
+    let half = |x: f32| ShapeDef {
+        vertices: slab(0.5, 1.0, 0.0).vertices.map(|v| v + Vec2::X * x),
+        ..slab(0.5, 1.0, 0.0)
+    };
+    let mut frame = alone(slab(1.0, 1.0, 0.0), Vec2::X * 0.0125, 0.0);
+    figure(&mut frame, 0).kind = BodyKind::STATIC;
+    figure(&mut frame, 0).shapes = Arc::from([half(-0.5), half(0.5)]);
+    let red = |x| color_at(&frame, &camera(40.0), x, 0.35) >> 16;
+    assert!(red(0.0) < red(0.5) + 10 && red(1.025) > red(0.5) + 100);
 }
 
 #[test]

@@ -119,10 +119,11 @@ impl Library {
         let (sender, receiver) = mpsc::channel();
         // A thread that cannot start drops the sender, which `finished` reports.
         let _ = thread::Builder::new().name("scene".into()).spawn(move || {
-            sender.send(match source {
+            // Nobody waits for it if the user has chosen another scene meanwhile.
+            let _ = sender.send(match source {
                 Source::Bundled(text) => Scene::parse(text, &name),
                 Source::File(path) => Scene::read(path),
-            })
+            });
         });
         self.reading = Some((index, receiver));
     }

@@ -19,7 +19,7 @@ pub const SELECTED: Color32 = rgb(0x1f4a7d);
 pub const BRIGHT: Color32 = rgb(0xffffff);
 pub const TEXT: Color32 = rgb(0xdde3ee);
 pub const WEAK: Color32 = rgb(0x9aa5b9);
-pub const FAINT: Color32 = rgb(0x6b768b);
+pub const FAINT: Color32 = rgb(0x7a869c);
 
 pub const ACCENT: Color32 = rgb(0x6cb4ff);
 pub const GOOD: Color32 = rgb(0x55d6b0);

@@ -11,7 +11,7 @@ use crate::window::widgets::{INSET, aside, heading, line, paragraph, put, strip,
 const ROW_HEIGHT: f32 = 18.0;
 /// Pixels from the start of a row to the host's word, and to the engine's.
 const NAME_COLUMN: f32 = 14.0;
-const TERM_COLUMN: f32 = 120.0;
+const TERM_COLUMN: f32 = 124.0;
 
 pub fn show(ui: &mut Ui, snapshot: &Snapshot, engine: &Description) {
     heading(ui, "Mapping", &format!("{} {}", engine.name, engine.version));

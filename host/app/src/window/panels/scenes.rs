@@ -23,6 +23,7 @@ impl SceneList {
     }
 
     pub fn show(&mut self, ui: &mut Ui, library: &Library, commands: &mut Vec<Command>) {
+        let was_filtered = !self.filter.is_empty();
         let edit = TextEdit::singleline(&mut self.filter).id(Id::unique("filter")).hint_text("Filter…");
         let response = ui.add(edit.margin(Margin::symmetric(8, 5)).desired_width(f32::INFINITY));
         if std::mem::take(&mut self.wants_focus) {
@@ -33,6 +34,9 @@ impl SceneList {
         }
         if ui.input(|input| input.key_pressed(Key::Escape)) {
             self.filter.clear();
+        }
+        if was_filtered && self.filter.is_empty() {
+            self.revealed = None;
         }
         ui.add_space(2.0);
         ScrollArea::vertical()
