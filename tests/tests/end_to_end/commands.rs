@@ -113,6 +113,15 @@ fn settings_reach_the_engines_that_know_them() {
 }
 
 #[test]
+fn threads_go_to_the_engines_that_claim_them_and_the_others_say_so() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("bench hammer --engines box2d,tiny --allow-missing --steps 2 --threads 3");
+    let [box2d, tiny] = list(&report["scenes"][0]["results"]) else { panic!("{report}") };
+    assert_eq!([&box2d["threads"], &tiny["threads"]], [3, 1]);
+    assert!(list(&tiny["notices"]).contains(&json!("tiny lacks threads, and runs on one")), "{tiny}");
+}
+
+#[test]
 fn an_engine_is_found_by_its_path_or_its_folder_and_never_in_the_current_one() {
     let sandbox = Sandbox::new();
     let folder = sandbox.path().join("mes créations");

@@ -15,6 +15,9 @@ use super::run::FailureReport;
 use super::terminal::{self, Table, figure};
 use super::{Options, Usage, scenes, status_after};
 
+/// Enough to tell two states apart by eye. JSON has all 16.
+const HASH_DIGITS_SHOWN: usize = 8;
+
 /// Measure the speed and the errors of engines on the same scenes
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -214,7 +217,10 @@ fn print(SceneReport { scene, steps, bodies, joints, results }: &SceneReport) ->
             .chain([step_ms.mean, step_ms.median, step_ms.p99].map(figure))
             .chain([or_dash(speed.map(|speed| format!("{speed:.2}x")))])
             .chain(lengths.map(|metres| or_dash(metres.map(|metres| format!("{:.1}", metres * 1e3)))))
-            .chain([or_dash(errors.escaped.map(|count| count.to_string())), hash.clone()]);
+            .chain([
+                or_dash(errors.escaped.map(|count| count.to_string())),
+                hash[..HASH_DIGITS_SHOWN].to_owned(),
+            ]);
         table.row(cells);
     }
     table.print()?;

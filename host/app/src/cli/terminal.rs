@@ -5,9 +5,13 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::sync::LazyLock;
 
-use comfy_table::{CellAlignment, ContentArrangement, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width, presets};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+const COLUMN_GAP: u16 = 2;
+/// Characters: a longer word would take half of a narrow terminal, and may be broken.
+const LONGEST_KEPT_WHOLE: usize = 40;
 
 /// Standard error's progress bar, which every message there must step around.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -56,8 +60,12 @@ pub fn safe(text: &str) -> String {
     text.replace(|c: char| (c.is_control() && c != '\n') || reorders(c), "\u{fffd}")
 }
 
-/// Columns without rules. On a terminal, long cells wrap to its width.
-pub struct Table(comfy_table::Table);
+/// Columns without rules. On a terminal, long cells wrap to its width, but only between words.
+pub struct Table {
+    table: comfy_table::Table,
+    /// By column.
+    longest_words: Vec<usize>,
+}
 
 impl Table {
     /// A heading that ends in `>` is that of a column of numbers, which stands to the right.
@@ -65,7 +73,7 @@ impl Table {
         let mut table = comfy_table::Table::new();
         table.load_preset(presets::NOTHING).set_header(headings.iter().map(|it| it.trim_end_matches('>')));
         for (column, heading) in table.column_iter_mut().zip(headings) {
-            column.set_padding((0, 2));
+            column.set_padding((0, COLUMN_GAP));
             if heading.ends_with('>') {
                 column.set_cell_alignment(CellAlignment::Right);
             }
@@ -73,16 +81,32 @@ impl Table {
         if let Some((_, width)) = console::Term::stdout().size_checked() {
             table.set_width(width).set_content_arrangement(ContentArrangement::Dynamic);
         }
-        Table(table)
+        Table {
+            table,
+            longest_words: headings
+                .iter()
+                .map(|heading| longest_word(heading.trim_end_matches('>')))
+                .collect(),
+        }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) {
-        self.0.add_row(cells.into_iter().map(|cell| safe(&cell.to_string())));
+        let cells: Vec<_> = cells.into_iter().map(|cell| safe(&cell.to_string())).collect();
+        for (longest, cell) in self.longest_words.iter_mut().zip(&cells) {
+            *longest = longest_word(cell).max(*longest);
+        }
+        self.table.add_row(cells);
     }
 
     pub fn print(&self) -> io::Result<()> {
-        print(self.0.trim_fmt())
+        let least = |&word: &usize| Width::Fixed(word.min(LONGEST_KEPT_WHOLE) as u16 + COLUMN_GAP);
+        let constraints = self.longest_words.iter().map(least).map(ColumnConstraint::LowerBoundary);
+        print(self.table.clone().set_constraints(constraints).trim_fmt())
     }
+}
+
+fn longest_word(text: &str) -> usize {
+    text.split_whitespace().map(console::measure_text_width).max().unwrap_or(0)
 }
 
 /// A figure with three significant digits, or as many as stand before the point.
