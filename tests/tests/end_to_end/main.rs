@@ -7,9 +7,9 @@ mod failures;
 mod leftovers;
 mod live;
 #[cfg(unix)]
+mod matter;
+#[cfg(unix)]
 mod new_plugin;
 mod swaps;
 #[cfg(target_os = "linux")]
 mod window;
-#[cfg(unix)]
-mod matter;
