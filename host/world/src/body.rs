@@ -10,10 +10,10 @@ use enginebay_api::{
     BodyId, BodyKind, BodyProperties, BodyState, JointId, Rotation, ShapeDef, ShapeKind, Surface, Vec2,
 };
 
-use crate::Bounds;
 use crate::changes::Sync;
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
 use crate::mass::{self, MassProperties};
+use crate::{Bounds, Drag};
 
 /// A body's number in output and events. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -115,6 +115,8 @@ pub struct BodySpec {
     /// Starts asleep, if it is dynamic and at rest in a world with sleep.
     pub asleep: bool,
     pub color: Option<Color>,
+    /// How fluids resist it.
+    pub drag: Drag,
 }
 
 impl Default for BodySpec {
@@ -135,6 +137,7 @@ impl Default for BodySpec {
             can_sleep: true,
             asleep: false,
             color: None,
+            drag: Drag::BLUNT,
         }
     }
 }
@@ -152,6 +155,7 @@ impl BodySpec {
         not_negative("linear_damping", self.linear_damping)?;
         not_negative("angular_damping", self.angular_damping)?;
         bounded("gravity_scale", self.gravity_scale)?;
+        self.drag.check()?;
         let mass = mass::of(self);
         if self.kind == BodyKind::DYNAMIC {
             let has_area = self.shapes.iter().any(|shape| shape.def.kind != ShapeKind::SEGMENT);

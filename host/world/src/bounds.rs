@@ -2,6 +2,8 @@
 
 use enginebay_api::{Rotation, ShapeDef, Vec2};
 
+use crate::invalid::{Checked, bounded_vector, require};
+
 /// A rectangle along the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
@@ -30,6 +32,11 @@ impl Bounds {
             && other.min.x <= self.max.x
             && self.min.y <= other.max.y
             && other.min.y <= self.max.y
+    }
+
+    pub(crate) fn check(self, field: &'static str) -> Checked {
+        bounded_vector(field, self.min).and(bounded_vector(field, self.max))?;
+        require(self.min.x < self.max.x && self.min.y < self.max.y, field, "must have a width and a height")
     }
 }
 

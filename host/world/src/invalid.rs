@@ -50,6 +50,11 @@ pub(crate) fn not_negative(field: &'static str, value: f32) -> Checked {
     require(value.is_finite() && value >= 0.0, field, "must be a finite number, zero or more")
 }
 
+/// A simulated time or a span of it.
+pub(crate) fn seconds(field: &'static str, value: f64) -> Checked {
+    require(value.is_finite() && value >= 0.0, field, "must be a finite number of seconds, zero or more")
+}
+
 /// Positive, and with a finite reciprocal.
 pub(crate) fn positive(field: &'static str, value: f32) -> Checked {
     require(value.is_normal() && value > 0.0, field, "must be a finite number above zero")

@@ -44,6 +44,10 @@ pub struct JointSpec {
     pub spring: Option<SpringSpec>,
     pub motor: Motor,
     pub collide: bool,
+    /// Newtons: the joint is removed after a tick in which it held with more force than this.
+    pub break_force: Option<f32>,
+    /// Newton-metres, likewise.
+    pub break_torque: Option<f32>,
 }
 
 impl JointSpec {
@@ -62,6 +66,8 @@ impl JointSpec {
             spring: None,
             motor: Motor::default(),
             collide: false,
+            break_force: None,
+            break_torque: None,
         }
     }
 
@@ -94,6 +100,8 @@ impl JointSpec {
                 not_negative("spring.target", target.unwrap_or(0.0))?;
             }
         }
+        self.break_force.map_or(Ok(()), |force| positive("break_force", force))?;
+        self.break_torque.map_or(Ok(()), |torque| positive("break_torque", torque))?;
         check_motor(self.kind, &self.motor)
     }
 

@@ -10,12 +10,14 @@
 
 #![forbid(unsafe_code)]
 
+mod actions;
 mod behaviours;
 mod body;
 mod bounds;
 mod changes;
 mod chunks;
 mod edit;
+mod fluid;
 mod frame;
 mod grab;
 mod invalid;
@@ -23,6 +25,7 @@ mod joint;
 mod mass;
 mod membership;
 mod needs;
+mod pool;
 mod reply;
 mod slots;
 mod stepper;
@@ -30,13 +33,16 @@ mod tick;
 mod touches;
 mod world;
 
+pub use actions::{Action, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger};
 pub use body::{Body, BodySpec, Color, Motion, Serial, ShapeSpec};
 pub use bounds::Bounds;
 pub use chunks::{ChunkCounts, ChunkSpec, Focus};
+pub use fluid::{Drag, FluidSpec, MAX_FLUIDS};
 pub use frame::{Cast, Figure, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
 pub use needs::{Need, joint_features, shape_features};
+pub use pool::{EmitterId, EmitterSpec, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides, Spread};
 pub use stepper::Stepper;
 pub use touches::{Event, EventKind};
 pub use world::{Settings, World};

@@ -45,6 +45,7 @@ impl Plan {
             can_sleep: body.can_sleep.unwrap_or(usual.can_sleep),
             asleep: body.asleep.unwrap_or(usual.asleep),
             color: body.color.map(|color| color.0),
+            drag: usual.drag,
         };
         doubt_motion(&spec, doubts);
         let pattern = Pattern::new(body.grid.map(|it| it.0), body.pyramid.map(|it| it.0), &spec, units)?;

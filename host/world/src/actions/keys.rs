@@ -1,0 +1,36 @@
+//! The keys that a scene may listen to.
+
+use std::fmt;
+
+use crate::Invalid;
+
+/// The window keeps F, N and R, the digits, the space bar and all punctuation for itself.
+const NAMES: [&str; 27] = [
+    "up", "left", "down", "right", "w", "a", "s", "d", "b", "c", "e", "g", "h", "i", "j", "k", "l", "m", "o",
+    "p", "q", "t", "u", "v", "x", "y", "z",
+];
+
+/// An arrow key, or a letter that is not one of the window's own shortcuts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key(u8);
+
+impl Key {
+    /// `left`, `right`, `up`, `down`, or any letter but `f`, `n` and `r`; in either case.
+    pub fn named(name: &str) -> Result<Key, Invalid> {
+        let place = NAMES.iter().position(|known| known.eq_ignore_ascii_case(name));
+        let problem =
+            "must be left, right, up, down, or a letter other than f, n and r, which the window uses";
+        place.map(|place| Key(place as u8)).ok_or_else(|| Invalid::new("key", problem))
+    }
+
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        NAMES[usize::from(self.0)]
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

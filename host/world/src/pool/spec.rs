@@ -1,0 +1,169 @@
+//! An emitter as it is asked for.
+
+use enginebay_api::{BodyKind, Vec2};
+
+use crate::invalid::{Checked, bounded, not_negative, positive, require, seconds};
+use crate::{BodySpec, Bounds, Color, Motion, Serial};
+
+/// The most emitters that a world may have.
+pub const MAX_EMITTERS: usize = 1000;
+/// The most that the caps of a world's emitters may add up to. A body counts once for each of its shapes.
+pub const MAX_POOLED: u32 = 1_000_000;
+/// The most spawns a second that one emitter may ask for.
+pub const MAX_RATE: f64 = 1e6;
+
+/// Names one of a world's emitters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EmitterId(pub(crate) u16);
+
+/// A source of bodies, with the pool that they come from and return to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EmitterSpec {
+    /// What it spawns, where, and how fast. It must not be static. Every spawn shares its name.
+    pub body: BodySpec,
+    /// A named body that carries the emitter. Spawns then start in that body's frame, with its velocity
+    /// added to theirs, and cease when it is removed.
+    pub on: Option<Serial>,
+    /// Spawns a simulated second, the first at `start`. At zero, only actions spawn.
+    pub rate: f64,
+    /// The simulated time at which the rate begins to apply, ...
+    pub start: f64,
+    /// ... and at which it ceases to.
+    pub stop: Option<f64>,
+    pub spread: Spread,
+    /// The same seed gives the same spread, on every engine and machine.
+    pub seed: u64,
+    /// Spawns take these in turn, starting again after the last.
+    pub overrides: Vec<Overrides>,
+    /// Simulated seconds until a spawn is released.
+    pub lifetime: Option<f64>,
+    /// Releases a spawn when it touches anything solid but the emitter's carrier.
+    pub release_on_contact: bool,
+    /// Releases a spawn whose centre is outside this part of the world.
+    pub region: Option<Bounds>,
+    /// How many bodies the pool starts with.
+    pub prewarm: u32,
+    /// How many it may grow to. A spawn that finds them all in use is skipped, and counted. A released body is
+    /// free again after one tick.
+    pub cap: u32,
+}
+
+impl Default for EmitterSpec {
+    fn default() -> Self {
+        EmitterSpec {
+            body: BodySpec::default(),
+            on: None,
+            rate: 0.0,
+            start: 0.0,
+            stop: None,
+            spread: Spread::default(),
+            seed: 0,
+            overrides: Vec::new(),
+            lifetime: None,
+            release_on_contact: false,
+            region: None,
+            prewarm: 0,
+            cap: 1000,
+        }
+    }
+}
+
+impl EmitterSpec {
+    /// Checks all but the body's own fields.
+    pub(super) fn check(&self) -> Checked {
+        require(self.body.kind != BodyKind::STATIC, "kind", "must not be static in an emitter")?;
+        require((0.0..=MAX_RATE).contains(&self.rate), "rate", "must be from 0 to 1,000,000 a second")?;
+        seconds("start", self.start)?;
+        require(self.stop.is_none_or(|stop| stop >= self.start), "stop", "must not be before `start`")?;
+        require(self.lifetime.is_none_or(|lifetime| lifetime > 0.0), "lifetime", "must be above zero")?;
+        self.region.map_or(Ok(()), |region| region.check("region"))?;
+        require(self.cap > 0, "cap", "must be at least 1")?;
+        require(self.prewarm <= self.cap, "prewarm", "must not be above `cap`")?;
+        self.spread.check()?;
+        self.overrides.iter().try_for_each(Overrides::check)
+    }
+
+    /// What it counts for against [`MAX_POOLED`].
+    pub(super) fn weight(&self) -> u64 {
+        u64::from(self.cap) * self.body.shapes.len().max(1) as u64
+    }
+}
+
+/// How far each spawn may differ, either way and evenly at random.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spread {
+    /// Along x and along y.
+    pub position: Vec2,
+    /// Turns the velocity, and the body with it.
+    pub direction: f32,
+    /// Adds to the speed. A body that has no velocity gets this in any direction.
+    pub speed: f32,
+    /// Turns the body alone.
+    pub angle: f32,
+    pub spin: f32,
+}
+
+impl Spread {
+    fn check(&self) -> Checked {
+        let parts = [
+            ("spread.position", self.position.x),
+            ("spread.position", self.position.y),
+            ("spread.direction", self.direction),
+            ("spread.speed", self.speed),
+            ("spread.angle", self.angle),
+            ("spread.spin", self.spin),
+        ];
+        parts.into_iter().try_for_each(|(field, value)| not_negative(field, value).and(bounded(field, value)))
+    }
+}
+
+/// Some parts of a [`Motion`], to put in place of those that a body has.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MotionChange {
+    pub position: Option<Vec2>,
+    pub angle: Option<f32>,
+    pub velocity: Option<Vec2>,
+    pub spin: Option<f32>,
+}
+
+impl MotionChange {
+    pub(crate) fn applied_to(&self, motion: Motion) -> Motion {
+        Motion {
+            position: self.position.unwrap_or(motion.position),
+            angle: self.angle.unwrap_or(motion.angle),
+            velocity: self.velocity.unwrap_or(motion.velocity),
+            spin: self.spin.unwrap_or(motion.spin),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Checked {
+        self.applied_to(Motion::default()).check()
+    }
+}
+
+/// What one spawn has in place of its emitter's body's values, before any spread. None of it outlasts that
+/// spawn. Shapes cannot be overridden, as engines keep a body's shapes for life.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Overrides {
+    pub motion: MotionChange,
+    pub color: Option<Color>,
+    /// Scales the inertia with it.
+    pub mass: Option<f32>,
+    pub gravity_scale: Option<f32>,
+    /// This and the rest apply to every shape.
+    pub friction: Option<f32>,
+    pub restitution: Option<f32>,
+    pub group: Option<u32>,
+    pub category: Option<u32>,
+    pub mask: Option<u32>,
+}
+
+impl Overrides {
+    pub(crate) fn check(&self) -> Checked {
+        self.motion.check()?;
+        self.mass.map_or(Ok(()), |mass| positive("mass", mass))?;
+        bounded("gravity_scale", self.gravity_scale.unwrap_or(1.0))?;
+        not_negative("friction", self.friction.unwrap_or(0.0))?;
+        not_negative("restitution", self.restitution.unwrap_or(0.0))
+    }
+}
