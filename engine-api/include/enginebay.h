@@ -13,6 +13,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The most cells that an engine reports of its broad phase.
+#define EB_MAX_CELLS 20000
+
 // The most vertices that a polygon has.
 #define EB_MAX_VERTICES 8
 
@@ -178,7 +181,7 @@ typedef struct {
   EbVec2 gravity;
   // Metres a second: a slower approach does not bounce.
   float bounce_threshold;
-  // Whether resting bodies may fall asleep.
+  // Whether resting bodies may fall asleep. The batch that turns it off, or changes gravity, wakes them all.
   EbFlag sleep;
   // Whether fast bodies must be kept from passing through static ones.
   EbFlag continuous;
@@ -350,7 +353,7 @@ typedef struct {
 } EbSlice_ShapeDef;
 
 // A change to a living body. Both halves are always current, so an engine may ignore the flags and take
-// everything. A change wakes the sleepers that touched the body, unless it leaves the body asleep.
+// everything. A change wakes the body and the sleepers that touched it: only a new body can arrive asleep.
 typedef struct {
   // Its id and state. A new position is a teleport: nothing is hit on the way.
   EbBodyState state;
@@ -614,7 +617,8 @@ typedef struct {
   EbSlice_ContactPoint contacts;
   // The reactions of joints that are awake, if the request asks for them.
   EbSlice_JointReaction reactions;
-  // Null, or something that the user should know, such as that a speed was capped. Repeats are shown once.
+  // Null, or things that the user should know, one a line, such as that a speed was capped. The host shows
+  // each once, however often it comes.
   const char *notice;
 } EbOutput;
 
@@ -704,10 +708,33 @@ typedef struct {
   EbStatus (*set_up)(const EbConfig *config, const char **message);
 } EbSetupTable;
 
+// A rectangle along the world's axes, in metres.
+typedef struct {
+  // The corner with the least x and y.
+  EbVec2 min;
+  // The opposite corner.
+  EbVec2 max;
+} EbArea;
+
+// A borrowed array. `items` may be null when `count` is zero.
+typedef struct {
+  // The first item.
+  const EbArea *items;
+  // How many items there are.
+  size_t count;
+} EbSlice_Area;
+
+// "broadphase/1": the cells or nodes into which the engine sorts its shapes, for drawing.
+typedef struct {
+  // Points `*cells` at those that overlap `view`, which the engine owns until the next call on it.
+  EbStatus (*cells)(void *engine, const EbArea *view, EbSlice_Area *cells, const char **message);
+} EbBroadPhaseTable;
+
 /* The names of the extensions. */
 #define EB_EXTENSION_GRAB_1 "grab/1"
 #define EB_EXTENSION_STATISTICS_1 "statistics/1"
 #define EB_EXTENSION_SETUP_1 "setup/1"
+#define EB_EXTENSION_BROADPHASE_1 "broadphase/1"
 
 /* The features. Every engine has the rest: static and dynamic bodies, gravity, pushes, and adding,
  * changing, disabling and removing at any tick. */

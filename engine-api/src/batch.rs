@@ -87,11 +87,19 @@ pub struct Output {
     pub contacts: Vec<ContactPoint>,
     /// The reactions of joints that are awake, if the request asks for them.
     pub reactions: Vec<JointReaction>,
-    /// Empty, or something that the user should know, such as that a speed was capped.
+    /// Things that the user should know, one a line. See [`notify`](Self::notify).
     pub notice: String,
 }
 
 impl Output {
+    /// Tells the user something, such as that a speed was capped. It is shown once, however often it is told.
+    pub fn notify(&mut self, line: &str) {
+        if !self.notice.is_empty() {
+            self.notice.push('\n');
+        }
+        self.notice.push_str(line);
+    }
+
     /// Empties everything and keeps the memory.
     pub fn clear(&mut self) {
         self.bodies.clear();

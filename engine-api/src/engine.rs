@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
-use crate::{Batch, Config, Description, Grab, Output, Result, StepRequest};
+use crate::{Area, Batch, Config, Description, Grab, Output, Result, StepRequest};
 
 /// A running engine: a copy of the host's world that can be advanced in time. Dropping it is its teardown.
 ///
@@ -24,6 +24,12 @@ pub trait Engine {
 
     /// The engine's own counters and phase timings for the last step.
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
+        Ok(Vec::new())
+    }
+
+    /// The cells or nodes of the engine's broad phase that overlap `view`, for drawing; at most
+    /// [`MAX_CELLS`](crate::MAX_CELLS).
+    fn broad_phase(&mut self, _view: Area) -> Result<Vec<Area>> {
         Ok(Vec::new())
     }
 

@@ -19,7 +19,7 @@ mod geometry;
 mod math;
 
 pub use abi::body::*;
-pub use abi::extension::Grab;
+pub use abi::extension::{Area, Grab, MAX_CELLS};
 pub use abi::joint::*;
 pub use abi::shape::*;
 pub use abi::step::{ContactPoint, JointReaction, StepRequest, Touch, WorldSettings};

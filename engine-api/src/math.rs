@@ -1,6 +1,6 @@
 //! Arithmetic on the ABI's vectors, so that a small engine needs no maths library.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use crate::Vec2;
@@ -154,6 +154,23 @@ impl Rotation {
         Rotation { cos, sin }
     }
 
+    /// The angle, within half a turn of zero and to the precision of an `f32`. Adapters need it for each body at
+    /// each step, where the standard `atan2` would cost a few percent of the step.
+    #[inline]
+    pub fn angle(self) -> f32 {
+        let (x, y) = (self.cos.abs(), self.sin.abs());
+        let steep = y > x;
+        let t = if steep { x / y } else { y / x };
+        // atan(t) / t on [0, 1] as a polynomial in t²: Abramowitz and Stegun, formula 4.4.49.
+        let u = t * t;
+        let u2 = u * u;
+        let low = (-0.333_331_45 + 0.199_935_51 * u) + (-0.142_089 + 0.106_562_64 * u) * u2;
+        let high = (-0.075_289_64 + 0.042_909_615 * u) + (-0.016_165_737 + 0.002_866_225_7 * u) * u2;
+        let octant = t + t * u * (low + high * (u2 * u2));
+        let quadrant = if steep { FRAC_PI_2 - octant } else { octant };
+        (if self.cos < 0.0 { PI - quadrant } else { quadrant }).copysign(self.sin)
+    }
+
     /// Turns a vector: from a body's frame to the world's.
     #[inline]
     pub fn apply(self, v: Vec2) -> Vec2 {
@@ -171,4 +188,16 @@ impl Rotation {
 #[inline]
 pub fn wrap_angle(radians: f32) -> f32 {
     radians - TAU * (radians / TAU).round()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn angles_survive_the_round_trip() {
+        for angle in (-3141..=3141).map(|step| step as f32 / 1000.0) {
+            assert!((Rotation::new(angle).angle() - angle).abs() <= 5e-7, "{angle}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use enginebay_api::Feature;
-use enginebay_api::abi::{Extension, GrabTable, SetupTable, StatisticsTable};
+use enginebay_api::abi::{BroadPhaseTable, Extension, GrabTable, SetupTable, StatisticsTable};
 
 const PREFACE: &str = "\
 /* Engine Bay's plugin interface, version 1. SPDX-License-Identifier: MIT OR Apache-2.0
@@ -34,7 +34,7 @@ fn names() -> String {
         format!("#define EB_{kind}_{} \"{name}\"\n", name.to_uppercase().replace(['.', '/'], "_"))
     };
     let mut text = String::from("/* The names of the extensions. */\n");
-    for name in [GrabTable::NAME, StatisticsTable::NAME, SetupTable::NAME] {
+    for name in [GrabTable::NAME, StatisticsTable::NAME, SetupTable::NAME, BroadPhaseTable::NAME] {
         text += &define("EXTENSION", name.to_str().unwrap());
     }
     text += "\n/* The features. Every engine has the rest: static and dynamic bodies, gravity, pushes, and adding,\n \
@@ -54,14 +54,15 @@ fn generate(root: &Path) -> String {
     config.no_includes = true;
     config.sys_includes = vec!["stddef.h".into(), "stdint.h".into()];
     config.export.prefix = Some("Eb".into());
-    config.export.include =
-        ["PluginTable", "GrabTable", "StatisticsTable", "SetupTable"].map(Into::into).into();
+    config.export.include = ["PluginTable", "GrabTable", "StatisticsTable", "SetupTable", "BroadPhaseTable"]
+        .map(Into::into)
+        .into();
     let mut types = Vec::new();
     let builder = cbindgen::Builder::new().with_config(config).with_src(root.join("src/abi/mod.rs"));
     builder.generate().expect("cbindgen reads the ABI").write(&mut types);
     // `Raw` sets the ABI's types apart from their safe forms, which C does not have.
     let types = String::from_utf8(types).unwrap().replace("EbRaw", "Eb").replace("_Raw", "_");
-    let types = types.replace("EbABI_VERSION", "EB_ABI_VERSION").replace("EbMAX_VERTICES", "EB_MAX_VERTICES");
+    let types = types.replace("EbABI_VERSION", "EB_ABI_VERSION").replace("EbMAX_", "EB_MAX_");
     let types = types.replace("EbSlice______c_char", "EbSlice_Text");
     format!("{PREFACE}\n\n#ifndef ENGINEBAY_H\n#define ENGINEBAY_H\n\n{types}\n{}{ENTRY}\n#endif\n", names())
 }

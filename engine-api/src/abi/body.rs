@@ -89,7 +89,7 @@ pub struct BodyDef {
 }
 
 /// A change to a living body. Both halves are always current, so an engine may ignore the flags and take
-/// everything. A change wakes the sleepers that touched the body, unless it leaves the body asleep.
+/// everything. A change wakes the body and the sleepers that touched it: only a new body can arrive asleep.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
 pub struct BodyChange {

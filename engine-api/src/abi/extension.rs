@@ -76,6 +76,34 @@ pub struct StatisticsTable {
     >,
 }
 
+/// A rectangle along the world's axes, in metres.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+pub struct Area {
+    /// The corner with the least x and y.
+    pub min: Vec2,
+    /// The opposite corner.
+    pub max: Vec2,
+}
+
+/// The most cells that an engine reports of its broad phase.
+pub const MAX_CELLS: usize = 20000;
+
+/// "broadphase/1": the cells or nodes into which the engine sorts its shapes, for drawing.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, StableAbi)]
+pub struct BroadPhaseTable {
+    /// Points `*cells` at those that overlap `view`, which the engine owns until the next call on it.
+    pub cells: Option<
+        unsafe extern "C" fn(
+            engine: *mut (),
+            view: *const Area,
+            cells: *mut Slice<Area>,
+            message: *mut *const c_char,
+        ) -> Status,
+    >,
+}
+
 /// "setup/1": slow work before an engine's first use, such as a download. The host shows what is going on,
 /// and allows it far longer than it allows `create`.
 #[repr(C)]
@@ -107,4 +135,9 @@ impl Extension for StatisticsTable {
 /// cbindgen:ignore
 impl Extension for SetupTable {
     const NAME: &'static CStr = c"setup/1";
+}
+
+/// cbindgen:ignore
+impl Extension for BroadPhaseTable {
+    const NAME: &'static CStr = c"broadphase/1";
 }

@@ -18,7 +18,7 @@ pub struct WorldSettings {
     pub gravity: Vec2,
     /// Metres a second: a slower approach does not bounce.
     pub bounce_threshold: f32,
-    /// Whether resting bodies may fall asleep.
+    /// Whether resting bodies may fall asleep. The batch that turns it off, or changes gravity, wakes them all.
     pub sleep: Flag,
     /// Whether fast bodies must be kept from passing through static ones.
     pub continuous: Flag,
@@ -124,7 +124,8 @@ pub struct RawOutput {
     pub contacts: Slice<ContactPoint>,
     /// The reactions of joints that are awake, if the request asks for them.
     pub reactions: Slice<JointReaction>,
-    /// Null, or something that the user should know, such as that a speed was capped. Repeats are shown once.
+    /// Null, or things that the user should know, one a line, such as that a speed was capped. The host shows
+    /// each once, however often it comes.
     pub notice: *const c_char,
 }
 

@@ -13,10 +13,10 @@ use abi_stable::StableAbi;
 pub use abi_stable::type_layout::TypeLayout;
 
 use crate::abi::{
-    ABI_VERSION, Extension, GrabTable, PluginTable, RawBatch, RawConfig, RawDescription, RawOutput,
-    RawStatistic, RawUnit, SetupTable, Slice, StatisticsTable, Status,
+    ABI_VERSION, BroadPhaseTable, Extension, GrabTable, PluginTable, RawBatch, RawConfig, RawDescription,
+    RawOutput, RawStatistic, RawUnit, SetupTable, Slice, StatisticsTable, Status,
 };
-use crate::{Batch, Config, Failure, Grab, Output, Plugin, Reason, Result, StatisticUnit, StepRequest};
+use crate::{Area, Batch, Config, Failure, Grab, Output, Plugin, Reason, Result, StatisticUnit, StepRequest};
 use texts::{c_string, leak_description, lend};
 
 /// Makes a `cdylib` crate into a plugin, given a type that implements [`Plugin`](crate::Plugin).
@@ -89,6 +89,7 @@ pub fn layout(table: &CStr) -> *const TypeLayout {
         (GrabTable::NAME, GrabTable::LAYOUT),
         (StatisticsTable::NAME, StatisticsTable::LAYOUT),
         (SetupTable::NAME, SetupTable::LAYOUT),
+        (BroadPhaseTable::NAME, BroadPhaseTable::LAYOUT),
     ];
     layouts.into_iter().find(|(name, _)| *name == table).map_or(ptr::null(), |(_, layout)| layout)
 }
@@ -99,6 +100,7 @@ struct Instance<P> {
     output: Output,
     statistic_names: Vec<CString>,
     statistics: Vec<RawStatistic>,
+    cells: Vec<Area>,
 }
 
 type Message = *mut *const c_char;
@@ -164,6 +166,7 @@ unsafe extern "C" fn create<P: Plugin>(
                 output: Output::default(),
                 statistic_names: Vec::new(),
                 statistics: Vec::new(),
+                cells: Vec::new(),
             };
             handle.write(Box::into_raw(Box::new(instance)).cast());
             Ok(())
@@ -218,6 +221,7 @@ unsafe extern "C" fn extension<P: Plugin>(name: *const c_char) -> *const () {
     let tables = [
         entry(const { &GrabTable { grab: Some(grab::<P>) } }),
         entry(const { &StatisticsTable { statistics: Some(statistics::<P>) } }),
+        entry(const { &BroadPhaseTable { cells: Some(cells::<P>) } }),
         entry(const { &SetupTable { pending: Some(pending::<P>), set_up: Some(set_up::<P>) } }),
     ];
     // SAFETY: the host passes a text that ends in a zero byte.
@@ -255,6 +259,22 @@ unsafe extern "C" fn statistics<P: Plugin>(
             });
             instance.statistics = named.collect();
             raw.write(Slice::of(&instance.statistics));
+            Ok(())
+        })
+    }
+}
+
+unsafe extern "C" fn cells<P: Plugin>(
+    engine: *mut (),
+    view: *const Area,
+    raw: *mut Slice<Area>,
+    message: Message,
+) -> Status {
+    // SAFETY: the host passes a living handle and valid pointers. The cells stay in the instance.
+    unsafe {
+        on::<P>(engine, message, |instance| {
+            instance.cells = instance.engine.broad_phase(*view)?;
+            raw.write(Slice::of(&instance.cells));
             Ok(())
         })
     }

@@ -26,7 +26,7 @@ pub struct Bodies {
     spin_cap: bool,
     /// The length of substep that the bodies' damping is fitted to.
     substep: f32,
-    /// Whether any body was put to sleep by the host. Box2D has not looked at what such a body touches, so it
+    /// Whether any body arrived asleep. Box2D has not looked at what such a body touches, so it
     /// would leave it hanging in the air when its support goes.
     unlinked_sleepers: bool,
 }
@@ -101,16 +101,16 @@ impl Bodies {
         }
     }
 
-    pub fn change(&mut self, world: &World, change: &BodyChange) {
+    pub fn change(&mut self, change: &BodyChange) {
         let BodyChange { state, properties, .. } = change;
         let body = self.table.get_mut(state.id.index);
         let handle = body.handle;
-        let asleep = state.asleep.is_on() && world.settings().sleep.is_on() && properties.can_sleep.is_on();
+
         // SAFETY: the body is alive.
         unsafe {
             // Waking a body wakes its island, but a static body is in none.
             let was_static = ffi::b2Body_GetType(handle) == ffi::b2BodyType_b2_staticBody;
-            if !asleep && (was_static || self.unlinked_sleepers) {
+            if was_static || self.unlinked_sleepers {
                 ffi::b2Body_WakeTouching(handle);
             }
             if !properties.enabled.is_on() {
@@ -134,19 +134,12 @@ impl Bodies {
             }
             // Only a body that is enabled and awake has a velocity to set.
             ffi::b2Body_Enable(handle);
-            if !asleep {
-                ffi::b2Body_SetAwake(handle, true);
-            }
+            ffi::b2Body_SetAwake(handle, true);
             if change.state_changed.is_on() {
                 ffi::b2Body_SetLinearVelocity(handle, vector(state.velocity));
                 ffi::b2Body_SetAngularVelocity(handle, state.spin);
             }
-            // Box2D puts whole islands to sleep, and would freeze the body's neighbours with it.
-            if asleep && ffi::b2Body_IsAwake(handle) && body.is_an_island() {
-                ffi::b2Body_SetAwake(handle, false);
-            }
         }
-        self.unlinked_sleepers |= asleep;
     }
 
     pub fn strike(&self, impulse: &Push) {
@@ -197,20 +190,6 @@ impl Body {
                 ffi::b2Body_SetLinearDamping(self.handle, linear);
                 ffi::b2Body_SetAngularDamping(self.handle, angular);
             }
-        }
-    }
-
-    /// Whether it has no joints, and touches only static bodies.
-    fn is_an_island(&self) -> bool {
-        let mut contacts = Vec::new();
-        read_contacts(self.handle, &mut contacts);
-        // SAFETY: the body is alive, and so are the shapes of its contacts.
-        unsafe {
-            ffi::b2Body_GetJointCount(self.handle) == 0
-                && contacts.iter().all(|contact| {
-                    let kind = |shape| ffi::b2Body_GetType(ffi::b2Shape_GetBody(shape));
-                    [kind(contact.shapeIdA), kind(contact.shapeIdB)].contains(&ffi::b2BodyType_b2_staticBody)
-                })
         }
     }
 }

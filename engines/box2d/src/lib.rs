@@ -71,7 +71,7 @@ impl Engine for Box2d {
             });
         }
         for change in batch.changed_bodies {
-            bodies.change(world, change);
+            bodies.change(change);
         }
         for change in batch.changed_shapes {
             shapes.change(world, change);
@@ -83,7 +83,7 @@ impl Engine for Box2d {
             joints.change(def);
         }
         if batch.added_joints.iter().chain(batch.changed_joints).any(joints::limit_is_too_wide) {
-            reporter.notify(joints::NARROWED_LIMIT);
+            reporter.notices.push(joints::NARROWED_LIMIT);
         }
         for impulse in batch.impulses {
             bodies.strike(impulse);
@@ -108,7 +108,7 @@ impl Engine for Box2d {
         if request.reactions.is_on() {
             joints.reactions(&mut output.reactions);
         }
-        reporter.deliver_notices(&mut output.notice);
+        reporter.notices.drain(..).for_each(|notice| output.notify(notice));
         Ok(())
     }
 

@@ -28,9 +28,8 @@ const SLOW_BUILD: &str =
 pub struct Reporter {
     max_speed: f32,
     spin_cap: bool,
-    /// Every notice so far. Each is delivered once, and one a step.
-    notices: Vec<&'static str>,
-    delivered: usize,
+    /// What the next step must tell the user.
+    pub notices: Vec<&'static str>,
     contacts: Vec<b2ContactData>,
 }
 
@@ -42,21 +41,8 @@ impl Reporter {
             max_speed: config.get("max_speed") as f32,
             spin_cap: config.get("spin_cap") == 0.0,
             notices: if full_speed { Vec::new() } else { vec![SLOW_BUILD] },
-            delivered: 0,
+
             contacts: Vec::new(),
-        }
-    }
-
-    pub fn notify(&mut self, notice: &'static str) {
-        if !self.notices.contains(&notice) {
-            self.notices.push(notice);
-        }
-    }
-
-    pub fn deliver_notices(&mut self, text: &mut String) {
-        if let Some(notice) = self.notices.get(self.delivered) {
-            text.push_str(notice);
-            self.delivered += 1;
         }
     }
 
@@ -82,10 +68,10 @@ impl Reporter {
             }
         }));
         if too_fast {
-            self.notify(SPEED_CAPPED);
+            output.notify(SPEED_CAPPED);
         }
         if spins_too_fast && self.spin_cap {
-            self.notify(SPIN_CAPPED);
+            output.notify(SPIN_CAPPED);
         }
     }
 

@@ -9,11 +9,8 @@ use crate::table::{BodyIx, JointIx, ShapeIx};
 
 impl Builtin {
     pub(crate) fn take_batch(&mut self, batch: &Batch) {
-        let before = std::mem::replace(&mut self.settings, batch.world);
+        self.settings = batch.world;
         self.pairs.ledger.host_listens = batch.world.touches.is_on();
-        if before.sleep.is_on() && !batch.world.sleep.is_on() {
-            (0..self.bodies.table.all().len() as u32).for_each(|index| self.wake(BodyIx(index)));
-        }
 
         batch.removed_joints.iter().for_each(|&id| self.remove_joint(id.into()));
         batch.removed_bodies.iter().for_each(|&id| self.wake_around(id.into()));
@@ -23,9 +20,7 @@ impl Builtin {
 
         batch.added_bodies.iter().for_each(|def| self.add_body(def, batch.shapes_of(def)));
         // Waking searches the grid, so all of it comes before anything moves there.
-        for change in batch.changed_bodies.iter().filter(|change| !change.state.asleep.is_on()) {
-            self.wake_around(change.state.id.into());
-        }
+        batch.changed_bodies.iter().for_each(|change| self.wake_around(change.state.id.into()));
         batch.changed_bodies.iter().for_each(|change| self.change_body(change));
         // A static body takes no step in which to run into the sleepers where it now stands.
         for change in batch.changed_bodies.iter().filter(|change| change.properties.kind == BodyKind::STATIC)
@@ -108,7 +103,6 @@ impl Builtin {
         let old = self.bodies.table[index].properties;
         let is_another = old.kind != properties.kind || old.enabled.is_on() != properties.enabled.is_on();
         if is_another {
-            self.wake(index);
             self.withdraw(index);
         }
         self.bodies.table[index].set_properties(properties);
@@ -119,9 +113,7 @@ impl Builtin {
         if properties.fixed_rotation.is_on() {
             self.bodies.motions[index].spin = 0.0;
         }
-        if !state.asleep.is_on() {
-            self.wake(index);
-        }
+        self.wake(index);
         if properties.enabled.is_on() {
             self.cover(index, 0.0);
         }

@@ -2,6 +2,7 @@
 
 use enginebay_api::{Config, Description, Feature};
 
+use crate::broad::Method;
 use crate::lanes::level_of_at_most;
 use crate::solver::Tuning;
 
@@ -12,10 +13,17 @@ pub fn describe() -> Description {
     let description = Description::new("Built-in", env!("CARGO_PKG_VERSION"), summary)
         .concept("world", "Builtin")
         .concept("body", "Body")
-        .concept("broad phase", "hash grid")
+        .concept("broad phase", "Grid, Quadtree")
         .concept("step", "substeps")
         .concept("teardown", "drop")
         .integer("substeps", 4, 1..=64, "Solver substeps a tick; more make everything stiffer")
+        .choice("broadphase", &["grid", "quadtree"], "What finds the shapes that are near each other")
+        .real(
+            "cell_size",
+            0.0,
+            0.0..=1e6,
+            "The side of the grid's finest cells in metres, or 0 to fit them to the shapes",
+        )
         .choice("lanes", &WIDTHS.map(|(name, _)| name), "The most SIMD lanes to use; results are the same");
     let claims = Feature::ALL.iter().filter_map(|&feature| Some((feature, term(feature)?)));
     claims.fold(description, |description, (feature, term)| description.native(feature, term))
@@ -47,4 +55,9 @@ fn term(feature: Feature) -> Option<&'static str> {
 pub fn tuning(config: &Config) -> Tuning {
     let (_, lanes) = WIDTHS[config.get("lanes") as usize];
     Tuning { substeps: config.get("substeps") as u32, level: level_of_at_most(lanes) }
+}
+
+pub fn method(config: &Config) -> Method {
+    let cell_size = Some(config.get("cell_size") as f32).filter(|&size| size > 0.0);
+    if config.get("broadphase") == 0.0 { Method::Grid { cell_size } } else { Method::Quadtree }
 }

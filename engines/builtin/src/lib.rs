@@ -32,7 +32,7 @@ mod step;
 mod table;
 
 use enginebay_api::{
-    Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, WorldSettings,
+    Area, Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, WorldSettings,
 };
 
 /// The built-in engine.
@@ -60,7 +60,7 @@ impl Plugin for Builtin {
             bodies: Default::default(),
             shapes: Default::default(),
             joints: Default::default(),
-            broad: Default::default(),
+            broad: broad::BroadPhase::new(description::method(config)),
             pairs: Default::default(),
             islands: Default::default(),
             effort: Default::default(),
@@ -79,6 +79,10 @@ impl Engine for Builtin {
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
         self.advance(request, output);
         Ok(())
+    }
+
+    fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
+        Ok(self.broad.cells(view))
     }
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {

@@ -62,8 +62,7 @@ impl Bodies {
         let BodyChange { state, properties, .. } = change;
         let entry = &mut self.table[state.id.index as usize];
         entry.disturb(space);
-        // Only a body without contacts can safely be put to sleep, so one that is to sleep is made anew.
-        let stays = properties.enabled.is_on() && !(state.asleep.is_on() && entry.joints == 0);
+        let stays = properties.enabled.is_on();
         match entry.body.as_mut().filter(|body| stays && body.properties().kind == properties.kind) {
             Some(body) => {
                 body.set_properties(properties);

@@ -14,14 +14,12 @@ use crate::joints::Joints;
 /// Puts to sleep each island of joined bodies that this batch has made, if all of it is meant to sleep.
 pub fn put_to_sleep(batch: &Batch, bodies: &Bodies, joints: &Joints) {
     let added = batch.added_bodies.iter().map(|def| &def.state);
-    let remade =
-        batch.changed_bodies.iter().map(|change| &change.state).filter(|state| !bodies.has_joints(state.id));
     let may_sleep = |id| {
         let properties = bodies.get(id).map(Body::properties);
         batch.world.sleep.is_on()
             && properties.is_some_and(|p| p.kind == BodyKind::DYNAMIC && p.can_sleep.is_on())
     };
-    let sleepers = added.chain(remade).filter(|state| state.asleep.is_on() && may_sleep(state.id));
+    let sleepers = added.filter(|state| state.asleep.is_on() && may_sleep(state.id));
     let mut partners: BTreeMap<BodyId, Vec<BodyId>> = sleepers.map(|state| (state.id, Vec::new())).collect();
     if partners.is_empty() {
         return;

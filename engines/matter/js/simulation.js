@@ -52,10 +52,10 @@ class Simulation {
       sleep.impose(bodies.add(state, properties, shapes), state.asleep);
     }
     for (const change of batch.changedBodies) {
-      if (!change.state.asleep) sleep.wakeAround(bodies.get(change.state.id));
-      sleep.impose(bodies.change(change), change.state.asleep);
+      sleep.wakeAround(bodies.get(change.state.id));
+      sleep.wake(bodies.change(change));
     }
-    joints.disturb(batch.changedBodies.filter(({ state }) => !state.asleep).map(({ state }) => state.id));
+    joints.disturb(batch.changedBodies.map(({ state }) => state.id));
     for (const change of batch.changedShapes) sleep.wakeAround(bodies.resurface(change));
     for (const def of batch.addedJoints) joints.add(def);
     for (const def of batch.changedJoints) {

@@ -94,14 +94,13 @@ impl Engine for Matter {
         take(&mut words, &mut output.contacts)?;
         self.round_trip = start.elapsed();
 
-        let mut notices = Vec::new();
         if self.version != VERSION {
-            notices.push(format!("the script is Matter.js {}, not {VERSION}", self.version));
+            output.notify(&format!("the script is Matter.js {}, not {VERSION}", self.version));
         }
         if request.dt / self.substeps > LONGEST_UPDATE {
-            notices.push("Matter.js is meant for 60 updates a second or more: raise `substeps`".into());
+            output.notify("Matter.js is meant for 60 updates a second or more: raise `substeps`");
         }
-        output.notice = notices.join("; ");
+
         Ok(())
     }
 

@@ -25,7 +25,7 @@ pub struct Bodies {
     ground: RigidBodyHandle,
     /// Those that have a force on them, which Rapier would keep for ever.
     pressed: Vec<RigidBodyHandle>,
-    /// Those that the host has put to sleep since the last step.
+    /// Those that have arrived asleep since the last step.
     new_sleepers: Vec<RigidBodyHandle>,
     /// Rapier has no such switch for a whole world, so each body carries it.
     world_sleeps: bool,
@@ -76,7 +76,7 @@ impl Bodies {
 
     pub fn change(&mut self, world: &mut PhysicsWorld, change: &BodyChange) {
         let handle = self.handle(change.state.id);
-        if !change.state.asleep.is_on() && world.bodies[handle].is_enabled() {
+        if world.bodies[handle].is_enabled() {
             // Its island must wake while the body is still part of it.
             world.wake_up(handle, true);
         }

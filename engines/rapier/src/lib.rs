@@ -102,7 +102,7 @@ impl Engine for Rapier {
             joints.change(world, def);
         }
         if batch.added_joints.iter().chain(batch.changed_joints).any(joints::limit_is_too_wide) {
-            reporter.notify(joints::NARROWED_LIMIT);
+            reporter.notices.push(joints::NARROWED_LIMIT);
         }
         for impulse in batch.impulses {
             bodies.strike(world, impulse);
@@ -133,7 +133,7 @@ impl Engine for Rapier {
             if request.reactions.is_on() {
                 joints.reactions(world, &mut output.reactions);
             }
-            reporter.deliver_notices(&mut output.notice);
+            reporter.notices.drain(..).for_each(|notice| output.notify(notice));
         });
         // Rapier takes such a body out of the world and carries on, which would be another scene.
         if !world.quarantine().is_empty() {

@@ -27,32 +27,13 @@ pub struct Reporter {
     spin_cap: bool,
     /// The bodies that were awake after the last step. Rapier does not say which fall asleep.
     awake: Vec<RigidBodyHandle>,
-    /// Every notice so far. Each is delivered once, and one a step.
-    notices: Vec<&'static str>,
-    delivered: usize,
+    /// What the next step must tell the user.
+    pub notices: Vec<&'static str>,
 }
 
 impl Reporter {
     pub fn new(config: &Config) -> Reporter {
-        Reporter {
-            spin_cap: config.get("spin_cap") == 0.0,
-            awake: Vec::new(),
-            notices: Vec::new(),
-            delivered: 0,
-        }
-    }
-
-    pub fn notify(&mut self, notice: &'static str) {
-        if !self.notices.contains(&notice) {
-            self.notices.push(notice);
-        }
-    }
-
-    pub fn deliver_notices(&mut self, text: &mut String) {
-        if let Some(notice) = self.notices.get(self.delivered) {
-            text.push_str(notice);
-            self.delivered += 1;
-        }
+        Reporter { spin_cap: config.get("spin_cap") == 0.0, awake: Vec::new(), notices: Vec::new() }
     }
 
     pub fn bodies(&mut self, world: &PhysicsWorld, output: &mut Output) {
@@ -70,10 +51,10 @@ impl Reporter {
         let speed_limit = (parameters.max_linear_velocity() * AT_THE_CAP).powi(2);
         let spin_limit = MAX_TURN / parameters.dt * AT_THE_CAP;
         if output.bodies.iter().any(|body| body.velocity.length_squared() >= speed_limit) {
-            self.notify(SPEED_CAPPED);
+            output.notify(SPEED_CAPPED);
         }
         if self.spin_cap && output.bodies.iter().any(|body| body.spin.abs() >= spin_limit) {
-            self.notify(SPIN_CAPPED);
+            output.notify(SPIN_CAPPED);
         }
     }
 }
@@ -83,7 +64,7 @@ fn state(body: &RigidBody) -> BodyState {
     BodyState {
         id: bodies::id_of(body),
         position: from_vector(body.translation()),
-        angle: body.rotation().angle(),
+        angle: enginebay_api::Rotation { cos: body.rotation().cos(), sin: body.rotation().sin() }.angle(),
         velocity: from_vector(body.linvel()),
         spin: body.angvel(),
         asleep: body.is_sleeping().into(),

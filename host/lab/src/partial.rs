@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use enginebay_api::{
-    Batch, BatchBuffer, BodyChange, BodyDef, BodyKind, BodyProperties, BodyState, Description, Engine,
+    Area, Batch, BatchBuffer, BodyChange, BodyDef, BodyKind, BodyProperties, BodyState, Description, Engine,
     Feature, Grab, JointDef, JointId, Output, Result, ShapeChange, ShapeDef, ShapeId, ShapeKind, Statistic,
     StepRequest, Support, Surface, Vec2,
 };
@@ -51,6 +51,10 @@ impl Engine for Partial {
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         self.engine.statistics()
+    }
+
+    fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
+        self.engine.broad_phase(view)
     }
 
     fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {

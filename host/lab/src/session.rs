@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use enginebay_api::{Engine, Failure, Feature, Reason, Statistic, Support};
+use enginebay_api::{Area, Engine, Failure, Feature, Reason, Statistic, Support};
 use enginebay_world::World;
 
 use crate::fit::fit;
@@ -95,7 +95,9 @@ impl Session {
             if let Some(Made { recipe, .. }) = &self.running
                 && !self.world.output().notice.is_empty()
             {
-                self.notice(format!("{}: {}", recipe.label, self.world.output().notice));
+                let lines = self.world.output().notice.lines().filter(|line| !line.is_empty());
+                let notices: Vec<_> = lines.map(|line| format!("{}: {line}", recipe.label)).collect();
+                notices.into_iter().for_each(|notice| self.notice(notice));
             }
         })
     }
@@ -103,6 +105,11 @@ impl Session {
     /// The engine's own figures about the last step.
     pub fn statistics(&mut self) -> Result<Vec<Statistic>, Incident> {
         self.call(0, |_, engine| engine.statistics())
+    }
+
+    /// The cells of the engine's broad phase in a view, if it tells.
+    pub fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>, Incident> {
+        self.call(0, |_, engine| engine.broad_phase(view))
     }
 
     /// Destroys the engine and waits until that is done. The world stays.

@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use enginebay_api::{Batch, Engine, Grab, Output, Result, Statistic, StepRequest};
+use enginebay_api::{Area, Batch, Engine, Grab, Output, Result, Statistic, StepRequest};
 
+use crate::LoadOptions;
 use crate::fault::Task;
 use crate::protocol::{Request, reply};
 use crate::session::Session;
@@ -30,15 +31,22 @@ impl Seat {
 pub struct RemoteEngine {
     seat: Arc<Seat>,
     timeout: Duration,
+    /// A batch with no step is a whole world, and taking that in is part of loading.
+    build_timeout: Duration,
     /// Until the engine declines to drag.
     may_grab: bool,
 }
 
 impl RemoteEngine {
     /// Takes the seat, if it is free. The caller has the worker create the engine.
-    pub fn take(seat: &Arc<Seat>, timeout: Duration) -> Option<RemoteEngine> {
+    pub fn take(seat: &Arc<Seat>, options: &LoadOptions) -> Option<RemoteEngine> {
         let was_taken = seat.is_taken.swap(true, Ordering::Acquire);
-        (!was_taken).then(|| RemoteEngine { seat: Arc::clone(seat), timeout, may_grab: true })
+        (!was_taken).then(|| RemoteEngine {
+            seat: Arc::clone(seat),
+            timeout: options.step_timeout,
+            build_timeout: options.load_timeout,
+            may_grab: true,
+        })
     }
 
     fn advance(&mut self, batch: Option<Batch>, step: StepRequest, output: &mut Output) -> Result<Duration> {
@@ -49,7 +57,7 @@ impl RemoteEngine {
 
 impl Engine for RemoteEngine {
     fn apply(&mut self, batch: &Batch) -> Result {
-        self.seat.session().call(Task::Apply, self.timeout, &Request::Apply(*batch), reply::nothing)
+        self.seat.session().call(Task::Apply, self.build_timeout, &Request::Apply(*batch), reply::nothing)
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
@@ -72,6 +80,10 @@ impl Engine for RemoteEngine {
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         self.seat.session().call(Task::Statistics, self.timeout, &Request::Statistics, reply::statistics)
+    }
+
+    fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
+        self.seat.session().call(Task::Statistics, self.timeout, &Request::Cells(view), reply::cells)
     }
 }
 

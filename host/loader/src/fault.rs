@@ -63,7 +63,7 @@ impl Task {
 
     fn if_slow(self) -> &'static str {
         match self {
-            Task::Open | Task::Validate | Task::Describe | Task::Create => {
+            Task::Open | Task::Validate | Task::Describe | Task::Create | Task::Apply => {
                 "If it is only slow, raise --load-timeout."
             }
             Task::SetUp => "If it downloads something, check the network, or raise --setup-timeout.",

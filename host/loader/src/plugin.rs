@@ -60,7 +60,7 @@ impl LoadedPlugin {
     /// do first, `on_setup` is told what. While an earlier engine lives, the new one gets a worker of its own,
     /// by a second load of the file.
     pub fn create(&self, config: &Config, mut on_setup: impl FnMut(&str)) -> Result<Box<dyn Engine + Send>> {
-        let Some(engine) = RemoteEngine::take(&self.seat, self.options.step_timeout) else {
+        let Some(engine) = RemoteEngine::take(&self.seat, &self.options) else {
             return self.load_twin()?.create(config, on_setup);
         };
         let LoadOptions { load_timeout, setup_timeout, .. } = self.options;

@@ -6,8 +6,8 @@
 
 use enginebay_api::Vec2;
 
+use super::index::{Entry, Found};
 use crate::math::Aabb;
-use crate::table::ShapeIx;
 
 /// Each level holds boxes up to four times as large as those of the one before; the outermost hold the rest.
 const LEVELS: usize = 12;
@@ -17,12 +17,6 @@ const OCTAVE: i64 = 1 << 23;
 const FEW: u32 = 12;
 /// Spreads the rows of a sparse level over its buckets: 2^32 divided by the golden ratio.
 const SCATTER: u32 = 0x9e37_79b9;
-
-#[derive(Clone, Copy, Default)]
-pub struct Entry {
-    pub bounds: Aabb,
-    pub shape: ShapeIx,
-}
 
 #[derive(Clone, Copy, Default)]
 struct Level {
@@ -39,10 +33,11 @@ struct Level {
 }
 
 impl Level {
-    /// Truncation makes the cells at the axes twice as wide, which does no harm: only order matters.
     #[inline]
     fn cell(&self, point: Vec2) -> [i32; 2] {
-        [(point.x * self.cells_a_metre.x) as i32, (point.y * self.cells_a_metre.y) as i32]
+        // `floor` would be a library call on the oldest CPUs that this is compiled for.
+        let floor = |x: f32| (x as i32).wrapping_sub(i32::from(x < x as i32 as f32 && x > i32::MIN as f32));
+        [floor(point.x * self.cells_a_metre.x), floor(point.y * self.cells_a_metre.y)]
     }
 
     #[inline]
@@ -51,11 +46,12 @@ impl Level {
     }
 
     /// Chooses the cells and the hash, once all boxes are counted.
-    fn lay_out(&mut self, first_bucket: u32) {
+    fn lay_out(&mut self, first_bucket: u32, cell_size: Option<f32>) {
         // A search subtracts the extent from a corner, and must not lose a box to rounding there.
         let farthest = self.bounds.max.max(-self.bounds.min);
         self.extent = self.extent * 1.001 + (farthest * 4.0 * f32::EPSILON).min(self.extent);
-        self.cells_a_metre = Vec2::new(1.0 / self.extent.x, 1.0 / self.extent.y).min(Vec2::splat(1e6));
+        let cell = cell_size.map_or(self.extent, Vec2::splat);
+        self.cells_a_metre = Vec2::new(1.0 / cell.x, 1.0 / cell.y).min(Vec2::splat(1e6));
         self.first_bucket = first_bucket;
         self.mask = if self.count <= FEW { 0 } else { (2 * self.count).next_power_of_two() - 1 };
         let (low, high) = (self.cell(self.bounds.min), self.cell(self.bounds.max));
@@ -67,6 +63,7 @@ impl Level {
 
 #[derive(Default)]
 pub struct Grid {
+    cell_size: Option<f32>,
     levels: Vec<Level>,
     /// Where each bucket's entries start, and after them where the last one's end.
     starts: Vec<u32>,
@@ -76,11 +73,16 @@ pub struct Grid {
 }
 
 impl Grid {
+    pub fn new(cell_size: Option<f32>) -> Grid {
+        Grid { cell_size, ..Grid::default() }
+    }
+
     pub fn build(&mut self, boxes: &[Entry]) {
         let scale = |entry: &Entry| i64::from(entry.bounds.size().x.max(entry.bounds.size().y).to_bits());
         // The typical size lies in the middle of a level, so that boxes much alike stay together.
         let typical = boxes.iter().map(scale).sum::<i64>() / boxes.len().max(1) as i64;
-        let smallest = typical - OCTAVE - (LEVELS as i64 / 3) * 2 * OCTAVE;
+        let fitted = typical - OCTAVE - (LEVELS as i64 / 3) * 2 * OCTAVE;
+        let smallest = self.cell_size.map_or(fitted, |size| i64::from(size.to_bits()) - 2 * OCTAVE);
 
         let mut levels = [Level::default(); LEVELS];
         self.keys.clear();
@@ -95,8 +97,8 @@ impl Grid {
 
         self.levels.clear();
         let mut buckets = 0;
-        for level in levels.iter_mut().filter(|level| level.count > 0) {
-            level.lay_out(buckets);
+        for (level, index) in levels.iter_mut().zip(0..).filter(|(level, _)| level.count > 0) {
+            level.lay_out(buckets, self.cell_size.map(|size| size * (1 << (2 * index)) as f32));
             buckets += level.mask + 1;
             self.levels.push(*level);
         }
@@ -120,7 +122,20 @@ impl Grid {
         }
     }
 
-    /// Adds to `found` each shape whose box overlaps `area`. Rows that share buckets may add one twice.
+    /// The cells under which boxes are filed.
+    pub fn cells(&self) -> impl Iterator<Item = Aabb> {
+        self.levels.iter().flat_map(|level| {
+            let first = self.starts[level.first_bucket as usize] as usize;
+            let entries = &self.entries[first..first + level.count as usize];
+            entries.chunk_by(|a, b| level.cell(a.bounds.min) == level.cell(b.bounds.min)).map(|together| {
+                let [column, row] = level.cell(together[0].bounds.min).map(|index| index as f32);
+                let corner = |x: f32, y: f32| Vec2::new(x / level.cells_a_metre.x, y / level.cells_a_metre.y);
+                Aabb { min: corner(column, row), max: corner(column + 1.0, row + 1.0) }
+            })
+        })
+    }
+
+    /// Rows that share buckets may find a shape twice.
     #[inline]
     pub fn search(&self, area: &Aabb, found: &mut Found) {
         for level in self.levels.iter().filter(|level| level.bounds.overlaps(area)) {
@@ -152,46 +167,5 @@ impl Grid {
                 }
             }
         }
-    }
-}
-
-/// The result of searches.
-#[derive(Default)]
-pub struct Found {
-    room: Vec<ShapeIx>,
-    count: usize,
-}
-
-impl Found {
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    pub fn shapes(&self) -> &[ShapeIx] {
-        &self.room[..self.count]
-    }
-
-    /// Keeps those, from the `first` on, that `keep` accepts.
-    #[inline]
-    pub fn retain_from(&mut self, first: usize, keep: impl Fn(ShapeIx) -> bool) {
-        for place in first..std::mem::replace(&mut self.count, first) {
-            let shape = self.room[place];
-            self.room[self.count] = shape;
-            self.count += usize::from(keep(shape));
-        }
-    }
-
-    /// Writes every entry and keeps the overlapping ones, which spares a branch that cannot be predicted.
-    #[inline]
-    fn sift(&mut self, entries: &[Entry], area: &Aabb) {
-        if self.room.len() < self.count + entries.len() {
-            self.room.resize(self.count + entries.len(), ShapeIx(0));
-        }
-        let (room, mut count) = (&mut self.room[..], self.count);
-        for entry in entries {
-            room[count] = entry.shape;
-            count += usize::from(entry.bounds.overlaps(area));
-        }
-        self.count = count;
     }
 }

@@ -1,14 +1,16 @@
 //! The broad phase: which shapes are near enough to be worth a closer look.
 //!
 //! Each shape has a *fat* box, roomier than it needs, and only a shape that outgrows its box looks for new
-//! neighbours. Boxes that changed lately are in a small grid that is rebuilt often. All others, static and
-//! sleeping ones among them, are in a grid that is rebuilt seldom, so they cost nothing from step to step.
+//! neighbours. Boxes that changed lately are in a small index that is rebuilt often. All others, static and
+//! sleeping ones among them, are in an index that is rebuilt seldom, so they cost nothing from step to step.
 
 mod grid;
+mod index;
+mod quadtree;
 
-use enginebay_api::Vec2;
-pub use grid::Found;
-use grid::{Entry, Grid};
+use enginebay_api::{Area, MAX_CELLS, Vec2};
+use index::{Entry, Index};
+pub use index::{Found, Method};
 
 use crate::math::Aabb;
 use crate::table::{ShapeIx, Table};
@@ -41,23 +43,46 @@ struct Proxy {
     is_seeker: bool,
 }
 
-#[derive(Default)]
 pub struct BroadPhase {
     proxies: Table<ShapeIx, Proxy>,
     /// The shapes that must look for neighbours.
     seekers: Vec<ShapeIx>,
     recent: Vec<ShapeIx>,
-    recent_grid: Grid,
-    settled_grid: Grid,
+    recent_index: Index,
+    settled_index: Index,
     recent_changed: bool,
     rebuilds: u32,
-    /// How many idle boxes have been sorted into the recent grid since the settled one was built.
+    /// How many idle boxes have been sorted into the recent index since the settled one was built.
     wasted: usize,
     entries: Vec<Entry>,
     found: Found,
 }
 
 impl BroadPhase {
+    pub fn new(method: Method) -> BroadPhase {
+        let (recent_index, settled_index) = (Index::new(method), Index::new(method));
+        let (proxies, seekers, recent, recent_changed, rebuilds, wasted, entries, found) = Default::default();
+        BroadPhase {
+            proxies,
+            seekers,
+            recent,
+            recent_index,
+            settled_index,
+            recent_changed,
+            rebuilds,
+            wasted,
+            entries,
+            found,
+        }
+    }
+
+    /// The cells of both indices that overlap a view, for drawing.
+    pub fn cells(&self, Area { min, max }: Area) -> Vec<Area> {
+        let cells = self.recent_index.cells().chain(self.settled_index.cells());
+        let in_view = cells.filter(|cell| cell.overlaps(&Aabb { min, max }));
+        in_view.map(|Aabb { min, max }| Area { min, max }).take(MAX_CELLS).collect()
+    }
+
     #[inline]
     pub fn fat(&self, shape: ShapeIx) -> &Aabb {
         &self.proxies[shape].fat
@@ -109,7 +134,7 @@ impl BroadPhase {
         }
     }
 
-    /// Brings the grids up to date with the boxes.
+    /// Brings the indices up to date with the boxes.
     pub fn refresh(&mut self) {
         if !std::mem::take(&mut self.recent_changed) {
             return;
@@ -130,7 +155,7 @@ impl BroadPhase {
             let all = self.proxies.all().iter().zip((0..).map(ShapeIx));
             let settled = all.filter(|(proxy, _)| proxy.home == Home::Settled);
             self.entries.extend(settled.map(|(proxy, shape)| Entry { bounds: proxy.fat, shape }));
-            self.settled_grid.build(&self.entries);
+            self.settled_index.build(&self.entries);
         }
 
         self.entries.clear();
@@ -144,17 +169,17 @@ impl BroadPhase {
             }
             proxy.home == Home::Recent
         });
-        self.recent_grid.build(&self.entries);
+        self.recent_index.build(&self.entries);
     }
 
     /// Finds the shapes whose fat boxes overlap an area, as of the last refresh; some perhaps twice.
     #[inline]
     pub fn search(&self, area: &Aabb, found: &mut Found) {
         found.clear();
-        self.settled_grid.search(area, found);
-        // The settled grid still has the old boxes of shapes that have since moved on.
+        self.settled_index.search(area, found);
+        // The settled index still has the old boxes of shapes that have since moved on.
         found.retain_from(0, |shape| self.proxies[shape].home == Home::Settled);
-        self.recent_grid.search(area, found);
+        self.recent_index.search(area, found);
     }
 
     /// Adds to `pairs` those whose fat boxes have come to overlap; some perhaps twice.
@@ -189,9 +214,11 @@ mod tests {
     /// when it is reported until its boxes part must give just the pairs that trying them all gives.
     #[test]
     fn reported_pairs_match_brute_force() {
-        for seed in 0..12 {
+        let methods = [None, Some(0.3), Some(50.0)].map(|cell_size| Method::Grid { cell_size });
+        let methods = methods.into_iter().chain([Method::Quadtree]);
+        for (method, seed) in methods.flat_map(|method| (0..6).map(move |seed| (method, seed))) {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (mut broad, mut known, mut new) = (BroadPhase::default(), BTreeSet::new(), Vec::new());
+            let (mut broad, mut known, mut new) = (BroadPhase::new(method), BTreeSet::new(), Vec::new());
             let (count, spread) = (150, [5.0, 40.0, 3000.0][seed as usize % 3]);
             let origin = Vec2::splat([0.0, -1e5][seed as usize % 2]);
             (0..count).for_each(|index| broad.admit(ShapeIx(index)));
@@ -212,7 +239,7 @@ mod tests {
                 let overlap = |&[a, b]: &[ShapeIx; 2]| broad.fat(a).overlaps(broad.fat(b));
                 known.retain(overlap);
                 let all = (0..count).flat_map(|a| (a + 1..count).map(move |b| [ShapeIx(a), ShapeIx(b)]));
-                assert_eq!(known, all.filter(overlap).collect(), "seed {seed}, round {round}");
+                assert_eq!(known, all.filter(overlap).collect(), "{method:?}, seed {seed}, round {round}");
             }
             assert!(broad.proxies.all().iter().any(|proxy| proxy.home == Home::Settled));
         }

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut rig = jumble(1, &[("lanes", choice)]);
         rig.run(200);
-        assert_eq!(hash(&rig), 2_021_195_720_342_187_599, "with choice {choice} of lanes");
+        assert_eq!(hash(&rig), 6_668_735_240_075_915_581, "with choice {choice} of lanes");
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use enginebay_api::abi::{RawSupport, RawUnit, SettingKind};
 use enginebay_api::{
-    Claim, Concept, Description, Failure, Feature, Output, Reason, Setting, SettingRange, Statistic,
+    Area, Claim, Concept, Description, Failure, Feature, Output, Reason, Setting, SettingRange, Statistic,
     StatisticUnit, Support,
 };
 
@@ -89,7 +89,7 @@ pub fn step(from: &mut Reader, output: &mut Output) -> Result<Duration, Malforme
     output.reactions.extend_from_slice(from.list()?);
     let notice = from.raw_text()?;
     if !notice.is_empty() {
-        output.notice = text::line(notice);
+        output.notice = text::lines(notice);
     }
     Ok(time)
 }
@@ -106,6 +106,12 @@ pub fn statistics(from: &mut Reader) -> Result<Vec<Statistic>, Malformed> {
         Ok(value.is_finite().then_some(Statistic { name, unit, value }))
     })?;
     Ok(figures.into_iter().flatten().collect())
+}
+
+/// Cells that are not finite are left out.
+pub fn cells(from: &mut Reader) -> Result<Vec<Area>, Malformed> {
+    let cells: &[Area] = from.list()?;
+    Ok(cells.iter().copied().filter(|cell| cell.min.is_finite() && cell.max.is_finite()).collect())
 }
 
 /// Claims of features that this version does not know are left out.

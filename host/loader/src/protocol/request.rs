@@ -1,6 +1,6 @@
 //! What the host asks. Each variant names the body of its reply, which [`reply`](super::reply) reads.
 
-use enginebay_api::{Batch, Grab, StepRequest};
+use enginebay_api::{Area, Batch, Grab, StepRequest};
 
 use super::wire::{Malformed, Reader, Writer};
 
@@ -34,6 +34,8 @@ pub enum Request<'a> {
     Grab(Option<Grab>),
     /// The statistics.
     Statistics,
+    /// The broad phase's cells in a view.
+    Cells(Area),
     /// Destroys the engine, if there is one. No body.
     Destroy,
 }
@@ -53,6 +55,7 @@ impl<'a> Request<'a> {
             Request::Grab(grab) => out.value(9u32).list(grab.as_slice()),
             Request::Statistics => out.value(10u32),
             Request::Destroy => out.value(11u32),
+            Request::Cells(view) => out.value(12u32).value(*view),
         };
     }
 
@@ -70,6 +73,7 @@ impl<'a> Request<'a> {
             9 => Request::Grab(from.list()?.first().copied()),
             10 => Request::Statistics,
             11 => Request::Destroy,
+            12 => Request::Cells(from.value()?),
             _ => return Err(Malformed("the request is of no known kind")),
         };
         from.end().map(|()| request)

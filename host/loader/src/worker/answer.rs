@@ -7,6 +7,7 @@ use std::slice;
 use bytemuck::Pod;
 use enginebay_api::Batch;
 use enginebay_api::abi::{RawDescription, RawOutput, RawStatistic, Slice};
+use enginebay_api::{Area, MAX_CELLS};
 
 use crate::protocol::reply::Refusal;
 use crate::protocol::{MAX_ITEMS, MAX_PAYLOAD, MAX_TEXT, Writer};
@@ -89,6 +90,14 @@ pub unsafe fn statistics(figures: Slice<RawStatistic>, out: &mut Writer) -> Resu
             out.bytes(text(figure.name)).value(figure.unit.0).value(figure.value);
         });
     }
+    Ok(())
+}
+
+/// # Safety
+/// `cells` must be as a plugin's `cells` has just left it.
+pub unsafe fn cells(cells: Slice<Area>, out: &mut Writer) -> Result<(), Refusal> {
+    // SAFETY: the ABI keeps the cells valid until the next call.
+    out.list(unsafe { items(cells, MAX_CELLS, "cells") }?);
     Ok(())
 }
 

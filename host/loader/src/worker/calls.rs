@@ -6,7 +6,7 @@ use std::ptr;
 use std::time::Instant;
 
 use enginebay_api::abi::{RawConfig, RawDescription, RawOutput, Slice, Status};
-use enginebay_api::{Batch, Failure, Grab, Reason, StepRequest};
+use enginebay_api::{Area, Batch, Failure, Grab, Reason, StepRequest};
 
 use super::answer::{self, Census};
 use super::out_of_turn;
@@ -44,6 +44,7 @@ impl Plugin {
             (Request::Step(batch, step), Some(engine)) => self.step(engine, batch.as_ref(), &step, out),
             (Request::Grab(grab), Some(engine)) => self.grab(engine, grab.as_ref(), out),
             (Request::Statistics, Some(engine)) => self.statistics(engine, out),
+            (Request::Cells(view), Some(engine)) => self.cells(engine, &view, out),
             (Request::Destroy, _) => self.destroy(),
             _ => Err(out_of_turn()),
         }
@@ -125,6 +126,16 @@ impl Plugin {
         let done = call_optional(report, |report, message| unsafe { report(engine, &mut figures, message) })?;
         // SAFETY: the list is empty, or the plugin has just filled it in.
         unsafe { answer::statistics(if done { figures } else { Slice::default() }, out) }
+    }
+
+    fn cells(&self, engine: *mut (), view: &Area, out: &mut Writer) -> Result<(), Refusal> {
+        let report = self.tables.broad_phase.and_then(|table| table.cells);
+        let mut cells = Slice::default();
+        // SAFETY: the engine is alive, the view lives through the call, and the other two are valid for a write.
+        let done =
+            call_optional(report, |report, message| unsafe { report(engine, view, &mut cells, message) })?;
+        // SAFETY: the list is empty, or the plugin has just filled it in.
+        unsafe { answer::cells(if done { cells } else { Slice::default() }, out) }
     }
 
     fn destroy(&mut self) -> Result<(), Refusal> {

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_void};
 
 use abi_stable::StableAbi;
 use enginebay_api::abi::{
-    ABI_VERSION, Extension, GrabTable, LayoutFn, PluginTable, SetupTable, StatisticsTable,
+    ABI_VERSION, BroadPhaseTable, Extension, GrabTable, LayoutFn, PluginTable, SetupTable, StatisticsTable,
 };
 use enginebay_api::{Failure, Reason};
 
@@ -20,6 +20,7 @@ pub struct Tables {
     pub core: PluginTable,
     pub grab: Option<GrabTable>,
     pub statistics: Option<StatisticsTable>,
+    pub broad_phase: Option<BroadPhaseTable>,
     pub setup: Option<SetupTable>,
 }
 
@@ -61,6 +62,7 @@ pub fn validate(library: &Library) -> Result<Tables, Refusal> {
         core,
         grab: extension(&core, layouts)?,
         statistics: extension(&core, layouts)?,
+        broad_phase: extension(&core, layouts)?,
         setup: extension(&core, layouts)?,
     };
     if let Some(table) = tables.grab {
@@ -68,6 +70,9 @@ pub fn validate(library: &Library) -> Result<Tables, Refusal> {
     }
     if let Some(table) = tables.statistics {
         require!(table, &title::<StatisticsTable>(), statistics);
+    }
+    if let Some(table) = tables.broad_phase {
+        require!(table, &title::<BroadPhaseTable>(), cells);
     }
     if let Some(table) = tables.setup {
         require!(table, &title::<SetupTable>(), pending, set_up);
