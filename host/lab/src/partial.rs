@@ -1,12 +1,12 @@
 //! Keeps from an engine what it cannot do. The world is left whole, so the next engine gets all of it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use enginebay_api::{
-    Area, Batch, BatchBuffer, BodyChange, BodyDef, BodyKind, BodyProperties, BodyState, Description, Engine,
-    Feature, Grab, JointDef, JointId, Output, Result, ShapeChange, ShapeDef, ShapeId, ShapeKind, Statistic,
-    StepRequest, Support, Surface, Vec2,
+    Area, Batch, BatchBuffer, BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Description,
+    Engine, Feature, Grab, JointDef, JointId, Output, Result, ShapeChange, ShapeDef, ShapeId, ShapeKind,
+    Statistic, StepRequest, Support, Surface, Vec2,
 };
 use enginebay_world::{joint_features, shape_features};
 
@@ -19,10 +19,13 @@ pub(crate) struct Partial {
     batch: BatchBuffer,
 }
 
+#[derive(Default)]
 struct Sieve {
     lacking: HashSet<Feature>,
     shapes_left_out: HashSet<ShapeId>,
     joints_sent: HashSet<JointId>,
+    /// What an engine can take of a body depends on its kind, which may change.
+    bodies: HashMap<BodyId, (BodyKind, Vec<ShapeDef>)>,
 }
 
 impl Partial {
@@ -30,7 +33,7 @@ impl Partial {
         let is_lacking =
             |&feature: &Feature| feature.is_structure() && description.support(feature) == Support::Absent;
         let lacking = Feature::ALL.iter().copied().filter(is_lacking).collect();
-        let sieve = Sieve { lacking, shapes_left_out: HashSet::new(), joints_sent: HashSet::new() };
+        let sieve = Sieve { lacking, ..Sieve::default() };
         Partial { engine, sieve, batch: BatchBuffer::default() }
     }
 }
@@ -68,14 +71,29 @@ impl Sieve {
         kept.clear();
         kept.world = batch.world;
         kept.removed_joints.extend(batch.removed_joints.iter().filter(|id| self.joints_sent.remove(id)));
-        kept.removed_bodies.extend(batch.removed_bodies);
+        kept.removed_bodies.extend(batch.removed_bodies.iter().filter(|id| self.bodies.remove(id).is_some()));
         for body in batch.added_bodies {
-            self.add_body(body, batch.shapes_of(body), kept);
+            self.add_body(body.state, body.properties, batch.shapes_of(body).to_vec(), kept);
         }
-        kept.changed_bodies.extend(batch.changed_bodies.iter().map(|&change| {
-            let (state, properties) = self.body(change.state, change.properties);
-            BodyChange { state, properties, ..change }
-        }));
+        for &change in batch.changed_bodies {
+            let id = change.state.id;
+            if self.bodies.get(&id).is_some_and(|(kind, _)| *kind != change.properties.kind) {
+                // The host takes a body's joints away while its kind changes, so it can leave and return.
+                let (_, shapes) = self.bodies.remove(&id).unwrap_or_default();
+                kept.removed_bodies.push(id);
+                self.add_body(change.state, change.properties, shapes, kept);
+            } else {
+                let (state, properties) = self.body(change.state, change.properties);
+                kept.changed_bodies.push(BodyChange { state, properties, ..change });
+            }
+        }
+        for change in batch.changed_shapes {
+            let mut shapes = self.bodies.values_mut().flat_map(|(_, shapes)| shapes);
+            shapes
+                .find(|shape| shape.id == change.id)
+                .into_iter()
+                .for_each(|shape| shape.surface = change.surface);
+        }
         let sent = batch.changed_shapes.iter().filter(|change| !self.shapes_left_out.contains(&change.id));
         kept.changed_shapes
             .extend(sent.map(|&change| ShapeChange { surface: self.surface(change.surface), ..change }));
@@ -91,11 +109,17 @@ impl Sieve {
         self.lacking.contains(&feature)
     }
 
-    fn add_body(&mut self, body: &BodyDef, shapes: &[ShapeDef], kept: &mut BatchBuffer) {
-        let (state, properties) = self.body(body.state, body.properties);
+    fn add_body(
+        &mut self,
+        state: BodyState,
+        whole: BodyProperties,
+        shapes: Vec<ShapeDef>,
+        kept: &mut BatchBuffer,
+    ) {
+        let (state, properties) = self.body(state, whole);
         let single = properties.kind != BodyKind::STATIC && self.lacks(Feature::Compound);
         let first = kept.shapes.len();
-        for shape in shapes {
+        for shape in &shapes {
             let off_centre = shape.kind == ShapeKind::CIRCLE && shape.vertices[0] != Vec2::ZERO;
             let has_room = !single || (kept.shapes.len() == first && !off_centre);
             match self.shape(*shape, properties.kind).filter(|_| has_room) {
@@ -108,6 +132,7 @@ impl Sieve {
         }
         let (first_shape, shape_count) = (first as u32, (kept.shapes.len() - first) as u32);
         kept.added_bodies.push(BodyDef { state, properties, first_shape, shape_count });
+        self.bodies.insert(state.id, (whole.kind, shapes));
     }
 
     fn body(&self, state: BodyState, properties: BodyProperties) -> (BodyState, BodyProperties) {

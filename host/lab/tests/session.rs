@@ -211,6 +211,13 @@ fn what_is_left_out_never_reaches_the_engine_and_is_there_for_the_next() {
     advance(&mut session, 1);
     assert_eq!(last_batch().removed_joints, [ids[1]], "it never had the rope");
 
+    let compound = session.world().bodies().find(|body| body.shapes().len() > 1).unwrap().id();
+    for (kind, shapes) in [(BodyKind::STATIC, 2), (BodyKind::DYNAMIC, 1)] {
+        session.world_mut().set_kind(compound, kind).unwrap();
+        advance(&mut session, 1);
+        assert_eq!(last_batch().shapes.len(), shapes, "only a moving body needs `compound`");
+    }
+
     session.swap(&EngineSpec::named("fake")).unwrap();
     let whole = last_batch();
     assert_eq!(

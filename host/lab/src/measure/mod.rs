@@ -25,8 +25,8 @@ pub struct Errors {
     pub final_worst_overlap: Option<f64>,
     /// The farthest that any joint's anchors were from where it should hold them, in any sample.
     pub joint_gap: Option<f64>,
-    /// How far the highest centre of a dynamic body ends below where the highest began. For a stack that starts
-    /// at rest this is an error; for things that are meant to fall it is only how far they fell.
+    /// How far the highest centre of a dynamic body ends below where the highest began. It applies only to a scene
+    /// that starts stacked or hung: in one whose bodies start loose, it would measure their fall.
     pub sinking: Option<f64>,
     /// The loose bodies that end wholly below all the scenery, having gone through it or off its edge.
     pub escaped: Option<usize>,
@@ -42,8 +42,10 @@ pub(crate) struct Gauge {
 
 impl Gauge {
     pub fn new(start: &World) -> Gauge {
+        let supports = overlap::measure(start).pairs as usize + start.joints().count();
+        let is_supported = 2 * supports >= start.bodies().filter(|body| body.is_movable()).count();
         Gauge {
-            top_at_start: top(start),
+            top_at_start: top(start).filter(|_| is_supported),
             overlaps: Overlaps::default(),
             latest: Overlaps::default(),
             joint_gap: None,
@@ -203,6 +205,10 @@ mod tests {
         let rested = errors(&scene(0.5), &scene(0.25));
         assert_near(rested.sinking, 0.25);
         assert_eq!(rested.escaped, Some(0));
+        assert_eq!(
+            of(&format!(r#""bodies": [{FLOOR}, {{ "circle": 0.5, "position": [0, 3] }}]"#)).sinking,
+            None
+        );
         assert_eq!(errors(&scene(0.5), &scene(-7.0)).escaped, Some(1));
         assert_eq!(of(&format!(r#""gravity": [0, 10], {}"#, scene(0.75))).escaped, Some(1));
         assert_eq!(of(&format!(r#""gravity": [0, 0], {}"#, scene(-7.0))).escaped, None);

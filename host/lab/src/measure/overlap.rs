@@ -11,7 +11,7 @@ const TOUCHING: f32 = 0.005;
 /// The depths of some pairs of shapes that touch.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Overlaps {
-    pairs: u64,
+    pub pairs: u64,
     sum: f64,
     worst: f32,
 }

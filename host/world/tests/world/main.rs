@@ -1,6 +1,7 @@
 //! The world against a fake engine that records what it is sent and answers as it is told.
 
 mod batches;
+mod chunks;
 mod events;
 mod fake;
 mod replies;
