@@ -77,6 +77,12 @@ impl Fault {
         self
     }
 
+    /// The same fault, as seen from the object that holds it under `key`.
+    pub fn under(mut self, key: &str) -> Fault {
+        self.path.insert(0, Step::Key(key.into()));
+        self
+    }
+
     /// The path as people write it.
     pub fn field(&self) -> String {
         let mut field = String::new();

@@ -13,6 +13,10 @@ pub const CHAIN_POINTS: usize = 100_000;
 pub const POLYGON_POINTS: usize = 10_000;
 /// In one body's `shapes`.
 pub const BODY_SHAPES: usize = 100_000;
+/// Keys in one entry's `parts`, or in its `joints`.
+pub const OVERRIDES: usize = 10_000;
+/// Entries with a `scatter`, each of which looks at every body before it.
+pub const SCATTERS: usize = 200;
 /// Characters. A generator copies a name for every body.
 pub const NAME_LENGTH: usize = 100;
 /// Ticks: three months at 120 Hz.

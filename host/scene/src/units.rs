@@ -20,6 +20,11 @@ impl Default for Units {
 }
 
 impl Units {
+    /// The sign of y that the view shows as up.
+    pub(crate) fn up(self) -> f32 {
+        if self.y_down { -1.0 } else { 1.0 }
+    }
+
     /// A length, speed or acceleration of the file, in SI.
     pub fn length_to_si(self, length: f64) -> f32 {
         (length / self.pixels_per_metre) as f32

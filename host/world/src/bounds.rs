@@ -2,6 +2,8 @@
 
 use enginebay_api::{Rotation, ShapeDef, Vec2};
 
+use crate::Body;
+
 use crate::invalid::{Checked, bounded_vector, require};
 
 /// A rectangle along the world's axes.
@@ -34,9 +36,20 @@ impl Bounds {
             && other.min.y <= self.max.y
     }
 
+    pub(crate) fn contains(self, point: Vec2) -> bool {
+        self.overlaps(Bounds { min: point, max: point })
+    }
+
     pub(crate) fn check(self, field: &'static str) -> Checked {
         bounded_vector(field, self.min).and(bounded_vector(field, self.max))?;
         require(self.min.x < self.max.x && self.min.y < self.max.y, field, "must have a width and a height")
+    }
+}
+
+impl Body {
+    /// How far a point of the world is from one of its shapes; zero or less inside that shape.
+    pub fn distance(&self, shape: &ShapeDef, point: Vec2) -> f32 {
+        distance_to(shape, self.rotation().undo(point - self.state.position))
     }
 }
 

@@ -1,31 +1,46 @@
 //! From the format's types to a world: defaults, units and names.
 
+mod assembly;
 mod body;
+mod chunks;
+mod draft;
 mod joint;
+mod names;
 mod pattern;
+mod plan;
+mod quantity;
 mod shape;
+mod tally;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::path::Path;
 
 use enginebay_api::Vec2;
-use enginebay_world::{Bounds, MAX_MAGNITUDE, Settings, World};
+use enginebay_world::{Bounds, Settings, World};
 use serde_json::value::RawValue;
 
 use crate::error::{Built, Fault, require};
-use crate::format::{self, Direction, Entries, Object, Pair};
+use crate::format::{self, Direction, Entries, Object};
 use crate::source::{self, Source};
 use crate::wording::{grouped, printable, shortened};
 use crate::{Scene, SceneError, Units, limits};
-use body::Plan;
+use draft::Draft;
+use names::checked_name;
+use plan::Plan;
+use quantity::vector;
+use tally::Tally;
 
 pub fn scene(source: &Source) -> Result<Scene, SceneError> {
     // A newer file may have keys that this version does not know, and its version is the better complaint.
     let file: format::Scene = source.parse().map_err(|error| newer_version(source).unwrap_or(error))?;
     let mut scene = empty_scene(&file, source.origin()).map_err(|fault| source.report(fault))?;
     fill(source, &mut scene, entries(&file.bodies), entries(&file.joints))?;
-    Ok(scene)
+    // Last, since it changes every id.
+    match &file.chunks {
+        Some(Object(written)) => {
+            chunks::cut(scene, written).map_err(|fault| source.report(fault.under("chunks")))
+        }
+        None => Ok(scene),
+    }
 }
 
 pub fn addition(source: &Source, scene: &mut Scene) -> Result<(), SceneError> {
@@ -107,8 +122,7 @@ fn fill(
     joints: &[&RawValue],
 ) -> Result<(), SceneError> {
     let mut doubts = Doubts::default();
-    let plans = plan(scene, bodies, &mut doubts).map_err(|fault| source.report(fault))?;
-    populate(scene, plans, joints, &mut doubts).map_err(|fault| source.report(fault))?;
+    populate(scene, bodies, joints, &mut doubts).map_err(|fault| source.report(fault))?;
 
     let unshown = doubts.count - doubts.first.len();
     scene.warnings.extend(doubts.first.into_iter().map(|doubt| source.report(doubt).to_string()));
@@ -119,65 +133,28 @@ fn fill(
     Ok(())
 }
 
-/// Reads every entry of `bodies`, and holds their sum to the limits before any generator runs.
-fn plan(scene: &Scene, entries: &[&RawValue], doubts: &mut Doubts) -> Built<Vec<Plan>> {
-    let mut bodies = scene.world.body_count() as u64;
-    let mut shapes = scene.world.bodies().map(|body| body.shapes().len() as u64).sum::<u64>();
-    let mut plan_one = |entry: &RawValue, doubts: &mut Doubts| {
-        let plan = Plan::new(source::parse(entry.get())?, scene.units, doubts)?;
-        bodies = bodies.saturating_add(plan.body_count());
-        shapes = shapes.saturating_add(plan.shape_count());
-        for (count, limit, what) in [(bodies, limits::BODIES, "bodies"), (shapes, limits::SHAPES, "shapes")] {
-            if count > limit as u64 {
-                let (count, limit) = (grouped(count), grouped(limit));
-                let problem = format!("brings the scene to {count} {what}, above the limit of {limit}");
-                return Err(Fault::new(plan.generator(), problem));
-            }
-        }
+fn populate(scene: &mut Scene, bodies: &[&RawValue], joints: &[&RawValue], doubts: &mut Doubts) -> Built {
+    let units = scene.units;
+    // Everything is read, and its sum held to the limits, before any generator runs.
+    let mut tally = Tally::of(&scene.world);
+    tally.add(Tally { joints: joints.len() as u64, ..Tally::default() }, "joints")?;
+    let plans = doubts.each("bodies", bodies, |entry, doubts| {
+        let plan = Plan::new(body::parse(entry)?, units, doubts)?;
+        tally.add(plan.tally(), plan.generator())?;
         Ok(plan)
-    };
-    let numbered = entries.iter().enumerate();
-    numbered.map(|(index, entry)| doubts.within("bodies", index, |doubts| plan_one(entry, doubts))).collect()
-}
+    })?;
 
-fn populate(scene: &mut Scene, plans: Vec<Plan>, joints: &[&RawValue], doubts: &mut Doubts) -> Built {
-    let Scene { world, units, .. } = scene;
-    let mut bodies = Names::of(world.bodies().filter_map(|body| Some((body.name()?, body.id()))));
+    let mut draft = Draft::new(&mut scene.world, units, plans.iter().flat_map(Plan::groups));
     for (index, plan) in plans.into_iter().enumerate() {
-        plan.add_to(world, &mut bodies).map_err(|fault| fault.within("bodies", index))?;
+        plan.add_to(&mut draft).map_err(|fault| fault.within("bodies", index))?;
     }
-    let mut names = Names::of(world.joints().filter_map(|joint| Some((joint.name()?, joint.def().id))));
-    for (index, entry) in joints.iter().enumerate() {
-        doubts.within("joints", index, |doubts| {
-            let spec = joint::spec(source::parse(entry.get())?, *units, &bodies, doubts)?;
-            let id = world.add_joint(&spec)?;
-            joint::doubt_placing(world, id, doubts);
-            spec.name.map_or(Ok(()), |name| names.claim(name, id))
-        })?;
-    }
+    doubts.each("joints", joints, |entry, doubts| {
+        let spec = joint::spec(source::parse(entry)?, units, &draft.bodies, doubts)?;
+        let id = draft.world.add_joint(&spec)?;
+        joint::doubt_placing(draft.world, id, doubts);
+        draft.joints.claim(spec.name, id)
+    })?;
     Ok(())
-}
-
-/// The bodies, or the joints, that have names.
-struct Names<Id>(HashMap<String, Id>);
-
-impl<Id> Names<Id> {
-    fn of<'n>(present: impl Iterator<Item = (&'n str, Id)>) -> Self {
-        Names(present.map(|(name, id)| (name.to_owned(), id)).collect())
-    }
-
-    fn claim(&mut self, name: String, id: Id) -> Built {
-        match self.0.entry(name) {
-            Entry::Occupied(taken) => Err(Fault::new(
-                "name",
-                format!("duplicate name: an earlier entry is called \"{}\"", taken.key()),
-            )),
-            Entry::Vacant(free) => {
-                free.insert(id);
-                Ok(())
-            }
-        }
-    }
 }
 
 /// What is allowed but probably not meant.
@@ -209,27 +186,15 @@ impl Doubts {
         }
         result.map_err(|fault| fault.within(list, index))
     }
-}
 
-/// A name as the world keeps it.
-fn checked_name(name: &str) -> Built<String> {
-    require(!name.is_empty(), "name", "is empty; leave it out instead")?;
-    if name.chars().nth(limits::NAME_LENGTH).is_some() {
-        return Err(Fault::new(
-            "name",
-            format!("is longer than the limit of {} characters", limits::NAME_LENGTH),
-        ));
+    /// Reads every entry of a list from its text.
+    fn each<T>(
+        &mut self,
+        list: &str,
+        entries: &[&RawValue],
+        mut read: impl FnMut(&str, &mut Doubts) -> Built<T>,
+    ) -> Built<Vec<T>> {
+        let numbered = entries.iter().enumerate();
+        numbered.map(|(index, entry)| self.within(list, index, |doubts| read(entry.get(), doubts))).collect()
     }
-    Ok(printable(name))
-}
-
-/// A length in metres that a world could hold.
-fn length(written: f64, units: Units, field: &str) -> Built<f32> {
-    let metres = units.length_to_si(written);
-    require(metres.abs() <= MAX_MAGNITUDE, field, "must be at most ten million metres in size")?;
-    Ok(metres)
-}
-
-fn vector(written: Pair, units: Units, field: &str) -> Built<Vec2> {
-    Ok(Vec2::new(length(written.0[0], units, field)?, length(written.0[1], units, field)?))
 }

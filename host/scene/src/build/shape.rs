@@ -3,7 +3,8 @@
 use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
 use enginebay_world::ShapeSpec;
 
-use super::{Doubts, length, vector};
+use super::Doubts;
+use super::quantity::{amount, length, vector};
 use crate::error::{Built, Fault, require};
 use crate::format::{Object, Pair, Shape, Two};
 use crate::outline::{self, Flaw, Point};
@@ -17,10 +18,10 @@ const POSITIVE: &str = "must have a size above zero";
 pub fn all(
     inline: &Shape,
     listed: Option<&[Object<Shape>]>,
+    material: Material,
     units: Units,
     doubts: &mut Doubts,
 ) -> Built<Vec<ShapeSpec>> {
-    let material = Material::default().overridden(inline)?;
     let outline = outlines(inline).next();
     if let (Some(_), None) = (outline, listed) {
         return pieces(inline, material, units, doubts);
@@ -100,7 +101,7 @@ fn pieces(shape: &Shape, material: Material, units: Units, doubts: &mut Doubts) 
 
 /// What a shape is made of, and what it meets.
 #[derive(Clone, Copy)]
-struct Material {
+pub struct Material {
     density: f32,
     surface: Surface,
     sensor: bool,
@@ -113,12 +114,13 @@ impl Default for Material {
 }
 
 impl Material {
-    fn overridden(self, shape: &Shape) -> Built<Material> {
-        let amount = |written: Option<f64>, usual: f32, field| {
-            let amount = written.map_or(usual, |it| it as f32);
-            require(amount.is_finite() && amount >= 0.0, field, "must be a finite number, zero or more")
-                .map(|()| amount)
-        };
+    /// A piece of this material.
+    pub fn shaped(self, geometry: Geometry) -> ShapeSpec {
+        let Material { density, surface, sensor } = self;
+        ShapeSpec { def: ShapeDef { surface, sensor: sensor.into(), ..ShapeDef::new(geometry) }, density }
+    }
+
+    pub fn overridden(self, shape: &Shape) -> Built<Material> {
         Ok(Material {
             density: amount(shape.density, self.density, "density")?,
             surface: Surface {
@@ -241,8 +243,6 @@ impl Cutter {
     }
 
     fn push(&mut self, geometry: Geometry) {
-        let Material { density, surface, sensor } = self.material;
-        let def = ShapeDef { surface, sensor: sensor.into(), ..ShapeDef::new(geometry) };
-        self.pieces.push(ShapeSpec { def, density });
+        self.pieces.push(self.material.shaped(geometry));
     }
 }

@@ -1,15 +1,19 @@
 //! The format, as it is written: in the file's units, with every default still to be filled in.
 
+mod generator;
 mod object;
+mod system;
 mod value;
 
 use enginebay_api::{BodyKind, JointKind};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+pub use generator::*;
 pub use object::Object;
+pub use system::*;
 use value::Vocabulary;
-pub use value::{Bits, Hex, Keyword, List, Two, Whole};
+pub use value::{Bits, Hex, Keyword, List, NameOr, Named, Seed, Two, Whole};
 
 use crate::limits;
 
@@ -39,6 +43,7 @@ pub struct Scene<'t> {
     pub camera: Option<Object<Camera>>,
     pub steps: Option<Whole<0, { limits::STEPS as i64 }>>,
     pub seconds: Option<f64>,
+    pub chunks: Option<Object<Chunks>>,
     #[serde(borrow)]
     pub bodies: Entries<'t, { limits::BODIES }>,
     #[serde(borrow)]
@@ -136,44 +141,72 @@ shape_and_body! {
         pub color: Option<Hex>,
         pub grid: Option<Object<Grid>>,
         pub pyramid: Option<Object<Pyramid>>,
+        pub stack: Option<Object<Stack>>,
+        pub scatter: Option<Object<Scatter>>,
+        pub ragdoll: Option<Object<Ragdoll>>,
+        pub rope: Option<Object<Span>>,
+        pub bridge: Option<Object<Span>>,
+        pub cloth: Option<Object<Cloth>>,
+        pub soft_body: Option<Object<SoftBody>>,
+        pub car: Option<Object<Car>>,
+        pub walls: Option<Object<Walls>>,
+        pub parts: Option<Named<Object<Part>>>,
+        pub joints: Option<Named<Object<Tuning>>>,
         pub shapes: Option<List<Object<Shape>, { limits::BODY_SHAPES }>>,
     }
 }
 
-/// How many bodies a generator puts in a line.
-pub type Count = Whole<1, { limits::BODIES as i64 }>;
+/// Declares `Tuning`, and a joint that has the same fields inline.
+macro_rules! tuning_and_joint {
+    (tuning { $($field:ident: $Field:ty,)* } joint { $($own:tt)* }) => {
+        /// What can be said of a joint without saying where it is.
+        #[derive(Deserialize)]
+        pub struct Tuning {
+            $(pub $field: Option<$Field>,)*
+        }
 
-#[derive(Default, Deserialize)]
-pub struct Grid {
-    pub columns: Option<Count>,
-    pub rows: Option<Count>,
-    pub spacing: Option<Pair>,
-    pub stagger: Option<f64>,
-    pub jitter: Option<f64>,
+        impl Tuning {
+            pub fn gives(&self, key: &str) -> bool {
+                $((key == stringify!($field) && self.$field.is_some()))||*
+            }
+        }
+
+        #[derive(Deserialize)]
+        pub struct Joint {
+            $($own)*
+            $($field: Option<$Field>,)*
+        }
+
+        impl Joint {
+            /// Moves the inline fields out.
+            pub fn take_tuning(&mut self) -> Tuning {
+                Tuning { $($field: self.$field.take(),)* }
+            }
+        }
+    };
 }
 
-#[derive(Deserialize)]
-pub struct Pyramid {
-    pub base: Count,
-    pub spacing: Option<Pair>,
-}
-
-#[derive(Deserialize)]
-pub struct Joint {
-    pub name: Option<String>,
-    pub kind: Keyword<JointKind>,
-    pub a: Option<String>,
-    pub b: String,
-    pub anchor: Option<Pair>,
-    pub anchor_a: Option<Pair>,
-    pub anchor_b: Option<Pair>,
-    pub axis: Option<Pair>,
-    pub length: Option<f64>,
-    pub reference_angle: Option<f64>,
-    pub limits: Option<Pair>,
-    pub spring: Option<Object<Spring>>,
-    pub motor: Option<Object<Motor>>,
-    pub collide: Option<bool>,
+tuning_and_joint! {
+    tuning {
+        limits: Pair,
+        spring: Object<Spring>,
+        motor: Object<Motor>,
+        collide: bool,
+        break_force: f64,
+        break_torque: f64,
+    }
+    joint {
+        pub name: Option<String>,
+        pub kind: Keyword<JointKind>,
+        pub a: Option<String>,
+        pub b: String,
+        pub anchor: Option<Pair>,
+        pub anchor_a: Option<Pair>,
+        pub anchor_b: Option<Pair>,
+        pub axis: Option<Pair>,
+        pub length: Option<f64>,
+        pub reference_angle: Option<f64>,
+    }
 }
 
 #[derive(Deserialize)]

@@ -29,6 +29,9 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("max_torque", "max_force"),
     ("frequency", "hz"),
     ("cols", "columns"),
+    ("planks", "links"),
+    ("count", "links"),
+    ("area", "size"),
 ];
 
 /// A struct whose keys may have any letter case. An unknown key is refused with a suggestion, and so is one that

@@ -1,11 +1,14 @@
 //! The format's small values, each refusing what does not fit in words that say what would.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
 use enginebay_world::Color;
-use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, SeqAccess, Unexpected, Visitor};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
 
+use crate::limits;
 use crate::wording::{advice, grouped, shortened};
 
 /// The visitor that reads a `T`.
@@ -64,12 +67,76 @@ impl<'t, T: Deserialize<'t>, const MOST: usize> Visitor<'t> for Reader<List<T, M
     }
 }
 
+/// An object whose keys are names.
+pub struct Named<T>(pub BTreeMap<String, T>);
+
+impl<'t, T: Deserialize<'t>> Deserialize<'t> for Named<T> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Reader::<Self>(PhantomData))
+    }
+}
+
+impl<'t, T: Deserialize<'t>> Visitor<'t> for Reader<Named<T>> {
+    type Value = Named<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object in { }, with names for keys")
+    }
+
+    fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Named<T>, A::Error> {
+        let mut named = BTreeMap::new();
+        while let Some((name, value)) = map.next_entry::<String, T>()? {
+            if named.contains_key(&name) {
+                let name = shortened(&name);
+                return Err(A::Error::custom(format_args!("has the duplicate key `{name}`; keep only one")));
+            }
+            if named.len() == limits::OVERRIDES {
+                let limit = grouped(limits::OVERRIDES);
+                return Err(A::Error::custom(format_args!("has more keys than the limit of {limit}")));
+            }
+            named.insert(name, value);
+        }
+        Ok(Named(named))
+    }
+}
+
+/// A name, or something written as a list.
+pub enum NameOr<T> {
+    Name(String),
+    Other(T),
+}
+
+impl<'t, T: Deserialize<'t>> Deserialize<'t> for NameOr<T> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Reader::<Self>(PhantomData))
+    }
+}
+
+impl<'t, T: Deserialize<'t>> Visitor<'t> for Reader<NameOr<T>> {
+    type Value = NameOr<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a name, or a list in [ ]")
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<NameOr<T>, E> {
+        Ok(NameOr::Name(name.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'t>>(self, list: A) -> Result<NameOr<T>, A::Error> {
+        T::deserialize(SeqAccessDeserializer::new(list)).map(NameOr::Other)
+    }
+}
+
 /// A whole number in a range. Programs often write 3 as `3.0`, so that is one too.
 #[derive(Clone, Copy)]
 pub struct Whole<const LEAST: i64, const MOST: i64>(pub i64);
 
 /// 32 bits, signed or not: -1 is all of them.
 pub type Bits = Whole<{ i32::MIN as i64 }, { u32::MAX as i64 }>;
+
+/// Chooses among a generator's or an emitter's random sequences.
+pub type Seed = Whole<0, { u32::MAX as i64 }>;
 
 impl<'t, const LEAST: i64, const MOST: i64> Deserialize<'t> for Whole<LEAST, MOST> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {

@@ -60,9 +60,11 @@ fn the_benchmarks_have_their_stated_sizes() {
 
 #[test]
 fn every_whole_example_in_the_manual_loads_cleanly() {
-    let manual =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/scenes.md")).unwrap();
-    let blocks = manual.split("```json").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let warnings: Vec<_> = blocks.map(|text| scene(text).warnings.len()).collect();
-    assert_eq!(warnings, [0, 0]);
+    for (page, examples) in [("scenes", 1), ("generators", 8), ("systems", 1)] {
+        let path = format!("{}/../../docs/{page}.md", env!("CARGO_MANIFEST_DIR"));
+        let manual = std::fs::read_to_string(path).unwrap();
+        let blocks = manual.split("```json").skip(1).map(|rest| rest.split("```").next().unwrap());
+        let warnings: Vec<_> = blocks.map(|text| scene(text).warnings).collect();
+        assert_eq!(warnings, vec![[""; 0]; examples], "{page}");
+    }
 }

@@ -1,0 +1,142 @@
+//! Puts one copy of an assembly into the world.
+
+use std::fmt::Display;
+
+use enginebay_api::{BodyId, JointKind, Rotation, Vec2};
+use enginebay_world::{Anchors, Body, BodySpec, Invalid, JointSpec, Motion};
+
+use super::{Assembly, Overrides, Part};
+use crate::build::draft::Draft;
+use crate::build::pattern::Place;
+use crate::error::{Built, Fault};
+
+pub struct Site<'s, 'w> {
+    draft: &'s mut Draft<'w>,
+    /// The assembly's key, for faults; empty for a single body.
+    key: &'static str,
+    name: Option<String>,
+    place: Place,
+    rotation: Rotation,
+    /// The collision group for shapes that have none.
+    group: Option<u32>,
+    overrides: &'s mut Overrides,
+    parts: Vec<BodyId>,
+}
+
+impl<'s, 'w> Site<'s, 'w> {
+    pub fn new(
+        draft: &'s mut Draft<'w>,
+        key: &'static str,
+        name: Option<String>,
+        place: Place,
+        group: Option<u32>,
+        overrides: &'s mut Overrides,
+    ) -> Self {
+        let rotation = Rotation::new(place.motion.angle);
+        Site { draft, key, name, place, rotation, group, overrides, parts: Vec::new() }
+    }
+
+    pub fn build(mut self, assembly: &dyn Assembly) -> Built {
+        for index in 0..assembly.tally().bodies as usize {
+            let name = if self.needs_names() { assembly.part_name(index) } else { String::new() };
+            let mut spec = self.placed(assembly.part(index));
+            spec.name = self.full_name(&name);
+            self.overrides.change_part(&name, &mut spec);
+            let id = self.draft.world.add_body(&spec).map_err(|invalid| self.blame_part(&name, invalid))?;
+            self.draft.bodies.claim(spec.name, id)?;
+            self.parts.push(id);
+        }
+        assembly.join(&mut self)?;
+        self.overrides.require_all_used(self.key)
+    }
+
+    /// The id of one of this copy's parts.
+    pub(super) fn id(&self, part: usize) -> BodyId {
+        self.parts[part]
+    }
+
+    /// One of this copy's parts as it came out, with its scale and overrides.
+    pub(super) fn part(&self, part: usize) -> &Body {
+        self.draft.world.body(self.id(part)).expect("the part was just added")
+    }
+
+    /// A body of an earlier entry, which the assembly's `field` names.
+    pub(super) fn body(&self, name: &str, field: &str) -> Built<BodyId> {
+        self.draft.bodies.find(name, field, "").map_err(|mut fault| {
+            fault.problem = fault.problem.replacen("no body", "no body above this entry", 1);
+            fault.under(self.key)
+        })
+    }
+
+    pub(super) fn scale(&self) -> f32 {
+        self.place.scale
+    }
+
+    /// Where a point of the assembly's frame is in the world.
+    pub(super) fn locate(&self, point: Vec2) -> Vec2 {
+        self.place.motion.position + self.rotation.apply(point * self.place.scale)
+    }
+
+    /// A hinge at a point of the assembly's frame.
+    pub(super) fn hinge(a: BodyId, b: BodyId, anchor: Vec2) -> JointSpec {
+        JointSpec { anchors: Anchors::Shared(anchor), ..JointSpec::new(JointKind::REVOLUTE, a, b) }
+    }
+
+    /// Adds a joint whose shared anchor and axis are in the assembly's frame.
+    pub(super) fn joint(&mut self, name: impl Display, mut spec: JointSpec) -> Built {
+        if let Anchors::Shared(point) = spec.anchors {
+            spec.anchors = Anchors::Shared(self.locate(point));
+        }
+        spec.axis = self.rotation.apply(spec.axis);
+        let name = if self.needs_names() { name.to_string() } else { String::new() };
+        spec.name = self.full_name(&name);
+        self.overrides.change_joint(&name, &mut spec, self.draft.units);
+        let id = self.draft.world.add_joint(&spec).map_err(|invalid| {
+            self.overrides.blame_joint(&name, &invalid).unwrap_or_else(|| self.blame_self("joint", &invalid))
+        })?;
+        self.draft.joints.claim(spec.name, id)
+    }
+
+    /// The copy moves as one rigid thing, spinning about its position.
+    fn placed(&self, part: Part) -> BodySpec {
+        let (Place { motion, scale }, mut spec) = (self.place, part.body.clone());
+        let arm = self.rotation.apply(part.position * scale);
+        spec.motion = Motion {
+            position: motion.position + arm,
+            angle: motion.angle + part.angle,
+            velocity: motion.velocity + arm.perp() * motion.spin,
+            spin: motion.spin,
+        };
+        spec.center = spec.center.map(|center| center * scale);
+        spec.mass = spec.mass.map(|mass| mass * scale.powi(2));
+        spec.inertia = spec.inertia.map(|inertia| inertia * scale.powi(4));
+        for shape in spec.shapes.iter_mut().map(|shape| &mut shape.def) {
+            shape.vertices = shape.vertices.map(|vertex| vertex * scale);
+            shape.radius *= scale;
+            shape.surface.group =
+                self.group.filter(|_| shape.surface.group == 0).unwrap_or(shape.surface.group);
+        }
+        spec
+    }
+
+    fn needs_names(&self) -> bool {
+        self.name.is_some() || !self.overrides.is_empty()
+    }
+
+    fn full_name(&self, own: &str) -> Option<String> {
+        self.name.as_ref().map(|stem| if own.is_empty() { stem.clone() } else { format!("{stem}.{own}") })
+    }
+
+    fn blame_part(&self, name: &str, invalid: Invalid) -> Fault {
+        match self.overrides.blame_part(name, &invalid) {
+            Some(fault) => fault,
+            None if invalid.shape.is_some() && !self.key.is_empty() => self.blame_self("part", &invalid),
+            None => invalid.into(),
+        }
+    }
+
+    /// For a fault in something that the assembly worked out, which no field of the file gives.
+    fn blame_self(&self, what: &str, invalid: &Invalid) -> Fault {
+        Fault::new(self.key, format!("makes a {what} too large or too small to simulate: its {invalid}"))
+    }
+}

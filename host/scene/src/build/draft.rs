@@ -1,0 +1,46 @@
+//! A world while entries are being added to it.
+
+use std::collections::HashSet;
+
+use enginebay_api::{BodyId, JointId};
+use enginebay_world::World;
+
+use super::names::Names;
+use crate::Units;
+
+/// Generated collision groups count up from here, far from the small numbers that people write.
+const FIRST_GROUP: u32 = 1 << 30;
+
+pub struct Draft<'w> {
+    pub world: &'w mut World,
+    pub units: Units,
+    pub bodies: Names<BodyId>,
+    pub joints: Names<JointId>,
+    next_group: u32,
+    /// The groups from `FIRST_GROUP` up that the scene itself uses.
+    taken_groups: HashSet<u32>,
+}
+
+impl<'w> Draft<'w> {
+    /// `coming` is every collision group that is written in the scene and not yet in the world.
+    pub fn new(world: &'w mut World, units: Units, coming: impl Iterator<Item = u32>) -> Self {
+        let present = world.all_bodies().flat_map(|body| body.shapes()).map(|shape| shape.surface.group);
+        Draft {
+            taken_groups: present.chain(coming).filter(|&group| group >= FIRST_GROUP).collect(),
+            next_group: FIRST_GROUP,
+            bodies: Names::of("body", world.bodies().filter_map(|body| Some((body.name()?, body.id())))),
+            joints: Names::of("joint", world.joints().filter_map(|it| Some((it.name()?, it.def().id)))),
+            world,
+            units,
+        }
+    }
+
+    /// A collision group that nothing else has.
+    pub fn new_group(&mut self) -> u32 {
+        while self.taken_groups.contains(&self.next_group) {
+            self.next_group += 1;
+        }
+        self.next_group += 1;
+        self.next_group - 1
+    }
+}

@@ -1,0 +1,87 @@
+//! The generators that copy an entry: `grid`, `pyramid`, `stack` and `scatter`.
+
+mod noise;
+mod room;
+mod rows;
+mod scatter;
+
+use enginebay_world::{Bounds, Motion, World};
+
+use super::tally::Tally;
+use crate::error::{Built, Fault};
+use crate::format::Object;
+use crate::{Units, format};
+use rows::Rows;
+use scatter::Scatter;
+
+/// Where one copy stands, how it moves, and how large it is.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub motion: Motion,
+    pub scale: f32,
+}
+
+/// The room that one copy takes, measured from its position.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub bounds: Bounds,
+    /// Of a circle around it, about the middle of its bounds.
+    pub radius: f32,
+}
+
+pub enum Pattern {
+    Rows(Rows),
+    Scatter(Scatter),
+}
+
+impl Pattern {
+    pub fn of(entry: &mut format::Body, units: Units) -> Built<Option<Pattern>> {
+        let rows = Rows::of(entry, units)?;
+        match (rows, &entry.scatter) {
+            (rows, None) => Ok(rows.map(Pattern::Rows)),
+            (Some(rows), Some(_)) => {
+                Err(Fault::new("scatter", format!("cannot stand beside `{}`", rows.key())))
+            }
+            (None, Some(Object(written))) => {
+                let scatter = Scatter::new(written, units).map_err(|fault| fault.under("scatter"))?;
+                Ok(Some(Pattern::Scatter(scatter)))
+            }
+        }
+    }
+
+    pub fn key(&self) -> &'static str {
+        match self {
+            Pattern::Rows(rows) => rows.key(),
+            Pattern::Scatter(_) => "scatter",
+        }
+    }
+
+    /// Of all the copies, given that of one.
+    pub fn tally(&self, one: Tally) -> Tally {
+        match self {
+            Pattern::Rows(rows) => one.times(rows.count()),
+            Pattern::Scatter(scatter) => Tally { scatters: 1, ..one.times(scatter.count()) },
+        }
+    }
+
+    /// `home` is the entry's own place, and `world` holds the entries before it.
+    pub fn places(
+        self,
+        home: Place,
+        extent: Extent,
+        world: &World,
+    ) -> Built<Box<dyn Iterator<Item = Place>>> {
+        Ok(match self {
+            Pattern::Rows(rows) => {
+                let positions = rows.positions(home.motion.position, extent.bounds)?;
+                Box::new(
+                    positions
+                        .map(move |position| Place { motion: Motion { position, ..home.motion }, ..home }),
+                )
+            }
+            Pattern::Scatter(scatter) => Box::new(
+                scatter.places(home, extent, world).map_err(|fault| fault.under("scatter"))?.into_iter(),
+            ),
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! The free space that is left in a scatter's area.
+
+use enginebay_api::{Rotation, ShapeDef, Vec2};
+use enginebay_world::{Body, Bounds, World};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+
+/// The circle around a copy.
+#[derive(Clone, Copy)]
+pub struct Disc {
+    pub center: Vec2,
+    pub radius: f32,
+}
+
+pub struct Room<'w> {
+    /// The solid shapes that were there before, which may have any size.
+    obstacles: RTree<GeomWithData<Rectangle<[f32; 2]>, (&'w Body, &'w ShapeDef)>>,
+    gap: f32,
+    /// A grid so coarse that a disc can meet only those in the cells around its own.
+    corner: Vec2,
+    cell: f32,
+    columns: usize,
+    rows: usize,
+    /// For each cell, its latest disc.
+    latest: Vec<Option<u32>>,
+    /// Each with the one before it in its cell.
+    discs: Vec<(Disc, Option<u32>)>,
+}
+
+impl<'w> Room<'w> {
+    /// For `count` discs of at most `radius`, which stay `gap` away from everything.
+    pub fn new(area: Bounds, count: u64, radius: f32, gap: f32, world: &'w World) -> Room<'w> {
+        let reach = area.grown(radius + gap);
+        let obstacles = world.bodies().flat_map(|body| {
+            let (position, rotation) = (body.state().position, Rotation::new(body.state().angle));
+            body.shapes().iter().filter(|shape| !shape.sensor.is_on()).filter_map(move |shape| {
+                let bounds = Bounds::of_shape(shape, position, rotation);
+                bounds.overlaps(reach).then(|| GeomWithData::new(envelope(bounds).into(), (body, shape)))
+            })
+        });
+        let size = area.max - area.min;
+        // About a cell for each disc, however sparse they are and however thin the area is.
+        let sparse = (size.x * size.y / count as f32).sqrt().max(size.x.max(size.y) / count as f32);
+        let cell = (2.0 * radius + gap).max(sparse).max(f32::MIN_POSITIVE);
+        let [columns, rows] = [size.x, size.y].map(|side| (side / cell) as usize + 1);
+        let (obstacles, latest) = (RTree::bulk_load(obstacles.collect()), vec![None; columns * rows]);
+        Room { obstacles, gap, corner: area.min, cell, columns, rows, latest, discs: Vec::new() }
+    }
+
+    /// Takes the disc's space and returns true, if all of it is free.
+    pub fn take(&mut self, disc: Disc) -> bool {
+        let at = (disc.center - self.corner) / self.cell;
+        let (column, row) = ((at.x as usize).min(self.columns - 1), (at.y as usize).min(self.rows - 1));
+        let clearance = disc.radius + self.gap;
+        let around = |index: usize, count: usize| index.saturating_sub(1)..(index + 2).min(count);
+        for row in around(row, self.rows) {
+            for column in around(column, self.columns) {
+                let mut next = self.latest[row * self.columns + column];
+                while let Some((other, before)) = next.map(|index| self.discs[index as usize]) {
+                    if (other.center - disc.center).length() < clearance + other.radius {
+                        return false;
+                    }
+                    next = before;
+                }
+            }
+        }
+        let reach = envelope(Bounds { min: disc.center, max: disc.center }.grown(clearance));
+        let mut near = self.obstacles.locate_in_envelope_intersecting(reach).map(|found| found.data);
+        if near.any(|(body, shape)| body.distance(shape, disc.center) < clearance) {
+            return false;
+        }
+        let before = self.latest[row * self.columns + column].replace(self.discs.len() as u32);
+        self.discs.push((disc, before));
+        true
+    }
+}
+
+fn envelope(Bounds { min, max }: Bounds) -> AABB<[f32; 2]> {
+    AABB::from_corners([min.x, min.y], [max.x, max.y])
+}

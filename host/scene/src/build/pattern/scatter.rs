@@ -1,0 +1,92 @@
+//! The `scatter` generator: copies at random places, each tried until it is clear of everything before it.
+
+use std::f32::consts::PI;
+
+use enginebay_api::{Rotation, Vec2};
+use enginebay_world::{Bounds, Motion, World};
+
+use super::noise::Noise;
+use super::room::{Disc, Room};
+use super::{Extent, Place};
+use crate::build::quantity::{length, range, scale, vector};
+use crate::error::{Built, Fault, require};
+use crate::wording::grouped;
+use crate::{Units, format};
+
+/// The tries that one copy may take. They run out when discs cover about half of the area.
+const TRIES: u64 = 2_000;
+/// The tries that a copy may take on average, which bounds the time that a huge scatter takes to fail.
+const MEAN_TRIES: u64 = 10;
+/// Tries on top of that, so that any scatter of a few thousand can be packed tight.
+const SPARE_TRIES: u64 = 1_000_000;
+
+pub struct Scatter {
+    count: u64,
+    size: Vec2,
+    seed: u64,
+    scale: [f32; 2],
+    angle: [f32; 2],
+    speed: [f32; 2],
+    gap: f32,
+}
+
+impl Scatter {
+    pub fn new(written: &format::Scatter, units: Units) -> Built<Scatter> {
+        let scatter = Scatter {
+            count: written.count.0 as u64,
+            size: vector(written.size, units, "size")?,
+            seed: written.seed.map_or(0, |seed| seed.0 as u64),
+            scale: written.scale.map_or(Ok([1.0; 2]), |it| range(it, |factor| factor as f32, "scale"))?,
+            angle: range(written.angle.unwrap_or_default(), |it| units.angle_to_si(it), "angle")?,
+            speed: range(written.speed.unwrap_or_default(), |it| units.length_to_si(it), "speed")?,
+            gap: length(written.gap.unwrap_or(0.0), units, "gap")?,
+        };
+        scale(scatter.scale[0], "scale").and(scale(scatter.scale[1], "scale"))?;
+        for (field, least) in
+            [("size", scatter.size.x.min(scatter.size.y)), ("speed", scatter.speed[0]), ("gap", scatter.gap)]
+        {
+            require(least >= 0.0, field, "must be zero or more")?;
+        }
+        Ok(scatter)
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn places(&self, home: Place, one: Extent, world: &World) -> Built<Vec<Place>> {
+        let (middle, half) = (home.motion.position, self.size / 2.0);
+        let area = Bounds { min: middle - half, max: middle + half };
+        let mut room = Room::new(area, self.count, one.radius * self.scale[1], self.gap, world);
+        let mut noise = Noise(self.seed);
+        let mut tries = SPARE_TRIES + MEAN_TRIES * self.count;
+        let place = |index| {
+            let [scale, turn, speed, heading] =
+                [self.scale, self.angle, self.speed, [-PI, PI]].map(|range| noise.between(range));
+            let radius = one.radius * scale;
+            let play = (half - Vec2::splat(radius)).max(Vec2::ZERO);
+            let mut discs = (0..TRIES.min(tries)).map(|_| {
+                tries -= 1;
+                let offset = Vec2::new(noise.between([-play.x, play.x]), noise.between([-play.y, play.y]));
+                Disc { center: middle + offset, radius }
+            });
+            let disc = discs.find(|&disc| room.take(disc)).ok_or_else(|| self.too_many(index))?;
+            let to_center = Rotation::new(turn).apply((one.bounds.min + one.bounds.max) * (scale / 2.0));
+            let motion = Motion {
+                position: disc.center - to_center,
+                angle: home.motion.angle + turn,
+                velocity: home.motion.velocity + Rotation::new(heading).apply(Vec2::X * speed),
+                ..home.motion
+            };
+            Ok(Place { motion, scale })
+        };
+        (0..self.count).map(place).collect()
+    }
+
+    fn too_many(&self, placed: u64) -> Fault {
+        let (placed, count) = (grouped(placed), grouped(self.count));
+        let problem =
+            format!("only {placed} of {count} found room; give a larger `size`, or fewer or smaller copies");
+        Fault::new("count", problem)
+    }
+}

@@ -1,0 +1,58 @@
+//! Counting what a scene asks for, before any of it is made.
+
+use enginebay_world::{BodySpec, World};
+
+use crate::error::{Built, Fault};
+use crate::limits;
+use crate::wording::grouped;
+
+/// Every sum and product saturates.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub bodies: u64,
+    pub shapes: u64,
+    pub joints: u64,
+    pub scatters: u64,
+}
+
+impl Tally {
+    pub fn of(world: &World) -> Tally {
+        let shapes = world.all_bodies().map(|body| body.shapes().len() as u64).sum();
+        Tally {
+            bodies: world.body_count() as u64,
+            shapes,
+            joints: world.joints().count() as u64,
+            scatters: 0,
+        }
+    }
+
+    pub fn one(body: &BodySpec) -> Tally {
+        Tally { bodies: 1, shapes: body.shapes.len() as u64, ..Tally::default() }
+    }
+
+    pub fn times(self, copies: u64) -> Tally {
+        let [bodies, shapes, joints] =
+            [self.bodies, self.shapes, self.joints].map(|it| it.saturating_mul(copies));
+        Tally { bodies, shapes, joints, ..self }
+    }
+
+    /// Adds what `field` asks for, unless that passes a limit.
+    pub fn add(&mut self, more: Tally, field: &str) -> Built {
+        for (sum, more, limit, what) in [
+            (&mut self.bodies, more.bodies, limits::BODIES, "bodies"),
+            (&mut self.shapes, more.shapes, limits::SHAPES, "shapes"),
+            (&mut self.joints, more.joints, limits::JOINTS, "joints"),
+            (&mut self.scatters, more.scatters, limits::SCATTERS, "scatters"),
+        ] {
+            *sum = sum.saturating_add(more);
+            if *sum > limit as u64 {
+                let (sum, limit) = (grouped(sum), grouped(limit));
+                return Err(Fault::new(
+                    field,
+                    format!("brings the scene to {sum} {what}, above the limit of {limit}"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
