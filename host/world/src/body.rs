@@ -7,13 +7,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use enginebay_api::{
-    BodyId, BodyKind, BodyProperties, BodyState, JointId, Rotation, ShapeDef, ShapeKind, Surface, Vec2,
+    BodyId, BodyKind, BodyProperties, BodyState, Flag, JointId, Rotation, ShapeDef, ShapeKind, Surface, Vec2,
 };
 
 use crate::changes::Sync;
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
 use crate::mass::{self, MassProperties};
-use crate::{Bounds, Drag};
+use crate::{Bounds, Drag, EmitterId};
 
 /// A body's number in output and events. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -186,6 +186,12 @@ pub struct Body {
     pub(crate) frozen: bool,
     /// Something holds its id, so it must never go into the chunks' store.
     pub(crate) resident: bool,
+    /// The emitter whose pool it belongs to.
+    pub(crate) emitter: Option<EmitterId>,
+    /// Waiting in that pool, disabled. To the user it does not exist.
+    pub(crate) idle: bool,
+    /// `None` for [`Drag::BLUNT`], which nearly every body has.
+    pub(crate) drag: Option<Box<Drag>>,
     pub(crate) serial: Serial,
     pub(crate) name: Option<Box<str>>,
     pub(crate) color: Option<Color>,
@@ -200,6 +206,46 @@ pub struct Body {
 }
 
 impl Body {
+    /// Awake, and with no id yet.
+    pub(crate) fn new(spec: &BodySpec, serial: Serial) -> Checked<Body> {
+        let mass = spec.check()?;
+        let dynamic = spec.kind == BodyKind::DYNAMIC;
+        let center = if dynamic { mass.center } else { Vec2::ZERO };
+        let shapes: Arc<[ShapeDef]> = spec.shapes.iter().map(|shape| recentred(shape.def, center)).collect();
+        let mut body = Body {
+            state: BodyState::default(),
+            properties: BodyProperties {
+                kind: spec.kind,
+                enabled: Flag::ON,
+                mass: mass.mass,
+                inertia: mass.inertia,
+                linear_damping: spec.linear_damping,
+                angular_damping: spec.angular_damping,
+                gravity_scale: spec.gravity_scale,
+                fixed_rotation: spec.fixed_rotation.into(),
+                bullet: spec.bullet.into(),
+                can_sleep: spec.can_sleep.into(),
+            },
+            sync: Sync::default(),
+            dormant: false,
+            frozen: false,
+            resident: false,
+            emitter: None,
+            idle: false,
+            drag: (spec.drag != Drag::BLUNT).then(|| Box::new(spec.drag)),
+            serial,
+            name: spec.name.as_deref().map(Into::into),
+            color: spec.color,
+            center,
+            mass_center: mass.center,
+            reach: reach(&shapes),
+            shapes,
+            joints: Vec::new(),
+        };
+        body.take_motion(spec.motion);
+        Ok(body)
+    }
+
     pub fn id(&self) -> BodyId {
         self.state.id
     }
@@ -214,7 +260,8 @@ impl Body {
 
     /// Its name, or else its number, for messages.
     pub fn label(&self) -> String {
-        self.name().map_or_else(|| format!("body {}", self.serial), str::to_owned)
+        let unnamed = || if self.idle { "a pooled body".into() } else { format!("body {}", self.serial) };
+        self.name().map_or_else(unnamed, str::to_owned)
     }
 
     /// The state of its centre.

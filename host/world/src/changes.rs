@@ -62,7 +62,7 @@ impl World {
     /// Writes the batch that gives a fresh engine the whole world. Pending pushes wait for the next tick.
     pub(crate) fn write_everything(&self, batch: &mut BatchBuffer) {
         self.start(batch);
-        self.bodies().for_each(|body| write_new_body(body, batch));
+        self.bodies.values().for_each(|body| write_new_body(body, batch));
         batch
             .added_joints
             .extend(self.joints().map(|joint| joint.def).filter(|def| is_active(def, &self.bodies)));

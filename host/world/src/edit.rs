@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use enginebay_api::{
-    BodyId, BodyKind, BodyProperties, BodyState, Flag, JointId, Motor, Push, ShapeDef, ShapeId, Surface, Vec2,
-};
+use enginebay_api::{BodyId, BodyKind, BodyProperties, Flag, JointId, Motor, Push, ShapeId, Surface, Vec2};
 
 use crate::body::{check_movable, check_surface, reach, recentred};
 use crate::changes::Sync;
@@ -19,47 +17,19 @@ const RESTING_GAP: f32 = 0.05;
 
 impl World {
     pub fn add_body(&mut self, spec: &BodySpec) -> Result<BodyId, Invalid> {
-        let mass = spec.check()?;
-        let dynamic = spec.kind == BodyKind::DYNAMIC;
-        let center = if dynamic { mass.center } else { Vec2::ZERO };
-        let at_rest = spec.motion.velocity == Vec2::ZERO && spec.motion.spin == 0.0;
-        let asleep = spec.asleep && spec.can_sleep && dynamic && at_rest && self.settings.sleep;
-        let serial = Serial(self.bodies_made);
+        let mut body = Body::new(spec, Serial(self.bodies_made))?;
         self.bodies_made += 1;
-        let shapes: Arc<[ShapeDef]> = spec.shapes.iter().map(|shape| recentred(shape.def, center)).collect();
-        let mut body = Body {
-            state: BodyState { asleep: asleep.into(), ..BodyState::default() },
-            properties: BodyProperties {
-                kind: spec.kind,
-                enabled: Flag::ON,
-                mass: mass.mass,
-                inertia: mass.inertia,
-                linear_damping: spec.linear_damping,
-                angular_damping: spec.angular_damping,
-                gravity_scale: spec.gravity_scale,
-                fixed_rotation: spec.fixed_rotation.into(),
-                bullet: spec.bullet.into(),
-                can_sleep: spec.can_sleep.into(),
-            },
-            sync: Sync::default(),
-            dormant: false,
-            frozen: false,
-            resident: false,
-            serial,
-            name: spec.name.as_deref().map(Into::into),
-            color: spec.color,
-            center,
-            mass_center: mass.center,
-            reach: reach(&shapes),
-            shapes,
-            joints: Vec::new(),
-        };
-        body.take_motion(spec.motion);
+        let at_rest = spec.motion.velocity == Vec2::ZERO && spec.motion.spin == 0.0;
+        let may_sleep = spec.can_sleep && spec.kind == BodyKind::DYNAMIC && self.settings.sleep;
+        body.state.asleep = (spec.asleep && at_rest && may_sleep).into();
         Ok(self.put_body(body))
     }
 
-    /// Removes a body with its joints.
+    /// Removes a body with its joints. A spawn returns to its pool; see [`despawn`](Self::despawn).
     pub fn remove_body(&mut self, id: BodyId) {
+        if self.body(id).is_some_and(|body| body.emitter.is_some()) {
+            return self.return_to_pool(id);
+        }
         self.disturb(id);
         if let Some(body) = self.take_body(id) {
             body.joints.iter().for_each(|&joint| self.remove_joint(joint));
@@ -97,7 +67,7 @@ impl World {
 
     /// A disabled body neither moves nor collides, and its joints hold nothing, until it is enabled again.
     pub fn set_enabled(&mut self, id: BodyId, enabled: bool) {
-        if self.bodies.get(id).is_some_and(|body| body.properties.enabled.is_on() != enabled) {
+        if self.bodies.get(id).is_some_and(|body| !body.idle && body.properties.enabled.is_on() != enabled) {
             self.detach(id);
             self.edit_state(id, |body| {
                 body.properties.enabled = enabled.into();
@@ -163,7 +133,10 @@ impl World {
                 self.wake(end);
             }
         }
-        Ok(self.put_joint(Joint { def, name, serial, sync: Sync::default() }))
+        let limits = [spec.break_force, spec.break_torque];
+        self.has_breakable_joints |= limits.iter().any(Option::is_some);
+        let [break_force, break_torque] = limits.map(|limit| limit.unwrap_or(f32::INFINITY));
+        Ok(self.put_joint(Joint { def, name, serial, break_force, break_torque, sync: Sync::default() }))
     }
 
     pub fn remove_joint(&mut self, id: JointId) {

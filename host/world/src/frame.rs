@@ -6,7 +6,7 @@ use enginebay_api::{BodyKind, BodyState, Grab, JointDef, Rotation, ShapeDef, Vec
 
 use crate::bounds::distance_to;
 use crate::changes::is_active;
-use crate::{Body, Color, Serial, World};
+use crate::{Body, Color, FluidSpec, Serial, World};
 
 /// What a body looks like.
 #[derive(Clone, Debug)]
@@ -38,6 +38,7 @@ pub struct Cast {
     /// By the index of a body's id; `None` where there is no enabled body.
     pub figures: Vec<Option<Figure>>,
     pub joints: Vec<JointDef>,
+    pub fluids: Vec<FluidSpec>,
 }
 
 /// Everything that is drawn.
@@ -78,6 +79,7 @@ impl World {
                     .map(|joint| joint.def)
                     .filter(|def| is_active(def, &self.bodies))
                     .collect(),
+                fluids: self.fluids.specs().collect(),
             })
         });
         self.cast = Some(Arc::clone(&cast));

@@ -204,6 +204,9 @@ pub struct Joint {
     pub(crate) def: JointDef,
     pub(crate) name: Option<Box<str>>,
     pub(crate) serial: JointSerial,
+    /// Infinite, like the torque, for a joint that never breaks.
+    pub(crate) break_force: f32,
+    pub(crate) break_torque: f32,
     pub(crate) sync: Sync,
 }
 

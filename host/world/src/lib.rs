@@ -42,7 +42,10 @@ pub use frame::{Cast, Figure, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
 pub use needs::{Need, joint_features, shape_features};
-pub use pool::{EmitterId, EmitterSpec, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides, Spread};
+pub use pool::{
+    EmitterId, EmitterSpec, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides, PoolCounts, Spawn,
+    Spread,
+};
 pub use stepper::Stepper;
 pub use touches::{Event, EventKind};
 pub use world::{Settings, World};

@@ -15,7 +15,7 @@ const SHAPELESS_GYRATION: f64 = 0.5;
 /// A centre nearer to the origin than this share of the radius of gyration is rounding noise.
 const CENTRED: f64 = 1e-6;
 
-type Point = [f64; 2];
+pub(crate) type Point = [f64; 2];
 
 /// A body's resistance to being moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -80,6 +80,13 @@ impl Moments {
     }
 }
 
+/// A shape's area, and that times its centroid.
+pub(crate) fn area_and_moment(shape: &ShapeDef) -> (f64, Point) {
+    let mut moments = Moments::default();
+    moments.add_area(shape, 1.0);
+    (moments.mass, moments.first)
+}
+
 /// The spec's own figures where it gives them, and the shapes' otherwise. The mass may come out as zero.
 pub(crate) fn of(spec: &BodySpec) -> MassProperties {
     let sum = |add: &dyn Fn(&mut Moments, &ShapeDef, f32)| {
@@ -109,23 +116,23 @@ pub(crate) fn of(spec: &BodySpec) -> MassProperties {
     }
 }
 
-fn point(v: Vec2) -> Point {
+pub(crate) fn point(v: Vec2) -> Point {
     [v.x.into(), v.y.into()]
 }
 
-fn minus(a: Point, b: Point) -> Point {
+pub(crate) fn minus(a: Point, b: Point) -> Point {
     [a[0] - b[0], a[1] - b[1]]
 }
 
-fn along(from: Point, direction: Point, amount: f64) -> Point {
+pub(crate) fn along(from: Point, direction: Point, amount: f64) -> Point {
     [from[0] + direction[0] * amount, from[1] + direction[1] * amount]
 }
 
-fn dot(a: Point, b: Point) -> f64 {
+pub(crate) fn dot(a: Point, b: Point) -> f64 {
     a[0] * b[0] + a[1] * b[1]
 }
 
-fn cross(a: Point, b: Point) -> f64 {
+pub(crate) fn cross(a: Point, b: Point) -> f64 {
     a[0] * b[1] - a[1] * b[0]
 }
 

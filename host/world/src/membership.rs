@@ -18,7 +18,8 @@ impl World {
                 let owner = ShapeOwner { body: id, serial: body.serial, sensor: shape.sensor.is_on() };
                 shape.id = self.shapes.insert_with(|_| owner);
             }
-            self.named_bodies.extend(body.name.is_some().then_some((body.serial, id)));
+            let is_findable = body.name.is_some() && body.emitter.is_none();
+            self.named_bodies.extend(is_findable.then_some((body.serial, id)));
             self.changes.list_body(&mut body);
             body
         })

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use enginebay_api::{BodyKind, Feature, JointDef, JointKind, ShapeDef, ShapeKind, Surface, Vec2};
 
-use crate::{Body, World};
+use crate::actions::driven;
+use crate::{Body, Effect, Overrides, World};
 
 /// What in a world needs some feature.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +80,7 @@ fn body_features(body: &Body) -> impl Iterator<Item = Feature> {
 }
 
 impl World {
-    /// Every feature that this world uses.
+    /// Every feature that this world uses, or that its emitters and actions will.
     pub fn needs(&self) -> BTreeMap<Feature, Need> {
         let mut needs = BTreeMap::new();
         let mut features = Vec::new();
@@ -96,13 +97,31 @@ impl World {
             (self.settings.continuous, Feature::ContinuousStatic),
             (self.touches.is_some(), Feature::ContactEvents),
             (self.request.contacts.is_on(), Feature::ContactPoints),
-            (self.request.reactions.is_on(), Feature::JointReactions),
+            (self.details().reactions.is_on(), Feature::JointReactions),
         ]);
         note(&mut settings, &|| "the scene".into());
         self.all_bodies().for_each(|body| note(&mut body_features(body), &|| body.label()));
         self.joints()
             .chain(self.store.joints())
             .for_each(|joint| note(&mut joint_features(&joint.def), &|| joint.label()));
+        let spawns = self.actions.effects().filter_map(|effect| match *effect {
+            Effect::Spawn { emitter, overrides, .. } => Some((self.emitter(emitter).ok()?, overrides)),
+            _ => None,
+        });
+        for (emitter, asked) in self.emitters.iter().map(|it| (it, Overrides::default())).chain(spawns) {
+            let samples: Vec<_> = emitter.variants(asked).map(|it| emitter.sample(&it)).collect();
+            note(&mut samples.iter().flat_map(body_features), &|| emitter.label());
+        }
+        for effect in self.actions.effects() {
+            if let Effect::Motor { joint, speed, max_force } = *effect
+                && let Ok(joint) = self.named_joint(joint)
+            {
+                let is_new = |feature: &Feature| joint_features(&joint.def).all(|had| had != *feature);
+                note(&mut joint_features(&driven(&joint.def, speed, max_force)).filter(is_new), &|| {
+                    joint.label()
+                });
+            }
+        }
         needs
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use enginebay_api::{BatchBuffer, BodyState, Engine, Result, StepRequest};
 
 use crate::World;
+use crate::pool::Emitter;
 
 impl World {
     /// Gives a fresh engine the whole world; later ticks must use that engine. If it fails, the world is as it
@@ -35,7 +36,7 @@ impl World {
     /// another engine and tick again.
     pub fn tick(&mut self, engine: &mut dyn Engine) -> Result<Duration> {
         self.behave();
-        let request = StepRequest { dt: (1.0 / self.settings.hz) as f32, ..self.request };
+        let request = StepRequest { dt: (1.0 / self.settings.hz) as f32, ..self.details() };
         let mut batch = std::mem::take(&mut self.batch);
         self.write_changes(&mut batch);
         batch.forces.extend(self.hand.pull(engine, &self.bodies, request.dt)?);
@@ -66,6 +67,7 @@ impl World {
                 body.dormant &= asleep;
             }
         }
+        self.emitters.iter_mut().for_each(Emitter::finish_cooling);
         self.has_behaved = false;
         self.ticks += 1;
         self.time += 1.0 / self.settings.hz;

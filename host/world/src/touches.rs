@@ -48,12 +48,6 @@ struct Meeting {
 }
 
 impl Meeting {
-    fn of(first: &ShapeOwner, second: &ShapeOwner) -> Meeting {
-        let in_order = (!first.sensor, first.serial) < (!second.sensor, second.serial);
-        let (a, b) = if in_order { (first, second) } else { (second, first) };
-        Meeting { a: a.serial, b: b.serial, sensor: a.sensor }
-    }
-
     fn event(self, begins: bool) -> Event {
         let kind = match (self.sensor, begins) {
             (false, true) => EventKind::ContactBegin,
@@ -69,9 +63,23 @@ impl Meeting {
 #[derive(Clone, Copy, Debug)]
 struct Pair {
     meeting: Meeting,
+    /// In the meeting's order.
     bodies: [BodyId; 2],
     /// An earlier engine reported it, and this one has not yet.
     doubted: bool,
+}
+
+impl Pair {
+    fn of(first: &ShapeOwner, second: &ShapeOwner) -> Pair {
+        let in_order = (!first.sensor, first.serial) < (!second.sensor, second.serial);
+        let (a, b) = if in_order { (first, second) } else { (second, first) };
+        let meeting = Meeting { a: a.serial, b: b.serial, sensor: a.sensor };
+        Pair { meeting, bodies: [a.body, b.body], doubted: false }
+    }
+
+    fn tally(&self, change: i32) -> (Meeting, i32, [BodyId; 2]) {
+        (self.meeting, change, self.bodies)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -82,13 +90,19 @@ pub(crate) struct Touches {
     /// Whether any pair may be doubted, or may have lost a body, so that the next update must look at all.
     needs_review: bool,
     /// This tick's gains and losses of pairs.
-    tally: Vec<(Meeting, i32)>,
+    tally: Vec<(Meeting, i32, [BodyId; 2])>,
     events: Vec<Event>,
+    /// The `a` and `b` of each event.
+    event_bodies: Vec<[BodyId; 2]>,
 }
 
 impl Touches {
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    pub fn bodies_of_event(&self, place: usize) -> [BodyId; 2] {
+        self.event_bodies[place]
     }
 
     pub fn count(&self) -> usize {
@@ -117,15 +131,15 @@ impl Touches {
         for touch in report {
             let key = [touch.a.min(touch.b), touch.a.max(touch.b)];
             if !touch.begins.is_on() {
-                self.tally.extend(self.pairs.remove(&key).map(|pair| (pair.meeting, -1)));
+                self.tally.extend(self.pairs.remove(&key).map(|pair| pair.tally(-1)));
             } else if let (Some(a), Some(b)) = (shapes.get(touch.a), shapes.get(touch.b))
                 && a.body != b.body
                 && is_present(a.body)
                 && is_present(b.body)
             {
-                let pair = Pair { meeting: Meeting::of(a, b), bodies: [a.body, b.body], doubted: false };
+                let pair = Pair::of(a, b);
                 if self.pairs.insert(key, pair).is_none() {
-                    self.tally.push((pair.meeting, 1));
+                    self.tally.push(pair.tally(1));
                 }
             }
         }
@@ -136,7 +150,7 @@ impl Touches {
                 let refuted = pair.doubted && pair.bodies.into_iter().any(was_awake);
                 let stays = !refuted && pair.bodies.into_iter().all(is_present);
                 self.needs_review |= stays && pair.doubted;
-                self.tally.extend((!stays).then_some((pair.meeting, -1)));
+                self.tally.extend((!stays).then_some(pair.tally(-1)));
                 stays
             });
         }
@@ -145,11 +159,12 @@ impl Touches {
 
     fn publish(&mut self) {
         self.events.clear();
+        self.event_bodies.clear();
         self.tally.sort_unstable();
         for group in self.tally.chunk_by(|one, other| one.0 == other.0) {
-            let meeting = group[0].0;
+            let (meeting, _, bodies) = group[0];
             let before = self.meetings.remove(&meeting).unwrap_or(0);
-            let after = before + group.iter().map(|(_, change)| change).sum::<i32>();
+            let after = before + group.iter().map(|(_, change, _)| change).sum::<i32>();
             // A touch that began and ended within the tick gives both events.
             if before == 0 {
                 self.events.push(meeting.event(true));
@@ -159,6 +174,7 @@ impl Touches {
             } else {
                 self.meetings.insert(meeting, after);
             }
+            self.event_bodies.resize(self.events.len(), bodies);
         }
         self.tally.clear();
     }

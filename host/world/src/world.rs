@@ -7,13 +7,16 @@ use enginebay_api::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::actions::Actions;
 use crate::changes::Changes;
 use crate::chunks::{Chunks, Store};
+use crate::fluid::Fluids;
 use crate::grab::Hand;
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
+use crate::pool::Emitter;
 use crate::slots::Slots;
 use crate::touches::Touches;
-use crate::{Body, Bounds, Cast, Event, Invalid, Joint, JointSerial, Serial};
+use crate::{Body, Bounds, Cast, Event, EventKind, Invalid, Joint, JointSerial, Serial, Spawn};
 
 /// What holds for a whole world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,9 +70,11 @@ pub struct World {
     pub(crate) named_joints: FxHashMap<JointSerial, JointId>,
     /// Whether the behaviours have had their turn before the coming tick.
     pub(crate) has_behaved: bool,
-    pub(crate) fluids: Vec<crate::FluidSpec>,
-    pub(crate) emitters: Vec<crate::EmitterSpec>,
-    pub(crate) actions: Vec<crate::Action>,
+    pub(crate) fluids: Fluids,
+    pub(crate) emitters: Vec<Emitter>,
+    pub(crate) actions: Actions,
+    /// Engines are then always asked for reactions.
+    pub(crate) has_breakable_joints: bool,
     pub(crate) chunks: Option<Chunks>,
     pub(crate) store: Store,
     pub(crate) hand: Hand,
@@ -99,9 +104,10 @@ impl World {
             named_bodies: FxHashMap::default(),
             named_joints: FxHashMap::default(),
             has_behaved: false,
-            fluids: Vec::new(),
+            fluids: Fluids::default(),
             emitters: Vec::new(),
-            actions: Vec::new(),
+            actions: Actions::default(),
+            has_breakable_joints: false,
             chunks: None,
             store: Store::default(),
             hand: Hand::default(),
@@ -149,7 +155,7 @@ impl World {
         self.body(self.shapes.get(shape)?.body)
     }
 
-    /// The present id of a body that has a name, unless it has been removed or is in the chunks' store.
+    /// The present id of a body that has a name, unless it is a spawn, is removed, or is in the chunks' store.
     pub fn find(&self, serial: Serial) -> Option<BodyId> {
         self.named_bodies.get(&serial).copied()
     }
@@ -159,9 +165,10 @@ impl World {
         self.named_joints.get(&serial).copied()
     }
 
-    /// The bodies that engines have, disabled ones included, in the order of their ids' indices.
+    /// The bodies that engines have, in the order of their ids' indices. Disabled ones are included, but for
+    /// those that wait in a pool.
     pub fn bodies(&self) -> impl Iterator<Item = &Body> {
-        self.bodies.values()
+        self.bodies.values().filter(|body| !body.idle)
     }
 
     /// Those, and then the bodies in the chunks' store, whose ids mean nothing.
@@ -171,7 +178,7 @@ impl World {
 
     /// How many [`all_bodies`](Self::all_bodies) there are.
     pub fn body_count(&self) -> usize {
-        self.bodies.len() + self.store.body_count()
+        self.bodies.len() + self.store.body_count() - self.emitters.iter().map(Emitter::idle).sum::<usize>()
     }
 
     pub fn joint(&self, id: JointId) -> Option<&Joint> {
@@ -194,6 +201,19 @@ impl World {
     /// What began or ended in the last tick, in an order that no engine affects.
     pub fn events(&self) -> &[Event] {
         self.touches.as_ref().map_or(&[], Touches::events)
+    }
+
+    /// One of those events, with the ids that its bodies had.
+    pub(crate) fn event_between(&self, place: usize) -> (EventKind, [Spawn; 2]) {
+        let Event { kind, a, b } = self.events()[place];
+        let ids = self.touches.as_ref().map(|touches| touches.bodies_of_event(place)).unwrap_or_default();
+        (kind, [Spawn { id: ids[0], serial: a }, Spawn { id: ids[1], serial: b }])
+    }
+
+    /// What engines are asked to report.
+    pub(crate) fn details(&self) -> StepRequest {
+        let reactions = self.request.reactions.is_on() || self.has_breakable_joints;
+        StepRequest { reactions: reactions.into(), ..self.request }
     }
 
     /// How many pairs of shapes touch or overlap, if the world keeps track.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Invalid;
+use crate::{Invalid, KeyPhase};
 
 /// The window keeps F, N and R, the digits, the space bar and all punctuation for itself.
 const NAMES: [&str; 27] = [
@@ -32,5 +32,36 @@ impl Key {
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// Which keys are down, and what has happened to them since the last tick. Each key is a bit.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Keyboard {
+    down: u32,
+    pressed: u32,
+    released: u32,
+}
+
+impl Keyboard {
+    pub fn set(&mut self, key: Key, down: bool) {
+        let bit = 1 << key.0;
+        if (self.down & bit != 0) != down {
+            self.down ^= bit;
+            *(if down { &mut self.pressed } else { &mut self.released }) |= bit;
+        }
+    }
+
+    pub fn shows(&self, key: Key, phase: KeyPhase) -> bool {
+        let keys = match phase {
+            KeyPhase::Pressed => self.pressed,
+            KeyPhase::Released => self.released,
+            KeyPhase::Held => self.down | self.pressed,
+        };
+        keys & (1 << key.0) != 0
+    }
+
+    pub fn start_tick(&mut self) {
+        (self.pressed, self.released) = (0, 0);
     }
 }

@@ -88,6 +88,7 @@ impl World {
         let mut chunks = Chunks { spec, grid, center, active, loaded, seen, group };
         chunks.choose_active(center);
         self.store_everything(grid);
+        self.relist_pools();
         self.sort_everything(&mut chunks);
         self.chunks = Some(chunks);
         Ok(self)

@@ -107,7 +107,7 @@ impl World {
 
     fn for_each_linked(&mut self, mut visit: impl FnMut(&mut World, &[BodyId])) {
         let (mut seen, mut group) = (FxHashSet::default(), Vec::new());
-        for id in self.bodies().map(Body::id).collect::<Vec<_>>() {
+        for id in self.bodies.values().map(Body::id).collect::<Vec<_>>() {
             if self.body(id).is_some_and(|body| body.joints.is_empty()) {
                 visit(self, &[id]);
                 continue;

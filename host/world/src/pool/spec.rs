@@ -1,6 +1,6 @@
 //! An emitter as it is asked for.
 
-use enginebay_api::{BodyKind, Vec2};
+use enginebay_api::{BodyKind, Surface, Vec2};
 
 use crate::invalid::{Checked, bounded, not_negative, positive, require, seconds};
 use crate::{BodySpec, Bounds, Color, Motion, Serial};
@@ -31,7 +31,7 @@ pub struct EmitterSpec {
     /// ... and at which it ceases to.
     pub stop: Option<f64>,
     pub spread: Spread,
-    /// The same seed gives the same spread, on every engine and machine.
+    /// The same seed gives the same spread, on every engine.
     pub seed: u64,
     /// Spawns take these in turn, starting again after the last.
     pub overrides: Vec<Overrides>,
@@ -159,6 +159,36 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    /// These, and `other`'s wherever these have none.
+    pub(super) fn or(&self, other: &Overrides) -> Overrides {
+        Overrides {
+            motion: MotionChange {
+                position: self.motion.position.or(other.motion.position),
+                angle: self.motion.angle.or(other.motion.angle),
+                velocity: self.motion.velocity.or(other.motion.velocity),
+                spin: self.motion.spin.or(other.motion.spin),
+            },
+            color: self.color.or(other.color),
+            mass: self.mass.or(other.mass),
+            gravity_scale: self.gravity_scale.or(other.gravity_scale),
+            friction: self.friction.or(other.friction),
+            restitution: self.restitution.or(other.restitution),
+            group: self.group.or(other.group),
+            category: self.category.or(other.category),
+            mask: self.mask.or(other.mask),
+        }
+    }
+
+    pub(super) fn surface(&self, usual: Surface) -> Surface {
+        Surface {
+            friction: self.friction.unwrap_or(usual.friction),
+            restitution: self.restitution.unwrap_or(usual.restitution),
+            group: self.group.unwrap_or(usual.group),
+            category: self.category.unwrap_or(usual.category),
+            mask: self.mask.unwrap_or(usual.mask),
+        }
+    }
+
     pub(crate) fn check(&self) -> Checked {
         self.motion.check()?;
         self.mass.map_or(Ok(()), |mass| positive("mass", mass))?;

@@ -1,0 +1,42 @@
+//! The randomness of an emitter's spread.
+
+use std::f32::consts::PI;
+
+use enginebay_api::{Rotation, Vec2};
+
+use crate::{Motion, Spread};
+
+/// Steele, Lea and Flood's SplitMix64. It is written out because a seed must mean the same in every version.
+#[derive(Clone, Debug)]
+pub(super) struct Scatter(pub u64);
+
+impl Scatter {
+    /// Evenly from `-range` to `range`.
+    fn within(&mut self, range: f32) -> f32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (((mixed ^ (mixed >> 31)) >> 40) as f32 / (1 << 23) as f32 - 1.0) * range
+    }
+
+    /// Always draws as many numbers, so that changing one part of a spread leaves the others as they were.
+    pub fn vary(&mut self, motion: Motion, spread: &Spread) -> Motion {
+        let ranges = [
+            spread.position.x,
+            spread.position.y,
+            spread.direction,
+            spread.speed,
+            spread.angle,
+            spread.spin,
+            PI,
+        ];
+        let [x, y, direction, speed, angle, spin, anywhere] = ranges.map(|range| self.within(range));
+        let way = motion.velocity.direction().unwrap_or_else(|| Rotation::new(anywhere).apply(Vec2::X));
+        Motion {
+            position: motion.position + Vec2::new(x, y),
+            angle: motion.angle + direction + angle,
+            velocity: Rotation::new(direction).apply(motion.velocity + way * speed),
+            spin: motion.spin + spin,
+        }
+    }
+}
