@@ -4,6 +4,8 @@
 //! stretches a light chain, by their ratio of masses. Stiffness grows with the square of the number of substeps.
 //! An island of very unequal bodies therefore gets more of them, if it is small enough for that to be cheap.
 
+use enginebay_api::JointKind;
+
 use crate::Builtin;
 use crate::body::Slot;
 use crate::forest::Forest;
@@ -26,11 +28,12 @@ struct Census {
 impl Census {
     const EMPTY: Census = Census { bodies: 0, lightest: f32::INFINITY, heaviest: 0.0 };
 
-    fn with(self, mass: f32) -> Census {
+    /// Counts a body of this mass, which can lay this `load` on others.
+    fn with(self, (mass, load): (f32, f32)) -> Census {
         Census {
             bodies: self.bodies + 1,
             lightest: self.lightest.min(mass),
-            heaviest: self.heaviest.max(mass),
+            heaviest: self.heaviest.max(load),
         }
     }
 
@@ -53,11 +56,28 @@ pub struct Effort {
 }
 
 impl Builtin {
+    /// A dynamic body's mass, and how much of it others may have to bear: none, if it is hinged or welded to
+    /// something fixed, as a drum or a mill wheel is.
+    #[inline]
+    fn weigh(&self, index: BodyIx) -> Option<(f32, f32)> {
+        let body = Some(&self.bodies.table[index]).filter(|body| body.is_dynamic())?;
+        let is_mounted = body.joints.iter().map(|&joint| &self.joints[joint]).any(|joint| {
+            matches!(joint.def.kind, JointKind::REVOLUTE | JointKind::WELD)
+                && joint.other(index).is_none_or(|other| !self.bodies.table[other].is_dynamic())
+        });
+        Some((body.properties.mass, if is_mounted { 0.0 } else { body.properties.mass }))
+    }
+
     /// Sorts the awake bodies by tier, and returns how many each tier has.
     pub(crate) fn share_effort(&mut self) -> [usize; TIERS] {
-        let mass = |&index: &BodyIx| Some(&self.bodies.table[index]).filter(|body| body.is_dynamic());
-        let mass = |index: &BodyIx| mass(index).map(|body| body.properties.mass);
-        if !self.bodies.awake.iter().filter_map(mass).fold(Census::EMPTY, Census::with).outgrows(0) {
+        if !self
+            .bodies
+            .awake
+            .iter()
+            .filter_map(|&index| self.weigh(index))
+            .fold(Census::EMPTY, Census::with)
+            .outgrows(0)
+        {
             return std::array::from_fn(|tier| if tier == 0 { self.bodies.awake.len() } else { 0 });
         }
 
@@ -66,9 +86,9 @@ impl Builtin {
         self.find_islands(&mut effort.forest, |_| true);
         effort.censuses.clear();
         effort.censuses.resize(self.bodies.awake.len() + 1, Census::EMPTY);
-        for (index, slot) in self.bodies.awake.iter().zip((1..).map(Slot)) {
+        for (&index, slot) in self.bodies.awake.iter().zip((1..).map(Slot)) {
             let census = &mut effort.censuses[effort.forest.root(slot).index()];
-            *census = mass(index).map_or(*census, |mass| census.with(mass));
+            *census = self.weigh(index).map_or(*census, |masses| census.with(masses));
         }
         for (index, slot) in self.bodies.awake.drain(..).zip((1..).map(Slot)) {
             effort.members[effort.censuses[effort.forest.root(slot).index()].tier()].push(index);
