@@ -13,10 +13,14 @@ pub const CHAIN_POINTS: usize = 100_000;
 pub const POLYGON_POINTS: usize = 10_000;
 /// In one body's `shapes`.
 pub const BODY_SHAPES: usize = 100_000;
-/// Keys in one entry's `parts`, or in its `joints`.
+/// Keys in one entry's `parts` or `joints`, and entries in an emitter's `overrides`.
 pub const OVERRIDES: usize = 10_000;
 /// Entries with a `scatter`, each of which looks at every body before it.
 pub const SCATTERS: usize = 200;
+/// Entries in one action's `do`.
+pub const LISTED_EFFECTS: usize = 10_000;
+/// Over all actions, once for each body or joint that is acted on.
+pub const EFFECTS: usize = 1_000_000;
 /// Characters. A generator copies a name for every body.
 pub const NAME_LENGTH: usize = 100;
 /// Ticks: three months at 120 Hz.

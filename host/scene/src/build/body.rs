@@ -3,9 +3,9 @@
 use enginebay_api::BodyKind;
 use enginebay_world::{BodySpec, Motion};
 
-use super::Doubts;
 use super::names::checked_name;
 use super::shape::{self, Material};
+use super::{Doubts, fluid};
 use crate::error::Built;
 use crate::format::{self, Pair};
 use crate::{Units, source};
@@ -58,7 +58,7 @@ pub fn stock(body: &mut format::Body, units: Units, doubts: &mut Doubts) -> Buil
         can_sleep: body.can_sleep.unwrap_or(usual.can_sleep),
         asleep: body.asleep.unwrap_or(usual.asleep),
         color: body.color.map(|color| color.0),
-        drag: usual.drag,
+        drag: body.drag.as_ref().map_or(usual.drag, |drag| fluid::drag(&drag.0, units)),
     };
     doubt_motion(&spec, doubts);
     let (kind, fixed_rotation) = (body.kind.map(|kind| kind.0), body.fixed_rotation);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use enginebay_api::{BodyId, JointId};
-use enginebay_world::World;
+use enginebay_world::{EmitterId, Serial, World};
 
 use super::names::Names;
 use crate::Units;
@@ -16,6 +16,8 @@ pub struct Draft<'w> {
     pub units: Units,
     pub bodies: Names<BodyId>,
     pub joints: Names<JointId>,
+    /// Each with its cap.
+    pub emitters: Names<(EmitterId, u32)>,
     next_group: u32,
     /// The groups from `FIRST_GROUP` up that the scene itself uses.
     taken_groups: HashSet<u32>,
@@ -30,9 +32,15 @@ impl<'w> Draft<'w> {
             next_group: FIRST_GROUP,
             bodies: Names::of("body", world.bodies().filter_map(|body| Some((body.name()?, body.id())))),
             joints: Names::of("joint", world.joints().filter_map(|it| Some((it.name()?, it.def().id)))),
+            emitters: Names::of("emitter", []),
             world,
             units,
         }
+    }
+
+    /// What outlasts the id of one of `bodies`.
+    pub fn serial(&self, id: BodyId) -> Serial {
+        self.world.body(id).expect("nothing is removed from a draft").serial()
     }
 
     /// A collision group that nothing else has.

@@ -1,9 +1,13 @@
 //! From the format's types to a world: defaults, units and names.
 
+mod action;
 mod assembly;
 mod body;
 mod chunks;
 mod draft;
+mod effect;
+mod emitter;
+mod fluid;
 mod joint;
 mod names;
 mod pattern;
@@ -15,7 +19,7 @@ mod tally;
 use std::path::Path;
 
 use enginebay_api::Vec2;
-use enginebay_world::{Bounds, Settings, World};
+use enginebay_world::{Settings, World};
 use serde_json::value::RawValue;
 
 use crate::error::{Built, Fault, require};
@@ -24,16 +28,37 @@ use crate::source::{self, Source};
 use crate::wording::{grouped, printable, shortened};
 use crate::{Scene, SceneError, Units, limits};
 use draft::Draft;
+use emitter::Emitter;
 use names::checked_name;
 use plan::Plan;
-use quantity::vector;
+use quantity::region;
 use tally::Tally;
+
+/// The texts of a scene's entries.
+#[derive(Default)]
+struct Lists<'e> {
+    /// Whether they are all of the scene, rather than an addition to it.
+    is_whole: bool,
+    bodies: &'e [&'e RawValue],
+    joints: &'e [&'e RawValue],
+    fluids: &'e [&'e RawValue],
+    emitters: &'e [&'e RawValue],
+    actions: &'e [&'e RawValue],
+}
 
 pub fn scene(source: &Source) -> Result<Scene, SceneError> {
     // A newer file may have keys that this version does not know, and its version is the better complaint.
     let file: format::Scene = source.parse().map_err(|error| newer_version(source).unwrap_or(error))?;
     let mut scene = empty_scene(&file, source.origin()).map_err(|fault| source.report(fault))?;
-    fill(source, &mut scene, entries(&file.bodies), entries(&file.joints))?;
+    let lists = Lists {
+        is_whole: true,
+        bodies: entries(&file.bodies),
+        joints: entries(&file.joints),
+        fluids: entries(&file.fluids),
+        emitters: entries(&file.emitters),
+        actions: entries(&file.actions),
+    };
+    fill(source, &mut scene, lists)?;
     // Last, since it changes every id.
     match &file.chunks {
         Some(Object(written)) => {
@@ -45,7 +70,11 @@ pub fn scene(source: &Source) -> Result<Scene, SceneError> {
 
 pub fn addition(source: &Source, scene: &mut Scene) -> Result<(), SceneError> {
     let file: format::Addition = source.parse()?;
-    fill(source, scene, entries(&file.bodies), entries(&file.joints))
+    fill(
+        source,
+        scene,
+        Lists { bodies: entries(&file.bodies), joints: entries(&file.joints), ..Lists::default() },
+    )
 }
 
 fn entries<'e, const MOST: usize>(list: &'e Entries<'e, MOST>) -> &'e [&'e RawValue] {
@@ -59,7 +88,7 @@ fn newer_version(source: &Source) -> Option<SceneError> {
     Some(source.report(Fault::new("version", problem)))
 }
 
-/// Everything but the bodies and joints.
+/// Everything but the lists and the chunks.
 fn empty_scene(file: &format::Scene, origin: &str) -> Built<Scene> {
     let units = file.units.as_ref().map_or(Ok(Units::default()), |Object(written)| units(written))?;
     let usual = Settings::default();
@@ -81,7 +110,7 @@ fn empty_scene(file: &format::Scene, origin: &str) -> Built<Scene> {
         description: printable(file.description.as_deref().unwrap_or_default()),
         world: World::new(settings)?,
         units,
-        camera: file.camera.as_ref().map(|Object(written)| camera(written, units)).transpose()?,
+        camera: region(&file.camera, units, "camera")?,
         steps: steps(file, settings.hz)?,
         warnings: Vec::new(),
     })
@@ -92,14 +121,6 @@ fn units(written: &format::Units) -> Built<Units> {
     let problem = "must be above zero, from a millionth to a million";
     require((1e-6..=1e6).contains(&pixels_per_metre), "units.pixels_per_metre", problem)?;
     Ok(Units { pixels_per_metre, y_down: written.y.is_some_and(|y| y.0 == Direction::Down) })
-}
-
-fn camera(written: &format::Camera, units: Units) -> Built<Bounds> {
-    let center = vector(written.center, units, "camera.center")?;
-    let half = vector(written.size, units, "camera.size")? / 2.0;
-    let view = Bounds { min: center - half, max: center + half };
-    require(view.min.x < view.max.x && view.min.y < view.max.y, "camera.size", "must be above zero")?;
-    Ok(view)
 }
 
 fn steps(file: &format::Scene, hz: f64) -> Built<Option<u64>> {
@@ -115,14 +136,9 @@ fn steps(file: &format::Scene, hz: f64) -> Built<Option<u64>> {
     Ok(Some(steps))
 }
 
-fn fill(
-    source: &Source,
-    scene: &mut Scene,
-    bodies: &[&RawValue],
-    joints: &[&RawValue],
-) -> Result<(), SceneError> {
+fn fill(source: &Source, scene: &mut Scene, lists: Lists) -> Result<(), SceneError> {
     let mut doubts = Doubts::default();
-    populate(scene, bodies, joints, &mut doubts).map_err(|fault| source.report(fault))?;
+    populate(scene, lists, &mut doubts).map_err(|fault| source.report(fault))?;
 
     let unshown = doubts.count - doubts.first.len();
     scene.warnings.extend(doubts.first.into_iter().map(|doubt| source.report(doubt).to_string()));
@@ -133,27 +149,44 @@ fn fill(
     Ok(())
 }
 
-fn populate(scene: &mut Scene, bodies: &[&RawValue], joints: &[&RawValue], doubts: &mut Doubts) -> Built {
-    let units = scene.units;
-    // Everything is read, and its sum held to the limits, before any generator runs.
-    let mut tally = Tally::of(&scene.world);
-    tally.add(Tally { joints: joints.len() as u64, ..Tally::default() }, "joints")?;
-    let plans = doubts.each("bodies", bodies, |entry, doubts| {
-        let plan = Plan::new(body::parse(entry)?, units, doubts)?;
-        tally.add(plan.tally(), plan.generator())?;
-        Ok(plan)
+fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built {
+    let Scene { ref mut world, units, .. } = *scene;
+    doubts.each("fluids", lists.fluids, |entry, _| {
+        Ok(world.add_fluid(&fluid::spec(source::parse(entry.get())?, units)?)?)
     })?;
 
-    let mut draft = Draft::new(&mut scene.world, units, plans.iter().flat_map(Plan::groups));
-    for (index, plan) in plans.into_iter().enumerate() {
-        plan.add_to(&mut draft).map_err(|fault| fault.within("bodies", index))?;
-    }
-    doubts.each("joints", joints, |entry, doubts| {
-        let spec = joint::spec(source::parse(entry)?, units, &draft.bodies, doubts)?;
+    // All that makes bodies is read, and its sum held to the limits, before any of it runs.
+    let mut tally = Tally::of(world);
+    tally.add(Tally { joints: lists.joints.len() as u64, ..Tally::default() }, "joints")?;
+    let is_dry = lists.is_whole && lists.fluids.is_empty();
+    let plans = doubts.each("bodies", lists.bodies, |entry, doubts| {
+        let entry = body::parse(entry.get())?;
+        doubts.note_if(is_dry && entry.drag.is_some(), "drag", fluid::DRY);
+        let plan = Plan::new(entry, units, doubts)?;
+        tally.add(plan.tally(), plan.generator()).map(|()| plan)
+    })?;
+    let emitters = doubts.each("emitters", lists.emitters, |entry, doubts| {
+        let entry: format::Emitter = source::parse(entry.get())?;
+        doubts.note_if(is_dry && entry.body.0.drag.is_some(), "body.drag", fluid::DRY);
+        let emitter = Emitter::new(entry, units, !lists.actions.is_empty(), doubts)?;
+        tally.add(emitter.tally(), "cap").map(|()| emitter)
+    })?;
+    let actions = doubts
+        .each("actions", lists.actions, |entry, _| source::parse(entry.get()).map(action::Written::new))?;
+
+    let groups = (plans.iter().flat_map(Plan::groups))
+        .chain(emitters.iter().flat_map(Emitter::groups))
+        .chain(actions.iter().flat_map(action::Written::groups));
+    let mut draft = Draft::new(world, units, groups);
+    doubts.each("bodies", plans, |plan, _| plan.add_to(&mut draft))?;
+    doubts.each("joints", lists.joints, |entry, doubts| {
+        let spec = joint::spec(source::parse(entry.get())?, units, &draft.bodies, doubts)?;
         let id = draft.world.add_joint(&spec)?;
         joint::doubt_placing(draft.world, id, doubts);
         draft.joints.claim(spec.name, id)
     })?;
+    doubts.each("emitters", emitters, |emitter, _| emitter.add_to(&mut draft))?;
+    doubts.each("actions", actions, |action, doubts| action.add_to(&mut draft, &mut tally, doubts))?;
     Ok(())
 }
 
@@ -172,29 +205,29 @@ impl Doubts {
         }
     }
 
-    /// Reads one entry of a list, and gives its place to its doubts and to its fault.
-    fn within<T>(
+    /// Reads something, and gives its doubts and its fault their `place`.
+    fn placed<T>(
         &mut self,
-        list: &str,
-        index: usize,
+        place: impl Fn(Fault) -> Fault,
         read: impl FnOnce(&mut Doubts) -> Built<T>,
     ) -> Built<T> {
         let before = self.first.len();
         let result = read(self);
         for doubt in &mut self.first[before..] {
-            *doubt = doubt.clone().within(list, index);
+            *doubt = place(doubt.clone());
         }
-        result.map_err(|fault| fault.within(list, index))
+        result.map_err(place)
     }
 
-    /// Reads every entry of a list from its text.
-    fn each<T>(
+    /// Reads each entry of the list with this key.
+    fn each<E, T>(
         &mut self,
         list: &str,
-        entries: &[&RawValue],
-        mut read: impl FnMut(&str, &mut Doubts) -> Built<T>,
+        entries: impl IntoIterator<Item = E>,
+        mut read: impl FnMut(E, &mut Doubts) -> Built<T>,
     ) -> Built<Vec<T>> {
-        let numbered = entries.iter().enumerate();
-        numbered.map(|(index, entry)| self.within(list, index, |doubts| read(entry.get(), doubts))).collect()
+        let read_one =
+            |(index, entry)| self.placed(|fault| fault.within(list, index), |doubts| read(entry, doubts));
+        entries.into_iter().enumerate().map(read_one).collect()
     }
 }

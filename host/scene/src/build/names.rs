@@ -1,5 +1,6 @@
 //! The names of bodies and joints.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
@@ -15,14 +16,21 @@ pub struct Names<Id> {
     /// What messages call one of them.
     noun: &'static str,
     ids: HashMap<String, Id>,
+    /// In the order of the alphabet, made when a family is first asked for.
+    sorted: OnceCell<Vec<(String, Id)>>,
 }
 
 impl<Id: Copy> Names<Id> {
     pub fn of<'n>(noun: &'static str, present: impl IntoIterator<Item = (&'n str, Id)>) -> Self {
-        Names { noun, ids: present.into_iter().map(|(name, id)| (name.to_owned(), id)).collect() }
+        Names {
+            noun,
+            ids: present.into_iter().map(|(name, id)| (name.to_owned(), id)).collect(),
+            sorted: OnceCell::new(),
+        }
     }
 
     pub fn claim(&mut self, name: Option<String>, id: Id) -> Built {
+        self.sorted.take();
         match name.map(|name| self.ids.entry(name)) {
             Some(Entry::Occupied(taken)) => {
                 let problem = format!("duplicate name: an earlier entry is called \"{}\"", taken.key());
@@ -32,6 +40,33 @@ impl<Id: Copy> Names<Id> {
             None => {}
         }
         Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<Id> {
+        self.ids.get(&printable(name)).copied()
+    }
+
+    /// The one with this name, or else all whose names go on from it after a dot.
+    pub fn family(&self, name: &str, field: &str) -> Built<Vec<Id>> {
+        if let Some(id) = self.get(name) {
+            return Ok(vec![id]);
+        }
+        let sorted = self.sorted.get_or_init(|| {
+            let mut all: Vec<_> = self.ids.iter().map(|(name, &id)| (name.clone(), id)).collect();
+            all.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            all
+        });
+        let stem = printable(name) + ".";
+        let from_stem = sorted[sorted.partition_point(|(name, _)| *name < stem)..].iter();
+        let family: Vec<_> =
+            from_stem.map_while(|(name, id)| name.starts_with(&stem).then_some(*id)).collect();
+        if family.is_empty() {
+            let names = sorted
+                .iter()
+                .flat_map(|(name, _)| name.rsplit_once('.').map(|it| it.0).into_iter().chain([&**name]));
+            return Err(Fault::new(field, unknown(self.noun, &printable(name), names, "")));
+        }
+        Ok(family)
     }
 
     /// `advice` ends the message if no name is close.

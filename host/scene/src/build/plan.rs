@@ -55,6 +55,16 @@ impl Plan {
         Ok(Plan { body: stock.spec, generators: Some(Box::new(generators)) })
     }
 
+    /// The body, unless the entry has a generator.
+    pub fn into_single(self) -> Built<BodySpec> {
+        require(
+            self.generators.is_none(),
+            self.generator(),
+            "cannot be used here, where one body is wanted",
+        )?;
+        Ok(self.body)
+    }
+
     /// The collision groups that are written in it.
     pub fn groups(&self) -> impl Iterator<Item = u32> {
         let of_shapes = self.body.shapes.iter().map(|shape| shape.def.surface.group);

@@ -1,11 +1,11 @@
 //! Numbers of the file in SI, each refused by its field's name if a world could not use it.
 
 use enginebay_api::Vec2;
-use enginebay_world::MAX_MAGNITUDE;
+use enginebay_world::{Bounds, MAX_MAGNITUDE};
 
 use crate::Units;
-use crate::error::{Built, require};
-use crate::format::Pair;
+use crate::error::{Built, Fault, require};
+use crate::format::{Object, Pair, Region};
 
 /// Metres, or metres a second.
 pub fn length(written: f64, units: Units, field: &str) -> Built<f32> {
@@ -28,6 +28,17 @@ pub fn size(written: Option<f64>, usual: f32, units: Units, field: &str) -> Buil
 pub fn area(written: Pair, units: Units, field: &str) -> Built<Vec2> {
     let size = vector(written, units, field)?;
     require(size.x > 0.0 && size.y > 0.0, field, "must be above zero").map(|()| size)
+}
+
+pub fn region(written: &Option<Object<Region>>, units: Units, field: &str) -> Built<Option<Bounds>> {
+    let read = |Object(written): &Object<Region>| {
+        let (center, half) =
+            (vector(written.center, units, "center")?, vector(written.size, units, "size")? / 2.0);
+        let bounds = Bounds { min: center - half, max: center + half };
+        require(bounds.min.x < bounds.max.x && bounds.min.y < bounds.max.y, "size", "must be above zero")?;
+        Ok(bounds)
+    };
+    written.as_ref().map(read).transpose().map_err(|fault: Fault| fault.under(field))
 }
 
 /// A number of zero or more that no unit of the file affects, or else the usual one.

@@ -41,7 +41,7 @@ pub fn all(
     let mut all = Vec::new();
     for (index, Object(shape)) in listed.unwrap_or_default().iter().enumerate() {
         let read = |doubts: &mut Doubts| pieces(shape, material.overridden(shape)?, units, doubts);
-        all.extend(doubts.within("shapes", index, read)?);
+        all.extend(doubts.placed(|fault| fault.within("shapes", index), read)?);
         if all.len() > limits::SHAPES {
             let problem = format!("has more pieces than the limit of {}", grouped(limits::SHAPES));
             return Err(Fault::new("shapes", problem));

@@ -1,6 +1,6 @@
 //! Counting what a scene asks for, before any of it is made.
 
-use enginebay_world::{BodySpec, World};
+use enginebay_world::{BodySpec, MAX_POOLED, World};
 
 use crate::error::{Built, Fault};
 use crate::limits;
@@ -13,6 +13,9 @@ pub struct Tally {
     pub shapes: u64,
     pub joints: u64,
     pub scatters: u64,
+    /// The shapes that emitters may come to hold.
+    pub pooled: u64,
+    pub effects: u64,
 }
 
 impl Tally {
@@ -22,7 +25,7 @@ impl Tally {
             bodies: world.body_count() as u64,
             shapes,
             joints: world.joints().count() as u64,
-            scatters: 0,
+            ..Tally::default()
         }
     }
 
@@ -43,6 +46,8 @@ impl Tally {
             (&mut self.shapes, more.shapes, limits::SHAPES, "shapes"),
             (&mut self.joints, more.joints, limits::JOINTS, "joints"),
             (&mut self.scatters, more.scatters, limits::SCATTERS, "scatters"),
+            (&mut self.pooled, more.pooled, MAX_POOLED as usize, "pooled shapes"),
+            (&mut self.effects, more.effects, limits::EFFECTS, "effects"),
         ] {
             *sum = sum.saturating_add(more);
             if *sum > limit as u64 {

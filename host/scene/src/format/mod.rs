@@ -1,11 +1,40 @@
 //! The format, as it is written: in the file's units, with every default still to be filled in.
 
+/// Declares a struct of optional fields, and a second that has the same ones inline after its own. serde's `flatten`
+/// would buffer every entry, and lose the place of a mistake.
+macro_rules! inlining {
+    (
+        $(#[$doc:meta])* $Inner:ident, taken by $take:ident { $($field:ident $(as $key:literal)?: $Field:ty,)* }
+        $Outer:ident { $($own:tt)* }
+    ) => {
+        $(#[$doc])*
+        #[derive(Deserialize)]
+        pub struct $Inner {
+            $($(#[serde(rename = $key)])? pub $field: Option<$Field>,)*
+        }
+
+        #[derive(Deserialize)]
+        pub struct $Outer {
+            $($own)*
+            $($(#[serde(rename = $key)])? $field: Option<$Field>,)*
+        }
+
+        impl $Outer {
+            /// Moves the inline fields out.
+            pub fn $take(&mut self) -> $Inner {
+                $Inner { $($field: self.$field.take(),)* }
+            }
+        }
+    };
+}
+
 mod generator;
 mod object;
 mod system;
 mod value;
 
 use enginebay_api::{BodyKind, JointKind};
+use enginebay_world::{MAX_ACTIONS, MAX_EMITTERS, MAX_FLUIDS};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -21,7 +50,7 @@ use crate::limits;
 pub const VERSION: i64 = 1;
 
 pub type Pair = Two<f64>;
-/// Bodies and joints stay text until their turn comes, so a large file is never held twice over.
+/// Entries stay text until their turn comes, so a large file is never held twice over.
 pub type Entries<'t, const MOST: usize> = Option<List<&'t RawValue, MOST>>;
 
 #[derive(Deserialize)]
@@ -40,7 +69,7 @@ pub struct Scene<'t> {
     pub sleep: Option<bool>,
     pub continuous: Option<bool>,
     pub bounce_threshold: Option<f64>,
-    pub camera: Option<Object<Camera>>,
+    pub camera: Option<Object<Region>>,
     pub steps: Option<Whole<0, { limits::STEPS as i64 }>>,
     pub seconds: Option<f64>,
     pub chunks: Option<Object<Chunks>>,
@@ -48,6 +77,12 @@ pub struct Scene<'t> {
     pub bodies: Entries<'t, { limits::BODIES }>,
     #[serde(borrow)]
     pub joints: Entries<'t, { limits::JOINTS }>,
+    #[serde(borrow)]
+    pub fluids: Entries<'t, MAX_FLUIDS>,
+    #[serde(borrow)]
+    pub emitters: Entries<'t, MAX_EMITTERS>,
+    #[serde(borrow)]
+    pub actions: Entries<'t, MAX_ACTIONS>,
 }
 
 /// What can be added to a scene that is already running.
@@ -71,38 +106,16 @@ pub enum Direction {
     Down,
 }
 
+/// A rectangle along the axes.
 #[derive(Deserialize)]
-pub struct Camera {
+pub struct Region {
     pub center: Pair,
     pub size: Pair,
 }
 
-/// Declares `Shape`, and a body that has the same fields inline. serde's `flatten` would buffer every body, and
-/// lose the place of a mistake.
-macro_rules! shape_and_body {
-    (shape { $($field:ident $(as $key:literal)?: $Field:ty,)* } body { $($own:tt)* }) => {
-        #[derive(Deserialize)]
-        pub struct Shape {
-            $($(#[serde(rename = $key)])? pub $field: Option<$Field>,)*
-        }
-
-        #[derive(Deserialize)]
-        pub struct Body {
-            $($own)*
-            $($(#[serde(rename = $key)])? $field: Option<$Field>,)*
-        }
-
-        impl Body {
-            /// Moves the inline fields out, as a shape.
-            pub fn take_shape(&mut self) -> Shape {
-                Shape { $($field: self.$field.take(),)* }
-            }
-        }
-    };
-}
-
-shape_and_body! {
-    shape {
+inlining! {
+    /// One outline, and what it is made of.
+    Shape, taken by take_shape {
         circle: f64,
         rectangle as "box": Pair,
         polygon: List<Pair, { limits::POLYGON_POINTS }>,
@@ -121,7 +134,7 @@ shape_and_body! {
         category: Bits,
         mask: Bits,
     }
-    body {
+    Body {
         pub name: Option<String>,
         pub kind: Option<Keyword<BodyKind>>,
         pub position: Option<Pair>,
@@ -139,6 +152,7 @@ shape_and_body! {
         pub asleep: Option<bool>,
         pub can_sleep: Option<bool>,
         pub color: Option<Hex>,
+        pub drag: Option<Object<Drag>>,
         pub grid: Option<Object<Grid>>,
         pub pyramid: Option<Object<Pyramid>>,
         pub stack: Option<Object<Stack>>,
@@ -156,38 +170,9 @@ shape_and_body! {
     }
 }
 
-/// Declares `Tuning`, and a joint that has the same fields inline.
-macro_rules! tuning_and_joint {
-    (tuning { $($field:ident: $Field:ty,)* } joint { $($own:tt)* }) => {
-        /// What can be said of a joint without saying where it is.
-        #[derive(Deserialize)]
-        pub struct Tuning {
-            $(pub $field: Option<$Field>,)*
-        }
-
-        impl Tuning {
-            pub fn gives(&self, key: &str) -> bool {
-                $((key == stringify!($field) && self.$field.is_some()))||*
-            }
-        }
-
-        #[derive(Deserialize)]
-        pub struct Joint {
-            $($own)*
-            $($field: Option<$Field>,)*
-        }
-
-        impl Joint {
-            /// Moves the inline fields out.
-            pub fn take_tuning(&mut self) -> Tuning {
-                Tuning { $($field: self.$field.take(),)* }
-            }
-        }
-    };
-}
-
-tuning_and_joint! {
-    tuning {
+inlining! {
+    /// What can be said of a joint without saying where it is.
+    Tuning, taken by take_tuning {
         limits: Pair,
         spring: Object<Spring>,
         motor: Object<Motor>,
@@ -195,7 +180,7 @@ tuning_and_joint! {
         break_force: f64,
         break_torque: f64,
     }
-    joint {
+    Joint {
         pub name: Option<String>,
         pub kind: Keyword<JointKind>,
         pub a: Option<String>,

@@ -32,6 +32,11 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("planks", "links"),
     ("count", "links"),
     ("area", "size"),
+    ("time", "at"),
+    ("force", "push"),
+    ("impulse", "push"),
+    ("destroy", "remove"),
+    ("flow", "current"),
 ];
 
 /// A struct whose keys may have any letter case. An unknown key is refused with a suggestion, and so is one that

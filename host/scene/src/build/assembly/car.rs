@@ -69,7 +69,7 @@ impl Car {
 
 impl Assembly for Car {
     fn tally(&self) -> Tally {
-        Tally { bodies: 3, shapes: self.chassis.shapes.len() as u64 + 2, joints: 2, scatters: 0 }
+        Tally { bodies: 3, shapes: self.chassis.shapes.len() as u64 + 2, joints: 2, ..Tally::default() }
     }
 
     fn part(&self, index: usize) -> Part<'_> {

@@ -71,7 +71,14 @@ impl Overrides {
     }
 
     pub(super) fn blame_joint(&self, name: &str, invalid: &Invalid) -> Option<Fault> {
-        self.joints.blame(name, invalid, Tuning::gives)
+        self.joints.blame(name, invalid, |tuning, field| match field {
+            "limits" => tuning.limits.is_some(),
+            "spring" => tuning.spring.is_some(),
+            "motor" => tuning.motor.is_some(),
+            "break_force" => tuning.break_force.is_some(),
+            "break_torque" => tuning.break_torque.is_some(),
+            _ => false,
+        })
     }
 
     /// Once a whole copy has been made, refuses a key that named nothing in it.

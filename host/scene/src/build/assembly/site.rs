@@ -108,6 +108,7 @@ impl<'s, 'w> Site<'s, 'w> {
             spin: motion.spin,
         };
         spec.center = spec.center.map(|center| center * scale);
+        spec.drag.point = spec.drag.point.map(|point| point * scale);
         spec.mass = spec.mass.map(|mass| mass * scale.powi(2));
         spec.inertia = spec.inertia.map(|inertia| inertia * scale.powi(4));
         for shape in spec.shapes.iter_mut().map(|shape| &mut shape.def) {

@@ -1,0 +1,177 @@
+//! What an action does.
+
+use enginebay_api::{JointKind, Vec2};
+use enginebay_world::{Effect, Joint, KeyPhase, MotionChange, Overrides, Target, Thrust, Trigger};
+
+use super::draft::Draft;
+use super::joint::motor_speed;
+use super::quantity::{amount, bounded, vector};
+use super::tally::Tally;
+use super::{Doubts, emitter};
+use crate::error::{Built, Fault, require};
+use crate::format::{Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn};
+use crate::wording::grouped;
+
+/// In an action on an event, the body that was its `b`, unless a body has this name.
+const OTHER: &str = "other";
+
+/// Gathers one action's effects, one for each body or joint that is named.
+pub struct Reader<'r, 'w> {
+    pub draft: &'r Draft<'w>,
+    pub tally: &'r mut Tally,
+    pub when: Trigger,
+    pub effects: Vec<Effect>,
+}
+
+impl Reader<'_, '_> {
+    pub fn read(&mut self, written: &Effects, doubts: &mut Doubts) -> Built {
+        if let Some(Object(push)) = &written.push {
+            doubts.placed(|fault| fault.under("push"), |doubts| self.push(push, doubts))?;
+        }
+        if let Some(Object(relocate)) = &written.relocate {
+            self.relocate(relocate).map_err(|fault| fault.under("move"))?;
+        }
+        if let Some(Object(spawn)) = &written.spawn {
+            self.spawn(spawn).map_err(|fault| fault.under("spawn"))?;
+        }
+        if let Some(bodies) = &written.remove {
+            self.on_bodies(bodies, "remove", |body| Effect::Remove { body })?;
+        }
+        if let Some(gravity) = written.gravity {
+            self.add(Effect::Gravity(vector(gravity, self.draft.units, "gravity")?), "gravity")?;
+        }
+        if let Some(Object(drive)) = &written.motor {
+            self.drive(drive).map_err(|fault| fault.under("motor"))?;
+        }
+        if let Some(joints) = &written.release {
+            self.on_joints(joints, "release", |joint| Ok(Effect::Release { joint: joint.serial() }))?;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, push: &Push, doubts: &mut Doubts) -> Built {
+        let point = push.point.map(|point| vector(point, self.draft.units, "point")).transpose()?;
+        let thrust = |linear: Option<Pair>, angular: Option<f64>, fields: [&str; 2]| -> Built<_> {
+            let [x, y] = linear.unwrap_or_default().0.map(|it| it as f32);
+            let thrust = Thrust {
+                linear: Vec2::new(x, y),
+                angular: angular.unwrap_or(0.0) as f32,
+                local: push.local == Some(true),
+                point,
+            };
+            require(thrust.linear.is_finite(), fields[0], "must be finite")?;
+            require(thrust.angular.is_finite(), fields[1], "must be finite")?;
+            Ok((linear.is_some() || angular.is_some()).then_some(thrust))
+        };
+        let force = thrust(push.force, push.torque, ["force", "torque"])?;
+        let impulse = thrust(push.impulse, push.angular_impulse, ["impulse", "angular_impulse"])?;
+        require(
+            force.or(impulse).is_some(),
+            "",
+            "needs a `force`, `torque`, `impulse` or `angular_impulse`",
+        )?;
+
+        let lasts = matches!(
+            self.when,
+            Trigger::Key { phase: KeyPhase::Held, .. }
+                | Trigger::Time { until: Some(_), .. }
+                | Trigger::Time { every: Some(_), .. }
+        );
+        let problem =
+            "gives a force for only one tick; use an `impulse`, or keep it up with `until` or `key_held`";
+        doubts.note_if(force.is_some() && !lasts, "", problem);
+        if let Some(thrust) = force {
+            self.on_bodies(&push.body, "body", |body| Effect::Force { body, thrust })?;
+        }
+        impulse.map_or(Ok(()), |thrust| {
+            self.on_bodies(&push.body, "body", |body| Effect::Impulse { body, thrust })
+        })
+    }
+
+    fn relocate(&mut self, written: &Move) -> Built {
+        let to = emitter::motion(
+            [written.position, written.velocity],
+            [written.angle, written.spin],
+            self.draft.units,
+        )?;
+        require(to != MotionChange::default(), "", "needs a `position`, `angle`, `velocity` or `spin`")?;
+        let before = self.effects.len();
+        self.on_bodies(&written.body, "body", |body| Effect::Move { body, to })?;
+        let is_clear = to.position.is_none() || self.effects.len() == before + 1;
+        require(is_clear, "position", "would put several bodies in the same place; name only one")
+    }
+
+    fn spawn(&mut self, written: &Spawn) -> Built {
+        let (emitter, cap) = self.draft.emitters.find(&written.emitter, "emitter", "")?;
+        let count = written.count.map_or(1, |count| count.0 as u32);
+        require(count <= cap, "count", &format!("is above the emitter's `cap` of {}", grouped(cap)))?;
+        let overrides = match &written.overrides {
+            Some(Object(it)) => {
+                emitter::overrides(it, self.draft.units).map_err(|fault| fault.under("overrides"))?
+            }
+            None => Overrides::default(),
+        };
+        self.add(Effect::Spawn { emitter, count, overrides }, "")
+    }
+
+    fn drive(&mut self, written: &Drive) -> Built {
+        let units = self.draft.units;
+        let max_force = written.max_force.map(|it| amount(Some(it), 0.0, "max_force")).transpose()?;
+        self.on_joints(&written.joint, "joint", |joint| {
+            let def = joint.def();
+            require(def.kind != JointKind::WELD, "joint", "is a weld, which has no motor")?;
+            let problem = "is needed, as the joint has no motor of its own";
+            require(max_force.is_some() || def.motor.enabled.is_on(), "max_force", problem)?;
+            let speed = bounded(motor_speed(def.kind, written.speed.unwrap_or(0.0), units), "speed")?;
+            Ok(Effect::Motor { joint: joint.serial(), speed, max_force })
+        })
+    }
+
+    fn on_bodies(&mut self, bodies: &Selection, field: &str, effect: impl Fn(Target) -> Effect) -> Built {
+        let (draft, is_on_event) = (self.draft, matches!(self.when, Trigger::Event { .. }));
+        for name in names(bodies, field)? {
+            if name.eq_ignore_ascii_case(OTHER) && draft.bodies.get(name).is_none() {
+                require(is_on_event, field, "can be \"other\" only in an action on an `event`")?;
+                self.add(effect(Target::Other), field)?;
+            } else if draft.emitters.get(name).is_some() {
+                let problem =
+                    "names an emitter; to reach a spawn, make the emitter an event's `b` and write \"other\"";
+                return Err(Fault::new(field, problem));
+            } else {
+                let family = draft.bodies.family(name, field)?;
+                family
+                    .into_iter()
+                    .try_for_each(|id| self.add(effect(Target::Body(draft.serial(id))), field))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn on_joints(
+        &mut self,
+        joints: &Selection,
+        field: &str,
+        effect: impl Fn(&Joint) -> Built<Effect>,
+    ) -> Built {
+        let draft = self.draft;
+        for name in names(joints, field)? {
+            let mut family =
+                draft.joints.family(name, field)?.into_iter().filter_map(|id| draft.world.joint(id));
+            family.try_for_each(|joint| self.add(effect(joint)?, field))?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, effect: Effect, field: &str) -> Built {
+        self.tally.add(Tally { effects: 1, ..Tally::default() }, field)?;
+        self.effects.push(effect);
+        Ok(())
+    }
+}
+
+fn names<'s>(selection: &'s Selection, field: &str) -> Built<&'s [String]> {
+    match selection {
+        NameOr::Name(name) => Ok(std::slice::from_ref(name)),
+        NameOr::Other(list) => require(!list.0.is_empty(), field, "is an empty list").map(|()| &list.0[..]),
+    }
+}

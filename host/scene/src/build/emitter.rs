@@ -1,0 +1,130 @@
+//! One entry of `emitters`.
+
+use enginebay_world::{EmitterSpec, Invalid, MotionChange, Overrides, Spread};
+
+use super::Doubts;
+use super::draft::Draft;
+use super::names::checked_name;
+use super::plan::Plan;
+use super::quantity::{amount, bounded, region, vector};
+use super::tally::Tally;
+use crate::Units;
+use crate::error::{Built, Fault, require};
+use crate::format::{self, Bits, Object, Pair};
+
+/// An emitter, read and counted but not yet made.
+pub struct Emitter {
+    spec: EmitterSpec,
+    /// The name of its carrier.
+    on: Option<String>,
+}
+
+impl Emitter {
+    pub fn new(
+        written: format::Emitter,
+        units: Units,
+        has_actions: bool,
+        doubts: &mut Doubts,
+    ) -> Built<Emitter> {
+        let Object(body) = written.body;
+        require(body.name.is_none(), "body.name", "belongs to the emitter, whose spawns all share it")?;
+        let mut body =
+            doubts.placed(|it| it.under("body"), |doubts| Plan::new(body, units, doubts)?.into_single())?;
+        body.name = written.name.as_deref().map(checked_name).transpose()?;
+        let is_idle = written.rate.is_none() && !(has_actions && body.name.is_some());
+        doubts.note_if(
+            is_idle,
+            "",
+            "spawns nothing: give it a `rate`, or a `name` and an action that spawns",
+        );
+
+        let usual = EmitterSpec::default();
+        let spread = written.spread.map(|Object(spread)| spread).unwrap_or_default();
+        let angle = |written: Option<f64>| units.angle_to_si(written.unwrap_or(0.0));
+        let listed = written.overrides.iter().flat_map(|list| &list.0);
+        let prewarm = written.prewarm.map_or(usual.prewarm, |count| count.0 as u32);
+        let spec = EmitterSpec {
+            body,
+            on: None,
+            rate: written.rate.unwrap_or(usual.rate),
+            start: written.start.unwrap_or(usual.start),
+            stop: written.stop,
+            spread: Spread {
+                position: units.vector_to_si(spread.position.unwrap_or_default().0),
+                direction: angle(spread.direction),
+                speed: units.length_to_si(spread.speed.unwrap_or(0.0)),
+                angle: angle(spread.angle),
+                spin: angle(spread.spin),
+            },
+            seed: written.seed.map_or(usual.seed, |seed| seed.0 as u64),
+            overrides: doubts.each("overrides", listed, |Object(it), _| overrides(it, units))?,
+            lifetime: written.lifetime,
+            release_on_contact: written.release_on_contact.unwrap_or(usual.release_on_contact),
+            region: region(&written.region, units, "region")?,
+            prewarm,
+            cap: written.cap.map_or(usual.cap.max(prewarm), |count| count.0 as u32),
+        };
+        Ok(Emitter { spec, on: written.on })
+    }
+
+    /// With its pool full.
+    pub fn tally(&self) -> Tally {
+        let full = Tally::one(&self.spec.body).times(self.spec.cap.into());
+        Tally { pooled: full.shapes.max(full.bodies), ..full }
+    }
+
+    /// The collision groups that are written in it.
+    pub fn groups(&self) -> impl Iterator<Item = u32> {
+        let of_shapes = self.spec.body.shapes.iter().map(|shape| shape.def.surface.group);
+        of_shapes.chain(self.spec.overrides.iter().filter_map(|overrides| overrides.group))
+    }
+
+    pub fn add_to(self, draft: &mut Draft) -> Built {
+        let Emitter { mut spec, on } = self;
+        spec.on = on.map(|name| draft.bodies.find(&name, "on", "").map(|id| draft.serial(id))).transpose()?;
+        // An event may name either, so the two share one set of names.
+        let is_free = spec.body.name.as_ref().is_none_or(|name| draft.bodies.get(name).is_none());
+        require(is_free, "name", "duplicate name: a body has it too")?;
+        let id = draft.world.add_emitter(&spec).map_err(blame)?;
+        draft.emitters.claim(spec.body.name, (id, spec.cap))
+    }
+}
+
+/// The world names a field without saying whether it is the emitter's or its body's.
+fn blame(invalid: Invalid) -> Fault {
+    let own = ["rate", "start", "stop", "spread", "lifetime", "prewarm", "cap"];
+    let is_own = own.iter().any(|field| invalid.field.starts_with(field));
+    if is_own { invalid.into() } else { Fault::from(invalid).under("body") }
+}
+
+pub fn overrides(written: &format::Overrides, units: Units) -> Built<Overrides> {
+    let some_amount =
+        |written: Option<f64>, field| written.map(|it| amount(Some(it), 0.0, field)).transpose();
+    let bits = |written: Option<Bits>| written.map(|bits| bits.0 as u32);
+    let mass = written.mass.map(|mass| mass as f32);
+    require(mass.is_none_or(|it| it.is_normal() && it > 0.0), "mass", "must be a finite number above zero")?;
+    Ok(Overrides {
+        motion: motion([written.position, written.velocity], [written.angle, written.spin], units)?,
+        color: written.color.map(|color| color.0),
+        mass,
+        gravity_scale: written.gravity_scale.map(|it| bounded(it as f32, "gravity_scale")).transpose()?,
+        friction: some_amount(written.friction, "friction")?,
+        restitution: some_amount(written.restitution, "restitution")?,
+        group: bits(written.group),
+        category: bits(written.category),
+        mask: bits(written.mask),
+    })
+}
+
+pub fn motion(
+    [position, velocity]: [Option<Pair>; 2],
+    [angle, spin]: [Option<f64>; 2],
+    units: Units,
+) -> Built<MotionChange> {
+    Ok(MotionChange {
+        position: position.map(|it| vector(it, units, "position")).transpose()?,
+        velocity: velocity.map(|it| vector(it, units, "velocity")).transpose()?,
+        angle: angle.map(|it| bounded(units.angle_to_si(it), "angle")).transpose()?,
+        spin: spin.map(|it| bounded(units.angle_to_si(it), "spin")).transpose()?,
+    })
+}

@@ -1,0 +1,37 @@
+//! One entry of `fluids`, and a body's `drag`.
+
+use enginebay_world::{Drag, FluidSpec};
+
+use super::quantity::region;
+use crate::error::Built;
+use crate::{Units, format};
+
+pub const DRY: &str =
+    "has no effect in a scene without `fluids`; for air everywhere, add one with no `region`";
+
+pub fn spec(written: format::Fluid, units: Units) -> Built<FluidSpec> {
+    Ok(FluidSpec {
+        region: region(&written.region, units, "region")?,
+        density: written.density.map_or(FluidSpec::default().density, |density| density as f32),
+        current: units.vector_to_si(written.current.unwrap_or_default().0),
+        color: written.color.map(|color| color.0),
+    })
+}
+
+pub fn drag(written: &format::Drag, units: Units) -> Drag {
+    let number = |written: Option<f64>| written.map(|it| it as f32);
+    // Whoever gives a coefficient of their own expects the force that it describes, and no other on top.
+    let usual = if written.k.or(written.forward).or(written.lateral).is_some() {
+        Drag::default()
+    } else {
+        Drag::BLUNT
+    };
+    Drag {
+        cd: number(written.cd).unwrap_or(usual.cd),
+        k: number(written.k).unwrap_or(usual.k),
+        forward: number(written.forward).unwrap_or(usual.forward),
+        lateral: number(written.lateral).unwrap_or(usual.lateral),
+        angular: number(written.angular),
+        point: written.point.map(|point| units.vector_to_si(point.0)),
+    }
+}
