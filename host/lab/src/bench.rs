@@ -4,6 +4,7 @@
 //! order. Only figures from one call can be compared.
 
 use std::num::NonZero;
+use std::time::Instant;
 
 use enginebay_world::World;
 
@@ -28,6 +29,8 @@ pub struct Plan<'a> {
 pub struct Measurement {
     /// Over the ticks of all rounds.
     pub timing: Timing,
+    /// What the rest of a tick takes: the host's own work, and the trip to a plugin's process.
+    pub host_timing: Timing,
     /// Each round's mean, in milliseconds.
     pub round_means: Vec<f64>,
     /// Of the first round's final state.
@@ -39,6 +42,7 @@ pub struct Measurement {
     pub threads: u32,
     pub notices: Vec<String>,
     times: StepTimes,
+    host_times: StepTimes,
 }
 
 /// Runs the plan, with no fallback, and returns each engine's result. An engine that fails takes no further
@@ -80,9 +84,12 @@ fn run(
     let mut session = Session::new(plan.world.clone(), catalogue, Fallback::None);
     session.start(engine)?;
     let threads = session.engine().map_or(1, |recipe| recipe.config().threads);
-    let mut times = StepTimes::default();
+    let (mut times, mut host_times) = (StepTimes::default(), StepTimes::default());
     for step in 1..=plan.steps {
-        times.record(step, session.tick()?);
+        let start = Instant::now();
+        let in_engine = session.tick()?;
+        host_times.record(step, start.elapsed().saturating_sub(in_engine));
+        times.record(step, in_engine);
         if let Some(gauge) = &mut gauge
             && step < plan.steps
             && step % plan.steps.div_ceil(SAMPLES) == 0
@@ -95,6 +102,7 @@ fn run(
     let timing = times.timing();
     Ok(Measurement {
         timing,
+        host_timing: host_times.timing(),
         round_means: vec![timing.mean],
         hash: session.world().hash(),
         repeatable: true,
@@ -102,13 +110,15 @@ fn run(
         threads,
         notices: session.notices().to_vec(),
         times,
+        host_times,
     })
 }
 
 impl Measurement {
     fn and(mut self, round: Measurement) -> Measurement {
         self.times.merge(&round.times);
-        self.timing = self.times.timing();
+        self.host_times.merge(&round.host_times);
+        (self.timing, self.host_timing) = (self.times.timing(), self.host_times.timing());
         self.round_means.extend(round.round_means);
         self.repeatable &= round.hash == self.hash;
         self

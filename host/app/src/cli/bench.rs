@@ -71,6 +71,7 @@ struct EngineReport {
 struct Figures {
     threads: u32,
     step_ms: Timing,
+    host_ms: Timing,
     repeat_means_ms: Vec<f64>,
     speed: Option<f64>,
     hash: String,
@@ -166,6 +167,7 @@ fn compare(labels: &[String], results: Vec<Result<Measurement, Incident>>) -> Ve
         figures: result.ok().map(|measured| Figures {
             threads: measured.threads,
             step_ms: measured.timing,
+            host_ms: measured.host_timing,
             repeat_means_ms: measured.round_means,
             speed: baseline.map(|baseline| baseline / measured.timing.mean).filter(|speed| speed.is_normal()),
             hash: format!("{:016x}", measured.hash),
@@ -198,6 +200,7 @@ fn print(SceneReport { scene, steps, bodies, joints, results }: &SceneReport) ->
         "MEAN\nms>",
         "MEDIAN\nms>",
         "P99\nms>",
+        "HOST\nms>",
         "SPEED>",
         "OVERLAP\nmm>",
         "WORST\nmm>",
@@ -207,14 +210,14 @@ fn print(SceneReport { scene, steps, bodies, joints, results }: &SceneReport) ->
         "HASH",
     ]);
     for EngineReport { engine, figures, .. } in results {
-        let Some(Figures { step_ms, speed, hash, errors, .. }) = figures else {
+        let Some(Figures { step_ms, host_ms, speed, hash, errors, .. }) = figures else {
             table.row([engine, "failed"]);
             continue;
         };
         let lengths = [errors.mean_overlap, errors.worst_overlap, errors.joint_gap, errors.sinking];
         let cells = [engine.clone()]
             .into_iter()
-            .chain([step_ms.mean, step_ms.median, step_ms.p99].map(figure))
+            .chain([step_ms.mean, step_ms.median, step_ms.p99, host_ms.mean].map(figure))
             .chain([or_dash(speed.map(|speed| format!("{speed:.2}x")))])
             .chain(lengths.map(|metres| or_dash(metres.map(|metres| format!("{:.1}", metres * 1e3)))))
             .chain([
