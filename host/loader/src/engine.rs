@@ -83,7 +83,7 @@ impl Engine for RemoteEngine {
     }
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
-        self.seat.session().call(Task::Statistics, self.timeout, &Request::Cells(view), reply::cells)
+        self.seat.session().call(Task::Cells, self.timeout, &Request::Cells(view), reply::cells)
     }
 }
 

@@ -42,6 +42,7 @@ pub enum Task {
     Step,
     Grab,
     Statistics,
+    Cells,
     Destroy,
 }
 
@@ -57,6 +58,7 @@ impl Task {
             Task::Step => "while stepping",
             Task::Grab => "while dragging a body",
             Task::Statistics => "while reporting statistics",
+            Task::Cells => "while reporting its broad phase",
             Task::Destroy => "while destroying an engine",
         }
     }

@@ -167,8 +167,11 @@ fn read_mach_o<Header: MachHeader>(file: &MachOFile<Header>, contents: &mut Cont
 }
 
 fn read_pe<Headers: ImageNtHeaders>(file: &PeFile<Headers>, contents: &mut Contents) -> object::Result<()> {
-    // MinGW ends a file with its symbols, which no section covers.
+    // MinGW ends a file with its symbols and their names, which no section covers.
     file.nt_headers().symbols(file.data())?;
+    for symbol in file.symbols() {
+        symbol.name_bytes()?;
+    }
     let Some(imports) = file.import_table()? else { return Ok(()) };
     let mut libraries = imports.descriptors()?;
     while let Some(library) = libraries.next()? {

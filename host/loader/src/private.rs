@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use enginebay_api::{Failure, Reason, Result};
-use tempfile::TempDir;
 
 use crate::fault::{ENTRY_IS_DATA, about};
 use crate::format::{self, Contents};
@@ -16,7 +15,7 @@ use crate::{library, pin, sys};
 /// A checked plugin and the checked libraries that it needs from beside it, in a folder that only this user
 /// can write to. Dropping it removes the folder.
 pub struct PrivateCopy {
-    folder: TempDir,
+    folder: sys::PrivateFolder,
     /// The plugin's copy.
     pub plugin: PathBuf,
     /// The copies of its dependencies, each after those that it needs.
@@ -30,8 +29,7 @@ impl PrivateCopy {
         if contents.entry_is_data {
             return Err(about(original, Reason::NoEntryPoint, ENTRY_IS_DATA));
         }
-        let folder = sys::private_folder(tempfile::Builder::new().prefix("enginebay-"))
-            .map_err(|error| cannot_copy(original, &error))?;
+        let folder = sys::private_folder().map_err(|error| cannot_copy(original, &error))?;
         let plugin = store(folder.path(), original, &bytes)?;
         let mut copy = PrivateCopy { folder, plugin, dependencies: Vec::new() };
 

@@ -5,21 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#include <windows.h>
-static void rest(int milliseconds) { Sleep(milliseconds); }
-static int process_id(void) { return (int)GetCurrentProcessId(); }
-#else
-#include <unistd.h>
-static void rest(int milliseconds) { usleep(1000 * milliseconds); }
-static int process_id(void) { return getpid(); }
-#endif
+#include "system.h"
 
 enum Fault {
     NoFault, Hang, Segfault, Abort, Exit, StackOverflow, RunawayMemory, Error, Unavailable, GarbledError,
     Flood, EndlessFlood, Killed, Stopped, Scribble, Nan, UnknownId, AbsurdCount, NullList
 };
-enum Place { Nowhere, Loading, Entry, Describe, Setup, Create, Apply, Step, Grab, Statistics, Destroy };
+enum Place { Nowhere, Loading, Entry, Describe, Setup, Create, Apply, Step, Grab, Statistics, Cells, Destroy };
 
 #ifndef FAULT
 #define FAULT NoFault
@@ -56,28 +48,22 @@ static EbStatus pass(enum Place place, unsigned step, const char **message) {
 #endif
     if (place != PLACE || step != STEP) return EbStatus_OK;
     printf("last words of the stub\n");
-#ifdef _WIN32
-    fflush(stdout);
-#endif
     switch (FAULT) {
     case Hang: while (always) rest(500); break;
     case Segfault: *pointer = 1; break;
     case Abort: abort();
     case Exit: exit(0);
     case StackOverflow: recurse(0); break;
-    case RunawayMemory: while (always) *(pointer = malloc(1 << 20)) = 1; break;
+    case RunawayMemory: while (always) memset(pointer = malloc(1 << 20), 1, 1 << 20); break;
     case Error: *message = "the stub gave up"; return EbStatus_ERROR;
     case Unavailable: *message = "install libimaginary"; return EbStatus_UNAVAILABLE;
     case GarbledError: fputs(GARBLED, stderr); *message = GARBLED; return EbStatus_ERROR;
     case Flood: flood(); break;
     case EndlessFlood: while (always) flood(); break;
+    case Scribble: scribble("rubbish that is longer than a header"); break;
 #ifndef _WIN32
     case Killed: raise(SIGKILL); break;
     case Stopped: raise(SIGSTOP); break;
-    case Scribble:
-        for (int descriptor = 3; descriptor < 256; descriptor++)
-            always = write(descriptor, "rubbish that is longer than a header", 36) != 0;
-        break;
 #endif
     default: break;
     }

@@ -18,6 +18,11 @@ int stub_undefined_function(void);
 EB_EXPORT int stub_never_called(void) { return stub_undefined_function(); }
 #endif
 
+#ifdef QUIRK_RefusesToAttach
+BOOL WINAPI DllMain(HINSTANCE library, DWORD event, void *reserved) { return FALSE; }
+#endif
+
+/* On Windows this runs within DllMain. */
 __attribute__((constructor)) static void loading(void) {
     const char *message;
     pass(Loading, 0, &message);
@@ -32,7 +37,7 @@ typedef struct {
     unsigned steps, grabs, threads;
     int child;
     double knob;
-    EbStatistic statistics[7];
+    EbStatistic statistics[9];
     char journal[4096];
 } Engine;
 
@@ -41,7 +46,7 @@ static int is_set_up;
 
 static void note(const Engine *engine, const char *line) {
 #ifdef QUIRK_Journal
-    FILE *file = fopen(engine->journal, "a");
+    FILE *file = open_to_append(engine->journal);
     fputs(line, file);
     fclose(file);
 #endif
@@ -88,8 +93,7 @@ static EbStatus create(const EbConfig *config, void **handle, const char **messa
     engine->threads = config->threads;
     snprintf(engine->journal, sizeof engine->journal, "%s/journal", config->folder);
 #ifdef QUIRK_Forks
-    if ((engine->child = fork()) == 0)
-        while (always) rest(500);
+    engine->child = start_child();
 #endif
     engines++;
     note(engine, "create\n");
@@ -175,17 +179,32 @@ static EbStatus grab(void *handle, const EbGrab *held, const char **message) {
 
 static EbStatus statistics(void *handle, EbSlice_Statistic *figures, const char **message) {
     Engine *engine = handle;
-    const EbStatistic now[COUNT(engine->statistics)] = {
+    const EbStatistic now[] = {
         {"process", EbUnit_COUNT, process_id()}, {"steps", EbUnit_COUNT, engine->steps},
         {"engines", EbUnit_COUNT, engines},      {"knob", EbUnit_COUNT, engine->knob},
         {"threads", EbUnit_COUNT, engine->threads}, {"grabs", EbUnit_COUNT, engine->grabs},
-        {"child", EbUnit_COUNT, engine->child}};
+        {"child", EbUnit_COUNT, engine->child},
+#ifdef _WIN32
+        {"console windows", EbUnit_COUNT, GetConsoleWindow() != NULL},
+        {"error dialogs", EbUnit_COUNT, !(GetErrorMode() & SEM_NOGPFAULTERRORBOX)},
+#endif
+    };
     memcpy(engine->statistics, now, sizeof now);
 #ifdef QUIRK_GarbledTexts
     engine->statistics[0].name = GARBLED;
 #endif
     *figures = (EbSlice_Statistic){engine->statistics, COUNT(now)};
     return pass(Statistics, 0, message);
+}
+
+static EbStatus cells(void *handle, const EbArea *view, EbSlice_Area *found, const char **message) {
+#ifdef QUIRK_Cells
+    static EbArea both[2];
+    both[0] = *view;
+    both[1].max.x = strtof("inf", NULL);
+    *found = (EbSlice_Area){both, COUNT(both)};
+#endif
+    return pass(Cells, 0, message);
 }
 
 static EbStatus pending(const EbConfig *config, const char **work, const char **message) {
@@ -206,12 +225,14 @@ static EbStatus set_up(const EbConfig *config, const char **message) {
 static const void *extension(const char *name) {
     static EbGrabTable grab_table = {grab};
     static const EbStatisticsTable statistics_table = {statistics};
+    static const EbBroadPhaseTable broad_phase_table = {cells};
     static const EbSetupTable setup_table = {pending, set_up};
 #ifdef QUIRK_NullInExtension
     grab_table.grab = NULL;
 #endif
     if (!strcmp(name, EB_EXTENSION_GRAB_1)) return &grab_table;
     if (!strcmp(name, EB_EXTENSION_STATISTICS_1)) return &statistics_table;
+    if (!strcmp(name, EB_EXTENSION_BROADPHASE_1)) return &broad_phase_table;
     if (!strcmp(name, EB_EXTENSION_SETUP_1)) return &setup_table;
     return NULL;
 }
@@ -233,7 +254,7 @@ EB_EXPORT const EbPluginTable *enginebay_plugin_entry(void) {
     return NULL;
 #endif
 #ifdef QUIRK_WildTable
-    return (const EbPluginTable *)(uintptr_t)0xdead0;
+    return (const EbPluginTable *)(uintptr_t)0xdead0000dead0;
 #endif
 #ifdef QUIRK_OtherVersion
     whole.table.abi_version = 7;

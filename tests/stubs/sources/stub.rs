@@ -26,7 +26,7 @@ fn pass(place: &str, step: u32) -> Result {
         "Error" => Err("the stub gave up".into()),
         "StackOverflow" => Err(recurse(0).to_string().into()),
         "RunawayMemory" => loop {
-            black_box(Vec::<u8>::with_capacity(1 << 20).leak());
+            black_box(vec![1u8; 1 << 20].leak());
         },
         other => panic!("only C stubs have the fault {other}"),
     }

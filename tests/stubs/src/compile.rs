@@ -1,16 +1,17 @@
 //! Runs the compilers, and keeps what they make under a hash of all that went in.
 
 use std::cmp::Reverse;
-use std::env;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::toolchain::{self, profile_folder, run};
 use crate::{Language, Place, Quirk, Stub, library_path};
 
 const C_SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/stub.c");
 const C_FAULTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/faults.h");
+const C_SYSTEM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/system.h");
 const RUST_SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/stub.rs");
 const API: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../engine-api");
 
@@ -25,9 +26,9 @@ pub fn library(stub: &Stub, name: &str) -> PathBuf {
 
 fn c_library(stub: &Stub, name: &str) -> PathBuf {
     let include = Path::new(API).join("include");
-    let sources = [C_SOURCE.into(), C_FAULTS.into(), include.join("enginebay.h")].map(read);
+    let sources = [C_SOURCE.into(), C_FAULTS.into(), C_SYSTEM.into(), include.join("enginebay.h")].map(read);
     let folder = cached((stub, name, sources), |folder| {
-        let mut cc = Command::new(env::var_os("CC").unwrap_or("cc".into()));
+        let mut cc = toolchain::cc();
         cc.args(["-shared", "-fPIC", "-O1", "-I"]).arg(&include).arg(C_SOURCE);
         cc.arg("-o").arg(library_path(folder, name));
         cc.arg(format!("-DVERSION=\"{}\"", stub.version));
@@ -41,6 +42,9 @@ fn c_library(stub: &Stub, name: &str) -> PathBuf {
             cc.arg(format!("-DNEEDED=stub_link_{}", depth(dependency)));
             cc.arg("-L").arg(c_library(dependency, name).parent().unwrap()).arg(format!("-l{name}"));
         }
+        if cfg!(windows) && stub.quirks.contains(&Quirk::UnresolvedSymbol) {
+            cc.arg(false_promise(folder));
+        }
         if stub.quirks.contains(&Quirk::RunPath) {
             cc.arg("-Wl,-rpath,$ORIGIN/deps");
         }
@@ -50,9 +54,17 @@ fn c_library(stub: &Stub, name: &str) -> PathBuf {
         if cfg!(target_os = "macos") {
             cc.arg(format!("-Wl,-undefined,dynamic_lookup,-install_name,@rpath/lib{name}.dylib"));
         }
-        run(&mut cc)
+        run(&mut cc, folder)
     });
     library_path(&folder, name)
+}
+
+/// A DLL can import only what a library has at link time, so this makes a kernel32.dll that has too much.
+fn false_promise(folder: &Path) -> PathBuf {
+    let (source, library) = (folder.join("promise.c"), folder.join("kernel32.dll"));
+    fs::write(&source, "int stub_undefined_function(void) { return 0; }").unwrap();
+    run(toolchain::cc().args(["-shared", "-o"]).arg(&library).arg(source), folder);
+    library
 }
 
 fn rust_library(stub: &Stub) -> PathBuf {
@@ -68,7 +80,7 @@ fn rust_library(stub: &Stub) -> PathBuf {
             .arg("-Cstrip=symbols")
             .arg(format!("--extern=enginebay_api={}", api.display()));
         rustc.env("FAULT", fault).env("PLACE", place).env("STEP", step.to_string());
-        run(rustc.env("VERSION", stub.version.to_string()))
+        run(rustc.env("VERSION", stub.version.to_string()), folder)
     });
     library_path(&folder, "stub")
 }
@@ -95,18 +107,15 @@ fn api_crate(drift: Option<(&str, &str)>) -> PathBuf {
             .env("CARGO_PKG_NAME", "enginebay-api")
             .env("CARGO_PKG_VERSION", "1.0.0");
         rustc.arg(format!("--extern=abi_stable={}", abi_stable.display()));
-        run(rustc.arg(format!("--extern=bytemuck={}", bytemuck.display())))
+        run(rustc.arg(format!("--extern=bytemuck={}", bytemuck.display())), folder)
     });
     folder.join("libenginebay_api.rlib")
 }
 
 fn rustc(name: &str, kind: &str, folder: &Path) -> Command {
-    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    let mut rustc = toolchain::rustc();
     rustc.args(["--edition=2024", "--cap-lints=allow", "--crate-name", name, "--crate-type", kind]);
-    rustc
-        .arg("--out-dir")
-        .arg(folder)
-        .arg(format!("-Ldependency={}", profile_folder().join("deps").display()));
+    rustc.arg("--out-dir").arg(folder);
     rustc
 }
 
@@ -125,7 +134,7 @@ fn newest_rlib(name: &str) -> PathBuf {
 /// The folder for that key, filled by `build` if no test of any process has done so yet.
 fn cached(key: impl Hash, build: impl FnOnce(&Path)) -> PathBuf {
     let mut hasher = DefaultHasher::new();
-    (key, include_str!("compile.rs")).hash(&mut hasher);
+    (key, include_str!("compile.rs"), include_str!("toolchain.rs")).hash(&mut hasher);
     let folder = profile_folder().join("stubs").join(format!("{:016x}", hasher.finish()));
     fs::create_dir_all(&folder).unwrap();
     let lock = File::create(folder.join("lock")).unwrap();
@@ -135,16 +144,6 @@ fn cached(key: impl Hash, build: impl FnOnce(&Path)) -> PathBuf {
         fs::write(folder.join("done"), "").unwrap();
     }
     folder
-}
-
-/// Such as `target/debug`. Tests, benchmarks and examples all lie one folder below it.
-fn profile_folder() -> PathBuf {
-    env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
-}
-
-fn run(compiler: &mut Command) {
-    let output = compiler.output().unwrap_or_else(|error| panic!("cannot run {compiler:?}: {error}"));
-    assert!(output.status.success(), "{compiler:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {

@@ -11,6 +11,7 @@
 
 mod compile;
 mod damage;
+mod toolchain;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
@@ -45,11 +46,11 @@ pub enum Fault {
     Flood,
     /// Prints for ever.
     EndlessFlood,
-    /// Its process is sent SIGKILL. Unix only.
+    /// Its process is sent SIGKILL. Unix only, as Windows has no signals.
     Killed,
-    /// Its process is sent SIGSTOP. Unix only.
+    /// Its process is sent SIGSTOP. Unix only, likewise.
     Stopped,
-    /// Writes rubbish to every open descriptor above the standard three. Unix only.
+    /// Writes rubbish to every open descriptor or pipe but the standard three.
     Scribble,
     /// Reports a position that is not a number. In a step only.
     Nan,
@@ -82,6 +83,8 @@ pub enum Place {
     Grab,
     /// In `statistics`.
     Statistics,
+    /// In `cells`. C stubs only.
+    Cells,
     /// In `destroy`.
     Destroy,
 }
@@ -111,7 +114,7 @@ pub enum Quirk {
     WildFunction,
     /// The function in the `grab/1` table is null.
     NullInExtension,
-    /// It calls `stub_undefined_function`, which no library has. Unix only.
+    /// It calls `stub_undefined_function`, which no library has. On Windows it expects that of kernel32.dll.
     UnresolvedSymbol,
     /// Its setting's default is outside its range.
     BadSetting,
@@ -127,7 +130,7 @@ pub enum Quirk {
     NeedsSetup,
     /// It takes over dragging, and puts the held body at the target.
     Grabs,
-    /// `create` forks a child that lives for ever; the statistic "child" is its id. Unix only.
+    /// `create` starts a child that lives for ever; the statistic "child" is its id.
     Forks,
     /// It appends "create" and "destroy" lines to the file `journal` in its folder.
     Journal,
@@ -135,6 +138,10 @@ pub enum Quirk {
     RunPath,
     /// It records its own file name, as a properly built dependency does. Linux only.
     Soname,
+    /// Its `DllMain` returns false. Windows only.
+    RefusesToAttach,
+    /// Its broad phase has two cells: the view, and one that is not finite.
+    Cells,
     /// No body ever moves.
     Frozen,
 }
@@ -147,7 +154,7 @@ enum Language {
 
 /// The recipe for a library. Its engine is named "Stub". A C stub has the integer setting `knob`, and reports
 /// the statistics "process" (its id), "steps", "engines" (alive in that process), "knob", "threads" and
-/// "grabs" (the calls so far).
+/// "grabs" (the calls so far). On Windows it adds "console windows" and "error dialogs" (1 if they are allowed).
 #[derive(Clone, Debug, Hash)]
 pub struct Stub {
     language: Language,

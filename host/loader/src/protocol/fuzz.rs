@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::time::Duration;
 
 use bytemuck::Pod;
-use enginebay_api::{BatchBuffer, Failure, Feature, Output, Reason};
+use enginebay_api::{Area, BatchBuffer, Failure, Feature, Output, Reason};
 use fastrand::Rng;
 
 use super::frame::HEADER;
@@ -61,6 +61,7 @@ fn several(rng: &mut Rng, out: &mut Writer, mut write: impl FnMut(&mut Rng, &mut
 enum Kind {
     Step,
     Statistics,
+    Cells,
     Description,
     Refusal,
 }
@@ -78,6 +79,7 @@ fn sound_frame(rng: &mut Rng, kind: Kind) -> Vec<u8> {
         Kind::Statistics => {
             several(rng, out, |rng, out| _ = out.bytes(&text(rng)).value(rng.u32(..3)).value(rng.u64(..)));
         }
+        Kind::Cells => _ = out.list(&list::<Area>(rng)),
         Kind::Description => {
             texts(rng, out, 3);
             several(rng, out, |rng, out| {
@@ -141,9 +143,10 @@ fn decode(payload: Reader, kind: Kind) -> Result<(Vec<String>, usize), Fault> {
                 let mut output = Output::default();
                 reply::step(from, &mut output)?;
                 let size = size_of_val(&output.bodies[..]) + size_of_val(&output.contacts[..]);
-                (vec![output.notice], size)
+                (output.notice.split('\n').map(str::to_owned).collect(), size)
             }
             Kind::Statistics => (reply::statistics(from)?.into_iter().map(|s| s.name.into()).collect(), 0),
+            Kind::Cells => (Vec::new(), size_of_val(&reply::cells(from)?[..])),
             Kind::Description => {
                 let description = reply::description(from)?;
                 let mut texts = Vec::from_iter(reply::flaw(&description));
@@ -166,7 +169,9 @@ fn damaged_replies_are_refused_or_read_safely() {
     let mut inbox = Inbox::default();
     let (mut read, mut refused) = (0, 0);
     for (seed, mut rng) in seeds() {
-        let kind = rng.choice([Kind::Step, Kind::Statistics, Kind::Description, Kind::Refusal]).unwrap();
+        let kind = rng
+            .choice([Kind::Step, Kind::Statistics, Kind::Cells, Kind::Description, Kind::Refusal])
+            .unwrap();
         let mut frame = sound_frame(&mut rng, kind);
         let sound = decode(receive(&mut inbox, &frame, &mut rng).unwrap(), kind);
         assert!(matches!(sound, Ok(_) | Err(Fault::Reported(_))), "seed {seed}: {sound:?}");

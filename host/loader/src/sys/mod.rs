@@ -1,5 +1,7 @@
-//! All that differs between systems. Each module here offers the same names.
+//! All that differs between systems. `unix` and `windows` offer the same names.
 
+#[cfg(any(windows, target_os = "macos"))]
+mod ceiling;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -13,6 +15,8 @@ pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
 
+/// How the name of a private folder begins.
+const FOLDER_PREFIX: &str = "enginebay-";
 /// How long a killed process may take to go. Freeing gigabytes takes a good part of this.
 const DYING_TIME: Duration = Duration::from_secs(1);
 

@@ -5,9 +5,8 @@ use std::ffi::c_char;
 use std::slice;
 
 use bytemuck::Pod;
-use enginebay_api::Batch;
 use enginebay_api::abi::{RawDescription, RawOutput, RawStatistic, Slice};
-use enginebay_api::{Area, MAX_CELLS};
+use enginebay_api::{Area, Batch, MAX_CELLS};
 
 use crate::protocol::reply::Refusal;
 use crate::protocol::{MAX_ITEMS, MAX_PAYLOAD, MAX_TEXT, Writer};

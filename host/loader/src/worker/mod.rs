@@ -46,7 +46,7 @@ pub fn run_worker_if_asked() {
         eprintln!("The host's program has been replaced by version {VERSION}. Start it again.");
         process::exit(2);
     }
-    match sys::become_worker(limit.to_str().and_then(|limit| limit.parse().ok())) {
+    match sys::become_worker(plugin.as_ref(), limit.to_str().and_then(|limit| limit.parse().ok())) {
         Ok(mut link) => serve(&mut link, &Assignment { plugin: plugin.into(), preload: Vec::new() }),
         Err(error) => eprintln!("The worker cannot start: {error}"),
     }

@@ -87,7 +87,7 @@ fn advice(cause: &str) -> &'static str {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| cause.contains(phrase));
     if says(&["cannot open shared object", "Error loading shared", "Library not loaded", "was not found"]) {
         "Install that library, or put it beside the plugin."
-    } else if says(&["undefined symbol", "ymbol not found", "os error 127"]) {
+    } else if says(&["undefined symbol", "ymbol not found"]) {
         "Link the plugin against the library that has that symbol, in the version that is installed here."
     } else if says(&["failed to map segment"]) {
         "If the temporary folder is mounted noexec, point TMPDIR at another; otherwise raise --memory-limit."

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use enginebay_api::{
-    BatchBuffer, BodyDef, BodyId, Config, Engine, Failure, Grab, Output, Reason, Result, StepRequest,
+    Area, BatchBuffer, BodyDef, BodyId, Config, Engine, Failure, Grab, Output, Reason, Result, StepRequest,
 };
 use enginebay_loader::{Cancel, LoadOptions, LoadedPlugin, PluginFile};
 use enginebay_stubs::Stub;
@@ -57,6 +57,7 @@ impl Bay {
         fall(&mut *engine, 3)?;
         engine.grab(Some(&Grab { body: body(0), ..Grab::default() }))?;
         engine.statistics()?;
+        engine.broad_phase(Area::default())?;
         drop(engine);
         plugin.finish_teardown()
     }
@@ -110,13 +111,16 @@ pub fn statistic(engine: &mut dyn Engine, name: &str) -> f64 {
     engine.statistics().unwrap().into_iter().find(|figure| figure.name == name).unwrap().value
 }
 
-/// The command that runs one test in a process of its own, or `None` in that process.
+/// The command that runs one test in a process of its own.
+pub fn only(test: &str) -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(["--exact", test, "--test-threads=1"]).env(ALONE, "1");
+    command
+}
+
+/// As [`only`], but `None` in that process.
 pub fn alone(test: &str) -> Option<Command> {
-    env::var_os(ALONE).is_none().then(|| {
-        let mut command = Command::new(env::current_exe().unwrap());
-        command.args(["--exact", test, "--test-threads=1"]).env(ALONE, "1");
-        command
-    })
+    env::var_os(ALONE).is_none().then(|| only(test))
 }
 
 #[track_caller]

@@ -5,13 +5,14 @@ use std::fs;
 use enginebay_api::Reason::{LoadFailed, NotFound};
 use enginebay_stubs::{Damage, Quirk, Stub, library_path};
 
-use crate::bay::Bay;
+use crate::bay::{Bay, alone, assert_passes};
 
 trials! {
     a_missing_file,
     an_empty_file,
     a_text_file,
     a_folder,
+    // On Windows, making a link takes a privilege, and pipes do not lie in folders.
     #[cfg(unix)]
     a_dangling_link,
     #[cfg(unix)]
@@ -23,10 +24,16 @@ trials! {
     a_missing_dependency_is_named,
     a_damaged_dependency_is_named,
     dependencies_beside_the_plugin_are_found,
+    a_missing_dependency_of_a_dependency_is_named,
+    the_current_folder_supplies_no_dependency,
+    // On Windows, making a link takes a privilege.
     #[cfg(unix)]
     dependencies_beside_a_links_target_are_found,
-    #[cfg(target_os = "linux")]
     an_unresolved_symbol_is_named,
+    // Elsewhere a constructor has no way to refuse.
+    #[cfg(windows)]
+    a_library_that_refuses_to_attach,
+    // Windows has no run paths, and the stub's is written as Linux spells it.
     #[cfg(target_os = "linux")]
     dependencies_on_a_run_path_are_found_in_both_modes,
     a_failed_load_can_be_tried_again,
@@ -114,6 +121,21 @@ fn a_missing_dependency_is_named() {
     bay.expect(result, LoadFailed, &["helpful", "put it beside the plugin"]);
 }
 
+fn a_missing_dependency_of_a_dependency_is_named() {
+    let (bay, middle) = (Bay::new(), support().needing(&support(), "bottom"));
+    middle.install(bay.folder(), "middle");
+    bay.expect(bay.load(&Stub::c().needing(&middle, "middle")), LoadFailed, &["bottom", "put it beside"]);
+}
+
+fn the_current_folder_supplies_no_dependency() {
+    let Some(mut command) = alone("files::the_current_folder_supplies_no_dependency") else {
+        return a_missing_dependency_is_named();
+    };
+    let current = Bay::new();
+    support().install(current.folder(), "helpful");
+    assert_passes(command.current_dir(current.folder()));
+}
+
 fn a_damaged_dependency_is_named() {
     let bay = Bay::new();
     Damage::CutOff(50).install(bay.folder(), "helpful");
@@ -139,7 +161,12 @@ fn dependencies_beside_a_links_target_are_found() {
     assert_eq!(bay.load_file(&link).unwrap().description().name, "Stub");
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(windows)]
+fn a_library_that_refuses_to_attach() {
+    let bay = Bay::new();
+    bay.expect(bay.load(&Stub::c().quirk(Quirk::RefusesToAttach)), LoadFailed, &["DllMain failed"]);
+}
+
 fn an_unresolved_symbol_is_named() {
     let bay = Bay::new();
     let result = bay.load(&Stub::c().quirk(Quirk::UnresolvedSymbol));

@@ -18,18 +18,23 @@ macro_rules! trials {
 mod bay;
 mod discovery;
 mod files;
-#[cfg(target_os = "linux")]
-mod leftovers;
 mod pins;
+// These two need to list processes, which is written only for the systems that the tests have run on.
+#[cfg(any(target_os = "linux", windows))]
+mod processes;
 mod running;
+#[cfg(any(target_os = "linux", windows))]
+#[cfg_attr(target_os = "linux", path = "system/linux.rs")]
+#[cfg_attr(windows, path = "system/windows.rs")]
+mod system;
 mod validation;
 mod working;
 
 fn main() -> std::process::ExitCode {
     enginebay_loader::run_worker_if_asked();
     let modules = [
-        #[cfg(target_os = "linux")]
-        leftovers::trials(),
+        #[cfg(any(target_os = "linux", windows))]
+        processes::trials(),
         discovery::trials(),
         files::trials(),
         pins::trials(),

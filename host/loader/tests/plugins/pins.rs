@@ -18,6 +18,7 @@ trials! {
     only_the_strongest_algorithm_counts,
     a_wrong_pin_stops_the_file_from_running,
     a_malformed_pin_fails_closed,
+    // On Windows, making a link takes a privilege.
     #[cfg(unix)]
     links_do_not_get_round_a_pin,
     unpinned_files_can_be_refused,

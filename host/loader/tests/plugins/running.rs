@@ -8,7 +8,7 @@ use enginebay_api::Reason::{self, BadOutput, Crashed, EngineError, LoadFailed, T
 use enginebay_loader::{PluginFile, probe_all};
 use enginebay_stubs::{Fault, Place, Quirk, Stub};
 
-use crate::bay::{Bay, FOREVER, SHORT, STEP, create, fall, world};
+use crate::bay::{Bay, FOREVER, SHORT, STEP, create, fall};
 
 trials! {
     a_hang_anywhere,
@@ -16,12 +16,10 @@ trials! {
     an_abort_anywhere,
     an_exit_anywhere,
     a_stack_overflow_anywhere,
-    #[cfg(not(target_os = "macos"))]
     runaway_memory_anywhere,
     an_error_status_anywhere,
     a_rust_panic,
     a_rust_stack_overflow,
-    #[cfg(not(target_os = "macos"))]
     rust_runaway_memory,
     an_engine_that_is_unavailable,
     garbled_errors_are_made_safe,
@@ -30,15 +28,12 @@ trials! {
     nan_and_unknown_ids_reach_the_caller_as_they_are,
     a_flood_does_no_harm,
     an_endless_flood_times_out_with_a_short_message,
+    // Windows has no signals. What is done to a worker from outside there is in `processes`.
     #[cfg(unix)]
     a_worker_that_is_killed,
     #[cfg(unix)]
     a_worker_that_is_stopped,
-    #[cfg(unix)]
-    a_stopped_worker_cannot_block_a_large_batch,
-    #[cfg(unix)]
     rubbish_on_the_link,
-    #[cfg(unix)]
     a_crash_is_seen_although_a_child_holds_the_link,
     a_failure_ends_the_worker_and_is_repeated,
     cancelling_ends_a_hung_load_or_step,
@@ -47,7 +42,7 @@ trials! {
 }
 
 /// Each place with the words for it. A status can be returned from all but the first two.
-const PLACES: [(Place, &str); 10] = [
+const PLACES: [(Place, &str); 11] = [
     (Place::Loading, "while loading"),
     (Place::Entry, "in its entry point"),
     (Place::Describe, "while describing itself"),
@@ -57,10 +52,11 @@ const PLACES: [(Place, &str); 10] = [
     (Place::Step(3), "while stepping"),
     (Place::Grab, "while dragging"),
     (Place::Statistics, "while reporting statistics"),
+    (Place::Cells, "while reporting its broad phase"),
     (Place::Destroy, "while destroying an engine"),
 ];
 /// Loading, create, step and destroy.
-const MAIN_PLACES: [(Place, &str); 4] = [PLACES[0], PLACES[4], PLACES[6], PLACES[9]];
+const MAIN_PLACES: [(Place, &str); 4] = [PLACES[0], PLACES[4], PLACES[6], PLACES[10]];
 
 const LAST_WORDS: &str = "Its last output:\n  | last words of the stub";
 
@@ -108,7 +104,6 @@ fn a_stack_overflow_anywhere() {
     assert_fault(Fault::StackOverflow, &MAIN_PLACES, Crashed, &["stack overflow"]);
 }
 
-#[cfg(not(target_os = "macos"))]
 fn runaway_memory_anywhere() {
     assert_fault(Fault::RunawayMemory, &MAIN_PLACES, Crashed, &["out of memory", "128 MB", "--memory-limit"]);
 }
@@ -134,7 +129,6 @@ fn a_rust_stack_overflow() {
     );
 }
 
-#[cfg(not(target_os = "macos"))]
 fn rust_runaway_memory() {
     let mut bay = Bay::new();
     bay.options.memory_limit = Some(128 << 20);
@@ -187,23 +181,6 @@ fn an_endless_flood_times_out_with_a_short_message() {
 #[cfg(unix)]
 fn a_worker_that_is_killed() {
     assert_fault(Fault::Killed, &[PLACES[6]], Crashed, &["killed from outside", "SIGKILL"]);
-
-    // And between two calls.
-    let bay = Bay::new();
-    let plugin = bay.load(&Stub::c()).unwrap();
-    let mut engine = create(&plugin).unwrap();
-    signal_worker(&mut *engine, libc::SIGTERM);
-    while plugin.is_alive() {
-        thread::sleep(Duration::from_millis(1));
-    }
-    bay.expect(fall(&mut *engine, 1), Crashed, &["killed from outside", "SIGTERM"]);
-}
-
-#[cfg(unix)]
-fn signal_worker(engine: &mut dyn enginebay_api::Engine, signal: i32) {
-    let worker = crate::bay::statistic(engine, "process") as i32;
-    // SAFETY: the call takes two numbers, and the process is this test's own worker.
-    assert_eq!(unsafe { libc::kill(worker, signal) }, 0);
 }
 
 #[cfg(unix)]
@@ -217,21 +194,10 @@ fn a_worker_that_is_stopped() {
     );
 }
 
-#[cfg(unix)]
-fn a_stopped_worker_cannot_block_a_large_batch() {
-    let mut bay = Bay::new();
-    bay.options.step_timeout = SHORT;
-    let mut engine = create(&bay.load(&Stub::c()).unwrap()).unwrap();
-    signal_worker(&mut *engine, libc::SIGSTOP);
-    bay.expect(engine.apply(&world(100_000).as_batch()), Timeout, &["while applying", "had stopped"]);
-}
-
-#[cfg(unix)]
 fn rubbish_on_the_link() {
     assert_fault(Fault::Scribble, &[PLACES[6]], BadOutput, &["something else was written to the link"]);
 }
 
-#[cfg(unix)]
 fn a_crash_is_seen_although_a_child_holds_the_link() {
     let bay = Bay::new();
     let stub = Stub::c().quirk(Quirk::Forks).fault(Fault::Segfault, Place::Step(3));

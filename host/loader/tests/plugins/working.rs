@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::fs;
 use std::time::Duration;
 
-use enginebay_api::{Config, Feature, Grab, Output, Reason, SettingRange, Support, Vec2};
+use enginebay_api::{Area, Config, Feature, Grab, Output, Reason, SettingRange, Support, Vec2};
 use enginebay_stubs::{Fault, Place, Quirk, Stub};
 
 use crate::bay::{Bay, STEP, body, create, fall, statistic, world};
@@ -26,6 +26,7 @@ trials! {
     a_file_overwritten_or_deleted_while_it_runs,
     older_and_newer_plugins,
     dragging_is_forwarded_and_a_refusal_remembered,
+    only_finite_cells_are_passed_on,
     setup_is_announced_and_has_its_own_deadline,
     in_process_runs_here_and_reloads_new_code,
     in_process_reports_failures_and_has_no_deadline,
@@ -214,6 +215,12 @@ fn dragging_is_forwarded_and_a_refusal_remembered() {
     let mut engine = create(&bay.load(&Stub::c()).unwrap()).unwrap();
     assert_eq!((engine.grab(Some(&grab)), engine.grab(Some(&grab))), (Ok(false), Ok(false)));
     assert_eq!(statistic(&mut *engine, "grabs"), 1.0);
+}
+
+fn only_finite_cells_are_passed_on() {
+    let mut engine = create(&Bay::new().load(&Stub::c().quirk(Quirk::Cells)).unwrap()).unwrap();
+    let view = Area { min: Vec2::new(-1.0, -2.0), max: Vec2::new(3.0, 4.0) };
+    assert_eq!(engine.broad_phase(view), Ok(vec![view]));
 }
 
 fn setup_is_announced_and_has_its_own_deadline() {

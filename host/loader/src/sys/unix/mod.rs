@@ -12,18 +12,20 @@ use std::time::Duration;
 use std::{env, io};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
-use tempfile::TempDir;
 
 pub use memory::{is_code, is_readable, library_at};
 pub use process::{Process, crash_name, own_program, was_killed};
 pub use worker::become_worker;
 
+use crate::sys::FOLDER_PREFIX;
 use crate::text::shown;
 
 /// The host's end of the stream to a worker.
 pub type Link = UnixStream;
 /// The worker's end.
 pub type FarEnd = UnixStream;
+/// Dropping it removes the folder.
+pub type PrivateFolder = tempfile::TempDir;
 
 /// A stream whose host end gives up each read and write after a heartbeat. A socket can do that within the one
 /// system call, where a pipe would need a `poll` as well.
@@ -35,7 +37,7 @@ pub fn link(heartbeat: Duration) -> io::Result<(Link, FarEnd)> {
 }
 
 /// A new temporary folder that other users can neither enter nor swap for one of their own.
-pub fn private_folder(builder: &mut tempfile::Builder) -> io::Result<TempDir> {
+pub fn private_folder() -> io::Result<PrivateFolder> {
     const ANYONE_WRITES: u32 = 0o002;
     const STICKY: u32 = 0o1000;
     let parent = env::temp_dir().canonicalize()?;
@@ -44,7 +46,10 @@ pub fn private_folder(builder: &mut tempfile::Builder) -> io::Result<TempDir> {
             return Err(io::Error::other(format!("any user could replace what is in {}", shown(folder))));
         }
     }
-    builder.permissions(Permissions::from_mode(0o700)).tempdir_in(parent)
+    tempfile::Builder::new()
+        .prefix(FOLDER_PREFIX)
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir_in(parent)
 }
 
 /// Binds every symbol now: a lazy load would succeed, and then exit at the first call of one that is missing.

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::os::fd::{AsRawFd, FromRawFd};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{io, mem, ptr};
 
@@ -26,7 +27,7 @@ unsafe extern "C" {
 }
 
 /// Moves the link off stdin, where a plugin or its children would read it, and sets the limits.
-pub fn become_worker(memory_limit: Option<u64>) -> io::Result<FarEnd> {
+pub fn become_worker(_plugin: &Path, memory_limit: Option<u64>) -> io::Result<FarEnd> {
     let nothing = File::open("/dev/null")?;
     // SAFETY: the calls take descriptors and constants, and the new descriptor has no other owner. No thread
     // is running, and nothing has been printed.
@@ -43,10 +44,7 @@ pub fn become_worker(memory_limit: Option<u64>) -> io::Result<FarEnd> {
 
     // Writing a core file would hold up the fallback, and leave the file behind.
     lower(libc::RLIMIT_CORE as _, 0)?;
-    // `RLIMIT_AS` would break Node, which reserves far more than it uses. macOS counts almost nothing as data.
-    if let Some(bytes) = memory_limit.filter(|_| !cfg!(target_os = "macos")) {
-        lower(libc::RLIMIT_DATA as _, bytes.min(libc::RLIM_INFINITY as _) as libc::rlim_t)?;
-    }
+    memory_limit.map_or(Ok(()), limit_memory)?;
     let stack = lower(libc::RLIMIT_STACK as _, MAX_STACK)?;
     STACK_END.store(ptr::from_ref(&stack).addr().saturating_sub(stack as usize), Ordering::Relaxed);
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT] {
@@ -60,6 +58,23 @@ pub fn become_worker(memory_limit: Option<u64>) -> io::Result<FarEnd> {
         }
     }
     Ok(link)
+}
+
+/// `RLIMIT_AS` would break Node, which reserves far more than it uses.
+#[cfg(not(target_os = "macos"))]
+fn limit_memory(bytes: u64) -> io::Result<()> {
+    lower(libc::RLIMIT_DATA as _, bytes.min(libc::RLIM_INFINITY as _) as libc::rlim_t).map(drop)
+}
+
+/// macOS counts almost nothing towards `RLIMIT_DATA`.
+#[cfg(target_os = "macos")]
+fn limit_memory(bytes: u64) -> io::Result<()> {
+    // SAFETY: all zeroes are a valid `rusage_info_v0`, which is what the call writes when asked for that version.
+    crate::sys::ceiling::watch(bytes, || unsafe {
+        let mut usage: libc::rusage_info_v0 = mem::zeroed();
+        libc::proc_pid_rusage(libc::getpid(), libc::RUSAGE_INFO_V0, ptr::from_mut(&mut usage).cast());
+        usage.ri_phys_footprint
+    })
 }
 
 /// Lowers a limit to at most that value, and returns what it now is.

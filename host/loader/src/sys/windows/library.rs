@@ -1,84 +1,77 @@
-//! Opens libraries, and asks the system what lies at an address without touching it.
+//! Opens libraries, and finds out what Windows does not say: which library or function is missing.
 
-use std::ffi::{OsString, c_void};
+use std::collections::HashSet;
 use std::fs;
-use std::os::windows::ffi::OsStringExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::anyhow;
+use anyhow::{Context, Result, bail};
 use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
-use windows_sys::Win32::System::LibraryLoader::GetModuleFileNameW;
-use windows_sys::Win32::System::Memory::{
-    MEM_COMMIT, MEMORY_BASIC_INFORMATION, PAGE_EXECUTE, PAGE_EXECUTE_READ, PAGE_EXECUTE_READWRITE,
-    PAGE_EXECUTE_WRITECOPY, PAGE_GUARD, PAGE_NOACCESS, VirtualQuery,
-};
+use object::Object;
+use windows_sys::Win32::Foundation::{ERROR_DLL_INIT_FAILED, ERROR_NOACCESS, STATUS_ACCESS_VIOLATION};
 
+use super::crash;
 use crate::format;
-
-/// UTF-16 units in the longest path.
-const MAX_PATH: usize = 32_768;
 
 /// Looks for dependencies in the library's own folder first.
 ///
 /// # Safety
 /// This runs the constructors of the library and of its dependencies.
-pub unsafe fn open_library(path: &Path) -> anyhow::Result<libloading::Library> {
+pub unsafe fn open_library(path: &Path) -> Result<libloading::Library> {
     // SAFETY: the caller accepts the constructors.
     unsafe {
-        Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH).map(Into::into).map_err(|error| {
-            match missing_dependency(path, &mut Vec::new()) {
-                Some(name) => anyhow!("{name}, which it needs, was not found or did not load"),
-                None => error.into(),
-            }
-        })
+        let library = load(path);
+        // Also after a success, since Wine loads a library that lacks an import, and crashes when it is called.
+        check_imports(path, &mut HashSet::new())?;
+        Ok(library?.into())
     }
 }
 
-/// Windows says only that some module was not found, so this tries each.
-///
 /// # Safety
-/// This runs the constructors of the dependencies.
-unsafe fn missing_dependency(library: &Path, seen: &mut Vec<String>) -> Option<String> {
-    let needed = format::inspect(&fs::read(library).ok()?).ok()?.needed;
-    needed.into_iter().find_map(|name| {
-        if seen.contains(&name) {
-            return None;
+/// As for [`open_library`].
+unsafe fn load(path: &Path) -> Result<Library> {
+    let flags = if path.is_absolute() { LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
+    // SAFETY: the caller accepts the constructors.
+    unsafe { Library::load_with_flags(path, flags) }.or_else(|error| {
+        // libloading gives the code only as text.
+        let error = anyhow::Error::from(error);
+        let is = |code| error.root_cause().to_string().ends_with(&format!("(os error {code})"));
+        // Windows catches a crash in a constructor and carries on. It is a crash all the same.
+        if is(ERROR_NOACCESS) {
+            crash(STATUS_ACCESS_VIOLATION);
+        } else if is(ERROR_DLL_INIT_FAILED) {
+            bail!("a constructor or DllMain failed, in it or in a library that it needs");
         }
-        seen.push(name.clone());
-        let beside = library.with_file_name(&name);
-        // SAFETY: the caller accepts the constructors.
-        unsafe {
-            match beside.is_file() {
-                true => missing_dependency(&beside, seen),
-                false => Library::new(name.as_str()).is_err().then_some(name),
-            }
-        }
+        Err(error)
     })
 }
 
-fn region(address: *const c_void) -> Option<MEMORY_BASIC_INFORMATION> {
-    let mut region = MEMORY_BASIC_INFORMATION::default();
-    // SAFETY: the address is not followed, and `region` has the size given.
-    let found = unsafe { VirtualQuery(address, &mut region, size_of::<MEMORY_BASIC_INFORMATION>()) } != 0;
-    (found && region.State == MEM_COMMIT).then_some(region)
-}
-
-/// Whether a few bytes, at least one, can be read.
-pub fn is_readable(address: *const c_void, length: usize) -> bool {
-    let ends = [address, address.wrapping_byte_add(length - 1)];
-    ends.into_iter().all(|end| region(end).is_some_and(|r| r.Protect & (PAGE_NOACCESS | PAGE_GUARD) == 0))
-}
-
-/// Whether the address is in executable memory.
-pub fn is_code(address: *const c_void) -> bool {
-    let executable = PAGE_EXECUTE | PAGE_EXECUTE_READ | PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY;
-    region(address).is_some_and(|region| region.Protect & executable != 0)
-}
-
-/// The file of the library that an address is in.
-pub fn library_at(address: *const c_void) -> Option<PathBuf> {
-    let (module, mut name) = (region(address)?.AllocationBase, vec![0; MAX_PATH]);
-    // SAFETY: a module's handle is its base address, any other is refused, and `name` has the length given.
-    let length = unsafe { GetModuleFileNameW(module, name.as_mut_ptr(), MAX_PATH as u32) } as usize;
-    (length > 0).then(|| OsString::from_wide(&name[..length]).into())
+/// Fails with the first import that cannot be had, of this library or of those beside it.
+///
+/// # Safety
+/// As for [`open_library`].
+unsafe fn check_imports(library: &Path, seen: &mut HashSet<String>) -> Result<()> {
+    let bytes = fs::read(library)?;
+    let imports = object::File::parse(&*bytes)?.imports()?;
+    for name in format::inspect(&bytes)?.needed {
+        let beside = Some(library.with_file_name(&name)).filter(|path| path.is_file());
+        // SAFETY: the caller accepts the constructors, and no symbol is followed.
+        unsafe {
+            if let Some(beside) = &beside
+                && seen.insert(name.to_lowercase())
+            {
+                check_imports(beside, seen)?;
+            }
+            let dependency = match &beside {
+                Some(beside) => load(beside)?,
+                None => load(name.as_ref())
+                    .ok()
+                    .with_context(|| format!("{name}, which it needs, was not found or did not load"))?,
+            };
+            let mut wanted = imports.iter().filter(|import| import.library() == name.as_bytes());
+            if let Some(import) = wanted.find(|import| dependency.get::<*const ()>(import.name()).is_err()) {
+                bail!("undefined symbol: {} is not in {name}", String::from_utf8_lossy(import.name()));
+            }
+        }
+    }
+    Ok(())
 }

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::time::Duration;
 use std::{process, ptr};
 
-use windows_sys::Win32::Foundation::{ERROR_IO_PENDING, HANDLE, INVALID_HANDLE_VALUE, WAIT_TIMEOUT};
+use windows_sys::Win32::Foundation::{ERROR_IO_PENDING, WAIT_TIMEOUT};
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_FLAG_FIRST_PIPE_INSTANCE, FILE_FLAG_OVERLAPPED, PIPE_ACCESS_DUPLEX, ReadFile, WriteFile,
 };
@@ -15,7 +15,7 @@ use windows_sys::Win32::System::IO::{CancelIoEx, GetOverlappedResult, OVERLAPPED
 use windows_sys::Win32::System::Pipes::{CreateNamedPipeW, PIPE_REJECT_REMOTE_CLIENTS, PIPE_TYPE_BYTE};
 use windows_sys::Win32::System::Threading::{CreateEventW, WaitForSingleObject};
 
-use super::checked;
+use super::{checked, own, wide};
 
 /// Bytes in one transfer, and in each of the pipe's buffers.
 const CHUNK: usize = 256 << 10;
@@ -46,28 +46,17 @@ unsafe impl Send for Link {}
 
 pub fn link(heartbeat: Duration) -> io::Result<(Link, FarEnd)> {
     let name = format!(r"\\.\pipe\enginebay-{}-{:x}", process::id(), RandomState::new().hash_one(0));
-    let wide: Vec<u16> = name.encode_utf16().chain([0]).collect();
     // With a single instance, whoever connects first is the only one: if it is not us, opening fails below.
     let access = PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE;
     let (mode, size) = (PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS, CHUNK as u32);
     // SAFETY: the name ends in a zero, null asks for the defaults, and both handles are new.
     let (pipe, event) = unsafe {
-        let pipe = own(CreateNamedPipeW(wide.as_ptr(), access, mode, 1, size, size, 0, ptr::null()))?;
+        let pipe = own(CreateNamedPipeW(wide(&name).as_ptr(), access, mode, 1, size, size, 0, ptr::null()))?;
         (pipe, own(CreateEventW(ptr::null(), 1, 0, ptr::null()))?)
     };
     let far = File::options().read(true).write(true).open(&name)?;
     let (overlapped, buffer) = (vec![OVERLAPPED::default()], vec![0; CHUNK]);
     Ok((Link { pipe, event, heartbeat, pending: None, overlapped, buffer }, far))
-}
-
-/// # Safety
-/// The handle must be one that a call has just returned, and that nothing else owns.
-pub unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
-    if handle.is_null() || handle == INVALID_HANDLE_VALUE {
-        return Err(io::Error::last_os_error());
-    }
-    // SAFETY: the caller vouches for a handle that is valid.
-    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }
 
 impl Link {

@@ -1,44 +1,50 @@
 //! Windows.
 
+mod folder;
 mod library;
 mod link;
+mod memory;
 mod process;
+mod worker;
 
-use std::fs::File;
+use std::ffi::OsStr;
 use std::io;
-use std::os::windows::io::{AsHandle, IntoRawHandle};
+use std::os::windows::ffi::OsStrExt;
+use std::os::windows::io::{FromRawHandle, OwnedHandle};
 
-use tempfile::TempDir;
-use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, SetStdHandle};
-use windows_sys::Win32::System::Diagnostics::Debug::{
-    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
-};
+use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE, NTSTATUS};
+use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
-pub use library::{is_code, is_readable, library_at, open_library};
+pub use folder::{PrivateFolder, private_folder};
+pub use library::open_library;
 pub use link::{FarEnd, Link, link};
+pub use memory::{is_code, is_readable, library_at};
 pub use process::{Process, crash_name, own_program, was_killed};
-
-/// A new temporary folder. It inherits the rights of its parent, which is the user's own.
-pub fn private_folder(builder: &mut tempfile::Builder) -> io::Result<TempDir> {
-    builder.tempdir()
-}
-
-/// Moves the link off stdin, where a plugin or its children would read it. The host has set the memory limit.
-pub fn become_worker(_memory_limit: Option<u64>) -> io::Result<FarEnd> {
-    let link = File::from(io::stdin().as_handle().try_clone_to_owned()?);
-    let nothing = File::open("NUL")?.into_raw_handle();
-    // SAFETY: the calls take constants, a text that ends in a zero byte, and a handle that is never closed.
-    unsafe {
-        // The C library has a stdin of its own. Replacing that closes the handle that children would inherit.
-        libc::dup2(libc::open(c"NUL".as_ptr(), libc::O_RDONLY), 0);
-        SetStdHandle(STD_INPUT_HANDLE, nothing);
-        // A crash must end the process, and not wait behind a dialog.
-        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
-    }
-    Ok(link)
-}
+pub use worker::become_worker;
 
 /// The outcome of a call that returns zero when it fails.
 fn checked(result: i32) -> io::Result<()> {
     if result == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// # Safety
+/// The handle must be one that a call has just returned, and that nothing else owns.
+unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
+    if handle.is_null() || handle == INVALID_HANDLE_VALUE {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the caller vouches for a handle that is valid.
+    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
+
+/// Ends this process as that exception would. Unlike `exit`, it runs no more of any library's code.
+fn crash(status: NTSTATUS) -> ! {
+    // SAFETY: the call takes no pointer.
+    unsafe { TerminateProcess(GetCurrentProcess(), status as u32) };
+    std::process::abort()
+}
+
+/// A text as the system takes it, ending in a zero.
+fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
+    text.as_ref().encode_wide().chain([0]).collect()
 }

@@ -18,8 +18,7 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
-use super::link::own;
-use super::{FarEnd, checked};
+use super::{FarEnd, checked, own};
 use crate::sys::{DYING_TIME, poll};
 
 /// Dropping it kills the worker and all that it has started.
