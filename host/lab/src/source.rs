@@ -5,7 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use enginebay_api::{
-    Batch, Config, Description, Engine, Failure, Grab, Output, Plugin, Reason, Result, Statistic, StepRequest,
+    Area, Batch, Config, Description, Engine, Failure, Grab, Output, Plugin, Reason, Result, Statistic,
+    StepRequest,
 };
 use enginebay_loader::{Cancel, LoadedPlugin};
 
@@ -112,6 +113,10 @@ impl<E: Engine> Engine for Guarded<E> {
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         guard(|| self.0.statistics())
+    }
+
+    fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
+        guard(|| self.0.broad_phase(view))
     }
 }
 

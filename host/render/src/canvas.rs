@@ -4,7 +4,7 @@
 use enginebay_world::Frame;
 use fearless_simd::Level;
 
-use crate::{Camera, bodies, grid, joints};
+use crate::{Camera, areas, bodies, grid, joints};
 
 /// The side of a tile, in pixels.
 pub(crate) const SIDE: usize = 4;
@@ -38,6 +38,7 @@ impl Canvas {
         if !self.tiles.is_empty() {
             grid::draw(self, camera);
             bodies::draw(self, frame, camera);
+            areas::draw_fluids(self, frame, camera);
             joints::draw(self, frame, camera);
         }
     }

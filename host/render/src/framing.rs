@@ -28,6 +28,7 @@ pub fn subject(frame: &Frame) -> Option<Bounds> {
     let pivots =
         frame.cast.joints.iter().filter(|joint| joint.a.is_world()).map(|joint| joint.frame_a.anchor);
     fixed.extend(pivots.map(|point| Bounds { min: point, max: point }));
+    fixed.extend(frame.cast.fluids.iter().filter_map(|fluid| fluid.region));
 
     let scenery = around(&fixed);
     if let Some(scenery) = scenery {

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod areas;
 mod bodies;
 mod camera;
 mod canvas;

@@ -9,6 +9,8 @@ pub const JOINT: u32 = 0xd5dce8;
 pub const ROPE: u32 = 0xd9b98a;
 pub const SPRING: u32 = 0x9be3c3;
 pub const PULL: u32 = 0xffffff;
+pub const CELL: u32 = 0xf78fb8;
+const WATER: u32 = 0x2f8fe8;
 const STATIC: u32 = 0x6b7a94;
 const KINEMATIC: u32 = 0xc9d6ea;
 const SENSOR: u32 = 0xe6d56a;
@@ -25,6 +27,7 @@ const BAND_GROWTH: f32 = 9.0;
 const FILL: f32 = 0.7;
 const STATIC_FILL: f32 = 0.27;
 const SENSOR_OPACITY: f32 = 0.12;
+const FLUID_OPACITY: f32 = 0.3;
 const SLEEP_FADE: f32 = 0.55;
 
 /// How to paint a shape: a rim just inside its edge, and a fill within that.
@@ -55,6 +58,12 @@ impl Ink {
     pub fn solid(figure: &Figure, rim: u32, rim_width: f32) -> Ink {
         let share = if figure.kind == BodyKind::DYNAMIC { FILL } else { STATIC_FILL };
         Ink { rim, rim_width, fill: mix(BACKDROP, rim, share), opacity: 1.0 }
+    }
+
+    /// For a fluid, with a paler line along its surface.
+    pub fn fluid(color: Option<Color>) -> Ink {
+        let color = color.map_or(WATER, packed);
+        Ink { rim: mix(BACKDROP, color, 0.75), rim_width: 1.0, fill: color, opacity: FLUID_OPACITY }
     }
 
     /// For a sensor, through which everything shows.

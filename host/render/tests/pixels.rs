@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use enginebay_api::*;
 use enginebay_render::{Camera, Canvas, Pixel, subject};
-use enginebay_world::{Bounds, Color, Figure, Frame, Serial};
+use enginebay_world::{Bounds, Color, Figure, FluidSpec, Frame, Serial};
 
 const RED: Color = Color([255, 0, 0]);
 
@@ -254,4 +254,27 @@ fn a_fit_ignores_an_endless_floor_and_a_stray() {
     let (left, right) = (camera.to_pixel(bounds.min).x, camera.to_pixel(bounds.max).x);
     assert!((1.0..100.0).contains(&left) && (1816.0..1915.0).contains(&right));
     assert_eq!(subject(&Frame::default()), None);
+}
+
+#[test]
+fn water_tints_what_is_under_it_and_is_kept_in_view() {
+    let (dry, camera) = (alone(circle(1.0), Vec2::ZERO, FRAC_PI_2), camera(40.0));
+    let mut wet = dry.clone();
+    let region = Bounds { min: Vec2::new(-9.0, -9.0), max: Vec2::new(9.0, 0.0) };
+    let fluids = [Some(region), None].map(|region| FluidSpec { region, ..FluidSpec::default() });
+    Arc::make_mut(&mut wet.cast).fluids = fluids.into();
+    assert_eq!(color_at(&wet, &camera, 0.5, 0.5), color_at(&dry, &camera, 0.5, 0.5));
+    let [_, red, _, blue] = color_at(&wet, &camera, 0.5, -0.5).to_be_bytes();
+    assert!(red > 100 && blue > 40, "the ball shows through the water: {red}, {blue}");
+    assert_eq!(subject(&wet).unwrap().min, region.min);
+}
+
+#[test]
+fn a_cell_is_outlined_and_one_around_the_whole_picture_shows_nowhere() {
+    let (camera, mut canvas, mut pixels) = (camera(40.0), Canvas::default(), vec![0; 201 * 163]);
+    canvas.draw(&Frame::default(), &camera);
+    canvas.draw_cells(&[1.0, 1e30].map(|it| Area { min: Vec2::splat(-it), max: Vec2::splat(it) }), &camera);
+    canvas.copy_to(&mut pixels, 201);
+    let bare = draw(&Frame::default(), &camera);
+    assert_eq!(pixels.iter().zip(bare).filter(|&(&a, b)| a != b).count(), 4 * 80);
 }

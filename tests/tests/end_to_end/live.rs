@@ -10,6 +10,7 @@ use enginebay_loader::{LoadOptions, SearchPath};
 use enginebay_scene::Scene;
 use enginebay_stubs::{Damage, Fault, Place, Quirk, Stub};
 use enginebay_tests::{Sandbox, program, wait_for};
+use enginebay_world::Bounds;
 
 const BALL: &str = r#"{ "bodies": [{ "position": [0, 1], "circle": 0.5 },
     { "kind": "static", "position": [0, -1], "box": [40, 2] }] }"#;
@@ -241,4 +242,23 @@ fn with_a_slow_engine_every_tick_is_shown_and_an_input_waits_for_one_at_most() {
         seen.statistics.real_time_factor < 0.1 && seen.statistics.step_time >= Duration::from_millis(200)
     );
     assert!(seen.frame.tick <= start + 5 && bay.paused().frame.tick <= seen.frame.tick + 3);
+}
+
+#[test]
+fn the_view_moves_the_chunks_and_outlasts_a_reset() {
+    let bay = Bay::with(&[]);
+    bay.live.send(Input::Open(scene(
+        r#"{ "chunks": { "size": 10, "radius": 10, "focus": "camera" }, "gravity": [0, 0],
+             "bodies": [{ "circle": 1 }, { "position": [900, 0], "circle": 1 }, { "position": [903, 0], "circle": 1 }] }"#,
+    )));
+    let frozen = |it: &Snapshot| it.statistics.chunks.map(|chunks| chunks.frozen_bodies);
+    bay.until("the far balls to freeze", |it| frozen(it) == Some(2) && it.cells.is_empty());
+    let view = Bounds { min: Vec2::new(890.0, -10.0), max: Vec2::new(910.0, 10.0) };
+    bay.live.send(Input::Look { view, cells: true });
+    bay.until("them to thaw", |it| frozen(it) == Some(1) && !it.cells.is_empty());
+    bay.goes_on();
+    for input in [Input::Pause(true), Input::Reset, Input::Step] {
+        bay.live.send(input);
+    }
+    assert_eq!(frozen(&bay.until("a step", |it| it.paused && it.frame.tick == 1)), Some(1));
 }

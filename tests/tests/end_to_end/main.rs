@@ -3,6 +3,7 @@
 mod check;
 mod commands;
 mod failures;
+mod gallery;
 #[cfg(target_os = "linux")]
 mod leftovers;
 mod live;
@@ -11,5 +12,6 @@ mod matter;
 #[cfg(unix)]
 mod new_plugin;
 mod swaps;
+mod systems;
 #[cfg(target_os = "linux")]
 mod window;

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use anyhow::Context;
 use enginebay_lab::{EngineSpec, Fallback, Incident, Session, StepTimes, Timing};
 use enginebay_scene::Units;
-use enginebay_world::World;
+use enginebay_world::{PoolCounts, World};
 use serde::Serialize;
 
 use super::options::Length;
@@ -66,6 +66,8 @@ struct Report<'a> {
     steps: u64,
     hash: String,
     step_ms: Timing,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pools: Option<PoolReport>,
     bodies: Vec<BodyReport<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     events: Option<Vec<EventReport>>,
@@ -84,6 +86,21 @@ impl From<&Incident> for FailureReport {
     fn from(Incident { engine, step, failure }: &Incident) -> FailureReport {
         let (reason, message) = (failure.reason.name(), failure.message.clone());
         FailureReport { engine: engine.clone(), reason, step: *step, message }
+    }
+}
+
+#[derive(Serialize)]
+struct PoolReport {
+    live: usize,
+    idle: usize,
+    cap: usize,
+    spawned: u64,
+    skipped: u64,
+}
+
+impl From<PoolCounts> for PoolReport {
+    fn from(PoolCounts { live, idle, cap, spawned, skipped }: PoolCounts) -> PoolReport {
+        PoolReport { live, idle, cap, spawned, skipped }
     }
 }
 
@@ -149,6 +166,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         steps: world.ticks(),
         hash: format!("{:016x}", world.hash()),
         step_ms: run.times.timing(),
+        pools: world.pool_counts().map(PoolReport::from),
         bodies: bodies(world, scene.units),
         events: args.events.then_some(run.events),
     };
@@ -209,7 +227,7 @@ impl Run {
 }
 
 fn bodies(world: &World, units: Units) -> Vec<BodyReport<'_>> {
-    let live = world.bodies().filter(|body| body.properties().enabled.is_on());
+    let live = world.all_bodies().filter(|body| body.properties().enabled.is_on());
     let mut bodies: Vec<_> = live
         .map(|body| {
             let motion = body.motion();
@@ -255,6 +273,12 @@ fn print(scene: &str, seconds: f64, report: &Report) -> io::Result<()> {
     table.print()?;
     if bodies.len() > MOST_BODIES_SHOWN {
         terminal::print(format_args!("and {} more; --json lists all", bodies.len() - MOST_BODIES_SHOWN))?;
+    }
+
+    if let Some(PoolReport { live, idle, cap, spawned, skipped }) = report.pools {
+        terminal::print(format_args!(
+            "\nPools: {live} bodies in use and {idle} idle, of at most {cap}. {spawned} spawned, {skipped} skipped"
+        ))?;
     }
 
     let outcome = engine.as_ref().map_or("stopped after".into(), |engine| format!("on {engine}:"));

@@ -7,6 +7,7 @@ use egui::Ui;
 use enginebay_lab::live::{Input, Live, Snapshot};
 
 use super::command::{self, Command};
+use super::keys::SceneKeys;
 use super::library::Library;
 use super::panels::{Panels, View};
 use super::screen::Picture;
@@ -21,6 +22,8 @@ pub struct App {
     library: Library,
     stage: Stage,
     panels: Panels,
+    keys: SceneKeys,
+    shows_cells: bool,
     /// A pause or a resumption that the snapshot does not show yet, and when it was asked for.
     asked_pause: Option<(bool, Instant)>,
     pub wants_to_quit: bool,
@@ -31,7 +34,18 @@ impl App {
         let snapshot = live.snapshot();
         let (stage, mut panels) = (Stage::new(&snapshot), Panels::default());
         panels.inbox.receive(&snapshot);
-        App { live, snapshot, library, stage, panels, asked_pause: None, wants_to_quit: false }
+        let keys = SceneKeys::default();
+        App {
+            live,
+            snapshot,
+            library,
+            stage,
+            panels,
+            keys,
+            shows_cells: false,
+            asked_pause: None,
+            wants_to_quit: false,
+        }
     }
 
     /// Takes in what has happened on other threads, and returns whether anything has.
@@ -59,12 +73,15 @@ impl App {
     /// Lays the window out, and acts on the input of one egui pass.
     pub fn pass(&mut self, ui: &mut Ui) {
         command::typed(ui.ctx()).into_iter().for_each(|command| self.obey(command));
+        self.keys.forward(ui.ctx(), &self.live);
         let (camera, mut commands) = (*self.stage.camera(), Vec::new());
         let view = View {
             snapshot: &self.snapshot,
             paused: self.is_paused(),
             library: &self.library,
             camera: &camera,
+            keys: &self.keys,
+            shows_cells: self.shows_cells,
         };
         self.panels.show(ui, &view, &mut commands);
         self.stage.show(ui, &self.snapshot.frame, &self.live);
@@ -73,10 +90,11 @@ impl App {
             ui.ctx().request_repaint();
         }
         commands.into_iter().for_each(|command| self.obey(command));
+        self.stage.tell_view(self.shows_cells, &self.live);
     }
 
     pub fn paint_stage(&mut self, picture: &mut Picture) {
-        self.stage.paint(&self.snapshot.frame, picture);
+        self.stage.paint(&self.snapshot, picture);
     }
 
     /// The scene, its engine, and whether the simulation has paused.
@@ -123,6 +141,7 @@ impl App {
                 self.panels.shows_details = false;
                 self.panels.scenes.focus_filter();
             }
+            Command::ToggleCells => self.shows_cells ^= true,
             Command::ToggleShortcuts => self.panels.shows_shortcuts ^= true,
             Command::Dismiss if self.panels.shows_shortcuts => self.panels.shows_shortcuts = false,
             Command::Dismiss => self.panels.inbox.dismiss(),

@@ -6,6 +6,7 @@
 
 mod app;
 mod command;
+mod keys;
 mod library;
 mod panels;
 mod screen;

@@ -32,6 +32,8 @@ pub struct Stage {
     canvas: Canvas,
     /// What the canvas holds.
     drawn: Option<(Arc<Frame>, Camera)>,
+    /// The view that the simulation knows of, and whether it was asked for cells.
+    told: Option<(Camera, bool)>,
 }
 
 impl Stage {
@@ -43,6 +45,7 @@ impl Stage {
             gesture: None,
             canvas: Canvas::default(),
             drawn: None,
+            told: None,
         }
     }
 
@@ -83,6 +86,15 @@ impl Stage {
         self.follow_buttons(&response, frame, live);
     }
 
+    /// Tells the simulation what is in view, if that has changed.
+    pub fn tell_view(&mut self, cells: bool, live: &Live) {
+        if self.place.is_positive() && self.told.replace((self.camera, cells)) != self.told {
+            let [a, b] =
+                [self.place.min, self.place.max].map(|corner| self.camera.to_world(self.pixel(corner)));
+            live.send(Input::Look { view: Bounds { min: a.min(b), max: a.max(b) }, cells });
+        }
+    }
+
     fn follow_buttons(&mut self, response: &Response, frame: &Frame, live: &Live) {
         let (pointer, primary, stirred) = response.ctx.input(|input| {
             let pointer = &input.pointer;
@@ -120,13 +132,15 @@ impl Stage {
     }
 
     /// Puts the frame in its place in the window's picture, drawing it only if it or the camera has changed.
-    pub fn paint(&mut self, frame: &Arc<Frame>, picture: &mut Picture) {
+    pub fn paint(&mut self, snapshot: &Snapshot, picture: &mut Picture) {
+        let frame = &snapshot.frame;
         if !self.place.is_positive() {
             return;
         }
         if !self.drawn.as_ref().is_some_and(|(old, camera)| Arc::ptr_eq(old, frame) && *camera == self.camera)
         {
             self.canvas.draw(frame, &self.camera);
+            self.canvas.draw_cells(&snapshot.cells, &self.camera);
             self.drawn = Some((Arc::clone(frame), self.camera));
         }
         let (corner, stride) = (self.place.min, picture.size[0]);

@@ -100,6 +100,7 @@ pub enum Icon {
     Step,
     Reset,
     Fit,
+    Cells,
     Keys,
     Close,
 }
@@ -127,6 +128,12 @@ impl Icon {
                 for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
                     painter
                         .line(vec![at(5.3 * x, 2.0 * y), at(5.3 * x, 5.3 * y), at(2.0 * x, 5.3 * y)], stroke);
+                }
+            }
+            Icon::Cells => {
+                for line in [-6.0, -1.0, 4.0] {
+                    block(at(line, -6.0), at(line + 1.0, 5.0));
+                    block(at(-6.0, line), at(5.0, line + 1.0));
                 }
             }
             Icon::Keys => {

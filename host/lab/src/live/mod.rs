@@ -17,6 +17,7 @@ use std::time::Duration;
 use enginebay_api::Vec2;
 use enginebay_loader::Watcher;
 use enginebay_scene::Scene;
+use enginebay_world::{Bounds, Key};
 
 pub use snapshot::{Active, EngineEntry, EngineState, EventCounts, Message, Severity, Snapshot, Statistics};
 
@@ -46,6 +47,17 @@ pub enum Input {
     },
     Drag(Vec2),
     Release,
+    /// One of the keys that scenes may listen to has gone down or up.
+    Key {
+        key: Key,
+        down: bool,
+    },
+    /// What the window now shows, whose middle a scene's chunks may follow, and whether snapshots are to have
+    /// the [`cells`](Snapshot::cells) there. It holds until another scene is opened.
+    Look {
+        view: Bounds,
+        cells: bool,
+    },
 }
 
 /// The handle on a running simulation. No call on it blocks. Dropping it ends the simulation and its plugins.
@@ -91,6 +103,7 @@ impl Live {
             frame: Arc::new(scene.world.clone().frame()),
             needs: Arc::default(),
             scene,
+            cells: Arc::default(),
             paused: false,
             engines: Vec::new(),
             active: None,

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use enginebay_api::{Description, Failure, Feature, Statistic};
+use enginebay_api::{Area, Description, Failure, Feature, Statistic};
 use enginebay_scene::Scene;
-use enginebay_world::{EventKind, Frame, Need};
+use enginebay_world::{ChunkCounts, EventKind, Frame, Need, PoolCounts};
 
 use crate::{EngineSpec, Listing};
 
@@ -23,6 +23,8 @@ pub struct Snapshot {
     /// The features that the scene uses.
     pub needs: Arc<BTreeMap<Feature, Need>>,
     pub frame: Arc<Frame>,
+    /// Those of the engine's broad phase, if they are asked for and it tells.
+    pub cells: Arc<[Area]>,
     pub paused: bool,
     /// The built-in engine first, then the plugins by name.
     pub engines: Vec<EngineEntry>,
@@ -84,6 +86,8 @@ pub struct Statistics {
     pub joints: usize,
     /// The pairs of shapes that touch or overlap.
     pub touches: usize,
+    pub pools: Option<PoolCounts>,
+    pub chunks: Option<ChunkCounts>,
     /// The recent mean of the time that a tick spends inside the engine.
     pub step_time: Duration,
     /// Simulated seconds a second: 1 while the engine keeps up, and 0 while paused.

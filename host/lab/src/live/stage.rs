@@ -1,12 +1,13 @@
 //! The thread that owns the session: it takes inputs between ticks, keeps time, and publishes frames.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use enginebay_api::{Failure, Reason};
+use enginebay_api::{Area, Failure, Reason};
 use enginebay_scene::Scene;
-use enginebay_world::{Frame, Stepper, World};
+use enginebay_world::{Bounds, Frame, Key, Stepper, World};
 
 use super::{Active, EngineState, EventCounts, Hub, Input, Severity, Statistics};
 use crate::session::Made;
@@ -45,6 +46,9 @@ pub(super) struct Stage {
     published: Instant,
     events: EventCounts,
     stretch: Stretch,
+    /// The keys that are down, and the view with whether its cells are wanted. A reset changes neither.
+    keys: BTreeSet<Key>,
+    view: Option<(Bounds, bool)>,
 }
 
 /// The ticks since the statistics were last published.
@@ -79,6 +83,8 @@ impl Stage {
             published: Instant::now(),
             events: EventCounts::default(),
             stretch: Stretch::new(),
+            keys: BTreeSet::new(),
+            view: None,
         }
     }
 
@@ -149,9 +155,23 @@ impl Stage {
             }
             Input::Drag(target) => world.drag(target),
             Input::Release => world.release(),
+            Input::Key { key, down } => {
+                world.set_key(key, down);
+                _ = if down { self.keys.insert(key) } else { self.keys.remove(&key) };
+            }
+            Input::Look { view, cells } => {
+                self.view = Some((view, cells));
+                self.tell_view();
+            }
         }
         if self.paused {
             self.publish_frame();
+        }
+    }
+
+    fn tell_view(&mut self) {
+        if let Some((view, _)) = self.view {
+            self.session.world_mut().look_at((view.min + view.max) * 0.5);
         }
     }
 
@@ -184,6 +204,7 @@ impl Stage {
 
     /// Shows another scene, and starts it. An engine that the last one refused may well suit this one.
     fn open(&mut self, scene: Arc<Scene>) {
+        self.view.take_if(|_| !Arc::ptr_eq(&scene, &self.scene));
         let frame = Arc::new(self.renew_session(&scene));
         let needs = Arc::new(self.session.world().needs());
         self.hub.board.edit(|board| {
@@ -213,6 +234,8 @@ impl Stage {
         self.session = Session::new(scene.world.clone().with_events(), &self.hub.catalogue, self.fallback);
         (self.failures_shown, self.notices_shown) = (0, 0);
         (self.events, self.stretch) = (EventCounts::default(), Stretch::new());
+        self.keys.iter().for_each(|&key| self.session.world_mut().set_key(key, true));
+        self.tell_view();
         self.session.world_mut().frame()
     }
 
@@ -265,7 +288,12 @@ impl Stage {
 
     fn publish_frame(&mut self) {
         let frame = Arc::new(self.session.world_mut().frame());
-        self.hub.board.edit(|board| (board.frame, board.paused) = (frame, self.paused));
+        let mut cells = Arc::default();
+        if let Some((Bounds { min, max }, true)) = self.view {
+            cells = self.session.broad_phase(Area { min, max }).unwrap_or_default().into();
+            self.publish_news();
+        }
+        self.hub.board.edit(|board| (board.frame, board.cells, board.paused) = (frame, cells, self.paused));
         self.published = Instant::now();
     }
 
@@ -277,6 +305,7 @@ impl Stage {
         let simulated = f64::from(ticks) / world.settings().hz;
         let awake = world.bodies().filter(|body| body.is_movable() && !body.is_asleep()).count();
         let (bodies, joints, touches) = (world.body_count(), world.joints().count(), world.touch_count());
+        let (pools, chunks) = (world.pool_counts(), world.chunk_counts());
         self.hub.board.edit(|board| {
             let earlier = &board.statistics;
             let step_time = in_engine.checked_div(ticks).unwrap_or(earlier.step_time);
@@ -288,8 +317,18 @@ impl Stage {
                 _ => simulated / began.elapsed().as_secs_f64(),
             };
             let events = self.events;
-            board.statistics =
-                Statistics { bodies, awake, joints, touches, step_time, real_time_factor, events, engine };
+            board.statistics = Statistics {
+                bodies,
+                awake,
+                joints,
+                touches,
+                pools,
+                chunks,
+                step_time,
+                real_time_factor,
+                events,
+                engine,
+            };
         });
     }
 

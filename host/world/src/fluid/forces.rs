@@ -88,7 +88,7 @@ pub(super) fn act(body: &Body, rotation: Rotation, wettings: &[Wetting], around:
 
     let (g, up) = (f64::from(around.gravity.length()), up(around.gravity));
     let waterline = [0, 1, 2].map(|i| g * weighed(&|it| it.waterline[i]));
-    float(&mut step, dt, up, waterline, g * mass::dot(moment, up));
+    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / masses[0]).max(1.0));
     wettings.iter().for_each(|wetting| drag(&mut step, body, rotation, wetting, now));
 
     let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i]);
@@ -116,13 +116,13 @@ pub(super) fn act(body: &Body, rotation: Rotation, wettings: &[Wetting], around:
 
 /// Buoyancy is a spring, and a very stiff one for a light body. This adds how it will change over the tick, with
 /// the damping of waves. `waterline` and `righting` are stiffnesses: the second is that of buoyancy acting above
-/// the centre of mass.
-fn float(step: &mut Step, dt: f64, up: Point, [heave, first, second]: Triple, righting: f64) {
+/// the centre of mass. `laden` is how many times its own mass the body carries, going by what it displaces.
+fn float(step: &mut Step, dt: f64, up: Point, [heave, first, second]: Triple, righting: f64, laden: f64) {
     step.damp([0.0, 0.0, 1.0], righting * dt, 0.0);
     if heave > 0.0 {
         let lever = first / heave;
         for (axis, stiffness) in [([up[0], up[1], lever], heave), ([0.0, 0.0, 1.0], second - first * lever)] {
-            let waves = 2.0 * WAVE_DAMPING * (stiffness.max(0.0) / step.mobility(axis)).sqrt();
+            let waves = 2.0 * WAVE_DAMPING * (stiffness.max(0.0) * laden / step.mobility(axis)).sqrt();
             step.damp(axis, stiffness * dt + waves, 0.0);
         }
     }

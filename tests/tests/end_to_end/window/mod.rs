@@ -124,6 +124,30 @@ fn a_body_follows_the_mouse_on_either_engine() {
 }
 
 #[test]
+fn the_scene_hears_its_keys_and_the_broad_phase_can_be_shown() {
+    let (sandbox, mut scene) = (Sandbox::new(), ball_scene(&json!({ "name": "ball" })));
+    scene["actions"] = json!([
+        { "key": "up", "move": { "body": "ball", "position": [0, 2] } },
+        { "key_released": "up", "move": { "body": "ball", "position": [0, -2] } },
+        { "key_held": "x", "move": { "body": "ball", "position": [0, 0] } },
+    ]);
+    sandbox.write("ball.json", scene);
+    let desktop = Desktop::open(&sandbox, &["ball.json"]);
+    let [x, y] = find_ball(&desktop, &STAGE);
+    desktop.act("keydown Up");
+    desktop.wait_to_see("the ball above", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] < y - 80));
+    desktop.act("keyup Up");
+    desktop.wait_to_see("the ball below", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] > y + 80));
+    desktop.act("key --delay 0 x");
+    wait_for_ball_at(&desktop, &STAGE, [x, y]);
+
+    let is_pink = |[red, green, blue]: [u8; 3]| red > blue && blue > green.saturating_add(15) && green > 50;
+    assert_eq!(desktop.look(&STAGE).count(is_pink), 0);
+    desktop.act("key numbersign");
+    desktop.wait_to_see("the cells", &STAGE, |shot| shot.count(is_pink) > 200);
+}
+
+#[test]
 fn the_view_pans_zooms_about_the_pointer_and_fits_again() {
     let sandbox = Sandbox::new();
     let desktop = open_ball(&sandbox, &json!({}));

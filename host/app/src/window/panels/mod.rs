@@ -13,6 +13,7 @@ use enginebay_lab::live::Snapshot;
 use enginebay_render::Camera;
 
 use super::command::Command;
+use super::keys::SceneKeys;
 use super::library::Library;
 use super::theme::*;
 use super::widgets::{choice, heading, line, put};
@@ -20,6 +21,7 @@ use super::widgets::{choice, heading, line, put};
 /// The sizes of the panels, in pixels.
 const BAR_HEIGHT: f32 = 44.0;
 const CAPTION_HEIGHT: f32 = 52.0;
+const KEYS_HEIGHT: f32 = 30.0;
 const FOOT_HEIGHT: f32 = 140.0;
 const LOW_FOOT_HEIGHT: f32 = 104.0;
 const LISTS_WIDTH: f32 = 224.0;
@@ -38,6 +40,8 @@ pub struct View<'a> {
     pub paused: bool,
     pub library: &'a Library,
     pub camera: &'a Camera,
+    pub keys: &'a SceneKeys,
+    pub shows_cells: bool,
 }
 
 /// What the panels remember.
@@ -62,7 +66,7 @@ impl Panels {
         }
         fixed(Panel::top("bar"), BAR_HEIGHT, 0, 0).show(ui, |ui| {
             let name_width = if has_side { side_width - 6.0 } else { 0.0 };
-            toolbar::bar(ui, view.snapshot, view.paused, name_width, commands);
+            toolbar::bar(ui, view, name_width, commands);
         });
         if has_side {
             fixed(Panel::left("lists"), side_width, 4, 0).show(ui, |ui| {
@@ -90,6 +94,11 @@ impl Panels {
         if is_tall {
             let caption = fixed(Panel::top("caption"), CAPTION_HEIGHT, 5, 0);
             caption.show(ui, |ui| toolbar::caption(ui, view.snapshot, view.camera));
+        }
+        let keys = view.snapshot.scene.world.keys();
+        if is_tall && !keys.is_empty() {
+            fixed(Panel::top("keys"), KEYS_HEIGHT, 0, 0)
+                .show(ui, |ui| toolbar::scene_keys(ui, &keys, view.keys));
         }
         if is_tall || self.inbox.has_failure() {
             fixed(Panel::bottom("foot"), foot_height, 2, 8)

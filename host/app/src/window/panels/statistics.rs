@@ -42,6 +42,19 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, active: &Active, history: &History
         ],
     );
 
+    if let Some(pools) = statistics.pools {
+        subheading(ui, "Body pools", FAINT);
+        let mut figures =
+            vec![number("In use", pools.live), number("Idle", pools.idle), number("Cap", pools.cap)];
+        figures.push(("Spawned", count(pools.spawned)));
+        figures.extend((pools.skipped > 0).then(|| ("Skipped", count(pools.skipped))));
+        table(ui, &figures);
+    }
+    if let Some(chunks) = statistics.chunks {
+        subheading(ui, "Chunks", FAINT);
+        table(ui, &[number("Active", chunks.active_chunks), number("Frozen", chunks.frozen_bodies)]);
+    }
+
     subheading(ui, "Collision events", FAINT);
     let events = statistics.events;
     let mut figures = vec![("Began", count(events.contact_begin)), ("Ended", count(events.contact_end))];

@@ -116,7 +116,7 @@ impl Input {
         // After Alt+Tab, the release of Alt goes to another window.
         if std::mem::replace(&mut self.focused, window.is_active()) && !self.focused {
             typed.modifiers = Modifiers::NONE;
-            events.push(Event::ModifiersChanged(Modifiers::NONE));
+            events.extend([Event::ModifiersChanged(Modifiers::NONE), Event::WindowFocused(false)]);
         }
         events
     }

@@ -1,0 +1,7 @@
+//! Fluids, pools and actions, on the built-in engine.
+
+mod actions;
+mod allocations;
+mod fluids;
+mod pools;
+mod rig;
