@@ -3,7 +3,6 @@
 mod check;
 mod commands;
 mod failures;
-mod gallery;
 #[cfg(target_os = "linux")]
 mod leftovers;
 mod live;
