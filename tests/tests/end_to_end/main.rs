@@ -10,6 +10,7 @@ mod live;
 mod matter;
 #[cfg(unix)]
 mod new_plugin;
+mod ragdolls;
 mod swaps;
 mod systems;
 #[cfg(target_os = "linux")]

@@ -59,3 +59,11 @@ fn the_limits_are_held_before_any_generator_runs() {
     let points = format!(r#""polygon": [{}]"#, ["[0, 0]"; 10_001].join(","));
     assert!(refusal(&one(&points)).problem.contains("limit of 10,000"));
 }
+
+#[test]
+fn a_stack_rises_and_may_step_sideways() {
+    let row = one(r#""stack": { "count": 2 }, "grid": { "columns": 2 }, "box": [2, 1]"#);
+    assert_eq!(places(&row), [[-1., 0.], [-1., 1.], [1., 0.], [1., 1.]]);
+    let stairs = crate::one_in_pixels(r#""stack": { "count": 3, "spacing": [100, 50] }, "box": [100, 50]"#);
+    assert_eq!(places(&stairs), [[0., 0.], [2., -1.], [4., -2.]]);
+}

@@ -12,9 +12,12 @@ pub struct Disc {
     pub radius: f32,
 }
 
+/// A shape and its body, found by the shape's bounds.
+type Obstacle<'w> = GeomWithData<Rectangle<[f32; 2]>, (&'w Body, &'w ShapeDef)>;
+
 pub struct Room<'w> {
     /// The solid shapes that were there before, which may have any size.
-    obstacles: RTree<GeomWithData<Rectangle<[f32; 2]>, (&'w Body, &'w ShapeDef)>>,
+    obstacles: RTree<Obstacle<'w>>,
     gap: f32,
     /// A grid so coarse that a disc can meet only those in the cells around its own.
     corner: Vec2,

@@ -55,6 +55,7 @@ impl Scatter {
     }
 
     pub fn places(&self, home: Place, one: Extent, world: &World) -> Built<Vec<Place>> {
+        require(one.radius > 0.0, "", "needs a shape to keep apart: give the entry a `circle`, for example")?;
         let (middle, half) = (home.motion.position, self.size / 2.0);
         let area = Bounds { min: middle - half, max: middle + half };
         let mut room = Room::new(area, self.count, one.radius * self.scale[1], self.gap, world);
