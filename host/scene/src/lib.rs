@@ -22,6 +22,7 @@ mod wording;
 use std::path::Path;
 
 use anyhow::Result;
+use enginebay_api::Feature;
 use enginebay_world::{Bounds, World};
 
 pub use error::SceneError;
@@ -44,6 +45,26 @@ pub struct Scene {
     pub steps: Option<u64>,
     /// What is allowed but probably not meant, each with its file and line.
     pub warnings: Vec<String>,
+}
+
+/// What a list says of a scene.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    pub name: String,
+    pub description: String,
+    pub bodies: u64,
+    pub joints: u64,
+    /// Every feature that it uses, in order.
+    pub needs: Vec<Feature>,
+}
+
+impl Summary {
+    /// Like [`Scene::parse`], but quick for a huge scene: of a pattern that has no name it makes one copy, and
+    /// counts the rest. It therefore misses a few mistakes, such as a scatter that finds no room.
+    pub fn parse(text: &str, origin: &str) -> Result<Summary> {
+        Ok(build::summary(&Source::new(text, origin)?)?)
+    }
 }
 
 impl Scene {

@@ -3,6 +3,7 @@
 mod check;
 mod commands;
 mod failures;
+mod gallery;
 #[cfg(target_os = "linux")]
 mod leftovers;
 mod live;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use enginebay_scene::Scene;
+use enginebay_scene::{Scene, Summary};
 use enginebay_scenes::Bundled;
 use serde::Serialize;
 
@@ -37,8 +37,8 @@ struct Entry {
     folder: &'static str,
     title: String,
     description: String,
-    bodies: usize,
-    joints: usize,
+    bodies: u64,
+    joints: u64,
     /// The features that an engine is refused without.
     needs: Vec<&'static str>,
 }
@@ -46,15 +46,16 @@ struct Entry {
 pub fn list(options: &Options) -> anyhow::Result<ExitCode> {
     let mut entries = Vec::new();
     for bundled in enginebay_scenes::all() {
-        let Scene { name: title, description, world, .. } = parse(bundled)?;
-        let needs = world.needs().into_keys().filter(|feature| feature.is_structure());
+        let Summary { name: title, description, bodies, joints, needs, .. } =
+            Summary::parse(bundled.text, bundled.name).context("a bundled scene is broken")?;
+        let needs = needs.into_iter().filter(|feature| feature.is_structure());
         entries.push(Entry {
             name: bundled.name,
             folder: bundled.folder,
             title,
             description,
-            bodies: world.body_count(),
-            joints: world.joints().count(),
+            bodies,
+            joints,
             needs: needs.map(|feature| feature.name()).collect(),
         });
     }

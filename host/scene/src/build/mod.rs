@@ -26,7 +26,7 @@ use crate::error::{Built, Fault, require};
 use crate::format::{self, Direction, Entries, Object};
 use crate::source::{self, Source};
 use crate::wording::{grouped, printable, shortened};
-use crate::{Scene, SceneError, Units, limits};
+use crate::{Scene, SceneError, Summary, Units, limits};
 use draft::Draft;
 use emitter::Emitter;
 use names::checked_name;
@@ -37,6 +37,8 @@ use tally::Tally;
 /// The texts of a scene's entries.
 #[derive(Default)]
 struct Lists<'e> {
+    /// Whether one copy may stand for all those of a pattern that has no name, to which nothing can refer.
+    is_sample: bool,
     /// Whether they are all of the scene, rather than an addition to it.
     is_whole: bool,
     bodies: &'e [&'e RawValue],
@@ -47,10 +49,23 @@ struct Lists<'e> {
 }
 
 pub fn scene(source: &Source) -> Result<Scene, SceneError> {
+    build(source, false).map(|(scene, _)| scene)
+}
+
+pub fn summary(source: &Source) -> Result<Summary, SceneError> {
+    let (Scene { name, description, world, .. }, omitted) = build(source, true)?;
+    let made = Tally::of(&world);
+    let (bodies, joints) = (made.bodies + omitted.bodies, made.joints + omitted.joints);
+    Ok(Summary { name, description, bodies, joints, needs: world.needs().into_keys().collect() })
+}
+
+/// The scene, and what a sample leaves out of it.
+fn build(source: &Source, is_sample: bool) -> Result<(Scene, Tally), SceneError> {
     // A newer file may have keys that this version does not know, and its version is the better complaint.
     let file: format::Scene = source.parse().map_err(|error| newer_version(source).unwrap_or(error))?;
     let mut scene = empty_scene(&file, source.origin()).map_err(|fault| source.report(fault))?;
     let lists = Lists {
+        is_sample,
         is_whole: true,
         bodies: entries(&file.bodies),
         joints: entries(&file.joints),
@@ -58,14 +73,12 @@ pub fn scene(source: &Source) -> Result<Scene, SceneError> {
         emitters: entries(&file.emitters),
         actions: entries(&file.actions),
     };
-    fill(source, &mut scene, lists)?;
+    let omitted = fill(source, &mut scene, lists)?;
     // Last, since it changes every id.
-    match &file.chunks {
-        Some(Object(written)) => {
-            chunks::cut(scene, written).map_err(|fault| source.report(fault.under("chunks")))
-        }
-        None => Ok(scene),
+    if let (Some(Object(written)), false) = (&file.chunks, is_sample) {
+        scene = chunks::cut(scene, written).map_err(|fault| source.report(fault.under("chunks")))?;
     }
+    Ok((scene, omitted))
 }
 
 pub fn addition(source: &Source, scene: &mut Scene) -> Result<(), SceneError> {
@@ -75,6 +88,7 @@ pub fn addition(source: &Source, scene: &mut Scene) -> Result<(), SceneError> {
         scene,
         Lists { bodies: entries(&file.bodies), joints: entries(&file.joints), ..Lists::default() },
     )
+    .map(drop)
 }
 
 fn entries<'e, const MOST: usize>(list: &'e Entries<'e, MOST>) -> &'e [&'e RawValue] {
@@ -136,9 +150,9 @@ fn steps(file: &format::Scene, hz: f64) -> Built<Option<u64>> {
     Ok(Some(steps))
 }
 
-fn fill(source: &Source, scene: &mut Scene, lists: Lists) -> Result<(), SceneError> {
+fn fill(source: &Source, scene: &mut Scene, lists: Lists) -> Result<Tally, SceneError> {
     let mut doubts = Doubts::default();
-    populate(scene, lists, &mut doubts).map_err(|fault| source.report(fault))?;
+    let omitted = populate(scene, lists, &mut doubts).map_err(|fault| source.report(fault))?;
 
     let unshown = doubts.count - doubts.first.len();
     scene.warnings.extend(doubts.first.into_iter().map(|doubt| source.report(doubt).to_string()));
@@ -146,10 +160,11 @@ fn fill(source: &Source, scene: &mut Scene, lists: Lists) -> Result<(), SceneErr
         let rest = format!("{} more warnings are not shown", grouped(unshown));
         scene.warnings.push(SceneError::of_file(source.origin(), &rest).to_string());
     }
-    Ok(())
+    Ok(omitted)
 }
 
-fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built {
+/// Gives what a sample leaves out.
+fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built<Tally> {
     let Scene { ref mut world, units, .. } = *scene;
     doubts.each("fluids", lists.fluids, |entry, _| {
         Ok(world.add_fluid(&fluid::spec(source::parse(entry.get())?, units)?)?)
@@ -178,7 +193,11 @@ fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built {
         .chain(emitters.iter().flat_map(Emitter::groups))
         .chain(actions.iter().flat_map(action::Written::groups));
     let mut draft = Draft::new(world, units, groups);
-    doubts.each("bodies", plans, |plan, _| plan.add_to(&mut draft))?;
+    let mut omitted = Tally::default();
+    doubts.each("bodies", plans, |plan, _| match lists.is_sample {
+        true => omitted.add(plan.add_sample_to(&mut draft)?, ""),
+        false => plan.add_to(&mut draft),
+    })?;
     doubts.each("joints", lists.joints, |entry, doubts| {
         let spec = joint::spec(source::parse(entry.get())?, units, &draft.bodies, doubts)?;
         let id = draft.world.add_joint(&spec)?;
@@ -187,7 +206,7 @@ fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built {
     })?;
     doubts.each("emitters", emitters, |emitter, _| emitter.add_to(&mut draft))?;
     doubts.each("actions", actions, |action, doubts| action.add_to(&mut draft, &mut tally, doubts))?;
-    Ok(())
+    Ok(omitted)
 }
 
 /// What is allowed but probably not meant.

@@ -84,6 +84,20 @@ impl Plan {
         self.generators.as_ref().map_or("", |it| it.pattern.as_ref().map_or(it.key, Pattern::key))
     }
 
+    /// Adds just one copy of a pattern that has no name, and counts the bodies and joints of the others.
+    pub fn add_sample_to(mut self, draft: &mut Draft) -> Built<Tally> {
+        let nameless = self.generators.as_mut().filter(|_| self.body.name.is_none());
+        let Some(pattern) = nameless.and_then(|it| it.pattern.take()) else {
+            return self.add_to(draft).map(|()| Tally::default());
+        };
+        // An assembly's own tally of joints is only an upper bound.
+        let (bodies, joints_before) = (self.tally().bodies, draft.world.joints().count());
+        self.add_to(draft)?;
+        let joints = (draft.world.joints().count() - joints_before) as u64;
+        let all = pattern.tally(Tally { bodies, joints, ..Tally::default() });
+        Ok(Tally { bodies: all.bodies - bodies, joints: all.joints - joints, ..Tally::default() })
+    }
+
     pub fn add_to(self, draft: &mut Draft) -> Built {
         let Plan { body, generators } = self;
         let Some(generators) = generators else {

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use enginebay_api::Feature;
+use enginebay_scene::Summary;
 
 use crate::scene;
 
@@ -11,6 +12,11 @@ fn every_bundled_scene_loads_cleanly_and_describes_itself() {
         let scene = scene(bundled.text);
         assert_eq!(scene.warnings, [""; 0], "{}", bundled.name);
         assert!((20..=100).contains(&scene.description.len()), "{}", bundled.name);
+        let (world, summary) = (&scene.world, Summary::parse(bundled.text, bundled.name).unwrap());
+        assert_eq!(
+            (summary.bodies as usize, summary.joints as usize, summary.needs),
+            (world.body_count(), world.joints().count(), world.needs().into_keys().collect()),
+        );
         assert_eq!(enginebay_scenes::find(&bundled.name.to_uppercase()), Some(*bundled));
     }
     assert!(all.contains(&enginebay_scenes::opening()));
@@ -49,6 +55,8 @@ fn the_benchmarks_have_their_stated_sizes() {
         ("many-pyramids", 22_000, 200),
         ("tumbler", 2026, 750),
         ("smash", 9601, 300),
+        ("joint-grid", 9993, 500),
+        ("spinner", 6001, 500),
         ("circles", 10_000, 300),
         ("circles-100k", 100_000, 300),
     ] {
@@ -56,6 +64,20 @@ fn the_benchmarks_have_their_stated_sizes() {
         let count = scene.world.bodies().filter(|body| body.is_movable()).count();
         assert_eq!((count, scene.steps, scene.world.settings().hz), (movable, Some(steps), 60.0), "{name}");
     }
+}
+
+#[test]
+fn a_summary_counts_the_copies_that_it_does_not_make() {
+    let text = r#"{ "bodies": [ { "rope": { "links": 4, "to": [2, 0] }, "grid": { "rows": 300000 } } ] }"#;
+    let summary = Summary::parse(text, "ropes").unwrap();
+    assert_eq!((summary.bodies, summary.joints), (1_200_000, 1_200_000));
+}
+
+#[test]
+fn the_million_has_about_5000_active_bodies() {
+    let world = scene(enginebay_scenes::find("million").unwrap().text).world;
+    let active = world.bodies().filter(|body| body.is_movable()).count();
+    assert!(world.body_count() == 1_000_000 && (4500..5500).contains(&active), "{active}");
 }
 
 #[test]
