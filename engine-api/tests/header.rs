@@ -46,17 +46,21 @@ fn names() -> String {
 }
 
 fn generate(root: &Path) -> String {
-    let mut config = cbindgen::Config::default();
-    config.language = cbindgen::Language::C;
-    config.style = cbindgen::Style::Type;
-    config.documentation_style = cbindgen::DocumentationStyle::C99;
-    config.usize_is_size_t = true;
-    config.no_includes = true;
-    config.sys_includes = vec!["stddef.h".into(), "stdint.h".into()];
-    config.export.prefix = Some("Eb".into());
-    config.export.include = ["PluginTable", "GrabTable", "StatisticsTable", "SetupTable", "BroadPhaseTable"]
-        .map(Into::into)
-        .into();
+    let tables = ["PluginTable", "GrabTable", "StatisticsTable", "SetupTable", "BroadPhaseTable"];
+    let config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        style: cbindgen::Style::Type,
+        documentation_style: cbindgen::DocumentationStyle::C99,
+        usize_is_size_t: true,
+        no_includes: true,
+        sys_includes: vec!["stddef.h".into(), "stdint.h".into()],
+        export: cbindgen::ExportConfig {
+            prefix: Some("Eb".into()),
+            include: tables.map(Into::into).into(),
+            ..Default::default()
+        },
+        ..Default::default()
+    };
     let mut types = Vec::new();
     let builder = cbindgen::Builder::new().with_config(config).with_src(root.join("src/abi/mod.rs"));
     builder.generate().expect("cbindgen reads the ABI").write(&mut types);

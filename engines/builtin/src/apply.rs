@@ -1,6 +1,6 @@
 //! Taking the host's batch of changes.
 
-use enginebay_api::{Batch, BodyChange, BodyDef, BodyKind, JointDef, Push, ShapeDef, Vec2};
+use enginebay_api::{Batch, BodyChange, BodyDef, BodyKind, BodyProperties, JointDef, Push, ShapeDef, Vec2};
 
 use crate::Builtin;
 use crate::body::{Body, Motion};
@@ -22,11 +22,6 @@ impl Builtin {
         // Waking searches the grid, so all of it comes before anything moves there.
         batch.changed_bodies.iter().for_each(|change| self.wake_around(change.state.id.into()));
         batch.changed_bodies.iter().for_each(|change| self.change_body(change));
-        // A static body takes no step in which to run into the sleepers where it now stands.
-        for change in batch.changed_bodies.iter().filter(|change| change.properties.kind == BodyKind::STATIC)
-        {
-            self.wake_around(change.state.id.into());
-        }
         for change in batch.changed_shapes {
             self.wake_around(self.shapes.table[change.id.into()].body);
             self.shapes.details[change.id.into()].surface = change.surface;
@@ -62,7 +57,7 @@ impl Builtin {
     fn add_body(&mut self, def: &BodyDef, shapes: &[ShapeDef]) {
         let index = def.state.id.into();
         let mut body = Body { id: def.state.id, thickness: f32::INFINITY, ..Body::default() };
-        body.set_properties(def.properties);
+        body.set_properties(def.properties, 0.0);
         for shape in shapes.iter().rev() {
             let shape_index = shape.id.into();
             self.shapes.put(shape, index, body.first_shape.replace(shape_index));
@@ -105,7 +100,7 @@ impl Builtin {
         if is_another {
             self.withdraw(index);
         }
-        self.bodies.table[index].set_properties(properties);
+        self.set_properties(index, properties);
         self.bodies.table[index].calm_time = 0.0;
         if state_changed.is_on() {
             self.bodies.set_state(&state);
@@ -119,10 +114,18 @@ impl Builtin {
         }
     }
 
+    fn set_properties(&mut self, index: BodyIx, properties: BodyProperties) {
+        let gyration = if properties.kind == BodyKind::DYNAMIC { self.least_gyration(index) } else { 0.0 };
+        self.bodies.table[index].set_properties(properties, gyration);
+    }
+
     fn add_joint(&mut self, def: &JointDef) {
         let (index, joint) = (def.id.into(), Joint { def: *def, ..Joint::default() });
         self.joints.put(index, joint);
-        joint.bodies().for_each(|body| self.bodies.table[body].joints.push(index));
+        for body in joint.bodies() {
+            self.bodies.table[body].joints.push(index);
+            self.set_properties(body, self.bodies.table[body].properties);
+        }
         // Half a joint cannot sleep.
         if joint.bodies().any(|body| self.bodies.motions[body].is_awake()) {
             self.wake_ends(index);
@@ -134,6 +137,7 @@ impl Builtin {
         self.wake_ends(index);
         for body in self.joints[index].bodies() {
             self.bodies.table[body].joints.retain(|&other| other != index);
+            self.set_properties(body, self.bodies.table[body].properties);
         }
         self.refilter(index);
     }

@@ -73,11 +73,13 @@ impl Body {
         self.properties.kind != BodyKind::STATIC && self.properties.enabled.is_on()
     }
 
-    pub fn set_properties(&mut self, properties: BodyProperties) {
+    /// `gyration` is the least radius of gyration that it may have.
+    pub fn set_properties(&mut self, properties: BodyProperties, gyration: f32) {
         self.properties = properties;
+        let inertia = properties.inertia.max(properties.mass * gyration * gyration);
         let turns = self.is_dynamic() && !properties.fixed_rotation.is_on();
         self.inverse_mass = if self.is_dynamic() { 1.0 / properties.mass } else { 0.0 };
-        self.inverse_inertia = if turns { 1.0 / properties.inertia } else { 0.0 };
+        self.inverse_inertia = if turns { 1.0 / inertia } else { 0.0 };
     }
 }
 

@@ -1,9 +1,15 @@
 //! A joint between steps. `solver/joint.rs` has the maths.
 
-use enginebay_api::{JointDef, Vec2};
+use enginebay_api::{JointDef, JointKind, Vec2};
 
 use crate::Builtin;
 use crate::table::BodyIx;
+
+/// A body is given a radius of gyration of at least this share of the distance to a hinge or a rod's end. One far
+/// smaller is spun out of hand by any blow along that lever. It adds at most 0.25% to the inertia about the anchor.
+const HINGED_GYRATION: f32 = 0.05;
+/// The same for the joints that also hold an angle or an axis, where it adds at most 3.3%.
+const GUIDED_GYRATION: f32 = 0.18;
 
 /// The forces, or torques, along a joint's rows in the last substep. The next step starts from them.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +53,16 @@ impl Joint {
 }
 
 impl Builtin {
+    /// The least radius of gyration that a body's joints allow it.
+    pub(crate) fn least_gyration(&self, body: BodyIx) -> f32 {
+        let each = self.bodies.table[body].joints.iter().map(|&index| &self.joints[index]).map(|joint| {
+            let frame = if joint.b() == body { joint.def.frame_b } else { joint.def.frame_a };
+            let is_hinged = matches!(joint.def.kind, JointKind::REVOLUTE | JointKind::DISTANCE);
+            frame.anchor.length() * if is_hinged { HINGED_GYRATION } else { GUIDED_GYRATION }
+        });
+        each.fold(0.0, f32::max)
+    }
+
     /// Whether a joint between two bodies keeps them from colliding.
     pub(crate) fn joint_forbids(&self, one: BodyIx, other: BodyIx) -> bool {
         let joints = |body: BodyIx| &self.bodies.table[body].joints;

@@ -6,6 +6,7 @@ use enginebay_api::{BodyState, Output, Statistic, StepRequest, Vec2};
 
 use crate::Builtin;
 use crate::continuous::FAST_SHARE;
+use crate::joint::Joint;
 use crate::sleep::CALM_SPEED;
 
 impl Builtin {
@@ -16,7 +17,7 @@ impl Builtin {
         self.timings.start();
 
         // Find the shapes that have come near each other.
-        self.cover_awake_bodies(horizon);
+        self.cover_awake_bodies(dt);
         self.add_new_pairs();
         self.timings.end("broad phase");
 
@@ -32,11 +33,14 @@ impl Builtin {
         self.timings.end("prepare");
 
         // Advance them through the substeps.
-        self.solver.solve();
+        let ran_away = self.solver.solve();
         self.timings.end("solve");
 
         // Keep the forces for the next step, and move the bodies as far as no wall forbids.
         self.solver.unload(&mut self.pairs, &self.shapes, &mut self.joints);
+        if ran_away {
+            self.start_cold(output);
+        }
         self.report_details(request, output);
         self.move_bodies(dt, &mut output.bodies);
         self.watch_sensors();
@@ -61,6 +65,7 @@ impl Builtin {
                 self.solver.shorten(motion.slot, share);
             }
         }
+
         for place in 0..self.bodies.awake.len() {
             let index = self.bodies.awake[place];
             let (body, motion) = (&mut self.bodies.table[index], &mut self.bodies.motions[index]);
@@ -77,6 +82,18 @@ impl Builtin {
             body.calm_time =
                 if calm && body.properties.can_sleep.is_on() { body.calm_time + dt } else { 0.0 };
             states.push(self.bodies.state(index));
+        }
+    }
+
+    /// The forces of a step that ran away would carry that on into the next.
+    fn start_cold(&mut self, output: &mut Output) {
+        output.notify("a body's speed or spin was capped at 100,000 metres or radians a second");
+        for contact in &mut self.pairs.contacts {
+            contact.tangent_force = 0.0;
+            contact.points.iter_mut().for_each(|point| point.force = 0.0);
+        }
+        for index in self.solver.joints() {
+            self.joints[index] = Joint { def: self.joints[index].def, ..Joint::default() };
         }
     }
 }

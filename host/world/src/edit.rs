@@ -36,12 +36,17 @@ impl World {
         }
     }
 
-    /// Teleports a body, sets its velocity, and wakes it.
+    /// Teleports a body, sets its velocity, and wakes it. Pending impulses add to that velocity.
     pub fn set_motion(&mut self, id: BodyId, motion: Motion) -> Checked {
         motion.check()?;
         self.disturb(id);
-        self.changes.impulses.retain(|push| push.body != id);
         self.edit_state(id, |body| body.take_motion(motion));
+        // A static body takes no step in which to run into the sleepers where it now stands.
+        if let Some(place) =
+            self.body(id).filter(|body| body.properties.kind == BodyKind::STATIC).map(Body::bounds)
+        {
+            self.wake_where(|other| other.bounds().overlaps(place));
+        }
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Giving the world to an engine, and advancing it by one tick.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 use std::time::Duration;
 
 use enginebay_api::{BatchBuffer, BodyState, Engine, Result, StepRequest};
@@ -74,9 +74,13 @@ impl World {
     }
 }
 
-/// The reported angle, plus the whole turns that bring it nearest to where the spin would have taken the body.
+/// The reported angle, if the spins before and after the step could have taken the body there. Otherwise, that
+/// plus the whole turns that bring it nearest to where their mean would have.
 fn unwrapped(old: &BodyState, new: &BodyState, dt: f32) -> f32 {
-    let expected = old.angle + (old.spin + new.spin) / 2.0 * dt;
-    let turns = (expected - new.angle) / TAU;
-    if turns.abs() < 0.5 { new.angle } else { new.angle + turns.round() * TAU }
+    let (turn, least, most) =
+        (new.angle - old.angle, old.spin.min(new.spin) * dt, old.spin.max(new.spin) * dt);
+    if (least - PI..most + PI).contains(&turn) {
+        return new.angle;
+    }
+    new.angle + (((least + most) / 2.0 - turn) / TAU).round() * TAU
 }

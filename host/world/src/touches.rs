@@ -6,9 +6,13 @@
 use enginebay_api::{BodyId, ShapeId, Touch};
 use rustc_hash::FxHashMap;
 
+use crate::bounds::distance_to;
 use crate::slots::Slots;
 use crate::world::ShapeOwner;
 use crate::{Body, Serial};
+
+/// Metres: no bundled engine counts shapes that are farther apart than this as touching.
+const WIDEST_TOUCH: f32 = 0.025;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventKind {
@@ -77,6 +81,25 @@ impl Pair {
         Pair { meeting, bodies: [a.body, b.body], doubted: false }
     }
 
+    /// Whether a pair that the engine has not reported has really parted. Engines look for contacts only around
+    /// bodies that are awake, and they differ on how near is touching.
+    fn is_refuted(&self, shapes: [ShapeId; 2], bodies: &Slots<BodyId, Body>) -> bool {
+        let [Some(a), Some(b)] = self.bodies.map(|id| bodies.get(id)) else { return true };
+        let gap = |from: &Body, to: &Body| {
+            let [own, other] =
+                [from, to].map(|body| body.shapes.iter().find(|shape| shapes.contains(&shape.id)));
+            let seen = |&vertex| {
+                to.rotation().undo(from.state.position - to.state.position + from.rotation().apply(vertex))
+            };
+            let gaps = own.zip(other).into_iter().flat_map(|(own, other)| {
+                own.core().iter().map(move |vertex| distance_to(other, seen(vertex)) - own.radius)
+            });
+            gaps.fold(f32::INFINITY, f32::min)
+        };
+        [a, b].iter().any(|body| !body.is_fixed() && !body.is_asleep())
+            && (self.meeting.sensor || gap(a, b).min(gap(b, a)) > WIDEST_TOUCH)
+    }
+
     fn tally(&self, change: i32) -> (Meeting, i32, [BodyId; 2]) {
         (self.meeting, change, self.bodies)
     }
@@ -87,7 +110,9 @@ pub(crate) struct Touches {
     pairs: FxHashMap<[ShapeId; 2], Pair>,
     /// How many pairs of shapes each meeting has.
     meetings: FxHashMap<Meeting, i32>,
-    /// Whether any pair may be doubted, or may have lost a body, so that the next update must look at all.
+    /// The pairs that may still be doubted.
+    doubts: Vec<[ShapeId; 2]>,
+    /// Whether any pair may have lost a body, so that the next update must look at all.
     needs_review: bool,
     /// This tick's gains and losses of pairs.
     tally: Vec<(Meeting, i32, [BodyId; 2])>,
@@ -116,8 +141,10 @@ impl Touches {
 
     /// The engine has lost its contacts between the chosen bodies, and will report those that remain anew.
     pub fn doubt(&mut self, chosen: impl Fn([BodyId; 2]) -> bool) {
-        self.pairs.values_mut().for_each(|pair| pair.doubted |= chosen(pair.bodies));
-        self.needs_review = true;
+        for (&key, pair) in self.pairs.iter_mut().filter(|(_, pair)| !pair.doubted && chosen(pair.bodies)) {
+            pair.doubted = true;
+            self.doubts.push(key);
+        }
     }
 
     /// Takes a step's report. `bodies` must still be as they were before that step.
@@ -144,16 +171,21 @@ impl Touches {
             }
         }
         if std::mem::take(&mut self.needs_review) {
-            // Engines look for contacts only around bodies that are awake, so doubt lasts while both sleep.
-            let was_awake = |id| bodies.get(id).is_some_and(|body| !body.is_fixed() && !body.is_asleep());
             self.pairs.retain(|_, pair| {
-                let refuted = pair.doubted && pair.bodies.into_iter().any(was_awake);
-                let stays = !refuted && pair.bodies.into_iter().all(is_present);
-                self.needs_review |= stays && pair.doubted;
+                let stays = pair.bodies.into_iter().all(is_present);
                 self.tally.extend((!stays).then_some(pair.tally(-1)));
                 stays
             });
         }
+        self.doubts.retain(|key| {
+            let Some(&pair) = self.pairs.get(key).filter(|pair| pair.doubted) else { return false };
+            let refuted = pair.is_refuted(*key, bodies);
+            if refuted {
+                self.pairs.remove(key);
+                self.tally.push(pair.tally(-1));
+            }
+            !refuted
+        });
         self.publish();
     }
 

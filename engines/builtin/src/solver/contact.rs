@@ -44,6 +44,8 @@ pub struct Contacts<const P: usize> {
     tangent_a: Column,
     tangent_b: Column,
     tangent_impulse: Column,
+    /// The greatest impulse along the normal in any substep.
+    pub peak: Column,
     pub points: [Points; P],
 }
 
@@ -62,12 +64,14 @@ impl<const P: usize> Contacts<P> {
     }
 
     /// Gives a contact its forces, and its gaps as they are at the end of the step. `rate` is substeps a second.
+    /// Returns whether it pushed at any time in the step.
     #[inline]
-    pub fn unload(&self, lane: usize, contact: &mut Contact, rate: f32) {
+    pub fn unload(&self, lane: usize, contact: &mut Contact, rate: f32) -> bool {
         contact.tangent_force = self.tangent_impulse.0[lane] * rate;
         for (columns, point) in self.points.iter().zip(&mut contact.points) {
             (point.gap, point.force) = (columns.gap.0[lane], columns.impulse.0[lane] * rate);
         }
+        self.peak.0[lane] > 0.0
     }
 
     #[inline(always)]
@@ -96,6 +100,7 @@ impl<const P: usize> Contacts<P> {
             part.set(&mut point.gap, part.get(&point.first_gap));
             part.set(&mut point.rebound, row.x.like(UNBOUNDED));
         }
+        part.set(&mut self.peak, impulse.x.like(0.0));
         self.ends.push(part, &impulse, &mut state.supports);
     }
 
@@ -140,7 +145,10 @@ impl<const P: usize> Contacts<P> {
         }
 
         // Friction waits for the rigid pass, so that it does not resist the push out of an overlap.
-        if !soft {
+        if soft {
+            let peak = load.at_least(part.get(&self.peak));
+            part.set(&mut self.peak, peak);
+        } else {
             let (old, grip) = (part.get(&self.tangent_impulse), part.get(&self.friction) * load);
             let new = rub(&self.tangent_row(part), &masses, old, grip, &mut velocities);
             part.set(&mut self.tangent_impulse, new);

@@ -24,7 +24,7 @@ pub struct Free<R, const N: usize> {
     pub row: Row<R>,
     /// The whole impulse for each unit along the row, and the part of it that each lock supplies.
     impulse: Row<R>,
-    shares: [R; N],
+    pub shares: [R; N],
     /// How much the row's rate changes for each unit.
     pub coupling: R,
 }
@@ -56,15 +56,17 @@ impl<R: Real, const N: usize> Solve<R, N> {
         self.applied = self.applied.plus(impulse);
     }
 
+    /// `borne` is what the locks carry for the limit, the spring and the motor. Those are solved as if the locks were
+    /// rigid, so the locks must not give under it.
     #[inline(always)]
-    pub fn hold(&mut self, locked: &[Measured<R>; N], Softness { pull, give }: Softness) {
+    pub fn hold(&mut self, locked: &[Measured<R>; N], borne: [R; N], Softness { pull, give }: Softness) {
         let mut errors = self.impulses;
         for (error, Measured { row, value, bend }) in errors.iter_mut().zip(locked) {
             *error = self.velocities.along(row) + *bend + (*value * pull).within(value.like(MOST_PULL));
         }
         let rigid = self.locks.solve(errors);
         for i in 0..N {
-            let change = (rigid[i] + self.impulses[i] * give) * (-1.0 / (1.0 + give));
+            let change = (rigid[i] + (self.impulses[i] - borne[i]) * give) * (-1.0 / (1.0 + give));
             self.impulses[i] = self.impulses[i] + change;
             self.push(locked[i].row.times(change));
         }

@@ -19,8 +19,6 @@ const ROUNDING: f32 = 1e-4;
 
 /// A contact that can bounce.
 struct Bouncy {
-    /// Its index among the contacts.
-    contact: u32,
     place: Place,
     two_points: bool,
     /// [`Slot::STILL`] for a body that impulses do not move.
@@ -29,8 +27,6 @@ struct Bouncy {
     /// The number of the last blow before it was last looked at, and of its own last blow in this substep.
     seen_at: u32,
     struck_at: Option<u32>,
-    /// Whether it has bounced in this step, which it may do without ever closing its gap.
-    bounced: bool,
 }
 
 #[derive(Default)]
@@ -62,31 +58,8 @@ impl Impacts {
         })
     }
 
-    /// The indices of the contacts that bounced in this step.
-    pub fn bounced(&self) -> impl Iterator<Item = usize> {
-        self.bouncy.iter().filter(|entry| entry.bounced).map(|entry| entry.contact as usize)
-    }
-
-    pub fn add(
-        &mut self,
-        contact: usize,
-        place: Place,
-        two_points: bool,
-        moved: [Slot; 2],
-        restitution: f32,
-    ) {
-        let contact = contact as u32;
-        let (seen_at, struck_at, bounced) = (0, None, false);
-        self.bouncy.push(Bouncy {
-            contact,
-            place,
-            two_points,
-            moved,
-            restitution,
-            seen_at,
-            struck_at,
-            bounced,
-        });
+    pub fn add(&mut self, place: Place, two_points: bool, moved: [Slot; 2], restitution: f32) {
+        self.bouncy.push(Bouncy { place, two_points, moved, restitution, seen_at: 0, struck_at: None });
     }
 
     /// Bounces whatever is about to strike in this substep.
@@ -125,7 +98,7 @@ impl Impacts {
                 };
                 if struck {
                     *blows += 1;
-                    (entry.struck_at, entry.bounced) = (Some(*blows), true);
+                    entry.struck_at = Some(*blows);
                     entry.moved.iter().for_each(|slot| last_blows[slot.index()] = *blows);
                     last_blows[Slot::STILL.index()] = 0;
                 }
@@ -189,7 +162,9 @@ fn strike<const P: usize>(
     let masses = bundle.ends.masses(part);
     let stiffness = rows.map(|row| masses.parallel_coupling(&row, &row));
     let impulses = press(&rows, &masses, [0.0; P], errors, stiffness, &mut velocities);
-    let (tangent, grip) = (bundle.tangent_row(part), bundle.friction.0[lane] * impulses.iter().sum::<f32>());
+    let load = impulses.iter().sum::<f32>();
+    bundle.peak.0[lane] = load.max(bundle.peak.0[lane]);
+    let (tangent, grip) = (bundle.tangent_row(part), bundle.friction.0[lane] * load);
     let friction = rub(&tangent, &masses, 0.0, grip, &mut velocities);
     bundle.ends.scatter(part, &velocities, &mut state.velocities);
 

@@ -21,7 +21,7 @@ use enginebay_api::{JointDef, JointKind, Vec2};
 use super::Pass;
 use super::colors::Bundle;
 use super::contact::UNBOUNDED;
-use super::hold::{MOST_PULL, Measured, Solve};
+use super::hold::{Free, MOST_PULL, Measured, Solve};
 use super::row::{Ends, Row};
 use super::state::{Softness, State};
 use crate::body::{Bodies, Slot};
@@ -181,9 +181,21 @@ impl Joints {
             let (masses, velocities) = (self.ends.masses(part), self.ends.gather(part, &state.velocities));
             let mut solve = Solve::new(rows, impulses, masses, velocities, before);
             let softness = if pass == Pass::Soft { state.joint } else { Softness::default() };
-            solve.hold(&locked, softness);
             if self.driven {
-                self.drive(part, &mut solve, coordinate, motor_row, (pass, softness, state.substep));
+                let free = solve.free(coordinate.row);
+                let turned = match motor_row {
+                    Some(row) => solve.free(row),
+                    None => free,
+                };
+                let (held, motor) = (part.get(&self.limit) + part.get(&self.spring), part.get(&self.motor));
+                let mut borne = impulses;
+                for (i, borne) in borne.iter_mut().enumerate() {
+                    *borne = free.shares[i] * held + turned.shares[i] * motor;
+                }
+                solve.hold(&locked, borne, softness);
+                self.drive(part, &mut solve, coordinate, [free, turned], (pass, softness, state.substep));
+            } else {
+                solve.hold(&locked, [zero; N], softness);
             }
             for i in 0..N {
                 part.set(&mut self.locks[i], solve.impulses[i]);
@@ -203,10 +215,10 @@ impl Joints {
         part: Part<W>,
         solve: &mut Solve<W::Real, N>,
         Measured { row, value, bend }: Measured<W::Real>,
-        motor_row: Option<Row<W::Real>>,
+        [free, driven]: [Free<W::Real, N>; 2],
         (pass, softness, substep): (Pass, Softness, f32),
     ) {
-        let (free, zero) = (solve.free(row), value.like(0.0));
+        let zero = value.like(0.0);
 
         // A spring is a real force, so there is nothing for the rigid pass to take back.
         if pass == Pass::Soft {
@@ -219,10 +231,6 @@ impl Joints {
             solve.push_freely(&free, change);
         }
 
-        let driven = match motor_row {
-            Some(row) => solve.free(row),
-            None => free,
-        };
         let (old, error) =
             (part.get(&self.motor), solve.velocities.along(&driven.row) - part.get(&self.motor_speed));
         let new = (old - error * driven.coupling.inverse_or_zero()).within(part.get(&self.motor_most));
@@ -287,7 +295,8 @@ impl Bundle for Joints {
 
         // A point that turns at w on a lever r falls behind its tangent at a mean rate of r w² h / 2.
         let half = if pass == Pass::Soft { 0.5 * state.substep } else { 0.0 };
-        let velocities = self.ends.gather(part, &state.velocities);
+        // The warm start can spin a small body wildly until its joint is solved, so it is left out here.
+        let velocities = self.ends.gather(part, &state.unconstrained);
         let ([spin_a, spin_b], fastest) = (velocities.angular(), zero + MOST_BEND / state.substep);
         let (curl_a, curl_b) =
             ((spin_a * spin_a * half).at_most(fastest), (spin_b * spin_b * half).at_most(fastest));

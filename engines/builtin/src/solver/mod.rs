@@ -19,6 +19,7 @@ use fearless_simd::Level;
 pub use colors::Place;
 use colors::{CROWDED, Palette};
 use joint::{Joints, Kind};
+
 use state::State;
 use tier::{Pass, Tier};
 
@@ -77,7 +78,7 @@ impl Solver {
 
     pub fn load_contacts(&mut self, bodies: &Bodies, contacts: &mut [Contact]) {
         self.palette.reset(bodies.awake.len() + 1);
-        for (index, contact) in contacts.iter_mut().enumerate() {
+        for contact in contacts {
             if !contact.is_active() {
                 contact.place = Place::NONE;
                 continue;
@@ -92,7 +93,7 @@ impl Solver {
                 false => singles.add(color, |bundle, lane| bundle.load(lane, slots, contact, *substep)),
             };
             if contact.restitution > 0.0 {
-                impacts.add(index, contact.place, two_points, moved, contact.restitution);
+                impacts.add(contact.place, two_points, moved, contact.restitution);
             }
         }
     }
@@ -129,31 +130,32 @@ impl Solver {
         self.tiers[1..].iter().map(|tier| u8::from(a.index().max(b.index()) >= tier.slots.start)).sum()
     }
 
-    pub fn solve(&mut self) {
+    /// Returns whether any speed ran away and had to be capped.
+    pub fn solve(&mut self) -> bool {
         for tier in self.tiers.iter_mut().filter(|tier| !tier.slots.is_empty()) {
             tier.close();
             tier.solve(self.tuning.level, &mut self.state);
         }
+        self.state.tame()
     }
 
     /// Gives contacts and joints their forces, and notes which contacts now touch.
     pub fn unload(&mut self, pairs: &mut Pairs, shapes: &Shapes, joints: &mut Table<JointIx, Joint>) {
-        for index in self.tiers.iter().flat_map(|tier| tier.impacts.bounced()) {
-            let contact = &mut pairs.contacts[index];
-            pairs.ledger.note(contact.shapes, &mut contact.touching, true, shapes);
-        }
         let rates = self.tiers.each_ref().map(|tier| 1.0 / tier.substep);
         for contact in pairs.contacts.iter_mut().filter(|contact| contact.is_active()) {
             let (tier, rate) = (&mut self.tiers[usize::from(contact.tier)], rates[usize::from(contact.tier)]);
-            let gap = if contact.point_count == 2 {
+            let pressed = if contact.point_count == 2 {
                 let (bundle, lane) = tier.doubles.at(contact.place);
-                bundle.unload(lane, contact, rate);
-                contact.points[0].gap.min(contact.points[1].gap)
+                bundle.unload(lane, contact, rate)
             } else {
                 let (bundle, lane) = tier.singles.at(contact.place);
-                bundle.unload(lane, contact, rate);
-                contact.points[0].gap
+                bundle.unload(lane, contact, rate)
             };
+            // A pair may meet and part again within the step.
+            if pressed {
+                pairs.ledger.note(contact.shapes, &mut contact.touching, true, shapes);
+            }
+            let gap = contact.points[0].gap.min(contact.points[usize::from(contact.point_count) - 1].gap);
             let touching = gap < TOUCH_GAPS[usize::from(contact.touching)];
             pairs.ledger.note(contact.shapes, &mut contact.touching, touching, shapes);
         }
@@ -170,9 +172,12 @@ impl Solver {
         (Vec2::new(x, y), angle)
     }
 
-    /// Lets a body go only a share of its way.
+    /// Lets a body go only a share of its way. One that can go none of it is wedged, and must not gather speed.
     pub fn shorten(&mut self, slot: Slot, share: f32) {
         self.state.shifts[slot.index()].0.iter_mut().for_each(|part| *part *= share);
+        if share == 0.0 {
+            self.state.velocities[slot.index()].0.iter_mut().for_each(|part| *part *= 0.5);
+        }
     }
 
     /// Where a body that started the step at `angle` ends it.

@@ -7,8 +7,11 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use enginebay_api::Vec2;
 
 use crate::body::{Bodies, Slot};
-use crate::lanes::Record;
+use crate::lanes::{Real, Record};
 
+/// Metres or radians a second, along each axis. No scene means this; the cap only keeps one that gains energy
+/// without end, by a restitution above 1 for example, from overflowing.
+const MOST_SPEED: f32 = 1e5;
 /// A contact's frequency, in cycles a substep, and its damping ratio. Much stiffer, and deep piles gain energy.
 const CONTACT_SPRING: (f32, f32) = (0.15, 10.0);
 /// The same for a joint. Much stiffer, and a heavily loaded chain thrashes.
@@ -88,6 +91,21 @@ impl State {
         }
     }
 
+    /// After a step: caps the speeds, and stops what has overflowed. Returns whether anything needed that.
+    pub fn tame(&mut self) -> bool {
+        let is_wild = |speed: &f32| speed.is_nan() | (speed.abs() >= MOST_SPEED);
+        if !cast_slice(&self.velocities).iter().fold(false, |any, speed| any | is_wild(speed)) {
+            return false;
+        }
+        for (velocity, shift) in self.velocities.iter_mut().zip(&mut self.shifts) {
+            if velocity.0.iter().any(|speed| !speed.is_finite()) {
+                (*velocity, *shift) = Default::default();
+            }
+            velocity.0 = velocity.0.map(|speed| speed.within(MOST_SPEED));
+        }
+        true
+    }
+
     /// Turns to one tier.
     pub fn focus(&mut self, slots: Range<usize>, substep: f32) {
         (self.slots, self.substep) = (slots, substep);
@@ -106,8 +124,8 @@ impl State {
             .zip(flat(&self.kicks, &self.slots))
             .zip(flat(&self.supports, &self.slots));
         for ((velocity, unconstrained), ((keep, kick), support)) in outputs.zip(inputs) {
-            *unconstrained = *velocity * keep + kick;
-            *velocity = *unconstrained + support;
+            *unconstrained = (*velocity * keep + kick).within(MOST_SPEED);
+            *velocity = (*unconstrained + support).within(2.0 * MOST_SPEED);
         }
     }
 
@@ -117,7 +135,7 @@ impl State {
         for (shift, velocity) in
             flat_mut(&mut self.shifts, &self.slots).iter_mut().zip(flat(&self.velocities, &self.slots))
         {
-            *shift += velocity * substep;
+            *shift += velocity.within(MOST_SPEED) * substep;
         }
     }
 

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut rig = jumble(1, &[("lanes", choice)]);
         rig.run(200);
-        assert_eq!(hash(&rig), 6_668_735_240_075_915_581, "with choice {choice} of lanes");
+        assert_eq!(hash(&rig), 6_614_104_641_629_510_975, "with choice {choice} of lanes");
     }
 }
 
@@ -148,5 +148,35 @@ fn random_edits_keep_touches_in_step() {
         rig.batch.removed_bodies.extend(rig.bodies.iter().map(|def| def.state.id));
         rig.run(1);
         assert_eq!(rig.output.touches.len(), touching.len(), "seed {seed}");
+    }
+}
+
+/// Small bodies that are jointed far from their centres, and then dropped, are what makes joints blow up.
+#[test]
+fn lopsided_linkages_gain_no_energy() {
+    let kinds = [JointKind::REVOLUTE, JointKind::PRISMATIC, JointKind::WELD, JointKind::WHEEL];
+    for seed in 0..60 {
+        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
+        rig.pen(5.0);
+        let mut last = None;
+        for place in 0..3 {
+            let (size, position) =
+                (0.05 + 0.5 * random.f32().powi(3), v(place as f32 * 2.0 - 2.0, random.f32() * 6.0 - 3.0));
+            let body = rig.add(position, &[any_shape(&mut random, size)], |def| {
+                (def.properties.mass, def.properties.inertia) = (size * size, 0.5 * size.powi(4));
+            });
+            if let Some(last) = last.replace(body) {
+                let kind = kinds[random.usize(0..4)];
+                rig.join(kind, [last, body], position, |def| {
+                    def.limit = Limit { enabled: (kind != JointKind::WELD).into(), low: -0.5, high: 0.5 };
+                });
+            }
+        }
+        let (start, weight) =
+            (rig.energy(), rig.dynamic().map(|def| def.properties.mass * 10.0).sum::<f32>());
+        for step in 0..240 {
+            rig.run(1);
+            assert!(rig.energy() < start + 0.1 * weight, "seed {seed}, step {step}");
+        }
     }
 }

@@ -108,3 +108,58 @@ fn sleepers_are_not_reported_and_wake_as_they_stood() {
     assert_eq!((rig.output.bodies.len(), rig.output.touches.len()), (8, 0));
     assert!((rig.state(stack[7]).position - top).length() < 1e-3);
 }
+
+/// Its inertia is next to nothing beside its arm, so any error in the warm start spins it.
+#[test]
+fn a_tiny_bob_on_a_long_arm_gains_no_energy() {
+    for (radius, arm) in [(0.01, 1.0), (0.02, 5.0), (0.002, 5.0)] {
+        let mut rig = Rig::new(&[]);
+        let bob = rig.add(v(arm, 0.0), &[ball(radius)], |def| def.properties.inertia = 0.5 * radius * radius);
+        rig.join(JointKind::REVOLUTE, [BodyId::WORLD, bob], Vec2::ZERO, |_| ());
+        for _ in 0..600 {
+            rig.run(1);
+            assert!(rig.energy() < 0.02 * 10.0 * arm, "radius {radius}, arm {arm}: {} J", rig.energy());
+        }
+    }
+}
+
+#[test]
+fn a_ball_that_gains_energy_for_ever_is_capped_with_a_notice() {
+    let mut rig = Rig::new(&[]);
+    rig.pen(2.0);
+    let lively = ShapeDef { surface: Surface { restitution: 1.5, ..Surface::default() }, ..ball(0.5) };
+    let bouncer = rig.add(Vec2::ZERO, &[lively], |_| ());
+    let mut told = false;
+    for _ in 0..900 {
+        rig.run(1);
+        told |= rig.output.notice.contains("capped");
+    }
+    assert!(told && rig.state(bouncer).position.length() < 3.0, "{:?}", rig.state(bouncer));
+}
+
+/// A corner can strike and swing clear again between two ticks.
+#[test]
+fn every_blow_is_reported_as_a_touch() {
+    for turn in 0..100 {
+        let mut rig = Rig::new(&[]);
+        rig.batch.world.gravity = Vec2::ZERO;
+        rig.wall(v(5.0, 0.0), &[block(1.0, 40.0)]);
+        let plank = rig.add(Vec2::ZERO, &[block(2.0, 0.1)], |def| {
+            (def.state.angle, def.state.velocity, def.state.spin) = (turn as f32 * 0.031, v(30.0, 0.0), 9.0);
+        });
+        while rig.state(plank).velocity.x == 30.0 {
+            rig.run(1);
+        }
+        assert!(rig.output.touches.iter().any(|touch| touch.begins.is_on()), "at turn {turn}");
+    }
+}
+
+#[test]
+fn a_sensor_sees_where_a_step_ends_without_continuous_collision() {
+    let mut rig = Rig::new(&[]);
+    rig.batch.world = WorldSettings { gravity: Vec2::ZERO, continuous: Flag::OFF, ..rig.batch.world };
+    rig.wall(v(10.0, 0.0), &[ShapeDef { sensor: Flag::ON, ..ball(0.1) }]);
+    rig.add(Vec2::ZERO, &[ball(0.1)], |def| def.state.velocity = v(60.0, 0.0));
+    rig.run(10);
+    assert!(matches!(rig.output.touches[..], [Touch { begins: Flag::ON, .. }]));
+}

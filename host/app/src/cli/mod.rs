@@ -10,11 +10,12 @@ mod run;
 mod scenes;
 mod terminal;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fmt, io};
 
 use anyhow::{Context, ensure};
+use clap::error::ErrorKind;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use enginebay_lab::{BadSetting, EngineSpec, Tuning};
 use enginebay_scene::SceneError;
@@ -94,7 +95,25 @@ fn parse() -> Cli {
     for name in ["scenes", "new"] {
         command = command.mut_subcommand(name, |command| command.mut_args(hidden));
     }
-    let matches = command.get_matches();
+    let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| {
+        // A misspelt command is taken for the window's scene, and what follows it would get the blame.
+        let first = std::env::args_os().nth(1).unwrap_or_default();
+        let word = first.to_string_lossy();
+        let is_known = word.starts_with('-')
+            || command.find_subcommand(&first).is_some()
+            || Path::new(&first).exists()
+            || enginebay_scenes::find(&word).is_some();
+        if error.kind() != ErrorKind::UnknownArgument || is_known {
+            error.exit()
+        }
+        let names: Vec<_> = command.get_subcommands().map(|it| it.get_name()).collect();
+        let message = format!(
+            "`{}` is not a command or a scene. The commands are: {}",
+            terminal::safe(&word),
+            names.join(", ")
+        );
+        command.error(ErrorKind::InvalidSubcommand, message).exit()
+    });
     Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 

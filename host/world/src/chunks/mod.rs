@@ -225,9 +225,12 @@ impl World {
     fn set_frozen(&mut self, id: BodyId, frozen: bool) {
         let Some(body) = self.bodies.get_mut(id).filter(|body| body.frozen != frozen) else { return };
         body.frozen = frozen;
+        // What it rested on, and gravity itself, may have changed while it was frozen.
+        if body.sync.sent || self.ticks > 0 {
+            (body.state.asleep, body.dormant) = (Flag::OFF, false);
+        }
         if body.sync.sent {
             (body.sync.state_changed, body.sync.properties_changed) = (true, true);
-            (body.state.asleep, body.dormant) = (Flag::OFF, false);
             self.changes.list_body(body);
             self.withdraw_joints(id);
         }

@@ -58,7 +58,11 @@ fn a_swap_repeats_no_begin_and_loses_no_end() {
     stage.swap();
     assert_eq!([stage.tick(&[(0, true)]), stage.tick(&[])], [[]; 2]);
     stage.swap();
-    assert_eq!(stage.tick(&[]), [ContactEnd]);
+    for (height, events) in [(2.01, &[][..]), (2.1, &[ContactEnd])] {
+        let motion = Motion { position: Vec2::new(0.0, height), ..Motion::default() };
+        stage.world.set_motion(stage.ball, motion).unwrap();
+        assert_eq!(stage.tick(&[]), events, "engines may differ over a centimetre, but not over ten");
+    }
 }
 
 #[test]
