@@ -3,24 +3,49 @@
 //! Predicted contacts stop a body that keeps to its course. One that is struck or bounces within a step leaves
 //! that course, so afterwards a small disc at the heart of each of its shapes is swept along the way it really
 //! went. If the disc meets a wall, the body stops there with its velocity, and the next step finds the contact.
+//! A body that is being crushed into a wall gets the same, however slowly it goes.
 
 use enginebay_api::{BodyKind, Vec2};
 
 use crate::Builtin;
+use crate::body::Slot;
 use crate::math::{Aabb, Pose};
 use crate::narrow::manifold::with_disc;
 use crate::shape::Convex;
 use crate::table::BodyIx;
 
 /// A body that moves less than this share of its thickness in a step cannot get its middle past a surface.
-pub const FAST_SHARE: f32 = 0.5;
+const FAST_SHARE: f32 = 0.5;
 /// The swept disc's radius as a share of the shape's inner radius: small enough to clear what it slides along.
 const HEART_SHARE: f32 = 0.5;
 const MOST_ADVANCES: usize = 12;
 
 impl Builtin {
+    /// Cuts short the way of each body that would cross a wall. None may have moved yet.
+    pub(crate) fn stop_at_walls(&mut self) {
+        for place in 0..self.bodies.awake.len() {
+            let index = self.bodies.awake[place];
+            let (body, (shift, turn)) =
+                (&self.bodies.table[index], self.solver.displacement(Slot(place as u32 + 1)));
+            if shift.length() + turn.abs() * body.reach > FAST_SHARE * body.thickness {
+                self.stop_at_wall(index);
+            }
+        }
+        while let Some(index) = self.pairs.squeezed.pop() {
+            self.stop_at_wall(index);
+        }
+    }
+
+    fn stop_at_wall(&mut self, index: BodyIx) {
+        let (body, motion) = (&self.bodies.table[index], self.bodies.motions[index]);
+        if body.is_dynamic() && (self.settings.continuous.is_on() || body.properties.bullet.is_on()) {
+            let share = self.free_share(index, &self.solver.end_pose(&motion, body.angle));
+            self.solver.shorten(motion.slot, share);
+        }
+    }
+
     /// The share of the way from its present pose to `end` that a body may go.
-    pub(crate) fn free_share(&mut self, index: BodyIx, end: &Pose) -> f32 {
+    fn free_share(&mut self, index: BodyIx, end: &Pose) -> f32 {
         let (body, start) = (&self.bodies.table[index], self.bodies.motions[index].pose);
         let mut found = std::mem::take(&mut self.pairs.found);
         let mut share = 1.0_f32;

@@ -17,6 +17,8 @@ pub struct Pairs {
     pub overlaps: Vec<Overlap>,
     pub ledger: Ledger,
     pub found: Found,
+    /// Bodies that the step has pressed deep into something that does not move.
+    pub squeezed: Vec<BodyIx>,
     /// Shapes whose pairs are about to be dropped and found afresh.
     pub outdated: Vec<ShapeIx>,
     candidates: Vec<[ShapeIx; 2]>,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use enginebay_api::{BodyState, Output, Statistic, StepRequest, Vec2};
 
 use crate::Builtin;
-use crate::continuous::FAST_SHARE;
+
 use crate::joint::Joint;
 use crate::sleep::CALM_SPEED;
 
@@ -37,11 +37,12 @@ impl Builtin {
         self.timings.end("solve");
 
         // Keep the forces for the next step, and move the bodies as far as no wall forbids.
-        self.solver.unload(&mut self.pairs, &self.shapes, &mut self.joints);
+        self.solver.unload(&mut self.pairs, &self.bodies, &self.shapes, &mut self.joints);
         if ran_away {
             self.start_cold(output);
         }
         self.report_details(request, output);
+        self.stop_at_walls();
         self.move_bodies(dt, &mut output.bodies);
         self.watch_sensors();
         self.lull(dt, &mut output.bodies);
@@ -51,21 +52,6 @@ impl Builtin {
 
     /// Takes the solver's results, and lists the new states in the order of the awake bodies.
     fn move_bodies(&mut self, dt: f32, states: &mut Vec<BodyState>) {
-        // Every sweep must see the other bodies where they started, so none moves until all are done.
-        for place in 0..self.bodies.awake.len() {
-            let index = self.bodies.awake[place];
-            let (body, motion) = (&self.bodies.table[index], self.bodies.motions[index]);
-            let (shift, turn) = self.solver.displacement(motion.slot);
-            let guarded = self.settings.continuous.is_on() || body.properties.bullet.is_on();
-            if guarded
-                && body.is_dynamic()
-                && shift.length() + turn.abs() * body.reach > FAST_SHARE * body.thickness
-            {
-                let share = self.free_share(index, &self.solver.end_pose(&motion, body.angle));
-                self.solver.shorten(motion.slot, share);
-            }
-        }
-
         for place in 0..self.bodies.awake.len() {
             let index = self.bodies.awake[place];
             let (body, motion) = (&mut self.bodies.table[index], &mut self.bodies.motions[index]);

@@ -84,8 +84,12 @@ pub fn collide(a: Convex, b: Convex, pose: &Pose, reach: f32) -> Manifold {
 /// Whether a normal leaves the end of a chain's link toward the next link, which is then the nearer of the two.
 /// Heeding it would trip whatever slides across the seam.
 fn leans_onward(link: &Hull, normal: Vec2) -> bool {
-    let along = normal.dot(link.normal(0).perp());
-    along.abs() > CHAIN_LEAN && normal.dot(link.onward[usize::from(along > 0.0)]) > CHAIN_LEAN
+    normal.dot(link.normal(0).perp()).abs() > CHAIN_LEAN && normal.dot(onward(link, normal)) > CHAIN_LEAN
+}
+
+/// The way that a chain goes on from the end of a link that a normal points to.
+fn onward(link: &Hull, normal: Vec2) -> Vec2 {
+    link.onward[usize::from(normal.dot(link.normal(0).perp()) > 0.0)]
 }
 
 /// The manifold of a shape and a disc.
@@ -173,9 +177,17 @@ impl<const N: usize> Placed<N> {
 
 fn of_hulls<const N: usize>(a: Convex, b: Convex, pose: &Pose, reach: f32) -> Manifold {
     let graze = GRAZE_SHARE * (a.shape.skin + b.shape.skin);
+    let link = Some(a.hull).filter(|_| a.shape.vertex_count == 2);
     let (a, b) = (Placed::<N>::as_it_is(a), Placed::<N>::as_it_is(b).moved(pose));
     let ((face_a, height_a), (face_b, height_b)) = (a.best_face(&b), b.best_face(&a));
-    let flip = height_b > height_a + FACE_BIAS;
+    // A shape pressed into a hollow of a chain would be disowned by both links, so each holds it by its own face.
+    let is_in_hollow = |link: &Hull| {
+        let normal = -b.normal(face_b);
+        height_b < 0.0
+            && leans_onward(link, normal)
+            && onward(link, normal).dot(a.normal(face_a)) > -CHAIN_LEAN
+    };
+    let flip = height_b > height_a + FACE_BIAS && !link.is_some_and(is_in_hollow);
     let (reference, incident, face, height) =
         if flip { (&b, &a, face_b, height_b) } else { (&a, &b, face_a, height_a) };
     let separation = height - a.radius - b.radius;

@@ -36,6 +36,9 @@ use crate::table::{JointIx, Table};
 /// Metres: shapes begin to touch at a gap below the first, and cease at one above the second.
 const TOUCH_GAPS: [f32; 2] = [0.002, 0.01];
 
+/// Metres: an overlap with a wall that is deeper than this may end on its other side.
+const SQUEEZED: f32 = 0.01;
+
 pub struct Tuning {
     pub substeps: u32,
     pub level: Level,
@@ -140,7 +143,13 @@ impl Solver {
     }
 
     /// Gives contacts and joints their forces, and notes which contacts now touch.
-    pub fn unload(&mut self, pairs: &mut Pairs, shapes: &Shapes, joints: &mut Table<JointIx, Joint>) {
+    pub fn unload(
+        &mut self,
+        pairs: &mut Pairs,
+        bodies: &Bodies,
+        shapes: &Shapes,
+        joints: &mut Table<JointIx, Joint>,
+    ) {
         let rates = self.tiers.each_ref().map(|tier| 1.0 / tier.substep);
         for contact in pairs.contacts.iter_mut().filter(|contact| contact.is_active()) {
             let (tier, rate) = (&mut self.tiers[usize::from(contact.tier)], rates[usize::from(contact.tier)]);
@@ -156,6 +165,10 @@ impl Solver {
                 pairs.ledger.note(contact.shapes, &mut contact.touching, true, shapes);
             }
             let gap = contact.points[0].gap.min(contact.points[usize::from(contact.point_count) - 1].gap);
+            if gap < -SQUEEZED {
+                let [a, b] = contact.bodies.map(|body| bodies.motions[body].is_awake());
+                pairs.squeezed.extend((a != b).then_some(contact.bodies[usize::from(b)]));
+            }
             let touching = gap < TOUCH_GAPS[usize::from(contact.touching)];
             pairs.ledger.note(contact.shapes, &mut contact.touching, touching, shapes);
         }

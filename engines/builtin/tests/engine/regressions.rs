@@ -163,3 +163,20 @@ fn a_sensor_sees_where_a_step_ends_without_continuous_collision() {
     rig.run(10);
     assert!(matches!(rig.output.touches[..], [Touch { begins: Flag::ON, .. }]));
 }
+
+#[test]
+fn nothing_is_crushed_through_a_chain() {
+    let bowl: Vec<_> = (-40..=40).map(|i| i as f32 * 0.3).map(|x| v(x, 0.002 * x * x)).collect();
+    let (mut random, mut rig) = (fastrand::Rng::with_seed(3), Rig::new(&[]));
+    rig.wall(Vec2::ZERO, &chain(&bowl));
+    for place in -5..=5 {
+        rig.add(v(place as f32 * 0.63, 0.35), &[any_shape(&mut random, 0.25)], |_| ());
+    }
+    rig.add(v(0.0, 1.7), &[block(30.0, 2.0)], |def| {
+        (def.properties.kind, def.state.velocity) = (BodyKind::KINEMATIC, v(0.0, -1.0));
+    });
+    for _ in 0..50 {
+        rig.run(1);
+        assert!(rig.dynamic().all(|def| def.state.position.y > 0.0));
+    }
+}

@@ -60,6 +60,9 @@ pub enum Input {
     },
 }
 
+/// What a main thread has on Linux. Unoptimised, the built-in engine's inlined kernels overflow the usual 2 MiB.
+const STACK_BYTES: usize = 8 << 20;
+
 /// The handle on a running simulation. No call on it blocks. Dropping it ends the simulation and its plugins.
 pub struct Live {
     hub: Arc<Hub>,
@@ -166,7 +169,7 @@ impl Hub {
     fn spawn(self: &Arc<Hub>, name: &str, work: impl FnOnce(Arc<Hub>) + Send + 'static) {
         let Some(alive) = lock(&self.alive).clone() else { return };
         let hub = Arc::clone(self);
-        let started = thread::Builder::new().name(name.into()).spawn(move || {
+        let started = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(move || {
             work(hub);
             drop(alive);
         });
