@@ -46,17 +46,16 @@ fn broad_phases() {
     let lattice = |i: u32, gap: f32| Vec2::new((i % 100) as f32, (i / 100) as f32) * gap;
     let crowd = weightless((0..10_000).map(|i| ball(lattice(i, 0.7), spread(8.0), 0.25)));
     let sparse = weightless((0..10_000).map(|_| ball(spread(20_000.0), spread(8.0), 0.25)));
-    // Each ring is a quarter larger than the one inside it, in its balls and in their speed.
-    let scales = weightless((0..2_000).map(|i| {
-        let (scale, turn) = (0.05 * 1.25_f32.powi(i / 40), (i % 40) as f32 * std::f32::consts::TAU / 40.0);
-        ball(Vec2::new(turn.cos(), turn.sin()) * (20.0 * scale), spread(16.0 * scale), scale)
+    let giants = weightless((0..10_000).map(|i| match i % 20 {
+        0 => ball(spread(20_000.0), spread(1000.0), 60.0),
+        _ => ball(spread(20_000.0), spread(1.0), 0.25),
     }));
 
     println!("Broad phase, ms a tick            grid  quadtree");
     for (name, world) in [
         ("10,000 alike, crowded", crowd),
         ("10,000 alike, over 20 km", sparse),
-        ("2,000 from 0.1 m to 6 km", scales),
+        ("the same, 500 of them huge", giants),
     ] {
         let [grid, quadtree] = least_of_rounds(|method| {
             let mut world = world.clone();

@@ -106,6 +106,8 @@ pub struct BodySpec {
     pub center: Option<Vec2>,
     /// Replaces the shapes' inertia about the centre of mass.
     pub inertia: Option<f32>,
+    /// Multiplies the shapes' inertia.
+    pub inertia_scale: f32,
     pub linear_damping: f32,
     pub angular_damping: f32,
     pub gravity_scale: f32,
@@ -129,6 +131,7 @@ impl Default for BodySpec {
             mass: None,
             center: None,
             inertia: None,
+            inertia_scale: 1.0,
             linear_damping: 0.0,
             angular_damping: 0.0,
             gravity_scale: 1.0,
@@ -151,6 +154,7 @@ impl BodySpec {
         }
         self.mass.map_or(Ok(()), |mass| positive("mass", mass))?;
         self.inertia.map_or(Ok(()), |inertia| positive("inertia", inertia))?;
+        positive("inertia_scale", self.inertia_scale)?;
         self.center.map_or(Ok(()), |center| bounded_vector("center", center))?;
         not_negative("linear_damping", self.linear_damping)?;
         not_negative("angular_damping", self.angular_damping)?;

@@ -112,7 +112,9 @@ pub(crate) fn of(spec: &BodySpec) -> MassProperties {
     MassProperties {
         mass: mass as f32,
         center: Vec2::new(center[0] as f32, center[1] as f32),
-        inertia: spec.inertia.unwrap_or((mass * (gyration_squared + dot(shift, shift))) as f32),
+        inertia: spec
+            .inertia
+            .unwrap_or((mass * (gyration_squared + dot(shift, shift))) as f32 * spec.inertia_scale),
     }
 }
 

@@ -92,23 +92,12 @@ fn on_the_built_in_engine() {
     assert_whole_at_rest_and_within_limits("builtin");
 }
 
-/// Box2D's joints are springs, and at their default of 60 Hz a small limb that bears a doll may give by over 3°.
 #[test]
-fn on_box2d_with_stiffer_joints() {
-    assert_whole_at_rest_and_within_limits("box2d:joint_hz=120");
-}
-
-/// Rapier corrects a limit by at most 3 rad/s and starts each substep from nothing, so the torque that a limit can
-/// bear grows with the rate of substeps. At the default of 4, a limb may fold under its own doll.
-#[test]
-fn on_rapier_with_more_substeps() {
-    assert_whole_at_rest_and_within_limits("rapier:substeps=16");
+fn on_box2d() {
+    assert_whole_at_rest_and_within_limits("box2d");
 }
 
 #[test]
-fn at_their_defaults_box2d_and_rapier_keep_the_dolls_whole() {
-    for engine in ["box2d", "rapier"] {
-        let endings = throws(engine);
-        assert!(endings.iter().all(|it| it.gap < 0.02), "{engine}: {endings:?}");
-    }
+fn on_rapier() {
+    assert_whole_at_rest_and_within_limits("rapier");
 }

@@ -50,6 +50,7 @@ pub fn stock(body: &mut format::Body, units: Units, doubts: &mut Doubts) -> Buil
         mass: number(body.mass),
         center: body.center.map(|center| units.vector_to_si(center.0)),
         inertia: number(body.inertia),
+        inertia_scale: usual.inertia_scale,
         linear_damping: number(body.linear_damping).unwrap_or(usual.linear_damping),
         angular_damping: number(body.angular_damping).unwrap_or(usual.angular_damping),
         gravity_scale: number(body.gravity_scale).unwrap_or(usual.gravity_scale),

@@ -48,6 +48,7 @@ pub struct Scatter {
 pub struct Ragdoll {
     pub scale: Option<f64>,
     pub joint_friction: Option<f64>,
+    pub limb_inertia: Option<f64>,
 }
 
 /// A rope or a bridge.

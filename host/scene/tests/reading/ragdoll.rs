@@ -119,3 +119,11 @@ fn joint_friction_is_a_share_of_the_torque_that_holds_the_limb_out() {
     assert_near(torque(r#""ragdoll": { "scale": 3 }"#, "d.left_knee"), 0.1 * 27.0 * shin * 0.175);
     assert!(!doll(r#""ragdoll": { "joint_friction": 0 }"#).needs().contains_key(&Feature::RevoluteMotor));
 }
+
+#[test]
+fn limbs_have_more_than_their_own_inertia_unless_told_otherwise() {
+    let inertias = |fields| Vec::from_iter(doll(fields).bodies().map(|part| part.properties().inertia));
+    let (usual, physical) = (inertias(r#""ragdoll": {}"#), inertias(r#""ragdoll": { "limb_inertia": 1 }"#));
+    assert_eq!(usual[0], physical[0], "the torso keeps its own");
+    assert!(usual[1..].iter().zip(&physical[1..]).all(|(usual, physical)| *usual == 8.0 * physical));
+}

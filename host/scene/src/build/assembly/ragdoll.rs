@@ -19,6 +19,8 @@ const TORSO: [f32; 2] = [40.0, 70.0];
 const TORSO_DENSITY: f32 = 2.0;
 /// A limb that hangs free would swing for ever without any. This stops it within a few swings.
 const USUAL_JOINT_FRICTION: f32 = 0.1;
+/// An engine's limit is only as firm as the limb's inertia. With its own, a thin limb folds under a large doll.
+const USUAL_LIMB_INERTIA: f32 = 8.0;
 
 /// A part other than the torso, and the hinge that carries it. Y is up.
 struct Limb {
@@ -63,6 +65,8 @@ impl Ragdoll {
         let mut torso = stock.rectangle(Vec2::ZERO, size(TORSO));
         torso.density *= TORSO_DENSITY;
         let (mut parts, mut anchors) = (vec![(stock.with([torso]), Vec2::ZERO)], Vec::new());
+        let inertia_scale =
+            scale(written.limb_inertia.map_or(USUAL_LIMB_INERTIA, |it| it as f32), "limb_inertia")?;
         for limb in &LIMBS {
             let anchor = parts[limb.parent].1 + size([limb.anchor[0], limb.anchor[1] * up]);
             let size = size(limb.size);
@@ -71,7 +75,10 @@ impl Ragdoll {
                 "head" => (stock.disc(size.y / 2.0), up),
                 _ => (stock.rectangle(Vec2::ZERO, size), -up),
             };
-            parts.push((stock.with([shape]), anchor + Vec2::Y * (side * size.y / 2.0)));
+            parts.push((
+                BodySpec { inertia_scale, ..stock.with([shape]) },
+                anchor + Vec2::Y * (side * size.y / 2.0),
+            ));
             anchors.push(anchor);
         }
         let joint_friction = amount(written.joint_friction, USUAL_JOINT_FRICTION, "joint_friction")?;
