@@ -194,7 +194,9 @@ fn or_dash(text: Option<String>) -> String {
 }
 
 fn print(SceneReport { scene, steps, bodies, joints, results }: &SceneReport) -> io::Result<()> {
-    terminal::print(format_args!("{scene}: {bodies} bodies, {joints} joints, {steps} steps"))?;
+    let bodies = terminal::counted(*bodies as u64, "body", "bodies");
+    let joints = terminal::counted(*joints as u64, "joint", "joints");
+    terminal::print(format_args!("{scene}: {bodies}, {joints}, {steps} steps"))?;
     let mut table = Table::new(&[
         "ENGINE",
         "MEAN\nms>",

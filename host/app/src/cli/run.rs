@@ -284,9 +284,17 @@ fn print(scene: &str, seconds: f64, report: &Report) -> io::Result<()> {
     let outcome = engine.as_ref().map_or("stopped after".into(), |engine| format!("on {engine}:"));
     let [mean, median, p99] = [step_ms.mean, step_ms.median, step_ms.p99].map(figure);
     let asleep = bodies.iter().filter(|body| body.asleep).count();
+    // The first step is not timed.
+    let timing = if *steps > 1 {
+        format!("A step took {mean} ms (median {median}, p99 {p99}). ")
+    } else {
+        String::new()
+    };
+    let (steps, bodies) = (
+        terminal::counted(*steps, "step", "steps"),
+        terminal::counted(bodies.len() as u64, "body", "bodies"),
+    );
     terminal::print(format_args!(
-        "\n{scene} {outcome} {steps} steps, {seconds:.2} s, {} bodies of which {asleep} asleep\n\
-         A step took {mean} ms (median {median}, p99 {p99}). State hash {hash}",
-        bodies.len()
+        "\n{scene} {outcome} {steps}, {seconds:.2} s, {bodies} of which {asleep} asleep\n{timing}State hash {hash}"
     ))
 }

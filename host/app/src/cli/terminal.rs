@@ -54,6 +54,11 @@ pub fn progress(total: u64) -> ProgressBar {
     BARS.add(bar.with_style(style.expect("the template is valid")))
 }
 
+/// A number with its noun, as in "1 step" and "2 steps".
+pub fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
 /// The text with a replacement for every control character but the line feed, and for those that reorder text.
 pub fn safe(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

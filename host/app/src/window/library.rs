@@ -5,9 +5,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread;
 
 use anyhow::{Result, anyhow};
-use enginebay_scene::Scene;
-use enginebay_scenes::Bundled;
-use serde::Deserialize;
+use enginebay_scene::{Scene, Summary};
 
 /// What a scene that was opened by its path is listed under.
 const FILE_FOLDER: &str = "file";
@@ -25,23 +23,6 @@ pub struct Entry {
 enum Source {
     Bundled(&'static str),
     File(PathBuf),
-}
-
-/// The part of a scene that can be listed without building its world.
-#[derive(Default, Deserialize)]
-struct Heading {
-    name: Option<String>,
-    description: Option<String>,
-}
-
-impl Heading {
-    /// Plain JSON gives it at once. A text with comments takes the scene reader, which builds the world too.
-    fn of(bundled: Bundled) -> Heading {
-        let of_scene =
-            |scene: Scene| Heading { name: Some(scene.name), description: Some(scene.description) };
-        let plain = serde_json::from_str(bundled.text);
-        plain.or_else(|_| Scene::parse(bundled.text, bundled.name).map(of_scene)).unwrap_or_default()
-    }
 }
 
 pub struct Library {
@@ -66,12 +47,14 @@ impl Library {
         let all = enginebay_scenes::all();
         let opened = all.iter().position(|scene| Some(*scene) == bundled).unwrap_or(0);
         let entries = all.into_iter().map(|scene| {
-            let heading = Heading::of(scene);
+            let summary = Summary::parse(scene.text, scene.name);
+            let (title, description) =
+                summary.map_or((scene.name.into(), String::new()), |it| (it.name, it.description));
             Entry {
                 folder: scene.folder,
                 name: scene.name.into(),
-                title: heading.name.unwrap_or(scene.name.into()),
-                description: heading.description.unwrap_or_default(),
+                title,
+                description,
                 source: Source::Bundled(scene.text),
             }
         });
