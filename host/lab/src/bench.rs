@@ -9,7 +9,8 @@ use std::time::Instant;
 use enginebay_world::World;
 
 use crate::measure::Gauge;
-use crate::{Catalogue, EngineSpec, Errors, Fallback, Incident, Session, StepTimes, Timing};
+use crate::measure::{Errors, StepTimes, Timing};
+use crate::{Catalogue, EngineSpec, Fallback, Incident, Session};
 
 /// How many states of a run are searched for errors, evenly spaced and the last among them.
 const SAMPLES: u64 = 20;

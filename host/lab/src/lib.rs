@@ -11,9 +11,10 @@
 pub mod bench;
 mod catalogue;
 pub mod check;
+pub mod compare;
 mod fit;
 pub mod live;
-mod measure;
+pub mod measure;
 mod partial;
 mod recipe;
 mod session;
@@ -24,7 +25,6 @@ mod tuning;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use catalogue::{Catalogue, Listing};
-pub use measure::{Errors, StepTimes, Timing};
 pub use recipe::Recipe;
 pub use session::{Fallback, Incident, Session};
 pub use spec::EngineSpec;

@@ -12,14 +12,14 @@ mod build;
 mod encoding;
 mod error;
 mod format;
+pub mod import;
 mod limits;
+mod open;
 mod outline;
 mod relaxed;
 mod source;
 mod units;
 mod wording;
-
-use std::path::Path;
 
 use anyhow::Result;
 use enginebay_api::Feature;
@@ -68,18 +68,6 @@ impl Summary {
 }
 
 impl Scene {
-    /// Reads a file. Every error holds a [`SceneError`].
-    pub fn read(path: impl AsRef<Path>) -> Result<Scene> {
-        let origin = path.as_ref().display().to_string();
-        let bytes =
-            encoding::read(path.as_ref()).map_err(|problem| SceneError::of_file(&origin, &problem))?;
-        let (text, doubt) =
-            encoding::decode(bytes).map_err(|problem| SceneError::of_file(&origin, problem))?;
-        let mut scene = Scene::parse(&text, &origin)?;
-        scene.warnings.extend(doubt.map(|doubt| SceneError::of_file(&origin, doubt).to_string()));
-        Ok(scene)
-    }
-
     /// Reads a text, which messages call `origin`. Every error holds a [`SceneError`].
     pub fn parse(text: &str, origin: &str) -> Result<Scene> {
         Ok(build::scene(&Source::new(text, origin)?)?)

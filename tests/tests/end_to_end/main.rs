@@ -1,9 +1,12 @@
 //! Engine Bay as its users meet it: through the program, with real plugins and real files.
 
+mod bench;
 mod check;
 mod commands;
+mod compare;
 mod failures;
 mod gallery;
+mod importing;
 #[cfg(target_os = "linux")]
 mod leftovers;
 mod live;
@@ -12,6 +15,9 @@ mod matter;
 #[cfg(unix)]
 mod new_plugin;
 mod ragdolls;
+mod recordings;
+mod render;
+mod saving;
 mod swaps;
 mod systems;
 #[cfg(target_os = "linux")]

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use enginebay_lab::bench::{self, Measurement, Plan};
-use enginebay_lab::{EngineSpec, Errors, Incident, Timing, Tuning};
+use enginebay_lab::measure::{Errors, Timing};
+use enginebay_lab::{EngineSpec, Incident, Tuning};
 use serde::Serialize;
 
 use super::options::Length;

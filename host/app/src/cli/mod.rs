@@ -2,22 +2,29 @@
 
 mod bench;
 mod check;
+mod compare;
 mod engines;
+mod import;
 mod new;
 mod options;
 mod pin;
+mod progress;
+mod render;
+mod replay;
 mod run;
 mod scenes;
+mod schema;
 mod terminal;
+mod window;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::{fmt, io};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::error::ErrorKind;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
-use enginebay_lab::{BadSetting, EngineSpec, Tuning};
+use enginebay_lab::BadSetting;
 use enginebay_scene::SceneError;
 use serde_json::json;
 
@@ -46,11 +53,8 @@ Exit status: 0 done, also after a fallback; 1 an engine or a check failed; 2 bad
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// The scene to open in the window
-    scene: Option<PathBuf>,
-    /// The engine to start the window on [default: builtin]
-    #[arg(long)]
-    engine: Option<EngineSpec>,
+    #[command(flatten)]
+    window: window::Args,
     #[command(flatten)]
     options: Options,
 }
@@ -63,6 +67,11 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Bench(bench::Args),
+    Compare(compare::Args),
+    Render(render::Args),
+    Replay(replay::Args),
+    Import(import::Args),
+    Schema(schema::Args),
     New(new::Args),
     Pin(pin::Args),
 }
@@ -117,33 +126,25 @@ fn parse() -> Cli {
     Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
-fn dispatch(Cli { command, scene, engine, options }: &Cli) -> anyhow::Result<ExitCode> {
+fn dispatch(Cli { command, window, options }: &Cli) -> anyhow::Result<ExitCode> {
     let Some(command) = command else {
-        return open_window(scene.as_ref(), engine.clone().unwrap_or_else(EngineSpec::builtin), options);
+        return window::open(window, options);
     };
-    ensure!(
-        scene.is_none() && engine.is_none(),
-        Usage("put the scene and --engine after the command".into())
-    );
+    window.refuse_before_command()?;
     match command {
         Command::Engines(args) => engines::run(args, options),
         Command::Scenes => scenes::list(options),
         Command::Run(args) => run::run(args, options),
         Command::Check(args) => check::run(args, options),
         Command::Bench(args) => bench::run(args, options),
+        Command::Compare(args) => compare::run(args, options),
+        Command::Render(args) => render::run(args, options),
+        Command::Replay(args) => replay::run(args, options),
+        Command::Import(args) => import::run(args, options),
+        Command::Schema(args) => schema::run(args, options),
         Command::New(args) => new::run(args, options),
         Command::Pin(args) => pin::run(args, options),
     }
-}
-
-fn open_window(scene: Option<&PathBuf>, engine: EngineSpec, options: &Options) -> anyhow::Result<ExitCode> {
-    ensure!(!options.json, Usage("the window prints no JSON: try `enginebay run SCENE --json`".into()));
-    let origin = scene.map_or(enginebay_scenes::opening().name.as_ref(), PathBuf::as_path);
-    let scene = scenes::open(origin)?;
-    let catalogue = options.catalogue_with(Tuning { spare_cores: 1, ..options.tuning() });
-    catalogue.check_settings(std::slice::from_ref(&engine))?;
-    crate::window::open(catalogue, scene, origin, &engine, options.fallback())?;
-    Ok(ExitCode::SUCCESS)
 }
 
 fn report(error: &anyhow::Error, as_json: bool) -> ExitCode {

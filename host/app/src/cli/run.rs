@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use std::str::FromStr;
 
 use anyhow::Context;
-use enginebay_lab::{EngineSpec, Fallback, Incident, Session, StepTimes, Timing};
+use enginebay_lab::measure::{StepTimes, Timing};
+use enginebay_lab::{EngineSpec, Fallback, Incident, Session};
 use enginebay_scene::Units;
 use enginebay_world::{PoolCounts, World};
 use serde::Serialize;

@@ -1,0 +1,1 @@
+//! One scene on several engines, and where they part.
