@@ -26,6 +26,7 @@ use enginebay_api::Feature;
 use enginebay_world::{Bounds, World};
 
 pub use error::SceneError;
+pub use open::SceneText;
 use source::Source;
 pub use units::Units;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use enginebay_lab::{Assignment, Catalogue, Fallback, Tuning};
 use enginebay_loader::{LoadOptions, SearchPath};
-use enginebay_scene::Scene;
+use enginebay_scene::{Scene, import};
 
 use super::terminal;
 
@@ -58,9 +58,19 @@ pub struct Options {
     /// Run plugins inside this process, for debuggers: their crash is then its crash
     #[arg(long, global = true, help_heading = "Plugins")]
     in_process: bool,
+
+    /// A Tiled map's scale [default: its `pixelsPerMetre` property, or one tile a metre]
+    #[arg(long, global = true, value_name = "N", help_heading = "Tiled maps")]
+    pixels_per_metre: Option<f64>,
 }
 
 impl Options {
+    pub fn import(&self) -> import::Options {
+        let mut options = import::Options::default();
+        options.pixels_per_metre = self.pixels_per_metre;
+        options
+    }
+
     pub fn tuning(&self) -> Tuning {
         let (threads, allow_missing) = (self.threads, self.allow_missing);
         Tuning { settings: self.set.clone(), threads, spare_cores: 0, allow_missing }

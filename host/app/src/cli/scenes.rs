@@ -4,31 +4,38 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use enginebay_scene::{Scene, Summary};
-use enginebay_scenes::Bundled;
+use enginebay_scene::{Scene, SceneText, Summary};
 use serde::Serialize;
 
 use super::terminal::{self, Table};
 use super::{Options, Usage};
 
 /// Reads a file, or else the bundled scene of that name, and shows its warnings.
+#[allow(dead_code)]
+pub fn load(asked: &Path, options: &Options) -> anyhow::Result<(Scene, SceneText)> {
+    load_with(asked, &options.import())
+}
+
+/// Like [`load`], with the default options for a map.
+#[allow(dead_code)]
 pub fn open(asked: &Path) -> anyhow::Result<Scene> {
+    Ok(load_with(asked, &Default::default())?.0)
+}
+
+fn load_with(asked: &Path, options: &enginebay_scene::import::Options) -> anyhow::Result<(Scene, SceneText)> {
     let is_bare_word = asked.extension().is_none() && asked.components().count() == 1;
-    let scene = match asked.to_str().and_then(enginebay_scenes::find) {
-        Some(bundled) if !asked.is_file() => parse(bundled)?,
+    let text = match asked.to_str().and_then(enginebay_scenes::find) {
+        Some(bundled) if !asked.is_file() => SceneText::new(bundled.text, bundled.name),
         None if is_bare_word && !asked.exists() => bail!(Usage(format!(
             "`{}` is neither a file nor a bundled scene. `enginebay scenes` lists the scenes, and \
              `enginebay --help` the commands.",
             asked.display()
         ))),
-        _ => Scene::read(asked)?,
+        _ => SceneText::read(asked, options)?,
     };
+    let scene = text.scene()?;
     scene.warnings.iter().for_each(terminal::warn);
-    Ok(scene)
-}
-
-fn parse(bundled: Bundled) -> anyhow::Result<Scene> {
-    Scene::parse(bundled.text, bundled.name).context("a bundled scene is broken")
+    Ok((scene, text))
 }
 
 #[derive(Serialize)]
