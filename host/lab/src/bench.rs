@@ -92,8 +92,7 @@ fn run(
         host_times.record(step, start.elapsed().saturating_sub(in_engine));
         times.record(step, in_engine);
         if let Some(gauge) = &mut gauge
-            && step < plan.steps
-            && step % plan.steps.div_ceil(SAMPLES) == 0
+            && (step == plan.steps || step % plan.steps.div_ceil(SAMPLES) == 0)
         {
             gauge.sample(session.world());
         }
@@ -107,7 +106,7 @@ fn run(
         round_means: vec![timing.mean],
         hash: session.world().hash(),
         repeatable: true,
-        errors: gauge.map(|gauge| gauge.finish(session.world())).unwrap_or_default(),
+        errors: gauge.map(|gauge| gauge.errors(session.world())).unwrap_or_default(),
         threads,
         notices: session.notices().to_vec(),
         times,
@@ -124,4 +123,10 @@ impl Measurement {
         self.repeatable &= round.hash == self.hash;
         self
     }
+}
+
+/// Serves the built-in engine as a worker and exits, if this process was started for that. A program that
+/// measures memory calls it at the start of `main`.
+pub fn run_worker_if_asked() {
+    enginebay_loader::run_linked_worker_if_asked::<enginebay_builtin::Builtin>();
 }

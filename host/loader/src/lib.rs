@@ -32,5 +32,6 @@ pub use options::{Cancel, LoadOptions};
 pub use pin::write_pin;
 pub use plugin::{LoadedPlugin, probe_all};
 pub use search::{PluginFile, SearchPath};
+pub use sys::end_all_workers;
 pub use watch::{Change, Watcher};
-pub use worker::run_worker_if_asked;
+pub use worker::{run_linked_worker_if_asked, run_worker_if_asked};

@@ -7,6 +7,7 @@ use enginebay_api::{Config, Description, Engine, Reason, Result};
 
 use crate::engine::{RemoteEngine, Seat};
 use crate::fault::{Fault, Task, about};
+use crate::private::PrivateCopy;
 use crate::protocol::{Options, Request, reply};
 use crate::session::Session;
 use crate::watch::Stamp;
@@ -34,7 +35,31 @@ impl LoadedPlugin {
     pub fn load(file: &PluginFile, options: &LoadOptions, cancel: &Cancel) -> Result<LoadedPlugin> {
         // Taken first, so that a write during the load counts as a change.
         let stamp = Stamp::of(&file.path);
-        let mut session = Session::start(&file.path, options, cancel)?;
+        LoadedPlugin::start(
+            file,
+            stamp,
+            PrivateCopy::make(&file.path, options.require_pins)?,
+            options,
+            cancel,
+        )
+    }
+
+    /// Has a worker serve the engine that is linked into the program, so that it can be measured as a plugin is.
+    /// `main` must call [`run_linked_worker_if_asked`](crate::run_linked_worker_if_asked). It makes one engine at
+    /// a time.
+    pub fn load_linked(name: &str, options: &LoadOptions, cancel: &Cancel) -> Result<LoadedPlugin> {
+        let copy = PrivateCopy::for_linked(name.as_ref())?;
+        LoadedPlugin::start(&PluginFile::at(&copy.plugin), Stamp::of(&copy.plugin), copy, options, cancel)
+    }
+
+    fn start(
+        file: &PluginFile,
+        stamp: Stamp,
+        copy: PrivateCopy,
+        options: &LoadOptions,
+        cancel: &Cancel,
+    ) -> Result<LoadedPlugin> {
+        let mut session = Session::start(&file.path, copy, options, cancel)?;
         let limit = options.load_timeout;
         session.call(Task::Open, limit, &Request::Open, reply::nothing)?;
         session.call(Task::Validate, limit, &Request::Validate, reply::nothing)?;
@@ -89,6 +114,12 @@ impl LoadedPlugin {
                 Ok(mut session) => session.is_alive(),
                 Err(error) => matches!(error, TryLockError::WouldBlock),
             }
+    }
+
+    /// The most bytes that the worker has held since it started, with the processes that it has started and that
+    /// still run. `None` if there is no worker process, or the system will not say.
+    pub fn peak_memory(&self) -> Option<u64> {
+        self.seat.session().peak_memory()
     }
 
     /// Whether the file or its pin has been written to since the load. A deleted file has not changed.

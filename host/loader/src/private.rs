@@ -20,6 +20,8 @@ pub struct PrivateCopy {
     pub plugin: PathBuf,
     /// The copies of its dependencies, each after those that it needs.
     pub dependencies: Vec<PathBuf>,
+    /// Whether the engine is part of the program, so that there is no such file.
+    pub is_linked: bool,
 }
 
 impl PrivateCopy {
@@ -31,12 +33,23 @@ impl PrivateCopy {
         }
         let folder = sys::private_folder().map_err(|error| cannot_copy(original, &error))?;
         let plugin = store(folder.path(), original, &bytes)?;
-        let mut copy = PrivateCopy { folder, plugin, dependencies: Vec::new() };
+        let mut copy = PrivateCopy { folder, plugin, dependencies: Vec::new(), is_linked: false };
 
         let mut taken = HashSet::from_iter(original.file_name().map(OsString::from));
         copy.add_dependencies(original, &contents, require_pins, &mut taken)
             .map_err(|failure| about(original, failure.reason, &format!("needs {failure}")))?;
         Ok(copy)
+    }
+
+    /// An empty folder, for the worker of an engine that is part of the program.
+    pub fn for_linked(name: &Path) -> Result<PrivateCopy> {
+        let folder = sys::private_folder().map_err(|error| cannot_copy(name, &error))?;
+        Ok(PrivateCopy {
+            plugin: folder.path().join(name),
+            folder,
+            dependencies: Vec::new(),
+            is_linked: true,
+        })
     }
 
     pub fn folder(&self) -> &Path {

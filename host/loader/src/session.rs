@@ -50,9 +50,13 @@ struct Worker {
 }
 
 impl Session {
-    /// Checks and copies the file, and starts a worker. None of the plugin's code has run yet.
-    pub fn start(file: &Path, options: &LoadOptions, cancel: &Cancel) -> Result<Session, Failure> {
-        let copy = PrivateCopy::make(file, options.require_pins)?;
+    /// Starts a worker for the copy of a file. None of the plugin's code has run yet.
+    pub fn start(
+        file: &Path,
+        copy: PrivateCopy,
+        options: &LoadOptions,
+        cancel: &Cancel,
+    ) -> Result<Session, Failure> {
         let worker = Worker::start(copy, options).map_err(|error| {
             let cause = format!("has no worker to run in: {error:#}. Try again, or use --in-process.");
             about(file, Reason::LoadFailed, &cause)
@@ -112,6 +116,10 @@ impl Session {
         self.state.as_mut().is_ok_and(|worker| !has_ended(worker))
     }
 
+    pub fn peak_memory(&self) -> Option<u64> {
+        self.state.as_ref().ok()?.process.as_ref()?.0.peak_memory()
+    }
+
     /// Ends the worker, and puts the fault into words.
     pub fn fail(&mut self, task: Task, fault: Fault) -> Failure {
         let (remains, private_folder) = match std::mem::replace(&mut self.state, Err("".into())) {
@@ -145,8 +153,8 @@ impl Worker {
     fn start(copy: PrivateCopy, options: &LoadOptions) -> anyhow::Result<Worker> {
         let (link, mut far_end) = sys::link(HEARTBEAT).context("cannot make a link")?;
         let plugin = copy.plugin.clone();
-        let process = if options.in_process {
-            let assignment = Assignment { plugin, preload: copy.dependencies.clone() };
+        let process = if options.in_process && !copy.is_linked {
+            let assignment = Assignment { plugin, preload: copy.dependencies.clone(), linked: None };
             let thread = thread::Builder::new().name("plugin".into()).stack_size(IN_PROCESS_STACK);
             thread
                 .spawn(move || worker::serve(&mut far_end, &assignment))
@@ -156,7 +164,7 @@ impl Worker {
             let program = options.worker_program.clone().map_or_else(sys::own_program, Ok)?;
             let (capture, output) = Capture::start().context("cannot capture its output")?;
             let mut command = Command::new(&program);
-            command.args(worker::arguments(&plugin, options.memory_limit));
+            command.args(worker::arguments(&plugin, copy.is_linked, options.memory_limit));
             command.stdout(output.try_clone()?).stderr(output);
             let process = sys::Process::spawn(command, far_end, copy.folder(), options.memory_limit)
                 .with_context(|| format!("cannot start {}", shown(&program)))?;

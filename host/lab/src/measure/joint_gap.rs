@@ -3,11 +3,11 @@
 use enginebay_api::{JointKind, Limit, Rotation};
 use enginebay_world::{Joint, World};
 
-/// In metres; `None` for a world without joints.
-pub fn widest(world: &World) -> Option<f32> {
+/// The farthest that any joint's anchors are from where it should hold them, in metres; `None` without joints.
+pub fn joint_gap(world: &World) -> Option<f64> {
     let is_present = |id| world.body(id).is_none_or(|body| body.properties().enabled.is_on());
     let holding = world.joints().filter(|joint| is_present(joint.def().a) && is_present(joint.def().b));
-    holding.map(|joint| gap(world, joint)).reduce(f32::max)
+    holding.map(|joint| gap(world, joint)).reduce(f32::max).map(f64::from)
 }
 
 /// From anchor `b` to the nearest place that the joint allows it.

@@ -1,21 +1,28 @@
 //! What the host measures of a run. Errors come from the states alone, never from an engine's own report, so
 //! that they mean the same on every engine.
 
+mod divergence;
+mod energy;
+mod escape;
 mod joint_gap;
 mod overlap;
 mod step_times;
 
-use enginebay_api::{BodyId, BodyKind, Rotation, Vec2};
-use enginebay_world::{Body, World};
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use enginebay_api::Vec2;
+use enginebay_world::World;
+use serde::{Deserialize, Serialize};
 
-use overlap::Overlaps;
+pub use divergence::{Divergence, Positions, divergence};
+pub use energy::{Energy, energy};
+use escape::Escapes;
+pub use joint_gap::joint_gap;
+pub use overlap::{Overlaps, overlap};
 pub use step_times::{StepTimes, Timing};
 
 /// How far a run is from what rigid bodies would do. Lengths are in metres. `None` is a figure that does not
 /// apply to the scene.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Errors {
     /// Over the pairs of shapes that touch, in all samples.
     pub mean_overlap: Option<f64>,
@@ -28,7 +35,7 @@ pub struct Errors {
     /// How far the highest centre of a dynamic body ends below where the highest began. It applies only to a scene
     /// that starts stacked or hung: in one whose bodies start loose, it would measure their fall.
     pub sinking: Option<f64>,
-    /// The loose bodies that end wholly below all the scenery, having gone through it or off its edge.
+    /// The loose bodies that end wholly below all the scenery, or outside the closed container that they began in.
     pub escaped: Option<usize>,
 }
 
@@ -37,38 +44,43 @@ pub(crate) struct Gauge {
     top_at_start: Option<f32>,
     overlaps: Overlaps,
     latest: Overlaps,
-    joint_gap: Option<f32>,
+    joint_gap: Option<f64>,
+    escapes: Escapes,
 }
 
 impl Gauge {
     pub fn new(start: &World) -> Gauge {
-        let supports = overlap::measure(start).pairs as usize + start.joints().count();
+        let supports = overlap(start).pairs() as usize + start.joints().count();
         let is_supported = 2 * supports >= start.bodies().filter(|body| body.is_movable()).count();
         Gauge {
             top_at_start: top(start).filter(|_| is_supported),
             overlaps: Overlaps::default(),
             latest: Overlaps::default(),
             joint_gap: None,
+            escapes: Escapes::new(start),
         }
     }
 
-    pub fn sample(&mut self, world: &World) {
-        self.joint_gap = self.joint_gap.into_iter().chain(joint_gap::widest(world)).reduce(f32::max);
-        self.latest = overlap::measure(world);
+    /// Returns the overlaps and the joint gap of this state.
+    pub fn sample(&mut self, world: &World) -> (Overlaps, Option<f64>) {
+        let gap = joint_gap(world);
+        self.joint_gap = self.joint_gap.into_iter().chain(gap).reduce(f64::max);
+        self.latest = overlap(world);
         self.overlaps.merge(self.latest);
+        self.escapes.sample(world);
+        (self.latest, gap)
     }
 
-    /// Takes the last sample.
-    pub fn finish(mut self, world: &World) -> Errors {
-        self.sample(world);
+    /// `world` is the last that was sampled.
+    pub fn errors(&self, world: &World) -> Errors {
         Errors {
             mean_overlap: self.overlaps.mean(),
             worst_overlap: self.overlaps.worst(),
             final_mean_overlap: self.latest.mean(),
             final_worst_overlap: self.latest.worst(),
-            joint_gap: self.joint_gap.map(f64::from),
+            joint_gap: self.joint_gap,
             sinking: self.top_at_start.zip(top(world)).map(|(start, end)| f64::from(start - end)),
-            escaped: escaped(world),
+            escaped: self.escapes.count(world),
         }
     }
 }
@@ -82,48 +94,21 @@ fn top(world: &World) -> Option<f32> {
     world.bodies().filter(|body| body.is_movable()).map(|body| body.state().position.dot(up)).reduce(f32::max)
 }
 
-/// The least and the greatest height of any part of a body.
-fn heights(body: &Body, up: Vec2) -> (f32, f32) {
-    let (centre, up_in_body) = (body.state().position.dot(up), Rotation::new(body.state().angle).undo(up));
-    let points =
-        body.shapes().iter().flat_map(|shape| shape.core().iter().map(|point| (point, shape.radius)));
-    let spans = points.map(|(point, radius)| (centre + point.dot(up_in_body), radius));
-    let spans = spans.map(|(height, radius)| (height - radius, height + radius));
-    spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((centre, centre))
-}
-
-/// Scenery is whatever cannot fall: static and kinematic bodies, and all that joints tie to them.
-fn escaped(world: &World) -> Option<usize> {
-    let up = up(world)?;
-    let mut neighbours = FxHashMap::<_, Vec<_>>::default();
-    for joint in world.joints().map(|joint| joint.def()) {
-        neighbours.entry(joint.a).or_default().push(joint.b);
-        neighbours.entry(joint.b).or_default().push(joint.a);
-    }
-    let fixed = world.bodies().filter(|body| body.properties().kind != BodyKind::DYNAMIC);
-    let mut frontier: Vec<_> = fixed.map(Body::id).chain([BodyId::WORLD]).collect();
-    let mut scenery = FxHashSet::default();
-    while let Some(id) = frontier.pop() {
-        scenery.insert(id);
-        frontier.extend(neighbours.remove(&id).unwrap_or_default());
-    }
-    let floor =
-        scenery.iter().filter_map(|&id| world.body(id)).map(|body| heights(body, up).0).reduce(f32::min)?;
-    let loose = world.bodies().filter(|body| body.is_movable() && !scenery.contains(&body.id()));
-    Some(loose.filter(|body| heights(body, up).1 < floor).count())
+/// The world of a scene, given by its fields.
+#[cfg(test)]
+fn world_of(fields: &str) -> World {
+    enginebay_scene::Scene::parse(&format!("{{{fields}}}"), "test").unwrap().world
 }
 
 #[cfg(test)]
 mod tests {
-    use enginebay_scene::Scene;
-
     use super::*;
 
     /// The errors of a run from one scene to another, each given by its fields.
     fn errors(start: &str, end: &str) -> Errors {
-        let [start, end] =
-            [start, end].map(|text| Scene::parse(&format!("{{{text}}}"), "test").unwrap().world);
-        Gauge::new(&start).finish(&end)
+        let (mut gauge, end) = (Gauge::new(&world_of(start)), world_of(end));
+        gauge.sample(&end);
+        gauge.errors(&end)
     }
 
     fn of(fields: &str) -> Errors {

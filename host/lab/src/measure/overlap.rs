@@ -8,16 +8,20 @@ use rustc_hash::FxHashSet;
 /// would decide how many flush neighbours dilute an engine's mean.
 const TOUCHING: f32 = 0.005;
 
-/// The depths of some pairs of shapes that touch.
+/// The depths of some pairs of shapes that touch, in metres. Each figure is `None` if there is no pair.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Overlaps {
-    pub pairs: u64,
+    pairs: u64,
     sum: f64,
     worst: f32,
 }
 
 impl Overlaps {
-    pub fn merge(&mut self, other: Overlaps) {
+    pub fn pairs(self) -> u64 {
+        self.pairs
+    }
+
+    pub(super) fn merge(&mut self, other: Overlaps) {
         self.pairs += other.pairs;
         self.sum += other.sum;
         self.worst = self.worst.max(other.worst);
@@ -41,7 +45,7 @@ struct Placed<'a> {
 }
 
 /// All pairs of shapes that should keep each other out, found by sweeping along the world's longer side.
-pub fn measure(world: &World) -> Overlaps {
+pub fn overlap(world: &World) -> Overlaps {
     let mut shapes = Vec::new();
     for body in world.bodies().filter(|body| body.properties().enabled.is_on()) {
         let rotation = Rotation::new(body.state().angle);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The times of many ticks.
 #[derive(Clone, Debug, Default)]
@@ -11,7 +11,7 @@ pub struct StepTimes {
 }
 
 /// Milliseconds a tick; all zero if no tick was timed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     pub mean: f64,
     pub median: f64,

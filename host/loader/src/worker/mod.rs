@@ -11,6 +11,8 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::{env, process};
 
+use enginebay_api::abi::PluginTable;
+
 use crate::protocol::reply::{self, Refusal};
 use crate::protocol::{Inbox, Request, Writer};
 use crate::sys;
@@ -19,6 +21,8 @@ use open::Library;
 
 /// The first argument of a worker.
 const FLAG: &str = "--enginebay-worker";
+/// The same, of a worker for the engine that is linked into the program.
+const LINKED_FLAG: &str = "--enginebay-linked-worker";
 /// The second. The program may have been replaced on disk since the host started.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -27,19 +31,30 @@ pub struct Assignment {
     pub plugin: PathBuf,
     /// Libraries to open first, where the system's loader could not be told about their folder.
     pub preload: Vec<PathBuf>,
+    /// An engine of this program, to serve in place of any library.
+    pub linked: Option<&'static PluginTable>,
 }
 
 /// The command line that makes this program a worker.
-pub fn arguments(plugin: &Path, memory_limit: Option<u64>) -> [OsString; 4] {
+pub fn arguments(plugin: &Path, is_linked: bool, memory_limit: Option<u64>) -> [OsString; 4] {
     let limit = memory_limit.map_or("unlimited".into(), |bytes| bytes.to_string());
-    [FLAG.into(), VERSION.into(), limit.into(), plugin.into()]
+    [if is_linked { LINKED_FLAG } else { FLAG }.into(), VERSION.into(), limit.into(), plugin.into()]
 }
 
 /// Serves as a worker and exits, if this process was started as one. Call it first in `main`.
 pub fn run_worker_if_asked() {
+    run_if(FLAG, None);
+}
+
+/// The same for [`LoadedPlugin::load_linked`](crate::LoadedPlugin::load_linked), which then gets `P`.
+pub fn run_linked_worker_if_asked<P: enginebay_api::Plugin>() {
+    run_if(LINKED_FLAG, Some(enginebay_api::export::table::<P>()));
+}
+
+fn run_if(expected: &str, linked: Option<&'static PluginTable>) {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     let [flag, version, limit, plugin] = &arguments[..] else { return };
-    if flag != FLAG {
+    if flag != expected {
         return;
     }
     if version != VERSION {
@@ -47,7 +62,7 @@ pub fn run_worker_if_asked() {
         process::exit(2);
     }
     match sys::become_worker(plugin.as_ref(), limit.to_str().and_then(|limit| limit.parse().ok())) {
-        Ok(mut link) => serve(&mut link, &Assignment { plugin: plugin.into(), preload: Vec::new() }),
+        Ok(mut link) => serve(&mut link, &Assignment { plugin: plugin.into(), preload: Vec::new(), linked }),
         Err(error) => eprintln!("The worker cannot start: {error}"),
     }
     process::exit(1);
@@ -80,6 +95,11 @@ enum Stage {
 impl Stage {
     fn answer(&mut self, assignment: &Assignment, request: Request, out: &mut Writer) -> Result<(), Refusal> {
         match (&mut *self, request) {
+            (Stage::Started, Request::Open) if assignment.linked.is_some() => {}
+            (Stage::Started, Request::Validate) => {
+                let table = assignment.linked.ok_or_else(out_of_turn)?;
+                *self = Stage::Valid(Plugin::new(tables::validate_at(table, None)?));
+            }
             (Stage::Started, Request::Open) => *self = Stage::Open(Library::open(assignment)?),
             (Stage::Open(library), Request::Validate) => {
                 *self = Stage::Valid(Plugin::new(tables::validate(library)?));

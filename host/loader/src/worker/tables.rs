@@ -34,8 +34,10 @@ macro_rules! require {
 pub fn validate(library: &Library) -> Result<Tables, Refusal> {
     let entry = library.entry()?;
     // SAFETY: the entry point takes nothing, and its result is checked before it is followed.
-    let address = unsafe { entry() };
+    validate_at(unsafe { entry() }, library.layouts())
+}
 
+pub fn validate_at(address: *const PluginTable, layouts: Option<LayoutFn>) -> Result<Tables, Refusal> {
     // Only the first two fields are the same in every version.
     let [version, size] = read::<[u32; 2]>(address.cast(), "its entry point")?;
     if version != ABI_VERSION {
@@ -43,7 +45,6 @@ pub fn validate(library: &Library) -> Result<Tables, Refusal> {
             "was built for ABI version {version}, and this host has version {ABI_VERSION}. {REBUILD}"
         )));
     }
-    let layouts = library.layouts();
     check_layout::<PluginTable>(layouts, c"")?;
     if (size as usize) < size_of::<PluginTable>() {
         return Err(incompatible(format!(

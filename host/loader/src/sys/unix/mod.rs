@@ -1,5 +1,6 @@
 //! Linux and macOS.
 
+mod belongings;
 mod memory;
 mod process;
 mod worker;
@@ -13,6 +14,7 @@ use std::{env, io};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
+pub use belongings::{PrivateFolder, end_all_workers};
 pub use memory::{is_code, is_readable, library_at};
 pub use process::{Process, crash_name, own_program, was_killed};
 pub use worker::become_worker;
@@ -24,8 +26,6 @@ use crate::text::shown;
 pub type Link = UnixStream;
 /// The worker's end.
 pub type FarEnd = UnixStream;
-/// Dropping it removes the folder.
-pub type PrivateFolder = tempfile::TempDir;
 
 /// A stream whose host end gives up each read and write after a heartbeat. A socket can do that within the one
 /// system call, where a pipe would need a `poll` as well.
@@ -46,10 +46,10 @@ pub fn private_folder() -> io::Result<PrivateFolder> {
             return Err(io::Error::other(format!("any user could replace what is in {}", shown(folder))));
         }
     }
-    tempfile::Builder::new()
-        .prefix(FOLDER_PREFIX)
-        .permissions(Permissions::from_mode(0o700))
-        .tempdir_in(parent)
+    PrivateFolder::make(
+        tempfile::Builder::new().prefix(FOLDER_PREFIX).permissions(Permissions::from_mode(0o700)),
+        &parent,
+    )
 }
 
 /// Binds every symbol now: a lazy load would succeed, and then exit at the first call of one that is missing.

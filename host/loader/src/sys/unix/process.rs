@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::{env, io, thread};
 
-use super::FarEnd;
+use super::{FarEnd, belongings};
 use crate::sys::{DYING_TIME, poll};
 
 /// The guardian leads the group and waits on a pipe that only the host holds. If the host dies, however it
@@ -36,6 +36,7 @@ impl Process {
         folder: &Path,
         _limit: Option<u64>,
     ) -> io::Result<Process> {
+        let mut held = belongings::lock();
         let guardian = Command::new("/bin/sh")
             .args(["-c", GUARDIAN, "enginebay-guardian"])
             .arg(folder)
@@ -54,7 +55,10 @@ impl Process {
             library_path.push(inherited);
         }
         command.arg0("enginebay").env(LIBRARY_PATH, library_path).stdin(OwnedFd::from(link));
-        process.worker = Some(command.process_group(process.group()).spawn()?);
+        held.groups.push(process.group());
+        let worker = command.process_group(process.group()).spawn();
+        drop(held);
+        process.worker = Some(worker?);
         Ok(process)
     }
 
@@ -78,6 +82,40 @@ impl Process {
         false
     }
 
+    /// The peak resident bytes of each process in the group but the guardian, added up.
+    #[cfg(not(target_os = "macos"))]
+    pub fn peak_memory(&self) -> Option<u64> {
+        let ids = std::fs::read_dir("/proc")
+            .ok()?
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        // SAFETY: the call takes no pointer.
+        let members = ids.filter(|&id| id != self.group() && unsafe { libc::getpgid(id) } == self.group());
+        let kilobytes = members.filter_map(|id| {
+            let status = std::fs::read(format!("/proc/{id}/status")).ok()?;
+            String::from_utf8_lossy(&status)
+                .split_once("\nVmHWM:")?
+                .1
+                .split_whitespace()
+                .next()?
+                .parse::<u64>()
+                .ok()
+        });
+        kilobytes.reduce(|a, b| a + b).map(|kilobytes| kilobytes << 10)
+    }
+
+    /// The peak footprint of the worker alone, in bytes.
+    #[cfg(target_os = "macos")]
+    pub fn peak_memory(&self) -> Option<u64> {
+        let id = self.worker.as_ref()?.id() as libc::pid_t;
+        // SAFETY: all zeroes are a valid `rusage_info_v4`, which is what the call writes when asked for that version.
+        unsafe {
+            let mut usage: libc::rusage_info_v4 = std::mem::zeroed();
+            let result =
+                libc::proc_pid_rusage(id, libc::RUSAGE_INFO_V4, std::ptr::from_mut(&mut usage).cast());
+            (result == 0).then_some(usage.ri_lifetime_max_phys_footprint)
+        }
+    }
+
     fn group(&self) -> libc::pid_t {
         self.guardian.id() as libc::pid_t
     }
@@ -85,8 +123,11 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        let mut held = belongings::lock();
+        held.groups.retain(|&group| group != self.group());
         // SAFETY: the group is the guardian's, which is this process's child and has not been reaped.
         unsafe { libc::killpg(self.group(), libc::SIGKILL) };
+        drop(held);
         self.guardian.wait().ok();
         let Some(mut worker) = self.worker.take() else { return };
         // A plugin may have moved the worker to another group.

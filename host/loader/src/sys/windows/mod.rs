@@ -19,7 +19,7 @@ pub use folder::{PrivateFolder, private_folder};
 pub use library::open_library;
 pub use link::{FarEnd, Link, link};
 pub use memory::{is_code, is_readable, library_at};
-pub use process::{Process, crash_name, own_program, was_killed};
+pub use process::{Process, crash_name, end_all_workers, own_program, was_killed};
 pub use worker::become_worker;
 
 /// The outcome of a call that returns zero when it fails.

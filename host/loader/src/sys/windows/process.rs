@@ -70,11 +70,21 @@ impl Process {
 
     /// Whether it came within a tenth of its limit.
     pub fn has_used_its_memory(&self) -> bool {
+        let limits = self.limits();
+        limits.ProcessMemoryLimit > 0 && limits.PeakProcessMemoryUsed > limits.ProcessMemoryLimit / 10 * 9
+    }
+
+    /// The most bytes that the job has had committed.
+    pub fn peak_memory(&self) -> Option<u64> {
+        Some(self.limits().PeakJobMemoryUsed as u64).filter(|&bytes| bytes > 0)
+    }
+
+    fn limits(&self) -> Limits {
         let mut limits = Limits::default();
         let (into, size) = (ptr::from_mut(&mut limits).cast(), size_of::<Limits>() as u32);
         // SAFETY: the job is open, and `into` has room for `size` bytes.
         unsafe { QueryInformationJobObject(self.job.as_raw_handle(), LIMITS, into, size, ptr::null_mut()) };
-        limits.ProcessMemoryLimit > 0 && limits.PeakProcessMemoryUsed > limits.ProcessMemoryLimit / 10 * 9
+        limits
     }
 }
 
@@ -87,6 +97,9 @@ impl Drop for Process {
         poll(DYING_TIME, || self.status());
     }
 }
+
+/// For a program that is about to exit without dropping its plugins. Here their jobs end with it.
+pub fn end_all_workers() {}
 
 pub fn own_program() -> io::Result<PathBuf> {
     env::current_exe()
