@@ -76,6 +76,10 @@ impl Catalogue {
         &self.search
     }
 
+    pub(crate) fn load_options(&self) -> &LoadOptions {
+        &self.options
+    }
+
     pub(crate) fn tuning(&self) -> &Tuning {
         &self.tuning
     }
@@ -162,8 +166,8 @@ impl Catalogue {
         let (name, source) = self.source(&spec.name)?;
         let config = tuning.config(&name, source.description(), &spec.settings);
         let config = config.map_err(|bad| Failure::new(Reason::Unsupported, bad.0))?;
-        let on_setup = Arc::clone(&self.on_setup);
-        Ok(Recipe { spec: spec.clone(), label: spec.label(&name), source, config, on_setup })
+        let (on_setup, allow_missing) = (Arc::clone(&self.on_setup), tuning.allow_missing);
+        Ok(Recipe { spec: spec.clone(), label: spec.label(&name), source, config, on_setup, allow_missing })
     }
 
     fn files(&self) -> Vec<PluginFile> {

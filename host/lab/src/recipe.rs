@@ -19,6 +19,8 @@ pub struct Recipe {
     pub(crate) source: Arc<dyn Source>,
     pub(crate) config: Config,
     pub(crate) on_setup: SetupListener,
+    /// Whether a structure that the engine lacks is left out, rather than refused.
+    pub(crate) allow_missing: bool,
 }
 
 impl Recipe {

@@ -148,14 +148,14 @@ impl Session {
 
     /// Makes an engine, unless the world would refuse it: that is known before any download.
     pub(crate) fn make(&self, recipe: Recipe) -> Result<Made, Failure> {
-        fit(&recipe.label, recipe.description(), &self.world, self.catalogue.tuning().allow_missing)?;
+        fit(&recipe.label, recipe.description(), &self.world, recipe.allow_missing)?;
         Made::new(recipe)
     }
 
     /// Builds the world in a fresh engine, and drops the one before, whose recipe it returns.
     pub(crate) fn take_over(&mut self, Made { mut engine, recipe }: Made) -> Result<Option<Recipe>, Failure> {
         let (description, tuning) = (recipe.description(), self.catalogue.tuning());
-        let mut fit = fit(&recipe.label, description, &self.world, tuning.allow_missing)?;
+        let mut fit = fit(&recipe.label, description, &self.world, recipe.allow_missing)?;
         if tuning.threads.is_some_and(|n| n.get() > 1)
             && description.support(Feature::Threads) == Support::Absent
         {
