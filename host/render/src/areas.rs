@@ -1,12 +1,12 @@
-//! What is drawn as rectangles along the world's axes: fluids, and the cells of a broad phase.
+//! What is drawn as rectangles along the world's axes: fluids, chunks, and the cells of a broad phase.
 
-use enginebay_api::{Area, Vec2};
-use enginebay_world::Frame;
+use enginebay_api::Vec2;
+use enginebay_world::Bounds;
 
 use crate::canvas::SIDE;
 use crate::outline::Outline;
-use crate::palette::{CELL, Ink, mix};
-use crate::{Camera, Canvas, Pixel};
+use crate::palette::{CELL, Ink, mix, packed};
+use crate::{Camera, Canvas, Layer, Pixel};
 
 /// Pixels outside the picture at which a rectangle is cut off, so that no rim shows along the cut.
 const BLEED: f64 = 4.0;
@@ -21,31 +21,38 @@ fn visible(camera: &Camera, corners: [Vec2; 2]) -> Option<[Pixel; 2]> {
     (min.x < max.x && min.y < max.y).then_some([min, max])
 }
 
+fn paint_rectangle(canvas: &mut Canvas, camera: &Camera, area: Bounds, ink: &Ink) {
+    if let Some([min, max]) = visible(camera, [area.min, area.max]) {
+        let core = &[min, Pixel::new(max.x, min.y), max, Pixel::new(min.x, max.y)];
+        canvas.paint(Outline { core, radius: 0.0 }, ink);
+    }
+}
+
 /// Over the bodies, so that it tints what is submerged.
-pub(crate) fn draw_fluids(canvas: &mut Canvas, frame: &Frame, camera: &Camera) {
-    for fluid in &frame.cast.fluids {
-        if let Some([min, max]) = fluid.region.and_then(|region| visible(camera, [region.min, region.max])) {
-            let core = &[min, Pixel::new(max.x, min.y), max, Pixel::new(min.x, max.y)];
-            canvas.paint(Outline { core, radius: 0.0 }, &Ink::fluid(fluid.color));
+pub(crate) fn draw_fluids(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    for fluid in &layer.frame.cast.fluids {
+        if let Some(region) = fluid.region {
+            paint_rectangle(canvas, camera, region, &Ink::fluid(fluid.color));
         }
     }
 }
 
-impl Canvas {
-    /// Outlines the cells of an engine's broad phase, over the picture that `camera` has just drawn.
-    pub fn draw_cells(&mut self, cells: &[Area], camera: &Camera) {
-        let [width, height] = self.size.map(|side| side as isize);
-        let mut tint = |x: isize, y: isize| {
-            if (0..width).contains(&x) && (0..height).contains(&y) {
-                let (x, y) = (x as usize, y as usize);
-                let pixel = &mut self.tiles[y / SIDE * self.columns + x / SIDE].0[y % SIDE * SIDE + x % SIDE];
-                *pixel = mix(*pixel, CELL, CELL_OPACITY);
-            }
-        };
-        for [min, max] in cells.iter().filter_map(|cell| visible(camera, [cell.min, cell.max])) {
-            let [left, top, right, bottom] = [min.x, min.y, max.x, max.y].map(|side| side.floor() as isize);
-            (left..=right).for_each(|x| [top, bottom].into_iter().for_each(|y| tint(x, y)));
-            (top + 1..bottom).for_each(|y| [left, right].into_iter().for_each(|x| tint(x, y)));
+pub(crate) fn draw_chunks(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    layer.chunks.iter().for_each(|&chunk| paint_rectangle(canvas, camera, chunk, &Ink::chunk()));
+}
+
+pub(crate) fn draw_cells(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    let ([width, height], color) = (canvas.size.map(|side| side as isize), layer.tint.map_or(CELL, packed));
+    let mut tint = |x: isize, y: isize| {
+        if (0..width).contains(&x) && (0..height).contains(&y) {
+            let (x, y) = (x as usize, y as usize);
+            let pixel = &mut canvas.quads[y / SIDE * canvas.columns + x / SIDE].0[y % SIDE * SIDE + x % SIDE];
+            *pixel = mix(*pixel, color, CELL_OPACITY);
         }
+    };
+    for [min, max] in layer.cells.iter().filter_map(|cell| visible(camera, [cell.min, cell.max])) {
+        let [left, top, right, bottom] = [min.x, min.y, max.x, max.y].map(|side| side.floor() as isize);
+        (left..=right).for_each(|x| [top, bottom].into_iter().for_each(|y| tint(x, y)));
+        (top + 1..bottom).for_each(|y| [left, right].into_iter().for_each(|x| tint(x, y)));
     }
 }

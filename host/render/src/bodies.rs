@@ -1,12 +1,12 @@
 //! Draws the bodies that are in view, in as much detail as their size in the picture can show.
 
 use enginebay_api::{BodyKind, MAX_VERTICES, ShapeDef, ShapeKind};
-use enginebay_world::Frame;
+use enginebay_world::Figure;
 
 use crate::camera::Pose;
 use crate::outline::Outline;
 use crate::palette::{self, Ink};
-use crate::{Camera, Canvas, Pixel};
+use crate::{Camera, Canvas, Layer, Pixel};
 
 /// A body that reaches no farther than this many pixels is a dot: its shapes and its angle are never read.
 const DOT_REACH: f64 = 2.0;
@@ -16,49 +16,79 @@ const DOT_SHARE: f64 = 0.85;
 const LEAST_RADIUS: f64 = 0.6;
 /// Pixels: how wide a segment is drawn.
 const SEGMENT_WIDTH: f64 = 2.0;
-/// Pixels: how far the rim of scenery with several shapes lies outside it.
+/// Points: how far the rim of scenery with several shapes lies outside it.
 const SCENERY_RIM: f64 = 1.2;
+/// Points: how much of a tinted rim shows inside the next layer's, so that engines that agree are all seen.
+const RIM_SHOWING: f64 = 0.9;
+/// Points: how far the selected body's halo lies outside it.
+const HALO: f64 = 2.0;
 /// A moving circle of at least this many pixels' radius has a spoke, to show how it turns.
 const SPOKE_RADIUS: f64 = 5.0;
 
-pub(crate) fn draw(canvas: &mut Canvas, frame: &Frame, camera: &Camera) {
-    let scale = camera.scale();
-    for (figure, state) in frame.cast.figures.iter().zip(&frame.states) {
-        let Some(figure) = figure else { continue };
+/// How one layer's bodies are drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub has_scenery: bool,
+    /// Whether sleepers do.
+    pub fades: bool,
+    /// How many layers will be drawn over this one.
+    pub under: usize,
+}
+
+pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, look: Look) {
+    let (frame, scale) = (layer.frame, camera.scale());
+    for (figure, state) in layer.bodies() {
         let (center, reach) = (camera.to_pixel(state.position), f64::from(figure.reach) * scale);
-        if figure.shapes.is_empty() || !camera.sees(center, reach + SEGMENT_WIDTH) {
+        let is_scenery = figure.kind == BodyKind::STATIC;
+        if !camera.sees(center, reach + SEGMENT_WIDTH)
+            || figure.shapes.is_empty()
+            || (is_scenery && !look.has_scenery)
+        {
             continue;
         }
-        let color = palette::color_of(figure, state.asleep.is_on(), frame.states.len());
+        let fades = look.fades && state.asleep.is_on();
+        let color = palette::color_of(figure, layer.tint, fades, frame.states.len());
         if reach <= DOT_REACH {
             canvas.dot(center, (DOT_SHARE * reach).max(LEAST_RADIUS), color);
             continue;
         }
-        let mut ink = Ink::solid(figure, color, rim_width(reach));
-        if frame.grab.is_some_and(|grab| grab.body == state.id) {
+        let width = rim_width(reach, canvas.density);
+        let mut ink = if layer.tint.is_some() && !is_scenery {
+            let showing = (RIM_SHOWING * canvas.density).min(reach / 16.0) as f32;
+            Ink::tinted(color, width + showing * look.under as f32)
+        } else {
+            Ink::solid(figure, color, width)
+        };
+        if layer.tint.is_none() && frame.grab.is_some_and(|grab| grab.body == state.id) {
             ink = Ink { rim: palette::PULL, fill: palette::mix(ink.fill, ink.rim, 0.5), ..ink };
         }
-        let pose = camera.pose(center, state.angle);
-        let brush = Brush { pose, scale, growth: 0.0, has_spokes: figure.kind != BodyKind::STATIC };
-        if figure.kind == BodyKind::STATIC && figure.shapes.len() > 1 {
+        let brush = Brush::new(figure, camera, center, state.angle);
+        if is_scenery && figure.shapes.len() > 1 {
             // Concave scenery comes in convex pieces. One rim behind them all hides the seams.
-            let (behind, rim) = (Brush { growth: SCENERY_RIM, ..brush }, Ink::plain(ink.rim, 1.0));
-            let solids = figure.shapes.iter().filter(|shape| !shape.sensor.is_on());
-            for shape in solids.filter(|shape| shape.kind != ShapeKind::SEGMENT) {
-                behind.draw(canvas, shape, &rim);
-            }
+            brush.surround(canvas, figure, SCENERY_RIM * canvas.density, ink.rim);
             ink.rim_width = 0.0;
         }
-        for shape in figure.shapes.iter() {
-            let ink = if shape.sensor.is_on() { Ink::sensor(figure) } else { ink };
-            brush.draw(canvas, shape, &ink);
-        }
+        brush.fill(canvas, figure, ink);
+    }
+}
+
+/// Draws the selected body again, above its neighbours and with a halo.
+pub(crate) fn draw_selected(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    let Some((figure, state)) = layer.selected.and_then(|serial| layer.find(serial)) else { return };
+    let color = palette::color_of(figure, layer.tint, false, layer.frame.states.len());
+    let brush = Brush::new(figure, camera, camera.to_pixel(state.position), state.angle);
+    brush.surround(canvas, figure, HALO * canvas.density, palette::PULL);
+    let ink = Ink::solid(figure, color, 0.0);
+    for shape in figure.shapes.iter() {
+        let ink = if shape.sensor.is_on() { Ink::sensor(figure) } else { ink };
+        let is_hollow = shape.sensor.is_on() || shape.kind == ShapeKind::SEGMENT;
+        brush.draw(canvas, shape, &if is_hollow { Ink { rim: palette::PULL, ..ink } } else { ink });
     }
 }
 
 /// A hairline on small bodies, and a little more on large ones.
-fn rim_width(reach: f64) -> f32 {
-    (0.8 + reach as f32 / 40.0).min(1.5)
+fn rim_width(reach: f64, density: f64) -> f32 {
+    (0.8 + reach / 40.0).min(1.5 * density) as f32
 }
 
 /// Draws the shapes of one body.
@@ -74,6 +104,28 @@ struct Brush {
 
 impl Brush {
     #[inline]
+    fn new(figure: &Figure, camera: &Camera, center: Pixel, angle: f32) -> Brush {
+        let has_spokes = figure.kind != BodyKind::STATIC;
+        Brush { pose: camera.pose(center, angle), scale: camera.scale(), growth: 0.0, has_spokes }
+    }
+
+    #[inline]
+    fn fill(&self, canvas: &mut Canvas, figure: &Figure, ink: Ink) {
+        for shape in figure.shapes.iter() {
+            self.draw(canvas, shape, &if shape.sensor.is_on() { Ink::sensor(figure) } else { ink });
+        }
+    }
+
+    /// Paints the solid shapes `growth` pixels larger and in one colour, as a rim for what is painted next.
+    fn surround(&self, canvas: &mut Canvas, figure: &Figure, growth: f64, color: u32) {
+        let (behind, ink) = (Brush { growth, ..*self }, Ink::plain(color, 1.0));
+        let solids = figure.shapes.iter().filter(|shape| !shape.sensor.is_on());
+        for shape in solids.filter(|shape| shape.kind != ShapeKind::SEGMENT) {
+            behind.draw(canvas, shape, &ink);
+        }
+    }
+
+    #[inline]
     fn draw(&self, canvas: &mut Canvas, shape: &ShapeDef, ink: &Ink) {
         let mut points = [Pixel::default(); MAX_VERTICES];
         for (point, &vertex) in points.iter_mut().zip(shape.core()) {
@@ -88,7 +140,7 @@ impl Brush {
         }
         if shape.kind == ShapeKind::CIRCLE && self.has_spokes && radius >= SPOKE_RADIUS {
             let tip = points[0] + self.pose.x * ((radius - 1.0) / self.scale);
-            canvas.line(points[0], tip, ink.rim_width.into(), &Ink::plain(ink.rim, 1.0));
+            canvas.line(points[0], tip, ink.rim_width.max(1.0).into(), &Ink::plain(ink.rim, 1.0));
         }
     }
 }

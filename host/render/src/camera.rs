@@ -61,6 +61,11 @@ impl Camera {
         self.look_at([0, 1].map(|axis| min[axis].midpoint(max[axis])));
     }
 
+    /// Puts a point of the world in the middle.
+    pub fn center_on(&mut self, point: Vec2) {
+        self.look_at(wide(point));
+    }
+
     /// Slides the world across the picture.
     pub fn pan(&mut self, by: Pixel) {
         self.look_at([self.center[0] - by.x / self.scale, self.center[1] - self.y_sign * by.y / self.scale]);
@@ -77,6 +82,12 @@ impl Camera {
     #[inline]
     pub fn to_pixel(&self, point: Vec2) -> Pixel {
         self.project(wide(point))
+    }
+
+    /// How a vector of the world appears.
+    #[inline]
+    pub(crate) fn to_way(self, vector: Vec2) -> Pixel {
+        Pixel::new(vector.x.into(), self.y_sign * f64::from(vector.y)) * self.scale
     }
 
     /// The point of the world that appears at a pixel.

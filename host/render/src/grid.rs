@@ -1,6 +1,6 @@
 //! The backdrop: lines at powers of ten, of which the finest fade as they crowd together.
 
-use crate::canvas::{SIDE, Tile};
+use crate::canvas::{Quad, SIDE};
 use crate::palette::{BACKDROP, GRID, mix};
 use crate::{Camera, Canvas, Pixel};
 
@@ -30,18 +30,18 @@ pub(crate) fn draw(canvas: &mut Canvas, camera: &Camera) {
         };
         mix(BACKDROP, GRID, strength as f32)
     };
-    let colors_of_tile = |axis: usize, tile: usize| -> [u32; SIDE] {
+    let colors_of_quad = |axis: usize, quad: usize| -> [u32; SIDE] {
         let at = |pixel: usize| camera.unproject(Pixel::new(pixel as f64, pixel as f64))[axis];
-        std::array::from_fn(|i| color_between(at(tile * SIDE + i), at(tile * SIDE + i + 1)))
+        std::array::from_fn(|i| color_between(at(quad * SIDE + i), at(quad * SIDE + i + 1)))
     };
 
-    let uprights = (0..canvas.columns).map(|column| colors_of_tile(0, column));
-    let uprights: Vec<_> = uprights.map(|colors| Tile(std::array::from_fn(|i| colors[i % SIDE]))).collect();
-    for (row, tiles) in canvas.tiles.chunks_exact_mut(canvas.columns).enumerate() {
-        tiles.copy_from_slice(&uprights);
-        for (y, color) in colors_of_tile(1, row).into_iter().enumerate().filter(|&(_, c)| c != BACKDROP) {
+    let uprights = (0..canvas.columns).map(|column| colors_of_quad(0, column));
+    let uprights: Vec<_> = uprights.map(|colors| Quad(std::array::from_fn(|i| colors[i % SIDE]))).collect();
+    for (row, quads) in canvas.quads.chunks_exact_mut(canvas.columns).enumerate() {
+        quads.copy_from_slice(&uprights);
+        for (y, color) in colors_of_quad(1, row).into_iter().enumerate().filter(|&(_, c)| c != BACKDROP) {
             // Every channel grows with the strength, so the greater number is the stronger line.
-            for pixel in tiles.iter_mut().flat_map(|tile| &mut tile.0[y * SIDE..][..SIDE]) {
+            for pixel in quads.iter_mut().flat_map(|quad| &mut quad.0[y * SIDE..][..SIDE]) {
                 *pixel = color.max(*pixel);
             }
         }

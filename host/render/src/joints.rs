@@ -1,19 +1,20 @@
-//! Draws joints and the mouse's pull, over the bodies.
+//! Draws joints, their limits and the mouse's pull, over the bodies.
 
-use enginebay_api::{BodyId, BodyKind, JointDef, JointFrame, JointKind, Rotation, Vec2};
-use enginebay_world::Frame;
+use std::f32::consts::TAU;
+
+use enginebay_api::{BodyId, BodyKind, JointDef, JointFrame, JointKind, Limit, Rotation, Vec2};
 
 use crate::outline::Outline;
-use crate::palette::{Ink, JOINT, PULL, ROPE, SPRING};
-use crate::{Camera, Canvas, Pixel};
+use crate::palette::{Ink, JOINT, LIMIT, PAST_LIMIT, PULL, ROPE, SPRING, packed};
+use crate::{Camera, Canvas, Layer, Pixel};
 
-/// Pixels: the radius of a pin on a large body.
+/// Points: the radius of a pin on a large body.
 const PIN_RADIUS: f64 = 4.0;
 /// On a small body, a pin's radius is this share of the body's reach, so that it never hides the body.
 const PIN_SHARE: f64 = 0.25;
 /// Pixels: a smaller pin is left out.
 const LEAST_PIN: f64 = 1.2;
-/// Pixels: how wide a rod, a rope or a rail is between large bodies.
+/// Points: how wide a rod, a rope or a rail is between large bodies.
 const LINE_WIDTH: f64 = 1.6;
 /// Pixels: a shorter link is hidden by its bodies, and left out.
 const LEAST_LINK: f64 = 2.0;
@@ -23,12 +24,24 @@ const LEAST_COIL: f64 = 20.0;
 const COIL_CORNERS: usize = 10;
 /// The straight pieces of a slack rope.
 const ROPE_PIECES: usize = 12;
+/// The radius of a limit's arc: as a share of the smaller body's reach, at most in points, and at least in pixels.
+const ARC_SHARE: f64 = 0.9;
+const LARGEST_ARC: f64 = 30.0;
+const LEAST_ARC: f64 = 4.0;
+/// Radians in each straight piece of that arc.
+const ARC_PIECE: f32 = 0.25;
+/// Radians by which a hinge may pass its limit before it is marked: two degrees, which every engine takes.
+const LIMIT_SLACK: f32 = 0.035;
+/// Pixels: no pin or arc reaches farther from its anchor, at any usual density.
+const LARGEST_MARK: f64 = 150.0;
 
 /// One end of a joint, in the picture.
 struct End {
     anchor: Pixel,
     /// A metre along the frame's x axis.
     axis: Pixel,
+    /// That axis's angle in the world, unwrapped.
+    angle: f32,
     /// The centre of its body, if that moves.
     center: Option<Pixel>,
     /// How far its body reaches, in pixels; without end for the world.
@@ -36,12 +49,12 @@ struct End {
 }
 
 impl End {
-    fn new(frame: &Frame, camera: &Camera, body: BodyId, at: JointFrame) -> Option<End> {
+    fn new(layer: &Layer, camera: &Camera, body: BodyId, at: JointFrame) -> Option<End> {
         let (position, angle, figure) = if body.is_world() {
             (Vec2::ZERO, 0.0, None)
         } else {
-            let state = frame.states.get(body.index as usize)?;
-            (state.position, state.angle, Some(frame.cast.figures.get(body.index as usize)?.as_ref()?))
+            let (figure, state) = layer.body(body.index as usize)?;
+            (state.position, state.angle, Some(figure))
         };
         let pose = camera.pose(camera.to_pixel(position), angle);
         let axis = Rotation::new(at.angle);
@@ -49,28 +62,81 @@ impl End {
         Some(End {
             anchor: pose.place(at.anchor),
             axis: pose.x * axis.cos.into() + pose.y * axis.sin.into(),
+            angle: angle + at.angle,
             center: moving.map(|_| pose.origin),
             reach: moving.map_or(f64::INFINITY, |figure| f64::from(figure.reach) * camera.scale()),
         })
     }
 }
 
-pub(crate) fn draw(canvas: &mut Canvas, frame: &Frame, camera: &Camera) {
-    for joint in &frame.cast.joints {
-        let a = End::new(frame, camera, joint.a, joint.frame_a);
-        if let Some((a, b)) = a.zip(End::new(frame, camera, joint.b, joint.frame_b)) {
-            let pin = (PIN_SHARE * a.reach.min(b.reach)).min(PIN_RADIUS);
-            let width = LINE_WIDTH * (pin / PIN_RADIUS).max(0.6);
-            Pen { canvas, pin, width, scale: camera.scale() }.joint(joint, &a, &b);
+/// The joints whose bodies are there and that may be in view, each with its two ends.
+fn in_view<'a>(layer: &'a Layer, camera: &'a Camera) -> impl Iterator<Item = (&'a JointDef, End, End)> {
+    layer.frame.cast.joints.iter().filter_map(|joint| {
+        // Told from the centres alone, since placing an anchor takes a sine and a cosine.
+        let centers = [(joint.a, joint.frame_a), (joint.b, joint.frame_b)].map(|(body, at)| {
+            let state = layer.frame.states.get(body.index as usize).filter(|_| !body.is_world());
+            state.map_or((at.anchor, 0.0), |state| (state.position, at.anchor.length()))
+        });
+        let [(a, arm_a), (b, arm_b)] = centers;
+        let is_slider = matches!(joint.kind, JointKind::PRISMATIC | JointKind::WHEEL);
+        let travel = if is_slider { joint.limit.low.abs().max(joint.limit.high.abs()) } else { 0.0 };
+        let reach = f64::from((b - a).length() + arm_a + arm_b + travel) * camera.scale();
+        if !camera.sees(camera.to_pixel(b), reach + LARGEST_MARK) {
+            return None;
         }
+        let a = End::new(layer, camera, joint.a, joint.frame_a)?;
+        Some((joint, a, End::new(layer, camera, joint.b, joint.frame_b)?))
+    })
+}
+
+pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    let (density, tint) = (canvas.density, layer.tint.map(packed));
+    for (joint, a, b) in in_view(layer, camera) {
+        let pin = (PIN_SHARE * a.reach.min(b.reach)).min(PIN_RADIUS * density);
+        let width = LINE_WIDTH * (pin / PIN_RADIUS).max(0.6);
+        Pen { canvas, pin, width, scale: camera.scale(), tint }.joint(joint, &a, &b);
     }
-    if let Some(grab) = frame.grab
-        && let Some(held) = End::new(frame, camera, grab.body, JointFrame { anchor: grab.anchor, angle: 0.0 })
+}
+
+/// For each hinge with limits, the arc that its second body may swing through, and a needle where it is now.
+pub(crate) fn draw_limits(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    let density = canvas.density;
+    let is_limited = |joint: &JointDef| joint.kind == JointKind::REVOLUTE && joint.limit.enabled.is_on();
+    for (joint, a, b) in in_view(layer, camera).filter(|(joint, ..)| is_limited(joint)) {
+        let radius = (ARC_SHARE * b.reach.min(a.reach)).min(LARGEST_ARC * density);
+        if radius < LEAST_ARC {
+            continue;
+        }
+        let (angle, Limit { low, high, .. }) = (b.angle - a.angle, joint.limit);
+        let outward = b.center.map(|center| center - b.anchor).filter(|way| way.length() >= LEAST_LINK);
+        let needle = outward.unwrap_or(b.axis).unit() * radius;
+        let sideways = needle.perp() * camera.to_way(Vec2::Y).y.signum();
+        let at = |coordinate: f32| {
+            let turn = Rotation::new(coordinate - angle);
+            b.anchor + needle * turn.cos.into() + sideways * turn.sin.into()
+        };
+        let is_past = angle < low - LIMIT_SLACK || angle > high + LIMIT_SLACK;
+        let color = if is_past { PAST_LIMIT } else { layer.tint.map_or(LIMIT, packed) };
+        let (ink, span) = (Ink::plain(color, 0.9), (high - low).min(TAU));
+        let pieces = (span / ARC_PIECE).ceil().max(1.0);
+        let arc = (0..=pieces as usize).map(|i| at(low + span * i as f32 / pieces));
+        let mut from = b.anchor;
+        for to in arc.chain([b.anchor]) {
+            canvas.line(std::mem::replace(&mut from, to), to, density, &ink);
+        }
+        canvas.line(b.anchor, b.anchor + needle * 1.2, 1.4 * density, &Ink::plain(PULL, 0.9));
+    }
+}
+
+/// The line from the mouse to the body that it holds.
+pub(crate) fn draw_pull(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    if let Some(grab) = layer.frame.grab
+        && let Some(held) = End::new(layer, camera, grab.body, JointFrame { anchor: grab.anchor, angle: 0.0 })
     {
-        let target = camera.to_pixel(grab.target);
-        canvas.line(held.anchor, target, LINE_WIDTH, &Ink::plain(PULL, 0.9));
-        canvas.disc(held.anchor, 0.75 * PIN_RADIUS, &Ink::plain(PULL, 1.0));
-        canvas.disc(target, 1.25 * PIN_RADIUS, &Ink::ring(PULL, 1.5));
+        let (target, density) = (camera.to_pixel(grab.target), canvas.density);
+        canvas.line(held.anchor, target, LINE_WIDTH * density, &Ink::plain(PULL, 0.9));
+        canvas.disc(held.anchor, 0.75 * PIN_RADIUS * density, &Ink::plain(PULL, 1.0));
+        canvas.disc(target, 1.25 * PIN_RADIUS * density, &Ink::ring(PULL, 1.5));
     }
 }
 
@@ -83,6 +149,8 @@ struct Pen<'a> {
     width: f64,
     /// Pixels a metre.
     scale: f64,
+    /// The colour of everything, in place of each kind's own.
+    tint: Option<u32>,
 }
 
 impl Pen<'_> {
@@ -120,7 +188,7 @@ impl Pen<'_> {
 
     fn link(&mut self, from: Pixel, to: Pixel, color: u32, opacity: f32) {
         if (to - from).length() >= LEAST_LINK {
-            self.canvas.line(from, to, self.width, &Ink::plain(color, opacity));
+            self.canvas.line(from, to, self.width, &Ink::plain(self.tint.unwrap_or(color), opacity));
         }
     }
 
@@ -133,13 +201,13 @@ impl Pen<'_> {
 
     fn stud(&mut self, at: Pixel) {
         if self.pin >= LEAST_PIN {
-            self.canvas.disc(at, 0.65 * self.pin, &Ink::plain(JOINT, 1.0));
+            self.canvas.disc(at, 0.65 * self.pin, &Ink::plain(self.tint.unwrap_or(JOINT), 1.0));
         }
     }
 
     fn hinge(&mut self, at: Pixel) {
         if self.pin >= LEAST_PIN {
-            self.canvas.disc(at, self.pin, &Ink::ring(JOINT, 0.8 * self.width as f32));
+            self.canvas.disc(at, self.pin, &Ink::ring(self.tint.unwrap_or(JOINT), 0.8 * self.width as f32));
         }
     }
 
@@ -148,7 +216,10 @@ impl Pen<'_> {
         if self.pin >= LEAST_PIN {
             let (at, x) = (end.anchor, end.axis.unit() * (0.9 * self.pin));
             let core = &[at + x + x.perp(), at - x + x.perp(), at - x - x.perp(), at + x - x.perp()];
-            self.canvas.paint(Outline { core, radius: 0.0 }, &Ink::ring(JOINT, 0.8 * self.width as f32));
+            self.canvas.paint(
+                Outline { core, radius: 0.0 },
+                &Ink::ring(self.tint.unwrap_or(JOINT), 0.8 * self.width as f32),
+            );
         }
     }
 
@@ -195,7 +266,7 @@ impl Pen<'_> {
 
     fn path(&mut self, mut from: Pixel, points: impl Iterator<Item = Pixel>, color: u32) {
         for to in points {
-            self.canvas.line(from, to, 0.85 * self.width, &Ink::plain(color, 1.0));
+            self.canvas.line(from, to, 0.85 * self.width, &Ink::plain(self.tint.unwrap_or(color), 1.0));
             from = to;
         }
     }

@@ -3,13 +3,31 @@
 use enginebay_api::BodyKind;
 use enginebay_world::{Color, Figure, Serial};
 
-pub const BACKDROP: u32 = 0x0e1117;
+/// One for each engine of a comparison: sky blue, orange, bluish green and reddish purple. They are four hues of
+/// Okabe and Ito's palette for colour-blind readers, lightened for a dark backdrop.
+pub const ENGINE_COLORS: [Color; 4] = [
+    Color([0x56, 0xb4, 0xe9]),
+    Color([0xf0, 0xa8, 0x30]),
+    Color([0x2f, 0xc7, 0x9b]),
+    Color([0xe5, 0x8c, 0xc0]),
+];
+/// What the stage is where there is nothing.
+pub const BACKDROP_COLOR: Color = Color([0x0e, 0x11, 0x17]);
+
+pub const BACKDROP: u32 = packed(BACKDROP_COLOR);
 pub const GRID: u32 = 0x212835;
 pub const JOINT: u32 = 0xd5dce8;
 pub const ROPE: u32 = 0xd9b98a;
 pub const SPRING: u32 = 0x9be3c3;
 pub const PULL: u32 = 0xffffff;
 pub const CELL: u32 = 0xf78fb8;
+pub const CONTACT: u32 = 0xffe98a;
+pub const DEEP_CONTACT: u32 = 0xff5c5c;
+pub const VELOCITY: u32 = 0xf2f6ff;
+pub const LIMIT: u32 = 0xffe98a;
+/// Of a hinge that has been forced past its limit.
+pub const PAST_LIMIT: u32 = 0xff5c5c;
+const CHUNK: u32 = 0x7ad98b;
 const WATER: u32 = 0x2f8fe8;
 const STATIC: u32 = 0x6b7a94;
 const KINEMATIC: u32 = 0xc9d6ea;
@@ -26,6 +44,8 @@ const BAND_GROWTH: f32 = 9.0;
 /// How much of its outline's colour a body's inside has; the rest is the backdrop's.
 const FILL: f32 = 0.7;
 const STATIC_FILL: f32 = 0.27;
+const TINTED_OPACITY: f32 = 0.22;
+const CHUNK_OPACITY: f32 = 0.06;
 const SENSOR_OPACITY: f32 = 0.12;
 const FLUID_OPACITY: f32 = 0.3;
 const SLEEP_FADE: f32 = 0.55;
@@ -60,6 +80,16 @@ impl Ink {
         Ink { rim, rim_width, fill: mix(BACKDROP, rim, share), opacity: 1.0 }
     }
 
+    /// For a body through which the other engines' show.
+    #[inline]
+    pub fn tinted(rim: u32, rim_width: f32) -> Ink {
+        Ink { rim, rim_width, fill: rim, opacity: TINTED_OPACITY }
+    }
+
+    pub fn chunk() -> Ink {
+        Ink { rim: mix(BACKDROP, CHUNK, 0.45), rim_width: 1.0, fill: CHUNK, opacity: CHUNK_OPACITY }
+    }
+
     /// For a fluid, with a paler line along its surface.
     pub fn fluid(color: Option<Color>) -> Ink {
         let color = color.map_or(WATER, packed);
@@ -73,10 +103,12 @@ impl Ink {
     }
 }
 
-/// The colour of a body's outline, in a world of that many `bodies`.
+/// The colour of a body's outline, in a world of that many `bodies`. Under a `tint`, scenery is plain, so that
+/// only the engines have colours.
 #[inline]
-pub fn color_of(figure: &Figure, asleep: bool, bodies: usize) -> u32 {
-    let color = match (figure.color, figure.kind) {
+pub fn color_of(figure: &Figure, tint: Option<Color>, asleep: bool, bodies: usize) -> u32 {
+    let own = if tint.is_some() { tint.filter(|_| figure.kind != BodyKind::STATIC) } else { figure.color };
+    let color = match (own, figure.kind) {
         (Some(color), _) => packed(color),
         (None, BodyKind::STATIC) => STATIC,
         (None, BodyKind::KINEMATIC) => KINEMATIC,
@@ -85,12 +117,18 @@ pub fn color_of(figure: &Figure, asleep: bool, bodies: usize) -> u32 {
     if asleep { mix(color, SLEEP, SLEEP_FADE) } else { color }
 }
 
-/// Neighbours differ, by Fibonacci hashing. In a crowd the hues run in soft bands, which show how it mixes.
+/// A number whose high bits differ between neighbours, by Fibonacci hashing.
 #[inline]
-fn hue(Serial(serial): Serial, in_crowd: bool) -> u32 {
-    let scatter = (serial.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as f32 / 256.0;
+pub fn scattered(Serial(serial): Serial) -> u64 {
+    serial.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// Neighbours differ. In a crowd the hues run in soft bands, which show how it mixes.
+#[inline]
+fn hue(serial: Serial, in_crowd: bool) -> u32 {
+    let scatter = (scattered(serial) >> 56) as f32 / 256.0;
     let place = if in_crowd {
-        (serial as u32 as f32).sqrt() / BAND_GROWTH + scatter
+        (serial.0 as u32 as f32).sqrt() / BAND_GROWTH + scatter
     } else {
         scatter * HUES.len() as f32
     };
@@ -98,7 +136,7 @@ fn hue(Serial(serial): Serial, in_crowd: bool) -> u32 {
 }
 
 #[inline]
-fn packed(Color([red, green, blue]): Color) -> u32 {
+pub const fn packed(Color([red, green, blue]): Color) -> u32 {
     u32::from_be_bytes([0, red, green, blue])
 }
 

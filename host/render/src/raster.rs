@@ -1,10 +1,10 @@
-//! Paints one outline: picks the tiles that it may touch, and shades them by their distance from its edge.
+//! Paints one outline: picks the quads that it may touch, and shades them by their distance from its edge.
 
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
 
-use crate::canvas::{SIDE, Tile};
+use crate::canvas::{Quad, SIDE};
 use crate::field::{Disc, Field, Rounded, Sharp};
 use crate::outline::Outline;
 use crate::palette::Ink;
@@ -12,15 +12,15 @@ use crate::{Canvas, Pixel};
 
 /// Pixels from the picture's corner within which a single is good to a thirtieth of a pixel.
 const SINGLES_REACH: f64 = 5e5;
-/// A shape over more tiles than this is first surveyed, to find those that are wholly outside or inside it.
-const FEW_TILES: usize = 36;
-/// Pixels from a tile's middle to its corner pixel's (2.13), plus the half pixel over which an edge fades.
-const TILE_REACH: f32 = 2.7;
+/// A shape over more quads than this is first surveyed, to find those that are wholly outside or inside it.
+const FEW_QUADS: usize = 36;
+/// Pixels from a quad's middle to its corner pixel's (2.13), plus the half pixel over which an edge fades.
+const QUAD_REACH: f32 = 2.7;
 
 const LANE_X: [f32; 16] = [0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3.];
 const LANE_Y: [f32; 16] = [0., 0., 0., 0., 1., 1., 1., 1., 2., 2., 2., 2., 3., 3., 3., 3.];
 
-/// A rectangle of tiles.
+/// A rectangle of quads.
 struct Patch {
     columns: Range<usize>,
     rows: Range<usize>,
@@ -57,16 +57,16 @@ impl Canvas {
         self.paint(Outline { core: &[center], radius }, ink);
     }
 
-    /// The tiles that a box touches, unless it lies outside the picture or is not a number.
+    /// The quads that a box touches, unless it lies outside the picture or is not a number.
     #[inline(always)]
     fn patch(&self, min: Pixel, max: Pixel) -> Option<Patch> {
         // Casts saturate, which does the clipping at zero.
-        let tiles = |low: f64, high: f64, size: usize| {
+        let quads = |low: f64, high: f64, size: usize| {
             low as u32 as usize / SIDE..(high as u32 as usize).min(size - 1) / SIDE + 1
         };
         let [width, height] = self.size;
         let visible = max.x > 0.0 && max.y > 0.0 && min.x < width as f64 && min.y < height as f64;
-        visible.then(|| Patch { columns: tiles(min.x, max.x, width), rows: tiles(min.y, max.y, height) })
+        visible.then(|| Patch { columns: quads(min.x, max.x, width), rows: quads(min.y, max.y, height) })
     }
 }
 
@@ -77,16 +77,16 @@ fn disc(center: Pixel, radius: f64) -> Disc {
 
 #[inline(always)]
 fn cover<S: Simd>(simd: S, canvas: &mut Canvas, patch: &Patch, field: &impl Field, ink: &Ink) {
-    if patch.columns.len() * patch.rows.len() <= FEW_TILES {
+    if patch.columns.len() * patch.rows.len() <= FEW_QUADS {
         return shade_all(simd, canvas, patch, field, ink);
     }
-    // One lane for each tile of a block of four by four.
+    // One lane for each quad of a block of four by four.
     for top in patch.rows.clone().step_by(SIDE) {
         for left in patch.columns.clone().step_by(SIDE) {
             let (x, y) = middles(simd, left, top, SIDE as f32);
             let distance = field.distance(x, y);
-            let mut touched = distance.simd_lt(TILE_REACH).to_bitmask();
-            let inside = distance.simd_lt(-TILE_REACH - ink.rim_width).to_bitmask();
+            let mut touched = distance.simd_lt(QUAD_REACH).to_bitmask();
+            let inside = distance.simd_lt(-QUAD_REACH - ink.rim_width).to_bitmask();
             while touched != 0 {
                 let lane = touched.trailing_zeros() as usize;
                 touched &= touched - 1;
@@ -94,14 +94,14 @@ fn cover<S: Simd>(simd: S, canvas: &mut Canvas, patch: &Patch, field: &impl Fiel
                 if column >= patch.columns.end || row >= patch.rows.end {
                     continue;
                 }
-                let tile = &mut canvas.tiles[row * canvas.columns + column];
+                let quad = &mut canvas.quads[row * canvas.columns + column];
                 if inside >> lane & 1 == 0 {
                     let (x, y) = middles(simd, column, row, 1.0);
-                    shade(tile, field.distance(x, y), ink);
+                    shade(quad, field.distance(x, y), ink);
                 } else if ink.opacity < 1.0 {
-                    shade(tile, f32x16::splat(simd, -1.0 - ink.rim_width), ink);
+                    shade(quad, f32x16::splat(simd, -1.0 - ink.rim_width), ink);
                 } else {
-                    tile.0 = [ink.fill; SIDE * SIDE];
+                    quad.0 = [ink.fill; SIDE * SIDE];
                 }
             }
         }
@@ -113,15 +113,15 @@ fn shade_all<S: Simd>(simd: S, canvas: &mut Canvas, patch: &Patch, field: &impl 
     let (left, mut y) = middles(simd, patch.columns.start, patch.rows.start, 1.0);
     for row in patch.rows.clone() {
         let mut x = left;
-        for tile in &mut canvas.tiles[row * canvas.columns..][patch.columns.clone()] {
-            shade(tile, field.distance(x, y), ink);
+        for quad in &mut canvas.quads[row * canvas.columns..][patch.columns.clone()] {
+            shade(quad, field.distance(x, y), ink);
             x += SIDE as f32;
         }
         y += SIDE as f32;
     }
 }
 
-/// The middles of four by four cells of `cell` pixels, starting at a tile's corner.
+/// The middles of four by four cells of `cell` pixels, starting at a quad's corner.
 #[inline(always)]
 fn middles<S: Simd>(simd: S, column: usize, row: usize, cell: f32) -> (f32x16<S>, f32x16<S>) {
     let x = (f32x16::load_array(simd, LANE_X) + 0.5) * cell + (column * SIDE) as i32 as f32;
@@ -129,16 +129,16 @@ fn middles<S: Simd>(simd: S, column: usize, row: usize, cell: f32) -> (f32x16<S>
     (x, y)
 }
 
-/// Blends the ink into a tile with weights out of 256, red and blue sharing one multiplication.
+/// Blends the ink into a quad with weights out of 256, red and blue sharing one multiplication.
 #[inline(always)]
-fn shade<S: Simd>(tile: &mut Tile, distance: f32x16<S>, ink: &Ink) {
+fn shade<S: Simd>(quad: &mut Quad, distance: f32x16<S>, ink: &Ink) {
     let depth = -distance + 0.5;
     let (covered, filled) = (depth.max(0.0).min(1.0), (depth - ink.rim_width).max(0.0).min(1.0));
     let rim: u32x16<S> = ((covered - filled) * 256.0).to_int::<i32x16<S>>().bitcast();
     let fill: u32x16<S> = (filled * (256.0 * ink.opacity)).to_int::<i32x16<S>>().bitcast();
     let kept = u32x16::splat(distance.simd, 256) - rim - fill;
-    let old = u32x16::load_array_ref(distance.simd, &tile.0);
+    let old = u32x16::load_array_ref(distance.simd, &quad.0);
     let red_blue = (old & 0xff00ff) * kept + rim * (ink.rim & 0xff00ff) + fill * (ink.fill & 0xff00ff);
     let green = (old & 0xff00) * kept + rim * (ink.rim & 0xff00) + fill * (ink.fill & 0xff00);
-    (((red_blue & 0xff00ff00) | (green & 0xff0000)) >> 8).store_array(&mut tile.0);
+    (((red_blue & 0xff00ff00) | (green & 0xff0000)) >> 8).store_array(&mut quad.0);
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{CursorIcon, Event, PointerButton, Pos2, Rect, Response, Sense, Ui};
 use enginebay_lab::live::{Input, Live, Snapshot};
-use enginebay_render::{Camera, Canvas, Pixel, subject};
+use enginebay_render::{Camera, Canvas, Layer, Overlays, Pixel, subject};
 use enginebay_world::{Bounds, Frame};
 
 use super::screen::Picture;
@@ -139,8 +139,9 @@ impl Stage {
         }
         if !self.drawn.as_ref().is_some_and(|(old, camera)| Arc::ptr_eq(old, frame) && *camera == self.camera)
         {
-            self.canvas.draw(frame, &self.camera);
-            self.canvas.draw_cells(&snapshot.cells, &self.camera);
+            let (mut layer, mut overlays) = (Layer::new(frame), Overlays::default());
+            (layer.cells, overlays.cells) = (&snapshot.cells, true);
+            self.canvas.draw_layers(&[layer], &self.camera, overlays);
             self.drawn = Some((Arc::clone(frame), self.camera));
         }
         let (corner, stride) = (self.place.min, picture.size[0]);

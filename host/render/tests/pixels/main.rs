@@ -1,5 +1,7 @@
 //! Draws small frames and reads their pixels.
 
+mod layers;
+
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
@@ -267,14 +269,4 @@ fn water_tints_what_is_under_it_and_is_kept_in_view() {
     let [_, red, _, blue] = color_at(&wet, &camera, 0.5, -0.5).to_be_bytes();
     assert!(red > 100 && blue > 40, "the ball shows through the water: {red}, {blue}");
     assert_eq!(subject(&wet).unwrap().min, region.min);
-}
-
-#[test]
-fn a_cell_is_outlined_and_one_around_the_whole_picture_shows_nowhere() {
-    let (camera, mut canvas, mut pixels) = (camera(40.0), Canvas::default(), vec![0; 201 * 163]);
-    canvas.draw(&Frame::default(), &camera);
-    canvas.draw_cells(&[1.0, 1e30].map(|it| Area { min: Vec2::splat(-it), max: Vec2::splat(it) }), &camera);
-    canvas.copy_to(&mut pixels, 201);
-    let bare = draw(&Frame::default(), &camera);
-    assert_eq!(pixels.iter().zip(bare).filter(|&(&a, b)| a != b).count(), 4 * 80);
 }

@@ -1,0 +1,86 @@
+//! Where bodies have lately been.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use enginebay_api::{BodyKind, Vec2};
+use enginebay_world::{Frame, Serial};
+
+use crate::palette::{self, Ink};
+use crate::{Camera, Canvas, Layer};
+
+/// Simulated seconds that a trail lasts.
+const LIFE: f64 = 3.0;
+/// Simulated seconds between the points of a trail, at least.
+const SPACING: f64 = 1.0 / 40.0;
+/// In a larger crowd, only a sample of about this many bodies leave trails: more would hide the scene.
+const MOST_TRAILS: usize = 200;
+/// Points: a trail is drawn in pieces no shorter than this.
+const LEAST_PIECE: f64 = 3.0;
+/// Points.
+const WIDTH: f64 = 1.4;
+
+/// The paths of one world's bodies.
+#[derive(Clone, Debug, Default)]
+pub struct Trails {
+    paths: BTreeMap<Serial, Path>,
+    /// Of the frame that was last noted.
+    time: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Path {
+    /// The index of the body's id.
+    index: usize,
+    /// Times and places, the oldest first.
+    points: VecDeque<(f64, Vec2)>,
+}
+
+impl Trails {
+    /// Notes where the bodies are. `favourite` has a trail in any crowd. An earlier frame starts afresh.
+    pub fn record(&mut self, frame: &Frame, favourite: Option<Serial>) {
+        match self.time.map(|last| frame.time - last) {
+            Some(passed) if passed < 0.0 => self.paths.clear(),
+            Some(passed) if passed < SPACING => return,
+            _ => {}
+        }
+        self.time = Some(frame.time);
+        let stride = frame.states.len().div_ceil(MOST_TRAILS).next_power_of_two() as u64;
+        let mut old = std::mem::take(&mut self.paths);
+        for (index, (figure, state)) in frame.cast.figures.iter().zip(&frame.states).enumerate() {
+            let Some(figure) = figure.as_ref().filter(|figure| figure.kind != BodyKind::STATIC) else {
+                continue;
+            };
+            // Hashed, or the sample would be whole columns of a grid of bodies.
+            let is_sampled = palette::scattered(figure.serial) >> 32 & (stride - 1) == 0;
+            if is_sampled || favourite == Some(figure.serial) {
+                let mut points = old.remove(&figure.serial).unwrap_or_default().points;
+                points.drain(..points.partition_point(|&(time, _)| time < frame.time - LIFE));
+                points.push_back((frame.time, state.position));
+                self.paths.insert(figure.serial, Path { index, points });
+            }
+        }
+    }
+}
+
+/// Each trail runs back from its body, and fades with age.
+pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
+    let Some(trails) = layer.trails else { return };
+    let (frame, density) = (layer.frame, canvas.density);
+    for (&serial, path) in &trails.paths {
+        let Some((figure, state)) = layer.body(path.index).filter(|(figure, _)| figure.serial == serial)
+        else {
+            continue;
+        };
+        let color = palette::color_of(figure, layer.tint, false, frame.states.len());
+        let mut from = camera.to_pixel(state.position);
+        // The newest point may lie ahead of a body that is drawn between two ticks.
+        for &(time, point) in path.points.iter().rev().filter(|&&(time, _)| time < frame.time) {
+            let to = camera.to_pixel(point);
+            if (to - from).length() >= LEAST_PIECE * density {
+                let freshness = (1.0 - (frame.time - time) / LIFE).max(0.0) as f32;
+                canvas.line(from, to, WIDTH * density, &Ink::plain(color, 0.8 * freshness));
+                from = to;
+            }
+        }
+    }
+}
