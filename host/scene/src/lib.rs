@@ -16,6 +16,8 @@ pub mod import;
 mod limits;
 mod open;
 mod outline;
+mod output;
+mod print;
 mod relaxed;
 mod source;
 mod units;
@@ -27,6 +29,7 @@ use enginebay_world::{Bounds, World};
 
 pub use error::SceneError;
 pub use open::SceneText;
+pub use output::{Existing, write_file};
 use source::Source;
 pub use units::Units;
 

@@ -1,0 +1,100 @@
+//! Writing a file so that it is whole or not there, and so that nothing is lost unasked.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use crate::wording::printable;
+
+/// What to do about a file that is there already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    /// Fail, with [`ErrorKind::AlreadyExists`].
+    Keep,
+    /// Replace it, keeping its permissions. Of a link, replace what it leads to.
+    Replace,
+}
+
+/// Writes a whole file under another name, and then gives it this one. After an error, which names the path, the
+/// folder is as it was. A device or a pipe is simply written to.
+pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>, existing: Existing) -> io::Result<()> {
+    let path = path.as_ref();
+    write(path, contents.as_ref(), existing).map_err(|error| {
+        let problem = match error.kind() {
+            ErrorKind::AlreadyExists => "exists already".into(),
+            ErrorKind::IsADirectory => "is a folder; give a file's name".into(),
+            ErrorKind::NotFound => "cannot be written: its folder does not exist".into(),
+            // The system's own message would name the temporary file.
+            kind => format!("cannot be written: {kind}"),
+        };
+        io::Error::new(error.kind(), format!("{}: {problem}", printable(&path.display().to_string())))
+    })
+}
+
+fn write(path: &Path, contents: &[u8], existing: Existing) -> io::Result<()> {
+    let present = fs::metadata(path).ok();
+    let target = match &present {
+        None => path.to_owned(),
+        Some(it) if it.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        Some(it) if !it.is_file() => return File::options().write(true).open(path)?.write_all(contents),
+        Some(_) if existing == Existing::Keep => return Err(ErrorKind::AlreadyExists.into()),
+        Some(it) if it.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
+        Some(_) => fs::canonicalize(path)?,
+    };
+    let folder = target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Made as any new file is, since a temporary file's own permissions would let nobody else read it.
+    let mut draft =
+        tempfile::Builder::new().prefix(".enginebay-").make_in(folder, |it| File::create_new(it))?;
+    draft.write_all(contents)?;
+    if let Some(present) = present {
+        draft.as_file().set_permissions(present.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    match existing {
+        Existing::Keep => draft.persist_noclobber(&target)?,
+        Existing::Replace => draft.persist(&target)?,
+    };
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_only_when_asked_and_nothing_is_left_beside_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("niveau é.json");
+        write_file(&path, "first", Existing::Keep).unwrap();
+        let refusal = write_file(&path, "second", Existing::Keep).unwrap_err();
+        assert!(refusal.kind() == ErrorKind::AlreadyExists && refusal.to_string().contains("niveau é.json"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), "first");
+        write_file(&path, "third", Existing::Replace).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "third");
+
+        for (path, words) in
+            [(folder.path().to_owned(), "is a folder"), (folder.path().join("no/a"), "not exist")]
+        {
+            let refusal = write_file(path, "", Existing::Replace).unwrap_err();
+            assert!(refusal.to_string().contains(words), "{refusal}");
+        }
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_and_permissions_are_as_a_plain_write_would_leave_them() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [plain, ours, link] = ["plain", "ours", "link"].map(|name| folder.path().join(name));
+        let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+        fs::write(&plain, "").unwrap();
+        write_file(&ours, "", Existing::Keep).unwrap();
+        assert_eq!(mode(&ours), mode(&plain));
+
+        fs::set_permissions(&ours, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&ours, &link).unwrap();
+        write_file(&link, "new", Existing::Replace).unwrap();
+        assert!(link.is_symlink() && mode(&ours) == 0o640 && fs::read(&ours).unwrap() == b"new");
+    }
+}
