@@ -155,7 +155,7 @@ fn hint(rest: &str) -> Option<&'static str> {
 }
 
 /// The line and column of an offset, from 1, whichever way the lines end.
-fn position(text: &str, offset: usize) -> (usize, usize) {
+pub fn position(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
     let lone_returns = before.match_indices('\r').filter(|(at, _)| !text[at + 1..].starts_with('\n'));
     let line_start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
