@@ -192,6 +192,8 @@ pub struct Body {
     pub(crate) resident: bool,
     /// The emitter whose pool it belongs to.
     pub(crate) emitter: Option<EmitterId>,
+    /// Its place among that pool's bodies.
+    pub(crate) pool_place: u32,
     /// Waiting in that pool, disabled. To the user it does not exist.
     pub(crate) idle: bool,
     /// `None` for [`Drag::BLUNT`], which nearly every body has.
@@ -235,6 +237,7 @@ impl Body {
             frozen: false,
             resident: false,
             emitter: None,
+            pool_place: 0,
             idle: false,
             drag: (spec.drag != Drag::BLUNT).then(|| Box::new(spec.drag)),
             serial,

@@ -109,8 +109,10 @@ impl World {
             _ => None,
         });
         for (emitter, asked) in self.emitters.iter().map(|it| (it, Overrides::default())).chain(spawns) {
-            let samples: Vec<_> = emitter.variants(asked).map(|it| emitter.sample(&it)).collect();
-            note(&mut samples.iter().flat_map(body_features), &|| emitter.label());
+            let samples = emitter.variants(asked).flat_map(|it| emitter.sample(it));
+            let of_bodies = samples.flat_map(|body| body_features(&body).collect::<Vec<_>>());
+            let of_joints = emitter.template().joints().iter().flat_map(|joint| joint_features(&joint.def));
+            note(&mut of_bodies.chain(of_joints), &|| emitter.label());
         }
         for effect in self.actions.effects() {
             if let Effect::Motor { joint, speed, max_force } = *effect

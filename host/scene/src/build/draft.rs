@@ -1,6 +1,6 @@
 //! A world while entries are being added to it.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use enginebay_api::{BodyId, JointId};
 use enginebay_world::{EmitterId, Serial, World};
@@ -10,6 +10,9 @@ use crate::Units;
 
 /// Generated collision groups count up from here, far from the small numbers that people write.
 const FIRST_GROUP: u32 = 1 << 30;
+/// Those of pools count up from here. A pool's groups are not all to be seen in the world, so they need a range that
+/// no later addition to the scene can reach.
+const FIRST_POOL_GROUP: u32 = 3 << 29;
 
 pub struct Draft<'w> {
     pub world: &'w mut World,
@@ -19,8 +22,9 @@ pub struct Draft<'w> {
     /// Each with its cap.
     pub emitters: Names<(EmitterId, u32)>,
     next_group: u32,
+    next_pool_group: u32,
     /// The groups from `FIRST_GROUP` up that the scene itself uses.
-    taken_groups: HashSet<u32>,
+    taken_groups: BTreeSet<u32>,
 }
 
 impl<'w> Draft<'w> {
@@ -30,6 +34,7 @@ impl<'w> Draft<'w> {
         Draft {
             taken_groups: present.chain(coming).filter(|&group| group >= FIRST_GROUP).collect(),
             next_group: FIRST_GROUP,
+            next_pool_group: FIRST_POOL_GROUP,
             bodies: Names::of("body", world.bodies().filter_map(|body| Some((body.name()?, body.id())))),
             joints: Names::of("joint", world.joints().filter_map(|it| Some((it.name()?, it.def().id)))),
             emitters: Names::of("emitter", []),
@@ -50,5 +55,15 @@ impl<'w> Draft<'w> {
         }
         self.next_group += 1;
         self.next_group - 1
+    }
+
+    /// The first of `count` collision groups in a row that nothing else has.
+    pub fn new_pool_groups(&mut self, count: u32) -> u32 {
+        let mut first = self.next_pool_group;
+        while let Some(&taken) = self.taken_groups.range(first..first.saturating_add(count)).next_back() {
+            first = taken + 1;
+        }
+        self.next_pool_group = first.saturating_add(count);
+        first
     }
 }

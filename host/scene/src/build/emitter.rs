@@ -1,6 +1,6 @@
 //! One entry of `emitters`.
 
-use enginebay_world::{EmitterSpec, Invalid, MotionChange, Overrides, Spread};
+use enginebay_world::{BodySpec, EmitterSpec, Invalid, MotionChange, Overrides, Spread};
 
 use super::Doubts;
 use super::draft::Draft;
@@ -11,10 +11,13 @@ use super::tally::Tally;
 use crate::Units;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Bits, Object, Pair};
+use crate::wording::grouped;
 
 /// An emitter, read and counted but not yet made.
 pub struct Emitter {
+    /// All but what it spawns.
     spec: EmitterSpec,
+    plan: Plan,
     /// The name of its carrier.
     on: Option<String>,
 }
@@ -28,9 +31,18 @@ impl Emitter {
     ) -> Built<Emitter> {
         let Object(body) = written.body;
         require(body.name.is_none(), "body.name", "belongs to the emitter, whose spawns all share it")?;
-        let mut body =
-            doubts.placed(|it| it.under("body"), |doubts| Plan::new(body, units, doubts)?.into_single())?;
-        body.name = written.name.as_deref().map(checked_name).transpose()?;
+        require(
+            body.scatter.is_none(),
+            "body.scatter",
+            "cannot be used in an emitter; `spread` varies its spawns",
+        )?;
+        for (key, span) in [("body.rope", &body.rope), ("body.bridge", &body.bridge)] {
+            let is_tied = span.as_ref().is_some_and(|Object(span)| span.a.is_some() || span.b.is_some());
+            require(!is_tied, key, "cannot have an `a` or a `b` in an emitter; an end can be `pinned`")?;
+        }
+        let plan = doubts.placed(|it| it.under("body"), |doubts| Plan::new(body, units, doubts))?;
+        let body =
+            BodySpec { name: written.name.as_deref().map(checked_name).transpose()?, ..BodySpec::default() };
         let is_idle = written.rate.is_none() && !(has_actions && body.name.is_some());
         doubts.note_if(
             is_idle,
@@ -45,7 +57,6 @@ impl Emitter {
         let prewarm = written.prewarm.map_or(usual.prewarm, |count| count.0 as u32);
         let spec = EmitterSpec {
             body,
-            on: None,
             rate: written.rate.unwrap_or(usual.rate),
             start: written.start.unwrap_or(usual.start),
             stop: written.stop,
@@ -63,24 +74,29 @@ impl Emitter {
             region: region(&written.region, units, "region")?,
             prewarm,
             cap: written.cap.map_or(usual.cap.max(prewarm), |count| count.0 as u32),
+            ..usual
         };
-        Ok(Emitter { spec, on: written.on })
+        let at_once = plan.copies().0;
+        let problem =
+            format!("must be at least {}, as the `body` spawns that many at once", grouped(at_once));
+        require(at_once <= spec.cap.into(), "cap", &problem)?;
+        Ok(Emitter { spec, plan, on: written.on })
     }
 
     /// With its pool full.
     pub fn tally(&self) -> Tally {
-        let full = Tally::one(&self.spec.body).times(self.spec.cap.into());
+        let full = self.plan.copies().1.times(self.spec.cap.into());
         Tally { pooled: full.shapes.max(full.bodies), ..full }
     }
 
     /// The collision groups that are written in it.
     pub fn groups(&self) -> impl Iterator<Item = u32> {
-        let of_shapes = self.spec.body.shapes.iter().map(|shape| shape.def.surface.group);
-        of_shapes.chain(self.spec.overrides.iter().filter_map(|overrides| overrides.group))
+        self.plan.groups().chain(self.spec.overrides.iter().filter_map(|overrides| overrides.group))
     }
 
     pub fn add_to(self, draft: &mut Draft) -> Built {
-        let Emitter { mut spec, on } = self;
+        let Emitter { spec, plan, on } = self;
+        let mut spec = plan.into_emitter(spec, draft).map_err(|fault| fault.under("body"))?;
         spec.on = on.map(|name| draft.bodies.find(&name, "on", "").map(|id| draft.serial(id))).transpose()?;
         // An event may name either, so the two share one set of names.
         let is_free = spec.body.name.as_ref().is_none_or(|name| draft.bodies.get(name).is_none());

@@ -3,7 +3,8 @@
 //! An entry is a body. An *assembly* turns it into jointed parts, and a *pattern* makes copies of the body or of
 //! the assembly. Neither knows of the other.
 
-use enginebay_world::{BodySpec, Motion};
+use enginebay_api::Vec2;
+use enginebay_world::{BodySpec, EmitterSpec, Motion, Parts, World};
 
 use super::assembly::{self, Assembly, Overrides, Single, Site};
 use super::draft::Draft;
@@ -55,14 +56,33 @@ impl Plan {
         Ok(Plan { body: stock.spec, generators: Some(Box::new(generators)) })
     }
 
-    /// The body, unless the entry has a generator.
-    pub fn into_single(self) -> Built<BodySpec> {
-        require(
-            self.generators.is_none(),
-            self.generator(),
-            "cannot be used here, where one body is wanted",
-        )?;
-        Ok(self.body)
+    /// How many copies the entry makes, and the tally of each.
+    pub fn copies(&self) -> (u64, Tally) {
+        let Some(Generators { assembly, pattern, .. }) = self.generators.as_deref() else {
+            return (1, Tally::one(&self.body));
+        };
+        (pattern.as_ref().map_or(1, Pattern::count), assembly.tally())
+    }
+
+    /// Makes the entry what an emitter spawns, with the emitter's name.
+    pub fn into_emitter(self, spec: EmitterSpec, draft: &mut Draft) -> Built<EmitterSpec> {
+        let body = BodySpec { name: spec.body.name.clone(), ..self.body };
+        let Some(generators) = self.generators else { return Ok(EmitterSpec { body, ..spec }) };
+        let Generators { key, assembly, mut overrides, group, pattern } = *generators;
+        let home = Place { motion: Motion::default(), scale: 1.0 };
+        let mut model = World::new(*draft.world.settings())?;
+        let formation = match pattern {
+            None => vec![Vec2::ZERO],
+            Some(pattern) => {
+                let places = pattern.places(home, assembly::extent(&*assembly, body.motion.angle), &model)?;
+                places.map(|place| place.motion.position).collect()
+            }
+        };
+        let grouped = group.is_none() && assembly.passes_through_itself();
+        let own_group = grouped.then(|| draft.new_pool_groups(spec.cap));
+        let apart = &mut Draft::new(&mut model, draft.units, std::iter::empty());
+        Site::new(apart, key, body.name.clone(), home, own_group, &mut overrides).build(&*assembly)?;
+        Ok(EmitterSpec { body, parts: Some(Parts::of(&model, own_group)), formation, ..spec })
     }
 
     /// The collision groups that are written in it.

@@ -9,9 +9,11 @@ mod mistakes;
 mod outlines;
 mod ragdoll;
 mod scatter;
+mod spawns;
 mod systems;
 
-use enginebay_api::Vec2;
+use enginebay_api::{Config, Plugin, Vec2};
+use enginebay_builtin::Builtin;
 use enginebay_scene::{Scene, SceneError};
 use enginebay_world::{Body, Joint, World};
 
@@ -23,6 +25,14 @@ fn scene(text: &str) -> Scene {
 #[track_caller]
 fn refusal(text: &str) -> SceneError {
     Scene::parse(text, "test.json").map(|_| text).unwrap_err().downcast().unwrap()
+}
+
+/// Runs a world on a new engine.
+fn after(mut world: World, ticks: u32) -> World {
+    let mut engine = Builtin::create(&Config::new(&Builtin::describe().unwrap())).unwrap();
+    world.build(&mut engine).unwrap();
+    (0..ticks).for_each(|_| world.tick(&mut engine).map(drop).unwrap());
+    world
 }
 
 /// A scene of one entry, with these fields.

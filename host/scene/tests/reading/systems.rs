@@ -1,10 +1,9 @@
 //! Fluids, emitters, actions and chunks. What a scene's text makes them do is seen on the built-in engine.
 
-use enginebay_api::{Config, Plugin, Vec2};
-use enginebay_builtin::Builtin;
+use enginebay_api::Vec2;
 use enginebay_world::{Key, World};
 
-use crate::{assert_at, assert_near, assert_refused, joint, named, position, scene};
+use crate::{after, assert_at, assert_near, assert_refused, joint, named, position, scene};
 
 /// A weightless scene at 100 Hz, of 50 pixels a metre with y down.
 fn world(lists: &str) -> World {
@@ -12,14 +11,6 @@ fn world(lists: &str) -> World {
     let scene = scene(&format!("{{ {start}, {lists} }}"));
     assert_eq!(scene.warnings, [""; 0]);
     scene.world
-}
-
-/// Runs a world on a new engine.
-fn after(mut world: World, ticks: u32) -> World {
-    let mut engine = Builtin::create(&Config::new(&Builtin::describe().unwrap())).unwrap();
-    world.build(&mut engine).unwrap();
-    (0..ticks).for_each(|_| world.tick(&mut engine).map(drop).unwrap());
-    world
 }
 
 fn velocity(world: &World, name: &str) -> Vec2 {
@@ -164,7 +155,6 @@ fn mistakes_in_emitters() {
         (r#""overrides": [ {}, { "mass": 0 } ]"#, "", "overrides[1].mass", "0", "above zero"),
         ("", r#""kind": "static""#, "body.kind", "\"static", "must not be static"),
         ("", r#""density": 0"#, "body.density", "0", "no mass"),
-        ("", r#""grid": { "rows": 2 }"#, "body.grid", "{ \"rows", "one body"),
         ("", r#""name": "q""#, "body.name", "\"q", "belongs to the emitter"),
     ] {
         let text = stage(&format!(r#""emitters": [ {{ "body": {{ "circle": 1, {body} }}, {own} }} ]"#));

@@ -2,21 +2,23 @@
 //!
 //! To the user each spawn is a new body, with a new [`Serial`]. To an engine it is an old one being enabled. A
 //! member of a pool is *live*, then *cooling* until the engine has seen it disabled, which ends its touches and
-//! clears whatever the engine remembers of it, and then *free*.
+//! clears whatever the engine remembers of it, and then *free*. A member is one body, or all the [`Parts`] of an
+//! assembly, whose joints are made anew for each spawn.
 
 mod scatter;
 mod spec;
+mod template;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use enginebay_api::{BodyId, BodyProperties, Flag, Rotation, Vec2};
+use enginebay_api::{BodyId, Flag, Rotation, Vec2};
 
-use crate::body::check_movable;
 use crate::invalid::{Checked, require};
-use crate::mass::MassProperties;
-use crate::{Body, EventKind, Invalid, Motion, Serial, World};
+use crate::{Body, EventKind, Invalid, Joint, JointSerial, Motion, Serial, World};
 use scatter::Scatter;
 pub use spec::{EmitterId, EmitterSpec, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides, Spread};
+pub use template::Parts;
 
 /// What a member of a pool has for a serial until its first spawn.
 const UNSPAWNED: Serial = Serial(u64::MAX);
@@ -32,33 +34,37 @@ pub struct Spawn {
 /// The figures of all of a world's pools together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PoolCounts {
-    /// Bodies in use.
+    /// Spawns in use. One with parts counts once.
     pub live: usize,
-    /// Bodies waiting to be used.
+    /// Those waiting to be used.
     pub idle: usize,
     /// What the two may come to.
     pub cap: usize,
     pub spawned: u64,
-    /// The spawns that found their pool at its cap, with every body in use.
+    /// The spawns that found their pool at its cap, with every member in use.
     pub skipped: u64,
 }
+
+/// A place in a pool.
+type Member = u32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Emitter {
     spec: Arc<EmitterSpec>,
-    /// What every spawn starts from. It is in no slot.
-    template: Body,
+    template: Arc<Parts>,
     scatter: Scatter,
-    /// How many spawns the rate has asked for.
+    /// How many emissions the rate has asked for.
     scheduled: u64,
+    /// How many emissions have spawned anything.
+    emitted: u64,
     spawned: u64,
     skipped: u64,
-    /// How many members there are.
-    size: u32,
+    /// The bodies of the first member, then those of the second, and so on.
+    bodies: Vec<BodyId>,
     /// With the time at which each ends. Stale entries are dropped before the next tick.
     live: Vec<(Spawn, f64)>,
-    cooling: Vec<BodyId>,
-    free: Vec<BodyId>,
+    cooling: Vec<Member>,
+    free: Vec<Member>,
 }
 
 impl Emitter {
@@ -68,15 +74,20 @@ impl Emitter {
 
     /// What its spawns are called in messages.
     pub fn label(&self) -> String {
-        self.template.name().unwrap_or("an emitter's body").into()
+        self.spec.body.name.as_deref().unwrap_or("an emitter's body").into()
     }
 
     pub fn cap(&self) -> u32 {
         self.spec.cap
     }
 
+    pub fn template(&self) -> &Parts {
+        &self.template
+    }
+
+    /// How many of its bodies wait to be used.
     pub fn idle(&self) -> usize {
-        self.cooling.len() + self.free.len()
+        self.idle_members() * self.template.bodies().len()
     }
 
     /// The engine has taken a tick.
@@ -84,12 +95,15 @@ impl Emitter {
         self.free.append(&mut self.cooling);
     }
 
-    /// The body as one spawn would have it, but for its motion.
-    pub fn sample(&self, overrides: &Overrides) -> Body {
-        let mut body = self.template.clone();
-        body.properties = self.properties(overrides);
-        Arc::make_mut(&mut body.shapes).iter_mut().for_each(|it| it.surface = overrides.surface(it.surface));
-        body
+    /// The bodies as one spawn would have them, but for their motion.
+    pub fn sample(&self, overrides: Overrides) -> impl Iterator<Item = Body> {
+        self.template.bodies().iter().map(move |usual| {
+            let mut body = Body { properties: self.template.properties(usual, &overrides), ..usual.clone() };
+            Arc::make_mut(&mut body.shapes)
+                .iter_mut()
+                .for_each(|it| it.surface = overrides.surface(it.surface));
+            body
+        })
     }
 
     /// Every set of overrides that a spawn may get, if it asks for `asked`.
@@ -99,21 +113,25 @@ impl Emitter {
     }
 
     pub fn check_overrides(&self, overrides: &Overrides) -> Checked {
-        overrides.check()?;
-        let BodyProperties { mass, inertia, .. } = self.properties(overrides);
-        overrides
-            .mass
-            .map_or(Ok(()), |_| check_movable(MassProperties { mass, inertia, ..<_>::default() }, "mass"))
+        self.template.check_overrides(overrides)
     }
 
-    fn properties(&self, overrides: &Overrides) -> BodyProperties {
-        let usual = self.template.properties;
-        BodyProperties {
-            mass: overrides.mass.unwrap_or(usual.mass),
-            inertia: overrides.mass.map_or(usual.inertia, |mass| usual.inertia * (mass / usual.mass)),
-            gravity_scale: overrides.gravity_scale.unwrap_or(usual.gravity_scale),
-            ..usual
-        }
+    fn members(&self) -> usize {
+        self.bodies.len() / self.template.bodies().len()
+    }
+
+    fn idle_members(&self) -> usize {
+        self.cooling.len() + self.free.len()
+    }
+
+    fn member_of(&self, body: &Body) -> Member {
+        body.pool_place / self.template.bodies().len() as u32
+    }
+
+    /// Where a member's bodies are in `bodies`.
+    fn places(&self, member: Member) -> Range<usize> {
+        let parts = self.template.bodies().len();
+        member as usize * parts..(member as usize + 1) * parts
     }
 }
 
@@ -128,24 +146,36 @@ impl World {
         require(spec.on.is_none_or(|on| self.find(on).is_some()), "on", "names no body")?;
 
         let id = EmitterId(self.emitters.len() as u16);
-        let mut template = Body::new(&spec.body, UNSPAWNED)?;
-        (template.emitter, template.resident) = (Some(id), true);
-        let (scheduled, spawned, skipped, size, live, cooling, free) = Default::default();
+        let template = Arc::new(Parts::of_emitter(spec, id)?);
+        let (scheduled, emitted, spawned, skipped, bodies, live, cooling, free) = Default::default();
         let (spec, scatter) = (Arc::new(spec.clone()), Scatter(spec.seed));
-        let emitter =
-            Emitter { spec, template, scatter, scheduled, spawned, skipped, size, live, cooling, free };
+        let emitter = Emitter {
+            spec,
+            template,
+            scatter,
+            scheduled,
+            emitted,
+            spawned,
+            skipped,
+            bodies,
+            live,
+            cooling,
+            free,
+        };
         emitter.spec.overrides.iter().try_for_each(|overrides| emitter.check_overrides(overrides))?;
 
         if emitter.needs_events() {
             self.touches.get_or_insert_default();
         }
+        let can_break = |joint: &Joint| joint.break_force.min(joint.break_torque).is_finite();
+        self.has_breakable_joints |= emitter.template.joints().iter().any(can_break);
         let prewarm = emitter.spec.prewarm;
         self.emitters.push(emitter);
         (0..prewarm).for_each(|_| self.grow_pool(id));
         Ok(id)
     }
 
-    /// Takes a body from an emitter's pool. `None` if all are in use, or the emitter's carrier is gone.
+    /// Makes one emission, and returns its last spawn. `None` if the whole pool is in use, or the emitter's carrier is gone.
     pub fn spawn(&mut self, emitter: EmitterId, overrides: &Overrides) -> Result<Option<Spawn>, Invalid> {
         self.emitter(emitter)?.check_overrides(overrides)?;
         Ok(self.spawn_some(emitter, 1, overrides))
@@ -161,8 +191,8 @@ impl World {
     /// `None` for a world without emitters.
     pub fn pool_counts(&self) -> Option<PoolCounts> {
         let add = |sum: PoolCounts, it: &Emitter| PoolCounts {
-            live: sum.live + it.size as usize - it.idle(),
-            idle: sum.idle + it.idle(),
+            live: sum.live + it.members() - it.idle_members(),
+            idle: sum.idle + it.idle_members(),
             cap: sum.cap + it.spec.cap as usize,
             spawned: sum.spawned + it.spawned,
             skipped: sum.skipped.saturating_add(it.skipped),
@@ -198,8 +228,11 @@ impl World {
                 let (kind, [a, b]) = self.event_between(place);
                 for (spawn, other) in [(a, b), (b, a)].into_iter().filter(|_| kind == EventKind::ContactBegin)
                 {
-                    let emitter = self.body(spawn.id).and_then(|body| self.emitter(body.emitter?).ok());
-                    if emitter.is_some_and(|it| it.needs_events() && it.spec.on != Some(other.serial)) {
+                    let Some((index, member)) = self.pool_of(spawn.id) else { continue };
+                    let emitter = &self.emitters[index];
+                    let is_own = emitter.spec.on == Some(other.serial)
+                        || self.pool_of(other.id) == Some((index, member));
+                    if emitter.needs_events() && !is_own {
                         self.despawn(spawn);
                     }
                 }
@@ -224,7 +257,7 @@ impl World {
         }
     }
 
-    /// Spawns as many of `count` as the pool allows, and returns the last.
+    /// Makes `count` emissions as far as the pool allows, and returns the last spawn.
     pub(crate) fn spawn_some(&mut self, id: EmitterId, count: u64, overrides: &Overrides) -> Option<Spawn> {
         let index = usize::from(id.0);
         let carrier = match self.emitters[index].spec.on {
@@ -235,103 +268,127 @@ impl World {
             }
             None => None,
         };
-        let mut last = None;
-        for done in 0..count {
-            let emitter = &self.emitters[index];
-            if emitter.free.is_empty() && emitter.size < emitter.spec.cap {
-                self.grow_pool(id);
+        let (spec, mut last) = (Arc::clone(&self.emitters[index].spec), None);
+        let mut wanted = count.saturating_mul(spec.formation.len() as u64);
+        for _ in 0..count {
+            let turn = self.emitters[index].emitted.checked_rem(spec.overrides.len() as u64);
+            let overrides = turn.map_or(*overrides, |turn| overrides.or(&spec.overrides[turn as usize]));
+            let middle = overrides.motion.applied_to(spec.body.motion);
+            for (place, &offset) in spec.formation.iter().enumerate() {
+                let emitter = &self.emitters[index];
+                if emitter.free.is_empty() && emitter.members() < spec.cap as usize {
+                    self.grow_pool(id);
+                }
+                let emitter = &mut self.emitters[index];
+                let Some(member) = emitter.free.pop() else {
+                    emitter.skipped = emitter.skipped.saturating_add(wanted);
+                    return last;
+                };
+                emitter.emitted += u64::from(place == 0);
+                wanted -= 1;
+                let motion = Motion { position: middle.position + offset, ..middle };
+                let motion = emitter.scatter.vary(motion, &spec.spread);
+                let motion = carrier.map_or(motion, |(carrier, center)| carried(motion, carrier, center));
+                last = self.bring_to_life(index, member, motion, &overrides);
             }
-            let emitter = &mut self.emitters[index];
-            let Some(body) = emitter.free.pop() else {
-                emitter.skipped = emitter.skipped.saturating_add(count - done);
-                break;
-            };
-            let listed = &emitter.spec.overrides;
-            let turn = emitter.spawned.checked_rem(listed.len() as u64);
-            let overrides = turn.map_or(*overrides, |turn| overrides.or(&listed[turn as usize]));
-            let motion = overrides.motion.applied_to(emitter.spec.body.motion);
-            let motion = emitter.scatter.vary(motion, &emitter.spec.spread);
-            let motion = carrier.map_or(motion, |(carrier, center)| carried(motion, carrier, center));
-            last = self.bring_to_life(index, body, motion, &overrides);
         }
         last
     }
 
+    /// The index of the emitter that a body belongs to, and the member of its pool.
+    fn pool_of(&self, id: BodyId) -> Option<(usize, Member)> {
+        let body = self.body(id)?;
+        let index = usize::from(body.emitter?.0);
+        Some((index, self.emitters[index].member_of(body)))
+    }
+
     fn grow_pool(&mut self, id: EmitterId) {
-        let mut body = self.emitters[usize::from(id.0)].template.clone();
-        (body.properties.enabled, body.idle) = (Flag::OFF, true);
-        let body = self.put_body(body);
-        let emitter = &mut self.emitters[usize::from(id.0)];
-        emitter.size += 1;
+        let index = usize::from(id.0);
+        let (template, member) = (Arc::clone(&self.emitters[index].template), self.emitters[index].members());
+        for usual in template.bodies() {
+            let pool_place = self.emitters[index].bodies.len() as u32;
+            let mut body = Body { idle: true, pool_place, ..usual.clone() };
+            body.properties.enabled = Flag::OFF;
+            let body = self.put_body(body);
+            self.emitters[index].bodies.push(body);
+        }
         // Room for every member in each list, so that a warm pool never allocates.
-        let size = emitter.size as usize;
+        let (emitter, size) = (&mut self.emitters[index], member + 1);
         emitter.live.reserve(size.saturating_sub(emitter.live.len()));
         emitter.cooling.reserve(size - emitter.cooling.len());
         emitter.free.reserve(size - emitter.free.len());
-        emitter.free.push(body);
+        emitter.free.push(member as Member);
     }
 
-    /// Gives a free member all that a new body would have.
+    /// Gives a free member all that new bodies would have. The spawn is that of its first body.
     fn bring_to_life(
         &mut self,
         index: usize,
-        id: BodyId,
+        member: Member,
         motion: Motion,
         overrides: &Overrides,
     ) -> Option<Spawn> {
-        let (emitter, body) = (&mut self.emitters[index], self.bodies.get_mut(id)?);
-        body.serial = Serial(self.bodies_made);
-        self.bodies_made += 1;
-        body.properties = emitter.properties(overrides);
-        body.color = overrides.color.or(emitter.template.color);
-        (body.idle, body.frozen, body.dormant, body.state.asleep) = (false, false, false, Flag::OFF);
-        body.take_motion(motion);
-        for (place, usual) in emitter.template.shapes.iter().enumerate() {
-            let (shape, surface) = (body.shapes[place].id, overrides.surface(usual.surface));
-            self.shapes.get_mut(shape).into_iter().for_each(|owner| owner.serial = body.serial);
-            if body.shapes[place].surface != surface {
-                Arc::make_mut(&mut body.shapes)[place].surface = surface;
-                self.changes.surfaces.push(shape);
+        let emitter = &mut self.emitters[index];
+        let (template, places) = (&emitter.template, emitter.places(member));
+        let spawn = Spawn { id: emitter.bodies[places.start], serial: Serial(self.bodies_made) };
+        for (usual, &id) in template.bodies().iter().zip(&emitter.bodies[places.clone()]) {
+            let body = self.bodies.get_mut(id)?;
+            body.serial = Serial(self.bodies_made);
+            self.bodies_made += 1;
+            body.properties = template.properties(usual, overrides);
+            body.color = overrides.color.or(usual.color);
+            (body.idle, body.frozen, body.dormant, body.state.asleep) = (false, false, false, Flag::OFF);
+            body.take_motion(carried(usual.motion(), motion, motion.position));
+            for (place, usual) in usual.shapes.iter().enumerate() {
+                let (shape, surface) = (body.shapes[place].id, template.surface(usual, member, overrides));
+                self.shapes.get_mut(shape).into_iter().for_each(|owner| owner.serial = body.serial);
+                if body.shapes[place].surface != surface {
+                    Arc::make_mut(&mut body.shapes)[place].surface = surface;
+                    self.changes.surfaces.push(shape);
+                }
             }
+            (body.sync.state_changed, body.sync.properties_changed) = (true, true);
+            self.changes.list_body(body);
         }
-        (body.sync.state_changed, body.sync.properties_changed) = (true, true);
-        self.changes.list_body(body);
         self.cast = None;
-
-        let spawn = Spawn { id, serial: body.serial };
         emitter.spawned += 1;
         emitter.live.push((spawn, self.time + emitter.spec.lifetime.unwrap_or(f64::INFINITY)));
+
+        for place in 0..emitter.template.joints().len() {
+            let Emitter { template, bodies, .. } = &self.emitters[index];
+            let joint = template.placed_joint(place, &bodies[places.clone()], motion);
+            self.put_joint(Joint { serial: JointSerial(self.joints_made), ..joint });
+            self.joints_made += 1;
+        }
         Some(spawn)
     }
 
-    /// Does nothing unless the body is a live member of a pool.
+    /// Releases the whole spawn that a body is part of. Does nothing unless it is a live member of a pool.
     pub(crate) fn return_to_pool(&mut self, id: BodyId) {
-        let Some(EmitterId(index)) = self.body(id).filter(|body| !body.idle).and_then(|body| body.emitter)
-        else {
-            return;
-        };
-        while let Some(&joint) = self.body(id).and_then(|body| body.joints.last()) {
-            self.remove_joint(joint);
+        let is_live = self.body(id).is_some_and(|body| !body.idle);
+        let Some((index, member)) = self.pool_of(id).filter(|_| is_live) else { return };
+        for (part, place) in self.emitters[index].places(member).enumerate() {
+            let Emitter { template, bodies, .. } = &self.emitters[index];
+            let (id, kind) = (bodies[place], template.bodies()[part].properties.kind);
+            while let Some(&joint) = self.body(id).and_then(|body| body.joints.last()) {
+                self.remove_joint(joint);
+            }
+            // The template has that kind, so the body has the mass for it. Its centre goes back with it.
+            let _ = self.set_kind(id, kind);
+            self.set_enabled(id, false);
+            self.bodies.get_mut(id).into_iter().for_each(|body| (body.idle, body.frozen) = (true, false));
         }
-        // The template has that kind, so the body has the mass for it. Its centre goes back with it.
-        let _ = self.set_kind(id, self.emitters[usize::from(index)].template.properties.kind);
-        self.set_enabled(id, false);
-        self.bodies.get_mut(id).into_iter().for_each(|body| (body.idle, body.frozen) = (true, false));
-        self.emitters[usize::from(index)].cooling.push(id);
+        self.emitters[index].cooling.push(member);
     }
 
     /// After every body has been given a new id, in a world that no engine has had.
     pub(crate) fn relist_pools(&mut self) {
-        for emitter in &mut self.emitters {
-            emitter.cooling.clear();
-            emitter.free.clear();
-        }
+        self.emitters.iter_mut().for_each(Emitter::finish_cooling);
         for body in self.bodies.values() {
             let Some(EmitterId(index)) = body.emitter else { continue };
-            let Emitter { live, free, .. } = &mut self.emitters[usize::from(index)];
-            if body.idle {
-                free.push(body.id());
-            } else if let Ok(place) = live.binary_search_by_key(&body.serial, |(spawn, _)| spawn.serial) {
+            let Emitter { live, bodies, .. } = &mut self.emitters[usize::from(index)];
+            bodies[body.pool_place as usize] = body.id();
+            if let Ok(place) = live.binary_search_by_key(&body.serial, |(spawn, _)| spawn.serial) {
                 live[place].0.id = body.id();
             }
         }

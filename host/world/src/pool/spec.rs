@@ -1,9 +1,9 @@
 //! An emitter as it is asked for.
 
-use enginebay_api::{BodyKind, Surface, Vec2};
+use enginebay_api::{Surface, Vec2};
 
-use crate::invalid::{Checked, bounded, not_negative, positive, require, seconds};
-use crate::{BodySpec, Bounds, Color, Motion, Serial};
+use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require, seconds};
+use crate::{BodySpec, Bounds, Color, Motion, Parts, Serial};
 
 /// The most emitters that a world may have.
 pub const MAX_EMITTERS: usize = 1000;
@@ -17,14 +17,18 @@ pub const MAX_RATE: f64 = 1e6;
 pub struct EmitterId(pub(crate) u16);
 
 /// A source of bodies, with the pool that they come from and return to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct EmitterSpec {
     /// What it spawns, where, and how fast. It must not be static. Every spawn shares its name.
     pub body: BodySpec,
+    /// What it spawns in place of that body, of which only the name and the motion then count.
+    pub parts: Option<Parts>,
+    /// Each emission makes one spawn at each of these offsets from the body's position.
+    pub formation: Vec<Vec2>,
     /// A named body that carries the emitter. Spawns then start in that body's frame, with its velocity
     /// added to theirs, and cease when it is removed.
     pub on: Option<Serial>,
-    /// Spawns a simulated second, the first at `start`. At zero, only actions spawn.
+    /// Emissions a simulated second, the first at `start`. At zero, only actions spawn.
     pub rate: f64,
     /// The simulated time at which the rate begins to apply, ...
     pub start: f64,
@@ -33,17 +37,17 @@ pub struct EmitterSpec {
     pub spread: Spread,
     /// The same seed gives the same spread, on every engine.
     pub seed: u64,
-    /// Spawns take these in turn, starting again after the last.
+    /// Emissions take these in turn, starting again after the last.
     pub overrides: Vec<Overrides>,
     /// Simulated seconds until a spawn is released.
     pub lifetime: Option<f64>,
-    /// Releases a spawn when it touches anything solid but the emitter's carrier.
+    /// Releases a spawn when it touches anything solid but itself or the emitter's carrier.
     pub release_on_contact: bool,
-    /// Releases a spawn whose centre is outside this part of the world.
+    /// Releases a spawn whose centre, or that of its first part, is outside this region.
     pub region: Option<Bounds>,
-    /// How many bodies the pool starts with.
+    /// How many spawns the pool has room for at the start.
     pub prewarm: u32,
-    /// How many it may grow to. A spawn that finds them all in use is skipped, and counted. A released body is
+    /// How many it may grow to. A spawn that finds them all in use is skipped, and counted. A released one is
     /// free again after one tick.
     pub cap: u32,
 }
@@ -52,6 +56,8 @@ impl Default for EmitterSpec {
     fn default() -> Self {
         EmitterSpec {
             body: BodySpec::default(),
+            parts: None,
+            formation: vec![Vec2::ZERO],
             on: None,
             rate: 0.0,
             start: 0.0,
@@ -71,7 +77,6 @@ impl Default for EmitterSpec {
 impl EmitterSpec {
     /// Checks all but the body's own fields.
     pub(super) fn check(&self) -> Checked {
-        require(self.body.kind != BodyKind::STATIC, "kind", "must not be static in an emitter")?;
         require((0.0..=MAX_RATE).contains(&self.rate), "rate", "must be from 0 to 1,000,000 a second")?;
         seconds("start", self.start)?;
         require(self.stop.is_none_or(|stop| stop >= self.start), "stop", "must not be before `start`")?;
@@ -79,13 +84,20 @@ impl EmitterSpec {
         self.region.map_or(Ok(()), |region| region.check("region"))?;
         require(self.cap > 0, "cap", "must be at least 1")?;
         require(self.prewarm <= self.cap, "prewarm", "must not be above `cap`")?;
+        let fits = (1..=self.cap as usize).contains(&self.formation.len());
+        require(fits, "cap", "must allow for all that is spawned at once")?;
+        self.formation.iter().try_for_each(|&offset| bounded_vector("position", offset))?;
         self.spread.check()?;
         self.overrides.iter().try_for_each(Overrides::check)
     }
 
     /// What it counts for against [`MAX_POOLED`].
     pub(super) fn weight(&self) -> u64 {
-        u64::from(self.cap) * self.body.shapes.len().max(1) as u64
+        let shapes = match &self.parts {
+            Some(parts) => parts.bodies().iter().map(|body| body.shapes.len().max(1)).sum(),
+            None => self.body.shapes.len().max(1),
+        };
+        u64::from(self.cap) * shapes as u64
     }
 }
 
@@ -147,7 +159,7 @@ impl MotionChange {
 pub struct Overrides {
     pub motion: MotionChange,
     pub color: Option<Color>,
-    /// Scales the inertia with it.
+    /// Of the whole spawn. Scales the inertia with it.
     pub mass: Option<f32>,
     pub gravity_scale: Option<f32>,
     /// This and the rest apply to every shape.

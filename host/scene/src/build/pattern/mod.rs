@@ -56,12 +56,17 @@ impl Pattern {
         }
     }
 
+    /// How many copies it makes.
+    pub fn count(&self) -> u64 {
+        match self {
+            Pattern::Rows(rows) => rows.count(),
+            Pattern::Scatter(scatter) => scatter.count(),
+        }
+    }
+
     /// Of all the copies, given that of one.
     pub fn tally(&self, one: Tally) -> Tally {
-        match self {
-            Pattern::Rows(rows) => one.times(rows.count()),
-            Pattern::Scatter(scatter) => Tally { scatters: 1, ..one.times(scatter.count()) },
-        }
+        Tally { scatters: matches!(self, Pattern::Scatter(_)).into(), ..one.times(self.count()) }
     }
 
     /// `home` is the entry's own place, and `world` holds the entries before it.

@@ -1,0 +1,111 @@
+//! What every spawn of an emitter starts from: one body, or several with their joints.
+
+use enginebay_api::{BodyId, BodyKind, BodyProperties, Rotation, ShapeDef, Surface, Vec2};
+
+use super::{EmitterId, EmitterSpec, Overrides, UNSPAWNED};
+use crate::body::check_movable;
+use crate::invalid::{Checked, require};
+use crate::mass::MassProperties;
+use crate::{Body, Joint, Motion, World};
+
+/// Jointed bodies that are spawned and released together.
+#[derive(Clone, Debug)]
+pub struct Parts {
+    /// They are in no slot.
+    bodies: Vec<Body>,
+    /// In place of its bodies' ids, each holds their places in `bodies` as the ids' indices.
+    joints: Vec<Joint>,
+    own_group: Option<u32>,
+    /// Of all the bodies together.
+    mass: f32,
+}
+
+impl Parts {
+    /// All the bodies and joints of a world, whose frame stands for that of a spawn.
+    ///
+    /// Shapes of `own_group` get that group in the pool's first member, the next group in the second, and so on.
+    /// A spawn then passes through itself, and meets the others.
+    pub fn of(model: &World, own_group: Option<u32>) -> Parts {
+        let bodies: Vec<_> = model.bodies().map(|body| Body { joints: Vec::new(), ..body.clone() }).collect();
+        let place = |id: BodyId| match bodies.binary_search_by_key(&id.index, |body| body.id().index) {
+            Ok(index) if !id.is_world() => BodyId { index: index as u32, ..id },
+            _ => BodyId::WORLD,
+        };
+        let nameless = |joint: &Joint| {
+            let mut joint = Joint { name: None, ..joint.clone() };
+            (joint.def.a, joint.def.b) = (place(joint.def.a), place(joint.def.b));
+            joint
+        };
+        let mass = bodies.iter().map(|body| body.properties.mass).sum();
+        Parts { joints: model.joints().map(nameless).collect(), bodies, own_group, mass }
+    }
+
+    /// What the emitter `id` spawns.
+    pub(super) fn of_emitter(spec: &EmitterSpec, id: EmitterId) -> Checked<Parts> {
+        let mut parts = match &spec.parts {
+            Some(parts) => spec.body.motion.check().map(|()| parts.clone())?,
+            None => {
+                let mut body = Body::new(&spec.body, UNSPAWNED)?;
+                body.take_motion(Motion::default());
+                Parts { mass: body.properties.mass, bodies: vec![body], joints: Vec::new(), own_group: None }
+            }
+        };
+        let moves = parts.bodies.iter().any(|body| body.properties.kind != BodyKind::STATIC);
+        require(moves, "kind", "must not be static in an emitter")?;
+        for body in &mut parts.bodies {
+            (body.serial, body.emitter, body.resident) = (UNSPAWNED, Some(id), true);
+        }
+        Ok(parts)
+    }
+
+    pub(crate) fn bodies(&self) -> &[Body] {
+        &self.bodies
+    }
+
+    pub(crate) fn joints(&self) -> &[Joint] {
+        &self.joints
+    }
+
+    /// One of the joints, for a spawn with these bodies and this motion.
+    pub(super) fn placed_joint(&self, index: usize, bodies: &[BodyId], motion: Motion) -> Joint {
+        let mut joint = self.joints[index].clone();
+        let def = &mut joint.def;
+        def.b = bodies[def.b.index as usize];
+        if def.a.is_world() {
+            def.frame_a.anchor = motion.position + Rotation::new(motion.angle).apply(def.frame_a.anchor);
+            def.frame_a.angle += motion.angle;
+        } else {
+            def.a = bodies[def.a.index as usize];
+        }
+        joint
+    }
+
+    /// The properties that one of the bodies has in a spawn.
+    pub(super) fn properties(&self, body: &Body, overrides: &Overrides) -> BodyProperties {
+        let usual = body.properties;
+        let mass = overrides.mass.map(|mass| mass * (usual.mass / self.mass));
+        BodyProperties {
+            mass: mass.unwrap_or(usual.mass),
+            inertia: mass.map_or(usual.inertia, |mass| usual.inertia * (mass / usual.mass)),
+            gravity_scale: overrides.gravity_scale.unwrap_or(usual.gravity_scale),
+            ..usual
+        }
+    }
+
+    /// The surface that one of the shapes has in a spawn that uses this member of the pool.
+    pub(super) fn surface(&self, shape: &ShapeDef, member: u32, overrides: &Overrides) -> Surface {
+        let mut surface = shape.surface;
+        if self.own_group == Some(surface.group) {
+            surface.group = surface.group.wrapping_add(member);
+        }
+        overrides.surface(surface)
+    }
+
+    pub(super) fn check_overrides(&self, overrides: &Overrides) -> Checked {
+        overrides.check()?;
+        self.bodies.iter().filter(|_| overrides.mass.is_some()).try_for_each(|body| {
+            let BodyProperties { mass, inertia, .. } = self.properties(body, overrides);
+            check_movable(MassProperties { mass, inertia, center: Vec2::ZERO }, "mass")
+        })
+    }
+}
