@@ -1,1 +1,251 @@
-//! One scene on several engines, and where they part.
+//! One scene on several engines in lockstep: how each does, and where they part.
+//!
+//! The host looks at every world between ticks, so the times are rougher than those of [`bench`](crate::bench).
+
+use enginebay_api::{Config, Description};
+use enginebay_world::{Body, World};
+
+use crate::measure::{Divergence, Energy, Errors, Gauge, Positions, StepTimes, Timing, energy};
+use crate::{Catalogue, EngineSpec, Fallback, Incident, Lockstep, Runner};
+
+/// How many states of a run are measured, evenly spaced and the last among them: enough for a smooth plot.
+const SAMPLES: u64 = 200;
+
+/// A comparison under way. No engine in it falls back.
+pub struct Comparison {
+    lockstep: Lockstep,
+    steps: u64,
+    tolerance: f64,
+    /// `None` for an engine that could not start.
+    observers: Vec<Option<Observer>>,
+    pairs: Vec<Pair>,
+}
+
+/// What a comparison found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Findings {
+    /// In the order in which the engines were named.
+    pub results: Vec<Outcome>,
+    /// Every two engines that started, in that order.
+    pub pairs: Vec<Pair>,
+}
+
+/// How one engine did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub label: String,
+    pub failure: Option<Incident>,
+    pub notices: Vec<String>,
+    /// As far as it came; `None` if it could not start.
+    pub run: Option<Run>,
+}
+
+/// What was measured of an engine that started.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    pub description: Description,
+    pub config: Config,
+    /// How many it completed.
+    pub steps: u64,
+    pub timing: Timing,
+    pub errors: Errors,
+    /// Of its last state.
+    pub hash: u64,
+    pub samples: Vec<Sample>,
+}
+
+/// One state of a run. Lengths are in metres.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sample {
+    pub step: u64,
+    /// Simulated seconds.
+    pub time: f64,
+    /// The mean of the ticks since the last sample; `None` if none of them was timed.
+    pub step_ms: Option<f64>,
+    pub energy: Energy,
+    pub worst_overlap: Option<f64>,
+    pub joint_gap: Option<f64>,
+}
+
+/// Two engines, while both ran. Distances are those of a [`Divergence`], which is taken at every tick.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pair {
+    /// Their places in the list.
+    pub engines: [usize; 2],
+    /// `None` if they stayed within the tolerance.
+    pub parting: Option<Parting>,
+    pub greatest_distance: f64,
+    pub final_distance: f64,
+    /// The simulated time and the distance at each sample.
+    pub samples: Vec<(f64, f64)>,
+}
+
+/// The first tick after which two engines had a body farther apart than the tolerance.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Parting {
+    pub step: u64,
+    /// Simulated seconds.
+    pub time: f64,
+    pub divergence: Divergence,
+    /// Of that body.
+    pub name: Option<String>,
+}
+
+impl Comparison {
+    /// `tolerance` is in metres.
+    pub fn start(
+        world: &World,
+        engines: &[EngineSpec],
+        catalogue: &Catalogue,
+        steps: u64,
+        tolerance: f64,
+    ) -> Comparison {
+        let lockstep = Lockstep::start(world, engines, catalogue, Fallback::None);
+        let observers: Vec<_> = lockstep.runners().iter().map(Observer::new).collect();
+        let started = (0..engines.len()).filter(|&index| observers[index].is_some());
+        let pairs =
+            started.clone().flat_map(|a| started.clone().filter(move |&b| a < b).map(move |b| [a, b]));
+        let pairs = pairs.map(Pair::new).collect();
+        Comparison { lockstep, steps, tolerance, observers, pairs }
+    }
+
+    /// Takes the next tick. Returns false once all are taken, or every engine has failed.
+    pub fn tick(&mut self) -> bool {
+        if self.lockstep.ticks() == self.steps || !self.lockstep.tick() {
+            return false;
+        }
+        let (step, runners) = (self.lockstep.ticks(), self.lockstep.runners());
+        let is_sampled = step == self.steps || step.is_multiple_of(self.steps.div_ceil(SAMPLES));
+        let mut positions = vec![None; runners.len()];
+        for ((runner, observer), positions) in runners.iter().zip(&mut self.observers).zip(&mut positions) {
+            if let (None, Some(observer)) = (runner.failure(), observer) {
+                observer.look(runner, step, is_sampled);
+                *positions = Some(Positions::of(runner.session().world()));
+            }
+        }
+        for pair in &mut self.pairs {
+            if let [Some(a), Some(b)] = pair.engines.map(|index| &positions[index]) {
+                let world = runners[pair.engines[0]].session().world();
+                pair.look(a.divergence(b), world, self.tolerance, is_sampled);
+            }
+        }
+        true
+    }
+
+    /// For taking pictures between ticks.
+    pub fn runners_mut(&mut self) -> &mut [Runner] {
+        self.lockstep.runners_mut()
+    }
+
+    /// Of the two engines that parted first, if any have so far.
+    pub fn first_parting(&self) -> Option<&Parting> {
+        first_to_part(&self.pairs)?.parting.as_ref()
+    }
+
+    /// Destroys the engines.
+    pub fn finish(mut self) -> Findings {
+        self.lockstep.finish();
+        let results = self.lockstep.runners().iter().zip(self.observers).map(|(runner, observer)| Outcome {
+            label: runner.label().into(),
+            failure: runner.failure().cloned(),
+            notices: runner.session().notices().to_vec(),
+            run: observer.map(|observer| observer.finish(runner.session().world())),
+        });
+        Findings { results: results.collect(), pairs: self.pairs }
+    }
+}
+
+impl Findings {
+    /// The two engines that parted first, if any did.
+    pub fn first_to_part(&self) -> Option<&Pair> {
+        first_to_part(&self.pairs)
+    }
+}
+
+fn first_to_part(pairs: &[Pair]) -> Option<&Pair> {
+    let parted = pairs.iter().filter_map(|pair| Some((pair, pair.parting.as_ref()?.step)));
+    parted.min_by_key(|&(_, step)| step).map(|(pair, _)| pair)
+}
+
+impl Pair {
+    fn new(engines: [usize; 2]) -> Pair {
+        Pair { engines, parting: None, greatest_distance: 0.0, final_distance: 0.0, samples: Vec::new() }
+    }
+
+    /// `world` is that of either engine.
+    fn look(&mut self, divergence: Option<Divergence>, world: &World, tolerance: f64, is_sampled: bool) {
+        self.final_distance = divergence.map_or(0.0, |it| it.distance);
+        self.greatest_distance = self.greatest_distance.max(self.final_distance);
+        if is_sampled {
+            self.samples.push((world.time(), self.final_distance));
+        }
+        if let (None, Some(divergence)) = (&self.parting, divergence.filter(|it| it.distance > tolerance)) {
+            let body = world.find(divergence.body).and_then(|id| world.body(id));
+            let name = body.and_then(Body::name).map(str::to_owned);
+            self.parting = Some(Parting { step: world.ticks(), time: world.time(), divergence, name });
+        }
+    }
+}
+
+/// What looks at one engine's run between its ticks.
+struct Observer {
+    description: Description,
+    config: Config,
+    gauge: Gauge,
+    times: StepTimes,
+    /// Those since the last sample.
+    recent_times: StepTimes,
+    samples: Vec<Sample>,
+}
+
+impl Observer {
+    fn new(runner: &Runner) -> Option<Observer> {
+        let (recipe, world) = (runner.session().engine()?, runner.session().world());
+        let (description, config) = (recipe.description().clone(), recipe.config().clone());
+        let (times, recent_times, samples) = Default::default();
+        Some(Observer { description, config, gauge: Gauge::new(world), times, recent_times, samples })
+    }
+
+    fn look(&mut self, runner: &Runner, step: u64, is_sampled: bool) {
+        self.recent_times.record(step, runner.last_tick());
+        if is_sampled {
+            self.sample(runner.session().world());
+        }
+    }
+
+    fn sample(&mut self, world: &World) {
+        let (overlaps, joint_gap) = self.gauge.sample(world);
+        let recent_times = std::mem::take(&mut self.recent_times);
+        self.times.merge(&recent_times);
+        self.samples.push(Sample {
+            step: world.ticks(),
+            time: world.time(),
+            step_ms: (world.ticks() > 1).then(|| recent_times.timing().mean),
+            energy: energy(world),
+            worst_overlap: overlaps.worst(),
+            joint_gap,
+        });
+    }
+
+    fn finish(mut self, world: &World) -> Run {
+        // An engine that failed may have stopped between two samples.
+        if self.samples.last().is_none_or(|last| last.step < world.ticks()) {
+            self.sample(world);
+        }
+        Run {
+            description: self.description,
+            config: self.config,
+            steps: world.ticks(),
+            timing: self.times.timing(),
+            errors: self.gauge.errors(world),
+            hash: world.hash(),
+            samples: self.samples,
+        }
+    }
+}

@@ -29,7 +29,7 @@ use enginebay_world::{Bounds, World};
 
 pub use error::SceneError;
 pub use open::SceneText;
-pub use output::{Existing, write_file};
+pub use output::{Existing, write_file, write_file_from};
 use source::Source;
 pub use units::Units;
 

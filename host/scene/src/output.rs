@@ -1,7 +1,7 @@
 //! Writing a file so that it is whole or not there, and so that nothing is lost unasked.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use crate::wording::printable;
@@ -18,8 +18,17 @@ pub enum Existing {
 /// Writes a whole file under another name, and then gives it this one. After an error, which names the path, the
 /// folder is as it was. A device or a pipe is simply written to.
 pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>, existing: Existing) -> io::Result<()> {
+    write_file_from(path, contents.as_ref(), existing)
+}
+
+/// Like [`write_file`], for contents that are too large to hold in memory.
+pub fn write_file_from(
+    path: impl AsRef<Path>,
+    mut contents: impl Read,
+    existing: Existing,
+) -> io::Result<()> {
     let path = path.as_ref();
-    write(path, contents.as_ref(), existing).map_err(|error| {
+    write(path, &mut contents, existing).map_err(|error| {
         let problem = match error.kind() {
             ErrorKind::AlreadyExists => "exists already".into(),
             ErrorKind::IsADirectory => "is a folder; give a file's name".into(),
@@ -31,12 +40,14 @@ pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>, existing: 
     })
 }
 
-fn write(path: &Path, contents: &[u8], existing: Existing) -> io::Result<()> {
+fn write(path: &Path, contents: &mut impl Read, existing: Existing) -> io::Result<()> {
     let present = fs::metadata(path).ok();
     let target = match &present {
         None => path.to_owned(),
         Some(it) if it.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-        Some(it) if !it.is_file() => return File::options().write(true).open(path)?.write_all(contents),
+        Some(it) if !it.is_file() => {
+            return io::copy(contents, &mut File::options().write(true).open(path)?).map(drop);
+        }
         Some(_) if existing == Existing::Keep => return Err(ErrorKind::AlreadyExists.into()),
         Some(it) if it.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
         Some(_) => fs::canonicalize(path)?,
@@ -45,7 +56,7 @@ fn write(path: &Path, contents: &[u8], existing: Existing) -> io::Result<()> {
     // Made as any new file is, since a temporary file's own permissions would let nobody else read it.
     let mut draft =
         tempfile::Builder::new().prefix(".enginebay-").make_in(folder, |it| File::create_new(it))?;
-    draft.write_all(contents)?;
+    io::copy(contents, draft.as_file_mut())?;
     if let Some(present) = present {
         draft.as_file().set_permissions(present.permissions())?;
     }

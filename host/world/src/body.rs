@@ -285,6 +285,11 @@ impl Body {
         &self.shapes
     }
 
+    /// No part of it is farther than this from its centre.
+    pub fn reach(&self) -> f32 {
+        self.reach
+    }
+
     pub fn motion(&self) -> Motion {
         let BodyState { position, angle, velocity, spin, .. } = self.state;
         Motion { position: position - self.rotation().apply(self.center), angle, velocity, spin }

@@ -4,17 +4,23 @@ mod bench;
 mod check;
 mod compare;
 mod engines;
+mod figures;
 mod import;
+mod interrupt;
+mod markup;
+mod names;
 mod new;
 mod options;
+mod output;
+mod picture;
 mod pin;
-mod progress;
 mod render;
 mod replay;
 mod run;
 mod scenes;
 mod schema;
 mod terminal;
+mod trace;
 mod window;
 
 use std::path::Path;
@@ -131,6 +137,10 @@ fn dispatch(Cli { command, window, options }: &Cli) -> anyhow::Result<ExitCode> 
         return window::open(window, options);
     };
     window.refuse_before_command()?;
+    interrupt::end_cleanly();
+    if options.json && options.in_process {
+        terminal::reserve_output().context("cannot keep standard output from the plugins")?;
+    }
     match command {
         Command::Engines(args) => engines::run(args, options),
         Command::Scenes => scenes::list(options),

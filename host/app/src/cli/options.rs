@@ -57,7 +57,7 @@ pub struct Options {
     require_pins: bool,
     /// Run plugins inside this process, for debuggers: their crash is then its crash
     #[arg(long, global = true, help_heading = "Plugins")]
-    in_process: bool,
+    pub in_process: bool,
 
     /// A Tiled map's scale [default: its `pixelsPerMetre` property, or one tile a metre]
     #[arg(long, global = true, value_name = "N", help_heading = "Tiled maps")]

@@ -1,12 +1,323 @@
-//! `enginebay render`.
+//! `enginebay render`: a picture or an animation of one engine, or of several.
 
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::options::Options;
+use anyhow::{Context, bail, ensure};
+use enginebay_lab::{Fallback, Lockstep, Runner};
+use enginebay_render::{Overlays, subject};
+use enginebay_scene::Scene;
+use enginebay_world::{Bounds, Frame};
+use serde::Serialize;
 
+use super::figures::FailureReport;
+use super::names::{body_named, engine_list};
+use super::options::Length;
+use super::output::OutputFile;
+use super::picture::{self, Animation, Layout, Painter, Photographer, Schedule, Shot, Style, frame_all};
+use super::{Options, Usage, scenes, status_after, terminal};
+
+/// Pixels.
+const SIDES: std::ops::RangeInclusive<usize> = 16..=8192;
+/// Over six minutes at the default rate.
+const MOST_FRAMES: usize = 10_000;
+
+/// Draw a scene as a PNG or an animated GIF, on one engine or several side by side
 #[derive(clap::Args, Debug)]
-pub struct Args {}
+#[command(after_help = "\
+A PNG shows the last step, and a GIF the whole run.
 
-pub fn run(_: &Args, _: &Options) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`render` is not available")
+Examples:
+  enginebay render hammer -o hammer.png --seconds 1 --show trails
+  enginebay render arch -o arch.gif --engines builtin,box2d,rapier
+  enginebay render stairs -o stairs.gif --engines box2d,box2d:substeps=8 --layout overlaid")]
+pub struct Args {
+    /// A scene file, or a bundled scene's name
+    scene: PathBuf,
+    /// The file to write, which ends in .png or .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// One engine, or several with commas between them
+    #[arg(long, visible_alias = "engine", value_name = "A,B", default_value = "builtin")]
+    engines: Vec<String>,
+    #[command(flatten)]
+    length: Length,
+
+    /// Of the whole picture, in pixels
+    #[arg(long, value_name = "WxH", default_value = "960x540", value_parser = size, help_heading = "Picture")]
+    size: [usize; 2],
+    /// How several engines share the picture
+    #[arg(long, default_value = "tiled", help_heading = "Picture")]
+    layout: Layout,
+    /// Two opposite corners of what to show, in the scene's units [default: the scene's camera, or all the action]
+    #[arg(long, value_name = "X,Y,X,Y", value_parser = corners, allow_hyphen_values = true, help_heading = "Picture")]
+    view: Option<[[f64; 2]; 2]>,
+    /// Keep the body of that name in the middle
+    #[arg(long, value_name = "BODY", help_heading = "Picture")]
+    follow: Option<String>,
+    /// Also draw these
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Picture")]
+    show: Vec<Extra>,
+    /// Leave these out
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Picture")]
+    hide: Vec<Usual>,
+
+    /// Frames a second, up to the 50 that browsers play
+    #[arg(long, value_name = "N", default_value = "25", help_heading = "Animation")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=50))]
+    fps: u8,
+    /// Simulated seconds to each second of playing: 0.25 is slow motion
+    #[arg(long, value_name = "X", default_value = "1", value_parser = speed, help_heading = "Animation")]
+    speed: f64,
+    /// Begin after this many simulated seconds
+    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, help_heading = "Animation")]
+    from: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Extra {
+    Trails,
+    Contacts,
+    Velocities,
+    Limits,
+    Chunks,
+    BroadPhase,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Usual {
+    Joints,
+    Fluids,
+    Sleep,
+    Labels,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    Png,
+    Gif,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// `None` if no engine could start.
+    file: Option<String>,
+    format: Format,
+    width: usize,
+    height: usize,
+    frames: u64,
+    steps: u64,
+    /// For each that was named, the one that finished the run.
+    engines: Vec<Option<String>>,
+    failures: Vec<FailureReport>,
+    notices: Vec<String>,
+}
+
+pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
+    let (format, engines) = (Format::of(&args.output)?, engine_list(&args.engines)?);
+    let (mut scene, text) = scenes::load(&args.scene, options)?;
+    let (steps, style) = (args.length.steps(&scene), args.style(&scene)?);
+    let schedule = args.schedule(format, steps, scene.world.settings().hz)?;
+    let output = OutputFile::claim(&args.output, &text.files)?;
+    let catalogue = options.catalogue();
+    catalogue.check_settings(&engines)?;
+
+    scene.world.request_details(style.overlays.contacts, false);
+    // Beside others, a stand-in would pass for the engine that it replaces.
+    let fallback = if engines.len() == 1 { options.fallback() } else { Fallback::None };
+    let mut lockstep = Lockstep::start(&scene.world, &engines, &catalogue, fallback);
+    let mut frames = 0;
+    if lockstep.runners().iter().any(|runner| runner.failure().is_none()) {
+        let (view, start) = (args.view(&mut scene), scene.world.frame());
+        let film =
+            Film { args, format, style, view, start, output: &output, shots: Vec::new(), animation: None };
+        frames = film.shoot(&mut lockstep, steps, schedule, options.fallback() == Fallback::None)?;
+    }
+
+    let running = |runner: &Runner| Some(runner.session().engine()?.label().to_owned());
+    let finishers = lockstep.runners().iter().map(running).collect();
+    lockstep.finish();
+    let sessions = lockstep.runners().iter().map(Runner::session);
+    let report = Report {
+        file: (frames > 0).then(|| args.output.display().to_string()),
+        format,
+        width: args.size[0],
+        height: args.size[1],
+        frames,
+        steps: lockstep.ticks(),
+        engines: finishers,
+        failures: sessions.clone().flat_map(|it| it.failures()).map(FailureReport::from).collect(),
+        notices: sessions.flat_map(|it| it.notices()).cloned().collect(),
+    };
+    lockstep.runners().iter().for_each(tell_news);
+    let printed = match &report.file {
+        _ if options.json => terminal::print_json(&report),
+        Some(file) if format == Format::Gif => {
+            terminal::print(format_args!("Wrote {file}: {}", terminal::counted(frames, "frame", "frames")))
+        }
+        Some(file) => terminal::print(format_args!("Wrote {file}: the scene after step {}", report.steps)),
+        None => Ok(()),
+    };
+    status_after(printed, lockstep.runners().iter().any(|runner| runner.failure().is_some()))
+}
+
+fn tell_news(runner: &Runner) {
+    runner.session().notices().iter().for_each(terminal::note);
+    for incident in runner.session().failures() {
+        if runner.failure().is_some() { terminal::error(incident) } else { terminal::warn(incident) }
+    }
+}
+
+/// The shots on their way to the file. They wait until the run has shown what the view must take in, or until
+/// they would hold too much memory.
+struct Film<'a> {
+    args: &'a Args,
+    format: Format,
+    style: Style,
+    /// `None` is for the shots to decide.
+    view: Option<Bounds>,
+    start: Frame,
+    output: &'a OutputFile,
+    shots: Vec<Shot>,
+    animation: Option<Animation<BufWriter<&'a File>>>,
+}
+
+impl Film<'_> {
+    /// Runs the engines and writes the file. Returns the number of frames.
+    fn shoot(
+        mut self,
+        lockstep: &mut Lockstep,
+        steps: u64,
+        schedule: Schedule,
+        ends_at_failure: bool,
+    ) -> anyhow::Result<u64> {
+        // The first half of the bar is for the ticks, and the second for the frames.
+        let (per_tick, per_frame) = (schedule.count as u64, steps.max(1));
+        let progress = terminal::progress(per_tick.saturating_mul(per_frame).saturating_mul(2));
+        let (mut photographer, mut weight) = (Photographer::new(schedule, self.style.overlays), 0);
+        loop {
+            let tick = lockstep.ticks();
+            while let Some(shot) = photographer.next(lockstep.runners_mut(), tick) {
+                weight += shot.weight;
+                self.shots.push(shot);
+                if weight > picture::MOST_WEIGHT && self.format == Format::Gif {
+                    self.animate(|| progress.inc(per_frame))?;
+                    weight = 0;
+                }
+            }
+            if tick == steps {
+                break;
+            }
+            let has_failed = lockstep.runners().iter().any(|runner| runner.failure().is_some());
+            if (ends_at_failure && has_failed) || !lockstep.tick() {
+                self.shots.push(photographer.now(lockstep.runners_mut()));
+                break;
+            }
+            progress.inc(per_tick);
+        }
+        if self.format == Format::Png {
+            let shot = self.shots.last().expect("a run ends in a shot");
+            return self.output.write(self.painter().paint(shot).png()?).map(|()| 1);
+        }
+        self.animate(|| progress.inc(per_frame))?;
+        let frames = self.animation.expect("it has just been made").finish();
+        let frames = frames.with_context(|| self.output.cannot_write())?;
+        self.output.write_spooled().map(|()| frames)
+    }
+
+    fn painter(&self) -> Painter {
+        Painter::new(self.style, self.view.or_else(|| frame_all(&self.start, &self.shots, self.style.y_down)))
+    }
+
+    fn animate(&mut self, on_frame: impl FnMut()) -> anyhow::Result<()> {
+        let begun = self.animation.take().unwrap_or_else(|| {
+            Animation::new(BufWriter::new(self.output.spool()), self.painter(), self.args.fps.into())
+        });
+        let shots = std::mem::take(&mut self.shots);
+        let added = self.animation.insert(begun).add(&shots.iter().collect::<Vec<_>>(), on_frame);
+        added.with_context(|| self.output.cannot_write())
+    }
+}
+
+impl Format {
+    fn of(path: &Path) -> anyhow::Result<Format> {
+        match path.extension().map(|ending| ending.to_ascii_lowercase()) {
+            Some(ending) if ending == "png" => Ok(Format::Png),
+            Some(ending) if ending == "gif" => Ok(Format::Gif),
+            _ => bail!(Usage(format!(
+                "end {} in .png for a picture, or .gif for an animation",
+                path.display()
+            ))),
+        }
+    }
+}
+
+impl Args {
+    fn style(&self, scene: &Scene) -> anyhow::Result<Style> {
+        let (shows, keeps) = (|extra| self.show.contains(&extra), |usual| !self.hide.contains(&usual));
+        let mut overlays = Overlays::default();
+        (overlays.trails, overlays.contacts) = (shows(Extra::Trails), shows(Extra::Contacts));
+        (overlays.velocities, overlays.limits) = (shows(Extra::Velocities), shows(Extra::Limits));
+        (overlays.chunks, overlays.cells) = (shows(Extra::Chunks), shows(Extra::BroadPhase));
+        (overlays.joints, overlays.fluids) = (keeps(Usual::Joints), keeps(Usual::Fluids));
+        overlays.sleep = keeps(Usual::Sleep);
+        let followed = self.follow.as_ref().map(|name| body_named(&scene.world, name));
+        let (labels, followed) = (keeps(Usual::Labels), followed.transpose()?);
+        Ok(Style { overlays, labels, followed, ..Style::new(self.size, self.layout, scene.units.y_down) })
+    }
+
+    fn view(&self, scene: &mut Scene) -> Option<Bounds> {
+        let asked = self.view.map(|corners| corners.map(|corner| scene.units.vector_to_si(corner)));
+        let view = asked.map(|[a, b]| Bounds { min: a.min(b), max: a.max(b) }).or(scene.camera);
+        // A view that travels need not take in the whole journey.
+        view.or_else(|| self.follow.as_ref().and_then(|_| subject(&scene.world.frame())))
+    }
+
+    fn schedule(&self, format: Format, steps: u64, hz: f64) -> anyhow::Result<Schedule> {
+        if format == Format::Png {
+            return Ok(Schedule { first: steps as f64, spacing: 0.0, count: 1 });
+        }
+        let (first, spacing) = (self.from * hz, self.speed * hz / f64::from(self.fps));
+        let end = steps as f64 / hz;
+        ensure!(
+            self.from <= end,
+            Usage(format!("--from {} comes after the run's end at {end:.2} s", self.from))
+        );
+        let count = ((steps as f64 - first) / spacing + 1e-9).max(0.0).floor() + 1.0;
+        ensure!(
+            count <= MOST_FRAMES as f64,
+            Usage(format!(
+                "that makes {count} frames, and the limit is {MOST_FRAMES}: shorten the run, lower --fps or raise --speed"
+            ))
+        );
+        Ok(Schedule { first: first.min(steps as f64), spacing, count: count as usize })
+    }
+}
+
+fn size(text: &str) -> Result<[usize; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("write it as 960x540, with sides from {} to {}", SIDES.start(), SIDES.end()))
+}
+
+fn corners(text: &str) -> Result<[[f64; 2]; 2], &'static str> {
+    let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.abs() < 1e12);
+    match text.split(',').map(number).collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[left, bottom, right, top]) if left != right && bottom != top => {
+            Ok([[left, bottom], [right, top]])
+        }
+        _ => Err("give two opposite corners of a rectangle, as in -10,0,10,12"),
+    }
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it| (1e-3..=1e3).contains(it)).ok_or("give a number from 0.001 to 1000")
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0).ok_or("give a number of seconds")
 }

@@ -12,8 +12,10 @@ use enginebay_scene::Units;
 use enginebay_world::{PoolCounts, World};
 use serde::Serialize;
 
+use super::figures::FailureReport;
 use super::options::Length;
 use super::terminal::{self, Table, figure};
+use super::trace::{self, Trace};
 use super::{Options, scenes, status_after};
 
 /// More bodies than this would scroll the summary off the screen. `--json` lists them all.
@@ -25,6 +27,7 @@ const MOST_BODIES_SHOWN: usize = 16;
 Examples:
   enginebay run hammer --engine box2d:substeps=8 --seconds 2
   enginebay run my-scene.json --json --events
+  enginebay run hammer --trace hammer.csv
   enginebay run hammer --swap 100:box2d --swap 200:rapier")]
 pub struct Args {
     /// A scene file, or a bundled scene's name
@@ -40,6 +43,8 @@ pub struct Args {
     /// Also list when contacts and sensor overlaps began and ended
     #[arg(long)]
     events: bool,
+    #[command(flatten)]
+    trace: trace::Args,
 }
 
 #[derive(Clone, Debug)]
@@ -72,22 +77,6 @@ struct Report<'a> {
     bodies: Vec<BodyReport<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     events: Option<Vec<EventReport>>,
-}
-
-/// A failure as JSON gives it.
-#[derive(Serialize)]
-pub struct FailureReport {
-    engine: String,
-    reason: &'static str,
-    step: u64,
-    message: String,
-}
-
-impl From<&Incident> for FailureReport {
-    fn from(Incident { engine, step, failure }: &Incident) -> FailureReport {
-        let (reason, message) = (failure.reason.name(), failure.message.clone());
-        FailureReport { engine: engine.clone(), reason, step: *step, message }
-    }
 }
 
 #[derive(Serialize)]
@@ -130,12 +119,14 @@ struct Run {
     fallback: Fallback,
     times: StepTimes,
     events: Vec<EventReport>,
+    trace: Option<Trace>,
     failures_told: usize,
     notices_told: usize,
 }
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
-    let scene = scenes::open(&args.scene)?;
+    let (scene, text) = scenes::load(&args.scene, options)?;
+    let trace = args.trace.begin(&scene, &text.files)?;
     let steps = args.length.steps(&scene);
     let catalogue = options.catalogue();
     let mut swaps: Vec<_> = args.swap.iter().collect();
@@ -151,13 +142,17 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let fallback = options.fallback();
     let session = Session::new(world, &catalogue, fallback);
     let (times, events) = Default::default();
-    let mut run = Run { session, fallback, times, events, failures_told: 0, notices_told: 0 };
-    let has_finished = run.simulate(&args.engine, steps, &swaps).is_ok();
+    let mut run = Run { session, fallback, times, events, trace, failures_told: 0, notices_told: 0 };
+    let has_finished = run.simulate(&args.engine, steps, &swaps)?;
     let engine = run.session.engine().filter(|_| has_finished).map(|recipe| recipe.label().to_owned());
     // A fault in the teardown is on the session's record like any other.
     let _ = run.session.finish();
     let has_failed = !has_finished || (fallback == Fallback::None && !run.session.failures().is_empty());
     run.tell_news(has_failed);
+    // The steps before a failure are what its reader needs, but a run that never began replaces no file.
+    if let Some(trace) = run.trace.take().filter(|_| has_finished || run.session.world().ticks() > 0) {
+        trace.finish()?;
+    }
 
     let world = run.session.world();
     let report = Report {
@@ -182,25 +177,31 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 }
 
 impl Run {
-    fn simulate(&mut self, engine: &EngineSpec, steps: u64, swaps: &[&Swap]) -> Result<(), Incident> {
-        self.session.start(engine)?;
+    /// Returns whether the run came to its end. The session knows what kept it from that.
+    fn simulate(&mut self, engine: &EngineSpec, steps: u64, swaps: &[&Swap]) -> anyhow::Result<bool> {
+        if self.session.start(engine).is_err() {
+            return Ok(false);
+        }
         let progress = terminal::progress(steps);
         let mut swaps = swaps.iter().peekable();
         for done in 0..=steps {
+            if let Some(trace) = &mut self.trace {
+                trace.record(self.session.world())?;
+            }
             while let Some(swap) = swaps.next_if(|swap| swap.after == done) {
                 let _ = self.session.swap(&swap.engine);
-                if let (Fallback::None, Some(incident)) = (self.fallback, self.session.failures().last()) {
-                    return Err(incident.clone());
+                if self.fallback == Fallback::None && !self.session.failures().is_empty() {
+                    return Ok(false);
                 }
                 self.tell_news(false);
             }
             self.tell_news(false);
-            if done < steps {
-                self.tick(done + 1)?;
-                progress.inc(1);
+            progress.set_position(done);
+            if done < steps && self.tick(done + 1).is_err() {
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     fn tick(&mut self, step: u64) -> Result<(), Incident> {

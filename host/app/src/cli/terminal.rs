@@ -2,8 +2,9 @@
 //! drive the terminal, and a closed pipe is an error to return rather than a panic.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width, presets};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
@@ -16,6 +17,25 @@ const LONGEST_KEPT_WHOLE: usize = 40;
 /// Standard error's progress bar, which every message there must step around.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
+/// Where standard output led, once it has been reserved.
+static RESERVED: OnceLock<File> = OnceLock::new();
+
+/// Keeps standard output for [`print_json`]. Whatever else this process prints there, as a plugin within it may,
+/// goes to standard error from now on.
+pub fn reserve_output() -> io::Result<()> {
+    #[cfg(unix)]
+    let copy = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+    #[cfg(windows)]
+    let copy = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+    // SAFETY: the call takes two descriptors that the process has from its start. On Windows, the C library also
+    // moves the standard handle, which is what a plugin in Rust prints to.
+    if unsafe { libc::dup2(2, 1) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    RESERVED.get_or_init(|| copy.into());
+    Ok(())
+}
+
 /// Writes lines on standard output.
 pub fn print(text: impl Display) -> io::Result<()> {
     BARS.suspend(|| writeln!(io::stdout(), "{}", safe(&text.to_string())))
@@ -23,7 +43,10 @@ pub fn print(text: impl Display) -> io::Result<()> {
 
 /// Writes a command's one JSON document.
 pub fn print_json(document: &impl Serialize) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::new(match RESERVED.get() {
+        Some(file) => Box::new(file) as Box<dyn Write>,
+        None => Box::new(io::stdout().lock()),
+    });
     serde_json::to_writer_pretty(&mut out, document)?;
     writeln!(out)?;
     out.flush()
@@ -74,7 +97,8 @@ pub struct Table {
 
 impl Table {
     /// A heading that ends in `>` is that of a column of numbers, which stands to the right.
-    pub fn new(headings: &[&str]) -> Table {
+    pub fn new(headings: &[impl AsRef<str>]) -> Table {
+        let headings: &Vec<_> = &headings.iter().map(AsRef::as_ref).collect();
         let mut table = comfy_table::Table::new();
         table.load_preset(presets::NOTHING).set_header(headings.iter().map(|it| it.trim_end_matches('>')));
         for (column, heading) in table.column_iter_mut().zip(headings) {
@@ -101,6 +125,10 @@ impl Table {
             *longest = longest_word(cell).max(*longest);
         }
         self.table.add_row(cells);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
     }
 
     pub fn print(&self) -> io::Result<()> {

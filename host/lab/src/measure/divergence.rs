@@ -1,27 +1,48 @@
 //! How far two runs of one scene have parted.
 
-use enginebay_api::Vec2;
-use enginebay_world::{Serial, World};
+use std::f32::consts::PI;
 
-/// The body whose centres in two worlds lie farthest apart.
+use enginebay_api::Vec2;
+use enginebay_world::{Body, Serial, World};
+
+/// The body that differs most between two worlds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Divergence {
-    /// In metres.
+    /// In metres: between its centres, or if that is more, how far the difference in angle moves its farthest point.
     pub distance: f64,
     pub body: Serial,
 }
 
-/// Where the centres of a world's enabled bodies were at one tick.
+/// Where a world's enabled bodies were at one tick.
 #[derive(Clone, Debug, Default)]
 pub struct Positions {
-    by_serial: Vec<(Serial, Vec2)>,
+    by_serial: Vec<(Serial, Pose)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Pose {
+    center: Vec2,
+    angle: f32,
+    reach: f32,
+}
+
+impl Pose {
+    fn of(body: &Body) -> Pose {
+        Pose { center: body.state().position, angle: body.state().angle, reach: body.reach() }
+    }
+
+    fn distance(self, other: Pose) -> f32 {
+        // Angles count whole turns, and a wheel that is a turn ahead has not come back into step.
+        let half_turn = (other.angle - self.angle).abs().min(PI) / 2.0;
+        (other.center - self.center).length().max(2.0 * self.reach * half_turn.sin())
+    }
 }
 
 impl Positions {
     pub fn of(world: &World) -> Positions {
         let enabled = world.bodies().filter(|body| body.properties().enabled.is_on());
-        let mut by_serial: Vec<_> = enabled.map(|body| (body.serial(), body.state().position)).collect();
+        let mut by_serial: Vec<_> = enabled.map(|body| (body.serial(), Pose::of(body))).collect();
         by_serial.sort_by_key(|&(serial, _)| serial);
         Positions { by_serial }
     }
@@ -32,7 +53,7 @@ impl Positions {
         let shared = self.by_serial.iter().filter_map(|&(body, here)| {
             while others.next_if(|(serial, _)| *serial < body).is_some() {}
             let &(_, there) = others.next_if(|(serial, _)| *serial == body)?;
-            Some(Divergence { distance: (there - here).length().into(), body })
+            Some(Divergence { distance: here.distance(there).into(), body })
         });
         shared.reduce(|worst, next| if next.distance > worst.distance { next } else { worst })
     }
@@ -62,5 +83,14 @@ mod tests {
         assert_eq!(divergence(&a, &b), Some(Divergence { distance: 5.0, body: Serial(1) }));
         assert_eq!(divergence(&b, &a), divergence(&a, &b));
         assert_eq!(divergence(&a, &world_of(r#""bodies": []"#)), None);
+    }
+
+    #[test]
+    fn a_body_that_only_turns_differently_has_parted() {
+        let wheel = |angle: u32| world_of(&format!(r#""bodies": [{{ "circle": 2, "angle": {angle} }}]"#));
+        for (angle, distance) in [(60, 2.0), (180, 4.0), (360, 4.0)] {
+            let measured = divergence(&wheel(0), &wheel(angle)).unwrap().distance;
+            assert!((measured - distance).abs() < 1e-5, "{measured} at {angle} degrees");
+        }
     }
 }

@@ -39,6 +39,23 @@ pub struct Errors {
     pub escaped: Option<usize>,
 }
 
+impl Errors {
+    /// The same errors, with every length in a unit of which that many make a metre.
+    #[must_use]
+    pub fn in_units(self, per_metre: f64) -> Errors {
+        let scaled = |metres: Option<f64>| metres.map(|metres| metres * per_metre);
+        Errors {
+            mean_overlap: scaled(self.mean_overlap),
+            worst_overlap: scaled(self.worst_overlap),
+            final_mean_overlap: scaled(self.final_mean_overlap),
+            final_worst_overlap: scaled(self.final_worst_overlap),
+            joint_gap: scaled(self.joint_gap),
+            sinking: scaled(self.sinking),
+            escaped: self.escaped,
+        }
+    }
+}
+
 /// Gathers [`Errors`] from samples of one run.
 pub(crate) struct Gauge {
     top_at_start: Option<f32>,

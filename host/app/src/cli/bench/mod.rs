@@ -1,0 +1,185 @@
+//! `enginebay bench`: speed beside accuracy.
+
+mod baseline;
+mod chart;
+mod report;
+mod table;
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use enginebay_lab::bench::{self, Measurement, Plan};
+use enginebay_lab::{EngineSpec, Incident, Tuning};
+use enginebay_scene::{SceneText, Units};
+
+use super::options::Length;
+use super::output::OutputFile;
+use super::{Options, Usage, scenes, status_after, terminal};
+use baseline::Baseline;
+use report::{Report, SceneReport};
+
+/// What runs when no scene is named. The first seven follow the sizes of Box2D's own benchmarks.
+const SUITE: [&str; 9] = [
+    "large-pyramid",
+    "many-pyramids",
+    "joint-grid",
+    "tumbler",
+    "smash",
+    "spinner",
+    "rain",
+    "circles",
+    "circles-100k",
+];
+
+/// Measure the speed, the memory and the errors of engines on the same scenes
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Each engine has one untimed run, for its errors, phases and memory. Then come the timed repeats, in a
+shuffled order. SPEED is the mean step time of the fastest other engine divided by this one's.
+
+Examples:
+  enginebay bench --engines builtin,box2d,rapier --chart speed.svg
+  enginebay bench large-pyramid --engines box2d,box2d:substeps=8 --repeats 5 --json
+  enginebay bench -o before.json
+  enginebay bench --baseline before.json")]
+pub struct Args {
+    /// Scene files or bundled scenes [default: the nine benchmarks]
+    #[arg(value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    /// The engines, with commas between them
+    #[arg(long, alias = "engine", value_name = "A,B", default_value = "builtin")]
+    engines: Vec<String>,
+    #[command(flatten)]
+    length: Length,
+    /// How many timed runs each engine has on each scene
+    #[arg(long, value_name = "N", default_value = "3")]
+    repeats: NonZero<u32>,
+    /// Make no repeats, and take rougher times from the run that measures the errors
+    #[arg(long, conflicts_with = "repeats")]
+    quick: bool,
+    /// Also write the JSON document to this file
+    #[arg(short, long, value_name = "FILE.json")]
+    output: Option<PathBuf>,
+    /// Draw the step times as a chart
+    #[arg(long, value_name = "FILE.svg")]
+    chart: Option<PathBuf>,
+    /// Fail if time, memory or an error is worse than in this earlier JSON document
+    #[arg(long, value_name = "FILE.json")]
+    baseline: Option<PathBuf>,
+    /// How much worse than the baseline a figure may be
+    #[arg(long, value_name = "PERCENT", default_value = "25", value_parser = percent, requires = "baseline")]
+    margin: f64,
+}
+
+/// A scene that has been found sound. Its world is not kept, since every run reads it again.
+struct Subject {
+    name: String,
+    text: SceneText,
+    units: Units,
+    steps: u64,
+    bodies: usize,
+    joints: usize,
+}
+
+pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
+    let engines = EngineSpec::parse_list(&args.engines.join(","))?;
+    let subjects = subjects(args, options)?;
+    let tuning = options.tuning();
+    let threads = tuning.threads.unwrap_or(NonZero::<u32>::MIN);
+    let catalogue = options.catalogue_with(Tuning { threads: Some(threads), ..tuning });
+    catalogue.check_settings(&engines)?;
+    let labels: Vec<_> = engines.iter().map(|engine| catalogue.label(engine)).collect();
+    let baseline = args.baseline.as_ref().map(|path| Baseline::read(path, &subjects, &labels, threads.get()));
+    let baseline = baseline.transpose()?;
+    let [output, chart] = claim_files(args, &subjects)?;
+    if cfg!(debug_assertions) {
+        terminal::warn("this is a debug build, whose times say little: build with --release");
+    }
+
+    let repeats = if args.quick { 0 } else { args.repeats.get() };
+    let plans = subjects.iter().map(|subject| Plan::new(&subject.text, subject.steps, &engines, repeats));
+    let progress = terminal::progress(plans.clone().map(|plan| plan.ticks()).fold(0, u64::saturating_add));
+    let (mut scenes, mut printed) = (Vec::new(), Ok(()));
+    for (subject, plan) in subjects.iter().zip(plans) {
+        let mut on_turn = None;
+        let results = bench::measure(plan, &catalogue, |engine, ticks| {
+            if on_turn.replace(engine) != Some(engine) {
+                progress.set_message(terminal::safe(&format!("{} on {}", subject.name, labels[engine])));
+            }
+            progress.inc(ticks);
+        })?;
+        tell_news(&subject.name, &labels, &results);
+        let scene = SceneReport::new(subject, &labels, results);
+        if !options.json {
+            printed = printed.and_then(|()| table::print_scene(&scene));
+        }
+        scenes.push(scene);
+        if printed.is_err() && output.is_none() && chart.is_none() && baseline.is_none() {
+            break;
+        }
+    }
+    drop(progress);
+
+    let mut report = Report::new(repeats, threads.get(), &labels, scenes);
+    report.regressions = baseline.map(|baseline| baseline.regressions(&report.scenes, args.margin));
+    let printed = printed.and_then(|()| {
+        if options.json { terminal::print_json(&report) } else { table::print_summary(&report) }
+    });
+    report.regressions.iter().flatten().for_each(terminal::error);
+    if let Some(file) = output {
+        file.write(serde_json::to_string_pretty(&report)? + "\n")?;
+    }
+    if let Some(file) = chart {
+        file.write(chart::draw(&report))?;
+    }
+    status_after(printed, report.has_failed())
+}
+
+fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<Subject>> {
+    let suite = SUITE.into_iter().filter(|name| enginebay_scenes::find(name).is_some());
+    let names = if args.scenes.is_empty() { suite.map(PathBuf::from).collect() } else { args.scenes.clone() };
+    let subjects = names.iter().map(|name| {
+        let (scene, text) = scenes::load(name, options)?;
+        let (name, steps) = (name.display().to_string(), args.length.steps(&scene));
+        ensure!(steps > 1, Usage(format!("{name} needs at least 2 steps, as the first is not timed")));
+        let (bodies, joints) = (scene.world.body_count(), scene.world.joints().count());
+        Ok(Subject { name, text, units: scene.units, steps, bodies, joints })
+    });
+    subjects.collect()
+}
+
+/// The files for the JSON document and for the chart.
+fn claim_files(args: &Args, subjects: &[Subject]) -> anyhow::Result<[Option<OutputFile>; 2]> {
+    if let Some(chart) = &args.chart {
+        let is_svg = chart.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
+        ensure!(is_svg, Usage(format!("the chart is SVG: end {} in .svg", chart.display())));
+        ensure!(args.chart != args.output, Usage("give --chart and --output a file each".into()));
+    }
+    let read = subjects.iter().flat_map(|subject| &subject.text.files).chain(&args.baseline);
+    let read: Vec<_> = read.cloned().collect();
+    Ok([
+        OutputFile::claim_any(args.output.as_ref(), &read)?,
+        OutputFile::claim_any(args.chart.as_ref(), &read)?,
+    ])
+}
+
+fn tell_news(scene: &str, labels: &[String], results: &[Result<Measurement, Incident>]) {
+    for (label, result) in labels.iter().zip(results) {
+        match result {
+            Ok(measured) => {
+                measured.notices.iter().for_each(|notice| terminal::note(format_args!("{scene}: {notice}")));
+                if !measured.repeatable {
+                    terminal::warn(format_args!("{scene}: the runs on {label} ended in different states"));
+                }
+            }
+            Err(incident) => terminal::error(format_args!("{scene}: {incident}")),
+        }
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
+    percent.ok_or("give a percentage, such as 10")
+}

@@ -1,0 +1,127 @@
+//! The pictures of a comparison's page.
+
+use enginebay_api::BodyState;
+use enginebay_lab::compare::Comparison;
+use enginebay_render::Overlays;
+use enginebay_scene::Scene;
+use enginebay_world::{Bounds, Figure, Frame, Serial};
+
+use crate::cli::picture::{self, Animation, Layout, Painter, Photographer, Schedule, Shot, Style, frame_all};
+
+/// Pixels: the width of the page's column.
+const WIDTH: usize = 1040;
+const HALF_SIZE: [usize; 2] = [1024, 680];
+/// Pixels: the least and the greatest height of the animation.
+const HEIGHTS: [f32; 2] = [260.0, 640.0];
+const FPS: f64 = 20.0;
+/// A longer run is played faster.
+const MOST_FRAMES: usize = 160;
+/// A larger animation loses frames, so that the page can be sent by mail.
+const MOST_BYTES: usize = 5 << 20;
+/// How many times a body's own reach the close-up shows around it.
+const CLOSE_UP_REACHES: f32 = 2.0;
+
+/// The shots that are taken as a comparison runs.
+pub struct Album {
+    start: Frame,
+    camera: Option<Bounds>,
+    y_down: bool,
+    photographer: Photographer,
+    shots: Vec<Shot>,
+    /// At the first parting, with the body that it is about.
+    parting: Option<(Shot, Serial)>,
+}
+
+/// Image files.
+pub struct Gallery {
+    /// A GIF of the engines side by side.
+    pub animation: Vec<u8>,
+    /// Simulated seconds to each second of that.
+    pub speed: f64,
+    /// PNGs of the engines over each other: the body at which they first part, and the last state.
+    pub close_up: Option<Vec<u8>>,
+    pub overlaid_end: Vec<u8>,
+    /// A PNG of the last state, side by side.
+    pub tiled_end: Vec<u8>,
+}
+
+impl Album {
+    pub fn new(scene: &mut Scene, steps: u64, engines: usize) -> Album {
+        let start = scene.world.frame();
+        let weight = 2 * engines * start.states.len() * (size_of::<BodyState>() + size_of::<Figure>());
+        let most = (picture::MOST_WEIGHT / weight.max(1)).clamp(2, MOST_FRAMES);
+        let gaps = ((steps as f64 / scene.world.settings().hz * FPS).round() as usize).clamp(1, most - 1);
+        let schedule = Schedule { first: 0.0, spacing: steps as f64 / gaps as f64, count: gaps + 1 };
+        let photographer = Photographer::new(schedule, Overlays::default());
+        let (camera, y_down) = (scene.camera, scene.units.y_down);
+        Album { start, camera, y_down, photographer, shots: Vec::new(), parting: None }
+    }
+
+    /// Call it at the start and after every tick.
+    pub fn look(&mut self, comparison: &mut Comparison, tick: u64) {
+        self.shots.extend(std::iter::from_fn(|| self.photographer.next(comparison.runners_mut(), tick)));
+        if let (None, Some(body)) = (&self.parting, comparison.first_parting().map(|it| it.divergence.body)) {
+            self.parting = Some((self.photographer.now(comparison.runners_mut()), body));
+        }
+    }
+
+    pub fn develop(mut self, comparison: &mut Comparison) -> anyhow::Result<Gallery> {
+        let end = self.photographer.now(comparison.runners_mut());
+        let view =
+            self.camera.or_else(|| frame_all(&self.start, self.shots.iter().chain([&end]), self.y_down));
+        let tiled = Style::new([WIDTH, tiled_height(end.views.len(), view)], Layout::Tiled, self.y_down);
+        let overlaid = Style::new(HALF_SIZE, Layout::Overlaid, self.y_down).with_density(2.0);
+        let close_up = self.parting.as_ref().map(|(shot, body)| {
+            let style = Style { selected: Some(*body), ..overlaid };
+            Painter::new(style, around(shot, *body).or(view)).paint(shot).png()
+        });
+        let (animation, speed) = self.animate(tiled, view)?;
+        let sharp = Style { size: tiled.size.map(|side| 2 * side), ..tiled }.with_density(2.0);
+        Ok(Gallery {
+            animation,
+            speed,
+            close_up: close_up.transpose()?,
+            overlaid_end: Painter::new(overlaid, view).paint(&end).png()?,
+            tiled_end: Painter::new(sharp, view).paint(&end).png()?,
+        })
+    }
+
+    fn animate(&self, style: Style, view: Option<Bounds>) -> anyhow::Result<(Vec<u8>, f64)> {
+        let gaps = self.shots.len().saturating_sub(1).max(1);
+        let speed = self.shots.last().map_or(0.0, |last| last.time) * FPS / gaps as f64;
+        let mut stride = 1;
+        loop {
+            let mut file = Vec::new();
+            let mut animation = Animation::new(&mut file, Painter::new(style, view), FPS / stride as f64);
+            animation.add(&self.shots.iter().step_by(stride).collect::<Vec<_>>(), || ())?;
+            animation.finish()?;
+            if file.len() <= MOST_BYTES || stride >= gaps {
+                return Ok((file, speed));
+            }
+            stride *= file.len().div_ceil(MOST_BYTES);
+        }
+    }
+}
+
+/// The height at which that many tiles of the view fill the page's width.
+fn tiled_height(engines: usize, view: Option<Bounds>) -> usize {
+    let tallness = view.map_or(1.0, |Bounds { min, max }| (max.y - min.y) / (max.x - min.x));
+    let in_columns = |columns: usize| {
+        let tile = (WIDTH / columns) as f32 * tallness + picture::STRIP_HEIGHT as f32;
+        engines.div_ceil(columns) as f32 * tile
+    };
+    let fitting = (1..=engines).map(in_columns).find(|&height| height <= HEIGHTS[1]);
+    fitting.unwrap_or(HEIGHTS[1]).max(HEIGHTS[0]) as usize
+}
+
+/// A view of one body, wherever the engines that still run have it.
+fn around(shot: &Shot, body: Serial) -> Option<Bounds> {
+    let frames = shot.views.iter().filter(|view| view.failure.is_none()).map(|view| &view.frame);
+    let places = frames.flat_map(|frame| frame.cast.figures.iter().zip(&frame.states)).filter_map(
+        |(figure, state)| {
+            let (figure, center) = (figure.as_ref().filter(|figure| figure.serial == body)?, state.position);
+            Some(Bounds { min: center, max: center }.grown(CLOSE_UP_REACHES * figure.reach))
+        },
+    );
+    places.reduce(Bounds::union)
+}

@@ -1,0 +1,127 @@
+//! `enginebay compare`: one scene on several engines, and where they part.
+
+mod features;
+mod gallery;
+mod page;
+mod plot;
+mod report;
+mod table;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use enginebay_api::Reason;
+use enginebay_lab::compare::Comparison;
+use enginebay_lab::{Catalogue, EngineSpec};
+
+use super::markup::COLORS;
+use super::names::engine_list;
+use super::options::Length;
+use super::output::OutputFile;
+use super::{Options, Usage, scenes, status_after, terminal};
+use gallery::Album;
+use page::Page;
+use report::Report;
+
+/// Metres: twice the overlap that engines commonly allow, so that bodies at rest in the same place agree.
+const DEFAULT_TOLERANCE: f64 = 0.01;
+
+/// Run one scene on several engines, and show their speed, their errors and where they part
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  enginebay compare arch --engines builtin,box2d,rapier --report arch.html
+  enginebay compare stairs --engines box2d,box2d:substeps=8 --tolerance 0.1 --json")]
+pub struct Args {
+    /// A scene file, or a bundled scene's name
+    scene: PathBuf,
+    /// Two or more, with commas between them [default: every engine that can run the scene]
+    #[arg(long, alias = "engine", value_name = "A,B")]
+    engines: Vec<String>,
+    #[command(flatten)]
+    length: Length,
+    /// How far apart a body may be before two engines have parted, in the scene's units [default: 1 cm]
+    #[arg(long, value_name = "LENGTH", value_parser = tolerance)]
+    tolerance: Option<f64>,
+    /// Also write one self-contained page, with pictures, plots and the differences in features
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
+    let (mut scene, text) = scenes::load(&args.scene, options)?;
+    let (steps, per_metre) = (args.length.steps(&scene), scene.units.pixels_per_metre);
+    let tolerance = args.tolerance.unwrap_or(DEFAULT_TOLERANCE * per_metre);
+    let page_file = OutputFile::claim_any(args.report.as_ref(), &text.files)?;
+    let catalogue = options.catalogue();
+    let engines = if args.engines.is_empty() {
+        able_engines(&catalogue, &scene.world, options.tuning().allow_missing)
+    } else {
+        engine_list(&args.engines)?
+    };
+    ensure!(engines.len() > 1, Usage("name two engines or more, as in --engines builtin,box2d".into()));
+    catalogue.check_settings(&engines)?;
+
+    let mut comparison = Comparison::start(&scene.world, &engines, &catalogue, steps, tolerance / per_metre);
+    let mut album = page_file.as_ref().map(|_| Album::new(&mut scene, steps, engines.len()));
+    let progress = terminal::progress(steps);
+    for tick in 0.. {
+        album.iter_mut().for_each(|album| album.look(&mut comparison, tick));
+        if !comparison.tick() {
+            break;
+        }
+        progress.inc(1);
+    }
+    progress.set_message("drawing the report");
+    let gallery = album.map(|album| album.develop(&mut comparison)).transpose()?;
+    let findings = comparison.finish();
+    drop(progress);
+
+    for outcome in &findings.results {
+        outcome.notices.iter().for_each(terminal::note);
+        outcome.failure.iter().for_each(terminal::error);
+    }
+    let report = Report::new(&args.scene, &scene, steps, tolerance, &findings);
+    let mut printed = if options.json { terminal::print_json(&report) } else { table::print(&report) };
+    if let Some((file, gallery)) = page_file.zip(gallery) {
+        file.write(Page { scene: &scene, report: &report, findings: &findings, gallery }.html()?)?;
+        if !options.json {
+            printed =
+                printed.and_then(|()| terminal::print(format_args!("\nWrote {}", file.path().display())));
+        }
+    }
+    status_after(printed, findings.results.iter().any(|outcome| outcome.failure.is_some()))
+}
+
+/// The engines that load and have the structures that a world needs. A note tells of each other one.
+fn able_engines(
+    catalogue: &Catalogue,
+    world: &enginebay_world::World,
+    allow_missing: bool,
+) -> Vec<EngineSpec> {
+    let structures: Vec<_> =
+        world.needs().into_keys().filter(|it| it.is_structure() && !allow_missing).collect();
+    let mut engines = Vec::new();
+    for (listing, probed) in catalogue.probe() {
+        let obstacle = match probed {
+            Err(failure) if failure.reason == Reason::NoEntryPoint => continue,
+            Err(_) => Some("does not load".into()),
+            Ok(_) if engines.len() == COLORS => Some(format!("comes after the first {COLORS}")),
+            Ok(description) => {
+                let lacks = |&&feature: &&_| description.support(feature) == enginebay_api::Support::Absent;
+                structures.iter().find(lacks).map(|feature| format!("lacks {feature}"))
+            }
+        };
+        match obstacle {
+            Some(obstacle) => terminal::note(format_args!("{} is left out: it {obstacle}", listing.name)),
+            None => engines.push(EngineSpec::named(listing.name)),
+        }
+    }
+    engines
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let length = text.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
+    length.ok_or("give a length in the scene's units, such as 0.05; 0 finds the first difference")
+}

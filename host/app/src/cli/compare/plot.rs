@@ -1,0 +1,106 @@
+//! A figure against simulated time, with a line for each engine, in SVG.
+
+use plotters::prelude::*;
+
+use crate::cli::markup::engine_color;
+
+const SIZE: (u32, u32) = (500, 250);
+const GRID: RGBColor = RGBColor(0x2a, 0x30, 0x3d);
+const WEAK: RGBColor = RGBColor(0x9a, 0xa5, 0xb9);
+/// Figures that differ by less than this share are plotted as equal, and not as rounding noise blown up.
+const LEAST_SPAN: f64 = 1e-3;
+
+/// How values become heights.
+#[derive(Clone, Copy)]
+pub enum Scale {
+    FromZero,
+    /// From the least value to the greatest.
+    Fitted,
+    /// Logarithmic, with a dashed line at that value if it is above zero.
+    Decades {
+        mark: f64,
+    },
+}
+
+/// An engine's place in the list, and its times and values.
+pub type Line = (usize, Vec<(f64, f64)>);
+
+/// Holds no text but numbers. `None` if there is nothing to plot.
+pub fn draw(lines: &[Line], scale: Scale) -> anyhow::Result<Option<String>> {
+    let points = lines.iter().flat_map(|(_, points)| points).filter(|(_, value)| value.is_finite());
+    let end = points.clone().map(|&(time, _)| time).fold(0.0, f64::max);
+    if end == 0.0 {
+        return Ok(None);
+    }
+    let values = points.map(|&(_, value)| value);
+    let (low, high) = scale.range(values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
+    let is_logarithmic = matches!(scale, Scale::Decades { .. });
+    let height = |value: f64| if is_logarithmic { value.log10().max(low) } else { value };
+
+    let mut svg = String::new();
+    let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+    let mut chart = ChartBuilder::on(&area)
+        .margin(10)
+        .margin_right(22)
+        .x_label_area_size(22)
+        .y_label_area_size(58)
+        .build_cartesian_2d(0.0..end, low..high)?;
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .bold_line_style(GRID)
+        .axis_style(GRID)
+        .label_style(("sans-serif", 15, &WEAK))
+        .x_labels(7)
+        .x_label_formatter(&|&time| format!("{} s", number(time)))
+        .y_labels(if is_logarithmic { ((high - low) as usize + 1).min(8) } else { 7 })
+        .y_label_formatter(&|&height| number(if is_logarithmic { 10f64.powf(height) } else { height }))
+        .draw()?;
+    if let Scale::Decades { mark } = scale
+        && mark > 0.0
+    {
+        chart.draw_series(DashedLineSeries::new(
+            [0.0, end].map(|time| (time, height(mark))),
+            5,
+            5,
+            WEAK.into(),
+        ))?;
+    }
+    // The first engine is drawn last, on top.
+    for (engine, points) in lines.iter().rev() {
+        let [red, green, blue] = engine_color(*engine).0;
+        let points =
+            points.iter().filter(|(_, value)| value.is_finite()).map(|&(time, it)| (time, height(it)));
+        chart.draw_series(LineSeries::new(points, RGBColor(red, green, blue).stroke_width(2)))?;
+    }
+    area.present()?;
+    drop((chart, area));
+    Ok(Some(svg))
+}
+
+impl Scale {
+    /// The heights of the bottom and the top, which are never equal.
+    fn range(self, least: f64, most: f64) -> (f64, f64) {
+        match self {
+            Scale::FromZero => (0.0, if most > 1e-9 { most * 1.05 } else { 1.0 }),
+            Scale::Fitted => {
+                let margin = ((most - least) / 20.0).max(LEAST_SPAN * most.abs()).max(1e-6);
+                (least - margin, most + margin)
+            }
+            Scale::Decades { mark } => {
+                let high = most.max(2.0 * mark).max(1e-6).log10().ceil();
+                (if mark > 0.0 { (mark.log10().floor() - 2.0).max(high - 12.0) } else { high - 7.0 }, high)
+            }
+        }
+    }
+}
+
+/// A tick's value, without the digits that adding up steps leaves behind.
+fn number(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        ..1e-15 => "0".into(),
+        1e-4..1e6 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}

@@ -1,0 +1,81 @@
+//! A comparison's tables, as the terminal and the page both have them.
+
+use std::io;
+
+use super::report::{EngineReport, PairReport, Report};
+use crate::cli::figures::{HASH_DIGITS_SHOWN, error_cells, error_headings, or_dash, ratio};
+use crate::cli::terminal::{self, Table, counted, figure};
+
+/// Headings as [`Table::new`] takes them, and rows of text.
+pub struct Grid {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+pub fn print(report: &Report) -> io::Result<()> {
+    terminal::print(format_args!("{}: {}", report.scene, extent(report)))?;
+    // With two engines, the verdict and one line more say all that the third table would.
+    let grids = [Some(times(report)), Some(errors(report)), (report.pairs.len() > 1).then(|| pairs(report))];
+    for Grid { headings, rows } in grids.into_iter().flatten().filter(|grid| !grid.rows.is_empty()) {
+        let mut table = Table::new(&headings);
+        rows.into_iter().for_each(|row| table.row(row));
+        table.print()?;
+        terminal::print("")?;
+    }
+    terminal::print(report.verdict())?;
+    if let [PairReport { divergence: Some(_), greatest_distance, final_distance, .. }] = report.pairs[..] {
+        let [greatest, last] = [greatest_distance, final_distance].map(|it| report.length_unit.length(it));
+        terminal::print(format_args!("They are {greatest} apart at most, and {last} at the end."))?;
+    }
+    Ok(())
+}
+
+/// The size of the scene and the length of the run.
+pub fn extent(Report { bodies, joints, steps, .. }: &Report) -> String {
+    let [bodies, joints] =
+        [counted(*bodies as u64, "body", "bodies"), counted(*joints as u64, "joint", "joints")];
+    format!("{bodies}, {joints}, {}", counted(*steps, "step", "steps"))
+}
+
+/// A row for each engine, in order.
+pub fn times(report: &Report) -> Grid {
+    let row = |EngineReport { engine, figures, .. }: &EngineReport| {
+        let Some(figures) = figures else { return vec![engine.clone(), "failed".into()] };
+        let times = [figures.step_ms.mean, figures.step_ms.median, figures.step_ms.p99];
+        // The first step is not timed.
+        let times = times.map(|time| or_dash((report.steps > 1).then(|| figure(time))));
+        let rest = [
+            ratio(figures.speed),
+            figures.setup.threads.to_string(),
+            figures.hash[..HASH_DIGITS_SHOWN].into(),
+        ];
+        [engine.clone()].into_iter().chain(times).chain(rest).collect()
+    };
+    let headings = ["ENGINE", "MEAN\nms>", "MEDIAN\nms>", "P99\nms>", "SPEED>", "THREADS>", "HASH"];
+    Grid { headings: headings.map(String::from).into(), rows: report.results.iter().map(row).collect() }
+}
+
+/// A row for each engine that finished.
+pub fn errors(Report { results, length_unit, .. }: &Report) -> Grid {
+    let rows = results.iter().filter_map(|EngineReport { engine, figures, .. }| {
+        Some(
+            [engine.clone()]
+                .into_iter()
+                .chain(error_cells(&figures.as_ref()?.errors, *length_unit))
+                .collect(),
+        )
+    });
+    let headings = ["ENGINE".into()].into_iter().chain(error_headings(*length_unit));
+    Grid { headings: headings.collect(), rows: rows.collect() }
+}
+
+pub fn pairs(report: &Report) -> Grid {
+    let row = |PairReport { engines: [a, b], divergence, greatest_distance, final_distance }: &PairReport| {
+        let step = or_dash(divergence.as_ref().map(|parting| parting.step.to_string()));
+        let body = or_dash(divergence.as_ref().map(|it| it.name.clone().unwrap_or(it.body.to_string())));
+        let [greatest, last] = [greatest_distance, final_distance].map(|it| report.length_unit.length(*it));
+        vec![a.clone(), b.clone(), step, body, greatest, last]
+    };
+    let headings = ["ENGINE", "AGAINST", "PART AT\nstep>", "BODY", "GREATEST>", "AT THE END>"];
+    Grid { headings: headings.map(String::from).into(), rows: report.pairs.iter().map(row).collect() }
+}

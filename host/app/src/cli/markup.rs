@@ -1,0 +1,56 @@
+//! What HTML pages and SVG charts share: names that stay text, and a colour for each engine.
+
+use std::fmt::{self, Display, Write};
+
+use enginebay_render::ENGINE_COLORS;
+use enginebay_world::Color;
+
+use super::terminal;
+
+/// For the engines after the window's four: yellow, vermilion, violet and grey.
+const MORE_COLORS: [Color; 4] = [
+    Color([0xf0, 0xe4, 0x42]),
+    Color([0xf0, 0x6a, 0x4a]),
+    Color([0xa0, 0x8c, 0xff]),
+    Color([0xc4, 0xcc, 0xd8]),
+];
+/// How many engines get a colour of their own.
+pub const COLORS: usize = ENGINE_COLORS.len() + MORE_COLORS.len();
+
+/// Appends a formatted line to a `String`.
+macro_rules! put {
+    ($text:expr, $($format:tt)*) => {{
+        $text.push_str(&format!($($format)*));
+        $text.push('\n');
+    }};
+}
+pub(super) use put;
+
+/// Shows as the same text in an element or a quoted attribute, of HTML or XML.
+pub struct Text<T>(pub T);
+
+impl<T: Display> Display for Text<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        terminal::safe(&self.0.to_string()).chars().try_for_each(|character| match character {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            '\'' => f.write_str("&#39;"),
+            // XML has no way to write these.
+            '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
+            _ => f.write_char(character),
+        })
+    }
+}
+
+/// The colour of the engine at that place in a list.
+pub fn engine_color(index: usize) -> Color {
+    [ENGINE_COLORS, MORE_COLORS].as_flattened()[index % COLORS]
+}
+
+/// The same, as CSS writes it.
+pub fn css_color(index: usize) -> String {
+    let Color([red, green, blue]) = engine_color(index);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}

@@ -1,0 +1,64 @@
+//! Chooses one view for a whole run, of a scene that has no camera.
+
+use enginebay_api::{BodyKind, Vec2};
+use enginebay_render::subject;
+use enginebay_world::{Bounds, Frame, Serial};
+use rustc_hash::FxHashSet;
+
+use super::Shot;
+
+/// How many shots are looked at, besides the last.
+const LOOKS: usize = 40;
+
+/// Takes in what happens in the shots, but neither bodies that fall out of the scene nor an engine that blows it
+/// apart. `start` is the scene before its first tick.
+pub fn frame_all<'a>(
+    start: &Frame,
+    shots: impl IntoIterator<Item = &'a Shot>,
+    y_down: bool,
+) -> Option<Bounds> {
+    let shots: Vec<_> = shots.into_iter().collect();
+    let (last, stage) = (shots.last()?, subject(start));
+    let looks = shots.iter().step_by(shots.len().div_ceil(LOOKS)).chain([last]);
+    let of_engine = |engine: usize| {
+        let end = &last.views[engine];
+        let fallen = stage.map(|stage| fallen(&end.frame, stage, y_down)).unwrap_or_default();
+        let frames = looks.clone().map(|shot| &shot.views[engine].frame);
+        let has_run = end.failure.as_ref().is_none_or(|failure| failure.step > 0);
+        frames.filter_map(|frame| subject(&without(frame, &fallen))).reduce(Bounds::union).filter(|_| has_run)
+    };
+    let wanted: Vec<_> = (0..last.views.len()).filter_map(of_engine).collect();
+    let calmest = *wanted.iter().min_by(|a, b| size(**a).total_cmp(&size(**b)))?;
+    let (all, most) = (wanted.into_iter().reduce(Bounds::union)?, calmest.grown(size(calmest) / 2.0));
+    Some(Bounds { min: all.min.max(most.min), max: all.max.min(most.max) })
+}
+
+/// The loose bodies that lie below the stage and all the scenery, if there is any.
+fn fallen(frame: &Frame, stage: Bounds, y_down: bool) -> FxHashSet<Serial> {
+    let depth = |point: Vec2| if y_down { point.y } else { -point.y };
+    let bodies = frame.cast.figures.iter().zip(&frame.states).enumerate();
+    let bodies =
+        bodies.filter_map(|(index, (figure, state))| Some((index, figure.as_ref()?, depth(state.position))));
+    let scenery = bodies.clone().filter(|(_, figure, _)| figure.kind == BodyKind::STATIC);
+    let Some(lowest) = scenery.map(|(.., depth)| depth).reduce(f32::max) else { return FxHashSet::default() };
+    let floor = lowest.max(depth(stage.min)).max(depth(stage.max));
+    let jointed: FxHashSet<_> =
+        frame.cast.joints.iter().flat_map(|it| [it.a, it.b].map(|id| id.index as usize)).collect();
+    // Nothing hangs farther down than the stage is large.
+    let limit = |index| floor + if jointed.contains(&index) { size(stage) } else { 0.0 };
+    bodies.filter(|&(index, _, depth)| depth > limit(index)).map(|(_, figure, _)| figure.serial).collect()
+}
+
+fn without(frame: &Frame, bodies: &FxHashSet<Serial>) -> Frame {
+    let mut frame = frame.clone();
+    if !bodies.is_empty() {
+        for figure in &mut std::sync::Arc::make_mut(&mut frame.cast).figures {
+            figure.take_if(|figure| bodies.contains(&figure.serial));
+        }
+    }
+    frame
+}
+
+fn size(Bounds { min, max }: Bounds) -> f32 {
+    (max.x - min.x).max(max.y - min.y)
+}
