@@ -143,6 +143,17 @@ impl std::fmt::Display for Outcome {
     }
 }
 
+/// The items of a JSON array.
+#[track_caller]
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
 /// Asks again and again until there is an answer.
 ///
 /// # Panics

@@ -14,8 +14,6 @@ use crate::measure::{Errors, Gauge, StepTimes, Timing};
 use crate::solo::{self, Builtin};
 use crate::{Catalogue, EngineSpec, Fallback, Incident, Session};
 
-/// How many states of a run are searched for errors, evenly spaced and the last among them.
-const SAMPLES: u64 = 20;
 /// An engine that names its phases anew at every tick must not fill the memory or the screen.
 const MOST_PHASES: usize = 32;
 
@@ -182,11 +180,11 @@ struct Inspector {
 
 impl Inspector {
     fn new(session: &Session, steps: u64) -> Inspector {
-        Inspector { steps, gauge: Gauge::new(session.world()), phases: Vec::new() }
+        Inspector { steps, gauge: Gauge::new(session.world(), steps), phases: Vec::new() }
     }
 
     fn look(&mut self, session: &mut Session, step: u64) -> Result<(), Incident> {
-        if step == self.steps || step.is_multiple_of(self.steps.div_ceil(SAMPLES)) {
+        if self.gauge.is_due(step) {
             self.gauge.sample(session.world());
         }
         // The first tick is left out, as it is of the times.

@@ -8,7 +8,7 @@ use enginebay_world::{Body, World};
 use crate::measure::{Divergence, Energy, Errors, Gauge, Positions, StepTimes, Timing, energy};
 use crate::{Catalogue, EngineSpec, Fallback, Incident, Lockstep, Runner};
 
-/// How many states of a run are measured, evenly spaced and the last among them: enough for a smooth plot.
+/// The most stretches that a run is cut into: enough for a smooth plot.
 const SAMPLES: u64 = 200;
 
 /// A comparison under way. No engine in it falls back.
@@ -57,16 +57,18 @@ pub struct Run {
     pub samples: Vec<Sample>,
 }
 
-/// One state of a run. Lengths are in metres.
+/// A stretch of a run, up to a step. Lengths are in metres.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Sample {
     pub step: u64,
     /// Simulated seconds.
     pub time: f64,
-    /// The mean of the ticks since the last sample; `None` if none of them was timed.
+    /// The mean of its ticks; `None` if none of them was timed.
     pub step_ms: Option<f64>,
+    /// At its end.
     pub energy: Energy,
+    /// The greatest within it, as is `joint_gap`.
     pub worst_overlap: Option<f64>,
     pub joint_gap: Option<f64>,
 }
@@ -107,7 +109,8 @@ impl Comparison {
         tolerance: f64,
     ) -> Comparison {
         let lockstep = Lockstep::start(world, engines, catalogue, Fallback::None);
-        let observers: Vec<_> = lockstep.runners().iter().map(Observer::new).collect();
+        let observers: Vec<_> =
+            lockstep.runners().iter().map(|runner| Observer::new(runner, steps)).collect();
         let started = (0..engines.len()).filter(|&index| observers[index].is_some());
         let pairs =
             started.clone().flat_map(|a| started.clone().filter(move |&b| a < b).map(move |b| [a, b]));
@@ -201,26 +204,49 @@ struct Observer {
     times: StepTimes,
     /// Those since the last sample.
     recent_times: StepTimes,
+    /// The greatest overlap and joint gap since then; `None` if the gauge has not looked.
+    recent_errors: Option<[Option<f64>; 2]>,
     samples: Vec<Sample>,
 }
 
 impl Observer {
-    fn new(runner: &Runner) -> Option<Observer> {
+    fn new(runner: &Runner, steps: u64) -> Option<Observer> {
         let (recipe, world) = (runner.session().engine()?, runner.session().world());
         let (description, config) = (recipe.description().clone(), recipe.config().clone());
-        let (times, recent_times, samples) = Default::default();
-        Some(Observer { description, config, gauge: Gauge::new(world), times, recent_times, samples })
+        let (times, recent_times, recent_errors, samples) = Default::default();
+        Some(Observer {
+            description,
+            config,
+            gauge: Gauge::new(world, steps),
+            times,
+            recent_times,
+            recent_errors,
+            samples,
+        })
     }
 
     fn look(&mut self, runner: &Runner, step: u64, is_sampled: bool) {
         self.recent_times.record(step, runner.last_tick());
-        if is_sampled {
-            self.sample(runner.session().world());
+        let world = runner.session().world();
+        if self.gauge.is_due(step) {
+            self.gauge(world);
+        }
+        if is_sampled && self.recent_errors.is_some() {
+            self.sample(world);
+        }
+    }
+
+    fn gauge(&mut self, world: &World) {
+        let (overlaps, joint_gap) = self.gauge.sample(world);
+        for (worst, now) in
+            self.recent_errors.get_or_insert_default().iter_mut().zip([overlaps.worst(), joint_gap])
+        {
+            *worst = worst.iter().copied().chain(now).reduce(f64::max);
         }
     }
 
     fn sample(&mut self, world: &World) {
-        let (overlaps, joint_gap) = self.gauge.sample(world);
+        let [worst_overlap, joint_gap] = self.recent_errors.take().unwrap_or_default();
         let recent_times = std::mem::take(&mut self.recent_times);
         self.times.merge(&recent_times);
         self.samples.push(Sample {
@@ -228,7 +254,7 @@ impl Observer {
             time: world.time(),
             step_ms: (world.ticks() > 1).then(|| recent_times.timing().mean),
             energy: energy(world),
-            worst_overlap: overlaps.worst(),
+            worst_overlap,
             joint_gap,
         });
     }
@@ -236,6 +262,7 @@ impl Observer {
     fn finish(mut self, world: &World) -> Run {
         // An engine that failed may have stopped between two samples.
         if self.samples.last().is_none_or(|last| last.step < world.ticks()) {
+            self.gauge(world);
             self.sample(world);
         }
         Run {

@@ -3,12 +3,8 @@
 use std::process::Stdio;
 
 use enginebay_stubs::{Damage, Fault, Place, Quirk, Stub};
-use enginebay_tests::{Outcome, Sandbox, plugin};
-use serde_json::{Value, json};
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap()
-}
+use enginebay_tests::{Outcome, Sandbox, list, plugin};
+use serde_json::json;
 
 #[test]
 fn run_reports_bodies_and_events_in_the_scenes_own_units() {
@@ -148,6 +144,53 @@ fn in_process_gives_the_same_state_as_a_worker() {
 }
 
 #[test]
+fn what_a_plugin_prints_in_process_stays_out_of_the_json() {
+    let sandbox = Sandbox::new();
+    Stub::c().quirk(Quirk::Chatty).install(&sandbox.engines(), "chatty");
+    for command in
+        ["run hammer --steps 2 --engine chatty", "engines chatty", "bench hammer --steps 2 --engines chatty"]
+    {
+        let outcome =
+            sandbox.run(&format!("{command} --in-process --json")).exits(0).tells("stdout at place");
+        assert!(outcome.json().to_string().contains("chatty"));
+    }
+}
+
+#[test]
+fn a_trace_has_a_row_for_each_moving_body_and_step_and_names_stay_text() {
+    let sandbox = Sandbox::new();
+    let bodies = json!([
+        { "kind": "static", "position": [0, 900], "circle": 5 },
+        { "name": "=1+1, \"é\";@x", "circle": 5, "velocity": [50, 0], "spin": 90 },
+        { "name": "ball", "position": [-100, 0], "circle": 5 },
+    ]);
+    sandbox
+        .write("scene.json", json!({ "units": { "pixels_per_metre": 50, "y": "down" }, "bodies": bodies }));
+    let rows = || -> Vec<std::collections::HashMap<String, String>> {
+        let file = csv::Reader::from_path(sandbox.path().join("trace.csv"));
+        file.unwrap().deserialize().map(Result::unwrap).collect()
+    };
+    let end = &sandbox.json("run scene.json --steps 60 --swap 30:box2d --trace trace.csv")["bodies"][1];
+    let all = rows();
+    assert_eq!(all.len(), 2 * 61);
+    assert_eq!([&all[0]["step"], &all[0]["id"], &all[0]["name"]], ["0", "1", "'=1+1, \"é\";'@x"]);
+    let last = &all[120];
+    assert_eq!([&last["step"], &last["time"], &last["asleep"]], ["60", "0.5", "0"]);
+    let [position, velocity] = [&end["position"], &end["velocity"]];
+    let figures = [&position[0], &position[1], &end["angle"], &velocity[0], &velocity[1], &end["spin"]];
+    for (column, figure) in ["x", "y", "angle", "vx", "vy", "spin"].into_iter().zip(figures) {
+        assert_eq!(last[column].parse().ok(), figure.as_f64(), "{column}");
+    }
+
+    sandbox.json("run scene.json --steps 60 --trace trace.csv --trace-every 30 --trace-body ball");
+    sandbox.run("run scene.json --trace trace.csv --engine absent --no-fallback").exits(1);
+    sandbox.run("run scene.json --trace trace.csv --trace-body bal").exits(2).tells("no body named `bal`");
+    sandbox.run("run scene.json --trace ./scene.json").exits(2).tells("is read by this command");
+    let few: Vec<_> = rows().iter().map(|row| format!("{} {}", row["name"], row["step"])).collect();
+    assert_eq!(few, ["ball 0", "ball 30", "ball 60"]);
+}
+
+#[test]
 fn an_engine_that_lacks_a_structure_is_refused_unless_that_may_be_left_out() {
     let sandbox = Sandbox::new();
     let ball = |name: &str, x: i32| json!({ "name": name, "position": [x, 3], "circle": 0.5 });
@@ -205,46 +248,6 @@ fn every_listed_scene_but_the_benchmarks_runs_on_the_builtin_engine() {
         let run = sandbox.json(&format!("run {} --steps 30 --no-fallback", scene["name"].as_str().unwrap()));
         assert!(list(&run["bodies"]).len() >= scene["bodies"].as_u64().unwrap() as usize, "{scene}");
     }
-}
-
-#[test]
-fn bench_measures_errors_from_the_states_and_never_falls_back() {
-    let sandbox = Sandbox::new();
-    Stub::c().install(&sandbox.engines(), "ghost");
-    Stub::c().fault(Fault::Segfault, Place::Step(3)).install(&sandbox.engines(), "crash");
-    let bodies = json!([
-        { "kind": "static", "position": [0, -1], "box": [40, 2] },
-        { "position": [0, 0.5], "box": [1, 1] },
-        { "name": "bob", "position": [5, 20], "circle": 0.5 },
-    ]);
-    let joints = json!([{ "kind": "revolute", "b": "bob", "anchor": [5, 21] }]);
-    sandbox.write(
-        "scene.json",
-        json!({ "gravity": [0, -10], "sleep": false, "bodies": bodies, "joints": joints }),
-    );
-    let command = "bench scene.json --engines box2d,ghost,crash --seconds 1 --repeats 2";
-    let report = sandbox.run(&format!("{command} --json")).exits(1).json();
-    let [box2d, ghost, crash] = list(&report["scenes"][0]["results"]) else { panic!("{report}") };
-
-    assert_eq!(box2d["hash"], sandbox.json("run scene.json --engine box2d --seconds 1")["hash"]);
-    assert_eq!(
-        [&box2d["speed"], &box2d["threads"], &box2d["repeatable"]],
-        [&json!(1.0), &json!(1), &json!(true)]
-    );
-    assert_eq!(list(&box2d["repeat_means_ms"]).len(), 2);
-    let mean = |result: &Value| result["step_ms"]["mean"].as_f64().unwrap();
-    assert!((ghost["speed"].as_f64().unwrap() * mean(ghost) / mean(box2d) - 1.0).abs() < 1e-9);
-
-    // The stub lets everything fall 5 m, through the floor and off the hinge.
-    for (error, when_falling) in
-        [("worst_overlap", 1.0..1.51), ("joint_gap", 5.0..5.1), ("sinking", 5.0..5.1)]
-    {
-        assert!(box2d["errors"][error].as_f64().unwrap() < 0.01, "{error}: {box2d}");
-        assert!(when_falling.contains(&ghost["errors"][error].as_f64().unwrap()), "{error}: {ghost}");
-    }
-    assert_eq!([&box2d["errors"]["escaped"], &ghost["errors"]["escaped"]], [0, 1]);
-    assert_eq!((&crash["failure"]["reason"], crash.get("step_ms")), (&json!("crashed"), None));
-    sandbox.run(command).exits(1).prints("1.00x").prints("failed").tells("crash failed at step 3");
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 
 use enginebay_stubs::{Fault, Place, Quirk, Stub};
-use enginebay_tests::{Sandbox, wait_for};
+use enginebay_tests::{Outcome, Sandbox, program, wait_for};
 use serde_json::{Value, json};
 
 /// A program that is ended when its test is, however that goes.
@@ -109,4 +110,33 @@ fn no_process_or_file_survives_a_host_that_is_killed() {
     drop(host);
     wait_for("every process to end", || (!family.iter().copied().any(is_running)).then_some(()));
     wait_for("the temporary files to go", || (count(sandbox.temporary()) == 0).then_some(()));
+}
+
+#[test]
+fn ctrl_c_ends_long_work_at_once_and_leaves_the_old_file_and_no_process() {
+    for work in [
+        "run hammer --engine stuck --trace old.gif",
+        "bench hammer --engines stuck -o old.gif",
+        "compare hammer --engines builtin,stuck --report old.gif",
+        "render hammer --engine stuck -o old.gif",
+    ] {
+        let sandbox = Sandbox::new();
+        let stub = Stub::c().quirk(Quirk::Forks).quirk(Quirk::Journal).fault(Fault::Hang, Place::Step(2));
+        stub.install(&sandbox.engines(), "stuck");
+        let old = sandbox.write("old.gif", "old");
+        // A test that was started in the background would hand down that it ignores the signal.
+        let mut command = sandbox.command_for("env");
+        command.arg("--default-signal=INT").arg(program()).args(work.split(' ')).arg("--step-timeout=600");
+        let mut host = Running(command.stderr(Stdio::piped()).spawn().unwrap());
+        wait_for("the engine to be created", || (sandbox.engines().join("journal").exists()).then_some(()));
+        let family = family(host.0.id());
+
+        Outcome::of(sandbox.command_for("sh").args(["-c", &format!("kill -INT {}", host.0.id())])).exits(0);
+        assert_eq!(wait_for("the program to end", || host.0.try_wait().unwrap()).signal(), Some(2), "{work}");
+        assert_eq!((count(sandbox.temporary()), count(sandbox.path())), (0, 3), "{work}");
+        assert_eq!(fs::read_to_string(old).unwrap(), "old");
+        wait_for("every process to end", || (!family.iter().copied().any(is_running)).then_some(()));
+        let told = std::io::read_to_string(host.0.stderr.take().unwrap()).unwrap();
+        assert!(!told.contains("stuck"), "the engine is not to blame: {told}");
+    }
 }

@@ -279,7 +279,7 @@ fn print(scene: &str, seconds: f64, report: &Report) -> io::Result<()> {
 
     if let Some(PoolReport { live, idle, cap, spawned, skipped }) = report.pools {
         terminal::print(format_args!(
-            "\nPools: {live} bodies in use and {idle} idle, of at most {cap}. {spawned} spawned, {skipped} skipped"
+            "\nPools: {live} spawns in use and {idle} idle, of at most {cap}. {spawned} spawned, {skipped} skipped"
         ))?;
     }
 

@@ -3,11 +3,11 @@
 //! Scenery is whatever cannot fall: static and kinematic bodies, and all that joints tie to them. Its closed
 //! containers are found by drawing it on a grid, and flooding the grid from its edge.
 
-use enginebay_api::{BodyId, BodyKind, Rotation, ShapeDef, Vec2};
+use enginebay_api::{Rotation, ShapeDef, Vec2};
 use enginebay_world::{Body, Bounds, Serial, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::up;
+use super::{grounded, up};
 
 /// Along the scenery's longer side: 8 cm each for a drum of 80 m.
 const CELLS: f32 = 1024.0;
@@ -67,18 +67,7 @@ impl Escapes {
 
 /// The scenery, and the loose bodies.
 fn sort(world: &World) -> (Vec<&Body>, Vec<&Body>) {
-    let mut neighbours = FxHashMap::<_, Vec<_>>::default();
-    for joint in world.joints().map(|joint| joint.def()) {
-        neighbours.entry(joint.a).or_default().push(joint.b);
-        neighbours.entry(joint.b).or_default().push(joint.a);
-    }
-    let fixed = world.bodies().filter(|body| body.properties().kind != BodyKind::DYNAMIC);
-    let mut frontier: Vec<_> = fixed.map(Body::id).chain([BodyId::WORLD]).collect();
-    let mut scenery = FxHashSet::default();
-    while let Some(id) = frontier.pop() {
-        scenery.insert(id);
-        frontier.extend(neighbours.remove(&id).unwrap_or_default());
-    }
+    let scenery = grounded(world, Vec::new());
     let present = world.bodies().filter(|body| body.is_movable() || scenery.contains(&body.id()));
     present.partition(|body| scenery.contains(&body.id()))
 }

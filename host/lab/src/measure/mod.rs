@@ -6,10 +6,12 @@ mod energy;
 mod escape;
 mod joint_gap;
 mod overlap;
+mod sinking;
 mod step_times;
 
-use enginebay_api::Vec2;
-use enginebay_world::World;
+use enginebay_api::{BodyId, BodyKind, Vec2};
+use enginebay_world::{Body, World};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub use divergence::{Divergence, Positions, divergence};
@@ -17,7 +19,13 @@ pub use energy::{Energy, energy};
 use escape::Escapes;
 pub use joint_gap::joint_gap;
 pub use overlap::{Overlaps, overlap};
+use sinking::Stack;
 pub use step_times::{StepTimes, Timing};
+
+/// Bodies times the states that are searched for errors: about a second's work. The worst overlap often lasts a
+/// single tick, so a run within this is searched at every one.
+const BODY_SAMPLES: u64 = 2_000_000;
+const LEAST_SAMPLES: u64 = 20;
 
 /// How far a run is from what rigid bodies would do. Lengths are in metres. `None` is a figure that does not
 /// apply to the scene.
@@ -32,8 +40,8 @@ pub struct Errors {
     pub final_worst_overlap: Option<f64>,
     /// The farthest that any joint's anchors were from where it should hold them, in any sample.
     pub joint_gap: Option<f64>,
-    /// How far the highest centre of a dynamic body ends below where the highest began. It applies only to a scene
-    /// that starts stacked or hung: in one whose bodies start loose, it would measure their fall.
+    /// Of the bodies that begin stacked on or hung from something fixed: how far the highest centre ends below
+    /// where the highest began. It applies only to a scene in which most bodies begin so.
     pub sinking: Option<f64>,
     /// The loose bodies that end wholly below all the scenery, or outside the closed container that they began in.
     pub escaped: Option<usize>,
@@ -58,7 +66,10 @@ impl Errors {
 
 /// Gathers [`Errors`] from samples of one run.
 pub(crate) struct Gauge {
-    top_at_start: Option<f32>,
+    steps: u64,
+    /// Steps between samples.
+    stride: u64,
+    stack: Option<Stack>,
     overlaps: Overlaps,
     latest: Overlaps,
     joint_gap: Option<f64>,
@@ -66,16 +77,25 @@ pub(crate) struct Gauge {
 }
 
 impl Gauge {
-    pub fn new(start: &World) -> Gauge {
-        let supports = overlap(start).pairs() as usize + start.joints().count();
-        let is_supported = 2 * supports >= start.bodies().filter(|body| body.is_movable()).count();
+    /// For a run of that many steps.
+    pub fn new(start: &World, steps: u64) -> Gauge {
+        // A pool's cap stands for the bodies that are still to come.
+        let bodies = start.body_count() + start.pool_counts().map_or(0, |pools| pools.cap);
+        let samples = (BODY_SAMPLES / bodies.max(1) as u64).max(LEAST_SAMPLES);
         Gauge {
-            top_at_start: top(start).filter(|_| is_supported),
+            steps,
+            stride: steps.div_ceil(samples),
+            stack: Stack::of(start),
             overlaps: Overlaps::default(),
             latest: Overlaps::default(),
             joint_gap: None,
             escapes: Escapes::new(start),
         }
+    }
+
+    /// Whether the state after that step is to be sampled. They are evenly spaced, and the last is among them.
+    pub fn is_due(&self, step: u64) -> bool {
+        step == self.steps || step.is_multiple_of(self.stride)
     }
 
     /// Returns the overlaps and the joint gap of this state.
@@ -96,7 +116,7 @@ impl Gauge {
             final_mean_overlap: self.latest.mean(),
             final_worst_overlap: self.latest.worst(),
             joint_gap: self.joint_gap,
-            sinking: self.top_at_start.zip(top(world)).map(|(start, end)| f64::from(start - end)),
+            sinking: self.stack.as_ref().and_then(|stack| stack.sinking(world)),
             escaped: self.escapes.count(world),
         }
     }
@@ -106,9 +126,21 @@ fn up(world: &World) -> Option<Vec2> {
     (-world.settings().gravity).direction()
 }
 
-fn top(world: &World) -> Option<f32> {
-    let up = up(world)?;
-    world.bodies().filter(|body| body.is_movable()).map(|body| body.state().position.dot(up)).reduce(f32::max)
+/// The bodies that cannot fall, and all that joints or these further `links` tie to them.
+fn grounded(world: &World, links: Vec<[BodyId; 2]>) -> FxHashSet<BodyId> {
+    let mut neighbours = FxHashMap::<_, Vec<_>>::default();
+    for [a, b] in world.joints().map(|joint| [joint.def().a, joint.def().b]).chain(links) {
+        neighbours.entry(a).or_default().push(b);
+        neighbours.entry(b).or_default().push(a);
+    }
+    let fixed = world.bodies().filter(|body| body.properties().kind != BodyKind::DYNAMIC);
+    let mut frontier: Vec<_> = fixed.map(Body::id).chain([BodyId::WORLD]).collect();
+    let mut reached = FxHashSet::default();
+    while let Some(id) = frontier.pop() {
+        reached.insert(id);
+        frontier.extend(neighbours.remove(&id).unwrap_or_default());
+    }
+    reached
 }
 
 /// The world of a scene, given by its fields.
@@ -123,7 +155,7 @@ mod tests {
 
     /// The errors of a run from one scene to another, each given by its fields.
     fn errors(start: &str, end: &str) -> Errors {
-        let (mut gauge, end) = (Gauge::new(&world_of(start)), world_of(end));
+        let (mut gauge, end) = (Gauge::new(&world_of(start), 1), world_of(end));
         gauge.sample(&end);
         gauge.errors(&end)
     }
@@ -211,6 +243,9 @@ mod tests {
             of(&format!(r#""bodies": [{FLOOR}, {{ "circle": 0.5, "position": [0, 3] }}]"#)).sinking,
             None
         );
+        let falling_pair = r#"{ "name": "a", "circle": 1, "position": [0, 9] }, { "name": "b", "circle": 1, "position": [2, 9] }"#;
+        let joints = r#""joints": [{ "kind": "weld", "a": "a", "b": "b" }]"#;
+        assert_eq!(of(&format!(r#""bodies": [{FLOOR}, {falling_pair}], {joints}"#)).sinking, None);
         assert_eq!(errors(&scene(0.5), &scene(-7.0)).escaped, Some(1));
         assert_eq!(of(&format!(r#""gravity": [0, 10], {}"#, scene(0.75))).escaped, Some(1));
         assert_eq!(of(&format!(r#""gravity": [0, 0], {}"#, scene(-7.0))).escaped, None);

@@ -44,8 +44,15 @@ struct Placed<'a> {
     bounds: Bounds,
 }
 
-/// All pairs of shapes that should keep each other out, found by sweeping along the world's longer side.
+/// Of all pairs of shapes that should keep each other out.
 pub fn overlap(world: &World) -> Overlaps {
+    let mut overlaps = Overlaps::default();
+    each_touch(world, |_, _, depth| overlaps.merge(Overlaps { pairs: 1, sum: depth.into(), worst: depth }));
+    overlaps
+}
+
+/// Tells the bodies and the depth of each such pair that touches, by sweeping along the world's longer side.
+pub(super) fn each_touch(world: &World, mut tell: impl FnMut(&Body, &Body, f32)) {
     let mut shapes = Vec::new();
     for body in world.bodies().filter(|body| body.properties().enabled.is_on()) {
         let rotation = Rotation::new(body.state().angle);
@@ -60,7 +67,6 @@ pub fn overlap(world: &World) -> Overlaps {
     let jointed = world.joints().map(|joint| joint.def()).filter(|def| !def.collide.is_on());
     let jointed: FxHashSet<_> = jointed.flat_map(|def| [(def.a, def.b), (def.b, def.a)]).collect();
 
-    let mut overlaps = Overlaps::default();
     for (index, a) in shapes.iter().enumerate() {
         let end = a.bounds.max.dot(axis);
         let near = shapes[index + 1..].iter().take_while(|b| b.bounds.min.dot(axis) <= end);
@@ -70,12 +76,10 @@ pub fn overlap(world: &World) -> Overlaps {
                 && a.shape.surface.meets(&b.shape.surface)
                 && !jointed.contains(&(a.body.id(), b.body.id()));
             if let Some(gap) = collide.then(|| gap(a, b)).filter(|&gap| gap < TOUCHING) {
-                let depth = (-gap).max(0.0);
-                overlaps.merge(Overlaps { pairs: 1, sum: depth.into(), worst: depth });
+                tell(a.body, b.body, (-gap).max(0.0));
             }
         }
     }
-    overlaps
 }
 
 /// The distance between two shapes, or minus the least move that would part them.

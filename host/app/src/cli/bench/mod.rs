@@ -138,8 +138,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 }
 
 fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<Subject>> {
-    let suite = SUITE.into_iter().filter(|name| enginebay_scenes::find(name).is_some());
-    let names = if args.scenes.is_empty() { suite.map(PathBuf::from).collect() } else { args.scenes.clone() };
+    let names = if args.scenes.is_empty() { SUITE.map(PathBuf::from).into() } else { args.scenes.clone() };
     let subjects = names.iter().map(|name| {
         let (scene, text) = scenes::load(name, options)?;
         let (name, steps) = (name.display().to_string(), args.length.steps(&scene));
