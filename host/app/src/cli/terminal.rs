@@ -72,7 +72,7 @@ fn tell(kind: &str, text: impl Display) {
 
 /// A bar on standard error that shows only on a terminal, and goes when it is dropped.
 pub fn progress(total: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed:>3} {msg:36!}");
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {elapsed:>3} {wide_msg}");
     let bar = ProgressBar::new(total).with_finish(ProgressFinish::AndClear);
     BARS.add(bar.with_style(style.expect("the template is valid")))
 }

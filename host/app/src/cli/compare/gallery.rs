@@ -71,10 +71,10 @@ impl Album {
             self.camera.or_else(|| frame_all(&self.start, self.shots.iter().chain([&end]), self.y_down));
         let tiled = Style::new([WIDTH, tiled_height(end.views.len(), view)], Layout::Tiled, self.y_down);
         let overlaid = Style::new(HALF_SIZE, Layout::Overlaid, self.y_down).with_density(2.0);
-        let close_up = self.parting.as_ref().map(|(shot, body)| {
-            let style = Style { selected: Some(*body), ..overlaid };
-            Painter::new(style, around(shot, *body).or(view)).paint(shot).png()
-        });
+        let close_up = self
+            .parting
+            .as_ref()
+            .map(|(shot, body)| Painter::new(overlaid, around(shot, *body).or(view)).paint(shot).png());
         let (animation, speed) = self.animate(tiled, view)?;
         let sharp = Style { size: tiled.size.map(|side| 2 * side), ..tiled }.with_density(2.0);
         Ok(Gallery {

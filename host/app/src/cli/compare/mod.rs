@@ -9,11 +9,13 @@ mod table;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::thread;
 
 use anyhow::ensure;
-use enginebay_api::Reason;
+use enginebay_api::{Reason, Support};
 use enginebay_lab::compare::Comparison;
-use enginebay_lab::{Catalogue, EngineSpec};
+use enginebay_lab::{EngineSpec, Tuning};
+use enginebay_world::World;
 
 use super::markup::COLORS;
 use super::names::engine_list;
@@ -54,13 +56,16 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let (steps, per_metre) = (args.length.steps(&scene), scene.units.pixels_per_metre);
     let tolerance = args.tolerance.unwrap_or(DEFAULT_TOLERANCE * per_metre);
     let page_file = OutputFile::claim_any(args.report.as_ref(), &text.files)?;
-    let catalogue = options.catalogue();
     let engines = if args.engines.is_empty() {
-        able_engines(&catalogue, &scene.world, options.tuning().allow_missing)
+        able_engines(options, &scene.world)
     } else {
         engine_list(&args.engines)?
     };
     ensure!(engines.len() > 1, Usage("name two engines or more, as in --engines builtin,box2d".into()));
+    // The engines share the cores: threads that wait for one engine's next step would slow the other's.
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let spare_cores = (cores - (cores / engines.len()).max(1)) as u32;
+    let catalogue = options.catalogue_with(Tuning { spare_cores, ..options.tuning() });
     catalogue.check_settings(&engines)?;
 
     let mut comparison = Comparison::start(&scene.world, &engines, &catalogue, steps, tolerance / per_metre);
@@ -95,11 +100,8 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 }
 
 /// The engines that load and have the structures that a world needs. A note tells of each other one.
-fn able_engines(
-    catalogue: &Catalogue,
-    world: &enginebay_world::World,
-    allow_missing: bool,
-) -> Vec<EngineSpec> {
+fn able_engines(options: &Options, world: &World) -> Vec<EngineSpec> {
+    let (catalogue, allow_missing) = (options.catalogue(), options.tuning().allow_missing);
     let structures: Vec<_> =
         world.needs().into_keys().filter(|it| it.is_structure() && !allow_missing).collect();
     let mut engines = Vec::new();
@@ -109,7 +111,7 @@ fn able_engines(
             Err(_) => Some("does not load".into()),
             Ok(_) if engines.len() == COLORS => Some(format!("comes after the first {COLORS}")),
             Ok(description) => {
-                let lacks = |&&feature: &&_| description.support(feature) == enginebay_api::Support::Absent;
+                let lacks = |&&feature: &&_| description.support(feature) == Support::Absent;
                 structures.iter().find(lacks).map(|feature| format!("lacks {feature}"))
             }
         };

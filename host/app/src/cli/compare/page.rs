@@ -115,7 +115,7 @@ impl Page<'_> {
         let plots = [
             (
                 format!("Distance from {}", self.findings.results[first].label),
-                format!("{unit}, of the body that differs most; the tolerance is dashed"),
+                format!("{unit}, with the tolerance dashed"),
                 distances.collect(),
                 Scale::Decades { mark: self.report.tolerance * per_unit },
             ),

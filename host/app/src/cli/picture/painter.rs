@@ -46,8 +46,6 @@ pub struct Style {
     pub y_down: bool,
     /// A body that each tile keeps in its middle.
     pub followed: Option<Serial>,
-    /// A body to pick out.
-    pub selected: Option<Serial>,
 }
 
 pub struct Painter {
@@ -61,7 +59,7 @@ impl Style {
     pub fn new(size: [usize; 2], layout: Layout, y_down: bool) -> Style {
         let (density, overlays) =
             ((size[0] as f64 * size[1] as f64 / PLAIN_AREA).sqrt().max(1.0), Overlays::default());
-        Style { size, density, layout, overlays, labels: true, y_down, followed: None, selected: None }
+        Style { size, density, layout, overlays, labels: true, y_down, followed: None }
     }
 
     pub fn with_density(self, density: f64) -> Style {
@@ -98,16 +96,16 @@ impl Painter {
     }
 
     fn draw_stage(&mut self, picture: &mut Picture, stage: Tile, views: &[(usize, &View)]) {
-        let Style { overlays, y_down, followed, selected, .. } = self.style;
+        let Style { overlays, y_down, followed, .. } = self.style;
         // Among others, an engine that has stopped would look like one that disagrees.
         let has_stopped = views.iter().all(|(_, view)| view.failure.is_some());
         let shown = views.iter().filter(|(_, view)| has_stopped || view.failure.is_none());
-        let layers = shown.map(|&(index, view)| {
-            let mut layer =
-                if views.len() > 1 { view.layer().tinted(engine_color(index)) } else { view.layer() };
-            layer.selected = selected;
-            layer
-        });
+        let layers =
+            shown.map(
+                |&(index, view)| {
+                    if views.len() > 1 { view.layer().tinted(engine_color(index)) } else { view.layer() }
+                },
+            );
         let layers: Vec<_> = layers.collect();
         let mut camera = Camera::new(stage.size[0], stage.size[1], y_down);
         self.view.into_iter().for_each(|view| camera.fit(view));

@@ -2,17 +2,14 @@
 
 use std::cmp::Reverse;
 
-use color_quant::NeuQuant;
 use rustc_hash::FxHashMap;
 
 use super::{Picture, channels};
 
 /// The one index that is no colour.
 pub const TRANSPARENT: u8 = u8::MAX;
-/// The commonest colours are kept exactly: they are the backdrop and the fills. The rest are those of edges.
-const EXACT: usize = 63;
-/// About how many pixels the other colours are learnt from.
-const LESSONS: usize = 100_000;
+/// Rarer colours are those of a few pixels on an edge.
+const MOST_CANDIDATES: usize = 50_000;
 
 pub struct Palette {
     colors: Vec<[u8; 3]>,
@@ -21,29 +18,27 @@ pub struct Palette {
 }
 
 impl Palette {
+    /// Begins with the commonest colour, and keeps adding the one whose pixels are served worst. The backdrop and
+    /// the fills are thus exact, which a quantiser for photographs does not grant, and edges share the rest.
     pub fn of(pictures: impl Iterator<Item = Picture>) -> Palette {
         let mut counts = FxHashMap::<u32, usize>::default();
         for picture in pictures {
             picture.pixels.chunk_by(u32::eq).for_each(|run| *counts.entry(run[0]).or_default() += run.len());
         }
-        let mut counts: Vec<_> = counts.into_iter().collect();
-        counts.sort_by_key(|&(pixel, count)| (Reverse(count), pixel));
-        let room = usize::from(TRANSPARENT);
-        let (exact, rest) = counts.split_at(if counts.len() <= room { counts.len() } else { EXACT });
-        let mut colors: Vec<_> = exact.iter().map(|&(pixel, _)| channels(pixel)).collect();
-        if !rest.is_empty() {
-            // By the root of its count, so that a small body's colour is not drowned by a large one's.
-            let lessons = rest.iter().flat_map(|&(pixel, count)| {
-                let [red, green, blue] = channels(pixel);
-                std::iter::repeat_n([red, green, blue, u8::MAX], count.isqrt())
-            });
-            let lessons: Vec<_> = lessons.collect();
-            let lessons = lessons.repeat(LESSONS.div_ceil(lessons.len()));
-            let stride = (lessons.len() / LESSONS).min(30) as i32;
-            let learnt = NeuQuant::new(stride, room - EXACT, lessons.as_flattened()).color_map_rgb();
-            colors.extend(learnt.as_chunks::<3>().0);
+        let mut wanted: Vec<_> =
+            counts.into_iter().map(|(pixel, count)| (channels(pixel), count as u64)).collect();
+        wanted.sort_by_key(|&(color, count)| (Reverse(count), color));
+        wanted.truncate(MOST_CANDIDATES);
+        let mut errors = vec![u32::MAX; wanted.len()];
+        let mut colors = Vec::new();
+        for _ in 0..=TRANSPARENT {
+            let harm = |&index: &usize| wanted[index].1 * u64::from(errors[index]);
+            let chosen = (0..wanted.len()).max_by_key(harm).map_or([0; 3], |worst| wanted[worst].0);
+            for (error, &(color, _)) in errors.iter_mut().zip(&wanted) {
+                *error = difference(color, chosen).min(*error);
+            }
+            colors.push(chosen);
         }
-        colors.resize(room + 1, colors[0]);
         Palette { colors, indices: FxHashMap::default() }
     }
 
@@ -55,11 +50,7 @@ impl Palette {
     /// The index of the nearest colour.
     pub fn index(&mut self, pixel: u32) -> u8 {
         *self.indices.entry(pixel).or_insert_with(|| {
-            let wanted = channels(pixel);
-            let error = |&index: &u8| {
-                let color = self.colors[usize::from(index)];
-                (0..3).map(|i| u32::from(color[i].abs_diff(wanted[i])).pow(2)).sum::<u32>()
-            };
+            let error = |&index: &u8| difference(self.colors[usize::from(index)], channels(pixel));
             (0..TRANSPARENT).min_by_key(error).expect("there are colours")
         })
     }
@@ -67,4 +58,9 @@ impl Palette {
     pub fn color(&self, index: u8) -> [u8; 3] {
         self.colors[usize::from(index)]
     }
+}
+
+/// The square of the distance between two colours.
+fn difference(a: [u8; 3], b: [u8; 3]) -> u32 {
+    (0..3).map(|channel| u32::from(a[channel].abs_diff(b[channel])).pow(2)).sum()
 }
