@@ -9,6 +9,7 @@
 #![forbid(unsafe_code)]
 
 mod build;
+mod census;
 mod encoding;
 mod error;
 mod format;
@@ -20,6 +21,7 @@ mod output;
 mod print;
 mod relaxed;
 mod source;
+mod syntax;
 mod units;
 mod wording;
 
@@ -28,6 +30,7 @@ use enginebay_api::Feature;
 use enginebay_world::{Bounds, World};
 
 pub use error::SceneError;
+pub use format::schema;
 pub use open::SceneText;
 pub use output::{Existing, write_file, write_file_from};
 use source::Source;

@@ -2,6 +2,8 @@
 
 /// Bytes: room for a million bodies written out one by one.
 pub const FILE_BYTES: usize = 256 << 20;
+/// Lists and objects inside each other. The format itself goes 8 deep.
+pub const NESTING: usize = 32;
 /// Written and generated together.
 pub const BODIES: usize = 2_000_000;
 /// Convex pieces and segments, over all bodies.
@@ -11,14 +13,16 @@ pub const JOINTS: usize = 2_000_000;
 pub const CHAIN_POINTS: usize = 100_000;
 /// In one polygon, where the search for a crossing is quadratic at worst.
 pub const POLYGON_POINTS: usize = 10_000;
+/// In all polygons together, as they are written.
+pub const ALL_POLYGON_POINTS: usize = 10_000_000;
 /// In one body's `shapes`.
 pub const BODY_SHAPES: usize = 100_000;
-/// Keys in one entry's `parts` or `joints`, and entries in an emitter's `overrides`.
-pub const OVERRIDES: usize = 10_000;
+/// Keys in one entry's `parts` or `joints`, and entries in all emitters' `overrides`.
+pub const OVERRIDES: usize = 100_000;
 /// Entries with a `scatter`, each of which looks at every body before it.
 pub const SCATTERS: usize = 200;
-/// Entries in one action's `do`.
-pub const LISTED_EFFECTS: usize = 10_000;
+/// Entries in all actions' `do`.
+pub const LISTED_EFFECTS: usize = 100_000;
 /// Over all actions, once for each body or joint that is acted on.
 pub const EFFECTS: usize = 1_000_000;
 /// Characters. A generator copies a name for every body.

@@ -4,22 +4,30 @@
 //! path of the field at fault.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
 
+use crate::census::Census;
 use crate::error::{Built, Fault, Step};
 use crate::format::Object;
 use crate::wording::{printable, shortened};
-use crate::{SceneError, encoding, limits, relaxed};
+use crate::{SceneError, encoding, limits, relaxed, syntax};
+
+/// More top-level fields than the format has.
+const MOST_FIELDS: usize = 100;
 
 pub struct Source<'t> {
     origin: &'t str,
     written: &'t str,
     /// Standard JSON, with the offsets of `written`.
     plain: Cow<'t, str>,
+    /// Where the top-level fields are, found when one is first asked for.
+    fields: OnceCell<Vec<(String, Range<usize>)>>,
 }
 
 impl<'t> Source<'t> {
@@ -28,14 +36,18 @@ impl<'t> Source<'t> {
             return Err(SceneError::of_file(origin, &encoding::too_large()));
         }
         let written = text.trim_start_matches('\u{feff}');
-        let plain = relaxed::standardise(written).map_err(|offset| SceneError {
-            position: Some(position(written, offset)),
-            ..SceneError::of_file(origin, "this comment is never closed with `*/`")
-        })?;
-        if plain.trim().is_empty() {
+        let mut census = Census::default();
+        let plain =
+            relaxed::standardise(written, |token| census.count(token)).map_err(|(offset, problem)| {
+                SceneError {
+                    position: Some(position(written, offset)),
+                    ..SceneError::of_file(origin, &problem)
+                }
+            })?;
+        if plain.trim_start().is_empty() {
             return Err(SceneError::of_file(origin, r#"is empty; a scene looks like { "bodies": [ ... ] }"#));
         }
-        Ok(Source { origin, written, plain })
+        Ok(Source { origin, written, plain, fields: OnceCell::new() })
     }
 
     pub fn origin(&self) -> &str {
@@ -47,16 +59,34 @@ impl<'t> Source<'t> {
         parse(&self.plain).map_err(|fault| self.syntax_error().unwrap_or_else(|| self.report(fault)))
     }
 
-    /// The text of a top-level field, if the whole is well formed.
+    /// The text of a top-level field, if the whole is well formed. Of two with the same key, the later.
     pub fn peek(&self, key: &str) -> Option<&str> {
-        child(&self.plain, &Step::Key(key.into()))
+        let fields = self.fields.get_or_init(|| {
+            let mut fields = Vec::new();
+            for_each_member(&self.plain, |key, value| {
+                fields.extend(
+                    key.map(|key| (key.to_owned(), self.offset(value)..self.offset(value) + value.len())),
+                );
+                // An unknown key is refused, so there is nothing to find after so many.
+                fields.len() < MOST_FIELDS
+            });
+            fields
+        });
+        fields
+            .iter()
+            .rfind(|(known, _)| known.eq_ignore_ascii_case(key))
+            .map(|(_, at)| &self.plain[at.clone()])
     }
 
     /// Places a fault at its field, or at the nearest thing around it if the field is not written out.
     pub fn report(&self, fault: Fault) -> SceneError {
         let (mut place, mut owner) = (self.plain.trim_start(), None);
         for (depth, step) in fault.path.iter().enumerate() {
-            let Some(inner) = child(place, step) else { break };
+            let inner = match step {
+                Step::Key(key) if depth == 0 => self.peek(key),
+                _ => child(place, step),
+            };
+            let Some(inner) = inner else { break };
             place = inner;
             if let (1, Step::Index(_)) = (depth, step) {
                 let name = child(place, &Step::Key("name".into()));
@@ -64,7 +94,7 @@ impl<'t> Source<'t> {
             }
         }
         SceneError {
-            position: Some(position(self.written, place.as_ptr().addr() - self.plain.as_ptr().addr())),
+            position: Some(position(self.written, self.offset(place))),
             field: fault.field(),
             owner: owner.map(|name| printable(&shortened(&name))),
             ..SceneError::of_file(self.origin, &fault.problem)
@@ -73,24 +103,18 @@ impl<'t> Source<'t> {
 
     /// What keeps the text from being JSON at all, if anything does.
     fn syntax_error(&self) -> Option<SceneError> {
-        let plain = serde_json::from_str::<&RawValue>(&self.plain).err()?;
-        let walked = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&self.plain));
-        let (field, error) = match walked {
-            Ok(Anything) => (String::new(), plain),
-            Err(error) => {
-                (Fault { path: steps(error.path()), problem: String::new() }.field(), error.into_inner())
-            }
-        };
-        let lines = self.plain.split_inclusive('\n').take(error.line().saturating_sub(1));
-        let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        let offset = self.plain.floor_char_boundary(offset);
-        let problem = match hint(&self.plain[offset..]) {
-            _ if error.is_eof() => "the file ends too early: a closing bracket or quote is missing".into(),
-            Some(hint) => hint.into(),
-            None => format!("not valid JSON: {}", message(&error)),
-        };
+        let (offset, fault) = syntax::mistake(&self.plain)?;
         let position = Some(position(self.written, offset));
-        Some(SceneError { position, field, ..SceneError::of_file(self.origin, &problem) })
+        Some(SceneError {
+            position,
+            field: fault.field(),
+            ..SceneError::of_file(self.origin, &fault.problem)
+        })
+    }
+
+    /// Where a part of the text starts.
+    fn offset(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.plain.as_ptr().addr()
     }
 }
 
@@ -106,7 +130,7 @@ pub fn parse<'t, T: Deserialize<'t>>(text: &'t str) -> Built<T> {
     })
 }
 
-fn steps(path: &serde_path_to_error::Path) -> Vec<Step> {
+pub fn steps(path: &serde_path_to_error::Path) -> Vec<Step> {
     let step = |segment: &Segment| match segment {
         Segment::Seq { index } => Some(Step::Index(*index)),
         Segment::Map { key } => Some(Step::Key(key.clone())),
@@ -116,7 +140,7 @@ fn steps(path: &serde_path_to_error::Path) -> Vec<Step> {
 }
 
 /// serde's message, without its position and in the format's own words.
-fn message(error: &serde_json::Error) -> String {
+pub fn message(error: &serde_json::Error) -> String {
     let full = error.to_string();
     let text = full.rsplit_once(" at line ").map_or(&*full, |(text, _)| text);
     if text == "number out of range" {
@@ -139,21 +163,6 @@ fn message(error: &serde_json::Error) -> String {
     format!("must be {expected}, but is {}", shortened(found))
 }
 
-/// Advice for the habits of other languages, given the text from the place of a syntax error.
-fn hint(rest: &str) -> Option<&'static str> {
-    if rest.starts_with("NaN") || rest.starts_with("Infinity") {
-        Some("must be a finite number")
-    } else if rest.starts_with(['\'', '‘', '’', '“', '”', '„']) {
-        Some("not valid JSON: keys and texts go in plain double quotes")
-    } else if rest.starts_with("True") || rest.starts_with("False") {
-        Some("not valid JSON: write `true` and `false` in small letters")
-    } else if rest.starts_with('.') {
-        Some("not valid JSON: a number starts with a digit, as in 0.5")
-    } else {
-        None
-    }
-}
-
 /// The line and column of an offset, from 1, whichever way the lines end.
 pub fn position(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
@@ -164,73 +173,41 @@ pub fn position(text: &str, offset: usize) -> (usize, usize) {
 
 /// The text of one member of an object or a list. Of two with the same key, the later.
 fn child<'t>(text: &'t str, step: &Step) -> Option<&'t str> {
-    serde_json::Deserializer::from_str(text).deserialize_any(Child(step)).ok()?.map(RawValue::get)
+    let (mut found, mut index) = (None, 0);
+    for_each_member(text, |key, value| {
+        let is_wanted = match step {
+            Step::Key(wanted) => key.is_some_and(|key| key.eq_ignore_ascii_case(wanted)),
+            Step::Index(wanted) => key.is_none() && *wanted == index,
+        };
+        found = is_wanted.then_some(value).or(found);
+        index += 1;
+        key.is_some() || !is_wanted
+    });
+    found
 }
 
-struct Child<'s>(&'s Step);
+/// Gives the key, if any, and the text of each member of an object or a list, for as long as `take` returns true.
+fn for_each_member<'t>(text: &'t str, take: impl FnMut(Option<&str>, &'t str) -> bool) {
+    // Stopping early is an error to serde, and so is a text that has no members.
+    let _ = serde_json::Deserializer::from_str(text).deserialize_any(Members(take));
+}
 
-impl<'t> Visitor<'t> for Child<'_> {
-    type Value = Option<&'t RawValue>;
+struct Members<F>(F);
+
+impl<'t, F: FnMut(Option<&str>, &'t str) -> bool> Visitor<'t> for Members<F> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object or a list")
     }
 
-    fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut found = None;
-        while let Some((key, value)) = map.next_entry::<String, _>()? {
-            if matches!(self.0, Step::Key(wanted) if wanted.eq_ignore_ascii_case(&key)) {
-                found = Some(value);
-            }
-        }
-        Ok(found)
+    fn visit_map<A: MapAccess<'t>>(mut self, mut map: A) -> Result<(), A::Error> {
+        while map.next_entry::<String, &RawValue>()?.is_some_and(|(key, it)| self.0(Some(&key), it.get())) {}
+        Ok(())
     }
 
-    fn visit_seq<A: SeqAccess<'t>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let (mut found, mut index) = (None, 0);
-        while let Some(value) = list.next_element()? {
-            if matches!(self.0, Step::Index(wanted) if *wanted == index) {
-                found = Some(value);
-            }
-            index += 1;
-        }
-        Ok(found)
-    }
-}
-
-/// Takes any JSON and keeps none of it. Unlike serde's `IgnoredAny`, it lets the path to an error be tracked.
-struct Anything;
-
-impl<'t> Deserialize<'t> for Anything {
-    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Anything)
-    }
-}
-
-macro_rules! accept {
-    ($($method:ident($($Value:ty)?)),*) => {
-        $(fn $method<E>(self $(, _: $Value)?) -> Result<Anything, E> {
-            Ok(Anything)
-        })*
-    };
-}
-
-impl<'t> Visitor<'t> for Anything {
-    type Value = Anything;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value")
-    }
-
-    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
-
-    fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Anything, A::Error> {
-        while map.next_entry::<Anything, Anything>()?.is_some() {}
-        Ok(Anything)
-    }
-
-    fn visit_seq<A: SeqAccess<'t>>(self, mut list: A) -> Result<Anything, A::Error> {
-        while list.next_element::<Anything>()?.is_some() {}
-        Ok(Anything)
+    fn visit_seq<A: SeqAccess<'t>>(mut self, mut list: A) -> Result<(), A::Error> {
+        while list.next_element::<&RawValue>()?.is_some_and(|it| self.0(None, it.get())) {}
+        Ok(())
     }
 }

@@ -107,7 +107,7 @@ fn parse() -> Cli {
         let is_idle = arg.is_global_set() && arg.get_id() != "json";
         arg.hide(is_idle)
     };
-    for name in ["scenes", "new"] {
+    for name in ["scenes", "schema", "new"] {
         command = command.mut_subcommand(name, |command| command.mut_args(hidden));
     }
     let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| {

@@ -3,12 +3,11 @@
 use enginebay_api::Vec2;
 use enginebay_world::{ChunkSpec, Focus};
 
-use super::names::unknown;
+use super::names::{kept, unknown};
 use super::quantity::{length, size, vector};
 use crate::Scene;
 use crate::error::{Built, Fault};
 use crate::format::{Chunks, NameOr};
-use crate::wording::printable;
 
 /// Metres: about half of an ordinary view.
 const USUAL_SIZE: f32 = 16.0;
@@ -29,9 +28,9 @@ fn focus(scene: &Scene, written: &Chunks) -> Built<Focus> {
     let name = match &written.focus {
         None => return Ok(camera),
         Some(NameOr::Other(point)) => return vector(*point, scene.units, "focus").map(Focus::Point),
-        Some(NameOr::Name(name)) => printable(name),
+        Some(NameOr::Name(name)) => kept(name),
     };
-    match scene.world.bodies().find(|body| body.name() == Some(&name)) {
+    match scene.world.bodies().find(|body| body.name() == Some(&*name)) {
         Some(body) => Ok(Focus::Body(body.serial())),
         None if name.eq_ignore_ascii_case("camera") => Ok(camera),
         None => {

@@ -11,6 +11,7 @@ mod fluid;
 mod joint;
 mod names;
 mod pattern;
+mod pixels;
 mod plan;
 mod quantity;
 mod shape;
@@ -74,6 +75,11 @@ fn build(source: &Source, is_sample: bool) -> Result<(Scene, Tally), SceneError>
         actions: entries(&file.actions),
     };
     let omitted = fill(source, &mut scene, lists)?;
+    if file.units.is_none()
+        && let Some(hint) = pixels::hint(&scene.world)
+    {
+        scene.warnings.push(SceneError::of_file(source.origin(), &hint).to_string());
+    }
     // Last, since it changes every id.
     if let (Some(Object(written)), false) = (&file.chunks, is_sample) {
         scene = chunks::cut(scene, written).map_err(|fault| source.report(fault.under("chunks")))?;

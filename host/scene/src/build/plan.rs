@@ -111,9 +111,9 @@ impl Plan {
             return self.add_to(draft).map(|()| Tally::default());
         };
         // An assembly's own tally of joints is only an upper bound.
-        let (bodies, joints_before) = (self.tally().bodies, draft.world.joints().count());
+        let (bodies, joints_before) = (self.tally().bodies, draft.joints.claimed());
         self.add_to(draft)?;
-        let joints = (draft.world.joints().count() - joints_before) as u64;
+        let joints = (draft.joints.claimed() - joints_before) as u64;
         let all = pattern.tally(Tally { bodies, joints, ..Tally::default() });
         Ok(Tally { bodies: all.bodies - bodies, joints: all.joints - joints, ..Tally::default() })
     }

@@ -1,22 +1,26 @@
 //! The format, as it is written: in the file's units, with every default still to be filled in.
+//!
+//! The comments on these types' fields are also the JSON Schema's descriptions, which editors show to authors.
 
 /// Declares a struct of optional fields, and a second that has the same ones inline after its own. serde's `flatten`
 /// would buffer every entry, and lose the place of a mistake.
 macro_rules! inlining {
     (
-        $(#[$doc:meta])* $Inner:ident, taken by $take:ident { $($field:ident $(as $key:literal)?: $Field:ty,)* }
+        $(#[$doc:meta])* $Inner:ident, taken by $take:ident {
+            $($(#[$meaning:meta])* $field:ident $(as $key:literal)?: $Field:ty,)*
+        }
         $Outer:ident { $($own:tt)* }
     ) => {
         $(#[$doc])*
-        #[derive(Deserialize)]
+        #[derive(Deserialize, JsonSchema)]
         pub struct $Inner {
-            $($(#[serde(rename = $key)])? pub $field: Option<$Field>,)*
+            $($(#[$meaning])* $(#[serde(rename = $key)])? pub $field: Option<$Field>,)*
         }
 
-        #[derive(Deserialize)]
+        #[derive(Deserialize, JsonSchema)]
         pub struct $Outer {
             $($own)*
-            $($(#[serde(rename = $key)])? $field: Option<$Field>,)*
+            $($(#[$meaning])* $(#[serde(rename = $key)])? $field: Option<$Field>,)*
         }
 
         impl $Outer {
@@ -30,16 +34,19 @@ macro_rules! inlining {
 
 mod generator;
 mod object;
+mod schema;
 mod system;
 mod value;
 
 use enginebay_api::{BodyKind, JointKind};
 use enginebay_world::{MAX_ACTIONS, MAX_EMITTERS, MAX_FLUIDS};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 pub use generator::*;
 pub use object::Object;
+pub use schema::schema;
 pub use system::*;
 use value::Vocabulary;
 pub use value::{Bits, Hex, Keyword, List, NameOr, Named, Seed, Two, Whole};
@@ -53,35 +60,58 @@ pub type Pair = Two<f64>;
 /// Entries stay text until their turn comes, so a large file is never held twice over.
 pub type Entries<'t, const MOST: usize> = Option<List<&'t RawValue, MOST>>;
 
-#[derive(Deserialize)]
+/// A scene for Engine Bay: metres, kilograms, seconds and degrees, with y up, unless `units` says otherwise.
+#[derive(Deserialize, JsonSchema)]
 pub struct Scene<'t> {
-    /// For editors.
+    /// The path or address of this schema, for editors. Engine Bay ignores it.
     #[serde(rename = "$schema")]
     _schema: Option<String>,
-    /// Reading it is all the check that it needs.
+    /// The format's version. Left out, it is 1 for ever.
     #[serde(rename = "version")]
     _version: Option<Whole<1, VERSION>>,
+    /// Shown in lists and in the window. Default: the file's name.
     pub name: Option<String>,
+    /// One line, shown beside the name.
     pub description: Option<String>,
+    /// Puts every length, speed and acceleration in pixels, or turns y over.
     pub units: Option<Object<Units>>,
+    /// An acceleration, [x, y]. Default: 9.81 m/s², down.
     pub gravity: Option<Pair>,
+    /// Ticks a second, from 1 to 100,000. Default: 120.
     pub hz: Option<f64>,
+    /// Whether resting bodies fall asleep. Default: true.
     pub sleep: Option<bool>,
+    /// Whether fast bodies are kept from passing through static ones. Default: true.
     pub continuous: Option<bool>,
+    /// A slower approach does not bounce. Default: 0.5 m/s.
     pub bounce_threshold: Option<f64>,
+    /// What the first view takes in. Default: the whole scene.
     pub camera: Option<Object<Region>>,
+    /// How many ticks a run without a window lasts.
     pub steps: Option<Whole<0, { limits::STEPS as i64 }>>,
+    /// Instead of `steps`: how long such a run lasts. Default: 5.
     pub seconds: Option<f64>,
+    /// Simulates only the part of the world that is near a focus.
     pub chunks: Option<Object<Chunks>>,
+    /// Bodies, and generators of them. Ids count up in this order.
     #[serde(borrow)]
+    #[schemars(with = "Option<List<Body, { limits::BODIES }>>")]
     pub bodies: Entries<'t, { limits::BODIES }>,
+    /// Joints between named bodies.
     #[serde(borrow)]
+    #[schemars(with = "Option<List<Joint, { limits::JOINTS }>>")]
     pub joints: Entries<'t, { limits::JOINTS }>,
+    /// Regions that buoy up and drag the bodies in them.
     #[serde(borrow)]
+    #[schemars(with = "Option<List<Fluid, MAX_FLUIDS>>")]
     pub fluids: Entries<'t, MAX_FLUIDS>,
+    /// Sources of pooled bodies.
     #[serde(borrow)]
+    #[schemars(with = "Option<List<Emitter, MAX_EMITTERS>>")]
     pub emitters: Entries<'t, MAX_EMITTERS>,
+    /// What happens at a time, on a key or on an event.
     #[serde(borrow)]
+    #[schemars(with = "Option<List<Action, MAX_ACTIONS>>")]
     pub actions: Entries<'t, MAX_ACTIONS>,
 }
 
@@ -94,9 +124,11 @@ pub struct Addition<'t> {
     pub joints: Entries<'t, { limits::JOINTS }>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Units {
+    /// How many of the file's lengths make a metre. Default: 1.
     pub pixels_per_metre: Option<f64>,
+    /// The way that +y points in the view. `down` also turns the default gravity over. Default: up.
     pub y: Option<Keyword<Direction>>,
 }
 
@@ -107,65 +139,116 @@ pub enum Direction {
 }
 
 /// A rectangle along the axes.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Region {
+    /// [x, y].
     pub center: Pair,
+    /// [width, height].
     pub size: Pair,
 }
 
 inlining! {
     /// One outline, and what it is made of.
     Shape, taken by take_shape {
+        /// The radius.
         circle: f64,
+        /// [width, height].
         rectangle as "box": Pair,
+        /// Points in either winding. It may be concave, but must not cross itself.
         polygon: List<Pair, { limits::POLYGON_POINTS }>,
+        /// [distance between its two centres along x, radius].
         capsule: Pair,
+        /// Two points. It is solid from both sides, and has no mass.
         segment: Two<Pair>,
+        /// Points joined by segments.
         chain: List<Pair, { limits::CHAIN_POINTS }>,
+        /// Makes a chain a loop.
         closed: bool,
+        /// Moves the outline in its body's frame, after `rotation`.
         offset: Pair,
+        /// Turns the outline in its body's frame, in degrees.
         rotation: f64,
+        /// A corner radius for a box or a polygon, inside the given outline.
         round: f64,
+        /// kg/m². Default: 1.
         density: f64,
+        /// A pair uses the geometric mean of its two. Default: 0.6.
         friction: f64,
+        /// Bounciness. A pair uses the greater of its two. Default: 0.
         restitution: f64,
+        /// Reports overlaps, and pushes nothing.
         sensor: bool,
+        /// Shapes that share a group other than 0 never meet.
         group: Bits,
+        /// 32 bits. Two shapes meet if each one's category is in the other's mask. Default: 1.
         category: Bits,
+        /// 32 bits: the categories that it meets. Default: all.
         mask: Bits,
     }
     Body {
+        /// For joints, actions and output. No two bodies may share one.
         pub name: Option<String>,
+        /// `static` never moves, and `kinematic` keeps its velocity. Default: dynamic.
         pub kind: Option<Keyword<BodyKind>>,
+        /// Of its origin, from which its shapes are measured.
         pub position: Option<Pair>,
+        /// Degrees. A positive angle turns +x toward +y.
         pub angle: Option<f64>,
+        /// Of its centre of mass.
         pub velocity: Option<Pair>,
+        /// Degrees a second.
         pub spin: Option<f64>,
+        /// kg. Default: from its shapes.
         pub mass: Option<f64>,
+        /// Its centre of mass, from the origin. Default: from its shapes.
         pub center: Option<Pair>,
+        /// kg m², about its centre of mass. Default: from its shapes.
         pub inertia: Option<f64>,
+        /// Per second: speed decays as exp(-damping t).
         pub linear_damping: Option<f64>,
+        /// Per second: spin decays as exp(-damping t).
         pub angular_damping: Option<f64>,
+        /// Multiplies gravity for this body. Default: 1.
         pub gravity_scale: Option<f64>,
+        /// Nothing turns it.
         pub fixed_rotation: Option<bool>,
+        /// It does not pass through moving bodies either.
         pub bullet: Option<bool>,
+        /// It starts asleep.
         pub asleep: Option<bool>,
+        /// Whether it may ever sleep. Default: true.
         pub can_sleep: Option<bool>,
+        /// "#rrggbb" or "#rgb". Default: automatic.
         pub color: Option<Hex>,
+        /// How fluids resist it. Default: by its size.
         pub drag: Option<Object<Drag>>,
+        /// Makes copies in columns and rows. `position` is the middle of the lowest row.
         pub grid: Option<Object<Grid>>,
+        /// Makes a pyramid of copies.
         pub pyramid: Option<Object<Pyramid>>,
+        /// Makes a stack of copies, or a staircase.
         pub stack: Option<Object<Stack>>,
+        /// Makes copies at random places about `position`, none overlapping.
         pub scatter: Option<Object<Scatter>>,
+        /// Makes ten parts on nine limited hinges.
         pub ragdoll: Option<Object<Ragdoll>>,
+        /// Makes capsules that are hinged end to end.
         pub rope: Option<Object<Span>>,
+        /// Makes planks that are hinged end to end.
         pub bridge: Option<Object<Span>>,
+        /// Makes particles that are joined by rods, and hang from pins.
         pub cloth: Option<Object<Cloth>>,
+        /// Makes particles that are joined by springs.
         pub soft_body: Option<Object<SoftBody>>,
+        /// Makes a chassis on two sprung wheels.
         pub car: Option<Object<Car>>,
+        /// Makes one body around an empty rectangle.
         pub walls: Option<Object<Walls>>,
+        /// Changes to an assembly's parts, by name or for `all`.
         pub parts: Option<Named<Object<Part>>>,
+        /// Changes to an assembly's joints, by name or for `all`.
         pub joints: Option<Named<Object<Tuning>>>,
+        /// Several shapes, in place of one inline. The body's `density` and the like are their defaults.
         pub shapes: Option<List<Object<Shape>, { limits::BODY_SHAPES }>>,
     }
 }
@@ -173,37 +256,58 @@ inlining! {
 inlining! {
     /// What can be said of a joint without saying where it is.
     Tuning, taken by take_tuning {
+        /// [low, high]: degrees for a revolute joint, and otherwise lengths.
         limits: Pair,
+        /// Pulls toward a target.
         spring: Object<Spring>,
+        /// Drives at a speed, or brakes.
         motor: Object<Motor>,
+        /// Whether the two bodies still collide. Default: false.
         collide: bool,
+        /// N. The joint is removed after a tick in which it held with more.
         break_force: f64,
+        /// N m. The joint is removed after a tick in which it held with more.
         break_torque: f64,
     }
     Joint {
+        /// For actions and messages. No two joints may share one.
         pub name: Option<String>,
+        /// What it holds. A distance joint is a rod, unless it has `limits`, a `spring` or a `motor`.
         pub kind: Keyword<JointKind>,
+        /// A body's name. Default: the fixed world.
         pub a: Option<String>,
+        /// A body's name.
         pub b: String,
+        /// One point in the world, as the bodies are placed.
         pub anchor: Option<Pair>,
+        /// Instead of `anchor`: a point in the frame of `a`. Default: its origin.
         pub anchor_a: Option<Pair>,
+        /// Instead of `anchor`: a point in the frame of `b`. Default: its origin.
         pub anchor_b: Option<Pair>,
+        /// The way that it slides, in the world as placed. Default: x, or y for a wheel.
         pub axis: Option<Pair>,
+        /// Of a distance joint. Default: as placed.
         pub length: Option<f64>,
+        /// The angle of `b` relative to `a` that counts as zero. Default: as placed.
         pub reference_angle: Option<f64>,
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Spring {
+    /// Its frequency.
     pub hz: f64,
+    /// A ratio: at 1 it no longer overshoots. Default: 0.
     pub damping: Option<f64>,
+    /// Where it rests. Default: 0, or a distance joint's `length`.
     pub target: Option<f64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Motor {
+    /// Degrees a second where it turns, and otherwise a speed. Default: 0, a brake.
     pub speed: Option<f64>,
+    /// N, or N m where it turns.
     pub max_force: f64,
 }
 

@@ -39,6 +39,9 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("flow", "current"),
 ];
 
+/// Keys that people add to a JSON file for want of comments.
+const REMARKS: &[&str] = &["//", "#", "comment", "comments", "note", "notes", "remark", "remarks"];
+
 /// A struct whose keys may have any letter case. An unknown key is refused with a suggestion, and so is one that
 /// is given twice.
 pub struct Object<T>(pub T);
@@ -133,6 +136,9 @@ impl Visitor<'_> for &mut Keys {
             let fits = |(theirs, ours): &&(&str, &str)| {
                 theirs.eq_ignore_ascii_case(key) && self.known.contains(ours)
             };
+            if REMARKS.iter().any(|word| word.eq_ignore_ascii_case(key.trim_start_matches(['_', '$']))) {
+                return Err(E::custom("unknown key; write a remark as a `//` comment"));
+            }
             let meant = SYNONYMS.iter().find(fits).map_or(key, |(_, ours)| ours);
             return Err(E::custom(format_args!("unknown key; {}", advice(meant, self.known))));
         };

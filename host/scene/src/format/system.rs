@@ -1,82 +1,129 @@
 //! What the host runs beside the engine, as it is written.
 
 use enginebay_world::{EventKind, MAX_POOLED};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::schema::KeyName;
 use super::value::Vocabulary;
 use super::{Bits, Body, Hex, Keyword, List, NameOr, Object, Pair, Region, Seed, Whole};
 use crate::limits;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Chunks {
+    /// The side of a square chunk. Default: 16 m.
     pub size: Option<f64>,
+    /// A chunk becomes active when any of it is this near to the focus. Default: twice the size.
     pub radius: Option<f64>,
+    /// It stays active until it is this much farther. Default: half the size.
     pub margin: Option<f64>,
+    /// "camera", which is the default, a body's name, or a point.
     pub focus: Option<NameOr<Pair>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Fluid {
+    /// Default: everywhere.
     pub region: Option<Object<Region>>,
+    /// kg/m². Default: 2.
     pub density: Option<f64>,
+    /// Its velocity.
     pub current: Option<Pair>,
+    /// "#rrggbb" or "#rgb". Default: that of water.
     pub color: Option<Hex>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Drag {
+    /// The drag coefficient. Default: 1, or 0 beside `k`, `forward` or `lateral`.
     pub cd: Option<f64>,
+    /// kg/m: a force of k v² against the velocity.
     pub k: Option<f64>,
+    /// kg/m: like `k`, along the body's x axis.
     pub forward: Option<f64>,
+    /// kg/m: like `k`, along the body's y axis.
     pub lateral: Option<f64>,
+    /// kg m²: a torque of this times the square of the spin in radians a second. Default: from `cd`.
     pub angular: Option<f64>,
+    /// Where the drag acts, in the body's frame. Default: the centre of mass.
     pub point: Option<Pair>,
 }
 
 /// A number of a pool's bodies.
 pub type Pooled<const LEAST: i64> = Whole<LEAST, { MAX_POOLED as i64 }>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Emitter {
+    /// For actions; every spawn has it.
     pub name: Option<String>,
+    /// What it spawns: a body with no name, which may have any generator but `scatter`.
     pub body: Object<Body>,
+    /// A body that carries the emitter. `body` is then in its frame.
     pub on: Option<String>,
+    /// Emissions a second. At 0, the default, only actions spawn.
     pub rate: Option<f64>,
+    /// The time from which the rate applies.
     pub start: Option<f64>,
+    /// The time at which it ceases to.
     pub stop: Option<f64>,
+    /// How far each spawn may differ, either way and at random.
     pub spread: Option<Object<Spread>>,
+    /// The same seed gives the same spread.
     pub seed: Option<Seed>,
+    /// Emissions take these in turn.
     pub overrides: Option<List<Object<Overrides>, { limits::OVERRIDES }>>,
+    /// Seconds until a spawn is released. Default: for ever.
     pub lifetime: Option<f64>,
+    /// Releases a spawn when it touches anything solid but itself or its carrier.
     pub release_on_contact: Option<bool>,
+    /// Releases a spawn whose centre is outside.
     pub region: Option<Object<Region>>,
+    /// How many spawns the pool has room for at the start.
     pub prewarm: Option<Pooled<0>>,
+    /// How many it may grow to. Default: 1,000, or `prewarm` if that is more.
     pub cap: Option<Pooled<1>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub struct Spread {
+    /// Along x and along y.
     pub position: Option<Pair>,
+    /// Degrees: turns the velocity, and the body with it.
     pub direction: Option<f64>,
+    /// Adds to the speed.
     pub speed: Option<f64>,
+    /// Degrees: turns the body alone.
     pub angle: Option<f64>,
+    /// Degrees a second.
     pub spin: Option<f64>,
 }
 
 /// How one spawn differs from its emitter's body.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Overrides {
+    /// In place of the body's.
     pub position: Option<Pair>,
+    /// Degrees.
     pub angle: Option<f64>,
+    /// In place of the body's.
     pub velocity: Option<Pair>,
+    /// Degrees a second.
     pub spin: Option<f64>,
+    /// "#rrggbb" or "#rgb".
     pub color: Option<Hex>,
+    /// kg, of the whole spawn.
     pub mass: Option<f64>,
+    /// Multiplies gravity for this spawn.
     pub gravity_scale: Option<f64>,
+    /// Of each of its shapes.
     pub friction: Option<f64>,
+    /// Of each of its shapes.
     pub restitution: Option<f64>,
+    /// Of each of its shapes.
     pub group: Option<Bits>,
+    /// Of each of its shapes.
     pub category: Option<Bits>,
+    /// Of each of its shapes.
     pub mask: Option<Bits>,
 }
 
@@ -86,63 +133,104 @@ pub type Selection = NameOr<List<String, { limits::EFFECTS }>>;
 inlining! {
     /// Things to do, in the order of these fields.
     Effects, taken by take_effects {
+        /// Applies a force for one tick, or an impulse.
         push: Object<Push>,
+        /// Sets a body's place or velocity.
         relocate as "move": Object<Move>,
+        /// Makes an emitter emit.
         spawn: Object<Spawn>,
+        /// Removes bodies, with their joints.
         remove: Selection,
+        /// Sets the gravity.
         gravity: Pair,
+        /// Sets the motors of joints.
         motor: Object<Drive>,
+        /// Removes joints.
         release: Selection,
     }
     Action {
+        /// The time at which it happens.
         pub at: Option<f64>,
+        /// Seconds after which it happens again.
         pub every: Option<f64>,
+        /// The time from which it no longer does. Without `every`, it happens each tick until then.
         pub until: Option<f64>,
+        /// When this key goes down: left, right, up, down, or a letter but f, n and r.
+        #[schemars(with = "Option<KeyName>")]
         pub key: Option<String>,
+        /// Each tick while this key is down.
+        #[schemars(with = "Option<KeyName>")]
         pub key_held: Option<String>,
+        /// When this key goes up.
+        #[schemars(with = "Option<KeyName>")]
         pub key_released: Option<String>,
+        /// For each such event between `a` and `b`.
         pub event: Option<Keyword<EventKind>>,
+        /// A body or an emitter.
         pub a: Option<String>,
+        /// A body or an emitter, which effects call "other". Default: anything.
         pub b: Option<String>,
+        /// It happens only the first time.
         pub once: Option<bool>,
+        /// Seconds for which it does not happen again.
         pub cooldown: Option<f64>,
+        /// A word or two that the window shows beside a key.
         pub label: Option<String>,
+        /// More effects, in this order.
         #[serde(rename = "do")]
         pub more: Option<List<Object<Effects>, { limits::LISTED_EFFECTS }>>,
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Push {
+    /// A name, a list of names, or "other".
     pub body: Selection,
+    /// N.
     pub force: Option<Pair>,
+    /// N m.
     pub torque: Option<f64>,
+    /// N s.
     pub impulse: Option<Pair>,
+    /// N m s.
     pub angular_impulse: Option<f64>,
+    /// Where it acts, in the body's frame. Default: the centre of mass.
     pub point: Option<Pair>,
+    /// Whether the push turns with the body.
     pub local: Option<bool>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Move {
+    /// A name, a list of names, or "other".
     pub body: Selection,
+    /// Of its origin.
     pub position: Option<Pair>,
+    /// Degrees.
     pub angle: Option<f64>,
+    /// Of its centre of mass.
     pub velocity: Option<Pair>,
+    /// Degrees a second.
     pub spin: Option<f64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Spawn {
+    /// An emitter's name.
     pub emitter: String,
+    /// How many emissions. Default: 1.
     pub count: Option<Pooled<1>>,
+    /// Wins over the emitter's own.
     pub overrides: Option<Object<Overrides>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Drive {
+    /// A name, or a list of names.
     pub joint: Selection,
+    /// In the joint's units. Default: 0.
     pub speed: Option<f64>,
+    /// At 0 the joint runs free. Default: the joint's own.
     pub max_force: Option<f64>,
 }
 

@@ -67,7 +67,7 @@ impl<'t, T: Deserialize<'t>, const MOST: usize> Visitor<'t> for Reader<List<T, M
     }
 }
 
-/// An object whose keys are names.
+/// An object whose keys name what a generator makes. They are the format's own words, so their case is dropped.
 pub struct Named<T>(pub BTreeMap<String, T>);
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for Named<T> {
@@ -86,6 +86,7 @@ impl<'t, T: Deserialize<'t>> Visitor<'t> for Reader<Named<T>> {
     fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Named<T>, A::Error> {
         let mut named = BTreeMap::new();
         while let Some((name, value)) = map.next_entry::<String, T>()? {
+            let name = name.to_ascii_lowercase();
             if named.contains_key(&name) {
                 let name = shortened(&name);
                 return Err(A::Error::custom(format_args!("has the duplicate key `{name}`; keep only one")));

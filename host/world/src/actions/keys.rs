@@ -23,6 +23,10 @@ impl Key {
         place.map(|place| Key(place as u8)).ok_or_else(|| Invalid::new("key", problem))
     }
 
+    pub fn all() -> impl Iterator<Item = Key> {
+        (0..NAMES.len() as u8).map(Key)
+    }
+
     /// In lower case.
     pub fn name(self) -> &'static str {
         NAMES[usize::from(self.0)]
