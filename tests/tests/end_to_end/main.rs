@@ -7,6 +7,7 @@ mod compare;
 mod failures;
 mod gallery;
 mod importing;
+mod interface;
 #[cfg(target_os = "linux")]
 mod leftovers;
 mod live;
