@@ -78,7 +78,7 @@ pub fn error_cells(errors: &Errors, unit: LengthUnit) -> impl Iterator<Item = St
 }
 
 pub fn ratio(speed: Option<f64>) -> String {
-    or_dash(speed.map(|speed| format!("{speed:.2}x")))
+    or_dash(speed.map(|speed| if speed < 0.1 { figure(speed) + "x" } else { format!("{speed:.2}x") }))
 }
 
 /// Of the engines but the one at `index`, that with the least time, and how many times as long it takes. An engine
