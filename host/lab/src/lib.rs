@@ -1,7 +1,8 @@
 //! Runs worlds on engines.
 //!
 //! A [`Catalogue`] turns an [`EngineSpec`] into a [`Recipe`], from which engines are made. A [`Session`] is a
-//! world on one of them, with live swap and fallback. [`live`] runs a session in real time, for a window.
+//! world on one of them, with live swap and fallback. [`live`] runs up to four in lockstep and in real
+//! time, for a window, and keeps a [`Recording`] of each, which a [`Replay`] runs again.
 //!
 //! This is the only crate that names the built-in engine, and past the catalogue it too sees only `dyn Engine`.
 //! It has no window and prints nothing.
@@ -12,12 +13,15 @@ pub mod bench;
 mod catalogue;
 pub mod check;
 pub mod compare;
+mod document;
 mod fit;
+mod lanes;
 pub mod live;
 mod lockstep;
 pub mod measure;
 mod partial;
 mod recipe;
+mod recording;
 mod session;
 mod solo;
 mod source;
@@ -27,8 +31,10 @@ mod tuning;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use catalogue::{Catalogue, Listing};
+pub use document::Document;
 pub use lockstep::{Lockstep, Runner};
 pub use recipe::Recipe;
+pub use recording::{Recording, Replay, Verdict};
 pub use session::{Fallback, Incident, Session};
 pub use spec::EngineSpec;
 pub use tuning::{Assignment, BadSetting, Tuning, accepted_values};

@@ -29,6 +29,11 @@ impl Recipe {
         &self.label
     }
 
+    /// The label without the settings.
+    pub(crate) fn name(&self) -> &str {
+        self.label.strip_suffix(&self.spec.label("")).unwrap_or(&self.label)
+    }
+
     pub fn description(&self) -> &Description {
         self.source.description()
     }
@@ -45,11 +50,6 @@ impl Recipe {
     /// Waits until the engine that was last dropped has been destroyed, and reports a fault in that.
     pub fn finish_teardown(&self) -> Result {
         self.source.finish_teardown()
-    }
-
-    /// Makes a call that is waiting for this engine fail at once, and all later ones.
-    pub(crate) fn abandon(&self) {
-        self.source.switch().into_iter().for_each(Cancel::cancel);
     }
 
     /// Whether both come from one load of one engine.

@@ -63,6 +63,8 @@ pub struct Session {
     catalogue: Catalogue,
     fallback: Fallback,
     running: Option<Made>,
+    /// Whether structures are being kept from the running engine.
+    is_partial: bool,
     failures: Vec<Incident>,
     notices: Vec<String>,
 }
@@ -71,7 +73,8 @@ impl Session {
     /// A world with no engine yet: [`start`](Self::start) gives it one.
     pub fn new(world: World, catalogue: &Catalogue, fallback: Fallback) -> Session {
         let catalogue = catalogue.clone();
-        Session { world, catalogue, fallback, running: None, failures: Vec::new(), notices: Vec::new() }
+        let (failures, notices) = Default::default();
+        Session { world, catalogue, fallback, running: None, is_partial: false, failures, notices }
     }
 
     /// Gives the world its first engine, or else the fallback.
@@ -165,8 +168,27 @@ impl Session {
             engine = Box::new(Partial::new(engine, description));
         }
         self.world.build(&mut *engine)?;
+        self.is_partial = fit.partial;
         fit.notices.into_iter().for_each(|notice| self.notice(notice));
         Ok(self.running.replace(Made { engine, recipe }).map(|made| made.recipe))
+    }
+
+    /// After an edit that may use further features. An engine that lacks a structure has then failed.
+    pub(crate) fn refit(&mut self) -> Result<(), Incident> {
+        let Some(recipe) = self.engine().cloned() else { return Ok(()) };
+        let fitted =
+            fit(&recipe.label, recipe.description(), &self.world, recipe.allow_missing).and_then(|fit| {
+                if fit.partial && !self.is_partial {
+                    self.stop();
+                    return self.take_over(Made::new(recipe.clone())?).map(drop);
+                }
+                fit.notices.into_iter().for_each(|notice| self.notice(notice));
+                Ok(())
+            });
+        fitted.map_err(|failure| {
+            self.stop();
+            self.record(recipe.label, 0, failure)
+        })
     }
 
     /// Drops the engine without waiting for it.
@@ -180,7 +202,7 @@ impl Session {
         if self.fallback == Fallback::None || is_the_fallback { Err(incident) } else { self.start_fallback() }
     }
 
-    pub(crate) fn start_fallback(&mut self) -> Result<(), Incident> {
+    fn start_fallback(&mut self) -> Result<(), Incident> {
         let started =
             self.catalogue.prepare_fallback().and_then(Made::new).and_then(|made| self.take_over(made));
         started.map(drop).map_err(|failure| self.record(EngineSpec::builtin().name, 0, failure))

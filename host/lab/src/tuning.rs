@@ -117,6 +117,16 @@ pub fn accepted_values(setting: &Setting) -> String {
     }
 }
 
+/// A setting's value as a user would type it.
+pub(crate) fn assignment(setting: &Setting, value: f64) -> Assignment {
+    let word = match &setting.range {
+        SettingRange::Choice(words) => words.get(value as usize).cloned(),
+        SettingRange::Integer(_) => Some(value.round().to_string()),
+        SettingRange::Real(_) => None,
+    };
+    Assignment { key: setting.name.clone(), value: word.unwrap_or_else(|| value.to_string()) }
+}
+
 fn parse(range: &SettingRange, text: &str) -> Option<f64> {
     let number = text.parse::<f64>().ok();
     match range {

@@ -9,8 +9,9 @@ use crate::World;
 const ROUNDING: f64 = 1e-4;
 
 impl World {
-    /// Runs once a tick, however many engines try that tick. It sees the last tick's events and output.
-    pub(crate) fn behave(&mut self) {
+    /// The first part of a [`tick`](Self::tick), which runs once however many engines try that tick. It sees the
+    /// last tick's events and output.
+    pub fn behave(&mut self) {
         if std::mem::replace(&mut self.has_behaved, true) {
             return;
         }

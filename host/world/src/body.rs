@@ -295,6 +295,11 @@ impl Body {
         Motion { position: position - self.rotation().apply(self.center), angle, velocity, spin }
     }
 
+    /// How fluids resist it.
+    pub fn drag(&self) -> Drag {
+        self.drag.as_deref().copied().unwrap_or(Drag::BLUNT)
+    }
+
     pub fn is_asleep(&self) -> bool {
         self.state.asleep.is_on()
     }

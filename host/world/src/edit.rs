@@ -183,7 +183,7 @@ impl World {
 
     /// Engines wake what rests on a body that changes, but only through contacts that they have found, and
     /// they find none between bodies that have been still ever since they got them. The host wakes those.
-    fn disturb(&mut self, id: BodyId) {
+    pub(crate) fn disturb(&mut self, id: BodyId) {
         let Some(body) = self.bodies.get(id).filter(|body| body.sync.sent) else { return };
         if body.dormant || body.properties.kind == BodyKind::STATIC {
             let near = body.bounds().grown(RESTING_GAP);

@@ -68,8 +68,16 @@ impl Frame {
 }
 
 impl World {
+    /// The world as it is now. Later frames share this one's cast until an edit outdates it.
     pub fn frame(&mut self) -> Frame {
-        let cast = self.cast.take().unwrap_or_else(|| {
+        let frame = self.still_frame();
+        self.cast = Some(Arc::clone(&frame.cast));
+        frame
+    }
+
+    /// The same, of a world that is only looked at.
+    pub fn still_frame(&self) -> Frame {
+        let cast = self.cast.clone().unwrap_or_else(|| {
             let enabled =
                 self.bodies.by_index().map(|slot| slot.filter(|body| body.properties.enabled.is_on()));
             Arc::new(Cast {
@@ -82,7 +90,6 @@ impl World {
                 fluids: self.fluids.specs().collect(),
             })
         });
-        self.cast = Some(Arc::clone(&cast));
         // A frozen body is as still as a sleeper, and is drawn like one.
         let drawn =
             |body: &Body| BodyState { asleep: (body.is_asleep() || body.frozen).into(), ..body.state };

@@ -93,6 +93,17 @@ impl World {
         self.hand.held = anchor.map(|anchor| Grab { body: id, anchor, target: point });
     }
 
+    /// The same by a point in the body's own frame, from its centre, which is then pulled toward `target`.
+    pub fn hold(&mut self, id: BodyId, anchor: Vec2, target: Vec2) {
+        let is_near = anchor.length() <= MAX_MAGNITUDE && target.length() <= MAX_MAGNITUDE;
+        let body = self.body(id).filter(|body| body.is_movable() && is_near);
+        self.hand.held = body.map(|_| Grab { body: id, anchor, target });
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.hand.held.is_some()
+    }
+
     /// Pulls whatever is held toward a point.
     pub fn drag(&mut self, target: Vec2) {
         if let Some(grab) = self.hand.held.as_mut().filter(|_| target.length() <= MAX_MAGNITUDE) {

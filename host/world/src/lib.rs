@@ -22,15 +22,18 @@ mod frame;
 mod grab;
 mod invalid;
 mod joint;
+mod keep;
 mod mass;
 mod membership;
 mod needs;
 mod pool;
 mod reply;
+mod serials;
 mod slots;
 mod stepper;
 mod tick;
 mod touches;
+mod tune;
 mod world;
 
 pub use actions::{Action, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger};
@@ -48,4 +51,5 @@ pub use pool::{
 };
 pub use stepper::Stepper;
 pub use touches::{Event, EventKind};
+pub use tune::Property;
 pub use world::{Settings, World};

@@ -75,6 +75,11 @@ impl<K: Key, T> Slots<K, T> {
         self.slots.len() - self.free.len()
     }
 
+    /// How many slots there are, living or not.
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
     /// Every slot by index, living or not.
     pub fn by_index(&self) -> impl Iterator<Item = Option<&T>> {
         self.slots.iter().map(|slot| slot.1.as_ref())

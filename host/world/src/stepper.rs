@@ -38,6 +38,13 @@ impl Stepper {
         due
     }
 
+    /// Goes on at another rate, from the same share of the way to the next tick.
+    pub fn set_rate(&mut self, hz: f64) {
+        let share = self.remainder_ms / self.tick_ms;
+        *self = Stepper::new(hz);
+        self.remainder_ms = share * self.tick_ms;
+    }
+
     /// The time carried over to the next frame.
     pub fn remainder_ms(&self) -> f64 {
         self.remainder_ms

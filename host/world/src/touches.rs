@@ -7,6 +7,7 @@ use enginebay_api::{BodyId, ShapeId, Touch};
 use rustc_hash::FxHashMap;
 
 use crate::bounds::distance_to;
+use crate::keep::table;
 use crate::slots::Slots;
 use crate::world::ShapeOwner;
 use crate::{Body, Serial};
@@ -132,6 +133,13 @@ impl Touches {
 
     pub fn count(&self) -> usize {
         self.pairs.len()
+    }
+
+    /// What a clone takes.
+    pub fn bytes(&self) -> usize {
+        table::<([ShapeId; 2], Pair)>(self.pairs.capacity())
+            + table::<(Meeting, i32)>(self.meetings.capacity())
+            + self.events.len() * size_of::<(Event, [BodyId; 2])>()
     }
 
     /// A body has been removed or disabled.

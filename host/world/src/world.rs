@@ -14,6 +14,7 @@ use crate::fluid::Fluids;
 use crate::grab::Hand;
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
 use crate::pool::Emitter;
+use crate::serials::Renumbered;
 use crate::slots::Slots;
 use crate::touches::Touches;
 use crate::{Body, Bounds, Cast, Event, EventKind, Invalid, Joint, JointSerial, Serial, Spawn};
@@ -39,7 +40,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(crate) fn check(&self) -> Checked {
+    /// Whether a world can have them.
+    pub fn check(&self) -> Checked {
         bounded_vector("gravity", self.gravity)?;
         require((1.0..=100_000.0).contains(&self.hz), "hz", "must be from 1 to 100,000")?;
         not_negative("bounce_threshold", self.bounce_threshold)
@@ -63,6 +65,8 @@ pub struct World {
     pub(crate) joints: Slots<JointId, Joint>,
     pub(crate) bodies_made: u64,
     pub(crate) joints_made: u64,
+    pub(crate) renumbered_bodies: Renumbered,
+    pub(crate) renumbered_joints: Renumbered,
     pub(crate) ticks: u64,
     pub(crate) time: f64,
     pub(crate) changes: Changes,
@@ -98,6 +102,8 @@ impl World {
             joints: Slots::new(),
             bodies_made: 0,
             joints_made: 0,
+            renumbered_bodies: Renumbered::default(),
+            renumbered_joints: Renumbered::default(),
             ticks: 0,
             time: 0.0,
             changes: Changes::default(),

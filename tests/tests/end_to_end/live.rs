@@ -5,19 +5,19 @@ use std::time::Duration;
 
 use enginebay_api::{Reason, Vec2};
 use enginebay_lab::live::{EngineState, Input, Live, Severity, Snapshot};
-use enginebay_lab::{Catalogue, EngineSpec, Fallback, Tuning};
+use enginebay_lab::{Catalogue, Document, Fallback, Tuning};
 use enginebay_loader::{LoadOptions, SearchPath};
-use enginebay_scene::Scene;
+use enginebay_scene::SceneText;
 use enginebay_stubs::{Damage, Fault, Place, Quirk, Stub};
 use enginebay_tests::{Sandbox, program, wait_for};
-use enginebay_world::Bounds;
+use enginebay_world::{Bounds, Serial};
 
 const BALL: &str = r#"{ "bodies": [{ "position": [0, 1], "circle": 0.5 },
     { "kind": "static", "position": [0, -1], "box": [40, 2] }] }"#;
 const CRATE: &str = r#"{ "bodies": [{ "box": [1, 1] }] }"#;
 
-fn scene(text: &str) -> Arc<Scene> {
-    Arc::new(Scene::parse(text, "test").unwrap())
+fn scene(text: &str) -> Document {
+    Document::new(SceneText::new(text, "test")).unwrap()
 }
 
 /// No timeout comes before the test's own deadline, so whatever waits for a hung plugin fails the test.
@@ -35,7 +35,7 @@ impl Bay {
             LoadOptions { load_timeout: never, step_timeout: never, worker_program, ..<_>::default() };
         let search = SearchPath::new(&[sandbox.engines(), program().with_file_name("")]);
         let catalogue = Catalogue::new(search, options, Tuning::default());
-        Bay { live: Live::start(catalogue, scene(BALL), &EngineSpec::builtin(), Fallback::Builtin), sandbox }
+        Bay { live: Live::start(catalogue, scene(BALL), &[], Fallback::Builtin), sandbox }
     }
 
     #[track_caller]
@@ -49,7 +49,7 @@ impl Bay {
 
     #[track_caller]
     fn running_on(&self, engine: &str) -> Arc<Snapshot> {
-        self.until(engine, |it| it.active.as_ref().is_some_and(|active| active.label == engine))
+        self.until(engine, |it| it.lanes[0].active.as_ref().is_some_and(|active| active.label == engine))
     }
 
     #[track_caller]
@@ -62,8 +62,8 @@ impl Bay {
 
     #[track_caller]
     fn goes_on(&self) -> Arc<Snapshot> {
-        let tick = self.live.snapshot().frame.tick;
-        self.until("more ticks", |it| it.frame.tick > tick + 5)
+        let tick = self.live.snapshot().lanes[0].frame.tick;
+        self.until("more ticks", |it| it.lanes[0].frame.tick > tick + 5)
     }
 
     fn paused(&self) -> Arc<Snapshot> {
@@ -77,7 +77,7 @@ fn state<'a>(snapshot: &'a Snapshot, engine: &str) -> Option<&'a EngineState> {
 }
 
 fn statistic(snapshot: &Snapshot, name: &str) -> Option<f64> {
-    snapshot
+    snapshot.lanes[0]
         .statistics
         .engine
         .iter()
@@ -88,14 +88,14 @@ fn statistic(snapshot: &Snapshot, name: &str) -> Option<f64> {
 #[test]
 fn it_pauses_steps_resets_and_counts_events() {
     let bay = Bay::with(&[]);
-    let landed = bay.until("the landing", |it| it.statistics.events.contact_begin == 1);
-    assert_eq!((landed.statistics.bodies, landed.statistics.touches), (2, 1));
-    assert!(landed.statistics.real_time_factor > 0.0);
+    let landed = bay.until("the landing", |it| it.lanes[0].statistics.events.contact_begin == 1);
+    assert_eq!((landed.lanes[0].statistics.bodies, landed.lanes[0].statistics.touches), (2, 1));
+    assert!(landed.real_time_factor > 0.0);
     for input in [Input::Pause(true), Input::Reset, Input::Step, Input::Step] {
         bay.live.send(input);
     }
-    let stepped = bay.until("two steps", |it| it.paused && it.frame.tick == 2);
-    assert_eq!((stepped.statistics.events.contact_begin, stepped.statistics.real_time_factor), (0, 0.0));
+    let stepped = bay.until("two steps", |it| it.paused && it.lanes[0].frame.tick == 2);
+    assert_eq!((stepped.lanes[0].statistics.events.contact_begin, stepped.real_time_factor), (0, 0.0));
     bay.live.send(Input::Pause(false));
     bay.goes_on();
 }
@@ -103,11 +103,15 @@ fn it_pauses_steps_resets_and_counts_events() {
 #[test]
 fn a_body_follows_the_hand_until_it_is_released() {
     let bay = Bay::with(&[]);
-    bay.live.send(Input::Grab { point: Vec2::new(0.0, 0.75), reach: 1.0 });
+    bay.live.send(Input::Grab { body: Serial(0), anchor: Vec2::ZERO, target: Vec2::Y });
     bay.live.send(Input::Drag(Vec2::new(2.0, 3.0)));
-    bay.until("the ball to rise", |it| (it.frame.states[0].position - Vec2::new(2.0, 3.0)).length() < 0.8);
+    bay.until("the ball to rise", |it| {
+        (it.lanes[0].frame.states[0].position - Vec2::new(2.0, 3.0)).length() < 0.8
+    });
     bay.live.send(Input::Release);
-    bay.until("the ball to fall", |it| it.frame.grab.is_none() && it.frame.states[0].position.y < 1.5);
+    bay.until("the ball to fall", |it| {
+        it.lanes[0].frame.grab.is_none() && it.lanes[0].frame.states[0].position.y < 1.5
+    });
 }
 
 #[test]
@@ -121,7 +125,10 @@ fn a_pick_takes_over_while_paused_and_its_plugin_loads_once() {
         state(it, "stub") == Some(&EngineState::SettingUp("fetching nothing".into()))
     });
     let first = bay.until("its statistics", |it| statistic(it, "knob") == Some(7.0));
-    assert_eq!((first.frame.tick, &first.frame.states), (before.frame.tick, &before.frame.states));
+    assert_eq!(
+        (first.lanes[0].frame.tick, &first.lanes[0].frame.states),
+        (before.lanes[0].frame.tick, &before.lanes[0].frame.states)
+    );
     assert_eq!(
         ["stub", "builtin"].map(|it| state(&first, it)),
         [Some(&EngineState::Active), Some(&EngineState::Ready)]
@@ -160,13 +167,13 @@ fn a_plugin_that_hangs_or_breaks_as_it_starts_never_reaches_the_stage() {
 fn an_engine_that_hangs_on_the_stage_holds_up_neither_a_pick_nor_the_end() {
     let bay = Bay::with(&[("stuck", Stub::c().fault(Fault::Hang, Place::Step(3)))]);
     let hang = || {
-        let tick = bay.paused().frame.tick;
+        let tick = bay.paused().lanes[0].frame.tick;
         bay.pick("stuck");
         bay.running_on("stuck");
         [Input::Step, Input::Step, Input::Step, Input::Pause(false)]
             .into_iter()
             .for_each(|it| bay.live.send(it));
-        bay.until("two steps", |it| it.frame.tick == tick + 2)
+        bay.until("two steps", |it| it.lanes[0].frame.tick == tick + 2)
     };
     hang();
     bay.pick("box2d");
@@ -185,15 +192,15 @@ fn after_a_crash_the_scene_goes_on_and_a_rebuilt_plugin_takes_over_again() {
     let bay = Bay::with(&[("mine", Stub::c().fault(Fault::Segfault, Place::Step(3)))]);
     bay.pick("mine");
     bay.failed("mine", Reason::Crashed);
-    let mut tick = bay.goes_on().frame.tick;
+    let mut tick = bay.goes_on().lanes[0].frame.tick;
     bay.running_on("builtin");
     for version in [1, 2] {
         Stub::c().version(version).install(&bay.sandbox.engines(), "mine");
         let is_new = |it: &Snapshot| {
-            it.active.as_ref().is_some_and(|it| it.description.version == version.to_string())
+            it.lanes[0].active.as_ref().is_some_and(|it| it.description.version == version.to_string())
         };
-        assert!(bay.until("the new code", is_new).frame.tick >= tick);
-        tick = bay.goes_on().frame.tick;
+        assert!(bay.until("the new code", is_new).lanes[0].frame.tick >= tick);
+        tick = bay.goes_on().lanes[0].frame.tick;
     }
     Damage::CutOff(50).install(&bay.sandbox.engines(), "mine");
     bay.until("the refusal", |it| it.messages.last().is_some_and(|last| last.text.contains("stays on mine")));
@@ -222,10 +229,10 @@ fn a_scene_that_the_active_engine_cannot_run_opens_on_the_builtin_one() {
     let bay = Bay::with(&[]);
     bay.pick("tiny");
     bay.until("its notices", |it| {
-        it.active.as_ref().is_some_and(|it| it.notices.concat().contains("friction"))
+        it.lanes[0].active.as_ref().is_some_and(|it| it.notices.concat().contains("friction"))
     });
     bay.live.send(Input::Open(scene(CRATE)));
-    assert_eq!(bay.failed("tiny", Reason::Unsupported).frame.states.len(), 1);
+    assert_eq!(bay.failed("tiny", Reason::Unsupported).lanes[0].frame.states.len(), 1);
     bay.running_on("builtin");
     bay.live.send(Input::Open(scene(BALL)));
     bay.until("tiny to be offered again", |it| state(it, "tiny") == Some(&EngineState::Ready));
@@ -235,13 +242,14 @@ fn a_scene_that_the_active_engine_cannot_run_opens_on_the_builtin_one() {
 fn with_a_slow_engine_every_tick_is_shown_and_an_input_waits_for_one_at_most() {
     let bay = Bay::with(&[("slow", Stub::c().quirk(Quirk::Slow))]);
     bay.pick("slow");
-    let start = bay.running_on("slow").frame.tick;
+    let start = bay.running_on("slow").lanes[0].frame.tick;
     // By now seven ticks are due at once.
-    let seen = bay.until("a backlog", |it| it.frame.tick >= start + 3);
+    let seen = bay.until("a backlog", |it| it.lanes[0].frame.tick >= start + 3);
+    assert!(seen.real_time_factor < 0.1 && seen.lanes[0].statistics.step_time >= Duration::from_millis(200));
     assert!(
-        seen.statistics.real_time_factor < 0.1 && seen.statistics.step_time >= Duration::from_millis(200)
+        seen.lanes[0].frame.tick <= start + 5
+            && bay.paused().lanes[0].frame.tick <= seen.lanes[0].frame.tick + 3
     );
-    assert!(seen.frame.tick <= start + 5 && bay.paused().frame.tick <= seen.frame.tick + 3);
 }
 
 #[test]
@@ -251,14 +259,14 @@ fn the_view_moves_the_chunks_and_outlasts_a_reset() {
         r#"{ "chunks": { "size": 10, "radius": 10, "focus": "camera" }, "gravity": [0, 0],
              "bodies": [{ "circle": 1 }, { "position": [900, 0], "circle": 1 }, { "position": [903, 0], "circle": 1 }] }"#,
     )));
-    let frozen = |it: &Snapshot| it.statistics.chunks.map(|chunks| chunks.frozen_bodies);
-    bay.until("the far balls to freeze", |it| frozen(it) == Some(2) && it.cells.is_empty());
+    let frozen = |it: &Snapshot| it.lanes[0].statistics.chunks.map(|chunks| chunks.frozen_bodies);
+    bay.until("the far balls to freeze", |it| frozen(it) == Some(2) && it.lanes[0].cells.is_empty());
     let view = Bounds { min: Vec2::new(890.0, -10.0), max: Vec2::new(910.0, 10.0) };
-    bay.live.send(Input::Look { view, cells: true });
-    bay.until("them to thaw", |it| frozen(it) == Some(1) && !it.cells.is_empty());
+    bay.live.send(Input::Look { view, cells: true, contacts: false });
+    bay.until("them to thaw", |it| frozen(it) == Some(1) && !it.lanes[0].cells.is_empty());
     bay.goes_on();
     for input in [Input::Pause(true), Input::Reset, Input::Step] {
         bay.live.send(input);
     }
-    assert_eq!(frozen(&bay.until("a step", |it| it.paused && it.frame.tick == 1)), Some(1));
+    assert_eq!(frozen(&bay.until("a step", |it| it.paused && it.lanes[0].frame.tick == 1)), Some(1));
 }

@@ -32,7 +32,10 @@ pub fn open(Args { scene, engine }: &Args, options: &Options) -> anyhow::Result<
     ensure!(!options.json, Usage("the window prints no JSON: try `enginebay run SCENE --json`".into()));
     let engine = engine.clone().unwrap_or_else(EngineSpec::builtin);
     let origin = scene.as_ref().map_or(enginebay_scenes::opening().name.as_ref(), PathBuf::as_path);
-    let scene = scenes::open(origin)?;
+    let scene = match origin.is_file() {
+        true => enginebay_lab::Document::read(origin, &options.import())?,
+        false => enginebay_lab::Document::new(scenes::load(origin, options)?.1)?,
+    };
     let catalogue = options.catalogue_with(Tuning { spare_cores: 1, ..options.tuning() });
     catalogue.check_settings(std::slice::from_ref(&engine))?;
     crate::window::open(catalogue, scene, origin, &engine, options.fallback())?;

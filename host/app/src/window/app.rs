@@ -57,7 +57,7 @@ impl App {
         let settled = self.asked_pause.take_if(is_settled).is_some();
         let changed = read.is_some() || settled || !Arc::ptr_eq(&snapshot, &self.snapshot);
         match read {
-            Some(Ok(scene)) => self.live.send(Input::Open(Arc::new(scene))),
+            Some(Ok(scene)) => self.live.send(Input::Open(scene)),
             Some(Err(error)) => self.panels.inbox.fail(&format!("{error:#}")),
             None => {}
         }
@@ -84,7 +84,7 @@ impl App {
             shows_cells: self.shows_cells,
         };
         self.panels.show(ui, &view, &mut commands);
-        self.stage.show(ui, &self.snapshot.frame, &self.live);
+        self.stage.show(ui, &self.snapshot.lanes[0].frame, &self.live);
         // The panels have been laid out for how things were.
         if !commands.is_empty() || camera != *self.stage.camera() {
             ui.ctx().request_repaint();
@@ -99,7 +99,7 @@ impl App {
 
     /// The scene, its engine, and whether the simulation has paused.
     pub fn title(&self) -> String {
-        let engine = self.snapshot.active.as_ref().map(|active| format!(" on {}", active.label));
+        let engine = self.snapshot.lanes[0].active.as_ref().map(|active| format!(" on {}", active.label));
         let paused = if self.snapshot.paused { " (paused)" } else { "" };
         format!("{}{}{paused} - {}", self.snapshot.scene.name, engine.unwrap_or_default(), super::NAME)
     }

@@ -5,7 +5,8 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread;
 
 use anyhow::{Result, anyhow};
-use enginebay_scene::{Scene, Summary};
+use enginebay_lab::Document;
+use enginebay_scene::{Scene, SceneText, Summary};
 
 /// What a scene that was opened by its path is listed under.
 const FILE_FOLDER: &str = "file";
@@ -29,7 +30,7 @@ pub struct Library {
     entries: Vec<Entry>,
     /// The one that is running.
     opened: usize,
-    reading: Option<(usize, Receiver<Result<Scene>>)>,
+    reading: Option<(usize, Receiver<Result<Document>>)>,
 }
 
 impl Library {
@@ -104,15 +105,15 @@ impl Library {
         let _ = thread::Builder::new().name("scene".into()).spawn(move || {
             // Nobody waits for it if the user has chosen another scene meanwhile.
             let _ = sender.send(match source {
-                Source::Bundled(text) => Scene::parse(text, &name),
-                Source::File(path) => Scene::read(path),
+                Source::Bundled(text) => Document::new(SceneText::new(text, name)),
+                Source::File(path) => Document::read(path, &<_>::default()),
             });
         });
         self.reading = Some((index, receiver));
     }
 
     /// What has come of the reading, once.
-    pub fn finished(&mut self) -> Option<Result<Scene>> {
+    pub fn finished(&mut self) -> Option<Result<Document>> {
         let (index, receiver) = self.reading.as_ref()?;
         let entry = &mut self.entries[*index];
         let result = match receiver.try_recv() {
@@ -122,7 +123,7 @@ impl Library {
                 Err(anyhow!("{}: the thread that reads it has failed", entry.name))
             }
         };
-        if let Ok(scene) = &result {
+        if let Ok(scene) = result.as_ref().map(Document::scene) {
             (entry.title, entry.description) = (scene.name.clone(), scene.description.clone());
             self.opened = *index;
         }

@@ -15,13 +15,11 @@ mod theme;
 mod widgets;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Event, FullOutput, Pos2, RawInput, Rect, ViewportId, vec2};
 use enginebay_lab::live::Live;
-use enginebay_lab::{Catalogue, EngineSpec, Fallback};
-use enginebay_scene::Scene;
+use enginebay_lab::{Catalogue, Document, EngineSpec, Fallback};
 
 use app::App;
 use library::Library;
@@ -32,14 +30,14 @@ const NAME: &str = "Engine Bay";
 /// Shows a scene until the user closes the window. `origin` is the scene's path, or its bundled name.
 pub fn open(
     catalogue: Catalogue,
-    scene: Scene,
+    document: Document,
     origin: &Path,
     engine: &EngineSpec,
     fallback: Fallback,
 ) -> anyhow::Result<()> {
     let screen = Screen::open(NAME)?;
-    let library = Library::new(&scene, origin);
-    let mut app = App::new(Live::start(catalogue, Arc::new(scene), engine, fallback), library);
+    let library = Library::new(document.scene(), origin);
+    let mut app = App::new(Live::start(catalogue, document, std::slice::from_ref(engine), fallback), library);
     // The screen goes first, so that the window vanishes even while a hung plugin is being ended.
     run(screen, &mut app)
 }

@@ -40,7 +40,7 @@ impl Stage {
     pub fn new(snapshot: &Snapshot) -> Stage {
         Stage {
             camera: Camera::new(0, 0, snapshot.scene.units.y_down),
-            fitted: snapshot.scene.camera.or_else(|| subject(&snapshot.frame)),
+            fitted: snapshot.scene.camera.or_else(|| subject(&snapshot.lanes[0].frame)),
             place: Rect::ZERO,
             gesture: None,
             canvas: Canvas::default(),
@@ -55,7 +55,7 @@ impl Stage {
 
     /// Returns to the scene's own view, or else takes in the world as it now is.
     pub fn fit(&mut self, snapshot: &Snapshot) {
-        self.fitted = snapshot.scene.camera.or_else(|| subject(&snapshot.frame));
+        self.fitted = snapshot.scene.camera.or_else(|| subject(&snapshot.lanes[0].frame));
         self.keep_fitted();
     }
 
@@ -91,7 +91,7 @@ impl Stage {
         if self.place.is_positive() && self.told.replace((self.camera, cells)) != self.told {
             let [a, b] =
                 [self.place.min, self.place.max].map(|corner| self.camera.to_world(self.pixel(corner)));
-            live.send(Input::Look { view: Bounds { min: a.min(b), max: a.max(b) }, cells });
+            live.send(Input::Look { view: Bounds { min: a.min(b), max: a.max(b) }, cells, contacts: false });
         }
     }
 
@@ -105,8 +105,9 @@ impl Stage {
         let is_down = response.is_pointer_button_down_on();
         match self.gesture {
             None if is_down && primary && frame.has_movable_at(point, reach) => {
-                // A moving body has gone on since this frame was drawn.
-                live.send(Input::Grab { point, reach: 4.0 * reach });
+                if let Some(hit) = Layer::new(frame).body_at(&self.camera, pixel, GRAB_REACH) {
+                    live.send(Input::Grab { body: hit.serial, anchor: hit.anchor, target: point });
+                }
                 self.gesture = Some(Gesture::Pull);
             }
             None => self.gesture = is_down.then_some(Gesture::Pan(pixel)),
@@ -133,14 +134,14 @@ impl Stage {
 
     /// Puts the frame in its place in the window's picture, drawing it only if it or the camera has changed.
     pub fn paint(&mut self, snapshot: &Snapshot, picture: &mut Picture) {
-        let frame = &snapshot.frame;
+        let frame = &snapshot.lanes[0].frame;
         if !self.place.is_positive() {
             return;
         }
         if !self.drawn.as_ref().is_some_and(|(old, camera)| Arc::ptr_eq(old, frame) && *camera == self.camera)
         {
             let (mut layer, mut overlays) = (Layer::new(frame), Overlays::default());
-            (layer.cells, overlays.cells) = (&snapshot.cells, true);
+            (layer.cells, overlays.cells) = (&snapshot.lanes[0].cells, true);
             self.canvas.draw_layers(&[layer], &self.camera, overlays);
             self.drawn = Some((Arc::clone(frame), self.camera));
         }

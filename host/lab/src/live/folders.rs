@@ -1,4 +1,4 @@
-//! Keeps the list of engines in step with the folders, and reloads the wanted plugin when it is rebuilt.
+//! Keeps the list of engines in step with the folders, and reloads a wanted plugin when it is rebuilt.
 
 use std::path::MAIN_SEPARATOR;
 use std::sync::Arc;
@@ -16,9 +16,10 @@ pub(super) fn watch(hub: &Arc<Hub>, mut watcher: Watcher) {
     hub.spawn("folders", move |hub| {
         loop {
             // An engine that was named by its path may lie outside the folders.
-            let (wanted, spec) = lock(&hub.wanted).clone();
-            if spec.name.contains(['.', '/', MAIN_SEPARATOR]) {
-                watcher.add(&PluginFile::at(wanted.path.unwrap_or(spec.name.into())));
+            let wishes = lock(&hub.wishes).all.clone();
+            for wish in wishes.into_iter().filter(|wish| wish.spec.name.contains(['.', '/', MAIN_SEPARATOR]))
+            {
+                watcher.add(&PluginFile::at(wish.listing.path.unwrap_or(wish.spec.name.into())));
             }
             watcher.poll().into_iter().for_each(|change| follow(&hub, change));
             for _ in 0..NAPS {
@@ -46,34 +47,32 @@ fn follow(hub: &Arc<Hub>, change: Change) {
     }
 }
 
-/// What was known of a file no longer holds. If it is the wanted engine, its new code takes over, also when the
+/// What was known of a file no longer holds. Its new code takes over in each lane that wants it, also when the
 /// old code has failed or was never there.
 fn renew(hub: &Arc<Hub>, listing: Listing) {
-    let (before, spec) = lock(&hub.wanted).clone();
-    if hub.catalogue.identify(&spec) == listing {
-        lock(&hub.wanted).0 = listing.clone();
-        hub.board.edit(|board| {
-            if before != listing && !board.is_active(&before) {
-                board.engines.retain(|entry| entry.listing != before);
-            }
-        });
-        return pick::load(hub, listing, spec);
-    }
-    let board = hub.board.read();
-    let entry = board.engines.iter().find(|entry| entry.listing == listing);
-    if let Some(entry) = entry.filter(|_| board.is_active(&listing)) {
-        // A later pick has failed or is still loading, so this is the engine that the user is looking at.
-        let is_loading =
-            |state: &EngineState| matches!(state, EngineState::Loading | EngineState::SettingUp(_));
-        if !board.engines.iter().any(|other| other.listing == before && is_loading(&other.state)) {
-            *lock(&hub.wanted) = (listing.clone(), entry.spec.clone());
-            pick::load(hub, listing, entry.spec.clone());
+    let (wishes, board) = (lock(&hub.wishes).all.clone(), hub.board.read());
+    let mut is_wanted = false;
+    for wish in wishes {
+        // If a later pick has failed, the running engine is the one that the user is looking at.
+        let active = board.lane(wish.lane).and_then(|lane| lane.active.as_ref());
+        let running = active.filter(|active| active.listing == listing && !wish.is_loading);
+        let wanted = Some(&wish.spec).filter(|spec| hub.catalogue.identify(spec) == listing);
+        if wanted.is_some() && wish.listing != listing {
+            hub.board.edit(|board| {
+                if !board.is_active(&wish.listing) {
+                    board.engines.retain(|entry| entry.listing != wish.listing);
+                }
+            });
         }
-        return;
+        if let Some(spec) = wanted.or(running.map(|active| &active.spec)) {
+            is_wanted = true;
+            pick::load(hub, wish.lane, listing.clone(), spec.clone());
+        }
     }
-    hub.board.edit(|board| {
-        let entry = board.entry(&listing);
-        (entry.state, entry.description) = (EngineState::Idle, None);
-        entry.attempt += 1;
-    });
+    if !is_wanted && !board.is_active(&listing) {
+        hub.board.edit(|board| {
+            let entry = board.entry(&listing);
+            (entry.state, entry.description) = (EngineState::Idle, None);
+        });
+    }
 }

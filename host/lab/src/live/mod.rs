@@ -1,69 +1,50 @@
-//! A session that runs in real time, for a window to steer and draw.
+//! Up to four engines in lockstep and in real time, for a window to steer and draw.
 //!
-//! No thread here waits for a plugin on behalf of another. The *stage* thread owns the session and ticks it.
-//! Each pick gets a thread that loads the engine and tries it out before the stage sees it. A third thread
-//! watches the folders. All of them write to one [`Snapshot`], which the window only ever reads.
+//! No thread here waits for a plugin on behalf of the window. The *stage* thread owns the lanes and ticks them one
+//! after another, so that none is timed while another competes with it. Each pick gets a thread that loads the
+//! engine and tries it out before the stage sees it. Further threads watch the plugins' folders and the open file,
+//! measure for the plots, and save. All of them write to one [`Snapshot`], which the window only ever reads.
 
+mod files;
 mod folders;
+mod gauge;
+mod input;
+mod lane;
+mod moments;
 mod pick;
 mod snapshot;
 mod stage;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
-use std::thread;
-use std::time::Duration;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
-use enginebay_api::Vec2;
 use enginebay_loader::Watcher;
-use enginebay_scene::Scene;
-use enginebay_world::{Bounds, Key};
 
-pub use snapshot::{Active, EngineEntry, EngineState, EventCounts, Message, Severity, Snapshot, Statistics};
+pub use gauge::Sample;
+pub use input::{Input, Keepsake, TIME_SCALES, Thing};
+pub use lane::{Active, Inspection, JointReading, Lane, LaneState, PARTING_DISTANCE, Parting, Statistics};
+pub use snapshot::{
+    EngineEntry, EngineState, Mark, MarkKind, Message, Mistake, SaveOutcome, Saved, Severity, Snapshot,
+    Timeline,
+};
 
-use crate::{Catalogue, EngineSpec, Fallback, Listing, Recipe, lock};
+use crate::document::Files;
+use crate::lanes::Call;
+pub use crate::lanes::{EventCounts, LaneId, MAX_LANES};
+use crate::{Catalogue, Document, EngineSpec, Fallback, lock};
+use pick::Wishes;
 use stage::{Order, Stage};
 
 /// How long an engine may keep the user from leaving it. Past this it is given up as hung.
 const PATIENCE: Duration = Duration::from_millis(250);
 
-/// Something that the user does. Points are in the world, in metres.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Input {
-    Pause(bool),
-    /// Pauses, and advances by one tick.
-    Step,
-    /// Starts the scene again, on the active engine.
-    Reset,
-    /// Starts another scene, on the active engine if that can run it.
-    Open(Arc<Scene>),
-    /// Loads an engine in the background, and moves the running scene onto it.
-    Pick(EngineSpec),
-    /// Takes hold of the dynamic body at a point, or of the nearest within `reach`.
-    Grab {
-        point: Vec2,
-        reach: f32,
-    },
-    Drag(Vec2),
-    Release,
-    /// One of the keys that scenes may listen to has gone down or up.
-    Key {
-        key: Key,
-        down: bool,
-    },
-    /// What the window now shows, whose middle a scene's chunks may follow, and whether snapshots are to have
-    /// the [`cells`](Snapshot::cells) there. It holds until another scene is opened.
-    Look {
-        view: Bounds,
-        cells: bool,
-    },
-}
-
 /// What a main thread has on Linux. Unoptimised, the built-in engine's inlined kernels overflow the usual 2 MiB.
 const STACK_BYTES: usize = 8 << 20;
 
-/// The handle on a running simulation. No call on it blocks. Dropping it ends the simulation and its plugins.
+/// The handle on a running simulation. No call on it blocks. Dropping it ends the simulation and its plugins, and
+/// waits for any file that is being saved.
 pub struct Live {
     hub: Arc<Hub>,
     /// Nothing is sent on these two. They disconnect when the stage, and when every thread, has ended.
@@ -76,10 +57,12 @@ struct Hub {
     catalogue: Catalogue,
     board: Board,
     orders: Sender<Order>,
-    /// The engine that was picked last.
-    wanted: Mutex<(Listing, EngineSpec)>,
+    wishes: Mutex<Wishes>,
     /// The engine that the stage is calling.
-    on_stage: Mutex<Option<Recipe>>,
+    call: Arc<Mutex<Option<Call>>>,
+    /// Those of the open document.
+    watched: Mutex<Option<Arc<Files>>>,
+    saving: Arc<Mutex<Vec<JoinHandle<()>>>>,
     /// Each thread holds a clone. `None` once the simulation is ending.
     alive: Mutex<Option<Sender<()>>>,
 }
@@ -99,19 +82,35 @@ impl Board {
 }
 
 impl Live {
-    /// Starts the scene on the built-in engine at once, and picks `engine` if that is another.
-    pub fn start(catalogue: Catalogue, scene: Arc<Scene>, engine: &EngineSpec, fallback: Fallback) -> Live {
+    /// Starts a lane for each engine. With none, it is the built-in engine, or a recording's own. The first tick
+    /// waits a second at most for them to load; a single lane then runs on the built-in engine until its own is ready.
+    pub fn start(
+        catalogue: Catalogue,
+        document: Document,
+        engines: &[EngineSpec],
+        fallback: Fallback,
+    ) -> Live {
         let watcher = Watcher::new(catalogue.search_path().clone());
+        let (builtin, scene) = (EngineSpec::builtin(), Arc::clone(document.scene()));
+        let first_engine = engines.first().unwrap_or(&builtin);
+        let first_lane =
+            Lane::new(LaneId::FIRST, catalogue.label(first_engine), Arc::new(scene.world.still_frame()));
         let mut first = Snapshot {
-            frame: Arc::new(scene.world.clone().frame()),
+            opened: 1,
+            path: document.path().map(Into::into),
+            mistake: None,
             needs: Arc::default(),
+            settings: *scene.world.settings(),
             scene,
-            cells: Arc::default(),
             paused: false,
+            time_scale: 1.0,
+            real_time_factor: 0.0,
+            timeline: Timeline::default(),
+            lanes: vec![first_lane],
             engines: Vec::new(),
-            active: None,
-            statistics: Statistics::default(),
+            saved: None,
             messages: Vec::new(),
+            glide: (Instant::now(), Duration::ZERO),
         };
         catalogue.list().iter().for_each(|listing| _ = first.entry(listing));
         let board = Board(Arc::new(Mutex::new(Arc::new(first))));
@@ -119,25 +118,55 @@ impl Live {
 
         let (orders, inbox) = mpsc::channel();
         let ((alive, all_ended), (stage_alive, stage_ended)) = (mpsc::channel(), mpsc::channel());
-        let wanted = Mutex::new((catalogue.identify(&EngineSpec::builtin()), EngineSpec::builtin()));
-        let (on_stage, alive) = (Mutex::new(None), Mutex::new(Some(alive)));
-        let hub = Arc::new(Hub { catalogue, board, orders, wanted, on_stage, alive });
+        let (mut wishes, alive) = (Wishes::default(), Mutex::new(Some(alive)));
+        wishes.set(LaneId::FIRST, catalogue.identify(&builtin), builtin.clone(), false);
+        let (wishes, (call, watched, saving)) = (Mutex::new(wishes), Default::default());
+        let hub = Arc::new(Hub { catalogue, board, orders, wishes, call, watched, saving, alive });
+
+        let opening = match engines {
+            [] if document.recording().is_some() => Opening::Recorded,
+            [first, _, ..] if *first != builtin => Opening::Waiting(hub.catalogue.label(first)),
+            _ => Opening::Builtin,
+        };
+        engines.iter().skip(1).for_each(|engine| pick::add(&hub, engine.clone()));
+        // The stage shows the first lane's engine before any load can fail.
+        let (ready, is_ready) = mpsc::channel::<()>();
+        let first_engine = Some(first_engine.clone()).filter(|engine| *engine != builtin);
+        if let Some(engine) = &first_engine {
+            lock(&hub.wishes).set(LaneId::FIRST, hub.catalogue.identify(engine), engine.clone(), true);
+        }
         hub.spawn("stage", move |hub| {
-            Stage::new(hub, fallback).run(&inbox);
+            let stage = Stage::new(hub, document, opening, fallback);
+            drop(ready);
+            stage.run(&inbox);
             drop(stage_alive);
         });
-        folders::watch(&hub, watcher);
-        if *engine != EngineSpec::builtin() {
-            pick::pick(&hub, engine.clone());
+        if let Some(engine) = first_engine {
+            hub.spawn("first pick", move |hub| {
+                let _ = is_ready.recv();
+                if lock(&hub.wishes).of(LaneId::FIRST).is_some_and(|wish| wish.spec == engine) {
+                    pick::load(&hub, LaneId::FIRST, hub.catalogue.identify(&engine), engine);
+                }
+            });
         }
+        folders::watch(&hub, watcher);
+        files::watch(&hub);
         Live { hub, stage_ended, all_ended }
     }
 
-    /// Inputs act in their order, between ticks. A pick acts once its engine is ready.
+    /// Inputs act in their order, between ticks. An engine takes over once it is ready.
     pub fn send(&self, input: Input) {
+        let hub = &self.hub;
         match input {
-            Input::Pick(spec) => pick::pick(&self.hub, spec),
-            other => self.hub.order(Order::Input(other)),
+            Input::Pick(spec) => {
+                let first = lock(&hub.wishes).all[0].lane;
+                pick::pick(hub, first, spec);
+            }
+            Input::Replace { lane, spec } => pick::pick(hub, lane, spec),
+            Input::Add(spec) => pick::add(hub, spec),
+            Input::Remove(lane) => pick::remove(hub, lane),
+            Input::Configure { lane, key, value } => pick::configure(hub, lane, &key, value),
+            other => hub.order(Order::Input(other)),
         }
     }
 
@@ -146,13 +175,23 @@ impl Live {
     }
 }
 
+/// What the first lane starts on.
+enum Opening {
+    Builtin,
+    Recorded,
+    /// Nothing, until the engine with this label is ready.
+    Waiting(String),
+}
+
 impl Drop for Live {
     fn drop(&mut self) {
-        lock(&self.hub.alive).take();
         self.hub.order(Order::Quit);
         let _ = self.stage_ended.recv_timeout(PATIENCE);
+        lock(&self.hub.alive).take();
         self.hub.catalogue.close();
         let _ = self.all_ended.recv_timeout(PATIENCE);
+        let saving = std::mem::take(&mut *lock(&self.hub.saving));
+        saving.into_iter().for_each(|thread| _ = thread.join());
     }
 }
 
@@ -166,15 +205,19 @@ impl Hub {
         lock(&self.alive).is_none()
     }
 
-    fn spawn(self: &Arc<Hub>, name: &str, work: impl FnOnce(Arc<Hub>) + Send + 'static) {
-        let Some(alive) = lock(&self.alive).clone() else { return };
-        let hub = Arc::clone(self);
+    fn spawn(
+        self: &Arc<Hub>,
+        name: &str,
+        work: impl FnOnce(Arc<Hub>) + Send + 'static,
+    ) -> Option<JoinHandle<()>> {
+        let (alive, hub) = (lock(&self.alive).clone()?, Arc::clone(self));
         let started = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(move || {
             work(hub);
             drop(alive);
         });
-        if let Err(error) = started {
-            self.board.edit(|board| board.say(Severity::Error, format!("cannot start a thread: {error}")));
-        }
+        let tell = |error: &_| {
+            self.board.edit(|it| it.say(Severity::Error, format!("cannot start a thread: {error}")))
+        };
+        started.inspect_err(tell).ok()
     }
 }

@@ -1,13 +1,15 @@
 //! What the live simulation shows of itself.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use enginebay_api::{Area, Description, Failure, Feature, Statistic};
+use enginebay_api::{Description, Failure, Feature};
 use enginebay_scene::Scene;
-use enginebay_world::{ChunkCounts, EventKind, Frame, Need, PoolCounts};
+use enginebay_world::{Need, Settings};
 
+use super::{Keepsake, Lane, LaneId};
 use crate::{EngineSpec, Listing};
 
 /// How many messages a snapshot keeps.
@@ -18,34 +20,94 @@ const MOST_MESSAGES: usize = 50;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Snapshot {
-    /// The scene as it was opened. A reset keeps the same `Arc`.
+    /// The scene as it was opened or reloaded. A reset keeps the same `Arc`.
     pub scene: Arc<Scene>,
-    /// The features that the scene uses.
+    /// Counts the documents that were opened, but not their reloads.
+    pub opened: u64,
+    pub path: Option<PathBuf>,
+    /// Why the file, since it was edited, cannot be reloaded.
+    pub mistake: Option<Mistake>,
+    /// The features that the scene uses, with what has been added to it.
     pub needs: Arc<BTreeMap<Feature, Need>>,
-    pub frame: Arc<Frame>,
-    /// Those of the engine's broad phase, if they are asked for and it tells.
-    pub cells: Arc<[Area]>,
+    /// At the tick that is shown.
+    pub settings: Settings,
     pub paused: bool,
+    pub time_scale: f64,
+    /// The share of the speed that was asked for: 1 while the engines keep up, and 0 while paused.
+    pub real_time_factor: f64,
+    pub timeline: Timeline,
+    /// At least one. The others are measured against the first.
+    pub lanes: Vec<Lane>,
     /// The built-in engine first, then the plugins by name.
     pub engines: Vec<EngineEntry>,
-    /// `None` for a moment at the start, and after a failure that nothing could take over from.
-    pub active: Option<Active>,
-    pub statistics: Statistics,
+    /// What came of the latest [save](super::Input::Save).
+    pub saved: Option<Saved>,
     /// The latest messages, the newest last.
     pub messages: Vec<Message>,
+    /// When the earlier frames were due, and how much later the latest ones are.
+    pub(super) glide: (Instant, Duration),
 }
 
-/// The engine that runs the scene.
+/// A fault in an edited file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// With the file, line and field.
+    pub text: String,
+    /// The number of the line at fault, and its text, which is cut if it is very long.
+    pub line: Option<(usize, String)>,
+}
+
+/// Where in its run the simulation is. All are ticks.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Timeline {
+    /// The one that is shown.
+    pub tick: u64,
+    /// The one that the engines are at.
+    pub reached: u64,
+    /// That, or the last for which inputs are known.
+    pub end: u64,
+    /// Whether recorded inputs lie ahead of the one that is shown.
+    pub replaying: bool,
+    /// The one that the engines are making for, as fast as they can.
+    pub hurrying_to: Option<u64>,
+    /// In order. Inputs that follow each other closely share one.
+    pub marks: Arc<[Mark]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mark {
+    pub tick: u64,
+    pub kind: MarkKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MarkKind {
+    Input,
+    Swap,
+    Failure,
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Active {
-    /// Its name with its own settings: `box2d:substeps=8`.
-    pub label: String,
-    pub description: Arc<Description>,
-    pub threads: u32,
-    /// What it approximates, caps or leaves out of this scene.
-    pub notices: Vec<String>,
-    pub(super) listing: Listing,
+pub struct Saved {
+    /// Counts up from 1.
+    pub number: u64,
+    pub what: Keepsake,
+    pub lane: LaneId,
+    pub path: PathBuf,
+    pub outcome: SaveOutcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SaveOutcome {
+    Written,
+    /// Nothing was written, and no message given: ask the user, and save again to replace it.
+    Exists,
+    /// A message says why.
+    Failed,
 }
 
 /// A row of the list of engines.
@@ -58,8 +120,6 @@ pub struct EngineEntry {
     pub state: EngineState,
     /// Known once it has been loaded.
     pub description: Option<Arc<Description>>,
-    /// Counts its loads, so that one that a later load has overtaken can tell.
-    pub(super) attempt: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,50 +131,11 @@ pub enum EngineState {
     SettingUp(String),
     /// Loaded, and not running the scene.
     Ready,
+    /// Running it in some lane.
     Active,
     /// Picking it tries again. [`NoEntryPoint`](enginebay_api::Reason::NoEntryPoint) is a file that is no engine,
     /// and [`Unsupported`](enginebay_api::Reason::Unsupported) an engine that lacks what this scene needs.
     Failed(Failure),
-}
-
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Statistics {
-    pub bodies: usize,
-    /// The dynamic bodies that are not asleep.
-    pub awake: usize,
-    pub joints: usize,
-    /// The pairs of shapes that touch or overlap.
-    pub touches: usize,
-    pub pools: Option<PoolCounts>,
-    pub chunks: Option<ChunkCounts>,
-    /// The recent mean of the time that a tick spends inside the engine.
-    pub step_time: Duration,
-    /// Simulated seconds a second: 1 while the engine keeps up, and 0 while paused.
-    pub real_time_factor: f64,
-    /// Since the scene was opened or reset.
-    pub events: EventCounts,
-    /// The engine's own counters and phase timings.
-    pub engine: Vec<Statistic>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct EventCounts {
-    pub contact_begin: u64,
-    pub contact_end: u64,
-    pub sensor_begin: u64,
-    pub sensor_end: u64,
-}
-
-impl EventCounts {
-    pub(super) fn count(&mut self, kind: EventKind) {
-        *match kind {
-            EventKind::ContactBegin => &mut self.contact_begin,
-            EventKind::ContactEnd => &mut self.contact_end,
-            EventKind::SensorBegin => &mut self.sensor_begin,
-            EventKind::SensorEnd => &mut self.sensor_end,
-        } += 1;
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +159,21 @@ pub struct Message {
 }
 
 impl Snapshot {
+    pub fn lane(&self, id: LaneId) -> Option<&Lane> {
+        self.lanes.iter().find(|lane| lane.id == id)
+    }
+
+    /// How far from each lane's [`earlier`](Lane::earlier) frame to its latest a display should be by now, from 0
+    /// to 1. Motion is then smooth at any rate and time scale, and a tick late.
+    pub fn share(&self, now: Instant) -> f32 {
+        let (since, span) = self.glide;
+        if span.is_zero() {
+            1.0
+        } else {
+            now.saturating_duration_since(since).div_duration_f32(span).min(1.0)
+        }
+    }
+
     pub(super) fn say(&mut self, severity: Severity, text: impl Into<Arc<str>>) {
         let number = self.messages.last().map_or(1, |last| last.number + 1);
         if self.messages.len() == MOST_MESSAGES {
@@ -154,13 +190,8 @@ impl Snapshot {
             let later = self.engines.iter().skip(1).position(is_later);
             let index = later.map_or(self.engines.len(), |later| later + 1);
             let spec = EngineSpec::named(&listing.name);
-            let entry = EngineEntry {
-                listing: listing.clone(),
-                spec,
-                state: EngineState::Idle,
-                description: None,
-                attempt: 0,
-            };
+            let entry =
+                EngineEntry { listing: listing.clone(), spec, state: EngineState::Idle, description: None };
             self.engines.insert(index, entry);
             index
         });
@@ -168,7 +199,7 @@ impl Snapshot {
     }
 
     pub(super) fn is_active(&self, listing: &Listing) -> bool {
-        self.active.as_ref().is_some_and(|active| active.listing == *listing)
+        self.lanes.iter().flat_map(|lane| &lane.active).any(|active| active.listing == *listing)
     }
 
     /// Sets an engine's state, unless an earlier load of it is still running the scene.

@@ -56,6 +56,14 @@ impl Keyboard {
         }
     }
 
+    pub fn has_key_down(&self) -> bool {
+        self.down != 0
+    }
+
+    pub fn is_down(&self, key: Key) -> bool {
+        self.down & (1 << key.0) != 0
+    }
+
     pub fn shows(&self, key: Key, phase: KeyPhase) -> bool {
         let keys = match phase {
             KeyPhase::Pressed => self.pressed,

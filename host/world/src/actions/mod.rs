@@ -64,6 +64,14 @@ impl World {
         self.actions.keyboard.set(key, down);
     }
 
+    pub fn has_key_down(&self) -> bool {
+        self.actions.keyboard.has_key_down()
+    }
+
+    pub fn is_down(&self, key: Key) -> bool {
+        self.actions.keyboard.is_down(key)
+    }
+
     /// The keys that actions listen to, each once and in a fixed order, with the first label that it was given.
     pub fn keys(&self) -> Vec<(Key, Option<&str>)> {
         let listening = self.actions.all.iter().filter_map(|Armed { action, .. }| match action.when {

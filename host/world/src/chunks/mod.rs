@@ -103,6 +103,19 @@ impl World {
         }
     }
 
+    /// Where the world takes the middle of the view to be, if its chunks follow that.
+    pub fn looked_at(&self) -> Option<Vec2> {
+        match self.chunks.as_ref()?.spec.focus {
+            Focus::Camera(center) => Some(center),
+            _ => None,
+        }
+    }
+
+    /// The active chunks, in no order.
+    pub fn active_chunks(&self) -> impl Iterator<Item = Bounds> {
+        self.chunks.iter().flat_map(|it| it.active.iter().map(|&chunk| it.grid.bounds(chunk)))
+    }
+
     pub fn chunk_counts(&self) -> Option<ChunkCounts> {
         let frozen_bodies = |_| self.store.body_count() + self.bodies().filter(|body| body.frozen).count();
         self.chunks

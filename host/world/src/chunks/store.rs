@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{Chunk, Grid};
 use crate::changes::Changes;
+use crate::keep::table;
 use crate::slots::Slots;
 use crate::{Body, Bounds, Joint, World};
 
@@ -40,6 +41,12 @@ impl Store {
 
     pub fn body_count(&self) -> usize {
         self.body_count
+    }
+
+    /// What a clone takes: each parcel has a place, and is listed about once.
+    pub fn bytes(&self) -> usize {
+        self.parcels.len() * (size_of::<usize>() + size_of::<u32>())
+            + table::<(Chunk, Vec<u32>)>(self.by_chunk.capacity())
     }
 
     /// The chunks in an area that hold something, in order.

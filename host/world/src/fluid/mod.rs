@@ -51,6 +51,11 @@ impl Fluids {
         self.all.iter().map(|fluid| fluid.spec)
     }
 
+    /// What a clone takes.
+    pub fn bytes(&self) -> usize {
+        self.forecasts.len() * size_of::<Option<Forecast>>()
+    }
+
     /// Fills `wettings`, and returns the body's rotation if it is in any fluid.
     fn wet(&mut self, body: &Body, gravity: Vec2) -> Option<Rotation> {
         let center = body.state.position;

@@ -69,7 +69,7 @@ impl Inbox {
 
 /// What is doubtful in the scene, and what the active engine approximates, caps or leaves out of it.
 pub fn notices(snapshot: &Snapshot) -> Vec<&str> {
-    let of_engine = snapshot.active.iter().flat_map(|active| &active.notices);
+    let of_engine = snapshot.lanes[0].active.iter().flat_map(|active| &active.notices);
     of_engine.chain(&snapshot.scene.warnings).map(String::as_str).collect()
 }
 

@@ -126,7 +126,9 @@ impl Panels {
 
     fn details(&self, ui: &mut Ui, snapshot: &Snapshot) {
         ScrollArea::vertical().id_salt("details").auto_shrink(false).show(ui, |ui| {
-            let Some(active) = &snapshot.active else { return heading(ui, "No engine is running", "") };
+            let Some(active) = &snapshot.lanes[0].active else {
+                return heading(ui, "No engine is running", "");
+            };
             statistics::show(ui, snapshot, active, &self.history);
             ui.add_space(12.0);
             mapping::show(ui, snapshot, &active.description);

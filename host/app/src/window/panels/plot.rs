@@ -31,9 +31,9 @@ pub struct History {
 impl History {
     /// Takes the snapshot's step time, unless it is the one that was seen before.
     pub fn record(&mut self, snapshot: &Snapshot) {
-        let time = snapshot.statistics.step_time;
+        let time = snapshot.lanes[0].statistics.step_time;
         let is_new = std::mem::replace(&mut self.last_seen, time) != time && !time.is_zero();
-        let Some(active) = snapshot.active.as_ref().filter(|_| is_new) else { return };
+        let Some(active) = snapshot.lanes[0].active.as_ref().filter(|_| is_new) else { return };
         let engine = self.engines.iter().position(|label| *label == active.label).unwrap_or_else(|| {
             self.engines.push(active.label.clone());
             self.engines.len() - 1

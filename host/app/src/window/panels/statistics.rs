@@ -15,12 +15,12 @@ const ROW_HEIGHT: f32 = 18.0;
 const GUTTER: f32 = 18.0;
 
 pub fn show(ui: &mut Ui, snapshot: &Snapshot, active: &Active, history: &History) {
-    let statistics = &snapshot.statistics;
+    let statistics = &snapshot.lanes[0].statistics;
     let threads = if active.threads == 1 { "1 thread".into() } else { format!("{} threads", active.threads) };
     heading(ui, "Statistics", &threads);
 
     let step = history.latest(&active.label).map_or("–".into(), milliseconds);
-    let (pace, color) = match statistics.real_time_factor {
+    let (pace, color) = match snapshot.real_time_factor {
         _ if snapshot.paused => ("paused".into(), WEAK),
         factor if factor < 1.0 => (format!("{:.0}%", 100.0 * factor), WARN),
         _ => ("100%".into(), BRIGHT),

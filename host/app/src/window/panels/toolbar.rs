@@ -56,7 +56,8 @@ fn name(ui: &mut Ui, width: f32) {
 
 fn clock(ui: &mut Ui, snapshot: &Snapshot) {
     let free = ui.available_rect_before_wrap().shrink2(vec2(12.0, 0.0));
-    let text = format!("tick {}  ·  {:.2} s", count(snapshot.frame.tick), snapshot.frame.time);
+    let text =
+        format!("tick {}  ·  {:.2} s", count(snapshot.lanes[0].frame.tick), snapshot.lanes[0].frame.time);
     let galley = line(ui, &text, FIGURES, WEAK, f32::INFINITY);
     if galley.size().x <= free.width() {
         put(ui, free.right_center(), Align2::RIGHT_CENTER, galley);

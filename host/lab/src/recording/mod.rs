@@ -1,0 +1,219 @@
+//! One file with a scene and all that was done to it, tick by tick. `docs/recordings.md` gives the format.
+
+mod act;
+mod engine;
+mod replay;
+
+use std::env::consts::{ARCH, OS};
+use std::fmt::Write;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use enginebay_scene::{Scene, SceneText};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) use act::{Act, Stamped, Trait, point};
+pub(crate) use engine::EngineNote;
+pub use replay::{Replay, Verdict};
+
+/// The newest version of the format that this program reads, and the one that it writes.
+const VERSION: u64 = 1;
+/// Three months at 120 Hz, as for a scene.
+const MOST_TICKS: u64 = 1_000_000_000;
+
+/// A world's hash, which is written as 16 hexadecimal digits: JSON's numbers cannot hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Hash(pub u64);
+
+impl From<Hash> for String {
+    fn from(Hash(hash): Hash) -> String {
+        format!("{hash:016x}")
+    }
+}
+
+impl TryFrom<String> for Hash {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Hash, &'static str> {
+        u64::from_str_radix(&text, 16).map(Hash).map_err(|_| "a hash is 16 hexadecimal digits")
+    }
+}
+
+/// A scene, the engines that ran it, and the inputs that it got.
+#[derive(Clone, Debug)]
+pub struct Recording(pub(crate) Contents);
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Contents {
+    #[serde(rename = "recording")]
+    pub version: u64,
+    /// The program's version and the platform.
+    pub host: String,
+    /// The scene's, which may have come from its file's name.
+    pub name: String,
+    pub engine: EngineNote,
+    pub ticks: u64,
+    /// After the inputs of the last tick.
+    pub hash: Hash,
+    /// Why the engine failed in the step after the last, if it did.
+    #[serde(default)]
+    pub failure: Option<String>,
+    #[serde(default)]
+    pub inputs: Vec<Stamped>,
+    /// The hash just after some of the ticks.
+    #[serde(default)]
+    pub checks: Vec<(u64, Hash)>,
+    /// The lines of its text.
+    pub scene: Vec<String>,
+}
+
+/// What every version begins with.
+#[derive(Deserialize)]
+struct Head {
+    recording: Value,
+}
+
+impl Contents {
+    /// With no inputs yet.
+    pub fn new(name: &str, text: &SceneText, engine: EngineNote, ticks: u64, hash: Hash) -> Contents {
+        Contents {
+            version: VERSION,
+            host: host(),
+            name: name.to_owned(),
+            engine,
+            ticks,
+            hash,
+            failure: None,
+            inputs: Vec::new(),
+            checks: Vec::new(),
+            scene: text.text.lines().map(str::to_owned).collect(),
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(self.ticks <= MOST_TICKS, "`ticks` is above the limit of 1,000,000,000");
+        self.engine.check().context("engine")?;
+        let mut last = 0;
+        for (index, Stamped { tick, act }) in self.inputs.iter().enumerate() {
+            let in_order = || {
+                ensure!(*tick >= last, "comes before the input above it");
+                ensure!(*tick <= self.ticks, "comes after the last of the {} `ticks`", self.ticks);
+                Ok(())
+            };
+            in_order()
+                .and_then(|()| act.check())
+                .with_context(|| format!("inputs[{index}], at tick {tick}"))?;
+            last = *tick;
+        }
+        ensure!(
+            self.checks.is_sorted_by_key(|&(tick, _)| tick),
+            "`checks` are not in the order of their ticks"
+        );
+        Ok(())
+    }
+}
+
+/// What must be the same, beside the engine, for a replay to be exact.
+pub(crate) fn host() -> String {
+    format!("{} {ARCH}-{OS}", env!("CARGO_PKG_VERSION"))
+}
+
+impl Recording {
+    /// How the name of a recording's file ends, by custom.
+    pub const EXTENSION: &str = "replay";
+
+    /// Whether a text is a recording rather than a scene, though perhaps a damaged one.
+    pub(crate) fn is_meant(text: &str) -> bool {
+        const KEY: &str = "\"recording\"";
+        let text = text.trim_start_matches('\u{feff}');
+        let opens_so = text.trim_start().strip_prefix('{').is_some_and(|it| it.trim_start().starts_with(KEY));
+        opens_so || (text.contains(KEY) && serde_json::from_str::<Head>(text).is_ok())
+    }
+
+    /// Reads a text, which messages call `origin`.
+    pub(crate) fn parse(text: &str, origin: &str) -> Result<Recording> {
+        let text = text.trim_start_matches('\u{feff}');
+        let placed = |error: serde_json::Error| {
+            let (line, column, full) = (error.line(), error.column(), error.to_string());
+            let problem = match full.rsplit_once(" at line ") {
+                _ if error.is_eof() => "the recording ends too early; it has been cut off",
+                Some((problem, _)) => problem,
+                None => &full,
+            };
+            anyhow!("{origin}:{line}:{column}: {problem:.300}")
+        };
+        // A newer file may have keys that this version does not know, and its version is the better complaint.
+        let version = serde_json::from_str::<Head>(text).map_err(placed)?.recording;
+        let version = version.as_u64().filter(|&version| version > 0);
+        let version =
+            version.with_context(|| format!("{origin}: `recording` must be a version, such as 1"))?;
+        ensure!(
+            version <= VERSION,
+            "{origin}: is a recording of version {version}, newer than this program's {VERSION}; update Engine Bay"
+        );
+        let contents: Contents = serde_json::from_str(text).map_err(placed)?;
+        contents.check().with_context(|| origin.to_owned())?;
+        Ok(Recording(contents))
+    }
+
+    /// How many ticks it lasts.
+    pub fn ticks(&self) -> u64 {
+        self.0.ticks
+    }
+
+    /// That of its last state.
+    pub fn hash(&self) -> u64 {
+        self.0.hash.0
+    }
+
+    /// How many inputs it holds, swaps among them.
+    pub fn input_count(&self) -> usize {
+        self.0.inputs.len()
+    }
+
+    /// The names of the engines that ran it, each with its settings, in their order.
+    pub fn engines(&self) -> Vec<String> {
+        let mut labels: Vec<_> = self.notes().map(EngineNote::label).collect();
+        labels.dedup();
+        labels
+    }
+
+    pub(crate) fn notes(&self) -> impl Iterator<Item = &EngineNote> {
+        let swaps = self.0.inputs.iter().filter_map(|input| match &input.act {
+            Act::Swap { engine, .. } => Some(engine),
+            _ => None,
+        });
+        [&self.0.engine].into_iter().chain(swaps)
+    }
+
+    pub(crate) fn scene_text(&self, origin: &str) -> SceneText {
+        SceneText::new(self.0.scene.join("\n"), format!("the scene in {origin}"))
+    }
+
+    pub(crate) fn name_scene(&self, scene: &mut Scene) {
+        scene.name = self.0.name.chars().filter(|letter| !letter.is_control()).take(100).collect();
+    }
+
+    /// The file: JSON with an input a line.
+    pub(crate) fn to_text(&self) -> String {
+        fn json(value: &impl Serialize) -> String {
+            serde_json::to_string(value).expect("every key is a text")
+        }
+        fn list(entries: &[impl Serialize]) -> String {
+            let lines: Vec<_> = entries.iter().map(|entry| format!("\n    {}", json(entry))).collect();
+            if lines.is_empty() { "[]".into() } else { format!("[{}\n  ]", lines.join(",")) }
+        }
+        let Contents { version, host, name, engine, ticks, hash, failure, inputs, checks, scene } = &self.0;
+        let head = [("host", json(host)), ("name", json(name)), ("engine", json(engine))];
+        let end = [("ticks", json(ticks)), ("hash", json(hash))];
+        let failure = failure.iter().map(|reason| ("failure", json(reason)));
+        let lists = [("scene", list(scene)), ("inputs", list(inputs)), ("checks", list(checks))];
+        let mut text = format!("{{\n  \"recording\": {version}");
+        for (key, value) in head.into_iter().chain(end).chain(failure).chain(lists) {
+            let _ = write!(text, ",\n  \"{key}\": {value}");
+        }
+        text + "\n}\n"
+    }
+}
