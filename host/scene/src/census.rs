@@ -33,6 +33,7 @@ impl Census {
             Token::Open { .. } if self.open.len() == limits::NESTING => {
                 return Err(format!("is nested deeper than the limit of {} brackets", limits::NESTING));
             }
+            Token::Open { key: [] } => self.open.push(None),
             Token::Open { key } => {
                 let is_key = |known: &&str| known.as_bytes().eq_ignore_ascii_case(key);
                 self.open.push(COUNTED.iter().position(|(keys, ..)| keys.iter().any(is_key)));

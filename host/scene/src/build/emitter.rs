@@ -102,7 +102,7 @@ impl Emitter {
         let is_free = spec.body.name.as_ref().is_none_or(|name| draft.bodies.get(name).is_none());
         require(is_free, "name", "duplicate name: a body has it too")?;
         let id = draft.world.add_emitter(&spec).map_err(blame)?;
-        draft.emitters.claim(spec.body.name, (id, spec.cap))
+        draft.emitters.claim(spec.body.name.as_deref(), (id, spec.cap))
     }
 }
 

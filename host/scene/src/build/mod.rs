@@ -208,7 +208,7 @@ fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built<Tally
         let spec = joint::spec(source::parse(entry.get())?, units, &draft.bodies, doubts)?;
         let id = draft.world.add_joint(&spec)?;
         joint::doubt_placing(draft.world, id, doubts);
-        draft.joints.claim(spec.name, id)
+        draft.joints.claim(spec.name.as_deref(), id)
     })?;
     doubts.each("emitters", emitters, |emitter, _| emitter.add_to(&mut draft))?;
     doubts.each("actions", actions, |action, doubts| action.add_to(&mut draft, &mut tally, doubts))?;
@@ -251,8 +251,11 @@ impl Doubts {
         entries: impl IntoIterator<Item = E>,
         mut read: impl FnMut(E, &mut Doubts) -> Built<T>,
     ) -> Built<Vec<T>> {
-        let read_one =
-            |(index, entry)| self.placed(|fault| fault.within(list, index), |doubts| read(entry, doubts));
-        entries.into_iter().enumerate().map(read_one).collect()
+        let entries = entries.into_iter();
+        let mut all = Vec::with_capacity(entries.size_hint().0);
+        for (index, entry) in entries.enumerate() {
+            all.push(self.placed(|fault| fault.within(list, index), |doubts| read(entry, doubts))?);
+        }
+        Ok(all)
     }
 }

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
+use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Built, Fault, require};
@@ -14,38 +16,39 @@ use crate::wording::{grouped, nearest, printable, shortened};
 /// The most names that a misspelt one is compared with, which keeps the refusal of a huge scene quick.
 const COMPARED_NAMES: usize = 200_000;
 
-/// The things of one sort that have names.
+/// The things of one sort that have names. The names share one text: a million strings of their own would take
+/// longer to make and to free than their bodies do.
 pub struct Names<Id> {
     /// What messages call one of them.
     noun: &'static str,
-    ids: FxHashMap<String, Id>,
+    text: String,
+    /// In the order in which they were claimed, each with its part of `text`.
+    entries: Vec<(Range<u32>, Id)>,
+    /// Places in `entries`, each with its name's hash, so that growing reads no name.
+    places: HashTable<(u32, u32)>,
     claimed: usize,
-    /// In the order of the alphabet, made when a family is first asked for.
-    sorted: OnceCell<Vec<(String, Id)>>,
+    /// Places in the order of the alphabet, made when a family is first asked for.
+    sorted: OnceCell<Vec<u32>>,
 }
 
 impl<Id: Copy> Names<Id> {
+    /// Of those `present` that share a name, as an emitter's spawns do, the first has it.
     pub fn of<'n>(noun: &'static str, present: impl IntoIterator<Item = (&'n str, Id)>) -> Self {
-        Names {
-            noun,
-            ids: present.into_iter().map(|(name, id)| (name.to_owned(), id)).collect(),
-            claimed: 0,
-            sorted: OnceCell::new(),
-        }
+        let (text, entries, places, claimed, sorted) = Default::default();
+        let mut names = Names { noun, text, entries, places, claimed, sorted };
+        present.into_iter().for_each(|(name, id)| _ = names.insert(name, id));
+        names
     }
 
-    pub fn claim(&mut self, name: Option<String>, id: Id) -> Built {
+    /// `name` is one that has been [checked](checked_name).
+    pub fn claim(&mut self, name: Option<&str>, id: Id) -> Built {
         self.claimed += 1;
-        self.sorted.take();
-        match name.map(|name| self.ids.entry(name)) {
-            Some(Entry::Occupied(taken)) => {
-                let problem = format!("duplicate name: an earlier entry is called \"{}\"", taken.key());
-                return Err(Fault::new("name", problem));
+        match name {
+            Some(name) if !self.insert(name, id) => {
+                Err(Fault::new("name", format!("duplicate name: an earlier entry is called \"{name}\"")))
             }
-            Some(Entry::Vacant(free)) => _ = free.insert(id),
-            None => {}
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// How many things have been given to [`claim`](Self::claim), with a name or without.
@@ -54,7 +57,8 @@ impl<Id: Copy> Names<Id> {
     }
 
     pub fn get(&self, name: &str) -> Option<Id> {
-        self.ids.get(&*kept(name)).copied()
+        let name = kept(name);
+        self.place(&name, hash(&name)).map(|place| self.id(place))
     }
 
     /// The one with this name, or else all whose names go on from it after a dot.
@@ -63,18 +67,17 @@ impl<Id: Copy> Names<Id> {
             return Ok(vec![id]);
         }
         let sorted = self.sorted.get_or_init(|| {
-            let mut all: Vec<_> = self.ids.iter().map(|(name, &id)| (name.clone(), id)).collect();
-            all.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            let mut all: Vec<_> = (0..self.entries.len() as u32).collect();
+            all.sort_by_key(|&place| self.name(place));
             all
         });
         let stem = format!("{}.", kept(name));
-        let from_stem = sorted[sorted.partition_point(|(name, _)| *name < stem)..].iter();
-        let family: Vec<_> =
-            from_stem.map_while(|(name, id)| name.starts_with(&stem).then_some(*id)).collect();
+        let from_stem = &sorted[sorted.partition_point(|&place| self.name(place) < &*stem)..];
+        let members = from_stem.iter().take_while(|&&place| self.name(place).starts_with(&stem));
+        let family: Vec<_> = members.map(|&place| self.id(place)).collect();
         if family.is_empty() {
-            let names = sorted
-                .iter()
-                .flat_map(|(name, _)| name.rsplit_once('.').map(|it| it.0).into_iter().chain([&**name]));
+            let names =
+                self.all().flat_map(|name| name.rsplit_once('.').map(|it| it.0).into_iter().chain([name]));
             return Err(Fault::new(field, unknown(self.noun, &kept(name), names, "")));
         }
         Ok(family)
@@ -82,13 +85,49 @@ impl<Id: Copy> Names<Id> {
 
     /// `advice` ends the message if no name is close.
     pub fn find(&self, name: &str, field: &str, advice: &str) -> Built<Id> {
-        let name = kept(name);
-        let known = self.ids.keys().map(String::as_str);
-        self.ids
-            .get(&*name)
-            .copied()
-            .ok_or_else(|| Fault::new(field, unknown(self.noun, &name, known, advice)))
+        self.get(name).ok_or_else(|| Fault::new(field, unknown(self.noun, &kept(name), self.all(), advice)))
     }
+
+    /// Returns whether the name was free.
+    fn insert(&mut self, name: &str, id: Id) -> bool {
+        let hash = hash(name);
+        let is_free = self.place(name, hash).is_none();
+        if is_free {
+            let (start, place) = (self.text.len() as u32, self.entries.len() as u32);
+            self.text.push_str(name);
+            self.entries.push((start..self.text.len() as u32, id));
+            self.places.insert_unique(widened(hash), (place, hash), |&(_, hash)| widened(hash));
+            self.sorted.take();
+        }
+        is_free
+    }
+
+    fn place(&self, name: &str, hash: u32) -> Option<u32> {
+        let found = self.places.find(widened(hash), |&(place, its)| its == hash && self.name(place) == name);
+        found.map(|&(place, _)| place)
+    }
+
+    fn name(&self, place: u32) -> &str {
+        let Range { start, end } = self.entries[place as usize].0;
+        &self.text[start as usize..end as usize]
+    }
+
+    fn id(&self, place: u32) -> Id {
+        self.entries[place as usize].1
+    }
+
+    fn all(&self) -> impl Iterator<Item = &str> {
+        (0..self.entries.len() as u32).map(|place| self.name(place))
+    }
+}
+
+fn hash(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+/// The table takes a hash's lowest bits and its highest.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// Says that nothing has this name, and which of the known ones it may be a slip for.

@@ -122,7 +122,7 @@ impl Plan {
         let Plan { body, generators } = self;
         let Some(generators) = generators else {
             let id = draft.world.add_body(&body)?;
-            return draft.bodies.claim(body.name, id);
+            return draft.bodies.claim(body.name.as_deref(), id);
         };
         let Generators { key, assembly, mut overrides, group, pattern } = *generators;
         let grouped = group.is_none() && assembly.passes_through_itself();

@@ -52,6 +52,8 @@ type Member = u32;
 pub(crate) struct Emitter {
     spec: Arc<EmitterSpec>,
     template: Arc<Parts>,
+    /// See [`Overrides::extremes`].
+    extremes: [Overrides; 2],
     scatter: Scatter,
     /// How many emissions the rate has asked for.
     scheduled: u64,
@@ -106,10 +108,9 @@ impl Emitter {
         })
     }
 
-    /// Every set of overrides that a spawn may get, if it asks for `asked`.
+    /// Sets of overrides that together need all that any spawn may, if it asks for `asked`.
     pub fn variants(&self, asked: Overrides) -> impl Iterator<Item = Overrides> {
-        let listed = self.spec.overrides.iter().map(move |listed| asked.or(listed));
-        listed.chain(self.spec.overrides.is_empty().then_some(asked))
+        self.extremes.into_iter().map(move |listed| asked.or(&listed))
     }
 
     pub fn check_overrides(&self, overrides: &Overrides) -> Checked {
@@ -148,10 +149,12 @@ impl World {
         let id = EmitterId(self.emitters.len() as u16);
         let template = Arc::new(Parts::of_emitter(spec, id)?);
         let (scheduled, emitted, spawned, skipped, bodies, live, cooling, free) = Default::default();
+        let extremes = Overrides::extremes(&spec.overrides);
         let (spec, scatter) = (Arc::new(spec.clone()), Scatter(spec.seed));
         let emitter = Emitter {
             spec,
             template,
+            extremes,
             scatter,
             scheduled,
             emitted,

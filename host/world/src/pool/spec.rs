@@ -191,6 +191,35 @@ impl Overrides {
         }
     }
 
+    /// Two that together need every feature that any of a list does, however long that is. Each field decides its
+    /// own features. The first has each field's most demanding value. So has the second, but for the fields that
+    /// some of the list leave as the body has them.
+    pub(super) fn extremes(list: &[Overrides]) -> [Overrides; 2] {
+        fn of<T: Copy>(
+            list: &[Overrides],
+            field: fn(&Overrides) -> Option<T>,
+            demands: fn(T) -> bool,
+        ) -> [Option<T>; 2] {
+            let most = list.iter().filter_map(field).max_by_key(|&value| demands(value));
+            [most, most.filter(|_| list.iter().all(|it| field(it).is_some()))]
+        }
+        let gravity_scale = of(list, |it| it.gravity_scale, |scale| scale != 1.0);
+        let friction = of(list, |it| it.friction, |friction| friction > 0.0);
+        let restitution = of(list, |it| it.restitution, |restitution| restitution > 0.0);
+        let group = of(list, |it| it.group, |group| group != 0);
+        let category = of(list, |it| it.category, |category| category == 0);
+        let mask = of(list, |it| it.mask, |mask| mask != u32::MAX);
+        [0, 1].map(|which| Overrides {
+            gravity_scale: gravity_scale[which],
+            friction: friction[which],
+            restitution: restitution[which],
+            group: group[which],
+            category: category[which],
+            mask: mask[which],
+            ..Overrides::default()
+        })
+    }
+
     pub(super) fn surface(&self, usual: Surface) -> Surface {
         Surface {
             friction: self.friction.unwrap_or(usual.friction),

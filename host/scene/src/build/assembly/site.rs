@@ -43,7 +43,7 @@ impl<'s, 'w> Site<'s, 'w> {
             spec.name = self.full_name(&name);
             self.overrides.change_part(&name, &mut spec);
             let id = self.draft.world.add_body(&spec).map_err(|invalid| self.blame_part(&name, invalid))?;
-            self.draft.bodies.claim(spec.name, id)?;
+            self.draft.bodies.claim(spec.name.as_deref(), id)?;
             self.parts.push(id);
         }
         assembly.join(&mut self)?;
@@ -94,7 +94,7 @@ impl<'s, 'w> Site<'s, 'w> {
         let id = self.draft.world.add_joint(&spec).map_err(|invalid| {
             self.overrides.blame_joint(&name, &invalid).unwrap_or_else(|| self.blame_self("joint", &invalid))
         })?;
-        self.draft.joints.claim(spec.name, id)
+        self.draft.joints.claim(spec.name.as_deref(), id)
     }
 
     /// The copy moves as one rigid thing, spinning about its position.
@@ -125,7 +125,7 @@ impl<'s, 'w> Site<'s, 'w> {
     }
 
     fn full_name(&self, own: &str) -> Option<String> {
-        self.name.as_ref().map(|stem| if own.is_empty() { stem.clone() } else { format!("{stem}.{own}") })
+        self.name.as_ref().map(|stem| if own.is_empty() { stem.clone() } else { [stem, ".", own].concat() })
     }
 
     fn blame_part(&self, name: &str, invalid: Invalid) -> Fault {
