@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use enginebay_scene::{Scene, SceneText, import};
+use enginebay_world::World;
 
 use crate::Recording;
 
@@ -69,6 +70,11 @@ impl Document {
 
     pub fn recording(&self) -> Option<&Recording> {
         self.recording.as_deref()
+    }
+
+    /// The text of a scene that starts as a world of this document's is now.
+    pub fn text_at(&self, world: &World) -> Result<String> {
+        self.scene.text_at(&self.text, world)
     }
 
     pub(crate) fn text(&self) -> &Arc<SceneText> {

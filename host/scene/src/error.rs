@@ -24,7 +24,7 @@ pub struct SceneError {
 
 impl SceneError {
     /// A fault of the file as a whole.
-    pub(crate) fn of_file(origin: &str, problem: &str) -> SceneError {
+    pub fn of_file(origin: &str, problem: &str) -> SceneError {
         let (origin, problem) = (printable(origin), printable(problem));
         SceneError { origin, position: None, field: String::new(), owner: None, problem }
     }

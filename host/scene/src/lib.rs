@@ -20,6 +20,7 @@ mod outline;
 mod output;
 mod print;
 mod relaxed;
+mod save;
 mod source;
 mod syntax;
 mod units;

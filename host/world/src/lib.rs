@@ -16,6 +16,7 @@ mod body;
 mod bounds;
 mod changes;
 mod chunks;
+mod describe;
 mod edit;
 mod fluid;
 mod frame;
@@ -40,6 +41,7 @@ pub use actions::{Action, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thr
 pub use body::{Body, BodySpec, Color, Motion, Serial, ShapeSpec};
 pub use bounds::Bounds;
 pub use chunks::{ChunkCounts, ChunkSpec, Focus};
+pub use describe::Link;
 pub use fluid::{Drag, FluidSpec, MAX_FLUIDS};
 pub use frame::{Cast, Figure, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};

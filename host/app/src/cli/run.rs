@@ -95,7 +95,7 @@ impl From<PoolCounts> for PoolReport {
 }
 
 #[derive(Serialize)]
-struct BodyReport<'a> {
+pub(super) struct BodyReport<'a> {
     id: u64,
     name: Option<&'a str>,
     position: [f32; 2],
@@ -228,7 +228,7 @@ impl Run {
     }
 }
 
-fn bodies(world: &World, units: Units) -> Vec<BodyReport<'_>> {
+pub(super) fn bodies(world: &World, units: Units) -> Vec<BodyReport<'_>> {
     let live = world.all_bodies().filter(|body| body.properties().enabled.is_on());
     let mut bodies: Vec<_> = live
         .map(|body| {

@@ -62,21 +62,19 @@ fn mistake(files: &Files, error: &anyhow::Error) -> Mistake {
 pub(super) fn save(
     hub: &Arc<Hub>,
     (what, lane, path, existing): (Keepsake, LaneId, PathBuf, Existing),
-    text: impl FnOnce() -> anyhow::Result<(String, Vec<String>)> + Send + 'static,
+    text: impl FnOnce() -> anyhow::Result<String> + Send + 'static,
 ) {
     let saving = Arc::clone(&hub.saving);
     let thread = hub.spawn("save", move |hub| {
         let noun = if what == Keepsake::Scene { "scene" } else { "recording" };
-        let written =
-            text().and_then(|(text, caveats)| Ok(write_file(&path, text, existing).map(|()| caveats)?));
+        let written = text().and_then(|text| Ok(write_file(&path, text, existing)?));
         hub.board.edit(|board| {
             let exists = |error: &anyhow::Error| {
                 error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::AlreadyExists)
             };
             let outcome = match written {
-                Ok(caveats) => {
+                Ok(()) => {
                     board.say(Severity::Info, format!("Saved the {noun} as {}.", path.display()));
-                    caveats.into_iter().for_each(|caveat| board.say(Severity::Notice, caveat));
                     SaveOutcome::Written
                 }
                 Err(error) if exists(&error) => SaveOutcome::Exists,

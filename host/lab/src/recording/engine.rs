@@ -64,20 +64,21 @@ impl EngineNote {
         EngineSpec { name, settings: settings.collect() }
     }
 
-    /// The listed engine of this name. The settings and threads that the user asks for win over the recorded ones.
-    pub fn prepare(&self, catalogue: &Catalogue) -> Result<Recipe> {
-        let Some(listing) = catalogue.list().into_iter().find(|listing| listing.name == self.name) else {
-            let advice = "Name its folder with --engine-dir, or run the recording on another with --engine.";
-            return Err(Failure::new(
-                Reason::NotFound,
-                format!("no engine of that name is installed. {advice}"),
-            ));
-        };
+    /// The listed engine of this name.
+    pub fn find(&self, catalogue: &Catalogue) -> Option<EngineSpec> {
+        let listing = catalogue.list().into_iter().find(|listing| listing.name == self.name)?;
         // A name that ends like a library would be looked for in the current folder first.
         let is_plain = catalogue.identify(&EngineSpec::named(&self.name)) == listing;
         let path = listing.path.filter(|_| !is_plain).map(|path| path.to_string_lossy().into_owned());
-        let mut spec = self.spec(path.unwrap_or(listing.name));
+        Some(EngineSpec::named(path.unwrap_or(listing.name)))
+    }
 
+    /// The settings and threads that the user asks for win over the recorded ones.
+    pub fn prepare(&self, catalogue: &Catalogue) -> Result<Recipe> {
+        let missing = "no engine of that name is installed. Name its folder with --engine-dir, or run the \
+                       recording on another with --engine.";
+        let mut spec =
+            self.spec(self.find(catalogue).ok_or_else(|| Failure::new(Reason::NotFound, missing))?.name);
         let (tuning, plain) = (catalogue.tuning(), catalogue.prepare(&EngineSpec::named(&spec.name))?);
         let asked = tuning.settings.iter().filter(|it| knows(plain.description(), &it.key));
         spec.settings.retain(|recorded| asked.clone().all(|it| it.key != recorded.key));

@@ -7,11 +7,12 @@ mod replay;
 use std::env::consts::{ARCH, OS};
 use std::fmt::Write;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use enginebay_scene::{Scene, SceneText};
+use anyhow::{Context, Result, ensure};
+use enginebay_scene::{Scene, SceneError, SceneText};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::{Catalogue, EngineSpec};
 pub(crate) use act::{Act, Stamped, Trait, point};
 pub(crate) use engine::EngineNote;
 pub use replay::{Replay, Verdict};
@@ -94,6 +95,7 @@ impl Contents {
 
     fn check(&self) -> Result<()> {
         ensure!(self.ticks <= MOST_TICKS, "`ticks` is above the limit of 1,000,000,000");
+        ensure!(!self.host.contains(char::is_control), "`host` holds control characters");
         self.engine.check().context("engine")?;
         let mut last = 0;
         for (index, Stamped { tick, act }) in self.inputs.iter().enumerate() {
@@ -133,28 +135,31 @@ impl Recording {
     }
 
     /// Reads a text, which messages call `origin`.
-    pub(crate) fn parse(text: &str, origin: &str) -> Result<Recording> {
+    pub(crate) fn parse(text: &str, origin: &str) -> Result<Recording, SceneError> {
         let text = text.trim_start_matches('\u{feff}');
+        let refusal = |problem: &str| SceneError::of_file(origin, &format!("{problem:.400}"));
         let placed = |error: serde_json::Error| {
-            let (line, column, full) = (error.line(), error.column(), error.to_string());
-            let problem = match full.rsplit_once(" at line ") {
-                _ if error.is_eof() => "the recording ends too early; it has been cut off",
+            let full = error.to_string();
+            let mut refusal = refusal(match full.rsplit_once(" at line ") {
+                _ if error.is_eof() => "the recording ends too early: it has been cut off",
                 Some((problem, _)) => problem,
                 None => &full,
-            };
-            anyhow!("{origin}:{line}:{column}: {problem:.300}")
+            });
+            refusal.position = Some((error.line(), error.column()));
+            refusal
         };
         // A newer file may have keys that this version does not know, and its version is the better complaint.
-        let version = serde_json::from_str::<Head>(text).map_err(placed)?.recording;
-        let version = version.as_u64().filter(|&version| version > 0);
-        let version =
-            version.with_context(|| format!("{origin}: `recording` must be a version, such as 1"))?;
-        ensure!(
-            version <= VERSION,
-            "{origin}: is a recording of version {version}, newer than this program's {VERSION}; update Engine Bay"
-        );
+        match serde_json::from_str::<Head>(text).map_err(placed)?.recording.as_u64() {
+            Some(1..=VERSION) => {}
+            None | Some(0) => return Err(refusal("`recording` must be the format's version, such as 1")),
+            Some(newer) => {
+                let problem =
+                    format!("is of version {newer}, newer than this program's {VERSION}; update Engine Bay");
+                return Err(refusal(&problem));
+            }
+        }
         let contents: Contents = serde_json::from_str(text).map_err(placed)?;
-        contents.check().with_context(|| origin.to_owned())?;
+        contents.check().map_err(|error| refusal(&format!("{error:#}")))?;
         Ok(Recording(contents))
     }
 
@@ -178,6 +183,26 @@ impl Recording {
         let mut labels: Vec<_> = self.notes().map(EngineNote::label).collect();
         labels.dedup();
         labels
+    }
+
+    /// The engines and the program that made it, with their versions, in words.
+    pub fn made_with(&self) -> String {
+        let mut engines: Vec<_> =
+            self.notes().map(|note| format!("{} {}", note.label(), note.version)).collect();
+        engines.dedup();
+        format!("{}, in Engine Bay {}", engines.join(", then "), self.0.host)
+    }
+
+    /// The reason for which its engine failed in the step after the last, if it did.
+    pub fn failure(&self) -> Option<&str> {
+        self.0.failure.as_deref()
+    }
+
+    /// Those of its engines that a catalogue lists, without their settings.
+    pub fn installed(&self, catalogue: &Catalogue) -> Vec<EngineSpec> {
+        let mut specs: Vec<_> = self.notes().filter_map(|note| note.find(catalogue)).collect();
+        specs.dedup();
+        specs
     }
 
     pub(crate) fn notes(&self) -> impl Iterator<Item = &EngineNote> {

@@ -84,6 +84,25 @@ impl World {
         keys
     }
 
+    /// The actions that can still happen, with their times counted from now. Any cooldown is taken as over.
+    pub fn remaining_actions(&self) -> impl Iterator<Item = Action> {
+        // To the nanosecond: the time is a sum of ticks, and its last digits are noise.
+        let from_now = |time: f64| ((time - self.time) * 1e9).round().max(0.0) / 1e9;
+        let armed = self.actions.all.iter().filter(|armed| armed.ready.is_finite() && armed.next.is_finite());
+        armed.filter_map(move |Armed { action, next, .. }| {
+            let when = match action.when {
+                Trigger::Time { at, every, until } => {
+                    // One that happens each tick is due at once.
+                    let at = if every.is_none() && *next != at { 0.0 } else { from_now(*next) };
+                    let until = until.map(from_now);
+                    until.is_none_or(|until| until > at).then_some(Trigger::Time { at, every, until })?
+                }
+                other => other,
+            };
+            Some(Action { when, ..Action::clone(action) })
+        })
+    }
+
     fn check_trigger(&self, trigger: &Trigger) -> Checked {
         let check_party = |field, party| match party {
             Party::Body(serial) => require(self.find(serial).is_some(), field, "names no body"),

@@ -111,6 +111,12 @@ impl World {
         }
     }
 
+    /// How it is cut up. A focus on a body that is gone has become the point where it was.
+    pub fn chunk_spec(&self) -> Option<ChunkSpec> {
+        let &Chunks { spec, center, .. } = self.chunks.as_ref()?;
+        Some(ChunkSpec { focus: self.focus(spec.focus).map_or(Focus::Point(center), |_| spec.focus), ..spec })
+    }
+
     /// The active chunks, in no order.
     pub fn active_chunks(&self) -> impl Iterator<Item = Bounds> {
         self.chunks.iter().flat_map(|it| it.active.iter().map(|&chunk| it.grid.bounds(chunk)))

@@ -9,7 +9,7 @@ use super::grid::{Chunk, Grid};
 use crate::changes::Changes;
 use crate::keep::table;
 use crate::slots::Slots;
-use crate::{Body, Bounds, Joint, World};
+use crate::{Body, Bounds, Joint, Link, World};
 
 /// Bodies that joints link, static ones included, with those joints. They keep their old ids, which now serve
 /// only to match the joints to the bodies.
@@ -37,6 +37,13 @@ impl Store {
 
     pub fn joints(&self) -> impl Iterator<Item = &Joint> {
         self.parcels.iter().flatten().flat_map(|parcel| &parcel.joints)
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
+        self.parcels.iter().flatten().flat_map(|parcel| {
+            let bodies: FxHashMap<_, _> = parcel.bodies.iter().map(|body| (body.id(), body)).collect();
+            parcel.joints.iter().filter_map(move |joint| Link::new(joint, |id| bodies.get(&id).copied()))
+        })
     }
 
     pub fn body_count(&self) -> usize {

@@ -16,6 +16,13 @@ pub const MAX_RATE: f64 = 1e6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct EmitterId(pub(crate) u16);
 
+impl EmitterId {
+    /// Its place among them, in the order of adding.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 /// A source of bodies, with the pool that they come from and return to.
 #[derive(Clone, Debug)]
 pub struct EmitterSpec {

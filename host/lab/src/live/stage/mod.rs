@@ -140,10 +140,9 @@ impl Stage {
                 }
                 self.obey(order);
             }
+            self.refresh();
             self.keep_time();
-            if self.is_stale {
-                self.publish_all();
-            }
+            self.refresh();
         }
     }
 
@@ -243,7 +242,7 @@ impl Stage {
             Input::Seek(tick) => self.seek(tick),
             Input::TimeScale(scale) if !scale.is_nan() => {
                 self.time_scale = scale.clamp(*TIME_SCALES.start(), *TIME_SCALES.end());
-                self.hub.board.edit(|board| board.time_scale = self.time_scale);
+                self.is_stale = true;
             }
             Input::Reset => {
                 self.lanes.reset();
@@ -261,19 +260,14 @@ impl Stage {
             Input::Open(document) => self.open(document, false),
             Input::Select(selected) => (self.selected, self.is_stale) = (selected, true),
             Input::Save { what, lane, path, existing } => {
-                let (scene, file) = (Arc::clone(self.lanes.document().scene()), (what, lane, path, existing));
+                let file = (what, lane, path, existing);
                 let unrun = || anyhow::anyhow!("No engine has run in that lane.");
                 if what == Keepsake::Scene {
-                    let world = self.shown_world(lane).cloned();
-                    files::save(&self.hub, file, move || {
-                        let _ = (scene, world.ok_or_else(unrun)?);
-                        anyhow::bail!("Saving a scene is not available.")
-                    });
+                    let (document, world) = (self.lanes.document().clone(), self.shown_world(lane).cloned());
+                    files::save(&self.hub, file, move || document.text_at(&world.ok_or_else(unrun)?));
                 } else {
                     let recording = self.lanes.record(lane, self.viewing.as_ref());
-                    files::save(&self.hub, file, move || {
-                        Ok((recording.ok_or_else(unrun)?.to_text(), Vec::new()))
-                    });
+                    files::save(&self.hub, file, move || Ok(recording.ok_or_else(unrun)?.to_text()));
                 }
             }
             other => self.handle(other),

@@ -69,6 +69,7 @@ impl Stage {
     pub(super) fn step(&mut self) {
         if !self.hurry_back(1, false) {
             self.resume();
+            self.refresh();
             self.pause(true);
             self.tick();
         }

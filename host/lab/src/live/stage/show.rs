@@ -94,9 +94,12 @@ impl Stage {
         self.hub.board.edit(|board| board.needs = needs);
     }
 
-    pub(super) fn publish_all(&mut self) {
-        self.take_statistics();
-        self.publish();
+    /// Publishes what inputs have done. Call it before a tick too, which may never end.
+    pub(super) fn refresh(&mut self) {
+        if self.is_stale {
+            self.take_statistics();
+            self.publish();
+        }
     }
 
     pub(super) fn take_statistics(&mut self) {
@@ -152,6 +155,7 @@ impl Stage {
             (board.timeline, board.settings, board.glide, board.paused) =
                 (timeline, settings, glide, self.paused);
             board.real_time_factor = if self.paused { 0.0 } else { self.real_time_factor };
+            board.time_scale = self.time_scale;
             edit(board);
             news.tell(board, &self.shown);
         });

@@ -1,0 +1,104 @@
+//! From convex pieces and segments back to the shapes that people write.
+
+use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
+use enginebay_world::ShapeSpec;
+use serde_json::{Map, Value, json};
+
+use super::{Numbers, fields, plain, unless};
+
+/// One shape inline, or several under `shapes` with any material that they share beside it.
+pub(super) fn fields_of(shapes: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
+    let runs: Vec<_> = shapes.chunk_by(|a, b| goes_on(&a.def, &b.def)).collect();
+    let shared =
+        shapes.first().map(|it| it.def).filter(|first| shapes.iter().all(|it| is_alike(first, &it.def)));
+    let mut entry = shared.as_ref().map(material).unwrap_or_default();
+    if let [run] = runs[..] {
+        entry.extend(outline(run, numbers));
+    } else if !runs.is_empty() {
+        let listed = runs.iter().map(|run| {
+            let mut shape = outline(run, numbers);
+            shape.extend(shared.is_none().then(|| material(&run[0].def)).unwrap_or_default());
+            Value::Object(shape)
+        });
+        entry.insert("shapes".into(), listed.collect());
+    }
+    entry
+}
+
+fn is_alike(a: &ShapeDef, b: &ShapeDef) -> bool {
+    (a.surface, a.sensor) == (b.surface, b.sensor)
+}
+
+/// Whether `b` is the segment after `a` in one chain.
+fn goes_on(a: &ShapeDef, b: &ShapeDef) -> bool {
+    let (
+        Geometry::Segment { a: start, b: corner, next, .. },
+        Geometry::Segment { a: from, b: end, previous, .. },
+    ) = (a.geometry(), b.geometry())
+    else {
+        return false;
+    };
+    (from, next, previous) == (corner, Some(end), Some(start)) && is_alike(a, b)
+}
+
+fn material(shape: &ShapeDef) -> Map<String, Value> {
+    let (Surface { friction, restitution, group, category, mask }, usual) =
+        (shape.surface, Surface::default());
+    fields([
+        ("friction", unless(friction == usual.friction, plain(friction))),
+        ("restitution", unless(restitution == usual.restitution, plain(restitution))),
+        ("sensor", unless(!shape.sensor.is_on(), json!(true))),
+        ("group", unless(group == usual.group, json!(group))),
+        ("category", unless(category == usual.category, json!(category))),
+        ("mask", unless(mask == usual.mask, json!(mask))),
+    ])
+}
+
+/// Of one piece, or of all the segments of a chain.
+fn outline(run: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
+    let offset = |point: Vec2| ("offset", unless(point == Vec2::ZERO, numbers.vector(point)));
+    let points = |points: &mut dyn Iterator<Item = Vec2>| points.map(|point| numbers.vector(point)).collect();
+    match run[0].def.geometry() {
+        Geometry::Circle { center, radius } => fields([("circle", numbers.length(radius)), offset(center)]),
+        Geometry::Capsule { a, b, radius } => {
+            let degrees = f64::from(b.y - a.y).atan2(f64::from(b.x - a.x)).to_degrees();
+            let capsule = json!([numbers.length((b - a).length()), numbers.length(radius)]);
+            let rotation = unless(degrees == 0.0, json!((degrees * 1e7).round() / 1e7));
+            fields([("capsule", capsule), offset((a + b) / 2.0), ("rotation", rotation)])
+        }
+        Geometry::Segment { previous, .. } => {
+            let (is_closed, end) = (previous.is_some() && run.len() > 2, run[run.len() - 1].def.vertices[1]);
+            let mut corners = run.iter().map(|it| it.def.vertices[0]).chain((!is_closed).then_some(end));
+            let key = if run.len() == 1 { "segment" } else { "chain" };
+            fields([(key, points(&mut corners)), ("closed", unless(!is_closed, json!(true)))])
+        }
+        Geometry::Polygon { vertices, radius } => {
+            let round = ("round", unless(radius == 0.0, numbers.length(radius)));
+            match *vertices {
+                [low, b, high, d]
+                    if [b, d] == [Vec2::new(high.x, low.y), Vec2::new(low.x, high.y)] && low.x < high.x =>
+                {
+                    let size = high - low + Vec2::new(2.0 * radius, 2.0 * radius);
+                    fields([("box", numbers.vector(size)), offset((low + high) / 2.0), round])
+                }
+                _ => fields([("polygon", points(&mut mitred(vertices, radius))), round]),
+            }
+        }
+    }
+}
+
+/// The outline inside which `round` leaves this core.
+fn mitred(core: &[Vec2], radius: f32) -> impl Iterator<Item = Vec2> {
+    let outward = move |from: usize| {
+        let along = core[(from + 1) % core.len()] - core[from % core.len()];
+        -along.direction().unwrap_or(Vec2::X).perp()
+    };
+    (0..core.len()).map(move |corner| {
+        let middle = outward(corner + core.len() - 1) + outward(corner);
+        if radius == 0.0 {
+            core[corner]
+        } else {
+            core[corner] + middle * (2.0 * radius / middle.length_squared())
+        }
+    })
+}
