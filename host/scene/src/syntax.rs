@@ -20,20 +20,20 @@ pub fn mistake(text: &str) -> Option<(usize, Fault)> {
     // After a line feed, serde's column is 0.
     let offset = (lines.map(str::len).sum::<usize>() + error.column()).saturating_sub(1);
     let offset = text.floor_char_boundary(offset);
-    let (message, (before, rest)) = (message(&error), text.split_at(offset));
-    let word = &text[before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..];
-    let starts = |start: &&str| word.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+    let message = message(&error);
+    // Where it wants a value, serde reads on for as long as a word may be `true`, `false` or `null`.
+    let is_bare = matches!(&*message, "expected value" | "expected ident" | "invalid number");
+    let is_letter = |c: char| is_bare && c.is_ascii_alphabetic();
+    let (before, rest) = text.split_at(text[..offset].trim_end_matches(is_letter).len());
+    let word = rest.split(|c| !is_letter(c)).next().unwrap_or_default();
     let problem = if error.is_eof() {
         "the file ends too early: a closing bracket or quote is missing".into()
-    } else if ["nan", "inf", "∞"].iter().any(starts)
-        && message.starts_with(['e', 'i'])
-        && !message.contains('`')
-    {
+    } else if ["nan", "inf", "infinity"].iter().any(|it| it.eq_ignore_ascii_case(word)) {
         "must be a finite number".into()
     } else {
         format!("not valid JSON: {}", advice(&message, before, rest).unwrap_or(message))
     };
-    Some((offset, Fault { path, problem }))
+    Some((before.len(), Fault { path, problem }))
 }
 
 /// What to say in place of serde's message, given the text on both sides of the mistake.
@@ -56,7 +56,9 @@ fn advice(message: &str, before: &str, rest: &str) -> Option<String> {
             "write `true` and `false` in small letters"
         }
         "expected value" if rest.starts_with('(') => "a list goes in [ ]",
-        "expected value" if rest.starts_with(char::is_alphabetic) => "a word or a name goes in double quotes",
+        "expected value" | "expected ident" if rest.starts_with(char::is_alphabetic) => {
+            "a word or a name goes in double quotes"
+        }
         "expected value" if rest.starts_with(['.', '+']) => NUMBERS,
         "invalid number" => NUMBERS,
         "invalid escape" => "a backslash in a text is written twice",

@@ -2,7 +2,7 @@
 
 use enginebay_scene::{Scene, SceneError};
 
-use crate::scene;
+use crate::{named, one, refusal, scene};
 
 const CLEAN: &str = r#"{
   "name": "Café // 🎱",
@@ -89,21 +89,44 @@ fn what_is_no_scene_file_is_refused_by_name() {
 }
 
 #[test]
-fn no_damage_to_a_scene_causes_a_panic() {
-    const PIECES: [&str; 16] =
-        ["", "-", "0", "1e38", "1e-44", "1e300", "[", "]", "{", "}", ",", "\"", "/*", "é", "null", "\\"];
-    let mut random = fastrand::Rng::with_seed(1);
-    let gallery: Vec<_> = enginebay_scenes::all().into_iter().filter(|it| !it.is_benchmark()).collect();
-    let mut refused = 0;
-    for _ in 0..3000 {
-        let mut text = random.choice(&gallery).unwrap().text.to_owned();
-        let at = text.floor_char_boundary(random.usize(..text.len()));
-        let end = text.floor_char_boundary(at + random.usize(..3));
-        text.replace_range(at..end, random.choice(PIECES).unwrap());
-        if let Err(error) = Scene::parse(&text, "damaged") {
-            assert!(error.downcast_ref::<SceneError>().unwrap().position.is_some(), "{error}");
-            refused += 1;
-        }
+fn an_accent_is_the_same_as_one_character_or_as_two() {
+    let [one, two] = ["caf\u{e9}", "cafe\u{301}"];
+    let text = |first: &str, second: &str| {
+        format!(
+            r#"{{ "bodies": [ {{ "name": "{first}", "car": {{}} }} ], "chunks": {{ "focus": "{second}.chassis" }},
+                  "joints": [ {{ "kind": "distance", "b": "{second}.front_wheel" }} ],
+                  "actions": [ {{ "at": 1, "remove": "{second}" }} ] }}"#
+        )
+    };
+    for (first, second) in [(one, two), (two, one), (two, two)] {
+        assert_eq!(summary(&scene(&text(first, second))), summary(&scene(&text(one, one))));
     }
-    assert!((1000..2950).contains(&refused), "{refused}");
+    let twins = format!(
+        r#"{{ "bodies": [ {{ "name": "{one}", "circle": 1 }}, {{ "name": "{two}", "circle": 1 }} ] }}"#
+    );
+    assert!(refusal(&twins).problem.contains("duplicate name"));
+}
+
+#[test]
+fn the_names_of_parts_are_keywords_in_any_case() {
+    let doll = |parts: &str| scene(&one(&format!(r#""name": "d", "ragdoll": {{}}, "parts": {parts}"#))).world;
+    let world = doll(r#"{ "ALL": { "mass": 2 }, "Head": { "mass": 3 } }"#);
+    assert_eq!(["d.head", "d.torso"].map(|name| named(&world, name).properties().mass), [3.0, 2.0]);
+}
+
+#[test]
+fn pixels_without_units_get_a_hint() {
+    let screen = r#""bodies": [ { "kind": "static", "position": [400, 590], "box": [800, 20] },
+                                { "position": [400, 100], "circle": 12 } ]"#;
+    for (fields, sign) in [(screen, "body is 24 m across"), (r#""gravity": [0, 980]"#, "gravity is 980")] {
+        let warnings = scene(&format!("{{ {fields} }}")).warnings;
+        assert!(
+            warnings.len() == 1 && warnings[0].contains(sign) && warnings[0].contains("pixels_per_metre")
+        );
+        assert_eq!(scene(&format!(r#"{{ "units": {{}}, {fields} }}"#)).warnings, [""; 0]);
+    }
+    // A long level, and a large thing on its own.
+    for metres in [screen.replace("12", "0.5"), r#""bodies": [ { "box": [20, 20] } ]"#.into()] {
+        assert_eq!(scene(&format!("{{ {metres} }}")).warnings, [""; 0]);
+    }
 }

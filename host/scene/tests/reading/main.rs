@@ -3,7 +3,10 @@
 mod assemblies;
 mod bundled;
 mod files;
+mod frozen;
+mod fuzz;
 mod generators;
+mod limits;
 mod meaning;
 mod mistakes;
 mod outlines;

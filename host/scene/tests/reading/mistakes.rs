@@ -120,7 +120,36 @@ fn mistakes_in_the_whole() {
         assert_eq!((error.position, &*error.field), (Some(position), field), "{error}");
         assert!(error.problem.contains(words), "{error}");
     }
-    assert_eq!(refusal(&format!("{{ \"bodies\": {}", "[".repeat(1 << 20))).position.unwrap().0, 1);
+}
+
+#[test]
+fn the_habits_of_other_languages_get_advice() {
+    for (fields, words) in [
+        (r#"circle: 1"#, "a key goes in double quotes"),
+        (r#"“circle”: 1"#, "plain double quotes"),
+        (r#""kind": static"#, "a word or a name goes in double quotes"),
+        (r#""kind": floating"#, "a word or a name goes in double quotes"),
+        (r#""name": nancy"#, "a word or a name goes in double quotes"),
+        (r#""circle": 0,5"#, "decimal point"),
+        (r#""circle": .5"#, "as in 0.5"),
+        (r#""circle": 5., "mass": 1"#, "as in 0.5"),
+        (r#""angle": −5"#, "minus sign"),
+        (r#""mask": 0xff"#, "in decimal"),
+        (r#""mass": -Infinity"#, "finite"),
+        (r#""mass": nan"#, "finite"),
+        (r#""mass": inf"#, "finite"),
+        (r#""bullet": True"#, "small letters"),
+        (r#""position": (1, 2)"#, "a list goes in [ ]"),
+        (r#""circle": 1 "mass": 1"#, "comma is probably missing"),
+        (r#""circle": 1, # big"#, "comment starts with `//`"),
+        (r#""_comment": "big""#, "as a `//` comment"),
+        (r#""name": "C:\games""#, "backslash"),
+        ("\"name\": \"ball,\n\"circle\": 1", "double quote is missing"),
+    ] {
+        let error = refusal(&one(fields));
+        assert!(error.problem.contains(words) && error.position.unwrap().0 == 1, "{fields}: {error}");
+    }
+    assert!(refusal("```json\n{}\n```").problem.contains("backticks"));
 }
 
 #[test]

@@ -109,3 +109,6 @@ inline_schema!([] Hex, |_| {
 fn words(words: impl Iterator<Item = &'static str>) -> Schema {
     json_schema!({ "type": "string", "enum": words.collect::<Vec<_>>() })
 }
+
+#[cfg(test)]
+mod tests;
