@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-/// The limits and the trust that a plugin runs under.
+/// The limits and the trust that a plugin runs under. Start from the default, and set what differs.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct LoadOptions {
     /// For loading and describing a plugin, and again for creating an engine.
     pub load_timeout: Duration,

@@ -31,8 +31,8 @@ impl Bay {
         let (sandbox, never) = (Sandbox::new(), Duration::from_secs(600));
         stubs.iter().for_each(|(name, stub)| _ = stub.install(&sandbox.engines(), name));
         let worker_program = Some(program().to_owned());
-        let options =
-            LoadOptions { load_timeout: never, step_timeout: never, worker_program, ..<_>::default() };
+        let mut options = LoadOptions::default();
+        (options.load_timeout, options.step_timeout, options.worker_program) = (never, never, worker_program);
         let search = SearchPath::new(&[sandbox.engines(), program().with_file_name("")]);
         let catalogue = Catalogue::new(search, options, Tuning::default());
         Bay { live: Live::start(catalogue, scene(BALL), &[], Fallback::Builtin), sandbox }

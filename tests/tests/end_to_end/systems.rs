@@ -16,7 +16,8 @@ const ENGINES: &[&str] = &[
 ];
 
 fn start(world: &World, engine: &str) -> Session {
-    let options = LoadOptions { worker_program: Some(program().to_owned()), ..LoadOptions::default() };
+    let mut options = LoadOptions::default();
+    options.worker_program = Some(program().to_owned());
     let catalogue =
         Catalogue::new(SearchPath::new(&[program().with_file_name("")]), options, Tuning::default());
     let mut session = Session::new(world.clone(), &catalogue, Fallback::None);

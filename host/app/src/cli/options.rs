@@ -85,17 +85,13 @@ impl Options {
         for folder in self.engine_dir.iter().filter(|folder| !folder.is_dir()) {
             terminal::warn(format_args!("--engine-dir {} is not a folder", folder.display()));
         }
-        let usual = LoadOptions::default();
+        let mut options = LoadOptions::default();
         let bytes = |megabytes: u32| (megabytes > 0).then_some(u64::from(megabytes) << 20);
-        let options = LoadOptions {
-            load_timeout: self.load_timeout.unwrap_or(usual.load_timeout),
-            step_timeout: self.step_timeout.unwrap_or(usual.step_timeout),
-            setup_timeout: self.setup_timeout.unwrap_or(usual.setup_timeout),
-            memory_limit: self.memory_limit.map_or(usual.memory_limit, bytes),
-            require_pins: self.require_pins,
-            in_process: self.in_process,
-            ..usual
-        };
+        options.load_timeout = self.load_timeout.unwrap_or(options.load_timeout);
+        options.step_timeout = self.step_timeout.unwrap_or(options.step_timeout);
+        options.setup_timeout = self.setup_timeout.unwrap_or(options.setup_timeout);
+        options.memory_limit = self.memory_limit.map_or(options.memory_limit, bytes);
+        (options.require_pins, options.in_process) = (self.require_pins, self.in_process);
         Catalogue::new(SearchPath::new(&self.engine_dir), options, tuning)
             .on_setup(|engine, work| terminal::note(format_args!("{} is setting up: {work}", engine.name)))
     }

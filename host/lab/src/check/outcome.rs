@@ -27,6 +27,7 @@ pub enum Verdict {
 
 /// One measurement beside what was expected of it.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Reading {
     /// As the case writes it: `max y ball`.
     pub quantity: String,
@@ -42,6 +43,7 @@ pub struct Reading {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     pub verdict: Verdict,
     /// Those that were taken before any failure.
@@ -69,6 +71,7 @@ impl Outcome {
 
 /// How many cases had each verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Tally {
     pub passed: usize,
     pub failed: usize,

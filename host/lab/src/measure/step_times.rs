@@ -12,6 +12,7 @@ pub struct StepTimes {
 
 /// Milliseconds a tick; all zero if no tick was timed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Timing {
     pub mean: f64,
     pub median: f64,

@@ -33,7 +33,8 @@ impl Bay {
     pub fn new() -> Bay {
         let folder = tempfile::Builder::new().prefix("moteurs à tester ").tempdir().unwrap();
         let long = Duration::from_secs(60);
-        let options = LoadOptions { load_timeout: long, step_timeout: long, ..LoadOptions::default() };
+        let mut options = LoadOptions::default();
+        (options.load_timeout, options.step_timeout) = (long, long);
         Bay { folder, options, cancel: Cancel::new() }
     }
 

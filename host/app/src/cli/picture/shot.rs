@@ -131,7 +131,7 @@ impl Photographer {
             earlier: self.earlier.get(index).map(|earlier| (earlier.clone(), share)),
             contacts: world.output().contacts.clone(),
             cells: cells.unwrap_or_default(),
-            chunks: Vec::new(),
+            chunks: if self.overlays.chunks { world.active_chunks().collect() } else { Vec::new() },
             trails: self.trails.get(index).cloned(),
         }
     }
