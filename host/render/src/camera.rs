@@ -48,6 +48,11 @@ impl Camera {
         self.scale
     }
 
+    /// Whether the world's y grows toward the bottom of the picture.
+    pub fn is_y_down(&self) -> bool {
+        self.y_sign > 0.0
+    }
+
     /// Keeps the scale, and what is in the middle.
     pub fn resize(&mut self, width: usize, height: usize) {
         self.size = [width, height];

@@ -4,40 +4,58 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use enginebay_lab::{EngineSpec, Tuning};
+use enginebay_lab::{Document, Tuning};
 
+use super::names::engine_list;
 use super::options::Options;
-use super::{Usage, scenes};
+use super::{Usage, scenes, terminal};
+use crate::window::{Opening, UI_SCALES};
 
 #[derive(clap::Args, Debug)]
 #[group(id = "window")]
 pub struct Args {
-    /// The scene to open in the window
+    /// The scene or recording to open in the window
     scene: Option<PathBuf>,
-    /// The engine to start the window on [default: builtin]
-    #[arg(long)]
-    engine: Option<EngineSpec>,
+    /// The window's engine, or up to four to run side by side [default: builtin, or a recording's own]
+    #[arg(long, visible_alias = "engines", value_name = "A,B")]
+    engine: Vec<String>,
+    /// How many times as large the window's text and lines are, from 0.5 to 4 [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = ui_scale)]
+    ui_scale: Option<f32>,
 }
 
 impl Args {
     /// A command would ignore these, so they must not come before one.
     pub fn refuse_before_command(&self) -> anyhow::Result<()> {
-        let is_bare = self.scene.is_none() && self.engine.is_none();
+        let is_bare = self.scene.is_none() && self.engine.is_empty();
         ensure!(is_bare, Usage("put the scene and --engine after the command".into()));
+        ensure!(
+            self.ui_scale.is_none(),
+            Usage("--ui-scale is for the window, which takes no command".into())
+        );
         Ok(())
     }
 }
 
-pub fn open(Args { scene, engine }: &Args, options: &Options) -> anyhow::Result<ExitCode> {
+fn ui_scale(text: &str) -> Result<f32, String> {
+    let scale = text.parse().ok().filter(|scale| UI_SCALES.contains(scale));
+    scale.ok_or_else(|| format!("give a number from {} to {}", UI_SCALES.start(), UI_SCALES.end()))
+}
+
+pub fn open(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     ensure!(!options.json, Usage("the window prints no JSON: try `enginebay run SCENE --json`".into()));
-    let engine = engine.clone().unwrap_or_else(EngineSpec::builtin);
-    let origin = scene.as_ref().map_or(enginebay_scenes::opening().name.as_ref(), PathBuf::as_path);
-    let scene = match origin.is_file() {
-        true => enginebay_lab::Document::read(origin, &options.import())?,
-        false => enginebay_lab::Document::new(scenes::load(origin, options)?.1)?,
+    let engines = if args.engine.is_empty() { Vec::new() } else { engine_list(&args.engine)? };
+    let origin = args.scene.clone().unwrap_or_else(|| enginebay_scenes::opening().name.into());
+    let document = if origin.is_file() {
+        Document::read(&origin, &options.import())
+            .inspect(|it| it.scene().warnings.iter().for_each(terminal::warn))?
+    } else {
+        Document::new(scenes::load(&origin, options)?.1)?
     };
     let catalogue = options.catalogue_with(Tuning { spare_cores: 1, ..options.tuning() });
-    catalogue.check_settings(std::slice::from_ref(&engine))?;
-    crate::window::open(catalogue, scene, origin, &engine, options.fallback())?;
+    let builtin = [enginebay_lab::EngineSpec::builtin()];
+    catalogue.check_settings(if engines.is_empty() { &builtin } else { &engines })?;
+    let (fallback, import, ui_scale) = (options.fallback(), options.import(), args.ui_scale.unwrap_or(1.0));
+    crate::window::open(Opening { catalogue, document, origin, engines, fallback, import, ui_scale })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,84 +1,188 @@
 //! What the user can ask of the window, and the keys that ask for it.
 
-use egui::{Context, Event, Key};
+use std::path::PathBuf;
+
+use egui::{Context, Event, Key, Modifiers};
+use enginebay_lab::live::{Input, Keepsake, LaneId};
+use enginebay_world::Serial;
+
+use super::stage::{Overlay, Tool};
 
 /// How much one press of `+` magnifies.
 const ZOOM_STEP: f64 = 1.25;
+/// The keys of [`Tool::all`], in its order.
+pub const TOOL_KEYS: [Key; 8] = [Key::F2, Key::F3, Key::F4, Key::F5, Key::F6, Key::F7, Key::F8, Key::F9];
 
 /// Panels and keys only issue commands; `App` carries them out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Command {
+    /// Goes to the simulation as it is.
+    Send(Input),
     TogglePause,
-    Step,
-    Reset,
+    /// Multiplies the time scale.
+    Hasten(f64),
     Fit,
     Zoom(f64),
-    /// By its row in the list of engines.
+    /// Makes panels and lines larger by that many steps.
+    Enlarge(i32),
+    /// Moves the lane in focus onto an engine, by its row in the list.
     PickEngine(usize),
+    /// Runs an engine beside the others, by its row in the list.
+    AddEngine(usize),
+    /// Chooses the lane that settings, swaps and saves apply to.
+    Focus(LaneId),
     /// By its place in the library.
     OpenScene(usize),
     /// That many rows down the list of scenes, as it is filtered.
     MoveScene(isize),
     FindScene,
-    ToggleCells,
+    AskToOpen,
+    OpenFile(PathBuf),
+    AskToSave(Keepsake),
+    Use(Tool),
+    Select(Option<Serial>),
+    /// With all that joints link it to, or alone.
+    DeleteSelected {
+        linked: bool,
+    },
+    ToggleFollowing,
+    ToggleOverlay(Overlay),
+    ToggleOverlaid,
+    TogglePanels,
     ToggleShortcuts,
-    /// Closes the list of shortcuts, or else the failure on show.
+    /// Closes the first that there is of a menu, the shortcuts, a failure, a tool and the selection.
     Dismiss,
     Quit,
 }
 
-/// What the window lists: each key or gesture, and what it does.
-pub const SHORTCUTS: &[(&str, &str)] = &[
-    ("Space", "Pause or play"),
-    ("N", "Step one tick"),
-    ("R", "Reset the scene"),
-    ("1 to 9", "Move the scene onto that engine"),
-    ("PgUp, PgDn or [ ]", "Previous or next scene"),
-    ("/", "Find a scene; Enter opens it"),
-    ("Drag a body", "Pull it, or throw it"),
-    ("Drag elsewhere", "Pan; so does a right or middle drag"),
-    ("Wheel, + or -", "Zoom"),
-    ("F", "Fit the scene in the view"),
-    ("#", "Show or hide the broad phase's cells"),
-    ("Arrows, other letters", "Whatever the scene says"),
-    ("? or F1", "Show or hide this list"),
-    ("Esc", "Close a message, or clear the filter"),
-    (if cfg!(target_os = "macos") { "Cmd+Q" } else { "Ctrl+Q" }, "Quit"),
+/// What the window lists, by topic: each key or gesture, and what it does. On macOS, Ctrl stands for Cmd.
+pub const SHORTCUTS: [(&str, &[(&str, &str)]); 5] = [
+    (
+        "Time",
+        &[
+            ("Space", "Pause or play"),
+            ("N or .", "Step one tick"),
+            (",", "Step back"),
+            ("<  >", "Half or twice the speed"),
+            ("Home, End", "Go to the start or the end of the run"),
+            ("R", "Reset the scene"),
+            ("Shift+R", "Run again, keeping what you tuned"),
+        ],
+    ),
+    (
+        "Engines and files",
+        &[
+            ("1 to 9", "Move the scene onto that engine"),
+            ("Ctrl+1 to 9", "Run that engine alongside"),
+            ("Ctrl+L", "Tile the engines, or overlay them"),
+            ("PgUp, PgDn", "Previous or next scene; also [ and ]"),
+            ("/", "Find a scene; Enter opens it"),
+            ("Ctrl+O", "Open a scene or a recording"),
+            ("Ctrl+S", "Save this moment as a scene"),
+            ("Ctrl+Shift+S", "Save the run as a recording"),
+        ],
+    ),
+    (
+        "Bodies",
+        &[
+            ("Click", "Inspect a body"),
+            ("Drag", "Pull a body, or fling it"),
+            ("F2 to F9", "Hand, throw, delete, or things to add"),
+            ("Delete", "Delete the selection; with Shift, one part"),
+            ("Arrows, letters", "Whatever the scene says"),
+        ],
+    ),
+    (
+        "View",
+        &[
+            ("Right drag", "Pan; so does a drag beside the bodies"),
+            ("Wheel, +  -", "Zoom"),
+            ("F", "Fit the scene in the view"),
+            ("Shift+F", "Follow the selected body"),
+            ("#", "Show the broad phase"),
+            ("F11", "Hide or show the side panels"),
+            ("Ctrl+Plus, Minus", "Larger or smaller text and lines"),
+        ],
+    ),
+    (
+        "Window",
+        &[("? or F1", "Show or hide this list"), ("Esc", "Close, cancel or deselect"), ("Ctrl+Q", "Quit")],
+    ),
 ];
+
+/// Keys as this system names them.
+pub fn key_names(keys: &str) -> String {
+    if cfg!(target_os = "macos") { keys.replace("Ctrl", "Cmd") } else { keys.into() }
+}
 
 /// The commands typed in this pass. Letters and digits go by the text that they give, so every layout works.
 /// The arrows, and every letter but F, N and R, are left to scenes.
 pub fn typed(context: &Context) -> Vec<Command> {
     let is_typing = context.egui_wants_keyboard_input();
-    let command = |event: &Event| {
-        Some(match *event {
+    context.input(|input| {
+        let command = |event: &Event| match *event {
+            Event::Key { key, pressed: true, repeat: false, modifiers, .. } if is_chord(modifiers) => {
+                of_chord(key, modifiers.shift)
+            }
             Event::Key { key, pressed: true, repeat, modifiers, .. } => match key {
-                Key::Q if modifiers.command => Command::Quit,
-                Key::PageUp => Command::MoveScene(-1),
-                Key::PageDown => Command::MoveScene(1),
-                Key::ArrowUp if is_typing => Command::MoveScene(-1),
-                Key::ArrowDown if is_typing => Command::MoveScene(1),
-                Key::F1 if !repeat => Command::ToggleShortcuts,
-                _ if is_typing => return None,
-                Key::Space if !repeat => Command::TogglePause,
-                Key::Escape => Command::Dismiss,
-                _ => return None,
+                Key::PageUp => Some(Command::MoveScene(-1)),
+                Key::PageDown => Some(Command::MoveScene(1)),
+                Key::F1 if !repeat => Some(Command::ToggleShortcuts),
+                _ if is_typing || repeat => None,
+                _ => of_key(key, modifiers.shift),
             },
-            Event::Text(ref text) if !is_typing => match text.chars().next()?.to_ascii_lowercase() {
-                'n' => Command::Step,
-                'r' => Command::Reset,
-                'f' => Command::Fit,
-                '+' | '=' => Command::Zoom(ZOOM_STEP),
-                '-' => Command::Zoom(ZOOM_STEP.recip()),
-                '/' => Command::FindScene,
-                '[' => Command::MoveScene(-1),
-                ']' => Command::MoveScene(1),
-                '#' => Command::ToggleCells,
-                '?' => Command::ToggleShortcuts,
-                digit => Command::PickEngine(digit.to_digit(10)?.checked_sub(1)? as usize),
-            },
-            _ => return None,
-        })
-    };
-    context.input(|input| input.events.iter().filter_map(command).collect())
+            Event::Text(ref text) if !is_typing => of_character(text.chars().next()?, input.modifiers.shift),
+            _ => None,
+        };
+        input.events.iter().filter_map(command).collect()
+    })
+}
+
+/// Windows reports AltGr as Ctrl and Alt.
+fn is_chord(modifiers: Modifiers) -> bool {
+    modifiers.command && !modifiers.alt
+}
+
+fn of_chord(key: Key, shift: bool) -> Option<Command> {
+    Some(match key {
+        Key::Q => Command::Quit,
+        Key::O => Command::AskToOpen,
+        Key::S => Command::AskToSave(if shift { Keepsake::Recording } else { Keepsake::Scene }),
+        Key::L => Command::ToggleOverlaid,
+        Key::Plus | Key::Equals => Command::Enlarge(1),
+        Key::Minus => Command::Enlarge(-1),
+        digit => Command::AddEngine(digit.name().parse::<usize>().ok()?.checked_sub(1)?),
+    })
+}
+
+fn of_key(key: Key, shift: bool) -> Option<Command> {
+    Some(match key {
+        Key::Space => Command::TogglePause,
+        Key::Escape => Command::Dismiss,
+        Key::Home => Command::Send(Input::Seek(0)),
+        Key::End => Command::Send(Input::Seek(u64::MAX)),
+        Key::Delete | Key::Backspace => Command::DeleteSelected { linked: !shift },
+        Key::F11 => Command::TogglePanels,
+        _ => Command::Use(Tool::all().nth(TOOL_KEYS.iter().position(|&tool| tool == key)?)?),
+    })
+}
+
+fn of_character(character: char, shift: bool) -> Option<Command> {
+    Some(match character.to_ascii_lowercase() {
+        'n' | '.' => Command::Send(Input::Step),
+        ',' => Command::Send(Input::StepBack),
+        '<' => Command::Hasten(0.5),
+        '>' => Command::Hasten(2.0),
+        'r' => Command::Send(if shift { Input::Rerun } else { Input::Reset }),
+        'f' if shift => Command::ToggleFollowing,
+        'f' => Command::Fit,
+        '+' | '=' => Command::Zoom(ZOOM_STEP),
+        '-' => Command::Zoom(ZOOM_STEP.recip()),
+        '/' => Command::FindScene,
+        '[' => Command::MoveScene(-1),
+        ']' => Command::MoveScene(1),
+        '#' => Command::ToggleOverlay(Overlay::Cells),
+        '?' => Command::ToggleShortcuts,
+        digit => Command::PickEngine(digit.to_digit(10)?.checked_sub(1)? as usize),
+    })
 }

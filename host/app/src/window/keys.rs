@@ -16,8 +16,8 @@ impl SceneKeys {
     }
 
     /// Passes on what has happened to them in this pass. A release always counts, so that no key sticks.
-    pub fn forward(&mut self, context: &Context, live: &Live) {
-        let is_typing = context.egui_wants_keyboard_input();
+    pub fn forward(&mut self, context: &Context, is_in_dialog: bool, live: &Live) {
+        let is_typing = is_in_dialog || context.egui_wants_keyboard_input();
         let send = |key, down| live.send(Input::Key { key, down });
         context.input(|input| {
             for event in &input.events {

@@ -1,15 +1,15 @@
 //! The scenes that the window offers, and reading one without holding the window up.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::thread;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use enginebay_lab::Document;
-use enginebay_scene::{Scene, SceneText, Summary};
+use enginebay_scene::{SceneText, Summary, import};
+
+use super::errand::Errand;
 
 /// What a scene that was opened by its path is listed under.
-const FILE_FOLDER: &str = "file";
+const FILE_FOLDER: &str = "your files";
 
 pub struct Entry {
     pub folder: &'static str,
@@ -20,46 +20,63 @@ pub struct Entry {
     source: Source,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Source {
     Bundled(&'static str),
     File(PathBuf),
 }
 
+impl Entry {
+    /// A file goes by its own name, since a scene, its saved states and its recordings share a title.
+    fn of_file(path: &Path) -> Entry {
+        let title = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
+        let (name, source) = (path.to_string_lossy().into(), Source::File(absolute(path)));
+        Entry { folder: FILE_FOLDER, name, title, description: String::new(), source }
+    }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
+}
+
 pub struct Library {
+    /// The files, the latest first, and then the bundled scenes.
     entries: Vec<Entry>,
     /// The one that is running.
     opened: usize,
-    reading: Option<(usize, Receiver<Result<Document>>)>,
+    reading: Option<(usize, Errand<Result<Document>>)>,
+    options: import::Options,
 }
 
 impl Library {
-    /// The bundled scenes, after `first` if `origin` is its path rather than a bundled scene's name.
-    pub fn new(first: &Scene, origin: &Path) -> Library {
-        let name = origin.to_string_lossy();
-        let bundled = enginebay_scenes::find(&name).filter(|_| !origin.is_file());
-        let file = bundled.is_none().then(|| Entry {
-            folder: FILE_FOLDER,
-            name: name.into(),
-            title: first.name.clone(),
-            description: first.description.clone(),
-            source: Source::File(origin.into()),
-        });
+    /// The bundled scenes, and the first document if that is a file. `origin` is its path or its bundled name.
+    pub fn new(first: &Document, origin: &Path, options: import::Options) -> Library {
         let all = enginebay_scenes::all();
+        let bundled = enginebay_scenes::find(&origin.to_string_lossy());
         let opened = all.iter().position(|scene| Some(*scene) == bundled).unwrap_or(0);
         let entries = all.into_iter().map(|scene| {
             let summary = Summary::parse(scene.text, scene.name);
             let (title, description) =
                 summary.map_or((scene.name.into(), String::new()), |it| (it.name, it.description));
-            Entry {
-                folder: scene.folder,
-                name: scene.name.into(),
-                title,
-                description,
-                source: Source::Bundled(scene.text),
-            }
+            let source = Source::Bundled(scene.text);
+            Entry { folder: scene.folder, name: scene.name.into(), title, description, source }
         });
-        Library { entries: file.into_iter().chain(entries).collect(), opened, reading: None }
+        let mut library = Library { entries: entries.collect(), opened, reading: None, options };
+        if let Some(path) = first.path() {
+            library.opened = library.list(path);
+        }
+        library
+    }
+
+    /// The place of a file, which is added at the top if it is new.
+    pub fn list(&mut self, path: &Path) -> usize {
+        let entry = Entry::of_file(path);
+        self.entries.iter().position(|listed| listed.source == entry.source).unwrap_or_else(|| {
+            self.entries.insert(0, entry);
+            self.opened += 1;
+            self.reading.iter_mut().for_each(|(index, _)| *index += 1);
+            0
+        })
     }
 
     /// The scenes in which every word of the filter occurs, each with its place in the library.
@@ -99,35 +116,23 @@ impl Library {
 
     /// Begins to read a scene, in place of any other that is being read. A file is read afresh each time.
     pub fn read(&mut self, index: usize) {
-        let (source, name) = (self.entries[index].source.clone(), self.entries[index].name.clone());
-        let (sender, receiver) = mpsc::channel();
-        // A thread that cannot start drops the sender, which `finished` reports.
-        let _ = thread::Builder::new().name("scene".into()).spawn(move || {
-            // Nobody waits for it if the user has chosen another scene meanwhile.
-            let _ = sender.send(match source {
-                Source::Bundled(text) => Document::new(SceneText::new(text, name)),
-                Source::File(path) => Document::read(path, &<_>::default()),
-            });
+        let Entry { source, name, .. } = &self.entries[index];
+        let (source, name, options) = (source.clone(), name.clone(), self.options.clone());
+        let errand = Errand::start(move || match source {
+            Source::Bundled(text) => Document::new(SceneText::new(text, name)),
+            Source::File(_) => Document::read(name, &options),
         });
-        self.reading = Some((index, receiver));
+        self.reading = Some((index, errand));
     }
 
     /// What has come of the reading, once.
     pub fn finished(&mut self) -> Option<Result<Document>> {
-        let (index, receiver) = self.reading.as_ref()?;
-        let entry = &mut self.entries[*index];
-        let result = match receiver.try_recv() {
-            Ok(result) => result,
-            Err(TryRecvError::Empty) => return None,
-            Err(TryRecvError::Disconnected) => {
-                Err(anyhow!("{}: the thread that reads it has failed", entry.name))
-            }
-        };
-        if let Ok(scene) = result.as_ref().map(Document::scene) {
-            (entry.title, entry.description) = (scene.name.clone(), scene.description.clone());
-            self.opened = *index;
+        let result = self.reading.as_ref()?.1.outcome()?.flatten();
+        let (index, _) = self.reading.take()?;
+        if let Ok(document) = &result {
+            self.entries[index].description.clone_from(&document.scene().description);
+            self.opened = index;
         }
-        self.reading = None;
         Some(result)
     }
 }

@@ -1,11 +1,16 @@
 //! The window. It only sends inputs to the live simulation and draws the newest snapshot, so nothing that an
 //! engine does can hold it up.
 //!
-//! `screen` talks to the operating system. `panels` and `stage` show a snapshot; keys and panels issue
-//! `command`s, which `app` carries out.
+//! `screen` talks to the operating system. `panels`, `stage` and `dialog` show a snapshot; they and the keys issue
+//! `command`s, which `app` carries out. The `composer` makes one picture of it all.
+//!
+//! Sizes are in points, of which each is `--ui-scale` pixels.
 
 mod app;
 mod command;
+mod composer;
+mod dialog;
+mod errand;
 mod keys;
 mod library;
 mod panels;
@@ -14,76 +19,65 @@ mod stage;
 mod theme;
 mod widgets;
 
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
-use egui::{Event, FullOutput, Pos2, RawInput, Rect, ViewportId, vec2};
 use enginebay_lab::live::Live;
 use enginebay_lab::{Catalogue, Document, EngineSpec, Fallback};
+use enginebay_scene::import;
 
-use app::App;
+pub use app::App;
+pub use composer::Composer;
 use library::Library;
-use screen::{Picture, Screen, Triangles};
+use screen::Screen;
 
 const NAME: &str = "Engine Bay";
+/// Pixels a point.
+pub const UI_SCALES: RangeInclusive<f32> = 0.5..=4.0;
 
-/// Shows a scene until the user closes the window. `origin` is the scene's path, or its bundled name.
-pub fn open(
-    catalogue: Catalogue,
-    document: Document,
-    origin: &Path,
-    engine: &EngineSpec,
-    fallback: Fallback,
-) -> anyhow::Result<()> {
-    let screen = Screen::open(NAME)?;
-    let library = Library::new(document.scene(), origin);
-    let mut app = App::new(Live::start(catalogue, document, std::slice::from_ref(engine), fallback), library);
+/// What the window starts with.
+pub struct Opening {
+    pub catalogue: Catalogue,
+    pub document: Document,
+    /// The document's path, or its bundled name.
+    pub origin: PathBuf,
+    pub engines: Vec<EngineSpec>,
+    pub fallback: Fallback,
+    /// For the maps that are opened later.
+    pub import: import::Options,
+    pub ui_scale: f32,
+}
+
+impl Opening {
+    /// Starts the simulation.
+    pub fn start(self) -> App {
+        let library = Library::new(&self.document, &self.origin, self.import);
+        App::new(
+            Live::start(self.catalogue, self.document, &self.engines, self.fallback),
+            library,
+            self.ui_scale,
+        )
+    }
+}
+
+/// Shows a scene until the user closes the window.
+pub fn open(opening: Opening) -> anyhow::Result<()> {
+    let screen = Screen::open(NAME, opening.ui_scale)?;
     // The screen goes first, so that the window vanishes even while a hung plugin is being ended.
-    run(screen, &mut app)
+    run(screen, &mut opening.start())
 }
 
 /// Draws only when something has changed, so a paused window that nobody touches does next to nothing.
 fn run(mut screen: Screen, app: &mut App) -> anyhow::Result<()> {
-    let context = egui::Context::default();
-    theme::apply(&context);
-    let (mut picture, mut triangles) = (Picture::default(), Triangles::default());
-    let (began, mut due) = (Instant::now(), Duration::ZERO);
-
+    let mut composer = Composer::new();
     while screen.is_open() && !app.wants_to_quit {
-        let (events, size, now) = (screen.events(), screen.size(), began.elapsed());
-        let changed = app.refresh() || !events.is_empty() || size != picture.size || now >= due;
+        let (events, size) = (screen.events(app.ui_scale), screen.size());
+        let changed = app.refresh() || !events.is_empty() || composer.is_due(size);
         if changed {
-            let output = lay_out(&context, app, &events, size, now);
-            due = now.saturating_add(output.viewport_output[&ViewportId::ROOT].repaint_delay);
-            picture.resize(size);
-            app.paint_stage(&mut picture);
-            triangles.update_textures(output.textures_delta);
-            triangles.paint(&context.tessellate(output.shapes, output.pixels_per_point), &mut picture);
-            screen.set_cursor(output.platform_output.cursor_icon);
+            screen.set_cursor(composer.draw(app, &events, size));
         }
-        screen.show(&picture, changed)?;
+        screen.show(composer.picture(), changed)?;
         screen.set_title(app.title());
     }
     Ok(())
-}
-
-/// egui takes all of a pass's events as simultaneous, so each click and key gets a pass of its own.
-fn lay_out(
-    context: &egui::Context,
-    app: &mut App,
-    events: &[Event],
-    size: [usize; 2],
-    now: Duration,
-) -> FullOutput {
-    let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(size[0] as f32, size[1] as f32)));
-    let ends_pass = |event: &Event| {
-        matches!(event, Event::PointerButton { .. } | Event::Text(_) | Event::Key { pressed: true, .. })
-    };
-    let mut output = FullOutput::default();
-    for events in events.split_inclusive(ends_pass).chain(events.is_empty().then_some(events)) {
-        let (time, events) = (Some(now.as_secs_f64()), events.to_vec());
-        let input = RawInput { screen_rect, time, events, ..RawInput::default() };
-        output.append(context.run_ui(input, |ui| app.pass(ui)));
-    }
-    output
 }

@@ -1,6 +1,8 @@
 //! The colours and type of the panels.
 
 use egui::{Color32, Context, CornerRadius, FontId, Margin, Shadow, Stroke, TextStyle, Theme, vec2};
+use enginebay_lab::live::LaneId;
+use enginebay_render::ENGINE_COLORS;
 
 const fn rgb(color: u32) -> Color32 {
     let [_, red, green, blue] = color.to_be_bytes();
@@ -26,15 +28,25 @@ pub const GOOD: Color32 = rgb(0x55d6b0);
 pub const WARN: Color32 = rgb(0xf7bd55);
 pub const BAD: Color32 = rgb(0xff8080);
 pub const BAD_FILL: Color32 = rgb(0x331b21);
-/// One for each engine in a plot.
-pub const SERIES: [Color32; 6] = [ACCENT, WARN, GOOD, rgb(0xb9a3ff), rgb(0xf78fb8), rgb(0xc3dc6e)];
+/// For the phases of a step. They are unlike the engines' colours.
+pub const PHASES: [Color32; 6] =
+    [rgb(0x7f8cf5), rgb(0xb9a3ff), rgb(0x5f9ea8), rgb(0xc3dc6e), rgb(0xd9826b), rgb(0xaab4c6)];
+/// Under words that lie on the stage.
+pub const VEIL: Color32 = Color32::from_rgba_premultiplied(12, 14, 19, 225);
 
 pub const TITLE: FontId = FontId::proportional(17.0);
 pub const BODY: FontId = FontId::proportional(14.0);
 pub const SMALL: FontId = FontId::proportional(12.5);
+pub const TINY: FontId = FontId::proportional(11.0);
 pub const FIGURES: FontId = FontId::monospace(12.0);
 
 pub const ROUNDING: CornerRadius = CornerRadius::same(6);
+
+/// What marks a lane wherever it appears.
+pub fn lane_color(lane: LaneId) -> Color32 {
+    let [red, green, blue] = ENGINE_COLORS[lane.index()].0;
+    Color32::from_rgb(red, green, blue)
+}
 
 pub fn apply(context: &Context) {
     context.set_theme(Theme::Dark);
@@ -42,7 +54,11 @@ pub fn apply(context: &Context) {
     context.tessellation_options_mut(|options| options.prerasterized_discs = false);
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.global_style_mut(|style| {
-        style.text_styles.extend([(TextStyle::Body, BODY), (TextStyle::Small, SMALL)]);
+        style.text_styles.extend([
+            (TextStyle::Body, BODY),
+            (TextStyle::Small, SMALL),
+            (TextStyle::Button, SMALL),
+        ]);
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.35;
         style.spacing.item_spacing = vec2(6.0, 2.0);
@@ -51,6 +67,10 @@ pub fn apply(context: &Context) {
         style.spacing.scroll.dormant_handle_opacity = 0.25;
         style.spacing.scroll.floating_width = 3.0;
         style.spacing.scroll.bar_width = 7.0;
+
+        style.spacing.slider_rail_height = 5.0;
+        style.spacing.button_padding = vec2(4.0, 1.0);
+        style.animation_time = 0.0;
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.extreme_bg_color, visuals.window_fill) = (PANEL, WELL, RAISED);
@@ -63,6 +83,10 @@ pub fn apply(context: &Context) {
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);
         (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) = (TEXT, TEXT);
+        for (look, fill) in [(&mut widgets.inactive, HOVERED), (&mut widgets.hovered, SELECTED)] {
+            (look.bg_fill, look.weak_bg_fill, look.bg_stroke) = (fill, RAISED, Stroke::NONE);
+        }
+        (widgets.active.bg_fill, widgets.active.weak_bg_fill) = (ACCENT, HOVERED);
         for look in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
             (look.corner_radius, look.expansion) = (ROUNDING, 0.0);
         }

@@ -1,94 +1,144 @@
-//! The active engine's mapping table: what it calls each concept and feature, and how well it has it.
+//! The mapping table: how well each engine has each feature, and what the one in focus calls it.
 
-use egui::{Align2, Color32, Rect, RectAlign, Response, Ui, vec2};
+use egui::{Align2, Color32, Pos2, Rect, RectAlign, Response, Ui, vec2};
 use enginebay_api::{Description, Feature, Support};
-use enginebay_lab::live::Snapshot;
-use enginebay_world::Need;
+use enginebay_lab::live::{Lane, Snapshot};
 
+use super::View;
 use crate::window::theme::*;
-use crate::window::widgets::{INSET, aside, heading, line, paragraph, put, strip, subheading};
+use crate::window::widgets::{INSET, aside, heading, line, paragraph, put, remark, strip, subheading};
 
 const ROW_HEIGHT: f32 = 18.0;
-/// Pixels from the start of a row to the host's word, and to the engine's.
-const NAME_COLUMN: f32 = 14.0;
-const TERM_COLUMN: f32 = 124.0;
+/// Of each engine's column of marks, and of the host's words.
+const MARK_WIDTH: f32 = 14.0;
+const NAME_WIDTH: f32 = 110.0;
 
-pub fn show(ui: &mut Ui, snapshot: &Snapshot, engine: &Description) {
+pub fn show(ui: &mut Ui, view: &View) {
+    let Some(active) = &view.focus.active else { return remark(ui, "This engine is not running.", WEAK) };
+    let (snapshot, engine) = (view.snapshot, &*active.description);
+    let table = Table { snapshot, engine, indent: MARK_WIDTH * snapshot.lanes.len() as f32 };
     heading(ui, "Mapping", &format!("{} {}", engine.name, engine.version));
     legend(ui);
 
     subheading(ui, "Used by this scene", ACCENT);
-    let mut used: Vec<_> = snapshot.needs.iter().collect();
-    used.sort_by_key(|&(&feature, _)| engine.support(feature));
-    for (&used, need) in used {
-        feature(ui, engine, used, Some(need));
-    }
+    table.column_heads(ui);
+    let mut used: Vec<_> = snapshot.needs.keys().copied().collect();
+    used.sort_by_key(|&feature| worst_support(snapshot, feature));
+    used.into_iter().for_each(|feature| table.feature(ui, feature));
+
+    subheading(ui, "Other features", FAINT);
+    table.column_heads(ui);
+    let others = Feature::ALL.iter().filter(|feature| !snapshot.needs.contains_key(feature));
+    others.for_each(|&feature| table.feature(ui, feature));
 
     if !engine.concepts.is_empty() {
         subheading(ui, "Concepts", FAINT);
     }
     for concept in &engine.concepts {
-        let (_, response) = words(ui, (&concept.name, WEAK), (&concept.term, WEAK));
+        let (_, response) = table.words(ui, (&concept.name, WEAK), (&concept.term, WEAK));
         explain(response, &concept.name, &concept.term, |_| ());
     }
+}
 
-    subheading(ui, "Other features", FAINT);
-    for &other in Feature::ALL.iter().filter(|feature| !snapshot.needs.contains_key(feature)) {
-        feature(ui, engine, other, None);
-    }
+/// The colour of the worst that any engine does with what the scene uses.
+pub fn worst_color(snapshot: &Snapshot) -> Color32 {
+    let worst = snapshot.needs.keys().map(|&feature| worst_support(snapshot, feature)).min();
+    worst.filter(|&worst| worst != Support::Native).map_or(TEXT, color_of)
+}
+
+fn worst_support(snapshot: &Snapshot, feature: Feature) -> Support {
+    snapshot.lanes.iter().filter_map(|lane| support_in(lane, feature)).min().unwrap_or(Support::Native)
+}
+
+fn support_in(lane: &Lane, feature: Feature) -> Option<Support> {
+    lane.active.as_ref().map(|active| active.description.support(feature))
 }
 
 fn legend(ui: &mut Ui) {
     let (mut row, _) = strip(ui, ROW_HEIGHT);
     for support in [Support::Native, Support::Approximated, Support::Absent] {
-        mark(ui, row, support);
+        mark(ui, place_of_mark(row, 0), support);
         let name = line(ui, support.name(), SMALL, WEAK, f32::INFINITY);
         row.min.x =
-            put(ui, row.left_center() + vec2(NAME_COLUMN, 0.0), Align2::LEFT_CENTER, name).right() + 16.0;
+            put(ui, row.left_center() + vec2(MARK_WIDTH, 0.0), Align2::LEFT_CENTER, name).right() + 16.0;
     }
 }
 
-fn feature(ui: &mut Ui, engine: &Description, feature: Feature, need: Option<&Need>) {
-    let (support, claim) = (engine.support(feature), engine.claim(feature));
-    let (term, note) = claim.map_or(("", ""), |claim| (claim.term.as_str(), claim.note.as_str()));
-    let color = if need.is_some() { TEXT } else { WEAK };
-    let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, color) };
-    let (row, response) = words(ui, (feature.name(), color), shown);
-    mark(ui, row, support);
-    explain(response, feature.name(), term, |ui| {
-        paragraph(ui, feature.meaning(), SMALL, TEXT);
-        paragraph(ui, &format!("In {}: {}", engine.name, support.name()), SMALL, color_of(support));
-        match need {
-            Some(Need { first, count: 1 }) => paragraph(ui, &format!("Used by {first}."), SMALL, WEAK),
-            Some(Need { first, count }) => {
-                paragraph(ui, &format!("Used by {first} and {} more.", count - 1), SMALL, WEAK);
+struct Table<'a> {
+    snapshot: &'a Snapshot,
+    /// The one whose terms are given.
+    engine: &'a Description,
+    /// Where the words start, after the marks.
+    indent: f32,
+}
+
+impl Table<'_> {
+    /// A bar in each engine's colour.
+    fn column_heads(&self, ui: &mut Ui) {
+        if self.snapshot.lanes.len() > 1 {
+            let (row, _) = strip(ui, 6.0);
+            for (column, lane) in self.snapshot.lanes.iter().enumerate() {
+                let bar = Rect::from_center_size(place_of_mark(row, column), vec2(MARK_WIDTH - 3.0, 4.0));
+                ui.painter().rect_filled(bar, 1.0, lane_color(lane.id));
             }
-            None => {}
         }
-    });
-    if !note.is_empty() {
-        let color = if support == Support::Native { FAINT } else { color_of(support).gamma_multiply(0.8) };
-        let width = (ui.available_width() - 2.0 * INSET - NAME_COLUMN).max(1.0);
-        let note = ui.painter().layout(note.into(), SMALL, color, width);
-        let (row, _) = strip(ui, note.size().y + 3.0);
-        put(ui, row.min + vec2(NAME_COLUMN, 0.0), Align2::LEFT_TOP, note);
+    }
+
+    fn feature(&self, ui: &mut Ui, feature: Feature) {
+        let (support, claim) = (self.engine.support(feature), self.engine.claim(feature));
+        let (term, note) = claim.map_or(("", ""), |claim| (claim.term.as_str(), claim.note.as_str()));
+        let need = self.snapshot.needs.get(&feature);
+        let color = if need.is_some() { TEXT } else { WEAK };
+        let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, color) };
+        let (row, response) = self.words(ui, (feature.name(), color), shown);
+        let supports = || self.snapshot.lanes.iter().map(|lane| (lane, support_in(lane, feature)));
+        for (column, (_, support)) in supports().enumerate().filter(|_| ui.is_rect_visible(row)) {
+            support.into_iter().for_each(|support| mark(ui, place_of_mark(row, column), support));
+        }
+        explain(response, feature.name(), term, |ui| {
+            paragraph(ui, feature.meaning(), SMALL, TEXT);
+            for (lane, support) in supports().filter_map(|(lane, support)| Some((lane, support?))) {
+                let claim = lane.active.as_ref().and_then(|active| active.description.claim(feature));
+                let note =
+                    claim.filter(|claim| !claim.note.is_empty()).map(|claim| format!(". {}", claim.note));
+                let text = format!("In {}: {}{}", lane.label, support.name(), note.unwrap_or_default());
+                paragraph(ui, &text, SMALL, color_of(support));
+            }
+            if let Some(need) = need {
+                let more =
+                    if need.count > 1 { format!(" and {} more", need.count - 1) } else { String::new() };
+                paragraph(ui, &format!("Used by {}{more}.", need.first), SMALL, WEAK);
+            }
+        });
+        if !note.is_empty() {
+            let color =
+                if support == Support::Native { FAINT } else { color_of(support).gamma_multiply(0.8) };
+            let width = (ui.available_width() - 2.0 * INSET - self.indent).max(1.0);
+            let note = ui.painter().layout(note.into(), SMALL, color, width);
+            let (row, _) = strip(ui, note.size().y + 3.0);
+            put(ui, row.min + vec2(self.indent, 0.0), Align2::LEFT_TOP, note);
+        }
+    }
+
+    /// Adds a row, and returns its first line. A phrase wraps, while a long identifier is cut short.
+    fn words(&self, ui: &mut Ui, name: (&str, Color32), term: (&str, Color32)) -> (Rect, Response) {
+        let width = (ui.available_width() - 2.0 * INSET - self.indent - NAME_WIDTH).max(1.0);
+        let name = line(ui, name.0, SMALL, name.1, NAME_WIDTH - 4.0);
+        let term = if term.0.contains(' ') {
+            ui.painter().layout(term.0.into(), SMALL, term.1, width)
+        } else {
+            line(ui, term.0, SMALL, term.1, width)
+        };
+        let padding = ROW_HEIGHT - name.size().y;
+        let (row, response) = strip(ui, term.size().y + padding);
+        put(ui, row.min + vec2(self.indent, 0.5 * padding), Align2::LEFT_TOP, name);
+        put(ui, row.min + vec2(self.indent + NAME_WIDTH, 0.5 * padding), Align2::LEFT_TOP, term);
+        (row.with_max_y(row.top() + ROW_HEIGHT), response)
     }
 }
 
-/// Adds a row, and returns its first line. A phrase wraps, while a long identifier is cut short.
-fn words(ui: &mut Ui, name: (&str, Color32), term: (&str, Color32)) -> (Rect, Response) {
-    let width = (ui.available_width() - 2.0 * INSET - TERM_COLUMN).max(1.0);
-    let name = line(ui, name.0, SMALL, name.1, TERM_COLUMN - NAME_COLUMN - 4.0);
-    let term = if term.0.contains(' ') {
-        ui.painter().layout(term.0.into(), SMALL, term.1, width)
-    } else {
-        line(ui, term.0, SMALL, term.1, width)
-    };
-    let padding = ROW_HEIGHT - name.size().y;
-    let (row, response) = strip(ui, term.size().y + padding);
-    put(ui, row.min + vec2(NAME_COLUMN, 0.5 * padding), Align2::LEFT_TOP, name);
-    put(ui, row.min + vec2(TERM_COLUMN, 0.5 * padding), Align2::LEFT_TOP, term);
-    (row.with_max_y(row.top() + ROW_HEIGHT), response)
+fn place_of_mark(row: Rect, column: usize) -> Pos2 {
+    row.left_center() + vec2(4.0 + MARK_WIDTH * column as f32, 0.5)
 }
 
 /// A tooltip that has the row's words in full.
@@ -103,8 +153,8 @@ fn explain(response: Response, name: &str, term: &str, more: impl FnOnce(&mut Ui
 }
 
 /// A disc, a ring or a cross, so that the colour is not needed to tell them apart.
-fn mark(ui: &Ui, row: Rect, support: Support) {
-    let (painter, at, color) = (ui.painter(), row.left_center() + vec2(4.0, 0.5), color_of(support));
+fn mark(ui: &Ui, at: Pos2, support: Support) {
+    let (painter, color) = (ui.painter(), color_of(support));
     match support {
         Support::Native => _ = painter.circle_filled(at, 3.2, color),
         Support::Approximated => _ = painter.circle_stroke(at, 2.6, (1.5, color)),

@@ -1,53 +1,90 @@
-//! Failures and notices. They have a place of their own under the stage, which they never cover or resize.
+//! Failures, news and notices. Each has a place of its own beside the stage, which they never cover or resize.
 
-use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use egui::{Frame, Margin, Rect, ScrollArea, Sense, Ui, UiBuilder, vec2};
-use enginebay_lab::live::{Severity, Snapshot};
+use egui::{Color32, Context, Frame, Margin, Rect, ScrollArea, Ui, UiBuilder, vec2};
+use enginebay_lab::live::{LaneState, Mistake, Severity, Snapshot};
 
+use super::View;
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{Icon, heading, paragraph};
+use crate::window::widgets::{Icon, corner_button, heading, paragraph, remark, subheading};
+
+/// How long a piece of news is shown.
+const NEWS_LIFE: Duration = Duration::from_secs(6);
+
+struct Failure {
+    text: String,
+    /// The line of a file that is at fault, with its number.
+    line: Option<(usize, String)>,
+    at: Instant,
+}
 
 /// What the user has yet to see or dismiss.
 #[derive(Default)]
 pub struct Inbox {
     /// The number of the last message that was taken from the simulation.
     read: u64,
-    failure: Option<(Arc<str>, Instant)>,
+    failure: Option<Failure>,
+    /// The file's, as it was last seen.
+    mistake: Option<Mistake>,
+    news: Option<(String, Color32, Instant)>,
 }
 
 impl Inbox {
-    /// A failure stays until it is dismissed, or another engine takes over as asked.
+    /// A failure stays until it is dismissed, or something goes as asked.
     pub fn receive(&mut self, snapshot: &Snapshot) {
         let read = self.read;
         for message in snapshot.messages.iter().filter(|message| message.number > read) {
             self.read = message.number;
+            let is_on_a_tile = snapshot.lanes.iter().any(|lane| match &lane.state {
+                LaneState::Failed(incident) => message.text.contains(&incident.failure.message),
+                _ => false,
+            });
             match message.severity {
-                Severity::Error => self.failure = Some((Arc::clone(&message.text), message.at)),
-                Severity::Info => self.failure = None,
-                Severity::Notice => {}
+                Severity::Error if is_on_a_tile => {
+                    self.news = Some((message.text.to_string(), BAD, message.at))
+                }
+                Severity::Error => self.fail(&message.text),
+                Severity::Info => {
+                    (self.failure, self.news) = (None, Some((message.text.to_string(), GOOD, message.at)))
+                }
+                Severity::Notice => self.warn(&message.text),
             }
+        }
+        if snapshot.mistake != self.mistake {
+            self.mistake.clone_from(&snapshot.mistake);
+            let failure = |Mistake { text, line, .. }| Failure { text, line, at: Instant::now() };
+            self.failure = self.mistake.clone().map(failure);
         }
     }
 
     pub fn fail(&mut self, text: &str) {
-        self.failure = Some((text.into(), Instant::now()));
+        self.failure = Some(Failure { text: text.into(), line: None, at: Instant::now() });
+    }
+
+    pub fn warn(&mut self, text: &str) {
+        self.news = Some((text.into(), WARN, Instant::now()));
     }
 
     pub fn dismiss(&mut self) {
-        self.failure = None;
+        (self.failure, self.news) = (None, None);
     }
 
     pub fn has_failure(&self) -> bool {
         self.failure.is_some()
     }
 
+    /// The latest, while it is fresh.
+    pub fn news(&self, context: &Context) -> Option<(&str, Color32)> {
+        let (text, color, at) = self.news.as_ref()?;
+        context.request_repaint_after(NEWS_LIFE.checked_sub(at.elapsed())?);
+        Some((text, *color))
+    }
+
     pub fn show_failure(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let Some((text, at)) = &self.failure else { return };
+        let Some(Failure { text, line, at }) = &self.failure else { return };
         let card = ui.available_rect_before_wrap();
-        let card = card.with_min_y(card.top() + 6.0);
         ui.painter().rect_filled(card, ROUNDING, BAD_FILL);
         ui.painter().rect_filled(card.with_max_x(card.left() + 3.0), 1.5, BAD);
 
@@ -55,31 +92,41 @@ impl Inbox {
         if inside.is_positive() {
             let ui = &mut ui.new_child(UiBuilder::new().max_rect(inside));
             ScrollArea::vertical().id_salt(at).auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 5.0;
                 let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
                 paragraph(ui, first, BODY, BRIGHT);
+                if let Some((number, line)) = line {
+                    let well = Frame::NONE.fill(WELL).corner_radius(4).inner_margin(Margin::symmetric(8, 5));
+                    well.show(ui, |ui| paragraph(ui, &format!("{number} | {}", line.trim()), FIGURES, WARN));
+                    paragraph(ui, "The old scene runs on. Mend the file, and it reloads.", SMALL, WEAK);
+                }
                 paragraph(ui, rest, SMALL, TEXT);
             });
         }
-        let corner = Rect::from_min_size(card.right_top() + vec2(-32.0, 2.0), vec2(30.0, 30.0));
-        let close = ui.interact(corner, ui.scope_id().with("close"), Sense::CLICK);
-        Icon::Close.paint(ui.painter(), corner.center(), if close.hovered() { BRIGHT } else { WEAK });
+        let close =
+            corner_button(ui, Icon::Close, card.right_top() + vec2(-17.0, 17.0), ui.scope_id().with("close"));
         commands.extend(close.on_hover_text("Close (Esc)").clicked().then_some(Command::Dismiss));
     }
 }
 
-/// What is doubtful in the scene, and what the active engine approximates, caps or leaves out of it.
-pub fn notices(snapshot: &Snapshot) -> Vec<&str> {
-    let of_engine = snapshot.lanes[0].active.iter().flat_map(|active| &active.notices);
-    of_engine.chain(&snapshot.scene.warnings).map(String::as_str).collect()
-}
-
-pub fn show_notices(ui: &mut Ui, notices: &[&str]) {
-    heading(ui, "Notices", &notices.len().to_string());
-    ScrollArea::vertical().id_salt("notices").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+/// What is doubtful in the scene, and what each engine approximates, caps or leaves out of it.
+pub fn show_notices(ui: &mut Ui, view: &View) {
+    let lanes = view.snapshot.lanes.iter();
+    let of_lanes =
+        lanes.filter_map(|lane| Some((&*lane.label, lane_color(lane.id), &lane.active.as_ref()?.notices)));
+    let mut groups: Vec<_> =
+        of_lanes.chain([("The scene's file", FAINT, &view.snapshot.scene.warnings)]).collect();
+    groups.retain(|(.., notices)| !notices.is_empty());
+    heading(ui, "Notices", "");
+    if groups.is_empty() {
+        remark(ui, "Nothing in this scene is approximated or left out.", FAINT);
+    }
+    for (whose, color, notices) in groups {
+        subheading(ui, whose, color);
         for notice in notices {
             let margin = Margin { left: 20, right: 8, top: 0, bottom: 3 };
             let text = Frame::NONE.inner_margin(margin).show(ui, |ui| paragraph(ui, notice, SMALL, TEXT));
             ui.painter().circle_stroke(text.response.rect.min + vec2(11.0, 7.5), 2.6, (1.5, WARN));
         }
-    });
+    }
 }

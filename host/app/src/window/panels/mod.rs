@@ -1,156 +1,271 @@
 //! Where each panel goes. As the window shrinks, the panels fold together and then give way to the stage.
 
+mod caption;
+mod chart;
 mod engines;
+mod inspector;
+mod joints;
 mod mapping;
 mod messages;
-mod plot;
+mod plots;
 mod scenes;
+mod settings;
+mod shortcuts;
 mod statistics;
+mod timeline;
 mod toolbar;
 
-use egui::{Align2, Frame, Margin, Panel, ScrollArea, Ui, UiBuilder, vec2};
-use enginebay_lab::live::Snapshot;
-use enginebay_render::Camera;
+use egui::{Color32, Frame, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
+use enginebay_lab::live::{Input, Lane, Snapshot};
+use enginebay_scene::Units;
 
 use super::command::Command;
 use super::keys::SceneKeys;
 use super::library::Library;
+use super::stage::Stage;
 use super::theme::*;
-use super::widgets::{choice, heading, line, put};
+use super::widgets::{heading, segments};
 
-/// The sizes of the panels, in pixels.
+/// The sizes of the panels.
 const BAR_HEIGHT: f32 = 44.0;
-const CAPTION_HEIGHT: f32 = 52.0;
+const CAPTION_HEIGHT: f32 = 50.0;
 const KEYS_HEIGHT: f32 = 30.0;
-const FOOT_HEIGHT: f32 = 140.0;
-const LOW_FOOT_HEIGHT: f32 = 104.0;
-const LISTS_WIDTH: f32 = 224.0;
+const TIMELINE_HEIGHT: f32 = 32.0;
+const FOOT_HEIGHT: f32 = 164.0;
+const LOW_FOOT_HEIGHT: f32 = 124.0;
+const TOOLS_WIDTH: f32 = 42.0;
+const LISTS_WIDTH: f32 = 208.0;
 const DETAILS_WIDTH: f32 = 320.0;
 /// In a narrow window, one panel holds both the lists and the details.
-const FOLDED_WIDTH: f32 = 288.0;
+const FOLDED_WIDTH: f32 = 304.0;
 /// A panel is left out if it would leave the stage less than this.
-const LEAST_STAGE: egui::Vec2 = vec2(240.0, 160.0);
+const LEAST_STAGE: Vec2 = vec2(280.0, 200.0);
 /// From this size on, there is room for both side panels and the full foot.
-const ROOMY: egui::Vec2 = vec2(1000.0, 640.0);
+const ROOMY: Vec2 = vec2(1120.0, 700.0);
 
 /// What the panels show.
 pub struct View<'a> {
     pub snapshot: &'a Snapshot,
+    /// The lane that settings, swaps and saves apply to.
+    pub focus: &'a Lane,
     /// As last asked for, which a slow engine may not have got to yet.
     pub paused: bool,
     pub library: &'a Library,
-    pub camera: &'a Camera,
+    pub stage: &'a Stage,
     pub keys: &'a SceneKeys,
-    pub shows_cells: bool,
 }
+
+impl View<'_> {
+    fn is_comparing(&self) -> bool {
+        self.snapshot.lanes.len() > 1
+    }
+
+    /// A cell of a table for each lane, in its colour if there are several.
+    fn cells(&self, text: impl Fn(&Lane) -> Option<String>) -> Vec<(String, Color32)> {
+        let color = |lane: &Lane| if self.is_comparing() { lane_color(lane.id) } else { TEXT };
+        let cell = |lane| text(lane).map_or(("–".into(), FAINT), |text| (text, color(lane)));
+        self.snapshot.lanes.iter().map(cell).collect()
+    }
+
+    /// Lengths are shown as the scene's file gives them, so that what was tuned can be copied there.
+    fn units(&self) -> (Units, &'static str) {
+        let units = self.snapshot.scene.units;
+        (units, if units.pixels_per_metre == 1.0 { "m" } else { "px" })
+    }
+
+    /// A row of the lanes' names, of which a click puts one in focus.
+    fn choose_lane(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        if self.is_comparing() {
+            let lanes = &self.snapshot.lanes;
+            let names: Vec<_> = lanes.iter().map(|lane| (short_name(lane), lane_color(lane.id))).collect();
+            let chosen = lanes.iter().position(|lane| lane.id == self.focus.id);
+            commands.extend(segments(ui, &names, chosen).map(|index| Command::Focus(lanes[index].id)));
+        }
+    }
+}
+
+/// A lane's engine, without its settings.
+fn short_name(lane: &Lane) -> &str {
+    lane.label.split(':').next().unwrap_or_default()
+}
+
+fn send(commands: &mut Vec<Command>, input: Option<Input>) {
+    commands.extend(input.map(Command::Send));
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Overview,
+    Engine,
+    Body,
+    Mapping,
+}
+
+const TABS: [(Tab, &str); 4] =
+    [(Tab::Overview, "Overview"), (Tab::Engine, "Engine"), (Tab::Body, "Body"), (Tab::Mapping, "Mapping")];
 
 /// What the panels remember.
 #[derive(Default)]
 pub struct Panels {
     pub scenes: scenes::SceneList,
-    pub history: plot::History,
     pub inbox: messages::Inbox,
     pub shows_shortcuts: bool,
-    /// Whether the folded panel shows the details rather than the scenes.
-    pub shows_details: bool,
+    pub hides_sides: bool,
+    plots: plots::Plots,
+    inspector: inspector::Inspector,
+    tab: Tab,
+    /// Whether the folded panel shows the details rather than the lists.
+    shows_details: bool,
+    /// The two above, as they were before a body was selected.
+    before_selection: Option<(Tab, bool)>,
 }
 
 impl Panels {
+    pub fn receive(&mut self, snapshot: &Snapshot) {
+        self.inbox.receive(snapshot);
+        self.plots.receive(snapshot);
+    }
+
+    /// Turns to the inspector when a body is selected, and back when none is.
+    pub fn follow_selection(&mut self, is_selected: bool) {
+        if is_selected {
+            self.before_selection.get_or_insert((self.tab, self.shows_details));
+            (self.tab, self.shows_details) = (Tab::Body, true);
+        } else if let Some(before) = self.before_selection.take().filter(|_| self.tab == Tab::Body) {
+            (self.tab, self.shows_details) = before;
+        }
+    }
+
+    pub fn find_scene(&mut self) {
+        (self.shows_details, self.hides_sides) = (false, false);
+        self.scenes.focus_filter();
+    }
+
     /// Takes the edges of `ui`, and leaves the middle for the stage.
     pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         let size = ui.available_size();
-        let (is_wide, has_side) = (size.x >= ROOMY.x, size.x >= FOLDED_WIDTH + LEAST_STAGE.x);
-        let side_width = if is_wide { LISTS_WIDTH } else { FOLDED_WIDTH };
         if size.x < LEAST_STAGE.x || size.y < BAR_HEIGHT + LEAST_STAGE.y {
             return;
         }
-        fixed(Panel::top("bar"), BAR_HEIGHT, 0, 0).show(ui, |ui| {
-            let name_width = if has_side { side_width - 6.0 } else { 0.0 };
-            toolbar::bar(ui, view, name_width, commands);
-        });
-        if has_side {
-            fixed(Panel::left("lists"), side_width, 4, 0).show(ui, |ui| {
-                engines::show(ui, view.snapshot, commands);
-                ui.add_space(8.0);
-                if is_wide {
-                    heading(ui, "Scenes", "/ to filter");
-                }
-                if !is_wide && self.tabs(ui) {
-                    self.details(ui, view.snapshot);
-                } else {
-                    self.scenes.show(ui, view.library, commands);
-                }
-            });
-        }
-        if is_wide {
-            let widths = DETAILS_WIDTH - 40.0..=size.x - LISTS_WIDTH - LEAST_STAGE.x;
-            let panel =
-                Panel::right("details").frame(frame(4, 0)).default_size(DETAILS_WIDTH).size_range(widths);
-            panel.show(ui, |ui| self.details(ui, view.snapshot));
+        fixed(Panel::top("bar"), BAR_HEIGHT, 0, 0).show(ui, |ui| toolbar::bar(ui, view, commands));
+        if size.x >= FOLDED_WIDTH + LEAST_STAGE.x && !self.hides_sides {
+            self.sides(ui, view, commands);
         }
 
+        let fits = |ui: &Ui, height: f32| ui.available_height() >= height + LEAST_STAGE.y;
         let foot_height = if size.y >= ROOMY.y { FOOT_HEIGHT } else { LOW_FOOT_HEIGHT };
-        let is_tall = ui.available_height() >= CAPTION_HEIGHT + foot_height + LEAST_STAGE.y;
-        if is_tall {
-            let caption = fixed(Panel::top("caption"), CAPTION_HEIGHT, 5, 0);
-            caption.show(ui, |ui| toolbar::caption(ui, view.snapshot, view.camera));
+        let has_plots = fits(ui, CAPTION_HEIGHT + TIMELINE_HEIGHT + foot_height);
+        if has_plots || self.inbox.has_failure() {
+            let most =
+                (ui.available_height() - CAPTION_HEIGHT - TIMELINE_HEIGHT - LEAST_STAGE.y).max(foot_height);
+            let foot = Panel::bottom(egui::Id::unique("foot").with(foot_height as u32)).frame(frame(6, 8));
+            foot.resizable(true).default_size(foot_height).size_range(LOW_FOOT_HEIGHT..=most).show(
+                ui,
+                |ui| {
+                    let inside =
+                        &mut ui.new_child(egui::UiBuilder::new().max_rect(ui.available_rect_before_wrap()));
+                    if self.inbox.has_failure() {
+                        self.inbox.show_failure(inside, commands);
+                    } else {
+                        self.plots.show(inside, view, commands);
+                    }
+                    ui.take_available_space();
+                },
+            );
+        }
+        if fits(ui, TIMELINE_HEIGHT) {
+            fixed(Panel::bottom("timeline"), TIMELINE_HEIGHT, 0, 0)
+                .show(ui, |ui| timeline::show(ui, view, commands));
+        }
+        if fits(ui, CAPTION_HEIGHT) {
+            fixed(Panel::top("caption"), CAPTION_HEIGHT, 4, 0)
+                .show(ui, |ui| caption::show(ui, view, &self.inbox));
         }
         let keys = view.snapshot.scene.world.keys();
-        if is_tall && !keys.is_empty() {
+        if !keys.is_empty() && fits(ui, KEYS_HEIGHT) {
             fixed(Panel::top("keys"), KEYS_HEIGHT, 0, 0)
-                .show(ui, |ui| toolbar::scene_keys(ui, &keys, view.keys));
+                .show(ui, |ui| caption::scene_keys(ui, &keys, view.keys));
         }
-        if is_tall || self.inbox.has_failure() {
-            fixed(Panel::bottom("foot"), foot_height, 2, 8)
-                .show(ui, |ui| self.foot(ui, view.snapshot, commands));
+        if ui.available_width() >= TOOLS_WIDTH + LEAST_STAGE.x {
+            let tools = fixed(Panel::left("tools"), TOOLS_WIDTH, 0, 0).frame(frame(0, 0).inner_margin(6));
+            tools.show(ui, |ui| toolbar::tools(ui, view, commands));
         }
         if self.shows_shortcuts {
-            toolbar::shortcuts(ui, commands);
+            shortcuts::show(ui, commands);
         }
     }
 
-    /// Returns whether the details are chosen.
-    fn tabs(&mut self, ui: &mut Ui) -> bool {
-        ui.columns(2, |columns| {
-            for (ui, (name, is_details)) in columns.iter_mut().zip([("Scenes", false), ("Details", true)]) {
-                let (row, response) = choice(ui, 26.0, self.shows_details == is_details);
-                put(ui, row.center(), Align2::CENTER_CENTER, line(ui, name, BODY, TEXT, row.width()));
-                if response.clicked() {
-                    self.shows_details = is_details;
+    fn sides(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        let width = ui.available_width();
+        if width < ROOMY.x {
+            fixed(Panel::left("folded"), FOLDED_WIDTH, 8, 0).show(ui, |ui| {
+                self.tabs(ui, view, true);
+                if self.shows_details {
+                    self.details(ui, view, commands)
+                } else {
+                    self.lists(ui, view, commands)
+                }
+            });
+            return;
+        }
+        fixed(Panel::left("lists"), LISTS_WIDTH, 4, 0).show(ui, |ui| self.lists(ui, view, commands));
+        let widths = FOLDED_WIDTH..=width - LISTS_WIDTH - LEAST_STAGE.x;
+        Panel::right("details").frame(frame(8, 0)).default_size(DETAILS_WIDTH).size_range(widths).show(
+            ui,
+            |ui| {
+                self.tabs(ui, view, false);
+                self.details(ui, view, commands);
+            },
+        );
+    }
+
+    fn lists(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        engines::show(ui, view, commands);
+        ui.add_space(8.0);
+        heading(ui, "Scenes", "/ to filter");
+        self.scenes.show(ui, view.library, commands);
+    }
+
+    /// In the folded panel, the lists have the first tab.
+    fn tabs(&mut self, ui: &mut Ui, view: &View, is_folded: bool) {
+        let color = |tab| if tab == Tab::Mapping { mapping::worst_color(view.snapshot) } else { TEXT };
+        let names = is_folded.then_some(("Browse", TEXT)).into_iter();
+        let names: Vec<_> = names.chain(TABS.map(|(tab, name)| (name, color(tab)))).collect();
+        let first = usize::from(is_folded);
+        let chosen = if is_folded && !self.shows_details { 0 } else { first + self.tab as usize };
+        if let Some(index) = segments(ui, &names, Some(chosen)) {
+            self.shows_details = index >= first;
+            self.tab = index.checked_sub(first).map_or(self.tab, |index| TABS[index].0);
+        }
+        ui.add_space(2.0);
+    }
+
+    fn details(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        let area =
+            ScrollArea::vertical().id_salt(self.tab as usize).auto_shrink(false).min_scrolled_height(0.0);
+        area.show(ui, |ui| {
+            match self.tab {
+                Tab::Overview => {
+                    settings::of_world(ui, view, commands);
+                    ui.add_space(8.0);
+                    statistics::of_host(ui, view);
+                    ui.add_space(8.0);
+                    messages::show_notices(ui, view);
+                }
+                Tab::Engine => {
+                    view.choose_lane(ui, commands);
+                    settings::of_engine(ui, view.focus, commands);
+                    statistics::of_engine(ui, view.focus);
+                }
+                Tab::Body => self.inspector.show(ui, view, commands),
+                Tab::Mapping => {
+                    view.choose_lane(ui, commands);
+                    mapping::show(ui, view);
                 }
             }
-        });
-        ui.add_space(4.0);
-        self.shows_details
-    }
-
-    fn details(&self, ui: &mut Ui, snapshot: &Snapshot) {
-        ScrollArea::vertical().id_salt("details").auto_shrink(false).show(ui, |ui| {
-            let Some(active) = &snapshot.lanes[0].active else {
-                return heading(ui, "No engine is running", "");
-            };
-            statistics::show(ui, snapshot, active, &self.history);
-            ui.add_space(12.0);
-            mapping::show(ui, snapshot, &active.description);
             ui.add_space(8.0);
         });
-    }
-
-    /// A failure, or else the plot with any notices beside it.
-    fn foot(&self, ui: &mut Ui, snapshot: &Snapshot, commands: &mut Vec<Command>) {
-        let (notices, mut plot) = (messages::notices(snapshot), ui.available_rect_before_wrap());
-        if self.inbox.has_failure() {
-            self.inbox.show_failure(ui, commands);
-        } else {
-            if !notices.is_empty() {
-                let beside;
-                (plot, beside) = plot.split_left_right_at_fraction(0.55);
-                plot.max.x -= 12.0;
-                messages::show_notices(&mut ui.new_child(UiBuilder::new().max_rect(beside)), &notices);
-            }
-            self.history.show(&mut ui.new_child(UiBuilder::new().max_rect(plot)));
-        }
-        ui.take_available_space();
     }
 }
 

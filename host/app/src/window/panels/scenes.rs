@@ -29,6 +29,11 @@ impl SceneList {
         if std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }
+        if response.has_focus() {
+            let moves = [(Key::ArrowUp, -1), (Key::ArrowDown, 1)].into_iter();
+            let asked = moves.filter(|&(key, _)| ui.input(|input| input.key_pressed(key)));
+            commands.extend(asked.map(|(_, rows)| Command::MoveScene(rows)));
+        }
         if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
             commands.extend(library.best(&self.filter).map(Command::OpenScene));
         }
@@ -42,6 +47,7 @@ impl SceneList {
         ScrollArea::vertical()
             .id_salt("scenes")
             .auto_shrink(false)
+            .min_scrolled_height(0.0)
             .show(ui, |ui| self.rows(ui, library, commands));
     }
 

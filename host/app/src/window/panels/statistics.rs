@@ -1,101 +1,94 @@
-//! The figures of the running scene: the host's, and the engine's own.
+//! The figures of the running scene: the host's with a column for each engine, and an engine's own.
 
-use egui::{Align2, Color32, FontId, Rect, Ui, vec2};
+use egui::Ui;
 use enginebay_api::StatisticUnit;
-use enginebay_lab::live::{Active, Snapshot};
+use enginebay_lab::live::{Lane, PARTING_DISTANCE, Sample, Statistics};
 
-use super::plot::History;
+use super::{View, short_name};
 use crate::window::theme::*;
 use crate::window::widgets::{
-    INSET, count, heading, in_milliseconds, line, milliseconds, put, put_pair, strip, subheading,
+    count, figures_row, heading, in_milliseconds, milliseconds, remark, subheading, with_prefix,
 };
 
-const ROW_HEIGHT: f32 = 18.0;
-/// Pixels between two columns of figures.
-const GUTTER: f32 = 18.0;
-
-pub fn show(ui: &mut Ui, snapshot: &Snapshot, active: &Active, history: &History) {
-    let statistics = &snapshot.lanes[0].statistics;
-    let threads = if active.threads == 1 { "1 thread".into() } else { format!("{} threads", active.threads) };
-    heading(ui, "Statistics", &threads);
-
-    let step = history.latest(&active.label).map_or("–".into(), milliseconds);
-    let (pace, color) = match snapshot.real_time_factor {
-        _ if snapshot.paused => ("paused".into(), WEAK),
-        factor if factor < 1.0 => (format!("{:.0}%", 100.0 * factor), WARN),
-        _ => ("100%".into(), BRIGHT),
+pub fn of_host(ui: &mut Ui, view: &View) {
+    let snapshot = view.snapshot;
+    heading(ui, "Statistics", "");
+    if view.is_comparing() {
+        figures_row(ui, "", &view.cells(|lane| Some(short_name(lane).into())));
+    }
+    let row = |ui: &mut Ui, name, help: &str, text: &dyn Fn(&Lane) -> Option<String>| {
+        let response = figures_row(ui, name, &view.cells(text));
+        if !help.is_empty() {
+            response.on_hover_text(help);
+        }
     };
-    let (row, _) = strip(ui, 50.0);
-    let (left, right) = row.expand2(vec2(INSET, 0.0)).split_left_right_at_fraction(0.5);
-    tile(ui, left.with_max_x(left.right() - 3.0), "Step time", &step, BRIGHT);
-    tile(ui, right.with_min_x(right.left() + 3.0), "Of real time", &pace, color);
-    ui.add_space(6.0);
+    let measured = |ui: &mut Ui, name, help, unit, value: fn(&Sample) -> Option<f64>| {
+        row(ui, name, help, &|lane| Some(with_prefix(value(sample_shown(lane)?)?, unit)));
+    };
+    let counted = |ui: &mut Ui, name, value: fn(&Statistics) -> Option<u64>| {
+        if snapshot.lanes.iter().any(|lane| value(&lane.statistics).is_some()) {
+            row(ui, name, "", &|lane| value(&lane.statistics).map(count));
+        }
+    };
 
-    let number = |name, number: usize| (name, count(number as u64));
-    table(
-        ui,
-        &[
-            number("Bodies", statistics.bodies),
-            number("Awake", statistics.awake),
-            number("Joints", statistics.joints),
-            number("Touching", statistics.touches),
-        ],
-    );
-
-    if let Some(pools) = statistics.pools {
-        subheading(ui, "Body pools", FAINT);
-        let mut figures =
-            vec![number("In use", pools.live), number("Idle", pools.idle), number("Cap", pools.cap)];
-        figures.push(("Spawned", count(pools.spawned)));
-        figures.extend((pools.skipped > 0).then(|| ("Skipped", count(pools.skipped))));
-        table(ui, &figures);
+    let step = |lane: &Lane| Some(lane.statistics.step_time.as_secs_f64()).filter(|&time| time > 0.0);
+    row(ui, "Step, ms", "The recent mean of a tick's time inside the engine", &|lane| {
+        step(lane).map(in_milliseconds)
+    });
+    row(ui, "Threads", "", &|lane| lane.active.as_ref().map(|active| active.threads.to_string()));
+    measured(ui, "Energy", "Kinetic and potential", "J", |sample| Some(sample.energy.total()));
+    measured(ui, "Overlap", "The deepest between two bodies", "m", |sample| sample.overlap);
+    measured(ui, "Joint gap", "The farthest that a joint has come apart", "m", |sample| sample.joint_gap);
+    if view.is_comparing() {
+        let help = "The farthest that a body is from where the first engine has it";
+        measured(ui, "Divergence", help, "m", |sample| sample.divergence);
     }
-    if let Some(chunks) = statistics.chunks {
-        subheading(ui, "Chunks", FAINT);
-        table(ui, &[number("Active", chunks.active_chunks), number("Frozen", chunks.frozen_bodies)]);
+    ui.add_space(5.0);
+    counted(ui, "Bodies", |it| Some(it.bodies as u64));
+    counted(ui, "Awake", |it| Some(it.awake as u64));
+    counted(ui, "Joints", |it| Some(it.joints as u64));
+    counted(ui, "Touching", |it| Some(it.touches as u64));
+    counted(ui, "Collisions", |it| Some(it.events.contact_begin));
+    counted(ui, "Into sensors", |it| Some(it.events.sensor_begin).filter(|&count| count > 0));
+    counted(ui, "Pool: in use", |it| it.pools.map(|pools| pools.live as u64));
+    counted(ui, "Pool: idle", |it| it.pools.map(|pools| pools.idle as u64));
+    counted(ui, "Pool: cap", |it| it.pools.map(|pools| pools.cap as u64));
+    counted(ui, "Spawned", |it| it.pools.map(|pools| pools.spawned));
+    counted(ui, "Skipped", |it| it.pools.map(|pools| pools.skipped).filter(|&count| count > 0));
+    counted(ui, "Chunks", |it| it.chunks.map(|chunks| chunks.active_chunks as u64));
+    counted(ui, "Frozen", |it| it.chunks.map(|chunks| chunks.frozen_bodies as u64));
+    if view.is_comparing() {
+        partings(ui, view);
     }
+}
 
-    subheading(ui, "Collision events", FAINT);
-    let events = statistics.events;
-    let mut figures = vec![("Began", count(events.contact_begin)), ("Ended", count(events.contact_end))];
-    if events.sensor_begin > 0 {
-        figures.extend([
-            ("Into sensors", count(events.sensor_begin)),
-            ("Out of them", count(events.sensor_end)),
-        ]);
+/// Where each engine first left the first.
+fn partings(ui: &mut Ui, view: &View) {
+    let [first, others @ ..] = &view.snapshot.lanes[..] else { return };
+    let title = format!("First {} from {}", with_prefix(PARTING_DISTANCE, "m"), short_name(first));
+    subheading(ui, &title, FAINT);
+    for lane in others {
+        let place =
+            lane.parted.as_ref().map(|parted| format!("{} at tick {}", parted.label, count(parted.tick)));
+        let text = format!("{}: {}", lane.label, place.as_deref().unwrap_or("not yet"));
+        remark(ui, &text, lane_color(lane.id));
     }
-    table(ui, &figures);
+}
 
-    let own = |ui: &mut Ui, title, unit, written: fn(f64) -> String| {
-        let figures = statistics.engine.iter().filter(|figure| figure.unit == unit);
-        let figures: Vec<_> = figures.map(|figure| (&*figure.name, written(figure.value))).collect();
-        if !figures.is_empty() {
+/// The last measurement up to the tick that is shown.
+pub fn sample_shown(lane: &Lane) -> Option<&Sample> {
+    lane.history[..lane.history.partition_point(|sample| sample.tick <= lane.frame.tick)].last()
+}
+
+/// Whatever an engine reports of itself.
+pub fn of_engine(ui: &mut Ui, lane: &Lane) {
+    let mut own = |title, unit, written: fn(f64) -> String| {
+        let mut figures = lane.statistics.engine.iter().filter(|figure| figure.unit == unit).peekable();
+        if figures.peek().is_some() {
             subheading(ui, title, FAINT);
-            table(ui, &figures);
         }
+        figures.for_each(|figure| _ = figures_row(ui, &figure.name, &[(written(figure.value), TEXT)]));
     };
-    own(ui, "The engine's counts", StatisticUnit::Count, |value| count(value as u64));
-    own(ui, "Its last step, ms", StatisticUnit::Seconds, in_milliseconds);
-}
-
-fn tile(ui: &Ui, rect: Rect, name: &str, value: &str, color: Color32) {
-    ui.painter().rect_filled(rect, ROUNDING, RAISED);
-    let inside = rect.shrink2(vec2(INSET, 5.0));
-    put(ui, inside.left_top(), Align2::LEFT_TOP, line(ui, name, SMALL, WEAK, inside.width()));
-    let value = line(ui, value, FontId::proportional(20.0), color, inside.width());
-    put(ui, inside.left_bottom(), Align2::LEFT_BOTTOM, value);
-}
-
-/// Names and values, two to a row.
-fn table(ui: &mut Ui, figures: &[(&str, String)]) {
-    for pair in figures.chunks(2) {
-        let (row, response) = strip(ui, ROW_HEIGHT);
-        let width = 0.5 * (row.width() - GUTTER);
-        let cells = [row.with_max_x(row.left() + width), row.with_min_x(row.right() - width)];
-        for (cell, (name, value)) in cells.into_iter().zip(pair) {
-            if put_pair(ui, cell, (name, SMALL, WEAK), (value, SMALL, TEXT)) {
-                response.clone().on_hover_text(*name);
-            }
-        }
-    }
+    own("Its counts", StatisticUnit::Count, |value| count(value as u64));
+    own("Its last step", StatisticUnit::Seconds, milliseconds);
 }

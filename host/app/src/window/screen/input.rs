@@ -42,7 +42,9 @@ impl InputCallback for Keyboard {
         // macOS sends arrows and function keys as characters of the private use area.
         let printable = |c: &char| !c.is_control() && !('\u{e000}'..='\u{f8ff}').contains(c);
         let mut typed = self.0.borrow_mut();
-        if let Some(character) = char::from_u32(code).filter(|c| printable(c) && !typed.modifiers.mac_cmd) {
+        // Windows reports AltGr as Ctrl and Alt.
+        let is_shortcut = typed.modifiers.command && !typed.modifiers.alt;
+        if let Some(character) = char::from_u32(code).filter(|c| printable(c) && !is_shortcut) {
             typed.events.push(Event::Text(character.into()));
         }
     }
@@ -66,9 +68,9 @@ impl InputCallback for Keyboard {
     }
 }
 
-/// The two libraries give letters, arrows and editing keys the same names.
+/// The two libraries give letters, digits, arrows and editing keys the same names.
 fn translate(key: Key) -> Option<egui::Key> {
-    egui::Key::from_name(format!("{key:?}").trim_start_matches("NumPad"))
+    egui::Key::from_name(format!("{key:?}").trim_start_matches("NumPad").trim_start_matches("Key"))
 }
 
 pub struct Input {
@@ -93,7 +95,8 @@ impl Input {
         Input { typed, pointer: None, held: Default::default(), focused: false, clicks }
     }
 
-    pub fn take(&mut self, window: &Window) -> Vec<Event> {
+    /// `scale` is the pixels in one of egui's points.
+    pub fn take(&mut self, window: &Window, scale: f32) -> Vec<Event> {
         let mut events = Vec::new();
         let position = |mode| window.get_mouse_pos(mode).map(|(x, y)| pos2(x, y));
         let (inside, anywhere) = (position(MouseMode::Discard), position(MouseMode::Pass));
@@ -109,6 +112,12 @@ impl Input {
         if let Some((x, y)) = window.get_scroll_wheel() {
             let (unit, phase, source) = (MouseWheelUnit::Line, TouchPhase::Move, MouseWheelSource::Unknown);
             events.push(Event::MouseWheel { unit, delta: vec2(x, y) / NOTCH, phase, source, modifiers });
+        }
+
+        for event in &mut events {
+            if let Event::PointerMoved(pos) | Event::PointerButton { pos, .. } = event {
+                *pos = *pos / scale;
+            }
         }
 
         let mut typed = self.typed.borrow_mut();

@@ -14,8 +14,8 @@ use minifb::{CursorStyle, ScaleMode, Window, WindowOptions};
 use input::Input;
 pub use triangles::Triangles;
 
-/// Pixels.
-const FIRST_SIZE: [usize; 2] = [1280, 800];
+/// Points.
+pub const FIRST_SIZE: [usize; 2] = [1280, 800];
 const FRAMES_A_SECOND: usize = 60;
 /// minifb does not tell when the window is uncovered, so an unchanged picture is sent again this often.
 const REFRESH: Duration = Duration::from_millis(500);
@@ -42,9 +42,11 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn open(title: &str) -> anyhow::Result<Screen> {
+    /// `scale` is the pixels in a point.
+    pub fn open(title: &str, scale: f32) -> anyhow::Result<Screen> {
         let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..Default::default() };
-        let mut window = Window::new(title, FIRST_SIZE[0], FIRST_SIZE[1], options).map_err(|error| {
+        let [width, height] = FIRST_SIZE.map(|points| (points as f32 * scale) as usize);
+        let mut window = Window::new(title, width, height, options).map_err(|error| {
             anyhow!(
                 "cannot open a window: {}\n\
                  To simulate without one, use `enginebay run SCENE`; `enginebay scenes` lists the scenes.",
@@ -67,8 +69,8 @@ impl Screen {
     }
 
     /// What the user has done since the last call, in order.
-    pub fn events(&mut self) -> Vec<Event> {
-        self.input.take(&self.window)
+    pub fn events(&mut self, scale: f32) -> Vec<Event> {
+        self.input.take(&self.window, scale)
     }
 
     pub fn set_title(&mut self, title: String) {
@@ -86,6 +88,10 @@ impl Screen {
             CursorIcon::ResizeHorizontal | CursorIcon::ResizeEast | CursorIcon::ResizeWest => {
                 CursorStyle::ResizeLeftRight
             }
+            CursorIcon::ResizeVertical | CursorIcon::ResizeNorth | CursorIcon::ResizeSouth => {
+                CursorStyle::ResizeUpDown
+            }
+            CursorIcon::Crosshair => CursorStyle::Crosshair,
             _ => CursorStyle::Arrow,
         });
     }

@@ -35,10 +35,13 @@ impl Triangles {
         delta.free.drain().for_each(|id| drop(self.textures.remove(&id)));
     }
 
-    pub fn paint(&self, primitives: &[ClippedPrimitive], picture: &mut Picture) {
+    /// `scale` is the pixels in one of egui's points.
+    pub fn paint(&self, primitives: Vec<ClippedPrimitive>, scale: f32, picture: &mut Picture) {
         let [width, height] = picture.size;
         for ClippedPrimitive { clip_rect, primitive } in primitives {
-            let Primitive::Mesh(mesh) = primitive else { continue };
+            let Primitive::Mesh(mut mesh) = primitive else { continue };
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.pos = vertex.pos * scale);
+            let clip_rect = clip_rect * scale;
             let Some(texture) = self.textures.get(&mesh.texture_id) else { continue };
             let columns = centres(clip_rect.left(), clip_rect.right(), &(0..width));
             let rows = centres(clip_rect.top(), clip_rect.bottom(), &(0..height));
@@ -200,7 +203,11 @@ mod tests {
         delta.push(mesh.texture_id, ImageDelta::full(texture, Default::default()));
         triangles.update_textures(delta);
         picture.resize([4, 4]);
-        triangles.paint(&[ClippedPrimitive { clip_rect, primitive: Primitive::Mesh(mesh) }], &mut picture);
+        triangles.paint(
+            vec![ClippedPrimitive { clip_rect, primitive: Primitive::Mesh(mesh) }],
+            1.0,
+            &mut picture,
+        );
         picture.pixels
     }
 

@@ -1,0 +1,70 @@
+//! What stands above the stage: the scene's name, a line of news, and the scene's own keys.
+
+use egui::{Align2, Pos2, Rect, Stroke, StrokeKind, Ui, vec2};
+use enginebay_render::grid_spacing;
+use enginebay_world::Key;
+
+use super::View;
+use super::messages::Inbox;
+use crate::window::keys::SceneKeys;
+use crate::window::stage::Tool;
+use crate::window::theme::*;
+use crate::window::widgets::{line, put, put_pair, rounded, strip, with_prefix};
+
+/// For what a scene says that a key does.
+const LONGEST_LABEL: f32 = 160.0;
+
+/// The scene's name, with its rate and the scale of the grid. Under it is the latest news, or else how the tool is
+/// used, or else the scene's description.
+pub fn show(ui: &mut Ui, view: &View, inbox: &Inbox) {
+    let (scene, tool) = (&view.snapshot.scene, view.stage.hand.tool);
+    let engine = if view.is_comparing() { String::new() } else { format!("{}  ·  ", view.focus.label) };
+    let (rate, grid) =
+        (rounded(view.snapshot.settings.hz, 4), with_prefix(grid_spacing(view.stage.camera()), "m"));
+    let (row, _) = strip(ui, 22.0);
+    put_pair(
+        ui,
+        row,
+        (&scene.name, TITLE, BRIGHT),
+        (&format!("{engine}{rate} Hz  ·  grid {grid}"), SMALL, FAINT),
+    );
+
+    let (text, color) = match inbox.news(ui.ctx()) {
+        Some((text, color)) => (text.replace('\n', " "), color),
+        None if tool != Tool::Hand => (format!("{}. Esc ends.", tool.help()), ACCENT),
+        None if view.snapshot.mistake.is_some() => {
+            ("The file has a mistake: this is its last good version.".into(), BAD)
+        }
+        None => (scene.description.clone(), WEAK),
+    };
+    let (row, response) = strip(ui, 16.0);
+    let galley = line(ui, &text, SMALL, color, row.width());
+    if galley.elided {
+        response.on_hover_text_at_pointer(text);
+    }
+    put(ui, row.left_center(), Align2::LEFT_CENTER, galley);
+}
+
+/// The keys that the scene listens to, each with what it does, and lit while it is down.
+pub fn scene_keys(ui: &mut Ui, listened: &[(Key, Option<&str>)], keys: &SceneKeys) {
+    let (row, _) = strip(ui, 29.0);
+    let mut at = row.left_center();
+    for &(key, label) in listened {
+        let (initial, rest) = key.name().split_at(1);
+        at.x = key_cap(ui, at, &(initial.to_uppercase() + rest), keys.is_down(key)).right() + 6.0;
+        if let Some(label) = label {
+            at.x =
+                put(ui, at, Align2::LEFT_CENTER, line(ui, label, SMALL, WEAK, LONGEST_LABEL)).right() + 14.0;
+        }
+    }
+}
+
+/// Draws a key from the middle of its left edge, and returns its place.
+pub(super) fn key_cap(ui: &Ui, at: Pos2, name: &str, lit: bool) -> Rect {
+    let name = line(ui, name, SMALL, BRIGHT, f32::INFINITY);
+    let cap = Rect::from_min_size(at - vec2(0.0, 10.5), vec2(name.size().x + 14.0, 21.0));
+    let fill = if lit { SELECTED } else { PANEL };
+    ui.painter().rect(cap, 4.0, fill, Stroke::new(1.0, HOVERED), StrokeKind::Inside);
+    put(ui, cap.center(), Align2::CENTER_CENTER, name);
+    cap
+}

@@ -1,0 +1,63 @@
+//! Numbers as people read them.
+
+/// A whole number with its thousands apart: 12,345.
+pub fn count(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", count(number / 1000), number % 1000),
+    }
+}
+
+/// A time to three figures or so. All are in milliseconds, so that they compare at a glance.
+pub fn milliseconds(seconds: f64) -> String {
+    in_milliseconds(seconds) + " ms"
+}
+
+/// The same without its unit.
+pub fn in_milliseconds(seconds: f64) -> String {
+    let time = seconds * 1e3;
+    let decimals = [100.0, 10.0, 1.0].into_iter().filter(|&bound| time < bound).count();
+    format!("{time:.decimals$}")
+}
+
+/// A number of things: 1 part, 11 parts.
+pub fn plural(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(number as u64), if number == 1 { "" } else { "s" })
+}
+
+/// To that many significant figures, or all of a large number, with no zeros at the end of a fraction.
+pub fn rounded(value: f64, figures: i32) -> String {
+    let size = if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 };
+    if !(-6..9).contains(&size) {
+        return format!("{value:.1e}");
+    }
+    let text = format!("{value:.*}", (figures - 1 - size).max(0) as usize);
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
+
+/// Three figures and a prefix: 41.2 kJ, 0.5 µm. Less than a thousandth of the least prefix is zero.
+pub fn with_prefix(value: f64, unit: &str) -> String {
+    const PREFIXES: [(f64, &str); 6] =
+        [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ")];
+    if value.abs() < 1e-9 {
+        return "0".into();
+    }
+    let (size, prefix) =
+        PREFIXES.into_iter().find(|&(size, _)| value.abs() >= 0.9995 * size).unwrap_or(PREFIXES[5]);
+    format!("{} {prefix}{unit}", rounded(value / size, 3))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_are_easy_to_read() {
+        assert_eq!([0, 999, 1000, 12_003_045].map(count), ["0", "999", "1,000", "12,003,045"]);
+        assert_eq!([0.000_041, 0.001_234, 0.2].map(milliseconds), ["0.041 ms", "1.23 ms", "200 ms"]);
+        let numbers = [0.0, -9.81, 120.0, 0.05, 12_345.6, 3e20].map(|number| rounded(number, 3));
+        assert_eq!(numbers, ["0", "-9.81", "120", "0.05", "12346", "3.0e20"]);
+        let lengths = [0.0, 5e-7, 0.012_34, 0.9999, -41_230.0].map(|length| with_prefix(length, "m"));
+        assert_eq!(lengths, ["0", "0.5 µm", "12.3 mm", "1 m", "-41.2 km"]);
+    }
+}

@@ -1,0 +1,141 @@
+//! Icons, drawn from lines so that they are sharp at any scale.
+
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2};
+use enginebay_lab::live::Thing;
+
+pub(super) fn arc(center: Pos2, radius: f32, start: f32, sweep: f32) -> Vec<Pos2> {
+    (0..=16).map(|i| center + radius * Vec2::angled(start + sweep * i as f32 / 16.0)).collect()
+}
+
+#[derive(Clone, Copy)]
+pub enum Icon {
+    Play,
+    Pause,
+    Step,
+    Reset,
+    Fit,
+    StepBack,
+    Overlays,
+    Tiled,
+    Overlaid,
+    Open,
+    Save,
+    Keys,
+    Close,
+    Add,
+    Hand,
+    Throw,
+    Delete,
+    Thing(Thing),
+}
+
+impl Icon {
+    /// Fills about fourteen points square.
+    pub fn paint(self, painter: &Painter, center: Pos2, color: Color32) {
+        let at = |x: f32, y: f32| pos2(center.x.round() + x, center.y.round() + y);
+        let stroke = Stroke::new(1.5, color);
+        let block = |min, max| _ = painter.rect_filled(Rect::from_min_max(min, max), 0.0, color);
+        let triangle =
+            |corners: [Pos2; 3]| _ = painter.add(Shape::convex_polygon(corners.into(), color, Stroke::NONE));
+        let thin = Stroke::new(1.3, color);
+        let frame =
+            |min, max| _ = painter.rect_stroke(Rect::from_min_max(min, max), 1.0, thin, StrokeKind::Inside);
+        let path =
+            |points: &[(f32, f32)]| _ = painter.line(points.iter().map(|&(x, y)| at(x, y)).collect(), stroke);
+        match self {
+            Icon::Play => triangle([at(-4.0, -5.5), at(5.5, 0.0), at(-4.0, 5.5)]),
+            Icon::Pause => [-4.0, 1.0].into_iter().for_each(|x| block(at(x, -5.0), at(x + 3.0, 5.0))),
+            Icon::Step => {
+                triangle([at(-5.0, -5.0), at(3.0, 0.0), at(-5.0, 5.0)]);
+                block(at(3.0, -5.0), at(5.0, 5.0));
+            }
+            Icon::Reset => {
+                painter.line(arc(at(0.0, 0.0), 5.0, -2.5, 5.1), stroke);
+                triangle([at(-6.2, -6.0), at(-1.2, -1.2), at(-6.2, -1.2)]);
+            }
+            Icon::Fit => {
+                for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
+                    painter
+                        .line(vec![at(5.3 * x, 2.0 * y), at(5.3 * x, 5.3 * y), at(2.0 * x, 5.3 * y)], stroke);
+                }
+            }
+            Icon::StepBack => {
+                triangle([at(5.0, -5.0), at(5.0, 5.0), at(-3.0, 0.0)]);
+                block(at(-5.0, -5.0), at(-3.0, 5.0));
+            }
+            Icon::Overlays => {
+                let top = vec![at(0.0, -6.0), at(6.5, -2.0), at(0.0, 2.0), at(-6.5, -2.0)];
+                painter.add(Shape::closed_line(top, thin));
+                path(&[(-6.5, 2.0), (0.0, 6.0), (6.5, 2.0)]);
+            }
+            Icon::Tiled => [-7.0, 1.0].into_iter().for_each(|x| frame(at(x, -5.0), at(x + 6.0, 5.0))),
+            Icon::Overlaid => [-6.0, -3.0].into_iter().for_each(|x| frame(at(x, x), at(x + 9.0, x + 9.0))),
+            Icon::Open => {
+                let folder = [(-6.5, -4.5), (-2.0, -4.5), (0.0, -2.5), (6.5, -2.5), (6.5, 4.5), (-6.5, 4.5)];
+                painter.add(Shape::closed_line(folder.map(|(x, y)| at(x, y)).into(), thin));
+            }
+            Icon::Save => {
+                path(&[(-5.5, 1.5), (-5.5, 5.5), (5.5, 5.5), (5.5, 1.5)]);
+                path(&[(0.0, -6.0), (0.0, 0.0)]);
+                triangle([at(-3.8, -1.5), at(3.8, -1.5), at(0.0, 2.8)]);
+            }
+            Icon::Add => {
+                block(at(-5.0, -0.75), at(5.0, 0.75));
+                block(at(-0.75, -5.0), at(0.75, 5.0));
+            }
+            Icon::Hand => {
+                triangle([at(-4.0, -7.0), at(5.5, 2.0), at(-4.0, 5.5)]);
+                painter.line_segment([at(0.0, 2.0), at(2.5, 7.5)], Stroke::new(2.2, color));
+            }
+            Icon::Throw => {
+                painter.circle_filled(at(-4.0, 4.0), 3.2, color);
+                path(&[(-4.0, 4.0), (4.0, -4.0)]);
+                triangle([at(0.5, -6.5), at(6.5, -6.5), at(6.5, -0.5)]);
+            }
+            Icon::Delete => {
+                path(&[(-4.5, -3.5), (-3.8, 6.5), (3.8, 6.5), (4.5, -3.5)]);
+                path(&[(-6.5, -4.0), (6.5, -4.0)]);
+                block(at(-2.0, -7.0), at(2.0, -4.0));
+            }
+            Icon::Thing(Thing::Box) => frame(at(-6.0, -6.0), at(6.0, 6.0)),
+            Icon::Thing(Thing::Capsule) => {
+                painter.rect_stroke(
+                    Rect::from_min_max(at(-8.0, -4.0), at(8.0, 4.0)),
+                    4.0,
+                    thin,
+                    StrokeKind::Inside,
+                );
+            }
+            Icon::Thing(Thing::Ragdoll) => {
+                painter.circle_filled(at(0.0, -6.0), 2.3, color);
+                path(&[(-5.5, -0.5), (0.0, -3.0), (5.5, -0.5)]);
+                path(&[(0.0, -3.0), (0.0, 2.0)]);
+                path(&[(-3.8, 8.0), (0.0, 2.0), (3.8, 8.0)]);
+            }
+            Icon::Thing(Thing::Car) => {
+                let body = [
+                    (-8.0, 2.0),
+                    (-8.0, -1.0),
+                    (-4.5, -5.0),
+                    (2.0, -5.0),
+                    (4.5, -1.5),
+                    (8.0, -0.5),
+                    (8.0, 2.0),
+                ];
+                painter.add(Shape::closed_line(body.map(|(x, y)| at(x, y)).into(), thin));
+                [-4.0, 4.0].into_iter().for_each(|x| _ = painter.circle_filled(at(x, 3.5), 2.5, color));
+            }
+            Icon::Thing(_) => _ = painter.circle_stroke(at(0.0, 0.0), 5.5, thin),
+            Icon::Keys => {
+                let case = Rect::from_min_max(at(-7.0, -5.0), at(7.0, 5.0));
+                painter.rect_stroke(case, 2.0, Stroke::new(1.0, color), StrokeKind::Inside);
+                [-4.0, -1.0, 2.0].into_iter().for_each(|x| block(at(x, -2.0), at(x + 2.0, 0.0)));
+                block(at(-3.0, 2.0), at(3.0, 3.0));
+            }
+            Icon::Close => {
+                painter.line_segment([at(-4.0, -4.0), at(4.0, 4.0)], stroke);
+                painter.line_segment([at(-4.0, 4.0), at(4.0, -4.0)], stroke);
+            }
+        }
+    }
+}
