@@ -64,11 +64,11 @@ impl<'w> Link<'w> {
         Some(Link { joint, a: body(joint.def.a), b: body(joint.def.b)? })
     }
 
-    /// A joint that holds the two as this one does. A hinge's reference angle is the middle of its limits.
+    /// A joint that holds the two as this one does.
     pub fn spec(&self) -> JointSpec {
         let Joint { def, break_force, break_torque, .. } = self.joint;
         let (center_a, angle_a) = self.a.map_or((Vec2::ZERO, 0.0), |a| (a.center, a.state.angle));
-        let is_distance = def.kind == JointKind::DISTANCE;
+        let (is_distance, middle) = (def.kind == JointKind::DISTANCE, self.joint.middle());
         let on = |flag: Flag| flag.is_on();
         JointSpec {
             name: self.joint.name().map(Into::into),
@@ -78,12 +78,12 @@ impl<'w> Link<'w> {
             },
             axis: Rotation::new(angle_a).apply(Rotation::new(def.frame_a.angle).apply(Vec2::X)),
             length: (is_distance && def.length > 0.0).then_some(def.length),
-            reference_angle: (!is_distance).then_some(def.frame_a.angle - def.frame_b.angle),
-            limits: on(def.limit.enabled).then_some([def.limit.low, def.limit.high]),
+            reference_angle: (!is_distance).then_some(def.frame_a.angle - def.frame_b.angle - middle),
+            limits: self.joint.limits,
             spring: on(def.spring.enabled).then(|| SpringSpec {
                 hz: def.spring.hz,
                 damping: def.spring.damping,
-                target: Some(def.spring.target).filter(|&target| is_distance == (target == 0.0)),
+                target: Some(def.spring.target + middle).filter(|&target| is_distance == (target == 0.0)),
             }),
             motor: def.motor,
             collide: on(def.collide),

@@ -141,7 +141,15 @@ impl World {
         let limits = [spec.break_force, spec.break_torque];
         self.has_breakable_joints |= limits.iter().any(Option::is_some);
         let [break_force, break_torque] = limits.map(|limit| limit.unwrap_or(f32::INFINITY));
-        Ok(self.put_joint(Joint { def, name, serial, break_force, break_torque, sync: Sync::default() }))
+        Ok(self.put_joint(Joint {
+            def,
+            name,
+            serial,
+            break_force,
+            break_torque,
+            limits: spec.limits,
+            sync: Sync::default(),
+        }))
     }
 
     pub fn remove_joint(&mut self, id: JointId) {

@@ -11,6 +11,7 @@ use crate::{Body, Color, FluidSpec, Serial, World};
 /// What a body looks like.
 #[derive(Clone, Debug)]
 pub struct Figure {
+    /// The [common](World::common_serial) one.
     pub serial: Serial,
     pub kind: BodyKind,
     pub color: Option<Color>,
@@ -21,9 +22,9 @@ pub struct Figure {
 }
 
 impl Figure {
-    fn of(body: &Body) -> Figure {
+    fn of(body: &Body, world: &World) -> Figure {
         Figure {
-            serial: body.serial,
+            serial: world.common_serial(body.serial),
             kind: body.properties.kind,
             color: body.color,
             shapes: Arc::clone(&body.shapes),
@@ -81,7 +82,7 @@ impl World {
             let enabled =
                 self.bodies.by_index().map(|slot| slot.filter(|body| body.properties.enabled.is_on()));
             Arc::new(Cast {
-                figures: enabled.map(|slot| slot.map(Figure::of)).collect(),
+                figures: enabled.map(|slot| slot.map(|body| Figure::of(body, self))).collect(),
                 joints: self
                     .joints()
                     .map(|joint| joint.def)

@@ -207,12 +207,22 @@ pub struct Joint {
     /// Infinite, like the torque, for a joint that never breaks.
     pub(crate) break_force: f32,
     pub(crate) break_torque: f32,
+    /// As they were asked for, since engines get those of a hinge centred on zero.
+    pub(crate) limits: Option<[f32; 2]>,
     pub(crate) sync: Sync,
 }
 
 impl Joint {
     pub fn def(&self) -> &JointDef {
         &self.def
+    }
+
+    /// What to add to the limits and the spring's target in [`def`](Self::def), and to the joint's
+    /// [coordinate](crate::World::coordinate), to count them as the scene does. It is zero but for a limited hinge.
+    pub fn middle(&self) -> f32 {
+        self.limits
+            .filter(|_| self.def.kind == JointKind::REVOLUTE)
+            .map_or(0.0, |[low, high]| (low + high) / 2.0)
     }
 
     pub fn serial(&self) -> JointSerial {

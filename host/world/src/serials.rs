@@ -9,27 +9,37 @@ use enginebay_api::BodyId;
 
 use crate::{JointSerial, Serial, World};
 
-/// Runs of things that were to have the serials in the range, and got those from the number on.
+/// Runs of things that were added later than they were meant to be. Each moves ahead of those that came in between,
+/// so no two things ever share a common serial.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Renumbered(Vec<(Range<u64>, u64)>);
+pub(crate) struct Renumbered(Vec<Run>);
+
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    meant: u64,
+    first: u64,
+    end: u64,
+}
+
+impl Run {
+    /// Moves a serial within the run and what it has overtaken, round and round.
+    fn rotate(self, serial: u64, by: u64) -> u64 {
+        let Run { meant, end, .. } = self;
+        if (meant..end).contains(&serial) { meant + (serial - meant + by) % (end - meant) } else { serial }
+    }
+}
 
 impl Renumbered {
-    fn note(&mut self, common: u64, own: Range<u64>) {
-        if own.start != common && !own.is_empty() {
-            self.0.push((common..common + (own.end - own.start), own.start));
-        }
+    fn note(&mut self, meant: u64, Range { start: first, end }: Range<u64>) {
+        self.0.extend((meant < first && first < end).then_some(Run { meant, first, end }));
     }
 
     fn own(&self, common: u64) -> u64 {
-        let run = self.0.iter().find(|(run, _)| run.contains(&common));
-        run.map_or(common, |(run, first)| first + (common - run.start))
+        self.0.iter().rev().fold(common, |serial, run| run.rotate(serial, run.first - run.meant))
     }
 
     fn common(&self, own: u64) -> u64 {
-        let within = |(run, first): &(Range<u64>, u64)| {
-            Some(run.start + own.checked_sub(*first)?).filter(|common| run.contains(common))
-        };
-        self.0.iter().find_map(within).unwrap_or(own)
+        self.0.iter().fold(own, |serial, run| run.rotate(serial, run.end - run.first))
     }
 }
 
@@ -61,11 +71,27 @@ impl World {
         self.find(serial).or_else(|| self.bodies().find(|body| body.serial == serial).map(|body| body.id()))
     }
 
+    /// It differs from the body's own only after [`add_numbered`](Self::add_numbered) has come too late.
     pub fn common_serial(&self, own: Serial) -> Serial {
         Serial(self.renumbered_bodies.common(own.0))
     }
 
     pub fn common_joint_serial(&self, own: JointSerial) -> JointSerial {
         JointSerial(self.renumbered_joints.common(own.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_runs_get_the_serials_that_they_were_meant_to_and_displace_no_other() {
+        let mut renumbered = Renumbered::default();
+        renumbered.note(2, 4..7);
+        renumbered.note(6, 8..9);
+        let common: Vec<_> = (0..10).map(|own| renumbered.common(own)).collect();
+        assert_eq!(common, [0, 1, 5, 7, 2, 3, 4, 8, 6, 9]);
+        assert!(common.into_iter().map(|common| renumbered.own(common)).eq(0..10));
     }
 }

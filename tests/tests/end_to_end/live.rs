@@ -4,56 +4,62 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use enginebay_api::{Reason, Vec2};
-use enginebay_lab::live::{EngineState, Input, Live, Severity, Snapshot};
-use enginebay_lab::{Catalogue, Document, Fallback, Tuning};
+use enginebay_lab::live::{EngineState, Input, Keepsake, Live, SaveOutcome, Severity, Snapshot};
+use enginebay_lab::{Catalogue, Document, EngineSpec, Fallback, Tuning};
 use enginebay_loader::{LoadOptions, SearchPath};
-use enginebay_scene::SceneText;
+use enginebay_scene::{Existing, SceneText};
 use enginebay_stubs::{Damage, Fault, Place, Quirk, Stub};
 use enginebay_tests::{Sandbox, program, wait_for};
 use enginebay_world::{Bounds, Serial};
 
-const BALL: &str = r#"{ "bodies": [{ "position": [0, 1], "circle": 0.5 },
+pub const BALL: &str = r#"{ "bodies": [{ "position": [0, 1], "circle": 0.5 },
     { "kind": "static", "position": [0, -1], "box": [40, 2] }] }"#;
 const CRATE: &str = r#"{ "bodies": [{ "box": [1, 1] }] }"#;
 
-fn scene(text: &str) -> Document {
+pub fn scene(text: &str) -> Document {
     Document::new(SceneText::new(text, "test")).unwrap()
 }
 
 /// No timeout comes before the test's own deadline, so whatever waits for a hung plugin fails the test.
-struct Bay {
-    live: Live,
-    sandbox: Sandbox,
+pub struct Bay {
+    pub live: Live,
+    pub sandbox: Sandbox,
 }
 
 impl Bay {
-    fn with(stubs: &[(&str, Stub)]) -> Bay {
+    pub fn with(stubs: &[(&str, Stub)]) -> Bay {
+        Bay::showing(scene(BALL), "", stubs)
+    }
+
+    /// `engines` is a list as on the command line.
+    pub fn showing(document: Document, engines: &str, stubs: &[(&str, Stub)]) -> Bay {
         let (sandbox, never) = (Sandbox::new(), Duration::from_secs(600));
         stubs.iter().for_each(|(name, stub)| _ = stub.install(&sandbox.engines(), name));
         let worker_program = Some(program().to_owned());
         let mut options = LoadOptions::default();
         (options.load_timeout, options.step_timeout, options.worker_program) = (never, never, worker_program);
         let search = SearchPath::new(&[sandbox.engines(), program().with_file_name("")]);
+        let engines = EngineSpec::parse_list(engines).unwrap_or_default();
         let catalogue = Catalogue::new(search, options, Tuning::default());
-        Bay { live: Live::start(catalogue, scene(BALL), &[], Fallback::Builtin), sandbox }
+        Bay { live: Live::start(catalogue, document, &engines, Fallback::Builtin), sandbox }
     }
 
     #[track_caller]
-    fn until(&self, what: &str, holds: impl Fn(&Snapshot) -> bool) -> Arc<Snapshot> {
+    pub fn until(&self, what: &str, holds: impl Fn(&Snapshot) -> bool) -> Arc<Snapshot> {
         wait_for(what, || Some(self.live.snapshot()).filter(|snapshot| holds(snapshot)))
     }
 
-    fn pick(&self, engine: &str) {
+    pub fn pick(&self, engine: &str) {
         self.live.send(Input::Pick(engine.parse().unwrap()));
     }
 
     #[track_caller]
-    fn running_on(&self, engine: &str) -> Arc<Snapshot> {
+    pub fn running_on(&self, engine: &str) -> Arc<Snapshot> {
         self.until(engine, |it| it.lanes[0].active.as_ref().is_some_and(|active| active.label == engine))
     }
 
     #[track_caller]
-    fn failed(&self, engine: &str, reason: Reason) -> Arc<Snapshot> {
+    pub fn failed(&self, engine: &str, reason: Reason) -> Arc<Snapshot> {
         self.until(
             "a failure",
             |it| matches!(state(it, engine), Some(EngineState::Failed(it)) if it.reason == reason),
@@ -61,14 +67,46 @@ impl Bay {
     }
 
     #[track_caller]
-    fn goes_on(&self) -> Arc<Snapshot> {
+    pub fn goes_on(&self) -> Arc<Snapshot> {
         let tick = self.live.snapshot().lanes[0].frame.tick;
         self.until("more ticks", |it| it.lanes[0].frame.tick > tick + 5)
     }
 
-    fn paused(&self) -> Arc<Snapshot> {
+    pub fn paused(&self) -> Arc<Snapshot> {
         self.live.send(Input::Pause(true));
         self.until("the pause", |it| it.paused)
+    }
+
+    pub fn send(&self, inputs: impl IntoIterator<Item = Input>) {
+        inputs.into_iter().for_each(|input| self.live.send(input));
+    }
+
+    /// Pauses at tick 0, once that many lanes are running.
+    pub fn at_start(&self, lanes: usize) -> Arc<Snapshot> {
+        self.live.send(Input::Pause(true));
+        self.until("the lanes", |it| it.lanes.iter().filter(|lane| lane.active.is_some()).count() == lanes);
+        self.live.send(Input::Reset);
+        self.settled()
+    }
+
+    /// When every input so far has been taken and shown.
+    pub fn settled(&self) -> Arc<Snapshot> {
+        let scale = if self.live.snapshot().time_scale == 15.0 { 16.0 } else { 15.0 };
+        self.live.send(Input::TimeScale(scale));
+        self.until("the inputs to be taken", |it| it.time_scale == scale)
+    }
+
+    pub fn steps(&self, count: usize) -> Arc<Snapshot> {
+        self.send(std::iter::repeat_n(Input::Step, count));
+        self.settled()
+    }
+
+    /// Saves of the lane in that place to a file in the sandbox.
+    pub fn save(&self, what: Keepsake, place: usize, name: &str, existing: Existing) -> SaveOutcome {
+        let (before, path) = (self.live.snapshot(), self.sandbox.path().join(name));
+        let number = |snapshot: &Snapshot| snapshot.saved.as_ref().map(|saved| saved.number);
+        self.live.send(Input::Save { what, lane: before.lanes[place].id, path, existing });
+        self.until("the save", |it| number(it) != number(&before)).saved.as_ref().unwrap().outcome
     }
 }
 

@@ -8,6 +8,7 @@ mod failures;
 mod gallery;
 mod importing;
 mod interface;
+mod lanes;
 #[cfg(target_os = "linux")]
 mod leftovers;
 mod live;

@@ -1,1 +1,286 @@
-//! recordings
+//! Recordings: made behind the window, and run again by `replay` and behind the window.
+
+use std::fs;
+
+use enginebay_api::{Flag, Motor, Reason, Vec2};
+use enginebay_lab::Document;
+use enginebay_lab::live::{Input, Keepsake, LaneState, SaveOutcome, Thing};
+use enginebay_scene::Existing;
+use enginebay_stubs::{Fault, Place, Stub};
+use enginebay_tests::{Outcome, Sandbox, workspace};
+use enginebay_world::{Bounds, Drag, JointSerial, Key, Property, Serial};
+use serde_json::{Value, json};
+
+use crate::lanes::{HEAP, spawn};
+use crate::live::{BALL, Bay, scene};
+
+/// It listens to a key, has chunks that follow the view, and uses up serial numbers as it goes.
+const YARD: &str = r#"{ "name": "Yard", // A comment, which the recording keeps.
+  "chunks": { "size": 8, "radius": 16 }, "fluids": [{ "density": 0.01 }],
+  "bodies": [{ "kind": "static", "position": [0, -1], "box": [400, 2] },
+    { "name": "car", "car": {}, "position": [-6, 1] },
+    { "name": "crate", "box": [1, 1], "position": [0, 0.5], "stack": { "count": 3 } },
+    { "name": "far", "circle": 0.5, "position": [100, 5] }],
+  "emitters": [{ "rate": 4, "lifetime": 1, "body": { "circle": 0.1, "position": [9, 3] } }],
+  "actions": [{ "key_held": "up", "push": { "body": "crate.2", "force": [0, 15] } }] }"#;
+
+fn record(bay: &Bay, place: usize) -> Value {
+    assert_eq!(bay.save(Keepsake::Recording, place, "run.replay", Existing::Replace), SaveOutcome::Written);
+    serde_json::from_slice(&fs::read(bay.sandbox.path().join("run.replay")).unwrap()).unwrap()
+}
+
+fn kinds(recording: &Value) -> Vec<&str> {
+    let mut kinds: Vec<_> =
+        recording["inputs"].as_array().unwrap().iter().flat_map(|it| it["kind"].as_str()).collect();
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
+}
+
+const EVERY_KIND: [&str; 14] = [
+    "delete", "drag", "focus", "grab", "gravity", "key", "motor", "rate", "release", "set", "spawn",
+    "spring", "swap", "throw",
+];
+
+/// A run with every kind of input.
+fn eventful() -> Bay {
+    let bay = Bay::showing(scene(YARD), "", &[]);
+    bay.at_start(1);
+    let (up, joints) = (Key::named("up").unwrap(), vec![JointSerial(0), JointSerial(1)]);
+    let set = |property| Input::Set { body: Serial(4), linked: false, property };
+    let view = Bounds { min: Vec2::new(90.0, -5.0), max: Vec2::new(110.0, 10.0) };
+    let stages = [
+        vec![Input::Key { key: up, down: true }, spawn(Thing::Ragdoll, 4.0)],
+        vec![
+            Input::Key { key: up, down: false },
+            Input::Grab { body: Serial(5), anchor: Vec2::new(0.1, 0.3), target: Vec2::Y },
+        ],
+        vec![Input::Drag(Vec2::new(1.0, 1.0)), Input::Drag(Vec2::new(1.0 / 3.0, 5.0)), Input::Rate(100.0)],
+        vec![
+            Input::Release,
+            Input::Gravity(Vec2::new(0.1, -7.0)),
+            set(Property::Friction(0.2)),
+            set(Property::Mass(3.3)),
+        ],
+        vec![
+            set(Property::Restitution(0.5)),
+            set(Property::LinearDamping(0.1)),
+            set(Property::AngularDamping(0.2)),
+        ],
+        vec![
+            set(Property::GravityScale(0.9)),
+            set(Property::Drag(Drag { k: 0.3, point: Some(Vec2::X), ..Drag::BLUNT })),
+        ],
+        vec![Input::Motor {
+            joints: joints.clone(),
+            motor: Motor { enabled: Flag::ON, speed: -3.0, max_force: 9.0 },
+        }],
+        vec![
+            Input::Spring { joints, hz: Some(3.0), damping: 0.5 },
+            Input::Throw { body: Serial(4), velocity: Vec2::new(2.0, 6.0) },
+        ],
+        vec![
+            Input::Delete { body: Serial(6), linked: false },
+            Input::Look { view, cells: true, contacts: true },
+        ],
+    ];
+    for (index, inputs) in stages.into_iter().enumerate() {
+        bay.send(inputs);
+        bay.steps(30);
+        if index == 2 {
+            bay.pick("box2d:substeps=6");
+            bay.running_on("box2d:substeps=6");
+        }
+    }
+    bay.send([spawn(Thing::Capsule, 101.0)]);
+    bay
+}
+
+#[test]
+fn every_kind_of_input_replays_to_the_same_hash_and_runs_on_another_engine() {
+    let bay = eventful();
+    let recording = record(&bay, 0);
+    assert_eq!(kinds(&recording), EVERY_KIND);
+    let same = bay.sandbox.json("replay run.replay --check");
+    assert_eq!(
+        [&same["hash"], &same["steps"], &same["engine"]],
+        [&recording["hash"], &json!(270), &json!("box2d:substeps=6")]
+    );
+    assert_eq!(
+        [&same["matches"], &same["same_setup"], &same["failures"]],
+        [&json!(true), &json!(true), &json!([])]
+    );
+    bay.sandbox
+        .run("replay run.replay")
+        .exits(0)
+        .prints("Yard on box2d")
+        .prints("exactly the recorded state");
+
+    let other = bay.sandbox.json("replay run.replay --engine rapier");
+    assert_eq!(
+        [&other["matches"], &other["same_setup"], &other["differs_by"]],
+        [&json!(false), &json!(false), &json!(120)]
+    );
+    assert_eq!(other["bodies"].as_array().unwrap().len(), same["bodies"].as_array().unwrap().len());
+    bay.sandbox.run("replay run.replay --set substeps=2 --check").exits(1).prints("made with builtin");
+
+    // Behind the window it plays to its end, and can be scrubbed and played again.
+    let shown = Bay::showing(
+        Document::read(bay.sandbox.path().join("run.replay"), &<_>::default()).unwrap(),
+        "",
+        &[],
+    );
+    let ends = |it: &enginebay_lab::live::Snapshot| {
+        it.messages.iter().filter(|it| it.text.contains("exactly the recorded")).count()
+    };
+    shown.send([Input::Seek(u64::MAX)]);
+    assert!(shown.until("the end", |it| ends(it) == 1 && it.timeline.tick == 270).paused);
+    shown.send([Input::Seek(50), Input::TimeScale(16.0), Input::Pause(false)]);
+    assert_eq!(
+        shown.until("the end again", |it| ends(it) == 2 && it.timeline.tick == 270).lanes[0].label,
+        "box2d:substeps=6"
+    );
+}
+
+#[test]
+fn each_lane_replays_after_a_rewind_also_onto_another_engine() {
+    let bay = Bay::showing(scene(HEAP), "box2d,rapier", &[]);
+    bay.at_start(2);
+    bay.steps(130);
+    bay.pick("builtin");
+    bay.running_on("builtin");
+    bay.steps(20);
+    bay.send([Input::Seek(125)]);
+    assert_eq!(bay.settled().lanes[0].label, "box2d", "which made that tick");
+    assert_eq!(record(&bay, 0)["ticks"], 125);
+    assert_eq!(bay.sandbox.json("replay run.replay --check")["engine"], "box2d");
+
+    bay.send([spawn(Thing::Car, 5.0)]);
+    bay.steps(40);
+    for (place, engines) in [(0, json!(["box2d", "builtin"])), (1, json!(["rapier"]))] {
+        record(&bay, place);
+        assert_eq!(bay.sandbox.json("replay run.replay --check")["recorded"]["engines"], engines);
+    }
+}
+
+#[test]
+fn a_crash_is_recorded_and_happens_again_until_the_engine_is_mended() {
+    let crash = || Stub::c().fault(Fault::Segfault, Place::Step(20));
+    for (engines, status, mended_words) in [("mine", 0, "did not fail at step 20"), ("mine,builtin", 1, "")] {
+        let bay = Bay::showing(scene(BALL), "", &[("mine", crash())]);
+        bay.at_start(1);
+        bay.pick("mine");
+        bay.running_on("mine");
+        if engines.contains(',') {
+            bay.send([Input::Add("builtin".parse().unwrap())]);
+            bay.at_start(2);
+        }
+        let end = bay.steps(30);
+        let has_stopped =
+            matches!(&end.lanes[0].state, LaneState::Failed(it) if it.failure.reason == Reason::Crashed);
+        assert_eq!(
+            (has_stopped, &*end.lanes[0].label),
+            if status == 1 { (true, "mine") } else { (false, "builtin") }
+        );
+        record(&bay, 0);
+
+        let flag = if status == 1 { "--no-fallback" } else { "" };
+        let again = bay.sandbox.run(&format!("replay run.replay --json {flag}")).exits(status).json();
+        assert_eq!([&again["failures"][0]["step"], &again["matches"]], [&json!(20), &json!(true)], "{again}");
+        let Bay { live, sandbox } = bay;
+        drop(live);
+        Stub::c().install(&sandbox.engines(), "mine");
+        let mended = sandbox.run("replay run.replay --json --check").exits(0).tells(mended_words).json();
+        assert_eq!(mended["failures"], json!([]));
+    }
+}
+
+fn frozen() -> Value {
+    serde_json::from_slice(&fs::read(workspace().join("tests/frozen/recordings/version-1.replay")).unwrap())
+        .unwrap()
+}
+
+fn replay_edited(sandbox: &Sandbox, edit: impl FnOnce(&mut Value)) -> Outcome {
+    let mut recording = frozen();
+    edit(&mut recording);
+    sandbox.write("edited.replay", format!("{recording:#}"));
+    sandbox.run("replay edited.replay --no-fallback")
+}
+
+/// The file is never made anew. Engines may change, so its hash may not hold, but all that it asks for must be done.
+#[test]
+fn the_first_version_of_the_format_still_opens() {
+    assert_eq!(kinds(&frozen()), EVERY_KIND);
+    let path = workspace().join("tests/frozen/recordings/version-1.replay");
+    let end = Outcome::of(Sandbox::new().command().arg("replay").arg(path).arg("--json")).exits(0).json();
+    assert_eq!(
+        [&end["steps"], &end["engine"], &end["failures"]],
+        [&json!(270), &json!("box2d:substeps=6"), &json!([])]
+    );
+    assert!(!end["notices"].to_string().contains("refused"), "{}", end["notices"]);
+    let body = |name: &str| {
+        end["bodies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|body| body["name"].as_str().is_some_and(|it| it.starts_with(name)))
+    };
+    assert!(body("crate.2").is_none() && body("ragdoll").is_some() && body("capsule").is_some());
+    assert!(body("far").unwrap()["position"][1].as_f64().unwrap() < 4.9, "the view has thawed it");
+}
+
+#[test]
+fn a_recording_cannot_have_a_plugin_loaded_by_its_path() {
+    let sandbox = Sandbox::new();
+    // Loading it would crash, and so show.
+    let planted = Stub::c().fault(Fault::Segfault, Place::Loading).install(sandbox.path(), "planted");
+    let file = planted.file_name().unwrap().to_str().unwrap();
+    for name in [planted.to_str().unwrap(), &format!("./{file}"), &format!("..\\{file}")] {
+        replay_edited(&sandbox, |it| it["engine"]["name"] = json!(name)).exits(2).tells("no path");
+    }
+    for name in [file, "planted"] {
+        replay_edited(&sandbox, |it| it["engine"]["name"] = json!(name))
+            .exits(1)
+            .tells("no engine of that name");
+    }
+    let swap =
+        json!([{ "tick": 3, "kind": "swap", "engine": { "name": file, "version": "", "threads": 1 } }]);
+    replay_edited(&sandbox, |it| it["inputs"] = swap).exits(1).tells("no engine of that name");
+}
+
+#[test]
+fn a_damaged_recording_is_refused_with_the_place() {
+    let sandbox = Sandbox::new();
+    let input = |tick: u64, gravity: f64| json!({ "tick": tick, "kind": "gravity", "gravity": [0, gravity] });
+    for (key, value, words) in [
+        ("recording", json!(2), "update Engine Bay"),
+        ("hash", json!("xyz"), "hexadecimal"),
+        ("inputs", json!([{ "tick": 1, "kind": "teleport" }]), "teleport"),
+        ("inputs", json!([input(5, 1.0), input(4, 1.0)]), "inputs[1], at tick 4"),
+        ("inputs", json!([input(271, 1.0)]), "after the last"),
+        ("inputs", json!([input(1, 1e300)]), "finite"),
+        ("scene", json!(["{", "\"bodys\": [] }"]), "the scene in edited.replay:2:"),
+    ] {
+        replay_edited(&sandbox, |it| it[key] = value).exits(2).tells("edited.replay").tells(words);
+    }
+    let whole = fs::read_to_string(workspace().join("tests/frozen/recordings/version-1.replay")).unwrap();
+    sandbox.write("cut.replay", &whole[..whole.len() / 2]);
+    sandbox.run("replay cut.replay").exits(2).tells("cut off");
+    sandbox.write("windows.replay", format!("\u{feff}{}", whole.replace('\n', "\r\n")));
+    sandbox.run("replay windows.replay --steps 1").exits(0).prints("stops short");
+    sandbox.write("scene.json", BALL);
+    sandbox.run("replay scene.json").exits(2).tells("enginebay run");
+}
+
+#[test]
+fn replay_saves_a_state_and_a_trace_but_replaces_no_scene_unasked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("run.replay", frozen());
+    let stopped = sandbox
+        .json("replay run.replay --steps 40 --save state.json --trace car.csv --trace-body car.chassis");
+    assert_eq!(fs::read_to_string(sandbox.path().join("car.csv")).unwrap().lines().count(), 42);
+    assert_eq!(sandbox.json("run state.json --steps 0")["bodies"][4], stopped["bodies"][4]);
+    sandbox.run("replay run.replay --steps 1 --save state.json").exits(2).tells("--force");
+    sandbox.run("replay run.replay --steps 1 --save run.replay --force").exits(2);
+    sandbox.run("replay run.replay --steps 1 --save state.json --force").exits(0);
+}

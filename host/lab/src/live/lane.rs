@@ -140,6 +140,8 @@ pub struct Parting {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Inspection {
+    /// What inputs and frames call it in every lane, which its own serial may not be.
+    pub serial: Serial,
     pub body: Body,
     /// Those that hold it.
     pub joints: Vec<JointReading>,
@@ -159,6 +161,8 @@ pub struct JointReading {
     pub def: JointDef,
     /// What its limit and spring act on, in metres or radians.
     pub coordinate: f32,
+    /// Add it to that, and to the limits in `def`, to count them as the scene does.
+    pub middle: f32,
 }
 
 impl Inspection {
@@ -170,6 +174,7 @@ impl Inspection {
             label: joint.label(),
             def: *joint.def(),
             coordinate: world.coordinate(joint),
+            middle: joint.middle(),
         });
         let all_joints: BTreeSet<_> = linked
             .iter()
@@ -177,6 +182,7 @@ impl Inspection {
             .map(|it| world.common_joint_serial(it.serial()))
             .collect();
         Some(Inspection {
+            serial,
             body: body.clone(),
             joints: joints.collect(),
             linked_bodies: linked.len(),

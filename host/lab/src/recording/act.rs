@@ -273,7 +273,7 @@ fn set(world: &mut World, ids: &[BodyId], property: Property) -> Result<()> {
     Ok(())
 }
 
-/// Edits all that it can, and returns the first refusal.
+/// Passes over those that refuse, as a weld does a motor, unless all do.
 fn each_joint(
     world: &mut World,
     serials: &BTreeSet<u64>,
@@ -282,9 +282,6 @@ fn each_joint(
     let chosen =
         world.joints().filter(|joint| serials.contains(&world.common_joint_serial(joint.serial()).0));
     let chosen: Vec<_> = chosen.map(|joint| (*joint.def(), joint.label())).collect();
-    let mut outcome = Ok(());
-    for (def, label) in chosen {
-        outcome = outcome.and(edit(world, &def).context(label));
-    }
-    outcome
+    let outcomes = chosen.into_iter().map(|(def, label)| edit(world, &def).context(label));
+    outcomes.reduce(Result::or).unwrap_or(Ok(()))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use enginebay_world::{Bounds, JointSerial, Key, Serial};
+use enginebay_world::{Bounds, JointSerial, Key};
 
 use super::Stage;
 use crate::live::{Input, Severity};
@@ -46,7 +46,7 @@ impl Stage {
             }
             Input::Grab { body, anchor, target } => {
                 self.hand.is_grabbing = true;
-                Act::Grab { body: self.common(body), anchor: point(anchor), target: point(target) }
+                Act::Grab { body: body.0, anchor: point(anchor), target: point(target) }
             }
             Input::Drag(target) if self.hand.is_grabbing => Act::Drag { target: point(target) },
             Input::Release if self.hand.is_grabbing => {
@@ -62,9 +62,7 @@ impl Stage {
                 }
                 Act::Key { key: key.name().into(), down }
             }
-            Input::Throw { body, velocity } => {
-                Act::Throw { body: self.common(body), velocity: point(velocity) }
-            }
+            Input::Throw { body, velocity } => Act::Throw { body: body.0, velocity: point(velocity) },
             Input::Spawn { thing, position, velocity, size } => {
                 self.resume();
                 let ((body, joint), units) = (self.lanes.next_serials(), self.lanes.document().scene().units);
@@ -74,12 +72,12 @@ impl Stage {
                     entry: thing.entry(body, position, velocity, size, units),
                 }
             }
-            Input::Delete { body, linked } => Act::Delete { body: self.common(body), linked },
+            Input::Delete { body, linked } => Act::Delete { body: body.0, linked },
             Input::Gravity(gravity) => Act::Gravity { gravity: point(gravity) },
             Input::Rate(hz) => Act::Rate { hz: hz as f32 },
             Input::Set { body, linked, property } => {
                 let Some(to) = Trait::of(property) else { return };
-                Act::Set { body: self.common(body), linked, to }
+                Act::Set { body: body.0, linked, to }
             }
             Input::Motor { joints, motor } => {
                 let (enabled, speed, max_force) = (motor.enabled.is_on(), motor.speed, motor.max_force);
@@ -109,11 +107,6 @@ impl Stage {
         // While it runs, the next tick shows it soon enough, unless time is slowed.
         self.is_stale |= self.paused || self.pace.span(1).as_millis() > 20;
         refusal
-    }
-
-    /// What every lane knows the leading lane's body by.
-    pub(super) fn common(&self, serial: Serial) -> u64 {
-        self.lanes.leader().world().common_serial(serial).0
     }
 
     fn scene_keys(&self) -> Vec<Key> {

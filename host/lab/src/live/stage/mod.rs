@@ -304,7 +304,7 @@ impl Stage {
             if shown.lane.parted.is_none() && [first.ticks(), world.ticks()] == [tick; 2] {
                 let apart = divergence(first, world).filter(|apart| apart.distance > PARTING_DISTANCE);
                 shown.lane.parted = apart.map(|apart| {
-                    let body = world.bodies().find(|body| body.serial() == apart.body);
+                    let body = world.locate(apart.body).and_then(|id| world.body(id));
                     Parting { tick, body: apart.body, label: body.map(|it| it.label()).unwrap_or_default() }
                 });
             }

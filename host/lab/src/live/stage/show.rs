@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use enginebay_api::{Area, Failure};
-use enginebay_world::{Bounds, Serial};
+use enginebay_world::Bounds;
 
 use super::Stage;
 use crate::lanes::{News, Track};
@@ -174,7 +174,7 @@ impl Stage {
         let contacts =
             if self.hand.wants_contacts { world.output().contacts[..].into() } else { Arc::default() };
         let chunks = world.active_chunks().collect();
-        let selected = self.selected.and_then(|serial| Inspection::of(world, Serial(self.common(serial))));
+        let selected = self.selected.and_then(|serial| Inspection::of(world, serial));
 
         let lane = &mut self.shown[place].lane;
         let last = std::mem::replace(&mut lane.frame, frame);
