@@ -42,6 +42,12 @@ fn is_near(a: Vec2, b: Vec2) -> bool {
     (a - b).length() <= 4e-6 * a.length().max(1.0)
 }
 
+/// Whether each corner is on the other outline. Reading drops one that lies in line with its neighbours.
+fn lies_on(corners: &[Vec2], outline: &[Vec2]) -> bool {
+    let edges = || outline.iter().zip(outline.iter().cycle().skip(1));
+    corners.iter().all(|&corner| edges().any(|(&a, &b)| is_near(corner, corner.nearest_on_segment(a, b))))
+}
+
 #[track_caller]
 fn assert_same(name: &str, saved: &World, opened: &World) {
     assert_eq!((saved.settings(), saved.body_count()), (opened.settings(), opened.body_count()), "{name}");
@@ -50,7 +56,7 @@ fn assert_same(name: &str, saved: &World, opened: &World) {
         "{name}"
     );
     for (a, b) in bodies(saved).into_iter().zip(bodies(opened)) {
-        let what = format!("{} of {name}: {a:?}\nand {b:?}", a.label());
+        let what = format!("{} of {name}: {:.600}", a.label(), format!("{a:?}"));
         let (motion, other) = (a.spec().motion, b.spec().motion);
         assert!(is_near(a.state().position, b.state().position), "{what}");
         assert_eq!(
@@ -72,8 +78,7 @@ fn assert_same(name: &str, saved: &World, opened: &World) {
                 (other.kind, other.surface, other.sensor, other.radius),
                 "{what}"
             );
-            let is_kept = |&corner: &Vec2| other.core().iter().any(|&it| is_near(corner, it));
-            assert!(one.core().iter().all(is_kept) && one.core().len() == other.core().len(), "{what}");
+            assert!(lies_on(one.core(), other.core()) && lies_on(other.core(), one.core()), "{what}");
         }
     }
     assert_eq!(joints(saved).len(), joints(opened).len(), "{name}");
