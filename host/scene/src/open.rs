@@ -31,19 +31,26 @@ impl SceneText {
     }
 
     /// Reads a scene, a R.U.B.E export or a Tiled map, told apart by content. Every error holds a [`SceneError`].
-    pub fn read(path: impl AsRef<Path>, _options: &import::Options) -> Result<SceneText> {
-        let origin = path.as_ref().display().to_string();
-        let bytes =
-            encoding::read(path.as_ref()).map_err(|problem| SceneError::of_file(&origin, &problem))?;
+    pub fn read(path: impl AsRef<Path>, options: &import::Options) -> Result<SceneText> {
+        let (path, origin) = (path.as_ref(), path.as_ref().display().to_string());
+        let bytes = encoding::read(path).map_err(|problem| SceneError::of_file(&origin, &problem))?;
         let (text, doubt) =
             encoding::decode(bytes).map_err(|problem| SceneError::of_file(&origin, problem))?;
         let warnings = doubt.iter().map(|doubt| SceneError::of_file(&origin, doubt).to_string()).collect();
-        Ok(SceneText { warnings, files: vec![path.as_ref().into()], ..SceneText::new(text, origin) })
+        let mut read = SceneText { warnings, files: vec![path.into()], ..SceneText::new(text, origin) };
+        if let Some(converted) = import::convert(&read.text, path, options)? {
+            (read.text, read.format) = (converted.text, Some(converted.format));
+            read.warnings.extend(converted.warnings);
+            read.files.extend(converted.files);
+        }
+        Ok(read)
     }
 
     /// The scene, whose warnings include these. Every error holds a [`SceneError`].
     pub fn scene(&self) -> Result<Scene> {
-        let mut scene = Scene::parse(&self.text, &self.origin)?;
+        // The lines of a converted text are those of the file that `import` would write.
+        let converted = self.format.map(|_| format!("{}, as a scene", self.origin));
+        let mut scene = Scene::parse(&self.text, converted.as_ref().unwrap_or(&self.origin))?;
         scene.warnings.splice(..0, self.warnings.iter().cloned());
         Ok(scene)
     }

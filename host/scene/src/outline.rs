@@ -146,11 +146,11 @@ fn grown_area(core: &[Point], radius: f64) -> f64 {
 }
 
 /// Positive in the order of rising angle.
-fn area(outline: &[Point]) -> f64 {
+pub fn area(outline: &[Point]) -> f64 {
     edges(outline).map(|(a, b)| cross(minus(a, outline[0]), minus(b, outline[0]))).sum::<f64>() / 2.0
 }
 
-fn perimeter(outline: &[Point]) -> f64 {
+pub fn perimeter(outline: &[Point]) -> f64 {
     edges(outline).map(|(a, b)| length(minus(b, a))).sum()
 }
 
@@ -170,22 +170,22 @@ fn triples(outline: &[Point]) -> impl Iterator<Item = [Point; 3]> {
     (0..count).map(move |i| [outline[(i + count - 1) % count], outline[i], outline[(i + 1) % count]])
 }
 
-fn minus(a: Point, b: Point) -> Point {
+pub fn minus(a: Point, b: Point) -> Point {
     [a[0] - b[0], a[1] - b[1]]
 }
 
-fn along(from: Point, direction: Point, amount: f64) -> Point {
+pub fn along(from: Point, direction: Point, amount: f64) -> Point {
     [from[0] + direction[0] * amount, from[1] + direction[1] * amount]
 }
 
-fn dot(a: Point, b: Point) -> f64 {
+pub fn dot(a: Point, b: Point) -> f64 {
     a[0] * b[0] + a[1] * b[1]
 }
 
-fn cross(a: Point, b: Point) -> f64 {
+pub fn cross(a: Point, b: Point) -> f64 {
     a[0] * b[1] - a[1] * b[0]
 }
 
-fn length(a: Point) -> f64 {
+pub fn length(a: Point) -> f64 {
     dot(a, a).sqrt()
 }

@@ -1,12 +1,81 @@
 //! `enginebay import`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::{bail, ensure};
+use enginebay_scene::SceneText;
+use enginebay_scene::import::Format;
+use serde::Serialize;
+
 use super::options::Options;
+use super::output::OutputFile;
+use super::terminal::{self, counted};
+use super::{Usage, status_after};
 
+const EXAMPLES: &str = "\
+Examples:
+  enginebay import car.json -o scene.json
+  enginebay import level.tmx -o scene.json --solid Ground,Walls --dynamic Crates
+
+Every command that takes a scene also takes these files as they are.";
+
+/// Write a R.U.B.E export or a Tiled map as a scene
 #[derive(clap::Args, Debug)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// R.U.B.E's exported JSON, or a Tiled map as XML or JSON
+    file: PathBuf,
+    /// The scene to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
+}
 
-pub fn run(_: &Args, _: &Options) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`import` is not available")
+#[derive(Serialize)]
+struct Report<'a> {
+    file: String,
+    format: &'static str,
+    bodies: usize,
+    joints: usize,
+    warnings: &'a [String],
+}
+
+pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
+    let text = SceneText::read(&args.file, &options.import())?;
+    let scene = text.scene();
+    let format = match text.format {
+        Some(Format::Rube) => "rube",
+        Some(_) => "tiled",
+        None => {
+            // A damaged export is not recognised, and the scene reader says where it is damaged.
+            let reason =
+                scene.err().map_or("it is a scene already".into(), |it| format!("nor is it a scene:\n{it}"));
+            bail!(Usage(format!("{} is not a R.U.B.E export or a Tiled map; {reason}", args.file.display())))
+        }
+    };
+    let scene = scene?;
+    let output = OutputFile::claim_any(args.output.as_ref(), &text.files)?;
+    if let Some(path) = &args.output {
+        let is_free = args.force || !path.is_file();
+        ensure!(is_free, Usage(format!("{} exists already: give --force to replace it", path.display())));
+    }
+    scene.warnings.iter().for_each(terminal::warn);
+    let Some(output) = output else {
+        return status_after(terminal::print(text.text.trim_end()), false);
+    };
+    output.write(&text.text)?;
+
+    let (bodies, joints) = (scene.world.bodies().count(), scene.world.joints().count());
+    let file = output.path().display().to_string();
+    let printed = if options.json {
+        terminal::print_json(&Report { file, format, bodies, joints, warnings: &scene.warnings })
+    } else {
+        let (bodies, joints) =
+            (counted(bodies as u64, "body", "bodies"), counted(joints as u64, "joint", "joints"));
+        terminal::print(format_args!("Wrote {file}: {bodies}, {joints}"))
+    };
+    status_after(printed, false)
 }

@@ -61,13 +61,25 @@ pub struct Options {
 
     /// A Tiled map's scale [default: its `pixelsPerMetre` property, or one tile a metre]
     #[arg(long, global = true, value_name = "N", help_heading = "Tiled maps")]
+    #[arg(alias = "pixels-per-meter")]
     pixels_per_metre: Option<f64>,
+    /// Make only these solid, beside moving bodies: layers, objects, classes or true properties
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = "Tiled maps")]
+    solid: Vec<String>,
+    /// Make these dynamic bodies
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = "Tiled maps")]
+    dynamic: Vec<String>,
+    /// Leave these out
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = "Tiled maps")]
+    ignore: Vec<String>,
 }
 
 impl Options {
     pub fn import(&self) -> import::Options {
         let mut options = import::Options::default();
         options.pixels_per_metre = self.pixels_per_metre;
+        (options.solid, options.dynamic) = (self.solid.clone(), self.dynamic.clone());
+        options.ignore = self.ignore.clone();
         options
     }
 

@@ -11,18 +11,7 @@ use super::terminal::{self, Table};
 use super::{Options, Usage};
 
 /// Reads a file, or else the bundled scene of that name, and shows its warnings.
-#[allow(dead_code)]
 pub fn load(asked: &Path, options: &Options) -> anyhow::Result<(Scene, SceneText)> {
-    load_with(asked, &options.import())
-}
-
-/// Like [`load`], with the default options for a map.
-#[allow(dead_code)]
-pub fn open(asked: &Path) -> anyhow::Result<Scene> {
-    Ok(load_with(asked, &Default::default())?.0)
-}
-
-fn load_with(asked: &Path, options: &enginebay_scene::import::Options) -> anyhow::Result<(Scene, SceneText)> {
     let is_bare_word = asked.extension().is_none() && asked.components().count() == 1;
     let text = match asked.to_str().and_then(enginebay_scenes::find) {
         Some(bundled) if !asked.is_file() => SceneText::new(bundled.text, bundled.name),
@@ -31,7 +20,7 @@ fn load_with(asked: &Path, options: &enginebay_scene::import::Options) -> anyhow
              `enginebay --help` the commands.",
             asked.display()
         ))),
-        _ => SceneText::read(asked, options)?,
+        _ => SceneText::read(asked, &options.import())?,
     };
     let scene = text.scene()?;
     scene.warnings.iter().for_each(terminal::warn);

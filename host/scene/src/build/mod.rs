@@ -9,7 +9,7 @@ mod effect;
 mod emitter;
 mod fluid;
 mod joint;
-mod names;
+pub mod names;
 mod pattern;
 mod pixels;
 mod plan;

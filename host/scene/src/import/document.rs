@@ -1,0 +1,375 @@
+//! JSON and XML behind one interface, with the place of every value.
+//!
+//! Tiled's two formats use the same names, so one reader serves both. JSON is opened a level at a time, and its
+//! values stay slices of the text: that gives their places, and tile data is never held as a tree.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::{Read, limits};
+use crate::SceneError;
+use crate::relaxed::{self, Token};
+use crate::source::position;
+use crate::wording::{grouped, printable, shortened};
+
+pub struct Document<'t> {
+    origin: &'t str,
+    text: &'t str,
+    tree: Tree<'t>,
+}
+
+enum Tree<'t> {
+    /// Standard JSON, with the offsets of the text.
+    Json(Cow<'t, str>),
+    /// With the offset at which it starts.
+    Xml(roxmltree::Document<'t>, usize),
+}
+
+/// A value that has not been looked into.
+#[derive(Clone, Copy)]
+pub struct Part<'d> {
+    document: &'d Document<'d>,
+    /// What messages call it.
+    key: &'d str,
+    offset: usize,
+    content: Content<'d>,
+}
+
+#[derive(Clone, Copy)]
+enum Content<'d> {
+    Json(&'d str),
+    Attribute(&'d str),
+    Element(roxmltree::Node<'d, 'd>),
+}
+
+/// A JSON object or an XML element.
+pub struct Node<'d> {
+    pub part: Part<'d>,
+    /// An object's members but for those that are `null`, or an element's attributes.
+    fields: Vec<Part<'d>>,
+}
+
+pub fn is_xml(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').trim_start().starts_with('<')
+}
+
+impl<'t> Document<'t> {
+    pub fn new(text: &'t str, origin: &'t str) -> Read<Document<'t>> {
+        let text = text.trim_start_matches('\u{feff}');
+        let tree = if is_xml(text) { xml(text) } else { json(text) };
+        let tree = tree.map_err(|(offset, problem)| SceneError {
+            position: Some(position(text, offset)),
+            ..SceneError::of_file(origin, &problem)
+        })?;
+        Ok(Document { origin, text, tree })
+    }
+
+    pub fn root(&self) -> Read<Node<'_>> {
+        match &self.tree {
+            Tree::Xml(tree, _) => self.element(tree.root_element()).open(),
+            Tree::Json(plain) => self.json("", plain.trim()).open().map_err(|error| {
+                let Some((offset, fault)) = crate::syntax::mistake(plain) else { return error };
+                SceneError {
+                    position: Some(position(self.text, offset)),
+                    ..SceneError::of_file(self.origin, &fault.problem)
+                }
+            }),
+        }
+    }
+
+    fn json<'d>(&'d self, key: &'d str, slice: &'d str) -> Part<'d> {
+        let Tree::Json(plain) = &self.tree else { unreachable!("XML holds no JSON") };
+        let offset = slice.as_ptr().addr() - plain.as_ptr().addr();
+        Part { document: self, key, offset, content: Content::Json(slice) }
+    }
+
+    fn element<'d>(&'d self, element: roxmltree::Node<'d, 'd>) -> Part<'d> {
+        let Tree::Xml(_, start) = self.tree else { unreachable!("JSON holds no XML") };
+        let (key, offset) = (element.tag_name().name(), start + element.range().start);
+        Part { document: self, key, offset, content: Content::Element(element) }
+    }
+}
+
+fn json(text: &str) -> Result<Tree<'_>, (usize, String)> {
+    let mut depth = 0_usize;
+    let watch = |token: Token| {
+        match token {
+            Token::Open { .. } if depth == limits::JSON_NESTING => {
+                return Err(format!("is nested deeper than the limit of {depth} brackets"));
+            }
+            Token::Open { .. } => depth += 1,
+            Token::Close => depth = depth.saturating_sub(1),
+            Token::Member => {}
+        }
+        Ok(())
+    };
+    relaxed::standardise(text, watch).map(Tree::Json)
+}
+
+fn xml(text: &str) -> Result<Tree<'_>, (usize, String)> {
+    if let Some(offset) = text.find("<!ENTITY") {
+        return Err((offset, "declares an XML entity, which Tiled never does".into()));
+    }
+    // The parser takes room for every `<` and `=` before it starts.
+    let (mut tags, mut attributes, mut signs) = (0, 0, 0);
+    for (offset, byte) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'<' | b'=')) {
+        if byte == b'<' {
+            (tags, attributes) = (tags + 1, 0);
+        } else {
+            signs += 1;
+            attributes += usize::from(text[offset + 1..].trim_ascii_start().starts_with(['"', '\'']));
+        }
+        let (what, limit) = match () {
+            _ if tags > limits::XML_TAGS => ("tags", limits::XML_TAGS),
+            _ if signs > 2 * limits::XML_TAGS => ("attributes", 2 * limits::XML_TAGS),
+            _ if attributes > limits::XML_ATTRIBUTES => ("attributes in one tag", limits::XML_ATTRIBUTES),
+            _ => continue,
+        };
+        return Err((offset, format!("has more {what} than the limit of {}", grouped(limit))));
+    }
+    // Maps from before 2015 have a DOCTYPE.
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let start = text.len() - text.trim_start().len();
+    let tree = roxmltree::Document::parse_with_options(&text[start..], options).map_err(|error| {
+        use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
+        if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) {
+            return (text.len(), "not valid XML: the file ends too early".into());
+        }
+        let at = error.pos();
+        let line: usize = text[start..].split_inclusive('\n').take(at.row as usize - 1).map(str::len).sum();
+        let column: usize = text[start + line..].chars().take(at.col as usize - 1).map(char::len_utf8).sum();
+        let message = error.to_string().replace(&format!(" at {at}"), "");
+        (start + line + column, format!("not valid XML: {}", shortened(&message)))
+    })?;
+    Ok(Tree::Xml(tree, start))
+}
+
+impl<'d> Part<'d> {
+    pub fn key(&self) -> &'d str {
+        self.key
+    }
+
+    pub fn origin(&self) -> &'d str {
+        self.document.origin
+    }
+
+    pub fn error(&self, problem: impl AsRef<str>) -> SceneError {
+        SceneError {
+            position: Some(position(self.document.text, self.offset)),
+            field: printable(&shortened(self.key)),
+            ..SceneError::of_file(self.document.origin, problem.as_ref())
+        }
+    }
+
+    /// The error for a value that is not what was `expected`.
+    pub fn mismatch(&self, expected: &str) -> SceneError {
+        let found = match self.content {
+            _ if self.is_list() => "a list".into(),
+            _ if self.is_object() => "an object".into(),
+            _ => format!("\"{}\"", shortened(&self.text())),
+        };
+        self.error(format!("must be {expected}, but is {found}"))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.content, Content::Json(text) if text.starts_with('['))
+    }
+
+    pub fn is_object(&self) -> bool {
+        matches!(self.content, Content::Json(text) if text.starts_with('{'))
+    }
+
+    pub fn is_string(&self) -> bool {
+        matches!(self.content, Content::Json(text) if text.starts_with('"'))
+    }
+
+    /// A string's or an element's text. Any other value is given as it is written.
+    pub fn text(&self) -> Cow<'d, str> {
+        match self.content {
+            Content::Json(text) if self.is_string() && text.contains('\\') => {
+                serde_json::from_str(text).map_or(text.into(), Cow::Owned)
+            }
+            Content::Json(text) if self.is_string() => text[1..text.len() - 1].into(),
+            Content::Json(text) | Content::Attribute(text) => text.into(),
+            Content::Element(element) => element.text().unwrap_or_default().into(),
+        }
+    }
+
+    /// A finite number, with quotes or without.
+    pub fn number(&self) -> Read<f64> {
+        let number = self.text().trim().parse().ok().filter(|it: &f64| it.is_finite());
+        number.ok_or_else(|| self.mismatch("a finite number"))
+    }
+
+    /// Holds a number that was read from here to what a world can take.
+    pub fn bounded(&self, number: f64) -> Read<f64> {
+        let is_within = number.abs() <= limits::MAGNITUDE;
+        is_within.then_some(number).ok_or_else(|| self.error("is above the limit of ten million in size"))
+    }
+
+    pub fn whole<T: TryFrom<i64>>(&self) -> Read<T> {
+        let number = self.number().ok().filter(|it| it.fract() == 0.0);
+        let number = number.ok_or_else(|| self.mismatch("a whole number"))?;
+        T::try_from(number as i64)
+            .map_err(|_| self.error(format!("is out of range: {}", shortened(&self.text()))))
+    }
+
+    pub fn flag(&self) -> Read<bool> {
+        match &*self.text().trim().to_ascii_lowercase() {
+            "true" | "1" => Ok(true),
+            "false" | "0" => Ok(false),
+            _ => Err(self.mismatch("true or false")),
+        }
+    }
+
+    /// The entries of a JSON list.
+    pub fn entries(&self) -> Read<Vec<Part<'d>>> {
+        if self.is_list() { self.members() } else { Err(self.mismatch("a list")) }
+    }
+
+    pub fn open(self) -> Read<Node<'d>> {
+        let fields = match self.content {
+            Content::Element(element) => {
+                let start = self.offset - element.range().start;
+                let field = |attribute: roxmltree::Attribute<'d, 'd>| Part {
+                    key: attribute.name(),
+                    offset: start + attribute.range().start,
+                    content: Content::Attribute(attribute.value()),
+                    ..self
+                };
+                element.attributes().map(field).collect()
+            }
+            _ if self.is_object() => self.members()?,
+            _ => return Err(self.mismatch("an object")),
+        };
+        Ok(Node { part: self, fields })
+    }
+
+    fn members(&self) -> Read<Vec<Part<'d>>> {
+        let Content::Json(text) = self.content else { return Ok(Vec::new()) };
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let members =
+            reader.deserialize_any(Members(*self)).and_then(|members| reader.end().map(|()| members));
+        members.map_err(|error| self.error(crate::source::message(&error)))
+    }
+}
+
+struct Members<'d>(Part<'d>);
+
+impl<'d> Members<'d> {
+    fn push<E: Error>(
+        &self,
+        members: &mut Vec<Part<'d>>,
+        key: &'d str,
+        value: &'d RawValue,
+    ) -> Result<(), E> {
+        if members.len() == limits::MEMBERS {
+            return Err(E::custom(format!("is longer than the limit of {}", grouped(limits::MEMBERS))));
+        }
+        members.push(self.0.document.json(key, value.get()));
+        Ok(())
+    }
+}
+
+impl<'d> Visitor<'d> for Members<'d> {
+    type Value = Vec<Part<'d>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object or a list")
+    }
+
+    fn visit_map<A: MapAccess<'d>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
+        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+            if value.get() != "null" {
+                self.push(&mut members, key.get().trim_matches('"'), value)?;
+            }
+        }
+        Ok(members)
+    }
+
+    fn visit_seq<A: SeqAccess<'d>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
+        while let Some(value) = list.next_element()? {
+            self.push(&mut members, self.0.key, value)?;
+        }
+        Ok(members)
+    }
+}
+
+impl<'d> Node<'d> {
+    pub fn is_xml(&self) -> bool {
+        matches!(self.part.content, Content::Element(_))
+    }
+
+    /// An element's name, or an object's `type`.
+    pub fn kind(&self) -> Cow<'d, str> {
+        if self.is_xml() { self.part.key.into() } else { self.text("type") }
+    }
+
+    pub fn fields(&self) -> &[Part<'d>] {
+        &self.fields
+    }
+
+    /// An element's children.
+    pub fn elements(&self) -> impl Iterator<Item = Part<'d>> + use<'d> {
+        let document = self.part.document;
+        let children = match self.part.content {
+            Content::Element(element) => Some(element.children()),
+            _ => None,
+        };
+        children.into_iter().flatten().filter(|it| it.is_element()).map(|it| document.element(it))
+    }
+
+    /// A member, an attribute or a child element, in any letter case.
+    pub fn get(&self, key: &str) -> Option<Part<'d>> {
+        let is_wanted = |part: &Part| part.key.eq_ignore_ascii_case(key);
+        self.fields.iter().copied().rfind(is_wanted).or_else(|| self.elements().find(is_wanted))
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn require(&self, key: &str) -> Read<Part<'d>> {
+        self.get(key).ok_or_else(|| self.part.error(format!("has no `{key}`")))
+    }
+
+    pub fn child(&self, key: &str) -> Read<Option<Node<'d>>> {
+        self.get(key).map(Part::open).transpose()
+    }
+
+    /// The entries of a JSON list, which may be absent.
+    pub fn list(&self, key: &str) -> Read<Vec<Part<'d>>> {
+        self.get(key).map_or(Ok(Vec::new()), |list| list.entries())
+    }
+
+    /// The child elements with this name, or the entries of the JSON list that is called by its plural.
+    pub fn all(&self, name: &str) -> Read<Vec<Part<'d>>> {
+        match self.is_xml() {
+            true => Ok(self.elements().filter(|it| it.key == name).collect()),
+            false => self.list(&format!("{name}s")),
+        }
+    }
+
+    /// Empty if it is absent.
+    pub fn text(&self, key: &str) -> Cow<'d, str> {
+        self.get(key).map(|part| part.text()).unwrap_or_default()
+    }
+
+    /// A number that a world can take.
+    pub fn number(&self, key: &str) -> Read<Option<f64>> {
+        self.get(key).map(|part| part.bounded(part.number()?)).transpose()
+    }
+
+    pub fn whole<T: TryFrom<i64>>(&self, key: &str) -> Read<Option<T>> {
+        self.get(key).map(|part| part.whole()).transpose()
+    }
+
+    pub fn flag(&self, key: &str) -> Read<Option<bool>> {
+        self.get(key).map(|part| part.flag()).transpose()
+    }
+}

@@ -1,0 +1,20 @@
+//! How much an imported file may ask for, beside the limits of any scene.
+
+/// Brackets in JSON. A group of layers takes two.
+pub const JSON_NESTING: usize = 100;
+/// Groups of layers inside each other, and likewise properties.
+pub const NESTING: usize = 32;
+/// In one XML file. Each takes some hundred bytes to hold.
+pub const XML_TAGS: usize = 4_000_000;
+/// On one XML element, where the search for a duplicate is quadratic.
+pub const XML_ATTRIBUTES: usize = 100;
+/// In one JSON list or object, but for tile data.
+pub const MEMBERS: usize = 1_000_000;
+/// Empty or not, in all layers together: 128 MiB once they are decompressed.
+pub const CELLS: u64 = 1 << 25;
+/// In all outlines, before tiles are merged.
+pub const POINTS: usize = 4_000_000;
+/// Tilesets and templates in files of their own.
+pub const FILES: usize = 10_000;
+/// The size of any number that becomes a length, an angle or a speed.
+pub const MAGNITUDE: f64 = enginebay_world::MAX_MAGNITUDE as f64;

@@ -1,0 +1,110 @@
+//! The tilesets and templates that a map keeps in other files.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::object::Object;
+use super::reader::Reader;
+use super::tileset::Tileset;
+use crate::import::document::{Document, Node, Part};
+use crate::import::{Read, limits};
+use crate::limits::FILE_BYTES;
+use crate::wording::{grouped, shortened};
+use crate::{SceneError, encoding};
+
+/// What has been read, by the path that named it.
+#[derive(Default)]
+pub struct Files {
+    pub paths: Vec<PathBuf>,
+    pub tilesets: FxHashMap<PathBuf, Read<Rc<Tileset>>>,
+    /// With whether its tile was read too.
+    pub templates: FxHashMap<(PathBuf, bool), Rc<Object>>,
+    tried: usize,
+    bytes: u64,
+}
+
+/// The path that a `source` or a `template` names.
+pub fn named(reference: &Part, folder: &Path) -> PathBuf {
+    folder.join(reference.text().replace('\\', "/"))
+}
+
+/// Reads the file that `reference` names, which must be of this `kind`. `take` gets its root and its folder.
+pub fn read<T>(
+    reference: &Part,
+    folder: &Path,
+    kind: &str,
+    reader: &mut Reader,
+    take: impl FnOnce(&Node, &Path, &mut Reader) -> Read<T>,
+) -> Read<T> {
+    let files = &mut reader.files;
+    files.tried += 1;
+    if files.tried > limits::FILES {
+        return Err(
+            reference.error(format!("the map names more files than the limit of {}", grouped(limits::FILES)))
+        );
+    }
+    let asked = named(reference, folder);
+    let shown = shortened(&reference.text());
+    let path = find(&asked, folder).ok_or_else(|| {
+        reference
+            .error(format!("the {kind} \"{shown}\" is not there; put it at that path or beside this file"))
+    })?;
+    if path != asked {
+        reader.notes.add("files were found by another spelling, or beside the file that names them", &shown);
+    }
+    files.bytes += fs::metadata(&path).map_or(0, |it| it.len());
+    if files.bytes > FILE_BYTES as u64 {
+        let problem =
+            format!("the files that the map names are larger than the limit of {} MiB", FILE_BYTES >> 20);
+        return Err(reference.error(problem));
+    }
+    let origin = path.display().to_string();
+    let bytes = encoding::read(&path).map_err(|problem| SceneError::of_file(&origin, &problem))?;
+    let wrong = || reference.error(format!("\"{shown}\" is not a Tiled {kind}"));
+    let (text, doubt) = encoding::decode(bytes).map_err(|_| wrong())?;
+    if doubt.is_some() {
+        reader.notes.add("files that are not UTF-8 were read as Windows-1252", &shown);
+    }
+    files.paths.push(path.clone());
+    if !text.trim_start_matches('\u{feff}').trim_start().starts_with(['<', '{', '/']) {
+        return Err(wrong());
+    }
+    let document = Document::new(&text, &origin)?;
+    let root = document.root()?;
+    // Early JSON tilesets have no `type`.
+    if root.kind() != kind && !(root.kind().is_empty() && (root.has("tilewidth") || root.has("object"))) {
+        return Err(wrong());
+    }
+    take(&root, path.parent().unwrap_or(folder), reader)
+}
+
+/// Maps travel: from Windows, where letter case does not count, and into folders without their old neighbours.
+/// Only a plain file will do, since reading a pipe or a device might never end.
+fn find(asked: &Path, folder: &Path) -> Option<PathBuf> {
+    if asked.is_file() {
+        return Some(asked.into());
+    }
+    let beside = || in_any_case(&folder.join(asked.file_name()?));
+    in_any_case(asked).filter(|it| it.is_file()).or_else(beside).filter(|it| it.is_file())
+}
+
+fn in_any_case(path: &Path) -> Option<PathBuf> {
+    let mut found = PathBuf::new();
+    for component in path.components() {
+        let name = match component {
+            Component::Normal(name) if !found.join(name).exists() => {
+                let folded = |name: &std::ffi::OsStr| {
+                    crate::build::names::kept(&name.to_string_lossy()).to_lowercase()
+                };
+                let (entries, wanted) = (fs::read_dir(Path::new(".").join(&found)).ok()?, folded(name));
+                entries.flatten().map(|entry| entry.file_name()).filter(|it| folded(it) == wanted).min()?
+            }
+            other => other.as_os_str().to_owned(),
+        };
+        found.push(name);
+    }
+    Some(found)
+}

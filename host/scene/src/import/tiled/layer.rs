@@ -1,0 +1,88 @@
+//! A map's layers as one list, each with what its groups pass down.
+
+use super::cells::Block;
+use super::marks::Marks;
+use super::reader::Reader;
+use crate::import::document::{Node, Part};
+use crate::import::{Read, limits};
+use crate::outline::{Point, along};
+use crate::wording::{grouped, shortened};
+
+pub struct Layer<'d> {
+    pub name: String,
+    pub marks: Marks,
+    /// In pixels.
+    pub offset: Point,
+    pub content: Content<'d>,
+}
+
+pub enum Content<'d> {
+    Tiles(Vec<Block<'d>>),
+    Objects(Vec<Part<'d>>),
+}
+
+/// In the order of drawing. No tile is decoded yet, but their number is held to its limit.
+pub fn read_all<'d>(map: &Node<'d>, reader: &mut Reader) -> Read<Vec<Layer<'d>>> {
+    let mut walk = Walk { map, reader, layers: Vec::new(), cells: 0 };
+    walk.group(map, Marks::default(), [0.0; 2], 0).map(|()| walk.layers)
+}
+
+struct Walk<'w, 'd, 'o> {
+    map: &'w Node<'d>,
+    reader: &'w mut Reader<'o>,
+    layers: Vec<Layer<'d>>,
+    cells: u64,
+}
+
+impl<'d> Walk<'_, 'd, '_> {
+    fn group(&mut self, group: &Node<'d>, marks: Marks, offset: Point, depth: usize) -> Read {
+        if depth > limits::NESTING {
+            return Err(group
+                .part
+                .error(format!("is nested deeper than the limit of {} groups", limits::NESTING)));
+        }
+        let is_layer = |part: &Part| !matches!(part.key(), "tileset" | "properties" | "editorsettings");
+        let parts = if group.is_xml() {
+            group.elements().filter(is_layer).collect()
+        } else {
+            group.list("layers")?
+        };
+        for part in parts {
+            let node = part.open()?;
+            let name = shortened(&node.text("name"));
+            let marks = Marks::read(&node, &["name", "class"], self.reader)?.over(marks);
+            let own = [node.number("offsetx")?.unwrap_or(0.0), node.number("offsety")?.unwrap_or(0.0)];
+            let offset = along(offset, own, 1.0);
+            let content = match &*node.kind().to_ascii_lowercase() {
+                "layer" | "tilelayer" => Content::Tiles(self.blocks(&node)?),
+                "objectgroup" => Content::Objects(node.all("object")?),
+                "group" => {
+                    self.group(&node, marks, offset, depth + 1)?;
+                    continue;
+                }
+                "imagelayer" => {
+                    self.reader.notes.add("left out image layers", &name);
+                    continue;
+                }
+                other => {
+                    self.reader.notes.add("left out layers of unknown kinds", other);
+                    continue;
+                }
+            };
+            self.layers.push(Layer { name, marks, offset, content });
+        }
+        Ok(())
+    }
+
+    fn blocks(&mut self, layer: &Node<'d>) -> Read<Vec<Block<'d>>> {
+        let blocks = Block::all(layer, self.map)?;
+        self.cells = blocks.iter().fold(self.cells, |sum, block| sum.saturating_add(block.cells()));
+        if self.cells > limits::CELLS {
+            let limit = grouped(limits::CELLS);
+            return Err(layer
+                .part
+                .error(format!("with this layer, the map has more cells than the limit of {limit}")));
+        }
+        Ok(blocks)
+    }
+}

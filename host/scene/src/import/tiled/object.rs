@@ -1,0 +1,196 @@
+//! An object of an object layer, or a tile's collider, with what its template supplies.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::grid::Grid;
+use super::marks::Marks;
+use super::reader::Reader;
+use super::tileset::{PlacedTile, Tilesets};
+use super::{cells, files};
+use crate::import::Read;
+use crate::import::document::{Node, Part};
+use crate::import::figure::{Figure, Transform};
+use crate::limits::{CHAIN_POINTS, POLYGON_POINTS};
+use crate::outline::{Point, along};
+use crate::wording::{grouped, shortened};
+
+#[derive(Clone, Default)]
+pub struct Object {
+    id: Option<u32>,
+    name: String,
+    class: String,
+    position: Point,
+    size: Point,
+    /// Degrees, clockwise about its position.
+    pub rotation: Option<f64>,
+    form: Form,
+    pub tile: Option<PlacedTile>,
+    pub marks: Marks,
+}
+
+#[derive(Clone, Default)]
+enum Form {
+    #[default]
+    Rectangle,
+    Ellipse,
+    Capsule,
+    /// A polygon or a line, from its position.
+    Points(Rc<Figure>),
+    /// A point or a text.
+    Label,
+}
+
+impl Object {
+    /// A collider has no `tilesets`, and so no tile. That also ends a circle of files that name each other.
+    pub fn read(
+        node: &Node,
+        tilesets: Option<&Tilesets>,
+        folder: &Path,
+        reader: &mut Reader,
+    ) -> Read<Object> {
+        let base = match node.get("template") {
+            Some(path) => Object::clone(&*template(&path, tilesets.is_some(), folder, reader)?),
+            None => Object::default(),
+        };
+        base.overridden(node, tilesets, reader)
+    }
+
+    /// An object that stands for the tile in a cell.
+    pub fn of_cell(tile: PlacedTile, corner: Point, grid: &Grid) -> Object {
+        let (size, center) = tile.in_cell(grid);
+        let [x, y] = tile.alignment(grid);
+        let position = along(along(corner, center, 1.0), [(x - 0.5) * size[0], (y - 0.5) * size[1]], 1.0);
+        Object { position: grid.unprojected(position), size, tile: Some(tile), ..Object::default() }
+    }
+
+    fn overridden(self, node: &Node, tilesets: Option<&Tilesets>, reader: &mut Reader) -> Read<Object> {
+        let text = |key, base: String| node.get(key).map_or(base, |it| shortened(&it.text()));
+        let number = |key, base: f64| Read::Ok(node.number(key)?.unwrap_or(base));
+        Ok(Object {
+            id: node.whole("id")?,
+            name: text("name", self.name),
+            class: text("class", text("type", self.class)),
+            position: [number("x", 0.0)?, number("y", 0.0)?],
+            size: [number("width", self.size[0])?, number("height", self.size[1])?],
+            rotation: node.number("rotation")?.or(self.rotation),
+            form: form(node)?.unwrap_or(self.form),
+            tile: match (node.get("gid"), tilesets) {
+                (Some(id), Some(tilesets)) => tilesets.get(cells::id(&id)?)?,
+                _ => self.tile,
+            },
+            marks: Marks::read(node, &["name", "type", "class"], reader)?.over(self.marks),
+        })
+    }
+
+    /// Its name, or else one that finds it in the editor.
+    pub fn label(&self, layer: &str) -> String {
+        let sort = [&*self.class, layer, "object"].into_iter().find(|it| !it.is_empty()).unwrap_or_default();
+        match self.id {
+            _ if !self.name.is_empty() => self.name.clone(),
+            Some(id) => format!("{sort} {id}"),
+            None => String::new(),
+        }
+    }
+
+    pub fn has_outline(&self) -> bool {
+        match self.form {
+            _ if self.tile.is_some() => true,
+            Form::Points(_) => true,
+            Form::Label => false,
+            // Before Tiled 1.1, this was the way to mark a point.
+            _ => self.size != [0.0; 2],
+        }
+    }
+
+    /// Where its body's origin is in the picture, and its outlines from there, before its rotation. The origin is
+    /// its middle, but for a polygon or a line, which keep their own.
+    pub fn placed(&self, grid: &Grid, offset: Point) -> (Point, Vec<(Figure, Marks)>) {
+        let projection = grid.projection();
+        let slant = Transform { origin: [0.0; 2], ..projection };
+        let (middle, outlines) = match (&self.tile, &self.form) {
+            (Some(tile), _) => {
+                let size =
+                    [0, 1].map(|i| if self.size[i] == 0.0 { tile.size(grid)[i] } else { self.size[i] });
+                let (drawn, [x, y]) = (tile.drawn(grid, size), tile.alignment(grid));
+                let outlines =
+                    tile.outlines(grid).into_iter().map(|(figure, marks)| (figure.moved(&drawn), marks));
+                ([(0.5 - x) * size[0], (0.5 - y) * size[1]], outlines.collect())
+            }
+            (None, Form::Points(figure)) => ([0.0; 2], vec![(figure.moved(&slant), Marks::default())]),
+            (None, _) => {
+                let middle = slant.apply(self.size.map(|it| it / 2.0));
+                (middle, vec![(self.centred().moved(&slant), Marks::default())])
+            }
+        };
+        let pivot = along(projection.apply(self.position), offset, 1.0);
+        (along(pivot, Transform::turn(self.rotation.unwrap_or(0.0)).apply(middle), 1.0), outlines)
+    }
+
+    /// The outline that fills its box, about the middle of that.
+    fn centred(&self) -> Figure {
+        let [x, y] = self.size.map(|it| it.abs() / 2.0);
+        match self.form {
+            Form::Ellipse => Figure::circle([0.0; 2], 1.0).moved(&Transform::scale([x, y])),
+            Form::Capsule => {
+                let radius = x.min(y);
+                Figure::Round { ends: [[radius - x, radius - y], [x - radius, y - radius]], radius }
+            }
+            _ => Figure::rectangle([2.0 * x, 2.0 * y]).moved(&Transform::shift([-x, -y])),
+        }
+    }
+}
+
+fn template(path: &Part, has_tile: bool, folder: &Path, reader: &mut Reader) -> Read<Rc<Object>> {
+    let key = (files::named(path, folder), has_tile);
+    if let Some(known) = reader.files.templates.get(&key) {
+        return Ok(known.clone());
+    }
+    let object = Rc::new(files::read(path, folder, "template", reader, |root, folder, reader| {
+        let tilesets = has_tile.then(|| Tilesets::read(root, folder, reader)).transpose()?;
+        Object::default().overridden(&root.require("object")?.open()?, tilesets.as_ref(), reader)
+    })?);
+    reader.files.templates.insert(key, object.clone());
+    Ok(object)
+}
+
+/// `None` if the object does not say.
+fn form(node: &Node) -> Read<Option<Form>> {
+    // XML has an empty element where JSON has `true`.
+    let is = |key| if node.is_xml() { Ok(node.has(key)) } else { node.flag(key).map(|it| it == Some(true)) };
+    Ok(Some(if let Some(polygon) = node.get("polygon") {
+        Form::Points(Figure::Polygon(points(polygon, POLYGON_POINTS)?).into())
+    } else if let Some(line) = node.get("polyline") {
+        Form::Points(Figure::line(points(line, CHAIN_POINTS)?).into())
+    } else if is("ellipse")? {
+        Form::Ellipse
+    } else if is("capsule")? {
+        Form::Capsule
+    } else if is("point")? || node.has("text") {
+        Form::Label
+    } else {
+        return Ok(None);
+    }))
+}
+
+fn points(part: Part, most: usize) -> Read<Vec<Point>> {
+    let points: Read<Vec<_>> = if part.is_list() {
+        let point = |entry: Part| {
+            let entry = entry.open()?;
+            Ok([entry.number("x")?, entry.number("y")?].map(|it| it.unwrap_or(0.0)))
+        };
+        part.entries()?.into_iter().take(most + 1).map(point).collect()
+    } else {
+        let list = part.open()?.require("points")?;
+        let point = |word: &str| {
+            let number = |text: &str| text.parse().ok().filter(|it: &f64| it.is_finite());
+            let pair = word.split_once(',').and_then(|(x, y)| number(x).zip(number(y)));
+            let (x, y) =
+                pair.ok_or_else(|| list.error(format!("holds \"{}\", which is not x,y", shortened(word))))?;
+            Ok([list.bounded(x)?, list.bounded(y)?])
+        };
+        list.text().split_whitespace().take(most + 1).map(point).collect()
+    };
+    let too_many = || part.error(format!("has more points than the limit of {}", grouped(most)));
+    points.and_then(|points| if points.len() > most { Err(too_many()) } else { Ok(points) })
+}

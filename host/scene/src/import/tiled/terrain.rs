@@ -1,0 +1,230 @@
+//! Solid tiles, merged into outlines: a box that slides over separate tiles catches on their seams.
+//!
+//! Tiles of one material merge, whichever layers they are in. An island that is one small convex polygon stays
+//! filled. Any other becomes closed chains, whose segments know their neighbours.
+
+use enginebay_api::{BodyKind, MAX_VERTICES};
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::simplify::SimplifyShape;
+use rustc_hash::FxHashMap;
+
+use crate::import::draft::{self, Body, Budget, Fields, Material, Shape};
+use crate::import::figure::{self, Figure, Transform};
+use crate::import::notes::Notes;
+use crate::limits::{BODY_SHAPES, CHAIN_POINTS};
+use crate::outline::{self, Point, along, area};
+
+/// Steps to a pixel. Corners are rounded to them, so that those which should meet do so exactly.
+const STEPS: f64 = 1024.0;
+/// A collider merges if it has at most this many points, and reaches at most this many cells from its own. Larger
+/// ones could cross each other more often than any limit on their number would allow for.
+const MERGED: (usize, f64) = (64, 16.0);
+/// The most layers that a body is named after.
+const NAMED_LAYERS: usize = 3;
+
+#[derive(Default)]
+pub struct Terrain {
+    stuffs: Vec<Stuff>,
+    /// By friction, restitution and being a sensor.
+    indices: FxHashMap<(u32, u32, bool), usize>,
+}
+
+/// All that is made of one material.
+#[derive(Default)]
+struct Stuff {
+    material: Material,
+    layers: Vec<String>,
+    /// Rectangles along the axes, each as long as a row of flush tiles.
+    strips: Vec<[Point; 2]>,
+    /// In the order of rising angle.
+    polygons: Vec<Vec<Point>>,
+    lines: Vec<Vec<Point>>,
+    others: Vec<Figure>,
+}
+
+/// What one kind of cell adds, from its corner, with the index of each piece's stuff.
+#[derive(Default)]
+pub struct Stamp {
+    pieces: Vec<(usize, Piece)>,
+    /// It has a piece that is no sensor.
+    pub is_obstacle: bool,
+}
+
+enum Piece {
+    Strip([Point; 2]),
+    Merged(Figure),
+    Apart(Figure),
+}
+
+impl Terrain {
+    /// Adds an outline to a stamp.
+    pub fn engrave(
+        &mut self,
+        stamp: &mut Stamp,
+        figure: Figure,
+        material: Material,
+        layer: &str,
+        cell: Point,
+    ) {
+        let key =
+            ((material.friction as f32).to_bits(), (material.restitution as f32).to_bits(), material.sensor);
+        let index = *self.indices.entry(key).or_insert_with(|| {
+            self.stuffs.push(Stuff { material, ..Stuff::default() });
+            self.stuffs.len() - 1
+        });
+        let layers = &mut self.stuffs[index].layers;
+        if layers.len() < NAMED_LAYERS && !layer.is_empty() && !layers.iter().any(|it| it == layer) {
+            layers.push(layer.into());
+        }
+        stamp.is_obstacle |= !material.sensor;
+        let is_near = |point: &Point| (0..2).all(|i| point[i].abs() <= MERGED.1 * cell[i]);
+        let piece = match figure.as_box() {
+            _ if figure.points().len() > MERGED.0 || !figure.points().iter().all(is_near) => {
+                Piece::Apart(figure)
+            }
+            Some(strip) => Piece::Strip(strip),
+            None => Piece::Merged(figure),
+        };
+        if let (Some((before, Piece::Strip(last))), Piece::Strip(strip)) = (stamp.pieces.last_mut(), &piece)
+            && *before == index
+            && lengthen(last, strip.map(rounded))
+        {
+            return;
+        }
+        stamp.pieces.push((index, piece));
+    }
+
+    pub fn press(
+        &mut self,
+        stamp: &Stamp,
+        corner: Point,
+        metre: f64,
+        budget: &mut Budget,
+    ) -> Result<(), String> {
+        let place = |point: &Point| rounded(along(corner, *point, 1.0));
+        for (index, piece) in &stamp.pieces {
+            let stuff = &mut self.stuffs[*index];
+            let figure = match piece {
+                Piece::Merged(figure) | Piece::Apart(figure) => figure,
+                Piece::Strip(strip) => {
+                    let strip = strip.each_ref().map(place);
+                    draft::check_points(&strip, metre)?;
+                    if !stuff.strips.last_mut().is_some_and(|last| lengthen(last, strip)) {
+                        budget.spend(4)?;
+                        stuff.strips.push(strip);
+                    }
+                    continue;
+                }
+            };
+            budget.spend(figure.points().len() + 1)?;
+            draft::check_reach(corner, figure, metre)?;
+            match piece {
+                Piece::Merged(Figure::Polygon(points)) => {
+                    let mut placed: Vec<_> = points.iter().map(place).collect();
+                    if area(points) < 0.0 {
+                        placed.reverse();
+                    }
+                    stuff.polygons.push(placed);
+                }
+                Piece::Merged(Figure::Chain { points, closed: false }) => {
+                    stuff.lines.push(points.iter().map(place).collect());
+                }
+                _ => stuff.others.push(figure.moved(&Transform::shift(corner))),
+            }
+        }
+        Ok(())
+    }
+
+    /// A static body for each material, or several if one could not hold it all.
+    pub fn into_bodies(self, metre: f64, notes: &mut Notes) -> Vec<Body> {
+        let mut bodies = Vec::new();
+        for stuff in self.stuffs {
+            let name = if stuff.layers.is_empty() { "tiles".into() } else { stuff.layers.join(" + ") };
+            let material = stuff.material;
+            let figures = stuff.merged().into_iter().flat_map(|figure| figure.mended(metre, notes, &name));
+            let mut shapes = figures.map(|figure| Shape { figure, material }).peekable();
+            while shapes.peek().is_some() {
+                let shapes = shapes.by_ref().take(BODY_SHAPES).collect();
+                bodies.push(Body {
+                    name: name.clone(),
+                    kind: BodyKind::STATIC,
+                    shapes,
+                    fields: Fields::default(),
+                });
+            }
+        }
+        bodies
+    }
+}
+
+impl Stuff {
+    fn merged(self) -> Vec<Figure> {
+        let Stuff { material, strips, mut polygons, lines, others: mut figures, .. } = self;
+        polygons.extend(strips.into_iter().map(|[a, c]| vec![a, [c[0], a[1]], c, [a[0], c[1]]]));
+        for island in polygons.simplify_shape_as::<i64>(FillRule::NonZero) {
+            let tidy = |ring: Vec<Point>| outline::path(&Vec::from_iter(ring.into_iter().map(rounded)), true);
+            let mut island: Vec<_> = island.into_iter().map(tidy).collect();
+            let is_one_piece = |ring: &[Point]| outline::split(ring, 0.0).is_ok_and(|it| it.cores.len() == 1);
+            if matches!(&island[..], [ring] if ring.len() <= MAX_VERTICES && is_one_piece(ring)) {
+                figures.extend(island.pop().map(Figure::Polygon));
+            } else if material.sensor {
+                // A sensor must notice what is inside it, and has no seams to catch on.
+                let pieces = figure::convex_pieces(&island).into_iter();
+                figures.extend(pieces.map(|piece| Figure::Polygon(piece.into_iter().map(rounded).collect())));
+            } else {
+                for mut ring in island.into_iter().filter(|ring| !ring.is_empty()) {
+                    ring.push(ring[0]);
+                    figures.extend(chains(&ring));
+                }
+            }
+        }
+        figures.extend(joined(lines).iter().flat_map(|line| chains(&outline::path(line, false))));
+        figures
+    }
+}
+
+/// Adds the second strip to the first, if it goes straight on from there.
+fn lengthen(first: &mut [Point; 2], [low, high]: [Point; 2]) -> bool {
+    let is_flush = low == [first[1][0], first[0][1]] && high[1] == first[1][1];
+    if is_flush {
+        first[1] = high;
+    }
+    is_flush
+}
+
+fn rounded(point: Point) -> Point {
+    point.map(|it| (it * STEPS).round() / STEPS + 0.0)
+}
+
+/// One chain, unless the line is too long for that.
+fn chains(line: &[Point]) -> Vec<Figure> {
+    let starts = (0..line.len().saturating_sub(1)).step_by(CHAIN_POINTS - 1);
+    starts.map(|start| Figure::line(line[start..line.len().min(start + CHAIN_POINTS)].to_vec())).collect()
+}
+
+/// The lines, with those that share an end made one.
+fn joined(mut lines: Vec<Vec<Point>>) -> Vec<Vec<Point>> {
+    let key = |point: &Point| point.map(|it| (it * STEPS) as i64);
+    let mut at_end = FxHashMap::<_, Vec<usize>>::default();
+    for (index, line) in lines.iter().enumerate() {
+        for end in line.first().into_iter().chain(line.last()) {
+            at_end.entry(key(end)).or_default().push(index);
+        }
+    }
+    let mut whole = Vec::new();
+    for index in 0..lines.len() {
+        let mut line = std::mem::take(&mut lines[index]);
+        for _each_end in 0..2 {
+            while let Some(next) = line.last().and_then(|end| at_end.get_mut(&key(end))?.pop()) {
+                let mut next = std::mem::take(&mut lines[next]);
+                if next.first() != line.last() {
+                    next.reverse();
+                }
+                line.extend(next.into_iter().skip(1));
+            }
+            line.reverse();
+        }
+        whole.extend((!line.is_empty()).then_some(line));
+    }
+    whole
+}
