@@ -1,18 +1,22 @@
 //! Holds a text to the limits while it is first scanned, so that one that is past them is refused before any of
 //! it has been parsed or stored.
 
+use enginebay_world::MAX_POOLED;
+
 use crate::limits;
 use crate::relaxed::Token;
 use crate::wording::grouped;
 
 /// The keys whose members are counted together over the whole file, the most that there may be, and what they are.
-const COUNTED: [(&[&str], usize, &str); 9] = [
+const COUNTED: [(&[&str], usize, &str); 11] = [
     (&["bodies"], limits::BODIES, "bodies"),
     (&["joints"], limits::JOINTS, "joints"),
     (&["shapes", "chain"], limits::SHAPES, "shapes and points of chains"),
     (&["polygon"], limits::ALL_POLYGON_POINTS, "points of polygons"),
     (&["pins"], limits::BODIES, "pins"),
     (&["parts"], limits::BODIES, "changed parts"),
+    (&["live"], MAX_POOLED as usize, "live spawns"),
+    (&["broken"], limits::JOINTS, "broken joints"),
     (&["overrides"], limits::OVERRIDES, "overrides"),
     (&["do"], limits::LISTED_EFFECTS, "entries of `do`"),
     (&["body", "joint", "remove", "release"], limits::EFFECTS, "effects"),

@@ -26,7 +26,7 @@ const ORDER: &[&str] = &[
 ];
 /// These are long, and so come after all others.
 const LAST: &[&str] =
-    &["shapes", "body", "bodies", "joints", "emitters", "actions", "overrides", "do", "state"];
+    &["shapes", "body", "bodies", "joints", "emitters", "actions", "overrides", "do", "state", "live"];
 
 /// A scene's text. `version` is put first, whether or not it is given, and a `null` or an empty list is left out.
 /// A number is written with the fewest digits that read back as the same `f64`, so round it first: see [`short`].

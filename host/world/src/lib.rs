@@ -48,8 +48,8 @@ pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
 pub use needs::{Need, joint_features, shape_features};
 pub use pool::{
-    EmitterId, EmitterSpec, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides, Parts, PoolCounts,
-    Spawn, Spread,
+    EmitterId, EmitterSpec, LiveBody, LiveSpawn, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides,
+    Parts, PoolCounts, Progress, Spawn, Spread,
 };
 pub use stepper::Stepper;
 pub use touches::{Event, EventKind};

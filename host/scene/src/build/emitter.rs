@@ -1,6 +1,8 @@
 //! One entry of `emitters`.
 
-use enginebay_world::{BodySpec, EmitterSpec, Invalid, MotionChange, Overrides, Spread};
+use enginebay_world::{
+    BodySpec, EmitterSpec, Invalid, LiveBody, LiveSpawn, MotionChange, Overrides, Progress, Spread,
+};
 
 use super::Doubts;
 use super::draft::Draft;
@@ -20,6 +22,8 @@ pub struct Emitter {
     plan: Plan,
     /// The name of its carrier.
     on: Option<String>,
+    progress: Progress,
+    live: Vec<LiveSpawn>,
 }
 
 impl Emitter {
@@ -43,7 +47,8 @@ impl Emitter {
         let plan = doubts.placed(|it| it.under("body"), |doubts| Plan::new(body, units, doubts))?;
         let body =
             BodySpec { name: written.name.as_deref().map(checked_name).transpose()?, ..BodySpec::default() };
-        let is_idle = written.rate.is_none() && !(has_actions && body.name.is_some());
+        let is_idle =
+            written.rate.is_none() && written.state.is_none() && !(has_actions && body.name.is_some());
         doubts.note_if(
             is_idle,
             "",
@@ -80,7 +85,27 @@ impl Emitter {
         let problem =
             format!("must be at least {}, as the `body` spawns that many at once", grouped(at_once));
         require(at_once <= spec.cap.into(), "cap", &problem)?;
-        Ok(Emitter { spec, plan, on: written.on })
+        let state = written.state.map(|Object(state)| state).unwrap_or_default();
+        let progress = Progress {
+            time: state.time.unwrap_or(0.0),
+            emissions: state.emissions.map_or(0, |count| count.0 as u64),
+            spawned: state.spawned.map_or(0, |count| count.0 as u64),
+            ended: state.ended.unwrap_or(false),
+        };
+        require(
+            !progress.ended || written.on.is_none(),
+            "state.ended",
+            "says that the carrier is gone; leave `on` out",
+        )?;
+        let live = state.live.map_or(Vec::new(), |list| list.0);
+        let live = doubts.each("live", live, |Object(it), doubts| live_spawn(it, units, doubts));
+        Ok(Emitter {
+            spec,
+            plan,
+            on: written.on,
+            progress,
+            live: live.map_err(|fault| fault.under("state"))?,
+        })
     }
 
     /// With its pool full.
@@ -91,17 +116,25 @@ impl Emitter {
 
     /// The collision groups that are written in it.
     pub fn groups(&self) -> impl Iterator<Item = u32> {
-        self.plan.groups().chain(self.spec.overrides.iter().filter_map(|overrides| overrides.group))
+        let live = self.live.iter().flat_map(|spawn| &spawn.bodies).map(|body| &body.overrides);
+        self.plan
+            .groups()
+            .chain(self.spec.overrides.iter().chain(live).filter_map(|overrides| overrides.group))
     }
 
     pub fn add_to(self, draft: &mut Draft) -> Built {
-        let Emitter { spec, plan, on } = self;
+        let Emitter { spec, plan, on, progress, live } = self;
         let mut spec = plan.into_emitter(spec, draft).map_err(|fault| fault.under("body"))?;
         spec.on = on.map(|name| draft.bodies.find(&name, "on", "").map(|id| draft.serial(id))).transpose()?;
         // An event may name either, so the two share one set of names.
         let is_free = spec.body.name.as_ref().is_none_or(|name| draft.bodies.get(name).is_none());
         require(is_free, "name", "duplicate name: a body has it too")?;
         let id = draft.world.add_emitter(&spec).map_err(blame)?;
+        for (index, spawn) in live.iter().enumerate() {
+            let added = draft.world.add_live_spawn(id, spawn);
+            added.map_err(|invalid| Fault::from(invalid).within("live", index).under("state"))?;
+        }
+        draft.world.resume_emitter(id, progress).map_err(|invalid| Fault::from(invalid).under("state"))?;
         draft.emitters.claim(spec.body.name.as_deref(), (id, spec.cap))
     }
 }
@@ -111,6 +144,19 @@ fn blame(invalid: Invalid) -> Fault {
     let own = ["rate", "start", "stop", "spread", "lifetime", "prewarm", "cap"];
     let is_own = own.iter().any(|field| invalid.field.starts_with(field));
     if is_own { invalid.into() } else { Fault::from(invalid).under("body") }
+}
+
+fn live_spawn(written: format::LiveSpawn, units: Units, doubts: &mut Doubts) -> Built<LiveSpawn> {
+    let body = |Object(mut it): Object<format::LiveBody>, _: &mut Doubts| {
+        Ok(LiveBody { overrides: overrides(&it.take_overrides(), units)?, asleep: it.asleep == Some(true) })
+    };
+    Ok(LiveSpawn {
+        lifetime: written.lifetime,
+        position: units.vector_to_si(written.position.unwrap_or_default().0),
+        angle: units.angle_to_si(written.angle.unwrap_or(0.0)),
+        bodies: doubts.each("bodies", written.bodies.map_or(Vec::new(), |list| list.0), body)?,
+        broken: written.broken.iter().flat_map(|list| &list.0).map(|place| place.0 as u32).collect(),
+    })
 }
 
 pub fn overrides(written: &format::Overrides, units: Units) -> Built<Overrides> {

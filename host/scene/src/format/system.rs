@@ -82,6 +82,8 @@ pub struct Emitter {
     pub prewarm: Option<Pooled<0>>,
     /// How many it may grow to. Default: 1,000, or `prewarm` if that is more.
     pub cap: Option<Pooled<1>>,
+    /// How far it has got, as saving a running scene writes it.
+    pub state: Option<Object<EmitterState>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -98,33 +100,69 @@ pub struct Spread {
     pub spin: Option<f64>,
 }
 
-/// How one spawn differs from its emitter's body.
+inlining! {
+    /// How one spawn differs from its emitter's body.
+    Overrides, taken by take_overrides {
+        /// In place of the body's.
+        position: Pair,
+        /// Degrees.
+        angle: f64,
+        /// In place of the body's.
+        velocity: Pair,
+        /// Degrees a second.
+        spin: f64,
+        /// "#rrggbb" or "#rgb".
+        color: Hex,
+        /// kg. In `overrides`, that of the whole spawn.
+        mass: f64,
+        /// Multiplies gravity for this spawn.
+        gravity_scale: f64,
+        /// Of each of its shapes.
+        friction: f64,
+        /// Of each of its shapes.
+        restitution: f64,
+        /// Of each of its shapes.
+        group: Bits,
+        /// Of each of its shapes.
+        category: Bits,
+        /// Of each of its shapes.
+        mask: Bits,
+    }
+    LiveBody {
+        /// Whether it is asleep.
+        pub asleep: Option<bool>,
+    }
+}
+
+/// How many times something has happened. JSON's numbers are exact up to here.
+pub type Times = Whole<0, { 1 << 53 }>;
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct EmitterState {
+    /// The seconds that have passed for the emitter. Its `start` and `stop` count from that long ago.
+    pub time: Option<f64>,
+    /// How many it has made, which decides whose turn it is in `overrides`.
+    pub emissions: Option<Times>,
+    /// How many spawns it has made, which decides the next one's spread.
+    pub spawned: Option<Times>,
+    /// Its carrier is gone, so it spawns no more.
+    pub ended: Option<bool>,
+    /// The spawns that are there at the start, oldest first.
+    pub live: Option<List<Object<LiveSpawn>, { MAX_POOLED as usize }>>,
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Overrides {
-    /// In place of the body's.
+pub struct LiveSpawn {
+    /// The seconds that it has left. Default: the emitter's `lifetime`.
+    pub lifetime: Option<f64>,
+    /// Where in the world it was spawned.
     pub position: Option<Pair>,
-    /// Degrees.
+    /// The degrees at which it was spawned.
     pub angle: Option<f64>,
-    /// In place of the body's.
-    pub velocity: Option<Pair>,
-    /// Degrees a second.
-    pub spin: Option<f64>,
-    /// "#rrggbb" or "#rgb".
-    pub color: Option<Hex>,
-    /// kg, of the whole spawn.
-    pub mass: Option<f64>,
-    /// Multiplies gravity for this spawn.
-    pub gravity_scale: Option<f64>,
-    /// Of each of its shapes.
-    pub friction: Option<f64>,
-    /// Of each of its shapes.
-    pub restitution: Option<f64>,
-    /// Of each of its shapes.
-    pub group: Option<Bits>,
-    /// Of each of its shapes.
-    pub category: Option<Bits>,
-    /// Of each of its shapes.
-    pub mask: Option<Bits>,
+    /// How each of its bodies is now, in the world's frame. Default: at rest, as it was spawned.
+    pub bodies: Option<List<Object<LiveBody>, { MAX_POOLED as usize }>>,
+    /// The joints that it has lost, counted from 0.
+    pub broken: Option<List<Whole<0, { limits::JOINTS as i64 }>, { limits::JOINTS }>>,
 }
 
 /// One name, or a list of them.

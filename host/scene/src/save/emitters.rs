@@ -1,21 +1,54 @@
-//! The entries of `emitters`.
+//! The entries of `emitters`: each as its author wrote it, with a `state` from which it goes on.
 
-use enginebay_world::World;
-use serde_json::{Value, json};
+use enginebay_api::Vec2;
+use enginebay_world::{LiveBody, LiveSpawn, Progress, World};
+use serde_json::{Map, Value, json};
 
+use super::actions::overrides;
+use super::{Numbers, object, unless};
+use crate::error::Fault;
 use crate::source::Source;
 use crate::{SceneError, Units};
 
 /// The source's own, in order, as they go on from the world's time.
-pub fn entries(source: &Source, world: &World, _units: Units) -> Result<Vec<Value>, SceneError> {
-    let mut entries: Vec<Value> =
-        source.peek("emitters").and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
-    for entry in &mut entries {
-        for key in ["start", "stop"] {
-            if let Some(time) = entry[key].as_f64() {
-                entry[key] = json!((time - world.time()).max(0.0));
-            }
+pub fn entries(source: &Source, world: &World, units: Units) -> Result<Vec<Value>, SceneError> {
+    let written: Option<Vec<Map<String, Value>>> =
+        serde_json::from_str(source.peek("emitters").unwrap_or("null"))
+            .map_err(|error| source.report(Fault::new("emitters", error.to_string())))?;
+    let entry = |(mut fields, (progress, live)): (Map<String, Value>, (Progress, _))| {
+        fields.retain(|key, _| {
+            !key.eq_ignore_ascii_case("state") && !(progress.ended && key.eq_ignore_ascii_case("on"))
+        });
+        fields.insert("state".into(), state(progress, live, Numbers(units)));
+        Value::Object(fields)
+    };
+    Ok(written.into_iter().flatten().zip(world.emitter_states()).map(entry).collect())
+}
+
+fn state(progress: Progress, live: impl Iterator<Item = LiveSpawn>, numbers: Numbers) -> Value {
+    let live: Vec<_> = live.map(|it| spawn(&it, numbers)).collect();
+    object([
+        ("time", json!(progress.time)),
+        ("emissions", json!(progress.emissions)),
+        ("spawned", json!(progress.spawned)),
+        ("ended", unless(!progress.ended, json!(true))),
+        ("live", unless(live.is_empty(), Value::Array(live))),
+    ])
+}
+
+fn spawn(spawn: &LiveSpawn, numbers: Numbers) -> Value {
+    let body = |body: &LiveBody| {
+        let mut entry = overrides(&body.overrides, numbers);
+        if body.asleep {
+            entry["asleep"] = json!(true);
         }
-    }
-    Ok(entries)
+        entry
+    };
+    object([
+        ("lifetime", json!(spawn.lifetime)),
+        ("position", unless(spawn.position == Vec2::ZERO, numbers.vector(spawn.position))),
+        ("angle", unless(spawn.angle == 0.0, numbers.angle(spawn.angle))),
+        ("broken", unless(spawn.broken.is_empty(), json!(spawn.broken))),
+        ("bodies", spawn.bodies.iter().map(body).collect()),
+    ])
 }

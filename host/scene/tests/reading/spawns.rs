@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use enginebay_api::{Feature, Vec2};
+use enginebay_scene::SceneText;
 use enginebay_world::World;
 
 use crate::{after, assert_at, assert_near, assert_refused, joint, named, position, scene};
@@ -152,5 +153,93 @@ impl enginebay_api::Engine for Still {
         _: &mut enginebay_api::Output,
     ) -> enginebay_api::Result {
         Ok(())
+    }
+}
+
+/// The world as a saved scene gives it back.
+fn reopened(text: &str, world: &World) -> World {
+    let again = scene(&scene(text).text_at(&SceneText::new(text, "test.json"), world).unwrap());
+    assert_eq!(again.warnings, [""; 0]);
+    again.world
+}
+
+/// What the user can tell of each spawned body and of each joint, in the order of spawning.
+fn spawned(world: &World) -> (Vec<String>, Vec<[Vec2; 2]>) {
+    let mut bodies: Vec<_> = world.bodies().filter(|body| body.is_spawn()).collect();
+    bodies.sort_by_key(|body| body.serial());
+    let told = bodies.iter().map(|body| {
+        let (spec, surface) = (body.spec(), body.shapes()[0].surface);
+        let surface = (surface.friction, surface.restitution, surface.mask, surface.group % (1 << 29) == 7);
+        format!("{:?}", (spec.name, spec.motion, body.properties(), spec.color, surface, spec.asleep))
+    });
+    let mut joints: Vec<_> = world.joints().collect();
+    joints.sort_by_key(|joint| joint.serial());
+    (told.collect(), joints.into_iter().map(|joint| world.anchors(joint)).collect())
+}
+
+#[test]
+fn a_saved_emitter_keeps_its_spawns() {
+    for (emitter, ticks, joints) in [
+        (
+            r#""rate": 2, "body": { "circle": 0.2, "position": [0, 1] }, "spread": { "position": [30, 0] },
+            "overrides": [ {}, { "mass": 3, "color": "123", "friction": 0.1, "mask": 3, "group": 7, "gravity_scale": 2 } ]"#,
+            300,
+            0,
+        ),
+        (
+            r#""rate": 2, "Lifetime": 1, "body": { "ragdoll": {}, "position": [0, 5] }, "overrides": [ { "mass": 70 } ]"#,
+            70,
+            18,
+        ),
+        (
+            r#""rate": 1, "spread": { "position": [9, 0], "angle": 40 },
+            "body": { "rope": { "links": 3, "to": [3, 0] }, "position": [0, 9], "joints": { "1": { "break_force": 1e-4 } } }"#,
+            150,
+            4,
+        ),
+    ] {
+        let floor = r#""bodies": [ { "kind": "static", "position": [0, -1], "box": [99, 2] } ]"#;
+        let text = format!(r#"{{ {floor}, "emitters": [ {{ "name": "it", {emitter} }} ] }}"#);
+        let world = after(scene(&text).world, ticks);
+        assert_eq!(world.joints().count(), joints);
+        assert!(joints > 0 || world.bodies().any(|body| body.is_asleep()));
+        let again = reopened(&text, &world);
+        assert_eq!(spawned(&again), spawned(&world));
+    }
+}
+
+#[test]
+fn a_saved_emitter_goes_on_in_phase_and_ends_with_its_carrier() {
+    let text = r#"{ "gravity": [0, 0], "hz": 100, "bodies": [ { "name": "gun", "kind": "static" } ],
+        "emitters": [ { "name": "shot", "ON": "gun", "rate": 130, "start": 0.013, "lifetime": 0.3, "seed": 5,
+                        "body": { "circle": 0.01, "mask": 0, "grid": { "rows": 2 } }, "spread": { "speed": 2 },
+                        "overrides": [ {}, { "spin": 9 }, { "spin": 5 } ] } ],
+        "actions": [ { "at": 0.5, "remove": "gun" }, { "every": 0.07, "spawn": { "emitter": "shot" } } ] }"#;
+    let end = after(scene(text).world, 60);
+    assert!(end.body_count() > 50);
+    for ticks in [0, 1, 2, 37, 55] {
+        let resumed = after(reopened(text, &after(scene(text).world, ticks)), 60 - ticks);
+        assert_eq!(spawned(&resumed), spawned(&end), "saved after {ticks}");
+    }
+}
+
+#[test]
+fn mistakes_in_an_emitters_state() {
+    for (state, field, at, words) in [
+        (r#""time": -1"#, "time", "-1", "zero or more"),
+        (r#""live": [ {}, {}, { "angle": 1 } ]"#, "live[2]", "{ \"angle", "`cap`"),
+        (r#""live": [ { "bodies": [ {} ] } ]"#, "live[0].bodies", "[ {}", "one entry for each body"),
+        (r#""live": [ { "broken": [2] } ]"#, "live[0].broken", "[2", "past the joints"),
+        (
+            r#""live": [ { "bodies": [ {}, { "mass": 0 }, {} ] } ]"#,
+            "live[0].bodies[1].mass",
+            "0",
+            "above zero",
+        ),
+    ] {
+        let text = format!(
+            r#"{{ "emitters": [ {{ "cap": 2, "body": {{ "car": {{}} }}, "state": {{ {state} }} }} ] }}"#
+        );
+        assert_refused(&text, &format!("emitters[0].state.{field}"), at, words);
     }
 }

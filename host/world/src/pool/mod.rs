@@ -5,19 +5,23 @@
 //! clears whatever the engine remembers of it, and then *free*. A member is one body, or all the [`Parts`] of an
 //! assembly, whose joints are made anew for each spawn.
 
+mod members;
 mod scatter;
 mod spec;
+mod state;
 mod template;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use enginebay_api::{BodyId, Flag, Rotation, Vec2};
+use enginebay_api::{BodyId, Rotation, Vec2};
 
 use crate::invalid::{Checked, require};
-use crate::{Body, EventKind, Invalid, Joint, JointSerial, Motion, Serial, World};
+use crate::{Body, EventKind, Invalid, Joint, Motion, Serial, World};
+use members::Birth;
 use scatter::Scatter;
 pub use spec::{EmitterId, EmitterSpec, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides, Spread};
+pub use state::{LiveBody, LiveSpawn, Progress};
 pub use template::Parts;
 
 /// What a member of a pool has for a serial until its first spawn.
@@ -55,6 +59,10 @@ pub(crate) struct Emitter {
     /// See [`Overrides::extremes`].
     extremes: [Overrides; 2],
     scatter: Scatter,
+    /// Seconds by which its clock is ahead of the world's, if it goes on from another.
+    head_start: f64,
+    /// The carrier of that other was gone.
+    ended: bool,
     /// How many emissions the rate has asked for.
     scheduled: u64,
     /// How many emissions have spawned anything.
@@ -63,6 +71,8 @@ pub(crate) struct Emitter {
     skipped: u64,
     /// The bodies of the first member, then those of the second, and so on.
     bodies: Vec<BodyId>,
+    /// By member.
+    births: Vec<Birth>,
     /// With the time at which each ends. Stale entries are dropped before the next tick.
     live: Vec<(Spawn, f64)>,
     cooling: Vec<Member>,
@@ -100,7 +110,7 @@ impl Emitter {
     /// The bodies as one spawn would have them, but for their motion.
     pub fn sample(&self, overrides: Overrides) -> impl Iterator<Item = Body> {
         self.template.bodies().iter().map(move |usual| {
-            let mut body = Body { properties: self.template.properties(usual, &overrides), ..usual.clone() };
+            let mut body = Body { properties: overrides.properties(usual.properties), ..usual.clone() };
             Arc::make_mut(&mut body.shapes)
                 .iter_mut()
                 .for_each(|it| it.surface = overrides.surface(it.surface));
@@ -117,8 +127,19 @@ impl Emitter {
         self.template.check_overrides(overrides)
     }
 
+    /// How many emissions its rate asks for, up to and at a time on the world's clock.
+    fn due(&self, time: f64) -> u64 {
+        let (EmitterSpec { rate, start, stop, .. }, now) = (&*self.spec, self.head_start + time);
+        if *rate == 0.0 || now < *start {
+            return 0;
+        }
+        // The one that falls on `stop` itself, but for rounding, is left out.
+        let in_all = stop.map_or(f64::INFINITY, |stop| (stop - start) * rate * (1.0 - 1e-12));
+        (((now - start) * rate).floor() + 1.0).min(in_all.ceil()) as u64
+    }
+
     fn members(&self) -> usize {
-        self.bodies.len() / self.template.bodies().len()
+        self.births.len()
     }
 
     fn idle_members(&self) -> usize {
@@ -148,7 +169,7 @@ impl World {
 
         let id = EmitterId(self.emitters.len() as u16);
         let template = Arc::new(Parts::of_emitter(spec, id)?);
-        let (scheduled, emitted, spawned, skipped, bodies, live, cooling, free) = Default::default();
+        let (scheduled, emitted, spawned, skipped, bodies, births, live, cooling, free) = Default::default();
         let extremes = Overrides::extremes(&spec.overrides);
         let (spec, scatter) = (Arc::new(spec.clone()), Scatter(spec.seed));
         let emitter = Emitter {
@@ -156,11 +177,14 @@ impl World {
             template,
             extremes,
             scatter,
+            head_start: 0.0,
+            ended: false,
             scheduled,
             emitted,
             spawned,
             skipped,
             bodies,
+            births,
             live,
             cooling,
             free,
@@ -178,7 +202,7 @@ impl World {
         Ok(id)
     }
 
-    /// Makes one emission, and returns its last spawn. `None` if the whole pool is in use, or the emitter's carrier is gone.
+    /// Makes one emission, and returns its last spawn. `None` if the whole pool is in use, or the carrier is gone.
     pub fn spawn(&mut self, emitter: EmitterId, overrides: &Overrides) -> Result<Option<Spawn>, Invalid> {
         self.emitter(emitter)?.check_overrides(overrides)?;
         Ok(self.spawn_some(emitter, 1, overrides))
@@ -247,14 +271,10 @@ impl World {
     pub(crate) fn emit(&mut self) {
         let now = self.due_time();
         for index in 0..self.emitters.len() {
-            let Emitter { spec, scheduled, .. } = &mut self.emitters[index];
-            if spec.rate > 0.0 && now >= spec.start {
-                // The one that falls on `stop` itself, but for rounding, is left out.
-                let in_all =
-                    spec.stop.map_or(f64::INFINITY, |stop| (stop - spec.start) * spec.rate * (1.0 - 1e-12));
-                let so_far = (((now - spec.start) * spec.rate).floor() + 1.0).min(in_all.ceil()) as u64;
-                let count = so_far.saturating_sub(*scheduled);
-                *scheduled += count;
+            let emitter = &mut self.emitters[index];
+            let count = emitter.due(now).saturating_sub(emitter.scheduled);
+            if count > 0 {
+                emitter.scheduled += count;
                 self.spawn_some(EmitterId(index as u16), count, &Overrides::default());
             }
         }
@@ -269,21 +289,20 @@ impl World {
                     self.body(self.find(on)?).filter(|it| it.properties.enabled.is_on() && !it.frozen)?;
                 Some((body.motion(), body.state.position))
             }
+            None if self.emitters[index].ended => return None,
             None => None,
         };
         let (spec, mut last) = (Arc::clone(&self.emitters[index].spec), None);
+        let template = Arc::clone(&self.emitters[index].template);
+        let end = self.time + spec.lifetime.unwrap_or(f64::INFINITY);
         let mut wanted = count.saturating_mul(spec.formation.len() as u64);
         for _ in 0..count {
             let turn = self.emitters[index].emitted.checked_rem(spec.overrides.len() as u64);
             let overrides = turn.map_or(*overrides, |turn| overrides.or(&spec.overrides[turn as usize]));
             let middle = overrides.motion.applied_to(spec.body.motion);
             for (place, &offset) in spec.formation.iter().enumerate() {
-                let emitter = &self.emitters[index];
-                if emitter.free.is_empty() && emitter.members() < spec.cap as usize {
-                    self.grow_pool(id);
-                }
-                let emitter = &mut self.emitters[index];
-                let Some(member) = emitter.free.pop() else {
+                let (member, emitter) = (self.take_member(id), &mut self.emitters[index]);
+                let Some(member) = member else {
                     emitter.skipped = emitter.skipped.saturating_add(wanted);
                     return last;
                 };
@@ -292,109 +311,11 @@ impl World {
                 let motion = Motion { position: middle.position + offset, ..middle };
                 let motion = emitter.scatter.vary(motion, &spec.spread);
                 let motion = carrier.map_or(motion, |(carrier, center)| carried(motion, carrier, center));
-                last = self.bring_to_life(index, member, motion, &overrides);
+                let part = |part, motion| (motion, template.share(&overrides, part));
+                last = self.bring_to_life(index, member, motion, end, part);
             }
         }
         last
-    }
-
-    /// The index of the emitter that a body belongs to, and the member of its pool.
-    fn pool_of(&self, id: BodyId) -> Option<(usize, Member)> {
-        let body = self.body(id)?;
-        let index = usize::from(body.emitter?.0);
-        Some((index, self.emitters[index].member_of(body)))
-    }
-
-    fn grow_pool(&mut self, id: EmitterId) {
-        let index = usize::from(id.0);
-        let (template, member) = (Arc::clone(&self.emitters[index].template), self.emitters[index].members());
-        for usual in template.bodies() {
-            let pool_place = self.emitters[index].bodies.len() as u32;
-            let mut body = Body { idle: true, pool_place, ..usual.clone() };
-            body.properties.enabled = Flag::OFF;
-            let body = self.put_body(body);
-            self.emitters[index].bodies.push(body);
-        }
-        // Room for every member in each list, so that a warm pool never allocates.
-        let (emitter, size) = (&mut self.emitters[index], member + 1);
-        emitter.live.reserve(size.saturating_sub(emitter.live.len()));
-        emitter.cooling.reserve(size - emitter.cooling.len());
-        emitter.free.reserve(size - emitter.free.len());
-        emitter.free.push(member as Member);
-    }
-
-    /// Gives a free member all that new bodies would have. The spawn is that of its first body.
-    fn bring_to_life(
-        &mut self,
-        index: usize,
-        member: Member,
-        motion: Motion,
-        overrides: &Overrides,
-    ) -> Option<Spawn> {
-        let emitter = &mut self.emitters[index];
-        let (template, places) = (&emitter.template, emitter.places(member));
-        let spawn = Spawn { id: emitter.bodies[places.start], serial: Serial(self.bodies_made) };
-        for (usual, &id) in template.bodies().iter().zip(&emitter.bodies[places.clone()]) {
-            let body = self.bodies.get_mut(id)?;
-            body.serial = Serial(self.bodies_made);
-            self.bodies_made += 1;
-            body.properties = template.properties(usual, overrides);
-            body.color = overrides.color.or(usual.color);
-            (body.idle, body.frozen, body.dormant, body.state.asleep) = (false, false, false, Flag::OFF);
-            body.take_motion(carried(usual.motion(), motion, motion.position));
-            for (place, usual) in usual.shapes.iter().enumerate() {
-                let (shape, surface) = (body.shapes[place].id, template.surface(usual, member, overrides));
-                self.shapes.get_mut(shape).into_iter().for_each(|owner| owner.serial = body.serial);
-                if body.shapes[place].surface != surface {
-                    Arc::make_mut(&mut body.shapes)[place].surface = surface;
-                    self.changes.surfaces.push(shape);
-                }
-            }
-            (body.sync.state_changed, body.sync.properties_changed) = (true, true);
-            self.changes.list_body(body);
-        }
-        self.cast = None;
-        emitter.spawned += 1;
-        emitter.live.push((spawn, self.time + emitter.spec.lifetime.unwrap_or(f64::INFINITY)));
-
-        for place in 0..emitter.template.joints().len() {
-            let Emitter { template, bodies, .. } = &self.emitters[index];
-            let joint = template.placed_joint(place, &bodies[places.clone()], motion);
-            self.put_joint(Joint { serial: JointSerial(self.joints_made), ..joint });
-            self.joints_made += 1;
-        }
-        Some(spawn)
-    }
-
-    /// Releases the whole spawn that a body is part of. Does nothing unless it is a live member of a pool.
-    pub(crate) fn return_to_pool(&mut self, id: BodyId) {
-        let is_live = self.body(id).is_some_and(|body| !body.idle);
-        let Some((index, member)) = self.pool_of(id).filter(|_| is_live) else { return };
-        for (part, place) in self.emitters[index].places(member).enumerate() {
-            let Emitter { template, bodies, .. } = &self.emitters[index];
-            let (id, kind) = (bodies[place], template.bodies()[part].properties.kind);
-            while let Some(&joint) = self.body(id).and_then(|body| body.joints.last()) {
-                self.remove_joint(joint);
-            }
-            // The template has that kind, so the body has the mass for it. Its centre goes back with it.
-            let _ = self.set_kind(id, kind);
-            self.set_enabled(id, false);
-            self.bodies.get_mut(id).into_iter().for_each(|body| (body.idle, body.frozen) = (true, false));
-        }
-        self.emitters[index].cooling.push(member);
-    }
-
-    /// After every body has been given a new id, in a world that no engine has had.
-    pub(crate) fn relist_pools(&mut self) {
-        self.emitters.iter_mut().for_each(Emitter::finish_cooling);
-        for body in self.bodies.values() {
-            let Some(EmitterId(index)) = body.emitter else { continue };
-            let Emitter { live, bodies, .. } = &mut self.emitters[usize::from(index)];
-            bodies[body.pool_place as usize] = body.id();
-            if let Ok(place) = live.binary_search_by_key(&body.serial, |(spawn, _)| spawn.serial) {
-                live[place].0.id = body.id();
-            }
-        }
     }
 }
 

@@ -6,6 +6,11 @@ use enginebay_api::{Rotation, Vec2};
 
 use crate::{Motion, Spread};
 
+/// What each draw adds to the state.
+const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+/// The draws of one spawn.
+const DRAWS: usize = 7;
+
 /// Steele, Lea and Flood's SplitMix64. It is written out because a seed must mean the same in every version.
 #[derive(Clone, Debug)]
 pub(super) struct Scatter(pub u64);
@@ -13,15 +18,20 @@ pub(super) struct Scatter(pub u64);
 impl Scatter {
     /// Evenly from `-range` to `range`.
     fn within(&mut self, range: f32) -> f32 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        self.0 = self.0.wrapping_add(STEP);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         (((mixed ^ (mixed >> 31)) >> 40) as f32 / (1 << 23) as f32 - 1.0) * range
     }
 
+    /// Passes over what so many spawns would draw.
+    pub fn skip(&mut self, spawns: u64) {
+        self.0 = self.0.wrapping_add(STEP.wrapping_mul(spawns).wrapping_mul(DRAWS as u64));
+    }
+
     /// Always draws as many numbers, so that changing one part of a spread leaves the others as they were.
     pub fn vary(&mut self, motion: Motion, spread: &Spread) -> Motion {
-        let ranges = [
+        let ranges: [f32; DRAWS] = [
             spread.position.x,
             spread.position.y,
             spread.direction,

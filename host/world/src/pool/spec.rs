@@ -1,9 +1,11 @@
 //! An emitter as it is asked for.
 
-use enginebay_api::{Surface, Vec2};
+use enginebay_api::{BodyProperties, Surface, Vec2};
 
+use crate::body::check_movable;
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require, seconds};
-use crate::{BodySpec, Bounds, Color, Motion, Parts, Serial};
+use crate::mass::MassProperties;
+use crate::{Body, BodySpec, Bounds, Color, Motion, Parts, Serial};
 
 /// The most emitters that a world may have.
 pub const MAX_EMITTERS: usize = 1000;
@@ -225,6 +227,23 @@ impl Overrides {
             mask: mask[which],
             ..Overrides::default()
         })
+    }
+
+    pub(super) fn properties(&self, usual: BodyProperties) -> BodyProperties {
+        BodyProperties {
+            mass: self.mass.unwrap_or(usual.mass),
+            inertia: self.mass.map_or(usual.inertia, |mass| usual.inertia * (mass / usual.mass)),
+            gravity_scale: self.gravity_scale.unwrap_or(usual.gravity_scale),
+            ..usual
+        }
+    }
+
+    /// Checks them as those of one body.
+    pub(super) fn check_for(&self, body: &Body) -> Checked {
+        self.check()?;
+        let BodyProperties { mass, inertia, .. } = self.properties(body.properties);
+        self.mass
+            .map_or(Ok(()), |_| check_movable(MassProperties { mass, inertia, center: Vec2::ZERO }, "mass"))
     }
 
     pub(super) fn surface(&self, usual: Surface) -> Surface {

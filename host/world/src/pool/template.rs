@@ -1,11 +1,9 @@
 //! What every spawn of an emitter starts from: one body, or several with their joints.
 
-use enginebay_api::{BodyId, BodyKind, BodyProperties, Rotation, ShapeDef, Surface, Vec2};
+use enginebay_api::{BodyId, BodyKind, Rotation, ShapeDef, Surface};
 
 use super::{EmitterId, EmitterSpec, Overrides, UNSPAWNED};
-use crate::body::check_movable;
 use crate::invalid::{Checked, require};
-use crate::mass::MassProperties;
 use crate::{Body, Joint, Motion, World};
 
 /// Jointed bodies that are spawned and released together.
@@ -80,16 +78,10 @@ impl Parts {
         joint
     }
 
-    /// The properties that one of the bodies has in a spawn.
-    pub(super) fn properties(&self, body: &Body, overrides: &Overrides) -> BodyProperties {
-        let usual = body.properties;
-        let mass = overrides.mass.map(|mass| mass * (usual.mass / self.mass));
-        BodyProperties {
-            mass: mass.unwrap_or(usual.mass),
-            inertia: mass.map_or(usual.inertia, |mass| usual.inertia * (mass / usual.mass)),
-            gravity_scale: overrides.gravity_scale.unwrap_or(usual.gravity_scale),
-            ..usual
-        }
+    /// A spawn's overrides as they apply to one of its bodies.
+    pub(super) fn share(&self, overrides: &Overrides, part: usize) -> Overrides {
+        let share = self.bodies[part].properties.mass / self.mass;
+        Overrides { mass: overrides.mass.map(|mass| mass * share), ..*overrides }
     }
 
     /// The surface that one of the shapes has in a spawn that uses this member of the pool.
@@ -103,9 +95,7 @@ impl Parts {
 
     pub(super) fn check_overrides(&self, overrides: &Overrides) -> Checked {
         overrides.check()?;
-        self.bodies.iter().filter(|_| overrides.mass.is_some()).try_for_each(|body| {
-            let BodyProperties { mass, inertia, .. } = self.properties(body, overrides);
-            check_movable(MassProperties { mass, inertia, center: Vec2::ZERO }, "mass")
-        })
+        let mut weighed = self.bodies.iter().enumerate().take_while(|_| overrides.mass.is_some());
+        weighed.try_for_each(|(part, body)| self.share(overrides, part).check_for(body))
     }
 }
