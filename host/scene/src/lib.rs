@@ -1,12 +1,19 @@
 //! Scene files, and the [`World`] that each describes.
 //!
-//! Bytes become text (`encoding`), text becomes plain JSON that remembers its places (`source`), JSON becomes
-//! the types of `format`, and `build` turns those into bodies and joints. A mistake at any stage comes back
-//! as a [`SceneError`] with its file, line and field.
+//! ```
+//! let scene = enginebay_scene::Scene::parse(r#"{ "bodies": [ { "ragdoll": {} } ] }"#, "example")?;
+//! assert_eq!(scene.world.body_count(), 10);
+//! # anyhow::Ok(())
+//! ```
+//!
+//! Bytes become text (`encoding`), text is held to the limits (`census`) and becomes plain JSON that remembers its
+//! places (`source`), JSON becomes the types of `format`, and `build` turns those into bodies and joints. A mistake
+//! at any stage comes back as a [`SceneError`] with its file, line and field. `save` goes the other way.
 //!
 //! This crate knows no engine, and prints nothing.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 mod build;
 mod census;
@@ -45,7 +52,9 @@ pub struct Scene {
     pub name: String,
     /// One line; may be empty.
     pub description: String,
+    /// In SI units, whatever the file's are.
     pub world: World,
+    /// Those of the file, which output about the world should use too.
     pub units: Units,
     /// What the view must take in at first, in metres. Without it, the view fits the world.
     pub camera: Option<Bounds>,
@@ -59,9 +68,13 @@ pub struct Scene {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
+    /// As [`Scene::name`].
     pub name: String,
+    /// As [`Scene::description`].
     pub description: String,
+    /// How many it starts with.
     pub bodies: u64,
+    /// How many it starts with.
     pub joints: u64,
     /// Every feature that it uses, in order.
     pub needs: Vec<Feature>,

@@ -1,8 +1,10 @@
 //! How much a scene may ask for. Each limit lies well above real use, and below what exhausts a small machine.
+//!
+//! A later release may raise a limit, but never lower one.
 
 /// Bytes: room for a million bodies written out one by one.
 pub const FILE_BYTES: usize = 256 << 20;
-/// Lists and objects inside each other. The format itself goes 8 deep.
+/// Lists and objects inside each other. The format itself goes 9 deep.
 pub const NESTING: usize = 32;
 /// Written and generated together.
 pub const BODIES: usize = 2_000_000;

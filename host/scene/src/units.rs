@@ -6,6 +6,7 @@ use enginebay_api::Vec2;
 ///
 /// A y that points down mirrors no number: it turns over only the view and the default gravity.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Units {
     /// How many of the file's lengths make a metre; 1 if it is written in metres.
     pub pixels_per_metre: f64,
