@@ -26,9 +26,16 @@ const DOCUMENTS: &[&str] = &[
     "compare every.json --engines box2d,tiny,crash --allow-missing --steps 60",
     "compare hammer --engine builtin,box2d --tolerance 0 --steps 9",
     "render every.json -o out.png --engine tiny,crash --allow-missing --steps 1 --size 16x16",
+    "replay old.replay --engine tiny --allow-missing",
+    "replay old.replay --engine late",
+    "import map.tmj -o map.json",
     "new project --lang c",
     "pin late",
 ];
+
+/// A Tiled map with no bodies, which is worth a warning.
+const MAP: &str = r#"{ "type": "map", "orientation": "orthogonal", "width": 1, "height": 1, "tilewidth": 8,
+    "tileheight": 8, "tilesets": [], "layers": [] }"#;
 
 #[test]
 fn no_flag_key_or_column_goes_or_changes_its_type_and_each_new_one_is_listed() {
@@ -103,6 +110,9 @@ fn keys_and_columns(sandbox: &Sandbox) -> BTreeSet<String> {
     let emitters = json!([{ "rate": 30, "lifetime": 1, "body": { "position": [-5, 3], "circle": 0.1 } }]);
     sandbox.write("every.json", json!({ "bodies": bodies, "joints": joints, "emitters": emitters }));
     sandbox.write("bad.json", json!({ "bodies": [{ "circle": -1 }] }));
+    fs::copy(workspace().join("tests/frozen/recordings/version-1.replay"), sandbox.path().join("old.replay"))
+        .unwrap();
+    sandbox.write("map.tmj", MAP);
     let results = json!([{ "engine": "box2d", "step_ms": { "mean": 0, "median": 0, "p99": 0 } }]);
     let scene = json!({ "scene": "every.json", "steps": 9, "length_unit": "m", "results": results });
     sandbox.write("best.json", json!({ "threads": 1, "scenes": [scene] }));
