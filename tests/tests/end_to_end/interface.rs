@@ -92,6 +92,9 @@ fn flags_in(help: &str) -> BTreeSet<String> {
         let names =
             line.split([' ', ',']).filter(|word| !word.is_empty()).take_while(|word| word.starts_with('-'));
         flags.extend(names.inspect(|&name| last = name).map(str::to_owned));
+        flags.extend(
+            line.split_once("[alias: ").and_then(|(_, rest)| rest.split(']').next()).map(str::to_owned),
+        );
         let words = line.split_once("[possible values: ").and_then(|(_, rest)| rest.split(']').next());
         flags.extend(words.iter().flat_map(|words| words.split(", ")).map(|word| format!("{last} {word}")));
     }
