@@ -18,6 +18,8 @@ const LEAST_RADIUS: f64 = 0.6;
 const SEGMENT_WIDTH: f64 = 2.0;
 /// Points: how far the rim of scenery with several shapes lies outside it.
 const SCENERY_RIM: f64 = 1.2;
+/// Pixels: the width over which an edge fades, outside it.
+const SEAM_COVER: f64 = 0.5;
 /// Points: how much of a tinted rim shows inside the next layer's, so that engines that agree are all seen.
 const RIM_SHOWING: f64 = 0.9;
 /// Points: how far the selected body's halo lies outside it.
@@ -62,11 +64,11 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, look: Lo
         if layer.tint.is_none() && frame.grab.is_some_and(|grab| grab.body == state.id) {
             ink = Ink { rim: palette::PULL, fill: palette::mix(ink.fill, ink.rim, 0.5), ..ink };
         }
-        let brush = Brush::new(figure, camera, center, state.angle);
+        let mut brush = Brush::new(figure, camera, center, state.angle);
         if is_scenery && figure.shapes.len() > 1 {
-            // Concave scenery comes in convex pieces. One rim behind them all hides the seams.
-            brush.surround(canvas, figure, SCENERY_RIM * canvas.density, ink.rim);
-            ink.rim_width = 0.0;
+            // Concave scenery comes in convex pieces. They overlap a little, over one rim, so no seam shows.
+            brush.surround(canvas, figure, SEAM_COVER + SCENERY_RIM * canvas.density, ink.rim);
+            (brush.growth, ink.rim_width) = (SEAM_COVER, 0.0);
         }
         brush.fill(canvas, figure, ink);
     }

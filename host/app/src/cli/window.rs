@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use enginebay_lab::{Document, Tuning};
+use enginebay_lab::{Document, EngineSpec, Tuning};
 
 use super::names::engine_list;
 use super::options::Options;
@@ -19,7 +19,7 @@ pub struct Args {
     /// The window's engine, or up to four to run side by side [default: builtin, or a recording's own]
     #[arg(long, visible_alias = "engines", value_name = "A,B")]
     engine: Vec<String>,
-    /// How many times as large the window's text and lines are, from 0.5 to 4 [default: 1]
+    /// How many times as large the window's text and lines are, from 0.5 to 4 [default: the desktop's]
     #[arg(long, value_name = "FACTOR", value_parser = ui_scale)]
     ui_scale: Option<f32>,
 }
@@ -53,9 +53,9 @@ pub fn open(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         Document::new(scenes::load(&origin, options)?.1)?
     };
     let catalogue = options.catalogue_with(Tuning { spare_cores: 1, ..options.tuning() });
-    let builtin = [enginebay_lab::EngineSpec::builtin()];
+    let builtin = [EngineSpec::builtin()];
     catalogue.check_settings(if engines.is_empty() { &builtin } else { &engines })?;
-    let (fallback, import, ui_scale) = (options.fallback(), options.import(), args.ui_scale.unwrap_or(1.0));
-    crate::window::open(Opening { catalogue, document, origin, engines, fallback, import, ui_scale })?;
+    let (fallback, import) = (options.fallback(), options.import());
+    crate::window::open(Opening { catalogue, document, origin, engines, fallback, import }, args.ui_scale)?;
     Ok(ExitCode::SUCCESS)
 }

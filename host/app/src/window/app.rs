@@ -32,6 +32,8 @@ pub struct App {
     keys: SceneKeys,
     /// The lane that settings, swaps and saves apply to.
     focus: LaneId,
+    /// Whether the user has added a lane, beyond those that the window started with.
+    has_added: bool,
     /// A pause or a resumption that the snapshot does not show yet, and when it was asked for.
     asked_pause: Option<(bool, Instant)>,
     /// Pixels a point.
@@ -53,6 +55,7 @@ impl App {
             panels,
             dialog: None,
             keys: SceneKeys::default(),
+            has_added: false,
             asked_pause: None,
             ui_scale,
             wants_to_quit: false,
@@ -87,7 +90,9 @@ impl App {
             self.stage.open(&snapshot);
             self.select(None);
         }
+        // An engine that the user has just added is the one that they want to set up.
         let newcomer = snapshot.lanes.iter().find(|lane| before.lane(lane.id).is_none());
+        let newcomer = newcomer.filter(|_| self.has_added);
         self.focus = newcomer.or(snapshot.lane(self.focus)).unwrap_or(&snapshot.lanes[0]).id;
         self.stage.receive(&snapshot);
         self.panels.receive(&snapshot);
@@ -164,7 +169,10 @@ impl App {
         match input {
             Input::Pause(paused) => self.asked_pause = Some((paused, Instant::now())),
             Input::Step | Input::StepBack | Input::Seek(_) => self.asked_pause = Some((true, Instant::now())),
-            Input::Add(_) | Input::Replace { .. } => self.panels.inbox.dismiss(),
+            Input::Add(_) | Input::Replace { .. } => {
+                self.has_added |= matches!(input, Input::Add(_));
+                self.panels.inbox.dismiss();
+            }
             _ => {}
         }
         self.live.send(input);

@@ -45,26 +45,23 @@ pub struct Opening {
     pub fallback: Fallback,
     /// For the maps that are opened later.
     pub import: import::Options,
-    pub ui_scale: f32,
 }
 
 impl Opening {
-    /// Starts the simulation.
-    pub fn start(self) -> App {
+    /// Starts the simulation, for a window with that many pixels in a point.
+    pub fn start(self, ui_scale: f32) -> App {
         let library = Library::new(&self.document, &self.origin, self.import);
-        App::new(
-            Live::start(self.catalogue, self.document, &self.engines, self.fallback),
-            library,
-            self.ui_scale,
-        )
+        App::new(Live::start(self.catalogue, self.document, &self.engines, self.fallback), library, ui_scale)
     }
 }
 
-/// Shows a scene until the user closes the window.
-pub fn open(opening: Opening) -> anyhow::Result<()> {
-    let screen = Screen::open(NAME, opening.ui_scale)?;
+/// Shows a scene until the user closes the window. With no scale, it takes the desktop's.
+pub fn open(opening: Opening, ui_scale: Option<f32>) -> anyhow::Result<()> {
+    let ui_scale =
+        ui_scale.or_else(|| screen::desktop_scale().filter(|scale| UI_SCALES.contains(scale))).unwrap_or(1.0);
+    let screen = Screen::open(NAME, ui_scale)?;
     // The screen goes first, so that the window vanishes even while a hung plugin is being ended.
-    run(screen, &mut opening.start())
+    run(screen, &mut opening.start(ui_scale))
 }
 
 /// Draws only when something has changed, so a paused window that nobody touches does next to nothing.

@@ -29,8 +29,16 @@ pub const WARN: Color32 = rgb(0xf7bd55);
 pub const BAD: Color32 = rgb(0xff8080);
 pub const BAD_FILL: Color32 = rgb(0x331b21);
 /// For the phases of a step. They are unlike the engines' colours.
-pub const PHASES: [Color32; 6] =
-    [rgb(0x7f8cf5), rgb(0xb9a3ff), rgb(0x5f9ea8), rgb(0xc3dc6e), rgb(0xd9826b), rgb(0xaab4c6)];
+pub const PHASES: [Color32; 8] = [
+    rgb(0x7f8cf5),
+    rgb(0xc3dc6e),
+    rgb(0x5f9ea8),
+    rgb(0xd9826b),
+    rgb(0xc9b3ff),
+    rgb(0xaab4c6),
+    rgb(0xb08d57),
+    rgb(0x8fe0e8),
+];
 /// Under words that lie on the stage.
 pub const VEIL: Color32 = Color32::from_rgba_premultiplied(12, 14, 19, 225);
 

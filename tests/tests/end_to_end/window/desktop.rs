@@ -83,6 +83,21 @@ impl Desktop<'_> {
         self.rest_pointer();
     }
 
+    /// Types a text with no spaces over what a field holds, and presses Enter.
+    pub fn enter(&self, text: &str) {
+        self.act("key ctrl+a");
+        self.act(&format!("type --delay 0 -- {text}"));
+        self.act("key Return");
+    }
+
+    /// Does something, and waits until it has changed a part of the window.
+    #[track_caller]
+    pub fn change(&self, area: &Area, action: impl FnOnce()) {
+        let before = self.look(area);
+        action();
+        self.wait_to_see("a change", area, |shot| *shot != before);
+    }
+
     /// With no window manager, keys go to the window under the pointer.
     pub fn rest_pointer(&self) {
         self.act("mousemove 0 0");

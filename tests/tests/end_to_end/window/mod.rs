@@ -1,6 +1,9 @@
 //! The real window, known only by its pixels and its title.
 
+mod comparing;
 mod desktop;
+mod files;
+mod playing;
 
 use std::fs;
 
@@ -11,10 +14,10 @@ use serde_json::{Value, json};
 use desktop::{Area, Desktop, Point, Shot};
 
 /// Where things are in a window of the first size.
-const STAGE: Area = [226..958, 98..658];
-const FOOT: Area = [226..958, 662..800];
-const PAUSE_BUTTON: Point = [270, 22];
-const STEP_BUTTON: Point = [350, 22];
+const STAGE: Area = [252..958, 96..602];
+const FOOT: Area = [210..958, 638..800];
+const PAUSE_BUTTON: Point = [250, 22];
+const STEP_BUTTON: Point = [364, 22];
 const WHOLE_SCREEN: Area = [0..1920, 0..800];
 
 /// The built-in engine is in row 0, and the plugins follow by name. The stubs here are named to come first.
@@ -34,10 +37,14 @@ fn is_near(a: Point, b: Point, pixels: usize) -> bool {
     a[0].abs_diff(b[0]) <= pixels && a[1].abs_diff(b[1]) <= pixels
 }
 
+fn is_white(pixel: [u8; 3]) -> bool {
+    pixel.iter().all(|&part| part > 200)
+}
+
 /// A reddish card with white words on it.
 fn shows_failure(foot: &Shot) -> bool {
     let is_card = |[red, green, blue]: [u8; 3]| red > green.saturating_add(15) && red > blue;
-    foot.count(is_card) > 20_000 && foot.count(|pixel| pixel.iter().all(|&part| part > 200)) > 200
+    foot.count(is_card) > 20_000 && foot.count(is_white) > 200
 }
 
 /// A red ball that floats where it is left, and a green mark four metres to its right and three above.
@@ -55,6 +62,18 @@ fn open_ball<'s>(sandbox: &'s Sandbox, ball: &Value) -> Desktop<'s> {
     let desktop = Desktop::open(sandbox, &["ball.json"]);
     desktop.wait_for_title("Ball on builtin");
     desktop
+}
+
+/// Pauses at the scene's start. A paused window takes no time from the other tests.
+fn rewind(desktop: &Desktop, title: &str) {
+    desktop.act("key space r");
+    desktop.wait_for_title(&format!("{title} (paused)"));
+}
+
+/// Pixels a metre, from the ball at its start and the mark.
+fn metre(desktop: &Desktop, area: &Area) -> usize {
+    let [x, _] = find_ball(desktop, area);
+    (wait_for("the mark", || desktop.look(area).find(is_green))[0] - x + 2) / 4
 }
 
 /// Where the ball is, once the mark is in sight too.
@@ -135,9 +154,9 @@ fn the_scene_hears_its_keys_and_the_broad_phase_can_be_shown() {
     let desktop = Desktop::open(&sandbox, &["ball.json"]);
     let [x, y] = find_ball(&desktop, &STAGE);
     desktop.act("keydown Up");
-    desktop.wait_to_see("the ball above", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] < y - 80));
+    desktop.wait_to_see("the ball above", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] < y - 70));
     desktop.act("keyup Up");
-    desktop.wait_to_see("the ball below", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] > y + 80));
+    desktop.wait_to_see("the ball below", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] > y + 70));
     desktop.act("key --delay 0 x");
     wait_for_ball_at(&desktop, &STAGE, [x, y]);
 

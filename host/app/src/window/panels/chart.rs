@@ -45,6 +45,13 @@ impl Series {
         self.points.is_empty()
     }
 
+    /// Twice the value that nine in ten of its points stay under.
+    fn usual_top(&self) -> f64 {
+        let mut values: Vec<_> = self.points.iter().map(|point| point.1).collect();
+        values.sort_by(f64::total_cmp);
+        values.get(values.len() * 9 / 10).map_or(0.0, |value| 2.0 * value)
+    }
+
     fn value_at(&self, time: f64) -> Option<f64> {
         self.points[..self.points.partition_point(|point| point.0 <= time)].last().map(|point| point.1)
     }
@@ -75,6 +82,8 @@ pub struct Chart<'a> {
     /// The series then have their points at the same times.
     pub is_stacked: bool,
     pub from_zero: bool,
+    /// Whether a few spikes may run off the top, rather than flatten all else.
+    pub clips_spikes: bool,
 }
 
 impl Chart<'_> {
@@ -113,8 +122,14 @@ impl Chart<'_> {
         }
         let values = self.series.iter().flat_map(|series| &series.points).map(|point| point.1);
         let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        let high = if self.clips_spikes {
+            high.min(self.series.iter().map(Series::usual_top).fold(0.0, f64::max))
+        } else {
+            high
+        };
         let (low, high) = round_range(if self.from_zero { 0.0 } else { low }, high);
-        let y_of = |value: f64| area.bottom() - area.height() * ((value - low) / (high - low)) as f32;
+        let y_of =
+            |value: f64| area.bottom() - area.height() * ((value - low) / (high - low)).min(1.0) as f32;
         self.axes(ui, area, [low, high], x_of);
 
         let mut mesh = Mesh::default();
@@ -181,7 +196,7 @@ impl Chart<'_> {
         let (start, end) = (*self.times.start(), *self.times.end());
         let pitch = round_up((end - start) * f64::from(56.0 / area.width()));
         let times = ((start / pitch).ceil() as u64..=(end / pitch) as u64).map(|count| count as f64 * pitch);
-        for time in times.filter(|&time| x_of(time) < area.right() - 6.0) {
+        for time in times.filter(|&time| (area.left() + 8.0..area.right() - 6.0).contains(&x_of(time))) {
             let figure = line(ui, &format!("{} s", rounded(time, 7)), TINY, FAINT, f32::INFINITY);
             put(ui, pos2(x_of(time), area.bottom() + 2.0), Align2::CENTER_TOP, figure);
         }

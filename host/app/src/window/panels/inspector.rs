@@ -10,7 +10,7 @@ use super::{View, joints, send, short_name};
 use crate::window::command::Command;
 use crate::window::theme::*;
 use crate::window::widgets::{
-    Slider, chip, figures_row, plural, put_pair, remark, segments, strip, subheading,
+    Slider, chip, figures_row, fixed, plural, put_pair, remark, segments, strip, subheading,
 };
 
 /// The mass slider spans this many times less and more than the mass at which the body was found.
@@ -50,6 +50,7 @@ impl Inspector {
         put_pair(ui, row, (&body.label(), BODY, BRIGHT), (&facts, SMALL, FAINT));
         state(ui, view);
 
+        ui.add_space(2.0);
         let linked = self.is_for_all && selected.linked_bodies > 1;
         chips(ui, |ui| {
             let follow =
@@ -65,10 +66,10 @@ impl Inspector {
             let chosen = segments(ui, &[("Tune this part", TEXT), (&all, TEXT)], Some(linked.into()));
             self.is_for_all = chosen.map_or(self.is_for_all, |index| index == 1);
         }
-        ui.push_id((body.serial(), linked), |ui| {
+        ui.push_id((selected.serial, linked), |ui| {
             let has_fluids = !view.focus.frame.cast.fluids.is_empty();
             let property = properties(ui, selected, linked, has_fluids);
-            send(commands, property.map(|property| Input::Set { body: body.serial(), linked, property }));
+            send(commands, property.map(|property| Input::Set { body: selected.serial, linked, property }));
             joints::show(ui, view, selected, linked, commands);
         });
     }
@@ -97,13 +98,6 @@ fn state(ui: &mut Ui, view: &View) {
         ];
         states.into_iter().find(|&(is_so, _)| is_so).map_or("awake", |(_, name)| name).into()
     });
-}
-
-/// With a steady number of decimals, so that a moving figure does not jump, and no sign on zero.
-pub fn fixed(value: f32, decimals: usize) -> String {
-    let decimals = if value.abs() >= 1e3 { 0 } else { decimals };
-    let text = format!("{value:.decimals$}");
-    if text.trim_matches(['-', '0', '.']).is_empty() { text.replace('-', "") } else { text }
 }
 
 /// Returns the one that the user has changed, if any.

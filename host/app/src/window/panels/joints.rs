@@ -3,13 +3,13 @@
 use egui::Ui;
 use enginebay_api::{JointDef, JointKind, Motor};
 use enginebay_lab::live::{Input, Inspection, JointReading};
+
 use enginebay_world::JointSerial;
 
-use super::inspector::fixed;
 use super::{View, send};
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{Slider, checkbox, figures_row, plural, remark, subheading};
+use crate::window::widgets::{Slider, checkbox, figures_row, fixed, plural, remark, subheading};
 
 /// No more of a body's joints than this are listed.
 const MOST_LISTED: usize = 12;
@@ -26,6 +26,11 @@ pub fn show(ui: &mut Ui, view: &View, selected: &Inspection, linked: bool, comma
     if linked {
         subheading(ui, &format!("All {}", plural(selected.linked_joints.len(), "joint")), ACCENT);
         let pattern = selected.joints.iter().find(|joint| joint.def.kind != JointKind::WELD).unwrap_or(first);
+        remark(
+            ui,
+            &format!("These show {}. Other motors keep their share of its strength.", pattern.label),
+            FAINT,
+        );
         return controls(ui, view, selected, &pattern.def, &selected.linked_joints, commands);
     }
     for joint in selected.joints.iter().take(MOST_LISTED) {
@@ -47,7 +52,7 @@ fn reading(ui: &mut Ui, view: &View, joint: &JointReading) {
         _ => ("Travel", length),
     };
     let text = |value: f32| match unit {
-        "°" => fixed(value.to_degrees(), 1),
+        "°" => fixed((value + joint.middle).to_degrees(), 1),
         _ => fixed(units.length_from_si(value), if length == "m" { 3 } else { 1 }),
     };
     let cells = view.cells(|lane| {
@@ -73,12 +78,17 @@ fn controls(
     joints: &[JointSerial],
     commands: &mut Vec<Command>,
 ) {
-    if def.kind != JointKind::WELD {
-        let motor = motor(ui, view, selected, def);
-        send(commands, motor.map(|motor| Input::Motor { joints: joints.into(), motor }));
+    if let Some(changed) = (def.kind != JointKind::WELD).then(|| motor(ui, view, selected, def)).flatten() {
+        let known = || selected.linked_readings.iter().filter(|joint| joints.contains(&joint.serial));
+        for joint in known() {
+            let motor = in_proportion(joint.def.motor, def.motor, changed);
+            send(commands, Some(Input::Motor { joints: vec![joint.serial], motor }));
+        }
+        let known: Vec<_> = known().map(|joint| joint.serial).collect();
+        let rest: Vec<_> = joints.iter().copied().filter(|serial| !known.contains(serial)).collect();
+        send(commands, (!rest.is_empty()).then_some(Input::Motor { joints: rest, motor: changed }));
     }
-    let mut change =
-        |hz, damping| commands.push(Command::Send(Input::Spring { joints: joints.into(), hz, damping }));
+    let mut change = |hz, damping| send(commands, Some(Input::Spring { joints: joints.into(), hz, damping }));
     let (spring, is_on) = (def.spring, def.spring.enabled.is_on());
     if checkbox(ui, "Spring", "", is_on).clicked() {
         change((!is_on).then_some(FIRST_SPRING.0), FIRST_SPRING.1);
@@ -95,6 +105,13 @@ fn controls(
             change(Some(spring.hz), damping as f32);
         }
     }
+}
+
+/// A motor that follows another from `before` to `after`, so that a hip stays stronger than an elbow.
+fn in_proportion(own: Motor, before: Motor, after: Motor) -> Motor {
+    let share =
+        if own.max_force > 0.0 && before.max_force > 0.0 { own.max_force / before.max_force } else { 1.0 };
+    Motor { max_force: share * after.max_force, ..after }
 }
 
 /// Returns the motor as the user has changed it.

@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, view: &View) {
         subheading(ui, "Concepts", FAINT);
     }
     for concept in &engine.concepts {
-        let (_, response) = table.words(ui, (&concept.name, WEAK), (&concept.term, WEAK));
+        let (_, response) = table.words(ui, (&concept.name, WEAK), (&concept.term, FAINT));
         explain(response, &concept.name, &concept.term, |_| ());
     }
 }
@@ -88,8 +88,8 @@ impl Table<'_> {
         let (support, claim) = (self.engine.support(feature), self.engine.claim(feature));
         let (term, note) = claim.map_or(("", ""), |claim| (claim.term.as_str(), claim.note.as_str()));
         let need = self.snapshot.needs.get(&feature);
-        let color = if need.is_some() { TEXT } else { WEAK };
-        let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, color) };
+        let (color, term_color) = if need.is_some() { (BRIGHT, WEAK) } else { (WEAK, FAINT) };
+        let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, term_color) };
         let (row, response) = self.words(ui, (feature.name(), color), shown);
         let supports = || self.snapshot.lanes.iter().map(|lane| (lane, support_in(lane, feature)));
         for (column, (_, support)) in supports().enumerate().filter(|_| ui.is_rect_visible(row)) {
@@ -120,19 +120,23 @@ impl Table<'_> {
         }
     }
 
-    /// Adds a row, and returns its first line. A phrase wraps, while a long identifier is cut short.
+    /// Adds a row, and returns its first line. A term that does not fit beside the name goes under it.
     fn words(&self, ui: &mut Ui, name: (&str, Color32), term: (&str, Color32)) -> (Rect, Response) {
-        let width = (ui.available_width() - 2.0 * INSET - self.indent - NAME_WIDTH).max(1.0);
+        let width = (ui.available_width() - 2.0 * INSET - self.indent).max(1.0);
         let name = line(ui, name.0, SMALL, name.1, NAME_WIDTH - 4.0);
-        let term = if term.0.contains(' ') {
-            ui.painter().layout(term.0.into(), SMALL, term.1, width)
-        } else {
-            line(ui, term.0, SMALL, term.1, width)
+        let beside = line(ui, term.0, SMALL, term.1, width - NAME_WIDTH);
+        let (term, shift) = match beside.elided {
+            true => (
+                ui.painter().layout(term.0.into(), SMALL, term.1, (width - INSET).max(1.0)),
+                vec2(INSET, name.size().y),
+            ),
+            false => (beside, vec2(NAME_WIDTH, 0.0)),
         };
         let padding = ROW_HEIGHT - name.size().y;
-        let (row, response) = strip(ui, term.size().y + padding);
-        put(ui, row.min + vec2(self.indent, 0.5 * padding), Align2::LEFT_TOP, name);
-        put(ui, row.min + vec2(self.indent + NAME_WIDTH, 0.5 * padding), Align2::LEFT_TOP, term);
+        let (row, response) = strip(ui, shift.y + term.size().y + padding);
+        let corner = row.min + vec2(self.indent, 0.5 * padding);
+        put(ui, corner, Align2::LEFT_TOP, name);
+        put(ui, corner + shift, Align2::LEFT_TOP, term);
         (row.with_max_y(row.top() + ROW_HEIGHT), response)
     }
 }

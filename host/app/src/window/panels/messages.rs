@@ -126,7 +126,7 @@ pub fn show_notices(ui: &mut Ui, view: &View) {
         for notice in notices {
             let margin = Margin { left: 20, right: 8, top: 0, bottom: 3 };
             let text = Frame::NONE.inner_margin(margin).show(ui, |ui| paragraph(ui, notice, SMALL, TEXT));
-            ui.painter().circle_stroke(text.response.rect.min + vec2(11.0, 7.5), 2.6, (1.5, WARN));
+            ui.painter().circle_stroke(text.response.rect.min + vec2(12.0, 7.5), 2.6, (1.5, WARN));
         }
     }
 }

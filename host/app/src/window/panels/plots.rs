@@ -131,7 +131,9 @@ fn plot(ui: &mut Ui, view: &View, measure: Measure, name: &str) -> Option<u64> {
     };
     let (is_stacked, from_zero) = (measure == Measure::Phases, measure != Measure::Energy);
     let is_empty = series.iter().all(Series::is_empty);
-    let clicked = Chart { title: &title, unit, times, now, series, is_stacked, from_zero }.show(ui, rect);
+    let clicked =
+        Chart { title: &title, unit, times, now, series, is_stacked, from_zero, clips_spikes: unit == "s" }
+            .show(ui, rect);
     if is_empty && (measure == Measure::Divergence || !view.focus.history.is_empty()) {
         put(ui, rect.center(), Align2::CENTER_CENTER, line(ui, lack, SMALL, FAINT, rect.width()));
     }

@@ -7,7 +7,8 @@ use enginebay_lab::live::{Lane, PARTING_DISTANCE, Sample, Statistics};
 use super::{View, short_name};
 use crate::window::theme::*;
 use crate::window::widgets::{
-    count, figures_row, heading, in_milliseconds, milliseconds, remark, subheading, with_prefix,
+    count, figures_row, fixed, heading, in_milliseconds, milliseconds, prefix_for, remark, subheading,
+    with_prefix,
 };
 
 pub fn of_host(ui: &mut Ui, view: &View) {
@@ -22,8 +23,10 @@ pub fn of_host(ui: &mut Ui, view: &View) {
             response.on_hover_text(help);
         }
     };
-    let measured = |ui: &mut Ui, name, help, unit, value: fn(&Sample) -> Option<f64>| {
-        row(ui, name, help, &|lane| Some(with_prefix(value(sample_shown(lane)?)?, unit)));
+    let value_in = |lane: &Lane, value: fn(&Sample) -> Option<f64>| value(sample_shown(lane)?);
+    let length = |ui: &mut Ui, name, help, value| {
+        let text = |metres: f64| fixed(1e3 * metres, if metres < 0.01 { 2 } else { 1 });
+        row(ui, name, help, &|lane| value_in(lane, value).map(text));
     };
     let counted = |ui: &mut Ui, name, value: fn(&Statistics) -> Option<u64>| {
         if snapshot.lanes.iter().any(|lane| value(&lane.statistics).is_some()) {
@@ -36,12 +39,16 @@ pub fn of_host(ui: &mut Ui, view: &View) {
         step(lane).map(in_milliseconds)
     });
     row(ui, "Threads", "", &|lane| lane.active.as_ref().map(|active| active.threads.to_string()));
-    measured(ui, "Energy", "Kinetic and potential", "J", |sample| Some(sample.energy.total()));
-    measured(ui, "Overlap", "The deepest between two bodies", "m", |sample| sample.overlap);
-    measured(ui, "Joint gap", "The farthest that a joint has come apart", "m", |sample| sample.joint_gap);
+    let energy = |lane: &Lane| value_in(lane, |sample| Some(sample.energy.total()));
+    let (prefix, size) =
+        prefix_for(snapshot.lanes.iter().filter_map(energy).map(f64::abs).fold(1.0, f64::max));
+    let cells = view.cells(|lane| energy(lane).map(|joules| fixed(joules / size, 2)));
+    figures_row(ui, &format!("Energy, {prefix}J"), &cells).on_hover_text("Kinetic and potential");
+    length(ui, "Overlap, mm", "The deepest between two bodies", |sample| sample.overlap);
+    length(ui, "Joint gap, mm", "The farthest that a joint has come apart", |sample| sample.joint_gap);
     if view.is_comparing() {
         let help = "The farthest that a body is from where the first engine has it";
-        measured(ui, "Divergence", help, "m", |sample| sample.divergence);
+        length(ui, "Divergence, mm", help, |sample| sample.divergence);
     }
     ui.add_space(5.0);
     counted(ui, "Bodies", |it| Some(it.bodies as u64));
@@ -65,7 +72,8 @@ pub fn of_host(ui: &mut Ui, view: &View) {
 /// Where each engine first left the first.
 fn partings(ui: &mut Ui, view: &View) {
     let [first, others @ ..] = &view.snapshot.lanes[..] else { return };
-    let title = format!("First {} from {}", with_prefix(PARTING_DISTANCE, "m"), short_name(first));
+    let title =
+        format!("Where each parts from {} by {}", short_name(first), with_prefix(PARTING_DISTANCE, "m"));
     subheading(ui, &title, FAINT);
     for lane in others {
         let place =
@@ -76,7 +84,7 @@ fn partings(ui: &mut Ui, view: &View) {
 }
 
 /// The last measurement up to the tick that is shown.
-pub fn sample_shown(lane: &Lane) -> Option<&Sample> {
+fn sample_shown(lane: &Lane) -> Option<&Sample> {
     lane.history[..lane.history.partition_point(|sample| sample.tick <= lane.frame.tick)].last()
 }
 

@@ -13,7 +13,8 @@ const CLOCK_WIDTH: f32 = 172.0;
 const SHORT_CLOCK_WIDTH: f32 = 70.0;
 /// So does the remark on the pace.
 const PACE_WIDTH: f32 = 124.0;
-/// A narrower row gives the time alone.
+const SHORT_PACE_WIDTH: f32 = 68.0;
+/// A narrower row has the short forms of both.
 const ROOMY: f32 = 560.0;
 /// The bar stands for at least this many seconds, so that it fills gradually at first.
 const LEAST_SPAN: f64 = 10.0;
@@ -31,7 +32,7 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     };
     put(ui, row.left_center(), Align2::LEFT_CENTER, line(ui, &clock, FIGURES, TEXT, width));
 
-    let place = row.with_min_x(row.right() - PACE_WIDTH);
+    let place = row.with_min_x(row.right() - if is_roomy { PACE_WIDTH } else { SHORT_PACE_WIDTH });
     let builder = egui::UiBuilder::new().max_rect(place).layout(Layout::right_to_left(Align::Center));
     pace(&mut ui.new_child(builder), view, commands);
     let track = row.with_min_x(row.left() + width + INSET).with_max_x(place.left() - INSET);
@@ -46,22 +47,25 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
 fn pace(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     let (snapshot, timeline) = (view.snapshot, &view.snapshot.timeline);
     let (scale, factor) = (snapshot.time_scale, snapshot.real_time_factor);
+    let is_roomy = ui.available_width() > SHORT_PACE_WIDTH + 1.0;
+    let speed = |speed| format!("{}×{}", rounded(speed, 2), if is_roomy { " real time" } else { "" });
     let (text, color, help) = if timeline.hurrying_to.is_some() {
         ("catching up".into(), ACCENT, "The engines are running ahead to that tick as fast as they can.")
     } else if !snapshot.paused && factor < LAGGING {
         let help = "The engines cannot keep up, so the scene runs slower. What happens in it stays the same.";
-        (format!("{}× real time", rounded(scale * factor, 2)), WARN, help)
+        (speed(scale * factor), WARN, help)
     } else if timeline.replaying {
         let help =
             "Recorded inputs lie ahead, and playing repeats them. Click, or change the world, to drop them.";
-        let response = chip(ui, "Replay: take over", true).on_hover_text(help);
+        let response =
+            chip(ui, if is_roomy { "Replay: take over" } else { "Take over" }, true).on_hover_text(help);
         return send(commands, response.clicked().then_some(Input::DropFuture));
     } else if snapshot.paused {
         ("paused".into(), FAINT, "Drag along the bar to go back. Play resumes from there.")
     } else if scale == 1.0 {
         ("real time".into(), FAINT, "The engines keep up.")
     } else {
-        (format!("{}× real time", rounded(scale, 2)), ACCENT, "As the time scale asks.")
+        (speed(scale), ACCENT, "As the time scale asks.")
     };
     ui.label(line(ui, &text, SMALL, color, PACE_WIDTH)).on_hover_text(help);
 }

@@ -15,7 +15,7 @@ use input::Input;
 pub use triangles::Triangles;
 
 /// Points.
-pub const FIRST_SIZE: [usize; 2] = [1280, 800];
+const FIRST_SIZE: [usize; 2] = [1280, 800];
 const FRAMES_A_SECOND: usize = 60;
 /// minifb does not tell when the window is uncovered, so an unchanged picture is sent again this often.
 const REFRESH: Duration = Duration::from_millis(500);
@@ -106,6 +106,14 @@ impl Screen {
         let [width, height] = picture.size;
         self.window.update_with_buffer(&picture.pixels, width, height).context("cannot draw in the window")
     }
+}
+
+/// The pixels in a point that the desktop asks for. Windows and macOS enlarge a window by themselves.
+pub fn desktop_scale() -> Option<f32> {
+    #[cfg(all(unix, not(target_os = "macos")))]
+    return x11::desktop_scale();
+    #[cfg(not(all(unix, not(target_os = "macos"))))]
+    None
 }
 
 fn cause_of(error: minifb::Error) -> String {

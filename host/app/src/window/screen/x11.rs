@@ -1,7 +1,10 @@
-//! Sees every click on X11. minifb only tells which buttons are down now, which misses a tap on a touchpad, so
+//! What minifb does not tell of X11: the desktop's scale, and every click.
+//!
+//! minifb only tells which buttons are down now, which misses a tap on a touchpad, so
 //! this listens in as Xlib decodes button events on minifb's own connection.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
+use std::ptr::NonNull;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use egui::{PointerButton, pos2};
@@ -16,7 +19,23 @@ type Decoder = unsafe extern "C" fn(*mut Display, *mut XEvent, *mut xEvent) -> c
 static DECODER: OnceLock<Decoder> = OnceLock::new();
 static CLICKS: Mutex<Vec<Click>> = Mutex::new(Vec::new());
 
-/// Starts listening, and returns the function that takes the clicks so far.
+/// The desktop's `Xft.dpi` setting, as a multiple of the usual 96.
+pub fn desktop_scale() -> Option<f32> {
+    let library = Xlib::open().ok()?;
+    // The connection stays open: a bare server restarts when its last client leaves, and would refuse the window.
+    // SAFETY: `XInitThreads` comes before any other call, as Xlib asks. A null name means the default display,
+    // whose resources are null or a C string that lives as long as it does.
+    let resources = unsafe {
+        (library.XInitThreads)();
+        let display = NonNull::new((library.XOpenDisplay)(std::ptr::null()))?;
+        CStr::from_ptr(NonNull::new((library.XResourceManagerString)(display.as_ptr()))?.as_ptr())
+            .to_string_lossy()
+    };
+    let dpi: f32 = resources.lines().find_map(|line| line.strip_prefix("Xft.dpi:"))?.trim().parse().ok()?;
+    Some(dpi / 96.0)
+}
+
+/// Starts listening for clicks, and returns the function that takes the clicks so far.
 pub fn observe_clicks(window: &minifb::Window) -> Option<fn() -> Vec<Click>> {
     let RawDisplayHandle::Xlib(handle) = window.display_handle().ok()?.as_raw() else { return None };
     let (library, display) = (Xlib::open().ok()?, handle.display?.as_ptr().cast());

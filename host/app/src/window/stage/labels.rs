@@ -1,8 +1,8 @@
 //! What is written on a tile: whose it is, and why it has stopped.
 
 use egui::{Align2, Frame, Id, Margin, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, UiBuilder, vec2};
+use enginebay_lab::Incident;
 use enginebay_lab::live::{Input, Lane, LaneId, LaneState, Snapshot};
-use enginebay_lab::{EngineSpec, Incident};
 
 use super::Pane;
 use crate::window::command::Command;
@@ -115,11 +115,7 @@ fn failure(ui: &mut Ui, tile: Rect, lane: &Lane, incident: &Incident, commands: 
         job.wrap.max_rows = rows;
         ui.label(ui.painter().layout_job(job));
         if text_button(ui, "Try again", false).clicked() {
-            commands.push(Command::Send(Input::Replace { lane: lane.id, spec: spec_of(lane) }));
+            commands.push(Command::Send(Input::Replace { lane: lane.id, spec: lane.spec.clone() }));
         }
     });
-}
-
-fn spec_of(lane: &Lane) -> EngineSpec {
-    lane.label.parse().unwrap_or_else(|_| EngineSpec::named(&lane.label))
 }

@@ -304,7 +304,7 @@ impl Pane {
 }
 
 fn selected_in(lane: &Lane) -> Option<Serial> {
-    lane.selected.as_ref().map(|selected| selected.body.serial())
+    lane.selected.as_ref().map(|selected| selected.serial)
 }
 
 fn layer_of(lane: &Lane, share: f32) -> Layer<'_> {

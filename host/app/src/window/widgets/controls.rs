@@ -113,6 +113,13 @@ pub fn checkbox(ui: &mut Ui, name: &str, remark: &str, is_on: bool) -> Response 
     response
 }
 
+/// A number that fits in a slider's field.
+fn brief(value: f64) -> String {
+    let forms = [rounded(value, 4), rounded(value, 3), rounded(value, 2)];
+    let is_short = |text: &String| text.trim_start_matches('-').len() <= 6;
+    forms.into_iter().find(is_short).unwrap_or_else(|| format!("{value:.1e}"))
+}
+
 /// The name that starts a row of chips, in line with those of sliders.
 pub fn row_name(ui: &mut Ui, name: &str) -> Response {
     let size = vec2(NAME_WIDTH - ui.spacing().item_spacing.x, CHIP_HEIGHT);
@@ -195,7 +202,7 @@ impl<'a> Slider<'a> {
                     .max(self.least.unwrap_or(1e-3 * (self.range.end() - self.range.start()))),
             )
             .update_while_editing(false)
-            .custom_formatter(|value, _| rounded(value, 4))
+            .custom_formatter(|value, _| brief(value))
             .custom_parser(|text| {
                 text.trim().replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite())
             });
@@ -204,7 +211,7 @@ impl<'a> Slider<'a> {
         let is_held = slider.is_pointer_button_down_on() || field.dragged();
         let is_let_go = slider.drag_stopped() || field.drag_stopped();
         // Leaving the field as it was must not set the value to the few figures that it shows.
-        let has_moved = rounded(value, 4) != rounded(before, 4);
+        let has_moved = brief(value) != brief(before);
         if has_moved {
             value = value.clamp(*self.limits.start(), *self.limits.end());
             value = if self.is_whole { value.round() } else { value };

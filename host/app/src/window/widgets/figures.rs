@@ -35,16 +35,23 @@ pub fn rounded(value: f64, figures: i32) -> String {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
 
+/// The prefix that suits a value, from micro to giga, and what it stands for.
+pub fn prefix_for(value: f64) -> (&'static str, f64) {
+    let larger = [("G", 1e9), ("M", 1e6), ("k", 1e3), ("", 1.0), ("m", 1e-3)];
+    larger.into_iter().find(|&(_, size)| value.abs() >= 0.9995 * size).unwrap_or(("µ", 1e-6))
+}
+
 /// Three figures and a prefix: 41.2 kJ, 0.5 µm. Less than a thousandth of the least prefix is zero.
 pub fn with_prefix(value: f64, unit: &str) -> String {
-    const PREFIXES: [(f64, &str); 6] =
-        [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ")];
-    if value.abs() < 1e-9 {
-        return "0".into();
-    }
-    let (size, prefix) =
-        PREFIXES.into_iter().find(|&(size, _)| value.abs() >= 0.9995 * size).unwrap_or(PREFIXES[5]);
-    format!("{} {prefix}{unit}", rounded(value / size, 3))
+    let (prefix, size) = prefix_for(value);
+    if value.abs() < 1e-9 { "0".into() } else { format!("{} {prefix}{unit}", rounded(value / size, 3)) }
+}
+
+/// With a steady number of decimals, so that a moving figure does not jump, and no sign on zero.
+pub fn fixed(value: impl Into<f64>, decimals: usize) -> String {
+    let value = value.into();
+    let text = format!("{value:.*}", if value.abs() >= 1e3 { 0 } else { decimals });
+    if text.trim_matches(['-', '0', '.']).is_empty() { text.replace('-', "") } else { text }
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use egui::{
 
 use super::theme::*;
 pub use controls::{Slider, button, checkbox, chip, corner_button, row_name, segments, text_button};
-pub use figures::{count, in_milliseconds, milliseconds, plural, rounded, with_prefix};
+pub use figures::{count, fixed, in_milliseconds, milliseconds, plural, prefix_for, rounded, with_prefix};
 pub use icons::Icon;
 
 /// Points between the edge of a row and what is in it.
@@ -112,7 +112,8 @@ pub fn figures_row(ui: &mut Ui, name: &str, cells: &[(String, Color32)]) -> Resp
     let (mut right, width) = (row.right(), column_width(row.width(), cells.len()));
     let mut taken = right;
     for (text, color) in cells.iter().rev() {
-        let galley = line(ui, text, SMALL, *color, width - 2.0);
+        let in_font = |font| line(ui, text, font, *color, width - 3.0);
+        let galley = Some(in_font(SMALL)).filter(|galley| !galley.elided).unwrap_or_else(|| in_font(TINY));
         taken = put(ui, egui::pos2(right, row.center().y), Align2::RIGHT_CENTER, galley).left();
         right -= width;
     }
@@ -124,6 +125,6 @@ pub fn figures_row(ui: &mut Ui, name: &str, cells: &[(String, Color32)]) -> Resp
 
 /// How wide each of that many columns of figures is, in a row of that width.
 fn column_width(row: f32, columns: usize) -> f32 {
-    const LEAST_NAME: f32 = 76.0;
+    const LEAST_NAME: f32 = 72.0;
     ((row - LEAST_NAME) / columns as f32).min(if columns > 1 { 96.0 } else { 200.0 })
 }

@@ -1,0 +1,126 @@
+//! The tools, the sliders, the overlays and the timeline.
+
+use super::*;
+
+const DETAILS: Area = [962..1280, 80..800];
+const GRAVITY_Y_FIELD: Point = [1238, 145];
+/// The timeline's bar stands for the first ten seconds.
+const TIMELINE: [usize; 2] = [404, 812];
+
+/// Anything brighter than the backdrop and its grid.
+fn is_body(pixel: [u8; 3]) -> bool {
+    pixel.iter().any(|&part| part > 100)
+}
+
+fn wait_for_ball(desktop: &Desktop, what: &str, test: impl Fn(Point) -> bool) {
+    desktop.wait_to_see(what, &STAGE, |shot| shot.find(is_red).is_some_and(&test));
+}
+
+#[test]
+fn bodies_are_added_thrown_and_deleted() {
+    let sandbox = Sandbox::new();
+    let desktop = open_ball(&sandbox, &json!({}));
+    let [x, y] = find_ball(&desktop, &STAGE);
+    desktop.act(&format!("key F3 mousemove {x} {y} mousedown 1 mousemove {} {y} mouseup 1", x + 100));
+    desktop.rest_pointer();
+    wait_for_ball(&desktop, "the ball to fly right", |at| at[0] > x + 60 && at[1].abs_diff(y) <= 2);
+
+    rewind(&desktop, "Ball on builtin");
+    let corner = [300..480, 400..590];
+    for tool in ["F6", "F8"] {
+        desktop.act(&format!("key {tool}"));
+        desktop.click([390, 500]);
+        desktop.wait_to_see("a new body", &corner, |shot| {
+            shot.count(is_body) > 300 && shot.count(is_white) < 300
+        });
+        // One click takes all of a ragdoll.
+        desktop.act("key F4");
+        desktop.click([390, 500]);
+        desktop.wait_to_see("it to go", &corner, |shot| shot.count(is_body) == 0);
+    }
+
+    desktop.act("key Escape");
+    desktop.click([x, y]);
+    desktop.act("key Delete");
+    desktop.wait_to_see("the selected ball to go", &STAGE, |shot| shot.count(is_red) == 0);
+}
+
+#[test]
+fn sliders_tune_the_world_and_the_selected_body() {
+    let sandbox = Sandbox::new();
+    let desktop = open_ball(&sandbox, &json!({ "linear_damping": 20 }));
+    let [x, y] = find_ball(&desktop, &STAGE);
+    rewind(&desktop, "Ball on builtin");
+    desktop.click(GRAVITY_Y_FIELD);
+    desktop.enter("-20");
+
+    desktop.change(&DETAILS, || desktop.click([x, y]));
+    desktop.wait_to_see("its halo", &STAGE, |shot| shot.count(is_white) > 100);
+    // A tap on the left end of the slider for its gravity scale.
+    desktop.click([1091, 384]);
+    desktop.act("key space");
+    wait_for_ball(&desktop, "the ball to fall upward", |at| at[1] < y - 20);
+}
+
+#[test]
+fn the_timeline_goes_back_and_play_resumes_from_there() {
+    let sandbox = Sandbox::new();
+    let desktop = open_ball(&sandbox, &json!({ "velocity": [-1, 0], "linear_damping": 0 }));
+    rewind(&desktop, "Ball on builtin");
+    let (metre, [x, y]) = (metre(&desktop, &STAGE), find_ball(&desktop, &STAGE));
+    let second = |time: usize| [TIMELINE[0] + (TIMELINE[1] - TIMELINE[0]) * time / 10, 622];
+    desktop.act("key greater greater space");
+    wait_for_ball(&desktop, "two seconds to pass", |at| at[0] < x - 2 * metre);
+
+    desktop.click(second(1));
+    desktop.wait_for_title("Ball on builtin (paused)");
+    wait_for_ball_at(&desktop, &STAGE, [x - metre, y]);
+    desktop.act(&format!("key --delay 0 {}", "n ".repeat(30)));
+    wait_for_ball_at(&desktop, &STAGE, [x - metre * 3 / 2, y]);
+    desktop.act("key Home");
+    wait_for_ball_at(&desktop, &STAGE, [x, y]);
+}
+
+#[test]
+fn motion_is_drawn_between_ticks() {
+    // It is at a whole number of metres at every tick.
+    let (sandbox, mut scene) =
+        (Sandbox::new(), ball_scene(&json!({ "velocity": [-1, 0], "linear_damping": 0 })));
+    scene["hz"] = json!(1);
+    sandbox.write("ball.json", scene);
+    let desktop = Desktop::open(&sandbox, &["ball.json"]);
+    rewind(&desktop, "Ball on builtin");
+    let (metre, [x, _]) = (metre(&desktop, &STAGE), find_ball(&desktop, &STAGE));
+    desktop.act("key space");
+    wait_for_ball(&desktop, "the ball between two ticks", |at| {
+        (10..metre - 10).contains(&(x.abs_diff(at[0]) % metre))
+    });
+}
+
+#[test]
+fn the_menu_switches_an_overlay_on() {
+    let sandbox = Sandbox::new();
+    let desktop = open_ball(&sandbox, &json!({ "velocity": [0, -10] }));
+    rewind(&desktop, "Ball on builtin");
+    let [x, y] = find_ball(&desktop, &STAGE);
+    let below = [x - 20..x + 20, y + 35..y + 120];
+    assert_eq!(desktop.look(&below).count(is_white), 0);
+    desktop.change(&STAGE, || desktop.click([595, 22]));
+    desktop.click([640, 134]);
+    desktop.wait_to_see("the velocity's arrow", &below, |shot| shot.count(is_white) > 10);
+}
+
+#[test]
+fn a_larger_scale_enlarges_the_panels_and_clicks_still_hit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ball.json", ball_scene(&json!({})));
+    let desktop = Desktop::open(&sandbox, &["ball.json", "--ui-scale", "1.5"]);
+    desktop.resize([1920, 800]);
+    let stage = [380..1436, 146..560];
+    desktop.wait_to_see("the ball at the new size", &stage, |shot| {
+        shot.find(is_red).is_some_and(|at| at[1] < 400)
+    });
+    drag_ball(&desktop, &stage, find_ball(&desktop, &stage));
+    desktop.click(PAUSE_BUTTON.map(|points| points * 3 / 2));
+    desktop.wait_for_title("Ball on builtin (paused)");
+}
