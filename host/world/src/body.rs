@@ -179,23 +179,27 @@ pub(crate) fn check_movable(mass: MassProperties, field: &'static str) -> Checke
 }
 
 /// A body in a world.
+// What each tick reads and writes of it lies together: its state and flags, the kind in its properties, and the list
+// in which an `Option` of it keeps its tag.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Body {
+    pub(crate) joints: Vec<JointId>,
     pub(crate) state: BodyState,
-    pub(crate) properties: BodyProperties,
-    pub(crate) sync: Sync,
     /// Asleep ever since the engine got it, so the engine may not know what it rests on.
     pub(crate) dormant: bool,
     /// Too far from the focus of the world's chunks to be simulated. Engines get it as static.
     pub(crate) frozen: bool,
     /// Something holds its id, so it must never go into the chunks' store.
     pub(crate) resident: bool,
+    /// Waiting in its emitter's pool, disabled. To the user it does not exist.
+    pub(crate) idle: bool,
+    pub(crate) properties: BodyProperties,
+    pub(crate) sync: Sync,
     /// The emitter whose pool it belongs to.
     pub(crate) emitter: Option<EmitterId>,
     /// Its place among that pool's bodies.
     pub(crate) pool_place: u32,
-    /// Waiting in that pool, disabled. To the user it does not exist.
-    pub(crate) idle: bool,
     /// `None` for [`Drag::BLUNT`], which nearly every body has.
     pub(crate) drag: Option<Box<Drag>>,
     pub(crate) serial: Serial,
@@ -208,7 +212,6 @@ pub struct Body {
     /// No part of it is farther than this from its centre.
     pub(crate) reach: f32,
     pub(crate) shapes: Arc<[ShapeDef]>,
-    pub(crate) joints: Vec<JointId>,
 }
 
 impl Body {

@@ -29,6 +29,7 @@ const DOCUMENTS: &[&str] = &[
     "replay old.replay --engine tiny --allow-missing",
     "replay old.replay --engine late",
     "import map.tmj -o map.json",
+    "replay run.replay --engine late --allow-missing",
     "new project --lang c",
     "pin late",
 ];
@@ -112,6 +113,7 @@ fn keys_and_columns(sandbox: &Sandbox) -> BTreeSet<String> {
     let joints = json!([{ "kind": "revolute", "b": "bob", "anchor": [5, 10] }]);
     let emitters = json!([{ "rate": 30, "lifetime": 1, "body": { "position": [-5, 3], "circle": 0.1 } }]);
     sandbox.write("every.json", json!({ "bodies": bodies, "joints": joints, "emitters": emitters }));
+    sandbox.write("run.replay", include_str!("../../frozen/recordings/version-1.replay"));
     sandbox.write("bad.json", json!({ "bodies": [{ "circle": -1 }] }));
     fs::copy(workspace().join("tests/frozen/recordings/version-1.replay"), sandbox.path().join("old.replay"))
         .unwrap();

@@ -80,7 +80,7 @@ fn a_lane_that_fails_says_so_and_is_given_no_other_engine() {
             "{:?}",
             lane.state
         );
-        assert!(lane.active.is_none() && lane.frame.tick == tick);
+        assert!(lane.active.is_none() && lane.frame.tick == tick && lane.spec.name == lane.label);
         let row = after.engines.iter().find(|row| row.listing.name == lane.label).unwrap();
         assert!(matches!(row.state, EngineState::Failed(_)));
     }
@@ -168,6 +168,29 @@ fn a_selected_car_is_inspected_tuned_and_deleted_in_every_lane() {
     assert_eq!((bay.settled().timeline.tick, bay.settled().settings.hz), (0, 60.0));
     bay.send([Input::Reset]);
     assert_eq!(bay.settled().settings.hz, 120.0);
+}
+
+#[test]
+fn a_replayed_input_finds_its_body_in_a_lane_that_has_used_up_more_serials() {
+    // The ball lands, and so spawns, only on an engine that lets it fall; the stub's hit nothing.
+    let text = r#"{ "bodies": [{ "name": "ball", "position": [0, 0.51], "circle": 0.5 },
+            { "kind": "static", "position": [0, -1], "box": [40, 2] }],
+        "emitters": [{ "name": "spark", "body": { "circle": 0.1, "position": [9, 9] } }],
+        "actions": [{ "event": "contact_begin", "a": "ball", "once": true, "spawn": { "emitter": "spark" } }] }"#;
+    let bay = Bay::showing(scene(text), "stub", &[("stub", Stub::c())]);
+    bay.running_on("stub");
+    bay.at_start(1);
+    bay.steps(20);
+    bay.send([
+        spawn(Thing::Box, 5.0),
+        Input::Set { body: Serial(2), linked: false, property: Property::Mass(7.0) },
+    ]);
+    bay.send([Input::Select(Some(Serial(2))), Input::Add("builtin".parse().unwrap())]);
+    bay.until("the second lane", |it| it.lanes.get(1).is_some_and(|lane| lane.active.is_some()));
+    let end = bay.steps(21);
+    let seen =
+        [0, 1].map(|place| end.lanes[place].selected.as_ref().map(|it| (it.body.serial(), it.linked_mass)));
+    assert_eq!(seen, [Some((Serial(2), 7.0)), Some((Serial(3), 7.0))]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use enginebay_api::{Flag, Motor, Reason, Vec2};
 use enginebay_lab::Document;
 use enginebay_lab::live::{Input, Keepsake, LaneState, SaveOutcome, Thing};
 use enginebay_scene::Existing;
-use enginebay_stubs::{Fault, Place, Stub};
+use enginebay_stubs::{Fault, Place, Quirk, Stub};
 use enginebay_tests::{Outcome, Sandbox, workspace};
 use enginebay_world::{Bounds, Drag, JointSerial, Key, Property, Serial};
 use serde_json::{Value, json};
@@ -164,6 +164,20 @@ fn each_lane_replays_after_a_rewind_also_onto_another_engine() {
 }
 
 #[test]
+fn a_run_too_slow_to_repeat_resumes_on_fresh_engines_and_still_replays() {
+    let stack = r#"{ "bodies": [{ "kind": "static", "position": [0, -1], "box": [60, 2] },
+        { "box": [1, 1], "position": [0, 0.5], "stack": { "count": 6 } }] }"#;
+    let bay = Bay::showing(scene(stack), "box2d,slow", &[("slow", Stub::c().quirk(Quirk::Slow))]);
+    bay.at_start(2);
+    bay.steps(7);
+    bay.send([Input::Seek(6)]);
+    assert!(bay.steps(2).messages.iter().any(|message| message.text.contains("tick 6 on a fresh engine")));
+    let recording = record(&bay, 0);
+    assert_eq!((kinds(&recording), &recording["inputs"][0]["tick"]), (vec!["swap"], &json!(6)));
+    assert_eq!(bay.sandbox.json("replay run.replay --check")["steps"], 8);
+}
+
+#[test]
 fn a_crash_is_recorded_and_happens_again_until_the_engine_is_mended() {
     let crash = || Stub::c().fault(Fault::Segfault, Place::Step(20));
     for (engines, status, mended_words) in [("mine", 0, "did not fail at step 20"), ("mine,builtin", 1, "")] {
@@ -270,6 +284,7 @@ fn a_damaged_recording_is_refused_with_the_place() {
     sandbox.run("replay windows.replay --steps 1").exits(0).prints("stops short");
     sandbox.write("scene.json", BALL);
     sandbox.run("replay scene.json").exits(2).tells("enginebay run");
+    sandbox.run("run windows.replay").exits(2).tells("enginebay replay");
 }
 
 #[test]

@@ -22,6 +22,9 @@ pub fn load(asked: &Path, options: &Options) -> anyhow::Result<(Scene, SceneText
         ))),
         _ => SceneText::read(asked, &options.import())?,
     };
+    if enginebay_lab::Recording::is_meant(&text.text) {
+        bail!(Usage(format!("{} is a recording: run it with `enginebay replay`", asked.display())));
+    }
     let scene = text.scene()?;
     scene.warnings.iter().for_each(terminal::warn);
     Ok((scene, text))

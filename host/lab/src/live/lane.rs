@@ -1,17 +1,20 @@
 //! What the live simulation shows of one engine's run.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use enginebay_api::{Area, Config, ContactPoint, Description, JointDef, Statistic};
-use enginebay_world::{Body, Bounds, ChunkCounts, Frame, JointSerial, PoolCounts, Serial, World};
+use enginebay_world::{Body, Bounds, ChunkCounts, Frame, Joint, JointSerial, PoolCounts, Serial, World};
 
 use super::{EventCounts, LaneId, Sample};
 use crate::{EngineSpec, Incident, Listing};
 
 /// Metres: lanes have parted once a body's centres in them are farther apart than this.
 pub const PARTING_DISTANCE: f64 = 0.01;
+
+/// A cloth has thousands of joints, and no panel lists them.
+const MOST_READINGS: usize = 64;
 
 /// The scene on one engine.
 #[derive(Clone, Debug)]
@@ -21,6 +24,8 @@ pub struct Lane {
     /// The engine that has made the frame, with its own settings: `box2d:substeps=8`.
     pub label: String,
     pub state: LaneState,
+    /// What to [replace](super::Input::Replace) its engine with, to try the same one again.
+    pub spec: EngineSpec,
     /// The engine that will take the next tick.
     pub active: Option<Active>,
     pub frame: Arc<Frame>,
@@ -45,6 +50,7 @@ impl Lane {
     pub(super) fn new(id: LaneId, label: String, frame: Arc<Frame>) -> Lane {
         Lane {
             id,
+            spec: EngineSpec::builtin(),
             label,
             state: LaneState::Loading,
             active: None,
@@ -143,7 +149,7 @@ pub struct Inspection {
     /// What inputs and frames call it in every lane, which its own serial may not be.
     pub serial: Serial,
     pub body: Body,
-    /// Those that hold it.
+    /// The first 64 that hold it.
     pub joints: Vec<JointReading>,
     /// It and the dynamic bodies that joints link it to, such as a whole ragdoll: their number, ...
     pub linked_bodies: usize,
@@ -151,6 +157,8 @@ pub struct Inspection {
     pub linked_mass: f32,
     /// ... and all their joints.
     pub linked_joints: Vec<JointSerial>,
+    /// Of the first 64 of those.
+    pub linked_readings: Vec<JointReading>,
 }
 
 #[derive(Clone, Debug)]
@@ -169,25 +177,24 @@ impl Inspection {
     pub(super) fn of(world: &World, serial: Serial) -> Option<Inspection> {
         let body = world.body(world.locate(serial)?)?;
         let linked = world.linked(body.id());
-        let joints = world.joints_of(body.id()).map(|joint| JointReading {
+        let all_joints = linked.iter().flat_map(|&id| world.joints_of(id));
+        let all_joints: BTreeMap<_, _> =
+            all_joints.map(|it| (world.common_joint_serial(it.serial()), it)).collect();
+        let reading = |joint: &Joint| JointReading {
             serial: world.common_joint_serial(joint.serial()),
             label: joint.label(),
             def: *joint.def(),
             coordinate: world.coordinate(joint),
             middle: joint.middle(),
-        });
-        let all_joints: BTreeSet<_> = linked
-            .iter()
-            .flat_map(|&id| world.joints_of(id))
-            .map(|it| world.common_joint_serial(it.serial()))
-            .collect();
+        };
         Some(Inspection {
             serial,
             body: body.clone(),
-            joints: joints.collect(),
+            joints: world.joints_of(body.id()).take(MOST_READINGS).map(reading).collect(),
             linked_bodies: linked.len(),
             linked_mass: linked.iter().filter_map(|&id| world.body(id)).map(|it| it.properties().mass).sum(),
-            linked_joints: all_joints.into_iter().collect(),
+            linked_readings: all_joints.values().copied().take(MOST_READINGS).map(reading).collect(),
+            linked_joints: all_joints.into_keys().collect(),
         })
     }
 }

@@ -42,7 +42,8 @@ impl Pose {
 impl Positions {
     pub fn of(world: &World) -> Positions {
         let enabled = world.bodies().filter(|body| body.properties().enabled.is_on());
-        let mut by_serial: Vec<_> = enabled.map(|body| (body.serial(), Pose::of(body))).collect();
+        let mut by_serial: Vec<_> =
+            enabled.map(|body| (world.common_serial(body.serial()), Pose::of(body))).collect();
         by_serial.sort_by_key(|&(serial, _)| serial);
         Positions { by_serial }
     }

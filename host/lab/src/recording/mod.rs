@@ -127,7 +127,7 @@ impl Recording {
     pub const EXTENSION: &str = "replay";
 
     /// Whether a text is a recording rather than a scene, though perhaps a damaged one.
-    pub(crate) fn is_meant(text: &str) -> bool {
+    pub fn is_meant(text: &str) -> bool {
         const KEY: &str = "\"recording\"";
         let text = text.trim_start_matches('\u{feff}');
         let opens_so = text.trim_start().strip_prefix('{').is_some_and(|it| it.trim_start().starts_with(KEY));

@@ -63,6 +63,7 @@ impl Shown {
             self.notices.clear();
         }
         (self.engine, self.lane.active) = (Some((listing.clone(), recipe.clone())), None);
+        self.lane.spec = recipe.spec.clone();
         self.since_statistics.take();
     }
 }
@@ -247,7 +248,12 @@ impl Stage {
                 _ => LaneState::Running,
             };
             let Some(recipe) = track.engine() else {
-                shown.lane.active = None;
+                let last = shown.engine.as_ref().map(|(_, it)| it).filter(|it| it.label == **track.label());
+                let wished = lock(&self.hub.wishes).of(track.id).cloned();
+                let wished = wished.filter(|it| it.spec.label(&it.listing.name) == **track.label());
+                let spec = last.map(|it| it.spec.clone()).or(wished.map(|it| it.spec));
+                (shown.lane.active, shown.lane.spec) =
+                    (None, spec.unwrap_or_else(|| shown.lane.spec.clone()));
                 continue;
             };
             let is_known =
