@@ -4,7 +4,7 @@ use std::fs;
 
 use enginebay_api::{Flag, Motor, Reason, Vec2};
 use enginebay_lab::Document;
-use enginebay_lab::live::{Input, Keepsake, LaneState, SaveOutcome, Thing};
+use enginebay_lab::live::{EngineState, Input, Keepsake, LaneState, SaveOutcome, Thing};
 use enginebay_scene::Existing;
 use enginebay_stubs::{Fault, Place, Quirk, Stub};
 use enginebay_tests::{Outcome, Sandbox, workspace};
@@ -160,6 +160,59 @@ fn each_lane_replays_after_a_rewind_also_onto_another_engine() {
     for (place, engines) in [(0, json!(["box2d", "builtin"])), (1, json!(["rapier"]))] {
         record(&bay, place);
         assert_eq!(bay.sandbox.json("replay run.replay --check")["recorded"]["engines"], engines);
+    }
+}
+
+#[test]
+fn whatever_a_user_does_in_whatever_order_each_lane_replays() {
+    let crash = || Stub::c().fault(Fault::Error, Place::Step(25));
+    for seed in 0..3 {
+        let (bay, mut random) =
+            (Bay::showing(scene(YARD), "", &[("crash", crash())]), fastrand::Rng::with_seed(seed));
+        bay.at_start(1);
+        let mut done = Vec::new();
+        for _ in 0..60 {
+            let now = bay.steps(random.usize(..2) * random.usize(..25));
+            let (lane, body) = (now.lanes[random.usize(..now.lanes.len())].id, Serial(random.u64(1..20)));
+            let point = Vec2::new(random.f32() * 20.0 - 10.0, random.f32() * 6.0);
+            let spec =
+                ["builtin", "builtin:substeps=2", "box2d", "crash"][random.usize(..4)].parse().unwrap();
+            let input = match random.u8(..20) {
+                0..3 => Input::Seek(random.u64(..=now.timeline.tick)),
+                3 => Input::StepBack,
+                4..7 => Input::Replace { lane, spec },
+                7 => Input::Add(spec),
+                8 => Input::Remove(lane),
+                9 => Input::Grab { body, anchor: Vec2::ZERO, target: point },
+                10 | 11 => Input::Drag(point),
+                12 => spawn(Thing::ALL[random.usize(..Thing::ALL.len())], point.x),
+                13 => Input::Delete { body, linked: random.bool() },
+                14 => Input::Key { key: Key::named("up").unwrap(), down: random.bool() },
+                15 => Input::Set { body, linked: true, property: Property::Friction(random.f32()) },
+                16 => Input::Look {
+                    view: Bounds { min: point * 9.0, max: point * 9.0 },
+                    cells: true,
+                    contacts: random.bool(),
+                },
+                17 => Input::DropFuture,
+                18 => Input::Throw { body, velocity: point },
+                _ => [Input::Rerun, Input::Release][random.usize(..2)].clone(),
+            };
+            done.push((now.timeline.tick, input.clone()));
+            bay.send([input]);
+            bay.until("the engine", |it| it.engines.iter().all(|row| row.state != EngineState::Loading));
+        }
+        bay.settled();
+        let end = bay.until("every lane", |it| it.lanes.iter().all(|lane| lane.state != LaneState::Loading));
+        for place in 0..end.lanes.len() {
+            let recording = record(&bay, place);
+            let replayed = bay.sandbox.run("replay run.replay --json").json();
+            assert_eq!(
+                replayed["matches"], true,
+                "seed {seed}, lane {place}: {done:?}\n{}",
+                recording["inputs"]
+            );
+        }
     }
 }
 
