@@ -1,5 +1,6 @@
 //! Builds the program and its plugins, since `cargo test` neither builds nor refreshes shared libraries.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::env::{self, consts::EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -19,7 +20,7 @@ pub fn program() -> &'static Path {
 
 /// The library of a bundled plugin, such as `box2d`.
 pub fn plugin(name: &str) -> PathBuf {
-    let path = enginebay_stubs::library_path(program().parent().unwrap(), &format!("enginebay_{name}"));
+    let path = program().with_file_name(format!("{DLL_PREFIX}enginebay_{name}{DLL_SUFFIX}"));
     assert!(path.is_file(), "the build made no {}", path.display());
     path
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod compare;
+mod completions;
 mod engines;
 mod figures;
 mod import;
@@ -25,6 +26,7 @@ mod window;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 use std::{fmt, io};
 
 use anyhow::Context;
@@ -39,12 +41,17 @@ use options::Options;
 /// The exit status for bad usage or a bad scene. An engine's or a check's failure is [`ExitCode::FAILURE`].
 const BAD_INPUT: u8 = 2;
 
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    format!("{} (plugin ABI {})", env!("CARGO_PKG_VERSION"), enginebay_api::abi::ABI_VERSION)
+});
+
 const EXAMPLES: &str = "\
 Examples:
   enginebay                                     open the window
   enginebay hammer --engine box2d               the same, with a scene and an engine
   enginebay run my-scene.json --seconds 2 --json
   enginebay bench large-pyramid --engines builtin,box2d
+  enginebay level.tmx --dynamic Crates          a Tiled map, or a R.U.B.E export, as it is
   enginebay engines box2d                       what Box2D can do, and its settings
 
 A SCENE is a path or a bundled scene's name. An ENGINE is a path or a name, and settings may
@@ -54,7 +61,7 @@ Exit status: 0 done, also after a fallback; 1 an engine or a check failed; 2 bad
 
 /// Runs any 2D physics scene on any engine plugin. With no command, opens the window.
 #[derive(Debug, Parser)]
-#[command(name = "enginebay", version, after_help = EXAMPLES)]
+#[command(name = "enginebay", version = VERSION.as_str(), after_help = EXAMPLES)]
 #[command(override_usage = "enginebay [OPTIONS] [SCENE]\n       enginebay <COMMAND> [OPTIONS]")]
 struct Cli {
     #[command(subcommand)]
@@ -80,6 +87,7 @@ enum Command {
     Schema(schema::Args),
     New(new::Args),
     Pin(pin::Args),
+    Completions(completions::Args),
 }
 
 /// Something that the user asked for and that cannot be meant.
@@ -107,9 +115,11 @@ fn parse() -> Cli {
         let is_idle = arg.is_global_set() && arg.get_id() != "json";
         arg.hide(is_idle)
     };
-    for name in ["scenes", "schema", "new"] {
+    for name in ["scenes", "schema", "new", "completions"] {
         command = command.mut_subcommand(name, |command| command.mut_args(hidden));
     }
+    let hidden = |arg: Arg| if arg.get_help_heading() == Some(options::MAPS) { arg } else { hidden(arg) };
+    command = command.mut_subcommand("import", |command| command.mut_args(hidden));
     let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| {
         // A misspelt command is taken for the window's scene, and what follows it would get the blame.
         let first = std::env::args_os().nth(1).unwrap_or_default();
@@ -154,6 +164,7 @@ fn dispatch(Cli { command, window, options }: &Cli) -> anyhow::Result<ExitCode> 
         Command::Schema(args) => schema::run(args, options),
         Command::New(args) => new::run(args, options),
         Command::Pin(args) => pin::run(args, options),
+        Command::Completions(args) => completions::run(args),
     }
 }
 

@@ -18,6 +18,9 @@ const MOST_SECONDS: f64 = 1e6;
 /// No engine takes more, and a slip of the finger should not start a million threads.
 const MOST_THREADS: u32 = 256;
 
+/// The heading of the options for importing.
+pub const MAPS: &str = "Tiled maps";
+
 #[derive(Args, Debug)]
 pub struct Options {
     /// Print one JSON document on standard output, and nothing else there
@@ -60,17 +63,17 @@ pub struct Options {
     pub in_process: bool,
 
     /// A Tiled map's scale [default: its `pixelsPerMetre` property, or one tile a metre]
-    #[arg(long, global = true, value_name = "N", help_heading = "Tiled maps")]
+    #[arg(long, global = true, value_name = "N", help_heading = MAPS)]
     #[arg(alias = "pixels-per-meter")]
     pixels_per_metre: Option<f64>,
     /// Make only these solid, beside moving bodies: layers, objects, classes or true properties
-    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = "Tiled maps")]
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = MAPS)]
     solid: Vec<String>,
     /// Make these dynamic bodies
-    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = "Tiled maps")]
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = MAPS)]
     dynamic: Vec<String>,
     /// Leave these out
-    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = "Tiled maps")]
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', help_heading = MAPS)]
     ignore: Vec<String>,
 }
 

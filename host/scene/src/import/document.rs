@@ -156,6 +156,7 @@ impl<'d> Part<'d> {
         self.document.origin
     }
 
+    /// Finding its line takes a pass over the text, so it is not for errors that are made often and dropped.
     pub fn error(&self, problem: impl AsRef<str>) -> SceneError {
         SceneError {
             position: Some(position(self.document.text, self.offset)),
@@ -217,11 +218,11 @@ impl<'d> Part<'d> {
             .map_err(|_| self.error(format!("is out of range: {}", shortened(&self.text()))))
     }
 
-    pub fn flag(&self) -> Read<bool> {
+    pub fn as_flag(&self) -> Option<bool> {
         match &*self.text().trim().to_ascii_lowercase() {
-            "true" | "1" => Ok(true),
-            "false" | "0" => Ok(false),
-            _ => Err(self.mismatch("true or false")),
+            "true" | "1" => Some(true),
+            "false" | "0" => Some(false),
+            _ => None,
         }
     }
 
@@ -370,6 +371,6 @@ impl<'d> Node<'d> {
     }
 
     pub fn flag(&self, key: &str) -> Read<Option<bool>> {
-        self.get(key).map(|part| part.flag()).transpose()
+        self.get(key).map(|part| part.as_flag().ok_or_else(|| part.mismatch("true or false"))).transpose()
     }
 }

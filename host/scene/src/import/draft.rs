@@ -72,7 +72,8 @@ impl Fields {
 
     /// Sets a pair that is usually zero.
     pub fn pair(&mut self, key: &'static str, value: Point) {
-        if value.map(|it| it as f32) != [0.0; 2] {
+        let value = value.map(denoised);
+        if value != [0.0; 2] {
             self.set(key, pair(value));
         }
     }
@@ -89,6 +90,11 @@ impl From<Fields> for Value {
     fn from(fields: Fields) -> Value {
         Map::from_iter(fields.0.into_iter().map(|(key, value)| (key.to_owned(), value))).into()
     }
+}
+
+/// Zero for what an editor's `f32` has left of one.
+pub fn denoised(value: f64) -> f64 {
+    if value.abs() < 1e-5 { 0.0 } else { value }
 }
 
 pub fn number(value: f64) -> Value {

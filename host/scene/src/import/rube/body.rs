@@ -187,6 +187,9 @@ fn fixture(node: &Node, owner: &str, budget: &mut Budget, notes: &mut Notes) -> 
         category: bits("filter-categoryBits", 1)?,
         mask: bits("filter-maskBits", 0xffff)?,
     };
+    if node.whole::<i64>("filter-categoryBits")?.is_some_and(|bits| bits > 0xffff) {
+        notes.add("left out category bits above Box2D's 16, in", owner);
+    }
     let name = node.text("name");
     let is_automatic =
         name.strip_prefix("fixture").is_some_and(|it| it.bytes().all(|it| it.is_ascii_digit()));
@@ -228,6 +231,6 @@ fn vertices(shape: &Node, most: usize) -> Read<Vec<Point>> {
     if xs.len() > most {
         return Err(vertices.part.error(format!("has more points than the limit of {}", grouped(most))));
     }
-    let number = |part: &Part| part.bounded(any_float(part)?);
+    let number = |part: &Part| part.bounded(any_float(part)?).map(draft::denoised);
     xs.iter().zip(&ys).map(|(x, y)| Ok([number(x)?, number(y)?])).collect()
 }

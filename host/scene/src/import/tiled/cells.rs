@@ -38,28 +38,41 @@ enum Compression {
     Zstd,
 }
 
+/// What a map says of all its layers.
+pub struct Extent<'d> {
+    size: [Option<Part<'d>>; 2],
+    is_infinite: bool,
+}
+
+impl<'d> Extent<'d> {
+    pub fn of(map: &Node<'d>) -> Read<Extent<'d>> {
+        Ok(Extent {
+            size: [map.get("width"), map.get("height")],
+            is_infinite: map.flag("infinite")? == Some(true),
+        })
+    }
+}
+
 impl<'d> Block<'d> {
-    pub fn all(layer: &Node<'d>, map: &Node) -> Read<Vec<Block<'d>>> {
+    pub fn all(layer: &Node<'d>, map: &Extent<'d>) -> Read<Vec<Block<'d>>> {
         // XML keeps in the `data` element what JSON keeps in the layer.
         let element = if layer.is_xml() { layer.child("data")? } else { None };
         let holder = element.as_ref().unwrap_or(layer);
-        let block = |data: Part<'d>, frame: &Node| {
-            let size = |key| frame.get(key).map_or_else(|| map.require(key)?.whole(), |it| it.whole());
+        let encoding = Encoding::of(holder)?;
+        let block = |data: Part<'d>, frame: &Node<'d>| {
+            let size = |key, usual| frame.get(key).or(usual).map_or_else(|| frame.require(key), Ok)?.whole();
             let start = |key| Ok(i64::from(frame.whole::<i32>(key)?.unwrap_or(0)));
-            let encoding = if data.is_list() { Encoding::Numbers } else { Encoding::of(holder)? };
             Ok(Block {
                 data,
                 start: [start("x")?, start("y")?],
-                size: [size("width")?, size("height")?],
-                encoding,
+                size: [size("width", map.size[0])?, size("height", map.size[1])?],
+                encoding: if data.is_list() { Encoding::Numbers } else { encoding },
             })
         };
         let chunks = holder.all("chunk")?;
-        if chunks.is_empty() && map.flag("infinite")? != Some(true) {
+        // An empty layer of an infinite map still has its `data` element.
+        if chunks.is_empty() && !(map.is_infinite && layer.is_xml()) {
             return layer.get("data").map(|data| block(data, layer)).into_iter().collect();
-        }
-        if let (true, Some(data)) = (chunks.is_empty() && !layer.is_xml(), layer.get("data")) {
-            return Ok(vec![block(data, layer)?]);
         }
         let chunk = |part: Part<'d>| {
             let chunk = part.open()?;
@@ -172,9 +185,9 @@ pub fn id(part: &Part) -> Read<u32> {
     loose_id(part.text().trim()).ok_or_else(|| part.mismatch("a tile's id"))
 }
 
-/// Some programs write an id with its top flag as a negative number, or with a decimal point.
+/// Some programs write an id with its top flag as a negative number, or with a decimal point or quotes.
 fn loose_id(word: &str) -> Option<u32> {
-    let number: f64 = word.parse().ok()?;
+    let number: f64 = word.trim_matches('"').parse().ok()?;
     let fits = number.fract() == 0.0 && (f64::from(i32::MIN)..=f64::from(u32::MAX)).contains(&number);
     fits.then_some(number as i64 as u32)
 }

@@ -22,6 +22,8 @@ pub struct Files {
     pub tilesets: FxHashMap<PathBuf, Read<Rc<Tileset>>>,
     /// With whether its tile was read too.
     pub templates: FxHashMap<(PathBuf, bool), Rc<Object>>,
+    /// How many tilesets could not be read.
+    pub unreadable: usize,
     tried: usize,
     bytes: u64,
 }

@@ -1,6 +1,6 @@
 //! A map's layers as one list, each with what its groups pass down.
 
-use super::cells::Block;
+use super::cells::{Block, Extent};
 use super::marks::Marks;
 use super::reader::Reader;
 use crate::import::document::{Node, Part};
@@ -23,12 +23,12 @@ pub enum Content<'d> {
 
 /// In the order of drawing. No tile is decoded yet, but their number is held to its limit.
 pub fn read_all<'d>(map: &Node<'d>, reader: &mut Reader) -> Read<Vec<Layer<'d>>> {
-    let mut walk = Walk { map, reader, layers: Vec::new(), cells: 0 };
+    let mut walk = Walk { extent: Extent::of(map)?, reader, layers: Vec::new(), cells: 0 };
     walk.group(map, Marks::default(), [0.0; 2], 0).map(|()| walk.layers)
 }
 
 struct Walk<'w, 'd, 'o> {
-    map: &'w Node<'d>,
+    extent: Extent<'d>,
     reader: &'w mut Reader<'o>,
     layers: Vec<Layer<'d>>,
     cells: u64,
@@ -75,7 +75,7 @@ impl<'d> Walk<'_, 'd, '_> {
     }
 
     fn blocks(&mut self, layer: &Node<'d>) -> Read<Vec<Block<'d>>> {
-        let blocks = Block::all(layer, self.map)?;
+        let blocks = Block::all(layer, &self.extent)?;
         self.cells = blocks.iter().fold(self.cells, |sum, block| sum.saturating_add(block.cells()));
         if self.cells > limits::CELLS {
             let limit = grouped(limits::CELLS);

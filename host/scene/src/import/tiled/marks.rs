@@ -56,7 +56,7 @@ impl Marks {
 
     pub fn take(&mut self, properties: Vec<Property>, reader: &mut Reader) {
         for Property { name, value } in properties {
-            let is_wanted = value.flag() == Ok(true) && reader.apply_options(&name, self);
+            let is_wanted = value.as_flag() == Some(true) && reader.apply_options(&name, self);
             match self.set(&plain(&name), &value) {
                 Some(true) => {}
                 Some(false) => reader.notes.add("left out properties whose values cannot be used", &name),

@@ -56,7 +56,7 @@ pub fn convert(root: &Node, path: &Path, name: &str, options: &Options) -> Read<
 
     let mut map = Map { reader, grid, tilesets, metre, bodies: Vec::new(), terrain: Terrain::default() };
     let surest = map.add_objects(&layers, folder)?;
-    map.add_tiles(&layers, surest)?;
+    map.add_tiles(layers, surest)?;
 
     let Map { mut reader, bodies: objects, terrain, .. } = map;
     reader.check_names().map_err(|problem| SceneError::of_file(origin, &problem))?;

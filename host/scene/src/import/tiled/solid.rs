@@ -13,20 +13,23 @@ pub enum Hint {
     None,
     /// Probably solid, though in a view from above the ground is not.
     Ground,
-    /// There to be seen, or to tell the game a place.
-    Scenery,
+    /// There to tell the game a place, or otherwise not to be bumped into.
+    Passable,
+    /// Behind the play, even where it is drawn with solid tiles.
+    Backdrop,
     Solid,
     Sensor,
 }
 
 /// The starts of words.
-const STEMS: [(Hint, &str); 4] = [
+const STEMS: [(Hint, &str); 5] = [
     (Hint::Ground, "ground floor wall platform terrain block brick"),
     (
-        Hint::Scenery,
-        "background backdrop bg deco parallax sky cloud shad light spawn start locat marker camera path waypoint \
-         route zone region area exit warp portal teleport checkpoint enem item pickup coin npc player ladder water",
+        Hint::Passable,
+        "sky cloud shad light spawn start locat marker camera path waypoint route zone region area exit warp \
+         portal teleport checkpoint enem item pickup coin npc player ladder water",
     ),
+    (Hint::Backdrop, "background backdrop bg deco parallax"),
     (Hint::Solid, "colli solid obstacle physic"),
     (Hint::Sensor, "sensor trigger"),
 ];
@@ -35,24 +38,23 @@ const NEGATIONS: [&str; 3] = ["no", "non", "not"];
 impl Hint {
     pub fn of(name: &str) -> Hint {
         let (mut hint, mut is_negated) = (Hint::None, false);
-        let whole = plain(name);
-        for word in words(name).chain([whole.clone()]) {
+        for word in words(name).into_iter().chain([plain(name)]) {
             let fits = |(_, stems): &&(Hint, &str)| stems.split(' ').any(|stem| word.starts_with(stem));
             hint = hint.max(STEMS.iter().rfind(fits).map_or(Hint::None, |it| it.0));
             is_negated |= NEGATIONS.contains(&&*word);
         }
-        if is_negated && hint != Hint::None { Hint::Scenery } else { hint }
+        if is_negated && hint != Hint::None { Hint::Passable } else { hint }
     }
 }
 
 /// In small letters. `Ground_2`, `groundTiles` and `GROUND TILES` all have the word "ground".
-fn words(name: &str) -> impl Iterator<Item = String> {
+fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (c, before) in name.chars().zip(" ".chars().chain(name.chars())) {
         spaced.extend((c.is_uppercase() && before.is_lowercase()).then_some(' '));
         spaced.push(if c.is_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
     }
-    Vec::from_iter(spaced.split_whitespace().map(String::from)).into_iter()
+    spaced.split_whitespace().map(String::from).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]

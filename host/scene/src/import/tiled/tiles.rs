@@ -9,7 +9,7 @@ use super::Map;
 use super::layer::{Content, Layer};
 use super::marks::Marks;
 use super::object::Object;
-use super::solid::{self, Candidate, Sort, Verdict};
+use super::solid::{self, Candidate, Hint, Sort, Verdict};
 use super::terrain::Stamp;
 use super::tileset::PlacedTile;
 use crate::import::Read;
@@ -39,9 +39,19 @@ struct Counts {
 
 impl Map<'_> {
     /// `objects` is the surest verdict on a static object.
-    pub(super) fn add_tiles(&mut self, layers: &[Layer], objects: Option<Verdict>) -> Read {
-        let mut layers =
-            layers.iter().map(|it| Ok((it, self.add_layer(it, false)?))).collect::<Read<Vec<_>>>()?;
+    pub(super) fn add_tiles(&mut self, mut layers: Vec<Layer>, objects: Option<Verdict>) -> Read {
+        let is_backdrop = |layer: &Layer| layer.marks.hint == Hint::Backdrop && layer.marks.solid.is_none();
+        layers.sort_by_key(is_backdrop);
+        let (mut counts, mut has_terrain) = (Vec::new(), false);
+        for layer in &mut layers {
+            if has_terrain && is_backdrop(layer) {
+                layer.marks.solid = Some(false);
+            }
+            let added = self.add_layer(layer, false)?;
+            has_terrain |= added.obstacles > 0 && !is_backdrop(layer);
+            counts.push(added);
+        }
+        let mut layers = Vec::from_iter(layers.iter().zip(counts));
         layers.retain(|(_, counts)| counts.tiles > 0);
         if self.reader.options.solid.is_empty() && layers.iter().all(|(_, counts)| counts.obstacles == 0) {
             let candidate = |(layer, counts): &(&Layer, Counts)| Candidate {

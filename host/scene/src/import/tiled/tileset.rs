@@ -22,6 +22,8 @@ const FLIP_DIAGONAL: u32 = 1 << 29;
 /// In a hexagonal map only.
 const TURN_120: u32 = 1 << 28;
 const FLAGS: u32 = FLIP_X | FLIP_Y | FLIP_DIAGONAL | TURN_120;
+/// Tilesets that may fail to be read, even if they are unused. Each error is costly to place.
+const MOST_UNREADABLE: usize = 50;
 
 #[derive(Default)]
 pub struct Tileset {
@@ -61,7 +63,11 @@ impl Tilesets {
                 Some(source) => external(&source, folder, reader),
                 None => Ok(Rc::new(Tileset::read(&node, folder, reader)?)),
             };
-            if tileset.is_err() {
+            if let Err(error) = &tileset {
+                reader.files.unreadable += 1;
+                if reader.files.unreadable > MOST_UNREADABLE {
+                    return Err(error.clone());
+                }
                 reader.notes.add("left out unused tilesets that cannot be read", &node.text("source"));
             }
             all.push((node.whole("firstgid")?.unwrap_or(1), tileset));
