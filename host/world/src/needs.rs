@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use enginebay_api::{BodyKind, Feature, JointDef, JointKind, ShapeDef, ShapeKind, Surface, Vec2};
 
 use crate::actions::driven;
-use crate::{Body, Effect, Overrides, World};
+use crate::{Body, Effect, World};
 
 /// What in a world needs some feature.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,12 +104,14 @@ impl World {
         self.joints()
             .chain(self.store.joints())
             .for_each(|joint| note(&mut joint_features(&joint.def), &|| joint.label()));
-        let spawns = self.actions.effects().filter_map(|effect| match *effect {
-            Effect::Spawn { emitter, overrides, .. } => Some((self.emitter(emitter).ok()?, overrides)),
-            _ => None,
-        });
-        for (emitter, asked) in self.emitters.iter().map(|it| (it, Overrides::default())).chain(spawns) {
-            let samples = emitter.variants(asked).flat_map(|it| emitter.sample(it));
+        let mut asked = vec![Vec::new(); self.emitters.len()];
+        for effect in self.actions.effects() {
+            if let Effect::Spawn { emitter, overrides, .. } = *effect {
+                asked[emitter.index()].push(overrides);
+            }
+        }
+        for (emitter, asked) in self.emitters.iter().zip(asked) {
+            let samples = emitter.variants(&asked).into_iter().flat_map(|it| emitter.sample(it));
             let of_bodies = samples.flat_map(|body| body_features(&body).collect::<Vec<_>>());
             let of_joints = emitter.template().joints().iter().flat_map(|joint| joint_features(&joint.def));
             note(&mut of_bodies.chain(of_joints), &|| emitter.label());

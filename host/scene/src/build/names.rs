@@ -13,8 +13,9 @@ use crate::error::{Built, Fault, require};
 use crate::limits;
 use crate::wording::{grouped, nearest, printable, shortened};
 
-/// The most names that a misspelt one is compared with, which keeps the refusal of a huge scene quick.
-const COMPARED_NAMES: usize = 200_000;
+/// The most pairs of letters that are compared in search of a suggestion, which keeps the refusal of a huge scene
+/// quick. It is enough for about 100,000 ordinary names.
+const COMPARED_LETTERS: usize = 10_000_000;
 
 /// The things of one sort that have names. The names share one text: a million strings of their own would take
 /// longer to make and to free than their bodies do.
@@ -132,9 +133,14 @@ fn widened(hash: u32) -> u64 {
 
 /// Says that nothing has this name, and which of the known ones it may be a slip for.
 pub fn unknown<'k>(noun: &str, name: &str, known: impl Iterator<Item = &'k str>, advice: &str) -> String {
-    let meant = nearest(name, known.take(COMPARED_NAMES));
+    let (name, mut compared) = (shortened(name), 0);
+    let affordable = known.take_while(|known| {
+        compared += (known.len() + 1) * (name.len() + 1);
+        compared <= COMPARED_LETTERS
+    });
+    let meant = nearest(&name, affordable);
     let advice = meant.map_or(advice.into(), |meant| format!("; did you mean \"{meant}\"?"));
-    format!("no {noun} is called \"{}\"{advice}", shortened(name))
+    format!("no {noun} is called \"{name}\"{advice}")
 }
 
 /// The name that a scene gives to something, as the world keeps it.

@@ -93,6 +93,22 @@ fn an_overridden_mass_is_the_whole_spawns() {
 }
 
 #[test]
+fn an_emitter_needs_what_any_of_its_overrides_or_actions_do() {
+    let bouncy = |listed: &str, asked: &str| {
+        let emitter = format!(
+            r#""name": "e", "body": {{ "circle": 1, "restitution": 0.5 }}, "overrides": [ {listed} ]"#
+        );
+        let action =
+            format!(r#""actions": [ {{ "at": 1, "spawn": {{ "emitter": "e", "overrides": {asked} }} }} ]"#);
+        emitting(&emitter, &action).needs().contains_key(&Feature::Restitution)
+    };
+    let [dead, lively] = [r#"{ "restitution": 0 }"#, r#"{ "restitution": 1 }"#];
+    assert!(!bouncy(dead, "{}") && !bouncy(dead, dead));
+    assert!(bouncy("", dead) && bouncy(dead, lively));
+    assert!(bouncy(&format!("{dead}, {{}}"), dead) && bouncy(&format!("{lively}, {dead}"), dead));
+}
+
+#[test]
 fn a_broken_joint_is_whole_in_the_next_spawn() {
     let rope = r#""name": "rope", "rate": 2, "lifetime": 0.3, "cap": 1,
         "body": { "rope": { "links": 2, "to": [2, 0] }, "joints": { "1": { "break_force": 1 } } }"#;

@@ -56,8 +56,6 @@ type Member = u32;
 pub(crate) struct Emitter {
     spec: Arc<EmitterSpec>,
     template: Arc<Parts>,
-    /// See [`Overrides::extremes`].
-    extremes: [Overrides; 2],
     scatter: Scatter,
     /// Seconds by which its clock is ahead of the world's, if it goes on from another.
     head_start: f64,
@@ -118,9 +116,11 @@ impl Emitter {
         })
     }
 
-    /// Sets of overrides that together need all that any spawn may, if it asks for `asked`.
-    pub fn variants(&self, asked: Overrides) -> impl Iterator<Item = Overrides> {
-        self.extremes.into_iter().map(move |listed| asked.or(&listed))
+    /// Sets of overrides that together need all that any spawn may, if actions ask for these.
+    pub fn variants(&self, asked: &[Overrides]) -> [Overrides; 3] {
+        let ([most, least], [asked, _]) =
+            (Overrides::extremes(&self.spec.overrides), Overrides::extremes(asked));
+        [most, least, asked.or(&most)]
     }
 
     pub fn check_overrides(&self, overrides: &Overrides) -> Checked {
@@ -170,12 +170,10 @@ impl World {
         let id = EmitterId(self.emitters.len() as u16);
         let template = Arc::new(Parts::of_emitter(spec, id)?);
         let (scheduled, emitted, spawned, skipped, bodies, births, live, cooling, free) = Default::default();
-        let extremes = Overrides::extremes(&spec.overrides);
         let (spec, scatter) = (Arc::new(spec.clone()), Scatter(spec.seed));
         let emitter = Emitter {
             spec,
             template,
-            extremes,
             scatter,
             head_start: 0.0,
             ended: false,

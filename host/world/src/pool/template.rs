@@ -1,6 +1,6 @@
 //! What every spawn of an emitter starts from: one body, or several with their joints.
 
-use enginebay_api::{BodyId, BodyKind, Rotation, ShapeDef, Surface};
+use enginebay_api::{BodyId, BodyKind, BodyProperties, Rotation, ShapeDef, Surface};
 
 use super::{EmitterId, EmitterSpec, Overrides, UNSPAWNED};
 use crate::invalid::{Checked, require};
@@ -16,6 +16,8 @@ pub struct Parts {
     own_group: Option<u32>,
     /// Of all the bodies together.
     mass: f32,
+    /// The places of the bodies with the least and the most mass and inertia. A mass that suits those suits all.
+    outliers: Vec<usize>,
 }
 
 impl Parts {
@@ -34,8 +36,21 @@ impl Parts {
             (joint.def.a, joint.def.b) = (place(joint.def.a), place(joint.def.b));
             joint
         };
+        let joints = model.joints().map(nameless).collect();
+        Parts::new(bodies, joints, own_group)
+    }
+
+    fn new(bodies: Vec<Body>, joints: Vec<Joint>, own_group: Option<u32>) -> Parts {
+        let measures = |place: usize| {
+            let BodyProperties { mass, inertia, .. } = bodies[place].properties;
+            [mass, -mass, inertia, -inertia]
+        };
+        let most = |which: usize| {
+            (0..bodies.len()).max_by(|&a, &b| measures(a)[which].total_cmp(&measures(b)[which]))
+        };
+        let outliers = (0..4).filter_map(most).collect();
         let mass = bodies.iter().map(|body| body.properties.mass).sum();
-        Parts { joints: model.joints().map(nameless).collect(), bodies, own_group, mass }
+        Parts { bodies, joints, own_group, mass, outliers }
     }
 
     /// What the emitter `id` spawns.
@@ -45,7 +60,7 @@ impl Parts {
             None => {
                 let mut body = Body::new(&spec.body, UNSPAWNED)?;
                 body.take_motion(Motion::default());
-                Parts { mass: body.properties.mass, bodies: vec![body], joints: Vec::new(), own_group: None }
+                Parts::new(vec![body], Vec::new(), None)
             }
         };
         let moves = parts.bodies.iter().any(|body| body.properties.kind != BodyKind::STATIC);
@@ -95,7 +110,6 @@ impl Parts {
 
     pub(super) fn check_overrides(&self, overrides: &Overrides) -> Checked {
         overrides.check()?;
-        let mut weighed = self.bodies.iter().enumerate().take_while(|_| overrides.mass.is_some());
-        weighed.try_for_each(|(part, body)| self.share(overrides, part).check_for(body))
+        self.outliers.iter().try_for_each(|&part| self.share(overrides, part).check_for(&self.bodies[part]))
     }
 }
