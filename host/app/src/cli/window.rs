@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use enginebay_lab::live::MAX_LANES;
 use enginebay_lab::{Document, EngineSpec, Tuning};
 
 use super::names::engine_list;
@@ -45,6 +46,8 @@ fn ui_scale(text: &str) -> Result<f32, String> {
 pub fn open(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     ensure!(!options.json, Usage("the window prints no JSON: try `enginebay run SCENE --json`".into()));
     let engines = if args.engine.is_empty() { Vec::new() } else { engine_list(&args.engine)? };
+    let named = engines.len();
+    ensure!(named <= MAX_LANES, Usage(format!("the window runs at most {MAX_LANES} engines, not {named}")));
     let origin = args.scene.clone().unwrap_or_else(|| enginebay_scenes::opening().name.into());
     let document = if origin.is_file() {
         Document::read(&origin, &options.import())

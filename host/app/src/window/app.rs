@@ -30,6 +30,8 @@ pub struct App {
     /// With whether the scene plays on once it closes.
     dialog: Option<(Dialog, bool)>,
     keys: SceneKeys,
+    /// Whether a field had the keyboard at the end of the last pass.
+    was_typing: bool,
     /// The lane that settings, swaps and saves apply to.
     focus: LaneId,
     /// Whether the user has added a lane, beyond those that the window started with.
@@ -55,6 +57,7 @@ impl App {
             panels,
             dialog: None,
             keys: SceneKeys::default(),
+            was_typing: false,
             has_added: false,
             asked_pause: None,
             ui_scale,
@@ -112,6 +115,8 @@ impl App {
         let context = ui.ctx().clone();
         let mut typed = command::typed(&context);
         typed.retain(|command| self.dialog.is_none() || matches!(command, Command::Quit));
+        // egui has already taken the keyboard from a field that Esc has left.
+        typed.retain(|command| !(self.was_typing && matches!(command, Command::Dismiss)));
         typed.into_iter().for_each(|command| self.obey(command, &context));
         self.keys.forward(&context, self.dialog.is_some(), &self.live);
 
@@ -139,6 +144,7 @@ impl App {
             context.request_repaint();
         }
         commands.into_iter().for_each(|command| self.obey(command, &context));
+        self.was_typing = context.egui_wants_keyboard_input();
         self.stage.news_of_view().into_iter().for_each(|look| self.live.send(look));
     }
 

@@ -39,9 +39,10 @@ fn two_tiles_share_one_drag_and_one_camera_and_can_be_overlaid() {
     wait_for_ball_at(&desktop, &RIGHT, [right[0] + 20, right[1] + 30]);
 
     desktop.act("key f ctrl+l");
+    let is_blue_under_orange = |[red, _, blue]: [u8; 3]| blue > 120 && blue > red;
     let middle = [550..660, 300..400];
     desktop.wait_to_see("the ball in both colours", &middle, |it| {
-        it.count(is_orange).min(it.count(is_blue)) > 20
+        it.count(is_orange).min(it.count(is_blue_under_orange)) > 20
     });
     assert_eq!(desktop.look(&STAGE).count(is_red), 0);
 

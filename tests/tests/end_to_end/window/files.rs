@@ -44,9 +44,9 @@ fn a_saved_scene_reopens_as_it_was_and_replaces_no_file_unasked() {
     let taken = sandbox.write("taken.json", "precious");
     let desktop = open_ball(&sandbox, &json!({ "velocity": [6, 0], "linear_damping": 0 }));
     rewind(&desktop, "Ball on builtin");
-    let (metre, [x, y]) = (metre(&desktop, &STAGE), find_ball(&desktop, &STAGE));
+    let [x, y] = ORIGIN;
     desktop.act(&format!("key --delay 0 {}", "n ".repeat(20)));
-    wait_for_ball_at(&desktop, &STAGE, [x + 2 * metre, y]);
+    wait_for_ball_at(&desktop, &STAGE, [x + 2 * METRE, y]);
 
     ask(&desktop, "ctrl+s");
     desktop.enter("taken");
@@ -61,7 +61,7 @@ fn a_saved_scene_reopens_as_it_was_and_replaces_no_file_unasked() {
     wait_for_ball_at(&desktop, &STAGE, [x, y]);
     ask(&desktop, "ctrl+o");
     desktop.enter("taken.json");
-    wait_for_ball_at(&desktop, &STAGE, [x + 2 * metre, y]);
+    wait_for_ball_at(&desktop, &STAGE, [x + 2 * METRE, y]);
 }
 
 #[test]

@@ -16,6 +16,9 @@ use desktop::{Area, Desktop, Point, Shot};
 /// Where things are in a window of the first size.
 const STAGE: Area = [252..958, 96..602];
 const FOOT: Area = [210..958, 638..800];
+/// The origin of the ball's scene, and the pixels in one of its metres.
+const ORIGIN: Point = [604, 348];
+const METRE: usize = 47;
 const PAUSE_BUTTON: Point = [250, 22];
 const STEP_BUTTON: Point = [364, 22];
 const WHOLE_SCREEN: Area = [0..1920, 0..800];
@@ -68,12 +71,6 @@ fn open_ball<'s>(sandbox: &'s Sandbox, ball: &Value) -> Desktop<'s> {
 fn rewind(desktop: &Desktop, title: &str) {
     desktop.act("key space r");
     desktop.wait_for_title(&format!("{title} (paused)"));
-}
-
-/// Pixels a metre, from the ball at its start and the mark.
-fn metre(desktop: &Desktop, area: &Area) -> usize {
-    let [x, _] = find_ball(desktop, area);
-    (wait_for("the mark", || desktop.look(area).find(is_green))[0] - x + 2) / 4
 }
 
 /// Where the ball is, once the mark is in sight too.

@@ -26,6 +26,7 @@ fn bodies_are_added_thrown_and_deleted() {
     wait_for_ball(&desktop, "the ball to fly right", |at| at[0] > x + 60 && at[1].abs_diff(y) <= 2);
 
     rewind(&desktop, "Ball on builtin");
+    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
     let corner = [300..480, 400..590];
     for tool in ["F6", "F8"] {
         desktop.act(&format!("key {tool}"));
@@ -67,16 +68,17 @@ fn the_timeline_goes_back_and_play_resumes_from_there() {
     let sandbox = Sandbox::new();
     let desktop = open_ball(&sandbox, &json!({ "velocity": [-1, 0], "linear_damping": 0 }));
     rewind(&desktop, "Ball on builtin");
-    let (metre, [x, y]) = (metre(&desktop, &STAGE), find_ball(&desktop, &STAGE));
+    let [x, y] = ORIGIN;
     let second = |time: usize| [TIMELINE[0] + (TIMELINE[1] - TIMELINE[0]) * time / 10, 622];
+    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
     desktop.act("key greater greater space");
-    wait_for_ball(&desktop, "two seconds to pass", |at| at[0] < x - 2 * metre);
+    wait_for_ball(&desktop, "two seconds to pass", |at| at[0] < x - 2 * METRE);
 
     desktop.click(second(1));
     desktop.wait_for_title("Ball on builtin (paused)");
-    wait_for_ball_at(&desktop, &STAGE, [x - metre, y]);
+    wait_for_ball_at(&desktop, &STAGE, [x - METRE, y]);
     desktop.act(&format!("key --delay 0 {}", "n ".repeat(30)));
-    wait_for_ball_at(&desktop, &STAGE, [x - metre * 3 / 2, y]);
+    wait_for_ball_at(&desktop, &STAGE, [x - METRE * 3 / 2, y]);
     desktop.act("key Home");
     wait_for_ball_at(&desktop, &STAGE, [x, y]);
 }
@@ -90,10 +92,10 @@ fn motion_is_drawn_between_ticks() {
     sandbox.write("ball.json", scene);
     let desktop = Desktop::open(&sandbox, &["ball.json"]);
     rewind(&desktop, "Ball on builtin");
-    let (metre, [x, _]) = (metre(&desktop, &STAGE), find_ball(&desktop, &STAGE));
+    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
     desktop.act("key space");
     wait_for_ball(&desktop, "the ball between two ticks", |at| {
-        (10..metre - 10).contains(&(x.abs_diff(at[0]) % metre))
+        (10..METRE - 10).contains(&(ORIGIN[0].abs_diff(at[0]) % METRE))
     });
 }
 
@@ -102,7 +104,8 @@ fn the_menu_switches_an_overlay_on() {
     let sandbox = Sandbox::new();
     let desktop = open_ball(&sandbox, &json!({ "velocity": [0, -10] }));
     rewind(&desktop, "Ball on builtin");
-    let [x, y] = find_ball(&desktop, &STAGE);
+    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
+    let [x, y] = ORIGIN;
     let below = [x - 20..x + 20, y + 35..y + 120];
     assert_eq!(desktop.look(&below).count(is_white), 0);
     desktop.change(&STAGE, || desktop.click([595, 22]));

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Pos2, Rect, RectAlign, Response, Ui, vec2};
 use enginebay_api::{Description, Feature, Support};
 use enginebay_lab::live::{Lane, Snapshot};
 
-use super::View;
+use super::{View, short_name};
 use crate::window::theme::*;
 use crate::window::widgets::{INSET, aside, heading, line, paragraph, put, remark, strip, subheading};
 
@@ -13,9 +13,12 @@ const ROW_HEIGHT: f32 = 18.0;
 const MARK_WIDTH: f32 = 14.0;
 const NAME_WIDTH: f32 = 110.0;
 
-pub fn show(ui: &mut Ui, view: &View) {
-    let Some(active) = &view.focus.active else { return remark(ui, "This engine is not running.", WEAK) };
-    let (snapshot, engine) = (view.snapshot, &*active.description);
+/// The features that the scene uses, and if it `is_whole` the other features and the concepts.
+pub fn show(ui: &mut Ui, view: &View, is_whole: bool) {
+    let snapshot = view.snapshot;
+    let Some(engine) = description_of(snapshot, view.focus) else {
+        return remark(ui, "This engine has not loaded.", WEAK);
+    };
     let table = Table { snapshot, engine, indent: MARK_WIDTH * snapshot.lanes.len() as f32 };
     heading(ui, "Mapping", &format!("{} {}", engine.name, engine.version));
     legend(ui);
@@ -25,6 +28,10 @@ pub fn show(ui: &mut Ui, view: &View) {
     let mut used: Vec<_> = snapshot.needs.keys().copied().collect();
     used.sort_by_key(|&feature| worst_support(snapshot, feature));
     used.into_iter().for_each(|feature| table.feature(ui, feature));
+
+    if !is_whole {
+        return;
+    }
 
     subheading(ui, "Other features", FAINT);
     table.column_heads(ui);
@@ -47,11 +54,23 @@ pub fn worst_color(snapshot: &Snapshot) -> Color32 {
 }
 
 fn worst_support(snapshot: &Snapshot, feature: Feature) -> Support {
-    snapshot.lanes.iter().filter_map(|lane| support_in(lane, feature)).min().unwrap_or(Support::Native)
+    snapshot
+        .lanes
+        .iter()
+        .filter_map(|lane| support_in(snapshot, lane, feature))
+        .min()
+        .unwrap_or(Support::Native)
 }
 
-fn support_in(lane: &Lane, feature: Feature) -> Option<Support> {
-    lane.active.as_ref().map(|active| active.description.support(feature))
+fn support_in(snapshot: &Snapshot, lane: &Lane, feature: Feature) -> Option<Support> {
+    description_of(snapshot, lane).map(|engine| engine.support(feature))
+}
+
+/// An engine that lacks what the scene needs does not run, and is the one whose table is wanted most.
+fn description_of<'s>(snapshot: &'s Snapshot, lane: &'s Lane) -> Option<&'s Description> {
+    let listed =
+        || snapshot.engines.iter().find(|it| it.listing.name == short_name(lane))?.description.as_deref();
+    lane.active.as_ref().map(|active| &*active.description).or_else(listed)
 }
 
 fn legend(ui: &mut Ui) {
@@ -91,14 +110,15 @@ impl Table<'_> {
         let (color, term_color) = if need.is_some() { (BRIGHT, WEAK) } else { (WEAK, FAINT) };
         let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, term_color) };
         let (row, response) = self.words(ui, (feature.name(), color), shown);
-        let supports = || self.snapshot.lanes.iter().map(|lane| (lane, support_in(lane, feature)));
+        let supports =
+            || self.snapshot.lanes.iter().map(|lane| (lane, support_in(self.snapshot, lane, feature)));
         for (column, (_, support)) in supports().enumerate().filter(|_| ui.is_rect_visible(row)) {
             support.into_iter().for_each(|support| mark(ui, place_of_mark(row, column), support));
         }
         explain(response, feature.name(), term, |ui| {
             paragraph(ui, feature.meaning(), SMALL, TEXT);
             for (lane, support) in supports().filter_map(|(lane, support)| Some((lane, support?))) {
-                let claim = lane.active.as_ref().and_then(|active| active.description.claim(feature));
+                let claim = description_of(self.snapshot, lane).and_then(|engine| engine.claim(feature));
                 let note =
                     claim.filter(|claim| !claim.note.is_empty()).map(|claim| format!(". {}", claim.note));
                 let text = format!("In {}: {}{}", lane.label, support.name(), note.unwrap_or_default());

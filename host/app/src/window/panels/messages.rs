@@ -8,7 +8,7 @@ use enginebay_lab::live::{LaneState, Mistake, Severity, Snapshot};
 use super::View;
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{Icon, corner_button, heading, paragraph, remark, subheading};
+use crate::window::widgets::{Icon, corner_button, heading, paragraph, subheading};
 
 /// How long a piece of news is shown.
 const NEWS_LIFE: Duration = Duration::from_secs(6);
@@ -34,7 +34,7 @@ pub struct Inbox {
 impl Inbox {
     /// A failure stays until it is dismissed, or something goes as asked.
     pub fn receive(&mut self, snapshot: &Snapshot) {
-        let read = self.read;
+        let (read, mut has_news) = (self.read, false);
         for message in snapshot.messages.iter().filter(|message| message.number > read) {
             self.read = message.number;
             let is_on_a_tile = snapshot.lanes.iter().any(|lane| match &lane.state {
@@ -49,8 +49,13 @@ impl Inbox {
                 Severity::Info => {
                     (self.failure, self.news) = (None, Some((message.text.to_string(), GOOD, message.at)))
                 }
-                Severity::Notice => self.warn(&message.text),
+                // A caveat stays with the news that it qualifies.
+                Severity::Notice => match self.news.take().filter(|_| has_news) {
+                    Some((news, ..)) => self.warn(&format!("{news} {}", message.text)),
+                    None => self.warn(&message.text),
+                },
             }
+            has_news = true;
         }
         if snapshot.mistake != self.mistake {
             self.mistake.clone_from(&snapshot.mistake);
@@ -117,9 +122,8 @@ pub fn show_notices(ui: &mut Ui, view: &View) {
     let mut groups: Vec<_> =
         of_lanes.chain([("The scene's file", FAINT, &view.snapshot.scene.warnings)]).collect();
     groups.retain(|(.., notices)| !notices.is_empty());
-    heading(ui, "Notices", "");
-    if groups.is_empty() {
-        remark(ui, "Nothing in this scene is approximated or left out.", FAINT);
+    if !groups.is_empty() {
+        heading(ui, "Notices", "");
     }
     for (whose, color, notices) in groups {
         subheading(ui, whose, color);

@@ -252,6 +252,8 @@ impl Panels {
                     statistics::of_host(ui, view);
                     ui.add_space(8.0);
                     messages::show_notices(ui, view);
+                    ui.add_space(8.0);
+                    mapping::show(ui, view, false);
                 }
                 Tab::Engine => {
                     view.choose_lane(ui, commands);
@@ -261,7 +263,7 @@ impl Panels {
                 Tab::Body => self.inspector.show(ui, view, commands),
                 Tab::Mapping => {
                     view.choose_lane(ui, commands);
-                    mapping::show(ui, view);
+                    mapping::show(ui, view, true);
                 }
             }
             ui.add_space(8.0);

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use enginebay_api::StatisticUnit;
-use enginebay_lab::live::{Lane, PARTING_DISTANCE, Sample, Statistics};
+use enginebay_lab::live::{Lane, LaneState, PARTING_DISTANCE, Sample, Statistics};
 
 use super::{View, short_name};
 use crate::window::theme::*;
@@ -78,7 +78,8 @@ fn partings(ui: &mut Ui, view: &View) {
     for lane in others {
         let place =
             lane.parted.as_ref().map(|parted| format!("{} at tick {}", parted.label, count(parted.tick)));
-        let text = format!("{}: {}", lane.label, place.as_deref().unwrap_or("not yet"));
+        let otherwise = if lane.state == LaneState::Running { "not yet" } else { "not running" };
+        let text = format!("{}: {}", lane.label, place.as_deref().unwrap_or(otherwise));
         remark(ui, &text, lane_color(lane.id));
     }
 }

@@ -160,9 +160,12 @@ impl Hand {
         if self.press.is_none() && stage.is_pointer_button_down_on() {
             self.press = self.begin(ui, reach, shift, commands);
         }
-        let Some(mut press) = self.press.take().filter(|press| press.pane < reach.panes.len()) else {
+        let Some(mut press) = self.press.take() else { return steering };
+        if press.pane >= reach.panes.len() {
+            // Its tile has gone from under it.
+            commands.push(Command::Send(Input::Release));
             return steering;
-        };
+        }
         let (at, is_down) =
             (pointer.unwrap_or(press.at), ui.input(|input| input.pointer.button_down(press.button)));
         let point = reach.point(press.pane, at);

@@ -176,9 +176,6 @@ impl Stage {
         let place = self.lay_out(ui, snapshot);
         self.take_aim(snapshot, focus);
         let response = ui.allocate_rect(place, Sense::DRAG);
-        if self.panes.is_empty() {
-            return;
-        }
         ui.set_clip_rect(place);
         self.fill_gaps(ui, place);
 

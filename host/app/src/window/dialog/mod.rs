@@ -1,9 +1,11 @@
 //! Asks for a file to open or to save. It is drawn here because a system's own needs a desktop's services, which
 //! a bare X server or a remote display lacks.
 
-use std::path::{self, MAIN_SEPARATOR, Path, PathBuf};
+mod folder;
+
+use std::io;
+use std::path::{self, Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{
@@ -16,15 +18,12 @@ use enginebay_scene::Existing;
 use super::command::Command;
 use super::errand::Errand;
 use super::theme::*;
-use super::widgets::{Icon, choice, count, line, paragraph, put, remark, text_button};
+use super::widgets::{Icon, choice, line, paragraph, put, remark, text_button};
+use folder::{Item, items_in, resolve, tail, without_dots};
 
 const WIDTH: f32 = 560.0;
 const LIST_HEIGHT: f32 = 290.0;
 const ROW_HEIGHT: f32 = 24.0;
-/// A folder is read no further than this many entries.
-const MOST_ENTRIES: usize = 20_000;
-/// The endings of the files that are listed. Any other can be typed.
-const ENDINGS: [&str; 5] = ["json", "jsonc", "tmj", "tmx", Recording::EXTENSION];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
@@ -38,14 +37,6 @@ enum Phase {
     /// The file is there already.
     Confirming(PathBuf),
     Done,
-}
-
-/// Folders sort first.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Item {
-    is_file: bool,
-    lower_case: String,
-    name: String,
 }
 
 pub struct Dialog {
@@ -197,11 +188,7 @@ impl Dialog {
 
     /// Returns whether a file is to be opened at once.
     fn list(&mut self, ui: &mut Ui) -> bool {
-        let up = self.folder.parent().map(|_| Item {
-            is_file: false,
-            lower_case: String::new(),
-            name: "..".into(),
-        });
+        let up = self.folder.parent().map(|_| Item::parent());
         let (rows, mut clicked) = (up.iter().chain(&self.items).collect::<Vec<_>>(), None);
         ui.spacing_mut().item_spacing.y = 0.0;
         let area = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false).min_scrolled_height(0.0);
@@ -305,47 +292,4 @@ impl Dialog {
 
 fn ending_of(what: Keepsake) -> &'static str {
     if what == Keepsake::Recording { Recording::EXTENSION } else { "json" }
-}
-
-/// The path that a text means in a folder. It may be in quotes, and may start from the home folder, `~`.
-fn resolve(folder: &Path, typed: &str) -> PathBuf {
-    let typed = typed.trim().trim_matches('"');
-    let from_home =
-        typed.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(path::is_separator));
-    match from_home.zip(std::env::home_dir()) {
-        Some((rest, home)) => home.join(rest.trim_start_matches(path::is_separator)),
-        None => folder.join(typed),
-    }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == path::Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
-    }
-    plain
-}
-
-/// A folder's path, shortened from its start to about that many characters.
-fn tail(folder: &str, most: usize) -> String {
-    let excess = folder.chars().count().saturating_sub(most.saturating_sub(2));
-    let rest: String = folder.chars().skip(excess).collect();
-    format!("{}{}{MAIN_SEPARATOR}", if excess > 0 { "…" } else { "" }, rest.trim_end_matches(MAIN_SEPARATOR))
-}
-
-fn items_in(folder: &Path) -> io::Result<Vec<Item>> {
-    let entries: Vec<_> = fs::read_dir(folder)?.flatten().take(MOST_ENTRIES + 1).collect();
-    if entries.len() > MOST_ENTRIES {
-        let most = count(MOST_ENTRIES as u64);
-        return Err(io::Error::other(format!("it has over {most} entries. Type the file's name.")));
-    }
-    let item = |entry: &fs::DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
-        let (is_file, lower_case) = (!entry.path().is_dir(), name.to_lowercase());
-        let is_known = lower_case.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending));
-        (is_known || !is_file).then_some(Item { is_file, lower_case, name })
-    };
-    let mut items: Vec<_> = entries.iter().filter_map(item).collect();
-    items.sort();
-    Ok(items)
 }
