@@ -3,6 +3,8 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::Vec2;
 
 impl Vec2 {
@@ -135,7 +137,8 @@ impl Neg for Vec2 {
 }
 
 /// An angle as its cosine and sine.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Rotation {
     /// The cosine.
     pub cos: f32,

@@ -4,7 +4,6 @@ use enginebay_api::{Batch, BodyChange, BodyDef, BodyKind, BodyProperties, JointD
 
 use crate::Builtin;
 use crate::body::{Body, Motion};
-use crate::joint::{Joint, Loads};
 use crate::table::{BodyIx, JointIx, ShapeIx};
 
 impl Builtin {
@@ -24,18 +23,12 @@ impl Builtin {
         batch.changed_bodies.iter().for_each(|change| self.change_body(change));
         for change in batch.changed_shapes {
             self.wake_around(self.shapes.table[change.id.into()].body);
-            self.shapes.details[change.id.into()].surface = change.surface;
+            self.shapes.set_surface(change.id.into(), change.surface);
             self.outdate(change.id.into());
         }
         batch.added_joints.iter().for_each(|def| self.add_joint(def));
         for def in batch.changed_joints {
-            // The old loads would go on pushing for a limit, spring or motor that has been switched off.
-            let joint = &mut self.joints[def.id.into()];
-            let parts = |def: &JointDef| [def.limit.enabled, def.spring.enabled, def.motor.enabled];
-            if parts(def) != parts(&joint.def) {
-                joint.loads = Loads::default();
-            }
-            joint.def = *def;
+            self.bodies.joints_changed |= self.joints.change(def);
             self.wake_ends(def.id.into());
         }
         self.settle_outdated();
@@ -68,12 +61,13 @@ impl Builtin {
         let awake = body.can_move() && !(def.state.asleep.is_on() && self.settings.sleep.is_on());
         self.bodies.table.put(index, body);
         self.bodies.motions.put(index, Motion::default());
+        self.pairs.palette.clear(index);
         self.bodies.set_state(&def.state);
         if awake {
             self.bodies.join_awake(index);
         }
         if def.properties.enabled.is_on() {
-            self.cover(index, 0.0);
+            self.cover(index);
         }
     }
 
@@ -98,6 +92,7 @@ impl Builtin {
         let old = self.bodies.table[index].properties;
         let is_another = old.kind != properties.kind || old.enabled.is_on() != properties.enabled.is_on();
         if is_another {
+            self.bodies.joints_changed |= !self.bodies.table[index].joints.is_empty();
             self.withdraw(index);
         }
         self.set_properties(index, properties);
@@ -110,7 +105,7 @@ impl Builtin {
         }
         self.wake(index);
         if properties.enabled.is_on() {
-            self.cover(index, 0.0);
+            self.cover(index);
         }
     }
 
@@ -120,14 +115,15 @@ impl Builtin {
     }
 
     fn add_joint(&mut self, def: &JointDef) {
-        let (index, joint) = (def.id.into(), Joint { def: *def, ..Joint::default() });
-        self.joints.put(index, joint);
-        for body in joint.bodies() {
+        let index = def.id.into();
+        self.joints.put(def);
+        self.bodies.joints_changed = true;
+        for body in self.joints.rigs[index].ends() {
             self.bodies.table[body].joints.push(index);
             self.set_properties(body, self.bodies.table[body].properties);
         }
         // Half a joint cannot sleep.
-        if joint.bodies().any(|body| self.bodies.motions[body].is_awake()) {
+        if self.joints.rigs[index].ends().any(|body| self.bodies.motions[body].is_awake()) {
             self.wake_ends(index);
         }
         self.refilter(index);
@@ -135,7 +131,8 @@ impl Builtin {
 
     fn remove_joint(&mut self, index: JointIx) {
         self.wake_ends(index);
-        for body in self.joints[index].bodies() {
+        self.bodies.joints_changed = true;
+        for body in self.joints.rigs[index].ends() {
             self.bodies.table[body].joints.retain(|&other| other != index);
             self.set_properties(body, self.bodies.table[body].properties);
         }
@@ -143,7 +140,7 @@ impl Builtin {
     }
 
     fn wake_ends(&mut self, index: JointIx) {
-        for body in self.joints[index].bodies() {
+        for body in self.joints.rigs[index].ends() {
             if self.bodies.table[body].is_dynamic() {
                 self.rouse(body);
             }
@@ -152,11 +149,13 @@ impl Builtin {
 
     /// After a joint that forbids collision has come or gone, has the pairs of one of its bodies found afresh.
     fn refilter(&mut self, index: JointIx) {
-        let joint = self.joints[index];
+        let def = &self.joints.defs[index];
         let has_pairs =
             |&body: &BodyIx| self.bodies.table[body].is_dynamic() && self.bodies.motions[body].is_awake();
-        let body =
-            joint.bodies().find(has_pairs).filter(|_| joint.a().is_some() && !joint.def.collide.is_on());
+        let body = self.joints.rigs[index]
+            .ends()
+            .find(has_pairs)
+            .filter(|_| !def.a.is_world() && !def.collide.is_on());
         let mut next = body.and_then(|body| self.bodies.table[body].first_shape);
         while let Some(shape) = next {
             self.outdate(shape);
@@ -204,7 +203,7 @@ impl Builtin {
             return;
         }
         self.broad.refresh();
-        let mut found = std::mem::take(&mut self.pairs.found);
+        let mut found = std::mem::take(&mut self.sweeps.found);
         let mut next = self.bodies.table[index].first_shape;
         while let Some(shape) = next {
             self.broad.search(self.broad.fat(shape), &mut found);
@@ -213,7 +212,7 @@ impl Builtin {
             }
             next = self.shapes.details[shape].next;
         }
-        self.pairs.found = found;
+        self.sweeps.found = found;
         for place in 0..self.bodies.table[index].joints.len() {
             self.wake_ends(self.bodies.table[index].joints[place]);
         }

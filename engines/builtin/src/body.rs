@@ -1,13 +1,16 @@
 //! Bodies, and the dense list of those that are awake. A step costs nothing for any other.
 
+use bytemuck::{Pod, Zeroable};
 use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Vec2};
 
+use crate::lanes::{Field, field};
 use crate::math::{Pose, rotation};
 use crate::sleep::IslandIx;
 use crate::table::{BodyIx, JointIx, ShapeIx, Table};
 
 /// A body's place in the solver's arrays: one more than its place in the awake list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 pub struct Slot(pub u32);
 
 impl Slot {
@@ -22,7 +25,7 @@ impl Slot {
 
 /// What the narrow phase reads of a body for each of its pairs, kept apart in half a cache line.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Motion {
     pub pose: Pose,
     pub velocity: Vec2,
@@ -31,6 +34,9 @@ pub struct Motion {
 }
 
 impl Motion {
+    pub const POSE: Field<Motion> = field!(Motion, pose);
+    pub const RATES: Field<Motion> = field!(Motion, velocity);
+
     #[inline]
     pub fn is_awake(&self) -> bool {
         self.slot != Slot::STILL
@@ -73,6 +79,13 @@ impl Body {
         self.properties.kind != BodyKind::STATIC && self.properties.enabled.is_on()
     }
 
+    #[inline]
+    pub fn state(&self, motion: &Motion) -> BodyState {
+        let (position, angle, asleep) =
+            (motion.pose.position, self.angle as f32, (!motion.is_awake()).into());
+        BodyState { id: self.id, position, angle, velocity: motion.velocity, spin: motion.spin, asleep }
+    }
+
     /// `gyration` is the least radius of gyration that it may have.
     pub fn set_properties(&mut self, properties: BodyProperties, gyration: f32) {
         self.properties = properties;
@@ -83,11 +96,23 @@ impl Body {
     }
 }
 
-#[derive(Default)]
 pub struct Bodies {
     pub table: Table<BodyIx, Body>,
     pub motions: Table<BodyIx, Motion>,
     pub awake: Vec<BodyIx>,
+    /// Whether the joints that are to be solved, or their tiers, may differ from those of the last step.
+    pub joints_changed: bool,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        let (table, motions, awake) = Default::default();
+        let mut bodies = Bodies { table, motions, awake, joints_changed: false };
+        let properties = BodyProperties { kind: BodyKind::STATIC, ..BodyProperties::default() };
+        bodies.table.put(BodyIx::WORLD, Body { properties, ..Body::default() });
+        bodies.motions.put(BodyIx::WORLD, Motion::default());
+        bodies
+    }
 }
 
 impl Bodies {
@@ -102,18 +127,6 @@ impl Bodies {
         (motion.velocity, motion.spin) = (state.velocity, state.spin);
     }
 
-    pub fn state(&self, index: BodyIx) -> BodyState {
-        let (body, motion) = (&self.table[index], &self.motions[index]);
-        BodyState {
-            id: body.id,
-            position: motion.pose.position,
-            angle: body.angle as f32,
-            velocity: motion.velocity,
-            spin: motion.spin,
-            asleep: (!motion.is_awake()).into(),
-        }
-    }
-
     pub fn is_asleep(&self, index: BodyIx) -> bool {
         !self.motions[index].is_awake() && self.table[index].can_move()
     }
@@ -122,11 +135,13 @@ impl Bodies {
         self.awake.push(index);
         self.motions[index].slot = Slot(self.awake.len() as u32);
         self.table[index].calm_time = 0.0;
+        self.joints_changed |= !self.table[index].joints.is_empty();
     }
 
     pub fn leave_awake(&mut self, index: BodyIx) {
         let slot = std::mem::take(&mut self.motions[index].slot);
         if slot != Slot::STILL {
+            self.joints_changed |= !self.table[index].joints.is_empty();
             self.awake.swap_remove(slot.index() - 1);
             if let Some(&moved) = self.awake.get(slot.index() - 1) {
                 self.motions[moved].slot = slot;

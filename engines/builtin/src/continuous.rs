@@ -9,9 +9,10 @@ use enginebay_api::{BodyKind, Vec2};
 
 use crate::Builtin;
 use crate::body::Slot;
-use crate::math::{Aabb, Pose};
-use crate::narrow::manifold::with_disc;
-use crate::shape::Convex;
+use crate::broad::Found;
+use crate::crew::Trays;
+use crate::math::Aabb;
+use crate::narrow::distance_to;
 use crate::table::BodyIx;
 
 /// A body that moves less than this share of its thickness in a step cannot get its middle past a surface.
@@ -19,62 +20,109 @@ const FAST_SHARE: f32 = 0.5;
 /// The swept disc's radius as a share of the shape's inner radius: small enough to clear what it slides along.
 const HEART_SHARE: f32 = 0.5;
 const MOST_ADVANCES: usize = 12;
+/// Bodies.
+const CHUNK: usize = 256;
+
+/// What became of a chunk of bodies.
+#[derive(Default)]
+pub struct Sweep {
+    found: Found,
+    /// Those that may go only a share of their way.
+    stopped: Vec<(Slot, f32)>,
+    /// Fast bullets, which other bodies stop too, and so must wait until those have been stopped.
+    bullets: Vec<BodyIx>,
+}
+
+#[derive(Default)]
+pub struct Sweeps {
+    trays: Trays<Sweep>,
+    pub found: Found,
+}
 
 impl Builtin {
     /// Cuts short the way of each body that would cross a wall. None may have moved yet.
     pub(crate) fn stop_at_walls(&mut self) {
-        for place in 0..self.bodies.awake.len() {
-            let index = self.bodies.awake[place];
-            let (body, (shift, turn)) =
-                (&self.bodies.table[index], self.solver.displacement(Slot(place as u32 + 1)));
-            if shift.length() + turn.abs() * body.reach > FAST_SHARE * body.thickness {
-                self.stop_at_wall(index);
-            }
+        let (mut sweeps, mut crew) = (std::mem::take(&mut self.sweeps), self.crew.take());
+        crew.ranges_into(self.bodies.awake.len(), CHUNK, &mut sweeps.trays, |range, sweep| {
+            range.for_each(|place| {
+                self.sweep_if_fast(self.bodies.awake[place], Slot(place as u32 + 1), sweep)
+            });
+        });
+        for sweep in sweeps.trays.iter_mut() {
+            sweep.stopped.drain(..).for_each(|(slot, share)| self.solver.shorten(slot, share));
+            self.pairs.squeezed.append(&mut sweep.bullets);
         }
         while let Some(index) = self.pairs.squeezed.pop() {
-            self.stop_at_wall(index);
+            let share = self.free_share(index, &mut sweeps.found);
+            self.solver.shorten(self.bodies.motions[index].slot, share);
+        }
+        (self.sweeps, self.crew) = (sweeps, crew);
+    }
+
+    #[inline]
+    fn sweep_if_fast(&self, index: BodyIx, slot: Slot, sweep: &mut Sweep) {
+        let (body, (shift, turn)) = (&self.bodies.table[index], self.solver.displacement(slot));
+        if shift.length() + turn.abs() * body.reach <= FAST_SHARE * body.thickness {
+            return;
+        }
+        if body.properties.bullet.is_on() {
+            return sweep.bullets.push(index);
+        }
+        // Most are nowhere near a wall.
+        let around = Aabb::at(self.bodies.motions[index].pose.position)
+            .swept(shift)
+            .grown(body.reach + body.thickness);
+        self.broad.search_walls(&around, &mut sweep.found);
+        if !sweep.found.shapes().is_empty() {
+            let share = self.free_share(index, &mut sweep.found);
+            sweep.stopped.extend((share < 1.0).then_some((slot, share)));
         }
     }
 
-    fn stop_at_wall(&mut self, index: BodyIx) {
-        let (body, motion) = (&self.bodies.table[index], self.bodies.motions[index]);
-        if body.is_dynamic() && (self.settings.continuous.is_on() || body.properties.bullet.is_on()) {
-            let share = self.free_share(index, &self.solver.end_pose(&motion, body.angle));
-            self.solver.shorten(motion.slot, share);
+    /// The share of the way that the solver has found for it that a body may go.
+    fn free_share(&self, index: BodyIx, found: &mut Found) -> f32 {
+        let (body, motion) = (&self.bodies.table[index], &self.bodies.motions[index]);
+        let is_bullet = body.properties.bullet.is_on();
+        if !(body.is_dynamic() && (self.settings.continuous.is_on() || is_bullet)) {
+            return 1.0;
         }
-    }
-
-    /// The share of the way from its present pose to `end` that a body may go.
-    fn free_share(&mut self, index: BodyIx, end: &Pose) -> f32 {
-        let (body, start) = (&self.bodies.table[index], self.bodies.motions[index].pose);
-        let mut found = std::mem::take(&mut self.pairs.found);
+        let (start, end) = (motion.pose, self.solver.end_pose(motion, body.angle));
         let mut share = 1.0_f32;
         for own in self.shapes.list(body.first_shape).filter(|&shape| !self.shapes.details[shape].sensor) {
             let (center, radius) =
                 (self.shapes.table[own].center, HEART_SHARE * self.shapes.details[own].inner_radius);
             let (from, to) = (start.apply(center), end.apply(center));
-            self.broad.search(&Aabb::at(from).swept(to - from).grown(radius), &mut found);
+            let area = Aabb::at(from).swept(to - from).grown(radius);
+            if is_bullet {
+                self.broad.search(&area, found)
+            } else {
+                self.broad.search_walls(&area, found)
+            }
             for &shape in found.shapes() {
-                let wall = self.shapes.convex(shape);
-                let (properties, motion) =
-                    (&self.bodies.table[wall.shape.body].properties, &self.bodies.motions[wall.shape.body]);
-                let stops = (properties.kind == BodyKind::STATIC && self.settings.continuous.is_on())
-                    || (body.properties.bullet.is_on() && !properties.bullet.is_on());
+                let wall = self.shapes.table[shape].body;
+                let (wall, motion) = (&self.bodies.table[wall], &self.bodies.motions[wall]);
+                let stops = (wall.properties.kind == BodyKind::STATIC && self.settings.continuous.is_on())
+                    || (is_bullet && !wall.properties.bullet.is_on());
                 if stops && !self.shapes.details[shape].sensor && self.can_meet([own, shape]) {
                     // Seen from the wall, which may have moved too.
-                    let wall_end = self.solver.end_pose(motion, self.bodies.table[wall.shape.body].angle);
-                    share = share.min(sweep(wall, motion.pose.undo(from), wall_end.undo(to), radius));
+                    let wall_end = if motion.is_awake() {
+                        self.solver.end_pose(motion, wall.angle)
+                    } else {
+                        motion.pose
+                    };
+                    let way = [motion.pose.undo(from), wall_end.undo(to)];
+                    share = share.min(sweep(distance_to(&self.shapes, shape), way, radius));
                 }
             }
         }
-        self.pairs.found = found;
         share
     }
 }
 
-/// The share of the way from `from` to `to` that a disc goes before it meets a shape.
-fn sweep(wall: Convex, from: Vec2, to: Vec2, radius: f32) -> f32 {
-    let distance = with_disc(wall, from, 0.0).separation;
+/// The share of the way from `from` to `to` that a disc goes before it meets a shape, given the normal from that
+/// shape to any point and the distance.
+fn sweep(distance_to: impl Fn(Vec2) -> (Vec2, f32), [from, to]: [Vec2; 2], radius: f32) -> f32 {
+    let (mut normal, mut distance) = distance_to(from);
     if distance <= 0.0 {
         return 1.0;
     }
@@ -83,15 +131,15 @@ fn sweep(wall: Convex, from: Vec2, to: Vec2, radius: f32) -> f32 {
     let radius = radius.min(0.5 * distance).max((0.25 * radius).min(0.999 * distance));
     let mut time = 0.0;
     for _ in 0..MOST_ADVANCES {
-        let nearest = with_disc(wall, from + (to - from) * time, radius);
-        let closing = nearest.normal.dot(from - to);
-        if closing * (1.0 - time) <= nearest.separation || closing <= 0.0 {
+        let (separation, closing) = (distance - radius, normal.dot(from - to));
+        if closing * (1.0 - time) <= separation || closing <= 0.0 {
             return 1.0;
         }
-        if nearest.separation < 0.1 * radius {
+        if separation < 0.1 * radius {
             break;
         }
-        time += nearest.separation / closing;
+        time += separation / closing;
+        (normal, distance) = distance_to(from + (to - from) * time);
     }
     time
 }

@@ -1,10 +1,10 @@
 //! What the engine claims, what it calls things, and what may be tuned.
 
 use enginebay_api::{Config, Description, Feature};
+use fearless_simd::Level;
 
 use crate::broad::Method;
 use crate::lanes::level_of_at_most;
-use crate::solver::Tuning;
 
 const WIDTHS: [(&str, usize); 3] = [("16", 16), ("8", 8), ("4", 4)];
 
@@ -48,13 +48,13 @@ fn term(feature: Feature) -> Option<&'static str> {
         ContinuousStatic | ContinuousBullet => "prediction, sweep",
         ContactEvents | ContactPoints => "Contact",
         JointReactions => "Joint",
+        Threads => "Crew",
         _ => return None,
     })
 }
 
-pub fn tuning(config: &Config) -> Tuning {
-    let (_, lanes) = WIDTHS[config.get("lanes") as usize];
-    Tuning { substeps: config.get("substeps") as u32, level: level_of_at_most(lanes) }
+pub fn level(config: &Config) -> Level {
+    level_of_at_most(WIDTHS[config.get("lanes") as usize].1)
 }
 
 pub fn method(config: &Config) -> Method {

@@ -4,17 +4,18 @@
 //! stretches a light chain, by their ratio of masses. Stiffness grows with the square of the number of substeps.
 //! An island of very unequal bodies therefore gets more of them, if it is small enough for that to be cheap.
 
-use enginebay_api::JointKind;
-
 use crate::Builtin;
 use crate::body::Slot;
 use crate::forest::Forest;
+use crate::solver::Kind;
 use crate::table::BodyIx;
 
 /// Tier `t` has `2^t` times the usual substeps.
 pub const TIERS: usize = 4;
 /// The usual substeps hold this ratio of masses well, and each tier holds four times the one before.
 const EASY_RATIO: f32 = 16.0;
+/// While no island needs more, looks are a step further apart for each so many awake bodies, up to a limit.
+const RESPITE: (usize, usize) = (1000, 10);
 /// An island costs no more than this many bodies would in the lowest tier, unless it has more than that.
 pub const BUDGET: u32 = 600;
 
@@ -53,6 +54,10 @@ pub struct Effort {
     /// By the slot of each island's root.
     censuses: Vec<Census>,
     members: [Vec<BodyIx>; TIERS],
+    /// How many bodies the higher tiers had in the last step.
+    raised: usize,
+    /// Steps until the next look.
+    respite: usize,
 }
 
 impl Builtin {
@@ -61,24 +66,38 @@ impl Builtin {
     #[inline]
     fn weigh(&self, index: BodyIx) -> Option<(f32, f32)> {
         let body = Some(&self.bodies.table[index]).filter(|body| body.is_dynamic())?;
-        let is_mounted = body.joints.iter().map(|&joint| &self.joints[joint]).any(|joint| {
-            matches!(joint.def.kind, JointKind::REVOLUTE | JointKind::WELD)
-                && joint.other(index).is_none_or(|other| !self.bodies.table[other].is_dynamic())
+        let is_mounted = body.joints.iter().map(|&joint| &self.joints.rigs[joint]).any(|rig| {
+            matches!(rig.kind(), Kind::Hinge | Kind::Weld)
+                && !self.bodies.table[rig.other(index)].is_dynamic()
         });
         Some((body.properties.mass, if is_mounted { 0.0 } else { body.properties.mass }))
     }
 
     /// Sorts the awake bodies by tier, and returns how many each tier has.
     pub(crate) fn share_effort(&mut self) -> [usize; TIERS] {
-        if !self
-            .bodies
-            .awake
-            .iter()
-            .filter_map(|&index| self.weigh(index))
+        let (count, was_raised) = (self.bodies.awake.len(), std::mem::take(&mut self.effort.raised) > 0);
+        let all_lowest = std::array::from_fn(|tier| if tier == 0 { count } else { 0 });
+        self.bodies.joints_changed |= was_raised;
+        if !was_raised && self.effort.respite > 0 {
+            self.effort.respite = (self.effort.respite - 1).min(count / RESPITE.0);
+            return all_lowest;
+        }
+        self.effort.respite = (count / RESPITE.0).min(RESPITE.1);
+        let everyone =
+            self.bodies.awake.iter().map(|&index| &self.bodies.table[index]).filter(|body| body.is_dynamic());
+        if !everyone
+            .map(|body| (body.properties.mass, body.properties.mass))
             .fold(Census::EMPTY, Census::with)
             .outgrows(0)
+            || !self
+                .bodies
+                .awake
+                .iter()
+                .filter_map(|&index| self.weigh(index))
+                .fold(Census::EMPTY, Census::with)
+                .outgrows(0)
         {
-            return std::array::from_fn(|tier| if tier == 0 { self.bodies.awake.len() } else { 0 });
+            return all_lowest;
         }
 
         // Tiers are solved one after another, so even a kinematic body must belong to just one.
@@ -98,6 +117,8 @@ impl Builtin {
         for (&index, slot) in self.bodies.awake.iter().zip((1..).map(Slot)) {
             self.bodies.motions[index].slot = slot;
         }
+        effort.raised = count - counts[0];
+        self.bodies.joints_changed |= effort.raised > 0;
         self.effort = effort;
         counts
     }

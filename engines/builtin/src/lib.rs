@@ -1,26 +1,31 @@
 //! Engine Bay's own engine: the default, and the fallback for every other, so it has every structure.
 //!
-//! `step.rs` shows a whole step, with a module for each phase. Results do not depend on the SIMD width or the
-//! machine: there is no fused multiply-add, no library trigonometry, and no order that comes from an address.
+//! `step.rs` shows a whole step, with a module for each phase. Results do not depend on the SIMD width, the
+//! number of threads or the machine: there is no fused multiply-add, no library trigonometry, and no order that comes from an address.
 //!
 //! The solver follows Erin Catto's *soft step* (soft constraints over warm-started substeps, each followed by a
 //! rigid pass, on a coloured graph), and reusing a manifold while its pair has barely moved is his idea too.
 //!
 //! This crate knows the ABI's types and nothing of the host.
 
-#![forbid(unsafe_code)]
+// Each module that is let off says why.
+#![deny(unsafe_code)]
 
 mod apply;
 mod body;
 mod broad;
 mod contact;
 mod continuous;
+mod cover;
+mod crew;
 mod description;
 mod effort;
 mod forest;
 mod joint;
 mod lanes;
+mod ledger;
 mod math;
+mod moving;
 mod narrow;
 mod pairs;
 mod report;
@@ -38,11 +43,15 @@ use enginebay_api::{
 /// The built-in engine.
 pub struct Builtin {
     settings: WorldSettings,
+    level: fearless_simd::Level,
+    crew: crew::Crew,
     bodies: body::Bodies,
     shapes: shape::Shapes,
-    joints: table::Table<table::JointIx, joint::Joint>,
+    joints: joint::Joints,
     broad: broad::BroadPhase,
+    refits: cover::Refits,
     pairs: pairs::Pairs,
+    sweeps: continuous::Sweeps,
     islands: sleep::Islands,
     effort: effort::Effort,
     solver: solver::Solver,
@@ -55,7 +64,12 @@ impl Plugin for Builtin {
     }
 
     fn create(config: &Config) -> Result<Self> {
+        let level = description::level(config);
         Ok(Builtin {
+            level,
+            crew: crew::Crew::of_at_most(config.threads as usize),
+            refits: Default::default(),
+            sweeps: Default::default(),
             settings: WorldSettings::default(),
             bodies: Default::default(),
             shapes: Default::default(),
@@ -64,7 +78,7 @@ impl Plugin for Builtin {
             pairs: Default::default(),
             islands: Default::default(),
             effort: Default::default(),
-            solver: solver::Solver::new(description::tuning(config)),
+            solver: solver::Solver::new(level, config.get("substeps") as u32),
             timings: Default::default(),
         })
     }
@@ -88,8 +102,9 @@ impl Engine for Builtin {
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         let counts = [
             Statistic::count("pairs", self.pairs.contacts.len()),
-            Statistic::count("contacts", self.pairs.contacts.iter().filter(|c| c.is_active()).count()),
-            Statistic::count("SIMD lanes", self.solver.lanes()),
+            Statistic::count("contacts", self.solver.contact_count()),
+            Statistic::count("SIMD lanes", lanes::lanes_of(self.level)),
+            Statistic::count("threads", self.crew.threads()),
         ];
         Ok(counts.into_iter().chain(self.timings.statistics()).collect())
     }

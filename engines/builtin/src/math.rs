@@ -2,9 +2,10 @@
 
 use std::f32::consts::TAU;
 
+use bytemuck::{Pod, Zeroable};
 use enginebay_api::{Rotation, Vec2};
 
-use crate::lanes::Real;
+use crate::lanes::{Field, Real, field};
 
 /// The sine and cosine, within about 3e-7 for angles of a few turns.
 #[inline(always)]
@@ -30,7 +31,8 @@ pub fn rotation(angle: f64) -> Rotation {
 }
 
 /// Where a frame is within another.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Pose {
     pub position: Vec2,
     pub rotation: Rotation,
@@ -62,13 +64,15 @@ impl Default for Pose {
 }
 
 /// A box along the world's axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Aabb {
     pub min: Vec2,
     pub max: Vec2,
 }
 
 impl Aabb {
+    pub const CORNERS: Field<Aabb> = field!(Aabb, min);
     /// Overlaps and contains nothing, and adds nothing to a union.
     pub const EMPTY: Aabb = Aabb { min: Vec2::splat(f32::INFINITY), max: Vec2::splat(f32::NEG_INFINITY) };
 

@@ -1,105 +1,100 @@
 //! The life of a pair of shapes: found by the broad phase, updated by the narrow phase, and dropped.
+//!
+//! Threads look at every pair, and single out the few to which something has happened. Those are then dealt with
+//! in order on one thread.
 
-use enginebay_api::Touch;
-use rustc_hash::FxHashSet;
-
+use crate::Builtin;
+use crate::body::Bodies;
 use crate::broad::Found;
 use crate::contact::Contact;
+use crate::crew::Trays;
+use crate::ledger::Ledger;
+use crate::narrow::{self, Picks, View};
 use crate::sensor::Overlap;
 use crate::shape::Shapes;
+use crate::solver::{Color, Label, Palette};
 use crate::table::{BodyIx, ShapeIx};
-use crate::{Builtin, narrow};
+
+/// How many shapes look for neighbours on one thread at a time.
+const SEEKER_CHUNK: usize = 64;
 
 #[derive(Default)]
 pub struct Pairs {
     /// The solid pairs with a body that is awake. Sleeping islands hold their own.
     pub contacts: Vec<Contact>,
+    /// One for each contact, from the narrow phase until the solver has them.
+    pub labels: Vec<Label>,
+    /// An active contact keeps its colour, even in sleep. That keeps the order of solving, and so a pile quiet.
+    pub palette: Palette,
     pub overlaps: Vec<Overlap>,
     pub ledger: Ledger,
-    pub found: Found,
     /// Bodies that the step has pressed deep into something that does not move.
     pub squeezed: Vec<BodyIx>,
     /// Shapes whose pairs are about to be dropped and found afresh.
     pub outdated: Vec<ShapeIx>,
-    candidates: Vec<[ShapeIx; 2]>,
+    finds: Trays<Finds>,
+    reviews: Trays<Review>,
+    /// The places of the contacts that are to be taken out of the list.
+    dropped: Vec<u32>,
     /// Sleepers that something awake has run into.
     roused: Vec<BodyIx>,
 }
 
-/// Which pairs exist, wherever they are kept, and what the host has yet to hear of them.
+/// The new neighbours of some shapes.
 #[derive(Default)]
-pub struct Ledger {
-    known: FxHashSet<u64>,
-    pub news: Vec<Touch>,
-    pub host_listens: bool,
+struct Finds {
+    found: Found,
+    contacts: Vec<Contact>,
+    overlaps: Vec<[ShapeIx; 2]>,
 }
 
-impl Ledger {
-    fn key([a, b]: [ShapeIx; 2]) -> u64 {
-        u64::from(a.min(b).0) << 32 | u64::from(a.max(b).0)
-    }
-
-    /// Notes whether a pair touches, given what was noted before.
-    #[inline]
-    pub fn note(&mut self, pair: [ShapeIx; 2], noted: &mut bool, touching: bool, shapes: &Shapes) {
-        if std::mem::replace(noted, touching) != touching && self.host_listens {
-            let [a, b] = pair.map(|shape| shapes.details[shape].id);
-            self.news.push(Touch { a, b, begins: touching.into() });
-        }
-    }
-
-    pub fn forget(&mut self, pair: [ShapeIx; 2], mut touching: bool, shapes: &Shapes) {
-        self.note(pair, &mut touching, false, shapes);
-        self.known.remove(&Ledger::key(pair));
-    }
+/// What the narrow phase has made of a chunk of contacts.
+#[derive(Default)]
+struct Review {
+    first: usize,
+    labels: Vec<Label>,
+    parted: Picks,
+    /// Those that have become active or idle, lack a colour, or have a body that sleeps.
+    changed: Picks,
 }
 
 impl Builtin {
-    /// Fits the boxes of the awake bodies' shapes to where they may get in `horizon` seconds.
-    pub(crate) fn cover_awake_bodies(&mut self, horizon: f32) {
-        for place in 0..self.bodies.awake.len() {
-            self.cover(self.bodies.awake[place], horizon);
+    /// Makes a contact or an overlap of each new pair of neighbours that can meet.
+    pub(crate) fn add_new_pairs(&mut self) {
+        self.broad.refresh();
+        let (mut finds, mut crew) = (std::mem::take(&mut self.pairs.finds), self.crew.take());
+        let seekers = self.broad.seekers();
+        crew.ranges_into(seekers.len(), SEEKER_CHUNK, &mut finds, |range, finds| {
+            seekers[range].iter().for_each(|&seeker| self.seek(seeker, finds));
+        });
+        self.crew = crew;
+        self.broad.end_search();
+
+        let Pairs { contacts, overlaps, ledger, .. } = &mut self.pairs;
+        for finds in finds.iter_mut() {
+            contacts.extend(finds.contacts.drain(..).filter(|contact| ledger.enter(contact.shapes)));
+            overlaps.extend(finds.overlaps.drain(..).filter(|&pair| ledger.enter(pair)).map(Overlap::new));
+        }
+        self.pairs.finds = finds;
+    }
+
+    #[inline]
+    fn seek(&self, seeker: ShapeIx, Finds { found, contacts, overlaps }: &mut Finds) {
+        self.broad.find_new_neighbours(seeker, found);
+        // The narrow phase wants a circle second, and predicts best from the frame of what swings widest.
+        let rank = |index: ShapeIx| (!self.shapes.table[index].is_circle(), self.shapes.table[index].swing);
+        for &other in found.shapes().iter().filter(|&&other| self.can_meet([seeker, other])) {
+            let pair = if rank(seeker) < rank(other) { [other, seeker] } else { [seeker, other] };
+            if pair.iter().any(|&shape| self.shapes.details[shape].sensor) {
+                overlaps.push(pair);
+            } else if pair.iter().any(|&shape| self.bodies.motions[self.shapes.table[shape].body].is_awake())
+            {
+                contacts.push(Contact::new(pair, &self.shapes, &self.bodies));
+            }
         }
     }
 
     #[inline]
-    pub(crate) fn cover(&mut self, body: BodyIx, horizon: f32) {
-        let motion = &self.bodies.motions[body];
-        let (travel, turn) = (motion.velocity * horizon, (motion.spin.abs() * horizon).min(1.0));
-        for index in self.shapes.list(self.bodies.table[body].first_shape) {
-            let convex = self.shapes.convex(index);
-            let bounds = convex.bounds(&motion.pose).grown(convex.shape.skin + turn * convex.shape.swing);
-            self.broad.cover(index, &bounds, travel, convex.shape.size);
-        }
-    }
-
-    /// Makes a contact or an overlap of each new pair of neighbours that can meet.
-    pub(crate) fn add_new_pairs(&mut self) {
-        let mut candidates = std::mem::take(&mut self.pairs.candidates);
-        self.broad.find_new_pairs(&mut candidates);
-        for mut pair in candidates.drain(..) {
-            // The narrow phase wants a circle second, and predicts best from the frame of what swings widest.
-            let rank =
-                |index: ShapeIx| (!self.shapes.table[index].is_circle(), self.shapes.table[index].swing);
-            if rank(pair[0]) < rank(pair[1]) {
-                pair.swap(0, 1);
-            }
-            let bodies = pair.map(|shape| self.shapes.table[shape].body);
-            let [a, b] = pair.map(|shape| &self.shapes.details[shape]);
-            let matters =
-                a.sensor || b.sensor || bodies.iter().any(|&body| self.bodies.motions[body].is_awake());
-            if !(matters && self.can_meet(pair) && self.pairs.ledger.known.insert(Ledger::key(pair))) {
-                continue;
-            }
-            if a.sensor || b.sensor {
-                self.pairs.overlaps.push(Overlap::new(pair));
-            } else {
-                self.pairs.contacts.push(Contact::new(pair, bodies, [&a.surface, &b.surface]));
-            }
-        }
-        self.pairs.candidates = candidates;
-    }
-
     pub(crate) fn can_meet(&self, pair: [ShapeIx; 2]) -> bool {
         let [a, b] = pair.map(|shape| &self.shapes.details[shape]);
         let [body_a, body_b] = pair.map(|shape| self.shapes.table[shape].body);
@@ -112,10 +107,10 @@ impl Builtin {
 
     /// Updates every contact. Sleepers that are run into wake, and their contacts are found and updated in turn.
     pub(crate) fn update_contacts(&mut self, horizon: f32) {
-        let mut done = 0;
-        while done < self.pairs.contacts.len() {
-            self.update_contacts_from(done, horizon);
-            done = self.pairs.contacts.len();
+        self.pairs.labels.clear();
+        while self.pairs.labels.len() < self.pairs.contacts.len() {
+            self.review_contacts(horizon);
+            self.pairs.settle(&self.bodies, &self.shapes);
             while let Some(body) = self.pairs.roused.pop() {
                 self.wake(body);
             }
@@ -123,48 +118,108 @@ impl Builtin {
         }
     }
 
-    fn update_contacts_from(&mut self, mut place: usize, horizon: f32) {
-        let Pairs { contacts, ledger, roused, .. } = &mut self.pairs;
-        while let Some(contact) = contacts.get_mut(place) {
-            let motions = contact.bodies.map(|body| &self.bodies.motions[body]);
-            let [awake_a, awake_b] = motions.map(|motion| motion.is_awake());
-            if awake_a | awake_b {
-                narrow::update(
-                    contact,
-                    contact.shapes.map(|shape| self.shapes.convex(shape)),
-                    motions,
-                    horizon,
-                );
-                if contact.is_active() {
-                    let still = contact.bodies[usize::from(awake_a)];
-                    if !(awake_a & awake_b) && self.bodies.table[still].is_dynamic() {
-                        roused.push(still);
-                    }
-                    place += 1;
-                    continue;
-                }
-                if self.broad.fat(contact.shapes[0]).overlaps(self.broad.fat(contact.shapes[1])) {
-                    ledger.note(contact.shapes, &mut contact.touching, false, &self.shapes);
-                    place += 1;
-                    continue;
+    /// Runs the narrow phase on the contacts that have no label yet.
+    fn review_contacts(&mut self, horizon: f32) {
+        let (motions, level, done) = (&self.bodies.motions, self.level, self.pairs.labels.len());
+        let view =
+            View { shapes: &self.shapes, motions: motions.all(), fat_boxes: self.broad.fat_boxes(), horizon };
+        let Pairs { contacts, reviews, .. } = &mut self.pairs;
+        self.crew.chunks_into(&mut contacts[done..], narrow::CHUNK, reviews, |first, contacts, review| {
+            review.first = done + first;
+            narrow::update(level, &view, contacts, &mut review.parted);
+            review.changed.clear();
+            review.labels.clear();
+            review.labels.extend(contacts.iter().enumerate().map(|(place, contact)| {
+                let (tag, [awake_a, awake_b]) =
+                    (contact.tag, contact.bodies.map(|body| motions[body].is_awake()));
+                let has_sleeper = (tag.dynamic()[0] & !awake_a) | (tag.dynamic()[1] & !awake_b);
+                let as_active = has_sleeper | (tag.color == Color::NONE) | (tag.color == Color::CROWDED);
+                let as_idle = !(awake_a | awake_b) | (tag.color != Color::NONE);
+                review
+                    .changed
+                    .push_if((contact.is_active() & as_active) | (!contact.is_active() & as_idle), place);
+                Label::of(contact)
+            }));
+        });
+    }
+
+    /// Takes the solver's results for the contacts, and notes which now touch.
+    pub(crate) fn unload_contacts(&mut self) {
+        let Pairs { contacts, ledger, squeezed, .. } = &mut self.pairs;
+        self.solver.unload_contacts(&mut self.crew, contacts, |contacts, outcomes| {
+            for (places, touching) in [(&mut outcomes.begun, true), (&mut outcomes.ended, false)] {
+                for place in places.drain(..) {
+                    let contact = &mut contacts[place as usize];
+                    contact.tag.set_touching(touching);
+                    ledger.note(contact.shapes, touching, &self.shapes);
                 }
             }
-            ledger.forget(contact.shapes, contact.touching, &self.shapes);
-            contacts.swap_remove(place);
-        }
+            for contact in outcomes.squeezed.drain(..).map(|place| &contacts[place as usize]) {
+                let [a, b] = contact.bodies.map(|body| self.bodies.motions[body].is_awake());
+                squeezed.extend((a != b).then_some(contact.bodies[usize::from(b)]));
+            }
+        });
     }
 
     /// Drops the pairs of the shapes that are marked as outdated.
     pub(crate) fn drop_outdated_pairs(&mut self) {
-        let Pairs { contacts, overlaps, ledger, .. } = &mut self.pairs;
-        let mut stays = |pair: [ShapeIx; 2], touching: bool| {
-            let outdated = pair.iter().any(|&shape| self.shapes.details[shape].outdated);
-            if outdated {
-                ledger.forget(pair, touching, &self.shapes);
+        let Pairs { contacts, overlaps, ledger, palette, .. } = &mut self.pairs;
+        let is_outdated = |pair: [ShapeIx; 2]| pair.iter().any(|&shape| self.shapes.details[shape].outdated);
+        for place in (0..contacts.len()).rev() {
+            if is_outdated(contacts[place].shapes) {
+                let contact = contacts.swap_remove(place);
+                palette.give_back(contact.tag.color, contact.moved());
+                ledger.forget(contact.shapes, contact.tag.is_touching(), &self.shapes);
             }
-            !outdated
-        };
-        contacts.retain(|contact| stays(contact.shapes, contact.touching));
-        overlaps.retain(|overlap| stays(overlap.shapes, overlap.touching));
+        }
+        for overlap in overlaps.extract_if(.., |overlap| is_outdated(overlap.shapes)) {
+            ledger.forget(overlap.shapes, overlap.touching, &self.shapes);
+        }
+    }
+}
+
+impl Pairs {
+    /// Acts on the reviews: hands colours round, finds who must wake, and drops the pairs that are of no more use.
+    fn settle(&mut self, bodies: &Bodies, shapes: &Shapes) {
+        let Pairs { contacts, labels, palette, ledger, reviews, dropped, roused, .. } = self;
+        let awake = |contact: &Contact| contact.bodies.map(|body| bodies.motions[body].is_awake());
+        for review in reviews.iter_mut() {
+            labels.extend(&review.labels);
+            dropped.extend(review.parted.places(review.first).map(|place| place as u32));
+            for place in review.changed.places(review.first) {
+                let contact = &mut contacts[place];
+                let is_unseen = awake(contact) == [false; 2];
+                if is_unseen || !contact.is_active() {
+                    palette
+                        .give_back(std::mem::replace(&mut contact.tag.color, Color::NONE), contact.moved());
+                    if contact.tag.is_touching() {
+                        contact.tag.set_touching(false);
+                        ledger.note(contact.shapes, false, shapes);
+                    }
+                    dropped.extend(is_unseen.then_some(place as u32));
+                }
+            }
+        }
+        for place in reviews.iter_mut().flat_map(|review| review.changed.places(review.first)) {
+            let contact = &mut contacts[place];
+            let [awake_a, awake_b] = awake(contact);
+            if contact.is_active() && (awake_a || awake_b) {
+                if contact.tag.color == Color::NONE || contact.tag.color == Color::CROWDED {
+                    contact.tag.color = palette.take(contact.moved());
+                    labels[place] = Label::of(contact);
+                }
+                let still = usize::from(awake_a);
+                roused.extend(
+                    (awake_a != awake_b && contact.tag.dynamic()[still]).then_some(contact.bodies[still]),
+                );
+            }
+        }
+
+        dropped.sort_unstable();
+        dropped.dedup();
+        for place in dropped.drain(..).rev() {
+            labels.swap_remove(place as usize);
+            ledger.forget(contacts.swap_remove(place as usize).shapes, false, shapes);
+        }
     }
 }

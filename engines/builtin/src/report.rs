@@ -8,27 +8,26 @@ impl Builtin {
     /// Must come before the bodies move, as the contacts are measured from where they started.
     pub(crate) fn report_details(&self, request: &StepRequest, output: &mut Output) {
         if request.contacts.is_on() {
-            for contact in self.pairs.contacts.iter().filter(|contact| contact.touching) {
+            for contact in self.pairs.contacts.iter().filter(|contact| contact.tag.is_touching()) {
                 let [a, b] = contact.shapes.map(|shape| self.shapes.details[shape].id);
                 let (normal, motion) = (contact.normal, &self.bodies.motions[contact.bodies[0]]);
                 let origin = motion.pose.position + self.solver.displacement(motion.slot).0;
-                output.contacts.extend(contact.points().iter().map(|point| ContactPoint {
+                output.contacts.extend((0..contact.point_count()).map(|point| ContactPoint {
                     a,
                     b,
                     // The two arms are the lever's parts along the normal and across it.
-                    position: origin + normal * contact.tangent_arms[0] - normal.perp() * point.arm_a,
+                    position: origin + normal * contact.tangent_arms[0]
+                        - normal.perp() * contact.arms[point][0],
                     normal,
-                    separation: point.gap,
-                    force: point.force,
+                    separation: contact.gaps[point],
+                    force: contact.forces[point],
                 }));
             }
         }
         if request.reactions.is_on() {
-            let joints = self.solver.joints().map(|index| &self.joints[index]);
-            output.reactions.extend(joints.map(|joint| JointReaction {
-                id: joint.def.id,
-                force: joint.force.length(),
-                torque: joint.torque.abs(),
+            output.reactions.extend(self.solver.joints().map(|index| {
+                let (force, torque) = self.joints.rigs[index].reaction();
+                JointReaction { id: self.joints.defs[index].id, force: force.length(), torque: torque.abs() }
             }));
         }
     }

@@ -1,7 +1,7 @@
 //! Sensors: pairs that are watched at the end of each step, and never solved.
 
 use crate::Builtin;
-use crate::narrow::manifold::collide;
+use crate::narrow::collide;
 use crate::pairs::Pairs;
 use crate::table::ShapeIx;
 
@@ -23,12 +23,15 @@ impl Builtin {
     pub(crate) fn watch_sensors(&mut self) {
         let Pairs { overlaps, ledger, .. } = &mut self.pairs;
         overlaps.retain_mut(|overlap| {
-            let [a, b] = overlap.shapes.map(|shape| self.shapes.convex(shape));
-            let [motion_a, motion_b] = [a, b].map(|convex| &self.bodies.motions[convex.shape.body]);
+            let [motion_a, motion_b] =
+                overlap.shapes.map(|shape| &self.bodies.motions[self.shapes.table[shape].body]);
             let moved = std::mem::take(&mut overlap.unseen) || motion_a.is_awake() || motion_b.is_awake();
             if moved {
-                let manifold = collide(a, b, &motion_a.pose.view_of(&motion_b.pose), 0.0);
-                ledger.note(overlap.shapes, &mut overlap.touching, manifold.separation < 0.0, &self.shapes);
+                let pose = motion_a.pose.view_of(&motion_b.pose);
+                let touching = collide(&self.shapes, overlap.shapes, &pose, 0.0).separation < 0.0;
+                if std::mem::replace(&mut overlap.touching, touching) != touching {
+                    ledger.note(overlap.shapes, touching, &self.shapes);
+                }
             }
             let [fat_a, fat_b] = overlap.shapes.map(|shape| self.broad.fat(shape));
             let stays = overlap.touching || (moved && fat_a.overlaps(fat_b));

@@ -1,7 +1,9 @@
 //! Shapes. Each is a convex core of one to eight vertices, grown by a radius.
 
+use bytemuck::{Pod, Zeroable};
 use enginebay_api::{Geometry, MAX_VERTICES, ShapeDef, ShapeId, Surface, Vec2};
 
+use crate::lanes::{Field, field};
 use crate::math::{Aabb, Pose};
 use crate::table::{BodyIx, ShapeIx, Table};
 
@@ -10,7 +12,6 @@ const SKIN: f32 = 0.01;
 /// A small shape's skin is at most this share of its size, lest a heap of grains touch everything near it.
 const SKIN_SHARE: f32 = 0.1;
 
-/// What the narrow phase reads of any shape. For a circle it is all there is.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shape {
     /// The mean of the vertices, in the body's frame.
@@ -21,8 +22,10 @@ pub struct Shape {
     pub swing: f32,
     /// The radius of a circle about `center` that holds the shape.
     pub size: f32,
-    pub vertex_count: u32,
     pub body: BodyIx,
+    pub vertex_count: u8,
+    /// Whether a chain goes on from either end of it.
+    pub is_link: bool,
 }
 
 impl Shape {
@@ -32,62 +35,44 @@ impl Shape {
     }
 }
 
-/// A core of two or more vertices, in the body's frame. Face `i` runs from vertex `i` to the next; a core of two
-/// has a face on each side. Unused places repeat the last vertex and normal, so that loops may run past the end.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Hull {
-    pub x: [f32; MAX_VERTICES],
-    pub y: [f32; MAX_VERTICES],
-    pub normal_x: [f32; MAX_VERTICES],
-    pub normal_y: [f32; MAX_VERTICES],
-    /// For a link of a chain: the direction in which the chain goes on from each end, or zero.
-    pub onward: [Vec2; 2],
+/// A vertex, and the normal of the face that runs from it to the next.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Corner {
+    pub vertex: Vec2,
+    pub normal: Vec2,
 }
+
+/// A core in the body's frame; one of two vertices has a face on each side. Unused places repeat the first
+/// corner, which closes the outline and lets loops run past its end.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Hull([Corner; MAX_VERTICES]);
 
 impl Hull {
-    fn new(def: &ShapeDef) -> Hull {
-        let (core, mut hull) = (def.core(), Hull::default());
-        for place in 0..MAX_VERTICES {
-            let i = place.min(core.len() - 1);
-            let normal = -(core[(i + 1) % core.len()] - core[i]).direction().unwrap_or(Vec2::X).perp();
-            (hull.x[place], hull.y[place]) = (core[i].x, core[i].y);
-            (hull.normal_x[place], hull.normal_y[place]) = (normal.x, normal.y);
-        }
-        if let Geometry::Segment { a, b, previous, next } = def.geometry() {
-            hull.onward = [(a, previous), (b, next)].map(|(end, beyond)| {
-                beyond.and_then(|point| (point - end).direction()).unwrap_or(Vec2::ZERO)
-            });
-        }
-        hull
-    }
+    pub const FIRST: Field<Hull> = field!(Hull, 0);
 
-    #[inline]
-    pub fn vertex(&self, i: usize) -> Vec2 {
-        Vec2::new(self.x[i], self.y[i])
-    }
-
-    #[inline]
-    pub fn normal(&self, i: usize) -> Vec2 {
-        Vec2::new(self.normal_x[i], self.normal_y[i])
+    fn new(core: &[Vec2]) -> Hull {
+        Hull(std::array::from_fn(|place| {
+            let i = if place < core.len() { place } else { 0 };
+            let along = (core[(i + 1) % core.len()] - core[i]).direction().unwrap_or(Vec2::X);
+            Corner { vertex: core[i], normal: -along.perp() }
+        }))
     }
 }
 
-/// A shape with its hull, which is not looked at for a circle.
-#[derive(Clone, Copy)]
-pub struct Convex<'a> {
-    pub shape: &'a Shape,
-    pub hull: &'a Hull,
-}
+/// For a link of a chain: the direction in which the chain goes on from each end, or zero.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Link([Vec2; 2]);
 
-impl Convex<'_> {
-    #[inline]
-    pub fn bounds(&self, pose: &Pose) -> Aabb {
-        let Convex { shape, hull } = self;
-        if shape.is_circle() {
-            return Aabb::at(pose.apply(shape.center)).grown(shape.radius);
-        }
-        let corners = (0..shape.vertex_count as usize).map(|i| Aabb::at(pose.apply(hull.vertex(i))));
-        corners.fold(Aabb::EMPTY, |all, corner| all.union(&corner)).grown(shape.radius)
+impl Link {
+    pub const ONWARD: Field<Link> = field!(Link, 0);
+
+    fn new(def: &ShapeDef) -> Link {
+        let Geometry::Segment { a, b, previous, next } = def.geometry() else { return Link::default() };
+        let onward = |end: Vec2, beyond: Option<Vec2>| beyond.and_then(|point| (point - end).direction());
+        Link([onward(a, previous), onward(b, next)].map(Option::unwrap_or_default))
     }
 }
 
@@ -109,29 +94,48 @@ pub struct Details {
 pub struct Shapes {
     pub table: Table<ShapeIx, Shape>,
     pub details: Table<ShapeIx, Details>,
-    hulls: Table<ShapeIx, Hull>,
+    pub hulls: Table<ShapeIx, Hull>,
+    pub links: Table<ShapeIx, Link>,
+    /// Whether any shape has ever had a restitution.
+    pub may_bounce: bool,
 }
 
 impl Shapes {
     pub fn put(&mut self, def: &ShapeDef, body: BodyIx, next: Option<ShapeIx>) {
-        let (index, core, hull) = (def.id.into(), def.core(), Hull::new(def));
+        let (index, core, link) = (def.id.into(), def.core(), Link::new(def));
+        let hull = Hull::new(core);
         let center = core.iter().fold(Vec2::ZERO, |sum, &vertex| sum + vertex) / core.len() as f32;
         let farthest_from = |point: Vec2| core.iter().map(|&v| (v - point).length()).fold(0.0, f32::max);
-        let depths = (0..core.len()).map(|i| hull.normal(i).dot(core[i] - center));
+        let depths = hull.0.iter().map(|corner| corner.normal.dot(corner.vertex - center));
         let size = farthest_from(center) + def.radius;
         let skin = SKIN.min(SKIN_SHARE * size);
         let inner_radius = (depths.fold(f32::INFINITY, f32::min) + def.radius).max(skin);
 
-        let (radius, swing, vertex_count) = (def.radius, farthest_from(Vec2::ZERO), def.vertex_count);
-        self.table.put(index, Shape { center, radius, skin, swing, size, vertex_count, body });
+        let (radius, swing, vertex_count) = (def.radius, farthest_from(Vec2::ZERO), core.len() as u8);
+        let is_link = link != Link::default();
+        self.table.put(index, Shape { center, radius, skin, swing, size, body, vertex_count, is_link });
         let (id, surface, sensor) = (def.id, def.surface, def.sensor.is_on());
         self.details.put(index, Details { id, surface, sensor, outdated: false, inner_radius, next });
         self.hulls.put(index, hull);
+        self.links.put(index, link);
+        self.set_surface(index, surface);
     }
 
+    pub fn set_surface(&mut self, index: ShapeIx, surface: Surface) {
+        self.details[index].surface = surface;
+        self.may_bounce |= surface.restitution > 0.0;
+    }
+
+    /// The box around a shape whose body has this pose.
     #[inline]
-    pub fn convex(&self, index: ShapeIx) -> Convex<'_> {
-        Convex { shape: &self.table[index], hull: &self.hulls[index] }
+    pub fn bounds(&self, index: ShapeIx, pose: &Pose) -> Aabb {
+        let shape = &self.table[index];
+        if shape.is_circle() {
+            return Aabb::at(pose.apply(shape.center)).grown(shape.radius);
+        }
+        let corners = &self.hulls[index].0[..usize::from(shape.vertex_count)];
+        let boxes = corners.iter().map(|corner| Aabb::at(pose.apply(corner.vertex)));
+        boxes.fold(Aabb::EMPTY, |all, corner| all.union(&corner)).grown(shape.radius)
     }
 
     /// A body's shapes, given the first.

@@ -57,7 +57,7 @@ impl Builtin {
             self.bodies.join_awake(index);
             let body = &self.bodies.table[index];
             self.shapes.list(body.first_shape).for_each(|shape| self.broad.renew(shape));
-            let partners = body.joints.iter().filter_map(|&joint| self.joints[joint].other(index));
+            let partners = body.joints.iter().map(|&joint| self.joints.rigs[joint].other(index));
             self.islands.pending.extend(partners.filter(|&other| self.bodies.table[other].is_dynamic()));
         }
     }
@@ -116,7 +116,7 @@ impl Builtin {
         self.find_islands(&mut forest, |index| bodies.table[index].is_dynamic() || !is_calm(index));
         for (&index, slot) in bodies.awake.iter().zip((1..).map(Slot)) {
             // A motor may turn more slowly than the calm speed, and must not be frozen for it.
-            let mut motors = bodies.table[index].joints.iter().map(|&joint| &self.joints[joint].def.motor);
+            let mut motors = bodies.table[index].joints.iter().map(|&joint| &self.joints.defs[joint].motor);
             let is_driving =
                 |motor: &Motor| motor.enabled.is_on() && motor.speed != 0.0 && motor.max_force > 0.0;
             if !is_calm(index) || motors.any(is_driving) {

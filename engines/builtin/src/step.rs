@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use enginebay_api::{BodyState, Output, Statistic, StepRequest, Vec2};
+use enginebay_api::{Output, Statistic, StepRequest};
 
 use crate::Builtin;
-
-use crate::joint::Joint;
-use crate::sleep::CALM_SPEED;
+use crate::effort::TIERS;
+use crate::solver::World;
 
 impl Builtin {
     pub(crate) fn advance(&mut self, request: &StepRequest, output: &mut Output) {
@@ -27,17 +26,16 @@ impl Builtin {
 
         // Choose each island's substeps, and lay bodies, contacts and joints out in lanes.
         let tiers = self.share_effort();
-        self.solver.load_bodies(dt, &self.settings, &mut self.bodies, tiers);
-        self.solver.load_contacts(&self.bodies, &mut self.pairs.contacts);
-        self.solver.load_joints(&self.bodies, &self.joints);
+        self.shelve(dt, tiers);
         self.timings.end("prepare");
 
         // Advance them through the substeps.
-        let ran_away = self.solver.solve();
+        let ran_away = self.solve();
         self.timings.end("solve");
 
         // Keep the forces for the next step, and move the bodies as far as no wall forbids.
-        self.solver.unload(&mut self.pairs, &self.bodies, &self.shapes, &mut self.joints);
+        self.unload_contacts();
+        self.solver.unload_joints(&mut self.crew, self.joints.rigs.all_mut());
         if ran_away {
             self.start_cold(output);
         }
@@ -50,36 +48,33 @@ impl Builtin {
         self.timings.end("finish");
     }
 
-    /// Takes the solver's results, and lists the new states in the order of the awake bodies.
-    fn move_bodies(&mut self, dt: f32, states: &mut Vec<BodyState>) {
-        for place in 0..self.bodies.awake.len() {
-            let index = self.bodies.awake[place];
-            let (body, motion) = (&mut self.bodies.table[index], &mut self.bodies.motions[index]);
-            let (shift, turn) = self.solver.displacement(motion.slot);
-            motion.pose = self.solver.end_pose(motion, body.angle);
-            body.angle += f64::from(turn);
-            (motion.velocity, motion.spin) = self.solver.velocity(motion.slot);
-
-            // Being pushed out of an overlap moves a body without giving it a velocity.
-            let speed = |linear: Vec2, angular: f32| linear.length() + angular.abs() * body.reach;
-            let speed = speed(motion.velocity, motion.spin).max(0.5 * speed(shift, turn) / dt);
-            let calm =
-                if body.is_dynamic() { speed < CALM_SPEED } else { shift == Vec2::ZERO && turn == 0.0 };
-            body.calm_time =
-                if calm && body.properties.can_sleep.is_on() { body.calm_time + dt } else { 0.0 };
-            states.push(self.bodies.state(index));
+    fn shelve(&mut self, dt: f32, tiers: [usize; TIERS]) {
+        self.solver.begin(dt, tiers);
+        self.solver.shelve_contacts(
+            &mut self.crew,
+            &self.bodies,
+            &self.pairs.contacts,
+            &mut self.pairs.labels,
+        );
+        if std::mem::take(&mut self.bodies.joints_changed) {
+            self.solver.shelve_joints(&self.bodies, &self.joints);
         }
+    }
+
+    fn solve(&mut self) -> bool {
+        let (contacts, rigs) = (&self.pairs.contacts, self.joints.rigs.all());
+        let world = World { bodies: &self.bodies, shapes: &self.shapes, contacts, rigs };
+        self.solver.solve(&mut self.crew, &self.settings, world)
     }
 
     /// The forces of a step that ran away would carry that on into the next.
     fn start_cold(&mut self, output: &mut Output) {
         output.notify("a body's speed or spin was capped at 100,000 metres or radians a second");
         for contact in &mut self.pairs.contacts {
-            contact.tangent_force = 0.0;
-            contact.points.iter_mut().for_each(|point| point.force = 0.0);
+            (contact.forces, contact.tangent_force) = ([0.0; 2], 0.0);
         }
         for index in self.solver.joints() {
-            self.joints[index] = Joint { def: self.joints[index].def, ..Joint::default() };
+            self.joints.rigs[index].forget_loads();
         }
     }
 }

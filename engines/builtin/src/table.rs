@@ -3,16 +3,18 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use bytemuck::{Pod, Zeroable};
 use enginebay_api::{BodyId, JointId, ShapeId};
 
 macro_rules! indices {
-    ($($Ix:ident from $Id:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    ($($Ix:ident from $id:ident: $Id:ident => $index:expr),*) => {$(
+        #[repr(transparent)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
         pub struct $Ix(pub u32);
 
         impl From<$Id> for $Ix {
-            fn from(id: $Id) -> Self {
-                $Ix(id.index)
+            fn from($id: $Id) -> Self {
+                $Ix($index)
             }
         }
 
@@ -25,7 +27,16 @@ macro_rules! indices {
     )*};
 }
 
-indices!(BodyIx from BodyId, ShapeIx from ShapeId, JointIx from JointId);
+indices!(
+    BodyIx from id: BodyId => if id.is_world() { 0 } else { id.index + 1 },
+    ShapeIx from id: ShapeId => id.index,
+    JointIx from id: JointId => id.index
+);
+
+impl BodyIx {
+    /// The fixed world, which is a static body like any other but has no shapes and does not list its joints.
+    pub const WORLD: BodyIx = BodyIx(0);
+}
 
 pub struct Table<Ix, T> {
     items: Vec<T>,
@@ -44,6 +55,10 @@ impl<Ix: Into<usize>, T: Default> Table<Ix, T> {
 
     pub fn all(&self) -> &[T] {
         &self.items
+    }
+
+    pub fn all_mut(&mut self) -> &mut [T] {
+        &mut self.items
     }
 }
 

@@ -1,16 +1,16 @@
 //! The broad phase: which shapes are near enough to be worth a closer look.
 //!
 //! Each shape has a *fat* box, roomier than it needs, and only a shape that outgrows its box looks for new
-//! neighbours. Boxes that changed lately are in a small index that is rebuilt often. All others, static and
-//! sleeping ones among them, are in an index that is rebuilt seldom, so they cost nothing from step to step.
+//! neighbours. Static shapes have a layer of their own, which is all that a sweep against walls has to search.
 
 mod grid;
 mod index;
+mod layer;
 mod quadtree;
 
 use enginebay_api::{Area, MAX_CELLS, Vec2};
-use index::{Entry, Index};
 pub use index::{Found, Method};
+use layer::Layer;
 
 use crate::math::Aabb;
 use crate::table::{ShapeIx, Table};
@@ -21,185 +21,131 @@ const SPARE_SHARE: f32 = 0.12;
 const SPARE_MOST: f32 = 0.1;
 /// It also reaches this many further steps ahead of a moving shape, up to the shape's own size.
 const LEAD_STEPS: f32 = 2.0;
-/// A box that has stood through this many rebuilds belongs with the settled ones.
-const IDLE_REBUILDS: u32 = 30;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Home {
-    #[default]
-    None,
-    Recent,
-    Settled,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Proxy {
-    /// Empty if the shape is out of the world.
-    fat: Aabb,
-    /// The fat box when the shape last looked for neighbours. Pairs whose `searched` boxes overlap are known.
-    searched: Aabb,
-    changed_at: u32,
-    home: Home,
-    is_seeker: bool,
+#[derive(Clone, Copy)]
+pub enum Sort {
+    Wall,
+    Mover,
 }
 
 pub struct BroadPhase {
-    proxies: Table<ShapeIx, Proxy>,
+    /// Empty for a shape that is out of the world.
+    fat: Table<ShapeIx, Aabb>,
+    /// The fat box when the shape last looked for neighbours. Pairs whose `searched` boxes overlap are known.
+    searched: Table<ShapeIx, Aabb>,
+    is_seeker: Table<ShapeIx, bool>,
     /// The shapes that must look for neighbours.
     seekers: Vec<ShapeIx>,
-    recent: Vec<ShapeIx>,
-    recent_index: Index,
-    settled_index: Index,
-    recent_changed: bool,
-    rebuilds: u32,
-    /// How many idle boxes have been sorted into the recent index since the settled one was built.
-    wasted: usize,
-    entries: Vec<Entry>,
-    found: Found,
+    /// By [`Sort`].
+    layers: [Layer; 2],
 }
 
 impl BroadPhase {
     pub fn new(method: Method) -> BroadPhase {
-        let (recent_index, settled_index) = (Index::new(method), Index::new(method));
-        let (proxies, seekers, recent, recent_changed, rebuilds, wasted, entries, found) = Default::default();
-        BroadPhase {
-            proxies,
-            seekers,
-            recent,
-            recent_index,
-            settled_index,
-            recent_changed,
-            rebuilds,
-            wasted,
-            entries,
-            found,
-        }
+        let (fat, searched, is_seeker, seekers) = Default::default();
+        BroadPhase { fat, searched, is_seeker, seekers, layers: [Layer::new(method), Layer::new(method)] }
     }
 
-    /// The cells of both indices that overlap a view, for drawing.
+    /// The cells that overlap a view, for drawing.
     pub fn cells(&self, Area { min, max }: Area) -> Vec<Area> {
-        let cells = self.recent_index.cells().chain(self.settled_index.cells());
-        let in_view = cells.filter(|cell| cell.overlaps(&Aabb { min, max }));
+        let in_view =
+            self.layers.iter().flat_map(Layer::cells).filter(|cell| cell.overlaps(&Aabb { min, max }));
         in_view.map(|Aabb { min, max }| Area { min, max }).take(MAX_CELLS).collect()
     }
 
     #[inline]
     pub fn fat(&self, shape: ShapeIx) -> &Aabb {
-        &self.proxies[shape].fat
+        &self.fat[shape]
     }
 
-    /// Makes room for a new shape, which is out of the world until it is [covered](Self::cover).
+    pub fn fat_boxes(&self) -> &[Aabb] {
+        self.fat.all()
+    }
+
+    /// Makes room for a new shape, which is out of the world until it is [given a box](Self::set_box).
     pub fn admit(&mut self, shape: ShapeIx) {
-        if usize::from(shape) >= self.proxies.all().len() {
-            self.proxies.put(shape, Proxy::default());
+        if usize::from(shape) >= self.fat.all().len() {
+            self.fat.put(shape, Aabb::EMPTY);
+            self.searched.put(shape, Aabb::EMPTY);
+            self.is_seeker.put(shape, false);
+            self.layers.iter_mut().for_each(|layer| layer.admit(shape));
         }
     }
 
-    /// Sees that a shape's fat box holds `bounds` as they move by `travel`, and is not far larger.
+    /// A new fat box for a shape, unless its own holds `bounds` as they move by `travel`, and is not far larger.
     #[inline]
-    pub fn cover(&mut self, shape: ShapeIx, bounds: &Aabb, travel: Vec2, size: f32) {
-        let (needed, spare) = (bounds.swept(travel), (SPARE_SHARE * size).min(SPARE_MOST));
-        let fat = self.fat(shape);
-        if !(fat.contains(&needed) & needed.grown(2.0 * spare + size).contains(fat)) {
-            let lead = (travel * LEAD_STEPS).max(Vec2::splat(-size)).min(Vec2::splat(size));
-            self.set_box(shape, needed.swept(lead).grown(spare));
-            self.enlist(shape);
-        }
+    pub fn refit(&self, shape: ShapeIx, bounds: &Aabb, travel: Vec2, size: f32) -> Option<Aabb> {
+        let (needed, spare, fat) =
+            (bounds.swept(travel), (SPARE_SHARE * size).min(SPARE_MOST), self.fat(shape));
+        let lead = (travel * LEAD_STEPS).max(Vec2::splat(-size)).min(Vec2::splat(size));
+        let fits = fat.contains(&needed) & needed.grown(2.0 * spare + size).contains(fat);
+        (!fits).then(|| needed.swept(lead).grown(spare))
+    }
+
+    /// A shape may change its sort only while it is out of the world.
+    #[inline]
+    pub fn set_box(&mut self, shape: ShapeIx, sort: Sort, fat: Aabb) {
+        self.fat[shape] = fat;
+        self.layers[sort as usize].touch(shape);
+        self.enlist(shape);
     }
 
     /// Takes a shape out of the world.
     pub fn withdraw(&mut self, shape: ShapeIx) {
-        self.set_box(shape, Aabb::EMPTY);
-        self.proxies[shape].searched = Aabb::EMPTY;
+        (self.fat[shape], self.searched[shape]) = (Aabb::EMPTY, Aabb::EMPTY);
+        self.layers.iter_mut().for_each(|layer| layer.remove(shape));
     }
 
     /// Has a shape look for all its neighbours again, because some of its pairs were dropped or refused.
     pub fn renew(&mut self, shape: ShapeIx) {
-        self.proxies[shape].searched = Aabb::EMPTY;
+        self.searched[shape] = Aabb::EMPTY;
         self.enlist(shape);
     }
 
-    fn set_box(&mut self, shape: ShapeIx, fat: Aabb) {
-        let proxy = &mut self.proxies[shape];
-        (proxy.fat, proxy.changed_at) = (fat, self.rebuilds);
-        if std::mem::replace(&mut proxy.home, Home::Recent) != Home::Recent {
-            self.recent.push(shape);
-        }
-        self.recent_changed = true;
-    }
-
+    #[inline]
     fn enlist(&mut self, shape: ShapeIx) {
-        if !std::mem::replace(&mut self.proxies[shape].is_seeker, true) {
+        if !std::mem::replace(&mut self.is_seeker[shape], true) {
             self.seekers.push(shape);
         }
     }
 
     /// Brings the indices up to date with the boxes.
     pub fn refresh(&mut self) {
-        if !std::mem::take(&mut self.recent_changed) {
-            return;
-        }
-        self.rebuilds = self.rebuilds.wrapping_add(1);
-        let rebuilds = self.rebuilds;
-        let is_idle = |proxy: &Proxy| rebuilds.wrapping_sub(proxy.changed_at) > IDLE_REBUILDS;
-
-        // Settling costs a pass over every shape, so it waits until putting it off has cost as much.
-        if self.wasted > self.proxies.all().len() {
-            self.wasted = 0;
-            for &shape in self.recent.iter() {
-                if is_idle(&self.proxies[shape]) {
-                    self.proxies[shape].home = Home::Settled;
-                }
-            }
-            self.entries.clear();
-            let all = self.proxies.all().iter().zip((0..).map(ShapeIx));
-            let settled = all.filter(|(proxy, _)| proxy.home == Home::Settled);
-            self.entries.extend(settled.map(|(proxy, shape)| Entry { bounds: proxy.fat, shape }));
-            self.settled_index.build(&self.entries);
-        }
-
-        self.entries.clear();
-        self.recent.retain(|&shape| {
-            let proxy = &mut self.proxies[shape];
-            if proxy.fat == Aabb::EMPTY {
-                proxy.home = Home::None;
-            } else if proxy.home == Home::Recent {
-                self.wasted += usize::from(is_idle(proxy));
-                self.entries.push(Entry { bounds: proxy.fat, shape });
-            }
-            proxy.home == Home::Recent
-        });
-        self.recent_index.build(&self.entries);
+        self.layers.iter_mut().for_each(|layer| layer.refresh(&self.fat));
     }
 
     /// Finds the shapes whose fat boxes overlap an area, as of the last refresh; some perhaps twice.
     #[inline]
     pub fn search(&self, area: &Aabb, found: &mut Found) {
-        found.clear();
-        self.settled_index.search(area, found);
-        // The settled index still has the old boxes of shapes that have since moved on.
-        found.retain_from(0, |shape| self.proxies[shape].home == Home::Settled);
-        self.recent_index.search(area, found);
+        self.search_walls(area, found);
+        self.layers[Sort::Mover as usize].search(area, found);
     }
 
-    /// Adds to `pairs` those whose fat boxes have come to overlap; some perhaps twice.
-    pub fn find_new_pairs(&mut self, pairs: &mut Vec<[ShapeIx; 2]>) {
-        self.refresh();
-        let mut found = std::mem::take(&mut self.found);
-        for &seeker in &self.seekers {
-            let own = &self.proxies[seeker];
-            self.search(&own.fat, &mut found);
-            found.retain_from(0, |shape| {
-                let other = &self.proxies[shape];
-                // Of two seekers, the one with the lower index reports the pair.
-                !(other.is_seeker & (shape <= seeker) | other.searched.overlaps(&own.searched))
-            });
-            pairs.extend(found.shapes().iter().map(|&shape| [seeker, shape]));
-        }
-        self.found = found;
+    #[inline]
+    pub fn search_walls(&self, area: &Aabb, found: &mut Found) {
+        found.clear();
+        self.layers[Sort::Wall as usize].search(area, found);
+    }
+
+    pub fn seekers(&self) -> &[ShapeIx] {
+        &self.seekers
+    }
+
+    /// Finds the shapes whose fat boxes have come to overlap a seeker's; some perhaps twice.
+    #[inline]
+    pub fn find_new_neighbours(&self, seeker: ShapeIx, found: &mut Found) {
+        self.search(&self.fat[seeker], found);
+        let before = self.searched[seeker];
+        // Of two seekers, the one with the lower index reports the pair.
+        found.retain_from(0, |shape| {
+            !(self.is_seeker[shape] & (shape <= seeker) | self.searched[shape].overlaps(&before))
+        });
+    }
+
+    /// Once every seeker has looked.
+    pub fn end_search(&mut self) {
         for seeker in self.seekers.drain(..) {
-            let proxy = &mut self.proxies[seeker];
-            (proxy.searched, proxy.is_seeker) = (proxy.fat, false);
+            (self.searched[seeker], self.is_seeker[seeker]) = (self.fat[seeker], false);
         }
     }
 }
@@ -218,7 +164,8 @@ mod tests {
         let methods = methods.into_iter().chain([Method::Quadtree]);
         for (method, seed) in methods.flat_map(|method| (0..6).map(move |seed| (method, seed))) {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (mut broad, mut known, mut new) = (BroadPhase::new(method), BTreeSet::new(), Vec::new());
+            let (mut broad, mut known, mut new) =
+                (BroadPhase::new(method), BTreeSet::new(), Found::default());
             let (count, spread) = (150, [5.0, 40.0, 3000.0][seed as usize % 3]);
             let origin = Vec2::splat([0.0, -1e5][seed as usize % 2]);
             (0..count).for_each(|index| broad.admit(ShapeIx(index)));
@@ -232,16 +179,24 @@ mod tests {
                     let corner = origin + Vec2::new(random.f32() - 0.5, random.f32() - 0.5) * spread;
                     let scale = [0.01, 0.5, 0.5, 0.5, 3.0, 900.0][random.usize(0..6)];
                     let size = Vec2::new(random.f32(), random.f32()) * scale;
-                    broad.cover(shape, &Aabb { min: corner, max: corner + size }, Vec2::ZERO, scale);
+                    if let Some(fat) =
+                        broad.refit(shape, &Aabb { min: corner, max: corner + size }, Vec2::ZERO, scale)
+                    {
+                        broad.set_box(shape, if shape.0 % 3 == 0 { Sort::Wall } else { Sort::Mover }, fat);
+                    }
                 }
-                broad.find_new_pairs(&mut new);
-                known.extend(new.drain(..).map(|[a, b]| [a.min(b), a.max(b)]));
+                broad.refresh();
+                for &a in broad.seekers() {
+                    broad.find_new_neighbours(a, &mut new);
+                    known.extend(new.shapes().iter().map(|&b| [a.min(b), a.max(b)]));
+                }
+                broad.end_search();
                 let overlap = |&[a, b]: &[ShapeIx; 2]| broad.fat(a).overlaps(broad.fat(b));
                 known.retain(overlap);
                 let all = (0..count).flat_map(|a| (a + 1..count).map(move |b| [ShapeIx(a), ShapeIx(b)]));
                 assert_eq!(known, all.filter(overlap).collect(), "{method:?}, seed {seed}, round {round}");
             }
-            assert!(broad.proxies.all().iter().any(|proxy| proxy.home == Home::Settled));
+            assert!(broad.layers.iter().all(Layer::has_settled_any));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use enginebay_api::{Geometry, ShapeDef, ShapeId, Vec2};
 
-use super::manifold::collide;
+use super::collide;
 use crate::math::{Pose, rotation};
 use crate::shape::Shapes;
 use crate::table::{BodyIx, ShapeIx};
@@ -41,11 +41,11 @@ fn manifolds_find_the_direction_of_greatest_clearance() {
         let pose = Pose { position, rotation: rotation(random.f64() * 7.0) };
         let mut shapes = Shapes::default();
         [a, b].iter().for_each(|def| shapes.put(def, BodyIx(0), None));
-        let manifold = collide(shapes.convex(ShapeIx(0)), shapes.convex(ShapeIx(1)), &pose, f32::MAX);
+        let manifold = collide(&shapes, [ShapeIx(0), ShapeIx(1)], &pose, f32::MAX);
 
         let directions = (0..1000).map(|i| (i as f32 * TAU / 1000.0).sin_cos()).map(|(y, x)| Vec2::new(x, y));
         let best = directions.map(|direction| clearance(&a, &b, &pose, direction)).fold(f32::MIN, f32::max);
-        let own = clearance(&a, &b, &pose, manifold.normal);
+        let own = clearance(&a, &b, &pose, Vec2::new(manifold.normal.x, manifold.normal.y));
         assert!((own - manifold.separation).abs() < 1e-3, "case {case}: {own} but {manifold:?}");
         // Sharp corners that are apart may settle for a lower bound; all else is exact.
         if best < 0.0 || a.radius + b.radius > 0.0 {
@@ -53,7 +53,7 @@ fn manifolds_find_the_direction_of_greatest_clearance() {
         }
         if (-0.2..-0.01).contains(&best) {
             touching += 1;
-            let deepest = manifold.gaps[..manifold.count].iter().copied().fold(f32::MAX, f32::min);
+            let deepest = manifold.gaps[..manifold.count as usize].iter().copied().fold(f32::MAX, f32::min);
             assert!(deepest < 0.0 && deepest > best - 1e-2, "case {case}: {best} but {manifold:?}");
         }
     }

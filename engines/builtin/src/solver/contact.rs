@@ -5,16 +5,21 @@
 //! overlap out like a damped spring, and the rigid pass takes away the speed that this gave. Two points are
 //! solved together and exactly, which is what keeps a stack from rocking.
 
+use std::cell::Cell;
+
 use bytemuck::Zeroable;
 
-use super::Pass;
-use super::colors::Bundle;
-use super::row::{Both, Ends, Masses, Row};
+use super::rack::{Bundle, Members, Pass};
+use super::row::{Both, Ends, Masses, Moved, Row};
 use super::state::State;
-use crate::body::Slot;
-use crate::contact::Contact;
-use crate::lanes::{Column, Part, Real, Width};
+use crate::body::{Bodies, Motion};
+use crate::contact::{Contact, Tag};
+use crate::lanes::{Column, Indices, Part, Real, Width, first_lanes};
 
+/// Metres: shapes begin to touch at a gap below the first, and cease at one above the second.
+const TOUCH_GAPS: [f32; 2] = [0.002, 0.01];
+/// Metres: an overlap with a wall that is deeper than this may end on its other side.
+const SQUEEZED: f32 = 0.01;
 /// Metres a second: an overlap is never pushed out faster than this.
 const MOST_PUSH: f32 = 3.0;
 /// A contact with something immovable gives this much less, as the whole of a pile bears on it.
@@ -47,31 +52,48 @@ pub struct Contacts<const P: usize> {
     /// The greatest impulse along the normal in any substep.
     pub peak: Column,
     pub points: [Points; P],
+    pub moved: Moved,
+    /// The lanes whose shapes touched as the step began, and those that can bounce.
+    touching: u32,
+    pub bouncy: u32,
 }
 
 impl<const P: usize> Contacts<P> {
-    #[inline]
-    pub fn load(&mut self, lane: usize, slots: [Slot; 2], contact: &Contact, substep: f32) {
-        self.ends.set(lane, slots);
-        (self.normal_x.0[lane], self.normal_y.0[lane]) = (contact.normal.x, contact.normal.y);
-        [self.tangent_a.0[lane], self.tangent_b.0[lane]] = contact.tangent_arms;
-        (self.friction.0[lane], self.tangent_impulse.0[lane]) =
-            (contact.friction, contact.tangent_force * substep);
-        for (columns, point) in self.points.iter_mut().zip(&contact.points) {
-            (columns.arm_a.0[lane], columns.arm_b.0[lane]) = (point.arm_a, point.arm_b);
-            (columns.first_gap.0[lane], columns.impulse.0[lane]) = (point.gap, point.force * substep);
-        }
-    }
+    /// Gives the contacts their forces, and their gaps as they are at the end of the step. `rate` is substeps a
+    /// second. Returns the lanes that have begun to touch, those that have ceased, and those that are squeezed.
+    #[inline(always)]
+    pub fn unload<W: Width>(
+        &self,
+        width: W,
+        members: Members,
+        contacts: &[Cell<Contact>],
+        rate: f32,
+    ) -> [u32; 3] {
+        let (live, [first, last]) = (first_lanes(members.count), [&self.points[0], &self.points[P - 1]]);
+        let (mut met, mut close, mut deep) = (0, 0, 0);
+        for part in Part::covering(width, members.count) {
+            let (contacts, gaps) =
+                (part.pick(contacts, members.which), [part.get(&first.gap), part.get(&last.gap)]);
+            contacts.set(
+                Contact::GAPS,
+                [part.get(&self.normal_x), part.get(&self.normal_y), gaps[0], gaps[1]],
+                live,
+            );
+            let second = if P == 2 { part.get(&last.impulse) * rate } else { part.splat(0.0) };
+            let tangent = part.get(&self.tangent_impulse) * rate;
+            contacts.set(
+                Contact::FORCES,
+                [part.get(&first.impulse) * rate, second, tangent, part.get(&self.friction)],
+                live,
+            );
 
-    /// Gives a contact its forces, and its gaps as they are at the end of the step. `rate` is substeps a second.
-    /// Returns whether it pushed at any time in the step.
-    #[inline]
-    pub fn unload(&self, lane: usize, contact: &mut Contact, rate: f32) -> bool {
-        contact.tangent_force = self.tangent_impulse.0[lane] * rate;
-        for (columns, point) in self.points.iter().zip(&mut contact.points) {
-            (point.gap, point.force) = (columns.gap.0[lane], columns.impulse.0[lane] * rate);
+            let gap = gaps[0].at_most(gaps[1]);
+            met |= part.bits(part.get(&self.peak).positive() | gap.below(gap.like(TOUCH_GAPS[0])));
+            close |= part.bits(gap.below(gap.like(TOUCH_GAPS[1])));
+            deep |= part.bits(gap.below(gap.like(-SQUEEZED)));
         }
-        self.peak.0[lane] > 0.0
+        let on_wall = !(self.moved.0[0] & self.moved.0[1]);
+        [met & !self.touching & live, (met | self.touching) & !close & live, deep & on_wall & live]
     }
 
     #[inline(always)]
@@ -90,33 +112,31 @@ impl<const P: usize> Contacts<P> {
         Row { x, y, a: part.get(&self.tangent_a), b: part.get(&self.tangent_b) }
     }
 
-    /// Fetches the masses, and adds the last step's impulses to the bodies' supports.
+    /// Applies the last step's impulses again.
     #[inline(always)]
-    fn prepare<W: Width>(&mut self, part: Part<W>, state: &mut State) {
-        self.ends.fetch_masses(part, &state.inverse_masses);
+    fn warm_start<W: Width>(&mut self, part: Part<W>, state: &State) {
         let mut impulse = self.tangent_row(part).times(part.get(&self.tangent_impulse));
-        for (row, point) in self.normal_rows(part).into_iter().zip(&mut self.points) {
+        for (row, point) in self.normal_rows(part).into_iter().zip(&self.points) {
             impulse = impulse.plus(row.times(part.get(&point.impulse)));
-            part.set(&mut point.gap, part.get(&point.first_gap));
-            part.set(&mut point.rebound, row.x.like(UNBOUNDED));
         }
-        part.set(&mut self.peak, impulse.x.like(0.0));
-        self.ends.push(part, &impulse, &mut state.supports);
+        self.ends.push(part, self.moved, &impulse, state.bodies.velocities);
     }
 
     #[inline(always)]
-    fn solve<W: Width>(&mut self, part: Part<W>, state: &mut State, soft: bool) {
+    fn solve<W: Width>(&mut self, part: Part<W>, state: &State, soft: bool) {
         let (rows, masses) = (self.normal_rows(part), self.ends.masses(part));
         let zero = rows[0].x.like(0.0);
         if !soft {
-            let shifts = self.ends.gather(part, &state.shifts);
+            let shifts = self.ends.gather(part, state.bodies.shifts);
             for (row, point) in rows.iter().zip(&mut self.points) {
                 part.set(&mut point.gap, part.get(&point.first_gap) + shifts.along(row));
             }
         }
-        let mut velocities = self.ends.gather(part, &state.velocities);
-        let give =
-            masses.if_anchored(zero.like(state.contact.give * ANCHORED_GIVE), zero.like(state.contact.give));
+        let mut velocities = self.ends.gather(part, state.bodies.velocities);
+        let give = masses.if_anchored(
+            zero.like(state.pace.contact.give * ANCHORED_GIVE),
+            zero.like(state.pace.contact.give),
+        );
 
         let (mut old, mut errors, mut stiffness) = ([zero; P], [zero; P], [zero; P]);
         for i in 0..P {
@@ -124,14 +144,14 @@ impl<const P: usize> Contacts<P> {
             let (gap, k) = (part.get(&point.gap), masses.parallel_coupling(&rows[i], &rows[i]));
             let (push, give) = match soft {
                 true => (
-                    (gap * state.contact.pull).at_least(zero.like(-MOST_PUSH)),
+                    (gap * state.pace.contact.pull).at_least(zero.like(-MOST_PUSH)),
                     gap.if_above(zero, zero, give * k),
                 ),
                 false => (zero, zero),
             };
             old[i] = part.get(&point.impulse);
             // The rigid pass leaves alone what has yet to arrive, or there would be no approach left to bounce.
-            let closing = gap * (1.0 / state.substep);
+            let closing = gap * (1.0 / state.pace.substep);
             let closing = if soft { closing } else { old[i].if_above(zero, closing, zero.like(UNBOUNDED)) };
             let allowed = gap.if_above(zero, closing, push).at_most(part.get(&point.rebound));
             errors[i] = velocities.along(&rows[i]) + allowed + give * old[i];
@@ -153,7 +173,7 @@ impl<const P: usize> Contacts<P> {
             let new = rub(&self.tangent_row(part), &masses, old, grip, &mut velocities);
             part.set(&mut self.tangent_impulse, new);
         }
-        self.ends.scatter(part, &velocities, &mut state.velocities);
+        self.ends.scatter(part, self.moved, &velocities, state.bodies.velocities);
     }
 }
 
@@ -205,18 +225,56 @@ pub fn rub<R: Real>(row: &Row<R>, masses: &Masses<R>, old: R, grip: R, velocitie
 }
 
 impl<const P: usize> Bundle for Contacts<P> {
-    fn blank(&mut self, lane: usize) {
-        // The rest is an older contact's, and harmless between two bodies that cannot move.
-        self.ends.set(lane, [Slot::STILL; 2]);
-        self.tangent_impulse.0[lane] = 0.0;
-        self.points.iter_mut().for_each(|point| point.impulse.0[lane] = 0.0);
+    type Kept = Contact;
+
+    #[inline(always)]
+    fn load<W: Width>(
+        &mut self,
+        width: W,
+        members: Members,
+        contacts: &[Contact],
+        bodies: &Bodies,
+        state: &State,
+    ) {
+        let (live, substep, mut ids) =
+            (first_lanes(members.count), state.pace.substep, [Indices::default(); 2]);
+        (self.moved, self.touching, self.bouncy) = Default::default();
+        for part in Part::covering(width, members.count) {
+            let contacts = part.pick(contacts, members.which);
+            let [_, _, a, b] = contacts.read(Contact::IDS);
+            part.set_indices(&mut ids[0], a);
+            part.set_indices(&mut ids[1], b);
+            let [.., slot_a] = part.pick(bodies.motions.all(), &ids[0]).read(Motion::RATES);
+            let [.., slot_b] = part.pick(bodies.motions.all(), &ids[1]).read(Motion::RATES);
+            self.ends.load(part, [slot_a, slot_b], state, live, &mut self.moved);
+
+            let ([x, y, gaps @ ..], arms) = (contacts.read(Contact::GAPS), contacts.read(Contact::ARMS));
+            let [forces @ .., tangent_force, friction] = contacts.read(Contact::FORCES);
+            let [tangent_a, tangent_b, _, tag] = contacts.read(Contact::TANGENT);
+            part.set(&mut self.normal_x, x);
+            part.set(&mut self.normal_y, y);
+            part.set(&mut self.friction, friction);
+            part.set(&mut self.tangent_a, tangent_a);
+            part.set(&mut self.tangent_b, tangent_b);
+            part.set(&mut self.tangent_impulse, tangent_force * substep);
+            part.set(&mut self.peak, part.splat(0.0));
+            for (i, point) in self.points.iter_mut().enumerate() {
+                part.set(&mut point.arm_a, arms[2 * i]);
+                part.set(&mut point.arm_b, arms[2 * i + 1]);
+                part.set(&mut point.first_gap, gaps[i]);
+                part.set(&mut point.gap, gaps[i]);
+                part.set(&mut point.impulse, forces[i] * substep);
+                part.set(&mut point.rebound, part.splat(UNBOUNDED));
+            }
+            self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
+            self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;
+        }
     }
 
     #[inline(always)]
-    fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &mut State) {
+    fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &State) {
         match pass {
-            Pass::Prepare => self.prepare(part, state),
-            Pass::Realign => {}
+            Pass::Prepare => self.warm_start(part, state),
             Pass::Soft => self.solve(part, state, true),
             Pass::Rigid => self.solve(part, state, false),
         }

@@ -15,19 +15,19 @@
 //! Impulses on the coordinate are given the matching impulses on the locks, so that they disturb none. A limit
 //! or a motor on a long arm is then met in one pass, instead of fighting the hinge for many.
 
-use bytemuck::Zeroable;
-use enginebay_api::{JointDef, JointKind, Vec2};
+use std::cell::Cell;
 
-use super::Pass;
-use super::colors::Bundle;
-use super::contact::UNBOUNDED;
+use bytemuck::Zeroable;
+use enginebay_api::{JointDef, JointKind};
+
 use super::hold::{Free, MOST_PULL, Measured, Solve};
-use super::row::{Ends, Row};
-use super::state::{Softness, State};
-use crate::body::{Bodies, Slot};
-use crate::joint::{Joint, Loads};
-use crate::lanes::{Column, Part, Real, Width};
-use crate::math::{Pose, rotation, sin_cos};
+use super::rack::{Bundle, Members, Pass};
+use super::row::{Ends, Moved, Row};
+use super::state::{Softness, State, spring};
+use crate::body::{Bodies, Motion};
+use crate::joint::Rig;
+use crate::lanes::{Column, Frame, Indices, Part, Picked, Real, Width, Xy, first_lanes};
+use crate::math::sin_cos;
 
 /// The most of a lever's length that its arc is taken to bend by in a substep. Beyond it the guess is too rough.
 const MOST_BEND: f32 = 0.02;
@@ -44,7 +44,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const COUNT: usize = 6;
+    pub const ALL: [Kind; 6] = [Kind::Rod, Kind::Tether, Kind::Hinge, Kind::Weld, Kind::Slider, Kind::Wheel];
+    pub const COUNT: usize = Kind::ALL.len();
 
     pub fn of(def: &JointDef) -> Kind {
         match def.kind {
@@ -58,18 +59,30 @@ impl Kind {
     }
 }
 
+/// How a joint lies in the world.
+#[derive(Clone, Copy, Zeroable)]
+struct Posture {
+    /// From each body's centre to its anchor.
+    levers: [[Column; 2]; 2],
+    /// From anchor to anchor.
+    span: [Column; 2],
+    angle: Column,
+    axis: [Column; 2],
+}
+
+#[repr(C)]
 #[derive(Clone, Copy, Zeroable)]
 pub struct Joints {
     kind: Kind,
-    /// Whether any lane has a limit, a spring or a motor.
+    /// Whether any lane has a limit, a spring or a motor. If none has, their columns are not kept up.
     driven: bool,
+    moved: Moved,
     ends: Ends,
-    // As they are in the world at the start of the step.
-    lever_a: [Column; 2],
-    lever_b: [Column; 2],
-    offset: [Column; 2],
-    axis: [Column; 2],
-    angle: Column,
+    locks: [Column; 3],
+    /// What the joint had applied in this substep before its bodies moved, as the four numbers of a row.
+    applied: [Column; 4],
+    now: Posture,
+    at_start: Posture,
     /// A rod's length, or where a spring rests.
     rest: Column,
     low: Column,
@@ -79,131 +92,145 @@ pub struct Joints {
     spring_hold: Column,
     motor_speed: Column,
     motor_most: Column,
-    locks: [Column; 3],
     limit: Column,
     spring: Column,
     motor: Column,
-    /// All that the joint has applied in this substep, as the four numbers of a row.
-    applied: [Column; 4],
 }
 
 impl Joints {
-    pub fn load(&mut self, lane: usize, joint: &Joint, bodies: &Bodies, substep: f32) {
-        let JointDef { frame_a, frame_b, limit, spring, motor, length, .. } = joint.def;
-        let [(slot_a, pose_a, angle_a), (slot_b, pose_b, angle_b)] =
-            [joint.a(), Some(joint.b())].map(|end| {
-                end.map_or((Slot::STILL, Pose::default(), 0.0), |index| {
-                    (bodies.motions[index].slot, bodies.motions[index].pose, bodies.table[index].angle)
-                })
-            });
-        self.kind = Kind::of(&joint.def);
-        let driven = limit.enabled.is_on() || spring.enabled.is_on() || motor.enabled.is_on();
-        self.driven = driven || (self.driven && lane > 0);
-        self.ends.set(lane, [slot_a, slot_b]);
-
-        let slides = matches!(self.kind, Kind::Slider | Kind::Wheel);
-        let axis = if slides {
-            pose_a.rotation.apply(rotation(frame_a.angle.into()).apply(Vec2::X))
-        } else {
-            Vec2::X
-        };
-        for (columns, vector) in [
-            (&mut self.lever_a, pose_a.rotation.apply(frame_a.anchor)),
-            (&mut self.lever_b, pose_b.rotation.apply(frame_b.anchor)),
-            (&mut self.offset, pose_b.position - pose_a.position),
-            (&mut self.axis, axis),
-        ] {
-            (columns[0].0[lane], columns[1].0[lane]) = (vector.x, vector.y);
-        }
-        self.angle.0[lane] = (angle_b - angle_a + f64::from(frame_b.angle - frame_a.angle)) as f32;
-        self.rest.0[lane] = if joint.def.kind == JointKind::DISTANCE { length } else { spring.target };
-        (self.low.0[lane], self.high.0[lane]) =
-            if limit.enabled.is_on() { (limit.low, limit.high) } else { (-UNBOUNDED, UNBOUNDED) };
-        let softness =
-            spring.enabled.is_on().then(|| Softness::new(spring.hz * substep, spring.damping, substep));
-        (self.spring_pull.0[lane], self.spring_hold.0[lane]) =
-            softness.map_or((0.0, 0.0), |s| (s.pull, 1.0 / s.give));
-        self.motor_speed.0[lane] = motor.speed;
-        self.motor_most.0[lane] = if motor.enabled.is_on() { motor.max_force * substep } else { 0.0 };
-        self.set_loads(lane, joint.loads, substep);
+    #[inline(always)]
+    fn slides(&self) -> bool {
+        matches!(self.kind, Kind::Slider | Kind::Wheel)
     }
 
-    fn set_loads(&mut self, lane: usize, Loads { locks, limit, spring, motor }: Loads, substep: f32) {
-        self.locks.iter_mut().zip(locks).for_each(|(column, load)| column.0[lane] = load * substep);
-        [self.limit.0[lane], self.spring.0[lane], self.motor.0[lane]] =
-            [limit, spring, motor].map(|load| load * substep);
+    /// Takes the limits, springs and motors, with what they bore in the last step.
+    #[inline(always)]
+    fn load_drives<W: Width>(&mut self, part: Part<W>, rigs: &Picked<W, Rig>, limit: W::Real, substep: f32) {
+        let ([_, _, hz, damping], [low, high, speed, most]) = (rigs.read(Rig::AXIS), rigs.read(Rig::DRIVES));
+        let ([spring_force, motor_force, ..], (pull, hold)) =
+            (rigs.read(Rig::EFFORTS), spring(hz * substep, damping, substep));
+        part.set(&mut self.low, low);
+        part.set(&mut self.high, high);
+        part.set(&mut self.spring_pull, pull);
+        part.set(&mut self.spring_hold, hold);
+        part.set(&mut self.motor_speed, speed);
+        part.set(&mut self.motor_most, most * substep);
+        part.set(&mut self.limit, limit * substep);
+        part.set(&mut self.spring, spring_force * substep);
+        part.set(&mut self.motor, motor_force * substep);
     }
 
     /// `rate` is substeps a second.
-    pub fn unload(&self, lane: usize, joint: &mut Joint, rate: f32) {
-        let load = |column: &Column| column.0[lane] * rate;
-        let (locks, [limit, spring, motor]) =
-            (self.locks.each_ref().map(load), [&self.limit, &self.spring, &self.motor].map(load));
-        joint.loads = Loads { locks, limit, spring, motor };
-        joint.force = Vec2::new(load(&self.applied[0]), load(&self.applied[1]));
-        joint.torque = match self.kind {
-            Kind::Rod | Kind::Tether => 0.0,
-            Kind::Hinge => limit + spring + motor,
-            Kind::Weld => locks[2],
-            Kind::Slider => locks[1],
-            Kind::Wheel => motor,
-        };
+    #[inline(always)]
+    pub fn unload<W: Width>(&self, width: W, members: Members, rigs: &[Cell<Rig>], rate: f32) {
+        for part in Part::covering(width, members.count) {
+            let (rigs, live) = (part.pick(rigs, members.which), first_lanes(members.count));
+            let ([limit, spring, motor], [first, second, third]) = (self.drives(part), &self.locks);
+            let loads =
+                [part.get(first) * rate, part.get(second) * rate, part.get(third) * rate, limit * rate];
+            rigs.set(Rig::LOADS, loads, live);
+            let (x, y) = (part.get(&self.applied[0]), part.get(&self.applied[1]));
+            rigs.set(Rig::EFFORTS, [spring * rate, motor * rate, x * rate, y * rate], live);
+        }
+    }
+
+    /// The impulses of the limit, the spring and the motor.
+    #[inline(always)]
+    fn drives<W: Width>(&self, part: Part<W>) -> [W::Real; 3] {
+        match self.driven {
+            true => [part.get(&self.limit), part.get(&self.spring), part.get(&self.motor)],
+            false => [part.splat(0.0); 3],
+        }
+    }
+
+    /// Works out the posture from how far the bodies have moved.
+    #[inline(always)]
+    fn follow<W: Width>(&mut self, part: Part<W>, state: &State) {
+        let shifts = self.ends.gather(part, state.bodies.shifts);
+        let ([turn_a, turn_b], [x, y], start) = (shifts.angular(), shifts.linear(), &self.at_start);
+        let ((sin_a, cos_a), (sin_b, cos_b)) = (sin_cos(turn_a), sin_cos(turn_b));
+        let (old_a, old_b) = (part.get_xy(&start.levers[0]), part.get_xy(&start.levers[1]));
+        let (new_a, new_b) = (old_a.turned(Xy::new(cos_a, sin_a)), old_b.turned(Xy::new(cos_b, sin_b)));
+        part.set_xy(&mut self.now.levers[0], new_a);
+        part.set_xy(&mut self.now.levers[1], new_b);
+        part.set_xy(
+            &mut self.now.span,
+            part.get_xy(&start.span) + ((new_b - old_b) - (new_a - old_a)) + Xy::new(x, y),
+        );
+        if self.has_angle() {
+            part.set(&mut self.now.angle, part.get(&start.angle) + (turn_b - turn_a));
+        }
+        if self.slides() {
+            part.set_xy(&mut self.now.axis, part.get_xy(&start.axis).turned(Xy::new(cos_a, sin_a)));
+        }
+    }
+
+    #[inline(always)]
+    fn has_angle(&self) -> bool {
+        matches!(self.kind, Kind::Weld | Kind::Slider) || (self.kind == Kind::Hinge && self.driven)
     }
 
     /// Runs a pass on a joint of these locks, this coordinate, and this row for its motor.
     #[inline(always)]
     fn run_rows<W: Width, const N: usize>(
         &mut self,
-        (pass, part, state): (Pass, Part<W>, &mut State),
+        (pass, part, state): (Pass, Part<W>, &State),
         locked: [Measured<W::Real>; N],
         coordinate: Measured<W::Real>,
         motor_row: Option<Row<W::Real>>,
     ) {
-        let [x, y, a, b] = &self.applied;
-        let before = Row { x: part.get(x), y: part.get(y), a: part.get(a), b: part.get(b) };
-        let zero = before.x.like(0.0);
+        let zero = part.splat(0.0);
         let (mut rows, mut impulses) = ([coordinate.row; N], [zero; N]);
         for i in 0..N {
             (rows[i], impulses[i]) = (locked[i].row, part.get(&self.locks[i]));
         }
+        // All that the joint applies, along its rows as they are now.
+        let [limit, spring, motor] = self.drives(part);
+        let mut total =
+            coordinate.row.times(limit + spring).plus(motor_row.unwrap_or(coordinate.row).times(motor));
+        for i in 0..N {
+            total = total.plus(rows[i].times(impulses[i]));
+        }
+        match pass {
+            Pass::Prepare => return self.ends.push(part, self.moved, &total, state.bodies.velocities),
+            Pass::Soft => {}
+            // The next substep starts from what constraints have added, which was along the rows as they were.
+            Pass::Rigid => {
+                let [x, y, a, b] = &self.applied;
+                let before = Row { x: part.get(x), y: part.get(y), a: part.get(a), b: part.get(b) };
+                self.ends.push(
+                    part,
+                    self.moved,
+                    &before.plus(total.times(zero - 1.0)),
+                    state.bodies.unconstrained,
+                );
+            }
+        }
 
-        let applied = if matches!(pass, Pass::Prepare | Pass::Realign) {
-            // The supports hold what was applied along the rows as they were. The rows have turned since.
-            let mut total = coordinate.row.times(part.get(&self.limit) + part.get(&self.spring));
-            total = total.plus(motor_row.unwrap_or(coordinate.row).times(part.get(&self.motor)));
-            for i in 0..N {
-                total = total.plus(rows[i].times(impulses[i]));
+        let (masses, velocities) = (self.ends.masses(part), self.ends.gather(part, state.bodies.velocities));
+        let mut solve = Solve::new(rows, impulses, masses, velocities, total);
+        let softness = if pass == Pass::Soft { state.pace.joint } else { Softness::default() };
+        if self.driven {
+            let free = solve.free(coordinate.row);
+            let turned = match motor_row {
+                Some(row) => solve.free(row),
+                None => free,
+            };
+            let mut borne = impulses;
+            for (i, borne) in borne.iter_mut().enumerate() {
+                *borne = free.shares[i] * (limit + spring) + turned.shares[i] * motor;
             }
-            let change = if pass == Pass::Prepare { total } else { total.plus(before.times(zero - 1.0)) };
-            self.ends.push(part, &change, &mut state.supports);
-            total
+            solve.hold(&locked, borne, softness);
+            self.drive(part, &mut solve, coordinate, [free, turned], (pass, softness, state.pace.substep));
         } else {
-            let (masses, velocities) = (self.ends.masses(part), self.ends.gather(part, &state.velocities));
-            let mut solve = Solve::new(rows, impulses, masses, velocities, before);
-            let softness = if pass == Pass::Soft { state.joint } else { Softness::default() };
-            if self.driven {
-                let free = solve.free(coordinate.row);
-                let turned = match motor_row {
-                    Some(row) => solve.free(row),
-                    None => free,
-                };
-                let (held, motor) = (part.get(&self.limit) + part.get(&self.spring), part.get(&self.motor));
-                let mut borne = impulses;
-                for (i, borne) in borne.iter_mut().enumerate() {
-                    *borne = free.shares[i] * held + turned.shares[i] * motor;
-                }
-                solve.hold(&locked, borne, softness);
-                self.drive(part, &mut solve, coordinate, [free, turned], (pass, softness, state.substep));
-            } else {
-                solve.hold(&locked, [zero; N], softness);
-            }
-            for i in 0..N {
-                part.set(&mut self.locks[i], solve.impulses[i]);
-            }
-            self.ends.scatter(part, &solve.velocities, &mut state.velocities);
-            solve.applied
-        };
-        for (column, value) in self.applied.iter_mut().zip([applied.x, applied.y, applied.a, applied.b]) {
+            solve.hold(&locked, [zero; N], softness);
+        }
+        for i in 0..N {
+            part.set(&mut self.locks[i], solve.impulses[i]);
+        }
+        self.ends.scatter(part, self.moved, &solve.velocities, state.bodies.velocities);
+        let Row { x, y, a, b } = solve.applied;
+        for (column, value) in self.applied.iter_mut().zip([x, y, a, b]) {
             part.set(column, value);
         }
     }
@@ -255,67 +282,94 @@ impl Joints {
     }
 }
 
-/// A vector of the start of the step, turned as its body has turned since.
+/// The part of `span` along a unit direction, pushing at these levers.
 #[inline(always)]
-fn turned<W: Width>(part: Part<W>, [x, y]: &[Column; 2], (sin, cos): (W::Real, W::Real)) -> [W::Real; 2] {
-    let (x, y) = (part.get(x), part.get(y));
-    [cos * x - sin * y, sin * x + cos * y]
-}
-
-/// The part of `d` along a unit direction, pushing at these levers.
-#[inline(always)]
-fn along<R: Real>([x, y]: [R; 2], d: [R; 2], lever_a: [R; 2], lever_b: [R; 2]) -> Measured<R> {
-    let row = Row { x, y, a: lever_a[0] * y - lever_a[1] * x, b: lever_b[0] * y - lever_b[1] * x };
-    Measured { row, value: d[0] * x + d[1] * y, bend: x.like(0.0) }
+fn along<R: Real>(direction: Xy<R>, span: Xy<R>, lever_a: Xy<R>, lever_b: Xy<R>) -> Measured<R> {
+    let row =
+        Row { x: direction.x, y: direction.y, a: lever_a.cross(direction), b: lever_b.cross(direction) };
+    Measured { row, value: span.dot(direction), bend: span.x.like(0.0) }
 }
 
 impl Bundle for Joints {
-    fn blank(&mut self, lane: usize) {
-        // The rest is an older joint's, and harmless between two bodies that cannot move.
-        self.ends.set(lane, [Slot::STILL; 2]);
-        self.set_loads(lane, Loads::default(), 0.0);
+    type Kept = Rig;
+
+    #[inline(always)]
+    fn load<W: Width>(&mut self, width: W, members: Members, rigs: &[Rig], bodies: &Bodies, state: &State) {
+        let own = members.which.0[..members.count].iter().map(|&index| &rigs[index as usize]);
+        (self.kind, self.moved) = (rigs[members.which.0[0] as usize].kind(), Moved::default());
+        self.driven = own.clone().any(Rig::is_driven);
+        if self.has_angle() {
+            self.now.angle.0.iter_mut().zip(own).for_each(|(angle, rig)| *angle = rig.angle(bodies));
+            self.at_start.angle = self.now.angle;
+        }
+        let (substep, mut ids) = (state.pace.substep, [Indices::default(); 2]);
+        for part in Part::covering(width, members.count) {
+            let rigs = part.pick(rigs, members.which);
+            let [a, b, _, rest] = rigs.read(Rig::IDS);
+            part.set_indices(&mut ids[0], a);
+            part.set_indices(&mut ids[1], b);
+            let (a, b) = (part.pick(bodies.motions.all(), &ids[0]), part.pick(bodies.motions.all(), &ids[1]));
+            let slots = [a.read(Motion::RATES)[3], b.read(Motion::RATES)[3]];
+            self.ends.load(part, slots, state, first_lanes(members.count), &mut self.moved);
+
+            let (a, b) = (Frame::new(a.read(Motion::POSE)), Frame::new(b.read(Motion::POSE)));
+            let ([anchor_a, anchor_b], slides) = (Xy::pair(rigs.read(Rig::ANCHORS)), self.slides());
+            let (lever_a, lever_b) = (anchor_a.turned(a.rotation), anchor_b.turned(b.rotation));
+            for posture in [&mut self.at_start, &mut self.now] {
+                part.set_xy(&mut posture.levers[0], lever_a);
+                part.set_xy(&mut posture.levers[1], lever_b);
+                part.set_xy(&mut posture.span, (b.position - a.position) + (lever_b - lever_a));
+                if slides {
+                    part.set_xy(&mut posture.axis, Xy::pair(rigs.read(Rig::AXIS))[0].turned(a.rotation));
+                }
+            }
+            part.set(&mut self.rest, rest);
+            let [locks @ .., limit] = rigs.read(Rig::LOADS);
+            for (column, load) in self.locks.iter_mut().zip(locks) {
+                part.set(column, load * substep);
+            }
+            if self.driven {
+                self.load_drives(part, &rigs, limit, substep);
+            }
+        }
     }
 
     #[inline(always)]
-    fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &mut State) {
-        if pass == Pass::Prepare {
-            self.ends.fetch_masses(part, &state.inverse_masses);
+    fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &State) {
+        if pass == Pass::Rigid {
+            self.follow(part, state);
         }
-        let shifts = self.ends.gather(part, &state.shifts);
-        let ([turn_a, turn_b], moved) = (shifts.angular(), shifts.linear());
-        let (zero, one, rotation_a) = (turn_a.like(0.0), turn_a.like(1.0), sin_cos(turn_a));
-        let (ra, rb) =
-            (turned(part, &self.lever_a, rotation_a), turned(part, &self.lever_b, sin_cos(turn_b)));
-        let d = [
-            (part.get(&self.offset[0]) + (rb[0] - ra[0])) + moved[0],
-            (part.get(&self.offset[1]) + (rb[1] - ra[1])) + moved[1],
-        ];
-        let angle = part.get(&self.angle) + (turn_b - turn_a);
-        let angle = Measured { row: Row { x: zero, y: zero, a: one, b: one }, value: angle, bend: zero };
+        let (zero, one) = (part.splat(0.0), part.splat(1.0));
+        let (ra, rb, d) =
+            (part.get_xy(&self.now.levers[0]), part.get_xy(&self.now.levers[1]), part.get_xy(&self.now.span));
+        let value = if self.has_angle() { part.get(&self.now.angle) } else { zero };
+        let angle = Measured { row: Row { x: zero, y: zero, a: one, b: one }, value, bend: zero };
 
-        // A point that turns at w on a lever r falls behind its tangent at a mean rate of r w² h / 2.
-        let half = if pass == Pass::Soft { 0.5 * state.substep } else { 0.0 };
-        // The warm start can spin a small body wildly until its joint is solved, so it is left out here.
-        let velocities = self.ends.gather(part, &state.unconstrained);
-        let ([spin_a, spin_b], fastest) = (velocities.angular(), zero + MOST_BEND / state.substep);
-        let (curl_a, curl_b) =
-            ((spin_a * spin_a * half).at_most(fastest), (spin_b * spin_b * half).at_most(fastest));
-        let bend = [ra[0] * curl_a - rb[0] * curl_b, ra[1] * curl_a - rb[1] * curl_b];
+        // A point that turns at w on a lever r falls behind its tangent at a mean rate of r w² h / 2. The warm start
+        // can spin a small body wildly until its joint is solved, so it is left out of w.
+        let (half, fastest) = (0.5 * state.pace.substep, zero + MOST_BEND / state.pace.substep);
+        let coasting =
+            if pass == Pass::Soft { Some(self.ends.gather(part, state.bodies.unconstrained)) } else { None };
+        let mut bend = Xy::new(zero, zero);
+        if let Some(velocities) = &coasting {
+            let [spin_a, spin_b] = velocities.angular();
+            bend = ra * (spin_a * spin_a * half).at_most(fastest)
+                - rb * (spin_b * spin_b * half).at_most(fastest);
+        }
 
         let job = (pass, part, state);
         match self.kind {
             Kind::Rod | Kind::Tether => {
-                let length = (d[0] * d[0] + d[1] * d[1]).root();
-                let apart = zero + 1e-9;
+                let (length, apart) = (d.length(), zero + 1e-9);
                 let direction =
-                    [length.if_above(apart, d[0] / length, one), length.if_above(apart, d[1] / length, zero)];
-                // The span itself is one more lever that turns.
-                let spin = velocities.along(&along([-direction[1], direction[0]], d, ra, rb).row)
-                    / length.at_least(apart);
-                let bend = bend[0] * direction[0]
-                    + bend[1] * direction[1]
-                    + length * (spin * spin * half).at_most(fastest);
-                let span = Measured { bend, ..along(direction, d, ra, rb) };
+                    Xy::new(d.x / length, d.y / length).when(length.above(apart), d.like(1.0, 0.0));
+                let mut span = along(direction, d, ra, rb);
+                if let Some(velocities) = &coasting {
+                    // The span itself is one more lever that turns.
+                    let spin =
+                        velocities.along(&along(direction.perp(), d, ra, rb).row) / length.at_least(apart);
+                    span.bend = bend.dot(direction) + length * (spin * spin * half).at_most(fastest);
+                }
                 if self.kind == Kind::Rod {
                     self.run_rows(
                         job,
@@ -328,8 +382,9 @@ impl Bundle for Joints {
                 }
             }
             Kind::Hinge | Kind::Weld => {
-                let x = Measured { bend: bend[0], ..along([one, zero], d, ra, rb) };
-                let y = Measured { bend: bend[1], ..along([zero, one], d, ra, rb) };
+                let x =
+                    Measured { row: Row { x: one, y: zero, a: -ra.y, b: -rb.y }, value: d.x, bend: bend.x };
+                let y = Measured { row: Row { x: zero, y: one, a: ra.x, b: rb.x }, value: d.y, bend: bend.y };
                 if self.kind == Kind::Hinge {
                     self.run_rows(job, [x, y], angle, None);
                 } else {
@@ -338,8 +393,8 @@ impl Bundle for Joints {
             }
             Kind::Slider | Kind::Wheel => {
                 // The axis turns with `a`, which is therefore pushed where `b`'s anchor is.
-                let (axis, reach) = (turned(part, &self.axis, rotation_a), [ra[0] + d[0], ra[1] + d[1]]);
-                let (travel, stray) = (along(axis, d, reach, rb), along([-axis[1], axis[0]], d, reach, rb));
+                let (axis, reach) = (part.get_xy(&self.now.axis), ra + d);
+                let (travel, stray) = (along(axis, d, reach, rb), along(axis.perp(), d, reach, rb));
                 if self.kind == Kind::Slider {
                     self.run_rows(job, [stray, angle], travel, None);
                 } else {

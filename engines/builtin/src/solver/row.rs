@@ -1,7 +1,10 @@
 //! The algebra that contacts and joints share: two bodies, and directions in which they can be pushed apart.
 
-use bytemuck::{Pod, Zeroable};
+use std::cell::Cell;
 
+use bytemuck::Zeroable;
+
+use super::state::State;
 use crate::body::Slot;
 use crate::lanes::{Column, Indices, Part, Real, Record, Width};
 
@@ -104,40 +107,61 @@ impl<R: Real> Masses<R> {
 }
 
 /// The two bodies of each constraint in a bundle.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct Ends {
-    a: Indices,
-    b: Indices,
+    slots: [Indices; 2],
     masses: [Column; 4],
 }
 
+/// For each end, the lanes in which impulses move its body. No other lane writes, which is what lets threads
+/// share a static or a kinematic body.
+#[derive(Clone, Copy, Default, Zeroable)]
+pub struct Moved(pub [u32; 2]);
+
 impl Ends {
+    /// Takes the bodies with these slots, given as bits, and adds those of the `live` lanes that move to `moved`.
+    #[inline(always)]
+    pub fn load<W: Width>(
+        &mut self,
+        part: Part<W>,
+        slots: [W::Real; 2],
+        state: &State,
+        live: u32,
+        moved: &mut Moved,
+    ) {
+        for (end, slots) in slots.into_iter().enumerate() {
+            // A lane that is left over must not even read a body, which another thread may be writing.
+            part.set_indices(&mut self.slots[end], slots.only(part.mask(live)));
+            let [linear, angular, ..] =
+                part.pick(state.bodies.inverse_masses, &self.slots[end]).get(Record::WHOLE);
+            part.set(&mut self.masses[2 * end], linear);
+            part.set(&mut self.masses[2 * end + 1], angular);
+            moved.0[end] |= part.bits(linear.positive());
+        }
+    }
+
+    /// The slots of a lane's bodies.
     #[inline]
-    pub fn set(&mut self, lane: usize, [a, b]: [Slot; 2]) {
-        (self.a.0[lane], self.b.0[lane]) = (a.0, b.0);
+    pub fn slots(&self, lane: usize) -> [Slot; 2] {
+        [Slot(self.slots[0].0[lane]), Slot(self.slots[1].0[lane])]
     }
 
     #[inline(always)]
-    pub fn gather<W: Width>(&self, part: Part<W>, records: &[Record]) -> Both<W::Real> {
-        Both { a: part.gather(records, &self.a), b: part.gather(records, &self.b) }
+    pub fn gather<W: Width>(&self, part: Part<W>, records: &[Cell<Record>]) -> Both<W::Real> {
+        let [a, b] = &self.slots;
+        Both { a: part.pick(records, a).get(Record::WHOLE), b: part.pick(records, b).get(Record::WHOLE) }
     }
 
-    /// Several lanes may name a body that no impulse moves: they all write back what they read.
     #[inline(always)]
-    pub fn scatter<W: Width>(&self, part: Part<W>, both: &Both<W::Real>, records: &mut [Record]) {
-        part.scatter(both.a, records, &self.a);
-        part.scatter(both.b, records, &self.b);
-    }
-
-    /// Copies the bodies' inverse masses into the bundle.
-    #[inline(always)]
-    pub fn fetch_masses<W: Width>(&mut self, part: Part<W>, inverse_masses: &[Record]) {
-        let Both { a, b } = self.gather(part, inverse_masses);
-        part.set(&mut self.masses[0], a[0]);
-        part.set(&mut self.masses[1], a[1]);
-        part.set(&mut self.masses[2], b[0]);
-        part.set(&mut self.masses[3], b[1]);
+    pub fn scatter<W: Width>(
+        &self,
+        part: Part<W>,
+        moved: Moved,
+        both: &Both<W::Real>,
+        records: &[Cell<Record>],
+    ) {
+        part.pick(records, &self.slots[0]).set(Record::WHOLE, both.a, moved.0[0]);
+        part.pick(records, &self.slots[1]).set(Record::WHOLE, both.b, moved.0[1]);
     }
 
     #[inline(always)]
@@ -152,9 +176,15 @@ impl Ends {
 
     /// Adds the effect of an impulse to the bodies' `records`.
     #[inline(always)]
-    pub fn push<W: Width>(&self, part: Part<W>, impulse: &Row<W::Real>, records: &mut [Record]) {
+    pub fn push<W: Width>(
+        &self,
+        part: Part<W>,
+        moved: Moved,
+        impulse: &Row<W::Real>,
+        records: &[Cell<Record>],
+    ) {
         let mut both = self.gather(part, records);
         both.push(impulse, &self.masses(part));
-        self.scatter(part, &both, records);
+        self.scatter(part, moved, &both, records);
     }
 }

@@ -1,12 +1,16 @@
 //! The awake bodies during a step, as dense arrays of `[x, y, angle, 0]` records indexed by slot.
 
+#![expect(unsafe_code, reason = "threads write to different bodies of the same arrays")]
+
+use std::cell::Cell;
 use std::f32::consts::TAU;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use enginebay_api::Vec2;
 
-use crate::body::{Bodies, Slot};
+use crate::body::Bodies;
+use crate::crew::Shared;
 use crate::lanes::{Real, Record};
 
 /// Metres or radians a second, along each axis. No scene means this; the cap only keeps one that gains energy
@@ -28,76 +32,156 @@ pub struct Softness {
     pub give: f32,
 }
 
-impl Softness {
-    /// For a spring that makes `cycles` cycles a substep.
-    pub fn new(cycles: f32, damping_ratio: f32, substep: f32) -> Softness {
-        let phase = TAU * cycles;
-        // Being implicit adds damping. A slow spring is stable without that, so it keeps only what it needs.
-        let drag = 2.0 * damping_ratio + phase * phase.min(1.0);
-        Softness { pull: phase / (substep * drag), give: 1.0 / (phase * drag) }
-    }
+/// The pull, and the reciprocal of the give, of a spring that makes `cycles` cycles a substep.
+#[inline(always)]
+pub fn spring<R: Real>(cycles: R, damping_ratio: R, substep: f32) -> (R, R) {
+    let phase = cycles * TAU;
+    // Being implicit adds damping. A slow spring is stable without that, so it keeps only what it needs.
+    let drag = damping_ratio * 2.0 + phase * phase.at_most(phase.like(1.0));
+    (phase * (drag * substep).inverse_or_zero(), phase * drag)
 }
 
-#[derive(Default)]
-pub struct State {
-    /// The tier that is being solved.
-    slots: Range<usize>,
+/// What follows from the length of a substep.
+#[derive(Clone, Copy)]
+pub struct Pace {
     /// Seconds.
     pub substep: f32,
     pub contact: Softness,
     pub joint: Softness,
-
-    pub velocities: Vec<Record>,
-    /// How far each body has moved since the start of the step.
-    pub shifts: Vec<Record>,
-    /// `[inverse mass, inverse inertia, 0, 0]`.
-    pub inverse_masses: Vec<Record>,
-    /// What gravity and forces add to the velocity in a substep.
-    pub kicks: Vec<Record>,
-    /// The share of the velocity that damping leaves in a substep.
-    keeps: Vec<Record>,
-    /// What the velocity would be in this substep if there were no constraints.
-    pub unconstrained: Vec<Record>,
-    /// What all constraints together added to the velocity in the last substep. Adding it again is the same as
-    /// applying each constraint's impulse again, so warm starting needs no pass over the contacts.
-    pub supports: Vec<Record>,
 }
 
-impl State {
-    pub fn reset(&mut self, slots: usize) {
-        self.shifts.clear();
-        self.supports.clear();
-        let State { velocities, shifts, inverse_masses, kicks, keeps, unconstrained, supports, .. } = self;
-        for records in [velocities, shifts, inverse_masses, kicks, keeps, unconstrained, supports] {
-            records.resize(slots, Record::default());
-            records[Slot::STILL.index()] = Record::default();
+impl Pace {
+    pub fn new(substep: f32) -> Pace {
+        let [contact, joint] = [CONTACT_SPRING, JOINT_SPRING].map(|(cycles, ratio)| {
+            let (pull, hold) = spring(cycles, ratio, substep);
+            Softness { pull, give: 1.0 / hold }
+        });
+        Pace { substep, contact, joint }
+    }
+}
+
+/// One of something for each quantity of the bodies.
+#[derive(Clone, Copy, Default)]
+pub struct Arrays<A> {
+    pub velocities: A,
+    /// How far each body has moved since the start of the step.
+    pub shifts: A,
+    /// What the velocity would be in this substep if there were no constraints. The difference is what they have
+    /// added; adding that again is the same as applying each impulse again, so warm starting needs no pass.
+    pub unconstrained: A,
+    /// `[inverse mass, inverse inertia, 0, 0]`.
+    pub inverse_masses: A,
+    /// What gravity and forces add to the velocity in a substep.
+    pub kicks: A,
+    /// The share of the velocity that damping leaves in a substep.
+    keeps: A,
+}
+
+macro_rules! each_array {
+    ($arrays:expr, $array:ident => $value:expr) => {
+        each_array!($arrays, $array => $value, velocities shifts unconstrained inverse_masses kicks keeps)
+    };
+    ($arrays:expr, $array:ident => $value:expr, $($field:ident)*) => {{
+        let Arrays { $($field),* } = $arrays;
+        Arrays { $($field: { let $array = $field; $value }),* }
+    }};
+}
+
+/// What a pass over constraints sees of the bodies.
+pub struct State<'a> {
+    pub pace: Pace,
+    pub bodies: Arrays<&'a [Cell<Record>]>,
+}
+
+impl Arrays<Vec<Record>> {
+    /// The first slot's records stay zero: no constraint writes to a body that it cannot move.
+    pub fn resize(&mut self, slots: usize) {
+        each_array!(self, records => records.resize(slots, Record::default()));
+    }
+
+    pub fn shared(&mut self) -> Arrays<Shared<'_, Record>> {
+        each_array!(self, records => Shared::new(records))
+    }
+
+    pub fn state(&mut self, pace: Pace) -> State<'_> {
+        State {
+            pace,
+            bodies: each_array!(self, records => Cell::from_mut(&mut records[..]).as_slice_of_cells()),
+        }
+    }
+}
+
+impl<'a> Arrays<Shared<'a, Record>> {
+    /// # Safety
+    ///
+    /// No other thread may read or write a body that is written through the result, nor the other way round.
+    #[inline(always)]
+    pub unsafe fn state(self, pace: Pace) -> State<'a> {
+        // SAFETY: by the caller's promise.
+        State { pace, bodies: each_array!(self, records => unsafe { records.cells() }) }
+    }
+
+    /// # Safety
+    ///
+    /// Nothing else may read or write these slots while the result lives.
+    #[inline(always)]
+    pub unsafe fn part(self, slots: Range<usize>) -> Arrays<&'a mut [Record]> {
+        // SAFETY: by the caller's promise.
+        each_array!(self, records => unsafe { records.part(slots.clone()) })
+    }
+}
+
+impl Arrays<&mut [Record]> {
+    /// Takes the awake bodies from a place in their list on, and starts their first substep of `h` seconds.
+    pub fn load(self, bodies: &Bodies, first: usize, h: f32, gravity: Vec2) {
+        for (i, &index) in bodies.awake[first..first + self.velocities.len()].iter().enumerate() {
+            let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
+            let (properties, feels) = (&body.properties, if body.is_dynamic() { h } else { 0.0 });
+            let kick = (gravity * properties.gravity_scale + body.force * body.inverse_mass) * feels;
+            let [linear, angular] =
+                [properties.linear_damping, properties.angular_damping].map(|c| decay(c * feels));
+            let (kick, keep) = (
+                record(kick, body.torque * body.inverse_inertia * feels),
+                record(Vec2::splat(linear), angular),
+            );
+            let before = record(motion.velocity, motion.spin).0;
+            let velocity =
+                Record(std::array::from_fn(|axis| coast(before[axis], keep.0[axis], kick.0[axis])));
+            (self.velocities[i], self.unconstrained[i], self.shifts[i]) =
+                (velocity, velocity, Record::default());
+            (self.kicks[i], self.keeps[i]) = (kick, keep);
+            self.inverse_masses[i] = Record([body.inverse_mass, body.inverse_inertia, 0.0, 0.0]);
         }
     }
 
-    /// Takes the awake bodies of some slots, for substeps of `h` seconds, and uses up their forces.
-    pub fn load(&mut self, slots: Range<usize>, h: f32, bodies: &mut Bodies, gravity: Vec2) {
-        for slot in slots {
-            let index = bodies.awake[slot - 1];
-            let (body, motion) = (&mut bodies.table[index], &bodies.motions[index]);
-            let (force, torque) = (std::mem::take(&mut body.force), std::mem::take(&mut body.torque));
-            let (properties, feels) = (&body.properties, if body.is_dynamic() { h } else { 0.0 });
-            let kick = (gravity * properties.gravity_scale + force * body.inverse_mass) * feels;
-            let [linear, angular] =
-                [properties.linear_damping, properties.angular_damping].map(|c| decay(c * feels));
-            self.velocities[slot] = record(motion.velocity, motion.spin);
-            self.inverse_masses[slot] = Record([body.inverse_mass, body.inverse_inertia, 0.0, 0.0]);
-            self.kicks[slot] = record(kick, torque * body.inverse_inertia * feels);
-            self.keeps[slot] = record(Vec2::splat(linear), angular);
+    /// Starts a later substep: applies damping, gravity, forces, and the constraints' impulses of the last.
+    #[inline(always)]
+    pub fn accelerate(self) {
+        let outputs = flat(self.velocities).iter_mut().zip(flat(self.unconstrained));
+        for ((velocity, unconstrained), (keep, kick)) in
+            outputs.zip(flat(self.keeps).iter().zip(flat(self.kicks)))
+        {
+            let support = *velocity - *unconstrained;
+            *unconstrained = coast(*velocity, *keep, *kick);
+            *velocity = (*unconstrained + support).within(2.0 * MOST_SPEED);
+        }
+    }
+
+    #[inline(always)]
+    pub fn drift(self, substep: f32) {
+        for (shift, velocity) in flat(self.shifts).iter_mut().zip(flat(self.velocities)) {
+            *shift += velocity.within(MOST_SPEED) * substep;
         }
     }
 
     /// After a step: caps the speeds, and stops what has overflowed. Returns whether anything needed that.
-    pub fn tame(&mut self) -> bool {
+    #[inline(always)]
+    pub fn tame(self) -> bool {
         let is_wild = |speed: &f32| speed.is_nan() | (speed.abs() >= MOST_SPEED);
-        if !cast_slice(&self.velocities).iter().fold(false, |any, speed| any | is_wild(speed)) {
+        if !cast_slice(self.velocities).iter().fold(false, |any, speed| any | is_wild(speed)) {
             return false;
         }
-        for (velocity, shift) in self.velocities.iter_mut().zip(&mut self.shifts) {
+        for (velocity, shift) in self.velocities.iter_mut().zip(self.shifts) {
             if velocity.0.iter().any(|speed| !speed.is_finite()) {
                 (*velocity, *shift) = Default::default();
             }
@@ -105,52 +189,14 @@ impl State {
         }
         true
     }
-
-    /// Turns to one tier.
-    pub fn focus(&mut self, slots: Range<usize>, substep: f32) {
-        (self.slots, self.substep) = (slots, substep);
-        [self.contact, self.joint] =
-            [CONTACT_SPRING, JOINT_SPRING].map(|(cycles, ratio)| Softness::new(cycles, ratio, substep));
-    }
-
-    /// Applies damping, gravity, forces, and the constraints' impulses of the last substep.
-    #[inline(always)]
-    pub fn accelerate(&mut self) {
-        let outputs = flat_mut(&mut self.velocities, &self.slots)
-            .iter_mut()
-            .zip(flat_mut(&mut self.unconstrained, &self.slots));
-        let inputs = flat(&self.keeps, &self.slots)
-            .iter()
-            .zip(flat(&self.kicks, &self.slots))
-            .zip(flat(&self.supports, &self.slots));
-        for ((velocity, unconstrained), ((keep, kick), support)) in outputs.zip(inputs) {
-            *unconstrained = (*velocity * keep + kick).within(MOST_SPEED);
-            *velocity = (*unconstrained + support).within(2.0 * MOST_SPEED);
-        }
-    }
-
-    #[inline(always)]
-    pub fn drift(&mut self) {
-        let substep = self.substep;
-        for (shift, velocity) in
-            flat_mut(&mut self.shifts, &self.slots).iter_mut().zip(flat(&self.velocities, &self.slots))
-        {
-            *shift += velocity.within(MOST_SPEED) * substep;
-        }
-    }
-
-    #[inline(always)]
-    pub fn note_supports(&mut self) {
-        let velocities =
-            flat(&self.velocities, &self.slots).iter().zip(flat(&self.unconstrained, &self.slots));
-        for (support, (velocity, unconstrained)) in
-            flat_mut(&mut self.supports, &self.slots).iter_mut().zip(velocities)
-        {
-            *support = velocity - unconstrained;
-        }
-    }
 }
 
+#[inline(always)]
+fn coast(velocity: f32, keep: f32, kick: f32) -> f32 {
+    (velocity * keep + kick).within(MOST_SPEED)
+}
+
+#[inline]
 fn record(linear: Vec2, angular: f32) -> Record {
     Record([linear.x, linear.y, angular, 0.0])
 }
@@ -162,11 +208,6 @@ fn decay(x: f32) -> f32 {
 }
 
 #[inline(always)]
-fn flat<'a>(records: &'a [Record], slots: &Range<usize>) -> &'a [f32] {
-    cast_slice(&records[slots.clone()])
-}
-
-#[inline(always)]
-fn flat_mut<'a>(records: &'a mut [Record], slots: &Range<usize>) -> &'a mut [f32] {
-    cast_slice_mut(&mut records[slots.clone()])
+fn flat(records: &mut [Record]) -> &mut [f32] {
+    cast_slice_mut(records)
 }

@@ -1,0 +1,152 @@
+//! One way to write arithmetic for one lane or many, so that each kernel is written once for all widths.
+//!
+//! Kernels keep their data in [`Column`]s of 16, whatever the CPU, and work through a column in as many
+//! [`Part`]s as their [`Width`] takes. Every width does the same operations on each lane, so gives the same bits.
+//! All that is generic here must be `#[inline(always)]`, and so must its callers up to the `dispatch!`: that is
+//! how it gets compiled with the CPU features of each level.
+
+mod picked;
+mod plane;
+mod real;
+mod width;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, dispatch, prelude::*};
+pub(crate) use picked::field;
+pub use picked::{Field, Picked};
+pub use plane::{Frame, Xy};
+pub use real::{Mask, Real};
+pub use width::{Native, Scalar, Width};
+
+/// The lanes in a column: those of the widest level.
+pub const LANES: usize = 16;
+
+/// One quantity of 16 constraints; a cache line.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Column(pub [f32; LANES]);
+
+/// Which item each lane reads and writes.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Indices(pub [u32; LANES]);
+
+impl Indices {
+    /// One to 16 indices, with the last repeated in any lanes that are left over.
+    #[inline(always)]
+    pub fn padded<T: Copy + Into<u32>>(some: &[T]) -> Indices {
+        Indices(match <[T; LANES]>::try_from(some) {
+            Ok(all) => all.map(Into::into),
+            Err(_) => std::array::from_fn(|lane| some[lane.min(some.len() - 1)].into()),
+        })
+    }
+}
+
+/// Four quantities of one body.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Record(pub [f32; 4]);
+
+impl Record {
+    pub const WHOLE: Field<Record> = field!(Record, 0);
+}
+
+/// The best level of this CPU that has at most so many lanes.
+pub fn level_of_at_most(lanes: usize) -> Level {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let lesser = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let lesser = [None];
+    let mut levels = [best].into_iter().chain(lesser.into_iter().flatten());
+    levels.find(|&level| lanes_of(level) <= lanes).unwrap_or(Level::baseline())
+}
+
+pub fn lanes_of(level: Level) -> usize {
+    fn of<S: Simd>(_: S) -> usize {
+        S::f32s::LEN
+    }
+    dispatch!(level, simd => of(simd))
+}
+
+/// As many lanes of a column as one width covers.
+#[derive(Clone, Copy)]
+pub struct Part<W> {
+    pub width: W,
+    pub first_lane: usize,
+}
+
+impl<W: Width> Part<W> {
+    /// The parts that cover the first `count` lanes.
+    #[inline(always)]
+    pub fn covering(width: W, count: usize) -> impl Iterator<Item = Part<W>> {
+        (0..count.min(LANES).div_ceil(W::LANES)).map(move |part| Part { width, first_lane: part * W::LANES })
+    }
+
+    #[inline(always)]
+    pub fn splat(self, value: f32) -> W::Real {
+        self.width.splat(value)
+    }
+
+    #[inline(always)]
+    pub fn get(self, column: &Column) -> W::Real {
+        self.width.load(&column.0[self.lanes()])
+    }
+
+    #[inline(always)]
+    pub fn set(self, column: &mut Column, value: W::Real) {
+        self.width.store(value, &mut column.0[self.lanes()]);
+    }
+
+    #[inline(always)]
+    pub fn get_xy(self, [x, y]: &[Column; 2]) -> Xy<W::Real> {
+        Xy { x: self.get(x), y: self.get(y) }
+    }
+
+    #[inline(always)]
+    pub fn set_xy(self, [x, y]: &mut [Column; 2], value: Xy<W::Real>) {
+        self.set(x, value.x);
+        self.set(y, value.y);
+    }
+
+    /// Keeps indices that were read as part of a record, and so look like reals.
+    #[inline(always)]
+    pub fn set_indices(self, indices: &mut Indices, bits: W::Real) {
+        self.set(bytemuck::cast_mut(indices), bits);
+    }
+
+    /// A mask as bits of the whole column.
+    #[inline(always)]
+    pub fn bits(self, mask: Mask<W::Real>) -> u32 {
+        W::Real::bits(mask) << self.lanes().start
+    }
+
+    /// The reverse of [`bits`](Self::bits).
+    #[inline(always)]
+    pub fn mask(self, bits: u32) -> Mask<W::Real> {
+        self.width.mask(bits >> self.lanes().start & first_lanes(W::LANES))
+    }
+
+    /// The mask changes nothing, but shows the compiler that the range lies within a column.
+    #[inline(always)]
+    fn lanes(self) -> std::ops::Range<usize> {
+        let first = self.first_lane & (LANES - W::LANES);
+        first..first + W::LANES
+    }
+}
+
+/// The bits of the first `count` lanes of a column.
+#[inline(always)]
+pub fn first_lanes(count: usize) -> u32 {
+    (1 << count.min(LANES)) - 1
+}
+
+/// The places of the bits that are set, in order.
+#[inline(always)]
+pub fn each_bit(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(place)
+    })
+}

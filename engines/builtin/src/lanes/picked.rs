@@ -1,0 +1,101 @@
+//! An item of an array for each lane, read and written four numbers at a time.
+
+#![expect(unsafe_code, reason = "all lanes' indices are checked by one comparison, not one each")]
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::{Indices, Part, Width, each_bit, first_lanes};
+
+/// Four numbers that lie side by side in a `T`.
+pub struct Field<T> {
+    offset: usize,
+    owner: PhantomData<T>,
+}
+
+impl<T: Pod> Field<T> {
+    #[inline(always)]
+    pub const fn at(offset: usize) -> Field<T> {
+        assert!(offset < size_of::<T>() && size_of::<[f32; 4]>() <= size_of::<T>() - offset);
+        Field { offset, owner: PhantomData }
+    }
+}
+
+/// The four numbers that start at a field of a struct.
+macro_rules! field_of {
+    ($Type:ty, $($path:tt)+) => {
+        const { $crate::lanes::Field::<$Type>::at(std::mem::offset_of!($Type, $($path)+)) }
+    };
+}
+pub(crate) use field_of as field;
+
+/// The items, of type `H`, that the lanes of a part name.
+pub struct Picked<'a, W, H> {
+    part: Part<W>,
+    /// Those of the part, each less than the number of items.
+    indices: &'a [u32],
+    items: &'a [H],
+}
+
+impl<W: Width> Part<W> {
+    #[inline(always)]
+    pub fn pick<'a, H>(self, items: &'a [H], indices: &'a Indices) -> Picked<'a, W, H> {
+        let indices = &indices.0[self.lanes()];
+        assert!(self.width.are_below(indices, items.len() as u32));
+        Picked { part: self, indices, items }
+    }
+}
+
+impl<'a, W: Width, H> Picked<'a, W, H> {
+    #[inline(always)]
+    fn item(&self, lane: usize) -> &'a H {
+        // SAFETY: `pick` has checked every index.
+        unsafe { self.items.get_unchecked(self.indices[lane] as usize) }
+    }
+}
+
+impl<W: Width, T: Pod> Picked<'_, W, T> {
+    #[inline(always)]
+    pub fn read(&self, field: Field<T>) -> [W::Real; 4] {
+        self.part.width.gather(
+            #[inline(always)]
+            // SAFETY: the field lies within the item, which is plain data.
+            |lane| unsafe {
+                std::ptr::from_ref(self.item(lane)).byte_add(field.offset).cast::<[f32; 4]>().read_unaligned()
+            },
+        )
+    }
+}
+
+impl<W: Width, T: Pod> Picked<'_, W, Cell<T>> {
+    #[inline(always)]
+    fn address(&self, lane: usize, field: &Field<T>) -> *mut [f32; 4] {
+        self.item(lane).as_ptr().wrapping_byte_add(field.offset).cast()
+    }
+
+    #[inline(always)]
+    pub fn get(&self, field: Field<T>) -> [W::Real; 4] {
+        self.part.width.gather(
+            #[inline(always)]
+            // SAFETY: the field lies within the cell, which holds plain data.
+            |lane| unsafe { self.address(lane, &field).read_unaligned() },
+        )
+    }
+
+    /// Writes the lanes whose bits, as lanes of the whole column, are set.
+    #[inline(always)]
+    pub fn set(&self, field: Field<T>, values: [W::Real; 4], lanes: u32) {
+        let lanes = lanes >> self.part.lanes().start & first_lanes(W::LANES);
+        // SAFETY: the field lies within the cell, and any bits are a value of plain data.
+        let write = |lane, record| unsafe { self.address(lane, &field).write_unaligned(record) };
+        if lanes == first_lanes(W::LANES) {
+            self.part.width.scatter(values, write);
+        } else if lanes != 0 {
+            let mut records = [[0.0; 4]; super::LANES];
+            self.part.width.scatter(values, |lane, record| records[lane] = record);
+            each_bit(lanes).for_each(|lane| write(lane, records[lane]));
+        }
+    }
+}

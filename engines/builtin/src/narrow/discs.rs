@@ -1,0 +1,54 @@
+//! Manifolds with a circle.
+
+use super::core::{Chain, Core};
+use super::manifold::{Manifold, Pairing};
+use crate::lanes::{Real, Xy};
+
+/// Two circles, each about the centre of its body.
+pub struct Balls<R> {
+    pub radii: [R; 2],
+}
+
+impl<R: Real> Pairing<R> for Balls<R> {
+    #[inline(always)]
+    fn at(&self, position: Xy<R>, _: R) -> Manifold<R> {
+        Manifold::of_discs(position.like(0.0, 0.0), position, self.radii, position.like(0.0, 1.0))
+    }
+}
+
+/// Any shape, and a circle.
+pub struct WithDisc<R, const N: usize> {
+    core: Core<R, N>,
+    chain: Option<Chain<R>>,
+    /// The circle's, from the centre of its body.
+    center: Xy<R>,
+    heights: [R; N],
+    radii: [R; 2],
+}
+
+impl<R: Real, const N: usize> WithDisc<R, N> {
+    #[inline(always)]
+    pub fn new(core: Core<R, N>, chain: Option<Chain<R>>, center: Xy<R>, radii: [R; 2]) -> Self {
+        WithDisc { heights: core.heights(&[center]), core, chain, center, radii }
+    }
+}
+
+impl<R: Real, const N: usize> Pairing<R> for WithDisc<R, N> {
+    /// The nearest point is on the face that the centre lies farthest beyond, or is one of that face's ends.
+    #[inline(always)]
+    fn at(&self, position: Xy<R>, _: R) -> Manifold<R> {
+        let (center, face) = (position + self.center, self.core.best_face(&self.heights, position));
+        let edge = face.end - face.start;
+        let (before, past) =
+            (!(center - face.start).dot(edge).positive(), (center - face.end).dot(edge).positive());
+        let on_corner =
+            Manifold::of_discs(face.start.when(before, face.end), center, self.radii, face.normal);
+        let on_face =
+            Manifold::single(center - face.normal * face.score, face.normal, face.score, self.radii);
+        let mut manifold = on_corner.when(before | past, on_face);
+        if let Some(chain) = &self.chain {
+            manifold.count = manifold.count.only(!chain.leans_onward(manifold.normal));
+        }
+        manifold
+    }
+}

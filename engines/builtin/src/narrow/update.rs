@@ -1,0 +1,203 @@
+//! The kernels that bring contacts up to date: from memory while a pair has barely moved, or else afresh.
+
+use std::cell::Cell;
+
+use super::class::{Class, Lineup};
+use super::discs::Balls;
+use super::manifold::{Manifold, Pairing};
+use super::predict::{Path, predict};
+use crate::body::Motion;
+use crate::contact::Contact;
+use crate::lanes::{Frame, Indices, Part, Picked, Real, Width, Xy};
+use crate::math::Aabb;
+use crate::shape::Shapes;
+
+/// A manifold is reused until the pair has shifted by this share of its two skins.
+const REUSE_SHARE: f32 = 0.1;
+/// The cosine of the angle past which a normal is a new one, whose old forces mean nothing.
+const SAME_NORMAL: f32 = 0.8;
+const ALL: u32 = u32::MAX;
+
+/// What the narrow phase reads.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub shapes: &'a Shapes,
+    pub motions: &'a [Motion],
+    /// Each shape's in the broad phase.
+    pub fat_boxes: &'a [Aabb],
+    /// How many seconds ahead to look: the step, or none.
+    pub horizon: f32,
+}
+
+/// A contact in each lane.
+pub struct Lanes<'a, W: Width> {
+    part: Part<W>,
+    view: &'a View<'a>,
+    contacts: Picked<'a, W, Cell<Contact>>,
+    shapes: [Indices; 2],
+    skins: W::Real,
+    /// That of shape `b`.
+    swing: W::Real,
+    radii: [W::Real; 2],
+    frames: [Frame<W::Real>; 2],
+    /// That of `b`, less that of `a`.
+    velocity: Xy<W::Real>,
+    spins: [W::Real; 2],
+}
+
+impl<'a, W: Width> Lanes<'a, W> {
+    #[inline(always)]
+    pub fn load(part: Part<W>, view: &'a View, contacts: &'a [Cell<Contact>], which: &'a Indices) -> Self {
+        let (contacts, mut ids) = (part.pick(contacts, which), [Indices::default(); 4]);
+        for (indices, bits) in ids.iter_mut().zip(contacts.get(Contact::IDS)) {
+            part.set_indices(indices, bits);
+        }
+        let [skins, swing, radius_a, radius_b] = contacts.get(Contact::SIZES);
+        let (a, b) = (part.pick(view.motions, &ids[2]), part.pick(view.motions, &ids[3]));
+        let frames = [Frame::new(a.read(Motion::POSE)), Frame::new(b.read(Motion::POSE))];
+        let (a, b) = (a.read(Motion::RATES), b.read(Motion::RATES));
+        let (velocity, spins) = (Xy::new(b[0] - a[0], b[1] - a[1]), [a[2], b[2]]);
+        let (shapes, radii) = ([ids[0], ids[1]], [radius_a, radius_b]);
+        Lanes { part, view, contacts, shapes, skins, swing, radii, frames, velocity, spins }
+    }
+
+    /// Where body `b` is and how it will move, in the frame of body `a`.
+    #[inline(always)]
+    fn relative(&self) -> (Frame<W::Real>, Path<W::Real>) {
+        let ([a, b], horizon) = (&self.frames, self.part.splat(self.view.horizon));
+        let pose = a.view_of(b);
+        let travel = (self.velocity.turned_back(a.rotation) - pose.position.perp() * self.spins[0]) * horizon;
+        let turn = ((self.spins[1] - self.spins[0]).magnitude() * horizon).at_most(horizon.like(1.0));
+        (pose, Path { start: pose.position, travel, swing: turn * self.swing })
+    }
+
+    /// Corrects each remembered manifold for how its pair has shifted since, if that is little enough, and passes
+    /// over a pair that cannot have closed its distance. Returns the lanes that must be collided afresh.
+    #[inline(always)]
+    pub fn recall(&self) -> u32 {
+        let ((pose, path), skins) = (self.relative(), self.skins);
+        let seen = Frame::new(self.contacts.get(Contact::SEEN_POSE));
+        let [normal, gaps] = Xy::pair(self.contacts.get(Contact::SEEN));
+        let (shift, turn) = (pose.position - seen.position, pose.rotation.turned_back(seen.rotation));
+        let drift =
+            shift.x.magnitude() + shift.y.magnitude() + (turn.y.magnitude() - turn.x + 1.0) * self.swing;
+        let motion = path.travel.length() + path.swing;
+        let is_settled = drift.below(skins * REUSE_SHARE) & motion.below(skins);
+
+        let is_active = normal.dot(normal).positive();
+        let reused = self.part.bits(is_active & is_settled);
+        if reused != 0 {
+            let ([_, first_arm, _, second_arm], closer) =
+                (self.contacts.get(Contact::ARMS), normal.dot(shift));
+            let Xy { x, y } = normal.turned(self.frames[0].rotation);
+            let (first, second) =
+                (gaps.x + closer + first_arm * turn.y, gaps.y + closer + second_arm * turn.y);
+            self.contacts.set(Contact::GAPS, [x, y, first, second], reused);
+        }
+        let stays_apart = (gaps.x - drift - motion).above(skins) | (is_settled & gaps.x.below(skins * 0.5));
+        self.part.bits(!((is_active & is_settled) | (!is_active & stays_apart)))
+    }
+
+    // Each of these three collides its pairs afresh, and returns the lanes whose pairs are no longer near.
+
+    #[inline(always)]
+    pub fn collide_balls(&self) -> u32 {
+        let start = self.frames[1].position - self.frames[0].position;
+        let travel = self.velocity * self.part.splat(self.view.horizon);
+        let path = Path { start, travel, swing: self.part.splat(0.0) };
+        let (manifold, time) = predict(&Balls { radii: self.radii }, path, self.skins);
+        self.take(&manifold, manifold.normal, start, travel * time)
+    }
+
+    #[inline(always)]
+    pub fn collide_with_discs<const N: usize>(&self, class: Class) -> u32 {
+        let (pose, path) = self.relative();
+        self.collide(&self.lineup(class, &pose).with_disc::<N>(), &pose, path)
+    }
+
+    #[inline(always)]
+    pub fn collide_hulls<const N: usize>(&self, class: Class) -> u32 {
+        let (pose, path) = self.relative();
+        self.collide(&self.lineup(class, &pose).hulls::<N>(), &pose, path)
+    }
+
+    #[inline(always)]
+    fn lineup(&self, class: Class, pose: &Frame<W::Real>) -> Lineup<'_, W> {
+        let Lanes { part, skins, radii, .. } = *self;
+        Lineup {
+            part,
+            class,
+            shapes: self.view.shapes,
+            pairs: &self.shapes,
+            radii,
+            skins,
+            rotation: pose.rotation,
+        }
+    }
+
+    #[inline(always)]
+    fn collide(&self, pairing: &impl Pairing<W::Real>, pose: &Frame<W::Real>, path: Path<W::Real>) -> u32 {
+        let (manifold, time) = predict(pairing, path, self.skins);
+        let Manifold { normal, gaps, separation, count, .. } = manifold;
+        // What was found further along the path says nothing of the present.
+        let x = time.like(Contact::NEVER_SEEN).when(time.positive(), pose.position.x);
+        self.contacts.set(Contact::SEEN_POSE, [x, pose.position.y, pose.rotation.x, pose.rotation.y], ALL);
+        let active = count.positive();
+        let (first, second) = (gaps[0].when(active, separation), gaps[1].when(active, separation));
+        self.contacts.set(Contact::SEEN, [normal.x.only(active), normal.y.only(active), first, second], ALL);
+        self.take(&manifold, normal.turned(self.frames[0].rotation), pose.position, path.travel * time)
+    }
+
+    /// Takes a manifold that was found with body `b` at `advance` from its `position`.
+    #[inline(always)]
+    fn take(
+        &self,
+        manifold: &Manifold<W::Real>,
+        in_world: Xy<W::Real>,
+        position: Xy<W::Real>,
+        advance: Xy<W::Real>,
+    ) -> u32 {
+        let (&Manifold { normal, points, gaps, count, .. }, position) = (manifold, position + advance);
+        let ([_, _, old_count, tag], active) = (self.contacts.get(Contact::TANGENT), count.positive());
+        if W::Real::any(active | old_count.positive()) {
+            let (offset, lead) = (position.cross(normal), normal.dot(advance));
+            let (arms, depth) = (
+                [points[0].cross(normal), points[1].cross(normal)],
+                (points[0] + points[1]).dot(normal) * 0.5,
+            );
+            self.carry_forces(manifold, in_world, arms, old_count);
+            let (x, y) = (in_world.x.only(active), in_world.y.only(active));
+            self.contacts.set(Contact::GAPS, [x, y, gaps[0] - lead, gaps[1] - lead], ALL);
+            self.contacts.set(Contact::ARMS, [arms[0], arms[0] - offset, arms[1], arms[1] - offset], ALL);
+            self.contacts.set(Contact::TANGENT, [depth, depth - position.dot(normal), count, tag], ALL);
+        }
+        if !W::Real::any(!active) {
+            return 0;
+        }
+        let a = self.part.pick(self.view.fat_boxes, &self.shapes[0]).read(Aabb::CORNERS);
+        let b = self.part.pick(self.view.fat_boxes, &self.shapes[1]).read(Aabb::CORNERS);
+        self.part.bits(!active & (a[0].above(b[2]) | a[1].above(b[3]) | b[0].above(a[2]) | b[1].above(a[3])))
+    }
+
+    /// Points keep their order, so old forces find their new points without naming any features.
+    #[inline(always)]
+    fn carry_forces(
+        &self,
+        manifold: &Manifold<W::Real>,
+        normal: Xy<W::Real>,
+        arms: [W::Real; 2],
+        old_count: W::Real,
+    ) {
+        let ([old_normal, _], [old_arm, ..]) =
+            (Xy::pair(self.contacts.get(Contact::GAPS)), self.contacts.get(Contact::ARMS));
+        let [first, second, tangent, friction] = self.contacts.get(Contact::FORCES);
+        let (has_two, had_two) = (manifold.has_two_points(), old_count.above(old_count.like(1.0)));
+        let moves_up =
+            has_two & !had_two & (arms[1] - old_arm).magnitude().below((arms[0] - old_arm).magnitude());
+        let (first, second) =
+            (first.only(!moves_up).when(has_two, first + second), first.when(moves_up, second).only(has_two));
+        let continues = manifold.count.positive() & old_normal.dot(normal).above(first.like(SAME_NORMAL));
+        let forces = [first.only(continues), second.only(continues), tangent.only(continues), friction];
+        self.contacts.set(Contact::FORCES, forces, ALL);
+    }
+}
