@@ -51,9 +51,10 @@ impl Builtin {
         let index = def.state.id.into();
         let mut body = Body { id: def.state.id, thickness: f32::INFINITY, ..Body::default() };
         body.set_properties(def.properties, 0.0);
+        self.shapes.admit(index);
         for shape in shapes.iter().rev() {
             let shape_index = shape.id.into();
-            self.shapes.put(shape, index, body.first_shape.replace(shape_index));
+            self.shapes.put(shape, index);
             self.broad.admit(shape_index);
             body.reach = body.reach.max(self.shapes.table[shape_index].swing + shape.radius);
             body.thickness = body.thickness.min(self.shapes.details[shape_index].inner_radius);
@@ -79,11 +80,11 @@ impl Builtin {
     /// Takes a body out of the awake list and the broad phase, and outdates its pairs.
     fn withdraw(&mut self, index: BodyIx) {
         self.bodies.leave_awake(index);
-        let mut next = self.bodies.table[index].first_shape;
+        let mut next = self.shapes.first(index);
         while let Some(shape) = next {
             self.outdate(shape);
             self.broad.withdraw(shape);
-            next = self.shapes.details[shape].next;
+            next = self.shapes.next(shape);
         }
     }
 
@@ -156,10 +157,10 @@ impl Builtin {
             .ends()
             .find(has_pairs)
             .filter(|_| !def.a.is_world() && !def.collide.is_on());
-        let mut next = body.and_then(|body| self.bodies.table[body].first_shape);
+        let mut next = body.and_then(|body| self.shapes.first(body));
         while let Some(shape) = next {
             self.outdate(shape);
-            next = self.shapes.details[shape].next;
+            next = self.shapes.next(shape);
         }
     }
 
@@ -203,16 +204,12 @@ impl Builtin {
             return;
         }
         self.broad.refresh();
-        let mut found = std::mem::take(&mut self.sweeps.found);
-        let mut next = self.bodies.table[index].first_shape;
-        while let Some(shape) = next {
-            self.broad.search(self.broad.fat(shape), &mut found);
-            for &neighbour in found.shapes() {
-                self.wake(self.shapes.table[neighbour].body);
-            }
-            next = self.shapes.details[shape].next;
-        }
-        self.sweeps.found = found;
+        let mut search = std::mem::take(&mut self.sweeps.search);
+        search.clear();
+        self.shapes.of(index).for_each(|shape| search.ask(0, *self.broad.fat(shape)));
+        self.broad.search(&mut search);
+        search.hits().for_each(|(_, neighbour)| self.wake(self.shapes.table[neighbour].body));
+        self.sweeps.search = search;
         for place in 0..self.bodies.table[index].joints.len() {
             self.wake_ends(self.bodies.table[index].joints[place]);
         }

@@ -6,7 +6,7 @@ use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Vec2};
 use crate::lanes::{Field, field};
 use crate::math::{Pose, rotation};
 use crate::sleep::IslandIx;
-use crate::table::{BodyIx, JointIx, ShapeIx, Table};
+use crate::table::{BodyIx, JointIx, Table};
 
 /// A body's place in the solver's arrays: one more than its place in the awake list.
 #[repr(transparent)]
@@ -63,8 +63,6 @@ pub struct Body {
     pub calm_time: f32,
     /// What it fell asleep with. A body that was added asleep has no island.
     pub island: Option<IslandIx>,
-    /// The head of a list that runs through its shapes.
-    pub first_shape: Option<ShapeIx>,
     pub joints: Vec<JointIx>,
 }
 

@@ -9,11 +9,11 @@ use enginebay_api::{BodyKind, Vec2};
 
 use crate::Builtin;
 use crate::body::Slot;
-use crate::broad::Found;
+use crate::broad::Search;
 use crate::crew::Trays;
 use crate::math::Aabb;
 use crate::narrow::distance_to;
-use crate::table::BodyIx;
+use crate::table::{BodyIx, ShapeIx};
 
 /// A body that moves less than this share of its thickness in a step cannot get its middle past a surface.
 const FAST_SHARE: f32 = 0.5;
@@ -21,14 +21,23 @@ const FAST_SHARE: f32 = 0.5;
 const HEART_SHARE: f32 = 0.5;
 const MOST_ADVANCES: usize = 12;
 /// Bodies.
-const CHUNK: usize = 256;
+const CHUNK: usize = 512;
 
-/// What became of a chunk of bodies.
+/// The way that the heart of a shape goes in this step.
+struct Way {
+    shape: ShapeIx,
+    ends: [Vec2; 2],
+    radius: f32,
+    /// The share of it that is free.
+    share: f32,
+}
+
+/// Some bodies that are swept together.
 #[derive(Default)]
-pub struct Sweep {
-    found: Found,
-    /// Those that may go only a share of their way.
-    stopped: Vec<(Slot, f32)>,
+struct Sweep {
+    search: Search,
+    /// Those of one body are neighbours.
+    ways: Vec<Way>,
     /// Fast bullets, which other bodies stop too, and so must wait until those have been stopped.
     bullets: Vec<BodyIx>,
 }
@@ -36,7 +45,8 @@ pub struct Sweep {
 #[derive(Default)]
 pub struct Sweeps {
     trays: Trays<Sweep>,
-    pub found: Found,
+    single: Sweep,
+    pub search: Search,
 }
 
 impl Builtin {
@@ -44,78 +54,95 @@ impl Builtin {
     pub(crate) fn stop_at_walls(&mut self) {
         let (mut sweeps, mut crew) = (std::mem::take(&mut self.sweeps), self.crew.take());
         crew.ranges_into(self.bodies.awake.len(), CHUNK, &mut sweeps.trays, |range, sweep| {
-            range.for_each(|place| {
-                self.sweep_if_fast(self.bodies.awake[place], Slot(place as u32 + 1), sweep)
-            });
+            for (&index, slot) in
+                self.bodies.awake[range.clone()].iter().zip((range.start as u32 + 1..).map(Slot))
+            {
+                let (body, (shift, turn)) = (&self.bodies.table[index], self.solver.displacement(slot));
+                if shift.length() + turn.abs() * body.reach > FAST_SHARE * body.thickness {
+                    match body.properties.bullet.is_on() {
+                        true => sweep.bullets.push(index),
+                        false => self.add_ways(index, sweep),
+                    }
+                }
+            }
+            self.follow_ways(sweep, false);
         });
         for sweep in sweeps.trays.iter_mut() {
-            sweep.stopped.drain(..).for_each(|(slot, share)| self.solver.shorten(slot, share));
+            self.shorten(sweep);
             self.pairs.squeezed.append(&mut sweep.bullets);
         }
-        while let Some(index) = self.pairs.squeezed.pop() {
-            let share = self.free_share(index, &mut sweeps.found);
-            self.solver.shorten(self.bodies.motions[index].slot, share);
+        self.pairs.squeezed.sort_unstable();
+        self.pairs.squeezed.dedup();
+        for bullets in [false, true] {
+            let chosen = self
+                .pairs
+                .squeezed
+                .iter()
+                .filter(|&&index| self.bodies.table[index].properties.bullet.is_on() == bullets);
+            chosen.for_each(|&index| self.add_ways(index, &mut sweeps.single));
+            self.follow_ways(&mut sweeps.single, bullets);
+            self.shorten(&mut sweeps.single);
         }
+        self.pairs.squeezed.clear();
         (self.sweeps, self.crew) = (sweeps, crew);
     }
 
     #[inline]
-    fn sweep_if_fast(&self, index: BodyIx, slot: Slot, sweep: &mut Sweep) {
-        let (body, (shift, turn)) = (&self.bodies.table[index], self.solver.displacement(slot));
-        if shift.length() + turn.abs() * body.reach <= FAST_SHARE * body.thickness {
+    fn add_ways(&self, index: BodyIx, sweep: &mut Sweep) {
+        let (body, motion) = (&self.bodies.table[index], &self.bodies.motions[index]);
+        let is_bullet = body.properties.bullet.is_on();
+        if !(body.is_dynamic() && (is_bullet || (self.settings.continuous.is_on() && self.broad.has_walls())))
+        {
             return;
         }
-        if body.properties.bullet.is_on() {
-            return sweep.bullets.push(index);
-        }
-        // Most are nowhere near a wall.
-        let around = Aabb::at(self.bodies.motions[index].pose.position)
-            .swept(shift)
-            .grown(body.reach + body.thickness);
-        self.broad.search_walls(&around, &mut sweep.found);
-        if !sweep.found.shapes().is_empty() {
-            let share = self.free_share(index, &mut sweep.found);
-            sweep.stopped.extend((share < 1.0).then_some((slot, share)));
+        for shape in self.shapes.of(index).filter(|&shape| !self.shapes.details[shape].sensor) {
+            let (center, radius) =
+                (self.shapes.table[shape].center, HEART_SHARE * self.shapes.details[shape].inner_radius);
+            // A heart that is all but at its body's centre need not be turned.
+            let to = match center.length_squared() < 1e-4 * radius * radius {
+                true => motion.pose.apply(center) + self.solver.displacement(motion.slot).0,
+                false => self.solver.end_pose(motion, body.angle).apply(center),
+            };
+            let from = motion.pose.apply(center);
+            sweep.search.ask(sweep.ways.len() as u32, Aabb::at(from).swept(to - from).grown(radius));
+            sweep.ways.push(Way { shape, ends: [from, to], radius, share: 1.0 });
         }
     }
 
-    /// The share of the way that the solver has found for it that a body may go.
-    fn free_share(&self, index: BodyIx, found: &mut Found) -> f32 {
-        let (body, motion) = (&self.bodies.table[index], &self.bodies.motions[index]);
-        let is_bullet = body.properties.bullet.is_on();
-        if !(body.is_dynamic() && (self.settings.continuous.is_on() || is_bullet)) {
-            return 1.0;
+    /// Finds how much of each way is free, and keeps those that are not wholly so.
+    fn follow_ways(&self, Sweep { search, ways, .. }: &mut Sweep, are_bullets: bool) {
+        if ways.is_empty() {
+            return;
         }
-        let (start, end) = (motion.pose, self.solver.end_pose(motion, body.angle));
-        let mut share = 1.0_f32;
-        for own in self.shapes.list(body.first_shape).filter(|&shape| !self.shapes.details[shape].sensor) {
-            let (center, radius) =
-                (self.shapes.table[own].center, HEART_SHARE * self.shapes.details[own].inner_radius);
-            let (from, to) = (start.apply(center), end.apply(center));
-            let area = Aabb::at(from).swept(to - from).grown(radius);
-            if is_bullet {
-                self.broad.search(&area, found)
-            } else {
-                self.broad.search_walls(&area, found)
-            }
-            for &shape in found.shapes() {
-                let wall = self.shapes.table[shape].body;
-                let (wall, motion) = (&self.bodies.table[wall], &self.bodies.motions[wall]);
-                let stops = (wall.properties.kind == BodyKind::STATIC && self.settings.continuous.is_on())
-                    || (is_bullet && !wall.properties.bullet.is_on());
-                if stops && !self.shapes.details[shape].sensor && self.can_meet([own, shape]) {
-                    // Seen from the wall, which may have moved too.
-                    let wall_end = if motion.is_awake() {
-                        self.solver.end_pose(motion, wall.angle)
-                    } else {
-                        motion.pose
-                    };
-                    let way = [motion.pose.undo(from), wall_end.undo(to)];
-                    share = share.min(sweep(distance_to(&self.shapes, shape), way, radius));
-                }
+        if are_bullets {
+            self.broad.search(search)
+        } else {
+            self.broad.search_walls(search)
+        }
+        for (way, shape) in search.hits() {
+            let (way, wall) = (&mut ways[way as usize], self.shapes.table[shape].body);
+            let (wall, motion) = (&self.bodies.table[wall], &self.bodies.motions[wall]);
+            let stops = (wall.properties.kind == BodyKind::STATIC && self.settings.continuous.is_on())
+                || (are_bullets && !wall.properties.bullet.is_on());
+            if stops && !self.shapes.details[shape].sensor && self.can_meet([way.shape, shape]) {
+                // Seen from the wall, which may have moved too.
+                let wall_end =
+                    if motion.is_awake() { self.solver.end_pose(motion, wall.angle) } else { motion.pose };
+                let ends = [motion.pose.undo(way.ends[0]), wall_end.undo(way.ends[1])];
+                way.share = way.share.min(sweep(distance_to(&self.shapes, shape), ends, way.radius));
             }
         }
-        share
+        ways.retain(|way| way.share < 1.0);
+        search.clear();
+    }
+
+    fn shorten(&mut self, sweep: &mut Sweep) {
+        let body_of = |way: &Way| self.shapes.table[way.shape].body;
+        for ways in sweep.ways.chunk_by(|a, b| body_of(a) == body_of(b)) {
+            let share = ways.iter().map(|way| way.share).fold(1.0, f32::min);
+            self.solver.shorten(self.bodies.motions[body_of(&ways[0])].slot, share);
+        }
+        sweep.ways.clear();
     }
 }
 

@@ -27,6 +27,7 @@ mod ledger;
 mod math;
 mod moving;
 mod narrow;
+mod order;
 mod pairs;
 mod report;
 mod sensor;
@@ -51,6 +52,7 @@ pub struct Builtin {
     broad: broad::BroadPhase,
     refits: cover::Refits,
     pairs: pairs::Pairs,
+    order: order::Order,
     sweeps: continuous::Sweeps,
     islands: sleep::Islands,
     effort: effort::Effort,
@@ -69,12 +71,13 @@ impl Plugin for Builtin {
             level,
             crew: crew::Crew::of_at_most(config.threads as usize),
             refits: Default::default(),
+            order: Default::default(),
             sweeps: Default::default(),
             settings: WorldSettings::default(),
             bodies: Default::default(),
             shapes: Default::default(),
             joints: Default::default(),
-            broad: broad::BroadPhase::new(description::method(config)),
+            broad: broad::BroadPhase::new(level, description::method(config)),
             pairs: Default::default(),
             islands: Default::default(),
             effort: Default::default(),

@@ -5,13 +5,15 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{Rotation, Vec2};
 
-use crate::lanes::{Field, Real, field};
+use crate::lanes::{Field, Mask, Real, field};
+
+/// Adding this, which is 1.5 * 2^23, rounds to a whole number.
+pub const ROUNDER: f32 = 12_582_912.0;
 
 /// The sine and cosine, within about 3e-7 for angles of a few turns.
 #[inline(always)]
 pub fn sin_cos<R: Real>(angle: R) -> (R, R) {
-    // Adding and taking away 1.5 * 2^23 rounds to a whole number.
-    let turns = (angle * (1.0 / TAU) + 12_582_912.0) - 12_582_912.0;
+    let turns = (angle * (1.0 / TAU) + ROUNDER) - ROUNDER;
     let x = (angle - turns * TAU) * 0.5;
     // Taylor series of the half angle, which is within a quarter turn of zero.
     let q = x * x;
@@ -111,12 +113,10 @@ impl Aabb {
             & (other.min.y <= self.max.y)
     }
 
-    #[inline]
-    pub fn contains(&self, other: &Aabb) -> bool {
-        (self.min.x <= other.min.x)
-            & (self.min.y <= other.min.y)
-            & (other.max.x <= self.max.x)
-            & (other.max.y <= self.max.y)
+    /// The opposite of [`overlaps`](Self::overlaps), for a box's [corners](Self::CORNERS) in each lane.
+    #[inline(always)]
+    pub fn are_apart<R: Real>(a: [R; 4], b: [R; 4]) -> Mask<R> {
+        a[0].above(b[2]) | a[1].above(b[3]) | b[0].above(a[2]) | b[1].above(a[3])
     }
 }
 

@@ -5,7 +5,7 @@
 
 use crate::Builtin;
 use crate::body::Bodies;
-use crate::broad::Found;
+use crate::broad::Search;
 use crate::contact::Contact;
 use crate::crew::Trays;
 use crate::ledger::Ledger;
@@ -16,7 +16,7 @@ use crate::solver::{Color, Label, Palette};
 use crate::table::{BodyIx, ShapeIx};
 
 /// How many shapes look for neighbours on one thread at a time.
-const SEEKER_CHUNK: usize = 64;
+const SEEKER_CHUNK: usize = 128;
 
 #[derive(Default)]
 pub struct Pairs {
@@ -43,7 +43,7 @@ pub struct Pairs {
 /// The new neighbours of some shapes.
 #[derive(Default)]
 struct Finds {
-    found: Found,
+    search: Search,
     contacts: Vec<Contact>,
     overlaps: Vec<[ShapeIx; 2]>,
 }
@@ -62,29 +62,31 @@ impl Builtin {
     /// Makes a contact or an overlap of each new pair of neighbours that can meet.
     pub(crate) fn add_new_pairs(&mut self) {
         self.broad.refresh();
+        if self.broad.seekers().is_empty() {
+            return;
+        }
         let (mut finds, mut crew) = (std::mem::take(&mut self.pairs.finds), self.crew.take());
         let seekers = self.broad.seekers();
         crew.ranges_into(seekers.len(), SEEKER_CHUNK, &mut finds, |range, finds| {
-            seekers[range].iter().for_each(|&seeker| self.seek(seeker, finds));
+            self.seek(&seekers[range], finds);
         });
         self.crew = crew;
         self.broad.end_search();
 
         let Pairs { contacts, overlaps, ledger, .. } = &mut self.pairs;
         for finds in finds.iter_mut() {
+            self.order.found += finds.contacts.len();
             contacts.extend(finds.contacts.drain(..).filter(|contact| ledger.enter(contact.shapes)));
             overlaps.extend(finds.overlaps.drain(..).filter(|&pair| ledger.enter(pair)).map(Overlap::new));
         }
         self.pairs.finds = finds;
     }
 
-    #[inline]
-    fn seek(&self, seeker: ShapeIx, Finds { found, contacts, overlaps }: &mut Finds) {
-        self.broad.find_new_neighbours(seeker, found);
+    fn seek(&self, seekers: &[ShapeIx], Finds { search, contacts, overlaps }: &mut Finds) {
         // The narrow phase wants a circle second, and predicts best from the frame of what swings widest.
         let rank = |index: ShapeIx| (!self.shapes.table[index].is_circle(), self.shapes.table[index].swing);
-        for &other in found.shapes().iter().filter(|&&other| self.can_meet([seeker, other])) {
-            let pair = if rank(seeker) < rank(other) { [other, seeker] } else { [seeker, other] };
+        for [a, b] in self.broad.new_pairs(seekers, search).filter(|&pair| self.can_meet(pair)) {
+            let pair = if rank(a) < rank(b) { [b, a] } else { [a, b] };
             if pair.iter().any(|&shape| self.shapes.details[shape].sensor) {
                 overlaps.push(pair);
             } else if pair.iter().any(|&shape| self.bodies.motions[self.shapes.table[shape].body].is_awake())

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use enginebay_api::{Geometry, MAX_VERTICES, ShapeDef, ShapeId, Surface, Vec2};
 
 use crate::lanes::{Field, field};
-use crate::math::{Aabb, Pose};
+use crate::narrow::FEW;
 use crate::table::{BodyIx, ShapeIx, Table};
 
 /// Metres: two shapes are handed to the solver once their skins meet, so that it can stop them short of overlap.
@@ -12,7 +12,8 @@ const SKIN: f32 = 0.01;
 /// A small shape's skin is at most this share of its size, lest a heap of grains touch everything near it.
 const SKIN_SHARE: f32 = 0.1;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Shape {
     /// The mean of the vertices, in the body's frame.
     pub center: Vec2,
@@ -23,15 +24,29 @@ pub struct Shape {
     /// The radius of a circle about `center` that holds the shape.
     pub size: f32,
     pub body: BodyIx,
-    pub vertex_count: u8,
-    /// Whether a chain goes on from either end of it.
-    pub is_link: bool,
+    /// The flags below.
+    form: u32,
 }
 
 impl Shape {
+    pub const ROUNDING: Field<Shape> = field!(Shape, center);
+    pub const EXTENT: Field<Shape> = field!(Shape, swing);
+
+    /// It is no circle.
+    pub const HAS_FACES: u32 = 1;
+    /// More than [`FEW`].
+    pub const HAS_MANY_FACES: u32 = 2;
+    /// A chain goes on from either end of it.
+    pub const IS_LINK: u32 = 4;
+
+    #[inline]
+    pub fn has(&self, flag: u32) -> bool {
+        self.form & flag != 0
+    }
+
     #[inline]
     pub fn is_circle(&self) -> bool {
-        self.vertex_count == 1
+        !self.has(Shape::HAS_FACES)
     }
 }
 
@@ -86,8 +101,6 @@ pub struct Details {
     pub outdated: bool,
     /// The radius of a circle about the centre that fits inside the shape; at least the skin.
     pub inner_radius: f32,
-    /// The next shape of the same body.
-    pub next: Option<ShapeIx>,
 }
 
 #[derive(Default)]
@@ -98,10 +111,14 @@ pub struct Shapes {
     pub links: Table<ShapeIx, Link>,
     /// Whether any shape has ever had a restitution.
     pub may_bounce: bool,
+    /// A list runs through the shapes of each body.
+    first: Table<BodyIx, Option<ShapeIx>>,
+    next: Table<ShapeIx, Option<ShapeIx>>,
 }
 
 impl Shapes {
-    pub fn put(&mut self, def: &ShapeDef, body: BodyIx, next: Option<ShapeIx>) {
+    /// Adds a shape to the front of its body's list.
+    pub fn put(&mut self, def: &ShapeDef, body: BodyIx) {
         let (index, core, link) = (def.id.into(), def.core(), Link::new(def));
         let hull = Hull::new(core);
         let center = core.iter().fold(Vec2::ZERO, |sum, &vertex| sum + vertex) / core.len() as f32;
@@ -111,11 +128,17 @@ impl Shapes {
         let skin = SKIN.min(SKIN_SHARE * size);
         let inner_radius = (depths.fold(f32::INFINITY, f32::min) + def.radius).max(skin);
 
-        let (radius, swing, vertex_count) = (def.radius, farthest_from(Vec2::ZERO), core.len() as u8);
-        let is_link = link != Link::default();
-        self.table.put(index, Shape { center, radius, skin, swing, size, body, vertex_count, is_link });
+        let (radius, swing) = (def.radius, farthest_from(Vec2::ZERO));
+        let flags = [
+            (core.len() > 1, Shape::HAS_FACES),
+            (core.len() > FEW, Shape::HAS_MANY_FACES),
+            (link != Link::default(), Shape::IS_LINK),
+        ];
+        let form = flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).sum();
+        self.table.put(index, Shape { center, radius, skin, swing, size, body, form });
         let (id, surface, sensor) = (def.id, def.surface, def.sensor.is_on());
-        self.details.put(index, Details { id, surface, sensor, outdated: false, inner_radius, next });
+        self.details.put(index, Details { id, surface, sensor, outdated: false, inner_radius });
+        self.next.put(index, self.first[body].replace(index));
         self.hulls.put(index, hull);
         self.links.put(index, link);
         self.set_surface(index, surface);
@@ -126,21 +149,23 @@ impl Shapes {
         self.may_bounce |= surface.restitution > 0.0;
     }
 
-    /// The box around a shape whose body has this pose.
-    #[inline]
-    pub fn bounds(&self, index: ShapeIx, pose: &Pose) -> Aabb {
-        let shape = &self.table[index];
-        if shape.is_circle() {
-            return Aabb::at(pose.apply(shape.center)).grown(shape.radius);
-        }
-        let corners = &self.hulls[index].0[..usize::from(shape.vertex_count)];
-        let boxes = corners.iter().map(|corner| Aabb::at(pose.apply(corner.vertex)));
-        boxes.fold(Aabb::EMPTY, |all, corner| all.union(&corner)).grown(shape.radius)
+    /// Starts the list of a new body's shapes.
+    pub fn admit(&mut self, body: BodyIx) {
+        self.first.put(body, None);
     }
 
-    /// A body's shapes, given the first.
     #[inline]
-    pub fn list(&self, first: Option<ShapeIx>) -> impl Iterator<Item = ShapeIx> {
-        std::iter::successors(first, |&index| self.details[index].next)
+    pub fn first(&self, body: BodyIx) -> Option<ShapeIx> {
+        self.first[body]
+    }
+
+    #[inline]
+    pub fn next(&self, shape: ShapeIx) -> Option<ShapeIx> {
+        self.next[shape]
+    }
+
+    #[inline]
+    pub fn of(&self, body: BodyIx) -> impl Iterator<Item = ShapeIx> {
+        std::iter::successors(self.first(body), |&shape| self.next(shape))
     }
 }

@@ -56,7 +56,7 @@ impl Builtin {
             }
             self.bodies.join_awake(index);
             let body = &self.bodies.table[index];
-            self.shapes.list(body.first_shape).for_each(|shape| self.broad.renew(shape));
+            self.shapes.of(index).for_each(|shape| self.broad.renew(shape));
             let partners = body.joints.iter().map(|&joint| self.joints.rigs[joint].other(index));
             self.islands.pending.extend(partners.filter(|&other| self.bodies.table[other].is_dynamic()));
         }

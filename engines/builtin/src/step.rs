@@ -18,6 +18,7 @@ impl Builtin {
         // Find the shapes that have come near each other.
         self.cover_awake_bodies(dt);
         self.add_new_pairs();
+        self.restore_order();
         self.timings.end("broad phase");
 
         // Find where they touch or soon will, waking any sleepers among them.

@@ -2,21 +2,34 @@
 //!
 //! Boxes are sorted into levels by size, so that huge and tiny ones can live together. A level's cells are as
 //! large as its largest box, and a box is filed under its lowest corner alone: no box fills more than one cell.
-//! The cells of one row hash to neighbouring buckets, so a search reads a few unbroken runs of memory.
+//! The cells of one row hash to neighbouring buckets, so a search reads a few unbroken runs, 16 boxes at a time.
 
+use bytemuck::{Zeroable, cast_mut};
 use enginebay_api::Vec2;
 
-use super::index::{Entry, Found};
-use crate::math::Aabb;
+use super::index::Entry;
+use super::search::{Run, Search};
+use crate::lanes::{Column, Indices, LANES, Part, Real, Width, each_bit, first_lanes};
+use crate::math::{Aabb, ROUNDER};
 
 /// Each level holds boxes up to four times as large as those of the one before; the outermost hold the rest.
 const LEVELS: usize = 12;
 /// A doubling of a positive float adds this to its bits, which makes them a cheap logarithm.
 const OCTAVE: i64 = 1 << 23;
 /// A level with no more boxes than this is quicker to read whole.
-const FEW: u32 = 12;
+const FEW: u32 = 2 * LANES as u32;
 /// Spreads the rows of a sparse level over its buckets: 2^32 divided by the golden ratio.
 const SCATTER: u32 = 0x9e37_79b9;
+/// Cells farther than this from the origin are one with the last.
+const FARTHEST_CELL: f32 = 4e6;
+/// The rows that an area like the boxes of a level spans.
+const USUAL_ROWS: u32 = 3;
+
+/// The cell of a coordinate, as a real whose bits count cells.
+#[inline(always)]
+fn cell<R: Real>(coordinate: R, cells_a_metre: f32) -> R {
+    (coordinate * cells_a_metre).within(coordinate.like(FARTHEST_CELL)) + ROUNDER
+}
 
 #[derive(Clone, Copy, Default)]
 struct Level {
@@ -34,15 +47,13 @@ struct Level {
 
 impl Level {
     #[inline]
-    fn cell(&self, point: Vec2) -> [i32; 2] {
-        // `floor` would be a library call on the oldest CPUs that this is compiled for.
-        let floor = |x: f32| (x as i32).wrapping_sub(i32::from(x < x as i32 as f32 && x > i32::MIN as f32));
-        [floor(point.x * self.cells_a_metre.x), floor(point.y * self.cells_a_metre.y)]
+    fn cell(&self, point: Vec2) -> [u32; 2] {
+        [cell(point.x, self.cells_a_metre.x).to_bits(), cell(point.y, self.cells_a_metre.y).to_bits()]
     }
 
-    #[inline]
-    fn bucket(&self, [column, row]: [i32; 2]) -> u32 {
-        (column as u32).wrapping_add((row as u32).wrapping_mul(self.stride)) & self.mask
+    #[inline(always)]
+    fn bucket(&self, [column, row]: [u32; 2]) -> u32 {
+        column.wrapping_add(row.wrapping_mul(self.stride)) & self.mask
     }
 
     /// Chooses the cells and the hash, once all boxes are counted.
@@ -53,11 +64,35 @@ impl Level {
         let cell = cell_size.map_or(self.extent, Vec2::splat);
         self.cells_a_metre = Vec2::new(1.0 / cell.x, 1.0 / cell.y).min(Vec2::splat(1e6));
         self.first_bucket = first_bucket;
-        self.mask = if self.count <= FEW { 0 } else { (2 * self.count).next_power_of_two() - 1 };
         let (low, high) = (self.cell(self.bounds.min), self.cell(self.bounds.max));
         let [columns, rows] = [0, 1].map(|axis| u64::from(high[axis].abs_diff(low[axis])) + 1);
-        let dense = columns.saturating_mul(rows) <= 2 * u64::from(self.mask);
-        self.stride = if dense { columns as u32 } else { SCATTER };
+        let buckets = (columns * rows).min(2 * u64::from(self.count)) as u32;
+        self.mask = if self.count <= FEW { 0 } else { buckets.next_power_of_two() - 1 };
+        self.stride = if columns * rows <= 2 * u64::from(self.mask) + 2 { columns as u32 } else { SCATTER };
+    }
+
+    /// The cells under which boxes that overlap some areas may be filed, and the lanes that have any.
+    #[inline(always)]
+    fn reach<W: Width>(&self, width: W, areas: &[Column; 4], count: usize) -> ([Indices; 4], u32) {
+        let (Aabb { min, max }, mut cells, mut bits) = (self.bounds, [Indices::default(); 4], 0);
+        for part in Part::covering(width, count) {
+            let area = [part.get(&areas[0]), part.get(&areas[1]), part.get(&areas[2]), part.get(&areas[3])];
+            let own = [part.splat(min.x), part.splat(min.y), part.splat(max.x), part.splat(max.y)];
+            bits |= part.bits(!Aabb::are_apart(area, own));
+            let (extent, scale) =
+                ([self.extent.x, self.extent.y], [self.cells_a_metre.x, self.cells_a_metre.y]);
+            for axis in 0..2 {
+                part.set(
+                    cast_mut(&mut cells[axis]),
+                    cell((area[axis] - extent[axis]).at_least(own[axis]), scale[axis]),
+                );
+                part.set(
+                    cast_mut(&mut cells[axis + 2]),
+                    cell(area[axis + 2].at_most(own[axis + 2]), scale[axis]),
+                );
+            }
+        }
+        (cells, bits & first_lanes(count))
     }
 }
 
@@ -67,7 +102,9 @@ pub struct Grid {
     levels: Vec<Level>,
     /// Where each bucket's entries start, and after them where the last one's end.
     starts: Vec<u32>,
-    entries: Vec<Entry>,
+    /// The entries' lowest x and y and highest x and y, and their shapes, with room to read 16 from any.
+    corners: [Vec<f32>; 4],
+    shapes: Vec<u32>,
     /// While building: each box's level, and then its bucket.
     keys: Vec<u32>,
 }
@@ -77,24 +114,12 @@ impl Grid {
         Grid { cell_size, ..Grid::default() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.levels.is_empty()
+    }
+
     pub fn build(&mut self, boxes: &[Entry]) {
-        let scale = |entry: &Entry| i64::from(entry.bounds.size().x.max(entry.bounds.size().y).to_bits());
-        // The typical size lies in the middle of a level, so that boxes much alike stay together.
-        let typical = boxes.iter().map(scale).sum::<i64>() / boxes.len().max(1) as i64;
-        let fitted = typical - OCTAVE - (LEVELS as i64 / 3) * 2 * OCTAVE;
-        let smallest = self.cell_size.map_or(fitted, |size| i64::from(size.to_bits()) - 2 * OCTAVE);
-
-        let mut levels = [Level::default(); LEVELS];
-        self.keys.clear();
-        self.keys.extend(boxes.iter().map(|entry| {
-            let index = ((scale(entry) - smallest) / (2 * OCTAVE)).clamp(0, LEVELS as i64 - 1);
-            let level = &mut levels[index as usize];
-            level.count += 1;
-            level.bounds = level.bounds.union(&entry.bounds);
-            level.extent = level.extent.max(entry.bounds.size());
-            index as u32
-        }));
-
+        let mut levels = self.sort_by_size(boxes);
         self.levels.clear();
         let mut buckets = 0;
         for (level, index) in levels.iter_mut().zip(0..).filter(|(level, _)| level.count > 0) {
@@ -115,57 +140,148 @@ impl Grid {
             end += *start;
             *start = end;
         }
-        self.entries.resize(boxes.len(), Entry::default());
-        for (&key, entry) in self.keys.iter().zip(boxes).rev() {
+        let room = boxes.len() + LANES;
+        self.shapes.resize(room, 0);
+        self.corners.iter_mut().for_each(|column| column.resize(room, 0.0));
+        let ([left, bottom, right, top], shapes) =
+            (self.corners.each_mut().map(|all| &mut all[..room]), &mut self.shapes[..room]);
+        for (&key, &Entry { bounds: Aabb { min, max }, shape }) in self.keys.iter().zip(boxes).rev() {
             self.starts[key as usize] -= 1;
-            self.entries[self.starts[key as usize] as usize] = *entry;
+            let place = self.starts[key as usize] as usize;
+            (left[place], bottom[place], right[place], top[place], shapes[place]) =
+                (min.x, min.y, max.x, max.y, shape.0);
         }
+    }
+
+    /// Notes each box's level as its key, and measures the levels.
+    fn sort_by_size(&mut self, boxes: &[Entry]) -> [Level; LEVELS] {
+        let scale =
+            |entry: &Entry| i64::from(entry.bounds.size().x.at_least(entry.bounds.size().y).to_bits());
+        // The typical size lies in the middle of a level, so that boxes much alike stay together.
+        let sample = boxes.iter().step_by(1 + boxes.len() / 256);
+        let typical = sample.clone().map(scale).sum::<i64>() / sample.len().max(1) as i64;
+        let fitted = typical - OCTAVE - (LEVELS as i64 / 3) * 2 * OCTAVE;
+        let smallest = self.cell_size.map_or(fitted, |size| i64::from(size.to_bits()) - 2 * OCTAVE);
+
+        // Neighbours in the list are mostly of one level, which stays in registers while they are.
+        let (mut levels, mut open, mut level) = ([Level::default(); LEVELS], 0, Level::default());
+        self.keys.clear();
+        self.keys.resize(boxes.len(), 0);
+        for (key, entry) in self.keys.iter_mut().zip(boxes) {
+            let index = ((scale(entry) - smallest).max(0) / (2 * OCTAVE)).min(LEVELS as i64 - 1) as usize;
+            if index != open {
+                levels[open] = level;
+                (open, level) = (index, levels[index]);
+            }
+            level.count += 1;
+            level.bounds = level.bounds.union(&entry.bounds);
+            level.extent = level.extent.max(entry.bounds.size());
+            *key = index as u32;
+        }
+        levels[open] = level;
+        levels
     }
 
     /// The cells under which boxes are filed.
     pub fn cells(&self) -> impl Iterator<Item = Aabb> {
         self.levels.iter().flat_map(|level| {
             let first = self.starts[level.first_bucket as usize] as usize;
-            let entries = &self.entries[first..first + level.count as usize];
-            entries.chunk_by(|a, b| level.cell(a.bounds.min) == level.cell(b.bounds.min)).map(|together| {
-                let [column, row] = level.cell(together[0].bounds.min).map(|index| index as f32);
-                let corner = |x: f32, y: f32| Vec2::new(x / level.cells_a_metre.x, y / level.cells_a_metre.y);
-                Aabb { min: corner(column, row), max: corner(column + 1.0, row + 1.0) }
-            })
+            let cell_of =
+                |place: usize| level.cell(Vec2::new(self.corners[0][place], self.corners[1][place]));
+            let places = first..first + level.count as usize;
+            places.filter(move |&place| place == first || cell_of(place) != cell_of(place - 1)).map(
+                move |place| {
+                    let [column, row] = cell_of(place).map(|bits| f32::from_bits(bits) - ROUNDER - 0.5);
+                    let corner =
+                        |x: f32, y: f32| Vec2::new(x / level.cells_a_metre.x, y / level.cells_a_metre.y);
+                    Aabb { min: corner(column, row), max: corner(column + 1.0, row + 1.0) }
+                },
+            )
         })
     }
 
     /// Rows that share buckets may find a shape twice.
-    #[inline]
-    pub fn search(&self, area: &Aabb, found: &mut Found) {
-        for level in self.levels.iter().filter(|level| level.bounds.overlaps(area)) {
-            let starts = &self.starts[level.first_bucket as usize..];
-            let mut read = |first: u32, last: u32| {
-                found.sift(
-                    &self.entries[starts[first as usize] as usize..starts[last as usize + 1] as usize],
-                    area,
-                );
-            };
-            if level.mask == 0 {
-                read(0, 0);
-                continue;
+    #[inline(always)]
+    pub fn search<W: Width>(&self, width: W, search: &mut Search) {
+        let mut runs = Runs { room: std::mem::take(&mut search.runs), count: 0 };
+        for (areas, first) in search.areas.chunks(LANES).zip((0..).step_by(LANES)) {
+            let (mut columns, which) = ([Column::zeroed(); 4], Indices::counting(areas.len()));
+            for part in Part::covering(width, areas.len()) {
+                for (column, values) in columns.iter_mut().zip(part.pick(areas, &which).read(Aabb::CORNERS)) {
+                    part.set(column, values);
+                }
             }
-            let [left, bottom] = level.cell((area.min - level.extent).max(level.bounds.min));
-            let [right, top] = level.cell(area.max.min(level.bounds.max));
-            let cells = (f64::from(right.abs_diff(left)) + 1.0) * (f64::from(top.abs_diff(bottom)) + 1.0);
-            if cells > f64::from(level.count) {
-                read(0, level.mask);
-                continue;
-            }
-            for row in bottom..=top {
-                let (first, last) = (level.bucket([left, row]), level.bucket([right, row]));
-                if first <= last {
-                    read(first, last);
-                } else {
-                    read(first, level.mask);
-                    read(0, last);
+            for level in &self.levels {
+                let ([left, bottom, right, top], bits) = level.reach(width, &columns, areas.len());
+                for lane in each_bit(bits) {
+                    let cells = [left.0[lane], bottom.0[lane], right.0[lane], top.0[lane]];
+                    self.list_runs(level, cells, first + lane as u32, &mut runs);
                 }
             }
         }
+        for run in &runs.room[..runs.count] {
+            self.read(width, run, search);
+        }
+        search.runs = runs.room;
+    }
+
+    #[inline(always)]
+    fn list_runs(&self, level: &Level, [left, bottom, right, top]: [u32; 4], area: u32, runs: &mut Runs) {
+        let starts = &self.starts[level.first_bucket as usize..];
+        let run = |first: u32, last: u32| Run {
+            area,
+            first: starts[first as usize],
+            end: starts[last as usize + 1],
+        };
+        let (columns, rows) = (right.wrapping_sub(left), top.wrapping_sub(bottom));
+        if (u64::from(columns) + 1) * (u64::from(rows) + 1) > u64::from(level.mask) {
+            return runs.push_if(true, run(0, level.mask));
+        }
+        // Going through the usual rows whether or not the area has them spares a branch that cannot be predicted.
+        for row in 0..USUAL_ROWS.max(rows + 1) {
+            let (first, is_in) = (level.bucket([left, bottom.wrapping_add(row)]), row <= rows);
+            runs.push_if(is_in, run(first, level.mask.min(first + columns)));
+            if first + columns > level.mask {
+                runs.push_if(is_in, run(0, (first + columns) & level.mask));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read<W: Width>(&self, width: W, run: &Run, search: &mut Search) {
+        let (Aabb { min, max }, asker) = (search.areas[run.area as usize], search.askers[run.area as usize]);
+        let area = [width.splat(min.x), width.splat(min.y), width.splat(max.x), width.splat(max.y)];
+        let (mut first, end) = (run.first as usize, run.end as usize);
+        while first < end {
+            let mut bits = 0;
+            for part in Part::covering(width, LANES) {
+                let lanes = first + part.first_lane..first + part.first_lane + W::LANES;
+                let mut boxes = area;
+                for (values, column) in boxes.iter_mut().zip(&self.corners) {
+                    *values = width.load(&column[lanes.clone()]);
+                }
+                bits |= part.bits(!Aabb::are_apart(area, boxes));
+            }
+            let shapes = self.shapes[first..].first_chunk().expect("there is room past the end");
+            search.hits.push_lanes(width, bits & first_lanes(end - first), asker, shapes);
+            first += LANES;
+        }
+    }
+}
+
+struct Runs {
+    room: Vec<Run>,
+    count: usize,
+}
+
+impl Runs {
+    /// Leaves out a run that is empty.
+    #[inline(always)]
+    fn push_if(&mut self, wanted: bool, run: Run) {
+        if self.count == self.room.len() {
+            self.room.push(run);
+        }
+        self.room[self.count] = run;
+        self.count += usize::from(wanted & (run.first < run.end));
     }
 }

@@ -1,7 +1,11 @@
 //! A set of boxes that is built at once and then only searched, by either method.
 
+use fearless_simd::Level;
+
 use super::grid::Grid;
 use super::quadtree::Quadtree;
+use super::search::Search;
+use crate::lanes::widely;
 use crate::math::Aabb;
 use crate::table::ShapeIx;
 
@@ -40,12 +44,18 @@ impl Index {
         }
     }
 
-    /// Adds to `found` each shape whose box overlaps `area`; some perhaps twice.
-    #[inline]
-    pub fn search(&self, area: &Aabb, found: &mut Found) {
+    /// Adds a hit for each box that overlaps one of the areas; some perhaps twice.
+    pub fn search(&self, level: Level, search: &mut Search) {
         match self {
-            Index::Grid(grid) => grid.search(area, found),
-            Index::Quadtree(tree) => tree.search(area, found),
+            Index::Grid(grid) if grid.is_empty() => {}
+            Index::Grid(grid) => widely!(level, width => grid.search(width, search)),
+            Index::Quadtree(tree) => {
+                search
+                    .areas
+                    .iter()
+                    .zip(&search.askers)
+                    .for_each(|(area, &asker)| tree.search(area, asker, &mut search.hits));
+            }
         }
     }
 
@@ -55,46 +65,5 @@ impl Index {
             Index::Grid(grid) => Box::new(grid.cells()),
             Index::Quadtree(tree) => Box::new(tree.cells()),
         }
-    }
-}
-
-/// The result of searches.
-#[derive(Default)]
-pub struct Found {
-    room: Vec<ShapeIx>,
-    count: usize,
-}
-
-impl Found {
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    pub fn shapes(&self) -> &[ShapeIx] {
-        &self.room[..self.count]
-    }
-
-    /// Keeps those, from the `first` on, that `keep` accepts.
-    #[inline]
-    pub fn retain_from(&mut self, first: usize, keep: impl Fn(ShapeIx) -> bool) {
-        for place in first..std::mem::replace(&mut self.count, first) {
-            let shape = self.room[place];
-            self.room[self.count] = shape;
-            self.count += usize::from(keep(shape));
-        }
-    }
-
-    /// Writes every entry and keeps the overlapping ones, which spares a branch that cannot be predicted.
-    #[inline]
-    pub fn sift(&mut self, entries: &[Entry], area: &Aabb) {
-        if self.room.len() < self.count + entries.len() {
-            self.room.resize(self.count + entries.len(), ShapeIx(0));
-        }
-        let (room, mut count) = (&mut self.room[..], self.count);
-        for entry in entries {
-            room[count] = entry.shape;
-            count += usize::from(entry.bounds.overlaps(area));
-        }
-        self.count = count;
     }
 }

@@ -3,7 +3,10 @@
 //! Boxes that changed lately are in a small index that is rebuilt often. All others are in one that is rebuilt
 //! seldom, so that static and sleeping shapes cost nothing from step to step.
 
-use super::index::{Entry, Found, Index, Method};
+use fearless_simd::Level;
+
+use super::index::{Entry, Index, Method};
+use super::search::Search;
 use crate::math::Aabb;
 use crate::table::{ShapeIx, Table};
 
@@ -31,6 +34,8 @@ pub struct Layer {
     recent: Vec<ShapeIx>,
     recent_index: Index,
     settled_index: Index,
+    /// How many boxes the settled index was built of.
+    settled: usize,
     has_changed: bool,
     rebuilds: u16,
     /// How many idle boxes have been sorted into the recent index since the settled one was built.
@@ -41,8 +46,18 @@ pub struct Layer {
 impl Layer {
     pub fn new(method: Method) -> Layer {
         let (recent_index, settled_index) = (Index::new(method), Index::new(method));
-        let (lodgers, recent, has_changed, rebuilds, wasted, entries) = Default::default();
-        Layer { lodgers, recent, recent_index, settled_index, has_changed, rebuilds, wasted, entries }
+        let (lodgers, recent, settled, has_changed, rebuilds, wasted, entries) = Default::default();
+        Layer {
+            lodgers,
+            recent,
+            recent_index,
+            settled_index,
+            settled,
+            has_changed,
+            rebuilds,
+            wasted,
+            entries,
+        }
     }
 
     /// Makes room for a shape that has a higher index than any before.
@@ -89,6 +104,7 @@ impl Layer {
                 }
             }
             self.settled_index.build(&self.entries);
+            self.settled = self.entries.len();
         }
 
         self.entries.clear();
@@ -105,14 +121,17 @@ impl Layer {
         self.recent_index.build(&self.entries);
     }
 
-    /// Adds the shapes whose boxes overlap an area, as of the last refresh; some perhaps twice.
-    #[inline]
-    pub fn search(&self, area: &Aabb, found: &mut Found) {
-        let first = found.shapes().len();
-        self.settled_index.search(area, found);
+    /// Adds the shapes whose boxes overlap the areas, as of the last refresh; some perhaps twice.
+    pub fn search(&self, level: Level, search: &mut Search) {
+        let first = search.hits.count;
+        self.settled_index.search(level, search);
         // The settled index still has the old boxes of shapes that have since moved on.
-        found.retain_from(first, |shape| self.lodgers[shape].home == Home::Settled);
-        self.recent_index.search(area, found);
+        search.hits.retain_from(first, |_, shape| self.lodgers[shape].home == Home::Settled);
+        self.recent_index.search(level, search);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.recent.is_empty() && self.settled == 0
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Aabb> {
@@ -121,6 +140,6 @@ impl Layer {
 
     #[cfg(test)]
     pub fn has_settled_any(&self) -> bool {
-        self.lodgers.all().iter().any(|lodger| lodger.home == Home::Settled)
+        self.settled > 0
     }
 }

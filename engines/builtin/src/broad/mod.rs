@@ -7,20 +7,17 @@ mod grid;
 mod index;
 mod layer;
 mod quadtree;
+mod search;
 
-use enginebay_api::{Area, MAX_CELLS, Vec2};
-pub use index::{Found, Method};
+use enginebay_api::{Area, MAX_CELLS};
+use fearless_simd::Level;
+pub use index::Method;
 use layer::Layer;
+pub use search::Search;
 
+use crate::lanes::widely;
 use crate::math::Aabb;
 use crate::table::{ShapeIx, Table};
-
-/// A fat box has this share of its shape's size to spare on each side, ...
-const SPARE_SHARE: f32 = 0.12;
-/// ... but no more metres than this.
-const SPARE_MOST: f32 = 0.1;
-/// It also reaches this many further steps ahead of a moving shape, up to the shape's own size.
-const LEAD_STEPS: f32 = 2.0;
 
 #[derive(Clone, Copy)]
 pub enum Sort {
@@ -29,6 +26,7 @@ pub enum Sort {
 }
 
 pub struct BroadPhase {
+    level: Level,
     /// Empty for a shape that is out of the world.
     fat: Table<ShapeIx, Aabb>,
     /// The fat box when the shape last looked for neighbours. Pairs whose `searched` boxes overlap are known.
@@ -41,9 +39,16 @@ pub struct BroadPhase {
 }
 
 impl BroadPhase {
-    pub fn new(method: Method) -> BroadPhase {
+    pub fn new(level: Level, method: Method) -> BroadPhase {
         let (fat, searched, is_seeker, seekers) = Default::default();
-        BroadPhase { fat, searched, is_seeker, seekers, layers: [Layer::new(method), Layer::new(method)] }
+        BroadPhase {
+            level,
+            fat,
+            searched,
+            is_seeker,
+            seekers,
+            layers: [Layer::new(method), Layer::new(method)],
+        }
     }
 
     /// The cells that overlap a view, for drawing.
@@ -70,16 +75,6 @@ impl BroadPhase {
             self.is_seeker.put(shape, false);
             self.layers.iter_mut().for_each(|layer| layer.admit(shape));
         }
-    }
-
-    /// A new fat box for a shape, unless its own holds `bounds` as they move by `travel`, and is not far larger.
-    #[inline]
-    pub fn refit(&self, shape: ShapeIx, bounds: &Aabb, travel: Vec2, size: f32) -> Option<Aabb> {
-        let (needed, spare, fat) =
-            (bounds.swept(travel), (SPARE_SHARE * size).min(SPARE_MOST), self.fat(shape));
-        let lead = (travel * LEAD_STEPS).max(Vec2::splat(-size)).min(Vec2::splat(size));
-        let fits = fat.contains(&needed) & needed.grown(2.0 * spare + size).contains(fat);
-        (!fits).then(|| needed.swept(lead).grown(spare))
     }
 
     /// A shape may change its sort only while it is out of the world.
@@ -114,32 +109,32 @@ impl BroadPhase {
         self.layers.iter_mut().for_each(|layer| layer.refresh(&self.fat));
     }
 
-    /// Finds the shapes whose fat boxes overlap an area, as of the last refresh; some perhaps twice.
-    #[inline]
-    pub fn search(&self, area: &Aabb, found: &mut Found) {
-        self.search_walls(area, found);
-        self.layers[Sort::Mover as usize].search(area, found);
+    /// Finds the shapes whose fat boxes overlap the areas, as of the last refresh; some perhaps twice.
+    pub fn search(&self, search: &mut Search) {
+        self.layers.iter().for_each(|layer| layer.search(self.level, search));
     }
 
-    #[inline]
-    pub fn search_walls(&self, area: &Aabb, found: &mut Found) {
-        found.clear();
-        self.layers[Sort::Wall as usize].search(area, found);
+    pub fn search_walls(&self, search: &mut Search) {
+        self.layers[Sort::Wall as usize].search(self.level, search);
+    }
+
+    pub fn has_walls(&self) -> bool {
+        !self.layers[Sort::Wall as usize].is_empty()
     }
 
     pub fn seekers(&self) -> &[ShapeIx] {
         &self.seekers
     }
 
-    /// Finds the shapes whose fat boxes have come to overlap a seeker's; some perhaps twice.
-    #[inline]
-    pub fn find_new_neighbours(&self, seeker: ShapeIx, found: &mut Found) {
-        self.search(&self.fat[seeker], found);
-        let before = self.searched[seeker];
+    /// The pairs in which the fat box of one of these seekers has come to overlap another; some perhaps twice.
+    pub fn new_pairs(&self, seekers: &[ShapeIx], search: &mut Search) -> impl Iterator<Item = [ShapeIx; 2]> {
+        search.clear();
+        seekers.iter().for_each(|&seeker| search.ask(seeker.0, self.fat[seeker]));
+        self.search(search);
+        widely!(self.level, width => search.hits.retain_apart(width, self.searched.all()));
         // Of two seekers, the one with the lower index reports the pair.
-        found.retain_from(0, |shape| {
-            !(self.is_seeker[shape] & (shape <= seeker) | self.searched[shape].overlaps(&before))
-        });
+        search.hits.retain_from(0, |seeker, shape| !(self.is_seeker[shape] & (shape.0 <= seeker)));
+        search.hits().map(|(seeker, shape)| [ShapeIx(seeker), shape])
     }
 
     /// Once every seeker has looked.
@@ -154,6 +149,8 @@ impl BroadPhase {
 mod tests {
     use std::collections::BTreeSet;
 
+    use enginebay_api::Vec2;
+
     use super::*;
 
     /// Boxes of very different sizes and far-flung places move, rest, leave and return. Keeping each pair from
@@ -165,7 +162,7 @@ mod tests {
         for (method, seed) in methods.flat_map(|method| (0..6).map(move |seed| (method, seed))) {
             let mut random = fastrand::Rng::with_seed(seed);
             let (mut broad, mut known, mut new) =
-                (BroadPhase::new(method), BTreeSet::new(), Found::default());
+                (BroadPhase::new(Level::new(), method), BTreeSet::new(), Search::default());
             let (count, spread) = (150, [5.0, 40.0, 3000.0][seed as usize % 3]);
             let origin = Vec2::splat([0.0, -1e5][seed as usize % 2]);
             (0..count).for_each(|index| broad.admit(ShapeIx(index)));
@@ -179,17 +176,11 @@ mod tests {
                     let corner = origin + Vec2::new(random.f32() - 0.5, random.f32() - 0.5) * spread;
                     let scale = [0.01, 0.5, 0.5, 0.5, 3.0, 900.0][random.usize(0..6)];
                     let size = Vec2::new(random.f32(), random.f32()) * scale;
-                    if let Some(fat) =
-                        broad.refit(shape, &Aabb { min: corner, max: corner + size }, Vec2::ZERO, scale)
-                    {
-                        broad.set_box(shape, if shape.0 % 3 == 0 { Sort::Wall } else { Sort::Mover }, fat);
-                    }
+                    let sort = if shape.0 % 3 == 0 { Sort::Wall } else { Sort::Mover };
+                    broad.set_box(shape, sort, Aabb { min: corner, max: corner + size });
                 }
                 broad.refresh();
-                for &a in broad.seekers() {
-                    broad.find_new_neighbours(a, &mut new);
-                    known.extend(new.shapes().iter().map(|&b| [a.min(b), a.max(b)]));
-                }
+                known.extend(broad.new_pairs(broad.seekers(), &mut new).map(|[a, b]| [a.min(b), a.max(b)]));
                 broad.end_search();
                 let overlap = |&[a, b]: &[ShapeIx; 2]| broad.fat(a).overlaps(broad.fat(b));
                 known.retain(overlap);

@@ -6,7 +6,8 @@
 
 use enginebay_api::Vec2;
 
-use super::index::{Entry, Found};
+use super::index::Entry;
+use super::search::Hits;
 use crate::math::Aabb;
 
 /// A square with no more boxes than this is quicker to read whole than to cut.
@@ -82,11 +83,13 @@ impl Quadtree {
         })
     }
 
-    pub fn search(&self, area: &Aabb, found: &mut Found) {
+    pub fn search(&self, area: &Aabb, asker: u32, hits: &mut Hits) {
         let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
             if node.bounds.overlaps(area) {
-                found.sift(&self.entries[node.own[0] as usize..node.own[1] as usize], area);
+                for entry in &self.entries[node.own[0] as usize..node.own[1] as usize] {
+                    hits.push_if(entry.bounds.overlaps(area), asker, entry.shape);
+                }
                 index += 1;
             } else {
                 index = node.after as usize;

@@ -2,16 +2,18 @@
 //!
 //! Kernels keep their data in [`Column`]s of 16, whatever the CPU, and work through a column in as many
 //! [`Part`]s as their [`Width`] takes. Every width does the same operations on each lane, so gives the same bits.
-//! All that is generic here must be `#[inline(always)]`, and so must its callers up to the `dispatch!`: that is
+//! All that is generic here must be `#[inline(always)]`, and so must its callers up to the `widely!`: that is
 //! how it gets compiled with the CPU features of each level.
 
+mod level;
 mod picked;
 mod plane;
 mod real;
 mod width;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch, prelude::*};
+pub(crate) use level::widely;
+pub use level::{baseline, lanes_of, level_of_at_most};
 pub(crate) use picked::field;
 pub use picked::{Field, Picked};
 pub use plane::{Frame, Xy};
@@ -32,12 +34,18 @@ pub struct Column(pub [f32; LANES]);
 pub struct Indices(pub [u32; LANES]);
 
 impl Indices {
+    /// The first `count` indices, padded likewise.
+    #[inline(always)]
+    pub fn counting(count: usize) -> Indices {
+        Indices(std::array::from_fn(|lane| (lane as u32).min(count as u32 - 1)))
+    }
+
     /// One to 16 indices, with the last repeated in any lanes that are left over.
     #[inline(always)]
-    pub fn padded<T: Copy + Into<u32>>(some: &[T]) -> Indices {
-        Indices(match <[T; LANES]>::try_from(some) {
-            Ok(all) => all.map(Into::into),
-            Err(_) => std::array::from_fn(|lane| some[lane.min(some.len() - 1)].into()),
+    pub fn padded(some: &[u32]) -> Indices {
+        Indices(match some.try_into() {
+            Ok(all) => all,
+            Err(_) => std::array::from_fn(|lane| some[lane.min(some.len() - 1)]),
         })
     }
 }
@@ -49,24 +57,6 @@ pub struct Record(pub [f32; 4]);
 
 impl Record {
     pub const WHOLE: Field<Record> = field!(Record, 0);
-}
-
-/// The best level of this CPU that has at most so many lanes.
-pub fn level_of_at_most(lanes: usize) -> Level {
-    let best = Level::new();
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    let lesser = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    let lesser = [None];
-    let mut levels = [best].into_iter().chain(lesser.into_iter().flatten());
-    levels.find(|&level| lanes_of(level) <= lanes).unwrap_or(Level::baseline())
-}
-
-pub fn lanes_of(level: Level) -> usize {
-    fn of<S: Simd>(_: S) -> usize {
-        S::f32s::LEN
-    }
-    dispatch!(level, simd => of(simd))
 }
 
 /// As many lanes of a column as one width covers.

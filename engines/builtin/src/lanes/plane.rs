@@ -62,6 +62,16 @@ impl<R: Real> Xy<R> {
     }
 
     #[inline(always)]
+    pub fn at_least(self, floor: Self) -> Self {
+        Xy::new(self.x.at_least(floor.x), self.y.at_least(floor.y))
+    }
+
+    #[inline(always)]
+    pub fn at_most(self, ceiling: Self) -> Self {
+        Xy::new(self.x.at_most(ceiling.x), self.y.at_most(ceiling.y))
+    }
+
+    #[inline(always)]
     pub fn when(self, mask: Mask<R>, otherwise: Self) -> Self {
         Xy::new(self.x.when(mask, otherwise.x), self.y.when(mask, otherwise.y))
     }

@@ -3,6 +3,7 @@
 use fearless_simd::{f32x4, f32x8, f32x16, prelude::*};
 
 use super::real::{Mask, Real, Wide};
+use super::{LANES, each_bit, first_lanes};
 
 /// A number of lanes, and the means to move them between memory and a [`Real`].
 pub trait Width: Copy {
@@ -14,6 +15,12 @@ pub trait Width: Copy {
     fn load(self, values: &[f32]) -> Self::Real;
     fn store(self, value: Self::Real, values: &mut [f32]);
     fn are_below(self, indices: &[u32], bound: u32) -> bool;
+
+    /// Copies the values whose bits are set to the front of `room`, which must fit all 16, and counts them.
+    #[inline(always)]
+    fn pack(self, bits: u32, values: &[u32; LANES], room: &mut [u32]) -> usize {
+        room.iter_mut().zip(each_bit(bits)).map(|(place, lane)| *place = values[lane]).count()
+    }
 
     /// Reads a record for each lane. Loading them whole and transposing them is quicker than a hardware gather.
     fn gather(self, read: impl Fn(usize) -> [f32; 4]) -> [Self::Real; 4];
@@ -95,6 +102,20 @@ impl<S: Simd> Width for Native<S> {
     #[inline(always)]
     fn are_below(self, indices: &[u32], bound: u32) -> bool {
         S::u32s::from_slice(self.0, indices).simd_lt(S::u32s::splat(self.0, bound)).all_true()
+    }
+
+    #[inline(always)]
+    fn pack(self, bits: u32, values: &[u32; LANES], room: &mut [u32]) -> usize {
+        let mut count = 0;
+        for first in (0..LANES).step_by(Self::LANES) {
+            let (values, bits) =
+                (&values[first..first + Self::LANES], bits >> first & first_lanes(Self::LANES));
+            S::u32s::from_slice(self.0, values)
+                .compress(self.mask(bits))
+                .store_slice(&mut room[count..][..Self::LANES]);
+            count += bits.count_ones() as usize;
+        }
+        count
     }
 
     #[inline(always)]

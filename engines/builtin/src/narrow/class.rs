@@ -35,11 +35,12 @@ impl Class {
             return Class::BALLS;
         }
         let bit = |holds: bool, bit: u8| u8::from(holds) * bit;
-        let has_many = usize::from(a.vertex_count.max(b.vertex_count)) > FEW;
+        let either = |flag: u32| a.has(flag) | b.has(flag);
+        let has_many = either(Shape::HAS_MANY_FACES);
         Class(
             bit(b.is_circle(), Class::DISC)
                 | bit(has_many, Class::MANY)
-                | bit(a.is_link || b.is_link, Class::CHAIN),
+                | bit(either(Shape::IS_LINK), Class::CHAIN),
         )
     }
 

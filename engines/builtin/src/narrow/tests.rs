@@ -40,7 +40,8 @@ fn manifolds_find_the_direction_of_greatest_clearance() {
         let position = Vec2::new(random.f32() - 0.5, random.f32() - 0.5) * 4.5;
         let pose = Pose { position, rotation: rotation(random.f64() * 7.0) };
         let mut shapes = Shapes::default();
-        [a, b].iter().for_each(|def| shapes.put(def, BodyIx(0), None));
+        shapes.admit(BodyIx(1));
+        [a, b].iter().for_each(|def| shapes.put(def, BodyIx(1)));
         let manifold = collide(&shapes, [ShapeIx(0), ShapeIx(1)], &pose, f32::MAX);
 
         let directions = (0..1000).map(|i| (i as f32 * TAU / 1000.0).sin_cos()).map(|(y, x)| Vec2::new(x, y));

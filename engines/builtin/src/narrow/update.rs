@@ -8,7 +8,7 @@ use super::manifold::{Manifold, Pairing};
 use super::predict::{Path, predict};
 use crate::body::Motion;
 use crate::contact::Contact;
-use crate::lanes::{Frame, Indices, Part, Picked, Real, Width, Xy};
+use crate::lanes::{Frame, Indices, Mask, Part, Picked, Real, Width, Xy};
 use crate::math::Aabb;
 use crate::shape::Shapes;
 
@@ -27,6 +27,13 @@ pub struct View<'a> {
     pub fat_boxes: &'a [Aabb],
     /// How many seconds ahead to look: the step, or none.
     pub horizon: f32,
+}
+
+/// The lanes whose pairs must be collided afresh, and those whose pairs are no longer near each other.
+#[derive(Clone, Copy, Default)]
+pub struct Verdict {
+    pub stale: u32,
+    pub parted: u32,
 }
 
 /// A contact in each lane.
@@ -72,9 +79,9 @@ impl<'a, W: Width> Lanes<'a, W> {
     }
 
     /// Corrects each remembered manifold for how its pair has shifted since, if that is little enough, and passes
-    /// over a pair that cannot have closed its distance. Returns the lanes that must be collided afresh.
+    /// over a pair that cannot have closed its distance. Leaves the rest stale.
     #[inline(always)]
-    pub fn recall(&self) -> u32 {
+    pub fn recall(&self) -> Verdict {
         let ((pose, path), skins) = (self.relative(), self.skins);
         let seen = Frame::new(self.contacts.get(Contact::SEEN_POSE));
         let [normal, gaps] = Xy::pair(self.contacts.get(Contact::SEEN));
@@ -95,7 +102,11 @@ impl<'a, W: Width> Lanes<'a, W> {
             self.contacts.set(Contact::GAPS, [x, y, first, second], reused);
         }
         let stays_apart = (gaps.x - drift - motion).above(skins) | (is_settled & gaps.x.below(skins * 0.5));
-        self.part.bits(!((is_active & is_settled) | (!is_active & stays_apart)))
+        let parted = self.parted(!is_active);
+        Verdict {
+            stale: self.part.bits(!((is_active & is_settled) | (!is_active & stays_apart))) & !parted,
+            parted,
+        }
     }
 
     // Each of these three collides its pairs afresh, and returns the lanes whose pairs are no longer near.
@@ -171,12 +182,18 @@ impl<'a, W: Width> Lanes<'a, W> {
             self.contacts.set(Contact::ARMS, [arms[0], arms[0] - offset, arms[1], arms[1] - offset], ALL);
             self.contacts.set(Contact::TANGENT, [depth, depth - position.dot(normal), count, tag], ALL);
         }
-        if !W::Real::any(!active) {
+        self.parted(!active)
+    }
+
+    /// Those of the `idle` lanes whose fat boxes no longer overlap.
+    #[inline(always)]
+    fn parted(&self, idle: Mask<W::Real>) -> u32 {
+        if !W::Real::any(idle) {
             return 0;
         }
         let a = self.part.pick(self.view.fat_boxes, &self.shapes[0]).read(Aabb::CORNERS);
         let b = self.part.pick(self.view.fat_boxes, &self.shapes[1]).read(Aabb::CORNERS);
-        self.part.bits(!active & (a[0].above(b[2]) | a[1].above(b[3]) | b[0].above(a[2]) | b[1].above(a[3])))
+        self.part.bits(idle & Aabb::are_apart(a, b))
     }
 
     /// Points keep their order, so old forces find their new points without naming any features.

@@ -153,7 +153,8 @@ impl<const P: usize> Contacts<P> {
             // The rigid pass leaves alone what has yet to arrive, or there would be no approach left to bounce.
             let closing = gap * (1.0 / state.pace.substep);
             let closing = if soft { closing } else { old[i].if_above(zero, closing, zero.like(UNBOUNDED)) };
-            let allowed = gap.if_above(zero, closing, push).at_most(part.get(&point.rebound));
+            let allowed = gap.if_above(zero, closing, push);
+            let allowed = if self.bouncy == 0 { allowed } else { allowed.at_most(part.get(&point.rebound)) };
             errors[i] = velocities.along(&rows[i]) + allowed + give * old[i];
             stiffness[i] = k + give;
         }
@@ -264,10 +265,12 @@ impl<const P: usize> Bundle for Contacts<P> {
                 part.set(&mut point.first_gap, gaps[i]);
                 part.set(&mut point.gap, gaps[i]);
                 part.set(&mut point.impulse, forces[i] * substep);
-                part.set(&mut point.rebound, part.splat(UNBOUNDED));
             }
             self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
             self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;
+        }
+        if self.bouncy != 0 {
+            self.points.iter_mut().for_each(|point| point.rebound = Column([UNBOUNDED; _]));
         }
     }
 

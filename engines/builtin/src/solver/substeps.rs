@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use enginebay_api::Vec2;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::colors::Color;
 use super::rack::{Bundle, Pass, Plan, Rack, Run, Shelf, shelf};
@@ -15,7 +15,7 @@ use super::{Solver, Tier, World};
 use crate::body::Bodies;
 use crate::crew::{Crew, Shared};
 use crate::effort::BUDGET;
-use crate::lanes::{Native, Record};
+use crate::lanes::{Record, widely};
 
 /// Each pass halves what a bounce off an equal mass lacks.
 const MOST_EXTRA_PASSES: usize = 4;
@@ -40,17 +40,17 @@ impl Substeps<'_> {
         self.solver.find_bouncy(&self.tier, self.world);
         for substep in 0..self.tier.substeps {
             if substep > 0 {
-                self.each_body(|_, arrays| dispatch!(level, _ => arrays.accelerate()));
+                self.each_body(|_, arrays| widely!(level, _ => arrays.accelerate()));
             }
             self.solver.bounce(self.tier.pace);
             self.pass(Pass::Soft);
             self.complete_bounces();
-            self.each_body(|_, arrays| dispatch!(level, _ => arrays.drift(h)));
+            self.each_body(|_, arrays| widely!(level, _ => arrays.drift(h)));
             self.pass(Pass::Rigid);
         }
         let ran_away = AtomicBool::new(false);
         self.each_body(|_, arrays| {
-            if dispatch!(level, _ => arrays.tame()) {
+            if widely!(level, _ => arrays.tame()) {
                 ran_away.store(true, Relaxed);
             }
         });
@@ -162,9 +162,9 @@ impl Job<'_> {
         // A loop for each pass, so that none carries the others' code.
         match self.pass {
             _ if is_crowded(shelf) => run.visit_in_turn(self.pass),
-            Pass::Prepare => dispatch!(self.level, simd => run.visit(Native(simd), Pass::Prepare)),
-            Pass::Soft => dispatch!(self.level, simd => run.visit(Native(simd), Pass::Soft)),
-            Pass::Rigid => dispatch!(self.level, simd => run.visit(Native(simd), Pass::Rigid)),
+            Pass::Prepare => widely!(self.level, width => run.visit(width, Pass::Prepare)),
+            Pass::Soft => widely!(self.level, width => run.visit(width, Pass::Soft)),
+            Pass::Rigid => widely!(self.level, width => run.visit(width, Pass::Rigid)),
         }
     }
 }

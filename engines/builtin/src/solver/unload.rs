@@ -5,15 +5,13 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-
 use super::Solver;
 use super::contact::Contacts;
 use super::rack::Rack;
 use crate::contact::Contact;
 use crate::crew::{Crew, Shared};
 use crate::joint::Rig;
-use crate::lanes::{Native, Width, each_bit};
+use crate::lanes::{Width, each_bit, widely};
 
 /// Bundles.
 const CHUNK: usize = 32;
@@ -49,9 +47,9 @@ impl Solver {
                     ones.start + first..ones.start + last,
                     twos.start + range.start - first..twos.start + range.end - last,
                 );
-                dispatch!(level, simd => {
-                    unload(Native(simd), singles, ones, (contacts, rate), outcomes);
-                    unload(Native(simd), doubles, twos, (contacts, rate), outcomes);
+                widely!(level, width => {
+                    unload(width, singles, ones, (contacts, rate), outcomes);
+                    unload(width, doubles, twos, (contacts, rate), outcomes);
                 });
             });
             self.outcomes.iter_mut().for_each(|outcomes| take(contacts, outcomes));
@@ -65,8 +63,8 @@ impl Solver {
             crew.ranges(bundles.len(), CHUNK, |range| {
                 // SAFETY: a joint is in one lane of one bundle, and only that lane writes to it. None reads any.
                 let rigs = unsafe { shared.cells() };
-                dispatch!(level, simd => for number in bundles.start + range.start..bundles.start + range.end {
-                    rack.bundles[number].unload(Native(simd), rack.plan.members(number), rigs, rate);
+                widely!(level, width => for number in bundles.start + range.start..bundles.start + range.end {
+                    rack.bundles[number].unload(width, rack.plan.members(number), rigs, rate);
                 });
             });
         }

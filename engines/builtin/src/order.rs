@@ -1,0 +1,90 @@
+//! Keeping bodies and contacts that are near each other in space near each other in their lists.
+//!
+//! A thread's share of any list is then one region, so little of what it writes is in another core's cache.
+
+use enginebay_api::Vec2;
+
+use crate::Builtin;
+use crate::body::Slot;
+use crate::math::Aabb;
+use crate::table::BodyIx;
+
+/// With fewer awake bodies than this, threads have little to share.
+const FEWEST_BODIES: usize = 1000;
+/// The lists are sorted once this many times as many pairs have been found as there are.
+const TURNOVER: usize = 2;
+/// Within a block of this many neighbours, bodies stay in the order in which their data lies.
+const BLOCK: usize = 256;
+
+#[derive(Default)]
+pub struct Order {
+    /// How many pairs have been found since the last sort.
+    pub found: usize,
+    /// Whether the pairs have ever been sorted.
+    has_sorted: bool,
+    bodies: Vec<(Vec2, BodyIx)>,
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+}
+
+impl Builtin {
+    pub(crate) fn restore_order(&mut self) {
+        let due = if self.order.has_sorted { TURNOVER * self.pairs.contacts.len() } else { 0 };
+        if self.bodies.awake.len() >= FEWEST_BODIES && self.order.found > due.max(FEWEST_BODIES) {
+            (self.order.found, self.order.has_sorted) = (0, true);
+            self.sort_bodies();
+            self.sort_contacts();
+        }
+    }
+
+    fn sort_bodies(&mut self) {
+        let (list, bodies) = (&mut self.order.bodies, &mut self.bodies);
+        list.clear();
+        list.extend(bodies.awake.iter().map(|&body| (bodies.motions[body].pose.position, body)));
+        bisect(list);
+        for ((entry, &(_, body)), slot) in bodies.awake.iter_mut().zip(&*list).zip((1..).map(Slot)) {
+            (*entry, bodies.motions[body].slot) = (body, slot);
+        }
+        bodies.joints_changed = true;
+    }
+
+    /// A counting sort by slot, done in place.
+    fn sort_contacts(&mut self) {
+        let (Order { starts, targets, .. }, contacts) = (&mut self.order, &mut self.pairs.contacts);
+        targets.clear();
+        targets.extend(contacts.iter().map(|contact| {
+            let [a, b] = contact.bodies.map(|body| self.bodies.motions[body].slot.0);
+            // Shape `a` is the one that swings wider, and may have neighbours all over.
+            if b == Slot::STILL.0 { a } else { b }
+        }));
+        starts.clear();
+        starts.resize(self.bodies.awake.len() + 1, 0);
+        targets.iter().for_each(|&slot| starts[slot as usize] += 1);
+        starts.iter_mut().fold(0, |first, count| first + std::mem::replace(count, first));
+        for target in targets.iter_mut() {
+            let next = &mut starts[*target as usize];
+            (*target, *next) = (*next, *next + 1);
+        }
+        for place in 0..contacts.len() {
+            while targets[place] as usize != place {
+                let target = targets[place] as usize;
+                contacts.swap(place, target);
+                targets.swap(place, target);
+            }
+        }
+    }
+}
+
+/// Halves the bodies across their longer side, again and again.
+fn bisect(bodies: &mut [(Vec2, BodyIx)]) {
+    if bodies.len() <= BLOCK {
+        return bodies.sort_unstable_by_key(|&(_, body)| body);
+    }
+    let size = bodies.iter().fold(Aabb::EMPTY, |all, &(point, _)| all.union(&Aabb::at(point))).size();
+    let along = |point: Vec2| if size.x >= size.y { point.x } else { point.y };
+    let half = bodies.len() / 2;
+    bodies.select_nth_unstable_by(half, |a, b| along(a.0).total_cmp(&along(b.0)).then(a.1.cmp(&b.1)));
+    let (low, high) = bodies.split_at_mut(half);
+    bisect(low);
+    bisect(high);
+}
