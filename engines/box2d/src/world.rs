@@ -1,6 +1,6 @@
 //! The Box2D world: its life, its settings, its step and its counters.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{ptr, slice};
@@ -16,6 +16,10 @@ static WORLDS: Mutex<()> = Mutex::new(());
 
 /// The most threads that Box2D takes.
 const MAX_WORKERS: u32 = 32;
+
+/// Box2D would print a line for each pair that outgrows a buffer, which it then stores elsewhere. Printing would
+/// only slow it down.
+extern "C" fn hush(_: *const c_char) {}
 
 pub struct World {
     id: b2WorldId,
@@ -35,6 +39,7 @@ impl World {
         // SAFETY: the definition starts from the library's default, the array of worlds is locked, and the id
         // is used only if it names a world.
         let id = unsafe {
+            ffi::b2SetLogFcn(Some(hush));
             let id = ffi::b2CreateWorld(&ffi::b2WorldDef {
                 contactHertz: config.get("contact_hz") as f32,
                 contactDampingRatio: config.get("contact_damping") as f32,

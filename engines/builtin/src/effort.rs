@@ -54,10 +54,10 @@ pub struct Effort {
     /// By the slot of each island's root.
     censuses: Vec<Census>,
     members: [Vec<BodyIx>; TIERS],
-    /// How many bodies the higher tiers had in the last step.
-    raised: usize,
-    /// Steps until the next look.
-    respite: usize,
+    /// Whether any island was above the lowest tier in the last step.
+    has_raised: bool,
+    /// Steps.
+    since_look: usize,
 }
 
 impl Builtin {
@@ -75,31 +75,20 @@ impl Builtin {
 
     /// Sorts the awake bodies by tier, and returns how many each tier has.
     pub(crate) fn share_effort(&mut self) -> [usize; TIERS] {
-        let (count, was_raised) = (self.bodies.awake.len(), std::mem::take(&mut self.effort.raised) > 0);
-        let all_lowest = std::array::from_fn(|tier| if tier == 0 { count } else { 0 });
-        self.bodies.joints_changed |= was_raised;
-        if !was_raised && self.effort.respite > 0 {
-            self.effort.respite = (self.effort.respite - 1).min(count / RESPITE.0);
-            return all_lowest;
-        }
-        self.effort.respite = (count / RESPITE.0).min(RESPITE.1);
-        let everyone =
-            self.bodies.awake.iter().map(|&index| &self.bodies.table[index]).filter(|body| body.is_dynamic());
-        if !everyone
-            .map(|body| (body.properties.mass, body.properties.mass))
-            .fold(Census::EMPTY, Census::with)
-            .outgrows(0)
-            || !self
-                .bodies
-                .awake
-                .iter()
-                .filter_map(|&index| self.weigh(index))
-                .fold(Census::EMPTY, Census::with)
-                .outgrows(0)
-        {
-            return all_lowest;
-        }
+        let (count, was_raised) = (self.bodies.awake.len(), self.effort.has_raised);
+        let is_due = was_raised || self.effort.since_look >= (count / RESPITE.0).min(RESPITE.1);
+        self.effort.since_look = if is_due { 0 } else { self.effort.since_look + 1 };
+        let everyone = self.bodies.awake.iter().filter_map(|&index| self.weigh(index));
+        let counts = match is_due && everyone.fold(Census::EMPTY, Census::with).outgrows(0) {
+            true => self.sort_by_tier(),
+            false => std::array::from_fn(|tier| if tier == 0 { count } else { 0 }),
+        };
+        self.effort.has_raised = counts[0] < count;
+        self.bodies.joints_changed |= was_raised || self.effort.has_raised;
+        counts
+    }
 
+    fn sort_by_tier(&mut self) -> [usize; TIERS] {
         // Tiers are solved one after another, so even a kinematic body must belong to just one.
         let mut effort = std::mem::take(&mut self.effort);
         self.find_islands(&mut effort.forest, |_| true);
@@ -117,8 +106,6 @@ impl Builtin {
         for (&index, slot) in self.bodies.awake.iter().zip((1..).map(Slot)) {
             self.bodies.motions[index].slot = slot;
         }
-        effort.raised = count - counts[0];
-        self.bodies.joints_changed |= effort.raised > 0;
         self.effort = effort;
         counts
     }

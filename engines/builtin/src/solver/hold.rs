@@ -8,6 +8,9 @@ use crate::lanes::Real;
 /// Metres or radians a second: a joint that starts far from closed is pulled shut no faster than this.
 pub const MOST_PULL: f32 = 30.0;
 
+/// A joint with something immovable gives this much less, as all that hangs from it bears on it.
+const ANCHORED_GIVE: f32 = 0.5;
+
 /// A row, with the value that it measures.
 #[derive(Clone, Copy)]
 pub struct Measured<R> {
@@ -60,13 +63,16 @@ impl<R: Real, const N: usize> Solve<R, N> {
     /// rigid, so the locks must not give under it.
     #[inline(always)]
     pub fn hold(&mut self, locked: &[Measured<R>; N], borne: [R; N], Softness { pull, give }: Softness) {
+        let give =
+            self.masses.if_anchored(self.masses.zero() + give * ANCHORED_GIVE, self.masses.zero() + give);
+        let share = give.like(-1.0) / (give + 1.0);
         let mut errors = self.impulses;
         for (error, Measured { row, value, bend }) in errors.iter_mut().zip(locked) {
             *error = self.velocities.along(row) + *bend + (*value * pull).within(value.like(MOST_PULL));
         }
         let rigid = self.locks.solve(errors);
         for i in 0..N {
-            let change = (rigid[i] + (self.impulses[i] - borne[i]) * give) * (-1.0 / (1.0 + give));
+            let change = (rigid[i] + (self.impulses[i] - borne[i]) * give) * share;
             self.impulses[i] = self.impulses[i] + change;
             self.push(locked[i].row.times(change));
         }
