@@ -49,8 +49,8 @@ impl Builtin {
 
     fn add_body(&mut self, def: &BodyDef, shapes: &[ShapeDef]) {
         let index = def.state.id.into();
-        let mut body = Body { id: def.state.id, thickness: f32::INFINITY, ..Body::default() };
-        body.set_properties(def.properties, 0.0);
+        self.bodies.put(def.state.id, def.properties);
+        let body = &mut self.bodies.table[index];
         self.shapes.admit(index);
         for shape in shapes.iter().rev() {
             let shape_index = shape.id.into();
@@ -59,9 +59,8 @@ impl Builtin {
             body.reach = body.reach.max(self.shapes.table[shape_index].swing + shape.radius);
             body.thickness = body.thickness.min(self.shapes.details[shape_index].inner_radius);
         }
-        let awake = body.can_move() && !(def.state.asleep.is_on() && self.settings.sleep.is_on());
-        self.bodies.table.put(index, body);
-        self.bodies.motions.put(index, Motion::default());
+        let awake = self.bodies.details[index].can_move()
+            && !(def.state.asleep.is_on() && self.settings.sleep.is_on());
         self.pairs.palette.clear(index);
         self.bodies.set_state(&def.state);
         if awake {
@@ -74,7 +73,7 @@ impl Builtin {
 
     fn remove_body(&mut self, index: BodyIx) {
         self.withdraw(index);
-        self.bodies.table[index].properties.enabled = false.into();
+        self.bodies.details[index].properties.enabled = false.into();
     }
 
     /// Takes a body out of the awake list and the broad phase, and outdates its pairs.
@@ -90,10 +89,10 @@ impl Builtin {
 
     fn change_body(&mut self, &BodyChange { state, properties, state_changed, .. }: &BodyChange) {
         let index = state.id.into();
-        let old = self.bodies.table[index].properties;
+        let old = self.bodies.details[index].properties;
         let is_another = old.kind != properties.kind || old.enabled.is_on() != properties.enabled.is_on();
         if is_another {
-            self.bodies.joints_changed |= !self.bodies.table[index].joints.is_empty();
+            self.bodies.joints_changed |= self.bodies.table[index].has_joints;
             self.withdraw(index);
         }
         self.set_properties(index, properties);
@@ -112,7 +111,7 @@ impl Builtin {
 
     fn set_properties(&mut self, index: BodyIx, properties: BodyProperties) {
         let gyration = if properties.kind == BodyKind::DYNAMIC { self.least_gyration(index) } else { 0.0 };
-        self.bodies.table[index].set_properties(properties, gyration);
+        self.bodies.set_properties(index, properties, gyration);
     }
 
     fn add_joint(&mut self, def: &JointDef) {
@@ -120,8 +119,8 @@ impl Builtin {
         self.joints.put(def);
         self.bodies.joints_changed = true;
         for body in self.joints.rigs[index].ends() {
-            self.bodies.table[body].joints.push(index);
-            self.set_properties(body, self.bodies.table[body].properties);
+            self.bodies.details[body].joints.push(index);
+            self.set_properties(body, self.bodies.details[body].properties);
         }
         // Half a joint cannot sleep.
         if self.joints.rigs[index].ends().any(|body| self.bodies.motions[body].is_awake()) {
@@ -134,8 +133,8 @@ impl Builtin {
         self.wake_ends(index);
         self.bodies.joints_changed = true;
         for body in self.joints.rigs[index].ends() {
-            self.bodies.table[body].joints.retain(|&other| other != index);
-            self.set_properties(body, self.bodies.table[body].properties);
+            self.bodies.details[body].joints.retain(|&other| other != index);
+            self.set_properties(body, self.bodies.details[body].properties);
         }
         self.refilter(index);
     }
@@ -210,8 +209,8 @@ impl Builtin {
         self.broad.search(&mut search);
         search.hits().for_each(|(_, neighbour)| self.wake(self.shapes.table[neighbour].body));
         self.sweeps.search = search;
-        for place in 0..self.bodies.table[index].joints.len() {
-            self.wake_ends(self.bodies.table[index].joints[place]);
+        for place in 0..self.bodies.details[index].joints.len() {
+            self.wake_ends(self.bodies.details[index].joints[place]);
         }
     }
 }

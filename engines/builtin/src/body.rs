@@ -43,15 +43,19 @@ impl Motion {
     }
 }
 
+/// What else every step reads of an awake body, in one cache line.
+#[repr(C, align(64))]
 #[derive(Default)]
 pub struct Body {
     pub id: BodyId,
-    pub properties: BodyProperties,
-    /// Zero unless it is dynamic.
-    pub inverse_mass: f32,
-    pub inverse_inertia: f32,
     /// Unwrapped, so that hinge limits may span several turns.
     pub angle: f64,
+    /// These five are zero unless it is dynamic.
+    pub inverse_mass: f32,
+    pub inverse_inertia: f32,
+    pub gravity_scale: f32,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
     /// Summed for the coming step.
     pub force: Vec2,
     pub torque: f32,
@@ -61,20 +65,16 @@ pub struct Body {
     pub thickness: f32,
     /// Seconds for which it has been slow enough to sleep.
     pub calm_time: f32,
-    /// What it fell asleep with. A body that was added asleep has no island.
-    pub island: Option<IslandIx>,
-    pub joints: Vec<JointIx>,
+    is_dynamic: bool,
+    pub is_bullet: bool,
+    pub can_sleep: bool,
+    pub has_joints: bool,
 }
 
 impl Body {
     #[inline]
     pub fn is_dynamic(&self) -> bool {
-        self.properties.kind == BodyKind::DYNAMIC
-    }
-
-    /// Whether it is either awake or asleep, as opposed to static, disabled or removed.
-    pub fn can_move(&self) -> bool {
-        self.properties.kind != BodyKind::STATIC && self.properties.enabled.is_on()
+        self.is_dynamic
     }
 
     #[inline]
@@ -83,19 +83,27 @@ impl Body {
             (motion.pose.position, self.angle as f32, (!motion.is_awake()).into());
         BodyState { id: self.id, position, angle, velocity: motion.velocity, spin: motion.spin, asleep }
     }
+}
 
-    /// `gyration` is the least radius of gyration that it may have.
-    pub fn set_properties(&mut self, properties: BodyProperties, gyration: f32) {
-        self.properties = properties;
-        let inertia = properties.inertia.max(properties.mass * gyration * gyration);
-        let turns = self.is_dynamic() && !properties.fixed_rotation.is_on();
-        self.inverse_mass = if self.is_dynamic() { 1.0 / properties.mass } else { 0.0 };
-        self.inverse_inertia = if turns { 1.0 / inertia } else { 0.0 };
+/// What is read of a body only now and then.
+#[derive(Default)]
+pub struct Details {
+    pub properties: BodyProperties,
+    /// What it fell asleep with. A body that was added asleep has no island.
+    pub island: Option<IslandIx>,
+    pub joints: Vec<JointIx>,
+}
+
+impl Details {
+    /// Whether it is either awake or asleep, as opposed to static, disabled or removed.
+    pub fn can_move(&self) -> bool {
+        self.properties.kind != BodyKind::STATIC && self.properties.enabled.is_on()
     }
 }
 
 pub struct Bodies {
     pub table: Table<BodyIx, Body>,
+    pub details: Table<BodyIx, Details>,
     pub motions: Table<BodyIx, Motion>,
     pub awake: Vec<BodyIx>,
     /// Whether the joints that are to be solved, or their tiers, may differ from those of the last step.
@@ -104,16 +112,48 @@ pub struct Bodies {
 
 impl Default for Bodies {
     fn default() -> Self {
-        let (table, motions, awake) = Default::default();
-        let mut bodies = Bodies { table, motions, awake, joints_changed: false };
-        let properties = BodyProperties { kind: BodyKind::STATIC, ..BodyProperties::default() };
-        bodies.table.put(BodyIx::WORLD, Body { properties, ..Body::default() });
-        bodies.motions.put(BodyIx::WORLD, Motion::default());
+        let (table, details, motions, awake) = Default::default();
+        let mut bodies = Bodies { table, details, motions, awake, joints_changed: false };
+        bodies.put(BodyId::WORLD, BodyProperties { kind: BodyKind::STATIC, ..BodyProperties::default() });
         bodies
     }
 }
 
 impl Bodies {
+    /// Makes a body that has no shapes or joints yet, and is not awake.
+    pub fn put(&mut self, id: BodyId, properties: BodyProperties) {
+        self.table.put(id.into(), Body { id, thickness: f32::INFINITY, ..Body::default() });
+        self.details.put(id.into(), Details::default());
+        self.motions.put(id.into(), Motion::default());
+        self.set_properties(id.into(), properties, 0.0);
+    }
+
+    /// `gyration` is the least radius of gyration that it may have.
+    pub fn set_properties(&mut self, index: BodyIx, properties: BodyProperties, gyration: f32) {
+        let (body, details) = (&mut self.table[index], &mut self.details[index]);
+        let (BodyProperties { mass, inertia, .. }, is_dynamic) =
+            (properties, properties.kind == BodyKind::DYNAMIC);
+        let if_dynamic = |value: f32| if is_dynamic { value } else { 0.0 };
+        let turning = if properties.fixed_rotation.is_on() {
+            0.0
+        } else {
+            1.0 / inertia.max(mass * gyration * gyration)
+        };
+        details.properties = properties;
+        *body = Body {
+            inverse_mass: if_dynamic(1.0 / mass),
+            inverse_inertia: if_dynamic(turning),
+            gravity_scale: if_dynamic(properties.gravity_scale),
+            linear_damping: if_dynamic(properties.linear_damping),
+            angular_damping: if_dynamic(properties.angular_damping),
+            is_dynamic,
+            is_bullet: properties.bullet.is_on(),
+            can_sleep: properties.can_sleep.is_on(),
+            has_joints: !details.joints.is_empty(),
+            ..*body
+        };
+    }
+
     /// Takes the pose and velocity; waking is the caller's business.
     pub fn set_state(&mut self, state: &BodyState) {
         let (body, motion) = (&mut self.table[state.id.into()], &mut self.motions[state.id.into()]);
@@ -126,20 +166,20 @@ impl Bodies {
     }
 
     pub fn is_asleep(&self, index: BodyIx) -> bool {
-        !self.motions[index].is_awake() && self.table[index].can_move()
+        !self.motions[index].is_awake() && self.details[index].can_move()
     }
 
     pub fn join_awake(&mut self, index: BodyIx) {
         self.awake.push(index);
         self.motions[index].slot = Slot(self.awake.len() as u32);
         self.table[index].calm_time = 0.0;
-        self.joints_changed |= !self.table[index].joints.is_empty();
+        self.joints_changed |= self.table[index].has_joints;
     }
 
     pub fn leave_awake(&mut self, index: BodyIx) {
         let slot = std::mem::take(&mut self.motions[index].slot);
         if slot != Slot::STILL {
-            self.joints_changed |= !self.table[index].joints.is_empty();
+            self.joints_changed |= self.table[index].has_joints;
             self.awake.swap_remove(slot.index() - 1);
             if let Some(&moved) = self.awake.get(slot.index() - 1) {
                 self.motions[moved].slot = slot;

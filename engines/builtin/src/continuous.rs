@@ -59,7 +59,7 @@ impl Builtin {
             {
                 let (body, (shift, turn)) = (&self.bodies.table[index], self.solver.displacement(slot));
                 if shift.length() + turn.abs() * body.reach > FAST_SHARE * body.thickness {
-                    match body.properties.bullet.is_on() {
+                    match body.is_bullet {
                         true => sweep.bullets.push(index),
                         false => self.add_ways(index, sweep),
                     }
@@ -74,11 +74,8 @@ impl Builtin {
         self.pairs.squeezed.sort_unstable();
         self.pairs.squeezed.dedup();
         for bullets in [false, true] {
-            let chosen = self
-                .pairs
-                .squeezed
-                .iter()
-                .filter(|&&index| self.bodies.table[index].properties.bullet.is_on() == bullets);
+            let chosen =
+                self.pairs.squeezed.iter().filter(|&&index| self.bodies.table[index].is_bullet == bullets);
             chosen.for_each(|&index| self.add_ways(index, &mut sweeps.single));
             self.follow_ways(&mut sweeps.single, bullets);
             self.shorten(&mut sweeps.single);
@@ -90,7 +87,7 @@ impl Builtin {
     #[inline]
     fn add_ways(&self, index: BodyIx, sweep: &mut Sweep) {
         let (body, motion) = (&self.bodies.table[index], &self.bodies.motions[index]);
-        let is_bullet = body.properties.bullet.is_on();
+        let is_bullet = body.is_bullet;
         if !(body.is_dynamic() && (is_bullet || (self.settings.continuous.is_on() && self.broad.has_walls())))
         {
             return;
@@ -120,10 +117,11 @@ impl Builtin {
             self.broad.search_walls(search)
         }
         for (way, shape) in search.hits() {
-            let (way, wall) = (&mut ways[way as usize], self.shapes.table[shape].body);
-            let (wall, motion) = (&self.bodies.table[wall], &self.bodies.motions[wall]);
-            let stops = (wall.properties.kind == BodyKind::STATIC && self.settings.continuous.is_on())
-                || (are_bullets && !wall.properties.bullet.is_on());
+            let (way, index) = (&mut ways[way as usize], self.shapes.table[shape].body);
+            let (wall, motion) = (&self.bodies.table[index], &self.bodies.motions[index]);
+            let stops = (self.bodies.details[index].properties.kind == BodyKind::STATIC
+                && self.settings.continuous.is_on())
+                || (are_bullets && !wall.is_bullet);
             if stops && !self.shapes.details[shape].sensor && self.can_meet([way.shape, shape]) {
                 // Seen from the wall, which may have moved too.
                 let wall_end =

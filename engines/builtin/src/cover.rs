@@ -15,11 +15,9 @@ use crate::shape::{Corner, Hull, Shape};
 use crate::table::{BodyIx, ShapeIx};
 
 /// A fat box has this share of its shape's size to spare on each side, ...
-const SPARE_SHARE: f32 = 0.12;
+const SPARE_SHARE: f32 = 0.15;
 /// ... but no more metres than this.
 const SPARE_MOST: f32 = 0.1;
-/// It also reaches this many further steps ahead of a moving shape, up to this share of the shape's size.
-const LEAD: (f32, f32) = (2.0, 1.0);
 /// Bodies.
 const CHUNK: usize = 512;
 
@@ -55,7 +53,7 @@ impl Builtin {
         let mut refit = std::mem::take(&mut self.refits.single);
         self.list_shapes(&[body], &mut refit);
         self.refit(Scalar, 0.0, &mut refit);
-        let sort = if self.bodies.table[body].can_move() { Sort::Mover } else { Sort::Wall };
+        let sort = if self.bodies.details[body].can_move() { Sort::Mover } else { Sort::Wall };
         refit.boxes.drain(..).for_each(|(shape, fat)| self.broad.set_box(shape, sort, fat));
         self.refits.single = refit;
     }
@@ -110,23 +108,22 @@ impl Builtin {
         }
 
         let margin = radius + skin + (spin.magnitude() * horizon).at_most(part.splat(1.0)) * swing;
-        let (spare, most_lead) = ((size * SPARE_SHARE).at_most(part.splat(SPARE_MOST)), size * LEAD.1);
-        let (slack, fat) =
-            (spare * 2.0 + most_lead, part.pick(self.broad.fat_boxes(), which).read(Aabb::CORNERS));
+        let spare = (size * SPARE_SHARE).at_most(part.splat(SPARE_MOST));
+        let (slack, fat) = (spare * 2.0 + size, part.pick(self.broad.fat_boxes(), which).read(Aabb::CORNERS));
         let (low, high, mut misfits) = (low + pose.position, high + pose.position, 0);
         for (axis, (low, high)) in [(low.x, high.x), (low.y, high.y)].into_iter().enumerate() {
             let travel = velocity[axis] * horizon;
             let (low, high) =
                 (low - margin - (-travel).positive_part(), high + margin + travel.positive_part());
-            let (own_low, own_high, lead) = (fat[axis], fat[axis + 2], (travel * LEAD.0).within(most_lead));
+            let (own_low, own_high) = (fat[axis], fat[axis + 2]);
             misfits |= part.bits(
                 own_low.above(low)
                     | own_high.below(high)
                     | own_low.below(low - slack)
                     | own_high.above(high + slack),
             );
-            part.set(&mut boxes[axis], low - spare - (-lead).positive_part());
-            part.set(&mut boxes[axis + 2], high + spare + lead.positive_part());
+            part.set(&mut boxes[axis], low - spare);
+            part.set(&mut boxes[axis + 2], high + spare);
         }
         misfits
     }

@@ -8,7 +8,7 @@ use crate::Builtin;
 use crate::body::Slot;
 use crate::forest::Forest;
 use crate::solver::Kind;
-use crate::table::BodyIx;
+use crate::table::{BodyIx, JointIx};
 
 /// Tier `t` has `2^t` times the usual substeps.
 pub const TIERS: usize = 4;
@@ -66,11 +66,16 @@ impl Builtin {
     #[inline]
     fn weigh(&self, index: BodyIx) -> Option<(f32, f32)> {
         let body = Some(&self.bodies.table[index]).filter(|body| body.is_dynamic())?;
-        let is_mounted = body.joints.iter().map(|&joint| &self.joints.rigs[joint]).any(|rig| {
+        let is_mount = |&joint: &JointIx| {
+            let rig = &self.joints.rigs[joint];
             matches!(rig.kind(), Kind::Hinge | Kind::Weld)
                 && !self.bodies.table[rig.other(index)].is_dynamic()
-        });
-        Some((body.properties.mass, if is_mounted { 0.0 } else { body.properties.mass }))
+        };
+        let (mass, is_mounted) = (
+            1.0 / body.inverse_mass,
+            body.has_joints && self.bodies.details[index].joints.iter().any(is_mount),
+        );
+        Some((mass, if is_mounted { 0.0 } else { mass }))
     }
 
     /// Sorts the awake bodies by tier, and returns how many each tier has.

@@ -44,7 +44,7 @@ impl Builtin {
             .for_each(|contact| link(contact.bodies));
         for &body in &self.bodies.awake {
             let partners =
-                self.bodies.table[body].joints.iter().map(|&joint| self.joints.rigs[joint].other(body));
+                self.bodies.details[body].joints.iter().map(|&joint| self.joints.rigs[joint].other(body));
             partners.filter(|&other| other > body).for_each(|other| link([body, other]));
         }
     }

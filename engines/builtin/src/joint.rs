@@ -155,17 +155,18 @@ impl Joints {
 impl Builtin {
     /// The least radius of gyration that a body's joints allow it.
     pub(crate) fn least_gyration(&self, body: BodyIx) -> f32 {
-        let each = self.bodies.table[body].joints.iter().map(|&index| &self.joints.defs[index]).map(|def| {
-            let frame = if BodyIx::from(def.b) == body { def.frame_b } else { def.frame_a };
-            let is_hinged = matches!(def.kind, JointKind::REVOLUTE | JointKind::DISTANCE);
-            frame.anchor.length() * if is_hinged { HINGED_GYRATION } else { GUIDED_GYRATION }
-        });
+        let each =
+            self.bodies.details[body].joints.iter().map(|&index| &self.joints.defs[index]).map(|def| {
+                let frame = if BodyIx::from(def.b) == body { def.frame_b } else { def.frame_a };
+                let is_hinged = matches!(def.kind, JointKind::REVOLUTE | JointKind::DISTANCE);
+                frame.anchor.length() * if is_hinged { HINGED_GYRATION } else { GUIDED_GYRATION }
+            });
         each.fold(0.0, f32::max)
     }
 
     /// Whether a joint between two bodies keeps them from colliding.
     pub(crate) fn joint_forbids(&self, one: BodyIx, other: BodyIx) -> bool {
-        let joints = |body: BodyIx| &self.bodies.table[body].joints;
+        let joints = |body: BodyIx| &self.bodies.details[body].joints;
         let (near, far) = if joints(one).len() <= joints(other).len() { (one, other) } else { (other, one) };
         let mut between = joints(near).iter().filter(|&&index| self.joints.rigs[index].other(near) == far);
         between.any(|&index| !self.joints.defs[index].collide.is_on())

@@ -47,5 +47,5 @@ fn advance(body: &mut Body, motion: &mut Motion, solver: &Solver, dt: f32) {
         }
         false => shift == Vec2::ZERO && turn == 0.0,
     };
-    body.calm_time = if calm & body.properties.can_sleep.is_on() { body.calm_time + dt } else { 0.0 };
+    body.calm_time = if calm & body.can_sleep { body.calm_time + dt } else { 0.0 };
 }

@@ -12,7 +12,7 @@ use crate::table::BodyIx;
 /// With fewer awake bodies than this, threads have little to share.
 const FEWEST_BODIES: usize = 1000;
 /// The lists are sorted once this many times as many pairs have been found as there are.
-const TURNOVER: usize = 2;
+const TURNOVER: usize = 3;
 /// Within a block of this many neighbours, bodies stay in the order in which their data lies.
 const BLOCK: usize = 256;
 

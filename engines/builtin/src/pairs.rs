@@ -44,7 +44,7 @@ pub struct Pairs {
 #[derive(Default)]
 struct Finds {
     search: Search,
-    contacts: Vec<Contact>,
+    contacts: Vec<[ShapeIx; 2]>,
     overlaps: Vec<[ShapeIx; 2]>,
 }
 
@@ -76,7 +76,9 @@ impl Builtin {
         let Pairs { contacts, overlaps, ledger, .. } = &mut self.pairs;
         for finds in finds.iter_mut() {
             self.order.found += finds.contacts.len();
-            contacts.extend(finds.contacts.drain(..).filter(|contact| ledger.enter(contact.shapes)));
+            finds.contacts.retain(|&pair| ledger.enter(pair));
+            contacts
+                .extend(finds.contacts.drain(..).map(|pair| Contact::new(pair, &self.shapes, &self.bodies)));
             overlaps.extend(finds.overlaps.drain(..).filter(|&pair| ledger.enter(pair)).map(Overlap::new));
         }
         self.pairs.finds = finds;
@@ -91,7 +93,7 @@ impl Builtin {
                 overlaps.push(pair);
             } else if pair.iter().any(|&shape| self.bodies.motions[self.shapes.table[shape].body].is_awake())
             {
-                contacts.push(Contact::new(pair, &self.shapes, &self.bodies));
+                contacts.push(pair);
             }
         }
     }
@@ -100,11 +102,12 @@ impl Builtin {
     pub(crate) fn can_meet(&self, pair: [ShapeIx; 2]) -> bool {
         let [a, b] = pair.map(|shape| &self.shapes.details[shape]);
         let [body_a, body_b] = pair.map(|shape| self.shapes.table[shape].body);
+        let bodies = [&self.bodies.table[body_a], &self.bodies.table[body_b]];
         body_a != body_b
             && a.surface.meets(&b.surface)
             && !(a.sensor && b.sensor)
-            && (self.bodies.table[body_a].is_dynamic() || self.bodies.table[body_b].is_dynamic())
-            && !self.joint_forbids(body_a, body_b)
+            && (bodies[0].is_dynamic() | bodies[1].is_dynamic())
+            && !(bodies.iter().all(|body| body.has_joints) && self.joint_forbids(body_a, body_b))
     }
 
     /// Updates every contact. Sleepers that are run into wake, and their contacts are found and updated in turn.

@@ -46,16 +46,16 @@ impl Builtin {
             if !self.bodies.is_asleep(index) {
                 continue;
             }
-            if let Some(island_index) = self.bodies.table[index].island {
+            if let Some(island_index) = self.bodies.details[index].island {
                 let island = &mut self.islands.all[island_index.0 as usize];
                 self.pairs.contacts.append(&mut island.contacts);
-                island.bodies.iter().for_each(|&member| self.bodies.table[member].island = None);
+                island.bodies.iter().for_each(|&member| self.bodies.details[member].island = None);
                 self.islands.pending.extend(island.bodies.drain(..).rev());
                 self.islands.spare.push(island_index);
                 continue;
             }
             self.bodies.join_awake(index);
-            let body = &self.bodies.table[index];
+            let body = &self.bodies.details[index];
             self.shapes.of(index).for_each(|shape| self.broad.renew(shape));
             let partners = body.joints.iter().map(|&joint| self.joints.rigs[joint].other(index));
             self.islands.pending.extend(partners.filter(|&other| self.bodies.table[other].is_dynamic()));
@@ -81,13 +81,13 @@ impl Builtin {
             if root == Slot::STILL {
                 continue;
             }
-            let opened = self.bodies.table[self.bodies.awake[root.index() - 1]].island;
+            let opened = self.bodies.details[self.bodies.awake[root.index() - 1]].island;
             let island = opened.or_else(|| spare.pop()).unwrap_or_else(|| {
                 all.push(Island::default());
                 IslandIx(all.len() as u32 - 1)
             });
             all[island.0 as usize].bodies.push(index);
-            self.bodies.table[index].island = Some(island);
+            self.bodies.details[index].island = Some(island);
             sleepers.push(index);
             let state = &mut states[slot.index() - 1];
             (state.velocity, state.spin, state.asleep) = (Vec2::ZERO, 0.0, true.into());
@@ -100,12 +100,14 @@ impl Builtin {
             let motion = &mut self.bodies.motions[index];
             (motion.velocity, motion.spin) = (Vec2::ZERO, 0.0);
         }
-        self.pairs.contacts.retain(|contact| {
-            let dynamic =
-                contact.bodies.iter().map(|&index| &self.bodies.table[index]).find(|body| body.is_dynamic());
-            let island = dynamic.and_then(|body| body.island).filter(|_| contact.is_active());
-            island.inspect(|island| all[island.0 as usize].contacts.push(*contact)).is_none()
-        });
+        let contacts = &mut self.pairs.contacts;
+        for place in (0..contacts.len()).rev() {
+            let contact = &contacts[place];
+            let dynamic = contact.bodies[usize::from(!contact.tag.dynamic()[0])];
+            if let Some(island) = contact.is_active().then(|| self.bodies.details[dynamic].island).flatten() {
+                all[island.0 as usize].contacts.push(contacts.swap_remove(place));
+            }
+        }
     }
 
     /// Finds the islands, and joins to [`Slot::STILL`] all those that must stay awake.
@@ -116,7 +118,7 @@ impl Builtin {
         self.find_islands(&mut forest, |index| bodies.table[index].is_dynamic() || !is_calm(index));
         for (&index, slot) in bodies.awake.iter().zip((1..).map(Slot)) {
             // A motor may turn more slowly than the calm speed, and must not be frozen for it.
-            let mut motors = bodies.table[index].joints.iter().map(|&joint| &self.joints.defs[joint].motor);
+            let mut motors = bodies.details[index].joints.iter().map(|&joint| &self.joints.defs[joint].motor);
             let is_driving =
                 |motor: &Motor| motor.enabled.is_on() && motor.speed != 0.0 && motor.max_force > 0.0;
             if !is_calm(index) || motors.any(is_driving) {

@@ -15,7 +15,7 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) use level::widely;
 pub use level::{baseline, lanes_of, level_of_at_most};
 pub(crate) use picked::field;
-pub use picked::{Field, Picked};
+pub use picked::{Field, Picked, foresee};
 pub use plane::{Frame, Xy};
 pub use real::{Mask, Real};
 pub use width::{Native, Scalar, Width};

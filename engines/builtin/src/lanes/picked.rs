@@ -31,6 +31,22 @@ macro_rules! field_of {
 }
 pub(crate) use field_of as field;
 
+/// Starts fetching some items into the cache. The CPU cannot foresee a list of indices, and would wait for each.
+#[inline(always)]
+pub fn foresee<T>(items: &[T], which: &Indices) {
+    #[cfg(target_arch = "x86_64")]
+    for &index in &which.0 {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let item = items.as_ptr().wrapping_add(index as usize).cast::<i8>();
+        for line in 0..size_of::<T>().div_ceil(64) {
+            // SAFETY: every such CPU has the instruction, and it takes any address.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(item.wrapping_add(64 * line)) };
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, which);
+}
+
 /// The items, of type `H`, that the lanes of a part name.
 pub struct Picked<'a, W, H> {
     part: Part<W>,

@@ -240,6 +240,7 @@ impl<const P: usize> Bundle for Contacts<P> {
         let (live, substep, mut ids) =
             (first_lanes(members.count), state.pace.substep, [Indices::default(); 2]);
         (self.moved, self.touching, self.bouncy) = Default::default();
+        self.ends.clear();
         for part in Part::covering(width, members.count) {
             let contacts = part.pick(contacts, members.which);
             let [_, _, a, b] = contacts.read(Contact::IDS);

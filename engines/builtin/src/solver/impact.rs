@@ -4,12 +4,14 @@
 //! its neighbours are then looked at again. So a blow travels down a row of balls as it does in Newton's cradle,
 //! where solving all contacts at once would share it out.
 
+use fearless_simd::Level;
+
 use super::contact::{Contacts, UNBOUNDED, press, rub};
 use super::rack::Rack;
 use super::state::{Pace, State};
 use super::{Solver, Tier, World};
 use crate::body::Slot;
-use crate::lanes::{LANES, Part, Scalar, each_bit};
+use crate::lanes::{LANES, Part, Real, Scalar, Width, each_bit, widely};
 
 /// How often a blow is passed on in a substep. What is left of it after that is absorbed.
 const MOST_ROUNDS: usize = 12;
@@ -18,165 +20,189 @@ const FULL_SHARE: f32 = 0.95;
 /// Metres: a gap that will all but close counts as closing, lest rounding turn its bounce into a thud.
 const ROUNDING: f32 = 1e-4;
 
-/// A contact that can bounce.
-struct Bouncy {
-    /// Among all the lanes of its rack.
-    lane: usize,
-    two_points: bool,
+/// Which contact: its lane among all of its rack's, and its number of points.
+type Place = (usize, usize);
+
+/// A bounce of this substep.
+struct Blow {
+    place: Place,
     /// [`Slot::STILL`] for a body that impulses do not move.
     moved: [Slot; 2],
-    restitution: f32,
-    /// The number of the last blow before it was last looked at, and of its own last blow in this substep.
-    seen_at: u32,
-    struck_at: Option<u32>,
+    /// For each point: minus the speed at which it must part, or [`UNBOUNDED`].
+    rebounds: [f32; 2],
 }
 
 #[derive(Default)]
 pub struct Impacts {
     /// Metres a second: nothing slower bounces.
     pub threshold: f32,
-    bouncy: Vec<Bouncy>,
-    /// The number of the last blow that each slot took.
-    last_blows: Vec<u32>,
-    blows: u32,
+    blows: Vec<Blow>,
+    /// By slot: the last of the blows that a body has taken. It is all `None` between substeps.
+    last_blows: Vec<Option<u32>>,
 }
 
-/// Calls a function on a bouncy contact's bundle and lane.
+/// Calls a function on the bundle and the lane of a place.
 macro_rules! on {
-    ($solver:expr, $entry:expr, $function:ident($($argument:expr),*)) => {{
-        let (bundle, lane) = ($entry.lane / LANES, $entry.lane % LANES);
-        match $entry.two_points {
-            true => $function((&mut $solver.doubles.bundles[bundle], lane), $($argument),*),
-            false => $function((&mut $solver.singles.bundles[bundle], lane), $($argument),*),
+    ($solver:expr, $place:expr, $function:ident($($argument:expr),*)) => {{
+        let (bundle, lane) = ($place.0 / LANES, $place.0 % LANES);
+        match $place.1 {
+            1 => $function(&mut $solver.singles.bundles[bundle], lane, $($argument),*),
+            _ => $function(&mut $solver.doubles.bundles[bundle], lane, $($argument),*),
         }
     }};
 }
 
-impl Impacts {
-    fn add_all<const P: usize>(&mut self, rack: &Rack<Contacts<P>>, tier: &Tier, world: World) {
-        for number in rack.plan.bundles(tier.shelves()) {
-            let bundle = &rack.bundles[number];
-            self.bouncy.extend(each_bit(bundle.bouncy).map(|lane| {
-                let (slots, contact) = (bundle.ends.slots(lane), rack.plan.members(number).which.0[lane]);
-                let moved = [0, 1]
-                    .map(|end| if bundle.moved.0[end] >> lane & 1 != 0 { slots[end] } else { Slot::STILL });
-                let restitution = world.contacts[contact as usize].restitution(world.shapes);
-                Bouncy {
-                    lane: number * LANES + lane,
-                    two_points: P == 2,
-                    moved,
-                    restitution,
-                    seen_at: 0,
-                    struck_at: None,
-                }
-            }));
-        }
-    }
-}
-
 impl Solver {
-    /// Turns to a tier whose bundles have been filled.
-    pub(super) fn find_bouncy(&mut self, tier: &Tier, world: World) {
-        self.impacts.bouncy.clear();
-        self.impacts.last_blows.clear();
-        self.impacts.blows = 0;
-        if world.shapes.may_bounce {
-            self.impacts.add_all(&self.singles, tier, world);
-            self.impacts.add_all(&self.doubles, tier, world);
+    /// Bounces whatever is about to strike in this substep.
+    pub(super) fn bounce(&mut self, tier: &Tier, world: World, is_first_substep: bool) {
+        for blow in self.impacts.blows.drain(..).filter(|_| !is_first_substep) {
+            on!(self, blow.place, hold_to([UNBOUNDED; 2]));
+        }
+        if !world.shapes.may_bounce {
+            return;
+        }
+        let (state, impacts) = (&self.arrays.state(tier.pace), &mut self.impacts);
+        impacts.last_blows.resize(state.bodies.velocities.len(), None);
+        for number in 0..MOST_ROUNDS {
+            let (round, before) =
+                (Round { level: self.level, tier, world, state, is_first: number == 0 }, impacts.blows.len());
+            impacts.strike_all(&mut self.singles, &round);
+            impacts.strike_all(&mut self.doubles, &round);
+            if impacts.blows.len() == before {
+                break;
+            }
+        }
+
+        // The solver holds each pair to its parting speed, so that a ball also bounces off a crate that the
+        // floor holds up. A pair whose blow has been passed on is not held to it: that would add energy.
+        let (Impacts { blows, last_blows, .. }, mut numbers) = (impacts, 0..);
+        blows.retain(|blow| {
+            let own = numbers.next();
+            let is_last = |slot: Slot| {
+                slot == Slot::STILL || last_blows[slot.index()].take_if(|last| Some(*last) == own).is_some()
+            };
+            blow.moved.map(is_last) == [true; 2]
+        });
+        for blow in blows {
+            on!(self, blow.place, hold_to(blow.rebounds));
         }
     }
 
     /// Whether a pair that has bounced in this substep is parting too slowly, because something has braced it.
     pub(super) fn bounce_falls_short(&mut self, pace: Pace) -> bool {
         let state = &self.arrays.state(pace);
-        self.impacts.bouncy.iter().any(|entry| entry.struck_at.is_some() && on!(self, entry, is_slow(state)))
+        self.impacts.blows.iter().any(|blow| on!(self, blow.place, is_slow(state)))
     }
+}
 
-    /// Bounces whatever is about to strike in this substep.
-    pub(super) fn bounce(&mut self, pace: Pace) {
-        let Impacts { bouncy, threshold, last_blows, blows } = &mut self.impacts;
-        if bouncy.is_empty() {
-            return;
-        }
-        let state = &self.arrays.state(pace);
-        last_blows.resize(state.bodies.velocities.len(), 0);
-        let last_blow = |last_blows: &[u32], entry: &Bouncy| {
-            last_blows[entry.moved[0].index()].max(last_blows[entry.moved[1].index()])
-        };
-        let first_blow = *blows;
-        for round in 0..MOST_ROUNDS {
-            let blows_before = *blows;
-            for entry in bouncy.iter_mut() {
-                if round > 0 && last_blow(last_blows, entry) <= entry.seen_at {
+/// One look at all of a tier's contacts.
+struct Round<'a> {
+    level: Level,
+    tier: &'a Tier,
+    world: World<'a>,
+    state: &'a State<'a>,
+    is_first: bool,
+}
+
+impl Impacts {
+    fn strike_all<const P: usize>(&mut self, rack: &mut Rack<Contacts<P>>, round: &Round) {
+        for number in rack.plan.bundles(round.tier.shelves()) {
+            let (bundle, members) = (&mut rack.bundles[number], rack.plan.members(number));
+            if bundle.bouncy == 0 {
+                continue;
+            }
+            let lanes = widely!(round.level, width => {
+                let mut lanes = 0;
+                for part in Part::covering(width, members.count) {
+                    lanes |= closing(bundle, part, self.threshold, round.state).lanes;
+                }
+                lanes
+            });
+            for lane in each_bit(lanes & bundle.bouncy) {
+                let (place, slots) = ((number * LANES + lane, P), bundle.ends.slots(lane));
+                let moved = [0, 1]
+                    .map(|end| if bundle.moved.0[end] >> lane & 1 != 0 { slots[end] } else { Slot::STILL });
+                let was_hit = |slot: &Slot| {
+                    self.last_blows[slot.index()].is_some_and(|last| self.blows[last as usize].place != place)
+                };
+                if !round.is_first && !moved.iter().any(was_hit) {
                     continue;
                 }
-                if entry.struck_at.take().is_some() {
-                    on!(self, entry, calm());
-                }
-                if on!(self, entry, strike(entry.restitution, *threshold, state)) {
-                    *blows += 1;
-                    entry.struck_at = Some(*blows);
-                    entry.moved.iter().for_each(|slot| last_blows[slot.index()] = *blows);
-                    last_blows[Slot::STILL.index()] = 0;
-                }
-                entry.seen_at = *blows;
-            }
-            if *blows == blows_before {
-                break;
-            }
-        }
-        // The solver holds each pair to its parting speed, so that a ball also bounces off a crate that the
-        // floor holds up. A pair whose blow has been passed on is not held to it: that would add energy.
-        if *blows > first_blow {
-            for entry in bouncy.iter_mut() {
-                if entry.struck_at.is_some_and(|own| last_blow(last_blows, entry) > own) {
-                    entry.struck_at = None;
-                    on!(self, entry, calm());
+                let restitution =
+                    round.world.contacts[members.which.0[lane] as usize].restitution(round.world.shapes);
+                if let Some(rebounds) = strike(bundle, lane, restitution, self.threshold, round.state) {
+                    moved
+                        .iter()
+                        .for_each(|slot| self.last_blows[slot.index()] = Some(self.blows.len() as u32));
+                    self.last_blows[Slot::STILL.index()] = None;
+                    self.blows.push(Blow { place, moved, rebounds });
                 }
             }
         }
     }
 }
 
-fn calm<const P: usize>((bundle, lane): (&mut Contacts<P>, usize)) {
-    bundle.points.iter_mut().for_each(|point| point.rebound.0[lane] = UNBOUNDED);
+fn hold_to<const P: usize>(bundle: &mut Contacts<P>, lane: usize, rebounds: [f32; 2]) {
+    bundle.points.iter_mut().zip(rebounds).for_each(|(point, rebound)| point.rebound.0[lane] = rebound);
 }
 
-fn is_slow<const P: usize>((bundle, lane): (&mut Contacts<P>, usize), state: &State) -> bool {
+fn is_slow<const P: usize>(bundle: &Contacts<P>, lane: usize, state: &State) -> bool {
     let part = Part { width: Scalar, first_lane: lane };
     let velocities = bundle.ends.gather(part, state.bodies.velocities);
     let mut points = bundle.normal_rows(part).into_iter().zip(&bundle.points);
     points.any(|(row, point)| velocities.along(&row) < -FULL_SHARE * point.rebound.0[lane])
 }
 
-/// Bounces one contact, if any of its points will close in this substep faster than `threshold`.
+/// How the points of some contacts are coming together.
+struct Closing<R, const P: usize> {
+    rates: [R; P],
+    /// The rates, less what would just close the gaps in this substep.
+    slack: [R; P],
+    /// Those with a point that will close faster than the threshold.
+    lanes: u32,
+}
+
+#[inline(always)]
+fn closing<W: Width, const P: usize>(
+    bundle: &Contacts<P>,
+    part: Part<W>,
+    threshold: f32,
+    state: &State,
+) -> Closing<W::Real, P> {
+    let (velocities, zero) = (bundle.ends.gather(part, state.bodies.velocities), part.splat(0.0));
+    let mut closing = Closing { rates: [zero; P], slack: [zero; P], lanes: 0 };
+    for (i, row) in bundle.normal_rows(part).iter().enumerate() {
+        let (rate, gap) =
+            (velocities.along(row), (part.get(&bundle.points[i].gap) - ROUNDING).positive_part());
+        (closing.rates[i], closing.slack[i]) = (rate, rate + gap * (1.0 / state.pace.substep));
+        closing.lanes |= part.bits(!closing.slack[i].positive() & rate.below(zero - threshold));
+    }
+    closing
+}
+
+/// Bounces one contact, if it is closing, and returns its points' rebounds.
 fn strike<const P: usize>(
-    (bundle, lane): (&mut Contacts<P>, usize),
+    bundle: &mut Contacts<P>,
+    lane: usize,
     restitution: f32,
     threshold: f32,
     state: &State,
-) -> bool {
+) -> Option<[f32; 2]> {
     let part = Part { width: Scalar, first_lane: lane };
+    let Closing { rates, slack, lanes: 1.. } = closing(bundle, part, threshold, state) else { return None };
     let (rows, mut velocities) =
         (bundle.normal_rows(part), bundle.ends.gather(part, state.bodies.velocities));
-    let rates = rows.map(|row| velocities.along(&row));
-    let slack: [f32; P] = std::array::from_fn(|i| {
-        rates[i] + (bundle.points[i].gap.0[lane] - ROUNDING).max(0.0) / state.pace.substep
-    });
-    if !(0..P).any(|i| slack[i] <= 0.0 && rates[i] < -threshold) {
-        return false;
-    }
 
     // The velocities are those of the middle of the substep. Reflecting them as they were at its start, half a
     // kick ago, is what lets a perfect ball return to its height for ever.
     let (kicks, coasting) =
         (bundle.ends.gather(part, state.bodies.kicks), bundle.ends.gather(part, state.bodies.unconstrained));
-    let mut errors = slack;
+    let (mut errors, mut rebounds) = (slack, [UNBOUNDED; 2]);
     for i in (0..P).filter(|&i| slack[i] <= 0.0) {
         let half_kick = 0.5 * (kicks.along(&rows[i]) + rates[i] - coasting.along(&rows[i]));
         let parting = (half_kick - restitution * (rates[i] - half_kick)).max(0.0);
         errors[i] = rates[i] - parting;
-        bundle.points[i].rebound.0[lane] = -parting;
+        rebounds[i] = -parting;
     }
     let masses = bundle.ends.masses(part);
     let stiffness = rows.map(|row| masses.parallel_coupling(&row, &row));
@@ -190,5 +216,5 @@ fn strike<const P: usize>(
     // A blow is over at once: it must not count as support, to be applied again in the next substep.
     let blow = (0..P).fold(tangent.times(friction), |sum, i| sum.plus(rows[i].times(impulses[i])));
     bundle.ends.push(part, bundle.moved, &blow, state.bodies.unconstrained);
-    true
+    Some(rebounds)
 }

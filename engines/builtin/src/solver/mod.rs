@@ -38,10 +38,14 @@ use crate::contact::Contact;
 use crate::crew::{Crew, Trays};
 use crate::effort::TIERS;
 use crate::joint::Rig;
-use crate::lanes::Record;
+use crate::lanes::{LANES, Record};
 use crate::math::{Pose, rotation};
 use crate::shape::Shapes;
 use crate::table::JointIx;
+
+/// In bundles of one-point contacts. With less, the threads would spend longer on meeting after each colour than
+/// they save.
+const LEAST_SHARED_WORK: usize = 1200;
 
 /// The bodies that share one number of substeps.
 #[derive(Clone)]
@@ -107,9 +111,15 @@ impl Solver {
     /// Returns whether any speed ran away and had to be capped.
     pub fn solve(&mut self, crew: &mut Crew, settings: &WorldSettings, world: World) -> bool {
         self.impacts.threshold = settings.bounce_threshold;
-        let tiers = self.tiers.clone().into_iter().filter(|tier| !tier.slots.is_empty());
-        tiers
-            .fold(false, |any, tier| any | Substeps { solver: self, crew, tier, world }.run(settings.gravity))
+        let (mut alone, mut ran_away) = (Crew::default(), false);
+        for tier in self.tiers.clone().into_iter().filter(|tier| !tier.slots.is_empty()) {
+            let bundles = [&self.singles.plan, &self.doubles.plan, &self.joints.plan]
+                .map(|plan| plan.bundles(tier.shelves()).len());
+            let work = tier.slots.len() / LANES + bundles[0] + 2 * bundles[1] + 3 * bundles[2];
+            let crew = if work < LEAST_SHARED_WORK { &mut alone } else { &mut *crew };
+            ran_away |= Substeps { solver: self, crew, tier, world }.run(settings.gravity);
+        }
+        ran_away
     }
 
     /// How far a body has moved and turned in this step.

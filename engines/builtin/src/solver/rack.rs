@@ -8,7 +8,7 @@ use super::colors::Color;
 use super::state::State;
 use crate::body::Bodies;
 use crate::effort::TIERS;
-use crate::lanes::{Indices, LANES, Part, Scalar, Width};
+use crate::lanes::{Indices, LANES, Part, Scalar, Width, foresee};
 
 /// A tier and a colour as one number.
 pub type Shelf = usize;
@@ -91,6 +91,14 @@ impl Plan {
         start(shelves.start)..start(shelves.end)
     }
 
+    /// Starts fetching the constraints of the bundle that comes soon after this one.
+    #[inline(always)]
+    pub fn foresee<T>(&self, bundle: usize, kept: &[T]) {
+        if let Some(which) = self.members.get(bundle + 2) {
+            foresee(kept, which);
+        }
+    }
+
     #[inline(always)]
     pub fn members(&self, bundle: usize) -> Members<'_> {
         Members { which: &self.members[bundle], count: self.counts[bundle].into() }
@@ -134,6 +142,7 @@ impl<B: Bundle> Run<'_, B> {
         for (bundle, number) in self.bundles.iter_mut().zip(self.first..) {
             let members = self.plan.members(number);
             if pass == Pass::Prepare {
+                self.plan.foresee(number, self.kept);
                 bundle.load(width, members, self.kept, self.bodies, self.state);
             }
             for part in Part::covering(width, members.count) {

@@ -140,6 +140,12 @@ impl Ends {
         }
     }
 
+    /// Makes every lane harmless, for a bundle that may be filled only in part.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.slots = Default::default();
+    }
+
     /// The slots of a lane's bodies.
     #[inline]
     pub fn slots(&self, lane: usize) -> [Slot; 2] {

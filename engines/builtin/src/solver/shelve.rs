@@ -103,13 +103,13 @@ impl Solver {
             bodies
                 .awake
                 .iter()
-                .filter(|&&body| bodies.table[body].is_dynamic() && !bodies.table[body].joints.is_empty())
+                .filter(|&&body| bodies.table[body].is_dynamic() && bodies.table[body].has_joints)
         };
         jointed().chain([&BodyIx::WORLD]).for_each(|&body| palette.clear(body));
         let mut next = [0; SHELVES * Kind::COUNT];
         labels.clear();
         for &body in jointed() {
-            for &index in &bodies.table[body].joints {
+            for &index in &bodies.details[body].joints {
                 // Each joint is taken once: from `b`, or from `a` if `b` is not dynamic.
                 let rig = &joints.rigs[index];
                 let moved =

@@ -19,7 +19,7 @@ const MOST_SPEED: f32 = 1e5;
 /// A contact's frequency, in cycles a substep, and its damping ratio. Much stiffer, and deep piles gain energy.
 const CONTACT_SPRING: (f32, f32) = (0.15, 10.0);
 /// The same for a joint. Much stiffer, and a heavily loaded chain thrashes.
-const JOINT_SPRING: (f32, f32) = (0.25, 2.0);
+const JOINT_SPRING: (f32, f32) = (0.3, 3.0);
 
 /// How a constraint yields, as a damped spring whose stiffness goes with the mass that it holds.
 ///
@@ -136,14 +136,9 @@ impl Arrays<&mut [Record]> {
     pub fn load(self, bodies: &Bodies, first: usize, h: f32, gravity: Vec2) {
         for (i, &index) in bodies.awake[first..first + self.velocities.len()].iter().enumerate() {
             let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
-            let (properties, feels) = (&body.properties, if body.is_dynamic() { h } else { 0.0 });
-            let kick = (gravity * properties.gravity_scale + body.force * body.inverse_mass) * feels;
-            let [linear, angular] =
-                [properties.linear_damping, properties.angular_damping].map(|c| decay(c * feels));
-            let (kick, keep) = (
-                record(kick, body.torque * body.inverse_inertia * feels),
-                record(Vec2::splat(linear), angular),
-            );
+            let kick = (gravity * body.gravity_scale + body.force * body.inverse_mass) * h;
+            let kick = record(kick, body.torque * body.inverse_inertia * h);
+            let keep = record(Vec2::splat(decay(body.linear_damping * h)), decay(body.angular_damping * h));
             let before = record(motion.velocity, motion.spin).0;
             let velocity =
                 Record(std::array::from_fn(|axis| coast(before[axis], keep.0[axis], kick.0[axis])));

@@ -37,12 +37,11 @@ impl Substeps<'_> {
         let (level, bodies, h) = (self.solver.level, self.world.bodies, self.tier.pace.substep);
         self.each_body(|first, arrays| arrays.load(bodies, first - 1, h, gravity));
         self.pass(Pass::Prepare);
-        self.solver.find_bouncy(&self.tier, self.world);
         for substep in 0..self.tier.substeps {
             if substep > 0 {
                 self.each_body(|_, arrays| widely!(level, _ => arrays.accelerate()));
             }
-            self.solver.bounce(self.tier.pace);
+            self.solver.bounce(&self.tier, self.world, substep == 0);
             self.pass(Pass::Soft);
             self.complete_bounces();
             self.each_body(|_, arrays| widely!(level, _ => arrays.drift(h)));

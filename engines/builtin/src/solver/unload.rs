@@ -80,6 +80,7 @@ fn unload<W: Width, const P: usize>(
     outcomes: &mut Outcomes,
 ) {
     for number in bundles {
+        rack.plan.foresee(number, contacts);
         let members = rack.plan.members(number);
         let lanes = rack.bundles[number].unload(width, members, contacts, rate);
         for (list, lanes) in

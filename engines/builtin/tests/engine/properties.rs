@@ -51,6 +51,32 @@ fn every_width_gives_the_golden_hash() {
     }
 }
 
+/// Large enough for every phase to be cut into chunks, and for the lists to be sorted. Threads beyond the number of
+/// cores are not started, so the crew's own tests cover those.
+#[test]
+fn every_number_of_threads_gives_the_golden_hash() {
+    for (threads, lanes) in [(1.0, 0.0), (2.0, 1.0), (16.0, 2.0)] {
+        let (mut random, mut rig) =
+            (fastrand::Rng::with_seed(3), Rig::new(&[("threads", threads), ("lanes", lanes)]));
+        rig.pen(20.0);
+        let mut last = BodyId::WORLD;
+        for place in 0..8000 {
+            let mut shape = any_shape(&mut random, 0.19);
+            shape.surface.restitution = if place % 7 == 0 { 0.4 } else { 0.0 };
+            let position = v((place % 100) as f32 * 0.39 - 19.5, (place / 100) as f32 * 0.36 - 19.7);
+            let body = rig.add(position, &[shape], |def| {
+                def.state.velocity = v(random.f32() - 0.5, -9.0 * random.f32())
+            });
+            if place % 4 != 0 {
+                rig.join(JointKind::REVOLUTE, [last, body], position - v(0.2, 0.0), |_| ());
+            }
+            last = body;
+        }
+        rig.run(30);
+        assert_eq!(hash(&rig), 0, "on {threads} threads");
+    }
+}
+
 #[test]
 fn jumbles_gain_no_energy_and_stay_in_their_pen() {
     for seed in 0..6 {

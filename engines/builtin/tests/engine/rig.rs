@@ -62,7 +62,9 @@ pub fn any_shape(random: &mut fastrand::Rng, size: f32) -> ShapeDef {
 impl Rig {
     pub fn new(settings: &[(&str, f64)]) -> Rig {
         let mut config = Config::new(&Builtin::describe().unwrap());
-        settings.iter().for_each(|&(name, value)| config.set(name, value));
+        for &(name, value) in settings {
+            if name == "threads" { config.threads = value as u32 } else { config.set(name, value) }
+        }
         let world = WorldSettings { gravity: v(0.0, -10.0), touches: Flag::ON, ..WorldSettings::default() };
         Rig {
             engine: Builtin::create(&config).unwrap(),
