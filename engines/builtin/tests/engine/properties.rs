@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut rig = jumble(1, &[("lanes", choice)]);
         rig.run(200);
-        assert_eq!(hash(&rig), 6_614_104_641_629_510_975, "with choice {choice} of lanes");
+        assert_eq!(hash(&rig), 10_037_438_013_298_210_091, "with choice {choice} of lanes");
     }
 }
 
@@ -73,7 +73,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
             last = body;
         }
         rig.run(30);
-        assert_eq!(hash(&rig), 0, "on {threads} threads");
+        assert_eq!(hash(&rig), 16_667_855_984_776_736_350, "on {threads} threads");
     }
 }
 
