@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use enginebay_api::{BodyKind, BodyState, Grab, JointDef, Rotation, ShapeDef, Vec2};
+use enginebay_api::{BodyKind, BodyState, Grab, JointDef, ShapeDef};
 
-use crate::bounds::distance_to;
 use crate::changes::is_active;
 use crate::{Body, Color, FluidSpec, Serial, World};
 
@@ -52,20 +51,6 @@ pub struct Frame {
     /// The states of the figures' centres, by the same index.
     pub states: Vec<BodyState>,
     pub grab: Option<Grab>,
-}
-
-impl Frame {
-    /// Whether [`World::body_at`] would have found a body at this tick.
-    pub fn has_movable_at(&self, point: Vec2, reach: f32) -> bool {
-        let bodies = self.cast.figures.iter().zip(&self.states);
-        bodies.filter_map(|(figure, state)| Some((figure.as_ref()?, state))).any(|(figure, state)| {
-            let way = point - state.position;
-            let is_near = |shape| distance_to(shape, Rotation::new(state.angle).undo(way)) <= reach;
-            figure.kind == BodyKind::DYNAMIC
-                && way.length() <= figure.reach + reach
-                && figure.shapes.iter().any(is_near)
-        })
-    }
 }
 
 impl World {

@@ -5,7 +5,6 @@ use std::f32::consts::TAU;
 
 use enginebay_api::{BodyId, Engine, Flag, Grab, Push, Result, Vec2};
 
-use crate::bounds::distance_to;
 use crate::slots::Slots;
 use crate::{Body, MAX_MAGNITUDE, World};
 
@@ -76,24 +75,8 @@ fn spring_force(body: &Body, grab: &Grab, dt: f32) -> Push {
 }
 
 impl World {
-    /// The dynamic body at a point, or the nearest within `reach` of it. Of several, the one drawn last.
-    pub fn body_at(&self, point: Vec2, reach: f32) -> Option<BodyId> {
-        let distances = self.bodies().filter(|body| body.is_movable()).flat_map(|body| {
-            let local = body.rotation().undo(point - body.state.position);
-            body.shapes.iter().map(move |shape| (distance_to(shape, local).max(0.0), body.id()))
-        });
-        let near = distances.filter(|&(distance, _)| distance <= reach);
-        near.reduce(|best, next| if next.0 <= best.0 { next } else { best }).map(|(_, id)| id)
-    }
-
-    /// Takes hold of a dynamic body by a point in the world, until [`release`](Self::release).
-    pub fn grab(&mut self, id: BodyId, point: Vec2) {
-        let body = self.body(id).filter(|body| body.is_movable() && point.length() <= MAX_MAGNITUDE);
-        let anchor = body.map(|body| body.rotation().undo(point - body.state.position));
-        self.hand.held = anchor.map(|anchor| Grab { body: id, anchor, target: point });
-    }
-
-    /// The same by a point in the body's own frame, from its centre, which is then pulled toward `target`.
+    /// Takes hold of a dynamic body by a point in its own frame, from its centre, and pulls that toward `target`
+    /// until [`release`](Self::release).
     pub fn hold(&mut self, id: BodyId, anchor: Vec2, target: Vec2) {
         let is_near = anchor.length() <= MAX_MAGNITUDE && target.length() <= MAX_MAGNITUDE;
         let body = self.body(id).filter(|body| body.is_movable() && is_near);

@@ -21,7 +21,7 @@ impl Stepper {
     }
 
     /// For `hz` ticks a second and at most `cap` ticks a frame.
-    pub fn with_cap(hz: f64, cap: u32) -> Stepper {
+    fn with_cap(hz: f64, cap: u32) -> Stepper {
         Stepper { tick_ms: 1000.0 / hz, cap, remainder_ms: 0.0 }
     }
 

@@ -17,7 +17,9 @@ pub(super) fn fields_of(shapes: &[ShapeSpec], numbers: Numbers) -> Map<String, V
     } else if !runs.is_empty() {
         let listed = runs.iter().map(|run| {
             let mut shape = outline(run, numbers);
-            shape.extend(shared.is_none().then(|| material(&run[0].def)).unwrap_or_default());
+            if shared.is_none() {
+                shape.extend(material(&run[0].def));
+            }
             Value::Object(shape)
         });
         entry.insert("shapes".into(), listed.collect());

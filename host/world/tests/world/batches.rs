@@ -83,10 +83,8 @@ fn a_held_body_is_pulled_until_it_is_let_go() {
     let (mut world, mut engine) = (world(), Fake::default());
     let id = world.add_body(&circles(&[0.0])).unwrap();
     world.build(&mut engine).unwrap();
-    assert_eq!(world.body_at(Vec2::new(1.2, 0.0), 0.1), None);
-    assert_eq!(world.body_at(Vec2::new(1.05, 0.0), 0.1), Some(id));
 
-    world.grab(id, Vec2::X);
+    world.hold(id, Vec2::X, Vec2::X);
     world.drag(Vec2::new(1.0, 1.0));
     world.tick(&mut engine).unwrap();
     world.release();

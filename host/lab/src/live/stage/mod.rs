@@ -1,5 +1,6 @@
 //! The thread that owns the lanes: it takes orders between ticks, and keeps time.
 
+mod engines;
 mod hand;
 mod pace;
 mod rewind;
@@ -14,16 +15,16 @@ use enginebay_world::Serial;
 
 use super::gauge::{self, Job, Sample, Subject};
 use super::moments::Moments;
-use super::pick::{self, Receipt, Wish};
+use super::pick::{Receipt, Wish};
 use super::{
-    EngineState, Hub, Input, Keepsake, LaneId, Mistake, Opening, PARTING_DISTANCE, Parting, Severity,
-    TIME_SCALES, files,
+    EngineState, Hub, Input, Keepsake, LaneId, Mistake, Opening, PARTING_DISTANCE, Parting, TIME_SCALES,
+    files,
 };
 use crate::document::Files;
 use crate::lanes::{Lanes, Moment};
 use crate::measure::divergence;
 use crate::session::Made;
-use crate::{Document, EngineSpec, Fallback, Incident, Recipe, lock};
+use crate::{Document, EngineSpec, Fallback, Incident, lock};
 use hand::Hand;
 use pace::{FRAME_INTERVAL, Pace};
 use rewind::Hurry;
@@ -31,6 +32,10 @@ use show::Shown;
 
 /// How long the first tick waits for the engines that were asked for at the start.
 const CURTAIN: Duration = Duration::from_secs(1);
+/// A large scene's frames lie this many times as far apart as they take to make, ...
+const FRAME_SHARE: u32 = 6;
+/// ... but no farther than this. The window fills in between them.
+const LONGEST_FRAME: Duration = Duration::from_millis(30);
 /// Samples a simulated second, at most.
 const SAMPLE_HZ: f64 = 30.0;
 
@@ -85,6 +90,8 @@ pub(super) struct Stage {
     /// Until when the first tick may be put off.
     curtain: Option<Instant>,
     published: Instant,
+    /// What that took.
+    publishing: Duration,
     /// Whether the snapshot lacks something that an input has done.
     is_stale: bool,
     gauge: Sender<Job>,
@@ -117,6 +124,7 @@ impl Stage {
             real_time_factor: 1.0,
             curtain: Some(Instant::now() + CURTAIN),
             published: Instant::now(),
+            publishing: Duration::ZERO,
             is_stale: true,
             gauge: gauge::start(&hub),
             is_gauge_free: true,
@@ -175,7 +183,8 @@ impl Stage {
                 self.real_time_factor = factor;
                 self.take_statistics();
             }
-            if !self.pace.has_backlog() || self.published.elapsed() >= FRAME_INTERVAL {
+            let least = if self.pace.has_backlog() { FRAME_INTERVAL } else { Duration::ZERO };
+            if self.published.elapsed() >= least.max((self.publishing * FRAME_SHARE).min(LONGEST_FRAME)) {
                 self.publish();
             }
         }
@@ -357,85 +366,4 @@ impl Stage {
         self.pause(self.paused);
         self.renew_needs();
     }
-
-    fn remove(&mut self, lane: LaneId) {
-        let was_first = self.shown[0].lane.id == lane;
-        self.lanes.remove(lane).into_iter().for_each(|retired| see_off(&self.hub, retired));
-        self.shown.retain(|shown| self.lanes.track(shown.lane.id).is_some());
-        if was_first {
-            // These were measured against the lane that has gone.
-            self.run += 1;
-            for Shown { lane, .. } in &mut self.shown {
-                lane.parted = None;
-                Arc::make_mut(&mut lane.history).iter_mut().for_each(|sample| sample.divergence = None);
-            }
-        }
-        if !self.lanes.has_present() {
-            self.lanes.restart();
-            self.begin_again();
-        }
-        self.is_stale = true;
-    }
-
-    fn take_over(&mut self, wish: &Wish, made: Made) {
-        if !lock(&self.hub.wishes).settle(wish) {
-            return pick::pass_over(&self.hub, wish, EngineState::Ready);
-        }
-        let (recipe, lane) = (made.recipe.clone(), wish.lane);
-        if self.lanes.track(lane).is_some_and(|it| !it.is_waiting()) {
-            self.resume();
-        }
-        self.publish_news();
-        let taken = if self.lanes.is_abreast(lane) {
-            self.lanes.take_over(lane, made).map(|retired| {
-                retired.into_iter().for_each(|retired| see_off(&self.hub, retired));
-                let (tick, is_start) = (self.lanes.tick(), self.curtain.is_some());
-                (!is_start).then(|| format!("{} took over at tick {tick}.", recipe.label))
-            })
-        } else {
-            let has_run = self.lanes.tick() > 0;
-            self.lanes.join(lane, made).map(|()| {
-                self.begin_again();
-                has_run.then(|| format!("{} has joined, so the scene starts again.", recipe.label))
-            })
-        };
-        match taken {
-            Ok(text) => {
-                let shown = self.shown.iter_mut().filter(|shown| shown.lane.id == lane);
-                shown.for_each(|shown| shown.expect(&wish.listing, &recipe));
-                self.hub
-                    .board
-                    .edit(|board| text.into_iter().for_each(|text| board.say(Severity::Info, text)));
-                self.pause(self.paused);
-            }
-            Err(failure) if self.lanes.track(lane).is_some_and(|track| track.is_waiting()) => {
-                self.refuse(wish, Incident { engine: recipe.label, step: 0, failure })
-            }
-            Err(failure) => {
-                let text = format!("{} could not take over: {failure}", recipe.label);
-                self.show_failure(&wish.listing, Some(&recipe), text, failure);
-            }
-        }
-    }
-
-    fn refuse(&mut self, wish: &Wish, incident: Incident) {
-        if self.lanes.track(wish.lane).is_some_and(|track| track.is_waiting()) {
-            self.lanes.refuse(wish.lane, &wish.spec, incident);
-            self.is_stale = true;
-        } else {
-            self.show_failure(&wish.listing, None, incident.to_string(), incident.failure);
-        }
-    }
-}
-
-/// Waits, off the stage, for an engine that has been replaced to be destroyed.
-fn see_off(hub: &Arc<Hub>, retired: Recipe) {
-    hub.spawn("teardown", move |hub| {
-        if let Err(failure) = retired.finish_teardown()
-            && !retired.is_abandoned()
-        {
-            let text = format!("{} failed as it was torn down: {failure}", retired.label);
-            hub.board.edit(|board| board.say(Severity::Error, text));
-        }
-    });
 }

@@ -160,7 +160,7 @@ impl Stage {
             edit(board);
             news.tell(board, &self.shown);
         });
-        (self.published, self.is_stale) = (now, false);
+        (self.published, self.publishing, self.is_stale) = (now, now.elapsed(), false);
     }
 
     fn take_frame(&mut self, place: usize, glides: bool, has_moved: bool) {
