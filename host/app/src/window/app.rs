@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Context, Popup, Ui};
+use egui::{Context, Popup, Rect, Ui};
 use enginebay_lab::live::{Input, Lane, LaneId, LaneState, Live, MAX_LANES, SaveOutcome, Snapshot};
 use enginebay_world::Serial;
 
@@ -148,8 +148,10 @@ impl App {
         self.stage.news_of_view().into_iter().for_each(|look| self.live.send(look));
     }
 
-    pub(super) fn paint_stage(&mut self, picture: &mut Picture) {
+    /// Returns the place that it has painted.
+    pub(super) fn paint_stage(&mut self, picture: &mut Picture) -> Rect {
         self.stage.paint(&self.snapshot, picture);
+        self.stage.place()
     }
 
     /// The scene, its engines, and whether the simulation has paused.

@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 use egui::{Context, CursorIcon, Event, FullOutput, Pos2, RawInput, Rect, ViewportId, vec2};
 
 use super::app::App;
-use super::screen::{Picture, Triangles};
+use super::screen::{Damage, Picture, Triangles};
 use super::theme;
 
 pub struct Composer {
     context: Context,
     triangles: Triangles,
+    damage: Damage,
+    /// Where the stage and the changed shapes are painted. Only its damaged parts are right.
+    draft: Picture,
     picture: Picture,
     began: Instant,
     /// When the panels want to be drawn again, after `began`.
@@ -21,8 +24,8 @@ impl Composer {
     pub fn new() -> Composer {
         let context = Context::default();
         theme::apply(&context);
-        let (triangles, picture) = Default::default();
-        Composer { context, triangles, picture, began: Instant::now(), due: Duration::ZERO }
+        let (triangles, damage, draft, picture) = Default::default();
+        Composer { context, triangles, damage, draft, picture, began: Instant::now(), due: Duration::ZERO }
     }
 
     pub fn picture(&self) -> &Picture {
@@ -40,10 +43,13 @@ impl Composer {
         let output = self.lay_out(app, events, size, now);
         self.due = now.saturating_add(output.viewport_output[&ViewportId::ROOT].repaint_delay);
         self.picture.resize(size);
-        app.paint_stage(&mut self.picture);
+        self.draft.resize(size);
+        let stage = app.paint_stage(&mut self.draft);
         self.triangles.update_textures(output.textures_delta);
         let scale = output.pixels_per_point;
-        self.triangles.paint(self.context.tessellate(output.shapes, scale), scale, &mut self.picture);
+        let shapes = self.damage.assess(output.shapes, stage, size, scale);
+        self.triangles.paint(self.context.tessellate(shapes, scale), scale, &mut self.draft);
+        self.damage.mend(&self.draft, &mut self.picture);
         output.platform_output.cursor_icon
     }
 

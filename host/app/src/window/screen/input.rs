@@ -28,6 +28,14 @@ pub struct Click {
     pub pos: Pos2,
 }
 
+/// The clicks of one frame.
+#[derive(Default)]
+pub struct Clicks {
+    pub all: Vec<Click>,
+    /// Whether a key went down before the first.
+    pub follow_a_key: bool,
+}
+
 /// What has been typed, as minifb calls back with it.
 #[derive(Default)]
 struct Typed {
@@ -81,7 +89,7 @@ pub struct Input {
     held: [bool; egui::NUM_POINTER_BUTTONS],
     focused: bool,
     /// Gives every click, where the system lets us see them. Elsewhere the buttons are looked at once a frame.
-    clicks: Option<fn() -> Vec<Click>>,
+    clicks: Option<fn() -> Clicks>,
 }
 
 impl Input {
@@ -102,8 +110,13 @@ impl Input {
         let (inside, anywhere) = (position(MouseMode::Discard), position(MouseMode::Pass));
         let modifiers = self.typed.borrow().modifiers;
 
-        let clicks = self.clicks.map_or_else(|| self.changed_buttons(window, anywhere), |take| take());
-        for Click { button, pressed, pos } in clicks {
+        let polled = || Clicks { all: self.changed_buttons(window, anywhere), follow_a_key: true };
+        let clicks = self.clicks.map_or_else(polled, |take| take());
+        // A key may choose the tool for a click, and a click the field for a key.
+        if clicks.follow_a_key {
+            events.append(&mut self.typed.borrow_mut().events);
+        }
+        for Click { button, pressed, pos } in clicks.all {
             self.move_pointer(Some(pos), &mut events);
             self.held[button as usize] = pressed;
             events.push(Event::PointerButton { pos, button, pressed, modifiers });

@@ -1,5 +1,6 @@
 //! The operating system's window: pixels out, egui's events in. Nothing here knows what is shown.
 
+mod damage;
 mod input;
 mod triangles;
 #[cfg(all(unix, not(target_os = "macos")))]
@@ -11,6 +12,7 @@ use anyhow::{Context, anyhow};
 use egui::{CursorIcon, Event};
 use minifb::{CursorStyle, ScaleMode, Window, WindowOptions};
 
+pub use damage::Damage;
 use input::Input;
 pub use triangles::Triangles;
 

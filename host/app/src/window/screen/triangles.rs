@@ -101,6 +101,14 @@ fn paint_triangle(
         });
     } else if one_color {
         Plane::new(positions, places).shade(spans, |place| tinted(texel(place), top.color));
+    } else if one_texel {
+        let texel = texel(places[0]);
+        let values =
+            corners.map(|corner| tinted(texel, corner.color).to_array().map(|part| f32::from(part) + 0.5));
+        Plane::new(positions, values).shade(spans, |parts| {
+            let [red, green, blue, alpha] = parts.map(|part| part as u8);
+            Color32::from_rgba_premultiplied(red, green, blue, alpha)
+        });
     } else {
         let values = [0, 1, 2].map(|i| {
             let [red, green, blue, alpha] = corners[i].color.to_array().map(|part| f32::from(part) + 0.5);

@@ -11,13 +11,13 @@ use egui::{PointerButton, pos2};
 use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::xlib::{self, Display, XEvent, Xlib, xEvent};
 
-use super::input::Click;
+use super::input::{Click, Clicks};
 
 type Decoder = unsafe extern "C" fn(*mut Display, *mut XEvent, *mut xEvent) -> c_int;
 
 /// Xlib's own decoder, which is one function for every core event.
 static DECODER: OnceLock<Decoder> = OnceLock::new();
-static CLICKS: Mutex<Vec<Click>> = Mutex::new(Vec::new());
+static CLICKS: Mutex<Clicks> = Mutex::new(Clicks { all: Vec::new(), follow_a_key: false });
 
 /// The desktop's `Xft.dpi` setting, as a multiple of the usual 96.
 pub fn desktop_scale() -> Option<f32> {
@@ -36,10 +36,10 @@ pub fn desktop_scale() -> Option<f32> {
 }
 
 /// Starts listening for clicks, and returns the function that takes the clicks so far.
-pub fn observe_clicks(window: &minifb::Window) -> Option<fn() -> Vec<Click>> {
+pub fn observe_clicks(window: &minifb::Window) -> Option<fn() -> Clicks> {
     let RawDisplayHandle::Xlib(handle) = window.display_handle().ok()?.as_raw() else { return None };
     let (library, display) = (Xlib::open().ok()?, handle.display?.as_ptr().cast());
-    for kind in [xlib::ButtonPress, xlib::ButtonRelease] {
+    for kind in [xlib::ButtonPress, xlib::ButtonRelease, xlib::KeyPress] {
         // SAFETY: the display is open while `window` lives, and `decode` has a decoder's signature. Only this
         // thread reads the display's events, so `decode` cannot run before `DECODER` is set.
         let previous = unsafe { (library.XESetWireToEvent)(display, kind, Some(decode)) }?;
@@ -52,8 +52,14 @@ unsafe extern "C" fn decode(display: *mut Display, event: *mut XEvent, wire: *mu
     // SAFETY: these are the arguments that Xlib would have given its own decoder.
     let decoded = DECODER.get().map_or(0, |decoder| unsafe { decoder(display, event, wire) });
     if decoded != 0 {
-        // SAFETY: the decoder has filled the event in, and this function is set for button events only.
+        // SAFETY: the decoder has filled the event in, and this function is set only for button and key events,
+        // which are laid out alike.
         let event = unsafe { (*event).button };
+        let mut clicks = CLICKS.lock().unwrap_or_else(PoisonError::into_inner);
+        if event.type_ == xlib::KeyPress {
+            clicks.follow_a_key |= clicks.all.is_empty();
+            return decoded;
+        }
         let button = match event.button {
             xlib::Button1 => PointerButton::Primary,
             xlib::Button2 => PointerButton::Middle,
@@ -61,7 +67,7 @@ unsafe extern "C" fn decode(display: *mut Display, event: *mut XEvent, wire: *mu
             _ => return decoded,
         };
         let (pressed, pos) = (event.type_ == xlib::ButtonPress, pos2(event.x as f32, event.y as f32));
-        CLICKS.lock().unwrap_or_else(PoisonError::into_inner).push(Click { button, pressed, pos });
+        clicks.all.push(Click { button, pressed, pos });
     }
     decoded
 }

@@ -117,6 +117,11 @@ impl Stage {
         &self.camera
     }
 
+    /// All of its tiles.
+    pub fn place(&self) -> Rect {
+        self.panes.iter().fold(Rect::NOTHING, |all, pane| all.union(pane.rect))
+    }
+
     pub fn shows(&self, overlay: Overlay) -> bool {
         *overlay.switch(&mut { self.overlays })
     }
