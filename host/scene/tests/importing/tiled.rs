@@ -32,6 +32,7 @@ fn objects_turn_about_their_own_points() {
     imported.assert_spans("tile", [10.0, 20.0, 18.0, 52.0]);
     imported.assert_spans("flipped", [0.0, 0.0, 32.0, 16.0]);
     imported.assert_warns(&["points", "things"]);
+    imported.assert_warns(&["ellipses", "polygons: \"oval\""]);
     assert_eq!(imported.json["units"], json!({ "pixels_per_metre": 16, "y": "down" }));
 }
 

@@ -53,7 +53,11 @@ impl Object {
             Some(path) => Object::clone(&*template(&path, tilesets.is_some(), folder, reader)?),
             None => Object::default(),
         };
-        base.overridden(node, tilesets, reader)
+        let object = base.overridden(node, tilesets, reader)?;
+        if matches!(object.form, Form::Ellipse) && matches!(object.centred(), Figure::Polygon(_)) {
+            reader.notes.add("ellipses that are not circles are taken as polygons", &object.label(""));
+        }
+        Ok(object)
     }
 
     /// An object that stands for the tile in a cell.
