@@ -5,6 +5,9 @@
 //! calls [`export_plugin!`]; it needs no `unsafe`. A C engine includes `include/enginebay.h`, which is
 //! generated from [`abi`].
 //!
+//! All that is public here is permanent. A type that is not `non_exhaustive` mirrors one of the ABI's frozen
+//! structs, and never gains a field or a variant; a method that a trait gains has a default.
+//!
 //! This crate knows no scene, no window and no particular engine.
 
 pub mod abi;

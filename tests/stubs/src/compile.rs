@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::toolchain::{self, profile_folder, run};
-use crate::{Language, Place, Quirk, Stub, library_path};
+use crate::{Frozen, Language, Place, Quirk, Stub, library_path};
 
 const C_SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/stub.c");
 const C_FAULTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/faults.h");
 const C_SYSTEM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/system.h");
 const RUST_SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources/stub.rs");
 const API: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../engine-api");
+const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../frozen/abi-1");
 
 /// The compiled library. The name matters only to one that records it.
 pub fn library(stub: &Stub, name: &str) -> PathBuf {
@@ -22,6 +23,30 @@ pub fn library(stub: &Stub, name: &str) -> PathBuf {
         Language::C => c_library(stub, "stub"),
         Language::Rust => rust_library(stub),
     }
+}
+
+pub fn frozen_library(plugin: Frozen) -> PathBuf {
+    let frozen = Path::new(FROZEN);
+    let sources: Vec<_> = files_under(frozen).into_iter().map(read).collect();
+    let api = match plugin {
+        Frozen::C => None,
+        Frozen::Rust => Some(api_crate(&frozen.join("api"), None)),
+        Frozen::RustRebuilt => Some(api_crate(&Path::new(API).join("src"), None)),
+    };
+    let folder = cached((sources, &api), |folder| match &api {
+        None => {
+            let mut cc = toolchain::cc();
+            cc.args(["-std=c99", "-shared", "-fPIC", "-O1"]).arg(frozen.join("c/tiny.c"));
+            run(cc.arg("-o").arg(library_path(folder, "frozen")).arg("-lm"), folder)
+        }
+        Some(api) => {
+            let mut rustc = rustc("frozen", "cdylib", folder);
+            rustc.arg(frozen.join("rust/lib.rs")).args(["-Cstrip=symbols", "-Copt-level=1"]);
+            rustc.arg(format!("--extern=enginebay_api={}", api.display()));
+            run(rustc.env("CARGO_PKG_VERSION", "0.1.0"), folder)
+        }
+    });
+    library_path(&folder, "frozen")
 }
 
 fn c_library(stub: &Stub, name: &str) -> PathBuf {
@@ -68,7 +93,7 @@ fn false_promise(folder: &Path) -> PathBuf {
 }
 
 fn rust_library(stub: &Stub) -> PathBuf {
-    let api = api_crate(stub.drift);
+    let api = api_crate(&Path::new(API).join("src"), stub.drift);
     let folder = cached((stub, &api, read(RUST_SOURCE.into())), |folder| {
         let (fault, (place, step)) = match stub.fault {
             Some((fault, place)) => (format!("{fault:?}"), split(place)),
@@ -87,9 +112,8 @@ fn rust_library(stub: &Stub) -> PathBuf {
 
 /// The API crate, compiled from its source after the drift. Cargo would compile its dependencies over again,
 /// so this links the ones that Cargo built for the running test.
-fn api_crate(drift: Option<(&str, &str)>) -> PathBuf {
-    let root = Path::new(API).join("src");
-    let mut sources: Vec<_> = files_under(&root).into_iter().map(|path| (path.clone(), read(path))).collect();
+fn api_crate(root: &Path, drift: Option<(&str, &str)>) -> PathBuf {
+    let mut sources: Vec<_> = files_under(root).into_iter().map(|path| (path.clone(), read(path))).collect();
     if let Some((from, to)) = drift {
         assert!(sources.iter().any(|(_, text)| text.contains(from)), "the API has no `{from}` to change");
         sources.iter_mut().for_each(|(_, text)| *text = text.replace(from, to));
@@ -97,7 +121,7 @@ fn api_crate(drift: Option<(&str, &str)>) -> PathBuf {
     let (abi_stable, bytemuck) = (newest_rlib("abi_stable"), newest_rlib("bytemuck"));
     let folder = cached((&sources, &abi_stable, &bytemuck), |folder| {
         for (path, text) in &sources {
-            let copy = folder.join(path.strip_prefix(&root).unwrap());
+            let copy = folder.join(path.strip_prefix(root).unwrap());
             fs::create_dir_all(copy.parent().unwrap()).unwrap();
             fs::write(copy, text).unwrap();
         }

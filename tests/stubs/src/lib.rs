@@ -227,6 +227,26 @@ impl Stub {
     }
 }
 
+/// A sound plugin as its author wrote it for the first release, from `tests/frozen/abi-1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frozen {
+    /// In C, built against that release's header.
+    C,
+    /// In Rust, built against that release's API crate.
+    Rust,
+    /// The same source, built against today's API crate.
+    RustRebuilt,
+}
+
+impl Frozen {
+    /// As [`Stub::install`].
+    pub fn install(self, folder: &Path, name: &str) -> PathBuf {
+        let path = library_path(folder, name);
+        fs::copy(compile::frozen_library(self), &path).expect("the test's folder is writable");
+        path
+    }
+}
+
 /// Where a library of that name lies in a folder: `libNAME.so`, `libNAME.dylib` or `NAME.dll`.
 pub fn library_path(folder: &Path, name: &str) -> PathBuf {
     folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"))

@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod compare;
 mod failures;
+mod frozen_abi;
 mod gallery;
 mod importing;
 mod interface;

@@ -1,0 +1,36 @@
+//! What Engine Bay and a physics engine agree on.
+//!
+//! The host owns the world, and an engine is a disposable copy of it. Each tick the host sends a [`Batch`] of
+//! changes, asks for a step, and reads an [`Output`]. A Rust engine implements [`Engine`] and [`Plugin`], and
+//! calls [`export_plugin!`]; it needs no `unsafe`. A C engine includes `include/enginebay.h`, which is
+//! generated from [`abi`].
+//!
+//! All that is public here is permanent. A type that is not `non_exhaustive` mirrors one of the ABI's frozen
+//! structs, and never gains a field or a variant; a method that a trait gains has a default.
+//!
+//! This crate knows no scene, no window and no particular engine.
+
+pub mod abi;
+mod batch;
+mod description;
+mod engine;
+#[doc(hidden)]
+pub mod export;
+mod failure;
+mod feature;
+mod geometry;
+mod math;
+
+pub use abi::body::*;
+pub use abi::extension::{Area, Grab, MAX_CELLS};
+pub use abi::joint::*;
+pub use abi::shape::*;
+pub use abi::step::{ContactPoint, JointReaction, StepRequest, Touch, WorldSettings};
+pub use abi::value::{Flag, Vec2};
+pub use batch::{Batch, BatchBuffer, Output};
+pub use description::{Claim, Concept, Config, Description, Setting, SettingRange, Support};
+pub use engine::{Engine, Plugin, Statistic, StatisticUnit};
+pub use failure::{Failure, Reason, Result};
+pub use feature::Feature;
+pub use geometry::Geometry;
+pub use math::{Rotation, wrap_angle};
