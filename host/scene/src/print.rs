@@ -28,25 +28,13 @@ const ORDER: &[&str] = &[
 const LAST: &[&str] =
     &["shapes", "body", "bodies", "joints", "emitters", "actions", "overrides", "do", "state", "live"];
 
-/// A scene's text. `version` is put first, whether or not it is given, and a `null` or an empty list is left out.
-/// A number is written with the fewest digits that read back as the same `f64`, so round it first: see [`short`].
-pub fn scene(fields: &Map<String, Value>) -> String {
-    let mut printer = Printer::new();
-    for (key, value) in sorted(fields).filter(|(key, _)| *key != "version") {
-        match value {
-            Value::Array(entries) if entries.iter().all(Value::is_object) => printer.list(key, entries),
-            _ => printer.field(key, value),
-        }
-    }
-    printer.finish()
-}
-
 /// The number with the fewest digits that reads back as this `f32`: 0.1, and not 0.10000000149011612.
 pub fn short(number: f32) -> f64 {
     number.to_string().parse().expect("a float reads its own text")
 }
 
-/// A scene that is written a field at a time, so that a huge one is never held as values.
+/// A scene that is written a field at a time, so that a huge one is never held as values. A number
+/// gets the fewest digits that read back as the same `f64`, so round it first: see [`short`].
 pub struct Printer {
     text: String,
 }
@@ -213,7 +201,14 @@ mod tests {
     use super::*;
 
     fn printed(value: &Value) -> String {
-        scene(value.as_object().unwrap())
+        let mut printer = Printer::new();
+        for (key, value) in sorted(value.as_object().unwrap()).filter(|(key, _)| *key != "version") {
+            match value {
+                Value::Array(entries) if entries.iter().all(Value::is_object) => printer.list(key, entries),
+                _ => printer.field(key, value),
+            }
+        }
+        printer.finish()
     }
 
     #[test]

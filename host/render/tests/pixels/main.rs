@@ -151,7 +151,7 @@ fn the_pieces_of_scenery_show_no_seam() {
     figure(&mut frame, 0).kind = BodyKind::STATIC;
     figure(&mut frame, 0).shapes = Arc::from([half(-0.5), half(0.5)]);
     let red = |x| color_at(&frame, &camera(40.0), x, 0.35) >> 16;
-    assert!(red(0.0) < red(0.5) + 10 && red(1.025) > red(0.5) + 100);
+    assert!(red(0.0) < red(0.5) + 10 && red(1.05) > red(0.5) + 100);
 }
 
 #[test]

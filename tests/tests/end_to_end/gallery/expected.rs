@@ -54,7 +54,8 @@ fn contacts() -> Vec<Expectation> {
             Y,
             0.0..,
         ),
-        after(1.5, "billiards").some(15, "ball", Speed, 0.3..).all("ball", X, -7.5..7.5).all(
+        // Taking each collision at its exact time sets 12 balls off. Solving them together shares the blow more widely.
+        after(1.5, "billiards").some(12, "ball", Speed, 0.3..).all("ball", X, -7.5..7.5).all(
             "ball",
             Y,
             -5.5..5.5,
