@@ -35,7 +35,6 @@ struct Way {
 /// Some bodies that are swept together.
 #[derive(Default)]
 struct Sweep {
-    search: Search,
     /// Those of one body are neighbours.
     ways: Vec<Way>,
     /// Fast bullets, which other bodies stop too, and so must wait until those have been stopped.
@@ -46,7 +45,6 @@ struct Sweep {
 pub struct Sweeps {
     trays: Trays<Sweep>,
     single: Sweep,
-    pub search: Search,
 }
 
 impl Builtin {
@@ -65,7 +63,7 @@ impl Builtin {
                     }
                 }
             }
-            self.follow_ways(sweep, false);
+            self.follow_ways(&mut sweep.ways, false);
         });
         for sweep in sweeps.trays.iter_mut() {
             self.shorten(sweep);
@@ -77,7 +75,7 @@ impl Builtin {
             let chosen =
                 self.pairs.squeezed.iter().filter(|&&index| self.bodies.table[index].is_bullet == bullets);
             chosen.for_each(|&index| self.add_ways(index, &mut sweeps.single));
-            self.follow_ways(&mut sweeps.single, bullets);
+            self.follow_ways(&mut sweeps.single.ways, bullets);
             self.shorten(&mut sweeps.single);
         }
         self.pairs.squeezed.clear();
@@ -101,15 +99,21 @@ impl Builtin {
                 false => self.solver.end_pose(motion, body.angle).apply(center),
             };
             let from = motion.pose.apply(center);
-            sweep.search.ask(sweep.ways.len() as u32, Aabb::at(from).swept(to - from).grown(radius));
             sweep.ways.push(Way { shape, ends: [from, to], radius, share: 1.0 });
         }
     }
 
     /// Finds how much of each way is free, and keeps those that are not wholly so.
-    fn follow_ways(&self, Sweep { search, ways, .. }: &mut Sweep, are_bullets: bool) {
-        if ways.is_empty() {
-            return;
+    fn follow_ways(&self, ways: &mut Vec<Way>, are_bullets: bool) {
+        if !ways.is_empty() {
+            Search::lend(|search| self.measure_ways(ways, are_bullets, search));
+            ways.retain(|way| way.share < 1.0);
+        }
+    }
+
+    fn measure_ways(&self, ways: &mut [Way], are_bullets: bool, search: &mut Search) {
+        for (&Way { ends: [from, to], radius, .. }, number) in ways.iter().zip(0..) {
+            search.ask(number, Aabb::at(from).swept(to - from).grown(radius));
         }
         if are_bullets {
             self.broad.search(search)
@@ -130,8 +134,6 @@ impl Builtin {
                 way.share = way.share.min(sweep(distance_to(&self.shapes, shape), ends, way.radius));
             }
         }
-        ways.retain(|way| way.share < 1.0);
-        search.clear();
     }
 
     fn shorten(&mut self, sweep: &mut Sweep) {

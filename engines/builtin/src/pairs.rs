@@ -43,7 +43,6 @@ pub struct Pairs {
 /// The new neighbours of some shapes.
 #[derive(Default)]
 struct Finds {
-    search: Search,
     contacts: Vec<[ShapeIx; 2]>,
     overlaps: Vec<[ShapeIx; 2]>,
 }
@@ -68,7 +67,7 @@ impl Builtin {
         let (mut finds, mut crew) = (std::mem::take(&mut self.pairs.finds), self.crew.take());
         let seekers = self.broad.seekers();
         crew.ranges_into(seekers.len(), SEEKER_CHUNK, &mut finds, |range, finds| {
-            self.seek(&seekers[range], finds);
+            Search::lend(|search| self.seek(&seekers[range], search, finds));
         });
         self.crew = crew;
         self.broad.end_search();
@@ -84,7 +83,7 @@ impl Builtin {
         self.pairs.finds = finds;
     }
 
-    fn seek(&self, seekers: &[ShapeIx], Finds { search, contacts, overlaps }: &mut Finds) {
+    fn seek(&self, seekers: &[ShapeIx], search: &mut Search, Finds { contacts, overlaps }: &mut Finds) {
         // The narrow phase wants a circle second, and predicts best from the frame of what swings widest.
         let rank = |index: ShapeIx| (!self.shapes.table[index].is_circle(), self.shapes.table[index].swing);
         for [a, b] in self.broad.new_pairs(seekers, search).filter(|&pair| self.can_meet(pair)) {

@@ -1,5 +1,7 @@
 //! Many areas that are searched for together, and what is found in them.
 
+use std::cell::Cell;
+
 use crate::lanes::{Indices, LANES, Part, Width};
 use crate::math::Aabb;
 use crate::table::ShapeIx;
@@ -23,6 +25,16 @@ pub struct Run {
 }
 
 impl Search {
+    /// Lends the calling thread's own, empty. It stays in the cache, as one for each chunk of work would not.
+    pub fn lend<T>(work: impl FnOnce(&mut Search) -> T) -> T {
+        thread_local!(static OWN: Cell<Search> = Cell::default());
+        let mut search = OWN.take();
+        search.clear();
+        let result = work(&mut search);
+        OWN.set(search);
+        result
+    }
+
     pub fn clear(&mut self) {
         self.areas.clear();
         self.askers.clear();

@@ -76,11 +76,16 @@ pub fn serve(link: &mut (impl Read + Write), assignment: &Assignment) {
     loop {
         exchange = exchange.wrapping_add(1);
         let Ok(Ok(request)) = inbox.receive(link, exchange).map(Request::read) else { return };
+        let brings_world = matches!(request, Request::Apply(_));
         if let Err(refusal) = stage.answer(assignment, request, reply::write_done(outbox.begin(exchange))) {
             reply::write_refusal(outbox.begin(exchange), &refusal);
         }
         if link.write_all(outbox.finish()).is_err() {
             return;
+        }
+        // A whole world takes far more room than any tick's changes will.
+        if brings_world {
+            inbox = Inbox::default();
         }
     }
 }
