@@ -44,8 +44,8 @@ impl Canvas {
     pub(crate) fn dot(&mut self, center: Pixel, radius: f64, color: u32) {
         let reach = Pixel::new(radius, radius);
         if let Some(patch) = self.patch(center - reach, center + reach) {
-            let (disc, ink) = (disc(center, radius), Ink::plain(color, 1.0));
-            dispatch!(self.level, simd => shade_all(simd, self, &patch, &disc, &ink));
+            let disc = disc(center, radius);
+            dispatch!(self.level, simd => shade_all(simd, self, &patch, &disc, &Ink::plain(color, 1.0)));
         }
     }
 
@@ -134,7 +134,11 @@ fn middles<S: Simd>(simd: S, column: usize, row: usize, cell: f32) -> (f32x16<S>
 fn shade<S: Simd>(quad: &mut Quad, distance: f32x16<S>, ink: &Ink) {
     let depth = -distance + 0.5;
     let (covered, filled) = (depth.max(0.0).min(1.0), (depth - ink.rim_width).max(0.0).min(1.0));
-    let rim: u32x16<S> = ((covered - filled) * 256.0).to_int::<i32x16<S>>().bitcast();
+    // For a dot this is known when compiling, which halves the work.
+    let rim: u32x16<S> = match ink.rim_width == 0.0 {
+        true => u32x16::splat(distance.simd, 0),
+        false => ((covered - filled) * 256.0).to_int::<i32x16<S>>().bitcast(),
+    };
     let fill: u32x16<S> = (filled * (256.0 * ink.opacity)).to_int::<i32x16<S>>().bitcast();
     let kept = u32x16::splat(distance.simd, 256) - rim - fill;
     let old = u32x16::load_array_ref(distance.simd, &quad.0);

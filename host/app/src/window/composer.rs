@@ -12,8 +12,6 @@ pub struct Composer {
     context: Context,
     triangles: Triangles,
     damage: Damage,
-    /// Where the stage and the changed shapes are painted. Only its damaged parts are right.
-    draft: Picture,
     picture: Picture,
     began: Instant,
     /// When the panels want to be drawn again, after `began`.
@@ -24,8 +22,8 @@ impl Composer {
     pub fn new() -> Composer {
         let context = Context::default();
         theme::apply(&context);
-        let (triangles, damage, draft, picture) = Default::default();
-        Composer { context, triangles, damage, draft, picture, began: Instant::now(), due: Duration::ZERO }
+        let (triangles, damage, picture) = Default::default();
+        Composer { context, triangles, damage, picture, began: Instant::now(), due: Duration::ZERO }
     }
 
     pub fn picture(&self) -> &Picture {
@@ -43,13 +41,11 @@ impl Composer {
         let output = self.lay_out(app, events, size, now);
         self.due = now.saturating_add(output.viewport_output[&ViewportId::ROOT].repaint_delay);
         self.picture.resize(size);
-        self.draft.resize(size);
-        let stage = app.paint_stage(&mut self.draft);
+        let stage = app.paint_stage(&mut self.picture);
         self.triangles.update_textures(output.textures_delta);
         let scale = output.pixels_per_point;
         let shapes = self.damage.assess(output.shapes, stage, size, scale);
-        self.triangles.paint(self.context.tessellate(shapes, scale), scale, &mut self.draft);
-        self.damage.mend(&self.draft, &mut self.picture);
+        self.triangles.paint(self.context.tessellate(shapes, scale), scale, &self.damage, &mut self.picture);
         output.platform_output.cursor_icon
     }
 

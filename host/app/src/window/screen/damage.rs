@@ -8,8 +8,6 @@ use std::sync::Arc;
 use egui::epaint::ClippedShape;
 use egui::{Rect, Shape};
 
-use super::Picture;
-
 /// The side of a cell, in pixels.
 const CELL: usize = 16;
 /// Pixels by which a smoothed edge or a rounded position may pass a shape's bounds.
@@ -24,9 +22,18 @@ pub struct Damage {
     scale: f32,
     /// Row by row.
     cells: Vec<bool>,
+    /// For each row of cells, in pixels.
+    stretches: Vec<Vec<Range<usize>>>,
 }
 
 impl Damage {
+    #[cfg(test)]
+    pub fn all(size: [usize; 2]) -> Damage {
+        let mut damage = Damage::default();
+        damage.assess(Vec::new(), Rect::NOTHING, size, 1.0);
+        damage
+    }
+
     /// Takes a frame's shapes, and returns those that must be painted. `restless` is a place that is damaged
     /// whatever they are.
     pub fn assess(
@@ -57,21 +64,26 @@ impl Damage {
             self.shapes.push((shape, bounds));
         }
         before.for_each(|(_, bounds)| self.mark(bounds));
+        self.find_stretches();
         let is_damaged = |bounds| self.rows_of(bounds).any(|row| self.cells[row].contains(&true));
         self.shapes.iter().filter(|(_, bounds)| is_damaged(*bounds)).map(|(shape, _)| shape.clone()).collect()
     }
 
-    /// Copies the damaged cells from the picture in which those shapes were painted.
-    pub fn mend(&self, painted: &Picture, shown: &mut Picture) {
-        let [width, height] = self.size;
-        for (row, cells) in self.cells.chunks(width.div_ceil(CELL)).enumerate() {
+    /// The damaged stretches of a row of pixels, from left to right.
+    #[inline]
+    pub fn stretches(&self, row: usize) -> &[Range<usize>] {
+        &self.stretches[row / CELL]
+    }
+
+    fn find_stretches(&mut self) {
+        let [columns, rows] = self.size.map(|pixels| pixels.div_ceil(CELL));
+        self.stretches.resize_with(rows, Vec::new);
+        for (stretches, cells) in self.stretches.iter_mut().zip(self.cells.chunks(columns.max(1))) {
+            stretches.clear();
             let mut left = 0;
             for run in cells.chunk_by(|a, b| a == b) {
-                let right = (left + CELL * run.len()).min(width);
-                for y in (CELL * row..height).take(if run[0] { CELL } else { 0 }) {
-                    let span = y * width + left..y * width + right;
-                    shown.pixels[span.clone()].copy_from_slice(&painted.pixels[span]);
-                }
+                let right = left + CELL * run.len();
+                stretches.extend(run[0].then_some(left..right));
                 left = right;
             }
         }
@@ -110,14 +122,14 @@ fn is_same(old: &ClippedShape, new: &ClippedShape) -> bool {
 mod tests {
     use egui::{Align2, Color32, Context, FontId, RawInput, ViewportId, pos2};
 
-    use super::super::Triangles;
+    use super::super::{Picture, Triangles};
     use super::*;
 
     #[test]
     fn a_mended_picture_is_the_one_that_painting_everything_gives() {
         let (context, mut triangles, mut damage) =
             (Context::default(), Triangles::default(), Damage::default());
-        let [mut whole, mut painted, mut shown] = [(); 3].map(|()| Picture::default());
+        let [mut whole, mut shown] = [(); 2].map(|()| Picture::default());
         let mut left_out = 0;
         for frame in 0..24 {
             let (size, scale) = if frame < 12 { ([203, 131], 1.0) } else { ([301, 170], 1.5) };
@@ -147,13 +159,12 @@ mod tests {
                     );
                 }
             });
-            [&mut whole, &mut painted, &mut shown].into_iter().for_each(|picture| picture.resize(size));
+            [&mut whole, &mut shown].into_iter().for_each(|picture| picture.resize(size));
             triangles.update_textures(output.textures_delta);
             let damaged = damage.assess(output.shapes.clone(), Rect::NOTHING, size, scale);
             left_out += output.shapes.len() - damaged.len();
-            triangles.paint(context.tessellate(output.shapes, scale), scale, &mut whole);
-            triangles.paint(context.tessellate(damaged, scale), scale, &mut painted);
-            damage.mend(&painted, &mut shown);
+            triangles.paint(context.tessellate(output.shapes, scale), scale, &Damage::all(size), &mut whole);
+            triangles.paint(context.tessellate(damaged, scale), scale, &damage, &mut shown);
             assert!(shown.pixels == whole.pixels, "frame {frame}");
         }
         assert!(left_out > 10);

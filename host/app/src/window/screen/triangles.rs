@@ -7,7 +7,7 @@ use std::ops::Range;
 use egui::epaint::{ClippedPrimitive, Primitive, Vertex};
 use egui::{Color32, ColorImage, ImageData, Pos2, TextureId, TexturesDelta};
 
-use super::Picture;
+use super::{Damage, Picture};
 
 /// The painter, which keeps egui's textures between frames.
 #[derive(Default)]
@@ -35,8 +35,14 @@ impl Triangles {
         delta.free.drain().for_each(|id| drop(self.textures.remove(&id)));
     }
 
-    /// `scale` is the pixels in one of egui's points.
-    pub fn paint(&self, primitives: Vec<ClippedPrimitive>, scale: f32, picture: &mut Picture) {
+    /// Paints only where there is damage. `scale` is the pixels in one of egui's points.
+    pub fn paint(
+        &self,
+        primitives: Vec<ClippedPrimitive>,
+        scale: f32,
+        damage: &Damage,
+        picture: &mut Picture,
+    ) {
         let [width, height] = picture.size;
         for ClippedPrimitive { clip_rect, primitive } in primitives {
             let Primitive::Mesh(mut mesh) = primitive else { continue };
@@ -51,6 +57,7 @@ impl Triangles {
                     texture,
                     &columns,
                     &rows,
+                    damage,
                     picture,
                 );
             }
@@ -74,6 +81,7 @@ fn paint_triangle(
     texture: &ColorImage,
     columns: &Range<usize>,
     rows: &Range<usize>,
+    damage: &Damage,
     picture: &mut Picture,
 ) {
     corners.sort_unstable_by(|a, b| a.pos.y.total_cmp(&b.pos.y));
@@ -90,7 +98,7 @@ fn paint_triangle(
     let one_color = top.color == middle.color && top.color == bottom.color;
     let one_texel = top.uv == middle.uv && top.uv == bottom.uv;
     let positions = corners.map(|corner| corner.pos);
-    let mut spans = Spans { corners: positions, columns, rows, picture };
+    let mut spans = Spans { corners: positions, columns, rows, damage, picture };
 
     if one_color && one_texel {
         let color = tinted(texel(places[0]), top.color);
@@ -127,11 +135,12 @@ struct Spans<'a> {
     corners: [Pos2; 3],
     columns: &'a Range<usize>,
     rows: Range<usize>,
+    damage: &'a Damage,
     picture: &'a mut Picture,
 }
 
 impl Spans<'_> {
-    /// Visits each row, with the centre of its first pixel.
+    /// Visits each damaged stretch of each row, with the centre of its first pixel.
     #[inline]
     fn each(&mut self, mut visit: impl FnMut(Pos2, &mut [u32])) {
         let [top, middle, bottom] = self.corners;
@@ -144,8 +153,13 @@ impl Spans<'_> {
             let y = row as f32 + 0.5;
             let (a, b) = (long(y), if y < middle.y { upper(y) } else { lower(y) });
             let span = if a < b { centres(a, b, self.columns) } else { centres(b, a, self.columns) };
-            let first = Pos2::new(span.start as f32 + 0.5, y);
-            visit(first, &mut self.picture.pixels[row * self.picture.size[0]..][span]);
+            for stretch in self.damage.stretches(row) {
+                let part = span.start.max(stretch.start)..span.end.min(stretch.end);
+                if !part.is_empty() {
+                    let first = Pos2::new(part.start as f32 + 0.5, y);
+                    visit(first, &mut self.picture.pixels[row * self.picture.size[0]..][part]);
+                }
+            }
         }
     }
 }
@@ -214,6 +228,7 @@ mod tests {
         triangles.paint(
             vec![ClippedPrimitive { clip_rect, primitive: Primitive::Mesh(mesh) }],
             1.0,
+            &Damage::all([4, 4]),
             &mut picture,
         );
         picture.pixels
