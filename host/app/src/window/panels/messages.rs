@@ -128,6 +128,7 @@ pub fn show_notices(ui: &mut Ui, view: &View) {
     for (whose, color, notices) in groups {
         subheading(ui, whose, color);
         for notice in notices {
+            let notice = notice.strip_prefix(&format!("{whose}: ")).unwrap_or(notice);
             let margin = Margin { left: 20, right: 8, top: 0, bottom: 3 };
             let text = Frame::NONE.inner_margin(margin).show(ui, |ui| paragraph(ui, notice, SMALL, TEXT));
             ui.painter().circle_stroke(text.response.rect.min + vec2(12.0, 7.5), 2.6, (1.5, WARN));

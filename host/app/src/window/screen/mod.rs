@@ -19,6 +19,8 @@ pub use triangles::Triangles;
 /// Points.
 const FIRST_SIZE: [usize; 2] = [1280, 800];
 const FRAMES_A_SECOND: usize = 60;
+/// A window in which nothing has changed for this long looks for input half as often.
+const IDLE: Duration = Duration::from_secs(1);
 /// minifb does not tell when the window is uncovered, so an unchanged picture is sent again this often.
 const REFRESH: Duration = Duration::from_millis(500);
 
@@ -41,6 +43,7 @@ pub struct Screen {
     input: Input,
     title: String,
     last_sent: Instant,
+    last_changed: Instant,
 }
 
 impl Screen {
@@ -55,9 +58,8 @@ impl Screen {
                 cause_of(error)
             )
         })?;
-        window.set_target_fps(FRAMES_A_SECOND);
-        let input = Input::attach(&mut window);
-        Ok(Screen { window, input, title: title.into(), last_sent: Instant::now() })
+        let (input, now) = (Input::attach(&mut window), Instant::now());
+        Ok(Screen { window, input, title: title.into(), last_sent: now, last_changed: now })
     }
 
     pub fn is_open(&self) -> bool {
@@ -100,6 +102,11 @@ impl Screen {
 
     /// Shows the picture, and waits until the next frame is due.
     pub fn show(&mut self, picture: &Picture, changed: bool) -> anyhow::Result<()> {
+        if changed {
+            self.last_changed = Instant::now();
+        }
+        let is_idle = self.last_changed.elapsed() > IDLE;
+        self.window.set_target_fps(if is_idle { FRAMES_A_SECOND / 2 } else { FRAMES_A_SECOND });
         if !changed && self.last_sent.elapsed() < REFRESH {
             self.window.update();
             return Ok(());
