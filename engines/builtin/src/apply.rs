@@ -4,7 +4,6 @@ use enginebay_api::{Batch, BodyChange, BodyDef, BodyKind, BodyProperties, JointD
 
 use crate::Builtin;
 use crate::body::{Body, Motion};
-use crate::broad::Search;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 
 impl Builtin {
@@ -204,11 +203,11 @@ impl Builtin {
             return;
         }
         self.broad.refresh();
-        Search::lend(|search| {
-            self.shapes.of(index).for_each(|shape| search.ask(0, *self.broad.fat(shape)));
-            self.broad.search(search);
-            search.hits().for_each(|(_, neighbour)| self.wake(self.shapes.table[neighbour].body));
-        });
+        let mut search = self.searches.take();
+        self.shapes.of(index).for_each(|shape| search.ask(0, *self.broad.fat(shape)));
+        self.broad.search(&mut search);
+        search.hits().for_each(|(_, neighbour)| self.wake(self.shapes.table[neighbour].body));
+        self.searches.give_back(search);
         for place in 0..self.bodies.details[index].joints.len() {
             self.wake_ends(self.bodies.details[index].joints[place]);
         }

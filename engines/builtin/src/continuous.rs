@@ -106,7 +106,9 @@ impl Builtin {
     /// Finds how much of each way is free, and keeps those that are not wholly so.
     fn follow_ways(&self, ways: &mut Vec<Way>, are_bullets: bool) {
         if !ways.is_empty() {
-            Search::lend(|search| self.measure_ways(ways, are_bullets, search));
+            let mut search = self.searches.take();
+            self.measure_ways(ways, are_bullets, &mut search);
+            self.searches.give_back(search);
             ways.retain(|way| way.share < 1.0);
         }
     }

@@ -50,6 +50,7 @@ pub struct Builtin {
     shapes: shape::Shapes,
     joints: joint::Joints,
     broad: broad::BroadPhase,
+    searches: broad::Spares,
     refits: cover::Refits,
     pairs: pairs::Pairs,
     order: order::Order,
@@ -70,6 +71,7 @@ impl Plugin for Builtin {
         Ok(Builtin {
             level,
             crew: crew::Crew::of_at_most(config.threads as usize),
+            searches: Default::default(),
             refits: Default::default(),
             order: Default::default(),
             sweeps: Default::default(),

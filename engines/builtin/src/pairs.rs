@@ -67,7 +67,9 @@ impl Builtin {
         let (mut finds, mut crew) = (std::mem::take(&mut self.pairs.finds), self.crew.take());
         let seekers = self.broad.seekers();
         crew.ranges_into(seekers.len(), SEEKER_CHUNK, &mut finds, |range, finds| {
-            Search::lend(|search| self.seek(&seekers[range], search, finds));
+            let mut search = self.searches.take();
+            self.seek(&seekers[range], &mut search, finds);
+            self.searches.give_back(search);
         });
         self.crew = crew;
         self.broad.end_search();

@@ -13,7 +13,7 @@ use enginebay_api::{Area, MAX_CELLS};
 use fearless_simd::Level;
 pub use index::Method;
 use layer::Layer;
-pub use search::Search;
+pub use search::{Search, Spares};
 
 use crate::lanes::widely;
 use crate::math::Aabb;

@@ -1,6 +1,6 @@
 //! Many areas that are searched for together, and what is found in them.
 
-use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
 
 use crate::lanes::{Indices, LANES, Part, Width};
 use crate::math::Aabb;
@@ -25,16 +25,6 @@ pub struct Run {
 }
 
 impl Search {
-    /// Lends the calling thread's own, empty. It stays in the cache, as one for each chunk of work would not.
-    pub fn lend<T>(work: impl FnOnce(&mut Search) -> T) -> T {
-        thread_local!(static OWN: Cell<Search> = Cell::default());
-        let mut search = OWN.take();
-        search.clear();
-        let result = work(&mut search);
-        OWN.set(search);
-        result
-    }
-
     pub fn clear(&mut self) {
         self.areas.clear();
         self.askers.clear();
@@ -51,6 +41,23 @@ impl Search {
     pub fn hits(&self) -> impl Iterator<Item = (u32, ShapeIx)> {
         let Hits { askers, shapes, count } = &self.hits;
         askers[..*count].iter().zip(shapes).map(|(&asker, &shape)| (asker, ShapeIx(shape)))
+    }
+}
+
+/// Searches that are not in use. There come to be as many as threads, and they stay in the cache, as one for each
+/// chunk of work would not.
+#[derive(Default)]
+pub struct Spares(Mutex<Vec<Search>>);
+
+impl Spares {
+    /// An empty one.
+    pub fn take(&self) -> Search {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
+    }
+
+    pub fn give_back(&self, mut search: Search) {
+        search.clear();
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(search);
     }
 }
 
