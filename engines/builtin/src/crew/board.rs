@@ -95,7 +95,9 @@ impl Board {
         if self.has_panic.load(Relaxed) {
             self.has_panic.store(false, Relaxed);
             let panic = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
-            panic.into_iter().for_each(|panic| resume_unwind(panic));
+            if let Some(panic) = panic {
+                resume_unwind(panic);
+            }
         }
     }
 

@@ -93,8 +93,8 @@ impl Crew {
         work: impl Fn(usize, &mut [I], &mut T) + Sync,
     ) {
         let (count, items) = (items.len(), Shared::new(items));
-        // SAFETY: the ranges do not overlap, and each is handed out once.
         self.ranges_into(count, size, trays, |range, tray| {
+            // SAFETY: the ranges do not overlap, and each is handed out once.
             work(range.start, unsafe { items.part(range) }, tray)
         });
     }

@@ -17,7 +17,7 @@ pub fn entries(source: &Source, world: &World, units: Units) -> Result<Vec<Value
             .map_err(|error| source.report(Fault::new("emitters", error.to_string())))?;
     let entry = |(mut fields, (progress, live)): (Map<String, Value>, (Progress, _))| {
         fields.retain(|key, _| {
-            !key.eq_ignore_ascii_case("state") && !(progress.ended && key.eq_ignore_ascii_case("on"))
+            !(key.eq_ignore_ascii_case("state") || (progress.ended && key.eq_ignore_ascii_case("on")))
         });
         fields.insert("state".into(), state(progress, live, Numbers(units)));
         Value::Object(fields)
