@@ -46,7 +46,7 @@ impl Triangles {
         let [width, height] = picture.size;
         for ClippedPrimitive { clip_rect, primitive } in primitives {
             let Primitive::Mesh(mut mesh) = primitive else { continue };
-            mesh.vertices.iter_mut().for_each(|vertex| vertex.pos = vertex.pos * scale);
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= scale);
             let clip_rect = clip_rect * scale;
             let Some(texture) = self.textures.get(&mesh.texture_id) else { continue };
             let columns = centres(clip_rect.left(), clip_rect.right(), &(0..width));
