@@ -7,6 +7,7 @@ use enginebay_api::*;
 use enginebay_lab::{Catalogue, EngineSpec, Fallback, Session, Tuning};
 use enginebay_loader::{LoadOptions, SearchPath};
 use enginebay_scene::Scene;
+use enginebay_world::Edit;
 
 thread_local! {
     /// What the fakes of this test's thread have been sent, and how many of them are alive.
@@ -121,7 +122,7 @@ fn the_tick_that_failed_is_taken_again_with_its_pushes_and_none_of_its_results()
         let mut session = session(&catalogue(Tuning::default()), BALL, &engine, Fallback::Builtin);
         advance(&mut session, 2);
         let push = Push { body: ball(&session).id, linear: Vec2::Y, angular: 0.0, wake: Flag::ON };
-        session.world_mut().apply_impulse(push).unwrap();
+        session.world_mut().apply(Edit::Impulse(push)).unwrap();
         advance(&mut session, 1);
         let [incident] = session.failures() else { panic!("{:?}", session.failures()) };
         assert_eq!((&incident.engine, incident.step, incident.failure.reason), (&engine, 3, reason));
@@ -207,13 +208,13 @@ fn what_is_left_out_never_reaches_the_engine_and_is_there_for_the_next() {
     assert!(session.notices().contains(&"meagre lacks sensor, used by c: left out".to_owned()));
 
     let ids: Vec<_> = session.world().joints().map(|joint| joint.def().id).collect();
-    ids[1..3].iter().for_each(|&id| session.world_mut().remove_joint(id));
+    ids[1..3].iter().for_each(|&id| session.world_mut().apply(Edit::RemoveJoint(id)).unwrap());
     advance(&mut session, 1);
     assert_eq!(last_batch().removed_joints, [ids[1]], "it never had the rope");
 
     let compound = session.world().bodies().find(|body| body.shapes().len() > 1).unwrap().id();
     for (kind, shapes) in [(BodyKind::STATIC, 2), (BodyKind::DYNAMIC, 1)] {
-        session.world_mut().set_kind(compound, kind).unwrap();
+        session.world_mut().apply(Edit::Kind(compound, kind)).unwrap();
         advance(&mut session, 1);
         assert_eq!(last_batch().shapes.len(), shapes, "only a moving body needs `compound`");
     }

@@ -30,7 +30,7 @@ fn paint_rectangle(canvas: &mut Canvas, camera: &Camera, area: Bounds, ink: &Ink
 
 /// Over the bodies, so that it tints what is submerged.
 pub(crate) fn draw_fluids(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
-    for fluid in &layer.frame.cast.fluids {
+    for fluid in &layer.frame.draw_list.fluids {
         if let Some(region) = fluid.region {
             paint_rectangle(canvas, camera, region, &Ink::fluid(fluid.color));
         }

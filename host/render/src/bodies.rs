@@ -1,7 +1,7 @@
 //! Draws the bodies that are in view, in as much detail as their size in the picture can show.
 
 use enginebay_api::{BodyKind, MAX_VERTICES, ShapeDef, ShapeKind};
-use enginebay_world::Figure;
+use enginebay_world::Drawable;
 
 use crate::camera::Pose;
 use crate::outline::Outline;
@@ -39,17 +39,17 @@ pub(crate) struct Look {
 
 pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, look: Look) {
     let (frame, scale) = (layer.frame, camera.scale());
-    for (figure, state) in layer.bodies() {
-        let (center, reach) = (camera.to_pixel(state.position), f64::from(figure.reach) * scale);
-        let is_scenery = figure.kind == BodyKind::STATIC;
+    for (drawable, state) in layer.bodies() {
+        let (center, reach) = (camera.to_pixel(state.position), f64::from(drawable.reach) * scale);
+        let is_scenery = drawable.kind == BodyKind::STATIC;
         if !camera.sees(center, reach + SEGMENT_WIDTH)
-            || figure.shapes.is_empty()
+            || drawable.shapes.is_empty()
             || (is_scenery && !look.has_scenery)
         {
             continue;
         }
         let fades = look.fades && state.asleep.is_on();
-        let color = palette::color_of(figure, layer.tint, fades, frame.states.len());
+        let color = palette::color_of(drawable, layer.tint, fades, frame.states.len());
         if reach <= DOT_REACH {
             canvas.dot(center, (DOT_SHARE * reach).max(LEAST_RADIUS), color);
             continue;
@@ -59,30 +59,30 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, look: Lo
             let showing = (RIM_SHOWING * canvas.density).min(reach / 16.0) as f32;
             Ink::tinted(color, width + showing * look.under as f32)
         } else {
-            Ink::solid(figure, color, width)
+            Ink::solid(drawable, color, width)
         };
         if layer.tint.is_none() && frame.grab.is_some_and(|grab| grab.body == state.id) {
             ink = Ink { rim: palette::PULL, fill: palette::mix(ink.fill, ink.rim, 0.5), ..ink };
         }
-        let mut brush = Brush::new(figure, camera, center, state.angle);
-        if is_scenery && figure.shapes.len() > 1 {
+        let mut brush = Brush::new(drawable, camera, center, state.angle);
+        if is_scenery && drawable.shapes.len() > 1 {
             // Concave scenery comes in convex pieces. They overlap a little, over one rim, so no seam shows.
-            brush.surround(canvas, figure, SEAM_COVER + SCENERY_RIM * canvas.density, ink.rim);
+            brush.surround(canvas, drawable, SEAM_COVER + SCENERY_RIM * canvas.density, ink.rim);
             (brush.growth, ink.rim_width) = (SEAM_COVER, 0.0);
         }
-        brush.fill(canvas, figure, ink);
+        brush.fill(canvas, drawable, ink);
     }
 }
 
 /// Draws the selected body again, above its neighbours and with a halo.
 pub(crate) fn draw_selected(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
-    let Some((figure, state)) = layer.selected.and_then(|serial| layer.find(serial)) else { return };
-    let color = palette::color_of(figure, layer.tint, false, layer.frame.states.len());
-    let brush = Brush::new(figure, camera, camera.to_pixel(state.position), state.angle);
-    brush.surround(canvas, figure, HALO * canvas.density, palette::PULL);
-    let ink = Ink::solid(figure, color, 0.0);
-    for shape in figure.shapes.iter() {
-        let ink = if shape.sensor.is_on() { Ink::sensor(figure) } else { ink };
+    let Some((drawable, state)) = layer.selected.and_then(|serial| layer.find(serial)) else { return };
+    let color = palette::color_of(drawable, layer.tint, false, layer.frame.states.len());
+    let brush = Brush::new(drawable, camera, camera.to_pixel(state.position), state.angle);
+    brush.surround(canvas, drawable, HALO * canvas.density, palette::PULL);
+    let ink = Ink::solid(drawable, color, 0.0);
+    for shape in drawable.shapes.iter() {
+        let ink = if shape.sensor.is_on() { Ink::sensor(drawable) } else { ink };
         let is_hollow = shape.sensor.is_on() || shape.kind == ShapeKind::SEGMENT;
         brush.draw(canvas, shape, &if is_hollow { Ink { rim: palette::PULL, ..ink } } else { ink });
     }
@@ -106,22 +106,22 @@ struct Brush {
 
 impl Brush {
     #[inline]
-    fn new(figure: &Figure, camera: &Camera, center: Pixel, angle: f32) -> Brush {
-        let has_spokes = figure.kind != BodyKind::STATIC;
+    fn new(drawable: &Drawable, camera: &Camera, center: Pixel, angle: f32) -> Brush {
+        let has_spokes = drawable.kind != BodyKind::STATIC;
         Brush { pose: camera.pose(center, angle), scale: camera.scale(), growth: 0.0, has_spokes }
     }
 
     #[inline]
-    fn fill(&self, canvas: &mut Canvas, figure: &Figure, ink: Ink) {
-        for shape in figure.shapes.iter() {
-            self.draw(canvas, shape, &if shape.sensor.is_on() { Ink::sensor(figure) } else { ink });
+    fn fill(&self, canvas: &mut Canvas, drawable: &Drawable, ink: Ink) {
+        for shape in drawable.shapes.iter() {
+            self.draw(canvas, shape, &if shape.sensor.is_on() { Ink::sensor(drawable) } else { ink });
         }
     }
 
     /// Paints the solid shapes `growth` pixels larger and in one colour, as a rim for what is painted next.
-    fn surround(&self, canvas: &mut Canvas, figure: &Figure, growth: f64, color: u32) {
+    fn surround(&self, canvas: &mut Canvas, drawable: &Drawable, growth: f64, color: u32) {
         let (behind, ink) = (Brush { growth, ..*self }, Ink::plain(color, 1.0));
-        let solids = figure.shapes.iter().filter(|shape| !shape.sensor.is_on());
+        let solids = drawable.shapes.iter().filter(|shape| !shape.sensor.is_on());
         for shape in solids.filter(|shape| shape.kind != ShapeKind::SEGMENT) {
             behind.draw(canvas, shape, &ink);
         }

@@ -14,21 +14,21 @@ const STRAY_SHARE: f32 = 1.0;
 /// `None` for an empty frame.
 pub fn subject(frame: &Frame) -> Option<Bounds> {
     let (mut fixed, mut moving) = (Vec::new(), Vec::new());
-    for (figure, state) in frame.cast.figures.iter().zip(&frame.states) {
-        let Some(figure) = figure else { continue };
+    for (drawable, state) in frame.draw_list.bodies.iter().zip(&frame.states) {
+        let Some(drawable) = drawable else { continue };
         let center = state.position;
-        if figure.kind == BodyKind::STATIC {
+        if drawable.kind == BodyKind::STATIC {
             let rotation = Rotation::new(state.angle);
-            fixed.extend(figure.shapes.iter().map(|shape| Bounds::of_shape(shape, center, rotation)));
+            fixed.extend(drawable.shapes.iter().map(|shape| Bounds::of_shape(shape, center, rotation)));
         } else {
             // It has room to turn.
-            moving.push(Bounds { min: center, max: center }.grown(figure.reach));
+            moving.push(Bounds { min: center, max: center }.grown(drawable.reach));
         }
     }
     let pivots =
-        frame.cast.joints.iter().filter(|joint| joint.a.is_world()).map(|joint| joint.frame_a.anchor);
+        frame.draw_list.joints.iter().filter(|joint| joint.a.is_world()).map(|joint| joint.frame_a.anchor);
     fixed.extend(pivots.map(|point| Bounds { min: point, max: point }));
-    fixed.extend(frame.cast.fluids.iter().filter_map(|fluid| fluid.region));
+    fixed.extend(frame.draw_list.fluids.iter().filter_map(|fluid| fluid.region));
 
     let scenery = around(&fixed);
     if let Some(scenery) = scenery {

@@ -50,28 +50,28 @@ struct End {
 
 impl End {
     fn new(layer: &Layer, camera: &Camera, body: BodyId, at: JointFrame) -> Option<End> {
-        let (position, angle, figure) = if body.is_world() {
+        let (position, angle, drawable) = if body.is_world() {
             (Vec2::ZERO, 0.0, None)
         } else {
-            let (figure, state) = layer.body(body.index as usize)?;
-            (state.position, state.angle, Some(figure))
+            let (drawable, state) = layer.body(body.index as usize)?;
+            (state.position, state.angle, Some(drawable))
         };
         let pose = camera.pose(camera.to_pixel(position), angle);
         let axis = Rotation::new(at.angle);
-        let moving = figure.filter(|figure| figure.kind != BodyKind::STATIC);
+        let moving = drawable.filter(|drawable| drawable.kind != BodyKind::STATIC);
         Some(End {
             anchor: pose.place(at.anchor),
             axis: pose.x * axis.cos.into() + pose.y * axis.sin.into(),
             angle: angle + at.angle,
             center: moving.map(|_| pose.origin),
-            reach: moving.map_or(f64::INFINITY, |figure| f64::from(figure.reach) * camera.scale()),
+            reach: moving.map_or(f64::INFINITY, |drawable| f64::from(drawable.reach) * camera.scale()),
         })
     }
 }
 
 /// The joints whose bodies are there and that may be in view, each with its two ends.
 fn in_view<'a>(layer: &'a Layer, camera: &'a Camera) -> impl Iterator<Item = (&'a JointDef, End, End)> {
-    layer.frame.cast.joints.iter().filter_map(|joint| {
+    layer.frame.draw_list.joints.iter().filter_map(|joint| {
         // Told from the centres alone, since placing an anchor takes a sine and a cosine.
         let centers = [(joint.a, joint.frame_a), (joint.b, joint.frame_b)].map(|(body, at)| {
             let state = layer.frame.states.get(body.index as usize).filter(|_| !body.is_world());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use enginebay_api::{Area, BodyKind, BodyState, ContactPoint, MAX_VERTICES, Rotation, Vec2};
-use enginebay_world::{Bounds, Color, Figure, Frame, Serial};
+use enginebay_world::{Bounds, Color, Drawable, Frame, Serial};
 
 use crate::outline::Outline;
 use crate::{Camera, Pixel, Trails};
@@ -91,20 +91,20 @@ impl<'a> Layer<'a> {
     /// The body that is drawn at a pixel, or the nearest within `reach` pixels. A dynamic body comes before any
     /// other, and of several the one that is drawn last.
     pub fn body_at(&self, camera: &Camera, pixel: Pixel, reach: f64) -> Option<Hit> {
-        let hits = self.bodies().filter_map(|(figure, state)| {
+        let hits = self.bodies().filter_map(|(drawable, state)| {
             let center = camera.to_pixel(state.position);
-            if (pixel - center).length() > f64::from(figure.reach) * camera.scale() + reach {
+            if (pixel - center).length() > f64::from(drawable.reach) * camera.scale() + reach {
                 return None;
             }
             let pose = camera.pose(center, state.angle);
-            let distances = figure.shapes.iter().map(|shape| {
+            let distances = drawable.shapes.iter().map(|shape| {
                 let points: [Pixel; MAX_VERTICES] = shape.vertices.map(|vertex| pose.place(vertex));
                 let radius = f64::from(shape.radius) * camera.scale();
                 Outline { core: &points[..shape.core().len()], radius }.distance(pixel).max(0.0)
             });
             let distance = distances.reduce(f64::min).filter(|&distance| distance <= reach)?;
             let anchor = Rotation::new(state.angle).undo(camera.to_world(pixel) - state.position);
-            Some(Hit { serial: figure.serial, kind: figure.kind, anchor, distance })
+            Some(Hit { serial: drawable.serial, kind: drawable.kind, anchor, distance })
         });
         let rank = |hit: &Hit| (hit.kind != BodyKind::DYNAMIC, hit.distance);
         hits.reduce(|best, next| if rank(&next) <= rank(&best) { next } else { best })
@@ -115,26 +115,26 @@ impl<'a> Layer<'a> {
         self.find(serial).map(|(_, state)| state.position)
     }
 
-    pub(crate) fn find(&self, serial: Serial) -> Option<(&'a Figure, BodyState)> {
-        let is_it = |slot: &Option<Figure>| slot.as_ref().is_some_and(|figure| figure.serial == serial);
-        self.body(self.frame.cast.figures.iter().position(is_it)?)
+    pub(crate) fn find(&self, serial: Serial) -> Option<(&'a Drawable, BodyState)> {
+        let is_it = |slot: &Option<Drawable>| slot.as_ref().is_some_and(|drawable| drawable.serial == serial);
+        self.body(self.frame.draw_list.bodies.iter().position(is_it)?)
     }
 
     /// Every body, as it is drawn.
     #[inline]
-    pub(crate) fn bodies(&self) -> impl Iterator<Item = (&'a Figure, BodyState)> {
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = (&'a Drawable, BodyState)> {
         (0..self.frame.states.len()).filter_map(|index| self.body(index))
     }
 
     /// The body whose id has that index, as it is drawn.
     #[inline(always)]
-    pub(crate) fn body(&self, index: usize) -> Option<(&'a Figure, BodyState)> {
-        let figure = self.frame.cast.figures.get(index)?.as_ref()?;
+    pub(crate) fn body(&self, index: usize) -> Option<(&'a Drawable, BodyState)> {
+        let drawable = self.frame.draw_list.bodies.get(index)?.as_ref()?;
         let mut state = *self.frame.states.get(index)?;
         // A pool gives its bodies a new serial number each time, and keeps their ids.
         let had_it = |earlier: &Frame| {
-            Arc::ptr_eq(&earlier.cast, &self.frame.cast)
-                || matches!(earlier.cast.figures.get(index), Some(Some(old)) if old.serial == figure.serial)
+            Arc::ptr_eq(&earlier.draw_list, &self.frame.draw_list)
+                || matches!(earlier.draw_list.bodies.get(index), Some(Some(old)) if old.serial == drawable.serial)
         };
         if let Some((earlier, back)) = self.earlier
             && had_it(earlier)
@@ -143,6 +143,6 @@ impl<'a> Layer<'a> {
             state.position += (old.position - state.position) * back;
             state.angle += (old.angle - state.angle) * back;
         }
-        Some((figure, state))
+        Some((drawable, state))
     }
 }

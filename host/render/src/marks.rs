@@ -68,7 +68,7 @@ pub(crate) fn draw_velocities(canvas: &mut Canvas, layer: &Layer, camera: &Camer
     let density = canvas.density;
     let mut room = Room::new(camera, ARROW_ROOM * density);
     let ink = Ink::plain(layer.tint.map_or(VELOCITY, packed), 0.9);
-    for (_, state) in layer.bodies().filter(|(figure, _)| figure.kind != BodyKind::STATIC) {
+    for (_, state) in layer.bodies().filter(|(drawable, _)| drawable.kind != BodyKind::STATIC) {
         let (from, way) = (camera.to_pixel(state.position), camera.to_way(state.velocity * LOOKAHEAD));
         if way.length() >= LEAST_ARROW * density && room.take(camera, from) {
             let head = way.unit() * (ARROWHEAD * density).min(0.6 * way.length());

@@ -1,7 +1,7 @@
 //! The colours, as `0x00RRGGBB`, and what each kind of body is painted with.
 
 use enginebay_api::BodyKind;
-use enginebay_world::{Color, Figure, Serial};
+use enginebay_world::{Color, Drawable, Serial};
 
 /// One for each engine of a comparison: sky blue, orange, bluish green and reddish purple. They are four hues of
 /// Okabe and Ito's palette for colour-blind readers, lightened for a dark backdrop.
@@ -75,8 +75,8 @@ impl Ink {
 
     /// For the solid shapes of a body whose outline has the colour `rim`.
     #[inline]
-    pub fn solid(figure: &Figure, rim: u32, rim_width: f32) -> Ink {
-        let share = if figure.kind == BodyKind::DYNAMIC { FILL } else { STATIC_FILL };
+    pub fn solid(drawable: &Drawable, rim: u32, rim_width: f32) -> Ink {
+        let share = if drawable.kind == BodyKind::DYNAMIC { FILL } else { STATIC_FILL };
         Ink { rim, rim_width, fill: mix(BACKDROP, rim, share), opacity: 1.0 }
     }
 
@@ -97,8 +97,8 @@ impl Ink {
     }
 
     /// For a sensor, through which everything shows.
-    pub fn sensor(figure: &Figure) -> Ink {
-        let color = figure.color.map_or(SENSOR, packed);
+    pub fn sensor(drawable: &Drawable) -> Ink {
+        let color = drawable.color.map_or(SENSOR, packed);
         Ink { rim: mix(BACKDROP, color, 0.7), rim_width: 1.0, fill: color, opacity: SENSOR_OPACITY }
     }
 }
@@ -106,13 +106,14 @@ impl Ink {
 /// The colour of a body's outline, in a world of that many `bodies`. Under a `tint`, scenery is plain, so that
 /// only the engines have colours.
 #[inline]
-pub fn color_of(figure: &Figure, tint: Option<Color>, asleep: bool, bodies: usize) -> u32 {
-    let own = if tint.is_some() { tint.filter(|_| figure.kind != BodyKind::STATIC) } else { figure.color };
-    let color = match (own, figure.kind) {
+pub fn color_of(drawable: &Drawable, tint: Option<Color>, asleep: bool, bodies: usize) -> u32 {
+    let own =
+        if tint.is_some() { tint.filter(|_| drawable.kind != BodyKind::STATIC) } else { drawable.color };
+    let color = match (own, drawable.kind) {
         (Some(color), _) => packed(color),
         (None, BodyKind::STATIC) => STATIC,
         (None, BodyKind::KINEMATIC) => KINEMATIC,
-        (None, _) => hue(figure.serial, bodies >= CROWD),
+        (None, _) => hue(drawable.serial, bodies >= CROWD),
     };
     if asleep { mix(color, SLEEP, SLEEP_FADE) } else { color }
 }

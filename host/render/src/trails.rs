@@ -46,17 +46,18 @@ impl Trails {
         self.time = Some(frame.time);
         let stride = frame.states.len().div_ceil(MOST_TRAILS).next_power_of_two() as u64;
         let mut old = std::mem::take(&mut self.paths);
-        for (index, (figure, state)) in frame.cast.figures.iter().zip(&frame.states).enumerate() {
-            let Some(figure) = figure.as_ref().filter(|figure| figure.kind != BodyKind::STATIC) else {
+        for (index, (drawable, state)) in frame.draw_list.bodies.iter().zip(&frame.states).enumerate() {
+            let Some(drawable) = drawable.as_ref().filter(|drawable| drawable.kind != BodyKind::STATIC)
+            else {
                 continue;
             };
             // Hashed, or the sample would be whole columns of a grid of bodies.
-            let is_sampled = palette::scattered(figure.serial) >> 32 & (stride - 1) == 0;
-            if is_sampled || favourite == Some(figure.serial) {
-                let mut points = old.remove(&figure.serial).unwrap_or_default().points;
+            let is_sampled = palette::scattered(drawable.serial) >> 32 & (stride - 1) == 0;
+            if is_sampled || favourite == Some(drawable.serial) {
+                let mut points = old.remove(&drawable.serial).unwrap_or_default().points;
                 points.drain(..points.partition_point(|&(time, _)| time < frame.time - LIFE));
                 points.push_back((frame.time, state.position));
-                self.paths.insert(figure.serial, Path { index, points });
+                self.paths.insert(drawable.serial, Path { index, points });
             }
         }
     }
@@ -67,11 +68,12 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
     let Some(trails) = layer.trails else { return };
     let (frame, density) = (layer.frame, canvas.density);
     for (&serial, path) in &trails.paths {
-        let Some((figure, state)) = layer.body(path.index).filter(|(figure, _)| figure.serial == serial)
+        let Some((drawable, state)) =
+            layer.body(path.index).filter(|(drawable, _)| drawable.serial == serial)
         else {
             continue;
         };
-        let color = palette::color_of(figure, layer.tint, false, frame.states.len());
+        let color = palette::color_of(drawable, layer.tint, false, frame.states.len());
         let mut from = camera.to_pixel(state.position);
         // The newest point may lie ahead of a body that is drawn between two ticks.
         for &(time, point) in path.points.iter().rev().filter(|&&(time, _)| time < frame.time) {

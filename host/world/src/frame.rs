@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use enginebay_api::{BodyKind, BodyState, Grab, JointDef, ShapeDef};
 
-use crate::changes::is_active;
 use crate::{Body, Color, FluidSpec, Serial, World};
 
 /// What a body looks like.
 #[derive(Clone, Debug)]
-pub struct Figure {
-    /// The [common](World::common_serial) one.
+pub struct Drawable {
+    /// The [common](crate::Core::common_serial) one.
     pub serial: Serial,
     pub kind: BodyKind,
     pub color: Option<Color>,
@@ -20,9 +19,9 @@ pub struct Figure {
     pub reach: f32,
 }
 
-impl Figure {
-    fn of(body: &Body, world: &World) -> Figure {
-        Figure {
+impl Drawable {
+    fn of(body: &Body, world: &World) -> Drawable {
+        Drawable {
             serial: world.common_serial(body.serial),
             kind: body.properties.kind,
             color: body.color,
@@ -34,9 +33,9 @@ impl Figure {
 
 /// The part of a frame that seldom changes, and that frames share until it does.
 #[derive(Clone, Debug, Default)]
-pub struct Cast {
+pub struct DrawList {
     /// By the index of a body's id; `None` where there is no enabled body.
-    pub figures: Vec<Option<Figure>>,
+    pub bodies: Vec<Option<Drawable>>,
     pub joints: Vec<JointDef>,
     pub fluids: Vec<FluidSpec>,
 }
@@ -47,39 +46,44 @@ pub struct Frame {
     pub tick: u64,
     /// Simulated seconds.
     pub time: f64,
-    pub cast: Arc<Cast>,
-    /// The states of the figures' centres, by the same index.
+    pub draw_list: Arc<DrawList>,
+    /// The states of the bodies' centres, by the same index.
     pub states: Vec<BodyState>,
     pub grab: Option<Grab>,
 }
 
 impl World {
-    /// The world as it is now. Later frames share this one's cast until an edit outdates it.
+    /// The world as it is now. Later frames share this one's draw list until an edit outdates it.
     pub fn frame(&mut self) -> Frame {
-        let frame = self.still_frame();
-        self.cast = Some(Arc::clone(&frame.cast));
+        let frame = self.uncached_frame();
+        self.draw_list = Some((self.revision(), Arc::clone(&frame.draw_list)));
         frame
     }
 
-    /// The same, of a world that is only looked at.
-    pub fn still_frame(&self) -> Frame {
-        let cast = self.cast.clone().unwrap_or_else(|| {
-            let enabled =
-                self.bodies.by_index().map(|slot| slot.filter(|body| body.properties.enabled.is_on()));
-            Arc::new(Cast {
-                figures: enabled.map(|slot| slot.map(|body| Figure::of(body, self))).collect(),
-                joints: self
-                    .joints()
-                    .map(|joint| joint.def)
-                    .filter(|def| is_active(def, &self.bodies))
-                    .collect(),
-                fluids: self.fluids.specs().collect(),
-            })
-        });
+    /// The same, without keeping the draw list for later frames.
+    pub fn uncached_frame(&self) -> Frame {
+        let draw_list = match &self.draw_list {
+            Some((revision, list)) if *revision == self.revision() => Arc::clone(list),
+            _ => {
+                let enabled =
+                    self.body_slots().map(|slot| slot.filter(|body| body.properties.enabled.is_on()));
+                Arc::new(DrawList {
+                    bodies: enabled.map(|slot| slot.map(|body| Drawable::of(body, self))).collect(),
+                    joints: self.active_joints().collect(),
+                    fluids: self.fluid_specs().collect(),
+                })
+            }
+        };
         // A frozen body is as still as a sleeper, and is drawn like one.
         let drawn =
             |body: &Body| BodyState { asleep: (body.is_asleep() || body.frozen).into(), ..body.state };
-        let states = self.bodies.by_index().map(|slot| slot.map(drawn).unwrap_or_default());
-        Frame { tick: self.ticks, time: self.time, cast, states: states.collect(), grab: self.hand.held }
+        let states = self.body_slots().map(|slot| slot.map(drawn).unwrap_or_default());
+        Frame {
+            tick: self.ticks(),
+            time: self.time(),
+            draw_list,
+            states: states.collect(),
+            grab: self.grab(),
+        }
     }
 }

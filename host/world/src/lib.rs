@@ -1,57 +1,45 @@
 //! The world that the host owns. An engine is a disposable cache of it.
 //!
-//! Edits change the [`World`] at once and are remembered until the next [`World::tick`] sends them to an engine
-//! as one batch. The reply is checked before any of it is kept, so a failed tick leaves the last good state,
+//! An [`Edit`] changes the [`World`] at once, and is remembered until the next [`World::tick`] sends all edits to an
+//! engine as one batch. The reply is checked before any of it is kept, so a failed tick leaves the last good state,
 //! with its edits still pending. Loading, resetting, swapping and recovering are then one operation:
 //! [`World::build`] on a fresh engine.
+//!
+//! `core` has the bodies, joints, edits, events and the step. `systems` (actions, emitters and fluids) is built on
+//! it, and `world` joins the two.
 //!
 //! Everything is in metres, kilograms, seconds and radians. This crate does no I/O, reads no clock, starts no
 //! thread, and knows engines only as `dyn Engine`.
 
 #![forbid(unsafe_code)]
 
-mod actions;
-mod behaviours;
-mod body;
-mod bounds;
-mod changes;
-mod chunks;
-mod describe;
-mod edit;
-mod fluid;
+mod core;
 mod frame;
-mod grab;
 mod invalid;
-mod joint;
-mod keep;
-mod mass;
-mod membership;
-mod needs;
-mod pool;
-mod reply;
-mod serials;
-mod slots;
+mod noise;
 mod stepper;
-mod tick;
-mod touches;
-mod tune;
+mod systems;
 mod world;
 
-pub use actions::{Action, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger};
-pub use body::{Body, BodySpec, Color, Motion, Serial, ShapeSpec};
-pub use bounds::Bounds;
-pub use chunks::{ChunkCounts, ChunkSpec, Focus};
-pub use describe::Link;
-pub use fluid::{Drag, FluidSpec, MAX_FLUIDS};
-pub use frame::{Cast, Figure, Frame};
+pub use crate::core::body::{Body, BodySpec, Color, Motion, MotionChange, Serial, ShapeSpec};
+pub use crate::core::bounds::Bounds;
+pub use crate::core::chunks::{ChunkCounts, ChunkSpec, Focus};
+pub use crate::core::describe::Link;
+pub use crate::core::edit::Edit;
+pub use crate::core::joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
+pub use crate::core::needs::{Need, joint_features, shape_features};
+pub use crate::core::property::{Drag, Property};
+pub use crate::core::touches::{Event, EventKind};
+pub use crate::core::{Core, Settings};
+
+pub use frame::{DrawList, Drawable, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
-pub use joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
-pub use needs::{Need, joint_features, shape_features};
-pub use pool::{
-    EmitterId, EmitterSpec, LiveBody, LiveSpawn, MAX_EMITTERS, MAX_POOLED, MAX_RATE, MotionChange, Overrides,
-    Parts, PoolCounts, Progress, Spawn, Spread,
-};
+pub use noise::Noise;
 pub use stepper::Stepper;
-pub use touches::{Event, EventKind};
-pub use tune::Property;
-pub use world::{Settings, World};
+pub use systems::actions::{Action, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger};
+pub use systems::fluid::{FluidSpec, MAX_FLUIDS};
+pub use systems::pool::{
+    EmitterId, EmitterSpec, LiveBody, LiveSpawn, MAX_EMITTERS, MAX_POOLED, MAX_RATE, Overrides, Parts,
+    PoolCounts, Progress, Spawn, Spread,
+};
+pub use world::World;

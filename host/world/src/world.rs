@@ -1,267 +1,128 @@
-//! The world's contents, and the questions that it answers.
+//! A [`Core`] with the systems that act on it.
 
+use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
-use enginebay_api::{
-    BatchBuffer, BodyId, JointId, Output, Rotation, ShapeId, StepRequest, Vec2, WorldSettings,
+use enginebay_api::{BodyId, Engine, Feature, JointId};
+
+use crate::core::needs::Needs;
+use crate::systems::Systems;
+use crate::{
+    BodySpec, ChunkSpec, Core, DrawList, Edit, Invalid, JointSerial, JointSpec, Need, Serial, Settings,
 };
-use rustc_hash::FxHashMap;
 
-use crate::actions::Actions;
-use crate::changes::Changes;
-use crate::chunks::{Chunks, Store};
-use crate::fluid::Fluids;
-use crate::grab::Hand;
-use crate::invalid::{Checked, bounded_vector, not_negative, require};
-use crate::pool::Emitter;
-use crate::serials::Renumbered;
-use crate::slots::Slots;
-use crate::touches::Touches;
-use crate::{Body, Bounds, Cast, Event, EventKind, Invalid, Joint, JointSerial, Serial, Spawn};
-
-/// What holds for a whole world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    pub gravity: Vec2,
-    /// Ticks a simulated second, from 1 to 100,000.
-    pub hz: f64,
-    pub sleep: bool,
-    /// Whether fast bodies are kept from passing through static ones.
-    pub continuous: bool,
-    /// Metres a second: a slower approach does not bounce.
-    pub bounce_threshold: f32,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let WorldSettings { gravity, bounce_threshold, .. } = WorldSettings::default();
-        Settings { gravity, hz: 120.0, sleep: true, continuous: true, bounce_threshold }
-    }
-}
-
-impl Settings {
-    /// Whether a world can have them.
-    pub fn check(&self) -> Checked {
-        bounded_vector("gravity", self.gravity)?;
-        require((1.0..=100_000.0).contains(&self.hz), "hz", "must be from 1 to 100,000")?;
-        not_negative("bounce_threshold", self.bounce_threshold)
-    }
-}
-
-/// What the world knows of a shape from its id alone.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ShapeOwner {
-    pub body: BodyId,
-    pub serial: Serial,
-    pub sensor: bool,
-}
-
-/// Bodies and joints, at one tick. A clone is a snapshot that any engine can be [built](World::build) from.
-#[derive(Clone, Debug)]
+/// Everything that is simulated, at one tick. Any engine can be [built](World::build) from a clone. Queries about
+/// bodies and joints are those of its [`Core`].
+#[derive(Clone, Debug, Default)]
 pub struct World {
-    pub(crate) settings: Settings,
-    pub(crate) bodies: Slots<BodyId, Body>,
-    pub(crate) shapes: Slots<ShapeId, ShapeOwner>,
-    pub(crate) joints: Slots<JointId, Joint>,
-    pub(crate) bodies_made: u64,
-    pub(crate) joints_made: u64,
-    pub(crate) renumbered_bodies: Renumbered,
-    pub(crate) renumbered_joints: Renumbered,
-    pub(crate) ticks: u64,
-    pub(crate) time: f64,
-    pub(crate) changes: Changes,
-    pub(crate) named_bodies: FxHashMap<Serial, BodyId>,
-    pub(crate) named_joints: FxHashMap<JointSerial, JointId>,
-    /// Whether the behaviours have had their turn before the coming tick.
-    pub(crate) has_behaved: bool,
-    pub(crate) fluids: Fluids,
-    pub(crate) emitters: Vec<Emitter>,
-    pub(crate) actions: Actions,
-    /// Engines are then always asked for reactions.
-    pub(crate) has_breakable_joints: bool,
-    pub(crate) chunks: Option<Chunks>,
-    pub(crate) store: Store,
-    pub(crate) hand: Hand,
-    /// `None` unless someone listens to events, which cost engines time.
-    pub(crate) touches: Option<Touches>,
-    pub(crate) request: StepRequest,
-    /// The cast that frames share, until an edit outdates it.
-    pub(crate) cast: Option<Arc<Cast>>,
-    pub(crate) batch: BatchBuffer,
-    pub(crate) output: Output,
+    pub(crate) core: Core,
+    pub(crate) systems: Systems,
+    /// The one that frames share, and the core's revision for which it holds.
+    pub(crate) draw_list: Option<(u64, Arc<DrawList>)>,
+}
+
+impl Deref for World {
+    type Target = Core;
+
+    fn deref(&self) -> &Core {
+        &self.core
+    }
 }
 
 impl World {
     /// An empty world.
     pub fn new(settings: Settings) -> Result<World, Invalid> {
-        settings.check()?;
-        Ok(World {
-            settings,
-            bodies: Slots::new(),
-            shapes: Slots::new(),
-            joints: Slots::new(),
-            bodies_made: 0,
-            joints_made: 0,
-            renumbered_bodies: Renumbered::default(),
-            renumbered_joints: Renumbered::default(),
-            ticks: 0,
-            time: 0.0,
-            changes: Changes::default(),
-            named_bodies: FxHashMap::default(),
-            named_joints: FxHashMap::default(),
-            has_behaved: false,
-            fluids: Fluids::default(),
-            emitters: Vec::new(),
-            actions: Actions::default(),
-            has_breakable_joints: false,
-            chunks: None,
-            store: Store::default(),
-            hand: Hand::default(),
-            touches: None,
-            request: StepRequest::default(),
-            cast: None,
-            batch: BatchBuffer::default(),
-            output: Output::default(),
-        })
+        Ok(World { core: Core::new(settings)?, ..World::default() })
     }
 
-    /// The same world, keeping track of what touches what. Engines built from it report [`events`](Self::events).
+    /// The same world, keeping track of what touches what. Engines built from it report [`events`](Core::events).
     #[must_use]
     pub fn with_events(mut self) -> World {
-        self.touches.get_or_insert_default();
+        self.core.track_events();
         self
     }
 
-    /// Asks for contact points and joint reactions in the [`output`](Self::output) of the ticks to come.
+    /// The same world with chunks. It must not have been given to an engine yet, and every id changes.
+    pub fn with_chunks(mut self, spec: ChunkSpec) -> Result<World, Invalid> {
+        self.core.cut_into_chunks(spec)?;
+        self.systems.emitters.renew_ids(&self.core);
+        Ok(self)
+    }
+
+    /// Asks for contact points and joint reactions in the [`output`](Core::output) of the ticks to come.
     pub fn request_details(&mut self, contacts: bool, reactions: bool) {
-        self.request.contacts = contacts.into();
-        self.request.reactions = reactions.into();
+        self.core.request_details(contacts, reactions);
     }
 
-    pub fn settings(&self) -> &Settings {
-        &self.settings
+    pub fn add_body(&mut self, spec: &BodySpec) -> Result<BodyId, Invalid> {
+        self.core.add_body(spec)
     }
 
-    /// How many ticks have been completed.
-    pub fn ticks(&self) -> u64 {
-        self.ticks
+    pub fn add_joint(&mut self, spec: &JointSpec) -> Result<JointId, Invalid> {
+        self.core.add_joint(spec)
     }
 
-    /// Simulated seconds.
-    pub fn time(&self) -> f64 {
-        self.time
+    /// Lets `add` add bodies and joints, whose [common serials](Core::common_serial) count up from these.
+    pub fn add_numbered<T>(&mut self, meant: (Serial, JointSerial), add: impl FnOnce(&mut World) -> T) -> T {
+        self.core.skip_serials(meant);
+        let first = self.next_serials();
+        let added = add(self);
+        self.core.renumber(meant, first);
+        added
     }
 
-    pub fn body(&self, id: BodyId) -> Option<&Body> {
-        self.bodies.get(id)
+    /// An edit that is refused changes nothing. Removing any body of a spawn returns that spawn to its pool.
+    pub fn apply(&mut self, edit: Edit) -> Result<(), Invalid> {
+        self.systems.emitters.apply(&mut self.core, edit)
     }
 
-    /// The body that a shape belongs to.
-    pub fn body_of(&self, shape: ShapeId) -> Option<&Body> {
-        self.body(self.shapes.get(shape)?.body)
+    /// Removes the [bodies that are out of range](Core::bodies_out_of_range), so that a scene can hold the rest.
+    pub fn remove_out_of_range(&mut self) {
+        self.core.forget_stored_out_of_range();
+        for id in self.bodies_out_of_range().map(|body| body.id()).collect::<Vec<_>>() {
+            // A removal is never refused.
+            let _ = self.apply(Edit::RemoveBody(id));
+        }
     }
 
-    /// The present id of a body that has a name, unless it is a spawn, is removed, or is in the chunks' store.
-    pub fn find(&self, serial: Serial) -> Option<BodyId> {
-        self.named_bodies.get(&serial).copied()
+    /// Gives a fresh engine the whole world; later ticks must use that engine. If it fails, the world is as it
+    /// was, and the engine before it can carry on.
+    pub fn build(&mut self, engine: &mut dyn Engine) -> enginebay_api::Result {
+        self.core.build(engine)
     }
 
-    /// The same for a joint.
-    pub fn find_joint(&self, serial: JointSerial) -> Option<JointId> {
-        self.named_joints.get(&serial).copied()
+    /// The first part of a [`tick`](Self::tick), which runs once however many engines try that tick.
+    pub fn run_systems(&mut self) {
+        self.systems.before_step(&mut self.core);
     }
 
-    /// The bodies that engines have, in the order of their ids' indices. Disabled ones are included, but for
-    /// those that wait in a pool.
-    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
-        self.bodies.values().filter(|body| !body.idle)
+    /// Runs the systems, sends the pending edits, steps, and keeps the result. Returns the time spent inside the
+    /// engine.
+    ///
+    /// If it fails, the world stays at the last good tick with its pushes pending: [`build`](Self::build)
+    /// another engine and tick again.
+    pub fn tick(&mut self, engine: &mut dyn Engine) -> enginebay_api::Result<Duration> {
+        self.run_systems();
+        self.core.step(engine).inspect(|_| self.systems.after_step())
     }
 
-    /// Those, and then the bodies in the chunks' store, whose ids mean nothing.
-    pub fn all_bodies(&self) -> impl Iterator<Item = &Body> {
-        self.bodies().chain(self.store.bodies())
+    /// Every feature that this world uses, or that its emitters and actions will.
+    pub fn needs(&self) -> BTreeMap<Feature, Need> {
+        let mut needs = Needs::default();
+        self.core.add_needs(&mut needs);
+        self.systems.add_needs(&self.core, &mut needs);
+        needs.by_feature
     }
 
-    /// How many [`all_bodies`](Self::all_bodies) there are.
-    pub fn body_count(&self) -> usize {
-        self.bodies.len() + self.store.body_count() - self.emitters.iter().map(Emitter::idle).sum::<usize>()
+    /// A clone without the buffers that the next tick or frame fills anew.
+    pub fn snapshot(&mut self) -> World {
+        World { core: self.core.snapshot(), systems: self.systems.clone(), draw_list: None }
     }
 
-    pub fn joint(&self, id: JointId) -> Option<&Joint> {
-        self.joints.get(id)
-    }
-
-    pub fn joints(&self) -> impl Iterator<Item = &Joint> {
-        self.joints.values()
-    }
-
-    /// Where a joint's two anchors are in the world.
-    pub fn anchors(&self, joint: &Joint) -> [Vec2; 2] {
-        [(joint.def.a, joint.def.frame_a), (joint.def.b, joint.def.frame_b)].map(|(id, frame)| {
-            self.body(id).map_or(frame.anchor, |body| {
-                body.state.position + Rotation::new(body.state.angle).apply(frame.anchor)
-            })
-        })
-    }
-
-    /// What began or ended in the last tick, in an order that no engine affects.
-    pub fn events(&self) -> &[Event] {
-        self.touches.as_ref().map_or(&[], Touches::events)
-    }
-
-    /// One of those events, with the ids that its bodies had.
-    pub(crate) fn event_between(&self, place: usize) -> (EventKind, [Spawn; 2]) {
-        let Event { kind, a, b } = self.events()[place];
-        let ids = self.touches.as_ref().map(|touches| touches.bodies_of_event(place)).unwrap_or_default();
-        (kind, [Spawn { id: ids[0], serial: a }, Spawn { id: ids[1], serial: b }])
-    }
-
-    /// What engines are asked to report.
-    pub(crate) fn details(&self) -> StepRequest {
-        let reactions = self.request.reactions.is_on() || self.has_breakable_joints;
-        StepRequest { reactions: reactions.into(), ..self.request }
-    }
-
-    /// How many pairs of shapes touch or overlap, if the world keeps track.
-    pub fn touch_count(&self) -> usize {
-        self.touches.as_ref().map_or(0, Touches::count)
-    }
-
-    /// The engine's checked reply to the last tick: its notice, and any details that were asked for.
-    pub fn output(&self) -> &Output {
-        &self.output
-    }
-
-    /// Around the enabled bodies that engines have.
-    pub fn bounds(&self) -> Option<Bounds> {
-        self.enabled_bodies().map(Body::bounds).reduce(Bounds::union)
-    }
-
-    /// In joules.
-    pub fn kinetic_energy(&self) -> f64 {
-        let energies =
-            self.bodies().filter(|body| body.is_movable()).map(|Body { state, properties, .. }| {
-                let (speed, spin) =
-                    (f64::from(state.velocity.x).hypot(state.velocity.y.into()), f64::from(state.spin));
-                (f64::from(properties.mass) * speed * speed + f64::from(properties.inertia) * spin * spin)
-                    / 2.0
-            });
-        energies.fold(0.0, |sum, energy| sum + energy)
-    }
-
-    /// A 64-bit FNV-1a hash of the exact state of every enabled body.
-    pub fn hash(&self) -> u64 {
-        let enabled = self.all_bodies().filter(|body| body.properties.enabled.is_on());
-        let words = enabled.flat_map(|Body { state: s, serial, .. }| {
-            let [x, y, angle, vx, vy, spin] =
-                [s.position.x, s.position.y, s.angle, s.velocity.x, s.velocity.y, s.spin].map(f32::to_bits);
-            [serial.0 as u32, x, y, angle, vx, vy, spin, s.asleep.is_on().into()]
-        });
-        let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0000_0100_0000_01b3);
-        words.flat_map(u32::to_le_bytes).fold(0xcbf2_9ce4_8422_2325, mix)
-    }
-
-    pub(crate) fn enabled_bodies(&self) -> impl Iterator<Item = &Body> {
-        self.bodies().filter(|body| body.properties.enabled.is_on())
+    /// About how many bytes a snapshot takes.
+    pub fn bytes(&self) -> usize {
+        self.core.bytes() + self.systems.bytes()
     }
 }

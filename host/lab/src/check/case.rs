@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Part;
-use super::edit::{Edit, Subject};
+use super::change::{Change, Subject};
 use super::expectation::Expectation;
 
 const FILES: [(Part, &str); 8] = [
@@ -70,7 +70,7 @@ fn usual_rates() -> Vec<f64> {
 #[serde(deny_unknown_fields)]
 pub(super) struct Stage {
     #[serde(default, rename = "do")]
-    pub edits: Vec<Edit>,
+    pub changes: Vec<Change>,
     /// How long it runs; one tick if not given.
     pub seconds: Option<f64>,
     /// How often the edits and the ticks are repeated; once if not given.
@@ -85,8 +85,8 @@ impl Case {
     pub fn needs(&self) -> Vec<Feature> {
         let mut subject = Subject::new(self.scene(self.rates[0]));
         let mut used: BTreeSet<_> = subject.world().needs().into_keys().collect();
-        for edit in self.stages.iter().flat_map(|stage| &stage.edits) {
-            subject.edit(edit);
+        for change in self.stages.iter().flat_map(|stage| &stage.changes) {
+            subject.change(change);
             used.extend(subject.world().needs().into_keys());
         }
         used.retain(|feature| feature.is_structure());

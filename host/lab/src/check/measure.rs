@@ -3,7 +3,7 @@
 use enginebay_api::{ContactPoint, Vec2};
 use enginebay_world::{Body, Event, EventKind, Joint, Serial, World};
 
-use super::edit::{Known, Subject};
+use super::change::{Known, Subject};
 
 /// What the engine has reported over the ticks so far.
 #[derive(Default)]
@@ -22,7 +22,7 @@ impl Record {
     }
 
     pub fn note_tick(&mut self, world: &World) {
-        self.events.extend(world.events());
+        self.events.extend_from_slice(world.events());
         self.notices += usize::from(!world.output().notice.is_empty());
         let mut ids: Vec<_> = world.output().bodies.iter().map(|state| state.id).collect();
         ids.sort_unstable();

@@ -4,7 +4,7 @@
 //! *accuracy* cases are physics that real engines often get wrong, and only make a score.
 
 mod case;
-mod edit;
+mod change;
 mod expectation;
 mod measure;
 mod outcome;

@@ -5,7 +5,7 @@ use enginebay_world::World;
 
 use super::Reading;
 use super::case::{Case, Stage};
-use super::edit::{Edit, Subject};
+use super::change::{Change, Subject};
 use super::expectation::Gauge;
 use super::measure::{Observed, Record};
 use crate::Recipe;
@@ -60,11 +60,11 @@ impl Trial<'_> {
     fn run_stage(&mut self, stage: &Stage, gauges: &mut [Gauge]) -> Result {
         self.record.begin_stage();
         for rounds_left in (0..stage.times.unwrap_or(1)).rev() {
-            for edit in &stage.edits {
-                if matches!(edit, Edit::Rebuild) {
+            for change in &stage.changes {
+                if matches!(change, Change::Rebuild) {
                     self.tear_down()?;
                 }
-                self.subject.edit(edit);
+                self.subject.change(change);
             }
             let hz = self.subject.world().settings().hz;
             for ticks_left in (0..stage.seconds.map_or(1, |seconds| (seconds * hz).round() as u64)).rev() {

@@ -9,7 +9,6 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use enginebay_api::{Area, Failure, Statistic};
-use enginebay_scene::Scene;
 use enginebay_world::{EventKind, JointSerial, Serial, World};
 
 pub(crate) use track::{Still, Track};
@@ -81,8 +80,6 @@ pub(crate) struct News {
 #[derive(Clone)]
 struct Setting {
     document: Document,
-    /// The scene with an empty world, for its units.
-    blank: Arc<Scene>,
     catalogue: Catalogue,
     fallback: Fallback,
     may_fall_back: bool,
@@ -124,12 +121,6 @@ pub(crate) struct Lanes {
     is_recorded: bool,
 }
 
-fn blank(scene: &Scene) -> Arc<Scene> {
-    let mut blank = Scene::parse("{}", "").expect("an empty scene is valid");
-    blank.units = scene.units;
-    Arc::new(blank)
-}
-
 impl Lanes {
     /// With no lanes yet.
     pub fn new(
@@ -138,8 +129,7 @@ impl Lanes {
         fallback: Fallback,
         call: Arc<Mutex<Option<Call>>>,
     ) -> Lanes {
-        let blank = blank(document.scene());
-        let setting = Setting { document, blank, catalogue, fallback, may_fall_back: true, call };
+        let setting = Setting { document, catalogue, fallback, may_fall_back: true, call };
         let (tracks, tape) = Default::default();
         let mut lanes = Lanes { setting, tracks, tape, acts_taken: 0, tick: 0, is_recorded: false };
         lanes.load_tape();
@@ -266,7 +256,6 @@ impl Lanes {
 
     /// Starts another scene on the same engines, but the first lane follows a recording's if `is_scripted`.
     pub fn open(&mut self, document: Document, is_scripted: bool) {
-        self.setting.blank = blank(document.scene());
         self.setting.document = document;
         self.tracks.iter_mut().for_each(Track::plan_latest);
         if let Some(recording) = self.setting.document.recording().filter(|_| is_scripted) {
@@ -368,7 +357,7 @@ impl Lanes {
             return Some(world.hash());
         }
         let mut world = world.clone();
-        world.behave();
+        world.run_systems();
         Some(world.hash())
     }
 

@@ -94,7 +94,7 @@ impl Live {
         let (builtin, scene) = (EngineSpec::builtin(), Arc::clone(document.scene()));
         let first_engine = engines.first().unwrap_or(&builtin);
         let first_lane =
-            Lane::new(LaneId::FIRST, catalogue.label(first_engine), Arc::new(scene.world.still_frame()));
+            Lane::new(LaneId::FIRST, catalogue.label(first_engine), Arc::new(scene.world.uncached_frame()));
         let mut first = Snapshot {
             opened: 1,
             path: document.path().map(Into::into),

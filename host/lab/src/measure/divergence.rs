@@ -67,6 +67,8 @@ pub fn divergence(a: &World, b: &World) -> Option<Divergence> {
 
 #[cfg(test)]
 mod tests {
+    use enginebay_world::Edit;
+
     use super::*;
     use crate::measure::world_of;
 
@@ -80,7 +82,7 @@ mod tests {
         assert_eq!(divergence(&a, &a), Some(Divergence { distance: 0.0, body: Serial(0) }));
         assert_eq!(divergence(&a, &b), Some(Divergence { distance: 70.0, body: Serial(0) }));
         let first = b.bodies().next().unwrap().id();
-        b.remove_body(first);
+        b.apply(Edit::RemoveBody(first)).unwrap();
         assert_eq!(divergence(&a, &b), Some(Divergence { distance: 5.0, body: Serial(1) }));
         assert_eq!(divergence(&b, &a), divergence(&a, &b));
         assert_eq!(divergence(&a, &world_of(r#""bodies": []"#)), None);

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use enginebay_api::{BodyId, BodyKind, JointDef, Motor, Vec2};
-use enginebay_scene::Scene;
-use enginebay_world::{Drag, JointSerial, Key, MAX_MAGNITUDE, Motion, Property, Serial, Settings, World};
+use enginebay_api::{BodyId, BodyKind, Grab, JointId, Motor, Vec2};
+use enginebay_scene::{Scene, Units};
+use enginebay_world::{Edit, JointSerial, Key, MotionChange, Property, Serial, World};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -38,7 +38,7 @@ pub(crate) struct Stamped {
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Act {
     Grab {
-        body: u64,
+        body: Serial,
         anchor: Point,
         target: Point,
     },
@@ -47,22 +47,22 @@ pub(crate) enum Act {
     },
     Release,
     Throw {
-        body: u64,
+        body: Serial,
         velocity: Point,
     },
     /// An entry of a scene's `bodies`, in that scene's units, whose bodies count up from `body`, and joints
     /// from `joint`.
     Spawn {
-        body: u64,
-        joint: u64,
+        body: Serial,
+        joint: JointSerial,
         entry: Value,
     },
     Delete {
-        body: u64,
+        body: Serial,
         linked: bool,
     },
     Key {
-        key: String,
+        key: Key,
         down: bool,
     },
     Gravity {
@@ -72,18 +72,18 @@ pub(crate) enum Act {
         hz: f32,
     },
     Set {
-        body: u64,
+        body: Serial,
         linked: bool,
-        to: Trait,
+        to: Property,
     },
     Motor {
-        joints: BTreeSet<u64>,
+        joints: BTreeSet<JointSerial>,
         enabled: bool,
         speed: f32,
         max_force: f32,
     },
     Spring {
-        joints: BTreeSet<u64>,
+        joints: BTreeSet<JointSerial>,
         hz: Option<f32>,
         damping: f32,
     },
@@ -100,50 +100,6 @@ pub(crate) enum Act {
     },
 }
 
-/// A [`Property`], as it is written.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Trait {
-    Friction(f32),
-    Restitution(f32),
-    Mass(f32),
-    LinearDamping(f32),
-    AngularDamping(f32),
-    GravityScale(f32),
-    Drag { cd: f32, k: f32, forward: f32, lateral: f32, angular: Option<f32>, point: Option<Point> },
-}
-
-impl Trait {
-    pub fn of(property: Property) -> Option<Trait> {
-        Some(match property {
-            Property::Friction(value) => Trait::Friction(value),
-            Property::Restitution(value) => Trait::Restitution(value),
-            Property::Mass(value) => Trait::Mass(value),
-            Property::LinearDamping(value) => Trait::LinearDamping(value),
-            Property::AngularDamping(value) => Trait::AngularDamping(value),
-            Property::GravityScale(value) => Trait::GravityScale(value),
-            Property::Drag(Drag { k, cd, forward, lateral, angular, point: at }) => {
-                Trait::Drag { cd, k, forward, lateral, angular, point: at.map(point) }
-            }
-            _ => return None,
-        })
-    }
-
-    fn property(self) -> Property {
-        match self {
-            Trait::Friction(value) => Property::Friction(value),
-            Trait::Restitution(value) => Property::Restitution(value),
-            Trait::Mass(value) => Property::Mass(value),
-            Trait::LinearDamping(value) => Property::LinearDamping(value),
-            Trait::AngularDamping(value) => Property::AngularDamping(value),
-            Trait::GravityScale(value) => Property::GravityScale(value),
-            Trait::Drag { cd, k, forward, lateral, angular, point } => {
-                Property::Drag(Drag { k, cd, forward, lateral, angular, point: point.map(vector) })
-            }
-        }
-    }
-}
-
 impl Act {
     /// Whether it changes what things are like, rather than what happens to them.
     pub fn is_tuning(&self) -> bool {
@@ -153,7 +109,8 @@ impl Act {
 
     /// Whether a world may use further features after it.
     pub fn may_add_needs(&self) -> bool {
-        let is_material = matches!(self, Act::Set { to: Trait::Friction(_) | Trait::Restitution(_), .. });
+        let is_material =
+            matches!(self, Act::Set { to: Property::Friction(_) | Property::Restitution(_), .. });
         is_material || matches!(self, Act::Spawn { .. } | Act::Motor { .. } | Act::Spring { .. })
     }
 
@@ -167,121 +124,99 @@ impl Act {
 
     /// Refuses what no world could take.
     pub fn check(&self) -> Result<()> {
-        let bounded = |field: &str, numbers: &[f32]| {
-            let is_bounded = numbers.iter().all(|number| number.abs() <= MAX_MAGNITUDE);
-            ensure!(is_bounded, "`{field}` must be finite, and at most {MAX_MAGNITUDE} either way");
-            Ok(())
-        };
         match self {
-            Act::Grab { anchor, target, .. } => bounded("anchor", anchor).and(bounded("target", target))?,
-            Act::Drag { target } => bounded("target", target)?,
-            Act::Throw { velocity, .. } => bounded("velocity", velocity)?,
-            Act::Focus { point } => bounded("point", point)?,
-            Act::Gravity { gravity } => bounded("gravity", gravity)?,
-            Act::Rate { hz } => Settings { hz: (*hz).into(), ..Settings::default() }.check()?,
             Act::Spawn { body, joint, entry } => {
-                ensure!(*body.max(joint) <= MOST_SERIAL, "`body` or `joint` is too large");
+                ensure!(body.0.max(joint.0) <= MOST_SERIAL, "`body` or `joint` is too large");
                 ensure!(entry.is_object(), "`entry` must be an entry of a scene's `bodies`");
             }
-            Act::Key { key, .. } => _ = Key::named(key)?,
-            Act::Set { to, .. } => to.property().check()?,
-            Act::Motor { speed, max_force, .. } => {
-                bounded("speed", &[*speed])?;
-                ensure!(
-                    max_force.is_finite() && *max_force >= 0.0,
-                    "`max_force` must be finite, from zero up"
-                );
-            }
-            Act::Spring { hz, damping, .. } => {
-                bounded("hz", hz.as_slice()).and(bounded("damping", &[*damping]))?;
-                ensure!(hz.is_none_or(|hz| hz > 0.0), "`hz` must be above zero");
-                ensure!(*damping >= 0.0, "`damping` must be zero or more");
-            }
             Act::Swap { engine, .. } => engine.check()?,
-            Act::Release | Act::Delete { .. } => {}
+            _ => self.edit(BodyId::WORLD, JointId::default()).map_or(Ok(()), |edit| edit.check())?,
         }
         Ok(())
     }
 
-    /// `blank` is the world's scene with an empty world. After an error, a part of the act may have been done.
-    pub fn apply(&self, world: &mut World, blank: &Scene) -> Result<()> {
-        let settings = *world.settings();
-        match *self {
-            Act::Grab { body, anchor, target } => match world.locate(Serial(body)) {
-                Some(id) => world.hold(id, vector(anchor), vector(target)),
-                None => world.release(),
-            },
-            Act::Drag { target } => world.drag(vector(target)),
-            Act::Release => world.release(),
-            Act::Throw { body, velocity } => {
-                for id in bodies(world, body, true) {
-                    if let Some(body) = world.body(id).filter(|body| body.is_movable()) {
-                        world.set_motion(id, Motion { velocity: vector(velocity), ..body.motion() })?;
-                    }
-                }
+    /// What it does to one of the bodies or joints that it names, or else to the world.
+    fn edit(&self, body: BodyId, joint: JointId) -> Option<Edit> {
+        Some(match *self {
+            Act::Grab { anchor, target, .. } => {
+                Edit::Grab(Grab { body, anchor: vector(anchor), target: vector(target) })
             }
+            Act::Drag { target } => Edit::Drag(vector(target)),
+            Act::Release => Edit::Release,
+            Act::Throw { velocity, .. } => {
+                Edit::Move(body, MotionChange { velocity: Some(vector(velocity)), ..MotionChange::default() })
+            }
+            Act::Delete { .. } => Edit::RemoveBody(body),
+            Act::Gravity { gravity } => Edit::Gravity(vector(gravity)),
+            Act::Rate { hz } => Edit::Rate(hz.into()),
+            Act::Set { to, .. } => Edit::Set(body, to),
+            Act::Motor { enabled, speed, max_force, .. } => {
+                Edit::Motor(joint, Motor { enabled: enabled.into(), speed, max_force })
+            }
+            Act::Spring { hz, damping, .. } => Edit::Spring { joint, hz, damping },
+            Act::Focus { point } => Edit::Focus(vector(point)),
+            Act::Spawn { .. } | Act::Key { .. } | Act::Swap { .. } => return None,
+        })
+    }
+
+    /// `units` are those of the world's scene. After an error, a part of the input may have been done.
+    pub(crate) fn apply(&self, world: &mut World, units: Units) -> Result<()> {
+        let apply =
+            |world: &mut World, body, joint| self.edit(body, joint).map_or(Ok(()), |it| world.apply(it));
+        let bodies = match *self {
             Act::Spawn { body, joint, ref entry } => {
-                world.add_numbered(Serial(body), JointSerial(joint), |world| {
-                    let mut scene = blank.clone();
-                    std::mem::swap(world, &mut scene.world);
-                    let added = scene.add(&json!({ "bodies": [entry] }).to_string(), "the spawned entry");
-                    std::mem::swap(world, &mut scene.world);
-                    added
-                })?
+                return world.add_numbered((body, joint), |world| spawn(world, entry, units));
             }
-            Act::Delete { body, linked } => {
-                bodies(world, body, linked).into_iter().for_each(|id| world.remove_body(id))
+            Act::Key { key, down } => {
+                world.set_key(key, down);
+                return Ok(());
             }
-            Act::Key { ref key, down } => world.set_key(Key::named(key)?, down),
-            Act::Gravity { gravity } => {
-                world.set_settings(Settings { gravity: vector(gravity), ..settings })?
+            Act::Set { body, linked, to: Property::Mass(total) } => {
+                return share_mass(world, &bodies(world, body, linked), total);
             }
-            Act::Rate { hz } => world.set_settings(Settings { hz: hz.into(), ..settings })?,
-            Act::Set { body, linked, to } => set(world, &bodies(world, body, linked), to.property())?,
-            Act::Motor { joints: ref serials, enabled, speed, max_force } => {
-                let motor = Motor { enabled: enabled.into(), speed, max_force };
-                each_joint(world, serials, |world, def| Ok(world.set_motor(def.id, motor)?))?
+            Act::Motor { ref joints, .. } | Act::Spring { ref joints, .. } => {
+                let named =
+                    world.joints().filter(|it| joints.contains(&world.common_joint_serial(it.serial())));
+                let named: Vec<_> = named.map(|joint| (joint.def().id, joint.label())).collect();
+                // Those that refuse, as a weld does a motor, are passed over unless all do.
+                let outcomes =
+                    named.into_iter().map(|(id, label)| apply(world, BodyId::WORLD, id).context(label));
+                return outcomes.reduce(Result::or).unwrap_or(Ok(()));
             }
-            Act::Spring { joints: ref serials, hz, damping } => {
-                each_joint(world, serials, |world, def| Ok(world.set_spring(def.id, hz, damping)?))?
+            Act::Throw { body, .. } => {
+                let is_movable = |&id: &BodyId| world.body(id).is_some_and(|body| body.is_movable());
+                bodies(world, body, true).into_iter().filter(is_movable).collect()
             }
-            Act::Focus { point } => world.look_at(vector(point)),
-            Act::Swap { .. } => {}
-        }
-        Ok(())
+            Act::Delete { body, linked } | Act::Set { body, linked, .. } => bodies(world, body, linked),
+            // Grabbing a body that is gone lets go of any other.
+            Act::Grab { body, .. } => vec![world.locate(body).unwrap_or(BodyId::WORLD)],
+            _ => vec![BodyId::WORLD],
+        };
+        Ok(bodies.into_iter().try_for_each(|id| apply(world, id, JointId::default()))?)
     }
 }
 
-fn bodies(world: &World, serial: u64, linked: bool) -> Vec<BodyId> {
-    world.locate(Serial(serial)).map_or(Vec::new(), |id| if linked { world.linked(id) } else { vec![id] })
+fn bodies(world: &World, serial: Serial, linked: bool) -> Vec<BodyId> {
+    world.locate(serial).map_or(Vec::new(), |id| if linked { world.linked(id) } else { vec![id] })
 }
 
-/// A mass is that of all the bodies together, and each keeps its share.
-fn set(world: &mut World, ids: &[BodyId], property: Property) -> Result<()> {
+fn spawn(world: &mut World, entry: &Value, units: Units) -> Result<()> {
+    let mut scene = Scene::parse("{}", "")?;
+    (scene.units, scene.world) = (units, std::mem::take(world));
+    let added = scene.add(&json!({ "bodies": [entry] }).to_string(), "the spawned entry");
+    *world = scene.world;
+    added
+}
+
+/// Gives the bodies that mass together. Each keeps its share.
+fn share_mass(world: &mut World, ids: &[BodyId], total: f32) -> Result<()> {
     let mass = |world: &World, id| {
         let properties = world.body(id).map(|body| body.properties());
         properties.filter(|it| it.kind == BodyKind::DYNAMIC).map_or(1.0, |it| it.mass)
     };
     let whole: f32 = ids.iter().map(|&id| mass(world, id)).sum();
     for &id in ids {
-        let own = match property {
-            Property::Mass(total) => Property::Mass(total * (mass(world, id) / whole)),
-            other => other,
-        };
-        world.set_property(id, own)?;
+        world.apply(Edit::Set(id, Property::Mass(total * (mass(world, id) / whole))))?;
     }
     Ok(())
-}
-
-/// Passes over those that refuse, as a weld does a motor, unless all do.
-fn each_joint(
-    world: &mut World,
-    serials: &BTreeSet<u64>,
-    edit: impl Fn(&mut World, &JointDef) -> Result<()>,
-) -> Result<()> {
-    let chosen =
-        world.joints().filter(|joint| serials.contains(&world.common_joint_serial(joint.serial()).0));
-    let chosen: Vec<_> = chosen.map(|joint| (*joint.def(), joint.label())).collect();
-    let outcomes = chosen.into_iter().map(|(def, label)| edit(world, &def).context(label));
-    outcomes.reduce(Result::or).unwrap_or(Ok(()))
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Catalogue, EngineSpec};
-pub(crate) use act::{Act, Stamped, Trait, point};
+pub(crate) use act::{Act, Stamped, point};
 pub(crate) use engine::EngineNote;
 pub use replay::{Replay, Verdict};
 

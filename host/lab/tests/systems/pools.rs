@@ -37,7 +37,7 @@ fn idle_members_are_unseen_and_take_no_serial() {
     let mut world = world(0.0);
     let emitter = world.add_emitter(&EmitterSpec { prewarm: 10, ..gun() }).unwrap();
     assert_eq!(add_named(&mut world, floor()).1, Serial(0));
-    let figures = world.frame().cast.figures.iter().flatten().count();
+    let figures = world.frame().draw_list.bodies.iter().flatten().count();
     assert_eq!([world.all_bodies().count(), world.body_count(), figures], [1; 3]);
     assert_eq!(shoot(&mut Rig::new(world), emitter).serial, Serial(1));
 }
@@ -54,7 +54,7 @@ fn a_timer_and_a_collision_release_a_bullet_once() {
         rig.ticks(13);
         assert_eq!(rig.pools().live, 0);
         rig.world.despawn(first);
-        rig.world.remove_body(first.id);
+        rig.world.apply(Edit::RemoveBody(first.id)).unwrap();
         rig.ticks(5);
         assert_eq!(rig.pools().idle, 1);
         assert_ne!(shoot(&mut rig, gun).id, shoot(&mut rig, gun).id);
@@ -96,15 +96,17 @@ fn nothing_of_one_use_reaches_the_next() {
     used.seconds(1.0);
     assert!(used.motion(ghost.id).position.y < -10.0, "it has no mask, and thrice the gravity");
     used.world.add_joint(&JointSpec::new(JointKind::REVOLUTE, BodyId::WORLD, ghost.id)).unwrap();
-    used.world.apply_impulse(Push { body: ghost.id, linear: Vec2::Y, angular: 1.0, wake: Flag::ON }).unwrap();
-    used.world.set_kind(ghost.id, BodyKind::KINEMATIC).unwrap();
+    used.world
+        .apply(Edit::Impulse(Push { body: ghost.id, linear: Vec2::Y, angular: 1.0, wake: Flag::ON }))
+        .unwrap();
+    used.world.apply(Edit::Kind(ghost.id, BodyKind::KINEMATIC)).unwrap();
     used.world.despawn(ghost);
     used.ticks(1);
 
     let [one, other] = [&mut fresh, &mut used].map(|rig| {
         let id = shoot(rig, gun).id;
         rig.seconds(1.0);
-        let color = rig.world.frame().cast.figures[id.index as usize].as_ref().unwrap().color;
+        let color = rig.world.frame().draw_list.bodies[id.index as usize].as_ref().unwrap().color;
         (rig.motion(id), *rig.body(id).properties(), rig.body(id).shapes().to_vec(), color)
     });
     assert_eq!(one, other);
@@ -152,7 +154,7 @@ fn a_carried_emitter_moves_and_ends_with_its_carrier() {
     let shot = shoot(&mut rig, gun).id;
     assert_near((rig.motion(shot).position - Vec2::new(4.0, 0.0)).length(), 0.0, 1e-5);
     assert_near((rig.motion(shot).velocity - Vec2::new(1.0, 10.0)).length(), 0.0, 1e-5);
-    rig.world.remove_body(ship);
+    rig.world.apply(Edit::RemoveBody(ship)).unwrap();
     assert_eq!(rig.world.spawn(gun, &Overrides::default()), Ok(None));
 }
 
@@ -166,7 +168,7 @@ fn a_pool_outlives_the_new_ids_that_chunks_give() {
     let chunks = ChunkSpec { size: 5.0, radius: 5.0, margin: 1.0, focus: Focus::Camera(Vec2::ZERO) };
     let mut rig = Rig::new(world.with_chunks(chunks).unwrap());
     for x in [0.0, 900.0, 0.0] {
-        rig.world.look_at(Vec2::new(x, 0.0));
+        rig.world.apply(Edit::Focus(Vec2::new(x, 0.0))).unwrap();
         rig.seconds(4.0);
     }
     assert_eq!(rig.pools(), PoolCounts { live: 30, idle: 1, cap: 31, spawned: 120, skipped: 0 });

@@ -25,7 +25,7 @@ fn a_moment_between_two_ticks_is_drawn_between_them_unless_the_body_is_new() {
     let (earlier, mut later, camera) = (at(-1.0, 0.0), at(1.0, 2.0), camera(40.0));
     let between = |later: &Frame| draw_with(&[Layer::between(&earlier, later, 0.25)], |_| ());
     assert!(between(&later) == draw(&at(-0.5, 0.5), &camera));
-    figure(&mut later, 0).serial = Serial(9);
+    drawable(&mut later, 0).serial = Serial(9);
     assert!(between(&later) == draw(&later, &camera));
 }
 
@@ -59,7 +59,7 @@ fn tiles_keep_inside_the_picture_and_suit_the_subject() {
 fn a_click_finds_the_body_as_it_is_drawn_and_prefers_one_that_moves() {
     let (mut earlier, camera) = (alone(circle(0.3), Vec2::ZERO, FRAC_PI_2), camera(40.0));
     add(&mut earlier, slab(9.0, 9.0, 0.0), Vec2::ZERO, 0.0);
-    figure(&mut earlier, 1).kind = BodyKind::STATIC;
+    drawable(&mut earlier, 1).kind = BodyKind::STATIC;
     let mut later = earlier.clone();
     later.states[0].position.x = 2.0;
     let hit = |x| Layer::between(&earlier, &later, 0.5).body_at(&camera, camera.to_pixel(Vec2::X * x), 6.0);
@@ -106,7 +106,7 @@ fn a_limit_shows_the_side_that_the_limb_may_swing_to() {
         limit: Limit { enabled: Flag::ON, low: -0.5, high: 0.5 },
         ..JointDef::default()
     };
-    Arc::make_mut(&mut frame.cast).joints.push(joint);
+    Arc::make_mut(&mut frame.draw_list).joints.push(joint);
     let marks = marked(Layer::new(&frame), |it| it.limits = true);
     assert!(marks.iter().any(|mark| mark.y > 0.5) && marks.iter().all(|mark| mark.y > -0.06));
 }

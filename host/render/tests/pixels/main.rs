@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use enginebay_api::*;
 use enginebay_render::{Camera, Canvas, Pixel, subject};
-use enginebay_world::{Bounds, Color, Figure, FluidSpec, Frame, Serial};
+use enginebay_world::{Bounds, Color, Drawable, FluidSpec, Frame, Serial};
 
 const RED: Color = Color([255, 0, 0]);
 
@@ -29,14 +29,14 @@ fn add(frame: &mut Frame, shape: ShapeDef, position: Vec2, angle: f32) -> BodyId
     let id = BodyId { index: frame.states.len() as u32, generation: 1 };
     let reach = shape.core().iter().map(|v| v.length()).fold(0.0, f32::max) + shape.radius;
     let (serial, shapes) = (Serial(id.index.into()), Arc::from([shape]));
-    let figure = Figure { serial, kind: BodyKind::DYNAMIC, color: Some(RED), shapes, reach };
-    Arc::make_mut(&mut frame.cast).figures.push(Some(figure));
+    let drawable = Drawable { serial, kind: BodyKind::DYNAMIC, color: Some(RED), shapes, reach };
+    Arc::make_mut(&mut frame.draw_list).bodies.push(Some(drawable));
     frame.states.push(BodyState { id, position, angle, ..BodyState::default() });
     id
 }
 
-fn figure(frame: &mut Frame, index: usize) -> &mut Figure {
-    Arc::make_mut(&mut frame.cast).figures[index].as_mut().unwrap()
+fn drawable(frame: &mut Frame, index: usize) -> &mut Drawable {
+    Arc::make_mut(&mut frame.draw_list).bodies[index].as_mut().unwrap()
 }
 
 fn alone(shape: ShapeDef, position: Vec2, angle: f32) -> Frame {
@@ -72,7 +72,7 @@ fn changed(frame: &Frame, before: &Frame, camera: &Camera) -> usize {
 /// How many pixels a red body covers, fractions included, by how far it turns the backdrop's colour into its own.
 fn area(frame: &Frame, camera: &Camera) -> f32 {
     let (mut white, mut pixels) = (frame.clone(), 0.0);
-    figure(&mut white, 0).color = Some(Color([255; 3]));
+    drawable(&mut white, 0).color = Some(Color([255; 3]));
     for (red, white) in draw(frame, camera).into_iter().zip(draw(&white, camera)) {
         // The blues differ by 255 on the rim and by 179 in the fill.
         pixels += ((white & 0xff) as f32 - (red & 0xff) as f32).min(179.0) / 179.0;
@@ -128,12 +128,12 @@ fn a_circle_shows_its_angle() {
 #[test]
 fn kinds_sleepers_and_sensors_look_different() {
     let mut plain = alone(slab(1.0, 1.0, 0.0), Vec2::ZERO, 0.0);
-    figure(&mut plain, 0).color = None;
+    drawable(&mut plain, 0).color = None;
     let mut frames = vec![plain; 5];
-    figure(&mut frames[1], 0).kind = BodyKind::STATIC;
-    figure(&mut frames[2], 0).kind = BodyKind::KINEMATIC;
+    drawable(&mut frames[1], 0).kind = BodyKind::STATIC;
+    drawable(&mut frames[2], 0).kind = BodyKind::KINEMATIC;
     frames[3].states[0].asleep = Flag::ON;
-    figure(&mut frames[4], 0).shapes = Arc::from([ShapeDef { sensor: Flag::ON, ..slab(1.0, 1.0, 0.0) }]);
+    drawable(&mut frames[4], 0).shapes = Arc::from([ShapeDef { sensor: Flag::ON, ..slab(1.0, 1.0, 0.0) }]);
     frames.push(Frame::default());
     let mut colors: Vec<_> = frames.iter().map(|frame| color_at(frame, &camera(40.0), 0.35, 0.35)).collect();
     colors.sort_unstable();
@@ -148,8 +148,8 @@ fn the_pieces_of_scenery_show_no_seam() {
         ..slab(0.5, 1.0, 0.0)
     };
     let mut frame = alone(slab(1.0, 1.0, 0.0), Vec2::X * 0.0125, 0.0);
-    figure(&mut frame, 0).kind = BodyKind::STATIC;
-    figure(&mut frame, 0).shapes = Arc::from([half(-0.5), half(0.5)]);
+    drawable(&mut frame, 0).kind = BodyKind::STATIC;
+    drawable(&mut frame, 0).shapes = Arc::from([half(-0.5), half(0.5)]);
     let red = |x| color_at(&frame, &camera(40.0), x, 0.35) >> 16;
     assert!(red(0.0) < red(0.5) + 10 && red(1.05) > red(0.5) + 100);
 }
@@ -191,7 +191,7 @@ fn each_joint_and_the_pull_has_a_look_of_its_own() {
     frames
         .iter_mut()
         .zip(joints)
-        .for_each(|(frame, joint)| Arc::make_mut(&mut frame.cast).joints.push(joint));
+        .for_each(|(frame, joint)| Arc::make_mut(&mut frame.draw_list).joints.push(joint));
     frames.push(Frame { grab: Some(Grab { body: b, anchor: Vec2::ZERO, target: Vec2::Y }), ..bare.clone() });
     frames.push(bare);
     for (i, frame) in frames.iter().enumerate() {
@@ -244,7 +244,7 @@ fn zooming_leaves_the_point_under_the_pointer_in_place() {
 #[test]
 fn a_fit_ignores_an_endless_floor_and_a_stray() {
     let mut frame = alone(slab(500.0, 1.0, 0.0), -Vec2::Y, 0.0);
-    figure(&mut frame, 0).kind = BodyKind::STATIC;
+    drawable(&mut frame, 0).kind = BodyKind::STATIC;
     for position in [Vec2::new(-3.0, 1.0), Vec2::new(3.0, 8.0), Vec2::new(0.0, -9e4)] {
         add(&mut frame, circle(1.0), position, 0.0);
     }
@@ -264,7 +264,7 @@ fn water_tints_what_is_under_it_and_is_kept_in_view() {
     let mut wet = dry.clone();
     let region = Bounds { min: Vec2::new(-9.0, -9.0), max: Vec2::new(9.0, 0.0) };
     let fluids = [Some(region), None].map(|region| FluidSpec { region, ..FluidSpec::default() });
-    Arc::make_mut(&mut wet.cast).fluids = fluids.into();
+    Arc::make_mut(&mut wet.draw_list).fluids = fluids.into();
     assert_eq!(color_at(&wet, &camera, 0.5, 0.5), color_at(&dry, &camera, 0.5, 0.5));
     let [_, red, _, blue] = color_at(&wet, &camera, 0.5, -0.5).to_be_bytes();
     assert!(red > 100 && blue > 40, "the ball shows through the water: {red}, {blue}");

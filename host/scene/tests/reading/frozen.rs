@@ -128,7 +128,7 @@ fn body(world: &World, body: &Body, groups: &mut Vec<u32>) -> String {
     let mass = if it.kind == BodyKind::DYNAMIC { [it.mass, it.inertia] } else { [0.0; 2] };
     let frame = world.clone().frame();
     let is_drawn = world.body(body.id()).is_some_and(|it| it.serial() == body.serial());
-    let color = is_drawn.then(|| frame.cast.figures[body.id().index as usize].as_ref()?.color).flatten();
+    let color = is_drawn.then(|| frame.draw_list.bodies[body.id().index as usize].as_ref()?.color).flatten();
     format!(
         "body {} {} {}{} at {} {} moving {} {} centre {} mass {} damping {} color {} within {}{surfaces}",
         body.serial(),

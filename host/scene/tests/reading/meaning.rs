@@ -28,7 +28,7 @@ fn every_field_of_a_body_arrives() {
             "can_sleep": false, "color": "#f80", "circle": 1, "friction": 0.1, "restitution": 0.2, "sensor": true,
             "group": -2, "category": 4, "mask": -1"##,
     ));
-    assert_eq!(scene.world.frame().cast.figures[0].as_ref().unwrap().color.unwrap().0, [255, 136, 0]);
+    assert_eq!(scene.world.frame().draw_list.bodies[0].as_ref().unwrap().color.unwrap().0, [255, 136, 0]);
     let body = scene.world.bodies().next().unwrap();
     let (state, it) = (body.state(), body.properties());
     assert_near((state.position - Vec2::new(1.0, 3.0)).length(), 0.0);

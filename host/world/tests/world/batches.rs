@@ -22,21 +22,23 @@ fn an_engine_kept_up_by_batches_equals_one_built_afresh() {
                 (recent(&mut random), recent(&mut random), joints[random.usize(..joints.len())]);
             match random.u8(0..12) {
                 0 | 1 => bodies.push(world.add_body(&circles(&[0.0, random.f32()])).unwrap()),
-                2 => world.remove_body(body),
-                3 => world.set_kind(body, BodyKind(random.u32(0..3))).unwrap(),
-                4 => world.set_enabled(body, random.bool()),
-                5 => world.set_motion(body, Motion { angle: random.f32(), ..Motion::default() }).unwrap(),
-                6 => joints.extend(world.add_joint(&JointSpec::new(JointKind::REVOLUTE, body, other)).ok()),
-                7 => world.remove_joint(joint),
-                8 => world
-                    .set_motor(joint, Motor { enabled: Flag::ON, speed: random.f32(), max_force: 1.0 })
+                2 => world.apply(Edit::RemoveBody(body)).unwrap(),
+                3 => world.apply(Edit::Kind(body, BodyKind(random.u32(0..3)))).unwrap(),
+                4 => world.apply(Edit::Enable(body, random.bool())).unwrap(),
+                5 => world
+                    .apply(Edit::Move(body, MotionChange { angle: Some(random.f32()), ..<_>::default() }))
                     .unwrap(),
-                9 => world.apply_impulse(kick(body)).unwrap(),
+                6 => joints.extend(world.add_joint(&JointSpec::new(JointKind::REVOLUTE, body, other)).ok()),
+                7 => world.apply(Edit::RemoveJoint(joint)).unwrap(),
+                8 => {
+                    let motor = Motor { enabled: Flag::ON, speed: random.f32(), max_force: 1.0 };
+                    world.apply(Edit::Motor(joint, motor)).unwrap();
+                }
+                9 => world.apply(Edit::Impulse(kick(body))).unwrap(),
                 10 => {
                     let shape = world.body(body).map(|body| body.shapes()[0].id).unwrap_or_default();
-                    world
-                        .set_surface(shape, Surface { friction: random.f32(), ..Surface::default() })
-                        .unwrap();
+                    let surface = Surface { friction: random.f32(), ..Surface::default() };
+                    world.apply(Edit::Surface(shape, surface)).unwrap();
                 }
                 _ => {
                     world.tick(&mut engine).unwrap();
@@ -60,7 +62,7 @@ fn engines_get_the_centre_of_mass_and_users_the_origin() {
     let id = world.add_body(&BodySpec { motion, ..circles(&[1.0, 3.0]) }).unwrap();
     let near = |a: Vec2, b: Vec2| (a - b).length() < 1e-5;
     for (kind, centre) in [(BodyKind::DYNAMIC, Vec2::new(5.0, 2.0)), (BodyKind::KINEMATIC, motion.position)] {
-        world.set_kind(id, kind).unwrap();
+        world.apply(Edit::Kind(id, kind)).unwrap();
         let body = world.body(id).unwrap();
         assert!(near(body.state().position, centre) && near(body.motion().position, motion.position));
         assert!(near(body.bounds().min, Vec2::new(4.0, 0.0)) && near(body.bounds().max, Vec2::new(6.0, 4.0)));
@@ -84,10 +86,10 @@ fn a_held_body_is_pulled_until_it_is_let_go() {
     let id = world.add_body(&circles(&[0.0])).unwrap();
     world.build(&mut engine).unwrap();
 
-    world.hold(id, Vec2::X, Vec2::X);
-    world.drag(Vec2::new(1.0, 1.0));
+    world.apply(Edit::Grab(Grab { body: id, anchor: Vec2::X, target: Vec2::X })).unwrap();
+    world.apply(Edit::Drag(Vec2::new(1.0, 1.0))).unwrap();
     world.tick(&mut engine).unwrap();
-    world.release();
+    world.apply(Edit::Release).unwrap();
     world.tick(&mut engine).unwrap();
     let [pull] = engine.pushes[..] else { panic!("{:?}", engine.pushes) };
     assert!(pull.linear.y > 0.0 && pull.linear.x == 0.0 && pull.angular > 0.0, "{pull:?}");
@@ -101,7 +103,7 @@ fn sleepers_that_no_engine_has_seen_touch_wake_when_their_support_goes() {
         world.add_body(&BodySpec { motion, asleep: true, ..circles(&[0.0]) }).unwrap()
     });
     world.tick(&mut engine).unwrap();
-    world.remove_body(support);
+    world.apply(Edit::RemoveBody(support)).unwrap();
     world.tick(&mut engine).unwrap();
     assert_eq!([resting, far].map(|id| engine.bodies[&id].0.asleep.is_on()), [false, true]);
 }

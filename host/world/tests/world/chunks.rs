@@ -23,7 +23,7 @@ fn kinds(engine: &Fake) -> Vec<(i32, BodyKind)> {
 }
 
 fn look(world: &mut World, engine: &mut Fake, x: f32) -> Vec<(i32, BodyKind)> {
-    world.look_at(Vec2::new(x, 0.0));
+    world.apply(Edit::Focus(Vec2::new(x, 0.0))).unwrap();
     world.tick(engine).unwrap();
     kinds(engine)
 }

@@ -7,20 +7,20 @@ use enginebay_world::*;
 use crate::fake::*;
 
 /// A floor of two shapes and a ball, on an engine.
-struct Stage {
+struct Rig {
     world: World,
     engine: Fake,
     ball: BodyId,
     shapes: Vec<ShapeId>,
 }
 
-impl Stage {
-    fn new(ball: BodySpec) -> Stage {
+impl Rig {
+    fn new(ball: BodySpec) -> Rig {
         let mut world = world();
         world.add_body(&BodySpec { kind: BodyKind::STATIC, ..circles(&[0.0, 2.0]) }).unwrap();
         let ball = world.add_body(&ball).unwrap();
         let shapes = world.bodies().flat_map(Body::shapes).map(|shape| shape.id).collect();
-        Stage { world, engine: Fake::default(), ball, shapes }
+        Rig { world, engine: Fake::default(), ball, shapes }
     }
 
     /// Reports whether the ball begins or ceases to touch pieces of the floor, and returns the events.
@@ -43,46 +43,58 @@ impl Stage {
 
 #[test]
 fn rolling_from_shape_to_shape_is_one_touch() {
-    let mut stage = Stage::new(circles(&[0.0]));
-    assert_eq!(stage.tick(&[(0, true), (0, true)]), [ContactBegin]);
-    assert_eq!(stage.world.events()[0], Event { kind: ContactBegin, a: Serial(0), b: Serial(1) });
-    assert_eq!(stage.tick(&[(0, false), (1, true)]), []);
-    assert_eq!(stage.tick(&[(1, false), (0, false)]), [ContactEnd]);
-    assert_eq!(stage.tick(&[(1, true), (1, false)]), [ContactBegin, ContactEnd]);
+    let mut rig = Rig::new(circles(&[0.0]));
+    assert_eq!(rig.tick(&[(0, true), (0, true)]), [ContactBegin]);
+    assert!(matches!(rig.world.events(), [Event { a: Serial(0), b: Serial(1), .. }]));
+    assert_eq!(rig.tick(&[(0, false), (1, true)]), []);
+    assert_eq!(rig.tick(&[(1, false), (0, false)]), [ContactEnd]);
+    assert_eq!(rig.tick(&[(1, true), (1, false)]), [ContactBegin, ContactEnd]);
 }
 
 #[test]
 fn a_swap_repeats_no_begin_and_loses_no_end() {
-    let mut stage = Stage::new(circles(&[0.0]));
-    stage.tick(&[(0, true)]);
-    stage.swap();
-    assert_eq!([stage.tick(&[(0, true)]), stage.tick(&[])], [[]; 2]);
-    stage.swap();
+    let mut rig = Rig::new(circles(&[0.0]));
+    rig.tick(&[(0, true)]);
+    rig.swap();
+    assert_eq!([rig.tick(&[(0, true)]), rig.tick(&[])], [[]; 2]);
+    rig.swap();
     for (height, events) in [(2.01, &[][..]), (2.1, &[ContactEnd])] {
-        let motion = Motion { position: Vec2::new(0.0, height), ..Motion::default() };
-        stage.world.set_motion(stage.ball, motion).unwrap();
-        assert_eq!(stage.tick(&[]), events, "engines may differ over a centimetre, but not over ten");
+        let motion = MotionChange { position: Some(Vec2::new(0.0, height)), ..<_>::default() };
+        rig.world.apply(Edit::Move(rig.ball, motion)).unwrap();
+        assert_eq!(rig.tick(&[]), events, "engines may differ over a centimetre, but not over ten");
     }
 }
 
 #[test]
 fn a_sleeper_keeps_its_touch_across_a_swap_until_it_is_removed() {
-    let mut stage = Stage::new(BodySpec { asleep: true, ..circles(&[0.0]) });
-    stage.tick(&[(0, true)]);
-    stage.swap();
-    assert_eq!([stage.tick(&[]), stage.tick(&[])], [[]; 2]);
-    stage.world.remove_body(stage.ball);
-    assert_eq!(stage.tick(&[]), [ContactEnd]);
-    assert_eq!(stage.tick(&[(0, false), (1, true)]), []);
+    let mut rig = Rig::new(BodySpec { asleep: true, ..circles(&[0.0]) });
+    rig.tick(&[(0, true)]);
+    rig.swap();
+    assert_eq!([rig.tick(&[]), rig.tick(&[])], [[]; 2]);
+    rig.world.apply(Edit::RemoveBody(rig.ball)).unwrap();
+    assert_eq!(rig.tick(&[]), [ContactEnd]);
+    assert_eq!(rig.tick(&[(0, false), (1, true)]), []);
 }
 
 #[test]
 fn a_sensor_comes_first_and_disabling_ends_its_overlap() {
     let mut probe = circles(&[0.0]);
     probe.shapes[0].def.sensor = Flag::ON;
-    let mut stage = Stage::new(probe);
-    stage.tick(&[(0, true)]);
-    assert_eq!(stage.world.events(), [Event { kind: SensorBegin, a: Serial(1), b: Serial(0) }]);
-    stage.world.set_enabled(stage.ball, false);
-    assert_eq!(stage.tick(&[]), [SensorEnd]);
+    let mut rig = Rig::new(probe);
+    rig.tick(&[(0, true)]);
+    assert!(matches!(rig.world.events(), [Event { kind: SensorBegin, a: Serial(1), b: Serial(0), .. }]));
+    rig.world.apply(Edit::Enable(rig.ball, false)).unwrap();
+    assert_eq!(rig.tick(&[]), [SensorEnd]);
+}
+
+#[test]
+fn the_end_of_a_touch_names_a_body_that_was_removed() {
+    let mut rig = Rig::new(BodySpec { name: Some("ball".into()), ..circles(&[0.0]) });
+    rig.tick(&[(0, true)]);
+    assert_eq!(rig.world.events()[0].names, [None, Some("ball".into())]);
+    rig.world.apply(Edit::RemoveBody(rig.ball)).unwrap();
+    // Another body takes its slot.
+    rig.world.add_body(&BodySpec { name: Some("heir".into()), ..circles(&[9.0]) }).unwrap();
+    assert_eq!(rig.tick(&[]), [ContactEnd]);
+    assert_eq!(rig.world.events()[0].names, [None, Some("ball".into())]);
 }

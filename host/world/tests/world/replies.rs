@@ -2,6 +2,8 @@
 
 use enginebay_api::*;
 
+use enginebay_world::Edit;
+
 use crate::fake::*;
 
 #[test]
@@ -9,7 +11,7 @@ fn a_bad_reply_changes_nothing_and_the_next_engine_gets_the_push_once() {
     let (mut world, mut engine) = (world(), Fake::default());
     let id = world.add_body(&circles(&[0.0])).unwrap();
     let good = BodyState { id, position: Vec2::X, ..BodyState::default() };
-    world.apply_impulse(kick(id)).unwrap();
+    world.apply(Edit::Impulse(kick(id))).unwrap();
     let before = world.hash();
     for (bad, words) in [
         (BodyState { spin: f32::NAN, ..good }, "body 0"),
@@ -34,7 +36,7 @@ fn a_failed_build_leaves_the_running_engine_in_step() {
     let (mut world, mut engine) = (world(), Fake::default());
     let old = world.add_body(&circles(&[0.0])).unwrap();
     world.tick(&mut engine).unwrap();
-    world.remove_body(old);
+    world.apply(Edit::RemoveBody(old)).unwrap();
     let new = world.add_body(&circles(&[0.0])).unwrap();
     assert!(world.build(&mut Fake { refuses: true, ..Fake::default() }).is_err());
 

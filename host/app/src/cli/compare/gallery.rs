@@ -4,7 +4,7 @@ use enginebay_api::BodyState;
 use enginebay_lab::compare::Comparison;
 use enginebay_render::Overlays;
 use enginebay_scene::Scene;
-use enginebay_world::{Bounds, Figure, Frame, Serial};
+use enginebay_world::{Bounds, Drawable, Frame, Serial};
 
 use crate::cli::picture::{self, Animation, Layout, Painter, Photographer, Schedule, Shot, Style, frame_all};
 
@@ -48,7 +48,7 @@ pub struct Gallery {
 impl Album {
     pub fn new(scene: &mut Scene, steps: u64, engines: usize) -> Album {
         let start = scene.world.frame();
-        let weight = 2 * engines * start.states.len() * (size_of::<BodyState>() + size_of::<Figure>());
+        let weight = 2 * engines * start.states.len() * (size_of::<BodyState>() + size_of::<Drawable>());
         let most = (picture::MOST_WEIGHT / weight.max(1)).clamp(2, MOST_FRAMES);
         let gaps = ((steps as f64 / scene.world.settings().hz * FPS).round() as usize).clamp(1, most - 1);
         let schedule = Schedule { first: 0.0, spacing: steps as f64 / gaps as f64, count: gaps + 1 };
@@ -117,10 +117,11 @@ fn tiled_height(engines: usize, view: Option<Bounds>) -> usize {
 /// A view of one body, wherever the engines that still run have it.
 fn around(shot: &Shot, body: Serial) -> Option<Bounds> {
     let frames = shot.views.iter().filter(|view| view.failure.is_none()).map(|view| &view.frame);
-    let places = frames.flat_map(|frame| frame.cast.figures.iter().zip(&frame.states)).filter_map(
-        |(figure, state)| {
-            let (figure, center) = (figure.as_ref().filter(|figure| figure.serial == body)?, state.position);
-            Some(Bounds { min: center, max: center }.grown(CLOSE_UP_REACHES * figure.reach))
+    let places = frames.flat_map(|frame| frame.draw_list.bodies.iter().zip(&frame.states)).filter_map(
+        |(drawable, state)| {
+            let (drawable, center) =
+                (drawable.as_ref().filter(|drawable| drawable.serial == body)?, state.position);
+            Some(Bounds { min: center, max: center }.grown(CLOSE_UP_REACHES * drawable.reach))
         },
     );
     places.reduce(Bounds::union)

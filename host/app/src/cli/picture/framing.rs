@@ -36,24 +36,24 @@ pub fn frame_all<'a>(
 /// The loose bodies that lie below the stage and all the scenery, if there is any.
 fn fallen(frame: &Frame, stage: Bounds, y_down: bool) -> FxHashSet<Serial> {
     let depth = |point: Vec2| if y_down { point.y } else { -point.y };
-    let bodies = frame.cast.figures.iter().zip(&frame.states).enumerate();
-    let bodies =
-        bodies.filter_map(|(index, (figure, state))| Some((index, figure.as_ref()?, depth(state.position))));
-    let scenery = bodies.clone().filter(|(_, figure, _)| figure.kind == BodyKind::STATIC);
+    let bodies = frame.draw_list.bodies.iter().zip(&frame.states).enumerate();
+    let bodies = bodies
+        .filter_map(|(index, (drawable, state))| Some((index, drawable.as_ref()?, depth(state.position))));
+    let scenery = bodies.clone().filter(|(_, drawable, _)| drawable.kind == BodyKind::STATIC);
     let Some(lowest) = scenery.map(|(.., depth)| depth).reduce(f32::max) else { return FxHashSet::default() };
     let floor = lowest.max(depth(stage.min)).max(depth(stage.max));
     let jointed: FxHashSet<_> =
-        frame.cast.joints.iter().flat_map(|it| [it.a, it.b].map(|id| id.index as usize)).collect();
+        frame.draw_list.joints.iter().flat_map(|it| [it.a, it.b].map(|id| id.index as usize)).collect();
     // Nothing hangs farther down than the stage is large.
     let limit = |index| floor + if jointed.contains(&index) { size(stage) } else { 0.0 };
-    bodies.filter(|&(index, _, depth)| depth > limit(index)).map(|(_, figure, _)| figure.serial).collect()
+    bodies.filter(|&(index, _, depth)| depth > limit(index)).map(|(_, drawable, _)| drawable.serial).collect()
 }
 
 fn without(frame: &Frame, bodies: &FxHashSet<Serial>) -> Frame {
     let mut frame = frame.clone();
     if !bodies.is_empty() {
-        for figure in &mut std::sync::Arc::make_mut(&mut frame.cast).figures {
-            figure.take_if(|figure| bodies.contains(&figure.serial));
+        for drawable in &mut std::sync::Arc::make_mut(&mut frame.draw_list).bodies {
+            drawable.take_if(|drawable| bodies.contains(&drawable.serial));
         }
     }
     frame

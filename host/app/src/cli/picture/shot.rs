@@ -5,7 +5,7 @@ use std::sync::Arc;
 use enginebay_api::{Area, BodyState, ContactPoint};
 use enginebay_lab::{Incident, Runner};
 use enginebay_render::{Layer, Overlays, Trails};
-use enginebay_world::{Bounds, Figure, Frame};
+use enginebay_world::{Bounds, Drawable, Frame};
 
 /// Bytes: about the most that one world's trails hold.
 const TRAILS_WEIGHT: usize = 400_000;
@@ -64,7 +64,7 @@ pub struct Photographer {
     /// By engine. Empty unless the next shot lies between that tick and the present one.
     earlier: Vec<Frame>,
     trails: Vec<Trails>,
-    /// The frames of the last shot, whose casts the next may share.
+    /// The frames of the last shot, whose draw lists the next may share.
     last: Vec<Frame>,
 }
 
@@ -106,8 +106,10 @@ impl Photographer {
         let views = runners.iter_mut().enumerate().map(|(index, runner)| self.view(runner, index, share));
         let views: Vec<_> = views.collect();
         let weight = views.iter().enumerate().map(|(index, view)| weight(view, self.last.get(index))).sum();
-        self.last =
-            views.iter().map(|it| Frame { cast: Arc::clone(&it.frame.cast), ..Frame::default() }).collect();
+        self.last = views
+            .iter()
+            .map(|it| Frame { draw_list: Arc::clone(&it.frame.draw_list), ..Frame::default() })
+            .collect();
         let time = |View { frame, earlier, .. }: &View| match earlier {
             Some((earlier, share)) => earlier.time + f64::from(*share) * (frame.time - earlier.time),
             None => frame.time,
@@ -142,8 +144,8 @@ fn frame(runner: &mut Runner) -> Frame {
 }
 
 fn weight(view: &View, last: Option<&Frame>) -> usize {
-    let shares_cast = last.is_some_and(|last| Arc::ptr_eq(&last.cast, &view.frame.cast));
-    let body = size_of::<BodyState>() + if shares_cast { 0 } else { size_of::<Option<Figure>>() };
+    let shares_list = last.is_some_and(|last| Arc::ptr_eq(&last.draw_list, &view.frame.draw_list));
+    let body = size_of::<BodyState>() + if shares_list { 0 } else { size_of::<Option<Drawable>>() };
     let frames = 1 + usize::from(view.earlier.is_some());
     let marks = size_of_val(&*view.contacts) + size_of_val(&*view.cells);
     frames * body * view.frame.states.len() + marks + view.trails.as_ref().map_or(0, |_| TRAILS_WEIGHT)

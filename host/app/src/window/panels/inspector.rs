@@ -67,7 +67,7 @@ impl Inspector {
             self.is_for_all = chosen.map_or(self.is_for_all, |index| index == 1);
         }
         ui.push_id((selected.serial, linked), |ui| {
-            let has_fluids = !view.focus.frame.cast.fluids.is_empty();
+            let has_fluids = !view.focus.frame.draw_list.fluids.is_empty();
             let property = properties(ui, selected, linked, has_fluids);
             send(commands, property.map(|property| Input::Set { body: selected.serial, linked, property }));
             joints::show(ui, view, selected, linked, commands);

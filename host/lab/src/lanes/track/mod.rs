@@ -157,7 +157,7 @@ impl Track {
                 self.take_turn(setting, retries);
             } else if let Some(Stamped { act, .. }) = tape.get(self.acts_taken).filter(|it| it.tick <= tick) {
                 self.acts_taken += 1;
-                if let Err(error) = act.apply(self.session.world_mut(), &setting.blank) {
+                if let Err(error) = act.apply(self.session.world_mut(), setting.document.scene().units) {
                     refusal = Some(format!("{error:#}"));
                 }
                 if act.may_add_needs()

@@ -21,7 +21,7 @@ pub(crate) struct Still {
 
 impl Track {
     pub(in crate::lanes) fn still(&mut self) -> Still {
-        let world = Arc::new(self.session.world_mut().keep());
+        let world = Arc::new(self.session.world_mut().snapshot());
         Still { id: self.id, world, label: Arc::clone(&self.label), events: self.events }
     }
 

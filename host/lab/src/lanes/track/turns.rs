@@ -128,7 +128,7 @@ impl Track {
     pub(super) fn take_turn(&mut self, setting: &Setting, retries: bool) {
         let (Turn { origin, failure, .. }, began) = (self.turns[self.turns_taken].clone(), Instant::now());
         if let Some(reason) = failure {
-            self.session.world_mut().behave();
+            self.session.world_mut().run_systems();
             if let Some(recipe) = self.engine().cloned().filter(|_| retries) {
                 let before = self.world().clone();
                 if self.call(setting, Session::tick).is_none() {

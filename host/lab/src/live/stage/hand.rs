@@ -6,7 +6,7 @@ use enginebay_world::{Bounds, JointSerial, Key};
 
 use super::Stage;
 use crate::live::{Input, Severity};
-use crate::recording::{Act, Trait, point};
+use crate::recording::{Act, point};
 
 /// What the user is really doing, which a replayed or restarted world does not know.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Hand {
 
 impl Stage {
     pub(super) fn handle(&mut self, input: Input) {
-        let serials = |joints: Vec<JointSerial>| joints.into_iter().map(|joint| joint.0).collect();
+        let serials = |joints: Vec<JointSerial>| joints.into_iter().collect();
         let act = match input {
             Input::Look { view, cells, contacts } => {
                 self.is_stale |=
@@ -46,7 +46,7 @@ impl Stage {
             }
             Input::Grab { body, anchor, target } => {
                 self.hand.is_grabbing = true;
-                Act::Grab { body: body.0, anchor: point(anchor), target: point(target) }
+                Act::Grab { body, anchor: point(anchor), target: point(target) }
             }
             Input::Drag(target) if self.hand.is_grabbing => Act::Drag { target: point(target) },
             Input::Release if self.hand.is_grabbing => {
@@ -60,25 +60,18 @@ impl Stage {
                 if !is_news || is_over || !self.scene_keys().contains(&key) {
                     return;
                 }
-                Act::Key { key: key.name().into(), down }
+                Act::Key { key, down }
             }
-            Input::Throw { body, velocity } => Act::Throw { body: body.0, velocity: point(velocity) },
+            Input::Throw { body, velocity } => Act::Throw { body, velocity: point(velocity) },
             Input::Spawn { thing, position, velocity, size } => {
                 self.resume();
                 let ((body, joint), units) = (self.lanes.next_serials(), self.lanes.document().scene().units);
-                Act::Spawn {
-                    body: body.0,
-                    joint: joint.0,
-                    entry: thing.entry(body, position, velocity, size, units),
-                }
+                Act::Spawn { body, joint, entry: thing.entry(body, position, velocity, size, units) }
             }
-            Input::Delete { body, linked } => Act::Delete { body: body.0, linked },
+            Input::Delete { body, linked } => Act::Delete { body, linked },
             Input::Gravity(gravity) => Act::Gravity { gravity: point(gravity) },
             Input::Rate(hz) => Act::Rate { hz: hz as f32 },
-            Input::Set { body, linked, property } => {
-                let Some(to) = Trait::of(property) else { return };
-                Act::Set { body: body.0, linked, to }
-            }
+            Input::Set { body, linked, property } => Act::Set { body, linked, to: property },
             Input::Motor { joints, motor } => {
                 let (enabled, speed, max_force) = (motor.enabled.is_on(), motor.speed, motor.max_force);
                 Act::Motor { joints: serials(joints), enabled, speed, max_force }
@@ -117,11 +110,11 @@ impl Stage {
     pub(super) fn follow_hand(&mut self) {
         let (world, hand) = (self.lanes.leader().world(), &self.hand);
         let mut acts = Vec::new();
-        acts.extend((world.is_holding() && !hand.is_grabbing).then_some(Act::Release));
+        acts.extend((world.grab().is_some() && !hand.is_grabbing).then_some(Act::Release));
         if world.has_key_down() || !hand.keys.is_empty() {
             let wrong =
                 self.scene_keys().into_iter().filter(|key| world.is_down(*key) != hand.keys.contains(key));
-            acts.extend(wrong.map(|key| Act::Key { key: key.name().into(), down: hand.keys.contains(&key) }));
+            acts.extend(wrong.map(|key| Act::Key { key, down: hand.keys.contains(&key) }));
         }
         let middle = hand.view.map(|view| (view.min + view.max) * 0.5);
         let moved = middle.filter(|&middle| world.looked_at().is_some_and(|before| before != middle));

@@ -46,7 +46,7 @@ pub struct Shown {
 
 impl Shown {
     pub fn new(track: &Track) -> Shown {
-        let lane = Lane::new(track.id, track.label().to_string(), Arc::new(track.world().still_frame()));
+        let lane = Lane::new(track.id, track.label().to_string(), Arc::new(track.world().uncached_frame()));
         let (notices, since_sample, since_statistics) = Default::default();
         Shown { lane, engine: None, notices, since_sample, since_statistics }
     }
@@ -171,7 +171,7 @@ impl Stage {
         };
         let present = self.viewing.is_none().then(|| self.lanes.tracks_mut()[place].world_mut().frame());
         let Some(world) = self.shown_world(id) else { return };
-        let frame = Arc::new(present.unwrap_or_else(|| world.still_frame()));
+        let frame = Arc::new(present.unwrap_or_else(|| world.uncached_frame()));
         let contacts =
             if self.hand.wants_contacts { world.output().contacts[..].into() } else { Arc::default() };
         let chunks = world.active_chunks().collect();

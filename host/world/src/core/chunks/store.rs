@@ -1,0 +1,176 @@
+//! Keeping bodies out of the world's slots, so that ids stay dense and engines small.
+
+use std::sync::Arc;
+
+use enginebay_api::BodyId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::grid::{Chunk, Grid};
+use crate::core::changes::Changes;
+use crate::core::footprint::table;
+use crate::{Body, Bounds, Core, Joint, Link};
+
+/// Bodies that joints link, static ones included, with those joints. They keep their old ids, which now serve
+/// only to match the joints to the bodies.
+#[derive(Clone, Debug)]
+struct Group {
+    bodies: Box<[Body]>,
+    joints: Box<[Joint]>,
+    bounds: Bounds,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Store {
+    /// Shared, so that a clone of a huge world is cheap.
+    groups: Vec<Option<Arc<Group>>>,
+    free: Vec<u32>,
+    /// Each group is listed under every chunk that it overlaps.
+    by_chunk: FxHashMap<Chunk, Vec<u32>>,
+    body_count: usize,
+}
+
+impl Store {
+    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
+        self.groups.iter().flatten().flat_map(|group| &group.bodies)
+    }
+
+    pub fn joints(&self) -> impl Iterator<Item = &Joint> {
+        self.groups.iter().flatten().flat_map(|group| &group.joints)
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
+        self.groups.iter().flatten().flat_map(|group| {
+            let bodies: FxHashMap<_, _> = group.bodies.iter().map(|body| (body.id(), body)).collect();
+            group.joints.iter().filter_map(move |joint| Link::new(joint, |id| bodies.get(&id).copied()))
+        })
+    }
+
+    pub fn body_count(&self) -> usize {
+        self.body_count
+    }
+
+    /// What a clone takes: each group has a place, and is listed about once.
+    pub fn bytes(&self) -> usize {
+        self.groups.len() * (size_of::<usize>() + size_of::<u32>())
+            + table::<(Chunk, Vec<u32>)>(self.by_chunk.capacity())
+    }
+
+    /// The chunks in an area that hold something, in order.
+    pub(super) fn chunks_in(&self, grid: Grid, area: Bounds) -> Vec<Chunk> {
+        let mut chunks: Vec<_> =
+            self.by_chunk.keys().copied().filter(|&it| grid.bounds(it).overlaps(area)).collect();
+        chunks.sort_unstable();
+        chunks
+    }
+
+    /// Drops the other bodies, with their joints.
+    pub(super) fn retain(&mut self, grid: Grid, is_kept: impl Fn(&Body) -> bool) {
+        for place in 0..self.groups.len() as u32 {
+            let is_whole =
+                self.groups[place as usize].as_ref().is_none_or(|it| it.bodies.iter().all(&is_kept));
+            if let Some(Group { bodies, joints, bounds }) =
+                (!is_whole).then(|| self.take(grid, place)).flatten()
+            {
+                let bodies: Box<[Body]> = bodies.into_iter().filter(&is_kept).collect();
+                let ids: FxHashSet<_> = bodies.iter().map(Body::id).chain([BodyId::WORLD]).collect();
+                let joints =
+                    joints.into_iter().filter(|it| ids.contains(&it.def.a) && ids.contains(&it.def.b));
+                self.put(grid, Group { bodies, joints: joints.collect(), bounds });
+            }
+        }
+    }
+
+    fn put(&mut self, grid: Grid, group: Group) {
+        let place = self.free.pop().unwrap_or_else(|| {
+            self.groups.push(None);
+            self.groups.len() as u32 - 1
+        });
+        grid.span(group.bounds).for_each(|chunk| self.by_chunk.entry(chunk).or_default().push(place));
+        self.body_count += group.bodies.len();
+        self.groups[place as usize] = Some(Arc::new(group));
+    }
+
+    fn take(&mut self, grid: Grid, place: u32) -> Option<Group> {
+        let group = Arc::unwrap_or_clone(self.groups[place as usize].take()?);
+        for chunk in grid.span(group.bounds) {
+            self.by_chunk.entry(chunk).and_modify(|listed| listed.retain(|&other| other != place));
+        }
+        self.body_count -= group.bodies.len();
+        self.free.push(place);
+        Some(group)
+    }
+}
+
+impl Core {
+    /// Stores all that can be, and gives the rest the lowest ids.
+    pub(super) fn store_everything(&mut self, grid: Grid) {
+        self.store_unless(grid, |_| false);
+        let mut rest = Vec::new();
+        self.for_each_linked(|world, group| rest.push(world.pack(group)));
+        (self.bodies, self.shapes, self.joints) = Default::default();
+        self.changes = Changes::default();
+        rest.into_iter().for_each(|group| self.unpack(group));
+    }
+
+    /// Stores what overlaps no chunk that is `needed`, but for what is huge, disabled or resident.
+    pub(super) fn store_unless(&mut self, grid: Grid, needed: impl Fn(Chunk) -> bool) {
+        self.for_each_linked(|world, group| {
+            let bodies = || group.iter().filter_map(|&id| world.body(id));
+            let covered =
+                bodies().map(Body::bounds).reduce(Bounds::union).and_then(|all| grid.chunks_in(all));
+            let can_leave = bodies().all(|body| body.properties.enabled.is_on() && !body.resident);
+            if can_leave && covered.is_some_and(|mut chunks| !chunks.any(&needed)) {
+                let packed = world.pack(group);
+                world.store.put(grid, packed);
+            }
+        });
+    }
+
+    /// Brings back all that overlaps a chunk.
+    pub(super) fn restore(&mut self, grid: Grid, chunk: Chunk) {
+        for place in self.store.by_chunk.remove(&chunk).unwrap_or_default() {
+            if let Some(group) = self.store.take(grid, place) {
+                self.unpack(group);
+            }
+        }
+    }
+
+    fn for_each_linked(&mut self, mut visit: impl FnMut(&mut Core, &[BodyId])) {
+        let (mut seen, mut group) = (FxHashSet::default(), Vec::new());
+        for id in self.bodies.values().map(Body::id).collect::<Vec<_>>() {
+            if self.body(id).is_some_and(|body| body.joints.is_empty()) {
+                visit(self, &[id]);
+                continue;
+            }
+            self.gather_group(id, |_| true, &mut seen, &mut group);
+            if !group.is_empty() {
+                visit(self, &group);
+            }
+        }
+    }
+
+    fn pack(&mut self, group: &[BodyId]) -> Group {
+        let mut bodies: Box<[Body]> = group.iter().filter_map(|&id| self.take_body(id)).collect();
+        let ids: Vec<_> = bodies.iter_mut().flat_map(|body| std::mem::take(&mut body.joints)).collect();
+        let joints = ids.into_iter().filter_map(|id| self.take_joint(id)).collect();
+        bodies
+            .iter_mut()
+            .for_each(|body| body.frozen = body.properties.kind != enginebay_api::BodyKind::STATIC);
+        let bounds = bodies[1..].iter().fold(bodies[0].bounds(), |all, body| all.union(body.bounds()));
+        Group { bodies, joints, bounds }
+    }
+
+    fn unpack(&mut self, Group { bodies, joints, .. }: Group) {
+        let mut new_ids = FxHashMap::default();
+        for body in bodies {
+            let (old, new) = (body.id(), self.put_body(body));
+            new_ids.extend((!joints.is_empty()).then_some((old, new)));
+        }
+        for mut joint in joints {
+            for end in [&mut joint.def.a, &mut joint.def.b] {
+                *end = new_ids.get(end).copied().unwrap_or(BodyId::WORLD);
+            }
+            self.put_joint(joint);
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! Changing a world between ticks.
+
+use std::sync::Arc;
+
+use enginebay_api::{
+    BodyId, BodyKind, BodyProperties, Flag, Grab, JointId, JointKind, Motor, Push, ShapeId, Spring, Surface,
+    Vec2,
+};
+
+use super::Core;
+use super::body::{check_movable, check_surface, reach, recentred};
+use super::changes::Sync;
+use super::joint::{check_motor, check_spring, check_takes_motor};
+use super::mass::MassProperties;
+use crate::invalid::{Checked, bounded_vector, require};
+use crate::{
+    Body, BodySpec, Invalid, Joint, JointSerial, JointSpec, MotionChange, Property, Serial, Settings,
+};
+
+/// Metres: a sleeper this near to a body may be resting on it.
+const RESTING_GAP: f32 = 0.05;
+
+/// A change to what a world already holds. A scene's actions, a user's inputs and a conformance case's edits are all
+/// carried out as these. One that names a removed body or joint does nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edit {
+    /// Removes a body with its joints.
+    RemoveBody(BodyId),
+    /// Teleports a body or sets its velocity, and wakes it. Pending impulses add to that velocity.
+    Move(BodyId, MotionChange),
+    Kind(BodyId, BodyKind),
+    /// A disabled body neither moves nor collides, and its joints hold nothing, until it is enabled again.
+    Enable(BodyId, bool),
+    /// Sets a property, and wakes the body.
+    Set(BodyId, Property),
+    /// Gives one shape another material and filter.
+    Surface(ShapeId, Surface),
+    Wake(BodyId),
+    /// Changes a body's velocity at the start of the next tick.
+    Impulse(Push),
+    /// Pushes a body throughout the next tick.
+    Force(Push),
+    RemoveJoint(JointId),
+    Motor(JointId, Motor),
+    /// Gives a joint's spring another frequency and damping ratio, or with no `hz` takes it away.
+    Spring {
+        joint: JointId,
+        hz: Option<f32>,
+        damping: f32,
+    },
+    /// Wakes everything, if it differs.
+    Gravity(Vec2),
+    /// Ticks a simulated second.
+    Rate(f64),
+    /// Takes hold of a dynamic body, in place of any other, and pulls it toward the target.
+    Grab(Grab),
+    /// Moves the target of the grab.
+    Drag(Vec2),
+    Release,
+    /// Says where the middle of the view is, for chunks that follow the camera.
+    Focus(Vec2),
+}
+
+impl Edit {
+    /// Refuses the values that no world could take. A world may refuse more, such as a motor on a weld.
+    pub fn check(&self) -> Checked {
+        let finite = |field, push: Push| {
+            require(push.linear.is_finite() && push.angular.is_finite(), field, "must be finite")
+        };
+        match *self {
+            Edit::Move(_, change) => change.check(),
+            Edit::Set(_, property) => property.check(),
+            Edit::Surface(_, surface) => check_surface(&surface),
+            Edit::Impulse(push) => finite("impulse", push),
+            Edit::Force(push) => finite("force", push),
+            Edit::Motor(_, motor) => check_motor(&motor),
+            Edit::Spring { hz, damping, .. } => check_spring(hz, damping),
+            Edit::Gravity(gravity) => bounded_vector("gravity", gravity),
+            Edit::Rate(hz) => Settings { hz, ..Settings::default() }.check(),
+            Edit::Grab(grab) => {
+                bounded_vector("anchor", grab.anchor).and(bounded_vector("target", grab.target))
+            }
+            Edit::Drag(target) => bounded_vector("target", target),
+            Edit::Focus(point) => bounded_vector("point", point),
+            Edit::RemoveBody(_) | Edit::Kind(..) | Edit::Enable(..) | Edit::Wake(_) => Ok(()),
+            Edit::RemoveJoint(_) | Edit::Release => Ok(()),
+        }
+    }
+}
+
+impl Core {
+    /// An edit that is refused changes nothing.
+    pub(crate) fn apply(&mut self, edit: Edit) -> Checked {
+        edit.check()?;
+        match edit {
+            Edit::RemoveBody(id) => self.remove_body(id),
+            Edit::Move(id, change) => self.move_body(id, change)?,
+            Edit::Kind(id, kind) => self.set_kind(id, kind)?,
+            Edit::Enable(id, enabled) => self.set_enabled(id, enabled),
+            Edit::Set(id, property) => self.set_property(id, property)?,
+            Edit::Surface(shape, surface) => self.set_surface(shape, surface),
+            Edit::Wake(id) => self.wake(id),
+            Edit::Impulse(push) => self.changes.impulses.push(push),
+            Edit::Force(push) => self.changes.forces.push(push),
+            Edit::RemoveJoint(id) => self.remove_joint(id),
+            Edit::Motor(id, motor) => self.set_motor(id, motor)?,
+            Edit::Spring { joint, hz, damping } => self.set_spring(joint, hz, damping)?,
+            Edit::Gravity(gravity) => {
+                if std::mem::replace(&mut self.settings.gravity, gravity) != gravity {
+                    self.wake_where(|_| true);
+                }
+            }
+            Edit::Rate(hz) => self.settings.hz = hz,
+            Edit::Grab(grab) => {
+                self.mouse.held = self.body(grab.body).filter(|it| it.is_movable()).map(|_| grab)
+            }
+            Edit::Drag(target) => self.mouse.held.iter_mut().for_each(|grab| grab.target = target),
+            Edit::Release => self.mouse.held = None,
+            Edit::Focus(point) => self.look_at(point),
+        }
+        Ok(())
+    }
+
+    /// The forces and the impulses that the next tick will apply.
+    pub(crate) fn pending_pushes(&self) -> [&[Push]; 2] {
+        [&self.changes.forces, &self.changes.impulses]
+    }
+
+    pub(crate) fn add_body(&mut self, spec: &BodySpec) -> Result<BodyId, Invalid> {
+        let mut body = Body::new(spec, Serial(self.bodies_made))?;
+        self.bodies_made += 1;
+        if spec.asleep && self.settings.sleep {
+            body.start_asleep();
+        }
+        Ok(self.put_body(body))
+    }
+
+    pub(super) fn remove_body(&mut self, id: BodyId) {
+        self.disturb(id);
+        if let Some(body) = self.take_body(id) {
+            body.joints.iter().for_each(|&joint| self.remove_joint(joint));
+        }
+    }
+
+    fn move_body(&mut self, id: BodyId, change: MotionChange) -> Checked {
+        let Some(motion) = self.body(id).map(|body| change.applied_to(body.motion())) else { return Ok(()) };
+        motion.check()?;
+        self.disturb(id);
+        self.edit_state(id, |body| body.take_motion(motion));
+        // A static body takes no step in which to run into the sleepers where it now stands.
+        if let Some(place) =
+            self.body(id).filter(|body| body.properties.kind == BodyKind::STATIC).map(Body::bounds)
+        {
+            self.wake_where(|other| other.bounds().overlaps(place));
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_kind(&mut self, id: BodyId, kind: BodyKind) -> Checked {
+        let Some(body) = self.bodies.get(id).filter(|body| body.properties.kind != kind) else {
+            return Ok(());
+        };
+        if kind == BodyKind::DYNAMIC {
+            let BodyProperties { mass, inertia, .. } = body.properties;
+            check_movable(MassProperties { mass, inertia, center: body.mass_center }, "kind")?;
+        }
+        let (motion, center) = (body.motion(), body.center_for(kind));
+        self.detach(id);
+        self.move_center(id, center);
+        self.edit_state(id, |body| {
+            body.properties.kind = kind;
+            body.frozen &= kind != BodyKind::STATIC;
+            body.sync.properties_changed = true;
+            body.take_motion(motion);
+        });
+        Ok(())
+    }
+
+    pub(super) fn set_enabled(&mut self, id: BodyId, enabled: bool) {
+        if self.bodies.get(id).is_some_and(|body| !body.parked && body.properties.enabled.is_on() != enabled)
+        {
+            self.detach(id);
+            self.edit_state(id, |body| {
+                body.properties.enabled = enabled.into();
+                body.sync.properties_changed = true;
+            });
+            self.note_departure();
+        }
+    }
+
+    fn set_surface(&mut self, shape: ShapeId, surface: Surface) {
+        let Some(id) = self.shapes.get(shape).map(|owner| owner.body) else { return };
+        self.disturb(id);
+        self.wake(id);
+        if let Some(body) = self.bodies.get_mut(id) {
+            let shapes = Arc::make_mut(&mut body.shapes).iter_mut();
+            shapes.filter(|def| def.id == shape).for_each(|def| def.surface = surface);
+            self.changes.surfaces.push(shape);
+        }
+    }
+
+    pub(super) fn wake(&mut self, id: BodyId) {
+        if self.bodies.get(id).is_some_and(Body::is_asleep) {
+            self.edit_state(id, |_| ());
+        }
+    }
+
+    pub(crate) fn add_joint(&mut self, spec: &JointSpec) -> Result<JointId, Invalid> {
+        let (a, b) = (self.bodies.get(spec.a), self.bodies.get(spec.b));
+        require(a.is_some() || spec.a.is_world(), "a", "names no body")?;
+        let def = spec.define(a, b.ok_or_else(|| Invalid::new("b", "names no body"))?)?;
+        let (name, serial) = (spec.name.as_deref().map(Into::into), JointSerial(self.joints_made));
+        self.joints_made += 1;
+        // A scene may start with jointed sleepers; a joint that comes later disturbs its bodies.
+        for end in [spec.a, spec.b] {
+            if self.body(end).is_some_and(|body| body.sync.sent) {
+                self.wake(end);
+            }
+        }
+        let limits = [spec.break_force, spec.break_torque];
+        let [break_force, break_torque] = limits.map(|limit| limit.unwrap_or(f32::INFINITY));
+        let joint = Joint {
+            def,
+            name,
+            serial,
+            break_force,
+            break_torque,
+            limits: spec.limits,
+            sync: Sync::default(),
+        };
+        self.expect_joint(&joint);
+        Ok(self.put_joint(joint))
+    }
+
+    pub(super) fn remove_joint(&mut self, id: JointId) {
+        if let Some(Joint { def, .. }) = self.take_joint(id) {
+            self.wake(def.a);
+            self.wake(def.b);
+        }
+    }
+
+    fn set_motor(&mut self, id: JointId, motor: Motor) -> Checked {
+        let Some(joint) = self.joints.get_mut(id).filter(|joint| joint.def.motor != motor) else {
+            return Ok(());
+        };
+        check_takes_motor(joint.def.kind, &motor)?;
+        joint.def.motor = motor;
+        self.note_joint_change(id);
+        Ok(())
+    }
+
+    fn set_spring(&mut self, id: JointId, hz: Option<f32>, damping: f32) -> Checked {
+        let Some(Joint { def, .. }) = self.joints.get_mut(id) else { return Ok(()) };
+        let is_distance = def.kind == JointKind::DISTANCE;
+        require(hz.is_some() || !is_distance || def.length > 0.0, "spring", "is all that this joint has")?;
+        let target = if is_distance { def.length } else { def.spring.target };
+        def.spring = Spring { enabled: hz.is_some().into(), hz: hz.unwrap_or(0.0), damping, target };
+        self.revision += 1;
+        self.note_joint_change(id);
+        Ok(())
+    }
+
+    /// Notes that the engine must be told of a joint, and wakes its bodies.
+    fn note_joint_change(&mut self, id: JointId) {
+        let Some(joint) = self.joints.get_mut(id) else { return };
+        joint.sync.properties_changed = true;
+        self.changes.list_joint(joint);
+        for end in [joint.def.a, joint.def.b] {
+            self.wake(end);
+        }
+    }
+
+    /// Wakes a body, edits it, and notes that the engine must be told its state.
+    fn edit_state(&mut self, id: BodyId, edit: impl FnOnce(&mut Body)) {
+        if let Some(body) = self.bodies.get_mut(id) {
+            edit(body);
+            body.state.asleep = Flag::OFF;
+            body.dormant = false;
+            body.sync.state_changed = true;
+            self.changes.list_body(body);
+        }
+    }
+
+    pub(super) fn wake_where(&mut self, chosen: impl Fn(&Body) -> bool) {
+        let sleepers = self.bodies().filter(|body| body.is_asleep() && chosen(body));
+        sleepers.map(Body::id).collect::<Vec<_>>().into_iter().for_each(|id| self.wake(id));
+    }
+
+    /// Engines wake what rests on a body that changes, but only through contacts that they have found, and
+    /// they find none between bodies that have been still ever since they got them. The host wakes those.
+    pub(super) fn disturb(&mut self, id: BodyId) {
+        let Some(body) = self.bodies.get(id).filter(|body| body.sync.sent) else { return };
+        if body.dormant || body.properties.kind == BodyKind::STATIC {
+            let near = body.bounds().grown(RESTING_GAP);
+            self.wake_where(|other| other.dormant && other.bounds().overlaps(near));
+        }
+    }
+
+    /// Before a body changes what it is: lets go of it, withdraws its joints, and wakes what they hold.
+    fn detach(&mut self, id: BodyId) {
+        self.disturb(id);
+        self.mouse.let_go_of(id);
+        self.withdraw_joints(id);
+        for end in self.joints_of(id).flat_map(|joint| [joint.def.a, joint.def.b]).collect::<Vec<_>>() {
+            self.wake(end);
+        }
+    }
+
+    /// Measures a detached body's shapes and anchors from another centre. Engines keep a body's shapes for
+    /// life, so the body leaves the engine and returns.
+    fn move_center(&mut self, id: BodyId, center: Vec2) {
+        let Some(body) = self.bodies.get_mut(id).filter(|body| body.center != center) else { return };
+        let shift = center - std::mem::replace(&mut body.center, center);
+        body.shapes = body.shapes.iter().map(|&shape| recentred(shape, shift)).collect();
+        body.reach = reach(&body.shapes);
+        for &joint in &body.joints {
+            if let Some(Joint { def, .. }) = self.joints.get_mut(joint) {
+                (if def.a == id { &mut def.frame_a } else { &mut def.frame_b }).anchor -= shift;
+            }
+        }
+        if std::mem::take(&mut body.sync.sent) {
+            self.changes.removed_bodies.push(id);
+        }
+        if let Some(touches) = &mut self.touches {
+            touches.await_confirmation(|bodies| bodies.contains(&id));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! How much memory a copy of a world takes.
+
+use enginebay_api::{BodyId, BodyState, ContactPoint, JointId, JointReaction, ShapeId, Touch};
+
+use crate::core::ShapeOwner;
+use crate::{Body, Core, Joint};
+
+/// Bytes of a small allocation, such as a name or a body's list of joints, with the allocator's own share.
+const SMALL_BLOCK: usize = 32;
+
+impl Core {
+    /// A clone without the buffer that the next tick fills anew.
+    pub(crate) fn snapshot(&mut self) -> Core {
+        let batch = std::mem::take(&mut self.batch);
+        let snapshot = self.clone();
+        self.batch = batch;
+        snapshot
+    }
+
+    /// About how many bytes a clone takes. Clones share the shapes, and the bodies in the chunks' store.
+    pub(crate) fn bytes(&self) -> usize {
+        let named = table::<(u64, BodyId)>(self.named_bodies.capacity() + self.named_joints.capacity());
+        let blocks = self.named_bodies.len() + self.named_joints.len() + self.joints.len() * 2;
+        let output = &self.output;
+        size_of::<Core>()
+            + self.bodies.slot_count() * size_of::<(BodyId, Option<Body>)>()
+            + self.shapes.slot_count() * size_of::<(ShapeId, Option<ShapeOwner>)>()
+            + self.joints.slot_count() * size_of::<(JointId, Option<Joint>)>()
+            + named
+            + blocks * SMALL_BLOCK
+            + self.store.bytes()
+            + self.touches.as_ref().map_or(0, |touches| touches.bytes())
+            + output.bodies.len() * size_of::<BodyState>()
+            + output.touches.len() * size_of::<Touch>()
+            + output.contacts.len() * size_of::<ContactPoint>()
+            + output.reactions.len() * size_of::<JointReaction>()
+    }
+}
+
+/// The bytes of a hash table with room for so many entries: it is at most seven eighths full.
+pub(crate) fn table<Entry>(capacity: usize) -> usize {
+    capacity * 8 / 7 * (size_of::<Entry>() + 1)
+}

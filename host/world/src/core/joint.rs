@@ -1,0 +1,248 @@
+//! A joint as it is asked for, and its frames, which are fixed once and never taken from a later pose.
+
+use enginebay_api::{BodyId, Flag, JointDef, JointFrame, JointKind, Limit, Motor, Rotation, Spring, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::Body;
+use crate::core::changes::Sync;
+use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
+
+/// Where a joint is fixed to its bodies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Anchors {
+    /// One point in the world, as the bodies are placed now.
+    Shared(Vec2),
+    /// A point on each body, from its origin and in its frame. The fixed world's frame is the world's.
+    Local { a: Vec2, b: Vec2 },
+}
+
+/// A spring on a joint's coordinate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SpringSpec {
+    pub hz: f32,
+    /// The damping ratio.
+    pub damping: f32,
+    /// Where it rests: by default a distance joint's length, and otherwise zero.
+    pub target: Option<f32>,
+}
+
+/// A joint to add to a world. Limits, springs and motors measure `b` relative to `a`, from the reference angle.
+#[derive(Clone, Debug, PartialEq)]
+pub struct JointSpec {
+    pub name: Option<String>,
+    pub kind: JointKind,
+    /// A body, or [`BodyId::WORLD`].
+    pub a: BodyId,
+    pub b: BodyId,
+    pub anchors: Anchors,
+    /// The way that a prismatic or wheel joint slides, in the world, as the bodies are placed now.
+    pub axis: Vec2,
+    /// A distance joint's length; by default, as placed.
+    pub length: Option<f32>,
+    /// The angle of `b` relative to `a` that counts as zero; by default, as placed.
+    pub reference_angle: Option<f32>,
+    pub limits: Option<[f32; 2]>,
+    pub spring: Option<SpringSpec>,
+    pub motor: Motor,
+    pub collide: bool,
+    /// Newtons: the joint is removed after a tick in which it held with more force than this.
+    pub break_force: Option<f32>,
+    /// Newton-metres, likewise.
+    pub break_torque: Option<f32>,
+}
+
+impl JointSpec {
+    /// A plain joint between the two origins. A wheel slides along y, and a prismatic joint along x.
+    pub fn new(kind: JointKind, a: BodyId, b: BodyId) -> JointSpec {
+        JointSpec {
+            name: None,
+            kind,
+            a,
+            b,
+            anchors: Anchors::Local { a: Vec2::ZERO, b: Vec2::ZERO },
+            axis: if kind == JointKind::WHEEL { Vec2::Y } else { Vec2::X },
+            length: None,
+            reference_angle: None,
+            limits: None,
+            spring: None,
+            motor: Motor::default(),
+            collide: false,
+            break_force: None,
+            break_torque: None,
+        }
+    }
+
+    fn check(&self) -> Checked {
+        require(self.a != self.b, "b", "must be another body than `a`")?;
+        match self.anchors {
+            Anchors::Shared(point) => bounded_vector("anchor", point)?,
+            Anchors::Local { a, b } => bounded_vector("anchor_a", a).and(bounded_vector("anchor_b", b))?,
+        }
+        bounded_vector("axis", self.axis)?;
+        require(self.axis.direction().is_some(), "axis", "must not be zero")?;
+        self.length.map_or(Ok(()), |length| positive("length", length).and(bounded("length", length)))?;
+        self.reference_angle.map_or(Ok(()), |angle| bounded("reference_angle", angle))?;
+        if let Some([low, high]) = self.limits {
+            require(self.kind != JointKind::WELD, "limits", "cannot be set on a weld")?;
+            bounded("limits", low).and(bounded("limits", high))?;
+            require(low <= high, "limits", "must give the low value first")?;
+            let is_length = low >= 0.0 && high > 0.0;
+            require(
+                self.kind != JointKind::DISTANCE || is_length,
+                "limits",
+                "must be lengths, from zero up",
+            )?;
+        }
+        if let Some(SpringSpec { hz, damping, target }) = self.spring {
+            check_spring(Some(hz), damping)?;
+            bounded("spring.target", target.unwrap_or(0.0))?;
+            if self.kind == JointKind::DISTANCE {
+                not_negative("spring.target", target.unwrap_or(0.0))?;
+            }
+        }
+        self.break_force.map_or(Ok(()), |force| positive("break_force", force))?;
+        self.break_torque.map_or(Ok(()), |torque| positive("break_torque", torque))?;
+        check_motor(&self.motor).and(check_takes_motor(self.kind, &self.motor))
+    }
+
+    /// The joint as engines get it, but for its id. `a` is `None` for the fixed world.
+    pub(crate) fn define(&self, a: Option<&Body>, b: &Body) -> Checked<JointDef> {
+        self.check()?;
+        let (end_a, end_b) = (End::of(a), End::of(Some(b)));
+        let (anchor_a, anchor_b) = match self.anchors {
+            Anchors::Shared(point) => (end_a.to_local(point), end_b.to_local(point)),
+            Anchors::Local { a, b } => (a - end_a.center, b - end_b.center),
+        };
+        let reference = self.reference_angle.unwrap_or(end_b.angle - end_a.angle);
+        let [low, high] = self.limits.unwrap_or_default();
+        let target = self.spring.and_then(|spring| spring.target);
+        let mut def = JointDef {
+            kind: self.kind,
+            a: self.a,
+            b: self.b,
+            frame_a: JointFrame { anchor: anchor_a, angle: reference },
+            frame_b: JointFrame { anchor: anchor_b, angle: 0.0 },
+            limit: Limit { enabled: self.limits.is_some().into(), low, high },
+            spring: self.spring.map_or(Spring::default(), |SpringSpec { hz, damping, target }| Spring {
+                enabled: Flag::ON,
+                hz,
+                damping,
+                target: target.unwrap_or(0.0),
+            }),
+            motor: self.motor,
+            collide: self.collide.into(),
+            ..JointDef::default()
+        };
+        match self.kind {
+            JointKind::DISTANCE => {
+                let placed = (end_b.to_world(anchor_b) - end_a.to_world(anchor_a)).length();
+                def.length = target.or(self.length).unwrap_or(placed);
+                def.spring.target = def.length;
+                if def.is_rod() && def.length <= 0.0 {
+                    let problem =
+                        "is zero, as both anchors are at one point: part them, or use a revolute joint";
+                    return Err(Invalid::new("length", problem));
+                }
+            }
+            JointKind::REVOLUTE => {
+                // Engines that wrap angles can then hold any range short of a whole turn.
+                let middle = (low + high) / 2.0;
+                def.frame_a.angle += middle;
+                def.spring.target -= middle;
+                (def.limit.low, def.limit.high) = ((low - high) / 2.0, (high - low) / 2.0);
+            }
+            JointKind::WELD => def.frame_a.angle += std::mem::take(&mut def.spring.target),
+            _ => {
+                let axis = Rotation::new(end_a.angle).undo(self.axis);
+                def.frame_a.angle = axis.y.atan2(axis.x);
+                def.frame_b.angle = def.frame_a.angle - reference;
+            }
+        }
+        Ok(def)
+    }
+}
+
+pub(crate) fn check_takes_motor(kind: JointKind, motor: &Motor) -> Checked {
+    require(kind != JointKind::WELD || !motor.enabled.is_on(), "motor", "cannot be set on a weld")
+}
+
+pub(super) fn check_spring(hz: Option<f32>, damping: f32) -> Checked {
+    hz.map_or(Ok(()), |hz| positive("spring.hz", hz).and(bounded("spring.hz", hz)))?;
+    not_negative("spring.damping", damping).and(bounded("spring.damping", damping))
+}
+
+pub(super) fn check_motor(motor: &Motor) -> Checked {
+    bounded("motor.speed", motor.speed)?;
+    not_negative("motor.max_force", motor.max_force)
+}
+
+/// The pose of a body, or of the fixed world.
+#[derive(Default)]
+struct End {
+    position: Vec2,
+    angle: f32,
+    center: Vec2,
+}
+
+impl End {
+    fn of(body: Option<&Body>) -> End {
+        body.map_or(End::default(), |body| End {
+            position: body.state.position,
+            angle: body.state.angle,
+            center: body.center,
+        })
+    }
+
+    fn to_local(&self, point: Vec2) -> Vec2 {
+        Rotation::new(self.angle).undo(point - self.position)
+    }
+
+    fn to_world(&self, anchor: Vec2) -> Vec2 {
+        self.position + Rotation::new(self.angle).apply(anchor)
+    }
+}
+
+/// A joint's number. It counts up in the order of creation and is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct JointSerial(pub u64);
+
+/// A joint in a world.
+#[derive(Clone, Debug)]
+pub struct Joint {
+    pub(crate) def: JointDef,
+    pub(crate) name: Option<Box<str>>,
+    pub(crate) serial: JointSerial,
+    /// Infinite, like the torque, for a joint that never breaks.
+    pub(crate) break_force: f32,
+    pub(crate) break_torque: f32,
+    /// As they were asked for, since engines get those of a hinge centred on zero.
+    pub(crate) limits: Option<[f32; 2]>,
+    pub(crate) sync: Sync,
+}
+
+impl Joint {
+    pub fn def(&self) -> &JointDef {
+        &self.def
+    }
+
+    /// What to add to the limits and the spring's target in [`def`](Self::def), and to the joint's
+    /// [coordinate](crate::Core::coordinate), to count them as the scene does. It is zero but for a limited hinge.
+    pub fn middle(&self) -> f32 {
+        self.limits
+            .filter(|_| self.def.kind == JointKind::REVOLUTE)
+            .map_or(0.0, |[low, high]| (low + high) / 2.0)
+    }
+
+    pub fn serial(&self) -> JointSerial {
+        self.serial
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Its name, or else its number, for messages.
+    pub fn label(&self) -> String {
+        self.name().map_or_else(|| format!("joint {}", self.serial.0), str::to_owned)
+    }
+}

@@ -1,0 +1,92 @@
+//! Putting whole bodies and joints into the world's slots and taking them out, with the bookkeeping of both.
+
+use std::sync::Arc;
+
+use enginebay_api::{BodyId, JointId};
+
+use crate::core::ShapeOwner;
+use crate::core::changes::Sync;
+use crate::{Body, Core, Joint};
+
+impl Core {
+    /// Gives a body, which must list no joints, and its shapes new ids.
+    pub(super) fn put_body(&mut self, mut body: Body) -> BodyId {
+        self.revision += 1;
+        self.bodies.insert_with(|id| {
+            (body.state.id, body.sync, body.dormant) = (id, Sync::default(), body.is_asleep());
+            for shape in Arc::make_mut(&mut body.shapes) {
+                let owner = ShapeOwner { body: id, serial: body.serial, sensor: shape.sensor.is_on() };
+                shape.id = self.shapes.insert_with(|_| owner);
+            }
+            let is_findable = body.name.is_some() && body.pool.is_none();
+            self.named_bodies.extend(is_findable.then_some((body.serial, id)));
+            self.changes.list_body(&mut body);
+            body
+        })
+    }
+
+    /// The caller must take the joints that the body lists as well.
+    pub(super) fn take_body(&mut self, id: BodyId) -> Option<Body> {
+        let body = self.bodies.remove(id)?;
+        for shape in body.shapes.iter() {
+            self.shapes.remove(shape.id);
+        }
+        if let Some(name) = &body.name {
+            self.named_bodies.remove(&body.serial);
+            self.touches.iter_mut().for_each(|touches| touches.keep_name(body.serial, name));
+        }
+        self.changes.removed_bodies.extend(body.sync.sent.then_some(id));
+        self.mouse.let_go_of(id);
+        self.note_departure();
+        Some(body)
+    }
+
+    pub(super) fn put_joint(&mut self, mut joint: Joint) -> JointId {
+        self.revision += 1;
+        self.joints.insert_with(|id| {
+            (joint.def.id, joint.sync) = (id, Sync::default());
+            for end in [joint.def.a, joint.def.b] {
+                if let Some(body) = self.bodies.get_mut(end) {
+                    body.joints.push(id);
+                }
+            }
+            self.named_joints.extend(joint.name.is_some().then_some((joint.serial, id)));
+            self.changes.list_joint(&mut joint);
+            joint
+        })
+    }
+
+    pub(super) fn take_joint(&mut self, id: JointId) -> Option<Joint> {
+        let joint = self.joints.remove(id)?;
+        for end in [joint.def.a, joint.def.b] {
+            if let Some(body) = self.bodies.get_mut(end) {
+                body.joints.retain(|&other| other != id);
+            }
+        }
+        self.named_joints.remove(&joint.serial);
+        self.changes.removed_joints.extend(joint.sync.sent.then_some(id));
+        self.revision += 1;
+        Some(joint)
+    }
+
+    /// Takes a body's joints out of the engine. The next batch puts back those that can still hold something.
+    pub(super) fn withdraw_joints(&mut self, id: BodyId) {
+        for &joint in self.bodies.get(id).iter().flat_map(|body| &body.joints) {
+            if let Some(joint) = self.joints.get_mut(joint) {
+                self.changes
+                    .removed_joints
+                    .extend(std::mem::take(&mut joint.sync.sent).then_some(joint.def.id));
+                self.changes.list_joint(joint);
+            }
+        }
+        self.revision += 1;
+    }
+
+    /// A body has been removed or disabled.
+    pub(super) fn note_departure(&mut self) {
+        self.revision += 1;
+        if let Some(touches) = &mut self.touches {
+            touches.note_departure();
+        }
+    }
+}

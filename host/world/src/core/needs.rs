@@ -1,0 +1,115 @@
+//! Which features a world needs of an engine, and for what.
+
+use std::collections::BTreeMap;
+
+use enginebay_api::{BodyKind, Feature, JointDef, JointKind, ShapeDef, ShapeKind, Surface, Vec2};
+
+use crate::{Body, Core};
+
+/// What in a world needs some feature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Need {
+    /// The label of the first body or joint that does, or "the scene".
+    pub first: String,
+    /// How many do.
+    pub count: usize,
+}
+
+fn those<const N: usize>(features: [(bool, Feature); N]) -> impl Iterator<Item = Feature> {
+    features.into_iter().filter_map(|(needed, feature)| needed.then_some(feature))
+}
+
+/// The features that a shape needs on a body of this kind.
+pub fn shape_features(shape: &ShapeDef, body: BodyKind) -> impl Iterator<Item = Feature> + use<> {
+    let outline = match (shape.kind, body == BodyKind::STATIC) {
+        (ShapeKind::CIRCLE, _) => Feature::Circle,
+        (ShapeKind::CAPSULE, true) => Feature::StaticCapsule,
+        (ShapeKind::CAPSULE, false) => Feature::Capsule,
+        (ShapeKind::SEGMENT, true) => Feature::StaticSegment,
+        (ShapeKind::SEGMENT, false) => Feature::Segment,
+        (_, true) => Feature::StaticPolygon,
+        (_, false) => Feature::Polygon,
+    };
+    let (surface, plain, solid) = (shape.surface, Surface::default(), !shape.sensor.is_on());
+    those([
+        (true, outline),
+        (shape.kind == ShapeKind::POLYGON && shape.radius > 0.0, Feature::RoundedPolygon),
+        (!solid, Feature::Sensor),
+        (surface.mask != plain.mask || surface.category == 0, Feature::FilterMask),
+        (surface.group != plain.group, Feature::FilterGroup),
+        (solid && body == BodyKind::DYNAMIC && surface.friction > 0.0, Feature::Friction),
+        (solid && surface.restitution > 0.0, Feature::Restitution),
+        (solid && surface.restitution > 0.0, Feature::BounceThreshold),
+    ])
+}
+
+/// The features that a joint needs: that of its kind first, then its limit, spring and motor.
+pub fn joint_features(joint: &JointDef) -> impl Iterator<Item = Feature> + use<> {
+    use Feature::*;
+    let [kind, limit, spring, motor] = match joint.kind {
+        JointKind::DISTANCE => [Distance, DistanceLimit, DistanceSpring, DistanceMotor],
+        JointKind::REVOLUTE => [Revolute, RevoluteLimit, RevoluteSpring, RevoluteMotor],
+        JointKind::PRISMATIC => [Prismatic, PrismaticLimit, PrismaticSpring, PrismaticMotor],
+        JointKind::WHEEL => [Wheel, WheelLimit, WheelSpring, WheelMotor],
+        _ => [Weld, Weld, WeldSpring, Weld],
+    };
+    those([
+        (true, kind),
+        (joint.limit.enabled.is_on(), limit),
+        (joint.spring.enabled.is_on(), spring),
+        (joint.motor.enabled.is_on(), motor),
+    ])
+}
+
+pub(crate) fn body_features(body: &Body) -> impl Iterator<Item = Feature> {
+    let properties = &body.properties;
+    let dynamic = properties.kind == BodyKind::DYNAMIC;
+    let off_centre = |shape: &ShapeDef| shape.kind == ShapeKind::CIRCLE && shape.vertices[0] != Vec2::ZERO;
+    let compound = body.shapes.len() > 1 || body.shapes.iter().any(off_centre);
+    let own = those([
+        (properties.kind == BodyKind::KINEMATIC, Feature::Kinematic),
+        (properties.kind != BodyKind::STATIC && compound, Feature::Compound),
+        (dynamic && !properties.fixed_rotation.is_on(), Feature::Rotation),
+        (dynamic && properties.fixed_rotation.is_on(), Feature::FixedRotation),
+        (dynamic && properties.linear_damping + properties.angular_damping > 0.0, Feature::Damping),
+        (dynamic && properties.gravity_scale != 1.0, Feature::GravityScale),
+        (dynamic && properties.bullet.is_on(), Feature::ContinuousBullet),
+    ]);
+    own.chain(body.shapes.iter().flat_map(|shape| shape_features(shape, properties.kind)))
+}
+
+/// Collects what needs each feature.
+#[derive(Default)]
+pub(crate) struct Needs {
+    pub by_feature: BTreeMap<Feature, Need>,
+    scratch: Vec<Feature>,
+}
+
+impl Needs {
+    /// Counts one thing that uses these features, which may repeat.
+    pub fn add(&mut self, features: impl Iterator<Item = Feature>, label: impl Fn() -> String) {
+        self.scratch.extend(features);
+        self.scratch.sort_unstable();
+        self.scratch.dedup();
+        for feature in self.scratch.drain(..) {
+            self.by_feature.entry(feature).or_insert_with(|| Need { first: label(), count: 0 }).count += 1;
+        }
+    }
+}
+
+impl Core {
+    pub(crate) fn add_needs(&self, needs: &mut Needs) {
+        let settings = those([
+            (self.settings.sleep, Feature::Sleep),
+            (self.settings.continuous, Feature::ContinuousStatic),
+            (self.touches.is_some(), Feature::ContactEvents),
+            (self.request.contacts.is_on(), Feature::ContactPoints),
+            (self.details().reactions.is_on(), Feature::JointReactions),
+        ]);
+        needs.add(settings, || "the scene".into());
+        self.all_bodies().for_each(|body| needs.add(body_features(body), || body.label()));
+        for joint in self.joints().chain(self.store.joints()) {
+            needs.add(joint_features(&joint.def), || joint.label());
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The properties of a body that can be changed while it runs.
+
+use enginebay_api::{BodyId, BodyKind, ShapeDef, Surface, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::Core;
+use super::body::check_movable;
+use super::mass::MassProperties;
+use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
+
+/// One property of a body, with a value for it. Recordings hold it in its serialized form, which is permanent.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Property {
+    /// Of all its shapes, as is the restitution.
+    Friction(f32),
+    Restitution(f32),
+    /// Kilograms. The inertia changes in proportion.
+    Mass(f32),
+    LinearDamping(f32),
+    AngularDamping(f32),
+    GravityScale(f32),
+    Drag(Drag),
+}
+
+impl Property {
+    /// Whether any body could have this value.
+    pub(super) fn check(&self) -> Checked {
+        let from_zero = |field, value| not_negative(field, value).and(bounded(field, value));
+        match *self {
+            Property::Friction(value) => from_zero("friction", value),
+            Property::Restitution(value) => from_zero("restitution", value),
+            Property::Mass(value) => positive("mass", value),
+            Property::LinearDamping(value) => from_zero("linear_damping", value),
+            Property::AngularDamping(value) => from_zero("angular_damping", value),
+            Property::GravityScale(value) => bounded("gravity_scale", value),
+            Property::Drag(drag) => drag.check(),
+        }
+    }
+}
+
+/// How fluids resist a body. The terms add up, each in proportion to the share of the body's area that is
+/// submerged, and v is the velocity through the fluid. The default has no drag at all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Drag {
+    /// A force of k v² against the velocity; in kg/m.
+    pub k: f32,
+    /// A force of ½ ρ v² Cd A against the velocity, where A is the body's width across the flow.
+    pub cd: f32,
+    /// Like `k`, for the part of the velocity along the body's x axis alone.
+    pub forward: f32,
+    /// Like `k`, for the part along its y axis.
+    pub lateral: f32,
+    /// A torque of this times the spin squared; in kg m². By default, it follows from `cd` and the body's size.
+    pub angular: Option<f32>,
+    /// Where the forces act, from the body's origin; by default, at the centre of mass. A point behind that
+    /// turns the body into its flight, as an arrow's feathers do.
+    #[serde(default, with = "optional_pair")]
+    pub point: Option<Vec2>,
+}
+
+impl Drag {
+    /// What a body has unless it says otherwise.
+    pub const BLUNT: Drag = Drag { k: 0.0, cd: 1.0, forward: 0.0, lateral: 0.0, angular: None, point: None };
+
+    pub(crate) fn check(&self) -> Checked {
+        not_negative("drag.k", self.k)?;
+        not_negative("drag.cd", self.cd)?;
+        not_negative("drag.forward", self.forward)?;
+        not_negative("drag.lateral", self.lateral)?;
+        not_negative("drag.angular", self.angular.unwrap_or(0.0))?;
+        bounded_vector("drag.point", self.point.unwrap_or_default())
+    }
+}
+
+/// A vector as `[x, y]`.
+mod optional_pair {
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(point: &Option<Vec2>, to: S) -> Result<S::Ok, S::Error> {
+        point.map(|point| [point.x, point.y]).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec2>, D::Error> {
+        Ok(Option::deserialize(from)?.map(|[x, y]: [f32; 2]| Vec2::new(x, y)))
+    }
+}
+
+impl Core {
+    pub(super) fn set_property(&mut self, id: BodyId, property: Property) -> Checked {
+        let Some(body) = self.bodies.get_mut(id) else { return Ok(()) };
+        let mut properties = body.properties;
+        match property {
+            Property::Friction(friction) => return self.resurface(id, |it| Surface { friction, ..it }),
+            Property::Restitution(restitution) => {
+                return self.resurface(id, |it| Surface { restitution, ..it });
+            }
+            Property::Mass(mass) => {
+                require(properties.kind == BodyKind::DYNAMIC, "mass", "can be set only on a dynamic body")?;
+                let inertia = properties.inertia * (mass / properties.mass);
+                check_movable(MassProperties { mass, inertia, center: body.mass_center }, "mass")?;
+                (properties.mass, properties.inertia) = (mass, inertia);
+            }
+            Property::LinearDamping(damping) => properties.linear_damping = damping,
+            Property::AngularDamping(damping) => properties.angular_damping = damping,
+            Property::GravityScale(scale) => properties.gravity_scale = scale,
+            Property::Drag(drag) => body.drag = (drag != Drag::BLUNT).then(|| Box::new(drag)),
+        }
+        if properties != body.properties {
+            (body.properties, body.sync.properties_changed) = (properties, true);
+            self.changes.list_body(body);
+        }
+        self.wake(id);
+        Ok(())
+    }
+
+    fn resurface(&mut self, id: BodyId, change: impl Fn(Surface) -> Surface) -> Checked {
+        let Some(shapes) = self.body(id).map(|body| body.shapes.clone()) else { return Ok(()) };
+        // Once for all its shapes: a chain may have thousands, and each would search the world for sleepers.
+        self.disturb(id);
+        self.wake(id);
+        self.changes.surfaces.extend(shapes.iter().map(|shape| shape.id));
+        let changed = shapes.iter().map(|&it| ShapeDef { surface: change(it.surface), ..it });
+        if let Some(body) = self.bodies.get_mut(id) {
+            body.shapes = changed.collect();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! Naming one body or joint in several worlds that began alike.
+//!
+//! How many serials a world has used by some tick can depend on its engine. So whoever adds something to all such
+//! worlds says what its *common* serial is to be, and a world that has used that one already remembers what it means.
+
+use std::ops::Range;
+
+use enginebay_api::BodyId;
+
+use crate::{Core, JointSerial, Serial};
+
+/// Blocks of things that were added later than they were meant to be. Each moves ahead of those that came in between,
+/// so no two things ever share a common serial.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Renumbered(Vec<Block>);
+
+#[derive(Clone, Copy, Debug)]
+struct Block {
+    meant: u64,
+    first: u64,
+    end: u64,
+}
+
+impl Block {
+    /// Moves a serial within the block and what it has overtaken, cyclically.
+    fn rotate(self, serial: u64, by: u64) -> u64 {
+        let Block { meant, end, .. } = self;
+        if (meant..end).contains(&serial) { meant + (serial - meant + by) % (end - meant) } else { serial }
+    }
+}
+
+impl Renumbered {
+    fn note(&mut self, meant: u64, Range { start: first, end }: Range<u64>) {
+        self.0.extend((meant < first && first < end).then_some(Block { meant, first, end }));
+    }
+
+    fn own(&self, common: u64) -> u64 {
+        self.0.iter().rev().fold(common, |serial, block| block.rotate(serial, block.first - block.meant))
+    }
+
+    fn common(&self, own: u64) -> u64 {
+        self.0.iter().fold(own, |serial, block| block.rotate(serial, block.end - block.first))
+    }
+}
+
+impl Core {
+    /// What the next new body and the next new joint get.
+    pub fn next_serials(&self) -> (Serial, JointSerial) {
+        (Serial(self.bodies_made), JointSerial(self.joints_made))
+    }
+
+    /// Passes over any serials below these.
+    pub(crate) fn skip_serials(&mut self, (body, joint): (Serial, JointSerial)) {
+        self.bodies_made = self.bodies_made.max(body.0);
+        self.joints_made = self.joints_made.max(joint.0);
+    }
+
+    /// Gives what has been added since the serials were at `first` the common serials from `meant` up.
+    pub(crate) fn renumber(&mut self, meant: (Serial, JointSerial), first: (Serial, JointSerial)) {
+        self.renumbered_bodies.note(meant.0.0, first.0.0..self.bodies_made);
+        self.renumbered_joints.note(meant.1.0, first.1.0..self.joints_made);
+    }
+
+    /// The present id of any body that engines have, by its common serial. Unlike [`find`](Self::find), it may
+    /// look at them all.
+    pub fn locate(&self, common: Serial) -> Option<BodyId> {
+        let serial = Serial(self.renumbered_bodies.own(common.0));
+        self.find(serial).or_else(|| self.bodies().find(|body| body.serial == serial).map(|body| body.id()))
+    }
+
+    /// It differs from the body's own only after [`add_numbered`](crate::World::add_numbered) has found its serials taken.
+    pub fn common_serial(&self, own: Serial) -> Serial {
+        Serial(self.renumbered_bodies.common(own.0))
+    }
+
+    pub fn common_joint_serial(&self, own: JointSerial) -> JointSerial {
+        JointSerial(self.renumbered_joints.common(own.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_blocks_get_the_serials_that_they_were_meant_to_and_displace_no_other() {
+        let mut renumbered = Renumbered::default();
+        renumbered.note(2, 4..7);
+        renumbered.note(6, 8..9);
+        let common: Vec<_> = (0..10).map(|own| renumbered.common(own)).collect();
+        assert_eq!(common, [0, 1, 5, 7, 2, 3, 4, 8, 6, 9]);
+        assert!(common.into_iter().map(|common| renumbered.own(common)).eq(0..10));
+    }
+}

@@ -1,0 +1,103 @@
+//! Storage whose keys go stale, so that an old id can never reach a newer thing.
+
+use enginebay_api::{BodyId, JointId, ShapeId};
+
+/// An index with a generation.
+pub(crate) trait Key: Copy {
+    fn new(index: u32, generation: u32) -> Self;
+    fn parts(self) -> (usize, u32);
+}
+
+macro_rules! keys {
+    ($($Id:ident),*) => {$(
+        impl Key for $Id {
+            fn new(index: u32, generation: u32) -> Self {
+                $Id { index, generation }
+            }
+            fn parts(self) -> (usize, u32) {
+                (self.index as usize, self.generation)
+            }
+        }
+    )*};
+}
+
+keys!(BodyId, ShapeId, JointId);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slots<K, T> {
+    /// Each slot's latest key. They lie apart from the values, so that checking a reply's ids reads little memory.
+    keys: Vec<K>,
+    values: Vec<Option<T>>,
+    free: Vec<u32>,
+}
+
+impl<K, T> Default for Slots<K, T> {
+    fn default() -> Self {
+        Slots { keys: Vec::new(), values: Vec::new(), free: Vec::new() }
+    }
+}
+
+impl<K: Key, T> Slots<K, T> {
+    pub fn insert_with(&mut self, make: impl FnOnce(K) -> T) -> K {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.keys.push(K::new(0, 0));
+            self.values.push(None);
+            self.keys.len() as u32 - 1
+        });
+        // Generation zero names nothing, so it is passed over if the count ever wraps.
+        let key = K::new(index, self.keys[index as usize].parts().1.wrapping_add(1).max(1));
+        (self.keys[index as usize], self.values[index as usize]) = (key, Some(make(key)));
+        key
+    }
+
+    pub fn remove(&mut self, key: K) -> Option<T> {
+        let index = self.index_of(key)?;
+        self.values[index].take().inspect(|_| self.free.push(index as u32))
+    }
+
+    #[inline]
+    pub fn get(&self, key: K) -> Option<&T> {
+        self.values.get(self.index_of(key)?)?.as_ref()
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, key: K) -> Option<&mut T> {
+        let index = self.index_of(key)?;
+        self.values.get_mut(index)?.as_mut()
+    }
+
+    #[inline]
+    fn index_of(&self, key: K) -> Option<usize> {
+        let (index, generation) = key.parts();
+        (self.keys.get(index)?.parts().1 == generation).then_some(index)
+    }
+
+    /// Whether this key was ever handed out, though it may be stale now.
+    #[inline]
+    pub fn has_issued(&self, key: K) -> bool {
+        let (index, generation) = key.parts();
+        self.keys.get(index).is_some_and(|latest| (1..=latest.parts().1).contains(&generation))
+    }
+
+    pub fn len(&self) -> usize {
+        self.keys.len() - self.free.len()
+    }
+
+    /// How many slots there are, living or not.
+    pub fn slot_count(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// Every slot by index, living or not.
+    pub fn by_index(&self) -> impl ExactSizeIterator<Item = Option<&T>> {
+        self.values.iter().map(Option::as_ref)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.values.iter().flatten()
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.values.iter_mut().flatten()
+    }
+}

@@ -1,0 +1,87 @@
+//! Giving the world to an engine, and advancing it by one tick.
+
+use std::f32::consts::{PI, TAU};
+use std::time::Duration;
+
+use enginebay_api::{BatchBuffer, BodyState, Engine, JointReaction, Result, StepRequest};
+
+use crate::Core;
+
+impl Core {
+    pub(crate) fn build(&mut self, engine: &mut dyn Engine) -> Result {
+        let mut batch = BatchBuffer::default();
+        self.write_everything(&mut batch);
+        engine.apply(&batch.as_batch())?;
+
+        let disturbed = self.has_pending_disturbance();
+        self.mark_sent();
+        self.bodies.values_mut().for_each(|body| body.dormant = body.is_asleep());
+        self.mouse.change_engine();
+        if let Some(touches) = &mut self.touches {
+            touches.await_confirmation(|_| true);
+        }
+        if disturbed {
+            // The new engine never saw what was moved or removed, so it cannot tell who rested on it.
+            self.wake_where(|_| true);
+        }
+        Ok(())
+    }
+
+    /// Removes the joints that held with more than their strength in the last tick.
+    pub(crate) fn break_joints(&mut self) {
+        for place in 0..self.output.reactions.len() {
+            let JointReaction { id, force, torque } = self.output.reactions[place];
+            if self.joint(id).is_some_and(|joint| force > joint.break_force || torque > joint.break_torque) {
+                self.remove_joint(id);
+            }
+        }
+    }
+
+    /// Sends the pending edits, steps, and keeps the result if it is valid.
+    pub(crate) fn step(&mut self, engine: &mut dyn Engine) -> Result<Duration> {
+        let request = StepRequest { dt: (1.0 / self.settings.hz) as f32, ..self.details() };
+        let mut batch = std::mem::take(&mut self.batch);
+        self.write_changes(&mut batch);
+        batch.forces.extend(self.mouse.pull(engine, &self.bodies, request.dt)?);
+
+        let reply = engine.tick(&batch.as_batch(), &request, &mut self.output);
+        self.batch = batch;
+        let spent = reply.and_then(|spent| self.check_reply().map(|()| spent));
+        match spent {
+            Ok(_) => self.commit(request.dt),
+            Err(_) => self.output.clear(),
+        }
+        spent
+    }
+
+    fn commit(&mut self, dt: f32) {
+        self.mark_sent();
+        self.changes.impulses.clear();
+        self.changes.forces.clear();
+        if let Some(touches) = &mut self.touches {
+            touches.update(&self.output.touches, &self.bodies, &self.shapes);
+        }
+        for new in &self.output.bodies {
+            let Some(body) = self.bodies.get_mut(new.id) else { continue };
+            if !body.is_fixed() {
+                let asleep = new.asleep.is_on();
+                body.state =
+                    BodyState { angle: unwrapped(&body.state, new, dt), asleep: asleep.into(), ..*new };
+                body.dormant &= asleep;
+            }
+        }
+        self.ticks += 1;
+        self.time += 1.0 / self.settings.hz;
+    }
+}
+
+/// The reported angle, if the spins before and after the step could have taken the body there. Otherwise, that
+/// plus the whole turns that bring it nearest to where their mean would have.
+fn unwrapped(old: &BodyState, new: &BodyState, dt: f32) -> f32 {
+    let (turn, least, most) =
+        (new.angle - old.angle, old.spin.min(new.spin) * dt, old.spin.max(new.spin) * dt);
+    if (least - PI..most + PI).contains(&turn) {
+        return new.angle;
+    }
+    new.angle + (((least + most) / 2.0 - turn) / TAU).round() * TAU
+}

@@ -1,0 +1,160 @@
+//! Drag and buoyancy, as pushes that any engine can apply.
+//!
+//! `immersion` finds how much of a body is in each fluid, `forces` what follows from that, and `implicit` the
+//! velocity that the body is to end the tick with. The push is whatever takes it there.
+
+mod forces;
+mod immersion;
+mod implicit;
+mod spec;
+
+use enginebay_api::{BodyId, Push, Rotation, Vec2};
+use rustc_hash::FxHashMap;
+
+use crate::invalid::{Checked, require};
+use crate::{Body, Bounds, Core, Edit, Serial, World};
+use forces::{Surroundings, Wetting};
+use immersion::Immersion;
+use implicit::{Triple, each};
+pub use spec::{FluidSpec, MAX_FLUIDS};
+
+const EVERYWHERE: Bounds = Bounds { min: Vec2::splat(f32::NEG_INFINITY), max: Vec2::splat(f32::INFINITY) };
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fluids {
+    all: Vec<Fluid>,
+    /// By the index of a body's id.
+    forecasts: Vec<Option<Forecast>>,
+    /// Scratch: the forces and the impulses that bodies already have coming, and the fluids of the current body.
+    pushed: FxHashMap<BodyId, [Triple; 2]>,
+    wettings: Vec<Wetting>,
+    /// Scratch: the pushes of this tick.
+    edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+struct Fluid {
+    spec: FluidSpec,
+    /// What later fluids have left of its region.
+    pieces: Vec<Bounds>,
+}
+
+/// How a body in a fluid was expected to be at the start of some tick.
+#[derive(Clone, Copy, Debug)]
+struct Forecast {
+    serial: Serial,
+    tick: u64,
+    velocity: Triple,
+    restless: bool,
+}
+
+impl Fluids {
+    /// What a clone takes.
+    pub fn bytes(&self) -> usize {
+        self.forecasts.len() * size_of::<Option<Forecast>>()
+    }
+
+    /// Fills `wettings`, and returns the body's rotation if it is in any fluid.
+    fn wet(&mut self, body: &Body, gravity: Vec2) -> Option<Rotation> {
+        let center = body.state.position;
+        let near = Bounds { min: center, max: center }.grown(body.reach);
+        let mut measures = None;
+        self.wettings.clear();
+        for Fluid { spec, pieces } in &self.all {
+            let (mut immersion, mut share) = (Immersion::default(), 0.0);
+            for &piece in pieces.iter().filter(|piece| piece.overlaps(near)) {
+                let (rotation, area, up) = *measures
+                    .get_or_insert_with(|| (body.rotation(), forces::area(body), forces::up(gravity)));
+                forces::hull(body).for_each(|shape| immersion.add(shape, center, rotation, piece, up));
+                if area > 0.0 {
+                    share = (immersion.area / area).min(1.0);
+                } else if piece.contains(center) {
+                    share = 1.0;
+                }
+            }
+            self.wettings.extend((share > 0.0).then_some(Wetting { fluid: *spec, immersion, share }));
+        }
+        measures.filter(|_| !self.wettings.is_empty()).map(|(rotation, ..)| rotation)
+    }
+}
+
+impl World {
+    pub fn add_fluid(&mut self, spec: &FluidSpec) -> Checked {
+        spec.check()?;
+        require(self.systems.fluids.all.len() < MAX_FLUIDS, "fluids", "are more than the limit of 100")?;
+        let region = spec.region.unwrap_or(EVERYWHERE);
+        for Fluid { pieces, .. } in &mut self.systems.fluids.all {
+            *pieces = pieces.iter().flat_map(|&piece| without(piece, region)).collect();
+        }
+        self.systems.fluids.all.push(Fluid { spec: *spec, pieces: vec![region] });
+        self.draw_list = None;
+        // A scene may start with sleepers in a fluid; one that comes later disturbs them.
+        let wet = self.bodies().filter(|body| self.ticks() > 0 && body.bounds().overlaps(region));
+        wet.map(Body::id).collect::<Vec<_>>().into_iter().try_for_each(|id| self.apply(Edit::Wake(id)))
+    }
+
+    pub fn fluid_specs(&self) -> impl Iterator<Item = FluidSpec> {
+        self.systems.fluids.all.iter().map(|fluid| fluid.spec)
+    }
+}
+
+impl Fluids {
+    /// Pushes every body that is in a fluid. It allows for the pushes so far, so it comes after them.
+    pub fn push_bodies(&mut self, core: &mut Core) {
+        let (settings, ticks) = (*core.settings(), core.ticks());
+        if self.all.is_empty() {
+            return;
+        }
+        self.pushed.clear();
+        for (kind, pushes) in core.pending_pushes().into_iter().enumerate() {
+            for push in pushes {
+                let sum = &mut self.pushed.entry(push.body).or_default()[kind];
+                *sum = each(|i| sum[i] + f64::from([push.linear.x, push.linear.y, push.angular][i]));
+            }
+        }
+        self.forecasts.resize(core.body_slots().len(), None);
+        for body in core.bodies().filter(|body| body.is_movable()) {
+            let (id, serial) = (body.id(), body.serial);
+            let holds = |it: &Forecast| (it.serial, it.tick) == (serial, ticks) && !body.was_moved();
+            let forecast = self.forecasts[id.index as usize].filter(holds);
+            // An engine puts a slow body to sleep although it has not come to rest. It is woken again.
+            let slept_early = body.is_asleep() && forecast.is_some_and(|it| it.restless);
+            let pushed = self.pushed.get(&id).copied();
+            if body.is_asleep() && !slept_early && pushed.is_none() {
+                continue;
+            }
+            let gravity = settings.gravity * body.properties.gravity_scale;
+            let Some(rotation) = self.wet(body, gravity) else { continue };
+            let [force, impulse] = pushed.unwrap_or_default();
+            let expected = forecast.filter(|_| !body.is_asleep()).map(|it| it.velocity);
+            let around = Surroundings { dt: 1.0 / settings.hz, gravity, force, impulse, expected };
+            let outcome = forces::act(body, rotation, &self.wettings, &around);
+
+            let restless = outcome.restless || slept_early;
+            let push = |amount: Triple| {
+                let [x, y, angular] = amount.map(|part| (part as f32).clamp(f32::MIN, f32::MAX));
+                Push { body: id, linear: Vec2::new(x, y), angular, wake: restless.into() }
+            };
+            self.edits.push(Edit::Force(push(outcome.force)));
+            self.edits.extend(outcome.impulse.map(push).map(Edit::Impulse));
+            self.forecasts[id.index as usize] =
+                Some(Forecast { serial, tick: ticks + 1, velocity: outcome.expected, restless });
+        }
+        // Only a push that is not a number is refused.
+        self.edits.drain(..).for_each(|edit| _ = core.apply(edit));
+    }
+}
+
+/// What lies outside `hole`, as at most four rectangles.
+fn without(whole: Bounds, hole: Bounds) -> impl Iterator<Item = Bounds> {
+    let (min, max) = (whole.min.max(hole.min), whole.max.min(hole.max));
+    let has_area = |piece: &Bounds| piece.min.x < piece.max.x && piece.min.y < piece.max.y;
+    let around = [
+        Bounds { min: whole.min, max: Vec2::new(whole.max.x, min.y) },
+        Bounds { min: Vec2::new(whole.min.x, max.y), max: whole.max },
+        Bounds { min: Vec2::new(whole.min.x, min.y), max: Vec2::new(min.x, max.y) },
+        Bounds { min: Vec2::new(max.x, min.y), max: Vec2::new(whole.max.x, max.y) },
+    ];
+    let is_cut = has_area(&Bounds { min, max });
+    around.into_iter().filter(move |piece| is_cut && has_area(piece)).chain((!is_cut).then_some(whole))
+}
