@@ -18,6 +18,8 @@ mod engine;
 pub mod export;
 mod failure;
 mod feature;
+#[cfg(feature = "files")]
+pub mod files;
 mod geometry;
 mod math;
 

@@ -7,7 +7,6 @@ use std::process::{Command, Stdio};
 
 use enginebay_api::{Failure, Reason, Result};
 
-use crate::pin::Pin;
 use crate::{VERSION, program, script};
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
@@ -56,7 +55,7 @@ pub fn fetch(destination: &Path, beside: &Path) -> Result {
     }
 
     let bytes = script::read(&project.path().join("node_modules/matter-js/build/matter.js"))?;
-    Pin::released().check(&bytes).map_err(|cause| {
+    script::released().check(&bytes).map_err(|cause| {
         let message = format!(
             "the script that npm fetched is not Matter.js {VERSION}: {cause}. Nothing in it was run or kept. \
              Check npm's registry."

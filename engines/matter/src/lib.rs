@@ -7,7 +7,6 @@
 mod description;
 mod fetch;
 mod node;
-mod pin;
 mod program;
 mod script;
 #[cfg(test)]

@@ -2,13 +2,12 @@
 //!
 //! The first one found decides. If it fails its pin, nothing else is tried.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use enginebay_api::files::Pin;
 use enginebay_api::{Failure, Reason, Result};
 
-use crate::pin::Pin;
 use crate::{VERSION, fetch};
 
 /// What the script may be called beside the plugin.
@@ -32,10 +31,10 @@ impl Script {
             None => cached().and_then(|path| fetch::fetch(&path, folder).map(|()| path))?,
         };
         let bytes = read(&path)?;
-        let (shown, pin_file) = (path.display(), path.with_added_extension("integrity"));
+        let (shown, pin_file) = (path.display(), Pin::path_for(&path));
         let own_pin = pin_file.display();
         let verdict = if path.parent() != Some(folder) {
-            Pin::released().check(&bytes).map_err(|cause| {
+            released().check(&bytes).map_err(|cause| {
                 format!(
                     "{shown} is not Matter.js {VERSION}: {cause}. Delete it, and it will be fetched again"
                 )
@@ -44,7 +43,7 @@ impl Script {
             match Pin::read(&pin_file).transpose() {
                 Some(pin) => (pin.and_then(|pin| pin.check(&bytes)))
                     .map_err(|cause| format!("{shown} does not match its pin {own_pin}: {cause}")),
-                None => Pin::released().check(&bytes).map_err(|cause| {
+                None => released().check(&bytes).map_err(|cause| {
                     format!("{shown} is not Matter.js {VERSION}: {cause}. If you trust it, put its hash in {own_pin}")
                 }),
             }
@@ -84,17 +83,21 @@ fn cached() -> Result<PathBuf> {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    read_at_most(path, LONGEST_SCRIPT).map_err(|error| {
+    let bytes =
+        path.metadata().and_then(|metadata| match metadata.is_file() && metadata.len() <= LONGEST_SCRIPT {
+            true => fs::read(path),
+            false => {
+                Err(io::Error::other(format!("it is not a file of at most {} MiB", LONGEST_SCRIPT >> 20)))
+            }
+        });
+    bytes.map_err(|error| {
         Failure::new(Reason::LoadFailed, format!("{} cannot be read: {error}", path.display()))
     })
 }
 
-pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() || metadata.len() > limit {
-        return Err(io::Error::other(format!("it is not a file of at most {} KiB", limit >> 10)));
-    }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// The pin of `build/matter.js` and `build/matter.min.js` in the npm package.
+pub fn released() -> Pin {
+    let hashes = "sha384-27somYKe8zXmNJUsq5ciU9nebAqgpbzmsiuSWMRRvlpv8bTeFwfPlcIX70G9nU3i \
+                  sha384-ZRKYEXtLBVeqs9z1WxyeKutCqnkqolS/r1EUWuoUpG4ZKbnRAIXnHhHdnNuiB6CL";
+    hashes.parse().expect("these are two hashes")
 }

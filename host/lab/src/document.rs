@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use enginebay_scene::{Scene, SceneText, import};
+use enginebay_scene::{Format, Scene, SceneText, detect, import};
 use enginebay_world::World;
 
 use crate::Recording;
@@ -40,7 +40,8 @@ pub(crate) fn stamp(path: &Path) -> Stamp {
 impl Document {
     /// A text that is a scene or a recording. No file is watched for it.
     pub fn new(text: SceneText) -> Result<Document> {
-        let recording = Recording::is_meant(&text.text).then(|| Recording::parse(&text.text, &text.origin));
+        let recording =
+            (detect(&text.text) == Format::Recording).then(|| Recording::parse(&text.text, &text.origin));
         let recording = recording.transpose()?.map(Arc::new);
         let text = recording.as_ref().map(|it| it.scene_text(&text.origin)).unwrap_or(text);
         let mut scene = text.scene()?;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crate::text;
+use enginebay_text::printable_output;
 
 /// Bytes kept: enough for a panic and its backtrace.
 const KEPT: usize = 32 << 10;
@@ -53,7 +53,7 @@ impl Capture {
         if self.ended.recv_timeout(DRAIN_TIME) == Err(RecvTimeoutError::Disconnected) {
             self.thread.join().ok();
         }
-        text::lines(&self.tail.lock().unwrap_or_else(PoisonError::into_inner))
+        printable_output(&self.tail.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

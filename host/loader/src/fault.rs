@@ -5,10 +5,10 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use enginebay_api::{Failure, Reason};
+use enginebay_text::shown;
 
 use crate::protocol::Malformed;
 use crate::sys;
-use crate::text::shown;
 
 /// Lines of output that come with a failure: room for a panic or an assertion, and what led to it.
 const SHOWN_LINES: usize = 12;

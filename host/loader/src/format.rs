@@ -5,6 +5,7 @@ use std::env::consts::{ARCH, OS};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use enginebay_api::abi::ENTRY_SYMBOL;
+use enginebay_text::printable_output_line;
 use object::read::elf::{Dyn, ElfFile, FileHeader};
 use object::read::macho::{
     FatArch, LoadCommandVariant, MachHeader, MachOFatFile32, MachOFatFile64, MachOFile,
@@ -14,8 +15,6 @@ use object::{
     Architecture, BinaryFormat, File, FileKind, LittleEndian, Object, ObjectKind, ObjectSegment,
     ObjectSymbol, SymbolKind, elf,
 };
-
-use crate::text;
 
 const OWN_FORMAT: BinaryFormat = if cfg!(windows) {
     BinaryFormat::Pe
@@ -80,7 +79,8 @@ fn format_of(bytes: &[u8]) -> Result<BinaryFormat> {
             bail!("is a static library, not a shared one. Link it with -shared, or build it as a cdylib.")
         }
         _ if bytes.iter().take(512).all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) => {
-            let first: String = text::line(&bytes[..bytes.len().min(512)]).trim().chars().take(40).collect();
+            let first: String =
+                printable_output_line(&bytes[..bytes.len().min(512)]).trim().chars().take(40).collect();
             bail!("is text, not a library: it begins \"{first}\". Put the compiled plugin in its place.")
         }
         _ => bail!("is not a library in any known format. Put the compiled plugin in its place."),

@@ -23,7 +23,6 @@ mod protocol;
 mod search;
 mod session;
 mod sys;
-mod text;
 mod wait;
 mod watch;
 mod worker;

@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use enginebay_api::{Failure, Reason, Result};
+use enginebay_text::shown;
 
 use crate::fault::about;
-use crate::text::shown;
 
 /// Bytes. The file is held in memory for a moment; a debug build of a large engine is a tenth of this.
 const MAX_LENGTH: u64 = 2 << 30;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use enginebay_api::{Failure, Reason, Result};
+use enginebay_text::shown;
 
 use crate::fault::{ENTRY_IS_DATA, about};
 use crate::format::{self, Contents};
-use crate::text::shown;
 use crate::{library, pin, sys};
 
 /// A checked plugin and the checked libraries that it needs from beside it, in a folder that only this user

@@ -6,8 +6,7 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use enginebay_api::{Failure, Reason, Result};
-
-use crate::text::{self, shown};
+use enginebay_text::{printable_output_line, shown};
 
 /// What marks a plugin among the other libraries in the program's own folder, after any `lib`.
 const PREFIX: &str = "enginebay_";
@@ -25,7 +24,7 @@ impl PluginFile {
     /// The file at that path, which need not exist.
     pub fn at(path: impl AsRef<Path>) -> PluginFile {
         let path = absolute(path.as_ref());
-        let stem = text::line(path.file_stem().unwrap_or_default().as_encoded_bytes());
+        let stem = printable_output_line(path.file_stem().unwrap_or_default().as_encoded_bytes());
         PluginFile { name: without(without(&stem, "lib"), PREFIX).to_owned(), path }
     }
 }

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use enginebay_api::{Failure, Reason};
+use enginebay_text::shown;
 
 use crate::capture::Capture;
 use crate::fault::{Fault, Remains, Task, about};
 use crate::private::PrivateCopy;
 use crate::protocol::{FrameError, Inbox, MAX_PAYLOAD, Malformed, Reader, Request, Writer, reply};
-use crate::text::shown;
 use crate::wait::{Patient, Wait};
 use crate::worker::{self, Assignment};
 use crate::{Cancel, LoadOptions, sys};

@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::{PluginFile, SearchPath, pin};
+use enginebay_api::files::Pin;
+
+use crate::{PluginFile, SearchPath};
 
 /// What a library and its pin look like from outside. It differs once either has been written to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +26,7 @@ struct FileStamp {
 
 impl Stamp {
     pub fn of(library: &Path) -> Stamp {
-        Stamp([FileStamp::of(library), FileStamp::of(&pin::path_for(library))])
+        Stamp([FileStamp::of(library), FileStamp::of(&Pin::path_for(library))])
     }
 
     pub fn exists(&self) -> bool {

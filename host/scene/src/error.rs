@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use enginebay_api::files::line_and_column;
+use enginebay_text::{printable, shortened};
 use enginebay_world::Invalid;
-
-use crate::wording::{printable, shortened};
 
 /// A scene that cannot be read or is not valid. Its texts hold no control characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,11 @@ impl SceneError {
     pub fn of_file(origin: &str, problem: &str) -> SceneError {
         let (origin, problem) = (printable(origin), printable(problem));
         SceneError { origin, position: None, field: String::new(), owner: None, problem }
+    }
+
+    /// A fault at a byte offset of the file's text.
+    pub(crate) fn at(origin: &str, text: &str, offset: usize, problem: &str) -> SceneError {
+        SceneError { position: Some(line_and_column(text, offset)), ..SceneError::of_file(origin, problem) }
     }
 }
 

@@ -6,9 +6,9 @@
 //! # anyhow::Ok(())
 //! ```
 //!
-//! Bytes become text (`encoding`), text is held to the limits (`census`) and becomes plain JSON that remembers its
-//! places (`source`), JSON becomes the types of `format`, and `build` turns those into bodies and joints. A mistake
-//! at any stage comes back as a [`SceneError`] with its file, line and field. `save` goes the other way.
+//! A file's text is recognised (`detect`) and, if it is another program's, converted (`import`). It is read as JSON
+//! (`json`) into the types of `format`, and `build` turns those into bodies and joints. A mistake at any stage comes
+//! back as a [`SceneError`] with its file, line and field. `save` goes the other way.
 //!
 //! This crate knows no engine, and prints nothing.
 
@@ -16,32 +16,29 @@
 #![warn(missing_docs)]
 
 mod build;
-mod census;
-mod encoding;
+mod detect;
 mod error;
 mod format;
 pub mod import;
+mod json;
 mod limits;
 mod open;
 mod outline;
 mod output;
 mod print;
-mod relaxed;
 mod save;
-mod source;
-mod syntax;
 mod units;
-mod wording;
 
 use anyhow::Result;
 use enginebay_api::Feature;
 use enginebay_world::{Bounds, World};
 
+pub use detect::{Format, detect};
 pub use error::SceneError;
 pub use format::schema;
-pub use open::SceneText;
+pub use json::Json;
+pub use open::{SceneText, read_text};
 pub use output::{Existing, write_file, write_file_from};
-use source::Source;
 pub use units::Units;
 
 /// A world at its first tick, and how to show it.
@@ -84,19 +81,19 @@ impl Summary {
     /// Like [`Scene::parse`], but quick for a huge scene: of a pattern that has no name it makes one copy, and
     /// counts the rest. It therefore misses a few mistakes, such as a scatter that finds no room.
     pub fn parse(text: &str, origin: &str) -> Result<Summary> {
-        Ok(build::summary(&Source::new(text, origin)?)?)
+        Ok(build::summary(&format::read(text, origin)?)?)
     }
 }
 
 impl Scene {
     /// Reads a text, which messages call `origin`. Every error holds a [`SceneError`].
     pub fn parse(text: &str, origin: &str) -> Result<Scene> {
-        Ok(build::scene(&Source::new(text, origin)?)?)
+        Ok(build::scene(&format::read(text, origin)?)?)
     }
 
     /// Adds the `bodies` and `joints` of a text to the world as it is now, in this scene's units. The joints may
     /// name bodies that are there already. After an error, the entries before the faulty one may have been added.
     pub fn add(&mut self, text: &str, origin: &str) -> Result<()> {
-        Ok(build::addition(&Source::new(text, origin)?, self)?)
+        Ok(build::addition(&format::read(text, origin)?, self)?)
     }
 }

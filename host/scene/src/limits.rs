@@ -2,10 +2,12 @@
 //!
 //! A later release may raise a limit, but never lower one.
 
+use enginebay_world::MAX_POOLED;
+
+use crate::json::Limits;
+
 /// Bytes: room for a million bodies written out one by one.
 pub const FILE_BYTES: usize = 256 << 20;
-/// Lists and objects inside each other. The format itself goes 9 deep.
-pub const NESTING: usize = 32;
 /// Written and generated together.
 pub const BODIES: usize = 2_000_000;
 /// Convex pieces and segments, over all bodies.
@@ -33,3 +35,21 @@ pub const NAME_LENGTH: usize = 100;
 pub const STEPS: u64 = 1_000_000_000;
 /// Any more are only counted, since finding each one's line means reading the file again.
 pub const WARNINGS: usize = 10;
+
+/// What is checked before a scene's text is parsed. The format itself goes 9 brackets deep.
+pub const TEXT: Limits = Limits {
+    nesting: 32,
+    totals: &[
+        (&["bodies"], BODIES, "bodies"),
+        (&["joints"], JOINTS, "joints"),
+        (&["shapes", "chain"], SHAPES, "shapes and points of chains"),
+        (&["polygon"], ALL_POLYGON_POINTS, "points of polygons"),
+        (&["pins"], BODIES, "pins"),
+        (&["parts"], BODIES, "changed parts"),
+        (&["live"], MAX_POOLED as usize, "live spawns"),
+        (&["broken"], JOINTS, "broken joints"),
+        (&["overrides"], OVERRIDES, "overrides"),
+        (&["do"], LISTED_EFFECTS, "entries of `do`"),
+        (&["body", "joint", "remove", "release"], EFFECTS, "effects"),
+    ],
+};

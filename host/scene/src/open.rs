@@ -3,9 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use enginebay_api::files::{self, ReadError};
 
-use crate::import::{self, Format};
-use crate::{Scene, SceneError, encoding};
+use crate::import::{self, Converted};
+use crate::{Format, Scene, SceneError, detect, limits};
+
+/// The text of a file of any kind, up to the size that a scene may have.
+pub fn read_text(path: &Path) -> Result<String, SceneError> {
+    files::read_text(path, limits::FILE_BYTES as u64).map_err(|error| SceneError {
+        position: if let ReadError::NotText(line, column) = error { Some((line, column)) } else { None },
+        ..SceneError::of_file(&path.to_string_lossy(), &error.to_string())
+    })
+}
 
 /// A scene as a text that needs no other file.
 #[derive(Clone, Debug)]
@@ -15,9 +24,9 @@ pub struct SceneText {
     pub text: String,
     /// What messages call it.
     pub origin: String,
-    /// What it was converted from, if it was.
-    pub format: Option<Format>,
-    /// What reading guessed, and what converting changed or left out.
+    /// The format of the file, if that was another program's.
+    pub converted_from: Option<Format>,
+    /// What converting guessed, changed or left out.
     pub warnings: Vec<String>,
     /// The files that it comes from: the one that was named, then a map's tilesets and templates.
     pub files: Vec<PathBuf>,
@@ -27,29 +36,26 @@ impl SceneText {
     /// A text that is a scene already, and comes from no file.
     pub fn new(text: impl Into<String>, origin: impl Into<String>) -> SceneText {
         let (text, origin) = (text.into(), origin.into());
-        SceneText { text, origin, format: None, warnings: Vec::new(), files: Vec::new() }
+        SceneText { text, origin, converted_from: None, warnings: Vec::new(), files: Vec::new() }
     }
 
-    /// Reads a scene, a R.U.B.E export or a Tiled map, told apart by content. Every error holds a [`SceneError`].
+    /// Reads a file, and converts it if it is a R.U.B.E export or a Tiled map. Every error holds a [`SceneError`].
     pub fn read(path: impl AsRef<Path>, options: &import::Options) -> Result<SceneText> {
         let (path, origin) = (path.as_ref(), path.as_ref().display().to_string());
-        let bytes = encoding::read(path).map_err(|problem| SceneError::of_file(&origin, &problem))?;
-        let (text, doubt) =
-            encoding::decode(bytes).map_err(|problem| SceneError::of_file(&origin, problem))?;
-        let warnings = doubt.iter().map(|doubt| SceneError::of_file(&origin, doubt).to_string()).collect();
-        let mut read = SceneText { warnings, files: vec![path.into()], ..SceneText::new(text, origin) };
-        if let Some(converted) = import::convert(&read.text, path, options)? {
-            (read.text, read.format) = (converted.text, Some(converted.format));
-            read.warnings.extend(converted.warnings);
-            read.files.extend(converted.files);
+        let mut read = SceneText::new(read_text(path)?, origin);
+        let format = detect(&read.text);
+        if matches!(format, Format::Rube | Format::Tiled) {
+            let Converted { text, warnings, files } = import::convert(format, &read.text, path, options)?;
+            read = SceneText { text, warnings, files, converted_from: Some(format), ..read };
         }
+        read.files.insert(0, path.into());
         Ok(read)
     }
 
     /// The scene, whose warnings include these. Every error holds a [`SceneError`].
     pub fn scene(&self) -> Result<Scene> {
         // The lines of a converted text are those of the file that `import` would write.
-        let converted = self.format.map(|_| format!("{}, as a scene", self.origin));
+        let converted = self.converted_from.map(|_| format!("{}, as a scene", self.origin));
         let mut scene = Scene::parse(&self.text, converted.as_ref().unwrap_or(&self.origin))?;
         scene.warnings.splice(..0, self.warnings.iter().cloned());
         Ok(scene)

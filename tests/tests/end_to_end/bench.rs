@@ -109,7 +109,7 @@ fn a_figure_that_is_worse_than_the_baseline_fails() {
     sandbox.write("scene.json", json!({ "bodies": [] }));
     for (options, problem) in [
         ("--baseline scene.json", "is not what `enginebay bench --output` writes"),
-        ("--baseline absent.json", "absent.json cannot be read"),
+        ("--baseline absent.json", "absent.json: cannot be read"),
         ("--baseline saved.json --threads 2", "--threads 1, not 2"),
         ("--baseline saved.json -o saved.json", "is read by this command"),
         ("--chart chart.png", "end chart.png in .svg"),

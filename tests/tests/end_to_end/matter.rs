@@ -188,7 +188,7 @@ fn a_script_with_the_wrong_hash_is_never_run_wherever_it_comes_from() {
     machine.falls_back("integrity", &["does not match its pin", "expected sha256-"]);
 
     machine.0.write("engines/matter.js.integrity", "");
-    machine.falls_back("integrity", &["holds no hash"]);
+    machine.falls_back("integrity", &["it is empty"]);
     assert!(!machine.path("ran").exists());
 
     machine.pin_beside(&altered);

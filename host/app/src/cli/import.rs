@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
-use enginebay_scene::SceneText;
-use enginebay_scene::import::Format;
+use enginebay_scene::{Format, SceneText};
 use serde::Serialize;
 
 use super::options::Options;
@@ -46,7 +45,7 @@ struct Report<'a> {
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let text = SceneText::read(&args.file, &options.import())?;
     let scene = text.scene();
-    let format = match text.format {
+    let format = match text.converted_from {
         Some(Format::Rube) => "rube",
         Some(_) => "tiled",
         None => {

@@ -5,8 +5,6 @@ use std::fmt::{self, Display, Write};
 use enginebay_render::ENGINE_COLORS;
 use enginebay_world::Color;
 
-use super::terminal;
-
 /// For the engines after the window's four: yellow, vermilion, violet and grey.
 const MORE_COLORS: [Color; 4] = [
     Color([0xf0, 0xe4, 0x42]),
@@ -31,7 +29,8 @@ pub struct Text<T>(pub T);
 
 impl<T: Display> Display for Text<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        terminal::safe(&self.0.to_string()).chars().try_for_each(|character| match character {
+        enginebay_text::printable_lines(&self.0.to_string()).chars().try_for_each(|character| match character
+        {
             '&' => f.write_str("&amp;"),
             '<' => f.write_str("&lt;"),
             '>' => f.write_str("&gt;"),

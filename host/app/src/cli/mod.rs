@@ -134,7 +134,7 @@ fn parse() -> Cli {
         let names: Vec<_> = command.get_subcommands().map(|it| it.get_name()).collect();
         let message = format!(
             "`{}` is not a command or a scene. The commands are: {}",
-            terminal::safe(&word),
+            enginebay_text::printable_lines(&word),
             names.join(", ")
         );
         command.error(ErrorKind::InvalidSubcommand, message).exit()

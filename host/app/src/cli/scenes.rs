@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use enginebay_scene::{Scene, SceneText, Summary};
+use enginebay_scene::{Format, Scene, SceneText, Summary, detect};
 use serde::Serialize;
 
 use super::terminal::{self, Table};
@@ -22,7 +22,7 @@ pub fn load(asked: &Path, options: &Options) -> anyhow::Result<(Scene, SceneText
         ))),
         _ => SceneText::read(asked, &options.import())?,
     };
-    if enginebay_lab::Recording::is_meant(&text.text) {
+    if detect(&text.text) == Format::Recording {
         bail!(Usage(format!("{} is a recording: run it with `enginebay replay`", asked.display())));
     }
     let scene = text.scene()?;

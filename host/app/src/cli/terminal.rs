@@ -7,6 +7,7 @@ use std::io::{self, BufWriter, Write};
 use std::sync::{LazyLock, OnceLock};
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width, presets};
+use enginebay_text::printable_lines;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -38,7 +39,7 @@ pub fn reserve_output() -> io::Result<()> {
 
 /// Writes lines on standard output.
 pub fn print(text: impl Display) -> io::Result<()> {
-    BARS.suspend(|| writeln!(io::stdout(), "{}", safe(&text.to_string())))
+    BARS.suspend(|| writeln!(io::stdout(), "{}", printable_lines(&text.to_string())))
 }
 
 /// Writes a command's one JSON document.
@@ -65,7 +66,7 @@ pub fn error(text: impl Display) {
 }
 
 fn tell(kind: &str, text: impl Display) {
-    let text = safe(&text.to_string()).replace('\n', "\n  ");
+    let text = printable_lines(&text.to_string()).replace('\n', "\n  ");
     // If standard error is closed, there is nobody left to tell.
     let _ = BARS.suspend(|| writeln!(io::stderr(), "{kind}: {text}"));
 }
@@ -80,12 +81,6 @@ pub fn progress(total: u64) -> ProgressBar {
 /// A number with its noun, as in "1 step" and "2 steps".
 pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
-}
-
-/// The text with a replacement for every control character but the line feed, and for those that reorder text.
-pub fn safe(text: &str) -> String {
-    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(|c: char| (c.is_control() && c != '\n') || reorders(c), "\u{fffd}")
 }
 
 /// Columns without rules. On a terminal, long cells wrap to its width, but only between words.
@@ -120,7 +115,7 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) {
-        let cells: Vec<_> = cells.into_iter().map(|cell| safe(&cell.to_string())).collect();
+        let cells: Vec<_> = cells.into_iter().map(|cell| printable_lines(&cell.to_string())).collect();
         for (longest, cell) in self.longest_words.iter_mut().zip(&cells) {
             *longest = longest_word(cell).max(*longest);
         }

@@ -25,7 +25,9 @@ const FILES: [(Part, &str); 8] = [
 /// The whole suite: the contract, and then accuracy.
 pub fn cases() -> Vec<Case> {
     let read = |(part, text)| {
-        let cases: Vec<Case> = serde_json::from_str(text).expect("the cases are well formed");
+        let cases: Vec<Case> = enginebay_scene::Json::new(text, "cases")
+            .and_then(|json| json.parse())
+            .expect("the cases are well formed");
         cases.into_iter().map(move |case| Case { part, ..case })
     };
     FILES.into_iter().flat_map(read).collect()

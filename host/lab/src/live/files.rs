@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use enginebay_scene::{Existing, SceneError, SceneText, write_file};
+use enginebay_scene::{Existing, SceneError, read_text, write_file};
 
 use super::stage::Order;
 use super::{Hub, Keepsake, LaneId, Mistake, SaveOutcome, Saved, Severity};
@@ -46,14 +46,10 @@ pub(super) fn watch(hub: &Arc<Hub>) {
 fn mistake(files: &Files, error: &anyhow::Error) -> Mistake {
     let place = error.downcast_ref::<SceneError>().filter(|it| Path::new(&it.origin) == files.path);
     let line = place.and_then(|error| error.position).and_then(|(line, column)| {
-        // A map that was converted is not the text in which its fault was placed.
-        let converted = SceneText::read(&files.path, &files.options).ok().filter(|it| it.format.is_none());
-        let text = converted.map(|it| it.text).or_else(|| std::fs::read_to_string(&files.path).ok())?;
-        let text = text.replace("\r\n", "\n");
-        let letters =
-            text.split(['\n', '\r']).nth(line.checked_sub(1)?)?.trim_start_matches('\u{feff}').chars();
+        let text = read_text(&files.path).ok()?.replace("\r\n", "\n");
+        let letters = text.split(['\n', '\r']).nth(line.checked_sub(1)?)?.chars();
         let shown = letters.skip(column.saturating_sub(MOST_SHOWN * 3 / 4)).take(MOST_SHOWN);
-        Some((line, shown.map(|letter| if letter.is_control() { ' ' } else { letter }).collect()))
+        Some((line, enginebay_text::printable(&String::from_iter(shown))))
     });
     Mistake { text: format!("{error:#}"), line }
 }

@@ -8,9 +8,8 @@ use std::env::consts::{ARCH, OS};
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
-use enginebay_scene::{Scene, SceneError, SceneText};
+use enginebay_scene::{Json, Scene, SceneError, SceneText};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::{Catalogue, EngineSpec};
 pub(crate) use act::{Act, Stamped, point};
@@ -70,12 +69,6 @@ pub(crate) struct Contents {
     pub scene: Vec<String>,
 }
 
-/// What every version begins with.
-#[derive(Deserialize)]
-struct Head {
-    recording: Value,
-}
-
 impl Contents {
     /// With no inputs yet.
     pub fn new(name: &str, text: &SceneText, engine: EngineNote, ticks: u64, hash: Hash) -> Contents {
@@ -126,40 +119,22 @@ impl Recording {
     /// How the name of a recording's file ends, by custom.
     pub const EXTENSION: &str = "replay";
 
-    /// Whether a text is a recording rather than a scene, though perhaps a damaged one.
-    pub fn is_meant(text: &str) -> bool {
-        const KEY: &str = "\"recording\"";
-        let text = text.trim_start_matches('\u{feff}');
-        let opens_so = text.trim_start().strip_prefix('{').is_some_and(|it| it.trim_start().starts_with(KEY));
-        opens_so || (text.contains(KEY) && serde_json::from_str::<Head>(text).is_ok())
-    }
-
     /// Reads a text, which messages call `origin`.
     pub(crate) fn parse(text: &str, origin: &str) -> Result<Recording, SceneError> {
-        let text = text.trim_start_matches('\u{feff}');
-        let refusal = |problem: &str| SceneError::of_file(origin, &format!("{problem:.400}"));
-        let placed = |error: serde_json::Error| {
-            let full = error.to_string();
-            let mut refusal = refusal(match full.rsplit_once(" at line ") {
-                _ if error.is_eof() => "the recording ends too early: it has been cut off",
-                Some((problem, _)) => problem,
-                None => &full,
-            });
-            refusal.position = Some((error.line(), error.column()));
-            refusal
-        };
+        let json = Json::new(text, origin)?;
         // A newer file may have keys that this version does not know, and its version is the better complaint.
-        match serde_json::from_str::<Head>(text).map_err(placed)?.recording.as_u64() {
-            Some(1..=VERSION) => {}
-            None | Some(0) => return Err(refusal("`recording` must be the format's version, such as 1")),
-            Some(newer) => {
-                let problem =
-                    format!("is of version {newer}, newer than this program's {VERSION}; update Engine Bay");
-                return Err(refusal(&problem));
+        let problem = match json.field("recording").map(str::parse) {
+            None | Some(Ok(1..=VERSION)) => None,
+            Some(Ok(0) | Err(_)) => Some("must be the format's version, such as 1".into()),
+            Some(Ok(newer)) => {
+                Some(format!("is {newer}, newer than this program's {VERSION}; update Engine Bay"))
             }
+        };
+        if let Some(problem) = problem {
+            return Err(json.error("recording", &problem));
         }
-        let contents: Contents = serde_json::from_str(text).map_err(placed)?;
-        contents.check().map_err(|error| refusal(&format!("{error:#}")))?;
+        let contents: Contents = json.parse()?;
+        contents.check().map_err(|error| SceneError::of_file(origin, &format!("{error:#}")))?;
         Ok(Recording(contents))
     }
 
@@ -218,7 +193,7 @@ impl Recording {
     }
 
     pub(crate) fn name_scene(&self, scene: &mut Scene) {
-        scene.name = self.0.name.chars().filter(|letter| !letter.is_control()).take(100).collect();
+        scene.name = enginebay_text::printable(&self.0.name).chars().take(100).collect();
     }
 
     /// The file: JSON with an input a line.

@@ -9,10 +9,10 @@ use enginebay_api::{
     Area, Claim, Concept, Description, Failure, Feature, Output, Reason, Setting, SettingRange, Statistic,
     StatisticUnit, Support,
 };
+use enginebay_text::printable_output;
 
 use super::wire::{MAX_TEXT, Malformed, Reader, Writer};
 use crate::fault::Fault;
-use crate::text;
 
 const DONE: u32 = 0;
 const REFUSED: u32 = 1;
@@ -66,7 +66,7 @@ pub fn read<T>(mut from: Reader, body: impl FnOnce(&mut Reader) -> Result<T, Mal
     }
     let unknown = Malformed("the reply is of no known kind");
     let reason = *REASONS.get(from.value::<u32>()? as usize).ok_or(unknown)?;
-    let message = text::lines(from.raw_text()?);
+    let message = printable_output(from.raw_text()?);
     from.end()?;
     Err(match (outcome, reason) {
         (REFUSED, Reason::BadOutput) => Fault::Nonsense(message),
@@ -89,7 +89,7 @@ pub fn step(from: &mut Reader, output: &mut Output) -> Result<Duration, Malforme
     output.reactions.extend_from_slice(from.list()?);
     let notice = from.raw_text()?;
     if !notice.is_empty() {
-        output.notice = text::lines(notice);
+        output.notice = printable_output(notice);
     }
     Ok(time)
 }

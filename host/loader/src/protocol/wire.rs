@@ -1,9 +1,9 @@
 //! The parts of a payload: plain values, lists and texts, each a whole number of 32-bit words.
 
 use bytemuck::Pod;
+use enginebay_text::printable_output_line;
 
 use super::frame::{HEADER, MAGIC};
-use crate::text;
 
 /// Bytes in a text. The worker cuts longer ones.
 pub const MAX_TEXT: usize = 4096;
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
 
     /// A text as one line that is safe to show.
     pub fn line(&mut self) -> Result<String, Malformed> {
-        self.raw_text().map(text::line)
+        self.raw_text().map(printable_output_line)
     }
 
     /// What [`Writer::each`] wrote.

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use enginebay_api::abi::{ENTRY_SYMBOL, EntryFn, LAYOUT_SYMBOL, LayoutFn};
 use enginebay_api::{Failure, Reason};
+use enginebay_text::shown;
 
 use super::Assignment;
 use crate::fault::ENTRY_IS_DATA;
 use crate::protocol::reply::Refusal;
 use crate::sys;
-use crate::text::shown;
 
 /// A library that is never closed: unloading runs destructors under threads that may still be alive, and does
 /// not reliably forget the old code.

@@ -1,5 +1,6 @@
 //! One entry of `actions`: when it happens.
 
+use enginebay_text::{printable, shortened};
 use enginebay_world::{Action, Key, KeyPhase, Party, Trigger};
 
 use super::Doubts;
@@ -8,7 +9,6 @@ use super::effect::Reader;
 use super::tally::Tally;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Effects, Object};
-use crate::wording::{printable, shortened};
 
 /// An action whose names have not been looked up yet.
 pub struct Written {

@@ -2,13 +2,14 @@
 
 use enginebay_api::BodyKind;
 use enginebay_world::{BodySpec, Motion};
+use serde_json::value::RawValue;
 
 use super::names::checked_name;
 use super::shape::{self, Material};
 use super::{Doubts, fluid};
+use crate::Units;
 use crate::error::Built;
 use crate::format::{self, Pair};
-use crate::{Units, source};
 
 /// A body, and what an assembly must know to make parts like it.
 pub struct Stock {
@@ -21,8 +22,8 @@ pub struct Stock {
     pub group: Option<u32>,
 }
 
-pub fn parse(text: &str) -> Built<format::Body> {
-    source::parse(text).map_err(|mut fault| {
+pub fn parse(text: &RawValue) -> Built<format::Body> {
+    format::entry(text).map_err(|mut fault| {
         if fault.field().eq_ignore_ascii_case("chain") && fault.problem.ends_with("an object") {
             fault.problem += "; for a chain of hinged links, write `rope`";
         }

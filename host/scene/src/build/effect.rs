@@ -1,6 +1,7 @@
 //! What an action does.
 
 use enginebay_api::{JointKind, Vec2};
+use enginebay_text::grouped;
 use enginebay_world::{Effect, Joint, KeyPhase, MotionChange, Overrides, Target, Thrust, Trigger};
 
 use super::draft::Draft;
@@ -10,7 +11,6 @@ use super::tally::Tally;
 use super::{Doubts, emitter};
 use crate::error::{Built, Fault, require};
 use crate::format::{Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn};
-use crate::wording::grouped;
 
 /// In an action on an event, the body that was its `b`, unless a body has this name.
 const OTHER: &str = "other";

@@ -1,5 +1,6 @@
 //! One entry of `emitters`.
 
+use enginebay_text::grouped;
 use enginebay_world::{
     BodySpec, EmitterSpec, Invalid, LiveBody, LiveSpawn, MotionChange, Overrides, Progress, Spread,
 };
@@ -13,7 +14,6 @@ use super::tally::Tally;
 use crate::Units;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Bits, Object, Pair};
-use crate::wording::grouped;
 
 /// An emitter, read and counted but not yet made.
 pub struct Emitter {

@@ -20,14 +20,13 @@ mod tally;
 use std::path::Path;
 
 use enginebay_api::Vec2;
+use enginebay_text::{grouped, printable, shortened};
 use enginebay_world::{Settings, World};
 use serde_json::value::RawValue;
 
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Direction, Entries, Object};
-use crate::source::{self, Source};
-use crate::wording::{grouped, printable, shortened};
-use crate::{Scene, SceneError, Summary, Units, limits};
+use crate::{Json, Scene, SceneError, Summary, Units, limits};
 use draft::Draft;
 use emitter::Emitter;
 use names::checked_name;
@@ -49,22 +48,22 @@ struct Lists<'e> {
     actions: &'e [&'e RawValue],
 }
 
-pub fn scene(source: &Source) -> Result<Scene, SceneError> {
-    build(source, false).map(|(scene, _)| scene)
+pub fn scene(json: &Json) -> Result<Scene, SceneError> {
+    build(json, false).map(|(scene, _)| scene)
 }
 
-pub fn summary(source: &Source) -> Result<Summary, SceneError> {
-    let (Scene { name, description, world, .. }, omitted) = build(source, true)?;
+pub fn summary(json: &Json) -> Result<Summary, SceneError> {
+    let (Scene { name, description, world, .. }, omitted) = build(json, true)?;
     let made = Tally::of(&world);
     let (bodies, joints) = (made.bodies + omitted.bodies, made.joints + omitted.joints);
     Ok(Summary { name, description, bodies, joints, needs: world.needs().into_keys().collect() })
 }
 
 /// The scene, and what a sample leaves out of it.
-fn build(source: &Source, is_sample: bool) -> Result<(Scene, Tally), SceneError> {
+fn build(json: &Json, is_sample: bool) -> Result<(Scene, Tally), SceneError> {
     // A newer file may have keys that this version does not know, and its version is the better complaint.
-    let file: format::Scene = source.parse().map_err(|error| newer_version(source).unwrap_or(error))?;
-    let mut scene = empty_scene(&file, source.origin()).map_err(|fault| source.report(fault))?;
+    let Object::<format::Scene>(file) = json.parse().map_err(|error| newer_version(json).unwrap_or(error))?;
+    let mut scene = empty_scene(&file, json.origin()).map_err(|fault| json.report(fault))?;
     let lists = Lists {
         is_sample,
         is_whole: true,
@@ -74,23 +73,23 @@ fn build(source: &Source, is_sample: bool) -> Result<(Scene, Tally), SceneError>
         emitters: entries(&file.emitters),
         actions: entries(&file.actions),
     };
-    let omitted = fill(source, &mut scene, lists)?;
+    let omitted = fill(json, &mut scene, lists)?;
     if file.units.is_none()
         && let Some(hint) = pixels::hint(&scene.world)
     {
-        scene.warnings.push(SceneError::of_file(source.origin(), &hint).to_string());
+        scene.warnings.push(SceneError::of_file(json.origin(), &hint).to_string());
     }
     // Last, since it changes every id.
     if let (Some(Object(written)), false) = (&file.chunks, is_sample) {
-        scene = chunks::cut(scene, written).map_err(|fault| source.report(fault.under("chunks")))?;
+        scene = chunks::cut(scene, written).map_err(|fault| json.report(fault.under("chunks")))?;
     }
     Ok((scene, omitted))
 }
 
-pub fn addition(source: &Source, scene: &mut Scene) -> Result<(), SceneError> {
-    let file: format::Addition = source.parse()?;
+pub fn addition(json: &Json, scene: &mut Scene) -> Result<(), SceneError> {
+    let Object::<format::Addition>(file) = json.parse()?;
     fill(
-        source,
+        json,
         scene,
         Lists { bodies: entries(&file.bodies), joints: entries(&file.joints), ..Lists::default() },
     )
@@ -101,11 +100,11 @@ fn entries<'e, const MOST: usize>(list: &'e Entries<'e, MOST>) -> &'e [&'e RawVa
     list.as_ref().map_or(&[], |list| &list.0)
 }
 
-fn newer_version(source: &Source) -> Option<SceneError> {
+fn newer_version(json: &Json) -> Option<SceneError> {
     let known = format::VERSION;
-    let version = source.peek("version").filter(|it| it.parse().is_ok_and(|it: f64| it > known as f64))?;
+    let version = json.field("version").filter(|it| it.parse().is_ok_and(|it: f64| it > known as f64))?;
     let problem = format!("is {}, newer than this program's {known}; update Engine Bay", shortened(version));
-    Some(source.report(Fault::new("version", problem)))
+    Some(json.error("version", &problem))
 }
 
 /// Everything but the lists and the chunks.
@@ -156,15 +155,15 @@ fn steps(file: &format::Scene, hz: f64) -> Built<Option<u64>> {
     Ok(Some(steps))
 }
 
-fn fill(source: &Source, scene: &mut Scene, lists: Lists) -> Result<Tally, SceneError> {
+fn fill(json: &Json, scene: &mut Scene, lists: Lists) -> Result<Tally, SceneError> {
     let mut doubts = Doubts::default();
-    let omitted = populate(scene, lists, &mut doubts).map_err(|fault| source.report(fault))?;
+    let omitted = populate(scene, lists, &mut doubts).map_err(|fault| json.report(fault))?;
 
     let unshown = doubts.count - doubts.first.len();
-    scene.warnings.extend(doubts.first.into_iter().map(|doubt| source.report(doubt).to_string()));
+    scene.warnings.extend(doubts.first.into_iter().map(|doubt| json.report(doubt).to_string()));
     if unshown > 0 {
         let rest = format!("{} more warnings are not shown", grouped(unshown));
-        scene.warnings.push(SceneError::of_file(source.origin(), &rest).to_string());
+        scene.warnings.push(SceneError::of_file(json.origin(), &rest).to_string());
     }
     Ok(omitted)
 }
@@ -173,7 +172,7 @@ fn fill(source: &Source, scene: &mut Scene, lists: Lists) -> Result<Tally, Scene
 fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built<Tally> {
     let Scene { ref mut world, units, .. } = *scene;
     doubts.each("fluids", lists.fluids, |entry, _| {
-        Ok(world.add_fluid(&fluid::spec(source::parse(entry.get())?, units)?)?)
+        Ok(world.add_fluid(&fluid::spec(format::entry(entry)?, units)?)?)
     })?;
 
     // All that makes bodies is read, and its sum held to the limits, before any of it runs.
@@ -181,19 +180,19 @@ fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built<Tally
     tally.add(Tally { joints: lists.joints.len() as u64, ..Tally::default() }, "joints")?;
     let is_dry = lists.is_whole && lists.fluids.is_empty();
     let plans = doubts.each("bodies", lists.bodies, |entry, doubts| {
-        let entry = body::parse(entry.get())?;
+        let entry = body::parse(entry)?;
         doubts.note_if(is_dry && entry.drag.is_some(), "drag", fluid::DRY);
         let plan = Plan::new(entry, units, doubts)?;
         tally.add(plan.tally(), plan.generator()).map(|()| plan)
     })?;
     let emitters = doubts.each("emitters", lists.emitters, |entry, doubts| {
-        let entry: format::Emitter = source::parse(entry.get())?;
+        let entry: format::Emitter = format::entry(entry)?;
         doubts.note_if(is_dry && entry.body.0.drag.is_some(), "body.drag", fluid::DRY);
         let emitter = Emitter::new(entry, units, !lists.actions.is_empty(), doubts)?;
         tally.add(emitter.tally(), "cap").map(|()| emitter)
     })?;
-    let actions = doubts
-        .each("actions", lists.actions, |entry, _| source::parse(entry.get()).map(action::Written::new))?;
+    let actions =
+        doubts.each("actions", lists.actions, |entry, _| format::entry(entry).map(action::Written::new))?;
 
     let groups = (plans.iter().flat_map(Plan::groups))
         .chain(emitters.iter().flat_map(Emitter::groups))
@@ -205,7 +204,7 @@ fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built<Tally
         false => plan.add_to(&mut draft),
     })?;
     doubts.each("joints", lists.joints, |entry, doubts| {
-        let spec = joint::spec(source::parse(entry.get())?, units, &draft.bodies, doubts)?;
+        let spec = joint::spec(format::entry(entry)?, units, &draft.bodies, doubts)?;
         let id = draft.world.add_joint(&spec)?;
         joint::doubt_placing(draft.world, id, doubts);
         draft.joints.claim(spec.name.as_deref(), id)

@@ -5,13 +5,13 @@ use std::cell::OnceCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use enginebay_text::{grouped, nearest, printable, shortened};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Built, Fault, require};
 use crate::limits;
-use crate::wording::{grouped, nearest, printable, shortened};
 
 /// The most pairs of letters that are compared in search of a suggestion, which keeps the refusal of a huge scene
 /// quick. It is enough for about 100,000 ordinary names.

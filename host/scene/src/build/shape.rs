@@ -1,6 +1,7 @@
 //! From the shapes that people write to the convex pieces and segments that engines take.
 
 use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
+use enginebay_text::grouped;
 use enginebay_world::ShapeSpec;
 
 use super::Doubts;
@@ -8,7 +9,6 @@ use super::quantity::{amount, length, vector};
 use crate::error::{Built, Fault, require};
 use crate::format::{Object, Pair, Shape, Two};
 use crate::outline::{self, Flaw, Point};
-use crate::wording::grouped;
 use crate::{Units, limits};
 
 const OUTLINES: &str = "`circle`, `box`, `polygon`, `capsule`, `segment` or `chain`";

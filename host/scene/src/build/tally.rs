@@ -1,10 +1,10 @@
 //! Counting what a scene asks for, before any of it is made.
 
+use enginebay_text::grouped;
 use enginebay_world::{BodySpec, MAX_POOLED, World};
 
 use crate::error::{Built, Fault};
 use crate::limits;
-use crate::wording::grouped;
 
 /// Every sum and product saturates.
 #[derive(Clone, Copy, Default)]

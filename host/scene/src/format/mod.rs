@@ -38,6 +38,7 @@ mod schema;
 mod system;
 mod value;
 
+use enginebay_api::files::ReadError;
 use enginebay_api::{BodyKind, JointKind};
 use enginebay_world::{MAX_ACTIONS, MAX_EMITTERS, MAX_FLUIDS};
 use schemars::JsonSchema;
@@ -51,7 +52,8 @@ pub use system::*;
 use value::Vocabulary;
 pub use value::{Bits, Hex, Keyword, List, NameOr, Named, Seed, Two, Whole};
 
-use crate::limits;
+use crate::error::Built;
+use crate::{Json, SceneError, json, limits};
 
 /// The newest version of the format that this program reads.
 pub const VERSION: i64 = 1;
@@ -59,6 +61,23 @@ pub const VERSION: i64 = 1;
 pub type Pair = Two<f64>;
 /// Entries stay text until their turn comes, so a large file is never held twice over.
 pub type Entries<'t, const MOST: usize> = Option<List<&'t RawValue, MOST>>;
+
+/// Takes a scene's text, if it is within the limits.
+pub fn read<'t>(text: &'t str, origin: &'t str) -> Result<Json<'t>, SceneError> {
+    if text.len() > limits::FILE_BYTES {
+        return Err(SceneError::of_file(origin, &ReadError::TooLarge(limits::FILE_BYTES as u64).to_string()));
+    }
+    let json = Json::with_limits(text, origin, limits::TEXT)?;
+    if json.root().is_empty() {
+        return Err(SceneError::of_file(origin, r#"is empty; a scene looks like { "bodies": [ ... ] }"#));
+    }
+    Ok(json)
+}
+
+/// Parses one entry of a list. The path of a fault starts from it.
+pub fn entry<'t, T: Deserialize<'t>>(text: &'t RawValue) -> Built<T> {
+    json::parse(text.get()).map(|Object(entry)| entry)
+}
 
 /// A scene for Engine Bay: metres, kilograms, seconds and degrees, with y up, unless `units` says otherwise.
 #[derive(Deserialize, JsonSchema)]

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
+use enginebay_text::advice;
 use serde::de::value::StrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 use serde::forward_to_deserialize_any;
-
-use crate::wording::advice;
 
 /// Words that other engines' users reach for, and ours for the same thing. They are suggested, not accepted.
 const SYNONYMS: &[(&str, &str)] = &[

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
+use enginebay_text::{advice, grouped, shortened};
 use enginebay_world::Color;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use crate::limits;
-use crate::wording::{advice, grouped, shortened};
 
 /// The visitor that reads a `T`.
 struct Reader<T>(PhantomData<T>);

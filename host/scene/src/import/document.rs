@@ -4,16 +4,12 @@
 //! values stay slices of the text: that gives their places, and tile data is never held as a tree.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use enginebay_text::{grouped, printable, shortened};
 
 use super::{Read, limits};
-use crate::SceneError;
-use crate::relaxed::{self, Token};
-use crate::source::position;
-use crate::wording::{grouped, printable, shortened};
+use crate::detect::is_xml;
+use crate::{Json, SceneError, json};
 
 pub struct Document<'t> {
     origin: &'t str,
@@ -22,8 +18,7 @@ pub struct Document<'t> {
 }
 
 enum Tree<'t> {
-    /// Standard JSON, with the offsets of the text.
-    Json(Cow<'t, str>),
+    Json(Json<'t>),
     /// With the offset at which it starts.
     Xml(roxmltree::Document<'t>, usize),
 }
@@ -52,38 +47,27 @@ pub struct Node<'d> {
     fields: Vec<Part<'d>>,
 }
 
-pub fn is_xml(text: &str) -> bool {
-    text.trim_start_matches('\u{feff}').trim_start().starts_with('<')
-}
-
 impl<'t> Document<'t> {
     pub fn new(text: &'t str, origin: &'t str) -> Read<Document<'t>> {
-        let text = text.trim_start_matches('\u{feff}');
-        let tree = if is_xml(text) { xml(text) } else { json(text) };
-        let tree = tree.map_err(|(offset, problem)| SceneError {
-            position: Some(position(text, offset)),
-            ..SceneError::of_file(origin, &problem)
-        })?;
+        let tree = match is_xml(text) {
+            true => xml(text).map_err(|(offset, problem)| SceneError::at(origin, text, offset, &problem))?,
+            false => Tree::Json(Json::new(text, origin)?),
+        };
         Ok(Document { origin, text, tree })
     }
 
     pub fn root(&self) -> Read<Node<'_>> {
         match &self.tree {
             Tree::Xml(tree, _) => self.element(tree.root_element()).open(),
-            Tree::Json(plain) => self.json("", plain.trim()).open().map_err(|error| {
-                let Some((offset, fault)) = crate::syntax::mistake(plain) else { return error };
-                SceneError {
-                    position: Some(position(self.text, offset)),
-                    ..SceneError::of_file(self.origin, &fault.problem)
-                }
-            }),
+            Tree::Json(json) => {
+                self.json("", json.root()).open().map_err(|it| json.syntax_error().unwrap_or(it))
+            }
         }
     }
 
     fn json<'d>(&'d self, key: &'d str, slice: &'d str) -> Part<'d> {
-        let Tree::Json(plain) = &self.tree else { unreachable!("XML holds no JSON") };
-        let offset = slice.as_ptr().addr() - plain.as_ptr().addr();
-        Part { document: self, key, offset, content: Content::Json(slice) }
+        let Tree::Json(json) = &self.tree else { unreachable!("XML holds no JSON") };
+        Part { document: self, key, offset: json.span(slice).start, content: Content::Json(slice) }
     }
 
     fn element<'d>(&'d self, element: roxmltree::Node<'d, 'd>) -> Part<'d> {
@@ -91,22 +75,6 @@ impl<'t> Document<'t> {
         let (key, offset) = (element.tag_name().name(), start + element.range().start);
         Part { document: self, key, offset, content: Content::Element(element) }
     }
-}
-
-fn json(text: &str) -> Result<Tree<'_>, (usize, String)> {
-    let mut depth = 0_usize;
-    let watch = |token: Token| {
-        match token {
-            Token::Open { .. } if depth == limits::JSON_NESTING => {
-                return Err(format!("is nested deeper than the limit of {depth} brackets"));
-            }
-            Token::Open { .. } => depth += 1,
-            Token::Close => depth = depth.saturating_sub(1),
-            Token::Member => {}
-        }
-        Ok(())
-    };
-    relaxed::standardise(text, watch).map(Tree::Json)
 }
 
 fn xml(text: &str) -> Result<Tree<'_>, (usize, String)> {
@@ -158,11 +126,9 @@ impl<'d> Part<'d> {
 
     /// Finding its line takes a pass over the text, so it is not for errors that are made often and dropped.
     pub fn error(&self, problem: impl AsRef<str>) -> SceneError {
-        SceneError {
-            position: Some(position(self.document.text, self.offset)),
-            field: printable(&shortened(self.key)),
-            ..SceneError::of_file(self.document.origin, problem.as_ref())
-        }
+        let Document { origin, text, .. } = self.document;
+        let field = printable(&shortened(self.key));
+        SceneError { field, ..SceneError::at(origin, text, self.offset, problem.as_ref()) }
     }
 
     /// The error for a value that is not what was `expected`.
@@ -190,11 +156,8 @@ impl<'d> Part<'d> {
     /// A string's or an element's text. Any other value is given as it is written.
     pub fn text(&self) -> Cow<'d, str> {
         match self.content {
-            Content::Json(text) if self.is_string() && text.contains('\\') => {
-                serde_json::from_str(text).map_or(text.into(), Cow::Owned)
-            }
-            Content::Json(text) if self.is_string() => text[1..text.len() - 1].into(),
-            Content::Json(text) | Content::Attribute(text) => text.into(),
+            Content::Json(text) => json::string(text).unwrap_or(text.into()),
+            Content::Attribute(text) => text.into(),
             Content::Element(element) => element.text().unwrap_or_default().into(),
         }
     }
@@ -251,53 +214,16 @@ impl<'d> Part<'d> {
 
     fn members(&self) -> Read<Vec<Part<'d>>> {
         let Content::Json(text) = self.content else { return Ok(Vec::new()) };
-        let mut reader = serde_json::Deserializer::from_str(text);
-        let members =
-            reader.deserialize_any(Members(*self)).and_then(|members| reader.end().map(|()| members));
-        members.map_err(|error| self.error(crate::source::message(&error)))
-    }
-}
-
-struct Members<'d>(Part<'d>);
-
-impl<'d> Members<'d> {
-    fn push<E: Error>(
-        &self,
-        members: &mut Vec<Part<'d>>,
-        key: &'d str,
-        value: &'d RawValue,
-    ) -> Result<(), E> {
-        if members.len() == limits::MEMBERS {
-            return Err(E::custom(format!("is longer than the limit of {}", grouped(limits::MEMBERS))));
-        }
-        members.push(self.0.document.json(key, value.get()));
-        Ok(())
-    }
-}
-
-impl<'d> Visitor<'d> for Members<'d> {
-    type Value = Vec<Part<'d>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object or a list")
-    }
-
-    fn visit_map<A: MapAccess<'d>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut members = Vec::new();
-        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            if value.get() != "null" {
-                self.push(&mut members, key.get().trim_matches('"'), value)?;
+        let is_whole = json::members(text, |key, value| {
+            if key.is_none() || value != "null" {
+                members.push(self.document.json(key.map_or(self.key, |key| key.trim_matches('"')), value));
             }
-        }
-        Ok(members)
-    }
-
-    fn visit_seq<A: SeqAccess<'d>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::new();
-        while let Some(value) = list.next_element()? {
-            self.push(&mut members, self.0.key, value)?;
-        }
-        Ok(members)
+            members.len() <= limits::MEMBERS
+        });
+        // Only the root can be malformed, since opening it checks the syntax of all that is inside.
+        let too_long = || self.error(format!("is longer than the limit of {}", grouped(limits::MEMBERS)));
+        is_whole.then_some(members).ok_or_else(too_long)
     }
 }
 

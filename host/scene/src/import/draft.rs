@@ -1,6 +1,7 @@
 //! A scene while an importer fills it, and its text, which leaves out every default.
 
 use enginebay_api::BodyKind;
+use enginebay_text::grouped;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
@@ -11,7 +12,6 @@ use crate::build::names::kept;
 use crate::limits::{BODY_SHAPES, NAME_LENGTH};
 use crate::outline::{Point, along, length, minus};
 use crate::print::{Printer, short};
-use crate::wording::grouped;
 
 /// What a shape is made of, and what it meets.
 #[derive(Clone, Copy, Debug, PartialEq)]

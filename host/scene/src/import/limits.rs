@@ -1,7 +1,5 @@
 //! How much an imported file may ask for, beside the limits of any scene.
 
-/// Brackets in JSON. A group of layers takes two.
-pub const JSON_NESTING: usize = 100;
 /// Groups of layers inside each other, and likewise properties.
 pub const NESTING: usize = 32;
 /// In one XML file. Each takes some hundred bytes to hold.

@@ -1,7 +1,8 @@
 //! What an import changed or left out, with one warning for each kind of thing.
 
+use enginebay_text::{grouped, shortened};
+
 use crate::SceneError;
-use crate::wording::{grouped, shortened};
 
 /// How many different cases a warning names.
 const EXAMPLES: usize = 12;

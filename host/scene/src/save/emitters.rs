@@ -6,15 +6,12 @@ use serde_json::{Map, Value, json};
 
 use super::actions::overrides;
 use super::{Numbers, object, unless};
-use crate::error::Fault;
-use crate::source::Source;
-use crate::{SceneError, Units};
+use crate::{Json, SceneError, Units, json};
 
 /// The source's own, in order, as they go on from the world's time.
-pub fn entries(source: &Source, world: &World, units: Units) -> Result<Vec<Value>, SceneError> {
-    let written: Option<Vec<Map<String, Value>>> =
-        serde_json::from_str(source.peek("emitters").unwrap_or("null"))
-            .map_err(|error| source.report(Fault::new("emitters", error.to_string())))?;
+pub fn entries(source: &Json, world: &World, units: Units) -> Result<Vec<Value>, SceneError> {
+    let written: Option<Vec<Map<String, Value>>> = json::parse(source.field("emitters").unwrap_or("null"))
+        .map_err(|fault| source.report(fault.under("emitters")))?;
     let entry = |(mut fields, (progress, live)): (Map<String, Value>, (Progress, _))| {
         fields.retain(|key, _| {
             !(key.eq_ignore_ascii_case("state") || (progress.ended && key.eq_ignore_ascii_case("on")))

@@ -16,7 +16,6 @@ use enginebay_world::{Body, Bounds, Color, FluidSpec, Focus, JointSerial, Link, 
 use serde_json::{Map, Value, json};
 
 use crate::print::{Printer, short};
-use crate::source::Source;
 use crate::{Scene, SceneText, Units, limits};
 
 /// Metres: the view of a scene that has none, where one is needed to say what its chunks start around.
@@ -25,7 +24,8 @@ const USUAL_VIEW: Vec2 = Vec2::new(32.0, 20.0);
 impl Scene {
     /// The text of a scene that starts as `world` is now. That must have come from this scene, and this from `source`.
     pub fn text_at(&self, source: &SceneText, world: &World) -> Result<String> {
-        let emitters = emitters::entries(&Source::new(&source.text, &source.origin)?, world, self.units)?;
+        let emitters =
+            emitters::entries(&crate::format::read(&source.text, &source.origin)?, world, self.units)?;
         let mut bodies: Vec<_> = world.all_bodies().filter(|body| !body.is_spawn()).collect();
         bodies.sort_by_key(|body| body.serial());
         let is_kept = |link: &Link| !link.b.is_spawn() && !link.a.is_some_and(Body::is_spawn);

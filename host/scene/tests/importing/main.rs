@@ -32,7 +32,7 @@ fn try_files(files: &[(&str, &str)], options: &Options) -> Result<Imported, Scen
     let refusal = |error: anyhow::Error| error.downcast::<SceneError>().unwrap();
     let text = SceneText::read(folder.path().join(files[0].0), options).map_err(refusal)?;
     let scene = text.scene().map_err(refusal);
-    if let (Some(_), Err(error)) = (text.format, &scene)
+    if let (Some(_), Err(error)) = (text.converted_from, &scene)
         && !error.problem.contains("a mass or an inertia too large")
     {
         panic!("{error}\n{}\nfrom\n{}", text.text, files[0].1);

@@ -1,6 +1,6 @@
 //! Files as people and their editors save them.
 
-use enginebay_scene::{Scene, SceneError};
+use enginebay_scene::{Format, Scene, SceneError, detect};
 
 use crate::{named, one, refusal, scene};
 
@@ -24,18 +24,16 @@ fn summary(scene: &Scene) -> (String, u64, Vec<String>) {
 }
 
 #[test]
-fn every_unicode_encoding_gives_the_same_scene() {
-    for text in [CLEAN.to_owned(), format!("\u{feff}{CLEAN}")] {
-        let encoded: [Vec<u8>; 5] = [
-            text.clone().into_bytes(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
-            text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
-        ];
-        for bytes in encoded {
-            assert_eq!(summary(&read(&bytes).unwrap()), summary(&scene(CLEAN)));
-        }
+fn utf_8_and_marked_utf_16_give_the_same_scene() {
+    let marked = format!("\u{feff}{CLEAN}");
+    let encoded: [Vec<u8>; 4] = [
+        CLEAN.into(),
+        marked.clone().into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for bytes in encoded {
+        assert_eq!(summary(&read(&bytes).unwrap()), summary(&scene(CLEAN)));
     }
 }
 
@@ -53,16 +51,48 @@ fn comments_commas_case_and_line_endings_change_nothing() {
         typed.replace('\n', "\r\n"),
         typed.replace('\n', "\r"),
         typed.replace("  ", "\u{a0}"),
+        // The scene in a stored recording may start so.
+        format!("\u{feff}{typed}"),
     ] {
         assert_eq!(summary(&scene(&text)), summary(&scene(CLEAN)));
     }
 }
 
 #[test]
-fn a_legacy_encoding_is_read_with_a_warning() {
-    let scene = read(b"{ \"name\": \"Caf\xe9 \x80\x9f\" }").unwrap();
-    assert_eq!(scene.name, "Café €Ÿ");
-    assert!(scene.warnings[0].contains("Windows-1252"));
+fn any_other_encoding_is_refused_with_its_place_and_the_cure() {
+    let cases: [(Vec<u8>, _); 7] = [
+        // Windows-1252, and Windows-1251 after a true U+FFFD.
+        (b"{\r\n  \"name\": \"Caf\xe9\" }".into(), (2, 15)),
+        (b"{ \"description\": \"\xef\xbf\xbd\",\r\r\"name\": \"\xec\xff\xf7\" }".into(), (3, 10)),
+        ("{}".encode_utf16().flat_map(u16::to_le_bytes).collect(), (1, 2)),
+        ("{}".encode_utf16().flat_map(u16::to_be_bytes).collect(), (1, 1)),
+        ("\u{feff}{}".chars().map(u32::from).flat_map(u32::to_le_bytes).collect(), (1, 1)),
+        // UTF-16 that is cut off, and a picture.
+        (b"\xff\xfe{\0}".into(), (1, 2)),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r".into(), (1, 1)),
+    ];
+    for (bytes, position) in cases {
+        let error: SceneError = read(&bytes).map(drop).unwrap_err().downcast().unwrap();
+        assert!(error.position == Some(position) && error.problem.ends_with("save it as UTF-8"), "{error}");
+    }
+}
+
+#[test]
+fn formats_are_told_apart_by_content_even_when_cut_off() {
+    for (text, format) in [
+        ("", Format::Scene),
+        (r#"{ "stepsPerSecond": 60, "Bodies": [] }"#, Format::Scene),
+        (r#"{ "body": [ { "type": "static" } ], "name": "recording" }"#, Format::Scene),
+        (r#"{ "chunks": { "recording": 1, "type": "map" } } // "recording": 1"#, Format::Scene),
+        (r#"/* mine */ { "hash": "0", "recording": 1, "scene": ["{"#, Format::Recording),
+        (r#"{ "body": [ { "type": 2, "position""#, Format::Rube),
+        (r#"{ "metaworld": {} }"#, Format::Rube),
+        (r#"{ "layers": [], "tilewidth": 16"#, Format::Tiled),
+        (r#"{ "type": "tileset" }"#, Format::Tiled),
+        ("\n<?xml version", Format::Tiled),
+    ] {
+        assert_eq!(detect(text), format, "{text}");
+    }
 }
 
 #[test]
@@ -80,8 +110,6 @@ fn what_is_no_scene_file_is_refused_by_name() {
         (Scene::read(folder.path()), "is a folder"),
         (Scene::read(huge), "limit of 256 MiB"),
         (read(b" \n"), "is empty"),
-        (read(b"\x89PNG\r\n\x1a\n\0\0\0\r"), "is not text"),
-        (read(b"\xff\xfe{\0}"), "damaged"),
     ] {
         let error: SceneError = result.map(drop).unwrap_err().downcast().unwrap();
         assert!(error.to_string().contains(words), "{error}");

@@ -1,10 +1,11 @@
 //! Holds a benchmark's results against those that an earlier one saved.
 
+use std::fmt;
 use std::path::Path;
-use std::{fmt, fs};
 
 use anyhow::ensure;
 use enginebay_lab::measure::{Errors, Timing};
+use enginebay_scene::{Json, read_text};
 use serde::{Deserialize, Serialize};
 
 use super::Subject;
@@ -13,8 +14,6 @@ use crate::cli::Usage;
 use crate::cli::figures::{LengthUnit, lengths};
 use crate::cli::terminal::{self, figure};
 
-/// Bytes: a hundred times what the whole suite gives on six engines.
-const MOST_BYTES: u64 = 16 << 20;
 /// Of the unit that tables show errors in. An error near zero may double from rounding alone.
 const LEAST_LENGTH: f64 = 0.1;
 /// A process's resident memory varies by about this many megabytes.
@@ -78,10 +77,9 @@ impl Baseline {
         threads: u32,
     ) -> anyhow::Result<Self> {
         let refusal = |problem: String| Usage(format!("the baseline {} {problem}", path.display()));
-        let is_huge = fs::metadata(path).is_ok_and(|file| file.len() > MOST_BYTES);
-        ensure!(!is_huge, refusal(format!("is larger than {} MB", MOST_BYTES >> 20)));
-        let bytes = fs::read(path).map_err(|error| refusal(format!("cannot be read: {error}")))?;
-        let baseline: Baseline = serde_json::from_str(decode(&bytes).trim_start_matches('\u{feff}'))
+        let (text, origin) = (read_text(path)?, path.to_string_lossy());
+        let baseline: Baseline = Json::new(&text, &origin)
+            .and_then(|json| json.parse())
             .map_err(|error| refusal(format!("is not what `enginebay bench --output` writes: {error}")))?;
         let saved = baseline.threads;
         ensure!(saved == threads, refusal(format!("was measured with --threads {saved}, not {threads}")));
@@ -159,14 +157,4 @@ impl SavedResult {
             (new.abs() - old.abs() > least.max(share * old.abs())).then_some((name, old, new))
         })
     }
-}
-
-/// Windows PowerShell's `>` writes UTF-16.
-fn decode(bytes: &[u8]) -> String {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes).into(),
-    };
-    String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
 }

@@ -106,7 +106,10 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         let mut on_turn = None;
         let results = bench::measure(plan, &catalogue, |engine, ticks| {
             if on_turn.replace(engine) != Some(engine) {
-                progress.set_message(terminal::safe(&format!("{} on {}", subject.name, labels[engine])));
+                progress.set_message(enginebay_text::printable_lines(&format!(
+                    "{} on {}",
+                    subject.name, labels[engine]
+                )));
             }
             progress.inc(ticks);
         })?;

@@ -8,7 +8,6 @@ use enginebay_render::Tile;
 use enginebay_world::Color;
 
 use super::Picture;
-use crate::cli::terminal;
 
 pub struct Lettering {
     fonts: Fonts,
@@ -25,7 +24,8 @@ impl Lettering {
     /// `height` and `width` are in pixels. What takes more than `lines` ends in an ellipsis.
     pub fn set(&mut self, text: &str, height: f64, width: usize, lines: usize) -> Words {
         let font = FontId::proportional(height as f32);
-        let mut job = LayoutJob::simple(terminal::safe(text), font, Color32::WHITE, width as f32);
+        let mut job =
+            LayoutJob::simple(enginebay_text::printable_lines(text), font, Color32::WHITE, width as f32);
         (job.wrap.max_rows, job.wrap.break_anywhere) = (lines, lines == 1);
         Words(self.fonts.layout_uncached(1.0, Arc::new(job)))
     }

@@ -20,7 +20,7 @@ pub use process::{Process, crash_name, own_program, was_killed};
 pub use worker::become_worker;
 
 use crate::sys::FOLDER_PREFIX;
-use crate::text::shown;
+use enginebay_text::shown;
 
 /// The host's end of the stream to a worker.
 pub type Link = UnixStream;

@@ -1,6 +1,5 @@
 //! The generators that copy an entry: `grid`, `pyramid`, `stack` and `scatter`.
 
-mod noise;
 mod room;
 mod rows;
 mod scatter;

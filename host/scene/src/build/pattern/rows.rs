@@ -2,8 +2,8 @@
 
 use enginebay_api::Vec2;
 use enginebay_world::Bounds;
+use enginebay_world::Noise;
 
-use super::noise::Noise;
 use crate::Units;
 use crate::build::quantity::length;
 use crate::error::{Built, require};

@@ -3,14 +3,14 @@
 use std::f32::consts::PI;
 
 use enginebay_api::{Rotation, Vec2};
+use enginebay_text::grouped;
+use enginebay_world::Noise;
 use enginebay_world::{Bounds, Motion, World};
 
-use super::noise::Noise;
 use super::room::{Disc, Room};
 use super::{Extent, Place};
 use crate::build::quantity::{length, range, scale, vector};
 use crate::error::{Built, Fault, require};
-use crate::wording::grouped;
 use crate::{Units, format};
 
 /// The tries that one copy may take. They run out when discs cover about half of the area.

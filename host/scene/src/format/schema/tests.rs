@@ -4,7 +4,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::schema;
-use crate::{encoding, relaxed};
+use crate::{Json, read_text};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -22,8 +22,7 @@ impl<'s> Validator<'s> {
     }
 
     fn validate(&mut self, text: &str) -> Result<(), String> {
-        let plain = relaxed::standardise(text, |_| Ok(())).unwrap();
-        self.check(&serde_json::from_str(&plain).unwrap(), self.root, "Scene")
+        self.check(&Json::new(text, "scene").unwrap().parse().unwrap(), self.root, "Scene")
     }
 
     /// `place` is the type or the key that `schema` describes.
@@ -162,7 +161,7 @@ fn the_frozen_scenes_use_every_key_and_keyword() {
         let path = entry.unwrap().path();
         // The schema knows only the usual spelling, which `typed` avoids.
         if path.extension().is_some_and(|it| it == "json") && !path.ends_with("typed.json") {
-            let (text, _) = encoding::decode(std::fs::read(&path).unwrap()).unwrap();
+            let text = read_text(&path).unwrap();
             assert_eq!(validator.validate(&text), Ok(()), "{}", path.display());
         }
     }

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use enginebay_api::BodyKind;
+use enginebay_text::grouped;
 
 use super::{amount, any_float, degrees, flag, float, note_the_rest, vector};
 use crate::import::Read;
@@ -12,7 +13,6 @@ use crate::import::figure::Figure;
 use crate::import::notes::Notes;
 use crate::limits::{CHAIN_POINTS, POLYGON_POINTS};
 use crate::outline::{Point, along, area, cross, dot, length, minus};
-use crate::wording::grouped;
 
 const BODY_KEYS: &str = "name type position angle linearVelocity angularVelocity linearDamping angularDamping \
                          gravityScale allowSleep awake active fixedRotation bullet fixture massData-mass \

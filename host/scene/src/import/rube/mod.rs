@@ -9,7 +9,7 @@ mod joint;
 use super::document::{Node, Part};
 use super::draft::{self, Budget, Fields};
 use super::notes::Notes;
-use super::{Converted, Format, Read};
+use super::{Converted, Read};
 use crate::outline::Point;
 
 /// Box2D 2 lets nothing bounce that approaches more slowly, in m/s.
@@ -42,7 +42,6 @@ pub fn convert(world: &Node, name: &str) -> Read<Converted> {
     filter::translate(&mut bodies, notes);
     let joints = joints.into_iter().flatten().map(joint::Joint::into_fields).collect();
     Ok(Converted {
-        format: Format::Rube,
         text: draft::print(name, settings, bodies, joints),
         warnings: std::mem::take(notes).warnings(world.part.origin()),
         files: Vec::new(),

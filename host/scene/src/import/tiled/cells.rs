@@ -5,12 +5,12 @@ use std::io::{self, BufRead, BufReader};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use enginebay_text::{grouped, shortened};
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 use ruzstd::decoding::StreamingDecoder;
 
 use crate::import::document::{Node, Part};
 use crate::import::{Read, limits};
-use crate::wording::{grouped, shortened};
 
 /// A rectangle of cells: a whole layer, or a chunk of an infinite one.
 pub struct Block<'d> {

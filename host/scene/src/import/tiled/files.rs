@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use enginebay_text::{grouped, shortened};
 use rustc_hash::FxHashMap;
 
 use super::object::Object;
@@ -12,8 +13,7 @@ use super::tileset::Tileset;
 use crate::import::document::{Document, Node, Part};
 use crate::import::{Read, limits};
 use crate::limits::FILE_BYTES;
-use crate::wording::{grouped, shortened};
-use crate::{SceneError, encoding};
+use crate::read_text;
 
 /// What has been read, by the path that named it.
 #[derive(Default)]
@@ -64,14 +64,10 @@ pub fn read<T>(
         return Err(reference.error(problem));
     }
     let origin = path.display().to_string();
-    let bytes = encoding::read(&path).map_err(|problem| SceneError::of_file(&origin, &problem))?;
-    let wrong = || reference.error(format!("\"{shown}\" is not a Tiled {kind}"));
-    let (text, doubt) = encoding::decode(bytes).map_err(|_| wrong())?;
-    if doubt.is_some() {
-        reader.notes.add("files that are not UTF-8 were read as Windows-1252", &shown);
-    }
+    let text = read_text(&path)?;
     files.paths.push(path.clone());
-    if !text.trim_start_matches('\u{feff}').trim_start().starts_with(['<', '{', '/']) {
+    let wrong = || reference.error(format!("\"{shown}\" is not a Tiled {kind}"));
+    if !text.trim_start().starts_with(['<', '{', '/']) {
         return Err(wrong());
     }
     let document = Document::new(&text, &origin)?;

@@ -1,12 +1,13 @@
 //! A map's layers as one list, each with what its groups pass down.
 
+use enginebay_text::{grouped, shortened};
+
 use super::cells::{Block, Extent};
 use super::marks::Marks;
 use super::reader::Reader;
 use crate::import::document::{Node, Part};
 use crate::import::{Read, limits};
 use crate::outline::{Point, along};
-use crate::wording::{grouped, shortened};
 
 pub struct Layer<'d> {
     pub name: String,

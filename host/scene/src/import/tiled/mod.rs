@@ -21,7 +21,7 @@ use enginebay_api::BodyKind;
 
 use super::document::Node;
 use super::draft::{self, Body, Fields};
-use super::{Converted, Format, Options, Read};
+use super::{Converted, Options, Read};
 use crate::SceneError;
 use grid::Grid;
 use layer::{Content, Layer};
@@ -67,7 +67,6 @@ pub fn convert(root: &Node, path: &Path, name: &str, options: &Options) -> Read<
     }
     draft::name_apart(bodies.iter_mut().map(|body| &mut body.name), &mut reader.notes);
     Ok(Converted {
-        format: Format::Tiled,
         text: draft::print(name, settings, bodies, Vec::new()),
         warnings: reader.notes.warnings(origin),
         files: reader.files.paths,

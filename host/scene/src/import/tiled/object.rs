@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use enginebay_text::{grouped, shortened};
+
 use super::grid::Grid;
 use super::marks::Marks;
 use super::reader::Reader;
@@ -13,7 +15,6 @@ use crate::import::document::{Node, Part};
 use crate::import::figure::{Figure, Transform};
 use crate::limits::{CHAIN_POINTS, POLYGON_POINTS};
 use crate::outline::{Point, along};
-use crate::wording::{grouped, shortened};
 
 #[derive(Clone, Default)]
 pub struct Object {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use enginebay_text::{nearest, shortened};
+
 use super::files::Files;
 use super::marks::Marks;
 use crate::build::names::kept;
 use crate::import::Options;
 use crate::import::draft::Budget;
 use crate::import::notes::Notes;
-use crate::wording::{nearest, shortened};
 
 /// The most names that are kept for suggestions.
 const SUGGESTED_NAMES: usize = 1000;

@@ -1,20 +1,9 @@
-//! The parts of messages: text made safe to print, suggestions, and large numbers.
+//! Quotations, suggestions and large numbers.
 
-/// Characters: the most of a scene's own text that a message repeats.
+/// Characters: the most of a user's own text that a message repeats.
 const QUOTE_LENGTH: usize = 100;
 /// The least likeness, from 0 to 1, at which a word is offered in place of another.
 const LIKENESS: f64 = 0.5;
-
-/// The text as one line, with nothing in it that could drive a terminal or reorder what follows.
-pub fn printable(text: &str) -> String {
-    let safe = |c: char| match c {
-        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => c,
-    };
-    text.chars().map(safe).collect()
-}
 
 /// The text, or its start if it is long.
 pub fn shortened(text: &str) -> String {
@@ -24,7 +13,7 @@ pub fn shortened(text: &str) -> String {
     }
 }
 
-/// The known word that `given` is most likely a slip for. Of equally likely ones, the first by alphabet.
+/// The known word that `given` is most likely a typo of. Of equally likely ones, the first by alphabet.
 pub fn nearest<'k>(given: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
     let given = shortened(given).to_lowercase();
     let likeness = |word: &str| {

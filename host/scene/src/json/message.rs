@@ -1,33 +1,84 @@
-//! Says what keeps a text from being JSON, with advice for the habits of other languages and of word processors.
+//! Turns serde's errors into the format's own words, with advice for the habits of other languages and of word
+//! processors. serde has no codes for its errors, so this file, and no other, matches their English text.
 
 use std::fmt;
 
+use enginebay_text::{self as text, shortened};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
+use serde_path_to_error::Segment;
 
-use crate::error::Fault;
-use crate::source::{message, steps};
+use crate::error::{Fault, Step};
+
+/// An error, and the path to its field.
+type Tracked = (Vec<Step>, serde_json::Error);
+
+/// Parses a text that gave `error` again, to learn the path.
+pub fn tracked<'t, T: Deserialize<'t>>(text: &'t str, error: serde_json::Error) -> Tracked {
+    let step = |segment: &Segment| match segment {
+        Segment::Seq { index } => Some(Step::Index(*index)),
+        Segment::Map { key } => Some(Step::Key(key.clone())),
+        _ => None,
+    };
+    match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text)) {
+        Ok(_) => (Vec::new(), error),
+        Err(error) => (error.path().iter().map_while(step).collect(), error.into_inner()),
+    }
+}
+
+pub fn fault((path, error): Tracked) -> Fault {
+    Fault { path, problem: reworded(&error) }
+}
+
+/// serde's message, without its position.
+fn reworded(error: &serde_json::Error) -> String {
+    let full = error.to_string();
+    let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message);
+    let Some((start, expected)) = message.rsplit_once(", expected ") else {
+        return if message == "number out of range" { "must be a finite number" } else { message }.into();
+    };
+    let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
+    let quoted = |prefix| start.strip_prefix(prefix)?.strip_suffix('`');
+    if let Some(key) = quoted("unknown field `") {
+        return format!("unknown key; {}", text::advice(key, &known));
+    }
+    if let Some(word) = quoted("unknown variant `") {
+        return format!("unknown word \"{}\"; {}", shortened(word), text::advice(word, &known));
+    }
+    let Some(found) = start.strip_prefix("invalid type: ").or(start.strip_prefix("invalid value: ")) else {
+        return message.into();
+    };
+    let expected = match expected {
+        "f32" | "f64" => "a number",
+        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number in range",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        _ if expected.starts_with("struct ") => "an object",
+        other => other,
+    };
+    let found = match found {
+        "sequence" => "a list",
+        "map" => "an object",
+        other => other.trim_start_matches("floating point ").trim_start_matches("integer "),
+    };
+    format!("must be {expected}, but is {}", shortened(found))
+}
 
 /// The first mistake in the syntax of a text, and its offset.
-pub fn mistake(text: &str) -> Option<(usize, Fault)> {
-    let plain = serde_json::from_str::<&RawValue>(text).err()?;
-    let (path, error) = match serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-    {
-        Ok(Anything) => (Vec::new(), plain),
-        Err(error) => (steps(error.path()), error.into_inner()),
-    };
+pub fn syntax_error(text: &str) -> Option<(usize, Fault)> {
+    let (path, error) = tracked::<Anything>(text, serde_json::from_str::<&RawValue>(text).err()?);
     let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
     // After a line feed, serde's column is 0.
     let offset = (lines.map(str::len).sum::<usize>() + error.column()).saturating_sub(1);
     let offset = text.floor_char_boundary(offset);
-    let message = message(&error);
+    let message = reworded(&error);
     // Where it wants a value, serde reads on for as long as a word may be `true`, `false` or `null`.
     let is_bare = matches!(&*message, "expected value" | "expected ident" | "invalid number");
     let is_letter = |c: char| is_bare && c.is_ascii_alphabetic();
     let (before, rest) = text.split_at(text[..offset].trim_end_matches(is_letter).len());
     let word = rest.split(|c| !is_letter(c)).next().unwrap_or_default();
     let problem = if error.is_eof() {
-        "the file ends too early: a closing bracket or quote is missing".into()
+        "the file ends too early: it is cut off, or a closing bracket or quote is missing".into()
     } else if ["nan", "inf", "infinity"].iter().any(|it| it.eq_ignore_ascii_case(word)) {
         "must be a finite number".into()
     } else {
