@@ -174,6 +174,15 @@ impl<'d> Part<'d> {
         is_within.then_some(number).ok_or_else(|| self.error("is above the limit of ten million in size"))
     }
 
+    /// A length or a coordinate in a map. What it may be in metres is checked once it has been placed.
+    pub fn pixels(&self) -> Read<f64> {
+        self.bounded_pixels(self.number()?)
+    }
+
+    pub fn bounded_pixels(&self, pixels: f64) -> Read<f64> {
+        (pixels.abs() <= limits::PIXELS).then_some(pixels).ok_or_else(|| self.error(limits::TOO_FAR))
+    }
+
     pub fn whole<T: TryFrom<i64>>(&self) -> Read<T> {
         let number = self.number().ok().filter(|it| it.fract() == 0.0);
         let number = number.ok_or_else(|| self.mismatch("a whole number"))?;
@@ -290,6 +299,10 @@ impl<'d> Node<'d> {
     /// A number that a world can take.
     pub fn number(&self, key: &str) -> Read<Option<f64>> {
         self.get(key).map(|part| part.bounded(part.number()?)).transpose()
+    }
+
+    pub fn pixels(&self, key: &str) -> Read<Option<f64>> {
+        self.get(key).map(|part| part.pixels()).transpose()
     }
 
     pub fn whole<T: TryFrom<i64>>(&self, key: &str) -> Read<Option<T>> {

@@ -176,7 +176,7 @@ pub fn check_points(points: &[Point], metre: f64) -> Result<(), String> {
     // Half, so that the distance between any two is within the limit too.
     match points.as_flattened().iter().all(|it| it.abs() <= metre * limits::MAGNITUDE / 2.0) {
         true => Ok(()),
-        false => Err("reaches beyond the limit of five million metres".into()),
+        false => Err(limits::TOO_FAR.into()),
     }
 }
 

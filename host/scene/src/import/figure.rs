@@ -133,9 +133,14 @@ impl Figure {
     pub fn mended(self, metre: f64, notes: &mut Notes, owner: &str) -> Vec<Figure> {
         let least = (THINNEST * metre).max(PRECISION * self.reach());
         let is_thick = |points: &[Point]| 2.0 * area(points).abs() > least * perimeter(points);
+        let is_thick_box = |[low, high]: [Point; 2]| {
+            (0..2).all(|i| high[i] - low[i] > 2.0 * (THINNEST * metre).max(PRECISION * low[i].abs()))
+        };
         let mended = match self {
             Figure::Round { radius, .. } => Vec::from_iter((radius >= least).then_some(self)),
             Figure::Chain { points, closed } => chain(points, closed, least),
+            // A box is written by its sides, so its length costs its thickness no precision.
+            _ if self.as_box().is_some_and(is_thick_box) => vec![self],
             Figure::Polygon(points) => match outline::split(&points, 0.0) {
                 Ok(pieces) if pieces.cores.iter().any(|core| is_thick(core)) => vec![Figure::Polygon(points)],
                 Err(Flaw::Crossing(_)) if points.len() <= MOST_UNTANGLED => {

@@ -16,3 +16,6 @@ pub const POINTS: usize = 4_000_000;
 pub const FILES: usize = 10_000;
 /// The size of any number that becomes a length, an angle or a speed.
 pub const MAGNITUDE: f64 = enginebay_world::MAX_MAGNITUDE as f64;
+/// The size of a length in a map: [`MAGNITUDE`] at the finest scale that a scene may have.
+pub const PIXELS: f64 = MAGNITUDE * 1e6;
+pub const TOO_FAR: &str = "reaches beyond the limit of five million metres";

@@ -1,7 +1,7 @@
 //! Files that ask for too much.
 
 use crate::terrain::packed;
-use crate::{layer, map, refusal, try_files};
+use crate::{import, layer, map, refusal, try_files};
 
 #[test]
 fn each_limit_is_refused_by_name() {
@@ -33,6 +33,43 @@ fn each_limit_is_refused_by_name() {
     ] {
         let refusal = refusal(&text);
         assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
+#[test]
+fn a_map_reaches_five_thousand_kilometres_at_any_scale() {
+    for tile in [1, 16, 256] {
+        let level = |metres: i64| {
+            let (far, ends) = (metres * tile, r#"width="1" height="1""#);
+            let objects = |offset: &str, object: &str| {
+                format!("<objectgroup {offset}><object name='ground' {object}</objectgroup>")
+            };
+            let square = format!("width='{tile}' height='{tile}'");
+            [
+                objects("", &format!("x='{far}' {square}/>")),
+                objects(&format!("offsetx='{far}'"), &format!("{square}/>")),
+                objects("", &format!("x='{}' width='{}' height='{tile}'/>", far.min(0), far.abs() + tile)),
+                objects("", &format!("><polyline points='0,0 {far},0 {},{tile}'/></object>", far / 2)),
+                format!("<layer name='ground'><data encoding='csv'><chunk x='{metres}' {ends}>1</chunk></data></layer>"),
+            ]
+            .map(|inside| format!("<map infinite='1' tilewidth='{tile}' tileheight='{tile}'>{inside}</map>"))
+        };
+        for metres in [700_000, -4_990_000] {
+            for (form, text) in level(metres).iter().enumerate() {
+                let imported = import(text);
+                let (ground, is_line) = (imported.body("ground"), form == 3);
+                let (min, max) = (ground.bounds().min, ground.bounds().max);
+                let end = if metres < 0 { min.x } else { max.x };
+                assert!(
+                    (end - metres as f32).abs() <= 1.5 && max.y - min.y == 1.0,
+                    "{min:?} to {max:?} in {text}"
+                );
+                assert!(is_line || ground.shapes()[0].core().len() == 4, "{text}");
+            }
+        }
+        for text in level(5_100_000) {
+            assert!(refusal(&text).contains("beyond the limit of five million metres"), "{text}");
+        }
     }
 }
 

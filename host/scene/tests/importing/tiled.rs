@@ -166,6 +166,129 @@ fn slanted_maps_are_placed_as_the_editor_shows_them() {
 }
 
 #[test]
+fn an_oblique_map_shears_its_cells_and_objects_but_not_the_pictures_of_tiles() {
+    let oblique = |skew: &str, inside: &str| {
+        format!(
+            r#"<map orientation="oblique" {skew} width="2" height="2" tilewidth="32" tileheight="16">{TILESET}{inside}</map>"#
+        )
+    };
+    let same = r#"<objectgroup><object name="same" x="32" y="16" width="32" height="16"/>
+        <object name="picture" gid="1" x="32" y="32"/></objectgroup>"#;
+    // The span of the last cell, and the bottom left corner of it, at which a picture stands.
+    for (skew, cell, [x, y]) in [
+        ("", [32.0, 16.0, 64.0, 32.0], [32.0, 32.0]),
+        (r#"skewx="8""#, [40.0, 16.0, 80.0, 32.0], [48.0, 32.0]),
+        (r#"skewy="-4""#, [32.0, 8.0, 64.0, 28.0], [32.0, 28.0]),
+        (r#"skewx="-8" skewy="4""#, [16.0, 20.0, 56.0, 40.0], [16.0, 36.0]),
+    ] {
+        let imported = import(&oblique(skew, &(layer("cell", "0,0,0,1") + same)));
+        imported.assert_spans("cell", cell);
+        imported.assert_spans("same", cell);
+        imported.assert_spans("picture", [x, y - 16.0, x + 16.0, y]);
+        let slope = oblique(skew, &layer("slope", "0,0,0,2"));
+        import(&slope).assert_spans("slope", [x, y - 8.0, x + 16.0, y]);
+        let mut options = Options::default();
+        options.dynamic = vec!["slope".into()];
+        let moving = try_files(&[("a", &slope)], &options).unwrap();
+        let at = |axis| moving.json["bodies"][0]["position"][axis].as_f64().unwrap() as f32;
+        assert_eq!([at(0), at(1)], [x + 8.0, y - 8.0]);
+        assert_eq!(
+            import(&oblique(skew, &layer("all", "1,1,1,1"))).body("all").shapes().len(),
+            1,
+            "no seams"
+        );
+    }
+    assert!(refusal(&oblique(r#"skewx="32" skewy="16""#, "")).contains("skewx: flattens every cell"));
+}
+
+#[test]
+fn odd_sizes_are_halved_in_whole_pixels_as_tiled_does() {
+    // The span of the last of 101 cells in a column or a row.
+    for (attributes, [width, height], expected) in [
+        (r#"orientation="hexagonal" hexsidelength="35""#, [120, 140], [0.0, 8700.0, 120.0, 8839.0]),
+        (
+            r#"orientation="hexagonal" hexsidelength="35" staggerindex="even""#,
+            [121, 141],
+            [60.0, 8800.0, 180.0, 8941.0],
+        ),
+        (
+            r#"orientation="hexagonal" hexsidelength="35" staggeraxis="x""#,
+            [140, 121],
+            [8700.0, 0.0, 8839.0, 120.0],
+        ),
+        (r#"orientation="staggered""#, [65, 33], [0.0, 1600.0, 64.0, 1632.0]),
+        (r#"orientation="staggered" staggeraxis="x""#, [65, 33], [3200.0, 0.0, 3264.0, 32.0]),
+        (r#"orientation="isometric""#, [65, 32], [-0.5, 1600.0, 64.5, 1632.0]),
+    ] {
+        let size = if attributes.contains("staggeraxis") {
+            r#"width="101" height="1""#
+        } else {
+            r#"width="1" height="101""#
+        };
+        let last = layer("solid", &("0,".repeat(100) + "1"));
+        let imported = import(&format!(
+            r#"<map {attributes} {size} tilewidth="{width}" tileheight="{height}">{last}</map>"#
+        ));
+        imported.assert_spans("solid", expected);
+        assert_eq!(imported.json["units"]["pixels_per_metre"], width);
+    }
+}
+
+#[test]
+fn what_an_instance_gives_replaces_its_templates() {
+    let instance = |template: &str, inherited: &str, own: &str, properties: &str, ignore: &[&str]| {
+        let template =
+            format!(r#"<template><object {template} width="32" height="8">{inherited}</object></template>"#);
+        let objects = format!(r#"<object id="1" template="a.tx" {own}>{properties}</object>"#);
+        let level = map(1, 1, &format!(r#"<objectgroup name="o">{objects}</objectgroup>"#));
+        let mut options = Options::default();
+        options.ignore = ignore.iter().map(|&name| name.into()).collect();
+        try_files(&[("a.tmx", &level), ("a.tx", &template)], &options).unwrap()
+    };
+    let hidden_spawn = r#"name="spawn" visible="0""#;
+    for (template, own, names) in [
+        (hidden_spawn, r#"name="crate" visible="1""#, &["crate"][..]),
+        (hidden_spawn, r#"name="crate""#, &[]),
+        (hidden_spawn, r#"visible="1""#, &[]),
+        (r#"name="crate""#, r#"visible="0""#, &[]),
+        (r#"name="crate""#, r#"name="""#, &["crate"]),
+        (r#"name="solid""#, r#"name="spawn""#, &[]),
+        (r#"type="enemy""#, r#"class="crate""#, &["crate 1"]),
+    ] {
+        assert_eq!(instance(template, "", own, "", &[]).names(), names, "{own} over {template}");
+    }
+    let fixed = instance(r#"type="dynamic""#, "", r#"type="crate" width="5""#, "", &[]);
+    assert_eq!(fixed.body("crate 1").properties().kind, BodyKind::STATIC);
+    fixed.assert_spans("crate 1", [0.0, 0.0, 32.0, 8.0]);
+
+    let [yes, no] = ["true", "false"];
+    assert!(
+        instance(hidden_spawn, &property("sensor", yes), "", &property("sensor", no), &[]).names().is_empty()
+    );
+    assert!(instance("", &property("foe", yes), "", "", &["foe"]).names().is_empty());
+    assert_eq!(instance("", &property("foe", yes), "", &property("foe", no), &["foe"]).names(), ["o 1"]);
+}
+
+#[test]
+fn objects_that_are_solid_only_by_a_guess_are_named_with_the_cure() {
+    let group = |name: &str, own: &str| {
+        format!(r#"<objectgroup name="{name}"><object id="1" {own} width="16" height="16"/></objectgroup>"#)
+    };
+    let sure = [group("Ground", ""), group("collision", ""), group("Things", r#"name="wall""#)].concat();
+    assert_eq!(import(&map(1, 1, &sure)).scene.warnings, [""; 0]);
+    for beside in [sure, String::from(TILESET) + &layer("Main", "1"), String::new()] {
+        let level = map(1, 1, &(beside + &group("Slimes", "")));
+        import(&level).assert_warns(&["by a guess", "--ignore", "(1), in \"Slimes\""]);
+        let mut options = Options::default();
+        options.ignore = vec!["slimes".into()];
+        let imported = try_files(&[("a", &level)], &options).unwrap();
+        assert!(
+            !imported.names().contains(&"Slimes 1") && !imported.scene.warnings.concat().contains("guess")
+        );
+    }
+}
+
+#[test]
 fn a_damaged_map_is_refused_with_its_place() {
     let data = |attributes: &str, text: &str| {
         map(2, 1, &format!("<layer>\n<data {attributes}>{text}</data></layer>"))

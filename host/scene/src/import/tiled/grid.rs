@@ -3,22 +3,26 @@
 use crate::import::Read;
 use crate::import::document::Node;
 use crate::import::figure::{Figure, Transform};
-use crate::outline::Point;
+use crate::outline::{Point, along, cross, minus};
 
 #[derive(Clone, Copy)]
 pub struct Grid {
-    /// The size of the box around a cell.
+    /// The map's `tilewidth` and `tileheight`.
+    pub tile_size: Point,
+    /// The size of a cell's box, at whose bottom left corner a tile is drawn.
     pub cell: Point,
+    /// From an object's coordinates to the picture's.
+    pub projection: Transform,
     layout: Layout,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
     Orthogonal,
-    /// Diamonds, with the top corner of the first at this x.
-    Isometric {
-        top: f64,
-    },
+    /// Parallelograms: the orthogonal grid, sheared by the projection.
+    Oblique,
+    /// Diamonds, along whose edges objects' coordinates run.
+    Isometric,
     /// Hexagons, or diamonds if they have no `side`. Lines of cells follow each other along `axis`, and those of
     /// one `parity` are shifted by half a cell.
     Staggered {
@@ -33,38 +37,51 @@ impl Grid {
     pub fn read(map: &Node) -> Read<Grid> {
         let size = |key| {
             let part = map.require(key)?;
-            let size = part.bounded(part.number()?)?;
+            let size = part.pixels()?;
             if size > 0.0 { Ok(size) } else { Err(part.mismatch("above zero")) }
         };
-        let cell = [size("tilewidth")?, size("tileheight")?];
-        let layout = match &*map.text("orientation").to_ascii_lowercase() {
-            "" | "orthogonal" => Layout::Orthogonal,
-            "isometric" => Layout::Isometric { top: map.number("height")?.unwrap_or(0.0) * cell[0] / 2.0 },
+        let number = |key| Read::Ok(map.pixels(key)?.unwrap_or(0.0));
+        let cell @ [width, height] = [size("tilewidth")?, size("tileheight")?];
+        let grid = Grid::orthogonal(cell);
+        Ok(match &*map.text("orientation").to_ascii_lowercase() {
+            "" | "orthogonal" => grid,
+            "isometric" => Grid::isometric(cell, number("height")?),
+            "oblique" => {
+                // Each row is shifted by `skewx` pixels, and each column by `skewy`.
+                let (x, y) = ([1.0, number("skewy")? / width], [number("skewx")? / height, 1.0]);
+                if cross(x, y).abs() < 1e-9 {
+                    return Err(map
+                        .require("skewx")?
+                        .error("flattens every cell to a line, with this `skewy`"));
+                }
+                Grid { projection: Transform { x, y, origin: [0.0; 2] }, layout: Layout::Oblique, ..grid }
+            }
             word @ ("staggered" | "hexagonal") => {
                 let is_hexagonal = word == "hexagonal";
-                Layout::Staggered {
-                    axis: usize::from(!map.text("staggeraxis").eq_ignore_ascii_case("x")),
-                    parity: i64::from(!map.text("staggerindex").eq_ignore_ascii_case("even")),
-                    side: map.number("hexsidelength")?.filter(|_| is_hexagonal).unwrap_or(0.0),
-                    is_hexagonal,
-                }
+                let axis = usize::from(!map.text("staggeraxis").eq_ignore_ascii_case("x"));
+                let parity = i64::from(!map.text("staggerindex").eq_ignore_ascii_case("even"));
+                let side = if is_hexagonal { number("hexsidelength")? } else { 0.0 };
+                // Tiled halves in whole pixels, so a cell may be a pixel smaller than a tile.
+                let even = |size: f64, side: f64| side + 2.0 * ((size - side) / 2.0).trunc();
+                let cell = [0, 1].map(|i| even(cell[i], if i == axis { side } else { 0.0 }));
+                Grid { cell, layout: Layout::Staggered { axis, parity, side, is_hexagonal }, ..grid }
             }
             _ => {
-                return Err(map
-                    .require("orientation")?
-                    .mismatch("orthogonal, isometric, staggered or hexagonal"));
+                let known = "orthogonal, isometric, oblique, staggered or hexagonal";
+                return Err(map.require("orientation")?.mismatch(known));
             }
-        };
-        Ok(Grid { cell, layout })
+        })
     }
 
-    pub fn orthogonal() -> Grid {
-        Grid { cell: [1.0; 2], layout: Layout::Orthogonal }
+    pub fn orthogonal(cell: Point) -> Grid {
+        Grid { tile_size: cell, cell, projection: Transform::NONE, layout: Layout::Orthogonal }
     }
 
-    /// One diamond, as a tileset has for its colliders.
-    pub fn diamond(cell: Point) -> Grid {
-        Grid { cell, layout: Layout::Isometric { top: cell[0] / 2.0 } }
+    /// The top corner of the first diamond is at a whole pixel, with room for all `rows` to its left.
+    pub fn isometric(cell: Point, rows: f64) -> Grid {
+        let (across, top) = (cell[0] / cell[1] / 2.0, (rows * cell[0] / 2.0).trunc());
+        let projection = Transform { x: [across, 0.5], y: [-across, 0.5], origin: [top, 0.0] };
+        Grid { tile_size: cell, cell, projection, layout: Layout::Isometric }
     }
 
     pub fn is_orthogonal(&self) -> bool {
@@ -72,33 +89,39 @@ impl Grid {
     }
 
     pub fn is_isometric(&self) -> bool {
-        matches!(self.layout, Layout::Isometric { .. })
+        self.layout == Layout::Isometric
     }
 
     pub fn is_hexagonal(&self) -> bool {
         matches!(self.layout, Layout::Staggered { is_hexagonal: true, .. })
     }
 
-    /// The top left of the box around a cell.
+    /// The top left of a cell's box.
     pub fn corner(&self, place: [i64; 2]) -> Point {
         let ([width, height], [x, y]) = (self.cell, place.map(|it| it as f64));
         let mut corner = [x * width, y * height];
         match self.layout {
-            Layout::Orthogonal => {}
-            Layout::Isometric { top } => corner = [top + (x - y - 1.0) * width / 2.0, (x + y) * height / 2.0],
+            Layout::Orthogonal => corner,
+            Layout::Oblique => along(self.projection.apply(corner), self.row_shift(), 1.0),
+            Layout::Isometric => {
+                [self.projection.origin[0] + (x - y - 1.0) * width / 2.0, (x + y) * height / 2.0]
+            }
             Layout::Staggered { axis, parity, side, .. } => {
                 corner[axis] = place[axis] as f64 * (self.cell[axis] + side) / 2.0;
                 corner[1 - axis] += if place[axis] & 1 == parity { self.cell[1 - axis] / 2.0 } else { 0.0 };
+                corner
             }
         }
-        corner
     }
 
     /// A cell's outline, from its corner.
     pub fn outline(&self) -> Figure {
         let (axis, side) = match self.layout {
-            Layout::Orthogonal => return Figure::rectangle(self.cell),
-            Layout::Isometric { .. } => (0, 0.0),
+            Layout::Orthogonal | Layout::Oblique => {
+                let origin = self.row_shift().map(|it| -it);
+                return Figure::rectangle(self.cell).moved(&Transform { origin, ..self.projection });
+            }
+            Layout::Isometric => (0, 0.0),
             Layout::Staggered { axis, side, .. } => (axis, side),
         };
         let (long, wide) = (self.cell[axis], self.cell[1 - axis]);
@@ -108,17 +131,14 @@ impl Grid {
         Figure::Polygon(points.iter().map(|point| [point[axis], point[1 - axis]]).collect())
     }
 
-    /// The reverse of [`projection`](Self::projection).
-    pub fn unprojected(&self, [x, y]: Point) -> Point {
-        let Layout::Isometric { top } = self.layout else { return [x, y] };
-        let across = (x - top) * self.cell[1] / self.cell[0];
-        [y + across, y - across]
+    /// How far the shear of an oblique map moves the bottom of a cell from below its top.
+    fn row_shift(&self) -> Point {
+        [self.projection.y[0] * self.cell[1], 0.0]
     }
 
-    /// From an object's coordinates to the picture's. In an isometric map they run along the cells' edges.
-    pub fn projection(&self) -> Transform {
-        let Layout::Isometric { top } = self.layout else { return Transform::NONE };
-        let across = self.cell[0] / self.cell[1] / 2.0;
-        Transform { x: [across, 0.5], y: [-across, 0.5], origin: [top, 0.0] }
+    /// From the picture's coordinates to an object's.
+    pub fn unprojected(&self, point: Point) -> Point {
+        let Transform { x, y, origin } = self.projection;
+        [cross(minus(point, origin), y), cross(x, minus(point, origin))].map(|it| it / cross(x, y))
     }
 }

@@ -51,8 +51,8 @@ impl<'d> Walk<'_, 'd, '_> {
         for part in parts {
             let node = part.open()?;
             let name = shortened(&node.text("name"));
-            let marks = Marks::read(&node, &["name", "class"], self.reader)?.over(marks);
-            let own = [node.number("offsetx")?.unwrap_or(0.0), node.number("offsety")?.unwrap_or(0.0)];
+            let marks = Marks::read(&node, &name, &node.text("class"), self.reader)?.over(marks);
+            let own = [node.pixels("offsetx")?.unwrap_or(0.0), node.pixels("offsety")?.unwrap_or(0.0)];
             let offset = along(offset, own, 1.0);
             let content = match &*node.kind().to_ascii_lowercase() {
                 "layer" | "tilelayer" => Content::Tiles(self.blocks(&node)?),

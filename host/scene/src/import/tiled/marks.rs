@@ -39,32 +39,55 @@ pub struct Marks {
     bullet: Option<bool>,
 }
 
-impl Marks {
-    /// `names` are the keys that hold its name and its class.
-    pub fn read(node: &Node, names: &[&str], reader: &mut Reader) -> Read<Marks> {
-        let mut marks = Marks { is_hidden: node.flag("visible")? == Some(false), ..Marks::default() };
-        for key in names {
-            let name = node.text(key);
-            reader.apply_options(&name, &mut marks);
-            marks.hint = marks.hint.max(Hint::of(&name));
-            // A layer that is called "static" is more often one that does not scroll.
-            marks.kind = marks.kind.or(body_kind(&name).filter(|_| *key != "name"));
-        }
-        marks.take(properties(node)?, reader);
-        Ok(marks)
+/// A thing's visibility and properties. An instance of a template replaces them one by one, so nothing is concluded
+/// from them until [`Settings::marks`].
+#[derive(Clone, Default)]
+pub struct Settings {
+    values: Marks,
+    /// The properties that are true and that an option names.
+    named: Vec<String>,
+}
+
+impl Settings {
+    /// Replaces those that the node gives.
+    pub fn update(&mut self, node: &Node, reader: &mut Reader) -> Read {
+        self.values.is_hidden = node.flag("visible")?.map_or(self.values.is_hidden, |is_visible| !is_visible);
+        self.set_properties(properties(node)?, reader);
+        Ok(())
     }
 
-    pub fn take(&mut self, properties: Vec<Property>, reader: &mut Reader) {
+    pub fn set_properties(&mut self, properties: Vec<Property>, reader: &mut Reader) {
         for Property { name, value } in properties {
-            let is_wanted = value.as_flag() == Some(true) && reader.apply_options(&name, self);
-            match self.set(&plain(&name), &value) {
+            self.named.retain(|known| *known != name);
+            let is_named =
+                value.as_flag() == Some(true) && reader.apply_options(&name, &mut Marks::default());
+            match self.values.set(&plain(&name), &value) {
                 Some(true) => {}
                 Some(false) => reader.notes.add("left out properties whose values cannot be used", &name),
-                None if is_wanted => {}
+                None if is_named => {}
                 None => reader.notes.add(UNUSED, &name),
             }
+            self.named.extend(is_named.then(|| name.into_owned()));
         }
-        self.solid = self.solid.or(self.kind.map(|_| true)).or(self.sensor.filter(|&it| it));
+    }
+
+    pub fn marks(&self, name: &str, class: &str, reader: &mut Reader) -> Marks {
+        let mut marks = self.values;
+        for name in self.named.iter().map(String::as_str).chain([name, class]) {
+            reader.apply_options(name, &mut marks);
+        }
+        marks.hint = Hint::of(name).max(Hint::of(class));
+        // Not by its name: a layer that is called "static" is more often one that does not scroll.
+        marks.kind = marks.kind.or(body_kind(class));
+        marks.solid = marks.solid.or(marks.kind.map(|_| true)).or(marks.sensor.filter(|&it| it));
+        marks
+    }
+}
+
+impl Marks {
+    pub fn read(node: &Node, name: &str, class: &str, reader: &mut Reader) -> Read<Marks> {
+        let mut settings = Settings::default();
+        settings.update(node, reader).map(|()| settings.marks(name, class, reader))
     }
 
     /// Returns whether the value fits, if the name is known.
@@ -156,6 +179,11 @@ impl Marks {
         body.fields.flag("fixed_rotation", self.fixed_rotation == Some(true));
         body.fields.flag("bullet", self.bullet == Some(true));
     }
+}
+
+/// That of an object or a tile, which only Tiled 1.9 writes as `class`.
+pub fn class<'d>(node: &Node<'d>) -> Cow<'d, str> {
+    Some(node.text("class")).filter(|class| !class.is_empty()).unwrap_or_else(|| node.text("type"))
 }
 
 fn body_kind(word: &str) -> Option<BodyKind> {

@@ -28,7 +28,7 @@ use layer::{Content, Layer};
 use marks::Marks;
 use object::Object;
 use reader::Reader;
-use solid::{Sort, Verdict};
+use solid::{Hint, Sort, Verdict};
 use terrain::Terrain;
 use tileset::Tilesets;
 
@@ -75,7 +75,7 @@ pub fn convert(root: &Node, path: &Path, name: &str, options: &Options) -> Read<
 
 /// The pixels in a metre, and the scene's own fields.
 fn settings(root: &Node, grid: &Grid, reader: &mut Reader) -> Read<(f64, Fields)> {
-    let (mut metre, mut gravity) = (grid.cell[0], [None; 2]);
+    let (mut metre, mut gravity) = (grid.tile_size[0], [None; 2]);
     for marks::Property { name, value } in marks::properties(root)? {
         match &*marks::plain(&name) {
             "pixelspermetre" | "pixelspermeter" | "ppm" => metre = value.number()?,
@@ -133,7 +133,12 @@ impl Map<'_> {
             return Ok(None);
         };
         let is_obstacle = kind == BodyKind::STATIC && !marks.material().sensor;
-        Ok(self.add_body(object, kind, marks, layer)?.then_some(verdict).filter(|_| is_obstacle))
+        let is_added = self.add_body(object, kind, marks, layer)?;
+        if is_added && verdict == Verdict::Assumed && marks.hint != Hint::Ground {
+            let guess = "took objects to be solid by a guess, which --ignore or --solid overrides, in";
+            self.reader.notes.add(guess, &layer.name);
+        }
+        Ok((is_added && is_obstacle).then_some(verdict))
     }
 
     /// Returns whether anything was left of it.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use enginebay_text::{grouped, shortened};
 
 use super::grid::Grid;
-use super::marks::Marks;
+use super::marks::{self, Marks, Settings};
 use super::reader::Reader;
 use super::tileset::{PlacedTile, Tilesets};
 use super::{cells, files};
@@ -27,6 +27,7 @@ pub struct Object {
     pub rotation: Option<f64>,
     form: Form,
     pub tile: Option<PlacedTile>,
+    settings: Settings,
     pub marks: Marks,
 }
 
@@ -54,7 +55,8 @@ impl Object {
             Some(path) => Object::clone(&*template(&path, tilesets.is_some(), folder, reader)?),
             None => Object::default(),
         };
-        let object = base.overridden(node, tilesets, reader)?;
+        let mut object = base.overridden(node, tilesets, reader)?;
+        object.marks = object.settings.marks(&object.name, &object.class, reader);
         if matches!(object.form, Form::Ellipse) && matches!(object.centred(), Figure::Polygon(_)) {
             reader.notes.add("ellipses that are not circles are taken as polygons", &object.label(""));
         }
@@ -69,22 +71,28 @@ impl Object {
         Object { position: grid.unprojected(position), size, tile: Some(tile), ..Object::default() }
     }
 
-    fn overridden(self, node: &Node, tilesets: Option<&Tilesets>, reader: &mut Reader) -> Read<Object> {
-        let text = |key, base: String| node.get(key).map_or(base, |it| shortened(&it.text()));
-        let number = |key, base: f64| Read::Ok(node.number(key)?.unwrap_or(base));
+    fn overridden(mut self, node: &Node, tilesets: Option<&Tilesets>, reader: &mut Reader) -> Read<Object> {
+        let text = |own: &str, base: String| if own.is_empty() { base } else { shortened(own) };
+        let pair = |keys: [&str; 2]| {
+            Read::Ok([node.pixels(keys[0])?, node.pixels(keys[1])?].map(|it| it.unwrap_or(0.0)))
+        };
+        // As in Tiled, an instance replaces its template's size only with a whole one.
+        let size = pair(["width", "height"])?;
+        let keeps_size = self.size != [0.0; 2] && size.iter().any(|&side| side <= 0.0);
+        self.settings.update(node, reader)?;
         Ok(Object {
             id: node.whole("id")?,
-            name: text("name", self.name),
-            class: text("class", text("type", self.class)),
-            position: [number("x", 0.0)?, number("y", 0.0)?],
-            size: [number("width", self.size[0])?, number("height", self.size[1])?],
+            name: text(&node.text("name"), self.name),
+            class: text(&marks::class(node), self.class),
+            position: pair(["x", "y"])?,
+            size: if keeps_size { self.size } else { size },
             rotation: node.number("rotation")?.or(self.rotation),
             form: form(node)?.unwrap_or(self.form),
             tile: match (node.get("gid"), tilesets) {
                 (Some(id), Some(tilesets)) => tilesets.get(cells::id(&id)?)?,
                 _ => self.tile,
             },
-            marks: Marks::read(node, &["name", "type", "class"], reader)?.over(self.marks),
+            ..self
         })
     }
 
@@ -111,7 +119,7 @@ impl Object {
     /// Where its body's origin is in the picture, and its outlines from there, before its rotation. The origin is
     /// its middle, but for a polygon or a line, which keep their own.
     pub fn placed(&self, grid: &Grid, offset: Point) -> (Point, Vec<(Figure, Marks)>) {
-        let projection = grid.projection();
+        let projection = grid.projection;
         let slant = Transform { origin: [0.0; 2], ..projection };
         let (middle, outlines) = match (&self.tile, &self.form) {
             (Some(tile), _) => {
@@ -182,7 +190,7 @@ fn points(part: Part, most: usize) -> Read<Vec<Point>> {
     let points: Read<Vec<_>> = if part.is_list() {
         let point = |entry: Part| {
             let entry = entry.open()?;
-            Ok([entry.number("x")?, entry.number("y")?].map(|it| it.unwrap_or(0.0)))
+            Ok([entry.pixels("x")?, entry.pixels("y")?].map(|it| it.unwrap_or(0.0)))
         };
         part.entries()?.into_iter().take(most + 1).map(point).collect()
     } else {
@@ -192,7 +200,7 @@ fn points(part: Part, most: usize) -> Read<Vec<Point>> {
             let pair = word.split_once(',').and_then(|(x, y)| number(x).zip(number(y)));
             let (x, y) =
                 pair.ok_or_else(|| list.error(format!("holds \"{}\", which is not x,y", shortened(word))))?;
-            Ok([list.bounded(x)?, list.bounded(y)?])
+            Ok([list.bounded_pixels(x)?, list.bounded_pixels(y)?])
         };
         list.text().split_whitespace().take(most + 1).map(point).collect()
     };

@@ -3,6 +3,8 @@
 //! Tiles of one material merge, whichever layers they are in. An island that is one small convex polygon stays
 //! filled. Any other becomes closed chains, whose segments know their neighbours.
 
+use std::collections::BTreeMap;
+
 use enginebay_api::{BodyKind, MAX_VERTICES};
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::simplify::SimplifyShape;
@@ -19,6 +21,9 @@ const STEPS: f64 = 1024.0;
 /// A collider merges if it has at most this many points, and reaches at most this many cells from its own. Larger
 /// ones could cross each other more often than any limit on their number would allow for.
 const MERGED: (usize, f64) = (64, 16.0);
+/// Metres: the side of the squares that get bodies of their own. An `f32` measures within one to a millimetre, and
+/// would lose whole tiles far from the map's corner.
+const REGION: f64 = 16_384.0;
 /// The most layers that a body is named after.
 const NAMED_LAYERS: usize = 3;
 
@@ -135,22 +140,34 @@ impl Terrain {
         Ok(())
     }
 
-    /// A static body for each material, or several if one could not hold it all.
+    /// A static body for each material in each region, or several if one could not hold it all.
     pub fn into_bodies(self, metre: f64, notes: &mut Notes) -> Vec<Body> {
         let mut bodies = Vec::new();
         for stuff in self.stuffs {
             let name = if stuff.layers.is_empty() { "tiles".into() } else { stuff.layers.join(" + ") };
-            let material = stuff.material;
-            let figures = stuff.merged().into_iter().flat_map(|figure| figure.mended(metre, notes, &name));
-            let mut shapes = figures.map(|figure| Shape { figure, material }).peekable();
-            while shapes.peek().is_some() {
-                let shapes = shapes.by_ref().take(BODY_SHAPES).collect();
-                bodies.push(Body {
-                    name: name.clone(),
-                    kind: BodyKind::STATIC,
-                    shapes,
-                    fields: Fields::default(),
-                });
+            let (material, side) = (stuff.material, REGION * metre);
+            let mut regions = BTreeMap::<[i64; 2], Vec<Figure>>::new();
+            for figure in stuff.merged() {
+                let middle = |axis: usize| {
+                    let values = || figure.points().iter().map(|point| point[axis]);
+                    (values().fold(f64::MAX, f64::min) + values().fold(f64::MIN, f64::max)) / 2.0
+                };
+                regions
+                    .entry([0, 1].map(|axis| (middle(axis) / side).round() as i64))
+                    .or_default()
+                    .push(figure);
+            }
+            for (region, figures) in regions {
+                let origin = region.map(|index| index as f64 * side);
+                let local = Transform::shift(origin.map(|it| -it));
+                let figures = figures.into_iter().flat_map(|it| it.moved(&local).mended(metre, notes, &name));
+                let mut shapes = figures.map(|figure| Shape { figure, material }).peekable();
+                while shapes.peek().is_some() {
+                    let (shapes, mut fields) =
+                        (shapes.by_ref().take(BODY_SHAPES).collect(), Fields::default());
+                    fields.pair("position", origin);
+                    bodies.push(Body { name: name.clone(), kind: BodyKind::STATIC, shapes, fields });
+                }
             }
         }
         bodies

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::files;
 use super::grid::Grid;
-use super::marks::{self, Marks};
+use super::marks::{self, Marks, Settings};
 use super::object::Object;
 use super::reader::Reader;
 use crate::import::Read;
@@ -99,14 +99,14 @@ fn external(source: &Part, folder: &Path, reader: &mut Reader) -> Read<Rc<Tilese
 
 impl Tileset {
     fn read(node: &Node, folder: &Path, reader: &mut Reader) -> Read<Tileset> {
-        let offset = node.child("tileoffset")?.map(|it| Read::Ok([it.number("x")?, it.number("y")?]));
+        let offset = node.child("tileoffset")?.map(|it| Read::Ok([it.pixels("x")?, it.pixels("y")?]));
         let mut tileset = Tileset {
             size: size(node, "tilewidth", "tileheight")?,
             offset: offset.transpose()?.unwrap_or_default().map(|it| it.unwrap_or(0.0)),
             alignment: alignment(&node.text("objectalignment").to_ascii_lowercase()),
             fills_cell: node.text("tilerendersize").eq_ignore_ascii_case("grid"),
             keeps_aspect: node.text("fillmode").eq_ignore_ascii_case("preserve-aspect-fit"),
-            marks: Marks::read(node, &["class"], reader)?,
+            marks: Marks::read(node, "", &node.text("class"), reader)?,
             tiles: FxHashMap::default(),
         };
         let diamond = match node.child("grid")? {
@@ -123,7 +123,9 @@ impl Tileset {
             tileset.tiles.insert(id, Tile::read(&tile, tileset.size, diamond, folder, reader)?);
         }
         for part in by_id("tileproperties")?.iter().flat_map(Node::fields) {
-            tileset.tiles.entry(key_of(part)?).or_default().marks.take(marks::listed(*part)?, reader);
+            let (tile, mut own) = (tileset.tiles.entry(key_of(part)?).or_default(), Settings::default());
+            own.set_properties(marks::listed(*part)?, reader);
+            tile.marks = own.marks("", "", reader).over(tile.marks);
         }
         Ok(tileset)
     }
@@ -143,8 +145,8 @@ impl Tile {
         };
         let size = size(node, "width", "height")?.or(whole_image);
         // A diamond lies at the foot of the picture.
-        let (grid, drop) = diamond.map_or((Grid::orthogonal(), 0.0), |cell| {
-            (Grid::diamond(cell), size.or(usual_size).unwrap_or(cell)[1] - cell[1])
+        let (grid, drop) = diamond.map_or((Grid::orthogonal([1.0; 2]), 0.0), |cell| {
+            (Grid::isometric(cell, 1.0), size.or(usual_size).unwrap_or(cell)[1] - cell[1])
         });
         let mut colliders = Vec::new();
         for part in node.child("objectgroup")?.map_or(Ok(Vec::new()), |group| group.all("object"))? {
@@ -160,13 +162,13 @@ impl Tile {
                 colliders.push((figure.moved(&placing), object.marks));
             }
         }
-        Ok(Tile { size, marks: Marks::read(node, &["type", "class"], reader)?, colliders })
+        Ok(Tile { size, marks: Marks::read(node, "", &marks::class(node), reader)?, colliders })
     }
 }
 
 /// `None` unless both are above zero.
 fn size(node: &Node, width: &str, height: &str) -> Read<Option<Point>> {
-    let size = [node.number(width)?, node.number(height)?].map(|it| it.unwrap_or(0.0));
+    let size = [node.pixels(width)?, node.pixels(height)?].map(|it| it.unwrap_or(0.0));
     Ok(size.iter().all(|&it| it > 0.0).then_some(size))
 }
 
@@ -199,7 +201,7 @@ impl PlacedTile {
 
     /// Of its picture.
     pub fn size(&self, grid: &Grid) -> Point {
-        self.tile().and_then(|tile| tile.size).or(self.tileset.size).unwrap_or(grid.cell)
+        self.tile().and_then(|tile| tile.size).or(self.tileset.size).unwrap_or(grid.tile_size)
     }
 
     /// Its colliders, or else its whole picture, from the top left of that.
@@ -239,7 +241,7 @@ impl PlacedTile {
 
     /// The size at which a layer draws it, and the centre of that box from the cell's corner.
     pub fn in_cell(&self, grid: &Grid) -> (Point, Point) {
-        let size = if self.tileset.fills_cell { grid.cell } else { self.size(grid) };
+        let size = if self.tileset.fills_cell { grid.tile_size } else { self.size(grid) };
         (size, [size[0] / 2.0, grid.cell[1] - size[1] / 2.0])
     }
 }
