@@ -1,7 +1,6 @@
 //! Warns if Box2D is being built without the compiler flags of `.cargo/config.toml`.
 //!
-//! Cargo looks for that file from the current folder, so `--manifest-path` from elsewhere misses it. The link
-//! `.cargo` beside this file takes it into the packaged crate.
+//! Cargo looks for that file from the current folder, so `--manifest-path` from elsewhere misses it.
 
 fn main() {
     println!("cargo::rerun-if-env-changed=TARGET_CFLAGS");

@@ -1,5 +1,6 @@
 //! An author follows `docs/plugins.md`, with a program that is installed far from this project.
 
+use std::path::Path;
 use std::{env, fs};
 
 use enginebay_tests::{Outcome, Sandbox, program, workspace};
@@ -61,4 +62,12 @@ fn a_project_is_named_after_its_folder_and_overwrites_nothing() {
     }
     assert_eq!(fs::read_to_string(&source).unwrap(), "my work");
     sandbox.run("new builtin").exits(2).tells("cannot be named");
+}
+
+#[test]
+fn the_licence_that_a_project_gets_is_this_projects() {
+    let sandbox = Sandbox::new();
+    sandbox.run("new mine --lang c").exits(0);
+    let licence = |folder: &Path| fs::read_to_string(folder.join("LICENSE-MIT")).unwrap();
+    assert_eq!(licence(&sandbox.path().join("mine")), licence(workspace()));
 }

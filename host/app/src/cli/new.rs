@@ -13,8 +13,8 @@ use serde_json::json;
 
 use super::{Options, Usage, terminal};
 
-/// Each file under `templates`, by its path there. See `build.rs`.
-const TEMPLATES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
+/// Files of other crates, each by a name such as `api/src/lib.rs`. See `build.rs`.
+const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// Write a plugin project that builds and loads as it is
 #[derive(clap::Args, Debug)]
@@ -94,34 +94,40 @@ fn engine_name(dir: &Path) -> anyhow::Result<String> {
 }
 
 fn rust_project(name: &str) -> Project {
-    let api_manifest = template("links/api.toml").split("\n[dev-dependencies]").next().unwrap_or_default();
+    let api_manifest = source("api/Cargo.toml").split("\n[dev-dependencies]").next().unwrap_or_default();
     let mut files = owned([
-        ("Cargo.toml", &template("rust/manifest.toml").replace("{name}", name)),
-        ("README.md", &template("rust/README.md").replace("{name}", name)),
+        ("Cargo.toml", &include_str!("../../templates/rust/manifest.toml").replace("{name}", name)),
+        ("README.md", &include_str!("../../templates/rust/README.md").replace("{name}", name)),
         (".gitignore", "/target\n"),
         ("enginebay-api/Cargo.toml", api_manifest),
-        ("enginebay-api/LICENSE-MIT", template("links/LICENSE-MIT")),
+        ("enginebay-api/build.rs", source("api/build.rs")),
+        ("enginebay-api/LICENSE-MIT", source("api/LICENSE-MIT")),
     ]);
     let renamed = |text: &str| text.replace("\"Tiny\"", &format!("\"{name}\""));
-    files.extend(templates_in("links/tiny/").map(|(path, text)| (format!("src/{path}"), renamed(text))));
+    files.extend(sources_in("tiny/src/").map(|(path, text)| (format!("src/{path}"), renamed(text))));
     files.extend(
-        templates_in("links/api/").map(|(path, text)| (format!("enginebay-api/src/{path}"), text.into())),
+        sources_in("api/src/").map(|(path, text)| (format!("enginebay-api/src/{path}"), text.into())),
     );
     Project { files, build: "cargo build --release", output: "target/release" }
 }
 
 fn c_project(name: &str) -> Project {
     let library = format!("{DLL_PREFIX}enginebay_{name}{DLL_SUFFIX}");
-    let source = template("links/tiny.c")
+    let engine = source("tiny_c/tiny.c")
         .replace("\"Tiny C\"", &format!("\"{name}\""))
         .replace("tiny.c -o libenginebay_tiny_c.so", &format!("{name}.c -o {library}"));
     let files = owned([
-        (&format!("{name}.c"), &source),
-        ("enginebay.h", template("links/enginebay.h")),
-        ("Makefile", &template("c/Makefile").replace("{name}", name).replace("{library}", &library)),
-        ("README.md", &template("c/README.md").replace("{name}", name)),
+        (&format!("{name}.c"), &engine),
+        ("enginebay.h", source("api/include/enginebay.h")),
+        (
+            "Makefile",
+            &include_str!("../../templates/c/Makefile")
+                .replace("{name}", name)
+                .replace("{library}", &library),
+        ),
+        ("README.md", &include_str!("../../templates/c/README.md").replace("{name}", name)),
         (".gitignore", &format!("/{library}\n")),
-        ("LICENSE-MIT", template("links/LICENSE-MIT")),
+        ("LICENSE-MIT", source("api/LICENSE-MIT")),
     ]);
     Project { files, build: "make", output: "." }
 }
@@ -130,10 +136,10 @@ fn owned<const N: usize>(files: [(&str, &str); N]) -> Vec<(String, String)> {
     files.map(|(path, text)| (path.to_owned(), text.to_owned())).into()
 }
 
-fn template(path: &str) -> &'static str {
-    TEMPLATES.iter().find(|(other, _)| *other == path).expect("the build embeds every template").1
+fn source(path: &str) -> &'static str {
+    SOURCES.iter().find(|(other, _)| *other == path).expect("the build embeds every source").1
 }
 
-fn templates_in(folder: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    TEMPLATES.iter().filter_map(move |&(path, text)| Some((path.strip_prefix(folder)?, text)))
+fn sources_in(folder: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    SOURCES.iter().filter_map(move |&(path, text)| Some((path.strip_prefix(folder)?, text)))
 }

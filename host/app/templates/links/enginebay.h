@@ -1,1 +1,0 @@
-../../../../engine-api/include/enginebay.h

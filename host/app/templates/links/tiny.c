@@ -1,1 +1,0 @@
-../../../../engines/tiny-c/tiny.c
