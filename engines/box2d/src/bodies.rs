@@ -142,7 +142,7 @@ impl Bodies {
         }
     }
 
-    pub fn strike(&self, impulse: &Push) {
+    pub fn apply_impulse(&self, impulse: &Push) {
         let (handle, wake) = (self.handle(impulse.body), impulse.wake.is_on());
         // SAFETY: the body is alive.
         unsafe {
@@ -151,7 +151,7 @@ impl Bodies {
         }
     }
 
-    pub fn press(&self, force: &Push) {
+    pub fn apply_force(&self, force: &Push) {
         let (handle, wake) = (self.handle(force.body), force.wake.is_on());
         // SAFETY: the body is alive.
         unsafe {

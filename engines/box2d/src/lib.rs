@@ -86,10 +86,10 @@ impl Engine for Box2d {
             reporter.notices.push(joints::NARROWED_LIMIT);
         }
         for impulse in batch.impulses {
-            bodies.strike(impulse);
+            bodies.apply_impulse(impulse);
         }
         for force in batch.forces {
-            bodies.press(force);
+            bodies.apply_force(force);
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The Box2D world: its life, its settings, its step and its counters.
+//! The Box2D world: its creation, its settings, its step and its counters.
 
 use std::ffi::{c_char, c_void};
 use std::sync::{Mutex, PoisonError};
@@ -19,7 +19,7 @@ const MAX_WORKERS: u32 = 32;
 
 /// Box2D would print a line for each pair that outgrows a buffer, which it then stores elsewhere. Printing would
 /// only slow it down.
-extern "C" fn hush(_: *const c_char) {}
+extern "C" fn discard_log(_: *const c_char) {}
 
 pub struct World {
     id: b2WorldId,
@@ -39,7 +39,7 @@ impl World {
         // SAFETY: the definition starts from the library's default, the array of worlds is locked, and the id
         // is used only if it names a world.
         let id = unsafe {
-            ffi::b2SetLogFcn(Some(hush));
+            ffi::b2SetLogFcn(Some(discard_log));
             let id = ffi::b2CreateWorld(&ffi::b2WorldDef {
                 contactHertz: config.get("contact_hz") as f32,
                 contactDampingRatio: config.get("contact_damping") as f32,
@@ -52,7 +52,7 @@ impl World {
                 return Err("Box2D holds at most 128 worlds at once".into());
             }
             ffi::b2World_EnableWarmStarting(id, config.get("warm_start") == 0.0);
-            ffi::b2World_SetCustomFilterCallback(id, Some(senses), ptr::null_mut());
+            ffi::b2World_SetCustomFilterCallback(id, Some(sensor_filter), ptr::null_mut());
             id
         };
         let substeps = config.get("substeps") as i32;
@@ -171,20 +171,20 @@ unsafe fn list<'a, T>(items: *const T, count: i32) -> &'a [T] {
 
 /// Asked only about pairs with a sensor in them. Left alone, Box2D's sensors would also report other sensors,
 /// pairs in which neither body is dynamic, and bodies that a joint keeps from meeting.
-unsafe extern "C" fn senses(a: b2ShapeId, b: b2ShapeId, _: *mut c_void) -> bool {
+unsafe extern "C" fn sensor_filter(a: b2ShapeId, b: b2ShapeId, _: *mut c_void) -> bool {
     // SAFETY: the library passes living shapes. These functions only read what a step does not change, so its
     // threads may call them at once.
     unsafe {
         let bodies = [ffi::b2Shape_GetBody(a), ffi::b2Shape_GetBody(b)];
         ffi::b2Shape_IsSensor(a) != ffi::b2Shape_IsSensor(b)
             && bodies.iter().any(|&body| ffi::b2Body_GetType(body) == ffi::b2BodyType_b2_dynamicBody)
-            && !kept_apart(bodies)
+            && !joint_forbids_contact(bodies)
     }
 }
 
 /// # Safety
 /// Both bodies must be alive.
-unsafe fn kept_apart([a, b]: [b2BodyId; 2]) -> bool {
+unsafe fn joint_forbids_contact([a, b]: [b2BodyId; 2]) -> bool {
     // SAFETY: the caller vouches for the bodies, and the list has room for all the joints of `a`.
     unsafe {
         let count = ffi::b2Body_GetJointCount(a);

@@ -24,7 +24,7 @@ pub struct Bodies {
 }
 
 impl Entry {
-    fn take_out(&mut self, space: &mut Space) {
+    fn remove_from_space(&mut self, space: &mut Space) {
         assert_eq!(self.joints, 0, "the host removes a body's joints first");
         if let Some(body) = self.body.take() {
             body.remove(space);
@@ -32,7 +32,7 @@ impl Entry {
     }
 
     /// Chipmunk wakes what touches a body that changes, unless that body is static.
-    fn disturb(&self, space: &mut Space) {
+    fn wake_touching(&self, space: &mut Space) {
         if let Some(body) = self.body.as_ref().filter(|body| body.properties().kind == BodyKind::STATIC) {
             body.wake_neighbours(space);
         }
@@ -46,7 +46,7 @@ impl Bodies {
             *slot(&mut self.owners, shape.id.index) = (index, place);
         }
         let entry = slot(&mut self.table, index);
-        entry.take_out(space);
+        entry.remove_from_space(space);
         entry.shapes = shapes.to_vec();
         entry.body =
             def.properties.enabled.is_on().then(|| Body::new(space, &def.state, &def.properties, shapes));
@@ -54,14 +54,14 @@ impl Bodies {
 
     pub fn remove(&mut self, space: &mut Space, id: BodyId) {
         let entry = &mut self.table[id.index as usize];
-        entry.take_out(space);
+        entry.remove_from_space(space);
         entry.shapes = Vec::new();
     }
 
     pub fn change(&mut self, space: &mut Space, change: &BodyChange) {
         let BodyChange { state, properties, .. } = change;
         let entry = &mut self.table[state.id.index as usize];
-        entry.disturb(space);
+        entry.wake_touching(space);
         let stays = properties.enabled.is_on();
         match entry.body.as_mut().filter(|body| stays && body.properties().kind == properties.kind) {
             Some(body) => {
@@ -71,18 +71,18 @@ impl Bodies {
                 }
             }
             None => {
-                entry.take_out(space);
+                entry.remove_from_space(space);
                 entry.body =
                     properties.enabled.is_on().then(|| Body::new(space, state, properties, &entry.shapes));
             }
         }
     }
 
-    pub fn resurface(&mut self, space: &mut Space, change: &ShapeChange) {
+    pub fn set_surface(&mut self, space: &mut Space, change: &ShapeChange) {
         let (index, place) = self.owners[change.id.index as usize];
         let entry = &mut self.table[index as usize];
         entry.shapes[place].surface = change.surface;
-        entry.disturb(space);
+        entry.wake_touching(space);
         if let Some(body) = &mut entry.body {
             body.set_surface(space, place, &change.surface);
         }
@@ -112,7 +112,7 @@ impl Bodies {
     }
 
     /// The body that a push acts on, woken if the push says so; nothing if it sleeps on.
-    fn pushed(&mut self, push: &Push) -> Option<&mut Body> {
+    fn push_target(&mut self, push: &Push) -> Option<&mut Body> {
         let body = self.table[push.body.index as usize].body.as_mut()?;
         if push.wake.is_on() {
             body.wake();
@@ -120,14 +120,14 @@ impl Bodies {
         (!body.is_asleep()).then_some(body)
     }
 
-    pub fn strike(&mut self, impulse: &Push) {
-        if let Some(body) = self.pushed(impulse) {
+    pub fn apply_impulse(&mut self, impulse: &Push) {
+        if let Some(body) = self.push_target(impulse) {
             body.add_impulse(impulse);
         }
     }
 
-    pub fn press(&mut self, force: &Push) {
-        if self.pushed(force).is_some() {
+    pub fn apply_force(&mut self, force: &Push) {
+        if self.push_target(force).is_some() {
             self.forces.push(*force);
         }
     }

@@ -130,7 +130,7 @@ fn no_run_of_edits_trips_an_assertion() {
     config.set("sleep_time", 0.05);
     config.set("idle_speed", 1.0);
     let request = StepRequest { dt: 1.0 / 60.0, contacts: Flag::ON, reactions: Flag::ON };
-    let (mut output, mut naps) = (Output::default(), 0);
+    let (mut output, mut sleeps) = (Output::default(), 0);
     for seed in 0..40 {
         let mut engine = Chipmunk::create(&config).unwrap();
         let mut host =
@@ -142,12 +142,12 @@ fn no_run_of_edits_trips_an_assertion() {
         for tick in 1..2000 {
             engine.tick(&host.batch.as_batch(), &request, &mut output).unwrap();
             assert!(output.bodies.iter().all(|state| state.position.is_finite()), "seed {seed}, tick {tick}");
-            naps += output.bodies.iter().filter(|state| state.asleep.is_on()).count();
+            sleeps += output.bodies.iter().filter(|state| state.asleep.is_on()).count();
             host.batch.clear();
             if host.rng.u32(..8) == 0 {
                 host.edit();
             }
         }
     }
-    assert!(naps > 1000, "only {naps} bodies fell asleep");
+    assert!(sleeps > 1000, "only {sleeps} bodies fell asleep");
 }

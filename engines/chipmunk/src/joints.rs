@@ -39,7 +39,7 @@ impl Joints {
         });
         (joint.def, joint.spring_mass) = (*def, 0.0);
         let ends = bodies.ends(def);
-        let parts = plan(def, each(ends).map(|body| body.numbers().inverse_moment).sum());
+        let parts = plan(def, each(ends).map(|body| body.raw().inverse_moment).sum());
         for stale in joint.constraints.extract_if(.., |constraint| !parts.contains(&constraint.part())) {
             stale.remove(space);
         }
@@ -66,7 +66,7 @@ impl Joints {
     }
 
     /// Sets again the joints of bodies whose mass may have changed, and of static bodies that have moved.
-    pub fn follow(&mut self, space: &mut Space, bodies: &mut Bodies, changes: &[BodyChange]) {
+    pub fn refresh(&mut self, space: &mut Space, bodies: &mut Bodies, changes: &[BodyChange]) {
         let matters = |change: &&BodyChange| {
             (change.properties_changed.is_on() || change.properties.kind == BodyKind::STATIC)
                 && bodies.has_joints(change.state.id)
@@ -129,12 +129,12 @@ fn each<'a>((a, b): (Option<&'a Body>, &'a Body)) -> impl Iterator<Item = &'a Bo
 
 /// The mass that a force between two points feels.
 fn effective_mass((first, second): (Option<&Body>, &Body), a: Vect, b: Vect) -> f64 {
-    let in_world = |body: &Body, point: Vect| body.numbers().position + point.turned(body.numbers().angle);
+    let in_world = |body: &Body, point: Vect| body.raw().position + point.turned(body.raw().angle);
     let end = in_world(second, b);
     let line = end - first.map_or(a, |body| in_world(body, a));
     let direction = line * line.dot(line).sqrt().max(f64::MIN_POSITIVE).recip();
     let inverse = each((first, second))
-        .map(Body::numbers)
+        .map(Body::raw)
         .map(|body| body.inverse_mass + body.inverse_moment * (end - body.position).cross(direction).powi(2));
     inverse.sum::<f64>().recip()
 }

@@ -66,19 +66,19 @@ impl Engine for Chipmunk {
         for change in batch.changed_bodies {
             bodies.change(space, change);
         }
-        joints.follow(space, bodies, batch.changed_bodies);
+        joints.refresh(space, bodies, batch.changed_bodies);
         for change in batch.changed_shapes {
-            bodies.resurface(space, change);
+            bodies.set_surface(space, change);
         }
         for def in batch.added_joints.iter().chain(batch.changed_joints) {
             joints.set(space, bodies, def);
         }
         sleepers::put_to_sleep(batch, bodies, joints);
         for impulse in batch.impulses {
-            bodies.strike(impulse);
+            bodies.apply_impulse(impulse);
         }
         for force in batch.forces {
-            bodies.press(force);
+            bodies.apply_force(force);
         }
         Ok(())
     }

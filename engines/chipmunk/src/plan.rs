@@ -2,9 +2,9 @@
 //!
 //! | Joint | Holds it | Limit | Spring | Motor |
 //! |---|---|---|---|---|
-//! | distance | pin | slide | spring | winch |
+//! | distance | pin | slide | spring | linear motor |
 //! | revolute | pivot | rotary limit | rotary spring | motor |
-//! | prismatic | groove, gear | the groove's ends | spring along the axis | winch along the axis |
+//! | prismatic | groove, gear | the groove's ends | spring along the axis | linear motor along the axis |
 //! | weld | pivot, gear | | rotary spring for the gear | |
 //! | wheel | groove | the groove's ends | spring along the axis | motor |
 
@@ -39,7 +39,7 @@ pub fn plan(def: &JointDef, inverse_moment: f64) -> Vec<Part> {
         Part::RotarySpring { angle: zero + target, stiffness, damping }
     });
     let motor = drive.map(|(speed, max_torque)| Part::Motor { speed, max_torque });
-    let winch_from = |a| drive.map(|(speed, max_force)| Part::Winch { a, b, speed, max_force });
+    let winch_from = |a| drive.map(|(speed, max_force)| Part::LinearMotor { a, b, speed, max_force });
     let track = Some(match limit.unwrap_or((-ENDLESS, ENDLESS)) {
         // A groove of no length has no direction.
         (low, high) if low == high => Part::Pivot { a: on_axis(low), b },

@@ -50,8 +50,10 @@ pub fn fetch(destination: &Path, beside: &Path) -> Result {
         .status()
         .map_err(|error| fail(format!("{} does not start: {error}. Mend it", npm.display())))?;
     if !status.success() {
-        let complaint = program::complaint(&log);
-        return Err(fail(format!("npm failed ({status}){complaint}. Check the network and npm's registry")));
+        let error_summary = program::error_summary(&log);
+        return Err(fail(format!(
+            "npm failed ({status}){error_summary}. Check the network and npm's registry"
+        )));
     }
 
     let bytes = script::read(&project.path().join("node_modules/matter-js/build/matter.js"))?;

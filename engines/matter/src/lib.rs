@@ -109,7 +109,7 @@ impl Engine for Matter {
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         let &[awake, pairs, constraints, seconds] = self.node.ask(Request::Statistics, &[])? else {
-            return Err(node::garbled());
+            return Err(node::bad_reply());
         };
         let updating = Duration::try_from_secs_f32(f32::from_bits(seconds)).unwrap_or_default();
         Ok(vec![
@@ -141,5 +141,5 @@ fn put<T: Pod>(payload: &mut Vec<u8>, items: &[T]) {
 fn take<T: Pod>(words: &mut &[u32], items: &mut Vec<T>) -> Result {
     let section = words.split_off_first().and_then(|&length| words.split_off(..length as usize));
     let section = section.and_then(|section| bytemuck::try_cast_slice(section).ok());
-    section.map(|section| items.extend_from_slice(section)).ok_or_else(node::garbled)
+    section.map(|section| items.extend_from_slice(section)).ok_or_else(node::bad_reply)
 }

@@ -62,7 +62,7 @@ pub fn find() -> Result<PathBuf> {
     })
 }
 
-pub fn garbled() -> Failure {
+pub fn bad_reply() -> Failure {
     let message =
         "Node's output is not a reply. Does a wrapper, or a module in NODE_OPTIONS, print something?";
     Failure::new(Reason::BadOutput, message)
@@ -90,7 +90,8 @@ impl Node {
         let settings: Vec<_> = settings.iter().map(|(name, value)| format!("\"{name}\":{value}")).collect();
         let payload = [format!("{{{}}}\0", settings.join(",")).as_bytes(), script.bytes()].concat();
         let sent = self.send(&[MODULES.len() as u32], MODULES.as_bytes());
-        let reply = sent.map_err(|_| self.death()).and_then(|()| self.exchange(Request::Load, &payload));
+        let reply =
+            sent.map_err(|_| self.exit_failure()).and_then(|()| self.exchange(Request::Load, &payload));
         let (path, text) = (script.path().display(), self.reply_text());
         let message = match reply {
             Ok(Reply::Done) => return Ok(text),
@@ -115,7 +116,7 @@ impl Node {
         let count =
             u32::try_from(payload.len()).or(Err("the batch is over 4 GiB, too much to send to Node"))?;
         let reply = self.send(&[request as u32, count], payload).and_then(|()| self.receive());
-        reply.map_err(|_| self.death())?.ok_or_else(garbled)
+        reply.map_err(|_| self.exit_failure())?.ok_or_else(bad_reply)
     }
 
     fn send(&mut self, header: &[u32], payload: &[u8]) -> io::Result<()> {
@@ -143,10 +144,10 @@ impl Node {
         String::from_utf8_lossy(&cast_slice(&self.reply)[..self.reply_bytes]).into_owned()
     }
 
-    fn death(&mut self) -> Failure {
+    fn exit_failure(&mut self) -> Failure {
         let status = self.end().map_or_else(|error| error.to_string(), |status| status.to_string());
-        let complaint = self.log.as_ref().map(program::complaint).unwrap_or_default();
-        Failure::new(Reason::Crashed, format!("Node ended without an answer ({status}){complaint}"))
+        let error_summary = self.log.as_ref().map(program::error_summary).unwrap_or_default();
+        Failure::new(Reason::Crashed, format!("Node ended without an answer ({status}){error_summary}"))
     }
 
     /// Closing its input is what tells Node to tear down and exit, so it does so too if this process dies.

@@ -1,11 +1,11 @@
-//! The user's own programs: finding them, and quoting what they said.
+//! Finding `node` and `npm`, and quoting their errors.
 
 use std::env;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-/// Bytes: how much of a program's complaints is read.
+/// Bytes: how much of a program's standard error is read.
 const MOST_READ: u64 = 16 << 10;
 /// How many of their lines go into a message.
 const MOST_LINES: usize = 3;
@@ -25,9 +25,9 @@ fn can_run(path: &Path) -> bool {
     metadata.is_file()
 }
 
-/// The gist of what a program wrote to `log`, after a colon: its first lines that speak of an error, or else its
+/// A summary of what a program wrote to `log`, after a colon: its first lines that speak of an error, or else its
 /// first lines. Empty if it wrote nothing.
-pub fn complaint(mut log: &File) -> String {
+pub fn error_summary(mut log: &File) -> String {
     let mut bytes = Vec::new();
     // What cannot be read is only left out of the message.
     let _ = log.seek(SeekFrom::Start(0)).and_then(|_| log.take(MOST_READ).read_to_end(&mut bytes));

@@ -155,16 +155,16 @@ impl Bodies {
         std::mem::take(&mut self.new_sleepers)
     }
 
-    pub fn strike(&self, world: &mut PhysicsWorld, impulse: &Push) {
-        if let Some(body) = pushed(world, self.handle(impulse.body), impulse) {
+    pub fn apply_impulse(&self, world: &mut PhysicsWorld, impulse: &Push) {
+        if let Some(body) = push_target(world, self.handle(impulse.body), impulse) {
             body.apply_impulse(vector(impulse.linear), false);
             body.apply_torque_impulse(impulse.angular, false);
         }
     }
 
-    pub fn press(&mut self, world: &mut PhysicsWorld, force: &Push) {
+    pub fn apply_force(&mut self, world: &mut PhysicsWorld, force: &Push) {
         let handle = self.handle(force.body);
-        if let Some(body) = pushed(world, handle, force) {
+        if let Some(body) = push_target(world, handle, force) {
             body.add_force(vector(force.linear), false);
             body.add_torque(force.angular, false);
             self.pressed.push(handle);
@@ -201,7 +201,7 @@ impl Body {
 }
 
 /// The body that a push acts on. Rapier would store a push on a sleeper, and let it act when that wakes.
-fn pushed<'a>(
+fn push_target<'a>(
     world: &'a mut PhysicsWorld,
     handle: RigidBodyHandle,
     push: &Push,

@@ -12,7 +12,7 @@ use rapier2d::prelude::{
 };
 
 use crate::convert::{pose, slot, vector};
-use crate::rules::Rules;
+use crate::hooks::Hooks;
 use crate::shapes::refresh_contacts;
 
 /// Radians. Rapier measures a hinge's angle within half a turn, and ignores limits that reach that far.
@@ -66,13 +66,13 @@ impl Joints {
     pub fn add(
         &mut self,
         world: &mut PhysicsWorld,
-        rules: &mut Rules,
+        hooks: &mut Hooks,
         bodies: [RigidBodyHandle; 2],
         def: &JointDef,
     ) {
         if !def.collide.is_on() {
-            rules.keep_apart(bodies);
-            part_from(world, bodies);
+            hooks.keep_apart(bodies);
+            drop_contacts(world, bodies);
         }
         *slot(&mut self.table, def.id.index) = Some(Joint { def: *def, bodies, parts: [None; 3] });
         self.tune(world, def);
@@ -99,11 +99,11 @@ impl Joints {
         joint
     }
 
-    pub fn remove(&mut self, world: &mut PhysicsWorld, rules: &mut Rules, id: JointId) {
+    pub fn remove(&mut self, world: &mut PhysicsWorld, hooks: &mut Hooks, id: JointId) {
         let joint = self.table[id.index as usize].take().expect("a living joint");
         self.stopped.remove(&id.index);
         if !joint.def.collide.is_on() {
-            rules.let_meet(joint.bodies);
+            hooks.let_meet(joint.bodies);
         }
         for part in joint.parts.into_iter().flatten() {
             world.impulse_joints.remove(part, true);
@@ -197,7 +197,7 @@ impl Joint {
 }
 
 /// Makes Rapier drop the contacts between two bodies that a new joint keeps from meeting.
-fn part_from(world: &mut PhysicsWorld, [a, b]: [RigidBodyHandle; 2]) {
+fn drop_contacts(world: &mut PhysicsWorld, [a, b]: [RigidBodyHandle; 2]) {
     for &collider in world.bodies[b].colliders() {
         let of_a = |other| world.colliders.get(other).and_then(|other| other.parent()) == Some(a);
         let mut pairs = world.narrow_phase.contact_pairs_with(collider);

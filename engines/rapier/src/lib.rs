@@ -8,9 +8,9 @@
 mod bodies;
 mod convert;
 mod description;
+mod hooks;
 mod joints;
 mod report;
-mod rules;
 mod shapes;
 mod sleepers;
 #[cfg(test)]
@@ -21,9 +21,9 @@ use enginebay_api::{Batch, Config, Description, Engine, Output, Plugin, Result, 
 use rapier2d::pipeline::PhysicsWorld;
 
 use bodies::Bodies;
+use hooks::Hooks;
 use joints::Joints;
 use report::{Reporter, Touches};
-use rules::Rules;
 use shapes::Shapes;
 use threads::Threads;
 
@@ -34,7 +34,7 @@ struct Rapier {
     bodies: Bodies,
     shapes: Shapes,
     joints: Joints,
-    rules: Rules,
+    hooks: Hooks,
     touches: Touches,
     reporter: Reporter,
     /// How many parts continuous collision may cut a step into, when the world has it on.
@@ -57,7 +57,7 @@ impl Plugin for Rapier {
             bodies: Bodies::new(&mut world, config),
             shapes: Shapes::default(),
             joints: Joints::default(),
-            rules: Rules::default(),
+            hooks: Hooks::default(),
             touches: Touches::default(),
             reporter: Reporter::new(config),
             ccd_substeps: integration_parameters.max_ccd_substeps,
@@ -69,16 +69,16 @@ impl Plugin for Rapier {
 
 impl Engine for Rapier {
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Rapier { world, bodies, shapes, joints, rules, reporter, .. } = self;
+        let Rapier { world, bodies, shapes, joints, hooks, reporter, .. } = self;
         let settings = &batch.world;
         world.gravity = convert::vector(settings.gravity);
         world.integration_parameters.max_ccd_substeps =
             if settings.continuous.is_on() { self.ccd_substeps } else { 0 };
-        rules.bounce_threshold = settings.bounce_threshold;
+        hooks.bounce_threshold = settings.bounce_threshold;
         bodies.allow_sleep(world, settings.sleep.is_on());
 
         for &id in batch.removed_joints {
-            joints.remove(world, rules, id);
+            joints.remove(world, hooks, id);
         }
         for &id in batch.removed_bodies {
             bodies.remove(world, id);
@@ -96,7 +96,7 @@ impl Engine for Rapier {
             shapes.change(world, change);
         }
         for def in batch.added_joints {
-            joints.add(world, rules, [bodies.handle(def.a), bodies.handle(def.b)], def);
+            joints.add(world, hooks, [bodies.handle(def.a), bodies.handle(def.b)], def);
         }
         for def in batch.changed_joints {
             joints.change(world, def);
@@ -105,25 +105,25 @@ impl Engine for Rapier {
             reporter.notices.push(joints::NARROWED_LIMIT);
         }
         for impulse in batch.impulses {
-            bodies.strike(world, impulse);
+            bodies.apply_impulse(world, impulse);
         }
         for force in batch.forces {
-            bodies.press(world, force);
+            bodies.apply_force(world, force);
         }
         Ok(())
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        let Rapier { world, bodies, joints, rules, touches, reporter, threads, .. } = self;
+        let Rapier { world, bodies, joints, hooks, touches, reporter, threads, .. } = self;
         // The results are read on the thread that made them, while they are still in its cache.
         threads.run(|| {
-            let settled = sleepers::settle(world, bodies.take_new_sleepers(), rules, touches);
+            let settled = sleepers::settle(world, bodies.take_new_sleepers(), hooks, touches);
             bodies.fit_damping(world, request.dt);
             joints.place_stops(world, request.dt);
             world.integration_parameters.dt = request.dt;
-            world.step_with_events(rules, touches);
+            world.step_with_events(hooks, touches);
             bodies.end_forces(world);
-            sleepers::wake_stragglers(world, &settled);
+            sleepers::wake_unsettled(world, &settled);
 
             reporter.bodies(world, output);
             touches.deliver(&mut output.touches);

@@ -7,15 +7,15 @@ use std::collections::HashSet;
 
 use rapier2d::prelude::{PhysicsWorld, RigidBodyHandle};
 
+use crate::hooks::Hooks;
 use crate::report::Touches;
-use crate::rules::Rules;
 
 /// Returns the bodies that it put back to sleep. Rapier sleeps by whole islands, so a sleeper that touches or
 /// is joined to a moving body wakes instead.
 pub fn settle(
     world: &mut PhysicsWorld,
     mut sleepers: Vec<RigidBodyHandle>,
-    rules: &Rules,
+    hooks: &Hooks,
     touches: &Touches,
 ) -> Vec<RigidBodyHandle> {
     sleepers.retain(|&handle| {
@@ -28,7 +28,7 @@ pub fn settle(
         return sleepers;
     }
     world.integration_parameters.dt = 0.0;
-    world.step_with_events(rules, touches);
+    world.step_with_events(hooks, touches);
 
     let mut resting: HashSet<RigidBodyHandle> = sleepers.iter().copied().collect();
     let moves = |handle: RigidBodyHandle| !resting.contains(&handle) && !world.bodies[handle].is_fixed();
@@ -48,7 +48,7 @@ pub fn settle(
 }
 
 /// A settled body whose island was kept awake after all would move while it is marked as sleeping.
-pub fn wake_stragglers(world: &mut PhysicsWorld, settled: &[RigidBodyHandle]) {
+pub fn wake_unsettled(world: &mut PhysicsWorld, settled: &[RigidBodyHandle]) {
     if !settled.is_empty() {
         let stragglers: Vec<_> =
             world.islands.active_bodies().filter(|&handle| world.bodies[handle].is_sleeping()).collect();

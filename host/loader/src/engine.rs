@@ -1,4 +1,4 @@
-//! The stand-in for an engine that lives in a worker.
+//! The proxy of an engine that runs in a worker.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,14 +12,14 @@ use crate::protocol::{Request, reply};
 use crate::session::Session;
 
 /// A worker, shared by its plugin and by the one engine that it can hold.
-pub struct Seat {
+pub struct SharedWorker {
     pub session: Mutex<Session>,
     is_taken: AtomicBool,
 }
 
-impl Seat {
-    pub fn new(session: Session) -> Arc<Seat> {
-        Arc::new(Seat { session: Mutex::new(session), is_taken: AtomicBool::new(false) })
+impl SharedWorker {
+    pub fn new(session: Session) -> Arc<SharedWorker> {
+        Arc::new(SharedWorker { session: Mutex::new(session), is_taken: AtomicBool::new(false) })
     }
 
     pub fn session(&self) -> MutexGuard<'_, Session> {
@@ -27,9 +27,9 @@ impl Seat {
     }
 }
 
-/// Dropping it begins the engine's `destroy`, and frees the seat.
+/// Dropping it begins the engine's `destroy`, and frees the worker for another.
 pub struct RemoteEngine {
-    seat: Arc<Seat>,
+    worker: Arc<SharedWorker>,
     timeout: Duration,
     /// A batch with no step is a whole world, and taking that in is part of loading.
     build_timeout: Duration,
@@ -38,11 +38,11 @@ pub struct RemoteEngine {
 }
 
 impl RemoteEngine {
-    /// Takes the seat, if it is free. The caller has the worker create the engine.
-    pub fn take(seat: &Arc<Seat>, options: &LoadOptions) -> Option<RemoteEngine> {
-        let was_taken = seat.is_taken.swap(true, Ordering::Acquire);
+    /// Takes the worker, if it has no engine. The caller has the worker create the engine.
+    pub fn take(worker: &Arc<SharedWorker>, options: &LoadOptions) -> Option<RemoteEngine> {
+        let was_taken = worker.is_taken.swap(true, Ordering::Acquire);
         (!was_taken).then(|| RemoteEngine {
-            seat: Arc::clone(seat),
+            worker: Arc::clone(worker),
             timeout: options.step_timeout,
             build_timeout: options.load_timeout,
             may_grab: true,
@@ -51,13 +51,13 @@ impl RemoteEngine {
 
     fn advance(&mut self, batch: Option<Batch>, step: StepRequest, output: &mut Output) -> Result<Duration> {
         let request = Request::Step(batch, step);
-        self.seat.session().call(Task::Step, self.timeout, &request, |from| reply::step(from, output))
+        self.worker.session().call(Task::Step, self.timeout, &request, |from| reply::step(from, output))
     }
 }
 
 impl Engine for RemoteEngine {
     fn apply(&mut self, batch: &Batch) -> Result {
-        self.seat.session().call(Task::Apply, self.build_timeout, &Request::Apply(*batch), reply::nothing)
+        self.worker.session().call(Task::Apply, self.build_timeout, &Request::Apply(*batch), reply::nothing)
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
@@ -73,23 +73,23 @@ impl Engine for RemoteEngine {
         if self.may_grab {
             let request = Request::Grab(grab.copied());
             self.may_grab =
-                self.seat.session().call(Task::Grab, self.timeout, &request, |from| from.flag())?;
+                self.worker.session().call(Task::Grab, self.timeout, &request, |from| from.flag())?;
         }
         Ok(self.may_grab)
     }
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
-        self.seat.session().call(Task::Statistics, self.timeout, &Request::Statistics, reply::statistics)
+        self.worker.session().call(Task::Statistics, self.timeout, &Request::Statistics, reply::statistics)
     }
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
-        self.seat.session().call(Task::Cells, self.timeout, &Request::Cells(view), reply::cells)
+        self.worker.session().call(Task::Cells, self.timeout, &Request::Cells(view), reply::cells)
     }
 }
 
 impl Drop for RemoteEngine {
     fn drop(&mut self) {
-        self.seat.session().begin_destroy();
-        self.seat.is_taken.store(false, Ordering::Release);
+        self.worker.session().begin_destroy();
+        self.worker.is_taken.store(false, Ordering::Release);
     }
 }

@@ -1,4 +1,4 @@
-//! Words for what went wrong: the file, the cause, what to try, and the plugin's last output.
+//! The message of a failure: the file, the cause, what to try, and the plugin's last output.
 
 use std::path::Path;
 use std::process::ExitStatus;
@@ -74,7 +74,7 @@ impl Task {
     }
 }
 
-/// Why a call came to nothing.
+/// Why a call failed.
 #[derive(Debug)]
 pub enum Fault {
     /// The worker found something wrong, and has given the cause and the advice.
@@ -82,7 +82,7 @@ pub enum Fault {
     /// The plugin returned a status other than OK, with this message.
     Reported(Failure),
     /// The plugin returned something that cannot be right.
-    Nonsense(String),
+    BadOutput(String),
     /// The worker ended, or closed the link.
     Ended,
     TimedOut(Duration),
@@ -91,29 +91,30 @@ pub enum Fault {
 
 impl From<Malformed> for Fault {
     fn from(malformed: Malformed) -> Fault {
-        Fault::Nonsense(malformed.0.into())
+        Fault::BadOutput(malformed.0.into())
     }
 }
 
-/// What was learnt by ending a worker.
+/// What is known of a worker once it has ended.
 #[derive(Debug, Default)]
-pub struct Remains {
+pub struct Exit {
     /// How it ended, unless the host had to end it.
     pub status: Option<ExitStatus>,
     /// Whether it had been suspended.
     pub was_stopped: bool,
     /// Whether the system says that it used up its memory.
-    pub was_full: bool,
+    pub was_out_of_memory: bool,
     /// The end of its output, safe to show.
     pub output: String,
 }
 
 impl Fault {
     /// The whole message.
-    pub fn explain(self, file: &Path, task: Task, remains: &Remains, memory_limit: Option<u64>) -> Failure {
+    pub fn explain(self, file: &Path, task: Task, exit: &Exit, memory_limit: Option<u64>) -> Failure {
         let when = task.when();
-        let printed = |words: &str| remains.output.contains(words);
-        let out_of_memory = remains.was_full || printed(OUT_OF_MEMORY) || printed("memory allocation of");
+        let printed = |words: &str| exit.output.contains(words);
+        let out_of_memory =
+            exit.was_out_of_memory || printed(OUT_OF_MEMORY) || printed("memory allocation of");
         let (reason, cause) = match self {
             Fault::Refused(failure) => (failure.reason, failure.message),
             Fault::Reported(failure) => {
@@ -125,7 +126,7 @@ impl Fault {
                 };
                 (failure.reason, format!("failed {when}: {}{advice}", sentence(&failure.message)))
             }
-            Fault::Nonsense(what) => {
+            Fault::BadOutput(what) => {
                 (Reason::BadOutput, format!("gave a bad answer {when}: {what}. {DEBUG_IT}"))
             }
             Fault::Ended if out_of_memory => {
@@ -134,9 +135,9 @@ impl Fault {
             Fault::Ended if printed(STACK_OVERFLOW) => {
                 (Reason::Crashed, format!("crashed with a stack overflow {when}. {DEBUG_IT}"))
             }
-            Fault::Ended => (Reason::Crashed, ending(remains.status, when)),
+            Fault::Ended => (Reason::Crashed, ending(exit.status, when)),
             Fault::TimedOut(limit) => {
-                let advice = match remains.was_stopped {
+                let advice = match exit.was_stopped {
                     true => "Something had stopped its process. Load it again.",
                     false => task.if_slow(),
                 };
@@ -147,7 +148,7 @@ impl Fault {
             }
             Fault::Cancelled => (Reason::Timeout, format!("was cancelled {when}.")),
         };
-        about(file, reason, &(cause + &last_lines(&remains.output)))
+        about(file, reason, &(cause + &last_lines(&exit.output)))
     }
 }
 

@@ -33,7 +33,7 @@ impl Default for LoadOptions {
             load_timeout: Duration::from_secs(10),
             step_timeout: Duration::from_secs(5),
             setup_timeout: Duration::from_secs(120),
-            // Six times what the hungriest known engine takes for 100,000 bodies.
+            // Six times the most that a bundled engine takes for 100,000 bodies.
             memory_limit: Some(4 << 30),
             require_pins: false,
             in_process: false,
@@ -42,7 +42,7 @@ impl Default for LoadOptions {
     }
 }
 
-/// Lets another thread give up on a plugin. Clones share one switch, which cannot be turned back.
+/// Lets another thread give up on a plugin. Clones share one flag, which cannot be reset.
 ///
 /// It governs the load that it is passed to, and every later call on that plugin and its engines. A call that
 /// is waiting fails within about 10 ms, with [`Timeout`](enginebay_api::Reason::Timeout), and ends the worker.
@@ -50,17 +50,17 @@ impl Default for LoadOptions {
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// A switch that has not been thrown.
+    /// One that has not been cancelled.
     pub fn new() -> Cancel {
         Cancel::default()
     }
 
-    /// Throws the switch, and returns at once.
+    /// Cancels, and returns at once.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Whether the switch has been thrown.
+    /// Whether it has been cancelled.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

@@ -5,7 +5,7 @@ use std::{fmt, panic, thread};
 
 use enginebay_api::{Config, Description, Engine, Reason, Result};
 
-use crate::engine::{RemoteEngine, Seat};
+use crate::engine::{RemoteEngine, SharedWorker};
 use crate::fault::{Fault, Task, about};
 use crate::private::PrivateCopy;
 use crate::protocol::{Options, Request, reply};
@@ -19,7 +19,7 @@ const PROBES_AT_ONCE: usize = 32;
 /// A plugin that a worker has opened and validated. It is `Send` and `Sync`. The worker ends when this and
 /// its engine have both been dropped, or at the first failure of either.
 ///
-/// Dropping an engine begins its `destroy` and returns. Dropping the last hold on the worker gives that
+/// Dropping an engine begins its `destroy` and returns. Dropping the last reference to the worker gives that
 /// `destroy` 0.2 s to finish.
 pub struct LoadedPlugin {
     file: PluginFile,
@@ -27,7 +27,7 @@ pub struct LoadedPlugin {
     options: LoadOptions,
     cancel: Cancel,
     description: Description,
-    seat: Arc<Seat>,
+    worker: Arc<SharedWorker>,
 }
 
 impl LoadedPlugin {
@@ -65,10 +65,10 @@ impl LoadedPlugin {
         session.call(Task::Validate, limit, &Request::Validate, reply::nothing)?;
         let description = session.call(Task::Describe, limit, &Request::Describe, reply::description)?;
         if let Some(flaw) = reply::flaw(&description) {
-            return Err(session.fail(Task::Describe, Fault::Nonsense(flaw)));
+            return Err(session.fail(Task::Describe, Fault::BadOutput(flaw)));
         }
         let (file, options, cancel) = (file.clone(), options.clone(), cancel.clone());
-        Ok(LoadedPlugin { file, stamp, options, cancel, description, seat: Seat::new(session) })
+        Ok(LoadedPlugin { file, stamp, options, cancel, description, worker: SharedWorker::new(session) })
     }
 
     /// The file that was loaded.
@@ -85,32 +85,32 @@ impl LoadedPlugin {
     /// do first, `on_setup` is told what. While an earlier engine lives, the new one gets a worker of its own,
     /// by a second load of the file.
     pub fn create(&self, config: &Config, mut on_setup: impl FnMut(&str)) -> Result<Box<dyn Engine + Send>> {
-        let Some(engine) = RemoteEngine::take(&self.seat, &self.options) else {
-            return self.load_twin()?.create(config, on_setup);
+        let Some(engine) = RemoteEngine::take(&self.worker, &self.options) else {
+            return self.load_again()?.create(config, on_setup);
         };
         let LoadOptions { load_timeout, setup_timeout, .. } = self.options;
         let options = self.options_for(config);
         let pending = Request::PendingSetup(options.clone());
-        let work = self.seat.session().call(Task::Create, load_timeout, &pending, |from| from.line())?;
+        let work = self.worker.session().call(Task::Create, load_timeout, &pending, |from| from.line())?;
         if !work.is_empty() {
             on_setup(&work);
             let set_up = Request::SetUp(options.clone());
-            self.seat.session().call(Task::SetUp, setup_timeout, &set_up, reply::nothing)?;
+            self.worker.session().call(Task::SetUp, setup_timeout, &set_up, reply::nothing)?;
         }
-        self.seat.session().call(Task::Create, load_timeout, &Request::Create(options), reply::nothing)?;
+        self.worker.session().call(Task::Create, load_timeout, &Request::Create(options), reply::nothing)?;
         Ok(Box::new(engine))
     }
 
     /// Waits for the `destroy` that dropping the last engine began, and reports a fault in it, or the earlier
     /// failure that ended the worker.
     pub fn finish_teardown(&self) -> Result {
-        self.seat.session().finish_destroy()
+        self.worker.session().finish_destroy()
     }
 
     /// Whether the worker can still create engines. If not, load the plugin again. This never blocks.
     pub fn is_alive(&self) -> bool {
         !self.cancel.is_cancelled()
-            && match self.seat.session.try_lock() {
+            && match self.worker.session.try_lock() {
                 Ok(mut session) => session.is_alive(),
                 Err(error) => matches!(error, TryLockError::WouldBlock),
             }
@@ -119,7 +119,7 @@ impl LoadedPlugin {
     /// The most bytes that the worker has held since it started, with the processes that it has started and that
     /// still run. `None` if there is no worker process, or the system will not say.
     pub fn peak_memory(&self) -> Option<u64> {
-        self.seat.session().peak_memory()
+        self.worker.session().peak_memory()
     }
 
     /// Whether the file or its pin has been written to since the load. A deleted file has not changed.
@@ -128,13 +128,13 @@ impl LoadedPlugin {
         now.exists() && now != self.stamp
     }
 
-    fn load_twin(&self) -> Result<LoadedPlugin> {
-        let twin = LoadedPlugin::load(&self.file, &self.options, &self.cancel)?;
-        if twin.description != self.description {
+    fn load_again(&self) -> Result<LoadedPlugin> {
+        let second = LoadedPlugin::load(&self.file, &self.options, &self.cancel)?;
+        if second.description != self.description {
             let cause = "has been replaced by another engine since it was loaded. Load it again.";
             return Err(about(&self.file.path, Reason::LoadFailed, cause));
         }
-        Ok(twin)
+        Ok(second)
     }
 
     /// Settings are matched by name, so the plugin gets one value for each that it declared, whatever build

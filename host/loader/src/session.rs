@@ -11,11 +11,11 @@ use enginebay_api::{Failure, Reason};
 use enginebay_text::shown;
 
 use crate::capture::Capture;
-use crate::fault::{Fault, Remains, Task, about};
+use crate::fault::{Exit, Fault, Task, about};
 use crate::private::PrivateCopy;
-use crate::protocol::{FrameError, Inbox, MAX_PAYLOAD, Malformed, Reader, Request, Writer, reply};
-use crate::wait::{Patient, Wait};
-use crate::worker::{self, Assignment};
+use crate::protocol::{FrameError, FrameReader, MAX_PAYLOAD, Malformed, Reader, Request, Writer, reply};
+use crate::wait::{TimedLink, Wait};
+use crate::worker::{self, Arguments};
 use crate::{Cancel, LoadOptions, sys};
 
 /// How often a waiting call looks at its deadline, its `Cancel` and the process. A reply wakes it at once.
@@ -39,7 +39,7 @@ pub struct Session {
 struct Worker {
     link: sys::Link,
     outbox: Writer,
-    inbox: Inbox,
+    frames: FrameReader,
     /// The number of the latest request.
     exchange: u32,
     /// Whether that request is a `Destroy` whose reply has not been read.
@@ -122,7 +122,7 @@ impl Session {
 
     /// Ends the worker, and puts the fault into words.
     pub fn fail(&mut self, task: Task, fault: Fault) -> Failure {
-        let (remains, private_folder) = match std::mem::replace(&mut self.state, Err("".into())) {
+        let (exit, private_folder) = match std::mem::replace(&mut self.state, Err("".into())) {
             Ok(worker) => {
                 let folder = shown(worker.copy.folder());
                 (worker.end(matches!(fault, Fault::Ended)), folder)
@@ -132,7 +132,7 @@ impl Session {
                 return earlier;
             }
         };
-        let mut failure = fault.explain(&self.file, task, &remains, self.options.memory_limit);
+        let mut failure = fault.explain(&self.file, task, &exit, self.options.memory_limit);
         // The system's loader names the copies, of which the user knows nothing.
         let folder = shown(self.file.parent().unwrap_or(&self.file));
         failure.message = failure.message.replace(&private_folder, &folder);
@@ -151,14 +151,12 @@ impl Drop for Session {
 
 impl Worker {
     fn start(copy: PrivateCopy, options: &LoadOptions) -> anyhow::Result<Worker> {
-        let (link, mut far_end) = sys::link(HEARTBEAT).context("cannot make a link")?;
+        let (link, mut worker_end) = sys::link(HEARTBEAT).context("cannot make a link")?;
         let plugin = copy.plugin.clone();
         let process = if options.in_process && !copy.is_linked {
-            let assignment = Assignment { plugin, preload: copy.dependencies.clone(), linked: None };
+            let given = Arguments { plugin, preload: copy.dependencies.clone(), linked: None };
             let thread = thread::Builder::new().name("plugin".into()).stack_size(IN_PROCESS_STACK);
-            thread
-                .spawn(move || worker::serve(&mut far_end, &assignment))
-                .context("cannot start a thread")?;
+            thread.spawn(move || worker::serve(&mut worker_end, &given)).context("cannot start a thread")?;
             None
         } else {
             let program = options.worker_program.clone().map_or_else(sys::own_program, Ok)?;
@@ -166,12 +164,12 @@ impl Worker {
             let mut command = Command::new(&program);
             command.args(worker::arguments(&plugin, copy.is_linked, options.memory_limit));
             command.stdout(output.try_clone()?).stderr(output);
-            let process = sys::Process::spawn(command, far_end, copy.folder(), options.memory_limit)
+            let process = sys::Process::spawn(command, worker_end, copy.folder(), options.memory_limit)
                 .with_context(|| format!("cannot start {}", shown(&program)))?;
             Some((process, capture))
         };
-        let (outbox, inbox) = Default::default();
-        Ok(Worker { link, outbox, inbox, exchange: 0, destroying: false, process, copy })
+        let (outbox, frames) = Default::default();
+        Ok(Worker { link, outbox, frames, exchange: 0, destroying: false, process, copy })
     }
 
     fn send(&mut self, request: &Request, wait: Wait) -> Result<(), Fault> {
@@ -181,7 +179,8 @@ impl Worker {
             let cause = "cannot be sent more than 1 GB of changes at once. Try a smaller scene.";
             return Err(Fault::Refused(Failure::new(Reason::Unsupported, cause)));
         }
-        let mut link = Patient::new(&mut self.link, self.process.as_mut().map(|(process, _)| process), wait);
+        let mut link =
+            TimedLink::new(&mut self.link, self.process.as_mut().map(|(process, _)| process), wait);
         link.write_all(self.outbox.finish()).map_err(|_| link.fault)
     }
 
@@ -190,8 +189,9 @@ impl Worker {
         wait: Wait,
         body: impl FnOnce(&mut Reader) -> Result<T, Malformed>,
     ) -> Result<T, Fault> {
-        let mut link = Patient::new(&mut self.link, self.process.as_mut().map(|(process, _)| process), wait);
-        match self.inbox.receive(&mut link, self.exchange) {
+        let mut link =
+            TimedLink::new(&mut self.link, self.process.as_mut().map(|(process, _)| process), wait);
+        match self.frames.receive(&mut link, self.exchange) {
             Ok(payload) => reply::read(payload, body),
             Err(FrameError::Closed) => Err(link.fault),
             Err(FrameError::Malformed(malformed)) => Err(malformed.into()),
@@ -213,13 +213,13 @@ impl Worker {
 
     /// Ends the process and all that it has started, and removes the private copy. A thread ends by itself
     /// when the link closes.
-    fn end(mut self, is_dying: bool) -> Remains {
+    fn end(mut self, is_dying: bool) -> Exit {
         self.finish_destroy(GRACE, None).ok();
-        let Some((mut process, capture)) = self.process.take() else { return Remains::default() };
+        let Some((mut process, capture)) = self.process.take() else { return Exit::default() };
         // The link closes a moment before the status can be had.
         let status = sys::poll(if is_dying { GRACE } else { Duration::ZERO }, || process.status());
-        let (was_stopped, was_full) = (process.is_stopped(), process.has_used_its_memory());
+        let (was_stopped, was_out_of_memory) = (process.is_stopped(), process.has_used_its_memory());
         drop(process);
-        Remains { status, was_stopped, was_full, output: capture.finish() }
+        Exit { status, was_stopped, was_out_of_memory, output: capture.finish() }
     }
 }

@@ -26,8 +26,8 @@ impl<'a> Wait<'a> {
     }
 }
 
-/// The link, read and written for as long as there is reason to wait.
-pub struct Patient<'a> {
+/// The link, with each read and write retried until the deadline, a cancellation or the end of the worker.
+pub struct TimedLink<'a> {
     link: &'a mut sys::Link,
     process: Option<&'a mut sys::Process>,
     wait: Wait<'a>,
@@ -35,14 +35,14 @@ pub struct Patient<'a> {
     pub fault: Fault,
 }
 
-impl<'a> Patient<'a> {
+impl<'a> TimedLink<'a> {
     pub fn new(link: &'a mut sys::Link, process: Option<&'a mut sys::Process>, wait: Wait<'a>) -> Self {
-        Patient { link, process, wait, fault: Fault::Ended }
+        TimedLink { link, process, wait, fault: Fault::Ended }
     }
 
     /// The deadline counts only after a heartbeat in which nothing came, so a host that was suspended does not
     /// blame the plugin for it.
-    fn persist(&mut self, mut attempt: impl FnMut(&mut sys::Link) -> io::Result<usize>) -> io::Result<usize> {
+    fn retry(&mut self, mut attempt: impl FnMut(&mut sys::Link) -> io::Result<usize>) -> io::Result<usize> {
         loop {
             match attempt(self.link) {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
@@ -72,15 +72,15 @@ impl<'a> Patient<'a> {
     }
 }
 
-impl Read for Patient<'_> {
+impl Read for TimedLink<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.persist(|link| link.read(buffer))
+        self.retry(|link| link.read(buffer))
     }
 }
 
-impl Write for Patient<'_> {
+impl Write for TimedLink<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.persist(|link| link.write(bytes))
+        self.retry(|link| link.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

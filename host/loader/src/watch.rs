@@ -105,7 +105,7 @@ impl Watcher {
         files
     }
 
-    /// Looks at the folders, and returns what has changed and come to rest.
+    /// Looks at the folders, and returns what has changed and is no longer being written.
     pub fn poll(&mut self) -> Vec<Change> {
         let now = list(&self.search, &self.outside);
         let mut changes = Vec::new();

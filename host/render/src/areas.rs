@@ -5,7 +5,7 @@ use enginebay_world::Bounds;
 
 use crate::canvas::SIDE;
 use crate::outline::Outline;
-use crate::palette::{CELL, Ink, mix, packed};
+use crate::palette::{CELL, Paint, mix, packed};
 use crate::{Camera, Canvas, Layer, Pixel};
 
 /// Pixels outside the picture at which a rectangle is cut off, so that no rim shows along the cut.
@@ -21,10 +21,10 @@ fn visible(camera: &Camera, corners: [Vec2; 2]) -> Option<[Pixel; 2]> {
     (min.x < max.x && min.y < max.y).then_some([min, max])
 }
 
-fn paint_rectangle(canvas: &mut Canvas, camera: &Camera, area: Bounds, ink: &Ink) {
+fn paint_rectangle(canvas: &mut Canvas, camera: &Camera, area: Bounds, paint: &Paint) {
     if let Some([min, max]) = visible(camera, [area.min, area.max]) {
         let core = &[min, Pixel::new(max.x, min.y), max, Pixel::new(min.x, max.y)];
-        canvas.paint(Outline { core, radius: 0.0 }, ink);
+        canvas.paint(Outline { core, radius: 0.0 }, paint);
     }
 }
 
@@ -32,13 +32,13 @@ fn paint_rectangle(canvas: &mut Canvas, camera: &Camera, area: Bounds, ink: &Ink
 pub(crate) fn draw_fluids(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
     for fluid in &layer.frame.draw_list.fluids {
         if let Some(region) = fluid.region {
-            paint_rectangle(canvas, camera, region, &Ink::fluid(fluid.color));
+            paint_rectangle(canvas, camera, region, &Paint::fluid(fluid.color));
         }
     }
 }
 
 pub(crate) fn draw_chunks(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
-    layer.chunks.iter().for_each(|&chunk| paint_rectangle(canvas, camera, chunk, &Ink::chunk()));
+    layer.chunks.iter().for_each(|&chunk| paint_rectangle(canvas, camera, chunk, &Paint::chunk()));
 }
 
 pub(crate) fn draw_cells(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {

@@ -5,7 +5,7 @@ use enginebay_world::Drawable;
 
 use crate::camera::Pose;
 use crate::outline::Outline;
-use crate::palette::{self, Ink};
+use crate::palette::{self, Paint};
 use crate::{Camera, Canvas, Layer, Pixel};
 
 /// A body that reaches no farther than this many pixels is a dot: its shapes and its angle are never read.
@@ -29,7 +29,7 @@ const SPOKE_RADIUS: f64 = 5.0;
 
 /// How one layer's bodies are drawn.
 #[derive(Clone, Copy)]
-pub(crate) struct Look {
+pub(crate) struct Style {
     pub has_scenery: bool,
     /// Whether sleepers do.
     pub fades: bool,
@@ -37,40 +37,40 @@ pub(crate) struct Look {
     pub under: usize,
 }
 
-pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, look: Look) {
+pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, style: Style) {
     let (frame, scale) = (layer.frame, camera.scale());
     for (drawable, state) in layer.bodies() {
         let (center, reach) = (camera.to_pixel(state.position), f64::from(drawable.reach) * scale);
         let is_scenery = drawable.kind == BodyKind::STATIC;
         if !camera.sees(center, reach + SEGMENT_WIDTH)
             || drawable.shapes.is_empty()
-            || (is_scenery && !look.has_scenery)
+            || (is_scenery && !style.has_scenery)
         {
             continue;
         }
-        let fades = look.fades && state.asleep.is_on();
+        let fades = style.fades && state.asleep.is_on();
         let color = palette::color_of(drawable, layer.tint, fades, frame.states.len());
         if reach <= DOT_REACH {
             canvas.dot(center, (DOT_SHARE * reach).max(LEAST_RADIUS), color);
             continue;
         }
         let width = rim_width(reach, canvas.density);
-        let mut ink = if layer.tint.is_some() && !is_scenery {
+        let mut paint = if layer.tint.is_some() && !is_scenery {
             let showing = (RIM_SHOWING * canvas.density).min(reach / 16.0) as f32;
-            Ink::tinted(color, width + showing * look.under as f32)
+            Paint::tinted(color, width + showing * style.under as f32)
         } else {
-            Ink::solid(drawable, color, width)
+            Paint::solid(drawable, color, width)
         };
         if layer.tint.is_none() && frame.grab.is_some_and(|grab| grab.body == state.id) {
-            ink = Ink { rim: palette::PULL, fill: palette::mix(ink.fill, ink.rim, 0.5), ..ink };
+            paint = Paint { rim: palette::PULL, fill: palette::mix(paint.fill, paint.rim, 0.5), ..paint };
         }
-        let mut brush = Brush::new(drawable, camera, center, state.angle);
+        let mut painter = BodyPainter::new(drawable, camera, center, state.angle);
         if is_scenery && drawable.shapes.len() > 1 {
             // Concave scenery comes in convex pieces. They overlap a little, over one rim, so no seam shows.
-            brush.surround(canvas, drawable, SEAM_COVER + SCENERY_RIM * canvas.density, ink.rim);
-            (brush.growth, ink.rim_width) = (SEAM_COVER, 0.0);
+            painter.surround(canvas, drawable, SEAM_COVER + SCENERY_RIM * canvas.density, paint.rim);
+            (painter.growth, paint.rim_width) = (SEAM_COVER, 0.0);
         }
-        brush.fill(canvas, drawable, ink);
+        painter.fill(canvas, drawable, paint);
     }
 }
 
@@ -78,13 +78,13 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, look: Lo
 pub(crate) fn draw_selected(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
     let Some((drawable, state)) = layer.selected.and_then(|serial| layer.find(serial)) else { return };
     let color = palette::color_of(drawable, layer.tint, false, layer.frame.states.len());
-    let brush = Brush::new(drawable, camera, camera.to_pixel(state.position), state.angle);
-    brush.surround(canvas, drawable, HALO * canvas.density, palette::PULL);
-    let ink = Ink::solid(drawable, color, 0.0);
+    let painter = BodyPainter::new(drawable, camera, camera.to_pixel(state.position), state.angle);
+    painter.surround(canvas, drawable, HALO * canvas.density, palette::PULL);
+    let paint = Paint::solid(drawable, color, 0.0);
     for shape in drawable.shapes.iter() {
-        let ink = if shape.sensor.is_on() { Ink::sensor(drawable) } else { ink };
+        let paint = if shape.sensor.is_on() { Paint::sensor(drawable) } else { paint };
         let is_hollow = shape.sensor.is_on() || shape.kind == ShapeKind::SEGMENT;
-        brush.draw(canvas, shape, &if is_hollow { Ink { rim: palette::PULL, ..ink } } else { ink });
+        painter.draw(canvas, shape, &if is_hollow { Paint { rim: palette::PULL, ..paint } } else { paint });
     }
 }
 
@@ -95,7 +95,7 @@ fn rim_width(reach: f64, density: f64) -> f32 {
 
 /// Draws the shapes of one body.
 #[derive(Clone, Copy)]
-struct Brush {
+struct BodyPainter {
     pose: Pose,
     /// Pixels a metre.
     scale: f64,
@@ -104,31 +104,31 @@ struct Brush {
     has_spokes: bool,
 }
 
-impl Brush {
+impl BodyPainter {
     #[inline]
-    fn new(drawable: &Drawable, camera: &Camera, center: Pixel, angle: f32) -> Brush {
+    fn new(drawable: &Drawable, camera: &Camera, center: Pixel, angle: f32) -> BodyPainter {
         let has_spokes = drawable.kind != BodyKind::STATIC;
-        Brush { pose: camera.pose(center, angle), scale: camera.scale(), growth: 0.0, has_spokes }
+        BodyPainter { pose: camera.pose(center, angle), scale: camera.scale(), growth: 0.0, has_spokes }
     }
 
     #[inline]
-    fn fill(&self, canvas: &mut Canvas, drawable: &Drawable, ink: Ink) {
+    fn fill(&self, canvas: &mut Canvas, drawable: &Drawable, paint: Paint) {
         for shape in drawable.shapes.iter() {
-            self.draw(canvas, shape, &if shape.sensor.is_on() { Ink::sensor(drawable) } else { ink });
+            self.draw(canvas, shape, &if shape.sensor.is_on() { Paint::sensor(drawable) } else { paint });
         }
     }
 
     /// Paints the solid shapes `growth` pixels larger and in one colour, as a rim for what is painted next.
     fn surround(&self, canvas: &mut Canvas, drawable: &Drawable, growth: f64, color: u32) {
-        let (behind, ink) = (Brush { growth, ..*self }, Ink::plain(color, 1.0));
+        let (behind, paint) = (BodyPainter { growth, ..*self }, Paint::plain(color, 1.0));
         let solids = drawable.shapes.iter().filter(|shape| !shape.sensor.is_on());
         for shape in solids.filter(|shape| shape.kind != ShapeKind::SEGMENT) {
-            behind.draw(canvas, shape, &ink);
+            behind.draw(canvas, shape, &paint);
         }
     }
 
     #[inline]
-    fn draw(&self, canvas: &mut Canvas, shape: &ShapeDef, ink: &Ink) {
+    fn draw(&self, canvas: &mut Canvas, shape: &ShapeDef, paint: &Paint) {
         let mut points = [Pixel::default(); MAX_VERTICES];
         for (point, &vertex) in points.iter_mut().zip(shape.core()) {
             *point = self.pose.place(vertex);
@@ -136,13 +136,15 @@ impl Brush {
         let (core, radius) =
             (&points[..shape.core().len()], f64::from(shape.radius) * self.scale + self.growth);
         match shape.kind {
-            ShapeKind::SEGMENT => canvas.line(points[0], points[1], SEGMENT_WIDTH, &Ink::plain(ink.rim, 1.0)),
-            ShapeKind::POLYGON => canvas.paint(Outline { core, radius }, ink),
-            _ => canvas.paint(Outline { core, radius: radius.max(LEAST_RADIUS) }, ink),
+            ShapeKind::SEGMENT => {
+                canvas.line(points[0], points[1], SEGMENT_WIDTH, &Paint::plain(paint.rim, 1.0))
+            }
+            ShapeKind::POLYGON => canvas.paint(Outline { core, radius }, paint),
+            _ => canvas.paint(Outline { core, radius: radius.max(LEAST_RADIUS) }, paint),
         }
         if shape.kind == ShapeKind::CIRCLE && self.has_spokes && radius >= SPOKE_RADIUS {
             let tip = points[0] + self.pose.x * ((radius - 1.0) / self.scale);
-            canvas.line(points[0], tip, ink.rim_width.max(1.0).into(), &Ink::plain(ink.rim, 1.0));
+            canvas.line(points[0], tip, paint.rim_width.max(1.0).into(), &Paint::plain(paint.rim, 1.0));
         }
     }
 }

@@ -12,7 +12,7 @@ const FIRST_SCALE: f64 = 40.0;
 /// The share of the picture that fitted bounds take up.
 const FIT: f64 = 0.92;
 
-/// A place in a picture, or a way across it: pixels to the right of and below its top left corner. Doubles keep
+/// A place in a picture, or an offset within it: pixels to the right of and below its top left corner. Doubles keep
 /// an edge exact when its ends lie millions of pixels outside the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pixel {
@@ -91,7 +91,7 @@ impl Camera {
 
     /// How a vector of the world appears.
     #[inline]
-    pub(crate) fn to_way(self, vector: Vec2) -> Pixel {
+    pub(crate) fn to_offset(self, vector: Vec2) -> Pixel {
         Pixel::new(vector.x.into(), self.y_sign * f64::from(vector.y)) * self.scale
     }
 
@@ -107,8 +107,8 @@ impl Camera {
     }
 
     pub(crate) fn unproject(&self, pixel: Pixel) -> [f64; 2] {
-        let way = (pixel - self.middle()) * self.scale.recip();
-        [self.center[0] + way.x, self.center[1] + self.y_sign * way.y]
+        let offset = (pixel - self.middle()) * self.scale.recip();
+        [self.center[0] + offset.x, self.center[1] + self.y_sign * offset.y]
     }
 
     /// How the frame of a body at `origin`, turned by `angle`, lies in the picture.
@@ -186,7 +186,7 @@ impl Pixel {
         self.dot(self).sqrt()
     }
 
-    /// The unit vector this way, or zero for no way at all.
+    /// The unit vector in this direction, or zero if it has no length.
     #[inline]
     pub(crate) fn unit(self) -> Pixel {
         self * self.length().max(1e-30).recip()

@@ -52,12 +52,12 @@ impl Canvas {
         }
         grid::draw(self, camera);
         for (index, layer) in layers.iter().enumerate() {
-            let look = bodies::Look {
+            let style = bodies::Style {
                 has_scenery: index == 0,
                 fades: overlays.sleep,
                 under: layers.len() - 1 - index,
             };
-            bodies::draw(self, layer, camera, look);
+            bodies::draw(self, layer, camera, style);
         }
         type Pass = fn(&mut Canvas, &Layer, &Camera);
         let (first, all) = (&layers[..layers.len().min(1)], layers);

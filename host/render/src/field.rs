@@ -7,7 +7,7 @@ use fearless_simd::{f32x16, prelude::*};
 use crate::Pixel;
 use crate::outline::Outline;
 
-pub trait Field {
+pub trait DistanceField {
     /// Pixels from the shape's edge, negative inside. It never changes faster than the point moves.
     fn distance<S: Simd>(&self, x: f32x16<S>, y: f32x16<S>) -> f32x16<S>;
 }
@@ -18,7 +18,7 @@ pub struct Disc {
     pub radius: f32,
 }
 
-impl Field for Disc {
+impl DistanceField for Disc {
     #[inline(always)]
     fn distance<S: Simd>(&self, x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
         let (x, y) = (x - self.x, y - self.y);
@@ -45,7 +45,7 @@ impl Sharp {
     }
 }
 
-impl Field for Sharp {
+impl DistanceField for Sharp {
     #[inline(always)]
     fn distance<S: Simd>(&self, x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
         let mut farthest = f32x16::splat(x.simd, f32::MIN);
@@ -75,9 +75,9 @@ impl Rounded {
     #[inline(always)]
     pub fn new(outline: &Outline) -> Rounded {
         let (mut edges, mut count) = ([Edge::default(); MAX_VERTICES], 0);
-        for (start, way) in outline.edges() {
-            let length = way.length();
-            let direction = if length > 0.0 { way * length.recip() } else { Pixel::new(1.0, 0.0) };
+        for (start, offset) in outline.edges() {
+            let length = offset.length();
+            let direction = if length > 0.0 { offset * length.recip() } else { Pixel::new(1.0, 0.0) };
             let [start, direction] = [start, direction].map(|p| [p.x as f32, p.y as f32]);
             edges[count] = Edge { start, direction, length: length as f32 };
             count += 1;
@@ -87,7 +87,7 @@ impl Rounded {
     }
 }
 
-impl Field for Rounded {
+impl DistanceField for Rounded {
     #[inline(always)]
     fn distance<S: Simd>(&self, x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
         let mut nearest_squared = f32x16::splat(x.simd, f32::MAX);
@@ -103,8 +103,8 @@ impl Field for Rounded {
     }
 }
 
-/// A point at a time and in doubles, for shapes so large that singles would make their edges ragged.
-impl Field for Outline<'_> {
+/// A point at a time and in `f64`, for shapes so large that `f32` would make their edges ragged.
+impl DistanceField for Outline<'_> {
     #[inline(always)]
     fn distance<S: Simd>(&self, x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
         let (xs, ys, mut distances) = (x.to_array(), y.to_array(), [0.0; 16]);

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use enginebay_api::{BodyId, BodyKind, JointDef, JointFrame, JointKind, Limit, Rotation, Vec2};
 
 use crate::outline::Outline;
-use crate::palette::{Ink, JOINT, LIMIT, PAST_LIMIT, PULL, ROPE, SPRING, packed};
+use crate::palette::{JOINT, LIMIT, PAST_LIMIT, PULL, Paint, ROPE, SPRING, packed};
 use crate::{Camera, Canvas, Layer, Pixel};
 
 /// Points: the radius of a pin on a large body.
@@ -44,7 +44,7 @@ struct End {
     angle: f32,
     /// The centre of its body, if that moves.
     center: Option<Pixel>,
-    /// How far its body reaches, in pixels; without end for the world.
+    /// How far its body reaches, in pixels; infinite for the world.
     reach: f64,
 }
 
@@ -72,7 +72,7 @@ impl End {
 /// The joints whose bodies are there and that may be in view, each with its two ends.
 fn in_view<'a>(layer: &'a Layer, camera: &'a Camera) -> impl Iterator<Item = (&'a JointDef, End, End)> {
     layer.frame.draw_list.joints.iter().filter_map(|joint| {
-        // Told from the centres alone, since placing an anchor takes a sine and a cosine.
+        // Judged by the centres alone, since placing an anchor takes a sine and a cosine.
         let centers = [(joint.a, joint.frame_a), (joint.b, joint.frame_b)].map(|(body, at)| {
             let state = layer.frame.states.get(body.index as usize).filter(|_| !body.is_world());
             state.map_or((at.anchor, 0.0), |state| (state.position, at.anchor.length()))
@@ -94,7 +94,7 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
     for (joint, a, b) in in_view(layer, camera) {
         let pin = (PIN_SHARE * a.reach.min(b.reach)).min(PIN_RADIUS * density);
         let width = LINE_WIDTH * (pin / PIN_RADIUS).max(0.6);
-        Pen { canvas, pin, width, scale: camera.scale(), tint }.joint(joint, &a, &b);
+        JointPainter { canvas, pin, width, scale: camera.scale(), tint }.joint(joint, &a, &b);
     }
 }
 
@@ -108,23 +108,23 @@ pub(crate) fn draw_limits(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
             continue;
         }
         let (angle, Limit { low, high, .. }) = (b.angle - a.angle, joint.limit);
-        let outward = b.center.map(|center| center - b.anchor).filter(|way| way.length() >= LEAST_LINK);
+        let outward = b.center.map(|center| center - b.anchor).filter(|offset| offset.length() >= LEAST_LINK);
         let needle = outward.unwrap_or(b.axis).unit() * radius;
-        let sideways = needle.perp() * camera.to_way(Vec2::Y).y.signum();
+        let sideways = needle.perp() * camera.to_offset(Vec2::Y).y.signum();
         let at = |coordinate: f32| {
             let turn = Rotation::new(coordinate - angle);
             b.anchor + needle * turn.cos.into() + sideways * turn.sin.into()
         };
         let is_past = angle < low - LIMIT_SLACK || angle > high + LIMIT_SLACK;
         let color = if is_past { PAST_LIMIT } else { layer.tint.map_or(LIMIT, packed) };
-        let (ink, span) = (Ink::plain(color, 0.9), (high - low).min(TAU));
+        let (paint, span) = (Paint::plain(color, 0.9), (high - low).min(TAU));
         let pieces = (span / ARC_PIECE).ceil().max(1.0);
         let arc = (0..=pieces as usize).map(|i| at(low + span * i as f32 / pieces));
         let mut from = b.anchor;
         for to in arc.chain([b.anchor]) {
-            canvas.line(std::mem::replace(&mut from, to), to, density, &ink);
+            canvas.line(std::mem::replace(&mut from, to), to, density, &paint);
         }
-        canvas.line(b.anchor, b.anchor + needle * 1.2, 1.4 * density, &Ink::plain(PULL, 0.9));
+        canvas.line(b.anchor, b.anchor + needle * 1.2, 1.4 * density, &Paint::plain(PULL, 0.9));
     }
 }
 
@@ -134,14 +134,14 @@ pub(crate) fn draw_pull(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
         && let Some(held) = End::new(layer, camera, grab.body, JointFrame { anchor: grab.anchor, angle: 0.0 })
     {
         let (target, density) = (camera.to_pixel(grab.target), canvas.density);
-        canvas.line(held.anchor, target, LINE_WIDTH * density, &Ink::plain(PULL, 0.9));
-        canvas.disc(held.anchor, 0.75 * PIN_RADIUS * density, &Ink::plain(PULL, 1.0));
-        canvas.disc(target, 1.25 * PIN_RADIUS * density, &Ink::ring(PULL, 1.5));
+        canvas.line(held.anchor, target, LINE_WIDTH * density, &Paint::plain(PULL, 0.9));
+        canvas.disc(held.anchor, 0.75 * PIN_RADIUS * density, &Paint::plain(PULL, 1.0));
+        canvas.disc(target, 1.25 * PIN_RADIUS * density, &Paint::ring(PULL, 1.5));
     }
 }
 
 /// Draws one joint, at a weight that suits its bodies.
-struct Pen<'a> {
+struct JointPainter<'a> {
     canvas: &'a mut Canvas,
     /// A pin's radius, in pixels.
     pin: f64,
@@ -153,7 +153,7 @@ struct Pen<'a> {
     tint: Option<u32>,
 }
 
-impl Pen<'_> {
+impl JointPainter<'_> {
     fn joint(&mut self, joint: &JointDef, a: &End, b: &End) {
         let sprung = joint.spring.enabled.is_on();
         match joint.kind {
@@ -188,7 +188,7 @@ impl Pen<'_> {
 
     fn link(&mut self, from: Pixel, to: Pixel, color: u32, opacity: f32) {
         if (to - from).length() >= LEAST_LINK {
-            self.canvas.line(from, to, self.width, &Ink::plain(self.tint.unwrap_or(color), opacity));
+            self.canvas.line(from, to, self.width, &Paint::plain(self.tint.unwrap_or(color), opacity));
         }
     }
 
@@ -201,13 +201,13 @@ impl Pen<'_> {
 
     fn stud(&mut self, at: Pixel) {
         if self.pin >= LEAST_PIN {
-            self.canvas.disc(at, 0.65 * self.pin, &Ink::plain(self.tint.unwrap_or(JOINT), 1.0));
+            self.canvas.disc(at, 0.65 * self.pin, &Paint::plain(self.tint.unwrap_or(JOINT), 1.0));
         }
     }
 
     fn hinge(&mut self, at: Pixel) {
         if self.pin >= LEAST_PIN {
-            self.canvas.disc(at, self.pin, &Ink::ring(self.tint.unwrap_or(JOINT), 0.8 * self.width as f32));
+            self.canvas.disc(at, self.pin, &Paint::ring(self.tint.unwrap_or(JOINT), 0.8 * self.width as f32));
         }
     }
 
@@ -218,7 +218,7 @@ impl Pen<'_> {
             let core = &[at + x + x.perp(), at - x + x.perp(), at - x - x.perp(), at + x - x.perp()];
             self.canvas.paint(
                 Outline { core, radius: 0.0 },
-                &Ink::ring(self.tint.unwrap_or(JOINT), 0.8 * self.width as f32),
+                &Paint::ring(self.tint.unwrap_or(JOINT), 0.8 * self.width as f32),
             );
         }
     }
@@ -230,7 +230,7 @@ impl Pen<'_> {
             let overhang = overhang * overhang.dot(b.anchor - a.anchor).signum();
             return self.link(a.anchor - overhang, b.anchor + overhang, JOINT, 0.45);
         }
-        let stops = [joint.limit.low, joint.limit.high].map(|way| a.anchor + a.axis * way.into());
+        let stops = [joint.limit.low, joint.limit.high].map(|offset| a.anchor + a.axis * offset.into());
         self.link(stops[0], stops[1], JOINT, 0.45);
         let across = a.axis.unit().perp() * (1.2 * self.pin);
         for stop in stops {
@@ -239,34 +239,38 @@ impl Pen<'_> {
     }
 
     fn coil(&mut self, from: Pixel, to: Pixel) {
-        let way = to - from;
-        if way.length() < LEAST_COIL || self.pin < LEAST_PIN {
+        let offset = to - from;
+        if offset.length() < LEAST_COIL || self.pin < LEAST_PIN {
             return self.link(from, to, SPRING, 0.85);
         }
-        let across = way.unit().perp() * (1.4 * self.pin);
+        let across = offset.unit().perp() * (1.4 * self.pin);
         let corners = (0..COIL_CORNERS).map(|i| {
             let along = 0.15 + 0.7 * (i as f64 + 0.5) / COIL_CORNERS as f64;
-            from + way * along + across * if i % 2 == 0 { 1.0 } else { -1.0 }
+            from + offset * along + across * if i % 2 == 0 { 1.0 } else { -1.0 }
         });
-        self.path(from, [from + way * 0.15].into_iter().chain(corners).chain([to - way * 0.15, to]), SPRING);
+        self.path(
+            from,
+            [from + offset * 0.15].into_iter().chain(corners).chain([to - offset * 0.15, to]),
+            SPRING,
+        );
     }
 
     /// A slack rope bows toward the bottom of the picture, as a parabola of about its own length.
     fn rope(&mut self, from: Pixel, to: Pixel, length: f64) {
-        let way = to - from;
-        let span = way.length();
+        let offset = to - from;
+        let span = offset.length();
         let sag = (3.0 / 8.0 * span * (length - span).max(0.0)).sqrt().min(0.5 * span);
         if sag < LEAST_LINK {
             return self.link(from, to, ROPE, 0.9);
         }
-        let down = way.unit().perp() * sag.copysign(way.x);
+        let down = offset.unit().perp() * sag.copysign(offset.x);
         let shares = (1..=ROPE_PIECES).map(|i| i as f64 / ROPE_PIECES as f64);
-        self.path(from, shares.map(|t| from + way * t + down * (4.0 * t * (1.0 - t))), ROPE);
+        self.path(from, shares.map(|t| from + offset * t + down * (4.0 * t * (1.0 - t))), ROPE);
     }
 
     fn path(&mut self, mut from: Pixel, points: impl Iterator<Item = Pixel>, color: u32) {
         for to in points {
-            self.canvas.line(from, to, 0.85 * self.width, &Ink::plain(self.tint.unwrap_or(color), 1.0));
+            self.canvas.line(from, to, 0.85 * self.width, &Paint::plain(self.tint.unwrap_or(color), 1.0));
             from = to;
         }
     }

@@ -22,7 +22,7 @@ impl Outline<'_> {
         (min - radius, max + radius)
     }
 
-    /// Where each edge starts, and the way to its end. A line has one edge, and a point one of no length.
+    /// Where each edge starts, and the vector to its end. A line has one edge, and a point one of no length.
     #[inline]
     pub fn edges(&self) -> impl Iterator<Item = (Pixel, Pixel)> {
         let core = self.core;
@@ -42,10 +42,10 @@ impl Outline<'_> {
         let outward = (self.core.len() > 2).then(|| self.outward());
         let (mut nearest, mut inside) = (f64::INFINITY, true);
         for (start, edge) in self.edges() {
-            let way = point - start;
-            let along = (way.dot(edge) / edge.dot(edge).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            nearest = nearest.min((way - edge * along).length());
-            inside &= outward.is_some_and(|sign| sign * edge.perp().dot(way) <= 0.0);
+            let offset = point - start;
+            let along = (offset.dot(edge) / edge.dot(edge).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            nearest = nearest.min((offset - edge * along).length());
+            inside &= outward.is_some_and(|sign| sign * edge.perp().dot(offset) <= 0.0);
         }
         (if inside { -nearest } else { nearest }) - self.radius
     }

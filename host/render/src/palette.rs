@@ -11,7 +11,7 @@ pub const ENGINE_COLORS: [Color; 4] = [
     Color([0x2f, 0xc7, 0x9b]),
     Color([0xe5, 0x8c, 0xc0]),
 ];
-/// What the stage is where there is nothing.
+/// The colour of the background.
 pub const BACKDROP_COLOR: Color = Color([0x0e, 0x11, 0x17]);
 
 pub const BACKDROP: u32 = packed(BACKDROP_COLOR);
@@ -52,7 +52,7 @@ const SLEEP_FADE: f32 = 0.55;
 
 /// How to paint a shape: a rim just inside its edge, and a fill within that.
 #[derive(Clone, Copy)]
-pub struct Ink {
+pub struct Paint {
     pub rim: u32,
     /// Pixels.
     pub rim_width: f32,
@@ -61,45 +61,45 @@ pub struct Ink {
     pub opacity: f32,
 }
 
-impl Ink {
+impl Paint {
     /// One colour throughout.
     #[inline]
-    pub fn plain(color: u32, opacity: f32) -> Ink {
-        Ink { rim: color, rim_width: 0.0, fill: color, opacity }
+    pub fn plain(color: u32, opacity: f32) -> Paint {
+        Paint { rim: color, rim_width: 0.0, fill: color, opacity }
     }
 
     /// A rim around the backdrop's colour.
-    pub fn ring(color: u32, rim_width: f32) -> Ink {
-        Ink { rim: color, rim_width, fill: BACKDROP, opacity: 0.85 }
+    pub fn ring(color: u32, rim_width: f32) -> Paint {
+        Paint { rim: color, rim_width, fill: BACKDROP, opacity: 0.85 }
     }
 
     /// For the solid shapes of a body whose outline has the colour `rim`.
     #[inline]
-    pub fn solid(drawable: &Drawable, rim: u32, rim_width: f32) -> Ink {
+    pub fn solid(drawable: &Drawable, rim: u32, rim_width: f32) -> Paint {
         let share = if drawable.kind == BodyKind::DYNAMIC { FILL } else { STATIC_FILL };
-        Ink { rim, rim_width, fill: mix(BACKDROP, rim, share), opacity: 1.0 }
+        Paint { rim, rim_width, fill: mix(BACKDROP, rim, share), opacity: 1.0 }
     }
 
     /// For a body through which the other engines' show.
     #[inline]
-    pub fn tinted(rim: u32, rim_width: f32) -> Ink {
-        Ink { rim, rim_width, fill: rim, opacity: TINTED_OPACITY }
+    pub fn tinted(rim: u32, rim_width: f32) -> Paint {
+        Paint { rim, rim_width, fill: rim, opacity: TINTED_OPACITY }
     }
 
-    pub fn chunk() -> Ink {
-        Ink { rim: mix(BACKDROP, CHUNK, 0.45), rim_width: 1.0, fill: CHUNK, opacity: CHUNK_OPACITY }
+    pub fn chunk() -> Paint {
+        Paint { rim: mix(BACKDROP, CHUNK, 0.45), rim_width: 1.0, fill: CHUNK, opacity: CHUNK_OPACITY }
     }
 
     /// For a fluid, with a paler line along its surface.
-    pub fn fluid(color: Option<Color>) -> Ink {
+    pub fn fluid(color: Option<Color>) -> Paint {
         let color = color.map_or(WATER, packed);
-        Ink { rim: mix(BACKDROP, color, 0.75), rim_width: 1.0, fill: color, opacity: FLUID_OPACITY }
+        Paint { rim: mix(BACKDROP, color, 0.75), rim_width: 1.0, fill: color, opacity: FLUID_OPACITY }
     }
 
     /// For a sensor, through which everything shows.
-    pub fn sensor(drawable: &Drawable) -> Ink {
+    pub fn sensor(drawable: &Drawable) -> Paint {
         let color = drawable.color.map_or(SENSOR, packed);
-        Ink { rim: mix(BACKDROP, color, 0.7), rim_width: 1.0, fill: color, opacity: SENSOR_OPACITY }
+        Paint { rim: mix(BACKDROP, color, 0.7), rim_width: 1.0, fill: color, opacity: SENSOR_OPACITY }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use enginebay_api::{BodyKind, Vec2};
 use enginebay_world::{Frame, Serial};
 
-use crate::palette::{self, Ink};
+use crate::palette::{self, Paint};
 use crate::{Camera, Canvas, Layer};
 
 /// Simulated seconds that a trail lasts.
@@ -22,13 +22,13 @@ const WIDTH: f64 = 1.4;
 /// The paths of one world's bodies.
 #[derive(Clone, Debug, Default)]
 pub struct Trails {
-    paths: BTreeMap<Serial, Path>,
-    /// Of the frame that was last noted.
+    paths: BTreeMap<Serial, Trail>,
+    /// Of the frame that was last recorded.
     time: Option<f64>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Path {
+struct Trail {
     /// The index of the body's id.
     index: usize,
     /// Times and places, the oldest first.
@@ -36,8 +36,8 @@ struct Path {
 }
 
 impl Trails {
-    /// Notes where the bodies are. `favourite` has a trail in any crowd. An earlier frame starts afresh.
-    pub fn record(&mut self, frame: &Frame, favourite: Option<Serial>) {
+    /// Records where the bodies are. `selected` has a trail in any crowd. An earlier frame clears the trails.
+    pub fn record(&mut self, frame: &Frame, selected: Option<Serial>) {
         match self.time.map(|last| frame.time - last) {
             Some(passed) if passed < 0.0 => self.paths.clear(),
             Some(passed) if passed < SPACING => return,
@@ -53,11 +53,11 @@ impl Trails {
             };
             // Hashed, or the sample would be whole columns of a grid of bodies.
             let is_sampled = palette::scattered(drawable.serial) >> 32 & (stride - 1) == 0;
-            if is_sampled || favourite == Some(drawable.serial) {
+            if is_sampled || selected == Some(drawable.serial) {
                 let mut points = old.remove(&drawable.serial).unwrap_or_default().points;
                 points.drain(..points.partition_point(|&(time, _)| time < frame.time - LIFE));
                 points.push_back((frame.time, state.position));
-                self.paths.insert(drawable.serial, Path { index, points });
+                self.paths.insert(drawable.serial, Trail { index, points });
             }
         }
     }
@@ -80,7 +80,7 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
             let to = camera.to_pixel(point);
             if (to - from).length() >= LEAST_PIECE * density {
                 let freshness = (1.0 - (frame.time - time) / LIFE).max(0.0) as f32;
-                canvas.line(from, to, WIDTH * density, &Ink::plain(color, 0.8 * freshness));
+                canvas.line(from, to, WIDTH * density, &Paint::plain(color, 0.8 * freshness));
                 from = to;
             }
         }

@@ -14,7 +14,7 @@ pub struct SceneError {
     pub origin: String,
     /// The line and column, from 1, if the fault has a place.
     pub position: Option<(usize, usize)>,
-    /// The way to the field at fault, such as `bodies[2].shapes[0].density`; empty if no field is.
+    /// The path of the field at fault, such as `bodies[2].shapes[0].density`; empty if no field is.
     pub field: String,
     /// The name of the body or joint that has that field, if it has one.
     pub owner: Option<String>,
@@ -53,7 +53,7 @@ impl fmt::Display for SceneError {
 
 impl std::error::Error for SceneError {}
 
-/// One step on the way to a field.
+/// One step of the path to a field.
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
     Key(String),

@@ -23,11 +23,11 @@ pub mod import;
 mod json;
 mod limits;
 mod open;
-mod outline;
-mod output;
+mod polygon;
 mod print;
 mod save;
 mod units;
+mod write;
 
 use anyhow::Result;
 use enginebay_api::Feature;
@@ -38,8 +38,8 @@ pub use error::SceneError;
 pub use format::schema;
 pub use json::Json;
 pub use open::{SceneText, read_text};
-pub use output::{Existing, write_file, write_file_from};
 pub use units::Units;
+pub use write::{Existing, write_file, write_file_from};
 
 /// A world at its first tick, and how to show it.
 #[derive(Clone, Debug)]

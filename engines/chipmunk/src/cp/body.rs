@@ -151,13 +151,13 @@ impl Body {
     }
 
     /// Chipmunk's numbers, as they are now.
-    pub fn numbers(&self) -> RawBody {
+    pub fn raw(&self) -> RawBody {
         // SAFETY: the body is alive, and opening the library checked its layout.
         unsafe { *self.raw }
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut RawBody)) {
-        // SAFETY: as in `numbers`; no call into the library is under way.
+        // SAFETY: as in `raw`; no call into the library is under way.
         edit(unsafe { &mut *self.raw });
     }
 
@@ -231,7 +231,7 @@ impl Body {
         if asleep {
             self.edit(|body| (body.velocity, body.spin) = Default::default());
         }
-        let RawBody { position, angle, velocity, spin, .. } = self.numbers();
+        let RawBody { position, angle, velocity, spin, .. } = self.raw();
         Some(BodyState {
             id: self.tag.id,
             position: position.into(),

@@ -42,7 +42,7 @@ pub enum Part {
         length: f64,
     },
     /// Drives two points apart. Chipmunk has no linear motor: this is a pin that is always catching up.
-    Winch {
+    LinearMotor {
         a: Vect,
         b: Vect,
         speed: f64,
@@ -98,7 +98,9 @@ impl Constraint {
                 (first.map_or((api.cpSpaceGetStaticBody)(space.raw), |body| body.raw), second.raw);
             let raw = match part {
                 Part::Pivot { a, b } => (api.cpPivotJointNew2)(one, two, a, b),
-                Part::Pin { a, b, .. } | Part::Winch { a, b, .. } => (api.cpPinJointNew)(one, two, a, b),
+                Part::Pin { a, b, .. } | Part::LinearMotor { a, b, .. } => {
+                    (api.cpPinJointNew)(one, two, a, b)
+                }
                 Part::Slide { a, b, min, max } => (api.cpSlideJointNew)(one, two, a, b, min, max),
                 Part::Groove { from, to, b } => (api.cpGrooveJointNew)(one, two, from, to, b),
                 Part::Spring { a, b, length } => (api.cpDampedSpringNew)(one, two, a, b, length, 0.0, 0.0),
@@ -114,7 +116,7 @@ impl Constraint {
             (api.cpConstraintSetCollideBodies)(raw, collide.into());
             match part {
                 Part::Pin { length, .. } => (api.cpPinJointSetDist)(raw, length),
-                Part::Winch { speed, max_force, .. } => {
+                Part::LinearMotor { speed, max_force, .. } => {
                     (api.cpPinJointSetDist)(raw, UNREACHABLE.copysign(speed));
                     (api.cpConstraintSetMaxBias)(raw, speed.abs());
                     (api.cpConstraintSetMaxForce)(raw, max_force);

@@ -23,11 +23,11 @@ pub enum FrameError {
 
 /// Receives frames into one buffer, which is aligned for the ABI's structs and only ever grows.
 #[derive(Default)]
-pub struct Inbox {
+pub struct FrameReader {
     words: Vec<u32>,
 }
 
-impl Inbox {
+impl FrameReader {
     /// Reads the frame of that exchange, in a single read if it has all arrived.
     pub fn receive(&mut self, stream: &mut impl Read, exchange: u32) -> Result<Reader<'_>, FrameError> {
         let malformed = |what| Err(FrameError::Malformed(Malformed(what)));

@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::frame::HEADER;
 use super::reply::{self, Refusal};
-use super::{FrameError, Inbox, Malformed, Reader, Request, Writer};
+use super::{FrameError, FrameReader, Malformed, Reader, Request, Writer};
 use crate::fault::Fault;
 
 const EXCHANGE: u32 = 7;
@@ -131,8 +131,8 @@ impl Read for Trickle<'_> {
     }
 }
 
-fn receive<'a>(inbox: &'a mut Inbox, frame: &[u8], rng: &mut Rng) -> Result<Reader<'a>, FrameError> {
-    inbox.receive(&mut Trickle(frame, rng.fork()), EXCHANGE)
+fn receive<'a>(frames: &'a mut FrameReader, frame: &[u8], rng: &mut Rng) -> Result<Reader<'a>, FrameError> {
+    frames.receive(&mut Trickle(frame, rng.fork()), EXCHANGE)
 }
 
 /// Decodes a payload, and returns every text in it, with the bytes in its lists.
@@ -166,25 +166,25 @@ fn decode(payload: Reader, kind: Kind) -> Result<(Vec<String>, usize), Fault> {
 
 #[test]
 fn damaged_replies_are_refused_or_read_safely() {
-    let mut inbox = Inbox::default();
+    let mut frames = FrameReader::default();
     let (mut read, mut refused) = (0, 0);
     for (seed, mut rng) in seeds() {
         let kind = rng
             .choice([Kind::Step, Kind::Statistics, Kind::Cells, Kind::Description, Kind::Refusal])
             .unwrap();
         let mut frame = sound_frame(&mut rng, kind);
-        let sound = decode(receive(&mut inbox, &frame, &mut rng).unwrap(), kind);
+        let sound = decode(receive(&mut frames, &frame, &mut rng).unwrap(), kind);
         assert!(matches!(sound, Ok(_) | Err(Fault::Reported(_))), "seed {seed}: {sound:?}");
 
         (0..rng.u32(1..4)).for_each(|_| damage(&mut rng, &mut frame));
-        let Ok(payload) = receive(&mut inbox, &frame, &mut rng) else { continue };
+        let Ok(payload) = receive(&mut frames, &frame, &mut rng) else { continue };
         match decode(payload, kind) {
             Ok((texts, size)) => {
                 read += 1;
                 assert!(size < frame.len(), "seed {seed}: more came out than went in");
                 assert!(!texts.concat().contains(char::is_control), "seed {seed}: {texts:?}");
             }
-            Err(Fault::Nonsense(message))
+            Err(Fault::BadOutput(message))
             | Err(Fault::Refused(Failure { message, .. }) | Fault::Reported(Failure { message, .. })) => {
                 refused += 1;
                 assert!(!message.replace('\n', "").contains(char::is_control), "seed {seed}: {message:?}");
@@ -197,7 +197,7 @@ fn damaged_replies_are_refused_or_read_safely() {
 
 #[test]
 fn a_tick_crosses_bit_for_bit() {
-    let (mut inbox, mut sent, mut again) = (Inbox::default(), Writer::default(), Writer::default());
+    let (mut frames, mut sent, mut again) = (FrameReader::default(), Writer::default(), Writer::default());
     for (seed, mut rng) in seeds().take(2000) {
         let rng = &mut rng;
         let batch = BatchBuffer {
@@ -215,7 +215,7 @@ fn a_tick_crosses_bit_for_bit() {
         };
         let request = Request::Step(Some(batch.as_batch()), value(rng));
         request.write(sent.begin(EXCHANGE));
-        let received = Request::read(receive(&mut inbox, sent.finish(), rng).unwrap()).unwrap();
+        let received = Request::read(receive(&mut frames, sent.finish(), rng).unwrap()).unwrap();
         // NaN is not equal to itself, so compare the printed and the written forms.
         assert_eq!(format!("{received:?}"), format!("{request:?}"), "seed {seed}");
         received.write(again.begin(EXCHANGE));
@@ -223,7 +223,7 @@ fn a_tick_crosses_bit_for_bit() {
 
         let (output, mut copy) = (some_output(rng), Output::default());
         write_output(&output, reply::write_done(sent.begin(EXCHANGE)).value(seed));
-        let payload = receive(&mut inbox, sent.bytes(b"").finish(), rng).unwrap();
+        let payload = receive(&mut frames, sent.bytes(b"").finish(), rng).unwrap();
         let time = reply::read(payload, |from| reply::step(from, &mut copy)).unwrap();
         assert_eq!((time, format!("{copy:?}")), (Duration::from_nanos(seed), format!("{output:?}")));
     }

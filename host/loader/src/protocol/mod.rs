@@ -11,6 +11,6 @@ pub mod reply;
 mod request;
 mod wire;
 
-pub use frame::{FrameError, Inbox, MAX_PAYLOAD};
+pub use frame::{FrameError, FrameReader, MAX_PAYLOAD};
 pub use request::{Options, Request};
 pub use wire::{MAX_ITEMS, MAX_TEXT, Malformed, Reader, Writer};

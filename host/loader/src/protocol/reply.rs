@@ -18,7 +18,7 @@ const DONE: u32 = 0;
 const REFUSED: u32 = 1;
 const REPORTED: u32 = 2;
 
-/// A reason crosses as its place here. A worker has no call to give any other.
+/// A reason is sent as its index here. A worker gives no other.
 const REASONS: [Reason; 8] = [
     Reason::EngineError,
     Reason::LoadFailed,
@@ -38,7 +38,7 @@ pub enum Refusal {
     /// The plugin's status and message.
     Reported(Failure),
     /// What cannot be right about the plugin's answer.
-    Nonsense(String),
+    BadOutput(String),
 }
 
 /// Starts a reply whose body follows.
@@ -50,7 +50,7 @@ pub fn write_refusal(out: &mut Writer, refusal: &Refusal) {
     let (outcome, reason, message) = match refusal {
         Refusal::Found(failure) => (REFUSED, failure.reason, &failure.message),
         Refusal::Reported(failure) => (REPORTED, failure.reason, &failure.message),
-        Refusal::Nonsense(what) => (REFUSED, Reason::BadOutput, what),
+        Refusal::BadOutput(what) => (REFUSED, Reason::BadOutput, what),
     };
     let reason = REASONS.iter().position(|&known| known == reason).unwrap_or_default();
     out.value([outcome, reason as u32]).bytes(&message.as_bytes()[..message.floor_char_boundary(MAX_TEXT)]);
@@ -69,7 +69,7 @@ pub fn read<T>(mut from: Reader, body: impl FnOnce(&mut Reader) -> Result<T, Mal
     let message = printable_output(from.raw_text()?);
     from.end()?;
     Err(match (outcome, reason) {
-        (REFUSED, Reason::BadOutput) => Fault::Nonsense(message),
+        (REFUSED, Reason::BadOutput) => Fault::BadOutput(message),
         (REFUSED, _) => Fault::Refused(Failure::new(reason, message)),
         (REPORTED, _) => Fault::Reported(Failure::new(reason, message)),
         _ => unknown.into(),

@@ -1,7 +1,7 @@
 //! All that differs between systems. `unix` and `windows` offer the same names.
 
 #[cfg(any(windows, target_os = "macos"))]
-mod ceiling;
+mod memory_limit;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

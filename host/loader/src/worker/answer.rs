@@ -18,13 +18,13 @@ const MAX_LIST: usize = MAX_PAYLOAD / 5;
 
 /// How many things an engine has ever been given, which bounds what it can have to report.
 #[derive(Default)]
-pub struct Census {
+pub struct Counts {
     bodies: usize,
     shapes: usize,
     joints: usize,
 }
 
-impl Census {
+impl Counts {
     pub fn count(&mut self, batch: &Batch) {
         self.bodies = self.bodies.saturating_add(batch.added_bodies.len());
         self.shapes = self.shapes.saturating_add(batch.shapes.len());
@@ -49,10 +49,10 @@ pub unsafe fn text<'a>(text: *const c_char) -> &'a [u8] {
 unsafe fn items<'a, T>(list: Slice<T>, most: usize, what: &str) -> Result<&'a [T], Refusal> {
     let count = list.count;
     if count > most {
-        return Err(Refusal::Nonsense(format!("it claims {count} {what}, and there can be at most {most}")));
+        return Err(Refusal::BadOutput(format!("it claims {count} {what}, and there can be at most {most}")));
     }
     if count > 0 && (list.items.is_null() || !list.items.is_aligned()) {
-        return Err(Refusal::Nonsense(format!("its list of {what} is at a null or misaligned address")));
+        return Err(Refusal::BadOutput(format!("its list of {what} is at a null or misaligned address")));
     }
     // SAFETY: the caller vouches for a list that passes those checks.
     Ok(unsafe { list.get() })
@@ -60,7 +60,7 @@ unsafe fn items<'a, T>(list: Slice<T>, most: usize, what: &str) -> Result<&'a [T
 
 /// # Safety
 /// `output` must be as a plugin's `step` has just left it.
-pub unsafe fn output(output: &RawOutput, census: &Census, out: &mut Writer) -> Result<(), Refusal> {
+pub unsafe fn output(output: &RawOutput, counts: &Counts, out: &mut Writer) -> Result<(), Refusal> {
     /// # Safety
     /// As for [`items`].
     unsafe fn copy<T: Pod>(list: Slice<T>, most: usize, what: &str, out: &mut Writer) -> Result<(), Refusal> {
@@ -68,13 +68,13 @@ pub unsafe fn output(output: &RawOutput, census: &Census, out: &mut Writer) -> R
         out.list(unsafe { items(list, most.min(MAX_LIST / size_of::<T>()), what) }?);
         Ok(())
     }
-    let for_all_pairs = census.shapes.saturating_mul(census.shapes).saturating_mul(MAX_FOR_A_PAIR);
+    let for_all_pairs = counts.shapes.saturating_mul(counts.shapes).saturating_mul(MAX_FOR_A_PAIR);
     // SAFETY: the ABI keeps all that the output points at valid until the next call.
     unsafe {
-        copy(output.bodies, census.bodies, "bodies", out)?;
+        copy(output.bodies, counts.bodies, "bodies", out)?;
         copy(output.touches, for_all_pairs, "touches", out)?;
         copy(output.contacts, for_all_pairs, "contact points", out)?;
-        copy(output.reactions, census.joints, "joint reactions", out)?;
+        copy(output.reactions, counts.joints, "joint reactions", out)?;
         out.bytes(text(output.notice));
     }
     Ok(())

@@ -8,8 +8,8 @@ use std::time::Instant;
 use enginebay_api::abi::{RawConfig, RawDescription, RawOutput, Slice, Status};
 use enginebay_api::{Area, Batch, Failure, Grab, Reason, StepRequest};
 
-use super::answer::{self, Census};
-use super::out_of_turn;
+use super::answer::{self, Counts};
+use super::out_of_order;
 use super::tables::Tables;
 use crate::fault::OUT_OF_MEMORY;
 use crate::protocol::reply::Refusal;
@@ -22,12 +22,12 @@ pub struct Plugin {
     tables: Tables,
     /// Null is a handle like any other: an engine may keep its state in globals.
     engine: Option<*mut ()>,
-    census: Census,
+    counts: Counts,
 }
 
 impl Plugin {
     pub fn new(tables: Tables) -> Plugin {
-        Plugin { tables, engine: None, census: Census::default() }
+        Plugin { tables, engine: None, counts: Counts::default() }
     }
 
     /// Does what is asked, and writes the body of the reply.
@@ -38,7 +38,7 @@ impl Plugin {
             (Request::SetUp(options), _) => self.set_up(&options),
             (Request::Create(options), None) => self.create(&options),
             (Request::Apply(batch), Some(engine)) => {
-                self.census.count(&batch);
+                self.counts.count(&batch);
                 self.apply(engine, &batch)
             }
             (Request::Step(batch, step), Some(engine)) => self.step(engine, batch.as_ref(), &step, out),
@@ -46,7 +46,7 @@ impl Plugin {
             (Request::Statistics, Some(engine)) => self.statistics(engine, out),
             (Request::Cells(view), Some(engine)) => self.cells(engine, &view, out),
             (Request::Destroy, _) => self.destroy(),
-            _ => Err(out_of_turn()),
+            _ => Err(out_of_order()),
         }
     }
 
@@ -84,7 +84,7 @@ impl Plugin {
             // SAFETY: the configuration lives through the call, and the other two are valid for a write.
             call(self.tables.core.create, |create, message| unsafe { create(config, &mut engine, message) })
         })?;
-        (self.engine, self.census) = (Some(engine), Census::default());
+        (self.engine, self.counts) = (Some(engine), Counts::default());
         Ok(())
     }
 
@@ -100,7 +100,7 @@ impl Plugin {
         request: &StepRequest,
         out: &mut Writer,
     ) -> Result<(), Refusal> {
-        batch.inspect(|batch| self.census.count(batch));
+        batch.inspect(|batch| self.counts.count(batch));
         let mut output = RawOutput::default();
         let start = Instant::now();
         batch.map_or(Ok(()), |batch| self.apply(engine, batch))?;
@@ -108,7 +108,7 @@ impl Plugin {
         call(self.tables.core.step, |step, message| unsafe { step(engine, request, &mut output, message) })?;
         out.value(start.elapsed().as_nanos() as u64);
         // SAFETY: the plugin has just filled it in.
-        unsafe { answer::output(&output, &self.census, out) }
+        unsafe { answer::output(&output, &self.counts, out) }
     }
 
     fn grab(&self, engine: *mut (), held: Option<&Grab>, out: &mut Writer) -> Result<(), Refusal> {

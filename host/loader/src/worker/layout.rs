@@ -18,7 +18,7 @@ pub fn differences(ours: &'static TypeLayout, theirs: &'static TypeLayout) -> Op
         findings.retain(|finding| !finding.is_effect);
     }
     let mut lines: Vec<String> = Vec::new();
-    for Finding { line, .. } in findings {
+    for Difference { line, .. } in findings {
         if !lines.contains(&line) {
             lines.push(line);
         }
@@ -31,7 +31,7 @@ pub fn differences(ours: &'static TypeLayout, theirs: &'static TypeLayout) -> Op
     Some(lines.iter().map(|line| format!("\n  {line}")).collect())
 }
 
-struct Finding {
+struct Difference {
     line: String,
     is_effect: bool,
 }
@@ -40,7 +40,7 @@ fn findings(
     our_table: &'static TypeLayout,
     their_table: &'static TypeLayout,
     error: &AbiInstabilityError,
-) -> Vec<Finding> {
+) -> Vec<Difference> {
     // Walk down to the types that differ, and note the last field that belongs to one of the API's own types.
     let (mut ours, mut theirs, mut place) = (our_table, their_table, our_table.name().to_owned());
     let mut in_function = false;
@@ -87,7 +87,7 @@ fn findings(
             }
             _ => format!("{place}: its type is declared differently"),
         };
-        Finding { line, is_effect }
+        Difference { line, is_effect }
     };
     error.errs.iter().map(finding).collect()
 }

@@ -14,7 +14,7 @@ use std::{env, process};
 use enginebay_api::abi::PluginTable;
 
 use crate::protocol::reply::{self, Refusal};
-use crate::protocol::{Inbox, Request, Writer};
+use crate::protocol::{FrameReader, Request, Writer};
 use crate::sys;
 use calls::Plugin;
 use open::Library;
@@ -27,7 +27,7 @@ const LINKED_FLAG: &str = "--enginebay-linked-worker";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What a worker is to load.
-pub struct Assignment {
+pub struct Arguments {
     pub plugin: PathBuf,
     /// Libraries to open first, where the system's loader could not be told about their folder.
     pub preload: Vec<PathBuf>,
@@ -62,22 +62,22 @@ fn run_if(expected: &str, linked: Option<&'static PluginTable>) {
         process::exit(2);
     }
     match sys::become_worker(plugin.as_ref(), limit.to_str().and_then(|limit| limit.parse().ok())) {
-        Ok(mut link) => serve(&mut link, &Assignment { plugin: plugin.into(), preload: Vec::new(), linked }),
+        Ok(mut link) => serve(&mut link, &Arguments { plugin: plugin.into(), preload: Vec::new(), linked }),
         Err(error) => eprintln!("The worker cannot start: {error}"),
     }
     process::exit(1);
 }
 
 /// Answers requests until the link closes.
-pub fn serve(link: &mut (impl Read + Write), assignment: &Assignment) {
-    let (mut inbox, mut outbox) = (Inbox::default(), Writer::default());
-    let mut stage = Stage::Started;
+pub fn serve(link: &mut (impl Read + Write), given: &Arguments) {
+    let (mut frames, mut outbox) = (FrameReader::default(), Writer::default());
+    let mut state = LoadState::Started;
     let mut exchange = 0u32;
     loop {
         exchange = exchange.wrapping_add(1);
-        let Ok(Ok(request)) = inbox.receive(link, exchange).map(Request::read) else { return };
+        let Ok(Ok(request)) = frames.receive(link, exchange).map(Request::read) else { return };
         let brings_world = matches!(request, Request::Apply(_));
-        if let Err(refusal) = stage.answer(assignment, request, reply::write_done(outbox.begin(exchange))) {
+        if let Err(refusal) = state.answer(given, request, reply::write_done(outbox.begin(exchange))) {
             reply::write_refusal(outbox.begin(exchange), &refusal);
         }
         if link.write_all(outbox.finish()).is_err() {
@@ -85,38 +85,38 @@ pub fn serve(link: &mut (impl Read + Write), assignment: &Assignment) {
         }
         // A whole world takes far more room than any tick's changes will.
         if brings_world {
-            inbox = Inbox::default();
+            frames = FrameReader::default();
         }
     }
 }
 
 /// How far the loading has come.
-enum Stage {
+enum LoadState {
     Started,
     Open(Library),
     Valid(Plugin),
 }
 
-impl Stage {
-    fn answer(&mut self, assignment: &Assignment, request: Request, out: &mut Writer) -> Result<(), Refusal> {
+impl LoadState {
+    fn answer(&mut self, given: &Arguments, request: Request, out: &mut Writer) -> Result<(), Refusal> {
         match (&mut *self, request) {
-            (Stage::Started, Request::Open) if assignment.linked.is_some() => {}
-            (Stage::Started, Request::Validate) => {
-                let table = assignment.linked.ok_or_else(out_of_turn)?;
-                *self = Stage::Valid(Plugin::new(tables::validate_at(table, None)?));
+            (LoadState::Started, Request::Open) if given.linked.is_some() => {}
+            (LoadState::Started, Request::Validate) => {
+                let table = given.linked.ok_or_else(out_of_order)?;
+                *self = LoadState::Valid(Plugin::new(tables::validate_at(table, None)?));
             }
-            (Stage::Started, Request::Open) => *self = Stage::Open(Library::open(assignment)?),
-            (Stage::Open(library), Request::Validate) => {
-                *self = Stage::Valid(Plugin::new(tables::validate(library)?));
+            (LoadState::Started, Request::Open) => *self = LoadState::Open(Library::open(given)?),
+            (LoadState::Open(library), Request::Validate) => {
+                *self = LoadState::Valid(Plugin::new(tables::validate(library)?));
             }
-            (Stage::Valid(plugin), request) => plugin.answer(request, out)?,
+            (LoadState::Valid(plugin), request) => plugin.answer(request, out)?,
             (_, Request::Destroy) => {}
-            _ => return Err(out_of_turn()),
+            _ => return Err(out_of_order()),
         }
         Ok(())
     }
 }
 
-fn out_of_turn() -> Refusal {
-    Refusal::Nonsense("the worker got a request out of turn".into())
+fn out_of_order() -> Refusal {
+    Refusal::BadOutput("the worker got a request out of turn".into())
 }

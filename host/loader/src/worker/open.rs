@@ -1,4 +1,4 @@
-//! Opens a library for good, and finds the functions that it exports itself.
+//! Opens a library that is never closed, and finds the functions that it exports itself.
 
 use std::ffi::{CStr, c_void};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use enginebay_api::abi::{ENTRY_SYMBOL, EntryFn, LAYOUT_SYMBOL, LayoutFn};
 use enginebay_api::{Failure, Reason};
 use enginebay_text::shown;
 
-use super::Assignment;
+use super::Arguments;
 use crate::fault::ENTRY_IS_DATA;
 use crate::protocol::reply::Refusal;
 use crate::sys;
@@ -20,11 +20,11 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn open(assignment: &Assignment) -> Result<Library, Refusal> {
-        for dependency in &assignment.preload {
+    pub fn open(given: &Arguments) -> Result<Library, Refusal> {
+        for dependency in &given.preload {
             open(dependency)?;
         }
-        Ok(Library { handle: open(&assignment.plugin)?, path: assignment.plugin.clone() })
+        Ok(Library { handle: open(&given.plugin)?, path: given.plugin.clone() })
     }
 
     pub fn entry(&self) -> Result<EntryFn, Refusal> {

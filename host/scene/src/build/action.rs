@@ -3,22 +3,22 @@
 use enginebay_text::{printable, shortened};
 use enginebay_world::{Action, Key, KeyPhase, Party, Trigger};
 
-use super::Doubts;
-use super::draft::Draft;
-use super::effect::Reader;
-use super::tally::Tally;
+use super::Warnings;
+use super::builder::Builder;
+use super::counts::Counts;
+use super::effect::EffectList;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Effects, Object};
 
 /// An action whose names have not been looked up yet.
-pub struct Written {
+pub struct ParsedAction {
     action: format::Action,
     inline: Effects,
 }
 
-impl Written {
-    pub fn new(mut action: format::Action) -> Written {
-        Written { inline: action.take_effects(), action }
+impl ParsedAction {
+    pub fn new(mut action: format::Action) -> ParsedAction {
+        ParsedAction { inline: action.take_effects(), action }
     }
 
     /// The collision groups that are written in it.
@@ -31,33 +31,33 @@ impl Written {
         self.action.more.iter().flat_map(|list| &list.0).map(|Object(effects)| effects)
     }
 
-    pub fn add_to(self, draft: &mut Draft, tally: &mut Tally, doubts: &mut Doubts) -> Built {
-        let when = trigger(&self.action, draft)?;
-        let mut reader = Reader { draft, tally, when, effects: Vec::new() };
-        reader.read(&self.inline, doubts)?;
-        doubts.each("do", self.listed(), |effects, doubts| reader.read(effects, doubts))?;
+    pub fn add_to(self, builder: &mut Builder, counts: &mut Counts, warnings: &mut Warnings) -> Built {
+        let when = trigger(&self.action, builder)?;
+        let mut list = EffectList { builder, counts, when, effects: Vec::new() };
+        list.read(&self.inline, warnings)?;
+        warnings.each("do", self.listed(), |effects, warnings| list.read(effects, warnings))?;
         let problem =
             "does nothing; give it a `push`, `move`, `spawn`, `remove`, `gravity`, `motor` or `release`";
-        require(!reader.effects.is_empty(), "", problem)?;
+        require(!list.effects.is_empty(), "", problem)?;
 
         let format::Action { once, cooldown, label, .. } = self.action;
-        doubts.note_if(
+        warnings.warn_if(
             label.is_some() && !matches!(when, Trigger::Key { .. }),
             "label",
             "is shown only for a key",
         );
         let action = Action {
             when,
-            effects: reader.effects,
+            effects: list.effects,
             once: once.unwrap_or(false),
             cooldown: cooldown.unwrap_or(0.0),
             label: label.map(|label| printable(&shortened(&label))),
         };
-        Ok(draft.world.add_action(&action)?)
+        Ok(builder.world.add_action(&action)?)
     }
 }
 
-fn trigger(action: &format::Action, draft: &Draft) -> Built<Trigger> {
+fn trigger(action: &format::Action, builder: &Builder) -> Built<Trigger> {
     let &format::Action { at, every, until, .. } = action;
     let time = [("at", at), ("every", every), ("until", until)].into_iter().find(|(_, it)| it.is_some());
     let time = time.map(|(field, _)| (field, Ok(Trigger::Time { at: at.unwrap_or(0.0), every, until })));
@@ -67,7 +67,7 @@ fn trigger(action: &format::Action, draft: &Draft) -> Built<Trigger> {
     };
     let event = action
         .event
-        .map(|kind| ("event", parties(action, draft).map(|(a, b)| Trigger::Event { kind: kind.0, a, b })));
+        .map(|kind| ("event", parties(action, builder).map(|(a, b)| Trigger::Event { kind: kind.0, a, b })));
     for (field, name) in [("a", &action.a), ("b", &action.b)] {
         require(name.is_none() || event.is_some(), field, "belongs to an `event`, which is missing")?;
     }
@@ -91,10 +91,12 @@ fn trigger(action: &format::Action, draft: &Draft) -> Built<Trigger> {
     }
 }
 
-fn parties(action: &format::Action, draft: &Draft) -> Built<(Party, Option<Party>)> {
-    let party = |name: &str, field| match draft.emitters.get(name) {
+fn parties(action: &format::Action, builder: &Builder) -> Built<(Party, Option<Party>)> {
+    let party = |name: &str, field| match builder.emitters.get(name) {
         Some((emitter, _)) => Ok(Party::Emitter(emitter)),
-        None => draft.bodies.find(name, field, ", nor is an emitter").map(|id| Party::Body(draft.serial(id))),
+        None => {
+            builder.bodies.find(name, field, ", nor is an emitter").map(|id| Party::Body(builder.serial(id)))
+        }
     };
     let a = action
         .a

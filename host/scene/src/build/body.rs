@@ -6,13 +6,13 @@ use serde_json::value::RawValue;
 
 use super::names::checked_name;
 use super::shape::{self, Material};
-use super::{Doubts, fluid};
+use super::{Warnings, fluid};
 use crate::Units;
 use crate::error::Built;
 use crate::format::{self, Pair};
 
 /// A body, and what an assembly must know to make parts like it.
-pub struct Stock {
+pub struct Prototype {
     pub spec: BodySpec,
     pub material: Material,
     pub units: Units,
@@ -32,14 +32,14 @@ pub fn parse(text: &RawValue) -> Built<format::Body> {
 }
 
 /// Reads all but the generators, which it leaves in `body`.
-pub fn stock(body: &mut format::Body, units: Units, doubts: &mut Doubts) -> Built<Stock> {
+pub fn prototype(body: &mut format::Body, units: Units, warnings: &mut Warnings) -> Built<Prototype> {
     let inline = body.take_shape();
     let material = Material::default().overridden(&inline)?;
     let usual = BodySpec::default();
     let vector = |written: Option<Pair>| units.vector_to_si(written.unwrap_or_default().0);
     let number = |written: Option<f64>| written.map(|it| it as f32);
     let spec = BodySpec {
-        shapes: shape::all(&inline, body.shapes.as_ref().map(|list| &list.0[..]), material, units, doubts)?,
+        shapes: shape::all(&inline, body.shapes.as_ref().map(|list| &list.0[..]), material, units, warnings)?,
         name: body.name.as_deref().map(checked_name).transpose()?,
         kind: body.kind.map_or(usual.kind, |kind| kind.0),
         motion: Motion {
@@ -62,16 +62,23 @@ pub fn stock(body: &mut format::Body, units: Units, doubts: &mut Doubts) -> Buil
         color: body.color.map(|color| color.0),
         drag: body.drag.as_ref().map_or(usual.drag, |drag| fluid::drag(&drag.0, units)),
     };
-    doubt_motion(&spec, doubts);
+    warn_of_unused_motion(&spec, warnings);
     let (kind, fixed_rotation) = (body.kind.map(|kind| kind.0), body.fixed_rotation);
-    Ok(Stock { spec, material, units, kind, fixed_rotation, group: inline.group.map(|bits| bits.0 as u32) })
+    Ok(Prototype {
+        spec,
+        material,
+        units,
+        kind,
+        fixed_rotation,
+        group: inline.group.map(|bits| bits.0 as u32),
+    })
 }
 
-fn doubt_motion(spec: &BodySpec, doubts: &mut Doubts) {
+fn warn_of_unused_motion(spec: &BodySpec, warnings: &mut Warnings) {
     let (moves, spins) = (spec.motion.velocity.length_squared() > 0.0, spec.motion.spin != 0.0);
     let is_static = spec.kind == BodyKind::STATIC;
-    doubts.note_if(is_static && moves, "velocity", "has no effect on a static body; make it kinematic");
-    doubts.note_if(is_static && spins, "spin", "has no effect on a static body; make it kinematic");
-    doubts.note_if(spec.fixed_rotation && spins, "spin", "has no effect with `fixed_rotation`");
-    doubts.note_if(spec.asleep && (moves || spins), "asleep", "has no effect on a body that moves");
+    warnings.warn_if(is_static && moves, "velocity", "has no effect on a static body; make it kinematic");
+    warnings.warn_if(is_static && spins, "spin", "has no effect on a static body; make it kinematic");
+    warnings.warn_if(spec.fixed_rotation && spins, "spin", "has no effect with `fixed_rotation`");
+    warnings.warn_if(spec.asleep && (moves || spins), "asleep", "has no effect on a body that moves");
 }

@@ -3,7 +3,7 @@
 use enginebay_api::Vec2;
 use enginebay_world::{ChunkSpec, Focus};
 
-use super::names::{kept, unknown};
+use super::names::{normalized, unknown};
 use super::quantity::{length, size, vector};
 use crate::Scene;
 use crate::error::{Built, Fault};
@@ -28,7 +28,7 @@ fn focus(scene: &Scene, written: &Chunks) -> Built<Focus> {
     let name = match &written.focus {
         None => return Ok(camera),
         Some(NameOr::Other(point)) => return vector(*point, scene.units, "focus").map(Focus::Point),
-        Some(NameOr::Name(name)) => kept(name),
+        Some(NameOr::Name(name)) => normalized(name),
     };
     match scene.world.bodies().find(|body| body.name() == Some(&*name)) {
         Some(body) => Ok(Focus::Body(body.serial())),

@@ -4,11 +4,11 @@ use enginebay_api::{JointKind, Vec2};
 use enginebay_text::grouped;
 use enginebay_world::{Effect, Joint, KeyPhase, MotionChange, Overrides, Target, Thrust, Trigger};
 
-use super::draft::Draft;
+use super::builder::Builder;
+use super::counts::Counts;
 use super::joint::motor_speed;
 use super::quantity::{amount, bounded, vector};
-use super::tally::Tally;
-use super::{Doubts, emitter};
+use super::{Warnings, emitter};
 use crate::error::{Built, Fault, require};
 use crate::format::{Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn};
 
@@ -16,17 +16,17 @@ use crate::format::{Drive, Effects, Move, NameOr, Object, Pair, Push, Selection,
 const OTHER: &str = "other";
 
 /// Gathers one action's effects, one for each body or joint that is named.
-pub struct Reader<'r, 'w> {
-    pub draft: &'r Draft<'w>,
-    pub tally: &'r mut Tally,
+pub struct EffectList<'r, 'w> {
+    pub builder: &'r Builder<'w>,
+    pub counts: &'r mut Counts,
     pub when: Trigger,
     pub effects: Vec<Effect>,
 }
 
-impl Reader<'_, '_> {
-    pub fn read(&mut self, written: &Effects, doubts: &mut Doubts) -> Built {
+impl EffectList<'_, '_> {
+    pub fn read(&mut self, written: &Effects, warnings: &mut Warnings) -> Built {
         if let Some(Object(push)) = &written.push {
-            doubts.placed(|fault| fault.under("push"), |doubts| self.push(push, doubts))?;
+            warnings.placed(|fault| fault.under("push"), |warnings| self.push(push, warnings))?;
         }
         if let Some(Object(relocate)) = &written.relocate {
             self.relocate(relocate).map_err(|fault| fault.under("move"))?;
@@ -38,7 +38,7 @@ impl Reader<'_, '_> {
             self.on_bodies(bodies, "remove", |body| Effect::Remove { body })?;
         }
         if let Some(gravity) = written.gravity {
-            self.add(Effect::Gravity(vector(gravity, self.draft.units, "gravity")?), "gravity")?;
+            self.add(Effect::Gravity(vector(gravity, self.builder.units, "gravity")?), "gravity")?;
         }
         if let Some(Object(drive)) = &written.motor {
             self.drive(drive).map_err(|fault| fault.under("motor"))?;
@@ -49,8 +49,8 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn push(&mut self, push: &Push, doubts: &mut Doubts) -> Built {
-        let point = push.point.map(|point| vector(point, self.draft.units, "point")).transpose()?;
+    fn push(&mut self, push: &Push, warnings: &mut Warnings) -> Built {
+        let point = push.point.map(|point| vector(point, self.builder.units, "point")).transpose()?;
         let thrust = |linear: Option<Pair>, angular: Option<f64>, fields: [&str; 2]| -> Built<_> {
             let [x, y] = linear.unwrap_or_default().0.map(|it| it as f32);
             let thrust = Thrust {
@@ -79,7 +79,7 @@ impl Reader<'_, '_> {
         );
         let problem =
             "gives a force for only one tick; use an `impulse`, or keep it up with `until` or `key_held`";
-        doubts.note_if(force.is_some() && !lasts, "", problem);
+        warnings.warn_if(force.is_some() && !lasts, "", problem);
         if let Some(thrust) = force {
             self.on_bodies(&push.body, "body", |body| Effect::Force { body, thrust })?;
         }
@@ -92,7 +92,7 @@ impl Reader<'_, '_> {
         let to = emitter::motion(
             [written.position, written.velocity],
             [written.angle, written.spin],
-            self.draft.units,
+            self.builder.units,
         )?;
         require(to != MotionChange::default(), "", "needs a `position`, `angle`, `velocity` or `spin`")?;
         let before = self.effects.len();
@@ -102,12 +102,12 @@ impl Reader<'_, '_> {
     }
 
     fn spawn(&mut self, written: &Spawn) -> Built {
-        let (emitter, cap) = self.draft.emitters.find(&written.emitter, "emitter", "")?;
+        let (emitter, cap) = self.builder.emitters.find(&written.emitter, "emitter", "")?;
         let count = written.count.map_or(1, |count| count.0 as u32);
         require(count <= cap, "count", &format!("is above the emitter's `cap` of {}", grouped(cap)))?;
         let overrides = match &written.overrides {
             Some(Object(it)) => {
-                emitter::overrides(it, self.draft.units).map_err(|fault| fault.under("overrides"))?
+                emitter::overrides(it, self.builder.units).map_err(|fault| fault.under("overrides"))?
             }
             None => Overrides::default(),
         };
@@ -115,7 +115,7 @@ impl Reader<'_, '_> {
     }
 
     fn drive(&mut self, written: &Drive) -> Built {
-        let units = self.draft.units;
+        let units = self.builder.units;
         let max_force = written.max_force.map(|it| amount(Some(it), 0.0, "max_force")).transpose()?;
         self.on_joints(&written.joint, "joint", |joint| {
             let def = joint.def();
@@ -128,20 +128,20 @@ impl Reader<'_, '_> {
     }
 
     fn on_bodies(&mut self, bodies: &Selection, field: &str, effect: impl Fn(Target) -> Effect) -> Built {
-        let (draft, is_on_event) = (self.draft, matches!(self.when, Trigger::Event { .. }));
+        let (builder, is_on_event) = (self.builder, matches!(self.when, Trigger::Event { .. }));
         for name in names(bodies, field)? {
-            if name.eq_ignore_ascii_case(OTHER) && draft.bodies.get(name).is_none() {
+            if name.eq_ignore_ascii_case(OTHER) && builder.bodies.get(name).is_none() {
                 require(is_on_event, field, "can be \"other\" only in an action on an `event`")?;
                 self.add(effect(Target::Other), field)?;
-            } else if draft.emitters.get(name).is_some() {
+            } else if builder.emitters.get(name).is_some() {
                 let problem =
                     "names an emitter; to reach a spawn, make the emitter an event's `b` and write \"other\"";
                 return Err(Fault::new(field, problem));
             } else {
-                let family = draft.bodies.family(name, field)?;
-                family
+                let matching = builder.bodies.matching(name, field)?;
+                matching
                     .into_iter()
-                    .try_for_each(|id| self.add(effect(Target::Body(draft.serial(id))), field))?;
+                    .try_for_each(|id| self.add(effect(Target::Body(builder.serial(id))), field))?;
             }
         }
         Ok(())
@@ -153,17 +153,17 @@ impl Reader<'_, '_> {
         field: &str,
         effect: impl Fn(&Joint) -> Built<Effect>,
     ) -> Built {
-        let draft = self.draft;
+        let builder = self.builder;
         for name in names(joints, field)? {
-            let mut family =
-                draft.joints.family(name, field)?.into_iter().filter_map(|id| draft.world.joint(id));
-            family.try_for_each(|joint| self.add(effect(joint)?, field))?;
+            let mut matching =
+                builder.joints.matching(name, field)?.into_iter().filter_map(|id| builder.world.joint(id));
+            matching.try_for_each(|joint| self.add(effect(joint)?, field))?;
         }
         Ok(())
     }
 
     fn add(&mut self, effect: Effect, field: &str) -> Built {
-        self.tally.add(Tally { effects: 1, ..Tally::default() }, field)?;
+        self.counts.add(Counts { effects: 1, ..Counts::default() }, field)?;
         self.effects.push(effect);
         Ok(())
     }

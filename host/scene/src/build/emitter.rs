@@ -5,12 +5,12 @@ use enginebay_world::{
     BodySpec, EmitterSpec, Invalid, LiveBody, LiveSpawn, MotionChange, Overrides, Progress, Spread,
 };
 
-use super::Doubts;
-use super::draft::Draft;
+use super::Warnings;
+use super::builder::Builder;
+use super::counts::Counts;
 use super::names::checked_name;
 use super::plan::Plan;
 use super::quantity::{amount, bounded, region, vector};
-use super::tally::Tally;
 use crate::Units;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Bits, Object, Pair};
@@ -31,7 +31,7 @@ impl Emitter {
         written: format::Emitter,
         units: Units,
         has_actions: bool,
-        doubts: &mut Doubts,
+        warnings: &mut Warnings,
     ) -> Built<Emitter> {
         let Object(body) = written.body;
         require(body.name.is_none(), "body.name", "belongs to the emitter, whose spawns all share it")?;
@@ -41,16 +41,16 @@ impl Emitter {
             "cannot be used in an emitter; `spread` varies its spawns",
         )?;
         for (key, span) in [("body.rope", &body.rope), ("body.bridge", &body.bridge)] {
-            let is_tied = span.as_ref().is_some_and(|Object(span)| span.a.is_some() || span.b.is_some());
-            require(!is_tied, key, "cannot have an `a` or a `b` in an emitter; an end can be `pinned`")?;
+            let is_attached = span.as_ref().is_some_and(|Object(span)| span.a.is_some() || span.b.is_some());
+            require(!is_attached, key, "cannot have an `a` or a `b` in an emitter; an end can be `pinned`")?;
         }
-        let plan = doubts.placed(|it| it.under("body"), |doubts| Plan::new(body, units, doubts))?;
+        let plan = warnings.placed(|it| it.under("body"), |warnings| Plan::new(body, units, warnings))?;
         let body =
             BodySpec { name: written.name.as_deref().map(checked_name).transpose()?, ..BodySpec::default() };
-        let is_idle =
+        let is_unused =
             written.rate.is_none() && written.state.is_none() && !(has_actions && body.name.is_some());
-        doubts.note_if(
-            is_idle,
+        warnings.warn_if(
+            is_unused,
             "",
             "spawns nothing: give it a `rate`, or a `name` and an action that spawns",
         );
@@ -73,7 +73,7 @@ impl Emitter {
                 spin: angle(spread.spin),
             },
             seed: written.seed.map_or(usual.seed, |seed| seed.0 as u64),
-            overrides: doubts.each("overrides", listed, |Object(it), _| overrides(it, units))?,
+            overrides: warnings.each("overrides", listed, |Object(it), _| overrides(it, units))?,
             lifetime: written.lifetime,
             release_on_contact: written.release_on_contact.unwrap_or(usual.release_on_contact),
             region: region(&written.region, units, "region")?,
@@ -98,7 +98,7 @@ impl Emitter {
             "says that the carrier is gone; leave `on` out",
         )?;
         let live = state.live.map_or(Vec::new(), |list| list.0);
-        let live = doubts.each("live", live, |Object(it), doubts| live_spawn(it, units, doubts));
+        let live = warnings.each("live", live, |Object(it), warnings| live_spawn(it, units, warnings));
         Ok(Emitter {
             spec,
             plan,
@@ -109,9 +109,9 @@ impl Emitter {
     }
 
     /// With its pool full.
-    pub fn tally(&self) -> Tally {
+    pub fn counts(&self) -> Counts {
         let full = self.plan.copies().1.times(self.spec.cap.into());
-        Tally { pooled: full.shapes.max(full.bodies), ..full }
+        Counts { pooled: full.shapes.max(full.bodies), ..full }
     }
 
     /// The collision groups that are written in it.
@@ -122,39 +122,40 @@ impl Emitter {
             .chain(self.spec.overrides.iter().chain(live).filter_map(|overrides| overrides.group))
     }
 
-    pub fn add_to(self, draft: &mut Draft) -> Built {
+    pub fn add_to(self, builder: &mut Builder) -> Built {
         let Emitter { spec, plan, on, progress, live } = self;
-        let mut spec = plan.into_emitter(spec, draft).map_err(|fault| fault.under("body"))?;
-        spec.on = on.map(|name| draft.bodies.find(&name, "on", "").map(|id| draft.serial(id))).transpose()?;
+        let mut spec = plan.into_emitter(spec, builder).map_err(|fault| fault.under("body"))?;
+        spec.on =
+            on.map(|name| builder.bodies.find(&name, "on", "").map(|id| builder.serial(id))).transpose()?;
         // An event may name either, so the two share one set of names.
-        let is_free = spec.body.name.as_ref().is_none_or(|name| draft.bodies.get(name).is_none());
+        let is_free = spec.body.name.as_ref().is_none_or(|name| builder.bodies.get(name).is_none());
         require(is_free, "name", "duplicate name: a body has it too")?;
-        let id = draft.world.add_emitter(&spec).map_err(blame)?;
+        let id = builder.world.add_emitter(&spec).map_err(locate_fault)?;
         for (index, spawn) in live.iter().enumerate() {
-            let added = draft.world.add_live_spawn(id, spawn);
+            let added = builder.world.add_live_spawn(id, spawn);
             added.map_err(|invalid| Fault::from(invalid).within("live", index).under("state"))?;
         }
-        draft.world.resume_emitter(id, progress).map_err(|invalid| Fault::from(invalid).under("state"))?;
-        draft.emitters.claim(spec.body.name.as_deref(), (id, spec.cap))
+        builder.world.resume_emitter(id, progress).map_err(|invalid| Fault::from(invalid).under("state"))?;
+        builder.emitters.claim(spec.body.name.as_deref(), (id, spec.cap))
     }
 }
 
 /// The world names a field without saying whether it is the emitter's or its body's.
-fn blame(invalid: Invalid) -> Fault {
+fn locate_fault(invalid: Invalid) -> Fault {
     let own = ["rate", "start", "stop", "spread", "lifetime", "prewarm", "cap"];
     let is_own = own.iter().any(|field| invalid.field.starts_with(field));
     if is_own { invalid.into() } else { Fault::from(invalid).under("body") }
 }
 
-fn live_spawn(written: format::LiveSpawn, units: Units, doubts: &mut Doubts) -> Built<LiveSpawn> {
-    let body = |Object(mut it): Object<format::LiveBody>, _: &mut Doubts| {
+fn live_spawn(written: format::LiveSpawn, units: Units, warnings: &mut Warnings) -> Built<LiveSpawn> {
+    let body = |Object(mut it): Object<format::LiveBody>, _: &mut Warnings| {
         Ok(LiveBody { overrides: overrides(&it.take_overrides(), units)?, asleep: it.asleep == Some(true) })
     };
     Ok(LiveSpawn {
         lifetime: written.lifetime,
         position: units.vector_to_si(written.position.unwrap_or_default().0),
         angle: units.angle_to_si(written.angle.unwrap_or(0.0)),
-        bodies: doubts.each("bodies", written.bodies.map_or(Vec::new(), |list| list.0), body)?,
+        bodies: warnings.each("bodies", written.bodies.map_or(Vec::new(), |list| list.0), body)?,
         broken: written.broken.iter().flat_map(|list| &list.0).map(|place| place.0 as u32).collect(),
     })
 }

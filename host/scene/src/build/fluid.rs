@@ -6,7 +6,7 @@ use super::quantity::region;
 use crate::error::Built;
 use crate::{Units, format};
 
-pub const DRY: &str =
+pub const NO_FLUID: &str =
     "has no effect in a scene without `fluids`; for air everywhere, add one with no `region`";
 
 pub fn spec(written: format::Fluid, units: Units) -> Built<FluidSpec> {
@@ -20,7 +20,7 @@ pub fn spec(written: format::Fluid, units: Units) -> Built<FluidSpec> {
 
 pub fn drag(written: &format::Drag, units: Units) -> Drag {
     let number = |written: Option<f64>| written.map(|it| it as f32);
-    // Whoever gives a coefficient of their own expects the force that it describes, and no other on top.
+    // A body with coefficients of its own gets no default drag on top of them.
     let usual = if written.k.or(written.forward).or(written.lateral).is_some() {
         Drag::default()
     } else {

@@ -3,7 +3,7 @@
 use enginebay_api::{BodyId, Flag, JointId, JointKind, Motor, Vec2};
 use enginebay_world::{Anchors, JointSpec, SpringSpec, World};
 
-use super::Doubts;
+use super::Warnings;
 use super::names::{Names, checked_name};
 use crate::Units;
 use crate::error::{Built, require};
@@ -16,7 +16,7 @@ pub fn spec(
     mut joint: format::Joint,
     units: Units,
     bodies: &Names<BodyId>,
-    doubts: &mut Doubts,
+    warnings: &mut Warnings,
 ) -> Built<JointSpec> {
     let kind = joint.kind.0;
     let a = joint
@@ -27,14 +27,18 @@ pub fn spec(
 
     let (is_distance, slides) =
         (kind == JointKind::DISTANCE, matches!(kind, JointKind::PRISMATIC | JointKind::WHEEL));
-    doubts.note_if(
+    warnings.warn_if(
         joint.axis.is_some() && !slides,
         "axis",
         "has no effect but on a prismatic or wheel joint",
     );
-    doubts.note_if(joint.length.is_some() && !is_distance, "length", "has no effect but on a distance joint");
-    let idle_angle = joint.reference_angle.is_some() && is_distance;
-    doubts.note_if(idle_angle, "reference_angle", "has no effect on a distance joint");
+    warnings.warn_if(
+        joint.length.is_some() && !is_distance,
+        "length",
+        "has no effect but on a distance joint",
+    );
+    let unused_angle = joint.reference_angle.is_some() && is_distance;
+    warnings.warn_if(unused_angle, "reference_angle", "has no effect on a distance joint");
 
     let mut spec = JointSpec {
         name: joint.name.as_deref().map(checked_name).transpose()?,
@@ -85,13 +89,13 @@ fn anchors(joint: &format::Joint, units: Units) -> Built<Anchors> {
     Ok(Anchors::Shared(units.vector_to_si(shared.0)))
 }
 
-/// Notes a hinge or a weld that starts open, which is most often a forgotten `anchor`.
-pub fn doubt_placing(world: &World, id: JointId, doubts: &mut Doubts) {
+/// Warns of a hinge or a weld that starts open, which is most often a forgotten `anchor`.
+pub fn warn_if_open(world: &World, id: JointId, warnings: &mut Warnings) {
     let Some(joint) = world.joint(id) else { return };
     let [a, b] = world.anchors(joint);
     let open =
         matches!(joint.def().kind, JointKind::REVOLUTE | JointKind::WELD) && (b - a).length() > OPEN_JOINT;
-    doubts.note_if(
+    warnings.warn_if(
         open,
         "",
         "its anchors start apart, so its bodies will jump; `anchor` gives both one point",

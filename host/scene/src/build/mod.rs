@@ -3,8 +3,9 @@
 mod action;
 mod assembly;
 mod body;
+mod builder;
 mod chunks;
-mod draft;
+mod counts;
 mod effect;
 mod emitter;
 mod fluid;
@@ -15,7 +16,6 @@ mod pixels;
 mod plan;
 mod quantity;
 mod shape;
-mod tally;
 
 use std::path::Path;
 
@@ -27,17 +27,17 @@ use serde_json::value::RawValue;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Direction, Entries, Object};
 use crate::{Json, Scene, SceneError, Summary, Units, limits};
-use draft::Draft;
+use builder::Builder;
+use counts::Counts;
 use emitter::Emitter;
 use names::checked_name;
 use plan::Plan;
 use quantity::region;
-use tally::Tally;
 
-/// The texts of a scene's entries.
+/// The entries of a scene's lists, as text that is still to be parsed.
 #[derive(Default)]
 struct Lists<'e> {
-    /// Whether one copy may stand for all those of a pattern that has no name, to which nothing can refer.
+    /// Whether to make only one copy of each unnamed pattern, and count the rest. Nothing can refer to those.
     is_sample: bool,
     /// Whether they are all of the scene, rather than an addition to it.
     is_whole: bool,
@@ -54,13 +54,13 @@ pub fn scene(json: &Json) -> Result<Scene, SceneError> {
 
 pub fn summary(json: &Json) -> Result<Summary, SceneError> {
     let (Scene { name, description, world, .. }, omitted) = build(json, true)?;
-    let made = Tally::of(&world);
+    let made = Counts::of(&world);
     let (bodies, joints) = (made.bodies + omitted.bodies, made.joints + omitted.joints);
     Ok(Summary { name, description, bodies, joints, needs: world.needs().into_keys().collect() })
 }
 
 /// The scene, and what a sample leaves out of it.
-fn build(json: &Json, is_sample: bool) -> Result<(Scene, Tally), SceneError> {
+fn build(json: &Json, is_sample: bool) -> Result<(Scene, Counts), SceneError> {
     // A newer file may have keys that this version does not know, and its version is the better complaint.
     let Object::<format::Scene>(file) = json.parse().map_err(|error| newer_version(json).unwrap_or(error))?;
     let mut scene = empty_scene(&file, json.origin()).map_err(|fault| json.report(fault))?;
@@ -155,12 +155,12 @@ fn steps(file: &format::Scene, hz: f64) -> Built<Option<u64>> {
     Ok(Some(steps))
 }
 
-fn fill(json: &Json, scene: &mut Scene, lists: Lists) -> Result<Tally, SceneError> {
-    let mut doubts = Doubts::default();
-    let omitted = populate(scene, lists, &mut doubts).map_err(|fault| json.report(fault))?;
+fn fill(json: &Json, scene: &mut Scene, lists: Lists) -> Result<Counts, SceneError> {
+    let mut warnings = Warnings::default();
+    let omitted = populate(scene, lists, &mut warnings).map_err(|fault| json.report(fault))?;
 
-    let unshown = doubts.count - doubts.first.len();
-    scene.warnings.extend(doubts.first.into_iter().map(|doubt| json.report(doubt).to_string()));
+    let unshown = warnings.count - warnings.first.len();
+    scene.warnings.extend(warnings.first.into_iter().map(|warning| json.report(warning).to_string()));
     if unshown > 0 {
         let rest = format!("{} more warnings are not shown", grouped(unshown));
         scene.warnings.push(SceneError::of_file(json.origin(), &rest).to_string());
@@ -169,76 +169,77 @@ fn fill(json: &Json, scene: &mut Scene, lists: Lists) -> Result<Tally, SceneErro
 }
 
 /// Gives what a sample leaves out.
-fn populate(scene: &mut Scene, lists: Lists, doubts: &mut Doubts) -> Built<Tally> {
+fn populate(scene: &mut Scene, lists: Lists, warnings: &mut Warnings) -> Built<Counts> {
     let Scene { ref mut world, units, .. } = *scene;
-    doubts.each("fluids", lists.fluids, |entry, _| {
+    warnings.each("fluids", lists.fluids, |entry, _| {
         Ok(world.add_fluid(&fluid::spec(format::entry(entry)?, units)?)?)
     })?;
 
     // All that makes bodies is read, and its sum held to the limits, before any of it runs.
-    let mut tally = Tally::of(world);
-    tally.add(Tally { joints: lists.joints.len() as u64, ..Tally::default() }, "joints")?;
-    let is_dry = lists.is_whole && lists.fluids.is_empty();
-    let plans = doubts.each("bodies", lists.bodies, |entry, doubts| {
+    let mut counts = Counts::of(world);
+    counts.add(Counts { joints: lists.joints.len() as u64, ..Counts::default() }, "joints")?;
+    let has_no_fluid = lists.is_whole && lists.fluids.is_empty();
+    let plans = warnings.each("bodies", lists.bodies, |entry, warnings| {
         let entry = body::parse(entry)?;
-        doubts.note_if(is_dry && entry.drag.is_some(), "drag", fluid::DRY);
-        let plan = Plan::new(entry, units, doubts)?;
-        tally.add(plan.tally(), plan.generator()).map(|()| plan)
+        warnings.warn_if(has_no_fluid && entry.drag.is_some(), "drag", fluid::NO_FLUID);
+        let plan = Plan::new(entry, units, warnings)?;
+        counts.add(plan.counts(), plan.generator()).map(|()| plan)
     })?;
-    let emitters = doubts.each("emitters", lists.emitters, |entry, doubts| {
+    let emitters = warnings.each("emitters", lists.emitters, |entry, warnings| {
         let entry: format::Emitter = format::entry(entry)?;
-        doubts.note_if(is_dry && entry.body.0.drag.is_some(), "body.drag", fluid::DRY);
-        let emitter = Emitter::new(entry, units, !lists.actions.is_empty(), doubts)?;
-        tally.add(emitter.tally(), "cap").map(|()| emitter)
+        warnings.warn_if(has_no_fluid && entry.body.0.drag.is_some(), "body.drag", fluid::NO_FLUID);
+        let emitter = Emitter::new(entry, units, !lists.actions.is_empty(), warnings)?;
+        counts.add(emitter.counts(), "cap").map(|()| emitter)
     })?;
-    let actions =
-        doubts.each("actions", lists.actions, |entry, _| format::entry(entry).map(action::Written::new))?;
+    let actions = warnings
+        .each("actions", lists.actions, |entry, _| format::entry(entry).map(action::ParsedAction::new))?;
 
     let groups = (plans.iter().flat_map(Plan::groups))
         .chain(emitters.iter().flat_map(Emitter::groups))
-        .chain(actions.iter().flat_map(action::Written::groups));
-    let mut draft = Draft::new(world, units, groups);
-    let mut omitted = Tally::default();
-    doubts.each("bodies", plans, |plan, _| match lists.is_sample {
-        true => omitted.add(plan.add_sample_to(&mut draft)?, ""),
-        false => plan.add_to(&mut draft),
+        .chain(actions.iter().flat_map(action::ParsedAction::groups));
+    let mut builder = Builder::new(world, units, groups);
+    let mut omitted = Counts::default();
+    warnings.each("bodies", plans, |plan, _| match lists.is_sample {
+        true => omitted.add(plan.add_sample_to(&mut builder)?, ""),
+        false => plan.add_to(&mut builder),
     })?;
-    doubts.each("joints", lists.joints, |entry, doubts| {
-        let spec = joint::spec(format::entry(entry)?, units, &draft.bodies, doubts)?;
-        let id = draft.world.add_joint(&spec)?;
-        joint::doubt_placing(draft.world, id, doubts);
-        draft.joints.claim(spec.name.as_deref(), id)
+    warnings.each("joints", lists.joints, |entry, warnings| {
+        let spec = joint::spec(format::entry(entry)?, units, &builder.bodies, warnings)?;
+        let id = builder.world.add_joint(&spec)?;
+        joint::warn_if_open(builder.world, id, warnings);
+        builder.joints.claim(spec.name.as_deref(), id)
     })?;
-    doubts.each("emitters", emitters, |emitter, _| emitter.add_to(&mut draft))?;
-    doubts.each("actions", actions, |action, doubts| action.add_to(&mut draft, &mut tally, doubts))?;
+    warnings.each("emitters", emitters, |emitter, _| emitter.add_to(&mut builder))?;
+    warnings
+        .each("actions", actions, |action, warnings| action.add_to(&mut builder, &mut counts, warnings))?;
     Ok(omitted)
 }
 
-/// What is allowed but probably not meant.
+/// What is allowed but probably not meant: the first few warnings, and how many there are in all.
 #[derive(Default)]
-struct Doubts {
+struct Warnings {
     first: Vec<Fault>,
     count: usize,
 }
 
-impl Doubts {
-    fn note_if(&mut self, doubtful: bool, field: &str, problem: &str) {
-        self.count += usize::from(doubtful);
-        if doubtful && self.first.len() < limits::WARNINGS {
+impl Warnings {
+    fn warn_if(&mut self, condition: bool, field: &str, problem: &str) {
+        self.count += usize::from(condition);
+        if condition && self.first.len() < limits::WARNINGS {
             self.first.push(Fault::new(field, problem));
         }
     }
 
-    /// Reads something, and gives its doubts and its fault their `place`.
+    /// Reads something, and gives its warnings and its fault their `place`.
     fn placed<T>(
         &mut self,
         place: impl Fn(Fault) -> Fault,
-        read: impl FnOnce(&mut Doubts) -> Built<T>,
+        read: impl FnOnce(&mut Warnings) -> Built<T>,
     ) -> Built<T> {
         let before = self.first.len();
         let result = read(self);
-        for doubt in &mut self.first[before..] {
-            *doubt = place(doubt.clone());
+        for warning in &mut self.first[before..] {
+            *warning = place(warning.clone());
         }
         result.map_err(place)
     }
@@ -248,12 +249,12 @@ impl Doubts {
         &mut self,
         list: &str,
         entries: impl IntoIterator<Item = E>,
-        mut read: impl FnMut(E, &mut Doubts) -> Built<T>,
+        mut read: impl FnMut(E, &mut Warnings) -> Built<T>,
     ) -> Built<Vec<T>> {
         let entries = entries.into_iter();
         let mut all = Vec::with_capacity(entries.size_hint().0);
         for (index, entry) in entries.enumerate() {
-            all.push(self.placed(|fault| fault.within(list, index), |doubts| read(entry, doubts))?);
+            all.push(self.placed(|fault| fault.within(list, index), |warnings| read(entry, warnings))?);
         }
         Ok(all)
     }

@@ -17,7 +17,7 @@ use crate::limits;
 /// quick. It is enough for about 100,000 ordinary names.
 const COMPARED_LETTERS: usize = 10_000_000;
 
-/// The things of one sort that have names. The names share one text: a million strings of their own would take
+/// The names of the bodies, of the joints or of the emitters. The names share one text: a million strings of their own would take
 /// longer to make and to free than their bodies do.
 pub struct Names<Id> {
     /// What messages call one of them.
@@ -25,18 +25,18 @@ pub struct Names<Id> {
     text: String,
     /// In the order in which they were claimed, each with its part of `text`.
     entries: Vec<(Range<u32>, Id)>,
-    /// Places in `entries`, each with its name's hash, so that growing reads no name.
-    places: HashTable<(u32, u32)>,
+    /// Indices of `entries`, each with its name's hash, so that growing reads no name.
+    indices: HashTable<(u32, u32)>,
     claimed: usize,
-    /// Places in the order of the alphabet, made when a family is first asked for.
+    /// Indices in the order of the alphabet, made when a name is first used as a prefix.
     sorted: OnceCell<Vec<u32>>,
 }
 
 impl<Id: Copy> Names<Id> {
     /// Of those `present` that share a name, as an emitter's spawns do, the first has it.
     pub fn of<'n>(noun: &'static str, present: impl IntoIterator<Item = (&'n str, Id)>) -> Self {
-        let (text, entries, places, claimed, sorted) = Default::default();
-        let mut names = Names { noun, text, entries, places, claimed, sorted };
+        let (text, entries, indices, claimed, sorted) = Default::default();
+        let mut names = Names { noun, text, entries, indices, claimed, sorted };
         present.into_iter().for_each(|(name, id)| _ = names.insert(name, id));
         names
     }
@@ -58,67 +58,68 @@ impl<Id: Copy> Names<Id> {
     }
 
     pub fn get(&self, name: &str) -> Option<Id> {
-        let name = kept(name);
-        self.place(&name, hash(&name)).map(|place| self.id(place))
+        let name = normalized(name);
+        self.index(&name, hash(&name)).map(|index| self.id(index))
     }
 
     /// The one with this name, or else all whose names go on from it after a dot.
-    pub fn family(&self, name: &str, field: &str) -> Built<Vec<Id>> {
+    pub fn matching(&self, name: &str, field: &str) -> Built<Vec<Id>> {
         if let Some(id) = self.get(name) {
             return Ok(vec![id]);
         }
         let sorted = self.sorted.get_or_init(|| {
             let mut all: Vec<_> = (0..self.entries.len() as u32).collect();
-            all.sort_by_key(|&place| self.name(place));
+            all.sort_by_key(|&index| self.name(index));
             all
         });
-        let stem = format!("{}.", kept(name));
-        let from_stem = &sorted[sorted.partition_point(|&place| self.name(place) < &*stem)..];
-        let members = from_stem.iter().take_while(|&&place| self.name(place).starts_with(&stem));
-        let family: Vec<_> = members.map(|&place| self.id(place)).collect();
-        if family.is_empty() {
+        let stem = format!("{}.", normalized(name));
+        let from_stem = &sorted[sorted.partition_point(|&index| self.name(index) < &*stem)..];
+        let members = from_stem.iter().take_while(|&&index| self.name(index).starts_with(&stem));
+        let matching: Vec<_> = members.map(|&index| self.id(index)).collect();
+        if matching.is_empty() {
             let names =
                 self.all().flat_map(|name| name.rsplit_once('.').map(|it| it.0).into_iter().chain([name]));
-            return Err(Fault::new(field, unknown(self.noun, &kept(name), names, "")));
+            return Err(Fault::new(field, unknown(self.noun, &normalized(name), names, "")));
         }
-        Ok(family)
+        Ok(matching)
     }
 
     /// `advice` ends the message if no name is close.
     pub fn find(&self, name: &str, field: &str, advice: &str) -> Built<Id> {
-        self.get(name).ok_or_else(|| Fault::new(field, unknown(self.noun, &kept(name), self.all(), advice)))
+        self.get(name)
+            .ok_or_else(|| Fault::new(field, unknown(self.noun, &normalized(name), self.all(), advice)))
     }
 
     /// Returns whether the name was free.
     fn insert(&mut self, name: &str, id: Id) -> bool {
         let hash = hash(name);
-        let is_free = self.place(name, hash).is_none();
+        let is_free = self.index(name, hash).is_none();
         if is_free {
-            let (start, place) = (self.text.len() as u32, self.entries.len() as u32);
+            let (start, index) = (self.text.len() as u32, self.entries.len() as u32);
             self.text.push_str(name);
             self.entries.push((start..self.text.len() as u32, id));
-            self.places.insert_unique(widened(hash), (place, hash), |&(_, hash)| widened(hash));
+            self.indices.insert_unique(widened(hash), (index, hash), |&(_, hash)| widened(hash));
             self.sorted.take();
         }
         is_free
     }
 
-    fn place(&self, name: &str, hash: u32) -> Option<u32> {
-        let found = self.places.find(widened(hash), |&(place, its)| its == hash && self.name(place) == name);
-        found.map(|&(place, _)| place)
+    fn index(&self, name: &str, hash: u32) -> Option<u32> {
+        let found = self.indices.find(widened(hash), |&(index, its)| its == hash && self.name(index) == name);
+        found.map(|&(index, _)| index)
     }
 
-    fn name(&self, place: u32) -> &str {
-        let Range { start, end } = self.entries[place as usize].0;
+    fn name(&self, index: u32) -> &str {
+        let Range { start, end } = self.entries[index as usize].0;
         &self.text[start as usize..end as usize]
     }
 
-    fn id(&self, place: u32) -> Id {
-        self.entries[place as usize].1
+    fn id(&self, index: u32) -> Id {
+        self.entries[index as usize].1
     }
 
     fn all(&self) -> impl Iterator<Item = &str> {
-        (0..self.entries.len() as u32).map(|place| self.name(place))
+        (0..self.entries.len() as u32).map(|index| self.name(index))
     }
 }
 
@@ -131,7 +132,7 @@ fn widened(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-/// Says that nothing has this name, and which of the known ones it may be a slip for.
+/// Says that nothing has this name, and which of the known ones it may be a typo of.
 pub fn unknown<'k>(noun: &str, name: &str, known: impl Iterator<Item = &'k str>, advice: &str) -> String {
     let (name, mut compared) = (shortened(name), 0);
     let affordable = known.take_while(|known| {
@@ -150,11 +151,11 @@ pub fn checked_name(name: &str) -> Built<String> {
         let problem = format!("is longer than the limit of {} characters", grouped(limits::NAME_LENGTH));
         return Err(Fault::new("name", problem));
     }
-    Ok(kept(name).into_owned())
+    Ok(normalized(name).into_owned())
 }
 
 /// A name as it is compared: an accented letter is the same whether it was typed as one character or as two.
-pub fn kept(name: &str) -> Cow<'_, str> {
+pub fn normalized(name: &str) -> Cow<'_, str> {
     let is_plain = name.bytes().all(|byte| matches!(byte, b' '..=b'~'));
     if is_plain { name.into() } else { printable(name).nfc().collect::<String>().into() }
 }

@@ -1,4 +1,4 @@
-//! Notices a scene that was measured in pixels, and does not say so. It would run, but as if in slow motion.
+//! Detects a scene that is written in pixels but has no `units`. It would run, but as if in slow motion.
 
 use enginebay_world::{Body, World};
 

@@ -6,12 +6,12 @@
 use enginebay_api::Vec2;
 use enginebay_world::{BodySpec, EmitterSpec, Motion, Parts, World};
 
-use super::assembly::{self, Assembly, Overrides, Single, Site};
-use super::draft::Draft;
+use super::assembly::{self, Assembly, Instance, PartOverrides, Single};
+use super::builder::Builder;
+use super::counts::Counts;
 use super::pattern::{Pattern, Place};
 use super::quantity::bounded;
-use super::tally::Tally;
-use super::{Doubts, body};
+use super::{Warnings, body};
 use crate::error::{Built, require};
 use crate::{Units, format};
 
@@ -25,63 +25,63 @@ struct Generators {
     /// The assembly's key; empty for a single body.
     key: &'static str,
     assembly: Box<dyn Assembly>,
-    overrides: Overrides,
+    overrides: PartOverrides,
     /// The entry's own collision group, which an assembly then keeps.
     group: Option<u32>,
     pattern: Option<Pattern>,
 }
 
 impl Plan {
-    pub fn new(mut entry: format::Body, units: Units, doubts: &mut Doubts) -> Built<Plan> {
-        let stock = body::stock(&mut entry, units, doubts)?;
+    pub fn new(mut entry: format::Body, units: Units, warnings: &mut Warnings) -> Built<Plan> {
+        let prototype = body::prototype(&mut entry, units, warnings)?;
         let pattern = Pattern::of(&mut entry, units)?;
-        let assembly = assembly::of(&mut entry, &stock)?;
+        let assembly = assembly::of(&mut entry, &prototype)?;
         for (field, given) in [("parts", entry.parts.is_some()), ("joints", entry.joints.is_some())] {
             let problem = "belongs to an entry that has parts, such as a `ragdoll` or a `rope`";
             require(!given || assembly.is_some(), field, problem)?;
         }
         if pattern.is_none() && assembly.is_none() {
-            return Ok(Plan { body: stock.spec, generators: None });
+            return Ok(Plan { body: prototype.spec, generators: None });
         }
-        // Places are worked out from these, which would hide whose fault a bad one is.
-        let Motion { position, angle, spin, .. } = stock.spec.motion;
+        // Checked now, since a bad value would otherwise be reported at a copy whose place was computed from it.
+        let Motion { position, angle, spin, .. } = prototype.spec.motion;
         for (value, field) in
             [(position.x, "position"), (position.y, "position"), (angle, "angle"), (spin, "spin")]
         {
             bounded(value, field)?;
         }
-        let (key, assembly) = assembly.unwrap_or_else(|| ("", Box::new(Single(stock.spec.clone()))));
-        let overrides = Overrides::new(entry.parts, entry.joints)?;
-        let generators = Generators { key, assembly, overrides, group: stock.group, pattern };
-        Ok(Plan { body: stock.spec, generators: Some(Box::new(generators)) })
+        let (key, assembly) = assembly.unwrap_or_else(|| ("", Box::new(Single(prototype.spec.clone()))));
+        let overrides = PartOverrides::new(entry.parts, entry.joints)?;
+        let generators = Generators { key, assembly, overrides, group: prototype.group, pattern };
+        Ok(Plan { body: prototype.spec, generators: Some(Box::new(generators)) })
     }
 
-    /// How many copies the entry makes, and the tally of each.
-    pub fn copies(&self) -> (u64, Tally) {
+    /// How many copies the entry makes, and the counts of each.
+    pub fn copies(&self) -> (u64, Counts) {
         let Some(Generators { assembly, pattern, .. }) = self.generators.as_deref() else {
-            return (1, Tally::one(&self.body));
+            return (1, Counts::one(&self.body));
         };
-        (pattern.as_ref().map_or(1, Pattern::count), assembly.tally())
+        (pattern.as_ref().map_or(1, Pattern::count), assembly.counts())
     }
 
     /// Makes the entry what an emitter spawns, with the emitter's name.
-    pub fn into_emitter(self, spec: EmitterSpec, draft: &mut Draft) -> Built<EmitterSpec> {
+    pub fn into_emitter(self, spec: EmitterSpec, builder: &mut Builder) -> Built<EmitterSpec> {
         let body = BodySpec { name: spec.body.name.clone(), ..self.body };
         let Some(generators) = self.generators else { return Ok(EmitterSpec { body, ..spec }) };
         let Generators { key, assembly, mut overrides, group, pattern } = *generators;
-        let home = Place { motion: Motion::default(), scale: 1.0 };
-        let mut model = World::new(*draft.world.settings())?;
+        let base = Place { motion: Motion::default(), scale: 1.0 };
+        let mut model = World::new(*builder.world.settings())?;
         let formation = match pattern {
             None => vec![Vec2::ZERO],
             Some(pattern) => {
-                let places = pattern.places(home, assembly::extent(&*assembly, body.motion.angle), &model)?;
+                let places = pattern.places(base, assembly::extent(&*assembly, body.motion.angle), &model)?;
                 places.map(|place| place.motion.position).collect()
             }
         };
         let grouped = group.is_none() && assembly.passes_through_itself();
-        let own_group = grouped.then(|| draft.new_pool_groups(spec.cap));
-        let apart = &mut Draft::new(&mut model, draft.units, std::iter::empty());
-        Site::new(apart, key, body.name.clone(), home, own_group, &mut overrides).build(&*assembly)?;
+        let own_group = grouped.then(|| builder.new_pool_groups(spec.cap));
+        let apart = &mut Builder::new(&mut model, builder.units, std::iter::empty());
+        Instance::new(apart, key, body.name.clone(), base, own_group, &mut overrides).build(&*assembly)?;
         Ok(EmitterSpec { body, parts: Some(Parts::of(&model, own_group)), formation, ..spec })
     }
 
@@ -91,11 +91,11 @@ impl Plan {
         of_shapes.chain(self.generators.as_ref().and_then(|it| it.group))
     }
 
-    pub fn tally(&self) -> Tally {
+    pub fn counts(&self) -> Counts {
         match self.generators.as_deref() {
-            None => Tally::one(&self.body),
-            Some(Generators { assembly, pattern: None, .. }) => assembly.tally(),
-            Some(Generators { assembly, pattern: Some(pattern), .. }) => pattern.tally(assembly.tally()),
+            None => Counts::one(&self.body),
+            Some(Generators { assembly, pattern: None, .. }) => assembly.counts(),
+            Some(Generators { assembly, pattern: Some(pattern), .. }) => pattern.counts(assembly.counts()),
         }
     }
 
@@ -105,36 +105,36 @@ impl Plan {
     }
 
     /// Adds just one copy of a pattern that has no name, and counts the bodies and joints of the others.
-    pub fn add_sample_to(mut self, draft: &mut Draft) -> Built<Tally> {
+    pub fn add_sample_to(mut self, builder: &mut Builder) -> Built<Counts> {
         let nameless = self.generators.as_mut().filter(|_| self.body.name.is_none());
         let Some(pattern) = nameless.and_then(|it| it.pattern.take()) else {
-            return self.add_to(draft).map(|()| Tally::default());
+            return self.add_to(builder).map(|()| Counts::default());
         };
-        // An assembly's own tally of joints is only an upper bound.
-        let (bodies, joints_before) = (self.tally().bodies, draft.joints.claimed());
-        self.add_to(draft)?;
-        let joints = (draft.joints.claimed() - joints_before) as u64;
-        let all = pattern.tally(Tally { bodies, joints, ..Tally::default() });
-        Ok(Tally { bodies: all.bodies - bodies, joints: all.joints - joints, ..Tally::default() })
+        // An assembly's own count of joints is only an upper bound.
+        let (bodies, joints_before) = (self.counts().bodies, builder.joints.claimed());
+        self.add_to(builder)?;
+        let joints = (builder.joints.claimed() - joints_before) as u64;
+        let all = pattern.counts(Counts { bodies, joints, ..Counts::default() });
+        Ok(Counts { bodies: all.bodies - bodies, joints: all.joints - joints, ..Counts::default() })
     }
 
-    pub fn add_to(self, draft: &mut Draft) -> Built {
+    pub fn add_to(self, builder: &mut Builder) -> Built {
         let Plan { body, generators } = self;
         let Some(generators) = generators else {
-            let id = draft.world.add_body(&body)?;
-            return draft.bodies.claim(body.name.as_deref(), id);
+            let id = builder.world.add_body(&body)?;
+            return builder.bodies.claim(body.name.as_deref(), id);
         };
         let Generators { key, assembly, mut overrides, group, pattern } = *generators;
         let grouped = group.is_none() && assembly.passes_through_itself();
-        let mut add = |draft: &mut Draft, name: Option<String>, place: Place| {
-            let group = grouped.then(|| draft.new_group());
-            Site::new(draft, key, name, place, group, &mut overrides).build(&*assembly)
+        let mut add = |builder: &mut Builder, name: Option<String>, place: Place| {
+            let group = grouped.then(|| builder.new_group());
+            Instance::new(builder, key, name, place, group, &mut overrides).build(&*assembly)
         };
-        let home = Place { motion: body.motion, scale: 1.0 };
-        let Some(pattern) = pattern else { return add(draft, body.name, home) };
-        let extent = assembly::extent(&*assembly, home.motion.angle);
-        for (index, place) in pattern.places(home, extent, draft.world)?.enumerate() {
-            add(draft, body.name.as_ref().map(|stem| format!("{stem}.{index}")), place)?;
+        let base = Place { motion: body.motion, scale: 1.0 };
+        let Some(pattern) = pattern else { return add(builder, body.name, base) };
+        let extent = assembly::extent(&*assembly, base.motion.angle);
+        for (index, place) in pattern.places(base, extent, builder.world)?.enumerate() {
+            add(builder, body.name.as_ref().map(|stem| format!("{stem}.{index}")), place)?;
         }
         Ok(())
     }

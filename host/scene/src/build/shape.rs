@@ -4,11 +4,11 @@ use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
 use enginebay_text::grouped;
 use enginebay_world::ShapeSpec;
 
-use super::Doubts;
+use super::Warnings;
 use super::quantity::{amount, length, vector};
 use crate::error::{Built, Fault, require};
 use crate::format::{Object, Pair, Shape, Two};
-use crate::outline::{self, Flaw, Point};
+use crate::polygon::{self, Flaw, Point};
 use crate::{Units, limits};
 
 const OUTLINES: &str = "`circle`, `box`, `polygon`, `capsule`, `segment` or `chain`";
@@ -20,11 +20,11 @@ pub fn all(
     listed: Option<&[Object<Shape>]>,
     material: Material,
     units: Units,
-    doubts: &mut Doubts,
+    warnings: &mut Warnings,
 ) -> Built<Vec<ShapeSpec>> {
     let outline = outlines(inline).next();
     if let (Some(_), None) = (outline, listed) {
-        return pieces(inline, material, units, doubts);
+        return pieces(inline, material, units, warnings);
     }
     if let Some(outline) = outline {
         return Err(Fault::new(outline, "cannot stand beside `shapes`; move it into that list"));
@@ -40,8 +40,8 @@ pub fn all(
     }
     let mut all = Vec::new();
     for (index, Object(shape)) in listed.unwrap_or_default().iter().enumerate() {
-        let read = |doubts: &mut Doubts| pieces(shape, material.overridden(shape)?, units, doubts);
-        all.extend(doubts.placed(|fault| fault.within("shapes", index), read)?);
+        let read = |warnings: &mut Warnings| pieces(shape, material.overridden(shape)?, units, warnings);
+        all.extend(warnings.placed(|fault| fault.within("shapes", index), read)?);
         if all.len() > limits::SHAPES {
             let problem = format!("has more pieces than the limit of {}", grouped(limits::SHAPES));
             return Err(Fault::new("shapes", problem));
@@ -63,7 +63,7 @@ fn outlines(shape: &Shape) -> impl Iterator<Item = &'static str> {
     given.into_iter().filter_map(|(key, given)| given.then_some(key))
 }
 
-fn pieces(shape: &Shape, material: Material, units: Units, doubts: &mut Doubts) -> Built<Vec<ShapeSpec>> {
+fn pieces(shape: &Shape, material: Material, units: Units, warnings: &mut Warnings) -> Built<Vec<ShapeSpec>> {
     let mut given = outlines(shape);
     let field =
         given.next().ok_or_else(|| Fault::new("", format!("has no outline; give it a {OUTLINES}")))?;
@@ -73,30 +73,30 @@ fn pieces(shape: &Shape, material: Material, units: Units, doubts: &mut Doubts) 
     let round = shape.round.unwrap_or(0.0);
     require(round >= 0.0, "round", "must be zero or more")?;
     let has_corners = matches!(field, "box" | "polygon");
-    doubts.note_if(round > 0.0 && !has_corners, "round", "has no effect but on a box or a polygon");
-    doubts.note_if(
+    warnings.warn_if(round > 0.0 && !has_corners, "round", "has no effect but on a box or a polygon");
+    warnings.warn_if(
         shape.closed == Some(true) && !matches!(field, "chain" | "polygon"),
         "closed",
         "has no effect but on a chain",
     );
 
-    let mut cutter = Cutter::new(shape, field, material, units)?;
+    let mut decomposer = Decomposer::new(shape, field, material, units)?;
     let points = |list: &[Pair]| list.iter().map(|point| point.0).collect::<Vec<_>>();
     if let Some(radius) = shape.circle {
-        cutter.capsule([0.0; 2], radius)?;
+        decomposer.capsule([0.0; 2], radius)?;
     } else if let Some(Two([width, height])) = shape.rectangle {
-        cutter.rectangle(width / 2.0, height / 2.0, round)?;
+        decomposer.rectangle(width / 2.0, height / 2.0, round)?;
     } else if let Some(Two([between, radius])) = shape.capsule {
         require(between >= 0.0, field, "must have a length of zero or more")?;
-        cutter.capsule([between / 2.0, 0.0], radius)?;
+        decomposer.capsule([between / 2.0, 0.0], radius)?;
     } else if let Some(polygon) = &shape.polygon {
-        cutter.polygon(&points(&polygon.0), round)?;
+        decomposer.polygon(&points(&polygon.0), round)?;
     } else if let Some(ends) = &shape.segment {
-        cutter.chain(&points(&ends.0), false)?;
+        decomposer.chain(&points(&ends.0), false)?;
     } else if let Some(chain) = &shape.chain {
-        cutter.chain(&points(&chain.0), shape.closed.unwrap_or(false))?;
+        decomposer.chain(&points(&chain.0), shape.closed.unwrap_or(false))?;
     }
-    Ok(cutter.pieces)
+    Ok(decomposer.pieces)
 }
 
 /// What a shape is made of, and what it meets.
@@ -136,7 +136,7 @@ impl Material {
 }
 
 /// Takes one outline in the file's units and the shape's frame, and gives pieces in metres and the body's frame.
-struct Cutter {
+struct Decomposer {
     /// The outline's key, for faults.
     field: &'static str,
     material: Material,
@@ -146,14 +146,14 @@ struct Cutter {
     pieces: Vec<ShapeSpec>,
 }
 
-impl Cutter {
-    fn new(shape: &Shape, field: &'static str, material: Material, units: Units) -> Built<Cutter> {
+impl Decomposer {
+    fn new(shape: &Shape, field: &'static str, material: Material, units: Units) -> Built<Decomposer> {
         let offset = shape.offset.unwrap_or_default();
         vector(offset, units, "offset")?;
         let degrees = shape.rotation.unwrap_or(0.0) % 360.0;
         let (sin, cos) = degrees.to_radians().sin_cos();
         let sin_cos = if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
-        Ok(Cutter { field, material, units, offset: offset.0, sin_cos, pieces: Vec::with_capacity(1) })
+        Ok(Decomposer { field, material, units, offset: offset.0, sin_cos, pieces: Vec::with_capacity(1) })
     }
 
     /// From `-end` to `end`; a circle if those are one point.
@@ -181,7 +181,7 @@ impl Cutter {
 
     fn polygon(&mut self, points: &[Point], round: f64) -> Built {
         points.iter().try_for_each(|&point| vector(Two(point), self.units, self.field).map(drop))?;
-        let pieces = outline::split(points, round).map_err(|flaw| match flaw {
+        let pieces = polygon::split(points, round).map_err(|flaw| match flaw {
             Flaw::NoArea => Fault::new(self.field, "needs at least three points that are not in a line"),
             Flaw::Crossing(near) => {
                 let near = near.map_or(String::new(), |[x, y]| format!(" near [{}, {}]", x as f32, y as f32));
@@ -218,7 +218,7 @@ impl Cutter {
     }
 
     fn chain(&mut self, points: &[Point], closed: bool) -> Built {
-        let placed = outline::path(points, closed).into_iter().map(|point| self.place(point));
+        let placed = polygon::path(points, closed).into_iter().map(|point| self.place(point));
         let mut points = placed.collect::<Built<Vec<_>>>()?;
         let same = |a: Vec2, b: Vec2| (b - a).direction().is_none();
         points.dedup_by(|b, a| same(*a, *b));

@@ -1,4 +1,4 @@
-//! Reads a struct from a JSON object, and vets its keys on the way.
+//! Reads a struct from a JSON object, and checks its keys.
 
 use std::fmt;
 
@@ -47,14 +47,14 @@ pub struct Object<T>(pub T);
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for Object<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        T::deserialize(Vetting(deserializer)).map(Object)
+        T::deserialize(KeyChecker(deserializer)).map(Object)
     }
 }
 
 /// Learns a struct's keys from its derived `Deserialize`.
-struct Vetting<D>(D);
+struct KeyChecker<D>(D);
 
-impl<'t, D: Deserializer<'t>> Deserializer<'t> for Vetting<D> {
+impl<'t, D: Deserializer<'t>> Deserializer<'t> for KeyChecker<D> {
     type Error = D::Error;
 
     fn deserialize_struct<V: Visitor<'t>>(
@@ -63,7 +63,7 @@ impl<'t, D: Deserializer<'t>> Deserializer<'t> for Vetting<D> {
         known: &'static [&'static str],
         inner: V,
     ) -> Result<V::Value, D::Error> {
-        self.0.deserialize_map(Vetted { inner, keys: Keys { known, seen: 0 } })
+        self.0.deserialize_map(Checked { inner, keys: Keys { known, seen: 0 } })
     }
 
     fn deserialize_any<V: Visitor<'t>>(self, visitor: V) -> Result<V::Value, D::Error> {
@@ -78,12 +78,12 @@ impl<'t, D: Deserializer<'t>> Deserializer<'t> for Vetting<D> {
 }
 
 /// A struct's visitor, and then the map that it reads.
-struct Vetted<T> {
+struct Checked<T> {
     inner: T,
     keys: Keys,
 }
 
-impl<'t, V: Visitor<'t>> Visitor<'t> for Vetted<V> {
+impl<'t, V: Visitor<'t>> Visitor<'t> for Checked<V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -91,11 +91,11 @@ impl<'t, V: Visitor<'t>> Visitor<'t> for Vetted<V> {
     }
 
     fn visit_map<A: MapAccess<'t>>(self, map: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_map(Vetted { inner: map, keys: self.keys })
+        self.inner.visit_map(Checked { inner: map, keys: self.keys })
     }
 }
 
-impl<'t, A: MapAccess<'t>> MapAccess<'t> for Vetted<A> {
+impl<'t, A: MapAccess<'t>> MapAccess<'t> for Checked<A> {
     type Error = A::Error;
 
     fn next_key_seed<K: DeserializeSeed<'t>>(&mut self, seed: K) -> Result<Option<K::Value>, A::Error> {

@@ -12,7 +12,7 @@ use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAcce
 use crate::limits;
 
 /// The visitor that reads a `T`.
-struct Reader<T>(PhantomData<T>);
+struct VisitorOf<T>(PhantomData<T>);
 
 /// A list of exactly two.
 #[derive(Clone, Copy, Default)]
@@ -20,11 +20,11 @@ pub struct Two<T>(pub [T; 2]);
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for Two<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Reader::<Self>(PhantomData))
+        deserializer.deserialize_seq(VisitorOf::<Self>(PhantomData))
     }
 }
 
-impl<'t, T: Deserialize<'t>> Visitor<'t> for Reader<Two<T>> {
+impl<'t, T: Deserialize<'t>> Visitor<'t> for VisitorOf<Two<T>> {
     type Value = Two<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -44,11 +44,11 @@ pub struct List<T, const MOST: usize>(pub Vec<T>);
 
 impl<'t, T: Deserialize<'t>, const MOST: usize> Deserialize<'t> for List<T, MOST> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Reader::<Self>(PhantomData))
+        deserializer.deserialize_seq(VisitorOf::<Self>(PhantomData))
     }
 }
 
-impl<'t, T: Deserialize<'t>, const MOST: usize> Visitor<'t> for Reader<List<T, MOST>> {
+impl<'t, T: Deserialize<'t>, const MOST: usize> Visitor<'t> for VisitorOf<List<T, MOST>> {
     type Value = List<T, MOST>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -72,11 +72,11 @@ pub struct Named<T>(pub BTreeMap<String, T>);
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for Named<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Reader::<Self>(PhantomData))
+        deserializer.deserialize_map(VisitorOf::<Self>(PhantomData))
     }
 }
 
-impl<'t, T: Deserialize<'t>> Visitor<'t> for Reader<Named<T>> {
+impl<'t, T: Deserialize<'t>> Visitor<'t> for VisitorOf<Named<T>> {
     type Value = Named<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -109,11 +109,11 @@ pub enum NameOr<T> {
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for NameOr<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Reader::<Self>(PhantomData))
+        deserializer.deserialize_any(VisitorOf::<Self>(PhantomData))
     }
 }
 
-impl<'t, T: Deserialize<'t>> Visitor<'t> for Reader<NameOr<T>> {
+impl<'t, T: Deserialize<'t>> Visitor<'t> for VisitorOf<NameOr<T>> {
     type Value = NameOr<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

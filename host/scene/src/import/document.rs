@@ -25,7 +25,7 @@ enum Tree<'t> {
 
 /// A value that has not been looked into.
 #[derive(Clone, Copy)]
-pub struct Part<'d> {
+pub struct Item<'d> {
     document: &'d Document<'d>,
     /// What messages call it.
     key: &'d str,
@@ -42,9 +42,9 @@ enum Content<'d> {
 
 /// A JSON object or an XML element.
 pub struct Node<'d> {
-    pub part: Part<'d>,
+    pub item: Item<'d>,
     /// An object's members but for those that are `null`, or an element's attributes.
-    fields: Vec<Part<'d>>,
+    fields: Vec<Item<'d>>,
 }
 
 impl<'t> Document<'t> {
@@ -65,15 +65,15 @@ impl<'t> Document<'t> {
         }
     }
 
-    fn json<'d>(&'d self, key: &'d str, slice: &'d str) -> Part<'d> {
+    fn json<'d>(&'d self, key: &'d str, slice: &'d str) -> Item<'d> {
         let Tree::Json(json) = &self.tree else { unreachable!("XML holds no JSON") };
-        Part { document: self, key, offset: json.span(slice).start, content: Content::Json(slice) }
+        Item { document: self, key, offset: json.span(slice).start, content: Content::Json(slice) }
     }
 
-    fn element<'d>(&'d self, element: roxmltree::Node<'d, 'd>) -> Part<'d> {
+    fn element<'d>(&'d self, element: roxmltree::Node<'d, 'd>) -> Item<'d> {
         let Tree::Xml(_, start) = self.tree else { unreachable!("JSON holds no XML") };
         let (key, offset) = (element.tag_name().name(), start + element.range().start);
-        Part { document: self, key, offset, content: Content::Element(element) }
+        Item { document: self, key, offset, content: Content::Element(element) }
     }
 }
 
@@ -115,7 +115,7 @@ fn xml(text: &str) -> Result<Tree<'_>, (usize, String)> {
     Ok(Tree::Xml(tree, start))
 }
 
-impl<'d> Part<'d> {
+impl<'d> Item<'d> {
     pub fn key(&self) -> &'d str {
         self.key
     }
@@ -199,7 +199,7 @@ impl<'d> Part<'d> {
     }
 
     /// The entries of a JSON list.
-    pub fn entries(&self) -> Read<Vec<Part<'d>>> {
+    pub fn entries(&self) -> Read<Vec<Item<'d>>> {
         if self.is_list() { self.members() } else { Err(self.mismatch("a list")) }
     }
 
@@ -207,7 +207,7 @@ impl<'d> Part<'d> {
         let fields = match self.content {
             Content::Element(element) => {
                 let start = self.offset - element.range().start;
-                let field = |attribute: roxmltree::Attribute<'d, 'd>| Part {
+                let field = |attribute: roxmltree::Attribute<'d, 'd>| Item {
                     key: attribute.name(),
                     offset: start + attribute.range().start,
                     content: Content::Attribute(attribute.value()),
@@ -218,10 +218,10 @@ impl<'d> Part<'d> {
             _ if self.is_object() => self.members()?,
             _ => return Err(self.mismatch("an object")),
         };
-        Ok(Node { part: self, fields })
+        Ok(Node { item: self, fields })
     }
 
-    fn members(&self) -> Read<Vec<Part<'d>>> {
+    fn members(&self) -> Read<Vec<Item<'d>>> {
         let Content::Json(text) = self.content else { return Ok(Vec::new()) };
         let mut members = Vec::new();
         let is_whole = json::members(text, |key, value| {
@@ -238,22 +238,22 @@ impl<'d> Part<'d> {
 
 impl<'d> Node<'d> {
     pub fn is_xml(&self) -> bool {
-        matches!(self.part.content, Content::Element(_))
+        matches!(self.item.content, Content::Element(_))
     }
 
     /// An element's name, or an object's `type`.
     pub fn kind(&self) -> Cow<'d, str> {
-        if self.is_xml() { self.part.key.into() } else { self.text("type") }
+        if self.is_xml() { self.item.key.into() } else { self.text("type") }
     }
 
-    pub fn fields(&self) -> &[Part<'d>] {
+    pub fn fields(&self) -> &[Item<'d>] {
         &self.fields
     }
 
     /// An element's children.
-    pub fn elements(&self) -> impl Iterator<Item = Part<'d>> + use<'d> {
-        let document = self.part.document;
-        let children = match self.part.content {
+    pub fn elements(&self) -> impl Iterator<Item = Item<'d>> + use<'d> {
+        let document = self.item.document;
+        let children = match self.item.content {
             Content::Element(element) => Some(element.children()),
             _ => None,
         };
@@ -261,8 +261,8 @@ impl<'d> Node<'d> {
     }
 
     /// A member, an attribute or a child element, in any letter case.
-    pub fn get(&self, key: &str) -> Option<Part<'d>> {
-        let is_wanted = |part: &Part| part.key.eq_ignore_ascii_case(key);
+    pub fn get(&self, key: &str) -> Option<Item<'d>> {
+        let is_wanted = |item: &Item| item.key.eq_ignore_ascii_case(key);
         self.fields.iter().copied().rfind(is_wanted).or_else(|| self.elements().find(is_wanted))
     }
 
@@ -270,21 +270,21 @@ impl<'d> Node<'d> {
         self.get(key).is_some()
     }
 
-    pub fn require(&self, key: &str) -> Read<Part<'d>> {
-        self.get(key).ok_or_else(|| self.part.error(format!("has no `{key}`")))
+    pub fn require(&self, key: &str) -> Read<Item<'d>> {
+        self.get(key).ok_or_else(|| self.item.error(format!("has no `{key}`")))
     }
 
     pub fn child(&self, key: &str) -> Read<Option<Node<'d>>> {
-        self.get(key).map(Part::open).transpose()
+        self.get(key).map(Item::open).transpose()
     }
 
     /// The entries of a JSON list, which may be absent.
-    pub fn list(&self, key: &str) -> Read<Vec<Part<'d>>> {
+    pub fn list(&self, key: &str) -> Read<Vec<Item<'d>>> {
         self.get(key).map_or(Ok(Vec::new()), |list| list.entries())
     }
 
     /// The child elements with this name, or the entries of the JSON list that is called by its plural.
-    pub fn all(&self, name: &str) -> Read<Vec<Part<'d>>> {
+    pub fn all(&self, name: &str) -> Read<Vec<Item<'d>>> {
         match self.is_xml() {
             true => Ok(self.elements().filter(|it| it.key == name).collect()),
             false => self.list(&format!("{name}s")),
@@ -293,23 +293,23 @@ impl<'d> Node<'d> {
 
     /// Empty if it is absent.
     pub fn text(&self, key: &str) -> Cow<'d, str> {
-        self.get(key).map(|part| part.text()).unwrap_or_default()
+        self.get(key).map(|item| item.text()).unwrap_or_default()
     }
 
     /// A number that a world can take.
     pub fn number(&self, key: &str) -> Read<Option<f64>> {
-        self.get(key).map(|part| part.bounded(part.number()?)).transpose()
+        self.get(key).map(|item| item.bounded(item.number()?)).transpose()
     }
 
     pub fn pixels(&self, key: &str) -> Read<Option<f64>> {
-        self.get(key).map(|part| part.pixels()).transpose()
+        self.get(key).map(|item| item.pixels()).transpose()
     }
 
     pub fn whole<T: TryFrom<i64>>(&self, key: &str) -> Read<Option<T>> {
-        self.get(key).map(|part| part.whole()).transpose()
+        self.get(key).map(|item| item.whole()).transpose()
     }
 
     pub fn flag(&self, key: &str) -> Read<Option<bool>> {
-        self.get(key).map(|part| part.as_flag().ok_or_else(|| part.mismatch("true or false"))).transpose()
+        self.get(key).map(|item| item.as_flag().ok_or_else(|| item.mismatch("true or false"))).transpose()
     }
 }

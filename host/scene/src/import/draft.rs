@@ -5,12 +5,12 @@ use enginebay_text::grouped;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
-use super::figure::Figure;
 use super::limits;
-use super::notes::Notes;
-use crate::build::names::kept;
+use super::outline::Outline;
+use super::warnings::Warnings;
+use crate::build::names::normalized;
 use crate::limits::{BODY_SHAPES, NAME_LENGTH};
-use crate::outline::{Point, along, length, minus};
+use crate::polygon::{Point, along, length, minus};
 use crate::print::{Printer, short};
 
 /// What a shape is made of, and what it meets.
@@ -42,7 +42,7 @@ impl Default for Material {
 
 #[derive(Clone, Debug)]
 pub struct Shape {
-    pub figure: Figure,
+    pub outline: Outline,
     pub material: Material,
 }
 
@@ -124,12 +124,12 @@ impl Budget {
 }
 
 /// Makes names fit a scene and differ. The first to have a name keeps it, and an empty one stays empty.
-pub fn name_apart<'n>(names: impl Iterator<Item = &'n mut String>, notes: &mut Notes) {
+pub fn make_names_unique<'n>(names: impl Iterator<Item = &'n mut String>, warnings: &mut Warnings) {
     let mut names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
     for name in &mut names {
-        let mut fitting = kept(name).into_owned();
+        let mut fitting = normalized(name).into_owned();
         if fitting.chars().nth(NAME_LENGTH).is_some() {
-            notes.add("names that are too long were cut", name);
+            warnings.add("names that are too long were cut", name);
             fitting = fitting.chars().take(NAME_LENGTH).collect();
         }
         **name = fitting;
@@ -137,7 +137,7 @@ pub fn name_apart<'n>(names: impl Iterator<Item = &'n mut String>, notes: &mut N
     let given: FxHashSet<String> = names.iter().map(|name| name.to_string()).collect();
     let (mut seen, mut counts) = (FxHashSet::default(), FxHashMap::<String, u32>::default());
     for name in names.into_iter().filter(|name| !seen.insert(name.to_string())) {
-        notes.add("repeated names were numbered, as in name-2", name);
+        warnings.add("repeated names were numbered, as in name-2", name);
         let stem: String = name.chars().take(NAME_LENGTH - 10).collect();
         let count = counts.entry(stem.clone()).or_insert(1);
         while given.contains(name) {
@@ -150,7 +150,7 @@ pub fn name_apart<'n>(names: impl Iterator<Item = &'n mut String>, notes: &mut N
 /// The scene's text. `settings` come after the name, in their own order.
 pub fn print(name: &str, settings: Fields, bodies: Vec<Body>, joints: Vec<Fields>) -> String {
     let mut printer = Printer::new();
-    printer.field("name", &kept(name).chars().take(NAME_LENGTH).collect::<String>().into());
+    printer.field("name", &normalized(name).chars().take(NAME_LENGTH).collect::<String>().into());
     settings.0.iter().for_each(|(key, value)| printer.field(key, value));
     printer.list("bodies", bodies.into_iter().map(body));
     printer.list("joints", joints.into_iter().map(Value::from));
@@ -166,9 +166,9 @@ pub fn check_shapes(shapes: &[Shape]) -> Result<(), String> {
 }
 
 /// The error for an outline, measured from `origin`, that lies beyond where a scene may reach.
-pub fn check_reach(origin: Point, figure: &Figure, metre: f64) -> Result<(), String> {
-    let radius = if let Figure::Round { radius, .. } = figure { *radius } else { 0.0 };
-    let reach = figure.reach() + radius;
+pub fn check_reach(origin: Point, outline: &Outline, metre: f64) -> Result<(), String> {
+    let radius = if let Outline::Round { radius, .. } = outline { *radius } else { 0.0 };
+    let reach = outline.reach() + radius;
     check_points(&[origin.map(|it| it.abs() + reach)], metre)
 }
 
@@ -198,7 +198,7 @@ fn body(Body { name, kind, shapes, mut fields }: Body) -> Value {
     shared.iter().for_each(|shared| material(shared, &mut fields));
     let entry = |shape: &Shape| {
         let mut fields = Fields::default();
-        figure(&shape.figure, &mut fields);
+        outline(&shape.outline, &mut fields);
         if shared.is_none() {
             material(&used(shape), &mut fields);
         }
@@ -206,7 +206,7 @@ fn body(Body { name, kind, shapes, mut fields }: Body) -> Value {
     };
     match &shapes[..] {
         [] => {}
-        [only] => figure(&only.figure, &mut fields),
+        [only] => outline(&only.outline, &mut fields),
         _ => fields.set("shapes", Vec::from_iter(shapes.iter().map(entry))),
     }
     fields.into()
@@ -228,10 +228,10 @@ fn material(material: &Material, fields: &mut Fields) {
     }
 }
 
-fn figure(figure: &Figure, fields: &mut Fields) {
+fn outline(outline: &Outline, fields: &mut Fields) {
     let list = |points: &[Point]| Vec::from_iter(points.iter().copied().map(pair));
-    match figure {
-        &Figure::Round { ends: [a, b], radius } => {
+    match outline {
+        &Outline::Round { ends: [a, b], radius } => {
             let axis = minus(b, a);
             if a == b {
                 fields.set("circle", number(radius));
@@ -241,14 +241,14 @@ fn figure(figure: &Figure, fields: &mut Fields) {
             }
             fields.pair("offset", along(a, axis, 0.5));
         }
-        Figure::Polygon(points) => match figure.as_box() {
+        Outline::Polygon(points) => match outline.as_box() {
             Some([a, c]) => {
                 fields.set("box", pair(minus(c, a)));
                 fields.pair("offset", along(a, minus(c, a), 0.5));
             }
             None => fields.set("polygon", list(points)),
         },
-        Figure::Chain { points, closed } => {
+        Outline::Chain { points, closed } => {
             fields.set(if points.len() == 2 { "segment" } else { "chain" }, list(points));
             fields.flag("closed", *closed);
         }

@@ -1,16 +1,16 @@
 //! Other programs' files, as scenes.
 //!
-//! An importer reads a `document`, fills a `draft` with bodies and joints, and keeps `notes` of all that it
+//! An importer reads a `document`, fills a `draft` with bodies and joints, and keeps `warnings` of all that it
 //! changes or leaves out. The draft is printed as an ordinary scene, so an imported file and the scene that is
 //! written from it cannot differ.
 
 mod document;
 mod draft;
-mod figure;
 mod limits;
-mod notes;
+mod outline;
 mod rube;
 mod tiled;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 

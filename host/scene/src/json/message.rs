@@ -50,7 +50,8 @@ fn reworded(error: &serde_json::Error) -> String {
     };
     let expected = match expected {
         "f32" | "f64" => "a number",
-        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number in range",
+        "u8" | "u16" | "u32" | "u64" | "usize" if start.contains("integer `") => "a whole number in range",
+        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number, written in digits alone",
         "a boolean" => "true or false",
         "a sequence" => "a list",
         _ if expected.starts_with("struct ") => "an object",

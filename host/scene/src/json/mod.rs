@@ -3,7 +3,8 @@
 //! It takes comments, trailing commas and invisible characters by putting spaces in their place, so every byte keeps
 //! its offset. Whatever serde_json then borrows from the standard text is also a range of the text as written.
 //!
-//! Parsing keeps no positions. A field is looked up by its path only when there is something to report.
+//! Parsing keeps no positions. A field is looked up by its path only when it is needed: [`Json::follow`] finds its
+//! value, and [`Json::span`] gives that value's range.
 
 pub(crate) mod lexer;
 mod limits;

@@ -1,6 +1,6 @@
 //! Linux and macOS.
 
-mod belongings;
+mod cleanup;
 mod memory;
 mod process;
 mod worker;
@@ -14,7 +14,7 @@ use std::{env, io};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
-pub use belongings::{PrivateFolder, end_all_workers};
+pub use cleanup::{PrivateFolder, end_all_workers};
 pub use memory::{is_code, is_readable, library_at};
 pub use process::{Process, crash_name, own_program, was_killed};
 pub use worker::become_worker;
@@ -25,11 +25,11 @@ use enginebay_text::shown;
 /// The host's end of the stream to a worker.
 pub type Link = UnixStream;
 /// The worker's end.
-pub type FarEnd = UnixStream;
+pub type WorkerEnd = UnixStream;
 
 /// A stream whose host end gives up each read and write after a heartbeat. A socket can do that within the one
 /// system call, where a pipe would need a `poll` as well.
-pub fn link(heartbeat: Duration) -> io::Result<(Link, FarEnd)> {
+pub fn link(heartbeat: Duration) -> io::Result<(Link, WorkerEnd)> {
     let (near, far) = UnixStream::pair()?;
     near.set_read_timeout(Some(heartbeat))?;
     near.set_write_timeout(Some(heartbeat))?;

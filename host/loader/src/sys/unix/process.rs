@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::{env, io, thread};
 
-use super::{FarEnd, belongings};
+use super::{WorkerEnd, cleanup};
 use crate::sys::{DYING_TIME, poll};
 
 /// The guardian leads the group and waits on a pipe that only the host holds. If the host dies, however it
@@ -32,11 +32,11 @@ impl Process {
     /// Starts the command with the link as its stdin. Here the worker sets its memory limit itself.
     pub fn spawn(
         mut command: Command,
-        link: FarEnd,
+        link: WorkerEnd,
         folder: &Path,
         _limit: Option<u64>,
     ) -> io::Result<Process> {
-        let mut held = belongings::lock();
+        let mut held = cleanup::lock();
         let guardian = Command::new("/bin/sh")
             .args(["-c", GUARDIAN, "enginebay-guardian"])
             .arg(folder)
@@ -123,7 +123,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let mut held = belongings::lock();
+        let mut held = cleanup::lock();
         held.groups.retain(|&group| group != self.group());
         // SAFETY: the group is the guardian's, which is this process's child and has not been reaped.
         unsafe { libc::killpg(self.group(), libc::SIGKILL) };

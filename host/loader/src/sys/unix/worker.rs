@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{io, mem, ptr};
 
-use super::FarEnd;
+use super::WorkerEnd;
 use crate::fault::{OUT_OF_MEMORY, STACK_OVERFLOW};
 
 /// The least descriptor for the link, clear of those that a stray write is likely to use.
@@ -27,12 +27,12 @@ unsafe extern "C" {
 }
 
 /// Moves the link off stdin, where a plugin or its children would read it, and sets the limits.
-pub fn become_worker(_plugin: &Path, memory_limit: Option<u64>) -> io::Result<FarEnd> {
+pub fn become_worker(_plugin: &Path, memory_limit: Option<u64>) -> io::Result<WorkerEnd> {
     let nothing = File::open("/dev/null")?;
     // SAFETY: the calls take descriptors and constants, and the new descriptor has no other owner. No thread
     // is running, and nothing has been printed.
     let link = unsafe {
-        let link = FarEnd::from_raw_fd(checked(libc::fcntl(0, libc::F_DUPFD_CLOEXEC, LINK_DESCRIPTOR))?);
+        let link = WorkerEnd::from_raw_fd(checked(libc::fcntl(0, libc::F_DUPFD_CLOEXEC, LINK_DESCRIPTOR))?);
         checked(libc::dup2(nothing.as_raw_fd(), 0))?;
         // Into a pipe, C would hold back the very lines that explain a crash.
         libc::setvbuf(stdout, ptr::null_mut(), libc::_IONBF, 0);
@@ -52,7 +52,7 @@ pub fn become_worker(_plugin: &Path, memory_limit: Option<u64>) -> io::Result<Fa
         // Rust's runtime has given the main thread a stack for handlers.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
-            action.sa_sigaction = name_the_crash as *const () as usize;
+            action.sa_sigaction = report_crash as *const () as usize;
             action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
             checked(libc::sigaction(signal, &action, ptr::null_mut()))?;
         }
@@ -70,7 +70,7 @@ fn limit_memory(bytes: u64) -> io::Result<()> {
 #[cfg(target_os = "macos")]
 fn limit_memory(bytes: u64) -> io::Result<()> {
     // SAFETY: all zeroes are a valid `rusage_info_v0`, which is what the call writes when asked for that version.
-    crate::sys::ceiling::watch(bytes, || unsafe {
+    crate::sys::memory_limit::watch(bytes, || unsafe {
         let mut usage: libc::rusage_info_v0 = mem::zeroed();
         libc::proc_pid_rusage(libc::getpid(), libc::RUSAGE_INFO_V0, ptr::from_mut(&mut usage).cast());
         usage.ri_phys_footprint
@@ -93,7 +93,7 @@ fn lower(resource: c_int, most: libc::rlim_t) -> io::Result<libc::rlim_t> {
 
 /// From outside, a refused allocation and a full stack both look like any other crash. This tells the host
 /// which it was, and then lets the signal take its course.
-extern "C" fn name_the_crash(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+extern "C" fn report_crash(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
     let was_refused = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
     // SAFETY: the system passes a valid `siginfo_t`, and a handler may call `write`, `signal` and `raise`.
     unsafe {

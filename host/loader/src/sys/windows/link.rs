@@ -21,7 +21,7 @@ use super::{checked, own, wide};
 const CHUNK: usize = 256 << 10;
 
 /// The worker's end.
-pub type FarEnd = File;
+pub type WorkerEnd = File;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Direction {
@@ -44,7 +44,7 @@ pub struct Link {
 // SAFETY: the only raw pointer is the event's handle, which any thread may use.
 unsafe impl Send for Link {}
 
-pub fn link(heartbeat: Duration) -> io::Result<(Link, FarEnd)> {
+pub fn link(heartbeat: Duration) -> io::Result<(Link, WorkerEnd)> {
     let name = format!(r"\\.\pipe\enginebay-{}-{:x}", process::id(), RandomState::new().hash_one(0));
     // With a single instance, whoever connects first is the only one: if it is not us, opening fails below.
     let access = PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE;

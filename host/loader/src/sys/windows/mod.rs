@@ -17,7 +17,7 @@ use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess}
 
 pub use folder::{PrivateFolder, private_folder};
 pub use library::open_library;
-pub use link::{FarEnd, Link, link};
+pub use link::{Link, WorkerEnd, link};
 pub use memory::{is_code, is_readable, library_at};
 pub use process::{Process, crash_name, end_all_workers, own_program, was_killed};
 pub use worker::become_worker;

@@ -18,7 +18,7 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
-use super::{FarEnd, checked, own};
+use super::{WorkerEnd, checked, own};
 use crate::sys::{DYING_TIME, poll};
 
 /// Dropping it kills the worker and all that it has started.
@@ -32,7 +32,7 @@ impl Process {
     /// to, and by then it is in the job.
     pub fn spawn(
         mut command: Command,
-        link: FarEnd,
+        link: WorkerEnd,
         _folder: &Path,
         limit: Option<u64>,
     ) -> io::Result<Process> {

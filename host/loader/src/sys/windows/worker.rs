@@ -16,8 +16,8 @@ use windows_sys::Win32::System::LibraryLoader::SetDllDirectoryW;
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
-use super::{FarEnd, checked, crash, wide};
-use crate::sys::ceiling;
+use super::{WorkerEnd, checked, crash, wide};
+use crate::sys::memory_limit;
 
 unsafe extern "C" {
     /// The C library's stream of that number.
@@ -25,7 +25,7 @@ unsafe extern "C" {
 }
 
 /// Moves the link off stdin, where a plugin or its children would read it, and sets the limits.
-pub fn become_worker(plugin: &Path, memory_limit: Option<u64>) -> io::Result<FarEnd> {
+pub fn become_worker(plugin: &Path, memory_limit: Option<u64>) -> io::Result<WorkerEnd> {
     let link = File::from(io::stdin().as_handle().try_clone_to_owned()?);
     let nothing = File::open("NUL")?.into_raw_handle();
     let folder = wide(plugin.parent().unwrap_or(plugin));
@@ -46,7 +46,7 @@ pub fn become_worker(plugin: &Path, memory_limit: Option<u64>) -> io::Result<Far
         // This takes the place of the current folder in the search for libraries.
         checked(SetDllDirectoryW(folder.as_ptr()))?;
     }
-    memory_limit.map_or(Ok(()), |limit| ceiling::watch(limit, memory_in_use))?;
+    memory_limit.map_or(Ok(()), |limit| memory_limit::watch(limit, memory_in_use))?;
     Ok(link)
 }
 

@@ -3,10 +3,10 @@
 use enginebay_api::{Geometry, JointKind, Motor, Vec2};
 use enginebay_world::{Anchors, BodySpec, JointSpec, SpringSpec};
 
-use super::{Assembly, EARTH_GRAVITY, Part, Site};
-use crate::build::body::Stock;
+use super::{Assembly, EARTH_GRAVITY, Instance, Part};
+use crate::build::body::Prototype;
+use crate::build::counts::Counts;
 use crate::build::quantity::{amount, length, size};
-use crate::build::tally::Tally;
 use crate::error::{Built, require};
 use crate::format;
 
@@ -38,8 +38,8 @@ pub struct Car {
 }
 
 impl Car {
-    pub fn new(written: format::Car, stock: &Stock) -> Built<Car> {
-        let (units, up) = (stock.units, stock.units.up());
+    pub fn new(written: format::Car, prototype: &Prototype) -> Built<Car> {
+        let (units, up) = (prototype.units, prototype.units.up());
         let wheelbase = size(written.wheelbase, USUAL_WHEELBASE, units, "wheelbase")?;
         let radius = size(written.wheel_radius, USUAL_WHEEL_RADIUS * wheelbase, units, "wheel_radius")?;
         require(2.0 * radius <= wheelbase, "wheel_radius", "must be at most half of the wheelbase")?;
@@ -49,14 +49,14 @@ impl Car {
             vertices.reverse();
         }
         Ok(Car {
-            chassis: stock
-                .or([stock.material.shaped(Geometry::Polygon { vertices: &vertices, radius: 0.0 })]),
+            chassis: prototype
+                .or([prototype.material.shaped(Geometry::Polygon { vertices: &vertices, radius: 0.0 })]),
             wheel: BodySpec {
                 mass: None,
                 center: None,
                 inertia: None,
                 fixed_rotation: false,
-                ..stock.with([stock.disc(radius)])
+                ..prototype.with([prototype.disc(radius)])
             },
             front: Vec2::new(wheelbase / 2.0, -drop * up),
             radius,
@@ -68,8 +68,8 @@ impl Car {
 }
 
 impl Assembly for Car {
-    fn tally(&self) -> Tally {
-        Tally { bodies: 3, shapes: self.chassis.shapes.len() as u64 + 2, joints: 2, ..Tally::default() }
+    fn counts(&self) -> Counts {
+        Counts { bodies: 3, shapes: self.chassis.shapes.len() as u64 + 2, joints: 2, ..Counts::default() }
     }
 
     fn part(&self, index: usize) -> Part<'_> {
@@ -85,10 +85,10 @@ impl Assembly for Car {
         NAMES[index].into()
     }
 
-    fn join(&self, site: &mut Site) -> Built {
-        let radius = self.radius * site.scale();
+    fn join(&self, instance: &mut Instance) -> Built {
+        let radius = self.radius * instance.scale();
         let weight =
-            EARTH_GRAVITY * (0..NAMES.len()).map(|part| site.part(part).properties().mass).sum::<f32>();
+            EARTH_GRAVITY * (0..NAMES.len()).map(|part| instance.part(part).properties().mass).sum::<f32>();
         let motor = Motor {
             enabled: (self.speed.is_some() || self.torque.is_some()).into(),
             speed: -self.up * self.speed.unwrap_or(0.0) / radius,
@@ -100,9 +100,9 @@ impl Assembly for Car {
                 limits: Some([-TRAVEL * radius, TRAVEL * radius]),
                 spring: Some(SUSPENSION),
                 motor,
-                ..JointSpec::new(JointKind::WHEEL, site.id(0), site.id(wheel))
+                ..JointSpec::new(JointKind::WHEEL, instance.id(0), instance.id(wheel))
             };
-            site.joint(name, spec)?;
+            instance.joint(name, spec)?;
         }
         Ok(())
     }

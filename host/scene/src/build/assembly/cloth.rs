@@ -6,9 +6,9 @@ use enginebay_api::{BodyKind, JointKind};
 use enginebay_world::{BodySpec, JointSpec};
 
 use super::lattice::{Lattice, SIDES};
-use super::{Assembly, Part, Site};
-use crate::build::body::Stock;
-use crate::build::tally::Tally;
+use super::{Assembly, Instance, Part};
+use crate::build::body::Prototype;
+use crate::build::counts::Counts;
 use crate::error::{Built, Fault};
 use crate::format;
 
@@ -21,9 +21,9 @@ pub struct Cloth {
 }
 
 impl Cloth {
-    pub fn new(written: format::Cloth, stock: &Stock) -> Built<Cloth> {
+    pub fn new(written: format::Cloth, prototype: &Prototype) -> Built<Cloth> {
         let hinged = written.hinged.unwrap_or(false);
-        let lattice = Lattice::new([written.columns, written.rows], written.spacing, hinged, stock)?;
+        let lattice = Lattice::new([written.columns, written.rows], written.spacing, hinged, prototype)?;
         let last = [lattice.columns - 1, lattice.rows - 1];
         let pin = |(index, cell): (usize, format::Cell)| {
             let cell = cell.0.map(|it| it.0 as usize);
@@ -35,7 +35,12 @@ impl Cloth {
             Ok(cell)
         };
         let pins = written.pins.map(|pins| pins.0.into_iter().enumerate().map(pin).collect()).transpose()?;
-        Ok(Cloth { pin: BodySpec { kind: BodyKind::STATIC, ..stock.spec.clone() }, lattice, pins, hinged })
+        Ok(Cloth {
+            pin: BodySpec { kind: BodyKind::STATIC, ..prototype.spec.clone() },
+            lattice,
+            pins,
+            hinged,
+        })
     }
 
     fn is_pinned(&self, index: usize) -> bool {
@@ -45,8 +50,8 @@ impl Cloth {
 }
 
 impl Assembly for Cloth {
-    fn tally(&self) -> Tally {
-        self.lattice.tally(&SIDES)
+    fn counts(&self) -> Counts {
+        self.lattice.counts(&SIDES)
     }
 
     fn part(&self, index: usize) -> Part<'_> {
@@ -58,15 +63,17 @@ impl Assembly for Cloth {
         self.lattice.name(index)
     }
 
-    fn join(&self, site: &mut Site) -> Built {
+    fn join(&self, instance: &mut Instance) -> Built {
         for (a, b, way) in self.lattice.pairs(&SIDES) {
             let spec = match self.hinged {
-                true => {
-                    Site::hinge(site.id(a), site.id(b), (self.part(a).position + self.part(b).position) / 2.0)
-                }
-                false => JointSpec::new(JointKind::DISTANCE, site.id(a), site.id(b)),
+                true => Instance::hinge(
+                    instance.id(a),
+                    instance.id(b),
+                    (self.part(a).position + self.part(b).position) / 2.0,
+                ),
+                false => JointSpec::new(JointKind::DISTANCE, instance.id(a), instance.id(b)),
             };
-            site.joint(format_args!("{}.{way}", self.lattice.name(a)), spec)?;
+            instance.joint(format_args!("{}.{way}", self.lattice.name(a)), spec)?;
         }
         Ok(())
     }

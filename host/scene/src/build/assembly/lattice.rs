@@ -4,17 +4,17 @@ use enginebay_api::Vec2;
 use enginebay_world::BodySpec;
 
 use super::{Part, Single, extent};
-use crate::build::body::Stock;
+use crate::build::body::Prototype;
+use crate::build::counts::Counts;
 use crate::build::quantity::area;
-use crate::build::tally::Tally;
 use crate::error::{Built, require};
 use crate::format::{Count, Pair};
 
-/// A way from a particle to a neighbour: its name, and the columns and rows that it crosses.
-pub type Way = (&'static str, isize, usize);
+/// A neighbour of a particle: its name, and how many columns right and rows down it is.
+pub type Neighbour = (&'static str, isize, usize);
 
-pub const SIDES: [Way; 2] = [("right", 1, 0), ("down", 0, 1)];
-pub const DIAGONALS: [Way; 2] = [("down_right", 1, 1), ("down_left", -1, 1)];
+pub const SIDES: [Neighbour; 2] = [("right", 1, 0), ("down", 0, 1)];
+pub const DIAGONALS: [Neighbour; 2] = [("down_right", 1, 1), ("down_left", -1, 1)];
 
 pub struct Lattice {
     pub particle: BodySpec,
@@ -32,24 +32,25 @@ impl Lattice {
         [columns, rows]: [Count; 2],
         spacing: Option<Pair>,
         turns: bool,
-        stock: &Stock,
+        prototype: &Prototype,
     ) -> Built<Lattice> {
         let problem = "needs a shape for its particles: give the entry a `circle`, for example";
-        require(!stock.spec.shapes.is_empty(), "", problem)?;
+        require(!prototype.spec.shapes.is_empty(), "", problem)?;
         let particle =
-            BodySpec { fixed_rotation: stock.fixed_rotation.unwrap_or(!turns), ..stock.spec.clone() };
+            BodySpec { fixed_rotation: prototype.fixed_rotation.unwrap_or(!turns), ..prototype.spec.clone() };
         let bounds = extent(&Single(particle.clone()), 0.0).bounds;
-        let spacing = spacing.map_or(Ok(bounds.max - bounds.min), |it| area(it, stock.units, "spacing"))?;
-        let step = Vec2::new(spacing.x, -spacing.y * stock.units.up());
+        let spacing =
+            spacing.map_or(Ok(bounds.max - bounds.min), |it| area(it, prototype.units, "spacing"))?;
+        let step = Vec2::new(spacing.x, -spacing.y * prototype.units.up());
         Ok(Lattice { particle, columns: columns.0 as usize, rows: rows.0 as usize, step, level: 0.0 })
     }
 
-    pub fn tally(&self, ways: &[Way]) -> Tally {
+    pub fn counts(&self, neighbours: &[Neighbour]) -> Counts {
         let (columns, rows) = (self.columns as u64, self.rows as u64);
-        let joints = ways
+        let joints = neighbours
             .iter()
             .map(|&(_, right, down)| (columns - right.unsigned_abs() as u64) * (rows - down as u64));
-        Tally { joints: joints.sum(), ..Tally::one(&self.particle).times(columns * rows) }
+        Counts { joints: joints.sum(), ..Counts::one(&self.particle).times(columns * rows) }
     }
 
     pub fn part(&self, index: usize) -> Part<'_> {
@@ -66,10 +67,10 @@ impl Lattice {
         format!("{}.{}", index % self.columns, index / self.columns)
     }
 
-    /// Each particle with each neighbour that it has in these ways, and the way's name.
-    pub fn pairs(&self, ways: &[Way]) -> impl Iterator<Item = (usize, usize, &'static str)> {
+    /// Each particle with each of these neighbours that it has, and the neighbour's name.
+    pub fn pairs(&self, neighbours: &[Neighbour]) -> impl Iterator<Item = (usize, usize, &'static str)> {
         (0..self.columns * self.rows).flat_map(move |index| {
-            ways.iter().filter_map(move |&(name, right, down)| {
+            neighbours.iter().filter_map(move |&(name, right, down)| {
                 let (column, row) =
                     ((index % self.columns).checked_add_signed(right)?, index / self.columns + down);
                 (column < self.columns && row < self.rows).then_some((

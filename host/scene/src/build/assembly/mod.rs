@@ -1,14 +1,14 @@
 //! The generators that turn an entry into jointed parts.
 //!
-//! Each is an [`Assembly`], which says only where its parts and joints are in a frame of its own. The [`Site`] does
+//! Each is an [`Assembly`], which says only where its parts and joints are in a frame of its own. The [`Instance`] does
 //! the rest for all of them: position, angle, speed, scale, names, collision groups and overrides.
 
 mod car;
 mod cloth;
+mod instance;
 mod lattice;
 mod overrides;
 mod ragdoll;
-mod site;
 mod soft_body;
 mod span;
 mod walls;
@@ -16,13 +16,13 @@ mod walls;
 use enginebay_api::{Geometry, Rotation, Vec2};
 use enginebay_world::{BodySpec, Bounds, ShapeSpec};
 
-use super::body::Stock;
+use super::body::Prototype;
+use super::counts::Counts;
 use super::pattern::Extent;
-use super::tally::Tally;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Object};
-pub use overrides::Overrides;
-pub use site::Site;
+pub use instance::Instance;
+pub use overrides::PartOverrides;
 
 /// Metres a second squared. Default torques are in proportion to weights on Earth, whatever the scene's gravity.
 const EARTH_GRAVITY: f32 = 9.81;
@@ -31,7 +31,7 @@ const EARTH_GRAVITY: f32 = 9.81;
 /// and refused first.
 pub trait Assembly {
     /// The bodies exactly, and no fewer shapes and joints than it makes.
-    fn tally(&self) -> Tally;
+    fn counts(&self) -> Counts;
 
     fn part(&self, index: usize) -> Part<'_>;
 
@@ -39,7 +39,7 @@ pub trait Assembly {
     fn part_name(&self, index: usize) -> String;
 
     /// Makes the joints, once all the parts are there.
-    fn join(&self, _site: &mut Site) -> Built {
+    fn join(&self, _site: &mut Instance) -> Built {
         Ok(())
     }
 
@@ -60,8 +60,8 @@ pub struct Part<'a> {
 pub struct Single(pub BodySpec);
 
 impl Assembly for Single {
-    fn tally(&self) -> Tally {
-        Tally::one(&self.0)
+    fn counts(&self) -> Counts {
+        Counts::one(&self.0)
     }
 
     fn part(&self, _: usize) -> Part<'_> {
@@ -77,7 +77,7 @@ impl Assembly for Single {
 type Keyed = (&'static str, Box<dyn Assembly>);
 
 /// Takes an entry's assembly out of it, if it has one.
-pub fn of(entry: &mut format::Body, stock: &Stock) -> Built<Option<Keyed>> {
+pub fn of(entry: &mut format::Body, prototype: &Prototype) -> Built<Option<Keyed>> {
     fn read<W, A: Assembly + 'static>(
         key: &'static str,
         written: &mut Option<Object<W>>,
@@ -87,13 +87,13 @@ pub fn of(entry: &mut format::Body, stock: &Stock) -> Built<Option<Keyed>> {
         Some(made.map(|assembly| (key, Box::new(assembly) as _)))
     }
     let all = [
-        read("ragdoll", &mut entry.ragdoll, |it| ragdoll::Ragdoll::new(it, stock)),
-        read("rope", &mut entry.rope, |it| span::Span::rope(it, stock)),
-        read("bridge", &mut entry.bridge, |it| span::Span::bridge(it, stock)),
-        read("cloth", &mut entry.cloth, |it| cloth::Cloth::new(it, stock)),
-        read("soft_body", &mut entry.soft_body, |it| soft_body::SoftBody::new(it, stock)),
-        read("car", &mut entry.car, |it| car::Car::new(it, stock)),
-        read("walls", &mut entry.walls, |it| walls::new(it, stock)),
+        read("ragdoll", &mut entry.ragdoll, |it| ragdoll::Ragdoll::new(it, prototype)),
+        read("rope", &mut entry.rope, |it| span::Span::rope(it, prototype)),
+        read("bridge", &mut entry.bridge, |it| span::Span::bridge(it, prototype)),
+        read("cloth", &mut entry.cloth, |it| cloth::Cloth::new(it, prototype)),
+        read("soft_body", &mut entry.soft_body, |it| soft_body::SoftBody::new(it, prototype)),
+        read("car", &mut entry.car, |it| car::Car::new(it, prototype)),
+        read("walls", &mut entry.walls, |it| walls::new(it, prototype)),
     ];
     let mut given = all.into_iter().flatten();
     match (given.next().transpose()?, given.next().transpose()?) {
@@ -104,10 +104,10 @@ pub fn of(entry: &mut format::Body, stock: &Stock) -> Built<Option<Keyed>> {
     }
 }
 
-/// The room that an assembly takes when it is turned by `angle`.
+/// The space that an assembly takes when it is turned by `angle`.
 pub fn extent(assembly: &dyn Assembly, angle: f32) -> Extent {
     let corners = || {
-        (0..assembly.tally().bodies as usize).flat_map(move |index| {
+        (0..assembly.counts().bodies as usize).flat_map(move |index| {
             let part = assembly.part(index);
             let (origin, rotation) =
                 (Rotation::new(angle).apply(part.position), Rotation::new(angle + part.angle));
@@ -126,7 +126,7 @@ pub fn extent(assembly: &dyn Assembly, angle: f32) -> Extent {
     }
 }
 
-impl Stock {
+impl Prototype {
     /// The entry's body with other shapes.
     fn with(&self, shapes: impl IntoIterator<Item = ShapeSpec>) -> BodySpec {
         BodySpec { shapes: shapes.into_iter().collect(), ..self.spec.clone() }

@@ -16,18 +16,18 @@ const ALL: &str = "all";
 /// How many of an assembly's names are kept, to suggest one in place of a misspelt key.
 const KEPT_NAMES: usize = 1000;
 
-pub struct Overrides {
+pub struct PartOverrides {
     parts: Changes<Part>,
     joints: Changes<Tuning>,
 }
 
-impl Overrides {
+impl PartOverrides {
     pub fn new(
         parts: Option<Named<Object<Part>>>,
         joints: Option<Named<Object<Tuning>>>,
-    ) -> Built<Overrides> {
+    ) -> Built<PartOverrides> {
         let overrides =
-            Overrides { parts: Changes::new("parts", parts), joints: Changes::new("joints", joints) };
+            PartOverrides { parts: Changes::new("parts", parts), joints: Changes::new("joints", joints) };
         for (name, Object(part)) in &overrides.parts.written {
             for (field, value) in
                 [("density", part.density), ("friction", part.friction), ("restitution", part.restitution)]
@@ -62,16 +62,16 @@ impl Overrides {
     }
 
     /// The fault in its place, if an override gave the field that the world refused.
-    pub(super) fn blame_part(&self, name: &str, invalid: &Invalid) -> Option<Fault> {
-        self.parts.blame(name, invalid, |part, field| match field {
+    pub(super) fn part_fault(&self, name: &str, invalid: &Invalid) -> Option<Fault> {
+        self.parts.locate_fault(name, invalid, |part, field| match field {
             "mass" => part.mass.is_some(),
             "density" => part.density.is_some(),
             _ => false,
         })
     }
 
-    pub(super) fn blame_joint(&self, name: &str, invalid: &Invalid) -> Option<Fault> {
-        self.joints.blame(name, invalid, |tuning, field| match field {
+    pub(super) fn joint_fault(&self, name: &str, invalid: &Invalid) -> Option<Fault> {
+        self.joints.locate_fault(name, invalid, |tuning, field| match field {
             "limits" => tuning.limits.is_some(),
             "spring" => tuning.spring.is_some(),
             "motor" => tuning.motor.is_some(),
@@ -114,11 +114,11 @@ impl<T> Changes<T> {
         [self.written.get(ALL), self.written.get(name)].into_iter().flatten().map(|Object(change)| change)
     }
 
-    fn blame(&self, name: &str, invalid: &Invalid, gives: impl Fn(&T, &str) -> bool) -> Option<Fault> {
+    fn locate_fault(&self, name: &str, invalid: &Invalid, gives: impl Fn(&T, &str) -> bool) -> Option<Fault> {
         let field = invalid.field.split('.').next()?;
-        let is_to_blame =
+        let gives_field =
             |key: &&str| self.written.get(*key).is_some_and(|Object(change)| gives(change, field));
-        let key = [name, ALL].into_iter().find(is_to_blame)?;
+        let key = [name, ALL].into_iter().find(gives_field)?;
         Some(Fault::from(invalid.clone()).under(key).under(self.key))
     }
 

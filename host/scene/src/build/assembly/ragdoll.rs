@@ -5,10 +5,10 @@
 use enginebay_api::{Flag, Motor, Vec2};
 use enginebay_world::{BodySpec, JointSpec};
 
-use super::{Assembly, EARTH_GRAVITY, Part, Site};
-use crate::build::body::Stock;
+use super::{Assembly, EARTH_GRAVITY, Instance, Part};
+use crate::build::body::Prototype;
+use crate::build::counts::Counts;
 use crate::build::quantity::{amount, scale};
-use crate::build::tally::Tally;
 use crate::error::Built;
 use crate::format;
 
@@ -58,13 +58,13 @@ pub struct Ragdoll {
 }
 
 impl Ragdoll {
-    pub fn new(written: format::Ragdoll, stock: &Stock) -> Built<Ragdoll> {
-        stock.require_no_shape()?;
-        let (unit, up) = (UNIT * scale(written.scale.unwrap_or(1.0) as f32, "scale")?, stock.units.up());
+    pub fn new(written: format::Ragdoll, prototype: &Prototype) -> Built<Ragdoll> {
+        prototype.require_no_shape()?;
+        let (unit, up) = (UNIT * scale(written.scale.unwrap_or(1.0) as f32, "scale")?, prototype.units.up());
         let size = |[width, height]: [f32; 2]| Vec2::new(width, height) * unit;
-        let mut torso = stock.rectangle(Vec2::ZERO, size(TORSO));
+        let mut torso = prototype.rectangle(Vec2::ZERO, size(TORSO));
         torso.density *= TORSO_DENSITY;
-        let (mut parts, mut anchors) = (vec![(stock.with([torso]), Vec2::ZERO)], Vec::new());
+        let (mut parts, mut anchors) = (vec![(prototype.with([torso]), Vec2::ZERO)], Vec::new());
         let inertia_scale =
             scale(written.limb_inertia.map_or(USUAL_LIMB_INERTIA, |it| it as f32), "limb_inertia")?;
         for limb in &LIMBS {
@@ -72,11 +72,11 @@ impl Ragdoll {
             let size = size(limb.size);
             // The head stands on its hinge, and the rest hang from theirs.
             let (shape, side) = match limb.name {
-                "head" => (stock.disc(size.y / 2.0), up),
-                _ => (stock.rectangle(Vec2::ZERO, size), -up),
+                "head" => (prototype.disc(size.y / 2.0), up),
+                _ => (prototype.rectangle(Vec2::ZERO, size), -up),
             };
             parts.push((
-                BodySpec { inertia_scale, ..stock.with([shape]) },
+                BodySpec { inertia_scale, ..prototype.with([shape]) },
                 anchor + Vec2::Y * (side * size.y / 2.0),
             ));
             anchors.push(anchor);
@@ -86,17 +86,17 @@ impl Ragdoll {
     }
 
     /// The torque that holds a limb out level, with whatever hangs from it.
-    fn holding_torque(&self, limb: usize, site: &Site) -> f32 {
-        let hinge = site.locate(self.anchors[limb]);
+    fn holding_torque(&self, limb: usize, instance: &Instance) -> f32 {
+        let hinge = instance.locate(self.anchors[limb]);
         let carried = (0..LIMBS.len()).filter(|&other| other == limb || LIMBS[other].parent == limb + 1);
-        let bodies = carried.map(|limb| site.part(limb + 1));
+        let bodies = carried.map(|limb| instance.part(limb + 1));
         bodies.map(|it| it.properties().mass * EARTH_GRAVITY * (it.state().position - hinge).length()).sum()
     }
 }
 
 impl Assembly for Ragdoll {
-    fn tally(&self) -> Tally {
-        Tally { joints: LIMBS.len() as u64, ..Tally::one(&self.parts[0].0).times(self.parts.len() as u64) }
+    fn counts(&self) -> Counts {
+        Counts { joints: LIMBS.len() as u64, ..Counts::one(&self.parts[0].0).times(self.parts.len() as u64) }
     }
 
     fn part(&self, index: usize) -> Part<'_> {
@@ -107,16 +107,17 @@ impl Assembly for Ragdoll {
         index.checked_sub(1).map_or("torso", |limb| LIMBS[limb].name).into()
     }
 
-    fn join(&self, site: &mut Site) -> Built {
+    fn join(&self, instance: &mut Instance) -> Built {
         for (index, limb) in LIMBS.iter().enumerate() {
             let [from, to] = limb.limits.map(|degrees| degrees.to_radians() * self.up);
-            let hinge = Site::hinge(site.id(limb.parent), site.id(index + 1), self.anchors[index]);
+            let hinge =
+                Instance::hinge(instance.id(limb.parent), instance.id(index + 1), self.anchors[index]);
             let mut spec = JointSpec { limits: Some([from.min(to), from.max(to)]), ..hinge };
             if self.joint_friction > 0.0 {
-                let max_force = self.joint_friction * self.holding_torque(index, site);
+                let max_force = self.joint_friction * self.holding_torque(index, instance);
                 spec.motor = Motor { enabled: Flag::ON, speed: 0.0, max_force };
             }
-            site.joint(limb.joint, spec)?;
+            instance.joint(limb.joint, spec)?;
         }
         Ok(())
     }

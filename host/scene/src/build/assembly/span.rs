@@ -3,10 +3,10 @@
 use enginebay_api::{BodyId, Geometry, Vec2};
 use enginebay_world::{BodySpec, ShapeSpec};
 
-use super::{Assembly, Part, Site};
-use crate::build::body::Stock;
+use super::{Assembly, Instance, Part};
+use crate::build::body::Prototype;
+use crate::build::counts::Counts;
 use crate::build::quantity::{length, size, vector};
-use crate::build::tally::Tally;
 use crate::error::{Built, require};
 use crate::format;
 
@@ -36,24 +36,24 @@ struct Arc {
 }
 
 impl Span {
-    pub fn rope(written: format::Span, stock: &Stock) -> Built<Span> {
-        Span::new(written, stock, [true, false], |size| {
+    pub fn rope(written: format::Span, prototype: &Prototype) -> Built<Span> {
+        Span::new(written, prototype, [true, false], |size| {
             let end = Vec2::X * (size.x / 2.0);
-            stock.material.shaped(Geometry::Capsule { a: -end, b: end, radius: size.y / 2.0 })
+            prototype.material.shaped(Geometry::Capsule { a: -end, b: end, radius: size.y / 2.0 })
         })
     }
 
-    pub fn bridge(written: format::Span, stock: &Stock) -> Built<Span> {
-        Span::new(written, stock, [true, true], |size| stock.rectangle(Vec2::ZERO, size))
+    pub fn bridge(written: format::Span, prototype: &Prototype) -> Built<Span> {
+        Span::new(written, prototype, [true, true], |size| prototype.rectangle(Vec2::ZERO, size))
     }
 
     fn new(
         written: format::Span,
-        stock: &Stock,
+        prototype: &Prototype,
         pinned: [bool; 2],
         shape: impl Fn(Vec2) -> ShapeSpec,
     ) -> Built<Span> {
-        let units = stock.units;
+        let units = prototype.units;
         let (from, to) =
             (vector(written.from.unwrap_or_default(), units, "from")?, vector(written.to, units, "to")?);
         require((to - from).direction().is_some(), "to", "must be another point than `from`")?;
@@ -64,13 +64,13 @@ impl Span {
 
         let pitch = (arc.hinge(1) - from).length();
         require(pitch > 0.0, "links", "is too many for so short a way")?;
-        let is_idle = written.thickness.is_some() && !stock.spec.shapes.is_empty();
-        require(!is_idle, "thickness", "cannot be given when the entry has a shape for the links")?;
+        let is_unused = written.thickness.is_some() && !prototype.spec.shapes.is_empty();
+        require(!is_unused, "thickness", "cannot be given when the entry has a shape for the links")?;
         let thickness = size(written.thickness, USUAL_THICKNESS * pitch, units, "thickness")?;
         let [first, last] =
             written.pinned.map_or(pinned, |it| it.0).map(|it| if it { End::Pinned } else { End::Free });
         let ends = [written.a.map_or(first, End::Body), written.b.map_or(last, End::Body)];
-        Ok(Span { link: stock.or([shape(Vec2::new(pitch, thickness))]), arc, ends })
+        Ok(Span { link: prototype.or([shape(Vec2::new(pitch, thickness))]), arc, ends })
     }
 }
 
@@ -87,9 +87,9 @@ impl Arc {
 }
 
 impl Assembly for Span {
-    fn tally(&self) -> Tally {
+    fn counts(&self) -> Counts {
         let links = self.arc.links as u64;
-        Tally { joints: links + 1, ..Tally::one(&self.link).times(links) }
+        Counts { joints: links + 1, ..Counts::one(&self.link).times(links) }
     }
 
     fn part(&self, index: usize) -> Part<'_> {
@@ -105,21 +105,21 @@ impl Assembly for Span {
         index.to_string()
     }
 
-    fn join(&self, site: &mut Site) -> Built {
+    fn join(&self, instance: &mut Instance) -> Built {
         let holder = |end: &End, field| match end {
             End::Free => Ok(None),
             End::Pinned => Ok(Some(BodyId::WORLD)),
-            End::Body(name) => site.body(name, field).map(Some),
+            End::Body(name) => instance.body(name, field).map(Some),
         };
         let (first, last, links) = (holder(&self.ends[0], "a")?, holder(&self.ends[1], "b")?, self.arc.links);
         for index in 0..=links {
             let (a, b) = match index {
-                0 => (first, site.id(0)),
-                _ if index == links => (last, site.id(links - 1)),
-                _ => (Some(site.id(index - 1)), site.id(index)),
+                0 => (first, instance.id(0)),
+                _ if index == links => (last, instance.id(links - 1)),
+                _ => (Some(instance.id(index - 1)), instance.id(index)),
             };
             if let Some(a) = a {
-                site.joint(index, Site::hinge(a, b, self.arc.hinge(index)))?;
+                instance.joint(index, Instance::hinge(a, b, self.arc.hinge(index)))?;
             }
         }
         Ok(())

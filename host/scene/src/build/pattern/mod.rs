@@ -1,12 +1,12 @@
 //! The generators that copy an entry: `grid`, `pyramid`, `stack` and `scatter`.
 
-mod room;
+mod free_space;
 mod rows;
 mod scatter;
 
 use enginebay_world::{Bounds, Motion, World};
 
-use super::tally::Tally;
+use super::counts::Counts;
 use crate::error::{Built, Fault};
 use crate::format::Object;
 use crate::{Units, format};
@@ -20,7 +20,7 @@ pub struct Place {
     pub scale: f32,
 }
 
-/// The room that one copy takes, measured from its position.
+/// The space that one copy takes, measured from its position.
 #[derive(Clone, Copy)]
 pub struct Extent {
     pub bounds: Bounds,
@@ -64,27 +64,27 @@ impl Pattern {
     }
 
     /// Of all the copies, given that of one.
-    pub fn tally(&self, one: Tally) -> Tally {
-        Tally { scatters: matches!(self, Pattern::Scatter(_)).into(), ..one.times(self.count()) }
+    pub fn counts(&self, one: Counts) -> Counts {
+        Counts { scatters: matches!(self, Pattern::Scatter(_)).into(), ..one.times(self.count()) }
     }
 
-    /// `home` is the entry's own place, and `world` holds the entries before it.
+    /// `base` is the entry's own place, and `world` holds the entries before it.
     pub fn places(
         self,
-        home: Place,
+        base: Place,
         extent: Extent,
         world: &World,
     ) -> Built<Box<dyn Iterator<Item = Place>>> {
         Ok(match self {
             Pattern::Rows(rows) => {
-                let positions = rows.positions(home.motion.position, extent.bounds)?;
+                let positions = rows.positions(base.motion.position, extent.bounds)?;
                 Box::new(
                     positions
-                        .map(move |position| Place { motion: Motion { position, ..home.motion }, ..home }),
+                        .map(move |position| Place { motion: Motion { position, ..base.motion }, ..base }),
                 )
             }
             Pattern::Scatter(scatter) => Box::new(
-                scatter.places(home, extent, world).map_err(|fault| fault.under("scatter"))?.into_iter(),
+                scatter.places(base, extent, world).map_err(|fault| fault.under("scatter"))?.into_iter(),
             ),
         })
     }

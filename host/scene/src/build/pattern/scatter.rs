@@ -7,7 +7,7 @@ use enginebay_text::grouped;
 use enginebay_world::Noise;
 use enginebay_world::{Bounds, Motion, World};
 
-use super::room::{Disc, Room};
+use super::free_space::{Disc, FreeSpace};
 use super::{Extent, Place};
 use crate::build::quantity::{length, range, scale, vector};
 use crate::error::{Built, Fault, require};
@@ -54,30 +54,31 @@ impl Scatter {
         self.count
     }
 
-    pub fn places(&self, home: Place, one: Extent, world: &World) -> Built<Vec<Place>> {
+    pub fn places(&self, base: Place, one: Extent, world: &World) -> Built<Vec<Place>> {
         require(one.radius > 0.0, "", "needs a shape to keep apart: give the entry a `circle`, for example")?;
-        let (middle, half) = (home.motion.position, self.size / 2.0);
+        let (middle, half) = (base.motion.position, self.size / 2.0);
         let area = Bounds { min: middle - half, max: middle + half };
-        let mut room = Room::new(area, self.count, one.radius * self.scale[1], self.gap, world);
+        let mut free_space = FreeSpace::new(area, self.count, one.radius * self.scale[1], self.gap, world);
         let mut noise = Noise(self.seed);
         let mut tries = SPARE_TRIES + MEAN_TRIES * self.count;
         let place = |index| {
             let [scale, turn, speed, heading] =
                 [self.scale, self.angle, self.speed, [-PI, PI]].map(|range| noise.between(range));
             let radius = one.radius * scale;
-            let play = (half - Vec2::splat(radius)).max(Vec2::ZERO);
+            let slack = (half - Vec2::splat(radius)).max(Vec2::ZERO);
             let mut discs = (0..TRIES.min(tries)).map(|_| {
                 tries -= 1;
-                let offset = Vec2::new(noise.between([-play.x, play.x]), noise.between([-play.y, play.y]));
+                let offset =
+                    Vec2::new(noise.between([-slack.x, slack.x]), noise.between([-slack.y, slack.y]));
                 Disc { center: middle + offset, radius }
             });
-            let disc = discs.find(|&disc| room.take(disc)).ok_or_else(|| self.too_many(index))?;
+            let disc = discs.find(|&disc| free_space.take(disc)).ok_or_else(|| self.too_many(index))?;
             let to_center = Rotation::new(turn).apply((one.bounds.min + one.bounds.max) * (scale / 2.0));
             let motion = Motion {
                 position: disc.center - to_center,
-                angle: home.motion.angle + turn,
-                velocity: home.motion.velocity + Rotation::new(heading).apply(Vec2::X * speed),
-                ..home.motion
+                angle: base.motion.angle + turn,
+                velocity: base.motion.velocity + Rotation::new(heading).apply(Vec2::X * speed),
+                ..base.motion
             };
             Ok(Place { motion, scale })
         };

@@ -5,14 +5,14 @@ use std::f64::consts::PI;
 use enginebay_api::BodyKind;
 use enginebay_text::grouped;
 
-use super::{amount, any_float, degrees, flag, float, note_the_rest, vector};
+use super::{amount, any_float, degrees, flag, float, vector, warn_of_the_rest};
 use crate::import::Read;
-use crate::import::document::{Node, Part};
+use crate::import::document::{Item, Node};
 use crate::import::draft::{self, Body, Budget, Fields, Material, Shape};
-use crate::import::figure::Figure;
-use crate::import::notes::Notes;
+use crate::import::outline::Outline;
+use crate::import::warnings::Warnings;
 use crate::limits::{CHAIN_POINTS, POLYGON_POINTS};
-use crate::outline::{Point, along, area, cross, dot, length, minus};
+use crate::polygon::{Point, along, area, cross, dot, length, minus};
 
 const BODY_KEYS: &str = "name type position angle linearVelocity angularVelocity linearDamping angularDamping \
                          gravityScale allowSleep awake active fixedRotation bullet fixture massData-mass \
@@ -25,17 +25,22 @@ const SAME_MASS: f64 = 1e-4;
 const UNSTOPPABLE: f64 = 1e6;
 
 /// A body, and what its joints must know of it.
-pub struct Placed {
+pub struct ReadBody {
     pub body: Body,
     pub degrees: f64,
 }
 
 /// `None` if it is inactive.
-pub fn read(node: &Node, index: usize, budget: &mut Budget, notes: &mut Notes) -> Read<Option<Placed>> {
+pub fn read(
+    node: &Node,
+    index: usize,
+    budget: &mut Budget,
+    warnings: &mut Warnings,
+) -> Read<Option<ReadBody>> {
     let name = node.text("name");
     let name = if name.is_empty() { format!("body {index}") } else { name.into_owned() };
     if node.flag("active")? == Some(false) {
-        notes.add("left out inactive bodies", &name);
+        warnings.add("left out inactive bodies", &name);
         return Ok(None);
     }
     let kind = match node.whole("type")?.unwrap_or(0) {
@@ -45,9 +50,9 @@ pub fn read(node: &Node, index: usize, budget: &mut Budget, notes: &mut Notes) -
         _ => return Err(node.require("type")?.mismatch("0 (static), 1 (kinematic) or 2 (dynamic)")),
     };
     let mut shapes = Vec::new();
-    for part in node.list("fixture")? {
-        shapes.extend(fixture(&part.open()?, &name, budget, notes)?);
-        draft::check_shapes(&shapes).map_err(|problem| part.error(problem))?;
+    for item in node.list("fixture")? {
+        shapes.extend(fixture(&item.open()?, &name, budget, warnings)?);
+        draft::check_shapes(&shapes).map_err(|problem| item.error(problem))?;
     }
 
     let (mut fields, angle) = (Fields::default(), degrees(node, "angle")?);
@@ -55,13 +60,13 @@ pub fn read(node: &Node, index: usize, budget: &mut Budget, notes: &mut Notes) -
     fields.number("angle", angle, 0.0);
     let mut body = Body { name, kind, shapes, fields };
     if kind != BodyKind::STATIC {
-        motion(node, &mut body, notes)?;
+        motion(node, &mut body, warnings)?;
     }
-    note_the_rest(node, BODY_KEYS, notes)?;
-    Ok(Some(Placed { body, degrees: angle }))
+    warn_of_the_rest(node, BODY_KEYS, warnings)?;
+    Ok(Some(ReadBody { body, degrees: angle }))
 }
 
-fn motion(node: &Node, body: &mut Body, notes: &mut Notes) -> Read {
+fn motion(node: &Node, body: &mut Body, warnings: &mut Warnings) -> Read {
     let (velocity, spin) = (vector(node, "linearVelocity")?, degrees(node, "angularVelocity")?);
     body.fields.pair("velocity", velocity);
     body.fields.number("spin", spin, 0.0);
@@ -69,7 +74,7 @@ fn motion(node: &Node, body: &mut Body, notes: &mut Notes) -> Read {
         return Ok(());
     }
     let is_fixed = flag(node, "fixedRotation")?;
-    let turns = mass(node, body, is_fixed, notes)?;
+    let turns = mass(node, body, is_fixed, warnings)?;
     let Body { name, fields, .. } = body;
     match turns {
         Turning::Free => {}
@@ -77,8 +82,8 @@ fn motion(node: &Node, body: &mut Body, notes: &mut Notes) -> Read {
         Turning::Locked { mass } if spin != 0.0 => fields.set("inertia", draft::number(mass * UNSTOPPABLE)),
         Turning::Locked { .. } => fields.set("fixed_rotation", true),
     }
-    fields.number("linear_damping", amount(node, "linearDamping", notes)?, 0.0);
-    fields.number("angular_damping", amount(node, "angularDamping", notes)?, 0.0);
+    fields.number("linear_damping", amount(node, "linearDamping", warnings)?, 0.0);
+    fields.number("angular_damping", amount(node, "angularDamping", warnings)?, 0.0);
     if node.has("gravityScale") {
         fields.number("gravity_scale", float(node, "gravityScale")?, 1.0);
     }
@@ -87,7 +92,7 @@ fn motion(node: &Node, body: &mut Body, notes: &mut Notes) -> Read {
     let may_rest = can_sleep && velocity == [0.0; 2] && spin == 0.0;
     fields.flag("asleep", !is_awake && may_rest);
     if !is_awake && !may_rest {
-        notes.add("sleeping bodies that move or may not sleep start awake", name);
+        warnings.add("sleeping bodies that move or may not sleep start awake", name);
     }
     if !can_sleep {
         fields.set("can_sleep", false);
@@ -116,19 +121,19 @@ impl MassData {
             sum.center = along(sum.center, center, mass);
             sum.inertia += mass * mean_square;
         };
-        for Shape { figure, material: Material { density, .. } } in shapes {
-            match figure {
-                &Figure::Round { ends: [center, _], radius: r } => {
+        for Shape { outline, material: Material { density, .. } } in shapes {
+            match outline {
+                &Outline::Round { ends: [center, _], radius: r } => {
                     add(density * PI * r * r, center, r * r / 2.0 + dot(center, center));
                 }
-                Figure::Polygon(points) => {
+                Outline::Polygon(points) => {
                     let density = density * area(points).signum();
                     for (&a, &b) in points.iter().zip(points.iter().cycle().skip(1)) {
                         let center = along(a, b, 1.0).map(|it| it / 3.0);
                         add(density * cross(a, b) / 2.0, center, (dot(a, a) + dot(a, b) + dot(b, b)) / 6.0);
                     }
                 }
-                Figure::Chain { .. } => {}
+                Outline::Chain { .. } => {}
             }
         }
         MassData { center: sum.center.map(|it| if sum.mass > 0.0 { it / sum.mass } else { 0.0 }), ..sum }
@@ -140,18 +145,18 @@ impl MassData {
 }
 
 /// Writes whatever of the stated mass is not simply that of the fixtures.
-fn mass(node: &Node, body: &mut Body, is_fixed: bool, notes: &mut Notes) -> Read<Turning> {
+fn mass(node: &Node, body: &mut Body, is_fixed: bool, warnings: &mut Warnings) -> Read<Turning> {
     let own = MassData::of(&body.shapes);
     let mut stated = MassData {
-        mass: amount(node, "massData-mass", notes)?,
+        mass: amount(node, "massData-mass", warnings)?,
         center: vector(node, "massData-center")?,
-        inertia: amount(node, "massData-I", notes)?,
+        inertia: amount(node, "massData-I", warnings)?,
     };
     if stated.mass == 0.0 && own.mass > 0.0 {
         return Ok(if is_fixed { Turning::Locked { mass: own.mass } } else { Turning::Free });
     }
     if stated.mass == 0.0 {
-        notes.add("dynamic bodies with no mass got 1 kg, as in Box2D", &body.name);
+        warnings.add("dynamic bodies with no mass got 1 kg, as in Box2D", &body.name);
         stated.mass = 1.0;
     }
     let is_near = |a: f64, b: f64| (a - b).abs() <= SAME_MASS * b;
@@ -171,52 +176,56 @@ fn mass(node: &Node, body: &mut Body, is_fixed: bool, notes: &mut Notes) -> Read
         return Ok(Turning::Free);
     }
     if !is_fixed {
-        notes.add("bodies with no inertia cannot be turned, as in Box2D", &body.name);
+        warnings.add("bodies with no inertia cannot be turned, as in Box2D", &body.name);
     }
     Ok(Turning::Locked { mass: stated.mass })
 }
 
-fn fixture(node: &Node, owner: &str, budget: &mut Budget, notes: &mut Notes) -> Read<Vec<Shape>> {
+fn fixture(node: &Node, owner: &str, budget: &mut Budget, warnings: &mut Warnings) -> Read<Vec<Shape>> {
     let bits = |key, usual| Ok(node.whole::<i64>(key)?.map_or(usual, |bits| u32::from(bits as u16)));
     let material = Material {
-        density: amount(node, "density", notes)?,
-        friction: amount(node, "friction", notes)?,
-        restitution: amount(node, "restitution", notes)?,
+        density: amount(node, "density", warnings)?,
+        friction: amount(node, "friction", warnings)?,
+        restitution: amount(node, "restitution", warnings)?,
         sensor: flag(node, "sensor")?,
         group: node.whole("filter-groupIndex")?.unwrap_or(0),
         category: bits("filter-categoryBits", 1)?,
         mask: bits("filter-maskBits", 0xffff)?,
     };
     if node.whole::<i64>("filter-categoryBits")?.is_some_and(|bits| bits > 0xffff) {
-        notes.add("left out category bits above Box2D's 16, in", owner);
+        warnings.add("left out category bits above Box2D's 16, in", owner);
     }
     let name = node.text("name");
     let is_automatic =
         name.strip_prefix("fixture").is_some_and(|it| it.bytes().all(|it| it.is_ascii_digit()));
     if !name.is_empty() && !is_automatic {
-        notes.add("left out the names of fixtures", &name);
+        warnings.add("left out the names of fixtures", &name);
     }
-    note_the_rest(node, FIXTURE_KEYS, notes)?;
-    let Some(figure) = figure(node)? else {
-        notes.add("left out fixtures that have no shape, in", owner);
+    warn_of_the_rest(node, FIXTURE_KEYS, warnings)?;
+    let Some(outline) = outline(node)? else {
+        warnings.add("left out fixtures that have no shape, in", owner);
         return Ok(Vec::new());
     };
-    budget.spend(figure.points().len()).map_err(|problem| node.part.error(problem))?;
-    Ok(figure.mended(1.0, notes, owner).into_iter().map(|figure| Shape { figure, material }).collect())
+    budget.spend(outline.points().len()).map_err(|problem| node.item.error(problem))?;
+    Ok(outline
+        .repaired(1.0, warnings, owner)
+        .into_iter()
+        .map(|outline| Shape { outline, material })
+        .collect())
 }
 
-fn figure(fixture: &Node) -> Read<Option<Figure>> {
+fn outline(fixture: &Node) -> Read<Option<Outline>> {
     Ok(Some(if let Some(circle) = fixture.child("circle")? {
-        Figure::circle(vector(&circle, "center")?, float(&circle, "radius")?)
+        Outline::circle(vector(&circle, "center")?, float(&circle, "radius")?)
     } else if let Some(edge) = fixture.child("edge")? {
-        Figure::line(vec![vector(&edge, "vertex1")?, vector(&edge, "vertex2")?])
+        Outline::line(vec![vector(&edge, "vertex1")?, vector(&edge, "vertex2")?])
     } else if let Some(ring) = fixture.child("loop")? {
-        Figure::Chain { points: vertices(&ring, CHAIN_POINTS)?, closed: true }
+        Outline::Chain { points: vertices(&ring, CHAIN_POINTS)?, closed: true }
     } else if let Some(chain) = fixture.child("chain")? {
-        Figure::line(vertices(&chain, CHAIN_POINTS)?)
+        Outline::line(vertices(&chain, CHAIN_POINTS)?)
     } else if let Some(polygon) = fixture.child("polygon")? {
         let points = vertices(&polygon, POLYGON_POINTS)?;
-        if points.len() == 2 { Figure::line(points) } else { Figure::Polygon(points) }
+        if points.len() == 2 { Outline::line(points) } else { Outline::Polygon(points) }
     } else {
         return Ok(None);
     }))
@@ -226,11 +235,11 @@ fn vertices(shape: &Node, most: usize) -> Read<Vec<Point>> {
     let Some(vertices) = shape.child("vertices")? else { return Ok(Vec::new()) };
     let (xs, ys) = (vertices.list("x")?, vertices.list("y")?);
     if xs.len() != ys.len() {
-        return Err(vertices.part.error(format!("has {} of `x`, but {} of `y`", xs.len(), ys.len())));
+        return Err(vertices.item.error(format!("has {} of `x`, but {} of `y`", xs.len(), ys.len())));
     }
     if xs.len() > most {
-        return Err(vertices.part.error(format!("has more points than the limit of {}", grouped(most))));
+        return Err(vertices.item.error(format!("has more points than the limit of {}", grouped(most))));
     }
-    let number = |part: &Part| part.bounded(any_float(part)?).map(draft::denoised);
+    let number = |item: &Item| item.bounded(any_float(item)?).map(draft::denoised);
     xs.iter().zip(&ys).map(|(x, y)| Ok([number(x)?, number(y)?])).collect()
 }

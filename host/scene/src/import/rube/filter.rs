@@ -6,12 +6,12 @@
 use std::collections::BTreeMap;
 
 use crate::import::draft::Body;
-use crate::import::notes::Notes;
+use crate::import::warnings::Warnings;
 
 const BOX2D_BITS: u32 = 16;
 const EVERYTHING: u32 = (1 << BOX2D_BITS) - 1;
 
-pub fn translate(bodies: &mut [Body], notes: &mut Notes) {
+pub fn translate(bodies: &mut [Body], warnings: &mut Warnings) {
     // For each positive group, the bits that are in every category and every mask. With one, all of it meets anyway.
     let mut common = BTreeMap::new();
     for material in bodies.iter().flat_map(|body| &body.shapes).map(|shape| shape.material) {
@@ -23,7 +23,7 @@ pub fn translate(bodies: &mut [Body], notes: &mut Notes) {
     let spare: BTreeMap<_, u32> =
         (BOX2D_BITS..u32::BITS).zip(&mut needy).map(|(bit, it)| (it, 1 << bit)).collect();
     for group in needy {
-        notes.add(
+        warnings.add(
             "beyond 16 positive collision groups, masks alone decide for the groups",
             &group.to_string(),
         );

@@ -1,13 +1,13 @@
-//! A joint. Six of Box2D's eleven kinds have their like in a scene.
+//! A joint. Six of Box2D's eleven kinds have an equivalent in a scene.
 
-use super::body::Placed;
-use super::{amount, degrees, flag, float, note_the_rest, vector};
+use super::body::ReadBody;
+use super::{amount, degrees, flag, float, vector, warn_of_the_rest};
 use crate::import::Read;
 use crate::import::document::Node;
 use crate::import::draft::{self, Fields};
-use crate::import::figure::Transform;
-use crate::import::notes::Notes;
-use crate::outline::length;
+use crate::import::outline::Transform;
+use crate::import::warnings::Warnings;
+use crate::polygon::length;
 
 const KEYS: &str = "name type bodyA bodyB anchorA anchorB collideConnected refAngle localAxisA localAxis1 \
                     enableLimit lowerLimit upperLimit enableMotor motorSpeed maxMotorTorque maxMotorForce length \
@@ -31,7 +31,12 @@ impl Joint {
 }
 
 /// `None` if it is left out. An inactive body is `None` among the `bodies`.
-pub fn read(node: &Node, index: usize, bodies: &[Option<Placed>], notes: &mut Notes) -> Read<Option<Joint>> {
+pub fn read(
+    node: &Node,
+    index: usize,
+    bodies: &[Option<ReadBody>],
+    warnings: &mut Warnings,
+) -> Read<Option<Joint>> {
     let name = node.text("name").into_owned();
     let label = if name.is_empty() { format!("joint {index}") } else { name.clone() };
     let kind = node.require("type")?.text().to_ascii_lowercase();
@@ -43,32 +48,32 @@ pub fn read(node: &Node, index: usize, bodies: &[Option<Placed>], notes: &mut No
         "friction" => Some("left out friction joints, which scenes lack"),
         "mouse" => Some("left out mouse joints, which scenes lack"),
         _ => {
-            notes.add("left out joints of unknown kinds", &kind);
+            warnings.add("left out joints of unknown kinds", &kind);
             return Ok(None);
         }
     };
     if let Some(lack) = lack {
-        notes.add(lack, &label);
+        warnings.add(lack, &label);
         return Ok(None);
     }
     let end = |key| {
         let index = node.whole::<i64>(key)?.unwrap_or(0);
         usize::try_from(index).ok().and_then(|index| bodies.get(index)).ok_or_else(|| {
             let problem = format!("is {index}, but the file has {} bodies, counted from 0", bodies.len());
-            node.get(key).unwrap_or(node.part).error(problem)
+            node.get(key).unwrap_or(node.item).error(problem)
         })
     };
     let (Some(a), Some(b)) = (end("bodyA")?, end("bodyB")?) else {
-        notes.add("left out joints of inactive bodies", &label);
+        warnings.add("left out joints of inactive bodies", &label);
         return Ok(None);
     };
     if std::ptr::eq(a, b) {
-        notes.add("left out joints from a body to itself", &label);
+        warnings.add("left out joints from a body to itself", &label);
         return Ok(None);
     }
 
-    let mut writer = Writer { node, label: &label, notes, fields: Fields::default() };
-    let kind = writer.particulars(&kind, a.degrees, b.degrees)?;
+    let mut writer = Writer { node, label: &label, warnings, fields: Fields::default() };
+    let kind = writer.kind_fields(&kind, a.degrees, b.degrees)?;
     let mut fields = writer.fields;
     fields.set("kind", kind);
     fields.set("a", &*a.body.name);
@@ -76,7 +81,7 @@ pub fn read(node: &Node, index: usize, bodies: &[Option<Placed>], notes: &mut No
     fields.pair("anchor_a", vector(node, "anchorA")?);
     fields.pair("anchor_b", vector(node, "anchorB")?);
     fields.flag("collide", flag(node, "collideConnected")?);
-    note_the_rest(node, KEYS, notes)?;
+    warn_of_the_rest(node, KEYS, warnings)?;
     Ok(Some(Joint { name, fields }))
 }
 
@@ -86,13 +91,13 @@ type Measure = fn(&Node, &str) -> Read<f64>;
 struct Writer<'a> {
     node: &'a Node<'a>,
     label: &'a str,
-    notes: &'a mut Notes,
+    warnings: &'a mut Warnings,
     fields: Fields,
 }
 
 impl Writer<'_> {
     /// Writes what only this kind has, given the angles of its bodies. Returns the scene's word for it.
-    fn particulars(&mut self, kind: &str, a: f64, b: f64) -> Read<&'static str> {
+    fn kind_fields(&mut self, kind: &str, a: f64, b: f64) -> Read<&'static str> {
         if matches!(kind, "revolute" | "prismatic" | "weld") {
             self.fields.number("reference_angle", degrees(self.node, "refAngle")?, b - a);
         }
@@ -124,7 +129,7 @@ impl Writer<'_> {
             _ => {
                 let length = float(self.node, "length")?;
                 if !self.spring("frequency", "dampingRatio")? && length < SLOP {
-                    self.notes.add("distance joints of no length became revolute joints", self.label);
+                    self.warnings.add("distance joints of no length became revolute joints", self.label);
                     return Ok("revolute");
                 }
                 self.fields.set("length", draft::number(length.max(SLOP)));
@@ -137,7 +142,7 @@ impl Writer<'_> {
         let mut axis =
             vector(self.node, if self.node.has("localAxisA") { "localAxisA" } else { "localAxis1" })?;
         if length(axis) < f64::from(f32::EPSILON) {
-            self.notes.add("joints with no axis slide along their first body's x", self.label);
+            self.warnings.add("joints with no axis slide along their first body's x", self.label);
             axis = [1.0, 0.0];
         }
         let direction = Transform::turn(angle_of_a).apply(axis.map(|it| it / length(axis)));
@@ -150,7 +155,7 @@ impl Writer<'_> {
         if flag(self.node, "enableLimit")? {
             let (low, high) = (measure(self.node, "lowerLimit")?, measure(self.node, "upperLimit")?);
             if low > high {
-                self.notes.add("limits that gave the high value first were swapped", self.label);
+                self.warnings.add("limits that gave the high value first were swapped", self.label);
             }
             self.fields.set("limits", draft::pair([low.min(high), low.max(high)]));
         }
@@ -161,7 +166,7 @@ impl Writer<'_> {
         if flag(self.node, "enableMotor")? {
             let mut motor = Fields::default();
             motor.number("speed", measure(self.node, "motorSpeed")?, 0.0);
-            motor.set("max_force", draft::number(amount(self.node, strength, self.notes)?));
+            motor.set("max_force", draft::number(amount(self.node, strength, self.warnings)?));
             self.fields.set("motor", motor);
         }
         Ok(())

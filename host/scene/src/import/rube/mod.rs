@@ -1,16 +1,16 @@
 //! R.U.B.E's exported JSON, which describes a world of Box2D 2: metres, y up, radians.
 //!
-//! Where that engine mends or ignores something, the scene does as it would.
+//! Where that engine corrects or ignores something, the scene does as it would.
 
 mod body;
 mod filter;
 mod joint;
 
-use super::document::{Node, Part};
+use super::document::{Item, Node};
 use super::draft::{self, Budget, Fields};
-use super::notes::Notes;
+use super::warnings::Warnings;
 use super::{Converted, Read};
-use crate::outline::Point;
+use crate::polygon::Point;
 
 /// Box2D 2 lets nothing bounce that approaches more slowly, in m/s.
 const BOUNCE_THRESHOLD: f64 = 1.0;
@@ -26,29 +26,29 @@ const KEYS: &str = "gravity allowSleep continuousPhysics stepsPerSecond body joi
                     velocityIterations positionIterations warmStarting subStepping autoClearForces";
 
 pub fn convert(world: &Node, name: &str) -> Read<Converted> {
-    let (notes, budget) = (&mut Notes::default(), &mut Budget::default());
-    let settings = settings(world, notes)?;
+    let (warnings, budget) = (&mut Warnings::default(), &mut Budget::default());
+    let settings = settings(world, warnings)?;
     let (bodies, joints) = (world.list("body")?, world.list("joint")?);
 
-    let read = |(index, part): (usize, &Part)| body::read(&part.open()?, index, budget, notes);
+    let read = |(index, item): (usize, &Item)| body::read(&item.open()?, index, budget, warnings);
     let mut bodies = bodies.iter().enumerate().map(read).collect::<Read<Vec<_>>>()?;
-    draft::name_apart(bodies.iter_mut().flatten().map(|placed| &mut placed.body.name), notes);
+    draft::make_names_unique(bodies.iter_mut().flatten().map(|placed| &mut placed.body.name), warnings);
 
-    let read = |(index, part): (usize, &Part)| joint::read(&part.open()?, index, &bodies, notes);
+    let read = |(index, item): (usize, &Item)| joint::read(&item.open()?, index, &bodies, warnings);
     let mut joints = joints.iter().enumerate().map(read).collect::<Read<Vec<_>>>()?;
-    draft::name_apart(joints.iter_mut().flatten().map(|joint| &mut joint.name), notes);
+    draft::make_names_unique(joints.iter_mut().flatten().map(|joint| &mut joint.name), warnings);
 
     let mut bodies: Vec<_> = bodies.into_iter().flatten().map(|placed| placed.body).collect();
-    filter::translate(&mut bodies, notes);
+    filter::translate(&mut bodies, warnings);
     let joints = joints.into_iter().flatten().map(joint::Joint::into_fields).collect();
     Ok(Converted {
         text: draft::print(name, settings, bodies, joints),
-        warnings: std::mem::take(notes).warnings(world.part.origin()),
+        warnings: std::mem::take(warnings).into_lines(world.item.origin()),
         files: Vec::new(),
     })
 }
 
-fn settings(world: &Node, notes: &mut Notes) -> Read<Fields> {
+fn settings(world: &Node, warnings: &mut Warnings) -> Read<Fields> {
     let mut fields = Fields::default();
     // Saying that these are metres keeps a large world from being taken for one in pixels.
     fields.set("units", Fields::default());
@@ -67,40 +67,40 @@ fn settings(world: &Node, notes: &mut Notes) -> Read<Fields> {
     fields.set("bounce_threshold", BOUNCE_THRESHOLD);
 
     for (key, _) in SOLVER.iter().filter(|(key, usual)| world.has(key) && world.text(key) != *usual) {
-        notes.add("left out solver settings, which each engine has its own of", key);
+        warnings.add("left out solver settings, which each engine has its own of", key);
     }
     for image in world.list("image")? {
-        notes.add("left out images", &image.open()?.text("file"));
+        warnings.add("left out images", &image.open()?.text("file"));
     }
-    note_the_rest(world, KEYS, notes)?;
+    warn_of_the_rest(world, KEYS, warnings)?;
     Ok(fields)
 }
 
-/// Notes an object's custom properties, and any field that is not among the `known` words.
-fn note_the_rest(node: &Node, known: &str, notes: &mut Notes) -> Read {
+/// Warns of an object's custom properties, and any field that is not among the `known` words.
+fn warn_of_the_rest(node: &Node, known: &str, warnings: &mut Warnings) -> Read {
     for field in node.fields() {
         if field.key() == "customProperties" {
             for property in field.entries()? {
-                notes.add("left out custom properties", &property.open()?.text("name"));
+                warnings.add("left out custom properties", &property.open()?.text("name"));
             }
         } else if !known.split(' ').any(|key| key.eq_ignore_ascii_case(field.key())) {
-            notes.add("left out fields that scenes lack", field.key());
+            warnings.add("left out fields that scenes lack", field.key());
         }
     }
     Ok(())
 }
 
 /// A number, or eight hex digits of the bits of an `f32`.
-fn any_float(part: &Part) -> Read<f64> {
-    let text = part.text();
-    let bits = u32::from_str_radix(&text, 16).ok().filter(|_| part.is_string() && text.len() == 8);
-    let number = bits.map_or_else(|| part.number(), |bits| Ok(f32::from_bits(bits).into()))?;
-    if (number as f32).is_finite() { Ok(number) } else { Err(part.mismatch("a finite number")) }
+fn any_float(item: &Item) -> Read<f64> {
+    let text = item.text();
+    let bits = u32::from_str_radix(&text, 16).ok().filter(|_| item.is_string() && text.len() == 8);
+    let number = bits.map_or_else(|| item.number(), |bits| Ok(f32::from_bits(bits).into()))?;
+    if (number as f32).is_finite() { Ok(number) } else { Err(item.mismatch("a finite number")) }
 }
 
 /// A length, an angle or the like. Zero if it is absent.
 fn float(node: &Node, key: &str) -> Read<f64> {
-    node.get(key).map_or(Ok(0.0), |part| part.bounded(any_float(&part)?))
+    node.get(key).map_or(Ok(0.0), |item| item.bounded(any_float(&item)?))
 }
 
 /// An angle or a spin in degrees.
@@ -109,10 +109,10 @@ fn degrees(node: &Node, key: &str) -> Read<f64> {
 }
 
 /// A mass, a force or the like, which may be huge but not negative. Zero if it is absent.
-fn amount(node: &Node, key: &str, notes: &mut Notes) -> Read<f64> {
-    let amount = node.get(key).map_or(Ok(0.0), |part| any_float(&part))?;
+fn amount(node: &Node, key: &str, warnings: &mut Warnings) -> Read<f64> {
+    let amount = node.get(key).map_or(Ok(0.0), |item| any_float(&item))?;
     if amount < 0.0 {
-        notes.add("negative amounts became zero", key);
+        warnings.add("negative amounts became zero", key);
     }
     Ok(f64::from(amount.max(0.0) as f32))
 }
@@ -120,8 +120,8 @@ fn amount(node: &Node, key: &str, notes: &mut Notes) -> Read<f64> {
 /// Zero is written as a plain number, or not at all.
 fn vector(node: &Node, key: &str) -> Read<Point> {
     match node.get(key) {
-        Some(part) if part.is_object() => part.open().and_then(|it| Ok([float(&it, "x")?, float(&it, "y")?])),
-        Some(part) if any_float(&part) != Ok(0.0) => Err(part.mismatch(r#"0 or { "x": ..., "y": ... }"#)),
+        Some(item) if item.is_object() => item.open().and_then(|it| Ok([float(&it, "x")?, float(&it, "y")?])),
+        Some(item) if any_float(&item) != Ok(0.0) => Err(item.mismatch(r#"0 or { "x": ..., "y": ... }"#)),
         _ => Ok([0.0; 2]),
     }
 }

@@ -9,12 +9,12 @@ use enginebay_text::{grouped, shortened};
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 use ruzstd::decoding::StreamingDecoder;
 
-use crate::import::document::{Node, Part};
+use crate::import::document::{Item, Node};
 use crate::import::{Read, limits};
 
 /// A rectangle of cells: a whole layer, or a chunk of an infinite one.
 pub struct Block<'d> {
-    pub data: Part<'d>,
+    pub data: Item<'d>,
     /// Its first cell.
     start: [i64; 2],
     size: [u32; 2],
@@ -39,14 +39,14 @@ enum Compression {
 }
 
 /// What a map says of all its layers.
-pub struct Extent<'d> {
-    size: [Option<Part<'d>>; 2],
+pub struct MapSize<'d> {
+    size: [Option<Item<'d>>; 2],
     is_infinite: bool,
 }
 
-impl<'d> Extent<'d> {
-    pub fn of(map: &Node<'d>) -> Read<Extent<'d>> {
-        Ok(Extent {
+impl<'d> MapSize<'d> {
+    pub fn of(map: &Node<'d>) -> Read<MapSize<'d>> {
+        Ok(MapSize {
             size: [map.get("width"), map.get("height")],
             is_infinite: map.flag("infinite")? == Some(true),
         })
@@ -54,12 +54,12 @@ impl<'d> Extent<'d> {
 }
 
 impl<'d> Block<'d> {
-    pub fn all(layer: &Node<'d>, map: &Extent<'d>) -> Read<Vec<Block<'d>>> {
+    pub fn all(layer: &Node<'d>, map: &MapSize<'d>) -> Read<Vec<Block<'d>>> {
         // XML keeps in the `data` element what JSON keeps in the layer.
         let element = if layer.is_xml() { layer.child("data")? } else { None };
         let holder = element.as_ref().unwrap_or(layer);
         let encoding = Encoding::of(holder)?;
-        let block = |data: Part<'d>, frame: &Node<'d>| {
+        let block = |data: Item<'d>, frame: &Node<'d>| {
             let size = |key, usual| frame.get(key).or(usual).map_or_else(|| frame.require(key), Ok)?.whole();
             let start = |key| Ok(i64::from(frame.whole::<i32>(key)?.unwrap_or(0)));
             Ok(Block {
@@ -74,9 +74,9 @@ impl<'d> Block<'d> {
         if chunks.is_empty() && !(map.is_infinite && layer.is_xml()) {
             return layer.get("data").map(|data| block(data, layer)).into_iter().collect();
         }
-        let chunk = |part: Part<'d>| {
-            let chunk = part.open()?;
-            block(if chunk.is_xml() { part } else { chunk.require("data")? }, &chunk)
+        let chunk = |item: Item<'d>| {
+            let chunk = item.open()?;
+            block(if chunk.is_xml() { item } else { chunk.require("data")? }, &chunk)
         };
         chunks.into_iter().map(chunk).collect()
     }
@@ -181,8 +181,8 @@ impl Encoding {
 }
 
 /// A tile's id, with its flags.
-pub fn id(part: &Part) -> Read<u32> {
-    loose_id(part.text().trim()).ok_or_else(|| part.mismatch("a tile's id"))
+pub fn id(item: &Item) -> Read<u32> {
+    loose_id(item.text().trim()).ok_or_else(|| item.mismatch("a tile's id"))
 }
 
 /// Some programs write an id with its top flag as a negative number, or with a decimal point or quotes.

@@ -7,10 +7,10 @@ use std::rc::Rc;
 use enginebay_text::{grouped, shortened};
 use rustc_hash::FxHashMap;
 
+use super::context::Context;
 use super::object::Object;
-use super::reader::Reader;
 use super::tileset::Tileset;
-use crate::import::document::{Document, Node, Part};
+use crate::import::document::{Document, Item, Node};
 use crate::import::{Read, limits};
 use crate::limits::FILE_BYTES;
 use crate::read_text;
@@ -29,19 +29,19 @@ pub struct Files {
 }
 
 /// The path that a `source` or a `template` names.
-pub fn named(reference: &Part, folder: &Path) -> PathBuf {
+pub fn named(reference: &Item, folder: &Path) -> PathBuf {
     folder.join(reference.text().replace('\\', "/"))
 }
 
 /// Reads the file that `reference` names, which must be of this `kind`. `take` gets its root and its folder.
 pub fn read<T>(
-    reference: &Part,
+    reference: &Item,
     folder: &Path,
     kind: &str,
-    reader: &mut Reader,
-    take: impl FnOnce(&Node, &Path, &mut Reader) -> Read<T>,
+    context: &mut Context,
+    take: impl FnOnce(&Node, &Path, &mut Context) -> Read<T>,
 ) -> Read<T> {
-    let files = &mut reader.files;
+    let files = &mut context.files;
     files.tried += 1;
     if files.tried > limits::FILES {
         return Err(
@@ -55,7 +55,9 @@ pub fn read<T>(
             .error(format!("the {kind} \"{shown}\" is not there; put it at that path or beside this file"))
     })?;
     if path != asked {
-        reader.notes.add("files were found by another spelling, or beside the file that names them", &shown);
+        context
+            .warnings
+            .add("files were found by another spelling, or beside the file that names them", &shown);
     }
     files.bytes += fs::metadata(&path).map_or(0, |it| it.len());
     if files.bytes > FILE_BYTES as u64 {
@@ -76,7 +78,7 @@ pub fn read<T>(
     if root.kind() != kind && !(root.kind().is_empty() && (root.has("tilewidth") || root.has("object"))) {
         return Err(wrong());
     }
-    take(&root, path.parent().unwrap_or(folder), reader)
+    take(&root, path.parent().unwrap_or(folder), context)
 }
 
 /// Maps travel: from Windows, where letter case does not count, and into folders without their old neighbours.
@@ -95,7 +97,7 @@ fn in_any_case(path: &Path) -> Option<PathBuf> {
         let name = match component {
             Component::Normal(name) if !found.join(name).exists() => {
                 let folded = |name: &std::ffi::OsStr| {
-                    crate::build::names::kept(&name.to_string_lossy()).to_lowercase()
+                    crate::build::names::normalized(&name.to_string_lossy()).to_lowercase()
                 };
                 let (entries, wanted) = (fs::read_dir(Path::new(".").join(&found)).ok()?, folded(name));
                 entries.flatten().map(|entry| entry.file_name()).filter(|it| folded(it) == wanted).min()?

@@ -2,8 +2,8 @@
 
 use crate::import::Read;
 use crate::import::document::Node;
-use crate::import::figure::{Figure, Transform};
-use crate::outline::{Point, along, cross, minus};
+use crate::import::outline::{Outline, Transform};
+use crate::polygon::{Point, along, cross, minus};
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -36,9 +36,9 @@ enum Layout {
 impl Grid {
     pub fn read(map: &Node) -> Read<Grid> {
         let size = |key| {
-            let part = map.require(key)?;
-            let size = part.pixels()?;
-            if size > 0.0 { Ok(size) } else { Err(part.mismatch("above zero")) }
+            let item = map.require(key)?;
+            let size = item.pixels()?;
+            if size > 0.0 { Ok(size) } else { Err(item.mismatch("above zero")) }
         };
         let number = |key| Read::Ok(map.pixels(key)?.unwrap_or(0.0));
         let cell @ [width, height] = [size("tilewidth")?, size("tileheight")?];
@@ -115,11 +115,11 @@ impl Grid {
     }
 
     /// A cell's outline, from its corner.
-    pub fn outline(&self) -> Figure {
+    pub fn outline(&self) -> Outline {
         let (axis, side) = match self.layout {
             Layout::Orthogonal | Layout::Oblique => {
                 let origin = self.row_shift().map(|it| -it);
-                return Figure::rectangle(self.cell).moved(&Transform { origin, ..self.projection });
+                return Outline::rectangle(self.cell).moved(&Transform { origin, ..self.projection });
             }
             Layout::Isometric => (0, 0.0),
             Layout::Staggered { axis, side, .. } => (axis, side),
@@ -128,7 +128,7 @@ impl Grid {
         let (near, far) = ((long - side) / 2.0, (long + side) / 2.0);
         let points =
             [[0.0, wide / 2.0], [near, 0.0], [far, 0.0], [long, wide / 2.0], [far, wide], [near, wide]];
-        Figure::Polygon(points.iter().map(|point| [point[axis], point[1 - axis]]).collect())
+        Outline::Polygon(points.iter().map(|point| [point[axis], point[1 - axis]]).collect())
     }
 
     /// How far the shear of an oblique map moves the bottom of a cell from below its top.

@@ -2,12 +2,12 @@
 
 use enginebay_text::{grouped, shortened};
 
-use super::cells::{Block, Extent};
+use super::cells::{Block, MapSize};
+use super::context::Context;
 use super::marks::Marks;
-use super::reader::Reader;
-use crate::import::document::{Node, Part};
+use crate::import::document::{Item, Node};
 use crate::import::{Read, limits};
-use crate::outline::{Point, along};
+use crate::polygon::{Point, along};
 
 pub struct Layer<'d> {
     pub name: String,
@@ -19,18 +19,18 @@ pub struct Layer<'d> {
 
 pub enum Content<'d> {
     Tiles(Vec<Block<'d>>),
-    Objects(Vec<Part<'d>>),
+    Objects(Vec<Item<'d>>),
 }
 
 /// In the order of drawing. No tile is decoded yet, but their number is held to its limit.
-pub fn read_all<'d>(map: &Node<'d>, reader: &mut Reader) -> Read<Vec<Layer<'d>>> {
-    let mut walk = Walk { extent: Extent::of(map)?, reader, layers: Vec::new(), cells: 0 };
+pub fn read_all<'d>(map: &Node<'d>, context: &mut Context) -> Read<Vec<Layer<'d>>> {
+    let mut walk = Walk { map_size: MapSize::of(map)?, context, layers: Vec::new(), cells: 0 };
     walk.group(map, Marks::default(), [0.0; 2], 0).map(|()| walk.layers)
 }
 
 struct Walk<'w, 'd, 'o> {
-    extent: Extent<'d>,
-    reader: &'w mut Reader<'o>,
+    map_size: MapSize<'d>,
+    context: &'w mut Context<'o>,
     layers: Vec<Layer<'d>>,
     cells: u64,
 }
@@ -39,19 +39,19 @@ impl<'d> Walk<'_, 'd, '_> {
     fn group(&mut self, group: &Node<'d>, marks: Marks, offset: Point, depth: usize) -> Read {
         if depth > limits::NESTING {
             return Err(group
-                .part
+                .item
                 .error(format!("is nested deeper than the limit of {} groups", limits::NESTING)));
         }
-        let is_layer = |part: &Part| !matches!(part.key(), "tileset" | "properties" | "editorsettings");
-        let parts = if group.is_xml() {
+        let is_layer = |item: &Item| !matches!(item.key(), "tileset" | "properties" | "editorsettings");
+        let items = if group.is_xml() {
             group.elements().filter(is_layer).collect()
         } else {
             group.list("layers")?
         };
-        for part in parts {
-            let node = part.open()?;
+        for item in items {
+            let node = item.open()?;
             let name = shortened(&node.text("name"));
-            let marks = Marks::read(&node, &name, &node.text("class"), self.reader)?.over(marks);
+            let marks = Marks::read(&node, &name, &node.text("class"), self.context)?.over(marks);
             let own = [node.pixels("offsetx")?.unwrap_or(0.0), node.pixels("offsety")?.unwrap_or(0.0)];
             let offset = along(offset, own, 1.0);
             let content = match &*node.kind().to_ascii_lowercase() {
@@ -62,11 +62,11 @@ impl<'d> Walk<'_, 'd, '_> {
                     continue;
                 }
                 "imagelayer" => {
-                    self.reader.notes.add("left out image layers", &name);
+                    self.context.warnings.add("left out image layers", &name);
                     continue;
                 }
                 other => {
-                    self.reader.notes.add("left out layers of unknown kinds", other);
+                    self.context.warnings.add("left out layers of unknown kinds", other);
                     continue;
                 }
             };
@@ -76,12 +76,12 @@ impl<'d> Walk<'_, 'd, '_> {
     }
 
     fn blocks(&mut self, layer: &Node<'d>) -> Read<Vec<Block<'d>>> {
-        let blocks = Block::all(layer, &self.extent)?;
+        let blocks = Block::all(layer, &self.map_size)?;
         self.cells = blocks.iter().fold(self.cells, |sum, block| sum.saturating_add(block.cells()));
         if self.cells > limits::CELLS {
             let limit = grouped(limits::CELLS);
             return Err(layer
-                .part
+                .item
                 .error(format!("with this layer, the map has more cells than the limit of {limit}")));
         }
         Ok(blocks)

@@ -4,17 +4,17 @@ use std::borrow::Cow;
 
 use enginebay_api::BodyKind;
 
-use super::reader::Reader;
+use super::context::Context;
 use super::solid::Hint;
-use crate::import::document::{Node, Part};
+use crate::import::document::{Item, Node};
 use crate::import::draft::{self, Body, Material};
-use crate::import::figure::Figure;
-use crate::import::notes::Notes;
+use crate::import::outline::Outline;
+use crate::import::warnings::Warnings;
 use crate::import::{Read, limits};
 
 pub const UNUSED: &str = "left out properties that mean nothing here";
 
-/// `None` leaves a matter to whatever holds the thing.
+/// A field that is `None` is inherited: from the tile, the tileset, the layer or a group.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
     pub solid: Option<bool>,
@@ -22,9 +22,9 @@ pub struct Marks {
     pub hint: Hint,
     pub is_hidden: bool,
     /// By the option `solid`.
-    pub is_chosen: bool,
+    pub is_made_solid: bool,
     /// By the option `dynamic`.
-    pub is_loosed: bool,
+    pub is_made_dynamic: bool,
     /// By the option `ignore`.
     pub is_ignored: bool,
     pub sensor: Option<bool>,
@@ -40,41 +40,41 @@ pub struct Marks {
 }
 
 /// A thing's visibility and properties. An instance of a template replaces them one by one, so nothing is concluded
-/// from them until [`Settings::marks`].
+/// from them until [`Attributes::marks`].
 #[derive(Clone, Default)]
-pub struct Settings {
+pub struct Attributes {
     values: Marks,
     /// The properties that are true and that an option names.
     named: Vec<String>,
 }
 
-impl Settings {
+impl Attributes {
     /// Replaces those that the node gives.
-    pub fn update(&mut self, node: &Node, reader: &mut Reader) -> Read {
+    pub fn update(&mut self, node: &Node, context: &mut Context) -> Read {
         self.values.is_hidden = node.flag("visible")?.map_or(self.values.is_hidden, |is_visible| !is_visible);
-        self.set_properties(properties(node)?, reader);
+        self.set_properties(properties(node)?, context);
         Ok(())
     }
 
-    pub fn set_properties(&mut self, properties: Vec<Property>, reader: &mut Reader) {
+    pub fn set_properties(&mut self, properties: Vec<Property>, context: &mut Context) {
         for Property { name, value } in properties {
             self.named.retain(|known| *known != name);
             let is_named =
-                value.as_flag() == Some(true) && reader.apply_options(&name, &mut Marks::default());
-            match self.values.set(&plain(&name), &value) {
+                value.as_flag() == Some(true) && context.apply_options(&name, &mut Marks::default());
+            match self.values.set(&folded_key(&name), &value) {
                 Some(true) => {}
-                Some(false) => reader.notes.add("left out properties whose values cannot be used", &name),
+                Some(false) => context.warnings.add("left out properties whose values cannot be used", &name),
                 None if is_named => {}
-                None => reader.notes.add(UNUSED, &name),
+                None => context.warnings.add(UNUSED, &name),
             }
             self.named.extend(is_named.then(|| name.into_owned()));
         }
     }
 
-    pub fn marks(&self, name: &str, class: &str, reader: &mut Reader) -> Marks {
+    pub fn marks(&self, name: &str, class: &str, context: &mut Context) -> Marks {
         let mut marks = self.values;
         for name in self.named.iter().map(String::as_str).chain([name, class]) {
-            reader.apply_options(name, &mut marks);
+            context.apply_options(name, &mut marks);
         }
         marks.hint = Hint::of(name).max(Hint::of(class));
         // Not by its name: a layer that is called "static" is more often one that does not scroll.
@@ -85,17 +85,17 @@ impl Settings {
 }
 
 impl Marks {
-    pub fn read(node: &Node, name: &str, class: &str, reader: &mut Reader) -> Read<Marks> {
-        let mut settings = Settings::default();
-        settings.update(node, reader).map(|()| settings.marks(name, class, reader))
+    pub fn read(node: &Node, name: &str, class: &str, context: &mut Context) -> Read<Marks> {
+        let mut attributes = Attributes::default();
+        attributes.update(node, context).map(|()| attributes.marks(name, class, context))
     }
 
     /// Returns whether the value fits, if the name is known.
-    fn set(&mut self, name: &str, value: &Part) -> Option<bool> {
+    fn set(&mut self, name: &str, value: &Item) -> Option<bool> {
         fn put<T>(field: &mut Option<T>, value: Option<T>) -> Option<bool> {
             Some(value.map(|value| *field = Some(value)).is_some())
         }
-        let text = plain(&value.text());
+        let text = folded_key(&value.text());
         // Before properties had types, a name with no value was the usual way to say yes.
         let is_no = matches!(&*text, "false" | "0" | "no" | "none" | "off");
         let number =
@@ -123,15 +123,15 @@ impl Marks {
         }
     }
 
-    /// These, with the gaps filled from what lies under them.
+    /// These marks, with each that is unset taken from `under`.
     pub fn over(self, under: Marks) -> Marks {
         Marks {
             solid: self.solid.or(under.solid),
             kind: self.kind.or(under.kind),
             hint: self.hint.max(under.hint),
             is_hidden: self.is_hidden || under.is_hidden,
-            is_chosen: self.is_chosen || under.is_chosen,
-            is_loosed: self.is_loosed || under.is_loosed,
+            is_made_solid: self.is_made_solid || under.is_made_solid,
+            is_made_dynamic: self.is_made_dynamic || under.is_made_dynamic,
             is_ignored: self.is_ignored || under.is_ignored,
             sensor: self.sensor.or(under.sensor),
             density: self.density.or(under.density),
@@ -162,12 +162,12 @@ impl Marks {
         }
     }
 
-    pub fn write_dynamics(&self, body: &mut Body, notes: &mut Notes) {
+    pub fn write_dynamics(&self, body: &mut Body, warnings: &mut Warnings) {
         let weighs =
-            |it: &draft::Shape| it.material.density > 0.0 && !matches!(it.figure, Figure::Chain { .. });
+            |it: &draft::Shape| it.material.density > 0.0 && !matches!(it.outline, Outline::Chain { .. });
         let is_massless = self.mass.is_none() && !body.shapes.iter().any(weighs);
         if is_massless {
-            notes.add("dynamic bodies with no mass got 1 kg", &body.name);
+            warnings.add("dynamic bodies with no mass got 1 kg", &body.name);
         }
         let mut number = |key, value: Option<f32>, usual| {
             body.fields.number(key, value.map_or(usual, f64::from), usual);
@@ -187,7 +187,7 @@ pub fn class<'d>(node: &Node<'d>) -> Cow<'d, str> {
 }
 
 fn body_kind(word: &str) -> Option<BodyKind> {
-    match plain(word).trim_end_matches("body") {
+    match folded_key(word).trim_end_matches("body") {
         "static" => Some(BodyKind::STATIC),
         "dynamic" => Some(BodyKind::DYNAMIC),
         "kinematic" => Some(BodyKind::KINEMATIC),
@@ -196,13 +196,13 @@ fn body_kind(word: &str) -> Option<BodyKind> {
 }
 
 /// The same for `bodyType`, `body_type` and `Body Type`.
-pub fn plain(name: &str) -> String {
+pub fn folded_key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 pub struct Property<'d> {
     pub name: Cow<'d, str>,
-    pub value: Part<'d>,
+    pub value: Item<'d>,
 }
 
 /// A thing's properties. The members of one that has a class count as the thing's own.
@@ -211,16 +211,16 @@ pub fn properties<'d>(node: &Node<'d>) -> Read<Vec<Property<'d>>> {
 }
 
 /// The same, given the list or the object that holds them.
-pub fn listed(holder: Part) -> Read<Vec<Property>> {
+pub fn listed(holder: Item) -> Read<Vec<Property>> {
     let mut found = Vec::new();
     gather(holder, 0, &mut found).map(|()| found)
 }
 
-fn gather<'d>(holder: Part<'d>, depth: usize, found: &mut Vec<Property<'d>>) -> Read {
+fn gather<'d>(holder: Item<'d>, depth: usize, found: &mut Vec<Property<'d>>) -> Read {
     if depth == limits::NESTING {
         return Err(holder.error(format!("is nested deeper than the limit of {depth}")));
     }
-    let mut add = |name, value: Part<'d>, members: Option<Part<'d>>| {
+    let mut add = |name, value: Item<'d>, members: Option<Item<'d>>| {
         match members.or(value.is_object().then_some(value)) {
             Some(members) => gather(members, depth + 1, found)?,
             None => found.push(Property { name, value }),
@@ -234,7 +234,7 @@ fn gather<'d>(holder: Part<'d>, depth: usize, found: &mut Vec<Property<'d>>) -> 
     for entry in if holder.is_list() { holder.entries()? } else { holder.open()?.all("property")? } {
         let entry = entry.open()?;
         // A text of several lines is the element's content.
-        let value = entry.get("value").or(entry.is_xml().then_some(entry.part));
+        let value = entry.get("value").or(entry.is_xml().then_some(entry.item));
         value.map_or(Ok(()), |value| add(entry.text("name"), value, entry.get("properties")))?;
     }
     Ok(())

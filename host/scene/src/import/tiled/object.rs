@@ -5,16 +5,16 @@ use std::rc::Rc;
 
 use enginebay_text::{grouped, shortened};
 
+use super::context::Context;
 use super::grid::Grid;
-use super::marks::{self, Marks, Settings};
-use super::reader::Reader;
+use super::marks::{self, Attributes, Marks};
 use super::tileset::{PlacedTile, Tilesets};
 use super::{cells, files};
 use crate::import::Read;
-use crate::import::document::{Node, Part};
-use crate::import::figure::{Figure, Transform};
+use crate::import::document::{Item, Node};
+use crate::import::outline::{Outline, Transform};
 use crate::limits::{CHAIN_POINTS, POLYGON_POINTS};
-use crate::outline::{Point, along};
+use crate::polygon::{Point, along};
 
 #[derive(Clone, Default)]
 pub struct Object {
@@ -25,20 +25,20 @@ pub struct Object {
     size: Point,
     /// Degrees, clockwise about its position.
     pub rotation: Option<f64>,
-    form: Form,
+    shape: ObjectShape,
     pub tile: Option<PlacedTile>,
-    settings: Settings,
+    attributes: Attributes,
     pub marks: Marks,
 }
 
 #[derive(Clone, Default)]
-enum Form {
+enum ObjectShape {
     #[default]
     Rectangle,
     Ellipse,
     Capsule,
     /// A polygon or a line, from its position.
-    Points(Rc<Figure>),
+    Points(Rc<Outline>),
     /// A point or a text.
     Label,
 }
@@ -49,16 +49,16 @@ impl Object {
         node: &Node,
         tilesets: Option<&Tilesets>,
         folder: &Path,
-        reader: &mut Reader,
+        context: &mut Context,
     ) -> Read<Object> {
         let base = match node.get("template") {
-            Some(path) => Object::clone(&*template(&path, tilesets.is_some(), folder, reader)?),
+            Some(path) => Object::clone(&*template(&path, tilesets.is_some(), folder, context)?),
             None => Object::default(),
         };
-        let mut object = base.overridden(node, tilesets, reader)?;
-        object.marks = object.settings.marks(&object.name, &object.class, reader);
-        if matches!(object.form, Form::Ellipse) && matches!(object.centred(), Figure::Polygon(_)) {
-            reader.notes.add("ellipses that are not circles are taken as polygons", &object.label(""));
+        let mut object = base.overridden(node, tilesets, context)?;
+        object.marks = object.attributes.marks(&object.name, &object.class, context);
+        if matches!(object.shape, ObjectShape::Ellipse) && matches!(object.centred(), Outline::Polygon(_)) {
+            context.warnings.add("ellipses that are not circles are taken as polygons", &object.label(""));
         }
         Ok(object)
     }
@@ -71,7 +71,7 @@ impl Object {
         Object { position: grid.unprojected(position), size, tile: Some(tile), ..Object::default() }
     }
 
-    fn overridden(mut self, node: &Node, tilesets: Option<&Tilesets>, reader: &mut Reader) -> Read<Object> {
+    fn overridden(mut self, node: &Node, tilesets: Option<&Tilesets>, context: &mut Context) -> Read<Object> {
         let text = |own: &str, base: String| if own.is_empty() { base } else { shortened(own) };
         let pair = |keys: [&str; 2]| {
             Read::Ok([node.pixels(keys[0])?, node.pixels(keys[1])?].map(|it| it.unwrap_or(0.0)))
@@ -79,7 +79,7 @@ impl Object {
         // As in Tiled, an instance replaces its template's size only with a whole one.
         let size = pair(["width", "height"])?;
         let keeps_size = self.size != [0.0; 2] && size.iter().any(|&side| side <= 0.0);
-        self.settings.update(node, reader)?;
+        self.attributes.update(node, context)?;
         Ok(Object {
             id: node.whole("id")?,
             name: text(&node.text("name"), self.name),
@@ -87,7 +87,7 @@ impl Object {
             position: pair(["x", "y"])?,
             size: if keeps_size { self.size } else { size },
             rotation: node.number("rotation")?.or(self.rotation),
-            form: form(node)?.unwrap_or(self.form),
+            shape: shape(node)?.unwrap_or(self.shape),
             tile: match (node.get("gid"), tilesets) {
                 (Some(id), Some(tilesets)) => tilesets.get(cells::id(&id)?)?,
                 _ => self.tile,
@@ -98,19 +98,20 @@ impl Object {
 
     /// Its name, or else one that finds it in the editor.
     pub fn label(&self, layer: &str) -> String {
-        let sort = [&*self.class, layer, "object"].into_iter().find(|it| !it.is_empty()).unwrap_or_default();
+        let prefix =
+            [&*self.class, layer, "object"].into_iter().find(|it| !it.is_empty()).unwrap_or_default();
         match self.id {
             _ if !self.name.is_empty() => self.name.clone(),
-            Some(id) => format!("{sort} {id}"),
+            Some(id) => format!("{prefix} {id}"),
             None => String::new(),
         }
     }
 
     pub fn has_outline(&self) -> bool {
-        match self.form {
+        match self.shape {
             _ if self.tile.is_some() => true,
-            Form::Points(_) => true,
-            Form::Label => false,
+            ObjectShape::Points(_) => true,
+            ObjectShape::Label => false,
             // Before Tiled 1.1, this was the way to mark a point.
             _ => self.size != [0.0; 2],
         }
@@ -118,19 +119,21 @@ impl Object {
 
     /// Where its body's origin is in the picture, and its outlines from there, before its rotation. The origin is
     /// its middle, but for a polygon or a line, which keep their own.
-    pub fn placed(&self, grid: &Grid, offset: Point) -> (Point, Vec<(Figure, Marks)>) {
+    pub fn placed(&self, grid: &Grid, offset: Point) -> (Point, Vec<(Outline, Marks)>) {
         let projection = grid.projection;
         let slant = Transform { origin: [0.0; 2], ..projection };
-        let (middle, outlines) = match (&self.tile, &self.form) {
+        let (middle, outlines) = match (&self.tile, &self.shape) {
             (Some(tile), _) => {
                 let size =
                     [0, 1].map(|i| if self.size[i] == 0.0 { tile.size(grid)[i] } else { self.size[i] });
                 let (drawn, [x, y]) = (tile.drawn(grid, size), tile.alignment(grid));
                 let outlines =
-                    tile.outlines(grid).into_iter().map(|(figure, marks)| (figure.moved(&drawn), marks));
+                    tile.outlines(grid).into_iter().map(|(outline, marks)| (outline.moved(&drawn), marks));
                 ([(0.5 - x) * size[0], (0.5 - y) * size[1]], outlines.collect())
             }
-            (None, Form::Points(figure)) => ([0.0; 2], vec![(figure.moved(&slant), Marks::default())]),
+            (None, ObjectShape::Points(outline)) => {
+                ([0.0; 2], vec![(outline.moved(&slant), Marks::default())])
+            }
             (None, _) => {
                 let middle = slant.apply(self.size.map(|it| it / 2.0));
                 (middle, vec![(self.centred().moved(&slant), Marks::default())])
@@ -141,60 +144,60 @@ impl Object {
     }
 
     /// The outline that fills its box, about the middle of that.
-    fn centred(&self) -> Figure {
+    fn centred(&self) -> Outline {
         let [x, y] = self.size.map(|it| it.abs() / 2.0);
-        match self.form {
-            Form::Ellipse => Figure::circle([0.0; 2], 1.0).moved(&Transform::scale([x, y])),
-            Form::Capsule => {
+        match self.shape {
+            ObjectShape::Ellipse => Outline::circle([0.0; 2], 1.0).moved(&Transform::scale([x, y])),
+            ObjectShape::Capsule => {
                 let radius = x.min(y);
-                Figure::Round { ends: [[radius - x, radius - y], [x - radius, y - radius]], radius }
+                Outline::Round { ends: [[radius - x, radius - y], [x - radius, y - radius]], radius }
             }
-            _ => Figure::rectangle([2.0 * x, 2.0 * y]).moved(&Transform::shift([-x, -y])),
+            _ => Outline::rectangle([2.0 * x, 2.0 * y]).moved(&Transform::shift([-x, -y])),
         }
     }
 }
 
-fn template(path: &Part, has_tile: bool, folder: &Path, reader: &mut Reader) -> Read<Rc<Object>> {
+fn template(path: &Item, has_tile: bool, folder: &Path, context: &mut Context) -> Read<Rc<Object>> {
     let key = (files::named(path, folder), has_tile);
-    if let Some(known) = reader.files.templates.get(&key) {
+    if let Some(known) = context.files.templates.get(&key) {
         return Ok(known.clone());
     }
-    let object = Rc::new(files::read(path, folder, "template", reader, |root, folder, reader| {
-        let tilesets = has_tile.then(|| Tilesets::read(root, folder, reader)).transpose()?;
-        Object::default().overridden(&root.require("object")?.open()?, tilesets.as_ref(), reader)
+    let object = Rc::new(files::read(path, folder, "template", context, |root, folder, context| {
+        let tilesets = has_tile.then(|| Tilesets::read(root, folder, context)).transpose()?;
+        Object::default().overridden(&root.require("object")?.open()?, tilesets.as_ref(), context)
     })?);
-    reader.files.templates.insert(key, object.clone());
+    context.files.templates.insert(key, object.clone());
     Ok(object)
 }
 
 /// `None` if the object does not say.
-fn form(node: &Node) -> Read<Option<Form>> {
+fn shape(node: &Node) -> Read<Option<ObjectShape>> {
     // XML has an empty element where JSON has `true`.
     let is = |key| if node.is_xml() { Ok(node.has(key)) } else { node.flag(key).map(|it| it == Some(true)) };
     Ok(Some(if let Some(polygon) = node.get("polygon") {
-        Form::Points(Figure::Polygon(points(polygon, POLYGON_POINTS)?).into())
+        ObjectShape::Points(Outline::Polygon(points(polygon, POLYGON_POINTS)?).into())
     } else if let Some(line) = node.get("polyline") {
-        Form::Points(Figure::line(points(line, CHAIN_POINTS)?).into())
+        ObjectShape::Points(Outline::line(points(line, CHAIN_POINTS)?).into())
     } else if is("ellipse")? {
-        Form::Ellipse
+        ObjectShape::Ellipse
     } else if is("capsule")? {
-        Form::Capsule
+        ObjectShape::Capsule
     } else if is("point")? || node.has("text") {
-        Form::Label
+        ObjectShape::Label
     } else {
         return Ok(None);
     }))
 }
 
-fn points(part: Part, most: usize) -> Read<Vec<Point>> {
-    let points: Read<Vec<_>> = if part.is_list() {
-        let point = |entry: Part| {
+fn points(item: Item, most: usize) -> Read<Vec<Point>> {
+    let points: Read<Vec<_>> = if item.is_list() {
+        let point = |entry: Item| {
             let entry = entry.open()?;
             Ok([entry.pixels("x")?, entry.pixels("y")?].map(|it| it.unwrap_or(0.0)))
         };
-        part.entries()?.into_iter().take(most + 1).map(point).collect()
+        item.entries()?.into_iter().take(most + 1).map(point).collect()
     } else {
-        let list = part.open()?.require("points")?;
+        let list = item.open()?.require("points")?;
         let point = |word: &str| {
             let number = |text: &str| text.parse().ok().filter(|it: &f64| it.is_finite());
             let pair = word.split_once(',').and_then(|(x, y)| number(x).zip(number(y)));
@@ -204,6 +207,6 @@ fn points(part: Part, most: usize) -> Read<Vec<Point>> {
         };
         list.text().split_whitespace().take(most + 1).map(point).collect()
     };
-    let too_many = || part.error(format!("has more points than the limit of {}", grouped(most)));
+    let too_many = || item.error(format!("has more points than the limit of {}", grouped(most)));
     points.and_then(|points| if points.len() > most { Err(too_many()) } else { Ok(points) })
 }

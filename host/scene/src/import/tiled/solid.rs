@@ -2,7 +2,7 @@
 
 use enginebay_api::BodyKind;
 
-use super::marks::{Marks, plain};
+use super::marks::{Marks, folded_key};
 use super::tileset::PlacedTile;
 use crate::import::Options;
 
@@ -13,7 +13,7 @@ pub enum Hint {
     None,
     /// Probably solid, though in a view from above the ground is not.
     Ground,
-    /// There to tell the game a place, or otherwise not to be bumped into.
+    /// A marker for the game, such as a spawn point or a zone.
     Passable,
     /// Behind the play, even where it is drawn with solid tiles.
     Backdrop,
@@ -38,7 +38,7 @@ const NEGATIONS: [&str; 3] = ["no", "non", "not"];
 impl Hint {
     pub fn of(name: &str) -> Hint {
         let (mut hint, mut is_negated) = (Hint::None, false);
-        for word in words(name).into_iter().chain([plain(name)]) {
+        for word in words(name).into_iter().chain([folded_key(name)]) {
             let fits = |(_, stems): &&(Hint, &str)| stems.split(' ').any(|stem| word.starts_with(stem));
             hint = hint.max(STEMS.iter().rfind(fits).map_or(Hint::None, |it| it.0));
             is_negated |= NEGATIONS.contains(&&*word);
@@ -57,45 +57,46 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(String::from).collect()
 }
 
+/// Where the collider of a tile or an object would come from.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
+pub enum ColliderSource {
     /// A rectangle, an ellipse, a capsule, a polygon or a line.
     Shape,
     TileWithColliders,
     BareTile,
 }
 
-impl Sort {
-    pub fn of(tile: &PlacedTile) -> Sort {
-        if tile.has_colliders() { Sort::TileWithColliders } else { Sort::BareTile }
+impl ColliderSource {
+    pub fn of(tile: &PlacedTile) -> ColliderSource {
+        if tile.has_colliders() { ColliderSource::TileWithColliders } else { ColliderSource::BareTile }
     }
 }
 
 /// Why something is solid.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum Evidence {
     /// Nothing says that it is not.
     Assumed,
     Marked,
 }
 
 /// What kind of body a thing is, if it is solid.
-pub fn judge(marks: &Marks, sort: Sort, options: &Options) -> Option<(BodyKind, Verdict)> {
+pub fn classify(marks: &Marks, source: ColliderSource, options: &Options) -> Option<(BodyKind, Evidence)> {
     let kind = marks.kind.unwrap_or(BodyKind::STATIC);
     let is_marked = match () {
         _ if marks.is_ignored => return None,
-        _ if marks.is_loosed => return Some((BodyKind::DYNAMIC, Verdict::Marked)),
+        _ if marks.is_made_dynamic => return Some((BodyKind::DYNAMIC, Evidence::Marked)),
         _ if options.solid.is_empty() => marks.solid,
-        _ => Some(marks.is_chosen || (kind != BodyKind::STATIC && marks.solid == Some(true))),
+        _ => Some(marks.is_made_solid || (kind != BodyKind::STATIC && marks.solid == Some(true))),
     };
     if let Some(is_solid) = is_marked {
-        return is_solid.then_some((kind, Verdict::Marked));
+        return is_solid.then_some((kind, Evidence::Marked));
     }
-    if sort == Sort::TileWithColliders || marks.hint >= Hint::Solid {
-        return Some((kind, Verdict::Marked));
+    if source == ColliderSource::TileWithColliders || marks.hint >= Hint::Solid {
+        return Some((kind, Evidence::Marked));
     }
     let is_likely = marks.hint == Hint::Ground || (marks.hint == Hint::None && !marks.is_hidden);
-    (sort == Sort::Shape && is_likely).then_some((kind, Verdict::Assumed))
+    (source == ColliderSource::Shape && is_likely).then_some((kind, Evidence::Assumed))
 }
 
 /// A tile layer, as far as a guess needs it.
@@ -105,13 +106,13 @@ pub struct Candidate {
     pub is_full: bool,
 }
 
-/// Which tile layers to take as solid, when none of their tiles is. `objects` is the surest verdict on an object.
-pub fn guess(layers: &[Candidate], objects: Option<Verdict>) -> Vec<bool> {
+/// Which tile layers to take as solid, when none of their tiles is. `objects` is the strongest evidence for a solid object.
+pub fn guess(layers: &[Candidate], objects: Option<Evidence>) -> Vec<bool> {
     let is_open = |marks: &Marks| marks.solid.is_none() && !marks.is_ignored;
     let is_ground = |it: &Candidate| it.marks.hint == Hint::Ground;
     let is_plain = |it: &Candidate| it.marks.hint == Hint::None && !it.marks.is_hidden;
     let tiers: [&dyn Fn(&Candidate) -> bool; 3] = [
-        &|it| objects != Some(Verdict::Marked) && is_ground(it) && !it.is_full,
+        &|it| objects != Some(Evidence::Marked) && is_ground(it) && !it.is_full,
         &|it| objects.is_none() && is_plain(it) && !it.is_full,
         &|it| objects.is_none() && (is_ground(it) || is_plain(it)),
     ];

@@ -11,10 +11,10 @@ use i_overlay::float::simplify::SimplifyShape;
 use rustc_hash::FxHashMap;
 
 use crate::import::draft::{self, Body, Budget, Fields, Material, Shape};
-use crate::import::figure::{self, Figure, Transform};
-use crate::import::notes::Notes;
+use crate::import::outline::{self, Outline, Transform};
+use crate::import::warnings::Warnings;
 use crate::limits::{BODY_SHAPES, CHAIN_POINTS};
-use crate::outline::{self, Point, along, area};
+use crate::polygon::{self, Point, along, area};
 
 /// Steps to a pixel. Corners are rounded to them, so that those which should meet do so exactly.
 const STEPS: f64 = 1024.0;
@@ -29,14 +29,14 @@ const NAMED_LAYERS: usize = 3;
 
 #[derive(Default)]
 pub struct Terrain {
-    stuffs: Vec<Stuff>,
+    by_material: Vec<Solids>,
     /// By friction, restitution and being a sensor.
     indices: FxHashMap<(u32, u32, bool), usize>,
 }
 
-/// All that is made of one material.
+/// All the terrain of one material.
 #[derive(Default)]
-struct Stuff {
+struct Solids {
     material: Material,
     layers: Vec<String>,
     /// Rectangles along the axes, each as long as a row of flush tiles.
@@ -44,12 +44,12 @@ struct Stuff {
     /// In the order of rising angle.
     polygons: Vec<Vec<Point>>,
     lines: Vec<Vec<Point>>,
-    others: Vec<Figure>,
+    others: Vec<Outline>,
 }
 
-/// What one kind of cell adds, from its corner, with the index of each piece's stuff.
+/// What one kind of cell adds, from its corner, with the index of each piece's material.
 #[derive(Default)]
-pub struct Stamp {
+pub struct CellShapes {
     pieces: Vec<(usize, Piece)>,
     /// It has a piece that is no sensor.
     pub is_obstacle: bool,
@@ -57,16 +57,16 @@ pub struct Stamp {
 
 enum Piece {
     Strip([Point; 2]),
-    Merged(Figure),
-    Apart(Figure),
+    Merged(Outline),
+    Apart(Outline),
 }
 
 impl Terrain {
-    /// Adds an outline to a stamp.
-    pub fn engrave(
+    /// Adds an outline to the shapes of one kind of cell.
+    pub fn add_outline(
         &mut self,
-        stamp: &mut Stamp,
-        figure: Figure,
+        shapes: &mut CellShapes,
+        outline: Outline,
         material: Material,
         layer: &str,
         cell: Point,
@@ -74,94 +74,95 @@ impl Terrain {
         let key =
             ((material.friction as f32).to_bits(), (material.restitution as f32).to_bits(), material.sensor);
         let index = *self.indices.entry(key).or_insert_with(|| {
-            self.stuffs.push(Stuff { material, ..Stuff::default() });
-            self.stuffs.len() - 1
+            self.by_material.push(Solids { material, ..Solids::default() });
+            self.by_material.len() - 1
         });
-        let layers = &mut self.stuffs[index].layers;
+        let layers = &mut self.by_material[index].layers;
         if layers.len() < NAMED_LAYERS && !layer.is_empty() && !layers.iter().any(|it| it == layer) {
             layers.push(layer.into());
         }
-        stamp.is_obstacle |= !material.sensor;
+        shapes.is_obstacle |= !material.sensor;
         let is_near = |point: &Point| (0..2).all(|i| point[i].abs() <= MERGED.1 * cell[i]);
-        let piece = match figure.as_box() {
-            _ if figure.points().len() > MERGED.0 || !figure.points().iter().all(is_near) => {
-                Piece::Apart(figure)
+        let piece = match outline.as_box() {
+            _ if outline.points().len() > MERGED.0 || !outline.points().iter().all(is_near) => {
+                Piece::Apart(outline)
             }
             Some(strip) => Piece::Strip(strip),
-            None => Piece::Merged(figure),
+            None => Piece::Merged(outline),
         };
-        if let (Some((before, Piece::Strip(last))), Piece::Strip(strip)) = (stamp.pieces.last_mut(), &piece)
+        if let (Some((before, Piece::Strip(last))), Piece::Strip(strip)) = (shapes.pieces.last_mut(), &piece)
             && *before == index
             && lengthen(last, strip.map(rounded))
         {
             return;
         }
-        stamp.pieces.push((index, piece));
+        shapes.pieces.push((index, piece));
     }
 
-    pub fn press(
+    pub fn place_cell(
         &mut self,
-        stamp: &Stamp,
+        shapes: &CellShapes,
         corner: Point,
         metre: f64,
         budget: &mut Budget,
     ) -> Result<(), String> {
         let place = |point: &Point| rounded(along(corner, *point, 1.0));
-        for (index, piece) in &stamp.pieces {
-            let stuff = &mut self.stuffs[*index];
-            let figure = match piece {
-                Piece::Merged(figure) | Piece::Apart(figure) => figure,
+        for (index, piece) in &shapes.pieces {
+            let solids = &mut self.by_material[*index];
+            let outline = match piece {
+                Piece::Merged(outline) | Piece::Apart(outline) => outline,
                 Piece::Strip(strip) => {
                     let strip = strip.each_ref().map(place);
                     draft::check_points(&strip, metre)?;
-                    if !stuff.strips.last_mut().is_some_and(|last| lengthen(last, strip)) {
+                    if !solids.strips.last_mut().is_some_and(|last| lengthen(last, strip)) {
                         budget.spend(4)?;
-                        stuff.strips.push(strip);
+                        solids.strips.push(strip);
                     }
                     continue;
                 }
             };
-            budget.spend(figure.points().len() + 1)?;
-            draft::check_reach(corner, figure, metre)?;
+            budget.spend(outline.points().len() + 1)?;
+            draft::check_reach(corner, outline, metre)?;
             match piece {
-                Piece::Merged(Figure::Polygon(points)) => {
+                Piece::Merged(Outline::Polygon(points)) => {
                     let mut placed: Vec<_> = points.iter().map(place).collect();
                     if area(points) < 0.0 {
                         placed.reverse();
                     }
-                    stuff.polygons.push(placed);
+                    solids.polygons.push(placed);
                 }
-                Piece::Merged(Figure::Chain { points, closed: false }) => {
-                    stuff.lines.push(points.iter().map(place).collect());
+                Piece::Merged(Outline::Chain { points, closed: false }) => {
+                    solids.lines.push(points.iter().map(place).collect());
                 }
-                _ => stuff.others.push(figure.moved(&Transform::shift(corner))),
+                _ => solids.others.push(outline.moved(&Transform::shift(corner))),
             }
         }
         Ok(())
     }
 
     /// A static body for each material in each region, or several if one could not hold it all.
-    pub fn into_bodies(self, metre: f64, notes: &mut Notes) -> Vec<Body> {
+    pub fn into_bodies(self, metre: f64, warnings: &mut Warnings) -> Vec<Body> {
         let mut bodies = Vec::new();
-        for stuff in self.stuffs {
-            let name = if stuff.layers.is_empty() { "tiles".into() } else { stuff.layers.join(" + ") };
-            let (material, side) = (stuff.material, REGION * metre);
-            let mut regions = BTreeMap::<[i64; 2], Vec<Figure>>::new();
-            for figure in stuff.merged() {
+        for solids in self.by_material {
+            let name = if solids.layers.is_empty() { "tiles".into() } else { solids.layers.join(" + ") };
+            let (material, side) = (solids.material, REGION * metre);
+            let mut regions = BTreeMap::<[i64; 2], Vec<Outline>>::new();
+            for outline in solids.merged() {
                 let middle = |axis: usize| {
-                    let values = || figure.points().iter().map(|point| point[axis]);
+                    let values = || outline.points().iter().map(|point| point[axis]);
                     (values().fold(f64::MAX, f64::min) + values().fold(f64::MIN, f64::max)) / 2.0
                 };
                 regions
                     .entry([0, 1].map(|axis| (middle(axis) / side).round() as i64))
                     .or_default()
-                    .push(figure);
+                    .push(outline);
             }
-            for (region, figures) in regions {
+            for (region, outlines) in regions {
                 let origin = region.map(|index| index as f64 * side);
                 let local = Transform::shift(origin.map(|it| -it));
-                let figures = figures.into_iter().flat_map(|it| it.moved(&local).mended(metre, notes, &name));
-                let mut shapes = figures.map(|figure| Shape { figure, material }).peekable();
+                let outlines =
+                    outlines.into_iter().flat_map(|it| it.moved(&local).repaired(metre, warnings, &name));
+                let mut shapes = outlines.map(|outline| Shape { outline, material }).peekable();
                 while shapes.peek().is_some() {
                     let (shapes, mut fields) =
                         (shapes.by_ref().take(BODY_SHAPES).collect(), Fields::default());
@@ -174,29 +175,30 @@ impl Terrain {
     }
 }
 
-impl Stuff {
-    fn merged(self) -> Vec<Figure> {
-        let Stuff { material, strips, mut polygons, lines, others: mut figures, .. } = self;
+impl Solids {
+    fn merged(self) -> Vec<Outline> {
+        let Solids { material, strips, mut polygons, lines, others: mut outlines, .. } = self;
         polygons.extend(strips.into_iter().map(|[a, c]| vec![a, [c[0], a[1]], c, [a[0], c[1]]]));
         for island in polygons.simplify_shape_as::<i64>(FillRule::NonZero) {
-            let tidy = |ring: Vec<Point>| outline::path(&Vec::from_iter(ring.into_iter().map(rounded)), true);
+            let tidy = |ring: Vec<Point>| polygon::path(&Vec::from_iter(ring.into_iter().map(rounded)), true);
             let mut island: Vec<_> = island.into_iter().map(tidy).collect();
-            let is_one_piece = |ring: &[Point]| outline::split(ring, 0.0).is_ok_and(|it| it.cores.len() == 1);
+            let is_one_piece = |ring: &[Point]| polygon::split(ring, 0.0).is_ok_and(|it| it.cores.len() == 1);
             if matches!(&island[..], [ring] if ring.len() <= MAX_VERTICES && is_one_piece(ring)) {
-                figures.extend(island.pop().map(Figure::Polygon));
+                outlines.extend(island.pop().map(Outline::Polygon));
             } else if material.sensor {
                 // A sensor must notice what is inside it, and has no seams to catch on.
-                let pieces = figure::convex_pieces(&island).into_iter();
-                figures.extend(pieces.map(|piece| Figure::Polygon(piece.into_iter().map(rounded).collect())));
+                let pieces = outline::convex_pieces(&island).into_iter();
+                outlines
+                    .extend(pieces.map(|piece| Outline::Polygon(piece.into_iter().map(rounded).collect())));
             } else {
                 for mut ring in island.into_iter().filter(|ring| !ring.is_empty()) {
                     ring.push(ring[0]);
-                    figures.extend(chains(&ring));
+                    outlines.extend(chains(&ring));
                 }
             }
         }
-        figures.extend(joined(lines).iter().flat_map(|line| chains(&outline::path(line, false))));
-        figures
+        outlines.extend(joined(lines).iter().flat_map(|line| chains(&polygon::path(line, false))));
+        outlines
     }
 }
 
@@ -214,9 +216,9 @@ fn rounded(point: Point) -> Point {
 }
 
 /// One chain, unless the line is too long for that.
-fn chains(line: &[Point]) -> Vec<Figure> {
+fn chains(line: &[Point]) -> Vec<Outline> {
     let starts = (0..line.len().saturating_sub(1)).step_by(CHAIN_POINTS - 1);
-    starts.map(|start| Figure::line(line[start..line.len().min(start + CHAIN_POINTS)].to_vec())).collect()
+    starts.map(|start| Outline::line(line[start..line.len().min(start + CHAIN_POINTS)].to_vec())).collect()
 }
 
 /// The lines, with those that share an end made one.

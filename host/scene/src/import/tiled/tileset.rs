@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::context::Context;
 use super::files;
 use super::grid::Grid;
-use super::marks::{self, Marks, Settings};
+use super::marks::{self, Attributes, Marks};
 use super::object::Object;
-use super::reader::Reader;
 use crate::import::Read;
-use crate::import::document::{Node, Part};
-use crate::import::figure::{Figure, Transform};
-use crate::outline::{Point, along};
+use crate::import::document::{Item, Node};
+use crate::import::outline::{Outline, Transform};
+use crate::polygon::{Point, along};
 
 const FLIP_X: u32 = 1 << 31;
 const FLIP_Y: u32 = 1 << 30;
@@ -45,30 +45,30 @@ struct Tile {
     size: Option<Point>,
     marks: Marks,
     /// From the top left of its picture.
-    colliders: Vec<(Figure, Marks)>,
+    colliders: Vec<(Outline, Marks)>,
 }
 
 /// Those of a map or a template, by their first ids. One that cannot be read is an error only once it is used.
 pub struct Tilesets(Vec<(u32, Read<Rc<Tileset>>)>);
 
 impl Tilesets {
-    pub fn read(holder: &Node, folder: &Path, reader: &mut Reader) -> Read<Tilesets> {
-        let mut parts = holder.all("tileset")?;
-        parts.extend(holder.get("tileset").filter(Part::is_object));
+    pub fn read(holder: &Node, folder: &Path, context: &mut Context) -> Read<Tilesets> {
+        let mut items = holder.all("tileset")?;
+        items.extend(holder.get("tileset").filter(Item::is_object));
         // Ids that come before any tileset stand for plain cells.
         let mut all = vec![(0, Ok(Rc::default()))];
-        for part in parts {
-            let node = part.open()?;
+        for item in items {
+            let node = item.open()?;
             let tileset = match node.get("source") {
-                Some(source) => external(&source, folder, reader),
-                None => Ok(Rc::new(Tileset::read(&node, folder, reader)?)),
+                Some(source) => external(&source, folder, context),
+                None => Ok(Rc::new(Tileset::read(&node, folder, context)?)),
             };
             if let Err(error) = &tileset {
-                reader.files.unreadable += 1;
-                if reader.files.unreadable > MOST_UNREADABLE {
+                context.files.unreadable += 1;
+                if context.files.unreadable > MOST_UNREADABLE {
                     return Err(error.clone());
                 }
-                reader.notes.add("left out unused tilesets that cannot be read", &node.text("source"));
+                context.warnings.add("left out unused tilesets that cannot be read", &node.text("source"));
             }
             all.push((node.whole("firstgid")?.unwrap_or(1), tileset));
         }
@@ -87,18 +87,18 @@ impl Tilesets {
     }
 }
 
-fn external(source: &Part, folder: &Path, reader: &mut Reader) -> Read<Rc<Tileset>> {
+fn external(source: &Item, folder: &Path, context: &mut Context) -> Read<Rc<Tileset>> {
     let path = files::named(source, folder);
-    if let Some(known) = reader.files.tilesets.get(&path) {
+    if let Some(known) = context.files.tilesets.get(&path) {
         return known.clone();
     }
-    let tileset = files::read(source, folder, "tileset", reader, Tileset::read).map(Rc::new);
-    reader.files.tilesets.insert(path, tileset.clone());
+    let tileset = files::read(source, folder, "tileset", context, Tileset::read).map(Rc::new);
+    context.files.tilesets.insert(path, tileset.clone());
     tileset
 }
 
 impl Tileset {
-    fn read(node: &Node, folder: &Path, reader: &mut Reader) -> Read<Tileset> {
+    fn read(node: &Node, folder: &Path, context: &mut Context) -> Read<Tileset> {
         let offset = node.child("tileoffset")?.map(|it| Read::Ok([it.pixels("x")?, it.pixels("y")?]));
         let mut tileset = Tileset {
             size: size(node, "tilewidth", "tileheight")?,
@@ -106,7 +106,7 @@ impl Tileset {
             alignment: alignment(&node.text("objectalignment").to_ascii_lowercase()),
             fills_cell: node.text("tilerendersize").eq_ignore_ascii_case("grid"),
             keeps_aspect: node.text("fillmode").eq_ignore_ascii_case("preserve-aspect-fit"),
-            marks: Marks::read(node, "", &node.text("class"), reader)?,
+            marks: Marks::read(node, "", &node.text("class"), context)?,
             tiles: FxHashMap::default(),
         };
         let diamond = match node.child("grid")? {
@@ -114,18 +114,18 @@ impl Tileset {
             _ => None,
         };
         // Before Tiled 1.2, JSON had tiles and their properties in two objects, with ids for keys.
-        let by_id = |key| node.get(key).filter(Part::is_object).map(Part::open).transpose();
-        let key_of = |part: &Part| part.key().parse::<u32>().map_err(|_| part.error("is not a tile's id"));
+        let by_id = |key| node.get(key).filter(Item::is_object).map(Item::open).transpose();
+        let key_of = |item: &Item| item.key().parse::<u32>().map_err(|_| item.error("is not a tile's id"));
         let old = by_id("tiles")?;
-        for part in old.as_ref().map_or_else(|| node.all("tile"), |old| Ok(old.fields().to_vec()))? {
-            let tile = part.open()?;
-            let id = if old.is_some() { key_of(&part)? } else { tile.require("id")?.whole()? };
-            tileset.tiles.insert(id, Tile::read(&tile, tileset.size, diamond, folder, reader)?);
+        for item in old.as_ref().map_or_else(|| node.all("tile"), |old| Ok(old.fields().to_vec()))? {
+            let tile = item.open()?;
+            let id = if old.is_some() { key_of(&item)? } else { tile.require("id")?.whole()? };
+            tileset.tiles.insert(id, Tile::read(&tile, tileset.size, diamond, folder, context)?);
         }
-        for part in by_id("tileproperties")?.iter().flat_map(Node::fields) {
-            let (tile, mut own) = (tileset.tiles.entry(key_of(part)?).or_default(), Settings::default());
-            own.set_properties(marks::listed(*part)?, reader);
-            tile.marks = own.marks("", "", reader).over(tile.marks);
+        for item in by_id("tileproperties")?.iter().flat_map(Node::fields) {
+            let (tile, mut own) = (tileset.tiles.entry(key_of(item)?).or_default(), Attributes::default());
+            own.set_properties(marks::listed(*item)?, context);
+            tile.marks = own.marks("", "", context).over(tile.marks);
         }
         Ok(tileset)
     }
@@ -137,7 +137,7 @@ impl Tile {
         usual_size: Option<Point>,
         diamond: Option<Point>,
         folder: &Path,
-        reader: &mut Reader,
+        context: &mut Context,
     ) -> Read<Tile> {
         let whole_image = match node.get("image") {
             Some(image) if node.is_xml() => size(&image.open()?, "width", "height")?,
@@ -149,20 +149,22 @@ impl Tile {
             (Grid::isometric(cell, 1.0), size.or(usual_size).unwrap_or(cell)[1] - cell[1])
         });
         let mut colliders = Vec::new();
-        for part in node.child("objectgroup")?.map_or(Ok(Vec::new()), |group| group.all("object"))? {
-            let object = Object::read(&part.open()?, None, folder, reader)?;
+        for item in node.child("objectgroup")?.map_or(Ok(Vec::new()), |group| group.all("object"))? {
+            let object = Object::read(&item.open()?, None, folder, context)?;
             if !object.has_outline() || object.marks.solid == Some(false) || object.marks.is_ignored {
-                reader.notes.add("left out the points, texts and passable shapes among tiles' colliders", "");
+                context
+                    .warnings
+                    .add("left out the points, texts and passable shapes among tiles' colliders", "");
                 continue;
             }
-            let (position, parts) = object.placed(&grid, [0.0, drop]);
+            let (position, outlines) = object.placed(&grid, [0.0, drop]);
             let placing = Transform::turn(object.rotation.unwrap_or(0.0)).then(Transform::shift(position));
-            for (figure, _) in parts {
-                reader.budget.spend(figure.points().len()).map_err(|problem| part.error(problem))?;
-                colliders.push((figure.moved(&placing), object.marks));
+            for (outline, _) in outlines {
+                context.budget.spend(outline.points().len()).map_err(|problem| item.error(problem))?;
+                colliders.push((outline.moved(&placing), object.marks));
             }
         }
-        Ok(Tile { size, marks: Marks::read(node, "", &marks::class(node), reader)?, colliders })
+        Ok(Tile { size, marks: Marks::read(node, "", &marks::class(node), context)?, colliders })
     }
 }
 
@@ -205,10 +207,10 @@ impl PlacedTile {
     }
 
     /// Its colliders, or else its whole picture, from the top left of that.
-    pub fn outlines(&self, grid: &Grid) -> Vec<(Figure, Marks)> {
+    pub fn outlines(&self, grid: &Grid) -> Vec<(Outline, Marks)> {
         match self.tile().filter(|_| self.has_colliders()) {
             Some(tile) => tile.colliders.clone(),
-            None => vec![(Figure::rectangle(self.size(grid)), Marks::default())],
+            None => vec![(Outline::rectangle(self.size(grid)), Marks::default())],
         }
     }
 

@@ -14,7 +14,7 @@ const FIRST_GROUP: u32 = 1 << 30;
 /// no later addition to the scene can reach.
 const FIRST_POOL_GROUP: u32 = 3 << 29;
 
-pub struct Draft<'w> {
+pub struct Builder<'w> {
     pub world: &'w mut World,
     pub units: Units,
     pub bodies: Names<BodyId>,
@@ -27,11 +27,11 @@ pub struct Draft<'w> {
     taken_groups: BTreeSet<u32>,
 }
 
-impl<'w> Draft<'w> {
+impl<'w> Builder<'w> {
     /// `coming` is every collision group that is written in the scene and not yet in the world.
     pub fn new(world: &'w mut World, units: Units, coming: impl Iterator<Item = u32>) -> Self {
         let present = world.all_bodies().flat_map(|body| body.shapes()).map(|shape| shape.surface.group);
-        Draft {
+        Builder {
             taken_groups: present.chain(coming).filter(|&group| group >= FIRST_GROUP).collect(),
             next_group: FIRST_GROUP,
             next_pool_group: FIRST_POOL_GROUP,
@@ -43,9 +43,9 @@ impl<'w> Draft<'w> {
         }
     }
 
-    /// What outlasts the id of one of `bodies`.
+    /// The serial number of one of `bodies`, which stays the same when its id changes.
     pub fn serial(&self, id: BodyId) -> Serial {
-        self.world.body(id).expect("nothing is removed from a draft").serial()
+        self.world.body(id).expect("nothing is removed while a scene is built").serial()
     }
 
     /// A collision group that nothing else has.

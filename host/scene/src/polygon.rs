@@ -60,12 +60,12 @@ pub fn path(points: &[Point], closed: bool) -> Vec<Point> {
     corners(points, closed, |a, b| dot(a, b) > 0.0 && cross(a, b).abs() <= STRAIGHT * length(a) * length(b))
 }
 
-/// The points without repeats, and without those for whose two edges `is_idle` holds.
-fn corners(points: &[Point], closed: bool, is_idle: impl Fn(Point, Point) -> bool) -> Vec<Point> {
-    let idle = |a: Point, b: Point, c: Point| a == b || b == c || is_idle(minus(b, a), minus(c, b));
+/// The points without repeats, and without those for whose two edges `is_redundant` holds.
+fn corners(points: &[Point], closed: bool, is_redundant: impl Fn(Point, Point) -> bool) -> Vec<Point> {
+    let redundant = |a: Point, b: Point, c: Point| a == b || b == c || is_redundant(minus(b, a), minus(c, b));
     let mut kept: Vec<Point> = Vec::with_capacity(points.len());
     for &point in points {
-        while matches!(kept[..], [.., a, b] if idle(a, b, point)) {
+        while matches!(kept[..], [.., a, b] if redundant(a, b, point)) {
             kept.pop();
         }
         if kept.last() != Some(&point) {
@@ -75,8 +75,8 @@ fn corners(points: &[Point], closed: bool, is_idle: impl Fn(Point, Point) -> boo
     let mut ring = &kept[..];
     while closed && ring.len() > 2 {
         ring = match *ring {
-            [first, .., before, last] if idle(before, last, first) => &ring[..ring.len() - 1],
-            [first, second, .., last] if idle(last, first, second) => &ring[1..],
+            [first, .., before, last] if redundant(before, last, first) => &ring[..ring.len() - 1],
+            [first, second, .., last] if redundant(last, first, second) => &ring[1..],
             _ => break,
         };
     }

@@ -1,4 +1,4 @@
-//! What lasts while a map and the files that it names are read.
+//! The state that is shared while a map and the files that it names are read.
 
 use std::collections::BTreeSet;
 
@@ -6,17 +6,17 @@ use enginebay_text::{nearest, shortened};
 
 use super::files::Files;
 use super::marks::Marks;
-use crate::build::names::kept;
+use crate::build::names::normalized;
 use crate::import::Options;
 use crate::import::draft::Budget;
-use crate::import::notes::Notes;
+use crate::import::warnings::Warnings;
 
 /// The most names that are kept for suggestions.
 const SUGGESTED_NAMES: usize = 1000;
 
-pub struct Reader<'o> {
+pub struct Context<'o> {
     pub options: &'o Options,
-    pub notes: Notes,
+    pub warnings: Warnings,
     pub budget: Budget,
     pub files: Files,
     /// The names that the options give.
@@ -32,17 +32,17 @@ struct Wanted<'o> {
     is_found: bool,
 }
 
-impl<'o> Reader<'o> {
-    pub fn new(options: &'o Options) -> Reader<'o> {
+impl<'o> Context<'o> {
+    pub fn new(options: &'o Options) -> Context<'o> {
         let each = |names: &'o [String], mark| {
             names.iter().map(move |given| Wanted { given, folded: folded(given), mark, is_found: false })
         };
-        let wanted = each(&options.solid, (|marks| marks.is_chosen = true) as fn(&mut Marks))
-            .chain(each(&options.dynamic, |marks| marks.is_loosed = true))
+        let wanted = each(&options.solid, (|marks| marks.is_made_solid = true) as fn(&mut Marks))
+            .chain(each(&options.dynamic, |marks| marks.is_made_dynamic = true))
             .chain(each(&options.ignore, |marks| marks.is_ignored = true))
             .collect();
-        let (notes, budget, files, present) = Default::default();
-        Reader { options, notes, budget, files, wanted, present }
+        let (warnings, budget, files, present) = Default::default();
+        Context { options, warnings, budget, files, wanted, present }
     }
 
     /// Marks a thing with what the options say of one of its names. Returns whether they say anything.
@@ -73,5 +73,5 @@ impl<'o> Reader<'o> {
 }
 
 fn folded(name: &str) -> String {
-    kept(name.trim()).to_lowercase()
+    normalized(name.trim()).to_lowercase()
 }

@@ -8,16 +8,16 @@ use crate::SceneError;
 const EXAMPLES: usize = 12;
 
 #[derive(Default)]
-pub struct Notes(Vec<Note>);
+pub struct Warnings(Vec<Warning>);
 
-struct Note {
+struct Warning {
     what: &'static str,
     count: u64,
     examples: Vec<String>,
     has_more: bool,
 }
 
-impl Notes {
+impl Warnings {
     /// `case` is the thing's name or, if `what` ends in ", in", that of its place. It may be empty.
     pub fn add(&mut self, what: &'static str, case: &str) {
         self.add_many(what, 1, case);
@@ -27,24 +27,24 @@ impl Notes {
         if count == 0 {
             return;
         }
-        let index = self.0.iter().position(|note| note.what == what).unwrap_or_else(|| {
-            self.0.push(Note { what, count: 0, examples: Vec::new(), has_more: false });
+        let index = self.0.iter().position(|entry| entry.what == what).unwrap_or_else(|| {
+            self.0.push(Warning { what, count: 0, examples: Vec::new(), has_more: false });
             self.0.len() - 1
         });
-        let note = &mut self.0[index];
-        note.count += count;
-        if note.has_more || case.is_empty() {
+        let entry = &mut self.0[index];
+        entry.count += count;
+        if entry.has_more || case.is_empty() {
             return;
         }
         let case = shortened(case);
-        if !note.examples.contains(&case) {
-            note.has_more = note.examples.len() == EXAMPLES;
-            note.examples.extend((!note.has_more).then_some(case));
+        if !entry.examples.contains(&case) {
+            entry.has_more = entry.examples.len() == EXAMPLES;
+            entry.examples.extend((!entry.has_more).then_some(case));
         }
     }
 
-    pub fn warnings(self, origin: &str) -> Vec<String> {
-        let warning = |Note { what, count, examples, has_more }| {
+    pub fn into_lines(self, origin: &str) -> Vec<String> {
+        let warning = |Warning { what, count, examples, has_more }| {
             let (phrase, lead) = what.strip_suffix(", in").map_or((what, ":"), |phrase| (phrase, ", in"));
             let mut text = phrase.to_owned();
             if count > examples.len().max(1) as u64 || lead != ":" {

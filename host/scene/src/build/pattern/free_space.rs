@@ -15,7 +15,7 @@ pub struct Disc {
 /// A shape and its body, found by the shape's bounds.
 type Obstacle<'w> = GeomWithData<Rectangle<[f32; 2]>, (&'w Body, &'w ShapeDef)>;
 
-pub struct Room<'w> {
+pub struct FreeSpace<'w> {
     /// The solid shapes that were there before, which may have any size.
     obstacles: RTree<Obstacle<'w>>,
     gap: f32,
@@ -30,9 +30,9 @@ pub struct Room<'w> {
     discs: Vec<(Disc, Option<u32>)>,
 }
 
-impl<'w> Room<'w> {
+impl<'w> FreeSpace<'w> {
     /// For `count` discs of at most `radius`, which stay `gap` away from everything.
-    pub fn new(area: Bounds, count: u64, radius: f32, gap: f32, world: &'w World) -> Room<'w> {
+    pub fn new(area: Bounds, count: u64, radius: f32, gap: f32, world: &'w World) -> FreeSpace<'w> {
         let reach = area.grown(radius + gap);
         let obstacles = world.bodies().flat_map(|body| {
             let (position, rotation) = (body.state().position, Rotation::new(body.state().angle));
@@ -47,7 +47,7 @@ impl<'w> Room<'w> {
         let cell = (2.0 * radius + gap).max(sparse).max(f32::MIN_POSITIVE);
         let [columns, rows] = [size.x, size.y].map(|side| (side / cell) as usize + 1);
         let (obstacles, latest) = (RTree::bulk_load(obstacles.collect()), vec![None; columns * rows]);
-        Room { obstacles, gap, corner: area.min, cell, columns, rows, latest, discs: Vec::new() }
+        FreeSpace { obstacles, gap, corner: area.min, cell, columns, rows, latest, discs: Vec::new() }
     }
 
     /// Takes the disc's space and returns true, if all of it is free.

@@ -9,14 +9,14 @@ use rapier2d::prelude::{
 use crate::shapes::group_of;
 
 #[derive(Default)]
-pub struct Rules {
+pub struct Hooks {
     /// Metres a second.
     pub bounce_threshold: f32,
     /// How many joints keep each pair of bodies from meeting. Rapier's sensors take no notice of joints.
     apart: HashMap<[RigidBodyHandle; 2], u32>,
 }
 
-impl Rules {
+impl Hooks {
     pub fn keep_apart(&mut self, bodies: [RigidBodyHandle; 2]) {
         *self.apart.entry(bodies).or_default() += 1;
     }
@@ -33,7 +33,7 @@ fn share_a_group(pair: &PairFilterContext) -> bool {
     group != 0 && group == group_of(&pair.colliders[pair.collider2])
 }
 
-impl PhysicsHooks for Rules {
+impl PhysicsHooks for Hooks {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         (!share_a_group(pair)).then(SolverFlags::default)
     }

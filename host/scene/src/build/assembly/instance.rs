@@ -5,13 +5,13 @@ use std::fmt::Display;
 use enginebay_api::{BodyId, JointKind, Rotation, Vec2};
 use enginebay_world::{Anchors, Body, BodySpec, Invalid, JointSpec, Motion};
 
-use super::{Assembly, Overrides, Part};
-use crate::build::draft::Draft;
+use super::{Assembly, Part, PartOverrides};
+use crate::build::builder::Builder;
 use crate::build::pattern::Place;
 use crate::error::{Built, Fault};
 
-pub struct Site<'s, 'w> {
-    draft: &'s mut Draft<'w>,
+pub struct Instance<'s, 'w> {
+    builder: &'s mut Builder<'w>,
     /// The assembly's key, for faults; empty for a single body.
     key: &'static str,
     name: Option<String>,
@@ -19,31 +19,31 @@ pub struct Site<'s, 'w> {
     rotation: Rotation,
     /// The collision group for shapes that have none.
     group: Option<u32>,
-    overrides: &'s mut Overrides,
+    overrides: &'s mut PartOverrides,
     parts: Vec<BodyId>,
 }
 
-impl<'s, 'w> Site<'s, 'w> {
+impl<'s, 'w> Instance<'s, 'w> {
     pub fn new(
-        draft: &'s mut Draft<'w>,
+        builder: &'s mut Builder<'w>,
         key: &'static str,
         name: Option<String>,
         place: Place,
         group: Option<u32>,
-        overrides: &'s mut Overrides,
+        overrides: &'s mut PartOverrides,
     ) -> Self {
         let rotation = Rotation::new(place.motion.angle);
-        Site { draft, key, name, place, rotation, group, overrides, parts: Vec::new() }
+        Instance { builder, key, name, place, rotation, group, overrides, parts: Vec::new() }
     }
 
     pub fn build(mut self, assembly: &dyn Assembly) -> Built {
-        for index in 0..assembly.tally().bodies as usize {
+        for index in 0..assembly.counts().bodies as usize {
             let name = if self.needs_names() { assembly.part_name(index) } else { String::new() };
             let mut spec = self.placed(assembly.part(index));
             spec.name = self.full_name(&name);
             self.overrides.change_part(&name, &mut spec);
-            let id = self.draft.world.add_body(&spec).map_err(|invalid| self.blame_part(&name, invalid))?;
-            self.draft.bodies.claim(spec.name.as_deref(), id)?;
+            let id = self.builder.world.add_body(&spec).map_err(|invalid| self.part_fault(&name, invalid))?;
+            self.builder.bodies.claim(spec.name.as_deref(), id)?;
             self.parts.push(id);
         }
         assembly.join(&mut self)?;
@@ -57,12 +57,12 @@ impl<'s, 'w> Site<'s, 'w> {
 
     /// One of this copy's parts as it came out, with its scale and overrides.
     pub(super) fn part(&self, part: usize) -> &Body {
-        self.draft.world.body(self.id(part)).expect("the part was just added")
+        self.builder.world.body(self.id(part)).expect("the part was just added")
     }
 
     /// A body of an earlier entry, which the assembly's `field` names.
     pub(super) fn body(&self, name: &str, field: &str) -> Built<BodyId> {
-        self.draft.bodies.find(name, field, "").map_err(|mut fault| {
+        self.builder.bodies.find(name, field, "").map_err(|mut fault| {
             fault.problem = fault.problem.replacen("no body", "no body above this entry", 1);
             fault.under(self.key)
         })
@@ -90,11 +90,13 @@ impl<'s, 'w> Site<'s, 'w> {
         spec.axis = self.rotation.apply(spec.axis);
         let name = if self.needs_names() { name.to_string() } else { String::new() };
         spec.name = self.full_name(&name);
-        self.overrides.change_joint(&name, &mut spec, self.draft.units);
-        let id = self.draft.world.add_joint(&spec).map_err(|invalid| {
-            self.overrides.blame_joint(&name, &invalid).unwrap_or_else(|| self.blame_self("joint", &invalid))
+        self.overrides.change_joint(&name, &mut spec, self.builder.units);
+        let id = self.builder.world.add_joint(&spec).map_err(|invalid| {
+            self.overrides
+                .joint_fault(&name, &invalid)
+                .unwrap_or_else(|| self.generator_fault("joint", &invalid))
         })?;
-        self.draft.joints.claim(spec.name.as_deref(), id)
+        self.builder.joints.claim(spec.name.as_deref(), id)
     }
 
     /// The copy moves as one rigid thing, spinning about its position.
@@ -128,16 +130,16 @@ impl<'s, 'w> Site<'s, 'w> {
         self.name.as_ref().map(|stem| if own.is_empty() { stem.clone() } else { [stem, ".", own].concat() })
     }
 
-    fn blame_part(&self, name: &str, invalid: Invalid) -> Fault {
-        match self.overrides.blame_part(name, &invalid) {
+    fn part_fault(&self, name: &str, invalid: Invalid) -> Fault {
+        match self.overrides.part_fault(name, &invalid) {
             Some(fault) => fault,
-            None if invalid.shape.is_some() && !self.key.is_empty() => self.blame_self("part", &invalid),
+            None if invalid.shape.is_some() && !self.key.is_empty() => self.generator_fault("part", &invalid),
             None => invalid.into(),
         }
     }
 
     /// For a fault in something that the assembly worked out, which no field of the file gives.
-    fn blame_self(&self, what: &str, invalid: &Invalid) -> Fault {
+    fn generator_fault(&self, what: &str, invalid: &Invalid) -> Fault {
         Fault::new(self.key, format!("makes a {what} too large or too small to simulate: its {invalid}"))
     }
 }

@@ -8,7 +8,7 @@ use crate::limits;
 
 /// Every sum and product saturates.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct Counts {
     pub bodies: u64,
     pub shapes: u64,
     pub joints: u64,
@@ -18,29 +18,29 @@ pub struct Tally {
     pub effects: u64,
 }
 
-impl Tally {
-    pub fn of(world: &World) -> Tally {
+impl Counts {
+    pub fn of(world: &World) -> Counts {
         let shapes = world.all_bodies().map(|body| body.shapes().len() as u64).sum();
-        Tally {
+        Counts {
             bodies: world.body_count() as u64,
             shapes,
             joints: world.joints().count() as u64,
-            ..Tally::default()
+            ..Counts::default()
         }
     }
 
-    pub fn one(body: &BodySpec) -> Tally {
-        Tally { bodies: 1, shapes: body.shapes.len() as u64, ..Tally::default() }
+    pub fn one(body: &BodySpec) -> Counts {
+        Counts { bodies: 1, shapes: body.shapes.len() as u64, ..Counts::default() }
     }
 
-    pub fn times(self, copies: u64) -> Tally {
+    pub fn times(self, copies: u64) -> Counts {
         let [bodies, shapes, joints] =
             [self.bodies, self.shapes, self.joints].map(|it| it.saturating_mul(copies));
-        Tally { bodies, shapes, joints, ..self }
+        Counts { bodies, shapes, joints, ..self }
     }
 
     /// Adds what `field` asks for, unless that passes a limit.
-    pub fn add(&mut self, more: Tally, field: &str) -> Built {
+    pub fn add(&mut self, more: Counts, field: &str) -> Built {
         for (sum, more, limit, what) in [
             (&mut self.bodies, more.bodies, limits::BODIES, "bodies"),
             (&mut self.shapes, more.shapes, limits::SHAPES, "shapes"),

@@ -1,4 +1,4 @@
-//! The outlines that other programs draw: moving them, and mending those that a scene would refuse.
+//! The outlines that other programs draw: moving them, and repairing those that a scene would refuse.
 
 use std::f64::consts::{PI, TAU};
 
@@ -8,8 +8,8 @@ use i_overlay::float::simplify::SimplifyShape;
 use i_triangle::float::convex::ConvexSplitStrategy;
 use i_triangle::float::triangulatable::Triangulatable;
 
-use super::notes::Notes;
-use crate::outline::{self, Flaw, Point, along, area, dot, length, minus, perimeter};
+use super::warnings::Warnings;
+use crate::polygon::{self, Flaw, Point, along, area, dot, length, minus, perimeter};
 
 /// The sides of the polygon that stands for an ellipse. It is then within 0.9% of the radius.
 const ELLIPSE_SIDES: usize = 24;
@@ -21,7 +21,7 @@ const THINNEST: f64 = 1e-4;
 const PRECISION: f64 = 1e-6;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Figure {
+pub enum Outline {
     /// A capsule, or a circle if its two ends are one.
     Round {
         ends: [Point; 2],
@@ -77,27 +77,27 @@ impl Transform {
     }
 }
 
-impl Figure {
-    pub fn circle(center: Point, radius: f64) -> Figure {
-        Figure::Round { ends: [center; 2], radius }
+impl Outline {
+    pub fn circle(center: Point, radius: f64) -> Outline {
+        Outline::Round { ends: [center; 2], radius }
     }
 
     /// From the origin to this corner.
-    pub fn rectangle([x, y]: Point) -> Figure {
-        Figure::Polygon(vec![[0.0, 0.0], [x, 0.0], [x, y], [0.0, y]])
+    pub fn rectangle([x, y]: Point) -> Outline {
+        Outline::Polygon(vec![[0.0, 0.0], [x, 0.0], [x, y], [0.0, y]])
     }
 
     /// A chain, which is a loop if it ends where it starts.
-    pub fn line(mut points: Vec<Point>) -> Figure {
+    pub fn line(mut points: Vec<Point>) -> Outline {
         let closed = points.len() > 3 && points.first() == points.last();
         points.truncate(points.len() - usize::from(closed));
-        Figure::Chain { points, closed }
+        Outline::Chain { points, closed }
     }
 
     pub fn points(&self) -> &[Point] {
         match self {
-            Figure::Round { ends, .. } => ends,
-            Figure::Polygon(points) | Figure::Chain { points, .. } => points,
+            Outline::Round { ends, .. } => ends,
+            Outline::Polygon(points) | Outline::Chain { points, .. } => points,
         }
     }
 
@@ -108,62 +108,64 @@ impl Figure {
 
     /// Its least and its greatest corner, if it is a rectangle along the axes.
     pub fn as_box(&self) -> Option<[Point; 2]> {
-        let (Figure::Polygon(_), &[a, b, c, d]) = (self, self.points()) else { return None };
+        let (Outline::Polygon(_), &[a, b, c, d]) = (self, self.points()) else { return None };
         let others = [[a[0], c[1]], [c[0], a[1]]];
         let corners = [f64::min, f64::max].map(|pick| [pick(a[0], c[0]), pick(a[1], c[1])]);
         ([b, d] == others || [d, b] == others).then_some(corners)
     }
 
     /// What is round becomes a polygon if it is stretched.
-    pub fn moved(&self, transform: &Transform) -> Figure {
+    pub fn moved(&self, transform: &Transform) -> Outline {
         let moved = |points: &[Point]| points.iter().map(|&point| transform.apply(point)).collect();
         match self {
-            Figure::Polygon(points) => Figure::Polygon(moved(points)),
-            Figure::Chain { points, closed } => Figure::Chain { points: moved(points), closed: *closed },
-            &Figure::Round { ends, radius } => match transform.even_scale() {
+            Outline::Polygon(points) => Outline::Polygon(moved(points)),
+            Outline::Chain { points, closed } => Outline::Chain { points: moved(points), closed: *closed },
+            &Outline::Round { ends, radius } => match transform.even_scale() {
                 Some(scale) => {
-                    Figure::Round { ends: ends.map(|it| transform.apply(it)), radius: radius * scale }
+                    Outline::Round { ends: ends.map(|it| transform.apply(it)), radius: radius * scale }
                 }
-                None => Figure::Polygon(moved(&rim(ends, radius))),
+                None => Outline::Polygon(moved(&rim(ends, radius))),
             },
         }
     }
 
-    /// What a scene takes in its place: usually itself. `metre` is a metre in its units, and `owner` is for notes.
-    pub fn mended(self, metre: f64, notes: &mut Notes, owner: &str) -> Vec<Figure> {
+    /// What a scene takes in its place: usually itself. `metre` is a metre in its units, and `owner` is for warnings.
+    pub fn repaired(self, metre: f64, warnings: &mut Warnings, owner: &str) -> Vec<Outline> {
         let least = (THINNEST * metre).max(PRECISION * self.reach());
         let is_thick = |points: &[Point]| 2.0 * area(points).abs() > least * perimeter(points);
         let is_thick_box = |[low, high]: [Point; 2]| {
             (0..2).all(|i| high[i] - low[i] > 2.0 * (THINNEST * metre).max(PRECISION * low[i].abs()))
         };
-        let mended = match self {
-            Figure::Round { radius, .. } => Vec::from_iter((radius >= least).then_some(self)),
-            Figure::Chain { points, closed } => chain(points, closed, least),
+        let repaired = match self {
+            Outline::Round { radius, .. } => Vec::from_iter((radius >= least).then_some(self)),
+            Outline::Chain { points, closed } => chain(points, closed, least),
             // A box is written by its sides, so its length costs its thickness no precision.
             _ if self.as_box().is_some_and(is_thick_box) => vec![self],
-            Figure::Polygon(points) => match outline::split(&points, 0.0) {
-                Ok(pieces) if pieces.cores.iter().any(|core| is_thick(core)) => vec![Figure::Polygon(points)],
+            Outline::Polygon(points) => match polygon::split(&points, 0.0) {
+                Ok(pieces) if pieces.cores.iter().any(|core| is_thick(core)) => {
+                    vec![Outline::Polygon(points)]
+                }
                 Err(Flaw::Crossing(_)) if points.len() <= MOST_UNTANGLED => {
-                    notes.add("polygons that cross themselves were split where they cross, in", owner);
+                    warnings.add("polygons that cross themselves were split where they cross, in", owner);
                     let areas = points.simplify_shape(FillRule::EvenOdd);
                     let pieces = areas.iter().flat_map(|area| convex_pieces(area));
-                    pieces.filter(|piece| is_thick(piece)).map(Figure::Polygon).collect()
+                    pieces.filter(|piece| is_thick(piece)).map(Outline::Polygon).collect()
                 }
                 Err(Flaw::Crossing(_)) => {
-                    notes.add("large polygons that cross themselves became chains, in", owner);
+                    warnings.add("large polygons that cross themselves became chains, in", owner);
                     chain(points, true, least)
                 }
                 _ => {
                     let line = chain(points, false, least);
-                    notes.add_many("polygons with no area became lines, in", line.len() as u64, owner);
+                    warnings.add_many("polygons with no area became lines, in", line.len() as u64, owner);
                     line
                 }
             },
         };
-        if mended.is_empty() {
-            notes.add("left out shapes that have no size, in", owner);
+        if repaired.is_empty() {
+            warnings.add("left out shapes that have no size, in", owner);
         }
-        mended
+        repaired
     }
 }
 
@@ -174,14 +176,14 @@ pub fn convex_pieces(area: &[Vec<Point>]) -> Vec<Vec<Point>> {
 }
 
 /// A chain with no link shorter than `least`, or nothing.
-fn chain(mut points: Vec<Point>, closed: bool, least: f64) -> Vec<Figure> {
+fn chain(mut points: Vec<Point>, closed: bool, least: f64) -> Vec<Outline> {
     let is_near = |a: Point, b: Point| length(minus(a, b)) < least;
     points.dedup_by(|b, a| is_near(*a, *b));
     while closed && matches!(points[..], [first, .., last] if is_near(first, last)) {
         points.pop();
     }
-    let closed = closed && outline::path(&points, true).len() > 2;
-    Vec::from_iter((points.len() > 1).then_some(Figure::Chain { points, closed }))
+    let closed = closed && polygon::path(&points, true).len() > 2;
+    Vec::from_iter((points.len() > 1).then_some(Outline::Chain { points, closed }))
 }
 
 /// Points around a capsule.

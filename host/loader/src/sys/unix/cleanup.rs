@@ -7,14 +7,14 @@ use std::{fs, io, mem, ptr};
 
 use crate::sys::{DYING_TIME, poll};
 
-pub struct Belongings {
+pub struct Resources {
     /// Each is led by a guardian that has not been reaped.
     pub groups: Vec<libc::pid_t>,
     folders: Vec<PathBuf>,
 }
 
-pub fn lock() -> MutexGuard<'static, Belongings> {
-    static HELD: Mutex<Belongings> = Mutex::new(Belongings { groups: Vec::new(), folders: Vec::new() });
+pub fn lock() -> MutexGuard<'static, Resources> {
+    static HELD: Mutex<Resources> = Mutex::new(Resources { groups: Vec::new(), folders: Vec::new() });
     HELD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
