@@ -6,8 +6,6 @@ use std::time::Duration;
 
 use enginebay_api::{Area, Batch, Engine, Grab, Output, Result, Statistic, StepRequest};
 
-use crate::LoadOptions;
-use crate::fault::Task;
 use crate::protocol::{Request, reply};
 use crate::session::Session;
 
@@ -30,34 +28,26 @@ impl SharedWorker {
 /// Dropping it begins the engine's `destroy`, and frees the worker for another.
 pub struct RemoteEngine {
     worker: Arc<SharedWorker>,
-    timeout: Duration,
-    /// A batch with no step is a whole world, and taking that in is part of loading.
-    build_timeout: Duration,
     /// Until the engine declines to drag.
     may_grab: bool,
 }
 
 impl RemoteEngine {
     /// Takes the worker, if it has no engine. The caller has the worker create the engine.
-    pub fn take(worker: &Arc<SharedWorker>, options: &LoadOptions) -> Option<RemoteEngine> {
+    pub fn take(worker: &Arc<SharedWorker>) -> Option<RemoteEngine> {
         let was_taken = worker.is_taken.swap(true, Ordering::Acquire);
-        (!was_taken).then(|| RemoteEngine {
-            worker: Arc::clone(worker),
-            timeout: options.step_timeout,
-            build_timeout: options.load_timeout,
-            may_grab: true,
-        })
+        (!was_taken).then(|| RemoteEngine { worker: Arc::clone(worker), may_grab: true })
     }
 
     fn advance(&mut self, batch: Option<Batch>, step: StepRequest, output: &mut Output) -> Result<Duration> {
         let request = Request::Step(batch, step);
-        self.worker.session().call(Task::Step, self.timeout, &request, |from| reply::step(from, output))
+        self.worker.session().call(&request, |from| reply::step(from, output))
     }
 }
 
 impl Engine for RemoteEngine {
     fn apply(&mut self, batch: &Batch) -> Result {
-        self.worker.session().call(Task::Apply, self.build_timeout, &Request::Apply(*batch), reply::nothing)
+        self.worker.session().call(&Request::Apply(*batch), reply::nothing)
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
@@ -72,18 +62,17 @@ impl Engine for RemoteEngine {
     fn grab(&mut self, grab: Option<&Grab>) -> Result<bool> {
         if self.may_grab {
             let request = Request::Grab(grab.copied());
-            self.may_grab =
-                self.worker.session().call(Task::Grab, self.timeout, &request, |from| from.flag())?;
+            self.may_grab = self.worker.session().call(&request, |from| from.flag())?;
         }
         Ok(self.may_grab)
     }
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
-        self.worker.session().call(Task::Statistics, self.timeout, &Request::Statistics, reply::statistics)
+        self.worker.session().call(&Request::Statistics, reply::statistics)
     }
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
-        self.worker.session().call(Task::Cells, self.timeout, &Request::Cells(view), reply::cells)
+        self.worker.session().call(&Request::Cells(view), reply::cells)
     }
 }
 

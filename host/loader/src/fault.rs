@@ -7,8 +7,8 @@ use std::time::Duration;
 use enginebay_api::{Failure, Reason};
 use enginebay_text::shown;
 
-use crate::protocol::Malformed;
-use crate::sys;
+use crate::protocol::{Malformed, Request};
+use crate::{LoadOptions, sys};
 
 /// Lines of output that come with a failure: room for a panic or an assertion, and what led to it.
 const SHOWN_LINES: usize = 12;
@@ -28,50 +28,6 @@ const DEBUG_IT: &str = "Tell the plugin's author, or run it under a debugger wit
 /// A failure that begins with the file.
 pub fn about(file: &Path, reason: Reason, cause_and_advice: &str) -> Failure {
     Failure::new(reason, format!("{}: {cause_and_advice}", shown(file)))
-}
-
-/// What the host had asked of the worker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Task {
-    Open,
-    Validate,
-    Describe,
-    SetUp,
-    Create,
-    Apply,
-    Step,
-    Grab,
-    Statistics,
-    Cells,
-    Destroy,
-}
-
-impl Task {
-    fn when(self) -> &'static str {
-        match self {
-            Task::Open => "while loading",
-            Task::Validate => "while loading, in its entry point",
-            Task::Describe => "while describing itself",
-            Task::SetUp => "while setting itself up",
-            Task::Create => "while creating an engine",
-            Task::Apply => "while applying changes",
-            Task::Step => "while stepping",
-            Task::Grab => "while dragging a body",
-            Task::Statistics => "while reporting statistics",
-            Task::Cells => "while reporting its broad phase",
-            Task::Destroy => "while destroying an engine",
-        }
-    }
-
-    fn if_slow(self) -> &'static str {
-        match self {
-            Task::Open | Task::Validate | Task::Describe | Task::Create | Task::Apply => {
-                "If it is only slow, raise --load-timeout."
-            }
-            Task::SetUp => "If it downloads something, check the network, or raise --setup-timeout.",
-            _ => "If it is only slow, raise --step-timeout.",
-        }
-    }
 }
 
 /// Why a call failed.
@@ -110,8 +66,8 @@ pub struct Exit {
 
 impl Fault {
     /// The whole message.
-    pub fn explain(self, file: &Path, task: Task, exit: &Exit, memory_limit: Option<u64>) -> Failure {
-        let when = task.when();
+    pub fn explain(self, file: &Path, request: &Request, exit: &Exit, options: &LoadOptions) -> Failure {
+        let when = request.when();
         let printed = |words: &str| exit.output.contains(words);
         let out_of_memory =
             exit.was_out_of_memory || printed(OUT_OF_MEMORY) || printed("memory allocation of");
@@ -119,7 +75,9 @@ impl Fault {
             Fault::Refused(failure) => (failure.reason, failure.message),
             Fault::Reported(failure) => {
                 let advice = match failure.reason {
-                    _ if out_of_memory => format!(" It ran out of memory. {}", more_memory(memory_limit)),
+                    _ if out_of_memory => {
+                        format!(" It ran out of memory. {}", more_memory(options.memory_limit))
+                    }
                     Reason::Crashed | Reason::EngineError => format!(" {DEBUG_IT}"),
                     // The plugin has said what it lacks.
                     _ => String::new(),
@@ -130,7 +88,7 @@ impl Fault {
                 (Reason::BadOutput, format!("gave a bad answer {when}: {what}. {DEBUG_IT}"))
             }
             Fault::Ended if out_of_memory => {
-                (Reason::Crashed, format!("ran out of memory {when}. {}", more_memory(memory_limit)))
+                (Reason::Crashed, format!("ran out of memory {when}. {}", more_memory(options.memory_limit)))
             }
             Fault::Ended if printed(STACK_OVERFLOW) => {
                 (Reason::Crashed, format!("crashed with a stack overflow {when}. {DEBUG_IT}"))
@@ -139,7 +97,7 @@ impl Fault {
             Fault::TimedOut(limit) => {
                 let advice = match exit.was_stopped {
                     true => "Something had stopped its process. Load it again.",
-                    false => task.if_slow(),
+                    false => request.timeout(options).1,
                 };
                 (
                     Reason::Timeout,

@@ -6,7 +6,7 @@ use std::{fmt, panic, thread};
 use enginebay_api::{Config, Description, Engine, Reason, Result};
 
 use crate::engine::{RemoteEngine, SharedWorker};
-use crate::fault::{Fault, Task, about};
+use crate::fault::{Fault, about};
 use crate::private::PrivateCopy;
 use crate::protocol::{Options, Request, reply};
 use crate::session::Session;
@@ -60,12 +60,11 @@ impl LoadedPlugin {
         cancel: &Cancel,
     ) -> Result<LoadedPlugin> {
         let mut session = Session::start(&file.path, copy, options, cancel)?;
-        let limit = options.load_timeout;
-        session.call(Task::Open, limit, &Request::Open, reply::nothing)?;
-        session.call(Task::Validate, limit, &Request::Validate, reply::nothing)?;
-        let description = session.call(Task::Describe, limit, &Request::Describe, reply::description)?;
+        session.call(&Request::Open, reply::nothing)?;
+        session.call(&Request::Validate, reply::nothing)?;
+        let description = session.call(&Request::Describe, reply::description)?;
         if let Some(flaw) = reply::flaw(&description) {
-            return Err(session.fail(Task::Describe, Fault::BadOutput(flaw)));
+            return Err(session.fail(&Request::Describe, Fault::BadOutput(flaw)));
         }
         let (file, options, cancel) = (file.clone(), options.clone(), cancel.clone());
         Ok(LoadedPlugin { file, stamp, options, cancel, description, worker: SharedWorker::new(session) })
@@ -85,19 +84,18 @@ impl LoadedPlugin {
     /// do first, `on_setup` is told what. While an earlier engine lives, the new one gets a worker of its own,
     /// by a second load of the file.
     pub fn create(&self, config: &Config, mut on_setup: impl FnMut(&str)) -> Result<Box<dyn Engine + Send>> {
-        let Some(engine) = RemoteEngine::take(&self.worker, &self.options) else {
+        let Some(engine) = RemoteEngine::take(&self.worker) else {
             return self.load_again()?.create(config, on_setup);
         };
-        let LoadOptions { load_timeout, setup_timeout, .. } = self.options;
         let options = self.options_for(config);
         let pending = Request::PendingSetup(options.clone());
-        let work = self.worker.session().call(Task::Create, load_timeout, &pending, |from| from.line())?;
+        let work = self.worker.session().call(&pending, |from| from.line())?;
         if !work.is_empty() {
             on_setup(&work);
             let set_up = Request::SetUp(options.clone());
-            self.worker.session().call(Task::SetUp, setup_timeout, &set_up, reply::nothing)?;
+            self.worker.session().call(&set_up, reply::nothing)?;
         }
-        self.worker.session().call(Task::Create, load_timeout, &Request::Create(options), reply::nothing)?;
+        self.worker.session().call(&Request::Create(options), reply::nothing)?;
         Ok(Box::new(engine))
     }
 

@@ -11,7 +11,7 @@ use enginebay_api::{Failure, Reason};
 use enginebay_text::shown;
 
 use crate::capture::Capture;
-use crate::fault::{Exit, Fault, Task, about};
+use crate::fault::{Exit, Fault, about};
 use crate::private::PrivateCopy;
 use crate::protocol::{FrameError, FrameReader, MAX_PAYLOAD, Malformed, Reader, Request, Writer, reply};
 use crate::wait::{TimedLink, Wait};
@@ -73,15 +73,14 @@ impl Session {
     /// One round trip, in which `body` reads the reply.
     pub fn call<T>(
         &mut self,
-        task: Task,
-        limit: Duration,
         request: &Request,
         body: impl FnOnce(&mut Reader) -> Result<T, Malformed>,
     ) -> Result<T, Failure> {
         self.finish_destroy()?;
         let worker = self.state.as_mut().map_err(|failure| failure.clone())?;
         // The calls that make up a load share one deadline.
-        let is_loading = matches!(task, Task::Open | Task::Validate | Task::Describe);
+        let is_loading = matches!(request, Request::Open | Request::Validate | Request::Describe);
+        let (limit, _) = request.timeout(&self.options);
         let wait = Wait::new(limit, Some(&self.cancel)).since(is_loading.then_some(self.start));
         let is_cancelled = self.cancel.is_cancelled();
         let result = match is_cancelled {
@@ -92,7 +91,7 @@ impl Session {
         if is_cancelled || matches!(result, Err(Fault::Reported(_))) {
             worker.begin_destroy();
         }
-        result.map_err(|fault| self.fail(task, fault))
+        result.map_err(|fault| self.fail(request, fault))
     }
 
     /// Asks the worker to destroy its engine, and does not wait.
@@ -107,7 +106,7 @@ impl Session {
         let worker = self.state.as_mut().map_err(|failure| failure.clone())?;
         worker
             .finish_destroy(self.options.step_timeout, Some(&self.cancel))
-            .map_err(|fault| self.fail(Task::Destroy, fault))
+            .map_err(|fault| self.fail(&Request::Destroy, fault))
     }
 
     pub fn is_alive(&mut self) -> bool {
@@ -121,7 +120,7 @@ impl Session {
     }
 
     /// Ends the worker, and puts the fault into words.
-    pub fn fail(&mut self, task: Task, fault: Fault) -> Failure {
+    pub fn fail(&mut self, request: &Request, fault: Fault) -> Failure {
         let (exit, private_folder) = match std::mem::replace(&mut self.state, Err("".into())) {
             Ok(worker) => {
                 let folder = shown(worker.copy.folder());
@@ -132,7 +131,7 @@ impl Session {
                 return earlier;
             }
         };
-        let mut failure = fault.explain(&self.file, task, &exit, self.options.memory_limit);
+        let mut failure = fault.explain(&self.file, request, &exit, &self.options);
         // The system's loader names the copies, of which the user knows nothing.
         let folder = shown(self.file.parent().unwrap_or(&self.file));
         failure.message = failure.message.replace(&private_folder, &folder);

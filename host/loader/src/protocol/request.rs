@@ -1,8 +1,11 @@
 //! What the host asks. Each variant names the body of its reply, which [`reply`](super::reply) reads.
 
+use std::time::Duration;
+
 use enginebay_api::{Area, Batch, Grab, StepRequest};
 
 use super::wire::{Malformed, Reader, Writer};
+use crate::LoadOptions;
 
 /// A `Config` as the plugin will see it.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +44,40 @@ pub enum Request<'a> {
 }
 
 impl<'a> Request<'a> {
+    /// For the message of a failure.
+    pub fn when(&self) -> &'static str {
+        match self {
+            Request::Open => "while loading",
+            Request::Validate => "while loading, in its entry point",
+            Request::Describe => "while describing itself",
+            Request::SetUp(_) => "while setting itself up",
+            Request::PendingSetup(_) | Request::Create(_) => "while creating an engine",
+            Request::Apply(_) => "while applying changes",
+            Request::Step(..) => "while stepping",
+            Request::Grab(_) => "while dragging a body",
+            Request::Statistics => "while reporting statistics",
+            Request::Cells(_) => "while reporting its broad phase",
+            Request::Destroy => "while destroying an engine",
+        }
+    }
+
+    /// How long its reply may take, and what to advise if that is too short.
+    pub fn timeout(&self, options: &LoadOptions) -> (Duration, &'static str) {
+        match self {
+            Request::SetUp(_) => (
+                options.setup_timeout,
+                "If it downloads something, check the network, or raise --setup-timeout.",
+            ),
+            Request::Step(..)
+            | Request::Grab(_)
+            | Request::Statistics
+            | Request::Cells(_)
+            | Request::Destroy => (options.step_timeout, "If it is only slow, raise --step-timeout."),
+            // A batch with no step is a whole world, so applying it is part of loading.
+            _ => (options.load_timeout, "If it is only slow, raise --load-timeout."),
+        }
+    }
+
     pub fn write(&self, out: &mut Writer) {
         match self {
             Request::Open => out.value(0u32),
