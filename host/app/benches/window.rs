@@ -1,4 +1,4 @@
-//! Times the whole window at 1280 x 800, stage and panels, while a scene runs in it:
+//! Times the whole window at 1280 x 800, viewport and panels, while a scene runs in it:
 //! `cargo bench -p enginebay --bench window`. It needs no display, and leaves out only the copy to the screen.
 
 // The program is no library, so the benchmark takes the window in as the program does, and uses part of it.
@@ -10,12 +10,13 @@ use std::hint::black_box;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use enginebay_lab::{Catalogue, Document, EngineSpec, Fallback, Tuning};
+use enginebay_lab::Document;
 use enginebay_loader::{LoadOptions, SearchPath};
+use enginebay_physics::{Catalogue, EngineOptions, EngineSpec, Fallback};
 use enginebay_scene::SceneText;
 use serde_json::{Value, json};
 
-use window::{Composer, Opening};
+use window::{Composer, Startup};
 
 const SIZE: [usize; 2] = [1280, 800];
 const DRAWS: usize = 101;
@@ -58,8 +59,8 @@ fn scene(&Case { columns, rows, view, .. }: &Case) -> Value {
 
 /// The milliseconds that each draw of a new tick takes, in order of size.
 fn time(case: &Case) -> anyhow::Result<Vec<f64>> {
-    let tuning = Tuning { spare_cores: 1, ..Tuning::default() };
-    let opening = Opening {
+    let tuning = EngineOptions { spare_cores: 1, ..EngineOptions::default() };
+    let startup = Startup {
         catalogue: Catalogue::new(SearchPath::new(&[]), LoadOptions::default(), tuning),
         document: Document::new(SceneText::new(scene(case).to_string(), "crowd"))?,
         origin: "crowd".into(),
@@ -67,7 +68,7 @@ fn time(case: &Case) -> anyhow::Result<Vec<f64>> {
         fallback: Fallback::None,
         import: Default::default(),
     };
-    let (mut app, mut composer, began) = (opening.start(1.0), Composer::new(), Instant::now());
+    let (mut app, mut composer, began) = (startup.start(1.0), Composer::new(), Instant::now());
     let mut times = Vec::new();
     while times.len() < DRAWS {
         let start = Instant::now();
@@ -84,7 +85,7 @@ fn time(case: &Case) -> anyhow::Result<Vec<f64>> {
 }
 
 fn main() -> anyhow::Result<()> {
-    println!("Milliseconds to draw stage and panels at {} x {}, over {DRAWS} draws", SIZE[0], SIZE[1]);
+    println!("Milliseconds to draw viewport and panels at {} x {}, over {DRAWS} draws", SIZE[0], SIZE[1]);
     println!(
         "{:>8} {:>6} {:>10} {:>7} {:>7} {:>7}  target",
         "bodies", "tiles", "in view", "least", "median", "p90"

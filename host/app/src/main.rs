@@ -6,7 +6,6 @@ mod cli;
 mod window;
 
 fn main() -> std::process::ExitCode {
-    enginebay_loader::run_worker_if_asked();
-    enginebay_lab::bench::run_worker_if_asked();
+    enginebay_physics::run_worker_if_asked();
     cli::main()
 }

@@ -8,31 +8,26 @@
 use std::time::{Duration, Instant};
 
 use enginebay_api::{Config, Description, StatisticUnit};
-use enginebay_scene::SceneText;
+use enginebay_physics::{Catalogue, EngineSpec, Incident};
 
-use crate::measure::{Errors, Gauge, StepTimes, Timing};
-use crate::solo::{self, Builtin};
-use crate::{Catalogue, EngineSpec, Fallback, Incident, Session};
+use crate::measure::{ErrorMeter, Errors, StepTimes, Timing};
+use crate::{Document, Driver, Plan, Run};
 
 /// An engine that names its phases anew at every tick must not fill the memory or the screen.
 const MOST_PHASES: usize = 32;
 
 /// What to measure.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Plan<'a> {
-    pub scene: &'a SceneText,
+pub struct Benchmark<'a> {
+    /// Each run parses it again.
+    pub document: &'a Document,
     pub steps: u64,
     pub engines: &'a [EngineSpec],
     /// The timed runs of each engine. With none, the times are those of the inspected run.
     pub repeats: u32,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(scene: &'a SceneText, steps: u64, engines: &'a [EngineSpec], repeats: u32) -> Plan<'a> {
-        Plan { scene, steps, engines, repeats }
-    }
-
+impl Benchmark<'_> {
     /// Of all runs together.
     pub fn ticks(&self) -> u64 {
         self.steps.saturating_mul(self.engines.len() as u64).saturating_mul(u64::from(self.repeats) + 1)
@@ -74,26 +69,27 @@ pub struct Repeat {
     pub wall: Duration,
 }
 
-/// Runs the plan, with no fallback, and returns each engine's result. An engine that fails takes no further
+/// Runs the benchmark, with no fallback, and returns each engine's result. An engine that fails takes no further
 /// turn. `progress` hears an engine's index and how many more of its ticks are done or will never be.
 ///
-/// The program's `main` must call [`run_worker_if_asked`]. The only error is a bad scene.
+/// The program's `main` must call [`run_worker_if_asked`](enginebay_physics::run_worker_if_asked). The only error is a bad scene.
 pub fn measure(
-    plan: Plan,
+    benchmark: Benchmark,
     catalogue: &Catalogue,
     mut progress: impl FnMut(usize, u64),
 ) -> anyhow::Result<Vec<Result<Measurement, Incident>>> {
-    let mut results: Vec<Option<Result<Measurement, Incident>>> = vec![None; plan.engines.len()];
-    let mut order: Vec<_> = (0..plan.engines.len()).collect();
-    for round in 0..=plan.repeats {
+    let mut results: Vec<Option<Result<Measurement, Incident>>> = vec![None; benchmark.engines.len()];
+    let mut order: Vec<_> = (0..benchmark.engines.len()).collect();
+    for round in 0..=benchmark.repeats {
         fastrand::shuffle(&mut order);
         for &index in &order {
             let mut done = 0;
             if !matches!(results[index], Some(Err(_))) {
-                let start = Instant::now();
-                let session = Session::new(plan.scene.scene()?.world, catalogue, Fallback::None);
-                let turn = Turn { session, start, is_inspected: round == 0 };
-                let result = turn.run(&plan.engines[index], catalogue, plan.steps, || {
+                let (start, catalogue) = (Instant::now(), catalogue.isolated());
+                let catalogue = if round == 0 { catalogue.with_builtin_in_worker() } else { catalogue };
+                let plan = Plan { engines: vec![benchmark.engines[index].clone()], ..Plan::default() };
+                let driver = Driver::start(benchmark.document.parse_again()?, &catalogue, plan);
+                let result = measure_run(driver, start.elapsed(), benchmark.steps, round == 0, || {
                     done += 1;
                     progress(index, 1);
                 });
@@ -102,96 +98,83 @@ pub fn measure(
                     _ => result,
                 });
             }
-            progress(index, plan.steps - done);
+            progress(index, benchmark.steps - done);
         }
     }
     Ok(results.into_iter().flatten().collect())
 }
 
-/// One run of one engine.
-struct Turn {
-    session: Session,
-    start: Instant,
+/// One run of one engine, whose start has taken the time `wall`.
+fn measure_run(
+    mut driver: Driver,
+    mut wall: Duration,
+    steps: u64,
     is_inspected: bool,
-}
-
-impl Turn {
-    fn run(
-        self,
-        engine: &EngineSpec,
-        catalogue: &Catalogue,
-        steps: u64,
-        mut on_tick: impl FnMut(),
-    ) -> Result<Measurement, Incident> {
-        let Turn { mut session, start, is_inspected } = self;
-        let place = if is_inspected { Builtin::InWorker } else { Builtin::InHost };
-        let worker = solo::start(&mut session, engine, catalogue, place)?;
-        let recipe = session.engine().expect("it has started");
-        let (description, config) = (recipe.description().clone(), recipe.config().clone());
-        let mut wall = start.elapsed();
-
-        let mut inspector = is_inspected.then(|| Inspector::new(&session, steps));
-        let (mut times, mut host_times) = (StepTimes::default(), StepTimes::default());
-        for step in 1..=steps {
-            let start = Instant::now();
-            let in_engine = session.tick()?;
-            let in_all = start.elapsed();
-            wall += in_all;
-            host_times.record(step, in_all.saturating_sub(in_engine));
-            times.record(step, in_engine);
-            if let Some(inspector) = &mut inspector {
-                inspector.look(&mut session, step)?;
-            }
-            on_tick();
-        }
-        // Before the teardown, which ends any process that the engine has started.
-        let peak_memory = worker.filter(|_| is_inspected).and_then(|worker| worker.plugin.peak_memory());
+    mut on_tick: impl FnMut(),
+) -> Result<Measurement, Incident> {
+    let failure = |driver: &Driver| driver.runs()[0].failure().cloned().map_or(Ok(()), Err);
+    failure(&driver)?;
+    let factory = driver.runs()[0].engine().expect("it has started").clone();
+    let mut inspector = is_inspected.then(|| Inspector::new(&driver.runs()[0], steps));
+    let (mut times, mut host_times) = (StepTimes::default(), StepTimes::default());
+    for step in 1..=steps {
         let start = Instant::now();
-        session.finish()?;
-        wall += start.elapsed();
-
-        let timing = times.timing();
-        let (errors, phases) =
-            inspector.map(|it| (it.gauge.errors(session.world()), it.phases)).unwrap_or_default();
-        Ok(Measurement {
-            description,
-            config,
-            timing,
-            host_timing: host_times.timing(),
-            repeats: vec![Repeat { mean: timing.mean, wall }],
-            phases,
-            peak_memory,
-            hash: session.world().hash(),
-            repeatable: true,
-            errors,
-            notices: session.notices().to_vec(),
-            times,
-            host_times,
-        })
+        driver.advance();
+        let (in_all, in_engine) = (start.elapsed(), driver.runs()[0].last_step());
+        failure(&driver)?;
+        wall += in_all;
+        host_times.record(step, in_all.saturating_sub(in_engine));
+        times.record(step, in_engine);
+        inspector.iter_mut().for_each(|inspector| inspector.look(&mut driver.runs_mut()[0], step));
+        on_tick();
     }
+    // Before the teardown, which ends any process that the engine has started.
+    let peak_memory = is_inspected.then(|| factory.peak_memory()).flatten();
+    let start = Instant::now();
+    driver.finish();
+    wall += start.elapsed();
+    failure(&driver)?;
+
+    let (run, timing) = (&driver.runs()[0], times.timing());
+    let (errors, phases) = inspector.map(|it| (it.meter.errors(run.world()), it.phases)).unwrap_or_default();
+    Ok(Measurement {
+        description: factory.description().clone(),
+        config: factory.config,
+        timing,
+        host_timing: host_times.timing(),
+        repeats: vec![Repeat { mean: timing.mean, wall }],
+        phases,
+        peak_memory,
+        hash: run.world().hash(),
+        repeatable: true,
+        errors,
+        notices: run.notices().to_vec(),
+        times,
+        host_times,
+    })
 }
 
 /// What looks at an inspected run between its ticks.
 struct Inspector {
     steps: u64,
-    gauge: Gauge,
+    meter: ErrorMeter,
     phases: Vec<(String, f64)>,
 }
 
 impl Inspector {
-    fn new(session: &Session, steps: u64) -> Inspector {
-        Inspector { steps, gauge: Gauge::new(session.world(), steps), phases: Vec::new() }
+    fn new(run: &Run, steps: u64) -> Inspector {
+        Inspector { steps, meter: ErrorMeter::new(run.world(), steps), phases: Vec::new() }
     }
 
-    fn look(&mut self, session: &mut Session, step: u64) -> Result<(), Incident> {
-        if self.gauge.is_due(step) {
-            self.gauge.sample(session.world());
+    fn look(&mut self, run: &mut Run, step: u64) {
+        if self.meter.is_due(step) {
+            self.meter.sample(run.world());
         }
         // The first tick is left out, as it is of the times.
         if step == 1 {
-            return Ok(());
+            return;
         }
-        let statistics = session.statistics()?.into_iter();
+        let statistics = run.statistics().into_iter();
         for phase in statistics.filter(|it| it.unit == StatisticUnit::Seconds && it.value.is_finite()) {
             let share = phase.value * 1e3 / (self.steps - 1) as f64;
             if let Some((_, mean)) = self.phases.iter_mut().find(|(name, _)| *name == phase.name) {
@@ -200,7 +183,6 @@ impl Inspector {
                 self.phases.push((phase.name.into(), share));
             }
         }
-        Ok(())
     }
 }
 
@@ -217,10 +199,4 @@ impl Measurement {
         self.repeatable &= timed.hash == self.hash;
         self
     }
-}
-
-/// Serves the built-in engine as a worker and exits, if this process was started for that. A program that
-/// calls [`measure`] calls this at the start of `main`.
-pub fn run_worker_if_asked() {
-    enginebay_loader::run_linked_worker_if_asked::<enginebay_builtin::Builtin>();
 }

@@ -3,17 +3,18 @@
 //! The host looks at every world between ticks, so the times are rougher than those of [`bench`](crate::bench).
 
 use enginebay_api::{Config, Description};
+use enginebay_physics::Incident;
 use enginebay_world::{Body, World};
 
-use crate::measure::{Divergence, Energy, Errors, Gauge, Positions, StepTimes, Timing, energy};
-use crate::{Catalogue, EngineSpec, Fallback, Incident, Lockstep, Runner};
+use crate::measure::{Divergence, Energy, ErrorMeter, Errors, Positions, StepTimes, Timing, energy};
+use crate::{Driver, Run};
 
 /// The most stretches that a run is cut into: enough for a smooth plot.
 const SAMPLES: u64 = 200;
 
 /// A comparison under way. No engine in it falls back.
 pub struct Comparison {
-    lockstep: Lockstep,
+    driver: Driver,
     steps: u64,
     tolerance: f64,
     /// `None` for an engine that could not start.
@@ -39,13 +40,13 @@ pub struct Outcome {
     pub failure: Option<Incident>,
     pub notices: Vec<String>,
     /// As far as it came; `None` if it could not start.
-    pub run: Option<Run>,
+    pub measured: Option<Measured>,
 }
 
 /// What was measured of an engine that started.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Run {
+pub struct Measured {
     pub description: Description,
     pub config: Config,
     /// How many it completed.
@@ -100,41 +101,33 @@ pub struct Parting {
 }
 
 impl Comparison {
-    /// `tolerance` is in metres.
-    pub fn start(
-        world: &World,
-        engines: &[EngineSpec],
-        catalogue: &Catalogue,
-        steps: u64,
-        tolerance: f64,
-    ) -> Comparison {
-        let lockstep = Lockstep::start(world, engines, catalogue, Fallback::None);
-        let observers: Vec<_> =
-            lockstep.runners().iter().map(|runner| Observer::new(runner, steps)).collect();
-        let started = (0..engines.len()).filter(|&index| observers[index].is_some());
+    /// Of a driver that has not advanced yet, and has no fallback. `tolerance` is in metres.
+    pub fn new(driver: Driver, steps: u64, tolerance: f64) -> Comparison {
+        let observers: Vec<_> = driver.runs().iter().map(|run| Observer::new(run, steps)).collect();
+        let started = (0..observers.len()).filter(|&index| observers[index].is_some());
         let pairs =
             started.clone().flat_map(|a| started.clone().filter(move |&b| a < b).map(move |b| [a, b]));
         let pairs = pairs.map(Pair::new).collect();
-        Comparison { lockstep, steps, tolerance, observers, pairs }
+        Comparison { driver, steps, tolerance, observers, pairs }
     }
 
     /// Takes the next tick. Returns false once all are taken, or every engine has failed.
     pub fn tick(&mut self) -> bool {
-        if self.lockstep.ticks() == self.steps || !self.lockstep.tick() {
+        if self.driver.tick() == self.steps || !self.driver.advance() {
             return false;
         }
-        let (step, runners) = (self.lockstep.ticks(), self.lockstep.runners());
+        let (step, runs) = (self.driver.tick(), self.driver.runs());
         let is_sampled = step == self.steps || step.is_multiple_of(self.steps.div_ceil(SAMPLES));
-        let mut positions = vec![None; runners.len()];
-        for ((runner, observer), positions) in runners.iter().zip(&mut self.observers).zip(&mut positions) {
-            if let (None, Some(observer)) = (runner.failure(), observer) {
-                observer.look(runner, step, is_sampled);
-                *positions = Some(Positions::of(runner.session().world()));
+        let mut positions = vec![None; runs.len()];
+        for ((run, observer), positions) in runs.iter().zip(&mut self.observers).zip(&mut positions) {
+            if let (None, Some(observer)) = (run.failure(), observer) {
+                observer.look(run, step, is_sampled);
+                *positions = Some(Positions::of(run.world()));
             }
         }
         for pair in &mut self.pairs {
             if let [Some(a), Some(b)] = pair.engines.map(|index| &positions[index]) {
-                let world = runners[pair.engines[0]].session().world();
+                let world = runs[pair.engines[0]].world();
                 pair.look(a.divergence(b), world, self.tolerance, is_sampled);
             }
         }
@@ -142,8 +135,8 @@ impl Comparison {
     }
 
     /// For taking pictures between ticks.
-    pub fn runners_mut(&mut self) -> &mut [Runner] {
-        self.lockstep.runners_mut()
+    pub fn runs_mut(&mut self) -> &mut [Run] {
+        self.driver.runs_mut()
     }
 
     /// Of the two engines that parted first, if any have so far.
@@ -153,12 +146,12 @@ impl Comparison {
 
     /// Destroys the engines.
     pub fn finish(mut self) -> Findings {
-        self.lockstep.finish();
-        let results = self.lockstep.runners().iter().zip(self.observers).map(|(runner, observer)| Outcome {
-            label: runner.label().into(),
-            failure: runner.failure().cloned(),
-            notices: runner.session().notices().to_vec(),
-            run: observer.map(|observer| observer.finish(runner.session().world())),
+        self.driver.finish();
+        let results = self.driver.runs().iter().zip(self.observers).map(|(run, observer)| Outcome {
+            label: run.identity().label.clone(),
+            failure: run.failure().cloned(),
+            notices: run.notices().to_vec(),
+            measured: observer.map(|observer| observer.finish(run.world())),
         });
         Findings { results: results.collect(), pairs: self.pairs }
     }
@@ -189,7 +182,7 @@ impl Pair {
             self.samples.push((world.time(), self.final_distance));
         }
         if let (None, Some(divergence)) = (&self.parting, divergence.filter(|it| it.distance > tolerance)) {
-            let body = world.find(divergence.body).and_then(|id| world.body(id));
+            let body = world.locate(divergence.body).and_then(|id| world.body(id));
             let name = body.and_then(Body::name).map(str::to_owned);
             self.parting = Some(Parting { step: world.ticks(), time: world.time(), divergence, name });
         }
@@ -200,24 +193,24 @@ impl Pair {
 struct Observer {
     description: Description,
     config: Config,
-    gauge: Gauge,
+    meter: ErrorMeter,
     times: StepTimes,
     /// Those since the last sample.
     recent_times: StepTimes,
-    /// The greatest overlap and joint gap since then; `None` if the gauge has not looked.
+    /// The greatest overlap and joint gap since then; `None` if the meter has not looked.
     recent_errors: Option<[Option<f64>; 2]>,
     samples: Vec<Sample>,
 }
 
 impl Observer {
-    fn new(runner: &Runner, steps: u64) -> Option<Observer> {
-        let (recipe, world) = (runner.session().engine()?, runner.session().world());
-        let (description, config) = (recipe.description().clone(), recipe.config().clone());
+    fn new(run: &Run, steps: u64) -> Option<Observer> {
+        let (factory, world) = (run.engine()?, run.world());
+        let (description, config) = (factory.description().clone(), factory.config.clone());
         let (times, recent_times, recent_errors, samples) = Default::default();
         Some(Observer {
             description,
             config,
-            gauge: Gauge::new(world, steps),
+            meter: ErrorMeter::new(world, steps),
             times,
             recent_times,
             recent_errors,
@@ -225,19 +218,19 @@ impl Observer {
         })
     }
 
-    fn look(&mut self, runner: &Runner, step: u64, is_sampled: bool) {
-        self.recent_times.record(step, runner.last_tick());
-        let world = runner.session().world();
-        if self.gauge.is_due(step) {
-            self.gauge(world);
+    fn look(&mut self, run: &Run, step: u64, is_sampled: bool) {
+        self.recent_times.record(step, run.last_step());
+        let world = run.world();
+        if self.meter.is_due(step) {
+            self.measure_errors(world);
         }
         if is_sampled && self.recent_errors.is_some() {
             self.sample(world);
         }
     }
 
-    fn gauge(&mut self, world: &World) {
-        let (overlaps, joint_gap) = self.gauge.sample(world);
+    fn measure_errors(&mut self, world: &World) {
+        let (overlaps, joint_gap) = self.meter.sample(world);
         for (worst, now) in
             self.recent_errors.get_or_insert_default().iter_mut().zip([overlaps.worst(), joint_gap])
         {
@@ -259,18 +252,18 @@ impl Observer {
         });
     }
 
-    fn finish(mut self, world: &World) -> Run {
+    fn finish(mut self, world: &World) -> Measured {
         // An engine that failed may have stopped between two samples.
         if self.samples.last().is_none_or(|last| last.step < world.ticks()) {
-            self.gauge(world);
+            self.measure_errors(world);
             self.sample(world);
         }
-        Run {
+        Measured {
             description: self.description,
             config: self.config,
             steps: world.ticks(),
             timing: self.times.timing(),
-            errors: self.gauge.errors(world),
+            errors: self.meter.errors(world),
             hash: world.hash(),
             samples: self.samples,
         }

@@ -1,15 +1,19 @@
 //! What a user opens: a scene, or a recording with its scene inside.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::Result;
-use enginebay_scene::{Format, Scene, SceneText, detect, import};
+use anyhow::{Result, anyhow};
+use enginebay_scene::{Format, Scene, SceneError, SceneText, detect, import};
 use enginebay_world::World;
 
 use crate::Recording;
+
+/// How many of the bodies that a saved state lacks are named.
+const MOST_NAMED: usize = 5;
 
 /// A scene with the text that it was read from, and any recording that came with it. Clones share all that.
 #[derive(Clone)]
@@ -18,6 +22,13 @@ pub struct Document {
     text: Arc<SceneText>,
     recording: Option<Arc<Recording>>,
     source: Option<Arc<Files>>,
+}
+
+/// The text of a scene that starts where a world was.
+pub struct SavedState {
+    pub text: String,
+    /// Names the bodies that were left out.
+    pub warning: Option<String>,
 }
 
 /// What it takes to read a document again, and to know when to.
@@ -44,9 +55,12 @@ impl Document {
             (detect(&text.text) == Format::Recording).then(|| Recording::parse(&text.text, &text.origin));
         let recording = recording.transpose()?.map(Arc::new);
         let text = recording.as_ref().map(|it| it.scene_text(&text.origin)).unwrap_or(text);
-        let mut scene = text.scene()?;
-        recording.iter().for_each(|recording| recording.name_scene(&mut scene));
-        Ok(Document { scene: Arc::new(scene), text: Arc::new(text), recording, source: None })
+        Ok(Document {
+            scene: parse(&text, recording.as_deref())?,
+            text: Arc::new(text),
+            recording,
+            source: None,
+        })
     }
 
     /// Reads a recording, or whatever [`SceneText::read`] does. They are told apart by content.
@@ -73,9 +87,47 @@ impl Document {
         self.recording.as_deref()
     }
 
-    /// The text of a scene that starts as a world of this document's is now.
-    pub fn text_at(&self, world: &World) -> Result<String> {
-        self.scene.text_at(&self.text, world)
+    /// Every file that it was read from.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.source.iter().flat_map(|source| &source.stamps).map(|(path, _)| path.clone()).collect()
+    }
+
+    /// The scene's world. Unless a clone shares it, it is moved out, so that a huge one is not held twice; the
+    /// document then has an empty world until it is [parsed again](Self::parse_again).
+    pub fn take_world(&mut self) -> World {
+        match Arc::get_mut(&mut self.scene) {
+            Some(scene) => std::mem::take(&mut scene.world),
+            None => self.scene.world.clone(),
+        }
+    }
+
+    /// The same document with a scene of its own, made from the text.
+    pub fn parse_again(&self) -> Result<Document> {
+        Ok(Document { scene: parse(&self.text, self.recording())?, ..self.clone() })
+    }
+
+    /// A scene that starts as a world of this document's is now.
+    pub fn save_state(&self, world: &World) -> Result<SavedState> {
+        let mut labels: Vec<_> = world.bodies_out_of_range().map(|body| body.label()).collect();
+        let (count, mut world) = (labels.len(), Cow::Borrowed(world));
+        let warning = (count > 0).then(|| {
+            world.to_mut().remove_out_of_range();
+            labels.truncate(MOST_NAMED);
+            labels.extend((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)));
+            format!(
+                "Left out of the saved scene, with their joints: {}. A scene holds no position, angle or speed \
+                 beyond ten million metres or radians.",
+                labels.join(", ")
+            )
+        });
+        let text = self.scene.text_at(&self.text, &world).map_err(|error| match error.downcast_ref() {
+            // Its line is that of a text which is never written.
+            Some(SceneError { field, problem, .. }) => {
+                anyhow!("A scene cannot hold this state: `{field}` {problem}")
+            }
+            None => error,
+        })?;
+        Ok(SavedState { text, warning })
     }
 
     pub(crate) fn text(&self) -> &Arc<SceneText> {
@@ -85,6 +137,12 @@ impl Document {
     pub(crate) fn files(&self) -> Option<&Arc<Files>> {
         self.source.as_ref()
     }
+}
+
+fn parse(text: &SceneText, recording: Option<&Recording>) -> Result<Arc<Scene>> {
+    let mut scene = text.scene()?;
+    recording.into_iter().for_each(|recording| recording.name_scene(&mut scene));
+    Ok(Arc::new(scene))
 }
 
 impl fmt::Debug for Document {

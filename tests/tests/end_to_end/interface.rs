@@ -28,6 +28,7 @@ const DOCUMENTS: &[&str] = &[
     "render every.json -o out.png --engine tiny,crash --allow-missing --steps 1 --size 16x16",
     "replay old.replay --engine tiny --allow-missing",
     "replay old.replay --engine late",
+    "replay old.replay --events --steps 60",
     "import map.tmj -o map.json",
     "replay run.replay --engine late --allow-missing",
     "new project --lang c",
@@ -68,13 +69,56 @@ fn the_manual_names_every_flag() {
     assert!(flags.is_empty(), "{flags:#?}");
 }
 
-/// Those that every command shares are listed once, under `*`.
+#[test]
+fn each_command_shows_only_the_options_that_affect_it_with_its_own_defaults() {
+    let sandbox = Sandbox::new();
+    let probes = [
+        "--json",
+        "--threads",
+        "--allow-missing",
+        "--no-fallback",
+        "--engine-dir",
+        "--step-timeout",
+        "--solid",
+    ];
+    for (command, shown, threads) in [
+        ("", "-xxxxxx", "the cores less one"),
+        ("run", "xxxxxxx", "the cores, up to 8"),
+        ("render", "xxxxxxx", "the cores, up to 8"),
+        ("replay", "xxxxxx-", "as recorded"),
+        ("compare", "xxx-xxx", "the cores divided among"),
+        ("bench", "xxx-xxx", "1]"),
+        ("check", "xx--xx-", "1]"),
+        ("engines", "x---x--", ""),
+        ("pin", "x---x--", ""),
+        ("import", "x-----x", ""),
+        ("scenes", "x------", ""),
+        ("new", "x------", ""),
+        ("schema", "-------", ""),
+        ("completions", "-------", ""),
+    ] {
+        for asked in [format!("{command} --help"), format!("help {command}")] {
+            let help = sandbox.run(&asked).exits(0).stdout;
+            let found = probes.map(|flag| if flags_in(&help).contains(flag) { 'x' } else { '-' });
+            assert_eq!(String::from_iter(found), shown, "{asked}");
+            assert!(threads.is_empty() || help.contains(&format!("a step [default: {threads}")), "{help}");
+        }
+    }
+}
+
+/// Those that every command accepts, whether or not its help shows them, are listed once, under `*`.
 fn flags(sandbox: &Sandbox) -> BTreeSet<String> {
     let help = |command: &str| sandbox.run(&format!("{command} -h")).exits(0).stdout;
-    let (top, shared) = (help(""), flags_in(&help("engines")));
+    let top = help("");
     let commands =
         top.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands = commands.filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help");
+    let commands: Vec<_> =
+        commands.filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help").collect();
+    let accepts = |command, flag: &String| {
+        !sandbox.run(&format!("{command} {flag} -h")).stderr.contains("unexpected argument")
+    };
+    let mut shared = flags_in(&help("run"));
+    shared.retain(|flag| commands.iter().chain(&[""]).all(|command| accepts(command, flag)));
     let mut lines: BTreeSet<_> = shared.iter().map(|flag| format!("flag * {flag}")).collect();
     lines.extend(flags_in(&top).difference(&shared).map(|flag| format!("flag (window) {flag}")));
     for command in commands {
@@ -106,7 +150,7 @@ fn keys_and_columns(sandbox: &Sandbox) -> BTreeSet<String> {
     Stub::c().fault(Fault::Segfault, Place::Loading).install(&sandbox.engines(), "crash");
     Stub::c().fault(Fault::Error, Place::Step(1)).install(&sandbox.engines(), "late");
     let bodies = json!([
-        { "kind": "static", "position": [0, -1], "box": [40, 2] },
+        { "name": "floor", "kind": "static", "position": [0, -1], "box": [40, 2] },
         { "name": "ball", "position": [0, 0.49], "circle": 0.5 },
         { "name": "bob", "position": [5, 9], "circle": 0.5 },
     ]);

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use enginebay_api::{Reason, Vec2};
-use enginebay_lab::live::{EngineState, Input, Keepsake, Live, SaveOutcome, Severity, Snapshot};
-use enginebay_lab::{Catalogue, Document, EngineSpec, Fallback, Tuning};
+use enginebay_api::{Batch, Config, Description, Engine, Feature, Output, Plugin, Reason, StepRequest, Vec2};
+use enginebay_lab::Document;
+use enginebay_lab::Input;
+use enginebay_lab::live::{EngineState, Live, Request, RunState, SaveKind, SaveOutcome, Severity, Status};
 use enginebay_loader::{LoadOptions, SearchPath};
+use enginebay_physics::{Catalogue, EngineOptions, EngineSpec, Fallback};
 use enginebay_scene::{Existing, SceneText};
 use enginebay_stubs::{Damage, Fault, Place, Quirk, Stub};
 use enginebay_tests::{Sandbox, program, wait_for};
@@ -40,26 +42,28 @@ impl Bay {
         (options.load_timeout, options.step_timeout, options.worker_program) = (never, never, worker_program);
         let search = SearchPath::new(&[sandbox.engines(), program().with_file_name("")]);
         let engines = EngineSpec::parse_list(engines).unwrap_or_default();
-        let catalogue = Catalogue::new(search, options, Tuning::default());
+        let catalogue = Catalogue::new(search, options, EngineOptions::default());
         Bay { live: Live::start(catalogue, document, &engines, Fallback::Builtin), sandbox }
     }
 
     #[track_caller]
-    pub fn until(&self, what: &str, holds: impl Fn(&Snapshot) -> bool) -> Arc<Snapshot> {
-        wait_for(what, || Some(self.live.snapshot()).filter(|snapshot| holds(snapshot)))
+    pub fn until(&self, what: &str, holds: impl Fn(&Status) -> bool) -> Arc<Status> {
+        wait_for(what, || Some(self.live.status()).filter(|status| holds(status)))
     }
 
     pub fn pick(&self, engine: &str) {
-        self.live.send(Input::Pick(engine.parse().unwrap()));
+        self.live.send(Request::Pick(engine.parse().unwrap()));
     }
 
     #[track_caller]
-    pub fn running_on(&self, engine: &str) -> Arc<Snapshot> {
-        self.until(engine, |it| it.lanes[0].active.as_ref().is_some_and(|active| active.label == engine))
+    pub fn running_on(&self, engine: &str) -> Arc<Status> {
+        self.until(engine, |it| {
+            it.runs[0].active.as_ref().is_some_and(|active| active.identity.label == engine)
+        })
     }
 
     #[track_caller]
-    pub fn failed(&self, engine: &str, reason: Reason) -> Arc<Snapshot> {
+    pub fn failed(&self, engine: &str, reason: Reason) -> Arc<Status> {
         self.until(
             "a failure",
             |it| matches!(state(it, engine), Some(EngineState::Failed(it)) if it.reason == reason),
@@ -67,55 +71,55 @@ impl Bay {
     }
 
     #[track_caller]
-    pub fn goes_on(&self) -> Arc<Snapshot> {
-        let tick = self.live.snapshot().lanes[0].frame.tick;
-        self.until("more ticks", |it| it.lanes[0].frame.tick > tick + 5)
+    pub fn goes_on(&self) -> Arc<Status> {
+        let tick = self.live.status().runs[0].frame.tick;
+        self.until("more ticks", |it| it.runs[0].frame.tick > tick + 5)
     }
 
-    pub fn paused(&self) -> Arc<Snapshot> {
-        self.live.send(Input::Pause(true));
+    pub fn paused(&self) -> Arc<Status> {
+        self.live.send(Request::Pause(true));
         self.until("the pause", |it| it.paused)
     }
 
-    pub fn send(&self, inputs: impl IntoIterator<Item = Input>) {
+    pub fn send(&self, inputs: impl IntoIterator<Item = Request>) {
         inputs.into_iter().for_each(|input| self.live.send(input));
     }
 
-    /// Pauses at tick 0, once that many lanes are running.
-    pub fn at_start(&self, lanes: usize) -> Arc<Snapshot> {
-        self.live.send(Input::Pause(true));
-        self.until("the lanes", |it| it.lanes.iter().filter(|lane| lane.active.is_some()).count() == lanes);
-        self.live.send(Input::Reset);
+    /// Pauses at tick 0, once that many runs are running.
+    pub fn at_start(&self, runs: usize) -> Arc<Status> {
+        self.live.send(Request::Pause(true));
+        self.until("the runs", |it| it.runs.iter().filter(|run| run.active.is_some()).count() == runs);
+        self.live.send(Request::Reset);
         self.settled()
     }
 
     /// When every input so far has been taken and shown.
-    pub fn settled(&self) -> Arc<Snapshot> {
-        let scale = if self.live.snapshot().time_scale == 15.0 { 16.0 } else { 15.0 };
-        self.live.send(Input::TimeScale(scale));
+    pub fn settled(&self) -> Arc<Status> {
+        let scale = if self.live.status().time_scale == 15.0 { 16.0 } else { 15.0 };
+        self.live.send(Request::TimeScale(scale));
         self.until("the inputs to be taken", |it| it.time_scale == scale)
     }
 
-    pub fn steps(&self, count: usize) -> Arc<Snapshot> {
-        self.send(std::iter::repeat_n(Input::Step, count));
+    pub fn steps(&self, count: usize) -> Arc<Status> {
+        self.send(std::iter::repeat_n(Request::Step, count));
         self.settled()
     }
 
-    /// Saves of the lane in that place to a file in the sandbox.
-    pub fn save(&self, what: Keepsake, place: usize, name: &str, existing: Existing) -> SaveOutcome {
-        let (before, path) = (self.live.snapshot(), self.sandbox.path().join(name));
-        let number = |snapshot: &Snapshot| snapshot.saved.as_ref().map(|saved| saved.number);
-        self.live.send(Input::Save { what, lane: before.lanes[place].id, path, existing });
+    /// Saves of the run in that place to a file in the sandbox.
+    pub fn save(&self, what: SaveKind, place: usize, name: &str, existing: Existing) -> SaveOutcome {
+        let (before, path) = (self.live.status(), self.sandbox.path().join(name));
+        let number = |status: &Status| status.saved.as_ref().map(|saved| saved.number);
+        self.live.send(Request::Save { what, run: before.runs[place].id, path, existing });
         self.until("the save", |it| number(it) != number(&before)).saved.as_ref().unwrap().outcome
     }
 }
 
-fn state<'a>(snapshot: &'a Snapshot, engine: &str) -> Option<&'a EngineState> {
-    snapshot.engines.iter().find(|entry| entry.listing.name == engine).map(|entry| &entry.state)
+fn state<'a>(status: &'a Status, engine: &str) -> Option<&'a EngineState> {
+    status.engines.iter().find(|entry| entry.listing.name == engine).map(|entry| &entry.state)
 }
 
-fn statistic(snapshot: &Snapshot, name: &str) -> Option<f64> {
-    snapshot.lanes[0]
+fn statistic(status: &Status, name: &str) -> Option<f64> {
+    status.runs[0]
         .statistics
         .engine
         .iter()
@@ -126,29 +130,29 @@ fn statistic(snapshot: &Snapshot, name: &str) -> Option<f64> {
 #[test]
 fn it_pauses_steps_resets_and_counts_events() {
     let bay = Bay::with(&[]);
-    let landed = bay.until("the landing", |it| it.lanes[0].statistics.events.contact_begin == 1);
-    assert_eq!((landed.lanes[0].statistics.bodies, landed.lanes[0].statistics.touches), (2, 1));
+    let landed = bay.until("the landing", |it| it.runs[0].statistics.events.contact_begin == 1);
+    assert_eq!((landed.runs[0].statistics.bodies, landed.runs[0].statistics.touches), (2, 1));
     assert!(landed.real_time_factor > 0.0);
-    for input in [Input::Pause(true), Input::Reset, Input::Step, Input::Step] {
+    for input in [Request::Pause(true), Request::Reset, Request::Step, Request::Step] {
         bay.live.send(input);
     }
-    let stepped = bay.until("two steps", |it| it.paused && it.lanes[0].frame.tick == 2);
-    assert_eq!((stepped.lanes[0].statistics.events.contact_begin, stepped.real_time_factor), (0, 0.0));
-    bay.live.send(Input::Pause(false));
+    let stepped = bay.until("two steps", |it| it.paused && it.runs[0].frame.tick == 2);
+    assert_eq!((stepped.runs[0].statistics.events.contact_begin, stepped.real_time_factor), (0, 0.0));
+    bay.live.send(Request::Pause(false));
     bay.goes_on();
 }
 
 #[test]
 fn a_body_follows_the_hand_until_it_is_released() {
     let bay = Bay::with(&[]);
-    bay.live.send(Input::Grab { body: Serial(0), anchor: Vec2::ZERO, target: Vec2::Y });
-    bay.live.send(Input::Drag(Vec2::new(2.0, 3.0)));
+    bay.live.send(Input::Grab { body: Serial(0), anchor: Vec2::ZERO, target: Vec2::Y }.into());
+    bay.live.send(Input::Drag { target: Vec2::new(2.0, 3.0) }.into());
     bay.until("the ball to rise", |it| {
-        (it.lanes[0].frame.states[0].position - Vec2::new(2.0, 3.0)).length() < 0.8
+        (it.runs[0].frame.states[0].position - Vec2::new(2.0, 3.0)).length() < 0.8
     });
-    bay.live.send(Input::Release);
+    bay.live.send(Input::Release.into());
     bay.until("the ball to fall", |it| {
-        it.lanes[0].frame.grab.is_none() && it.lanes[0].frame.states[0].position.y < 1.5
+        it.runs[0].frame.grab.is_none() && it.runs[0].frame.states[0].position.y < 1.5
     });
 }
 
@@ -164,8 +168,8 @@ fn a_pick_takes_over_while_paused_and_its_plugin_loads_once() {
     });
     let first = bay.until("its statistics", |it| statistic(it, "knob") == Some(7.0));
     assert_eq!(
-        (first.lanes[0].frame.tick, &first.lanes[0].frame.states),
-        (before.lanes[0].frame.tick, &before.lanes[0].frame.states)
+        (first.runs[0].frame.tick, &first.runs[0].frame.states),
+        (before.runs[0].frame.tick, &before.runs[0].frame.states)
     );
     assert_eq!(
         ["stub", "builtin"].map(|it| state(&first, it)),
@@ -205,13 +209,13 @@ fn a_plugin_that_hangs_or_breaks_as_it_starts_never_reaches_the_stage() {
 fn an_engine_that_hangs_on_the_stage_holds_up_neither_a_pick_nor_the_end() {
     let bay = Bay::with(&[("stuck", Stub::c().fault(Fault::Hang, Place::Step(3)))]);
     let hang = || {
-        let tick = bay.paused().lanes[0].frame.tick;
+        let tick = bay.paused().runs[0].frame.tick;
         bay.pick("stuck");
         bay.running_on("stuck");
-        [Input::Step, Input::Step, Input::Step, Input::Pause(false)]
+        [Request::Step, Request::Step, Request::Step, Request::Pause(false)]
             .into_iter()
             .for_each(|it| bay.live.send(it));
-        bay.until("two steps", |it| it.lanes[0].frame.tick == tick + 2)
+        bay.until("two steps", |it| it.runs[0].frame.tick == tick + 2)
     };
     hang();
     bay.pick("box2d");
@@ -230,15 +234,15 @@ fn after_a_crash_the_scene_goes_on_and_a_rebuilt_plugin_takes_over_again() {
     let bay = Bay::with(&[("mine", Stub::c().fault(Fault::Segfault, Place::Step(3)))]);
     bay.pick("mine");
     bay.failed("mine", Reason::Crashed);
-    let mut tick = bay.goes_on().lanes[0].frame.tick;
+    let mut tick = bay.goes_on().runs[0].frame.tick;
     bay.running_on("builtin");
     for version in [1, 2] {
         Stub::c().version(version).install(&bay.sandbox.engines(), "mine");
-        let is_new = |it: &Snapshot| {
-            it.lanes[0].active.as_ref().is_some_and(|it| it.description.version == version.to_string())
+        let is_new = |it: &Status| {
+            it.runs[0].active.as_ref().is_some_and(|it| it.description.version == version.to_string())
         };
-        assert!(bay.until("the new code", is_new).lanes[0].frame.tick >= tick);
-        tick = bay.goes_on().lanes[0].frame.tick;
+        assert!(bay.until("the new code", is_new).runs[0].frame.tick >= tick);
+        tick = bay.goes_on().runs[0].frame.tick;
     }
     Damage::CutOff(50).install(&bay.sandbox.engines(), "mine");
     bay.until("the refusal", |it| it.messages.last().is_some_and(|last| last.text.contains("stays on mine")));
@@ -256,9 +260,9 @@ fn files_come_and_go_in_the_list_and_a_deleted_plugin_runs_on() {
     bay.running_on("kept");
     paths.iter().for_each(|path| std::fs::remove_file(path).unwrap());
     bay.until("the file to go", |it| state(it, "other").is_none());
-    bay.live.send(Input::Reset);
+    bay.live.send(Request::Reset);
     bay.paused();
-    bay.live.send(Input::Pause(false));
+    bay.live.send(Request::Pause(false));
     assert_eq!(state(&bay.goes_on(), "kept"), Some(&EngineState::Active));
 }
 
@@ -267,12 +271,12 @@ fn a_scene_that_the_active_engine_cannot_run_opens_on_the_builtin_one() {
     let bay = Bay::with(&[]);
     bay.pick("tiny");
     bay.until("its notices", |it| {
-        it.lanes[0].active.as_ref().is_some_and(|it| it.notices.concat().contains("friction"))
+        it.runs[0].active.as_ref().is_some_and(|it| it.notices.concat().contains("friction"))
     });
-    bay.live.send(Input::Open(scene(CRATE)));
-    assert_eq!(bay.failed("tiny", Reason::Unsupported).lanes[0].frame.states.len(), 1);
+    bay.live.send(Request::Open(scene(CRATE)));
+    assert_eq!(bay.failed("tiny", Reason::Unsupported).runs[0].frame.states.len(), 1);
     bay.running_on("builtin");
-    bay.live.send(Input::Open(scene(BALL)));
+    bay.live.send(Request::Open(scene(BALL)));
     bay.until("tiny to be offered again", |it| state(it, "tiny") == Some(&EngineState::Ready));
 }
 
@@ -280,31 +284,98 @@ fn a_scene_that_the_active_engine_cannot_run_opens_on_the_builtin_one() {
 fn with_a_slow_engine_every_tick_is_shown_and_an_input_waits_for_one_at_most() {
     let bay = Bay::with(&[("slow", Stub::c().quirk(Quirk::Slow))]);
     bay.pick("slow");
-    let start = bay.running_on("slow").lanes[0].frame.tick;
+    let start = bay.running_on("slow").runs[0].frame.tick;
     // By now seven ticks are due at once.
-    let seen = bay.until("a backlog", |it| it.lanes[0].frame.tick >= start + 3);
-    assert!(seen.real_time_factor < 0.1 && seen.lanes[0].statistics.step_time >= Duration::from_millis(200));
+    let seen = bay.until("a backlog", |it| it.runs[0].frame.tick >= start + 3);
+    assert!(seen.real_time_factor < 0.1 && seen.runs[0].statistics.step_time >= Duration::from_millis(200));
     assert!(
-        seen.lanes[0].frame.tick <= start + 5
-            && bay.paused().lanes[0].frame.tick <= seen.lanes[0].frame.tick + 3
+        seen.runs[0].frame.tick <= start + 5
+            && bay.paused().runs[0].frame.tick <= seen.runs[0].frame.tick + 3
     );
 }
 
 #[test]
 fn the_view_moves_the_chunks_and_outlasts_a_reset() {
     let bay = Bay::with(&[]);
-    bay.live.send(Input::Open(scene(
+    bay.live.send(Request::Open(scene(
         r#"{ "chunks": { "size": 10, "radius": 10, "focus": "camera" }, "gravity": [0, 0],
              "bodies": [{ "circle": 1 }, { "position": [900, 0], "circle": 1 }, { "position": [903, 0], "circle": 1 }] }"#,
     )));
-    let frozen = |it: &Snapshot| it.lanes[0].statistics.chunks.map(|chunks| chunks.frozen_bodies);
-    bay.until("the far balls to freeze", |it| frozen(it) == Some(2) && it.lanes[0].cells.is_empty());
+    let frozen = |it: &Status| it.runs[0].statistics.chunks.map(|chunks| chunks.frozen_bodies);
+    bay.until("the far balls to freeze", |it| frozen(it) == Some(2) && it.runs[0].cells.is_empty());
     let view = Bounds { min: Vec2::new(890.0, -10.0), max: Vec2::new(910.0, 10.0) };
-    bay.live.send(Input::Look { view, cells: true, contacts: false });
-    bay.until("them to thaw", |it| frozen(it) == Some(1) && !it.lanes[0].cells.is_empty());
+    bay.live.send(Request::Look { view, cells: true, contacts: false });
+    bay.until("them to thaw", |it| frozen(it) == Some(1) && !it.runs[0].cells.is_empty());
     bay.goes_on();
-    for input in [Input::Pause(true), Input::Reset, Input::Step] {
+    for input in [Request::Pause(true), Request::Reset, Request::Step] {
         bay.live.send(input);
     }
-    assert_eq!(frozen(&bay.until("a step", |it| it.paused && it.lanes[0].frame.tick == 1)), Some(1));
+    assert_eq!(frozen(&bay.until("a step", |it| it.paused && it.runs[0].frame.tick == 1)), Some(1));
+}
+
+/// Moves nothing, and fails at its fifth step.
+struct Limited(u32);
+
+impl Plugin for Limited {
+    fn describe() -> enginebay_api::Result<Description> {
+        Ok(Feature::ALL.iter().fold(Description::new("", "", ""), |all, &feature| all.native(feature, "")))
+    }
+
+    fn create(_: &Config) -> enginebay_api::Result<Self> {
+        Ok(Limited(0))
+    }
+}
+
+impl Engine for Limited {
+    fn apply(&mut self, _: &Batch) -> enginebay_api::Result {
+        Ok(())
+    }
+
+    fn step(&mut self, _: &StepRequest, _: &mut Output) -> enginebay_api::Result {
+        self.0 += 1;
+        if self.0 < 5 { Ok(()) } else { Err("too many pairs".into()) }
+    }
+}
+
+#[test]
+fn a_failure_of_the_builtin_engine_pauses_with_its_message_and_loses_nothing() {
+    let catalogue = Catalogue::default().with_linked::<Limited>("builtin");
+    let bay =
+        Bay { live: Live::start(catalogue, scene(BALL), &[], Fallback::Builtin), sandbox: Sandbox::new() };
+    bay.until("the first failure", |it| it.paused);
+    bay.send([
+        Request::Reset,
+        Input::Gravity { gravity: Vec2::new(0.0, -3.0) }.into(),
+        Request::Pause(false),
+    ]);
+    let errors = |it: &Status| {
+        it.messages
+            .iter()
+            .filter(|it| it.text.starts_with("builtin failed at step 5: too many pairs"))
+            .count()
+    };
+    bay.until("the second", |it| errors(it) == 2);
+    bay.send([Request::Pause(false), Request::Step]);
+    let still = bay.settled();
+    assert_eq!((errors(&still), still.paused, still.timeline.tick), (2, true, 4));
+    assert!(matches!(still.runs[0].state, RunState::Failed(_)));
+
+    let saved = |what, name| {
+        assert_eq!(bay.save(what, 0, name, Existing::Keep), SaveOutcome::Written);
+        Document::read(bay.sandbox.path().join(name), &<_>::default()).unwrap()
+    };
+    assert_eq!(saved(SaveKind::Scene, "a.json").scene().world.settings().gravity.y, -3.0);
+    let recording = saved(SaveKind::Recording, "a.replay").recording().unwrap().clone();
+    assert_eq!(
+        (recording.ticks(), recording.input_count(), recording.failure()),
+        (4, 1, Some("engine_error"))
+    );
+
+    // Going back brings the engine back, with the tuning.
+    bay.send([Request::Seek(1), Request::Step]);
+    let back = bay.settled();
+    assert_eq!(
+        (&back.runs[0].state, back.timeline.tick, back.settings.gravity.y),
+        (&RunState::Running, 2, -3.0)
+    );
 }

@@ -4,12 +4,13 @@ mod bench;
 mod check;
 mod commands;
 mod compare;
+mod events;
 mod failures;
 mod frozen_abi;
 mod gallery;
+mod headless;
 mod importing;
 mod interface;
-mod lanes;
 #[cfg(target_os = "linux")]
 mod leftovers;
 mod live;
@@ -21,6 +22,7 @@ mod ragdolls;
 mod recordings;
 mod render;
 mod saving;
+mod side_by_side;
 mod swaps;
 mod systems;
 #[cfg(target_os = "linux")]

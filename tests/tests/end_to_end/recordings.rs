@@ -4,15 +4,16 @@ use std::fs;
 
 use enginebay_api::{Flag, Motor, Reason, Vec2};
 use enginebay_lab::Document;
-use enginebay_lab::live::{EngineState, Input, Keepsake, LaneState, SaveOutcome, Thing};
+use enginebay_lab::Input;
+use enginebay_lab::live::{EngineState, Prefab, Request, RunState, SaveKind, SaveOutcome};
 use enginebay_scene::Existing;
 use enginebay_stubs::{Fault, Place, Quirk, Stub};
 use enginebay_tests::{Outcome, Sandbox, workspace};
 use enginebay_world::{Bounds, Drag, JointSerial, Key, Property, Serial};
 use serde_json::{Value, json};
 
-use crate::lanes::{HEAP, spawn};
 use crate::live::{BALL, Bay, scene};
+use crate::side_by_side::{HEAP, spawn};
 
 /// It listens to a key, has chunks that follow the view, and uses up serial numbers as it goes.
 const YARD: &str = r#"{ "name": "Yard", // A comment, which the recording keeps.
@@ -25,7 +26,7 @@ const YARD: &str = r#"{ "name": "Yard", // A comment, which the recording keeps.
   "actions": [{ "key_held": "up", "push": { "body": "crate.2", "force": [0, 15] } }] }"#;
 
 fn record(bay: &Bay, place: usize) -> Value {
-    assert_eq!(bay.save(Keepsake::Recording, place, "run.replay", Existing::Replace), SaveOutcome::Written);
+    assert_eq!(bay.save(SaveKind::Recording, place, "run.replay", Existing::Replace), SaveOutcome::Written);
     serde_json::from_slice(&fs::read(bay.sandbox.path().join("run.replay")).unwrap()).unwrap()
 }
 
@@ -47,18 +48,22 @@ fn eventful() -> Bay {
     let bay = Bay::showing(scene(YARD), "", &[]);
     bay.at_start(1);
     let (up, joints) = (Key::named("up").unwrap(), vec![JointSerial(0), JointSerial(1)]);
-    let set = |property| Input::Set { body: Serial(4), linked: false, property };
+    let set = |property| Input::Set { body: Serial(4), linked: false, to: property }.into();
     let view = Bounds { min: Vec2::new(90.0, -5.0), max: Vec2::new(110.0, 10.0) };
     let stages = [
-        vec![Input::Key { key: up, down: true }, spawn(Thing::Ragdoll, 4.0)],
+        vec![Input::Key { key: up, down: true }.into(), spawn(Prefab::Ragdoll, 4.0)],
         vec![
-            Input::Key { key: up, down: false },
-            Input::Grab { body: Serial(5), anchor: Vec2::new(0.1, 0.3), target: Vec2::Y },
+            Input::Key { key: up, down: false }.into(),
+            Input::Grab { body: Serial(5), anchor: Vec2::new(0.1, 0.3), target: Vec2::Y }.into(),
         ],
-        vec![Input::Drag(Vec2::new(1.0, 1.0)), Input::Drag(Vec2::new(1.0 / 3.0, 5.0)), Input::Rate(100.0)],
         vec![
-            Input::Release,
-            Input::Gravity(Vec2::new(0.1, -7.0)),
+            Input::Drag { target: Vec2::new(1.0, 1.0) }.into(),
+            Input::Drag { target: Vec2::new(1.0 / 3.0, 5.0) }.into(),
+            Input::Rate { hz: 100.0 }.into(),
+        ],
+        vec![
+            Input::Release.into(),
+            Input::Gravity { gravity: Vec2::new(0.1, -7.0) }.into(),
             set(Property::Friction(0.2)),
             set(Property::Mass(3.3)),
         ],
@@ -71,17 +76,14 @@ fn eventful() -> Bay {
             set(Property::GravityScale(0.9)),
             set(Property::Drag(Drag { k: 0.3, point: Some(Vec2::X), ..Drag::BLUNT })),
         ],
-        vec![Input::Motor {
-            joints: joints.clone(),
-            motor: Motor { enabled: Flag::ON, speed: -3.0, max_force: 9.0 },
-        }],
+        vec![Input::motor(joints.clone(), Motor { enabled: Flag::ON, speed: -3.0, max_force: 9.0 }).into()],
         vec![
-            Input::Spring { joints, hz: Some(3.0), damping: 0.5 },
-            Input::Throw { body: Serial(4), velocity: Vec2::new(2.0, 6.0) },
+            Input::Spring { joints: joints.into_iter().collect(), hz: Some(3.0), damping: 0.5 }.into(),
+            Input::Throw { body: Serial(4), velocity: Vec2::new(2.0, 6.0) }.into(),
         ],
         vec![
-            Input::Delete { body: Serial(6), linked: false },
-            Input::Look { view, cells: true, contacts: true },
+            Input::Delete { body: Serial(6), linked: false }.into(),
+            Request::Look { view, cells: true, contacts: true },
         ],
     ];
     for (index, inputs) in stages.into_iter().enumerate() {
@@ -92,7 +94,7 @@ fn eventful() -> Bay {
             bay.running_on("box2d:substeps=6");
         }
     }
-    bay.send([spawn(Thing::Capsule, 101.0)]);
+    bay.send([spawn(Prefab::Capsule, 101.0)]);
     bay
 }
 
@@ -130,32 +132,32 @@ fn every_kind_of_input_replays_to_the_same_hash_and_runs_on_another_engine() {
         "",
         &[],
     );
-    let ends = |it: &enginebay_lab::live::Snapshot| {
+    let ends = |it: &enginebay_lab::live::Status| {
         it.messages.iter().filter(|it| it.text.contains("exactly the recorded")).count()
     };
-    shown.send([Input::Seek(u64::MAX)]);
+    shown.send([Request::Seek(u64::MAX)]);
     assert!(shown.until("the end", |it| ends(it) == 1 && it.timeline.tick == 270).paused);
-    shown.send([Input::Seek(50), Input::TimeScale(16.0), Input::Pause(false)]);
+    shown.send([Request::Seek(50), Request::TimeScale(16.0), Request::Pause(false)]);
     assert_eq!(
-        shown.until("the end again", |it| ends(it) == 2 && it.timeline.tick == 270).lanes[0].label,
+        shown.until("the end again", |it| ends(it) == 2 && it.timeline.tick == 270).runs[0].label,
         "box2d:substeps=6"
     );
 }
 
 #[test]
-fn each_lane_replays_after_a_rewind_also_onto_another_engine() {
+fn each_run_replays_after_a_rewind_also_onto_another_engine() {
     let bay = Bay::showing(scene(HEAP), "box2d,rapier", &[]);
     bay.at_start(2);
     bay.steps(130);
     bay.pick("builtin");
     bay.running_on("builtin");
     bay.steps(20);
-    bay.send([Input::Seek(125)]);
-    assert_eq!(bay.settled().lanes[0].label, "box2d", "which made that tick");
+    bay.send([Request::Seek(125)]);
+    assert_eq!(bay.settled().runs[0].label, "box2d", "which made that tick");
     assert_eq!(record(&bay, 0)["ticks"], 125);
     assert_eq!(bay.sandbox.json("replay run.replay --check")["engine"], "box2d");
 
-    bay.send([spawn(Thing::Car, 5.0)]);
+    bay.send([spawn(Prefab::Car, 5.0)]);
     bay.steps(40);
     for (place, engines) in [(0, json!(["box2d", "builtin"])), (1, json!(["rapier"]))] {
         record(&bay, place);
@@ -164,7 +166,7 @@ fn each_lane_replays_after_a_rewind_also_onto_another_engine() {
 }
 
 #[test]
-fn whatever_a_user_does_in_whatever_order_each_lane_replays() {
+fn whatever_a_user_does_in_whatever_order_each_run_replays() {
     let crash = || Stub::c().fault(Fault::Error, Place::Step(25));
     for seed in 0..3 {
         let (bay, mut random) =
@@ -173,43 +175,43 @@ fn whatever_a_user_does_in_whatever_order_each_lane_replays() {
         let mut done = Vec::new();
         for _ in 0..60 {
             let now = bay.steps(random.usize(..2) * random.usize(..25));
-            let (lane, body) = (now.lanes[random.usize(..now.lanes.len())].id, Serial(random.u64(1..20)));
+            let (run, body) = (now.runs[random.usize(..now.runs.len())].id, Serial(random.u64(1..20)));
             let point = Vec2::new(random.f32() * 20.0 - 10.0, random.f32() * 6.0);
             let spec =
                 ["builtin", "builtin:substeps=2", "box2d", "crash"][random.usize(..4)].parse().unwrap();
             let input = match random.u8(..20) {
-                0..3 => Input::Seek(random.u64(..=now.timeline.tick)),
-                3 => Input::StepBack,
-                4..7 => Input::Replace { lane, spec },
-                7 => Input::Add(spec),
-                8 => Input::Remove(lane),
-                9 => Input::Grab { body, anchor: Vec2::ZERO, target: point },
-                10 | 11 => Input::Drag(point),
-                12 => spawn(Thing::ALL[random.usize(..Thing::ALL.len())], point.x),
-                13 => Input::Delete { body, linked: random.bool() },
-                14 => Input::Key { key: Key::named("up").unwrap(), down: random.bool() },
-                15 => Input::Set { body, linked: true, property: Property::Friction(random.f32()) },
-                16 => Input::Look {
+                0..3 => Request::Seek(random.u64(..=now.timeline.tick)),
+                3 => Request::StepBack,
+                4..7 => Request::Replace { run, spec },
+                7 => Request::Add(spec),
+                8 => Request::Remove(run),
+                9 => Input::Grab { body, anchor: Vec2::ZERO, target: point }.into(),
+                10 | 11 => Input::Drag { target: point }.into(),
+                12 => spawn(Prefab::ALL[random.usize(..Prefab::ALL.len())], point.x),
+                13 => Input::Delete { body, linked: random.bool() }.into(),
+                14 => Input::Key { key: Key::named("up").unwrap(), down: random.bool() }.into(),
+                15 => Input::Set { body, linked: true, to: Property::Friction(random.f32()) }.into(),
+                16 => Request::Look {
                     view: Bounds { min: point * 9.0, max: point * 9.0 },
                     cells: true,
                     contacts: random.bool(),
                 },
-                17 => Input::DropFuture,
-                18 => Input::Throw { body, velocity: point },
-                _ => [Input::Rerun, Input::Release][random.usize(..2)].clone(),
+                17 => Request::DropFuture,
+                18 => Input::Throw { body, velocity: point }.into(),
+                _ => [Request::Rerun, Input::Release.into()][random.usize(..2)].clone(),
             };
             done.push((now.timeline.tick, input.clone()));
             bay.send([input]);
             bay.until("the engine", |it| it.engines.iter().all(|row| row.state != EngineState::Loading));
         }
         bay.settled();
-        let end = bay.until("every lane", |it| it.lanes.iter().all(|lane| lane.state != LaneState::Loading));
-        for place in 0..end.lanes.len() {
+        let end = bay.until("every run", |it| it.runs.iter().all(|run| run.state != RunState::Loading));
+        for place in 0..end.runs.len() {
             let recording = record(&bay, place);
             let replayed = bay.sandbox.run("replay run.replay --json").json();
             assert_eq!(
                 replayed["matches"], true,
-                "seed {seed}, lane {place}: {done:?}\n{}",
+                "seed {seed}, run {place}: {done:?}\n{}",
                 recording["inputs"]
             );
         }
@@ -223,7 +225,7 @@ fn a_run_too_slow_to_repeat_resumes_on_fresh_engines_and_still_replays() {
     let bay = Bay::showing(scene(stack), "box2d,slow", &[("slow", Stub::c().quirk(Quirk::Slow))]);
     bay.at_start(2);
     bay.steps(7);
-    bay.send([Input::Seek(6)]);
+    bay.send([Request::Seek(6)]);
     assert!(bay.steps(2).messages.iter().any(|message| message.text.contains("tick 6 on a fresh engine")));
     let recording = record(&bay, 0);
     assert_eq!((kinds(&recording), &recording["inputs"][0]["tick"]), (vec!["swap"], &json!(6)));
@@ -239,14 +241,14 @@ fn a_crash_is_recorded_and_happens_again_until_the_engine_is_mended() {
         bay.pick("mine");
         bay.running_on("mine");
         if engines.contains(',') {
-            bay.send([Input::Add("builtin".parse().unwrap())]);
+            bay.send([Request::Add("builtin".parse().unwrap())]);
             bay.at_start(2);
         }
         let end = bay.steps(30);
         let has_stopped =
-            matches!(&end.lanes[0].state, LaneState::Failed(it) if it.failure.reason == Reason::Crashed);
+            matches!(&end.runs[0].state, RunState::Failed(it) if it.failure.reason == Reason::Crashed);
         assert_eq!(
-            (has_stopped, &*end.lanes[0].label),
+            (has_stopped, &*end.runs[0].label),
             if status == 1 { (true, "mine") } else { (false, "builtin") }
         );
         record(&bay, 0);
@@ -337,7 +339,6 @@ fn a_damaged_recording_is_refused_with_the_place() {
     sandbox.run("replay windows.replay --steps 1").exits(0).prints("stops short");
     sandbox.write("scene.json", BALL);
     sandbox.run("replay scene.json").exits(2).tells("enginebay run");
-    sandbox.run("run windows.replay").exits(2).tells("enginebay replay");
 }
 
 #[test]

@@ -3,26 +3,28 @@
 use std::fs;
 
 use enginebay_api::{JointDef, Rotation, Vec2};
-use enginebay_lab::live::{Input, Keepsake, SaveOutcome, Thing};
-use enginebay_lab::{Catalogue, Document, EngineSpec, Fallback, Session, Tuning};
+use enginebay_lab::Document;
+use enginebay_lab::Input;
+use enginebay_lab::live::{Prefab, SaveKind, SaveOutcome};
 use enginebay_loader::{LoadOptions, SearchPath};
+use enginebay_physics::{Catalogue, EngineOptions, EngineSpec, Fallback, Simulation};
 use enginebay_scene::Existing;
 use enginebay_tests::workspace;
 use enginebay_world::{Body, Link, Property, Serial, World};
 
-use crate::lanes::{HEAP, spawn};
 use crate::live::{Bay, scene};
+use crate::side_by_side::{HEAP, spawn};
 
 fn run(world: &World, ticks: u64) -> World {
-    let catalogue = Catalogue::new(SearchPath::new(&[]), LoadOptions::default(), Tuning::default());
-    let mut session = Session::new(world.clone(), &catalogue, Fallback::None);
-    session.start(&EngineSpec::builtin()).unwrap();
-    (0..ticks).for_each(|_| _ = session.tick().unwrap());
-    session.world().clone()
+    let catalogue = Catalogue::new(SearchPath::new(&[]), LoadOptions::default(), EngineOptions::default());
+    let mut simulation = Simulation::new(world.clone(), &catalogue, Fallback::None);
+    simulation.swap(&EngineSpec::builtin()).unwrap();
+    (0..ticks).for_each(|_| _ = simulation.tick().unwrap());
+    simulation.world().clone()
 }
 
 fn reopened(document: &Document, world: &World) -> World {
-    scene(&document.text_at(world).unwrap()).scene().world.clone()
+    scene(&document.save_state(world).unwrap().text).scene().world.clone()
 }
 
 fn bodies(world: &World) -> Vec<&Body> {
@@ -169,20 +171,20 @@ fn the_window_saves_what_was_added_and_tuned_and_asks_before_replacing() {
     let bay = Bay::showing(scene(HEAP), "builtin,box2d", &[]);
     bay.at_start(2);
     bay.send([
-        spawn(Thing::Ragdoll, 5.0),
-        Input::Delete { body: Serial(6), linked: false },
-        Input::Rate(90.0),
+        spawn(Prefab::Ragdoll, 5.0),
+        Input::Delete { body: Serial(6), linked: false }.into(),
+        Input::Rate { hz: 90.0 }.into(),
     ]);
-    bay.send([Input::Set { body: Serial(1), linked: false, property: Property::Friction(0.05) }]);
+    bay.send([Input::Set { body: Serial(1), linked: false, to: Property::Friction(0.05) }.into()]);
     let shown = bay.steps(60);
     let path = bay.sandbox.write("state.json", "precious");
-    assert_eq!(bay.save(Keepsake::Scene, 1, "state.json", Existing::Keep), SaveOutcome::Exists);
+    assert_eq!(bay.save(SaveKind::Scene, 1, "state.json", Existing::Keep), SaveOutcome::Exists);
     assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
-    assert_eq!(bay.save(Keepsake::Scene, 1, "no/folder.json", Existing::Keep), SaveOutcome::Failed);
-    assert_eq!(bay.save(Keepsake::Scene, 1, "state.json", Existing::Replace), SaveOutcome::Written);
+    assert_eq!(bay.save(SaveKind::Scene, 1, "no/folder.json", Existing::Keep), SaveOutcome::Failed);
+    assert_eq!(bay.save(SaveKind::Scene, 1, "state.json", Existing::Replace), SaveOutcome::Written);
 
     let opened = Document::read(&path, &<_>::default()).unwrap();
-    let (world, states) = (&opened.scene().world, &shown.lanes[1].frame.states);
+    let (world, states) = (&opened.scene().world, &shown.runs[1].frame.states);
     assert_eq!((world.body_count(), world.joints().count(), world.settings().hz), (16, 9, 90.0));
     assert_eq!(bodies(world)[1].shapes()[0].surface.friction, 0.05);
     assert!(world.bodies().all(|body| states.iter().any(|it| is_near(it.position, body.state().position))));

@@ -1,8 +1,8 @@
 //! Fluids, pools and breakable joints give the same figures on every full engine.
 
 use enginebay_api::{BodyId, BodyKind, Feature, Geometry, JointKind, ShapeDef, Support, Vec2};
-use enginebay_lab::{Catalogue, Fallback, Session, Tuning};
 use enginebay_loader::{LoadOptions, SearchPath};
+use enginebay_physics::{Catalogue, EngineOptions, Fallback, Simulation};
 use enginebay_tests::program;
 use enginebay_world::*;
 
@@ -15,18 +15,18 @@ const ENGINES: &[&str] = &[
     "matter",
 ];
 
-fn start(world: &World, engine: &str) -> Session {
+fn start(world: &World, engine: &str) -> Simulation {
     let mut options = LoadOptions::default();
     options.worker_program = Some(program().to_owned());
     let catalogue =
-        Catalogue::new(SearchPath::new(&[program().with_file_name("")]), options, Tuning::default());
-    let mut session = Session::new(world.clone(), &catalogue, Fallback::None);
-    session.start(&engine.parse().unwrap()).unwrap();
-    session
+        Catalogue::new(SearchPath::new(&[program().with_file_name("")]), options, EngineOptions::default());
+    let mut simulation = Simulation::new(world.clone(), &catalogue, Fallback::None);
+    simulation.swap(&engine.parse().unwrap()).unwrap();
+    simulation
 }
 
-fn run(session: &mut Session, seconds: u32) {
-    (0..120 * seconds).for_each(|_| _ = session.tick().unwrap());
+fn run(simulation: &mut Simulation, seconds: u32) {
+    (0..120 * seconds).for_each(|_| _ = simulation.tick().unwrap());
 }
 
 /// A box a metre square.
@@ -58,24 +58,24 @@ fn bodies_coast_sink_and_float_within_two_percent() {
     let [coaster, bullet, sinker, float, foam] = bodies.map(|body| world.add_body(&body).unwrap());
 
     for engine in ENGINES {
-        let mut session = start(&world, engine);
-        let motion = |session: &Session, id| session.world().body(id).unwrap().motion();
+        let mut simulation = start(&world, engine);
+        let motion = |simulation: &Simulation, id| simulation.world().body(id).unwrap().motion();
         let check = |what, found: f32, wanted: f32| {
             assert!((found / wanted - 1.0).abs() < 0.02, "{what} on {engine}: {found}, not {wanted}");
         };
         for second in 1..=12 {
-            run(&mut session, 1);
+            run(&mut simulation, 1);
             check(
                 "coasting",
-                motion(&session, coaster).velocity.x,
+                motion(&simulation, coaster).velocity.x,
                 20.0 / (1.0 + k * 20.0 * second as f32 / 2.0),
             );
-            assert!((0.0..0.01).contains(&motion(&session, bullet).velocity.x), "the bullet on {engine}");
+            assert!((0.0..0.01).contains(&motion(&simulation, bullet).velocity.x), "the bullet on {engine}");
         }
-        check("sinking", -motion(&session, sinker).velocity.y, ((5.0 - 2.0) * g / k).sqrt());
-        check("the draught", 0.5 - motion(&session, float).position.y, 0.5);
-        check("the foam's height", motion(&session, foam).position.y, 0.499);
-        assert!(session.world().body(float).unwrap().is_asleep(), "the float is awake on {engine}");
+        check("sinking", -motion(&simulation, sinker).velocity.y, ((5.0 - 2.0) * g / k).sqrt());
+        check("the draught", 0.5 - motion(&simulation, float).position.y, 0.5);
+        check("the foam's height", motion(&simulation, foam).position.y, 0.499);
+        assert!(simulation.world().body(float).unwrap().is_asleep(), "the float is awake on {engine}");
     }
 }
 
@@ -103,19 +103,23 @@ fn a_pool_and_a_breaking_joint_work_on_every_engine_and_across_a_swap() {
     world.add_emitter(&drops).unwrap();
 
     for engine in ENGINES {
-        let (mut session, mut landed) = (start(&world, engine), Vec::new());
+        let (mut simulation, mut landed) = (start(&world, engine), Vec::new());
         for tick in 0..960 {
             if tick == 600 {
-                let joints = [weak, strong].map(|id| session.world().joint(id).is_some());
-                let reports = session.engine().unwrap().description().support(Feature::JointReactions);
+                let joints = [weak, strong].map(|id| simulation.world().joint(id).is_some());
+                let reports = simulation.engine().unwrap().description().support(Feature::JointReactions);
                 assert_eq!(joints, [reports == Support::Absent, true], "on {engine}");
-                session.swap(&"builtin".parse().unwrap()).unwrap();
+                simulation.swap(&"builtin".parse().unwrap()).unwrap();
             }
-            session.tick().unwrap();
-            let begun = session.world().events().iter().filter(|it| it.kind == EventKind::ContactBegin);
+            simulation.tick().unwrap();
+            let begun = simulation.world().events().iter().filter(|it| it.kind == EventKind::ContactBegin);
             landed.extend(begun.map(|event| event.b.0));
         }
         let counts = PoolCounts { live: 0, idle: 1, cap: 1, spawned: 8, skipped: 0 };
-        assert_eq!((session.world().pool_counts(), landed), (Some(counts), vec![3, 5, 7, 9]), "on {engine}");
+        assert_eq!(
+            (simulation.world().pool_counts(), landed),
+            (Some(counts), vec![3, 5, 7, 9]),
+            "on {engine}"
+        );
     }
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use enginebay_api::Failure;
 use enginebay_lab::check::{self, Case, Checker, Outcome, Part, Reading, Tally, Verdict};
-use enginebay_lab::{EngineSpec, Recipe, Tuning};
+use enginebay_physics::{EngineOptions, EngineSpec, Factory};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -35,11 +35,12 @@ type Finding = (Case, Outcome);
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let cases = chosen_cases(&args.only)?;
-    let tuning = options.tuning();
-    let catalogue = options.catalogue_with(Tuning { threads: tuning.threads.or(NonZero::new(1)), ..tuning });
+    let asked = options.engines();
+    let catalogue =
+        options.catalogue_with(EngineOptions { threads: asked.threads.or(NonZero::new(1)), ..asked });
     catalogue.check_settings(std::slice::from_ref(&args.engine))?;
     let checker = Checker::new(&catalogue, &args.engine)
-        .with_context(|| format!("{} cannot be checked", catalogue.label(&args.engine)))?;
+        .with_context(|| format!("{} cannot be checked", catalogue.identify(&args.engine)))?;
 
     let bar = terminal::progress(cases.len() as u64);
     let run_one = |case: Case| {
@@ -56,9 +57,9 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 
     let has_failed = findings.iter().any(|(_, outcome)| outcome.verdict == Verdict::Failed);
     let printed = if options.json {
-        terminal::print_json(&Report::new(checker.recipe(), &findings, !has_failed))
+        terminal::print_json(&Report::new(checker.factory(), &findings, !has_failed))
     } else {
-        print(checker.recipe(), &findings)
+        print(checker.factory(), &findings)
     };
     // A reader that has stopped early, as `head` does, must not turn a failure into a success.
     printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
@@ -84,9 +85,9 @@ fn tally(findings: &[Finding], part: Part) -> Tally {
     Tally::of(of_part(findings, part).map(|(_, outcome)| outcome.verdict))
 }
 
-fn print(recipe: &Recipe, findings: &[Finding]) -> io::Result<()> {
-    let description = recipe.description();
-    terminal::print(format_args!("{}: {} {}", recipe.label(), description.name, description.version))?;
+fn print(factory: &Factory, findings: &[Finding]) -> io::Result<()> {
+    let description = factory.description();
+    terminal::print(format_args!("{}: {} {}", factory.label(), description.name, description.version))?;
     let parts = [(Part::Contract, "Contract"), (Part::Accuracy, "Accuracy")];
     let parts: Vec<_> = parts.into_iter().filter(|it| of_part(findings, it.0).next().is_some()).collect();
     for &(part, title) in &parts {
@@ -165,7 +166,7 @@ struct CaseReport<'r> {
 }
 
 impl<'r> Report<'r> {
-    fn new(recipe: &'r Recipe, findings: &'r [Finding], passed: bool) -> Report<'r> {
+    fn new(factory: &'r Factory, findings: &'r [Finding], passed: bool) -> Report<'r> {
         let failure = |it: &Failure| json!({ "reason": it.reason.name(), "message": it.message });
         let cases = findings.iter().map(|(case, outcome)| CaseReport {
             name: &case.name,
@@ -178,8 +179,8 @@ impl<'r> Report<'r> {
             readings: &outcome.readings,
         });
         Report {
-            engine: recipe.label(),
-            version: &recipe.description().version,
+            engine: factory.label(),
+            version: &factory.description().version,
             passed,
             contract: tally(findings, Part::Contract),
             accuracy: tally(findings, Part::Accuracy),

@@ -2,10 +2,9 @@
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, status_after, terminal};
+use super::{help, status_after, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,6 +23,6 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "enginebay", &mut script);
+    clap_complete::generate(args.shell, &mut help::command(), "enginebay", &mut script);
     status_after(terminal::print(String::from_utf8(script)?.trim_end()), false)
 }

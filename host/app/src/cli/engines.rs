@@ -4,7 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use enginebay_api::{Description, Failure, Feature, Reason, Setting, SettingRange, Support};
-use enginebay_lab::{Catalogue, EngineSpec, Listing, accepted_values};
+use enginebay_physics::{Catalogue, EngineSpec, Listing, accepted_values};
 use serde_json::{Value, json};
 
 use super::terminal::{self, Table};
@@ -32,8 +32,10 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     catalogue.check_settings(std::slice::from_ref(spec))?;
-    let probe =
-        (catalogue.identify(spec), catalogue.prepare(spec).map(|recipe| recipe.description().clone()));
+    let probe = (
+        catalogue.identify(spec).listing.clone(),
+        catalogue.prepare(spec).map(|factory| factory.description().clone()),
+    );
     probe.1.as_ref().err().into_iter().for_each(terminal::error);
     let printed = match &probe {
         _ if options.json => terminal::print_json(&to_json(&probe)),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::{env, fmt, fs, thread};
 
 use enginebay_api::{Config, Description, SettingRange};
-use enginebay_lab::Incident;
 use enginebay_lab::measure::Errors;
+use enginebay_physics::Incident;
 use enginebay_scene::Units;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -130,9 +130,9 @@ pub struct FailureReport {
 }
 
 impl From<&Incident> for FailureReport {
-    fn from(Incident { engine, step, failure }: &Incident) -> FailureReport {
+    fn from(Incident { engine, step, failure, .. }: &Incident) -> FailureReport {
         let (reason, message) = (failure.reason.name(), failure.message.clone());
-        FailureReport { engine: engine.clone(), reason, step: *step, message }
+        FailureReport { engine: engine.label.clone(), reason, step: *step, message }
     }
 }
 

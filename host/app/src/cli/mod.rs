@@ -5,7 +5,10 @@ mod check;
 mod compare;
 mod completions;
 mod engines;
+mod events;
 mod figures;
+mod headless;
+mod help;
 mod import;
 mod interrupt;
 mod markup;
@@ -31,8 +34,8 @@ use std::{fmt, io};
 
 use anyhow::Context;
 use clap::error::ErrorKind;
-use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
-use enginebay_lab::BadSetting;
+use clap::{FromArgMatches, Parser, Subcommand};
+use enginebay_physics::BadSetting;
 use enginebay_scene::SceneError;
 use serde_json::json;
 
@@ -54,8 +57,8 @@ Examples:
   enginebay level.tmx --dynamic Crates          a Tiled map, or a R.U.B.E export, as it is
   enginebay engines box2d                       what Box2D can do, and its settings
 
-A SCENE is a path or a bundled scene's name. An ENGINE is a path or a name, and settings may
-follow it: box2d:substeps=8.
+A SCENE is a scene's or a recording's path, or a bundled scene's name. An ENGINE is a path or a name,
+and settings may follow it: box2d:substeps=8.
 
 Exit status: 0 done, also after a fallback; 1 an engine or a check failed; 2 bad usage or a bad scene.";
 
@@ -107,19 +110,8 @@ pub fn main() -> ExitCode {
     dispatch(&cli).unwrap_or_else(|error| report(&error, cli.options.json))
 }
 
-/// Scripts may give any command the options about engines, but only those that run one list them in their help.
 fn parse() -> Cli {
-    let mut command = Cli::command();
-    command.build();
-    let hidden = |arg: Arg| {
-        let is_idle = arg.is_global_set() && arg.get_id() != "json";
-        arg.hide(is_idle)
-    };
-    for name in ["scenes", "schema", "new", "completions"] {
-        command = command.mut_subcommand(name, |command| command.mut_args(hidden));
-    }
-    let hidden = |arg: Arg| if arg.get_help_heading() == Some(options::MAPS) { arg } else { hidden(arg) };
-    command = command.mut_subcommand("import", |command| command.mut_args(hidden));
+    let mut command = help::command();
     let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| {
         // A misspelt command is taken for the window's scene, and what follows it would get the blame.
         let first = std::env::args_os().nth(1).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Finds the engines and the bodies that options name.
 
 use anyhow::{Context, ensure};
-use enginebay_lab::EngineSpec;
+use enginebay_physics::EngineSpec;
 use enginebay_world::{Serial, World};
 
 use super::Usage;
@@ -12,7 +12,7 @@ const MOST_NAMES_OFFERED: usize = 12;
 
 /// The engines that run together, from an `--engines` that may have been repeated.
 pub fn engine_list(values: &[String]) -> anyhow::Result<Vec<EngineSpec>> {
-    let engines = EngineSpec::parse_list(&values.join(","))?;
+    let engines = if values.is_empty() { Vec::new() } else { EngineSpec::parse_list(&values.join(","))? };
     ensure!(engines.len() <= COLORS, Usage(format!("name at most {COLORS} engines, not {}", engines.len())));
     Ok(engines)
 }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
-use enginebay_lab::EngineSpec;
+use enginebay_physics::EngineSpec;
 use serde_json::json;
 
 use super::{Options, Usage, terminal};

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use enginebay_lab::{Assignment, Catalogue, Fallback, Tuning};
+use enginebay_lab::{Clock, Document, Recording};
 use enginebay_loader::{LoadOptions, SearchPath};
-use enginebay_scene::{Scene, import};
+use enginebay_physics::{Assignment, Catalogue, EngineOptions, Fallback};
+use enginebay_scene::import;
 
 use super::terminal;
 
@@ -19,7 +20,7 @@ const MOST_SECONDS: f64 = 1e6;
 const MOST_THREADS: u32 = 256;
 
 /// The heading of the options for importing.
-pub const MAPS: &str = "Tiled maps";
+const MAPS: &str = "Tiled maps";
 
 #[derive(Args, Debug)]
 pub struct Options {
@@ -30,7 +31,7 @@ pub struct Options {
     /// A setting for each named engine that knows it, such as substeps=8
     #[arg(long, global = true, value_name = "KEY=VALUE", help_heading = "Engines")]
     set: Vec<Assignment>,
-    /// Threads for a step [default: 1 in `bench`, elsewhere what suits the machine]
+    /// Threads for a step
     #[arg(long, global = true, value_name = "N", value_parser = threads, help_heading = "Engines")]
     threads: Option<NonZero<u32>>,
     /// Run although the engine lacks a shape or joint that the scene needs, leaving it out
@@ -38,7 +39,7 @@ pub struct Options {
     allow_missing: bool,
     /// End the run when an engine fails, instead of going on with the built-in one
     #[arg(long, global = true, help_heading = "Engines")]
-    no_fallback: bool,
+    pub no_fallback: bool,
 
     /// Look for plugins here first; may repeat
     #[arg(long, global = true, value_name = "DIR", help_heading = "Plugins")]
@@ -86,17 +87,17 @@ impl Options {
         options
     }
 
-    pub fn tuning(&self) -> Tuning {
+    pub fn engines(&self) -> EngineOptions {
         let (threads, allow_missing) = (self.threads, self.allow_missing);
-        Tuning { settings: self.set.clone(), threads, spare_cores: 0, allow_missing }
+        EngineOptions { settings: self.set.clone(), threads, spare_cores: 0, allow_missing }
     }
 
     /// The engines, as the options find, limit and tune them.
     pub fn catalogue(&self) -> Catalogue {
-        self.catalogue_with(self.tuning())
+        self.catalogue_with(self.engines())
     }
 
-    pub fn catalogue_with(&self, tuning: Tuning) -> Catalogue {
+    pub fn catalogue_with(&self, engines: EngineOptions) -> Catalogue {
         for folder in self.engine_dir.iter().filter(|folder| !folder.is_dir()) {
             terminal::warn(format_args!("--engine-dir {} is not a folder", folder.display()));
         }
@@ -107,8 +108,9 @@ impl Options {
         options.setup_timeout = self.setup_timeout.unwrap_or(options.setup_timeout);
         options.memory_limit = self.memory_limit.map_or(options.memory_limit, bytes);
         (options.require_pins, options.in_process) = (self.require_pins, self.in_process);
-        Catalogue::new(SearchPath::new(&self.engine_dir), options, tuning)
-            .on_setup(|engine, work| terminal::note(format_args!("{} is setting up: {work}", engine.name)))
+        Catalogue::new(SearchPath::new(&self.engine_dir), options, engines).on_setup(|engine, work| {
+            terminal::note(format_args!("{} is setting up: {work}", engine.spec.name))
+        })
     }
 
     pub fn fallback(&self) -> Fallback {
@@ -123,15 +125,16 @@ pub struct Length {
     /// How many steps to take
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// How many seconds to simulate [default: what the scene says, or 5]
+    /// How many seconds to simulate [default: what the scene or the recording says, or 5]
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<f64>,
 }
 
 impl Length {
-    pub fn steps(&self, scene: &Scene) -> u64 {
-        let steps_in = |seconds: f64| (seconds * scene.world.settings().hz).round() as u64;
-        self.steps.or(self.seconds.map(steps_in)).or(scene.steps).unwrap_or(steps_in(DEFAULT_SECONDS))
+    pub fn steps(&self, document: &Document) -> u64 {
+        let steps_in = |seconds: f64| Clock::of(document).tick_at(seconds).round() as u64;
+        let own = document.recording().map(Recording::steps).or(document.scene().steps);
+        self.steps.or(self.seconds.map(steps_in)).or(own).unwrap_or_else(|| steps_in(DEFAULT_SECONDS))
     }
 }
 

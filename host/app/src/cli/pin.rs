@@ -21,15 +21,13 @@ pub struct Args {
 }
 
 pub fn run(Args { engine }: &Args, options: &Options) -> anyhow::Result<ExitCode> {
-    let catalogue = options.catalogue();
-    if catalogue.list().iter().any(|listing| listing.name == *engine && listing.path.is_none()) {
+    let Some(path) = options.catalogue().find(engine)?.path else {
         return Err(Usage(format!("{engine} is part of the program, and has no file to pin")).into());
-    }
-    let file = catalogue.file(engine)?;
+    };
     let (pin, integrity) =
-        enginebay_loader::write_pin(&file.path).with_context(|| format!("cannot pin {engine}"))?;
+        enginebay_loader::write_pin(&path).with_context(|| format!("cannot pin {engine}"))?;
     if options.json {
-        let (plugin, pin) = (file.path.to_string_lossy(), pin.to_string_lossy());
+        let (plugin, pin) = (path.to_string_lossy(), pin.to_string_lossy());
         terminal::print_json(&json!({ "plugin": plugin, "file": pin, "integrity": integrity }))?;
     } else {
         terminal::print(format_args!("Wrote {}\n{integrity}", pin.display()))?;

@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
-use enginebay_lab::{Fallback, Lockstep, Runner};
+use enginebay_lab::{Clock, Driver, Plan, Run};
 use enginebay_render::{Overlays, subject};
 use enginebay_scene::Scene;
 use enginebay_world::{Bounds, Frame};
 use serde::Serialize;
 
 use super::figures::FailureReport;
+use super::headless::Announced;
 use super::names::{body_named, engine_list};
 use super::options::Length;
 use super::output::OutputFile;
-use super::picture::{self, Animation, Layout, Painter, Photographer, Schedule, Shot, Style, frame_all};
+use super::picture::{self, Animation, Capture, Capturer, Layout, Painter, Style, frame_all};
 use super::{Options, Usage, scenes, status_after, terminal};
 
 /// Pixels.
@@ -34,13 +35,13 @@ Examples:
   enginebay render arch -o arch.gif --engines builtin,box2d,rapier
   enginebay render stairs -o stairs.gif --engines box2d,box2d:substeps=8 --layout overlaid")]
 pub struct Args {
-    /// A scene file, or a bundled scene's name
+    /// A scene file, a recording, or a bundled scene's name
     scene: PathBuf,
     /// The file to write, which ends in .png or .gif
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// One engine, or several with commas between them
-    #[arg(long, visible_alias = "engine", value_name = "A,B", default_value = "builtin")]
+    /// One engine, or several with commas between them [default: builtin, or a recording's own]
+    #[arg(long, visible_alias = "engine", value_name = "A,B")]
     engines: Vec<String>,
     #[command(flatten)]
     length: Length,
@@ -118,41 +119,46 @@ struct Report {
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let (format, engines) = (Format::of(&args.output)?, engine_list(&args.engines)?);
-    let (mut scene, text) = scenes::load(&args.scene, options)?;
-    let (steps, style) = (args.length.steps(&scene), args.style(&scene)?);
-    let schedule = args.schedule(format, steps, scene.world.settings().hz)?;
-    let output = OutputFile::claim(&args.output, &text.files)?;
+    let document = scenes::load(&args.scene, options)?;
+    let (scene, steps) = (document.scene(), args.length.steps(&document));
+    let (style, schedule) = (args.style(scene)?, args.schedule(format, steps, &Clock::of(&document))?);
+    let output = OutputFile::claim(&args.output, &document.paths())?;
     let catalogue = options.catalogue();
-    catalogue.check_settings(&engines)?;
+    let plan =
+        Plan { engines, fallback: options.fallback(), contacts: style.overlays.contacts, ..Plan::default() };
+    plan.check_settings(&document, &catalogue)?;
 
-    scene.world.request_details(style.overlays.contacts, false);
-    // Beside others, a stand-in would pass for the engine that it replaces.
-    let fallback = if engines.len() == 1 { options.fallback() } else { Fallback::None };
-    let mut lockstep = Lockstep::start(&scene.world, &engines, &catalogue, fallback);
-    let mut frames = 0;
-    if lockstep.runners().iter().any(|runner| runner.failure().is_none()) {
-        let (view, start) = (args.view(&mut scene), scene.world.frame());
-        let film =
-            Film { args, format, style, view, start, output: &output, shots: Vec::new(), animation: None };
-        frames = film.shoot(&mut lockstep, steps, schedule, options.fallback() == Fallback::None)?;
+    let (view, start) = (args.view(scene), scene.world.uncached_frame());
+    let (mut driver, mut frames) = (Driver::start(document, &catalogue, plan), 0);
+    if driver.runs().iter().any(|run| run.failure().is_none()) {
+        let writer = FileWriter {
+            args,
+            format,
+            style,
+            view,
+            start,
+            output: &output,
+            captures: Vec::new(),
+            animation: None,
+        };
+        frames = writer.write(&mut driver, steps, schedule, options.no_fallback)?;
     }
 
-    let running = |runner: &Runner| Some(runner.session().engine()?.label().to_owned());
-    let finishers = lockstep.runners().iter().map(running).collect();
-    lockstep.finish();
-    let sessions = lockstep.runners().iter().map(Runner::session);
+    let finishers = driver.runs().iter().map(|run| Some(run.engine()?.label().to_owned())).collect();
+    driver.finish();
+    let runs = driver.runs();
     let report = Report {
         file: (frames > 0).then(|| args.output.display().to_string()),
         format,
         width: args.size[0],
         height: args.size[1],
         frames,
-        steps: lockstep.ticks(),
+        steps: driver.tick(),
         engines: finishers,
-        failures: sessions.clone().flat_map(|it| it.failures()).map(FailureReport::from).collect(),
-        notices: sessions.flat_map(|it| it.notices()).cloned().collect(),
+        failures: runs.iter().flat_map(Run::incidents).map(FailureReport::from).collect(),
+        notices: runs.iter().flat_map(Run::notices).cloned().collect(),
     };
-    lockstep.runners().iter().for_each(tell_news);
+    runs.iter().for_each(|run| Announced::default().catch_up(run));
     let printed = match &report.file {
         _ if options.json => terminal::print_json(&report),
         Some(file) if format == Format::Gif => {
@@ -161,66 +167,59 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         Some(file) => terminal::print(format_args!("Wrote {file}: the scene after step {}", report.steps)),
         None => Ok(()),
     };
-    status_after(printed, lockstep.runners().iter().any(|runner| runner.failure().is_some()))
+    status_after(printed, runs.iter().any(|run| run.failure().is_some()))
 }
 
-fn tell_news(runner: &Runner) {
-    runner.session().notices().iter().for_each(terminal::note);
-    for incident in runner.session().failures() {
-        if runner.failure().is_some() { terminal::error(incident) } else { terminal::warn(incident) }
-    }
-}
-
-/// The shots on their way to the file. They wait until the run has shown what the view must take in, or until
+/// The captures on their way to the file. They wait until the run has shown what the view must take in, or until
 /// they would hold too much memory.
-struct Film<'a> {
+struct FileWriter<'a> {
     args: &'a Args,
     format: Format,
     style: Style,
-    /// `None` is for the shots to decide.
+    /// `None` is for the captures to decide.
     view: Option<Bounds>,
     start: Frame,
     output: &'a OutputFile,
-    shots: Vec<Shot>,
+    captures: Vec<Capture>,
     animation: Option<Animation<BufWriter<&'a File>>>,
 }
 
-impl Film<'_> {
+impl FileWriter<'_> {
     /// Runs the engines and writes the file. Returns the number of frames.
-    fn shoot(
+    fn write(
         mut self,
-        lockstep: &mut Lockstep,
+        driver: &mut Driver,
         steps: u64,
-        schedule: Schedule,
+        schedule: Vec<f64>,
         ends_at_failure: bool,
     ) -> anyhow::Result<u64> {
         // The first half of the bar is for the ticks, and the second for the frames.
-        let (per_tick, per_frame) = (schedule.count as u64, steps.max(1));
+        let (per_tick, per_frame) = (schedule.len() as u64, steps.max(1));
         let progress = terminal::progress(per_tick.saturating_mul(per_frame).saturating_mul(2));
-        let (mut photographer, mut weight) = (Photographer::new(schedule, self.style.overlays), 0);
+        let (mut capturer, mut bytes) = (Capturer::new(schedule, self.style.overlays), 0);
         loop {
-            let tick = lockstep.ticks();
-            while let Some(shot) = photographer.next(lockstep.runners_mut(), tick) {
-                weight += shot.weight;
-                self.shots.push(shot);
-                if weight > picture::MOST_WEIGHT && self.format == Format::Gif {
+            let tick = driver.tick();
+            while let Some(capture) = capturer.next(driver.runs_mut(), tick) {
+                bytes += capture.bytes;
+                self.captures.push(capture);
+                if bytes > picture::MOST_BYTES && self.format == Format::Gif {
                     self.animate(|| progress.inc(per_frame))?;
-                    weight = 0;
+                    bytes = 0;
                 }
             }
             if tick == steps {
                 break;
             }
-            let has_failed = lockstep.runners().iter().any(|runner| runner.failure().is_some());
-            if (ends_at_failure && has_failed) || !lockstep.tick() {
-                self.shots.push(photographer.now(lockstep.runners_mut()));
+            let has_failed = driver.runs().iter().any(|run| run.failure().is_some());
+            if (ends_at_failure && has_failed) || !driver.advance() {
+                self.captures.push(capturer.now(driver.runs_mut()));
                 break;
             }
             progress.inc(per_tick);
         }
         if self.format == Format::Png {
-            let shot = self.shots.last().expect("a run ends in a shot");
-            return self.output.write(self.painter().paint(shot).png()?).map(|()| 1);
+            let capture = self.captures.last().expect("a run ends in a capture");
+            return self.output.write(self.painter().paint(capture).png()?).map(|()| 1);
         }
         self.animate(|| progress.inc(per_frame))?;
         let frames = self.animation.expect("it has just been made").finish();
@@ -229,15 +228,18 @@ impl Film<'_> {
     }
 
     fn painter(&self) -> Painter {
-        Painter::new(self.style, self.view.or_else(|| frame_all(&self.start, &self.shots, self.style.y_down)))
+        Painter::new(
+            self.style,
+            self.view.or_else(|| frame_all(&self.start, &self.captures, self.style.y_down)),
+        )
     }
 
     fn animate(&mut self, on_frame: impl FnMut()) -> anyhow::Result<()> {
         let begun = self.animation.take().unwrap_or_else(|| {
             Animation::new(BufWriter::new(self.output.spool()), self.painter(), self.args.fps.into())
         });
-        let shots = std::mem::take(&mut self.shots);
-        let added = self.animation.insert(begun).add(&shots.iter().collect::<Vec<_>>(), on_frame);
+        let captures = std::mem::take(&mut self.captures);
+        let added = self.animation.insert(begun).add(&captures.iter().collect::<Vec<_>>(), on_frame);
         added.with_context(|| self.output.cannot_write())
     }
 }
@@ -269,31 +271,32 @@ impl Args {
         Ok(Style { overlays, labels, followed, ..Style::new(self.size, self.layout, scene.units.y_down) })
     }
 
-    fn view(&self, scene: &mut Scene) -> Option<Bounds> {
+    fn view(&self, scene: &Scene) -> Option<Bounds> {
         let asked = self.view.map(|corners| corners.map(|corner| scene.units.vector_to_si(corner)));
         let view = asked.map(|[a, b]| Bounds { min: a.min(b), max: a.max(b) }).or(scene.camera);
         // A view that travels need not take in the whole journey.
-        view.or_else(|| self.follow.as_ref().and_then(|_| subject(&scene.world.frame())))
+        view.or_else(|| self.follow.as_ref().and_then(|_| subject(&scene.world.uncached_frame())))
     }
 
-    fn schedule(&self, format: Format, steps: u64, hz: f64) -> anyhow::Result<Schedule> {
+    /// The ticks at which pictures are taken.
+    fn schedule(&self, format: Format, steps: u64, clock: &Clock) -> anyhow::Result<Vec<f64>> {
         if format == Format::Png {
-            return Ok(Schedule { first: steps as f64, spacing: 0.0, count: 1 });
+            return Ok(vec![steps as f64]);
         }
-        let (first, spacing) = (self.from * hz, self.speed * hz / f64::from(self.fps));
-        let end = steps as f64 / hz;
+        let (spacing, end) = (self.speed / f64::from(self.fps), clock.time_at(steps));
         ensure!(
             self.from <= end,
             Usage(format!("--from {} comes after the run's end at {end:.2} s", self.from))
         );
-        let count = ((steps as f64 - first) / spacing + 1e-9).max(0.0).floor() + 1.0;
+        let count = ((end - self.from) / spacing + 1e-9).floor() + 1.0;
         ensure!(
             count <= MOST_FRAMES as f64,
             Usage(format!(
                 "that makes {count} frames, and the limit is {MOST_FRAMES}: shorten the run, lower --fps or raise --speed"
             ))
         );
-        Ok(Schedule { first: first.min(steps as f64), spacing, count: count as usize })
+        let tick = |frame: u32| clock.tick_at(self.from + spacing * f64::from(frame)).min(steps as f64);
+        Ok((0..count as u32).map(tick).collect())
     }
 }
 

@@ -4,30 +4,27 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use enginebay_scene::{Format, Scene, SceneText, Summary, detect};
+use enginebay_lab::Document;
+use enginebay_scene::{SceneText, Summary};
 use serde::Serialize;
 
 use super::terminal::{self, Table};
 use super::{Options, Usage};
 
 /// Reads a file, or else the bundled scene of that name, and shows its warnings.
-pub fn load(asked: &Path, options: &Options) -> anyhow::Result<(Scene, SceneText)> {
+pub fn load(asked: &Path, options: &Options) -> anyhow::Result<Document> {
     let is_bare_word = asked.extension().is_none() && asked.components().count() == 1;
-    let text = match asked.to_str().and_then(enginebay_scenes::find) {
-        Some(bundled) if !asked.is_file() => SceneText::new(bundled.text, bundled.name),
+    let document = match asked.to_str().and_then(enginebay_scenes::find) {
+        Some(bundled) if !asked.is_file() => Document::new(SceneText::new(bundled.text, bundled.name))?,
         None if is_bare_word && !asked.exists() => bail!(Usage(format!(
             "`{}` is neither a file nor a bundled scene. `enginebay scenes` lists the scenes, and \
              `enginebay --help` the commands.",
             asked.display()
         ))),
-        _ => SceneText::read(asked, &options.import())?,
+        _ => Document::read(asked, &options.import())?,
     };
-    if detect(&text.text) == Format::Recording {
-        bail!(Usage(format!("{} is a recording: run it with `enginebay replay`", asked.display())));
-    }
-    let scene = text.scene()?;
-    scene.warnings.iter().for_each(terminal::warn);
-    Ok((scene, text))
+    document.scene().warnings.iter().for_each(terminal::warn);
+    Ok(document)
 }
 
 #[derive(Serialize)]

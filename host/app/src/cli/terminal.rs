@@ -4,6 +4,7 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width, presets};
@@ -20,6 +21,9 @@ static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Where standard output led, once it has been reserved.
 static RESERVED: OnceLock<File> = OnceLock::new();
+
+/// Whether [`begin_json_list`] has been called, and [`print_json`] has not.
+static IS_LIST_OPEN: AtomicBool = AtomicBool::new(false);
 
 /// Keeps standard output for [`print_json`]. Whatever else this process prints there, as a plugin within it may,
 /// goes to standard error from now on.
@@ -42,15 +46,50 @@ pub fn print(text: impl Display) -> io::Result<()> {
     BARS.suspend(|| writeln!(io::stdout(), "{}", printable_lines(&text.to_string())))
 }
 
-/// Writes a command's one JSON document.
+/// Standard output, for a long text whose parts have been made printable.
+pub fn stream() -> BufWriter<Box<dyn Write>> {
+    BufWriter::new(match RESERVED.get() {
+        Some(file) => Box::new(file),
+        None => Box::new(io::stdout()),
+    })
+}
+
+/// Opens the command's JSON document with a list whose items the caller then writes. [`print_json`] closes the list
+/// and adds the other fields, so it is still one document, even if those tell of an error.
+pub fn begin_json_list(out: &mut impl Write, key: &str) -> io::Result<()> {
+    IS_LIST_OPEN.store(true, Ordering::Relaxed);
+    write!(out, "{{\n  \"{key}\": [")
+}
+
+/// Writes a command's one JSON document, which is an object.
 pub fn print_json(document: &impl Serialize) -> io::Result<()> {
-    let mut out = BufWriter::new(match RESERVED.get() {
-        Some(file) => Box::new(file) as Box<dyn Write>,
-        None => Box::new(io::stdout().lock()),
-    });
-    serde_json::to_writer_pretty(&mut out, document)?;
+    let mut out = stream();
+    if IS_LIST_OPEN.swap(false, Ordering::Relaxed) {
+        write!(out, "\n  ],")?;
+        serde_json::to_writer_pretty(WithoutBrace { out: &mut out, skip: 1 }, document)?;
+    } else {
+        serde_json::to_writer_pretty(&mut out, document)?;
+    }
     writeln!(out)?;
     out.flush()
+}
+
+/// Drops the opening brace of an object that continues an open one.
+struct WithoutBrace<W> {
+    out: W,
+    skip: usize,
+}
+
+impl<W: Write> Write for WithoutBrace<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let skipped = self.skip.min(bytes.len());
+        self.skip -= skipped;
+        self.out.write_all(&bytes[skipped..]).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 pub fn note(text: impl Display) {

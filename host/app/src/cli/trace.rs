@@ -1,4 +1,4 @@
-//! `run --trace`: where bodies were at each step, as CSV.
+//! `--trace`: where bodies were at each step, as CSV.
 
 use std::borrow::Cow;
 use std::fs::File;

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use enginebay_lab::live::MAX_LANES;
-use enginebay_lab::{Document, EngineSpec, Tuning};
+use enginebay_lab::Plan;
+use enginebay_lab::live::MAX_RUNS;
+use enginebay_physics::EngineOptions;
 
 use super::names::engine_list;
 use super::options::Options;
-use super::{Usage, scenes, terminal};
-use crate::window::{Opening, UI_SCALES};
+use super::{Usage, scenes};
+use crate::window::{Startup, UI_SCALES};
 
 #[derive(clap::Args, Debug)]
 #[group(id = "window")]
@@ -45,20 +46,14 @@ fn ui_scale(text: &str) -> Result<f32, String> {
 
 pub fn open(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     ensure!(!options.json, Usage("the window prints no JSON: try `enginebay run SCENE --json`".into()));
-    let engines = if args.engine.is_empty() { Vec::new() } else { engine_list(&args.engine)? };
+    let engines = engine_list(&args.engine)?;
     let named = engines.len();
-    ensure!(named <= MAX_LANES, Usage(format!("the window runs at most {MAX_LANES} engines, not {named}")));
+    ensure!(named <= MAX_RUNS, Usage(format!("the window runs at most {MAX_RUNS} engines, not {named}")));
     let origin = args.scene.clone().unwrap_or_else(|| enginebay_scenes::opening().name.into());
-    let document = if origin.is_file() {
-        Document::read(&origin, &options.import())
-            .inspect(|it| it.scene().warnings.iter().for_each(terminal::warn))?
-    } else {
-        Document::new(scenes::load(&origin, options)?.1)?
-    };
-    let catalogue = options.catalogue_with(Tuning { spare_cores: 1, ..options.tuning() });
-    let builtin = [EngineSpec::builtin()];
-    catalogue.check_settings(if engines.is_empty() { &builtin } else { &engines })?;
+    let document = scenes::load(&origin, options)?;
+    let catalogue = options.catalogue_with(EngineOptions { spare_cores: 1, ..options.engines() });
+    Plan { engines: engines.clone(), ..Plan::default() }.check_settings(&document, &catalogue)?;
     let (fallback, import) = (options.fallback(), options.import());
-    crate::window::open(Opening { catalogue, document, origin, engines, fallback, import }, args.ui_scale)?;
+    crate::window::open(Startup { catalogue, document, origin, engines, fallback, import }, args.ui_scale)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use egui::{Context, Event, Key, Modifiers};
-use enginebay_lab::live::{Input, Keepsake, LaneId};
+use enginebay_lab::live::{Request, RunId, SaveKind};
 use enginebay_world::Serial;
 
-use super::stage::{Overlay, Tool};
+use super::viewport::{Overlay, Tool};
 
 /// How much one press of `+` magnifies.
 const ZOOM_STEP: f64 = 1.25;
@@ -17,28 +17,28 @@ pub const TOOL_KEYS: [Key; 8] = [Key::F2, Key::F3, Key::F4, Key::F5, Key::F6, Ke
 #[derive(Clone, Debug)]
 pub enum Command {
     /// Goes to the simulation as it is.
-    Send(Input),
+    Send(Request),
     TogglePause,
     /// Multiplies the time scale.
-    Hasten(f64),
+    ScaleTime(f64),
     Fit,
     Zoom(f64),
     /// Makes panels and lines larger by that many steps.
     Enlarge(i32),
-    /// Moves the lane in focus onto an engine, by its row in the list.
+    /// Moves the run in focus onto an engine, by its row in the list.
     PickEngine(usize),
     /// Runs an engine beside the others, by its row in the list.
     AddEngine(usize),
-    /// Chooses the lane that settings, swaps and saves apply to.
-    Focus(LaneId),
-    /// By its place in the library.
+    /// Chooses the run that settings, swaps and saves apply to.
+    Focus(RunId),
+    /// By its place in the scene list.
     OpenScene(usize),
     /// That many rows down the list of scenes, as it is filtered.
     MoveScene(isize),
     FindScene,
     AskToOpen,
     OpenFile(PathBuf),
-    AskToSave(Keepsake),
+    AskToSave(SaveKind),
     Use(Tool),
     Select(Option<Serial>),
     /// With all that joints link it to, or alone.
@@ -147,7 +147,7 @@ fn of_chord(key: Key, shift: bool) -> Option<Command> {
     Some(match key {
         Key::Q => Command::Quit,
         Key::O => Command::AskToOpen,
-        Key::S => Command::AskToSave(if shift { Keepsake::Recording } else { Keepsake::Scene }),
+        Key::S => Command::AskToSave(if shift { SaveKind::Recording } else { SaveKind::Scene }),
         Key::L => Command::ToggleOverlaid,
         Key::Plus | Key::Equals => Command::Enlarge(1),
         Key::Minus => Command::Enlarge(-1),
@@ -159,8 +159,8 @@ fn of_key(key: Key, shift: bool) -> Option<Command> {
     Some(match key {
         Key::Space => Command::TogglePause,
         Key::Escape => Command::Dismiss,
-        Key::Home => Command::Send(Input::Seek(0)),
-        Key::End => Command::Send(Input::Seek(u64::MAX)),
+        Key::Home => Command::Send(Request::Seek(0)),
+        Key::End => Command::Send(Request::Seek(u64::MAX)),
         Key::Delete | Key::Backspace => Command::DeleteSelected { linked: !shift },
         Key::F11 => Command::TogglePanels,
         _ => Command::Use(Tool::all().nth(TOOL_KEYS.iter().position(|&tool| tool == key)?)?),
@@ -169,11 +169,11 @@ fn of_key(key: Key, shift: bool) -> Option<Command> {
 
 fn of_character(character: char, shift: bool) -> Option<Command> {
     Some(match character.to_ascii_lowercase() {
-        'n' | '.' => Command::Send(Input::Step),
-        ',' => Command::Send(Input::StepBack),
-        '<' => Command::Hasten(0.5),
-        '>' => Command::Hasten(2.0),
-        'r' => Command::Send(if shift { Input::Rerun } else { Input::Reset }),
+        'n' | '.' => Command::Send(Request::Step),
+        ',' => Command::Send(Request::StepBack),
+        '<' => Command::ScaleTime(0.5),
+        '>' => Command::ScaleTime(2.0),
+        'r' => Command::Send(if shift { Request::Rerun } else { Request::Reset }),
         'f' if shift => Command::ToggleFollowing,
         'f' => Command::Fit,
         '+' | '=' => Command::Zoom(ZOOM_STEP),

@@ -1,4 +1,4 @@
-//! Makes the window's picture from the stage and the panels. It needs no display.
+//! Makes the window's picture from the viewport and the panels. It needs no display.
 
 use std::time::{Duration, Instant};
 
@@ -41,10 +41,10 @@ impl Composer {
         let output = self.lay_out(app, events, size, now);
         self.due = now.saturating_add(output.viewport_output[&ViewportId::ROOT].repaint_delay);
         self.picture.resize(size);
-        let stage = app.paint_stage(&mut self.picture);
+        let viewport = app.paint_viewport(&mut self.picture);
         self.triangles.update_textures(output.textures_delta);
         let scale = output.pixels_per_point;
-        let shapes = self.damage.assess(output.shapes, stage, size, scale);
+        let shapes = self.damage.assess(output.shapes, viewport, size, scale);
         self.triangles.paint(self.context.tessellate(shapes, scale), scale, &self.damage, &mut self.picture);
         output.platform_output.cursor_icon
     }

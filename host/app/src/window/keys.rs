@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use egui::{Context, Event};
-use enginebay_lab::live::{Input, Live};
+use enginebay_lab::Input;
+use enginebay_lab::live::Live;
 use enginebay_world::Key;
 
 /// Those that are down.
@@ -18,7 +19,7 @@ impl SceneKeys {
     /// Passes on what has happened to them in this pass. A release always counts, so that no key sticks.
     pub fn forward(&mut self, context: &Context, is_in_dialog: bool, live: &Live) {
         let is_typing = is_in_dialog || context.egui_wants_keyboard_input();
-        let send = |key, down| live.send(Input::Key { key, down });
+        let send = |key, down| live.send(Input::Key { key, down }.into());
         context.input(|input| {
             for event in &input.events {
                 match *event {

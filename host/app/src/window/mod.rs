@@ -1,34 +1,35 @@
-//! The window. It only sends inputs to the live simulation and draws the newest snapshot, so nothing that an
+//! The window. It only sends inputs to the live simulation and draws the newest status, so nothing that an
 //! engine does can hold it up.
 //!
-//! `screen` talks to the operating system. `panels`, `stage` and `dialog` show a snapshot; they and the keys issue
+//! `screen` talks to the operating system. `panels`, `viewport` and `dialog` show a status; they and the keys issue
 //! `command`s, which `app` carries out. The `composer` makes one picture of it all.
 //!
 //! Sizes are in points, of which each is `--ui-scale` pixels.
 
 mod app;
+mod background;
 mod command;
 mod composer;
 mod dialog;
-mod errand;
 mod keys;
-mod library;
+mod known_scenes;
 mod panels;
 mod screen;
-mod stage;
 mod theme;
+mod viewport;
 mod widgets;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use enginebay_lab::Document;
 use enginebay_lab::live::Live;
-use enginebay_lab::{Catalogue, Document, EngineSpec, Fallback};
+use enginebay_physics::{Catalogue, EngineSpec, Fallback};
 use enginebay_scene::import;
 
 pub use app::App;
 pub use composer::Composer;
-use library::Library;
+use known_scenes::KnownScenes;
 use screen::Screen;
 
 const NAME: &str = "Engine Bay";
@@ -36,7 +37,7 @@ const NAME: &str = "Engine Bay";
 pub const UI_SCALES: RangeInclusive<f32> = 0.5..=4.0;
 
 /// What the window starts with.
-pub struct Opening {
+pub struct Startup {
     pub catalogue: Catalogue,
     pub document: Document,
     /// The document's path, or its bundled name.
@@ -47,21 +48,25 @@ pub struct Opening {
     pub import: import::Options,
 }
 
-impl Opening {
+impl Startup {
     /// Starts the simulation, for a window with that many pixels in a point.
     pub fn start(self, ui_scale: f32) -> App {
-        let library = Library::new(&self.document, &self.origin, self.import);
-        App::new(Live::start(self.catalogue, self.document, &self.engines, self.fallback), library, ui_scale)
+        let known_scenes = KnownScenes::new(&self.document, &self.origin, self.import);
+        App::new(
+            Live::start(self.catalogue, self.document, &self.engines, self.fallback),
+            known_scenes,
+            ui_scale,
+        )
     }
 }
 
 /// Shows a scene until the user closes the window. With no scale, it takes the desktop's.
-pub fn open(opening: Opening, ui_scale: Option<f32>) -> anyhow::Result<()> {
+pub fn open(startup: Startup, ui_scale: Option<f32>) -> anyhow::Result<()> {
     let ui_scale =
         ui_scale.or_else(|| screen::desktop_scale().filter(|scale| UI_SCALES.contains(scale))).unwrap_or(1.0);
     let screen = Screen::open(NAME, ui_scale)?;
     // The screen goes first, so that the window vanishes even while a hung plugin is being ended.
-    run(screen, &mut opening.start(ui_scale))
+    run(screen, &mut startup.start(ui_scale))
 }
 
 /// Draws only when something has changed, so a paused window that nobody touches does next to nothing.

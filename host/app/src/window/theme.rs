@@ -1,7 +1,7 @@
 //! The colours and type of the panels.
 
 use egui::{Color32, Context, CornerRadius, FontId, Margin, Shadow, Stroke, TextStyle, Theme, vec2};
-use enginebay_lab::live::LaneId;
+use enginebay_lab::live::RunId;
 use enginebay_render::ENGINE_COLORS;
 
 const fn rgb(color: u32) -> Color32 {
@@ -39,7 +39,7 @@ pub const PHASES: [Color32; 8] = [
     rgb(0xb08d57),
     rgb(0x8fe0e8),
 ];
-/// Under words that lie on the stage.
+/// Under words that lie on the viewport.
 pub const VEIL: Color32 = Color32::from_rgba_premultiplied(12, 14, 19, 225);
 
 pub const TITLE: FontId = FontId::proportional(17.0);
@@ -50,9 +50,9 @@ pub const FIGURES: FontId = FontId::monospace(12.0);
 
 pub const ROUNDING: CornerRadius = CornerRadius::same(6);
 
-/// What marks a lane wherever it appears.
-pub fn lane_color(lane: LaneId) -> Color32 {
-    let [red, green, blue] = ENGINE_COLORS[lane.index()].0;
+/// What marks a run wherever it appears.
+pub fn run_color(run: RunId) -> Color32 {
+    let [red, green, blue] = ENGINE_COLORS[run.index()].0;
     Color32::from_rgb(red, green, blue)
 }
 

@@ -96,14 +96,14 @@ impl Condition {
 }
 
 /// Follows an expectation through the ticks of its stage.
-pub struct Gauge<'e> {
+pub struct Monitor<'e> {
     /// Each condition, with a value for each body or joint that it names.
     conditions: Vec<(&'e Condition, Vec<f64>)>,
 }
 
-impl Gauge<'_> {
-    pub fn new(expectation: &Expectation) -> Gauge<'_> {
-        Gauge { conditions: expectation.0.iter().map(|condition| (condition, Vec::new())).collect() }
+impl Monitor<'_> {
+    pub fn new(expectation: &Expectation) -> Monitor<'_> {
+        Monitor { conditions: expectation.0.iter().map(|condition| (condition, Vec::new())).collect() }
     }
 
     pub fn sample(&mut self, observed: &Observed, is_last_tick: bool) {
@@ -144,7 +144,7 @@ mod tests {
     fn judged(line: &str, values: &[&[f64]]) -> (String, f32, bool) {
         let expectation = Expectation::try_from(line.to_owned()).unwrap();
         let conditions = expectation.0.iter().zip(values.iter().map(|it| it.to_vec())).collect();
-        let Reading { expected, measured, passed, .. } = Gauge { conditions }.reading(60.0, 1.0);
+        let Reading { expected, measured, passed, .. } = Monitor { conditions }.reading(60.0, 1.0);
         (expected, measured, passed)
     }
 

@@ -13,41 +13,40 @@ mod sabotage;
 mod trial;
 
 use enginebay_api::{Description, Feature, Result, Support};
+use enginebay_physics::{Catalogue, EngineSpec, Factory};
 
 pub use case::{Case, cases};
 pub use outcome::{Outcome, Part, Reading, Tally, Verdict};
 
-use crate::{Catalogue, EngineSpec, Recipe};
-
 /// Runs cases on one engine. Each case gets a fresh engine, and after a crash a fresh worker.
 pub struct Checker {
     catalogue: Catalogue,
-    recipe: Recipe,
+    factory: Factory,
 }
 
 impl Checker {
     /// Fails if the engine cannot be loaded or created at all, which no case would have more to say about.
     pub fn new(catalogue: &Catalogue, spec: &EngineSpec) -> Result<Checker> {
-        let recipe = catalogue.prepare(spec)?;
-        drop(recipe.create()?);
+        let factory = catalogue.prepare(spec)?;
+        drop(factory.create()?);
         // A fault in teardown is for the cases to report.
-        let _ = recipe.finish_teardown();
-        Ok(Checker { catalogue: catalogue.clone(), recipe })
+        let _ = factory.finish_teardown();
+        Ok(Checker { catalogue: catalogue.clone(), factory })
     }
 
     /// The engine under test.
-    pub fn recipe(&self) -> &Recipe {
-        &self.recipe
+    pub fn factory(&self) -> &Factory {
+        &self.factory
     }
 
     pub fn run(&self, case: &Case) -> Outcome {
-        let unmet = unmet(case, self.recipe.description());
+        let unmet = unmet(case, self.factory.description());
         if !unmet.is_empty() {
             return Outcome::not_applicable(unmet.join("; "));
         }
         let mut readings = Vec::new();
-        let recipe = self.catalogue.prepare(&self.recipe.spec);
-        let failure = recipe.and_then(|recipe| trial::run(case, recipe, &mut readings)).err();
+        let factory = self.catalogue.prepare(&self.factory.identity.spec);
+        let failure = factory.and_then(|factory| trial::run(case, factory, &mut readings)).err();
         Outcome::of(case, readings, failure)
     }
 }

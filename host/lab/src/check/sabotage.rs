@@ -3,11 +3,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use enginebay_api::{Batch, Config, Description, Engine, Output, Plugin, Push, Result, StepRequest};
-use enginebay_builtin::Builtin;
-use enginebay_loader::{LoadOptions, SearchPath};
+use enginebay_physics::{Catalogue, EngineSpec};
 
 use super::{Checker, Verdict, cases};
-use crate::{Catalogue, EngineSpec, Tuning};
 
 /// Each flaw, and a case that must notice it.
 const FLAWS: [(&str, &str); 13] = [
@@ -29,7 +27,7 @@ const FLAWS: [(&str, &str); 13] = [
 static ENGINES_MADE: AtomicU32 = AtomicU32::new(0);
 
 struct Flawed {
-    sound: Builtin,
+    sound: Box<dyn Engine + Send>,
     flaw: &'static str,
     number: u32,
     forces: Vec<Push>,
@@ -37,13 +35,16 @@ struct Flawed {
 
 impl Plugin for Flawed {
     fn describe() -> Result<Description> {
-        Ok(Builtin::describe()?.choice("flaw", &FLAWS.map(|(flaw, _)| flaw), "What is broken"))
+        let sound = Catalogue::default().prepare_fallback()?.description().clone();
+        Ok(sound.choice("flaw", &FLAWS.map(|(flaw, _)| flaw), "What is broken"))
     }
 
     fn create(config: &Config) -> Result<Self> {
         let (flaw, number) =
             (FLAWS[config.get("flaw") as usize].0, ENGINES_MADE.fetch_add(1, Ordering::Relaxed));
-        Ok(Flawed { sound: Builtin::create(config)?, flaw, number, forces: Vec::new() })
+        let mut sound = Catalogue::default().prepare_fallback()?;
+        sound.config.threads = config.threads;
+        Ok(Flawed { sound: sound.create()?.engine, flaw, number, forces: Vec::new() })
     }
 }
 
@@ -82,8 +83,7 @@ impl Engine for Flawed {
 
 #[test]
 fn each_flaw_fails_its_own_case_and_not_an_unrelated_one() {
-    let catalogue = Catalogue::new(SearchPath::new(&[]), LoadOptions::default(), Tuning::default());
-    let (catalogue, cases) = (catalogue.with_linked::<Flawed>("flawed"), cases());
+    let (catalogue, cases) = (Catalogue::default().with_linked::<Flawed>("flawed"), cases());
     for (flaw, name) in FLAWS {
         let spec: EngineSpec = format!("flawed:flaw={flaw}").parse().unwrap();
         let checker = Checker::new(&catalogue, &spec).unwrap();

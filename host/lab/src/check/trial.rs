@@ -1,22 +1,22 @@
 //! Takes one case through its stages on an engine.
 
 use enginebay_api::{Engine, Result};
+use enginebay_physics::Factory;
 use enginebay_world::World;
 
 use super::Reading;
 use super::case::{Case, Stage};
 use super::change::{Change, Subject};
-use super::expectation::Gauge;
+use super::expectation::Monitor;
 use super::measure::{Observed, Record};
-use crate::Recipe;
 
 /// Adds to `readings` as it goes, so that those before a failure are kept.
-pub fn run(case: &Case, mut recipe: Recipe, readings: &mut Vec<Reading>) -> Result {
-    recipe.config.threads = case.threads.unwrap_or(recipe.config.threads);
+pub fn run(case: &Case, mut factory: Factory, readings: &mut Vec<Reading>) -> Result {
+    factory.config.threads = case.threads.unwrap_or(factory.config.threads);
     for &hz in &case.rates {
-        let first = run_once(case, hz, &recipe, readings)?;
+        let first = run_once(case, hz, &factory, readings)?;
         if case.twice {
-            let differs = run_once(case, hz, &recipe, &mut Vec::new())?.hash() != first.hash();
+            let differs = run_once(case, hz, &factory, &mut Vec::new())?.hash() != first.hash();
             readings.push(Reading {
                 quantity: "second run differs".into(),
                 hz,
@@ -31,13 +31,13 @@ pub fn run(case: &Case, mut recipe: Recipe, readings: &mut Vec<Reading>) -> Resu
 }
 
 /// Returns the world as it ended.
-fn run_once(case: &Case, hz: f64, recipe: &Recipe, readings: &mut Vec<Reading>) -> Result<World> {
+fn run_once(case: &Case, hz: f64, factory: &Factory, readings: &mut Vec<Reading>) -> Result<World> {
     let mut trial =
-        Trial { recipe, engine: None, subject: Subject::new(case.scene(hz)), record: Record::default() };
+        Trial { factory, engine: None, subject: Subject::new(case.scene(hz)), record: Record::default() };
     for stage in &case.stages {
-        let mut gauges: Vec<_> = stage.expect.iter().map(Gauge::new).collect();
-        trial.run_stage(stage, &mut gauges)?;
-        readings.extend(gauges.iter().map(|gauge| gauge.reading(hz, seconds(trial.subject.world()))));
+        let mut monitors: Vec<_> = stage.expect.iter().map(Monitor::new).collect();
+        trial.run_stage(stage, &mut monitors)?;
+        readings.extend(monitors.iter().map(|monitor| monitor.reading(hz, seconds(trial.subject.world()))));
     }
     trial.tear_down()?;
     Ok(trial.subject.world().clone())
@@ -49,7 +49,7 @@ fn seconds(world: &World) -> f64 {
 }
 
 struct Trial<'r> {
-    recipe: &'r Recipe,
+    factory: &'r Factory,
     /// Built when a tick needs it.
     engine: Option<Box<dyn Engine + Send>>,
     subject: Subject,
@@ -57,7 +57,7 @@ struct Trial<'r> {
 }
 
 impl Trial<'_> {
-    fn run_stage(&mut self, stage: &Stage, gauges: &mut [Gauge]) -> Result {
+    fn run_stage(&mut self, stage: &Stage, monitors: &mut [Monitor]) -> Result {
         self.record.begin_stage();
         for rounds_left in (0..stage.times.unwrap_or(1)).rev() {
             for change in &stage.changes {
@@ -70,9 +70,9 @@ impl Trial<'_> {
             for ticks_left in (0..stage.seconds.map_or(1, |seconds| (seconds * hz).round() as u64)).rev() {
                 self.tick()?;
                 let observed = Observed { subject: &self.subject, record: &self.record };
-                gauges
+                monitors
                     .iter_mut()
-                    .for_each(|gauge| gauge.sample(&observed, rounds_left == 0 && ticks_left == 0));
+                    .for_each(|monitor| monitor.sample(&observed, rounds_left == 0 && ticks_left == 0));
             }
         }
         Ok(())
@@ -83,7 +83,7 @@ impl Trial<'_> {
         let engine = match &mut self.engine {
             Some(engine) => engine,
             None => {
-                let engine = self.engine.insert(self.recipe.create()?);
+                let engine = self.engine.insert(self.factory.create()?.engine);
                 world.build(engine.as_mut())?;
                 engine
             }
@@ -95,6 +95,6 @@ impl Trial<'_> {
 
     fn tear_down(&mut self) -> Result {
         self.engine = None;
-        self.recipe.finish_teardown()
+        self.factory.finish_teardown()
     }
 }

@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use enginebay_scene::{Existing, SceneError, read_text, write_file};
 
-use super::stage::Order;
-use super::{Hub, Keepsake, LaneId, Mistake, SaveOutcome, Saved, Severity};
+use super::simulator::Task;
+use super::{ReloadError, RunId, SaveKind, SaveOutcome, Saved, Severity, Shared};
+use crate::Document;
 use crate::document::{Files, Stamp, stamp};
-use crate::{Document, lock};
+use enginebay_physics::lock;
 
 /// Between two looks at the files. Looking, unlike being notified, works on every file system and however an
 /// editor saves.
@@ -19,13 +20,13 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// Characters of a faulty line that are shown.
 const MOST_SHOWN: usize = 160;
 
-pub(super) fn watch(hub: &Arc<Hub>) {
-    hub.spawn("files", |hub| {
+pub(super) fn watch(shared: &Arc<Shared>) {
+    shared.spawn("files", |shared| {
         // Of which files, how they were when last read, and how at the last look.
         let mut known: Option<(Arc<Files>, Vec<Stamp>, Vec<Stamp>)> = None;
-        while !hub.is_ending() {
+        while !shared.is_ending() {
             thread::sleep(INTERVAL);
-            let Some(files) = lock(&hub.watched).clone() else { continue };
+            let Some(files) = lock(&shared.watched).clone() else { continue };
             known.take_if(|(known, ..)| !Arc::ptr_eq(known, &files));
             let (_, read, seen) = known.get_or_insert_with(|| {
                 let stamps: Vec<_> = files.stamps.iter().map(|&(_, stamp)| stamp).collect();
@@ -36,14 +37,15 @@ pub(super) fn watch(hub: &Arc<Hub>) {
             let is_still = std::mem::replace(seen, now) == *seen;
             if is_still && seen != read && seen[0].is_some() {
                 read.clone_from(seen);
-                let document = Document::read(&files.path, &files.options).map_err(|it| mistake(&files, &it));
-                hub.order(Order::Reload { of: files, document });
+                let document =
+                    Document::read(&files.path, &files.options).map_err(|it| reload_error(&files, &it));
+                shared.submit(Task::Reload { of: files, document });
             }
         }
     });
 }
 
-fn mistake(files: &Files, error: &anyhow::Error) -> Mistake {
+fn reload_error(files: &Files, error: &anyhow::Error) -> ReloadError {
     let place = error.downcast_ref::<SceneError>().filter(|it| Path::new(&it.origin) == files.path);
     let line = place.and_then(|error| error.position).and_then(|(line, column)| {
         let text = read_text(&files.path).ok()?.replace("\r\n", "\n");
@@ -51,36 +53,38 @@ fn mistake(files: &Files, error: &anyhow::Error) -> Mistake {
         let shown = letters.skip(column.saturating_sub(MOST_SHOWN * 3 / 4)).take(MOST_SHOWN);
         Some((line, enginebay_text::printable(&String::from_iter(shown))))
     });
-    Mistake { text: format!("{error:#}"), line }
+    ReloadError { text: format!("{error:#}"), line }
 }
 
-/// Makes a text and writes it, off the stage.
+/// Makes a text, perhaps with a warning, and writes it on a thread of its own.
 pub(super) fn save(
-    hub: &Arc<Hub>,
-    (what, lane, path, existing): (Keepsake, LaneId, PathBuf, Existing),
-    text: impl FnOnce() -> anyhow::Result<String> + Send + 'static,
+    shared: &Arc<Shared>,
+    (what, run, path, existing): (SaveKind, RunId, PathBuf, Existing),
+    text: impl FnOnce() -> anyhow::Result<(String, Option<String>)> + Send + 'static,
 ) {
-    let saving = Arc::clone(&hub.saving);
-    let thread = hub.spawn("save", move |hub| {
-        let noun = if what == Keepsake::Scene { "scene" } else { "recording" };
-        let written = text().and_then(|text| Ok(write_file(&path, text, existing)?));
-        hub.board.edit(|board| {
+    let saving = Arc::clone(&shared.saving);
+    let thread = shared.spawn("save", move |shared| {
+        let noun = if what == SaveKind::Scene { "scene" } else { "recording" };
+        let written =
+            text().and_then(|(text, warning)| Ok(write_file(&path, text, existing).map(|()| warning)?));
+        shared.status.edit(|status| {
             let exists = |error: &anyhow::Error| {
                 error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::AlreadyExists)
             };
             let outcome = match written {
-                Ok(()) => {
-                    board.say(Severity::Info, format!("Saved the {noun} as {}.", path.display()));
+                Ok(warning) => {
+                    status.add_message(Severity::Info, format!("Saved the {noun} as {}.", path.display()));
+                    warning.into_iter().for_each(|warning| status.add_message(Severity::Notice, warning));
                     SaveOutcome::Written
                 }
                 Err(error) if exists(&error) => SaveOutcome::Exists,
                 Err(error) => {
-                    board.say(Severity::Error, format!("The {noun} was not saved. {error:#}"));
+                    status.add_message(Severity::Error, format!("The {noun} was not saved. {error:#}"));
                     SaveOutcome::Failed
                 }
             };
-            let number = board.saved.as_ref().map_or(1, |saved| saved.number + 1);
-            board.saved = Some(Saved { number, what, lane, path, outcome });
+            let number = status.saved.as_ref().map_or(1, |saved| saved.number + 1);
+            status.saved = Some(Saved { number, what, run, path, outcome });
         });
     });
     let mut saving = lock(&saving);

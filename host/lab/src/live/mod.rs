@@ -1,19 +1,20 @@
 //! Up to four engines in lockstep and in real time, for a window to steer and draw.
 //!
-//! No thread here waits for a plugin on behalf of the window. The *stage* thread owns the lanes and ticks them one
-//! after another, so that none is timed while another competes with it. Each pick gets a thread that loads the
-//! engine and tries it out before the stage sees it. Further threads watch the plugins' folders and the open file,
-//! measure for the plots, and save. All of them write to one [`Snapshot`], which the window only ever reads.
+//! No thread here waits for a plugin on behalf of the window. The *simulator* thread owns the [`Driver`](crate::Driver)
+//! and ticks its engines one after another, so that none is timed while another competes with it. Each engine that
+//! the user picks gets a thread that loads it and tries it out before the simulator sees it. Further threads watch
+//! the plugins' folders and the open file, measure for the plots, and save. The window sends [`Request`]s, and
+//! reads the one [`Status`] that all these threads write.
 
+mod checkpoints;
 mod files;
 mod folders;
-mod gauge;
-mod input;
-mod lane;
-mod moments;
 mod pick;
-mod snapshot;
-mod stage;
+mod request;
+mod run;
+mod sampler;
+mod simulator;
+mod status;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
@@ -21,24 +22,28 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use enginebay_loader::Watcher;
+use enginebay_physics::{Catalogue, EngineSpec, Fallback, Identity, lock};
 
-pub use gauge::Sample;
-pub use input::{Input, Keepsake, TIME_SCALES, Thing};
-pub use lane::{Active, Inspection, JointReading, Lane, LaneState, PARTING_DISTANCE, Parting, Statistics};
-pub use snapshot::{
-    EngineEntry, EngineState, Mark, MarkKind, Message, Mistake, SaveOutcome, Saved, Severity, Snapshot,
+pub use request::{Prefab, Request, SaveKind, TIME_SCALES};
+pub use run::{Active, Inspection, JointReading, PARTING_DISTANCE, Parting, RunState, RunStatus, Statistics};
+pub use sampler::Sample;
+pub use status::{
+    EngineEntry, EngineState, Mark, MarkKind, Message, ReloadError, SaveOutcome, Saved, Severity, Status,
     Timeline,
 };
 
+use crate::Document;
 use crate::document::Files;
-use crate::lanes::Call;
-pub use crate::lanes::{EventCounts, LaneId, MAX_LANES};
-use crate::{Catalogue, Document, EngineSpec, Fallback, lock};
-use pick::Wishes;
-use stage::{Order, Stage};
+use crate::driver::Call;
+pub use crate::{EventCounts, RunId};
+use pick::Picks;
+use simulator::{Simulator, Task};
+
+/// The most engines that run side by side.
+pub const MAX_RUNS: usize = 4;
 
 /// How long an engine may keep the user from leaving it. Past this it is given up as hung.
-const PATIENCE: Duration = Duration::from_millis(250);
+const HUNG_AFTER: Duration = Duration::from_millis(250);
 
 /// What a main thread has on Linux. Unoptimised, the built-in engine's inlined kernels overflow the usual 2 MiB.
 const STACK_BYTES: usize = 8 << 20;
@@ -46,19 +51,19 @@ const STACK_BYTES: usize = 8 << 20;
 /// The handle on a running simulation. No call on it blocks. Dropping it ends the simulation and its plugins, and
 /// waits for any file that is being saved.
 pub struct Live {
-    hub: Arc<Hub>,
-    /// Nothing is sent on these two. They disconnect when the stage, and when every thread, has ended.
-    stage_ended: Receiver<()>,
+    shared: Arc<Shared>,
+    /// Nothing is sent on these two. They disconnect when the simulator, and when every thread, has ended.
+    simulator_ended: Receiver<()>,
     all_ended: Receiver<()>,
 }
 
 /// What the threads share.
-struct Hub {
+struct Shared {
     catalogue: Catalogue,
-    board: Board,
-    orders: Sender<Order>,
-    wishes: Mutex<Wishes>,
-    /// The engine that the stage is calling.
+    status: SharedStatus,
+    tasks: Sender<Task>,
+    picks: Mutex<Picks>,
+    /// The engine that the simulator is calling.
     call: Arc<Mutex<Option<Call>>>,
     /// Those of the open document.
     watched: Mutex<Option<Arc<Files>>>,
@@ -67,23 +72,23 @@ struct Hub {
     alive: Mutex<Option<Sender<()>>>,
 }
 
-/// The newest snapshot.
+/// The newest status.
 #[derive(Clone)]
-struct Board(Arc<Mutex<Arc<Snapshot>>>);
+struct SharedStatus(Arc<Mutex<Arc<Status>>>);
 
-impl Board {
-    fn read(&self) -> Arc<Snapshot> {
+impl SharedStatus {
+    fn read(&self) -> Arc<Status> {
         Arc::clone(&lock(&self.0))
     }
 
-    fn edit<T>(&self, edit: impl FnOnce(&mut Snapshot) -> T) -> T {
+    fn edit<T>(&self, edit: impl FnOnce(&mut Status) -> T) -> T {
         edit(Arc::make_mut(&mut lock(&self.0)))
     }
 }
 
 impl Live {
-    /// Starts a lane for each engine. With none, it is the built-in engine, or a recording's own. The first tick
-    /// waits a second at most for them to load; a single lane then runs on the built-in engine until its own is ready.
+    /// Starts a run for each engine. With none, it is the built-in engine, or a recording's own. The first tick
+    /// waits a second at most for them to load; a single run then uses the built-in engine until its own is ready.
     pub fn start(
         catalogue: Catalogue,
         document: Document,
@@ -91,14 +96,13 @@ impl Live {
         fallback: Fallback,
     ) -> Live {
         let watcher = Watcher::new(catalogue.search_path().clone());
-        let (builtin, scene) = (EngineSpec::builtin(), Arc::clone(document.scene()));
-        let first_engine = engines.first().unwrap_or(&builtin);
-        let first_lane =
-            Lane::new(LaneId::FIRST, catalogue.label(first_engine), Arc::new(scene.world.uncached_frame()));
-        let mut first = Snapshot {
+        let (builtin, scene) = (catalogue.identify(&EngineSpec::builtin()), Arc::clone(document.scene()));
+        let first_engine = engines.first().map_or(Arc::clone(&builtin), |spec| catalogue.identify(spec));
+        let first_run = RunStatus::new(RunId::FIRST, &first_engine, &scene.world);
+        let mut first = Status {
             opened: 1,
             path: document.path().map(Into::into),
-            mistake: None,
+            reload_error: None,
             needs: Arc::default(),
             settings: *scene.world.settings(),
             scene,
@@ -106,99 +110,100 @@ impl Live {
             time_scale: 1.0,
             real_time_factor: 0.0,
             timeline: Timeline::default(),
-            lanes: vec![first_lane],
+            runs: vec![first_run],
             engines: Vec::new(),
             saved: None,
             messages: Vec::new(),
-            glide: (Instant::now(), Duration::ZERO),
+            interpolation: (Instant::now(), Duration::ZERO),
         };
         catalogue.list().iter().for_each(|listing| _ = first.entry(listing));
-        let board = Board(Arc::new(Mutex::new(Arc::new(first))));
-        let catalogue = pick::showing_setup(catalogue, board.clone());
+        let status = SharedStatus(Arc::new(Mutex::new(Arc::new(first))));
+        let catalogue = pick::showing_setup(catalogue, status.clone());
 
-        let (orders, inbox) = mpsc::channel();
-        let ((alive, all_ended), (stage_alive, stage_ended)) = (mpsc::channel(), mpsc::channel());
-        let (mut wishes, alive) = (Wishes::default(), Mutex::new(Some(alive)));
-        wishes.set(LaneId::FIRST, catalogue.identify(&builtin), builtin.clone(), false);
-        let (wishes, (call, watched, saving)) = (Mutex::new(wishes), Default::default());
-        let hub = Arc::new(Hub { catalogue, board, orders, wishes, call, watched, saving, alive });
+        let (tasks, inbox) = mpsc::channel();
+        let ((alive, all_ended), (simulator_alive, simulator_ended)) = (mpsc::channel(), mpsc::channel());
+        let (mut picks, alive) = (Picks::default(), Mutex::new(Some(alive)));
+        picks.set(RunId::FIRST, builtin, false);
+        let (picks, (call, watched, saving)) = (Mutex::new(picks), Default::default());
+        let shared = Arc::new(Shared { catalogue, status, tasks, picks, call, watched, saving, alive });
 
-        let opening = match engines {
-            [] if document.recording().is_some() => Opening::Recorded,
-            [first, _, ..] if *first != builtin => Opening::Waiting(hub.catalogue.label(first)),
-            _ => Opening::Builtin,
+        let start = match engines {
+            [] => Start::OwnEngine,
+            [_, _, ..] if !first_engine.is_default() => Start::Waiting(Arc::clone(&first_engine)),
+            _ => Start::Builtin,
         };
-        engines.iter().skip(1).for_each(|engine| pick::add(&hub, engine.clone()));
-        // The stage shows the first lane's engine before any load can fail.
+        engines.iter().skip(1).for_each(|engine| pick::add(&shared, engine.clone()));
+        // The simulator shows the first run's engine before any load can fail.
         let (ready, is_ready) = mpsc::channel::<()>();
-        let first_engine = Some(first_engine.clone()).filter(|engine| *engine != builtin);
+        let first_engine = Some(first_engine).filter(|engine| !engine.is_default());
         if let Some(engine) = &first_engine {
-            lock(&hub.wishes).set(LaneId::FIRST, hub.catalogue.identify(engine), engine.clone(), true);
+            lock(&shared.picks).set(RunId::FIRST, Arc::clone(engine), true);
         }
-        hub.spawn("stage", move |hub| {
-            let stage = Stage::new(hub, document, opening, fallback);
+        shared.spawn("simulator", move |shared| {
+            let simulator = Simulator::new(shared, document, start, fallback);
             drop(ready);
-            stage.run(&inbox);
-            drop(stage_alive);
+            simulator.run(&inbox);
+            drop(simulator_alive);
         });
         if let Some(engine) = first_engine {
-            hub.spawn("first pick", move |hub| {
+            shared.spawn("first pick", move |shared| {
                 let _ = is_ready.recv();
-                if lock(&hub.wishes).of(LaneId::FIRST).is_some_and(|wish| wish.spec == engine) {
-                    pick::load(&hub, LaneId::FIRST, hub.catalogue.identify(&engine), engine);
+                if lock(&shared.picks).of(RunId::FIRST).is_some_and(|pick| pick.engine == engine) {
+                    pick::load(&shared, RunId::FIRST, &engine.spec);
                 }
             });
         }
-        folders::watch(&hub, watcher);
-        files::watch(&hub);
-        Live { hub, stage_ended, all_ended }
+        folders::watch(&shared, watcher);
+        files::watch(&shared);
+        Live { shared, simulator_ended, all_ended }
     }
 
-    /// Inputs act in their order, between ticks. An engine takes over once it is ready.
-    pub fn send(&self, input: Input) {
-        let hub = &self.hub;
-        match input {
-            Input::Pick(spec) => {
-                let first = lock(&hub.wishes).all[0].lane;
-                pick::pick(hub, first, spec);
+    /// Requests act in their order, between ticks. An engine takes over once it is ready.
+    pub fn send(&self, request: Request) {
+        let shared = &self.shared;
+        match request {
+            Request::Pick(spec) => {
+                let first = lock(&shared.picks).all[0].run;
+                pick::pick(shared, first, spec);
             }
-            Input::Replace { lane, spec } => pick::pick(hub, lane, spec),
-            Input::Add(spec) => pick::add(hub, spec),
-            Input::Remove(lane) => pick::remove(hub, lane),
-            Input::Configure { lane, key, value } => pick::configure(hub, lane, &key, value),
-            other => hub.order(Order::Input(other)),
+            Request::Replace { run, spec } => pick::pick(shared, run, spec),
+            Request::Add(spec) => pick::add(shared, spec),
+            Request::Remove(run) => pick::remove(shared, run),
+            Request::Configure { run, key, value } => pick::configure(shared, run, &key, value),
+            other => shared.submit(Task::Request(other)),
         }
     }
 
-    pub fn snapshot(&self) -> Arc<Snapshot> {
-        self.hub.board.read()
+    pub fn status(&self) -> Arc<Status> {
+        self.shared.status.read()
     }
 }
 
-/// What the first lane starts on.
-enum Opening {
+/// What the first run starts on.
+enum Start {
     Builtin,
-    Recorded,
-    /// Nothing, until the engine with this label is ready.
-    Waiting(String),
+    /// A recording's, or else the built-in one.
+    OwnEngine,
+    /// Nothing, until this engine is ready.
+    Waiting(Arc<Identity>),
 }
 
 impl Drop for Live {
     fn drop(&mut self) {
-        self.hub.order(Order::Quit);
-        let _ = self.stage_ended.recv_timeout(PATIENCE);
-        lock(&self.hub.alive).take();
-        self.hub.catalogue.close();
-        let _ = self.all_ended.recv_timeout(PATIENCE);
-        let saving = std::mem::take(&mut *lock(&self.hub.saving));
+        self.shared.submit(Task::Quit);
+        let _ = self.simulator_ended.recv_timeout(HUNG_AFTER);
+        lock(&self.shared.alive).take();
+        self.shared.catalogue.close();
+        let _ = self.all_ended.recv_timeout(HUNG_AFTER);
+        let saving = std::mem::take(&mut *lock(&self.shared.saving));
         saving.into_iter().for_each(|thread| _ = thread.join());
     }
 }
 
-impl Hub {
-    fn order(&self, order: Order) {
-        // The stage stops listening only when the simulation ends.
-        let _ = self.orders.send(order);
+impl Shared {
+    fn submit(&self, task: Task) {
+        // The simulator stops listening only when the simulation ends.
+        let _ = self.tasks.send(task);
     }
 
     fn is_ending(&self) -> bool {
@@ -206,17 +211,17 @@ impl Hub {
     }
 
     fn spawn(
-        self: &Arc<Hub>,
+        self: &Arc<Shared>,
         name: &str,
-        work: impl FnOnce(Arc<Hub>) + Send + 'static,
+        work: impl FnOnce(Arc<Shared>) + Send + 'static,
     ) -> Option<JoinHandle<()>> {
-        let (alive, hub) = (lock(&self.alive).clone()?, Arc::clone(self));
+        let (alive, shared) = (lock(&self.alive).clone()?, Arc::clone(self));
         let started = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(move || {
-            work(hub);
+            work(shared);
             drop(alive);
         });
         let tell = |error: &_| {
-            self.board.edit(|it| it.say(Severity::Error, format!("cannot start a thread: {error}")))
+            self.status.edit(|it| it.add_message(Severity::Error, format!("cannot start a thread: {error}")))
         };
         started.inspect_err(tell).ok()
     }

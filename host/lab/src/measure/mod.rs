@@ -65,7 +65,7 @@ impl Errors {
 }
 
 /// Gathers [`Errors`] from samples of one run.
-pub(crate) struct Gauge {
+pub(crate) struct ErrorMeter {
     steps: u64,
     /// Steps between samples.
     stride: u64,
@@ -76,13 +76,13 @@ pub(crate) struct Gauge {
     escapes: Escapes,
 }
 
-impl Gauge {
+impl ErrorMeter {
     /// For a run of that many steps.
-    pub fn new(start: &World, steps: u64) -> Gauge {
+    pub fn new(start: &World, steps: u64) -> ErrorMeter {
         // A pool's cap stands for the bodies that are still to come.
         let bodies = start.body_count() + start.pool_counts().map_or(0, |pools| pools.cap);
         let samples = (BODY_SAMPLES / bodies.max(1) as u64).max(LEAST_SAMPLES);
-        Gauge {
+        ErrorMeter {
             steps,
             stride: steps.div_ceil(samples),
             stack: Stack::of(start),
@@ -155,9 +155,9 @@ mod tests {
 
     /// The errors of a run from one scene to another, each given by its fields.
     fn errors(start: &str, end: &str) -> Errors {
-        let (mut gauge, end) = (Gauge::new(&world_of(start), 1), world_of(end));
-        gauge.sample(&end);
-        gauge.errors(&end)
+        let (mut meter, end) = (ErrorMeter::new(&world_of(start), 1), world_of(end));
+        meter.sample(&end);
+        meter.errors(&end)
     }
 
     fn of(fields: &str) -> Errors {

@@ -1,20 +1,19 @@
 //! One file with a scene and all that was done to it, tick by tick. `docs/recordings.md` gives the format.
 
-mod act;
 mod engine;
-mod replay;
+mod input;
 
 use std::env::consts::{ARCH, OS};
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
+use enginebay_physics::{Catalogue, EngineSpec};
 use enginebay_scene::{Json, Scene, SceneError, SceneText};
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalogue, EngineSpec};
-pub(crate) use act::{Act, Stamped, point};
-pub(crate) use engine::EngineNote;
-pub use replay::{Replay, Verdict};
+pub use engine::{EngineChoice, EngineRecord};
+pub(crate) use input::Entry;
+pub use input::Input;
 
 /// The newest version of the format that this program reads, and the one that it writes.
 const VERSION: u64 = 1;
@@ -53,7 +52,7 @@ pub(crate) struct Contents {
     pub host: String,
     /// The scene's, which may have come from its file's name.
     pub name: String,
-    pub engine: EngineNote,
+    pub engine: EngineRecord,
     pub ticks: u64,
     /// After the inputs of the last tick.
     pub hash: Hash,
@@ -61,7 +60,7 @@ pub(crate) struct Contents {
     #[serde(default)]
     pub failure: Option<String>,
     #[serde(default)]
-    pub inputs: Vec<Stamped>,
+    pub inputs: Vec<Entry>,
     /// The hash just after some of the ticks.
     #[serde(default)]
     pub checks: Vec<(u64, Hash)>,
@@ -71,7 +70,7 @@ pub(crate) struct Contents {
 
 impl Contents {
     /// With no inputs yet.
-    pub fn new(name: &str, text: &SceneText, engine: EngineNote, ticks: u64, hash: Hash) -> Contents {
+    pub fn new(name: &str, text: &SceneText, engine: EngineRecord, ticks: u64, hash: Hash) -> Contents {
         Contents {
             version: VERSION,
             host: host(),
@@ -91,14 +90,14 @@ impl Contents {
         ensure!(!self.host.contains(char::is_control), "`host` holds control characters");
         self.engine.check().context("engine")?;
         let mut last = 0;
-        for (index, Stamped { tick, act }) in self.inputs.iter().enumerate() {
+        for (index, Entry { tick, input }) in self.inputs.iter().enumerate() {
             let in_order = || {
                 ensure!(*tick >= last, "comes before the input above it");
                 ensure!(*tick <= self.ticks, "comes after the last of the {} `ticks`", self.ticks);
                 Ok(())
             };
             in_order()
-                .and_then(|()| act.check())
+                .and_then(|()| input.check())
                 .with_context(|| format!("inputs[{index}], at tick {tick}"))?;
             last = *tick;
         }
@@ -143,6 +142,11 @@ impl Recording {
         self.0.ticks
     }
 
+    /// How many steps a replay takes: those ticks, and then the one that failed, if any.
+    pub fn steps(&self) -> u64 {
+        self.0.ticks + u64::from(self.0.failure.is_some())
+    }
+
     /// That of its last state.
     pub fn hash(&self) -> u64 {
         self.0.hash.0
@@ -155,7 +159,7 @@ impl Recording {
 
     /// The names of the engines that ran it, each with its settings, in their order.
     pub fn engines(&self) -> Vec<String> {
-        let mut labels: Vec<_> = self.notes().map(EngineNote::label).collect();
+        let mut labels: Vec<_> = self.engine_records().map(EngineRecord::label).collect();
         labels.dedup();
         labels
     }
@@ -163,7 +167,7 @@ impl Recording {
     /// The engines and the program that made it, with their versions, in words.
     pub fn made_with(&self) -> String {
         let mut engines: Vec<_> =
-            self.notes().map(|note| format!("{} {}", note.label(), note.version)).collect();
+            self.engine_records().map(|record| format!("{} {}", record.label(), record.version)).collect();
         engines.dedup();
         format!("{}, in Engine Bay {}", engines.join(", then "), self.0.host)
     }
@@ -174,15 +178,15 @@ impl Recording {
     }
 
     /// Those of its engines that a catalogue lists, without their settings.
-    pub fn installed(&self, catalogue: &Catalogue) -> Vec<EngineSpec> {
-        let mut specs: Vec<_> = self.notes().filter_map(|note| note.find(catalogue)).collect();
+    pub(crate) fn installed(&self, catalogue: &Catalogue) -> Vec<EngineSpec> {
+        let mut specs: Vec<_> = self.engine_records().filter_map(|record| record.find(catalogue)).collect();
         specs.dedup();
         specs
     }
 
-    pub(crate) fn notes(&self) -> impl Iterator<Item = &EngineNote> {
-        let swaps = self.0.inputs.iter().filter_map(|input| match &input.act {
-            Act::Swap { engine, .. } => Some(engine),
+    pub(crate) fn engine_records(&self) -> impl Iterator<Item = &EngineRecord> {
+        let swaps = self.0.inputs.iter().filter_map(|entry| match &entry.input {
+            Input::Swap { engine: EngineChoice::Recorded(engine), .. } => Some(engine),
             _ => None,
         });
         [&self.0.engine].into_iter().chain(swaps)
@@ -197,23 +201,28 @@ impl Recording {
     }
 
     /// The file: JSON with an input a line.
-    pub(crate) fn to_text(&self) -> String {
+    pub fn to_text(&self) -> String {
         fn json(value: &impl Serialize) -> String {
             serde_json::to_string(value).expect("every key is a text")
         }
-        fn list(entries: &[impl Serialize]) -> String {
-            let lines: Vec<_> = entries.iter().map(|entry| format!("\n    {}", json(entry))).collect();
-            if lines.is_empty() { "[]".into() } else { format!("[{}\n  ]", lines.join(",")) }
+        fn list(text: &mut String, key: &str, entries: &[impl Serialize]) {
+            let _ = write!(text, ",\n  \"{key}\": [");
+            for (index, entry) in entries.iter().enumerate() {
+                let _ = write!(text, "{}\n    {}", if index == 0 { "" } else { "," }, json(entry));
+            }
+            *text += if entries.is_empty() { "]" } else { "\n  ]" };
         }
         let Contents { version, host, name, engine, ticks, hash, failure, inputs, checks, scene } = &self.0;
         let head = [("host", json(host)), ("name", json(name)), ("engine", json(engine))];
         let end = [("ticks", json(ticks)), ("hash", json(hash))];
-        let failure = failure.iter().map(|reason| ("failure", json(reason)));
-        let lists = [("scene", list(scene)), ("inputs", list(inputs)), ("checks", list(checks))];
         let mut text = format!("{{\n  \"recording\": {version}");
-        for (key, value) in head.into_iter().chain(end).chain(failure).chain(lists) {
+        for (key, value) in head.into_iter().chain(end).chain(failure.iter().map(|it| ("failure", json(it))))
+        {
             let _ = write!(text, ",\n  \"{key}\": {value}");
         }
+        list(&mut text, "scene", scene);
+        list(&mut text, "inputs", inputs);
+        list(&mut text, "checks", checks);
         text + "\n}\n"
     }
 }

@@ -86,12 +86,27 @@ fn visit(sandbox: &Sandbox, engine: &Engine, expectation: &Expectation) -> Resul
         return Err(format!("it did not run: {}", outcome.stderr));
     }
 
-    let run = Run::finite(&report)?;
-    if expectation.excuses(engine) {
-        Ok(Visit::Excused)
-    } else {
-        expectation.check(&run).map(|()| Visit::Shown)
+    judge(expectation, engine, &Run::finite(&report)?)
+}
+
+/// An excuse that is no longer needed would hide the next regression.
+fn judge(expectation: &Expectation, engine: &Engine, run: &Run) -> Result<Visit, String> {
+    match (expectation.check(run), expectation.excuses(engine)) {
+        (Ok(()), false) => Ok(Visit::Shown),
+        (Ok(()), true) => Err("it is excused, but met: remove the excuse".into()),
+        (Err(_), true) => Ok(Visit::Excused),
+        (Err(fault), false) => Err(fault),
     }
+}
+
+#[test]
+fn an_excuse_holds_only_while_the_expectation_is_missed() {
+    let report = Sandbox::new().json("run hammer --steps 1");
+    let (run, engine) = (Run::finite(&report).unwrap(), Engine { name: "builtin", features: Value::Null });
+    let excused =
+        |balls| behaviour::after(0.0, "hammer").number("ball", balls, balls).except_on("builtin", "a reason");
+    assert!(matches!(judge(&excused(9), &engine, &run), Ok(Visit::Excused)));
+    assert!(judge(&excused(1), &engine, &run).is_err_and(|fault| fault.contains("remove the excuse")));
 }
 
 #[test]

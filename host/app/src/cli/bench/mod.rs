@@ -10,9 +10,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use enginebay_lab::bench::{self, Measurement, Plan};
-use enginebay_lab::{EngineSpec, Incident, Tuning};
-use enginebay_scene::{SceneText, Units};
+use enginebay_lab::Document;
+use enginebay_lab::bench::{self, Benchmark, Measurement};
+use enginebay_physics::{EngineOptions, EngineSpec, Incident};
+use enginebay_scene::Units;
 
 use super::options::Length;
 use super::output::OutputFile;
@@ -45,7 +46,7 @@ Examples:
   enginebay bench -o before.json
   enginebay bench --baseline before.json")]
 pub struct Args {
-    /// Scene files or bundled scenes [default: the nine benchmarks]
+    /// Scene files, recordings or bundled scenes [default: the nine benchmarks]
     #[arg(value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// The engines, with commas between them
@@ -76,7 +77,7 @@ pub struct Args {
 /// A scene that has been found sound. Its world is not kept, since every run reads it again.
 struct Subject {
     name: String,
-    text: SceneText,
+    document: Document,
     units: Units,
     steps: u64,
     bodies: usize,
@@ -86,11 +87,11 @@ struct Subject {
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let engines = EngineSpec::parse_list(&args.engines.join(","))?;
     let subjects = subjects(args, options)?;
-    let tuning = options.tuning();
-    let threads = tuning.threads.unwrap_or(NonZero::<u32>::MIN);
-    let catalogue = options.catalogue_with(Tuning { threads: Some(threads), ..tuning });
+    let asked = options.engines();
+    let threads = asked.threads.unwrap_or(NonZero::<u32>::MIN);
+    let catalogue = options.catalogue_with(EngineOptions { threads: Some(threads), ..asked });
     catalogue.check_settings(&engines)?;
-    let labels: Vec<_> = engines.iter().map(|engine| catalogue.label(engine)).collect();
+    let labels: Vec<_> = engines.iter().map(|engine| catalogue.identify(engine).label.clone()).collect();
     let baseline = args.baseline.as_ref().map(|path| Baseline::read(path, &subjects, &labels, threads.get()));
     let baseline = baseline.transpose()?;
     let [output, chart] = claim_files(args, &subjects)?;
@@ -99,12 +100,19 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     }
 
     let repeats = if args.quick { 0 } else { args.repeats.get() };
-    let plans = subjects.iter().map(|subject| Plan::new(&subject.text, subject.steps, &engines, repeats));
-    let progress = terminal::progress(plans.clone().map(|plan| plan.ticks()).fold(0, u64::saturating_add));
+    let benchmarks = subjects.iter().map(|it| Benchmark {
+        document: &it.document,
+        steps: it.steps,
+        engines: &engines,
+        repeats,
+    });
+    let progress = terminal::progress(
+        benchmarks.clone().map(|benchmark| benchmark.ticks()).fold(0, u64::saturating_add),
+    );
     let (mut scenes, mut printed) = (Vec::new(), Ok(()));
-    for (subject, plan) in subjects.iter().zip(plans) {
+    for (subject, benchmark) in subjects.iter().zip(benchmarks) {
         let mut on_turn = None;
-        let results = bench::measure(plan, &catalogue, |engine, ticks| {
+        let results = bench::measure(benchmark, &catalogue, |engine, ticks| {
             if on_turn.replace(engine) != Some(engine) {
                 progress.set_message(enginebay_text::printable_lines(&format!(
                     "{} on {}",
@@ -113,7 +121,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
             }
             progress.inc(ticks);
         })?;
-        tell_news(&subject.name, &labels, &results);
+        announce(&subject.name, &labels, &results);
         let scene = SceneReport::new(subject, &labels, results);
         if !options.json {
             printed = printed.and_then(|()| table::print_scene(&scene));
@@ -143,11 +151,12 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<Subject>> {
     let names = if args.scenes.is_empty() { SUITE.map(PathBuf::from).into() } else { args.scenes.clone() };
     let subjects = names.iter().map(|name| {
-        let (scene, text) = scenes::load(name, options)?;
-        let (name, steps) = (name.display().to_string(), args.length.steps(&scene));
+        let mut document = scenes::load(name, options)?;
+        let (name, steps) = (name.display().to_string(), args.length.steps(&document));
         ensure!(steps > 1, Usage(format!("{name} needs at least 2 steps, as the first is not timed")));
-        let (bodies, joints) = (scene.world.body_count(), scene.world.joints().count());
-        Ok(Subject { name, text, units: scene.units, steps, bodies, joints })
+        let world = document.take_world();
+        let (bodies, joints) = (world.body_count(), world.joints().count());
+        Ok(Subject { name, units: document.scene().units, document, steps, bodies, joints })
     });
     subjects.collect()
 }
@@ -159,15 +168,15 @@ fn claim_files(args: &Args, subjects: &[Subject]) -> anyhow::Result<[Option<Outp
         ensure!(is_svg, Usage(format!("the chart is SVG: end {} in .svg", chart.display())));
         ensure!(args.chart != args.output, Usage("give --chart and --output a file each".into()));
     }
-    let read = subjects.iter().flat_map(|subject| &subject.text.files).chain(&args.baseline);
-    let read: Vec<_> = read.cloned().collect();
+    let read = subjects.iter().flat_map(|subject| subject.document.paths());
+    let read: Vec<_> = read.chain(args.baseline.clone()).collect();
     Ok([
         OutputFile::claim_any(args.output.as_ref(), &read)?,
         OutputFile::claim_any(args.chart.as_ref(), &read)?,
     ])
 }
 
-fn tell_news(scene: &str, labels: &[String], results: &[Result<Measurement, Incident>]) {
+fn announce(scene: &str, labels: &[String], results: &[Result<Measurement, Incident>]) {
     for (label, result) in labels.iter().zip(results) {
         match result {
             Ok(measured) => {

@@ -1,8 +1,8 @@
 //! The results of a benchmark as its JSON document has them, with each engine set against the others.
 
-use enginebay_lab::Incident;
 use enginebay_lab::bench::Measurement;
 use enginebay_lab::measure::{Errors, Timing};
+use enginebay_physics::Incident;
 use serde::Serialize;
 
 use super::Subject;

@@ -24,7 +24,8 @@ pub struct Claim {
 }
 
 pub fn differences(findings: &Findings, world: &World) -> BTreeMap<&'static str, Difference> {
-    let started = findings.results.iter().filter_map(|it| Some((&it.label, &it.run.as_ref()?.description)));
+    let started =
+        findings.results.iter().filter_map(|it| Some((&it.label, &it.measured.as_ref()?.description)));
     let needs = world.needs();
     let differs =
         |&&feature: &&Feature| started.clone().any(|(_, it)| it.support(feature) != Support::Native);

@@ -1,8 +1,8 @@
 //! `enginebay compare`: one scene on several engines, and where they part.
 
 mod features;
-mod gallery;
 mod page;
+mod pictures;
 mod plot;
 mod report;
 mod table;
@@ -14,7 +14,8 @@ use std::thread;
 use anyhow::ensure;
 use enginebay_api::{Reason, Support};
 use enginebay_lab::compare::Comparison;
-use enginebay_lab::{EngineSpec, Tuning};
+use enginebay_lab::{Driver, Plan};
+use enginebay_physics::{EngineOptions, EngineSpec};
 use enginebay_world::World;
 
 use super::markup::COLORS;
@@ -22,8 +23,8 @@ use super::names::engine_list;
 use super::options::Length;
 use super::output::OutputFile;
 use super::{Options, Usage, scenes, status_after, terminal};
-use gallery::Album;
 use page::Page;
+use pictures::PageCaptures;
 use report::Report;
 
 /// Metres: twice the overlap that engines commonly allow, so that bodies at rest in the same place agree.
@@ -36,7 +37,7 @@ Examples:
   enginebay compare arch --engines builtin,box2d,rapier --report arch.html
   enginebay compare stairs --engines box2d,box2d:substeps=8 --tolerance 0.1 --json")]
 pub struct Args {
-    /// A scene file, or a bundled scene's name
+    /// A scene file, a recording, or a bundled scene's name
     scene: PathBuf,
     /// Two or more, with commas between them [default: every engine that can run the scene]
     #[arg(long, alias = "engine", value_name = "A,B")]
@@ -52,10 +53,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
-    let (mut scene, text) = scenes::load(&args.scene, options)?;
-    let (steps, per_metre) = (args.length.steps(&scene), scene.units.pixels_per_metre);
+    let document = scenes::load(&args.scene, options)?;
+    let scene = document.scene();
+    let (steps, per_metre) = (args.length.steps(&document), scene.units.pixels_per_metre);
     let tolerance = args.tolerance.unwrap_or(DEFAULT_TOLERANCE * per_metre);
-    let page_file = OutputFile::claim_any(args.report.as_ref(), &text.files)?;
+    let page_file = OutputFile::claim_any(args.report.as_ref(), &document.paths())?;
     let engines = if args.engines.is_empty() {
         able_engines(options, &scene.world)
     } else {
@@ -65,21 +67,22 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     // The engines share the cores: threads that wait for one engine's next step would slow the other's.
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let spare_cores = (cores - (cores / engines.len()).max(1)) as u32;
-    let catalogue = options.catalogue_with(Tuning { spare_cores, ..options.tuning() });
+    let catalogue = options.catalogue_with(EngineOptions { spare_cores, ..options.engines() });
     catalogue.check_settings(&engines)?;
 
-    let mut comparison = Comparison::start(&scene.world, &engines, &catalogue, steps, tolerance / per_metre);
-    let mut album = page_file.as_ref().map(|_| Album::new(&mut scene, steps, engines.len()));
+    let mut captures = page_file.as_ref().map(|_| PageCaptures::new(&document, steps, engines.len()));
+    let driver = Driver::start(document.clone(), &catalogue, Plan { engines, ..Plan::default() });
+    let mut comparison = Comparison::new(driver, steps, tolerance / per_metre);
     let progress = terminal::progress(steps);
     for tick in 0.. {
-        album.iter_mut().for_each(|album| album.look(&mut comparison, tick));
+        captures.iter_mut().for_each(|captures| captures.look(&mut comparison, tick));
         if !comparison.tick() {
             break;
         }
         progress.inc(1);
     }
     progress.set_message("drawing the report");
-    let gallery = album.map(|album| album.develop(&mut comparison)).transpose()?;
+    let pictures = captures.map(|captures| captures.draw(&mut comparison)).transpose()?;
     let findings = comparison.finish();
     drop(progress);
 
@@ -87,10 +90,10 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         outcome.notices.iter().for_each(terminal::note);
         outcome.failure.iter().for_each(terminal::error);
     }
-    let report = Report::new(&args.scene, &scene, steps, tolerance, &findings);
+    let report = Report::new(&args.scene, scene, steps, tolerance, &findings);
     let mut printed = if options.json { terminal::print_json(&report) } else { table::print(&report) };
-    if let Some((file, gallery)) = page_file.zip(gallery) {
-        file.write(Page { scene: &scene, report: &report, findings: &findings, gallery }.html()?)?;
+    if let Some((file, pictures)) = page_file.zip(pictures) {
+        file.write(Page { scene, report: &report, findings: &findings, pictures }.html()?)?;
         if !options.json {
             printed =
                 printed.and_then(|()| terminal::print(format_args!("\nWrote {}", file.path().display())));
@@ -101,7 +104,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 
 /// The engines that load and have the structures that a world needs. A note tells of each other one.
 fn able_engines(options: &Options, world: &World) -> Vec<EngineSpec> {
-    let (catalogue, allow_missing) = (options.catalogue(), options.tuning().allow_missing);
+    let (catalogue, allow_missing) = (options.catalogue(), options.engines().allow_missing);
     let structures: Vec<_> =
         world.needs().into_keys().filter(|it| it.is_structure() && !allow_missing).collect();
     let mut engines = Vec::new();

@@ -7,7 +7,7 @@ use enginebay_lab::compare::{Findings, Sample};
 use enginebay_scene::Scene;
 
 use super::features::{Claim, Difference};
-use super::gallery::Gallery;
+use super::pictures::Pictures;
 use super::plot::{self, Line, Scale};
 use super::report::Report;
 use super::table::{self, Grid};
@@ -22,7 +22,7 @@ pub struct Page<'a> {
     pub scene: &'a Scene,
     pub report: &'a Report,
     pub findings: &'a Findings,
-    pub gallery: Gallery,
+    pub pictures: Pictures,
 }
 
 impl Page<'_> {
@@ -57,9 +57,9 @@ impl Page<'_> {
         for failure in self.findings.results.iter().filter_map(|outcome| outcome.failure.as_ref()) {
             put!(html, r#"<p class="failure">{}</p>"#, Text(failure));
         }
-        let speed = self.gallery.speed;
+        let speed = self.pictures.speed;
         let pace = if speed > 1.1 { format!(", at {speed:.1} times its real speed") } else { String::new() };
-        image(html, "gif", &self.gallery.animation, &format!("The whole run{pace}."));
+        image(html, "gif", &self.pictures.animation, &format!("The whole run{pace}."));
     }
 
     fn figures(&self, html: &mut String) {
@@ -84,14 +84,14 @@ impl Page<'_> {
         put!(html, "<h2>Where they part</h2>");
         self.grid(html, table::pairs(self.report));
         put!(html, r#"<div class="columns">"#);
-        if let Some((picture, parting)) = self.gallery.close_up.as_ref().zip(self.report.divergence.as_ref())
+        if let Some((picture, parting)) = self.pictures.close_up.as_ref().zip(self.report.divergence.as_ref())
         {
             let caption = format!("Step {}, close to {}.", parting.step, parting.body_label());
             image(html, "png", picture, &caption);
         }
-        image(html, "png", &self.gallery.overlaid_end, "The end, with the engines over each other.");
+        image(html, "png", &self.pictures.overlaid_end, "The end, with the engines over each other.");
         put!(html, "</div>");
-        image(html, "png", &self.gallery.tiled_end, "The end, side by side.");
+        image(html, "png", &self.pictures.tiled_end, "The end, side by side.");
     }
 
     fn plots(&self, html: &mut String) -> anyhow::Result<()> {
@@ -99,8 +99,12 @@ impl Page<'_> {
             (self.report.length_unit.fine(), self.scene.units.pixels_per_metre);
         let fine = |metres: f64| metres * per_metre * per_unit;
         let lines = |value: &dyn Fn(&Sample) -> Option<f64>| -> Vec<Line> {
-            let runs =
-                self.findings.results.iter().enumerate().filter_map(|(i, it)| Some((i, it.run.as_ref()?)));
+            let runs = self
+                .findings
+                .results
+                .iter()
+                .enumerate()
+                .filter_map(|(i, it)| Some((i, it.measured.as_ref()?)));
             let points =
                 |samples: &[Sample]| samples.iter().filter_map(|it| Some((it.time, value(it)?))).collect();
             runs.map(|(engine, run)| (engine, points(&run.samples))).collect()
@@ -186,7 +190,7 @@ impl Page<'_> {
     fn setups(&self, html: &mut String) {
         put!(html, "<h2>The engines</h2>");
         let rows = self.findings.results.iter().filter_map(|outcome| {
-            let run = outcome.run.as_ref()?;
+            let run = outcome.measured.as_ref()?;
             let Setup { title, version, settings, .. } = Setup::new(&run.description, &run.config);
             let settings =
                 settings.iter().map(|(key, value)| format!("{key}={}", value.to_string().trim_matches('"')));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use enginebay_lab::compare::{Findings, Outcome, Pair, Run};
+use enginebay_lab::compare::{Findings, Measured, Outcome, Pair};
 use enginebay_lab::measure::{Errors, Timing};
 use enginebay_scene::Scene;
 use serde::Serialize;
@@ -144,6 +144,6 @@ impl Parting {
     }
 }
 
-fn finished(outcome: &Outcome) -> Option<&Run> {
-    outcome.run.as_ref().filter(|_| outcome.failure.is_none())
+fn finished(outcome: &Outcome) -> Option<&Measured> {
+    outcome.measured.as_ref().filter(|_| outcome.failure.is_none())
 }

@@ -1,14 +1,14 @@
-//! Shots as a looping GIF, in which each frame holds only the pixels that have changed.
+//! Captures as a looping GIF, in which each frame holds only the pixels that have changed.
 
 use std::io::Write;
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
 use super::palette::{Palette, TRANSPARENT};
-use super::{Painter, Picture, Shot, channels};
+use super::{Capture, Painter, Picture, channels};
 
-/// How many shots of a batch its palette is made from, besides the last.
-const PALETTE_SHOTS: usize = 8;
+/// How many captures of a batch its palette is made from, besides the last.
+const PALETTE_CAPTURES: usize = 8;
 /// Of 255, in any channel. A pixel that is shown this near to its colour is left alone: the eye misses the
 /// difference, and the edges of bodies that barely move would otherwise fill the file.
 const NEAR_ENOUGH: u8 = 8;
@@ -16,7 +16,7 @@ const NEAR_ENOUGH: u8 = 8;
 pub struct Animation<W: Write> {
     painter: Painter,
     fps: f64,
-    /// Until the first shots have given the file its palette.
+    /// Until the first captures have given the file its palette.
     writer: Option<W>,
     encoder: Option<Encoder<W>>,
     frames: u64,
@@ -29,19 +29,19 @@ impl<W: Write> Animation<W> {
         Animation { painter, fps, writer: Some(writer), encoder: None, frames: 0, shown: Vec::new() }
     }
 
-    /// Appends a frame for each shot. They share one palette.
-    pub fn add(&mut self, shots: &[&Shot], mut on_frame: impl FnMut()) -> anyhow::Result<()> {
-        let Some(last) = shots.last() else { return Ok(()) };
-        let samples = shots.iter().step_by(shots.len().div_ceil(PALETTE_SHOTS)).chain([last]);
-        let mut palette = Palette::of(samples.map(|shot| self.painter.paint(shot)));
+    /// Appends a frame for each capture. They share one palette.
+    pub fn add(&mut self, captures: &[&Capture], mut on_frame: impl FnMut()) -> anyhow::Result<()> {
+        let Some(last) = captures.last() else { return Ok(()) };
+        let samples = captures.iter().step_by(captures.len().div_ceil(PALETTE_CAPTURES)).chain([last]);
+        let mut palette = Palette::of(samples.map(|capture| self.painter.paint(capture)));
         let is_first = self.encoder.is_none();
         if let Some(writer) = self.writer.take() {
             let [width, height] = self.painter.size().map(u16::try_from);
             let encoder = self.encoder.insert(Encoder::new(writer, width?, height?, palette.bytes())?);
             encoder.set_repeat(Repeat::Infinite)?;
         }
-        for shot in shots {
-            let picture = self.painter.paint(shot);
+        for capture in captures {
+            let picture = self.painter.paint(capture);
             let mut frame = self.changes(&picture, &mut palette);
             frame.palette = (!is_first).then(|| palette.bytes().to_vec());
             // Delays are whole hundredths of a second, and their rounding must not add up.

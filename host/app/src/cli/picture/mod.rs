@@ -1,20 +1,22 @@
-//! Pictures of engines without a window: [`Shot`]s are taken as they run, a [`Painter`] draws them, and an
+//! Pictures of engines without a window: [`Capture`]s are taken as they run, a [`Painter`] draws them, and an
 //! [`Animation`] or [`Picture::png`] encodes that.
 
 mod animation;
+mod capture;
 mod framing;
 mod lettering;
 mod painter;
 mod palette;
-mod shot;
+
+use std::io::Write;
 
 pub use animation::Animation;
+pub use capture::{Capture, Capturer};
 pub use framing::frame_all;
 pub use painter::{Layout, Painter, STRIP_HEIGHT, Style};
-pub use shot::{Photographer, Schedule, Shot};
 
-/// The bytes that shots may hold while they wait to be drawn.
-pub const MOST_WEIGHT: usize = 256 << 20;
+/// The bytes that captures may hold while they wait to be drawn.
+pub const MOST_BYTES: usize = 256 << 20;
 
 /// Rows of `0x00RRGGBB`.
 pub struct Picture {
@@ -27,10 +29,13 @@ impl Picture {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.size[0] as u32, self.size[1] as u32);
         encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer
-            .write_image_data(self.pixels.iter().copied().map(channels).collect::<Vec<_>>().as_flattened())?;
-        writer.finish()?;
+        let mut header = encoder.write_header()?;
+        let mut rows = header.stream_writer()?;
+        for row in self.pixels.chunks(self.size[0]) {
+            rows.write_all(row.iter().copied().map(channels).collect::<Vec<_>>().as_flattened())?;
+        }
+        rows.finish()?;
+        header.finish()?;
         Ok(file)
     }
 

@@ -1,12 +1,12 @@
-//! Draws a shot: the engines in tiles or over each other, under a strip with their names.
+//! Draws a capture: the engines in tiles or over each other, under a strip with their names.
 
-use enginebay_lab::Incident;
+use enginebay_physics::Incident;
 use enginebay_render::{BACKDROP_COLOR, Camera, Canvas, Overlays, Tile, tiles};
 use enginebay_world::{Bounds, Color, Serial};
 
+use super::capture::View;
 use super::lettering::Lettering;
-use super::shot::View;
-use super::{Picture, Shot};
+use super::{Capture, Picture};
 use crate::cli::markup::engine_color;
 
 const RULE: u32 = 0x2a303d;
@@ -79,23 +79,23 @@ impl Painter {
         self.style.size
     }
 
-    pub fn paint(&mut self, shot: &Shot) -> Picture {
+    pub fn paint(&mut self, capture: &Capture) -> Picture {
         let size = self.style.size;
         let mut picture = Picture { size, pixels: vec![RULE; size[0] * size[1]] };
-        let views: Vec<_> = shot.views.iter().enumerate().collect();
+        let views: Vec<_> = capture.views.iter().enumerate().collect();
         let groups = views.chunks(if self.style.layout == Layout::Tiled { 1 } else { views.len() });
         for (tile, views) in tiles(groups.len(), size, self.view).into_iter().zip(groups) {
             let strip_height =
                 if self.style.labels { self.pixels(STRIP_HEIGHT).min(tile.size[1] / 3) } else { 0 };
-            let [strip, stage] = split(tile, strip_height);
-            self.draw_stage(&mut picture, stage, views);
-            self.draw_strip(&mut picture, strip, views, shot.time);
-            self.draw_failures(&mut picture, stage, views);
+            let [strip, area] = split(tile, strip_height);
+            self.draw_stage(&mut picture, area, views);
+            self.draw_strip(&mut picture, strip, views, capture.time);
+            self.draw_failures(&mut picture, area, views);
         }
         picture
     }
 
-    fn draw_stage(&mut self, picture: &mut Picture, stage: Tile, views: &[(usize, &View)]) {
+    fn draw_stage(&mut self, picture: &mut Picture, area: Tile, views: &[(usize, &View)]) {
         let Style { overlays, y_down, followed, .. } = self.style;
         // Among others, an engine that has stopped would look like one that disagrees.
         let has_stopped = views.iter().all(|(_, view)| view.failure.is_some());
@@ -107,16 +107,16 @@ impl Painter {
                 },
             );
         let layers: Vec<_> = layers.collect();
-        let mut camera = Camera::new(stage.size[0], stage.size[1], y_down);
+        let mut camera = Camera::new(area.size[0], area.size[1], y_down);
         self.view.into_iter().for_each(|view| camera.fit(view));
         if let Some(center) = followed.and_then(|body| layers[0].position_of(body)) {
             camera.center_on(center);
         }
         self.canvas.draw_layers(&layers, &camera, overlays);
-        let (stride, [left, top]) = (picture.size[0], stage.corner);
+        let (stride, [left, top]) = (picture.size[0], area.corner);
         self.canvas.copy_to(&mut picture.pixels[top * stride + left..], stride);
         if has_stopped {
-            cover(picture, stage, BACKDROP_COLOR, FADING);
+            cover(picture, area, BACKDROP_COLOR, FADING);
         }
     }
 
@@ -146,7 +146,7 @@ impl Painter {
         }
     }
 
-    fn draw_failures(&mut self, picture: &mut Picture, stage: Tile, views: &[(usize, &View)]) {
+    fn draw_failures(&mut self, picture: &mut Picture, area: Tile, views: &[(usize, &View)]) {
         let margin = self.pixels(MARGIN);
         let mut top = margin;
         for (_, view) in views {
@@ -160,10 +160,10 @@ impl Painter {
                 (None, Some(failure)) => format!("{}. This is {}.", brief(failure), view.engine),
                 (None, None) => continue,
             };
-            let width = stage.size[0].saturating_sub(2 * margin);
+            let width = area.size[0].saturating_sub(2 * margin);
             let words =
                 self.lettering.set(&text, NOTE_HEIGHT * self.style.density, width, MOST_MESSAGE_LINES);
-            self.lettering.draw(&words, picture, stage, [margin, top], BAD);
+            self.lettering.draw(&words, picture, area, [margin, top], BAD);
             top += words.size()[1];
         }
     }

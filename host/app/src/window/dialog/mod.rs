@@ -12,11 +12,11 @@ use egui::{
     Align, Align2, Color32, Context, Frame, Id, Key, Layout, Margin, Modal, ScrollArea, TextEdit, Ui, vec2,
 };
 use enginebay_lab::Recording;
-use enginebay_lab::live::{Input, Keepsake, LaneId, SaveOutcome, Saved, Severity, Snapshot};
+use enginebay_lab::live::{Request, RunId, SaveKind, SaveOutcome, Saved, Severity, Status};
 use enginebay_scene::Existing;
 
+use super::background::Background;
 use super::command::Command;
-use super::errand::Errand;
 use super::theme::*;
 use super::widgets::{Icon, choice, line, paragraph, put, remark, text_button};
 use folder::{Item, items_in, resolve, tail, without_dots};
@@ -28,7 +28,7 @@ const ROW_HEIGHT: f32 = 24.0;
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Open,
-    Save(Keepsake, LaneId),
+    Save(SaveKind, RunId),
 }
 
 enum Phase {
@@ -48,40 +48,38 @@ pub struct Dialog {
     /// A name in the folder, or any path.
     typed: String,
     items: Vec<Item>,
-    listing: Option<Errand<io::Result<Vec<Item>>>>,
+    listing: Option<Background<io::Result<Vec<Item>>>>,
     problem: Option<String>,
     /// Whether the field is to take the keyboard, with its text selected.
     wants_focus: bool,
 }
 
 impl Dialog {
-    pub fn to_open(snapshot: &Snapshot) -> Dialog {
+    pub fn to_open(status: &Status) -> Dialog {
         let about =
             "A scene, a recording, a R.U.B.E export or a Tiled map. It reloads whenever it is edited.";
-        Dialog::new(Purpose::Open, "Open", about.into(), String::new(), snapshot)
+        Dialog::new(Purpose::Open, "Open", about.into(), String::new(), status)
     }
 
-    pub fn to_save(what: Keepsake, lane: LaneId, snapshot: &Snapshot) -> Dialog {
-        let engine = snapshot.lane(lane).map_or("", |lane| &lane.label);
-        let words = snapshot.scene.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    pub fn to_save(what: SaveKind, run: RunId, status: &Status) -> Dialog {
+        let engine = status.run(run).map_or("", |run| &run.label);
+        let words = status.scene.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let stem: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(60).collect();
         let (title, about) = match what {
-            Keepsake::Recording => {
+            SaveKind::Recording => {
                 ("Save a recording", format!("The scene and all that you did to it, on {engine}."))
             }
             _ => ("Save a scene", format!("It will start from this moment, as {engine} has it.")),
         };
-        let name = format!("{stem}-{}.{}", snapshot.timeline.tick, ending_of(what));
-        Dialog::new(Purpose::Save(what, lane), title, about, name.trim_start_matches('-').into(), snapshot)
+        let name = format!("{stem}-{}.{}", status.timeline.tick, ending_of(what));
+        Dialog::new(Purpose::Save(what, run), title, about, name.trim_start_matches('-').into(), status)
     }
 
     /// It starts where the user last saved, or else beside the open file, or else in the current folder.
-    fn new(purpose: Purpose, title: &str, about: String, typed: String, snapshot: &Snapshot) -> Dialog {
-        let written = snapshot.saved.as_ref().filter(|saved| saved.outcome == SaveOutcome::Written);
-        let file = written
-            .map(|saved| &saved.path)
-            .or(snapshot.path.as_ref())
-            .and_then(|it| path::absolute(it).ok());
+    fn new(purpose: Purpose, title: &str, about: String, typed: String, status: &Status) -> Dialog {
+        let written = status.saved.as_ref().filter(|saved| saved.outcome == SaveOutcome::Written);
+        let file =
+            written.map(|saved| &saved.path).or(status.path.as_ref()).and_then(|it| path::absolute(it).ok());
         let folder = file.and_then(|file| file.parent().map(Path::to_owned)).or(std::env::current_dir().ok());
         let mut dialog = Dialog {
             purpose,
@@ -104,7 +102,7 @@ impl Dialog {
     }
 
     /// Takes the outcome of a save.
-    pub fn hear(&mut self, saved: &Saved, snapshot: &Snapshot) {
+    pub fn hear(&mut self, saved: &Saved, status: &Status) {
         if !matches!(self.phase, Phase::Saving) {
             return;
         }
@@ -112,7 +110,7 @@ impl Dialog {
             SaveOutcome::Written => Phase::Done,
             SaveOutcome::Exists => Phase::Confirming(saved.path.clone()),
             SaveOutcome::Failed => {
-                let error = snapshot.messages.iter().rfind(|message| message.severity == Severity::Error);
+                let error = status.messages.iter().rfind(|message| message.severity == Severity::Error);
                 (self.problem, self.wants_focus) = (error.map(|message| message.text.to_string()), true);
                 Phase::Choosing
             }
@@ -254,7 +252,7 @@ impl Dialog {
         self.folder = without_dots(&folder);
         (self.items, self.problem, self.wants_focus) = (Vec::new(), None, true);
         let folder = self.folder.clone();
-        self.listing = Some(Errand::start(move || items_in(&folder)));
+        self.listing = Some(Background::start(move || items_in(&folder)));
     }
 
     fn accept(&mut self, commands: &mut Vec<Command>) {
@@ -283,13 +281,13 @@ impl Dialog {
     }
 
     fn save(&mut self, path: PathBuf, existing: Existing, commands: &mut Vec<Command>) {
-        if let Purpose::Save(what, lane) = self.purpose {
-            commands.push(Command::Send(Input::Save { what, lane, path, existing }));
+        if let Purpose::Save(what, run) = self.purpose {
+            commands.push(Command::Send(Request::Save { what, run, path, existing }));
             (self.phase, self.problem) = (Phase::Saving, None);
         }
     }
 }
 
-fn ending_of(what: Keepsake) -> &'static str {
-    if what == Keepsake::Recording { Recording::EXTENSION } else { "json" }
+fn ending_of(what: SaveKind) -> &'static str {
+    if what == SaveKind::Recording { Recording::EXTENSION } else { "json" }
 }

@@ -1,4 +1,4 @@
-//! What stands above the stage: the scene's name, a line of news, and the scene's own keys.
+//! What stands above the viewport: the scene's name, a line of news, and the scene's own keys.
 
 use egui::{Align2, Pos2, Rect, Stroke, StrokeKind, Ui, vec2};
 use enginebay_render::grid_spacing;
@@ -7,8 +7,8 @@ use enginebay_world::Key;
 use super::View;
 use super::messages::Inbox;
 use crate::window::keys::SceneKeys;
-use crate::window::stage::Tool;
 use crate::window::theme::*;
+use crate::window::viewport::Tool;
 use crate::window::widgets::{line, put, put_pair, rounded, strip, with_prefix};
 
 /// For what a scene says that a key does.
@@ -17,10 +17,10 @@ const LONGEST_LABEL: f32 = 160.0;
 /// The scene's name, with its rate and the scale of the grid. Under it is the latest news, or else how the tool is
 /// used, or else the scene's description.
 pub fn show(ui: &mut Ui, view: &View, inbox: &Inbox) {
-    let (scene, tool) = (&view.snapshot.scene, view.stage.hand.tool);
+    let (scene, tool) = (&view.status.scene, view.viewport.pointer.tool);
     let engine = if view.is_comparing() { String::new() } else { format!("{}  ·  ", view.focus.label) };
     let (rate, grid) =
-        (rounded(view.snapshot.settings.hz, 4), with_prefix(grid_spacing(view.stage.camera()), "m"));
+        (rounded(view.status.settings.hz, 4), with_prefix(grid_spacing(view.viewport.camera()), "m"));
     let (row, _) = strip(ui, 22.0);
     put_pair(
         ui,
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, view: &View, inbox: &Inbox) {
     let (text, color) = match inbox.news(ui.ctx()) {
         Some((text, color)) => (text.replace('\n', " "), color),
         None if tool != Tool::Hand => (format!("{}. Esc ends.", tool.help()), ACCENT),
-        None if view.snapshot.mistake.is_some() => {
+        None if view.status.reload_error.is_some() => {
             ("The file has a mistake: this is its last good version.".into(), BAD)
         }
         None => (scene.description.clone(), WEAK),

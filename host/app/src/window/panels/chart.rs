@@ -76,7 +76,7 @@ pub struct Chart<'a> {
     pub title: &'a str,
     pub unit: &'a str,
     pub times: RangeInclusive<f64>,
-    /// The moment that the stage shows.
+    /// The moment that the viewport shows.
     pub now: f64,
     pub series: Vec<Series>,
     /// The series then have their points at the same times.

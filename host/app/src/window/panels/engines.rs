@@ -2,7 +2,7 @@
 
 use egui::{Color32, RectAlign, ScrollArea, Stroke, Ui, vec2};
 use enginebay_api::Reason;
-use enginebay_lab::live::{EngineEntry, EngineState, Lane};
+use enginebay_lab::live::{EngineEntry, EngineState, RunStatus};
 
 use super::{View, short_name};
 use crate::window::command::{Command, key_names};
@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     heading(ui, "Engines", "+ to compare");
     let area = ScrollArea::vertical().id_salt("engines").max_height(HEIGHT_SHARE * ui.available_height());
     area.show(ui, |ui| {
-        view.snapshot
+        view.status
             .engines
             .iter()
             .enumerate()
@@ -26,26 +26,26 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
 }
 
 fn row(ui: &mut Ui, view: &View, index: usize, entry: &EngineEntry, commands: &mut Vec<Command>) {
-    let runs_in = |lane: &&Lane| lane.active.is_some() && short_name(lane) == entry.listing.name;
+    let runs_in = |run: &&RunStatus| run.active.is_some() && short_name(run) == entry.listing.name;
     let has_focus = runs_in(&view.focus);
     let (row, response) = choice(ui, ROW_HEIGHT, has_focus);
-    let (status, color) = status(entry);
+    let (state, color) = state(entry);
     let lamp = row.left_center() + vec2(5.0, 0.0);
-    let lanes: Vec<_> = view.snapshot.lanes.iter().filter(runs_in).collect();
+    let runs: Vec<_> = view.status.runs.iter().filter(runs_in).collect();
     match entry.state {
         EngineState::Loading | EngineState::SettingUp(_) => spinner(ui, lamp),
         EngineState::Idle => _ = ui.painter().circle_stroke(lamp, 3.2, Stroke::new(1.2, FAINT)),
-        _ if lanes.is_empty() => _ = ui.painter().circle_filled(lamp, 4.0, color),
+        _ if runs.is_empty() => _ = ui.painter().circle_filled(lamp, 4.0, color),
         // An engine that runs twice has two lamps.
         _ => {
-            for (place, lane) in lanes.iter().enumerate() {
-                let shift = 4.0 * (place as f32 - 0.5 * (lanes.len() - 1) as f32);
-                ui.painter().circle_filled(lamp + vec2(shift, 0.0), 4.0, lane_color(lane.id));
+            for (place, run) in runs.iter().enumerate() {
+                let shift = 4.0 * (place as f32 - 0.5 * (runs.len() - 1) as f32);
+                ui.painter().circle_filled(lamp + vec2(shift, 0.0), 4.0, run_color(run.id));
             }
         }
     }
     let name = (entry.listing.name.as_str(), BODY, if has_focus { BRIGHT } else { TEXT });
-    put_pair(ui, row.shrink2(vec2(20.0, 0.0)), name, (status, SMALL, color));
+    put_pair(ui, row.shrink2(vec2(20.0, 0.0)), name, (state, SMALL, color));
     aside(&response, RectAlign::RIGHT_START, |ui| {
         details(ui, entry);
         let key = if index < 9 { format!(" ({})", index + 1) } else { String::new() };
@@ -62,7 +62,7 @@ fn row(ui: &mut Ui, view: &View, index: usize, entry: &EngineEntry, commands: &m
     commands.extend(add.clicked().then_some(Command::AddEngine(index)));
 }
 
-fn status(entry: &EngineEntry) -> (&'static str, Color32) {
+fn state(entry: &EngineEntry) -> (&'static str, Color32) {
     match &entry.state {
         EngineState::Idle => ("", FAINT),
         EngineState::Loading => ("loading", ACCENT),

@@ -2,7 +2,8 @@
 
 use egui::Ui;
 use enginebay_api::{BodyKind, wrap_angle};
-use enginebay_lab::live::{Input, Inspection, LaneState};
+use enginebay_lab::Input;
+use enginebay_lab::live::{Inspection, RunState};
 use enginebay_world::{Body, Drag, Property};
 
 use super::settings::{chips, rerun};
@@ -26,12 +27,12 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
-        let lanes = [view.focus].into_iter().chain(&view.snapshot.lanes);
-        let running = lanes.clone().filter(|lane| lane.state == LaneState::Running);
-        let found = running.chain(lanes).find_map(|lane| lane.selected.as_deref());
-        let Some(selected) = found.filter(|_| view.stage.selected().is_some()) else {
+        let runs = [view.focus].into_iter().chain(&view.status.runs);
+        let running = runs.clone().filter(|run| run.state == RunState::Running);
+        let found = running.chain(runs).find_map(|run| run.selected.as_deref());
+        let Some(selected) = found.filter(|_| view.viewport.selected().is_some()) else {
             ui.add_space(6.0);
-            let text = match view.stage.selected() {
+            let text = match view.viewport.selected() {
                 Some(_) => "The selected body is not in the world now.",
                 None => {
                     "Click a body to see its state on each engine, and to tune its material, mass, drag and joints."
@@ -54,7 +55,7 @@ impl Inspector {
         let linked = self.is_for_all && selected.linked_bodies > 1;
         chips(ui, |ui| {
             let follow =
-                chip(ui, "Follow", view.stage.is_following()).on_hover_text("Keep it in view (Shift+F)");
+                chip(ui, "Follow", view.viewport.is_following()).on_hover_text("Keep it in view (Shift+F)");
             commands.extend(follow.clicked().then_some(Command::ToggleFollowing));
             rerun(ui, commands);
             let delete = chip(ui, if linked { "Delete all" } else { "Delete" }, false);
@@ -69,7 +70,10 @@ impl Inspector {
         ui.push_id((selected.serial, linked), |ui| {
             let has_fluids = !view.focus.frame.draw_list.fluids.is_empty();
             let property = properties(ui, selected, linked, has_fluids);
-            send(commands, property.map(|property| Input::Set { body: selected.serial, linked, property }));
+            send(
+                commands,
+                property.map(|property| Input::Set { body: selected.serial, linked, to: property }.into()),
+            );
             joints::show(ui, view, selected, linked, commands);
         });
     }
@@ -78,10 +82,10 @@ impl Inspector {
 fn state(ui: &mut Ui, view: &View) {
     let (units, length) = view.units();
     if view.is_comparing() {
-        figures_row(ui, "", &view.cells(|lane| Some(short_name(lane).into())));
+        figures_row(ui, "", &view.cells(|run| Some(short_name(run).into())));
     }
     let mut row = |name: &str, text: &dyn Fn(&Body) -> String| {
-        figures_row(ui, name, &view.cells(|lane| lane.selected.as_ref().map(|it| text(&it.body))));
+        figures_row(ui, name, &view.cells(|run| run.selected.as_ref().map(|it| text(&it.body))));
     };
     let long = |metres: f32| fixed(units.length_from_si(metres), if length == "m" { 3 } else { 1 });
     row(&format!("x, {length}"), &|body| long(body.motion().position.x));

@@ -2,7 +2,8 @@
 
 use egui::Ui;
 use enginebay_api::{JointDef, JointKind, Motor};
-use enginebay_lab::live::{Input, Inspection, JointReading};
+use enginebay_lab::Input;
+use enginebay_lab::live::{Inspection, JointReading};
 
 use enginebay_world::JointSerial;
 
@@ -55,8 +56,8 @@ fn reading(ui: &mut Ui, view: &View, joint: &JointReading) {
         "°" => fixed((value + joint.middle).to_degrees(), 1),
         _ => fixed(units.length_from_si(value), if length == "m" { 3 } else { 1 }),
     };
-    let cells = view.cells(|lane| {
-        lane.selected
+    let cells = view.cells(|run| {
+        run.selected
             .as_ref()?
             .joints
             .iter()
@@ -82,13 +83,15 @@ fn controls(
         let known = || selected.linked_readings.iter().filter(|joint| joints.contains(&joint.serial));
         for joint in known() {
             let motor = in_proportion(joint.def.motor, def.motor, changed);
-            send(commands, Some(Input::Motor { joints: vec![joint.serial], motor }));
+            send(commands, Some(Input::motor(vec![joint.serial], motor).into()));
         }
         let known: Vec<_> = known().map(|joint| joint.serial).collect();
         let rest: Vec<_> = joints.iter().copied().filter(|serial| !known.contains(serial)).collect();
-        send(commands, (!rest.is_empty()).then_some(Input::Motor { joints: rest, motor: changed }));
+        send(commands, (!rest.is_empty()).then_some(Input::motor(rest, changed).into()));
     }
-    let mut change = |hz, damping| send(commands, Some(Input::Spring { joints: joints.into(), hz, damping }));
+    let mut change = |hz, damping| {
+        send(commands, Some(Input::Spring { joints: joints.iter().copied().collect(), hz, damping }.into()))
+    };
     let (spring, is_on) = (def.spring, def.spring.enabled.is_on());
     if checkbox(ui, "Spring", "", is_on).clicked() {
         change((!is_on).then_some(FIRST_SPRING.0), FIRST_SPRING.1);

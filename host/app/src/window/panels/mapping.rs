@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Pos2, Rect, RectAlign, Response, Ui, vec2};
 use enginebay_api::{Description, Feature, Support};
-use enginebay_lab::live::{Lane, Snapshot};
+use enginebay_lab::live::{RunStatus, Status};
 
 use super::{View, short_name};
 use crate::window::theme::*;
@@ -15,18 +15,18 @@ const NAME_WIDTH: f32 = 110.0;
 
 /// The features that the scene uses, and if it `is_whole` the other features and the concepts.
 pub fn show(ui: &mut Ui, view: &View, is_whole: bool) {
-    let snapshot = view.snapshot;
-    let Some(engine) = description_of(snapshot, view.focus) else {
+    let status = view.status;
+    let Some(engine) = description_of(status, view.focus) else {
         return remark(ui, "This engine has not loaded.", WEAK);
     };
-    let table = Table { snapshot, engine, indent: MARK_WIDTH * snapshot.lanes.len() as f32 };
+    let table = Table { status, engine, indent: MARK_WIDTH * status.runs.len() as f32 };
     heading(ui, "Mapping", &format!("{} {}", engine.name, engine.version));
     legend(ui);
 
     subheading(ui, "Used by this scene", ACCENT);
     table.column_heads(ui);
-    let mut used: Vec<_> = snapshot.needs.keys().copied().collect();
-    used.sort_by_key(|&feature| worst_support(snapshot, feature));
+    let mut used: Vec<_> = status.needs.keys().copied().collect();
+    used.sort_by_key(|&feature| worst_support(status, feature));
     used.into_iter().for_each(|feature| table.feature(ui, feature));
 
     if !is_whole {
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, view: &View, is_whole: bool) {
 
     subheading(ui, "Other features", FAINT);
     table.column_heads(ui);
-    let others = Feature::ALL.iter().filter(|feature| !snapshot.needs.contains_key(feature));
+    let others = Feature::ALL.iter().filter(|feature| !status.needs.contains_key(feature));
     others.for_each(|&feature| table.feature(ui, feature));
 
     if !engine.concepts.is_empty() {
@@ -48,29 +48,24 @@ pub fn show(ui: &mut Ui, view: &View, is_whole: bool) {
 }
 
 /// The colour of the worst that any engine does with what the scene uses.
-pub fn worst_color(snapshot: &Snapshot) -> Color32 {
-    let worst = snapshot.needs.keys().map(|&feature| worst_support(snapshot, feature)).min();
+pub fn worst_color(status: &Status) -> Color32 {
+    let worst = status.needs.keys().map(|&feature| worst_support(status, feature)).min();
     worst.filter(|&worst| worst != Support::Native).map_or(TEXT, color_of)
 }
 
-fn worst_support(snapshot: &Snapshot, feature: Feature) -> Support {
-    snapshot
-        .lanes
-        .iter()
-        .filter_map(|lane| support_in(snapshot, lane, feature))
-        .min()
-        .unwrap_or(Support::Native)
+fn worst_support(status: &Status, feature: Feature) -> Support {
+    status.runs.iter().filter_map(|run| support_in(status, run, feature)).min().unwrap_or(Support::Native)
 }
 
-fn support_in(snapshot: &Snapshot, lane: &Lane, feature: Feature) -> Option<Support> {
-    description_of(snapshot, lane).map(|engine| engine.support(feature))
+fn support_in(status: &Status, run: &RunStatus, feature: Feature) -> Option<Support> {
+    description_of(status, run).map(|engine| engine.support(feature))
 }
 
 /// An engine that lacks what the scene needs does not run, and is the one whose table is wanted most.
-fn description_of<'s>(snapshot: &'s Snapshot, lane: &'s Lane) -> Option<&'s Description> {
+fn description_of<'s>(status: &'s Status, run: &'s RunStatus) -> Option<&'s Description> {
     let listed =
-        || snapshot.engines.iter().find(|it| it.listing.name == short_name(lane))?.description.as_deref();
-    lane.active.as_ref().map(|active| &*active.description).or_else(listed)
+        || status.engines.iter().find(|it| it.listing.name == short_name(run))?.description.as_deref();
+    run.active.as_ref().map(|active| &*active.description).or_else(listed)
 }
 
 fn legend(ui: &mut Ui) {
@@ -84,7 +79,7 @@ fn legend(ui: &mut Ui) {
 }
 
 struct Table<'a> {
-    snapshot: &'a Snapshot,
+    status: &'a Status,
     /// The one whose terms are given.
     engine: &'a Description,
     /// Where the words start, after the marks.
@@ -94,11 +89,11 @@ struct Table<'a> {
 impl Table<'_> {
     /// A bar in each engine's colour.
     fn column_heads(&self, ui: &mut Ui) {
-        if self.snapshot.lanes.len() > 1 {
+        if self.status.runs.len() > 1 {
             let (row, _) = strip(ui, 6.0);
-            for (column, lane) in self.snapshot.lanes.iter().enumerate() {
+            for (column, run) in self.status.runs.iter().enumerate() {
                 let bar = Rect::from_center_size(place_of_mark(row, column), vec2(MARK_WIDTH - 3.0, 4.0));
-                ui.painter().rect_filled(bar, 1.0, lane_color(lane.id));
+                ui.painter().rect_filled(bar, 1.0, run_color(run.id));
             }
         }
     }
@@ -106,22 +101,21 @@ impl Table<'_> {
     fn feature(&self, ui: &mut Ui, feature: Feature) {
         let (support, claim) = (self.engine.support(feature), self.engine.claim(feature));
         let (term, note) = claim.map_or(("", ""), |claim| (claim.term.as_str(), claim.note.as_str()));
-        let need = self.snapshot.needs.get(&feature);
+        let need = self.status.needs.get(&feature);
         let (color, term_color) = if need.is_some() { (BRIGHT, WEAK) } else { (WEAK, FAINT) };
         let shown = if term.is_empty() { (support.name(), color_of(support)) } else { (term, term_color) };
         let (row, response) = self.words(ui, (feature.name(), color), shown);
-        let supports =
-            || self.snapshot.lanes.iter().map(|lane| (lane, support_in(self.snapshot, lane, feature)));
+        let supports = || self.status.runs.iter().map(|run| (run, support_in(self.status, run, feature)));
         for (column, (_, support)) in supports().enumerate().filter(|_| ui.is_rect_visible(row)) {
             support.into_iter().for_each(|support| mark(ui, place_of_mark(row, column), support));
         }
         explain(response, feature.name(), term, |ui| {
             paragraph(ui, feature.meaning(), SMALL, TEXT);
-            for (lane, support) in supports().filter_map(|(lane, support)| Some((lane, support?))) {
-                let claim = description_of(self.snapshot, lane).and_then(|engine| engine.claim(feature));
+            for (run, support) in supports().filter_map(|(run, support)| Some((run, support?))) {
+                let claim = description_of(self.status, run).and_then(|engine| engine.claim(feature));
                 let note =
                     claim.filter(|claim| !claim.note.is_empty()).map(|claim| format!(". {}", claim.note));
-                let text = format!("In {}: {}{}", lane.label, support.name(), note.unwrap_or_default());
+                let text = format!("In {}: {}{}", run.label, support.name(), note.unwrap_or_default());
                 paragraph(ui, &text, SMALL, color_of(support));
             }
             if let Some(need) = need {

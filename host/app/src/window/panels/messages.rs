@@ -1,9 +1,9 @@
-//! Failures, news and notices. Each has a place of its own beside the stage, which they never cover or resize.
+//! Failures, news and notices. Each has a place of its own beside the viewport, which they never cover or resize.
 
 use std::time::{Duration, Instant};
 
 use egui::{Color32, Context, Frame, Margin, Rect, ScrollArea, Ui, UiBuilder, vec2};
-use enginebay_lab::live::{LaneState, Mistake, Severity, Snapshot};
+use enginebay_lab::live::{ReloadError, RunState, Severity, Status};
 
 use super::View;
 use crate::window::command::Command;
@@ -27,18 +27,18 @@ pub struct Inbox {
     read: u64,
     failure: Option<Failure>,
     /// The file's, as it was last seen.
-    mistake: Option<Mistake>,
+    reload_error: Option<ReloadError>,
     news: Option<(String, Color32, Instant)>,
 }
 
 impl Inbox {
     /// A failure stays until it is dismissed, or something goes as asked.
-    pub fn receive(&mut self, snapshot: &Snapshot) {
+    pub fn receive(&mut self, status: &Status) {
         let (read, mut has_news) = (self.read, false);
-        for message in snapshot.messages.iter().filter(|message| message.number > read) {
+        for message in status.messages.iter().filter(|message| message.number > read) {
             self.read = message.number;
-            let is_on_a_tile = snapshot.lanes.iter().any(|lane| match &lane.state {
-                LaneState::Failed(incident) => message.text.contains(&incident.failure.message),
+            let is_on_a_tile = status.runs.iter().any(|run| match &run.state {
+                RunState::Failed(incident) => message.text.contains(&incident.failure.message),
                 _ => false,
             });
             match message.severity {
@@ -57,10 +57,10 @@ impl Inbox {
             }
             has_news = true;
         }
-        if snapshot.mistake != self.mistake {
-            self.mistake.clone_from(&snapshot.mistake);
-            let failure = |Mistake { text, line, .. }| Failure { text, line, at: Instant::now() };
-            self.failure = self.mistake.clone().map(failure);
+        if status.reload_error != self.reload_error {
+            self.reload_error.clone_from(&status.reload_error);
+            let failure = |ReloadError { text, line, .. }| Failure { text, line, at: Instant::now() };
+            self.failure = self.reload_error.clone().map(failure);
         }
     }
 
@@ -116,11 +116,11 @@ impl Inbox {
 
 /// What is doubtful in the scene, and what each engine approximates, caps or leaves out of it.
 pub fn show_notices(ui: &mut Ui, view: &View) {
-    let lanes = view.snapshot.lanes.iter();
-    let of_lanes =
-        lanes.filter_map(|lane| Some((&*lane.label, lane_color(lane.id), &lane.active.as_ref()?.notices)));
+    let runs = view.status.runs.iter();
+    let of_runs =
+        runs.filter_map(|run| Some((&*run.label, run_color(run.id), &run.active.as_ref()?.notices)));
     let mut groups: Vec<_> =
-        of_lanes.chain([("The scene's file", FAINT, &view.snapshot.scene.warnings)]).collect();
+        of_runs.chain([("The scene's file", FAINT, &view.status.scene.warnings)]).collect();
     groups.retain(|(.., notices)| !notices.is_empty());
     if !groups.is_empty() {
         heading(ui, "Notices", "");

@@ -1,4 +1,4 @@
-//! Where each panel goes. As the window shrinks, the panels fold together and then give way to the stage.
+//! Where each panel goes. As the window shrinks, the panels fold together and then give way to the viewport.
 
 mod caption;
 mod chart;
@@ -16,14 +16,14 @@ mod timeline;
 mod toolbar;
 
 use egui::{Color32, Frame, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
-use enginebay_lab::live::{Input, Lane, Snapshot};
+use enginebay_lab::live::{Request, RunStatus, Status};
 use enginebay_scene::Units;
 
 use super::command::Command;
 use super::keys::SceneKeys;
-use super::library::Library;
-use super::stage::Stage;
+use super::known_scenes::KnownScenes;
 use super::theme::*;
+use super::viewport::Viewport;
 use super::widgets::{heading, segments};
 
 /// The sizes of the panels.
@@ -38,58 +38,58 @@ const LISTS_WIDTH: f32 = 208.0;
 const DETAILS_WIDTH: f32 = 320.0;
 /// In a narrow window, one panel holds both the lists and the details.
 const FOLDED_WIDTH: f32 = 304.0;
-/// A panel is left out if it would leave the stage less than this.
-const LEAST_STAGE: Vec2 = vec2(280.0, 200.0);
+/// A panel is left out if it would leave the viewport less than this.
+const LEAST_VIEWPORT: Vec2 = vec2(280.0, 200.0);
 /// From this size on, there is room for both side panels and the full foot.
 const ROOMY: Vec2 = vec2(1120.0, 700.0);
 
 /// What the panels show.
 pub struct View<'a> {
-    pub snapshot: &'a Snapshot,
-    /// The lane that settings, swaps and saves apply to.
-    pub focus: &'a Lane,
+    pub status: &'a Status,
+    /// The run that settings, swaps and saves apply to.
+    pub focus: &'a RunStatus,
     /// As last asked for, which a slow engine may not have got to yet.
     pub paused: bool,
-    pub library: &'a Library,
-    pub stage: &'a Stage,
+    pub known_scenes: &'a KnownScenes,
+    pub viewport: &'a Viewport,
     pub keys: &'a SceneKeys,
 }
 
 impl View<'_> {
     fn is_comparing(&self) -> bool {
-        self.snapshot.lanes.len() > 1
+        self.status.runs.len() > 1
     }
 
-    /// A cell of a table for each lane, in its colour if there are several.
-    fn cells(&self, text: impl Fn(&Lane) -> Option<String>) -> Vec<(String, Color32)> {
-        let color = |lane: &Lane| if self.is_comparing() { lane_color(lane.id) } else { TEXT };
-        let cell = |lane| text(lane).map_or(("–".into(), FAINT), |text| (text, color(lane)));
-        self.snapshot.lanes.iter().map(cell).collect()
+    /// A cell of a table for each run, in its colour if there are several.
+    fn cells(&self, text: impl Fn(&RunStatus) -> Option<String>) -> Vec<(String, Color32)> {
+        let color = |run: &RunStatus| if self.is_comparing() { run_color(run.id) } else { TEXT };
+        let cell = |run| text(run).map_or(("–".into(), FAINT), |text| (text, color(run)));
+        self.status.runs.iter().map(cell).collect()
     }
 
     /// Lengths are shown as the scene's file gives them, so that what was tuned can be copied there.
     fn units(&self) -> (Units, &'static str) {
-        let units = self.snapshot.scene.units;
+        let units = self.status.scene.units;
         (units, if units.pixels_per_metre == 1.0 { "m" } else { "px" })
     }
 
-    /// A row of the lanes' names, of which a click puts one in focus.
-    fn choose_lane(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
+    /// A row of the runs' names, of which a click puts one in focus.
+    fn choose_run(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         if self.is_comparing() {
-            let lanes = &self.snapshot.lanes;
-            let names: Vec<_> = lanes.iter().map(|lane| (short_name(lane), lane_color(lane.id))).collect();
-            let chosen = lanes.iter().position(|lane| lane.id == self.focus.id);
-            commands.extend(segments(ui, &names, chosen).map(|index| Command::Focus(lanes[index].id)));
+            let runs = &self.status.runs;
+            let names: Vec<_> = runs.iter().map(|run| (short_name(run), run_color(run.id))).collect();
+            let chosen = runs.iter().position(|run| run.id == self.focus.id);
+            commands.extend(segments(ui, &names, chosen).map(|index| Command::Focus(runs[index].id)));
         }
     }
 }
 
-/// A lane's engine, without its settings.
-fn short_name(lane: &Lane) -> &str {
-    lane.label.split(':').next().unwrap_or_default()
+/// A run's engine, without its settings.
+fn short_name(run: &RunStatus) -> &str {
+    run.label.split(':').next().unwrap_or_default()
 }
 
-fn send(commands: &mut Vec<Command>, input: Option<Input>) {
+fn send(commands: &mut Vec<Command>, input: Option<Request>) {
     commands.extend(input.map(Command::Send));
 }
 
@@ -122,9 +122,9 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn receive(&mut self, snapshot: &Snapshot) {
-        self.inbox.receive(snapshot);
-        self.plots.receive(snapshot);
+    pub fn receive(&mut self, status: &Status) {
+        self.inbox.receive(status);
+        self.plots.receive(status);
     }
 
     /// Turns to the inspector when a body is selected, and back when none is.
@@ -142,23 +142,23 @@ impl Panels {
         self.scenes.focus_filter();
     }
 
-    /// Takes the edges of `ui`, and leaves the middle for the stage.
+    /// Takes the edges of `ui`, and leaves the middle for the viewport.
     pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         let size = ui.available_size();
-        if size.x < LEAST_STAGE.x || size.y < BAR_HEIGHT + LEAST_STAGE.y {
+        if size.x < LEAST_VIEWPORT.x || size.y < BAR_HEIGHT + LEAST_VIEWPORT.y {
             return;
         }
         fixed(Panel::top("bar"), BAR_HEIGHT, 0, 0).show(ui, |ui| toolbar::bar(ui, view, commands));
-        if size.x >= FOLDED_WIDTH + LEAST_STAGE.x && !self.hides_sides {
+        if size.x >= FOLDED_WIDTH + LEAST_VIEWPORT.x && !self.hides_sides {
             self.sides(ui, view, commands);
         }
 
-        let fits = |ui: &Ui, height: f32| ui.available_height() >= height + LEAST_STAGE.y;
+        let fits = |ui: &Ui, height: f32| ui.available_height() >= height + LEAST_VIEWPORT.y;
         let foot_height = if size.y >= ROOMY.y { FOOT_HEIGHT } else { LOW_FOOT_HEIGHT };
         let has_plots = fits(ui, CAPTION_HEIGHT + TIMELINE_HEIGHT + foot_height);
         if has_plots || self.inbox.has_failure() {
-            let most =
-                (ui.available_height() - CAPTION_HEIGHT - TIMELINE_HEIGHT - LEAST_STAGE.y).max(foot_height);
+            let most = (ui.available_height() - CAPTION_HEIGHT - TIMELINE_HEIGHT - LEAST_VIEWPORT.y)
+                .max(foot_height);
             let foot = Panel::bottom(egui::Id::unique("foot").with(foot_height as u32)).frame(frame(6, 8));
             foot.resizable(true).default_size(foot_height).size_range(LOW_FOOT_HEIGHT..=most).show(
                 ui,
@@ -182,12 +182,12 @@ impl Panels {
             fixed(Panel::top("caption"), CAPTION_HEIGHT, 4, 0)
                 .show(ui, |ui| caption::show(ui, view, &self.inbox));
         }
-        let keys = view.snapshot.scene.world.keys();
+        let keys = view.status.scene.world.keys();
         if !keys.is_empty() && fits(ui, KEYS_HEIGHT) {
             fixed(Panel::top("keys"), KEYS_HEIGHT, 0, 0)
                 .show(ui, |ui| caption::scene_keys(ui, &keys, view.keys));
         }
-        if ui.available_width() >= TOOLS_WIDTH + LEAST_STAGE.x {
+        if ui.available_width() >= TOOLS_WIDTH + LEAST_VIEWPORT.x {
             let tools = fixed(Panel::left("tools"), TOOLS_WIDTH, 0, 0).frame(frame(0, 0).inner_margin(6));
             tools.show(ui, |ui| toolbar::tools(ui, view, commands));
         }
@@ -210,7 +210,7 @@ impl Panels {
             return;
         }
         fixed(Panel::left("lists"), LISTS_WIDTH, 4, 0).show(ui, |ui| self.lists(ui, view, commands));
-        let widths = FOLDED_WIDTH..=width - LISTS_WIDTH - LEAST_STAGE.x;
+        let widths = FOLDED_WIDTH..=width - LISTS_WIDTH - LEAST_VIEWPORT.x;
         Panel::right("details").frame(frame(8, 0)).default_size(DETAILS_WIDTH).size_range(widths).show(
             ui,
             |ui| {
@@ -224,12 +224,12 @@ impl Panels {
         engines::show(ui, view, commands);
         ui.add_space(8.0);
         heading(ui, "Scenes", "/ to filter");
-        self.scenes.show(ui, view.library, commands);
+        self.scenes.show(ui, view.known_scenes, commands);
     }
 
     /// In the folded panel, the lists have the first tab.
     fn tabs(&mut self, ui: &mut Ui, view: &View, is_folded: bool) {
-        let color = |tab| if tab == Tab::Mapping { mapping::worst_color(view.snapshot) } else { TEXT };
+        let color = |tab| if tab == Tab::Mapping { mapping::worst_color(view.status) } else { TEXT };
         let names = is_folded.then_some(("Browse", TEXT)).into_iter();
         let names: Vec<_> = names.chain(TABS.map(|(tab, name)| (name, color(tab)))).collect();
         let first = usize::from(is_folded);
@@ -256,13 +256,13 @@ impl Panels {
                     mapping::show(ui, view, false);
                 }
                 Tab::Engine => {
-                    view.choose_lane(ui, commands);
+                    view.choose_run(ui, commands);
                     settings::of_engine(ui, view.focus, commands);
                     statistics::of_engine(ui, view.focus);
                 }
                 Tab::Body => self.inspector.show(ui, view, commands),
                 Tab::Mapping => {
-                    view.choose_lane(ui, commands);
+                    view.choose_run(ui, commands);
                     mapping::show(ui, view, true);
                 }
             }

@@ -1,10 +1,10 @@
-//! The plots under the stage: which are chosen, and what each draws from the lanes' histories.
+//! The plots under the viewport: which are chosen, and what each draws from the runs' histories.
 
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Rect, Ui, UiBuilder, vec2};
 use enginebay_api::StatisticUnit;
-use enginebay_lab::live::{Input, Lane, Sample, Snapshot};
+use enginebay_lab::live::{Request, RunStatus, Sample, Status};
 
 use super::chart::{Chart, Series};
 use super::{View, send, short_name};
@@ -53,8 +53,8 @@ impl Default for Plots {
 
 impl Plots {
     /// The divergence comes with a second engine, and goes with it.
-    pub fn receive(&mut self, snapshot: &Snapshot) {
-        let is_comparing = snapshot.lanes.len() > 1;
+    pub fn receive(&mut self, status: &Status) {
+        let is_comparing = status.runs.len() > 1;
         if std::mem::replace(&mut self.was_comparing, is_comparing) != is_comparing {
             self.chosen.retain(|&measure| measure != Measure::Divergence);
             if is_comparing || self.chosen.is_empty() {
@@ -81,7 +81,7 @@ impl Plots {
                 room.top() + 2.0..=whole.bottom(),
             );
             let ui = &mut ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
-            send(commands, plot(ui, view, measure, name).map(Input::Seek));
+            send(commands, plot(ui, view, measure, name).map(Request::Seek));
         }
     }
 
@@ -103,30 +103,30 @@ impl Plots {
 
 /// Returns the tick that the user has clicked on.
 fn plot(ui: &mut Ui, view: &View, measure: Measure, name: &str) -> Option<u64> {
-    let (rect, lanes) = (ui.max_rect(), &view.snapshot.lanes);
-    let now = lanes.iter().map(|lane| lane.frame.time).fold(0.0, f64::max);
-    let times = span(lanes, now);
-    let of_lanes = |value: fn(&Sample) -> Option<f64>| {
+    let (rect, runs) = (ui.max_rect(), &view.status.runs);
+    let now = runs.iter().map(|run| run.frame.time).fold(0.0, f64::max);
+    let times = span(runs, now);
+    let of_runs = |value: fn(&Sample) -> Option<f64>| {
         let series =
-            |lane: &'_ Lane| Series::new(&lane.label, lane_color(lane.id), within(lane, &times), value);
-        lanes.iter().map(series).collect()
+            |run: &'_ RunStatus| Series::new(&run.label, run_color(run.id), within(run, &times), value);
+        runs.iter().map(series).collect()
     };
     let (series, unit, lack): (Vec<_>, _, _) = match measure {
         Measure::StepTime => {
-            (of_lanes(|it| Some(it.step_time.as_secs_f64()).filter(|&time| time > 0.0)), "s", "")
+            (of_runs(|it| Some(it.step_time.as_secs_f64()).filter(|&time| time > 0.0)), "s", "")
         }
         Measure::Phases => (phases(within(view.focus, &times)), "s", "This engine does not time its phases"),
-        Measure::Energy => (of_lanes(|it| Some(it.energy.total())), "J", ""),
-        Measure::Overlap => (of_lanes(|it| it.overlap), "m", "Nothing has touched"),
-        Measure::JointGap => (of_lanes(|it| it.joint_gap), "m", "There are no joints"),
+        Measure::Energy => (of_runs(|it| Some(it.energy.total())), "J", ""),
+        Measure::Overlap => (of_runs(|it| it.overlap), "m", "Nothing has touched"),
+        Measure::JointGap => (of_runs(|it| it.joint_gap), "m", "There are no joints"),
         Measure::Divergence if !view.is_comparing() => {
             (Vec::new(), "m", "Add an engine with + to see where they part")
         }
-        Measure::Divergence => (of_lanes(|it| it.divergence), "m", ""),
+        Measure::Divergence => (of_runs(|it| it.divergence), "m", ""),
     };
     let title = match measure {
         Measure::Phases => format!("Phases of {}", short_name(view.focus)),
-        Measure::Divergence if view.is_comparing() => format!("From {}", short_name(&lanes[0])),
+        Measure::Divergence if view.is_comparing() => format!("From {}", short_name(&runs[0])),
         _ => name.into(),
     };
     let (is_stacked, from_zero) = (measure == Measure::Phases, measure != Measure::Energy);
@@ -137,7 +137,7 @@ fn plot(ui: &mut Ui, view: &View, measure: Measure, name: &str) -> Option<u64> {
     if is_empty && (measure == Measure::Divergence || !view.focus.history.is_empty()) {
         put(ui, rect.center(), Align2::CENTER_CENTER, line(ui, lack, SMALL, FAINT, rect.width()));
     }
-    let longest = &lanes.iter().max_by_key(|lane| lane.history.len())?.history;
+    let longest = &runs.iter().max_by_key(|run| run.history.len())?.history;
     let time = clicked?;
     longest
         .get(longest.partition_point(|sample| sample.time < time))
@@ -146,18 +146,18 @@ fn plot(ui: &mut Ui, view: &View, measure: Measure, name: &str) -> Option<u64> {
 }
 
 /// The latest seconds, or those around an earlier moment that is shown.
-fn span(lanes: &[Lane], now: f64) -> RangeInclusive<f64> {
+fn span(runs: &[RunStatus], now: f64) -> RangeInclusive<f64> {
     let latest =
-        lanes.iter().filter_map(|lane| lane.history.last()).map(|sample| sample.time).fold(now, f64::max);
+        runs.iter().filter_map(|run| run.history.last()).map(|sample| sample.time).fold(now, f64::max);
     let start = (latest - SPANS[1]).max(0.0);
     // In whole pages, so that the plot holds still under a click.
     let start = (start - SPANS[1] * ((start - now) / SPANS[1]).ceil().max(0.0)).max(0.0);
     start..=latest.clamp(start + SPANS[0], start + SPANS[1])
 }
 
-fn within<'l>(lane: &'l Lane, times: &RangeInclusive<f64>) -> &'l [Sample] {
+fn within<'l>(run: &'l RunStatus, times: &RangeInclusive<f64>) -> &'l [Sample] {
     let [start, end] = [times.start(), times.end()];
-    let later = &lane.history[lane.history.partition_point(|sample| sample.time < *start)..];
+    let later = &run.history[run.history.partition_point(|sample| sample.time < *start)..];
     &later[..later.partition_point(|sample| sample.time <= *end)]
 }
 

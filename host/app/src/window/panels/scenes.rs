@@ -3,7 +3,7 @@
 use egui::{Align2, Id, Key, Margin, RectAlign, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::window::command::Command;
-use crate::window::library::Library;
+use crate::window::known_scenes::KnownScenes;
 use crate::window::theme::*;
 use crate::window::widgets::{aside, choice, line, paragraph, put, spinner, strip, subheading};
 
@@ -22,7 +22,7 @@ impl SceneList {
         self.wants_focus = true;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, library: &Library, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, known_scenes: &KnownScenes, commands: &mut Vec<Command>) {
         let was_filtered = !self.filter.is_empty();
         let edit = TextEdit::singleline(&mut self.filter).id(Id::unique("filter")).hint_text("Filter…");
         let response = ui.add(edit.margin(Margin::symmetric(8, 5)).desired_width(f32::INFINITY));
@@ -35,7 +35,7 @@ impl SceneList {
             commands.extend(asked.map(|(_, rows)| Command::MoveScene(rows)));
         }
         if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-            commands.extend(library.best(&self.filter).map(Command::OpenScene));
+            commands.extend(known_scenes.best(&self.filter).map(Command::OpenScene));
         }
         if ui.input(|input| input.key_pressed(Key::Escape)) {
             self.filter.clear();
@@ -48,23 +48,23 @@ impl SceneList {
             .id_salt("scenes")
             .auto_shrink(false)
             .min_scrolled_height(0.0)
-            .show(ui, |ui| self.rows(ui, library, commands));
+            .show(ui, |ui| self.rows(ui, known_scenes, commands));
     }
 
-    fn rows(&mut self, ui: &mut Ui, library: &Library, commands: &mut Vec<Command>) {
+    fn rows(&mut self, ui: &mut Ui, known_scenes: &KnownScenes, commands: &mut Vec<Command>) {
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut folder = None;
-        for (index, entry) in library.matching(&self.filter) {
+        for (index, entry) in known_scenes.matching(&self.filter) {
             if folder.replace(entry.folder) != Some(entry.folder) {
                 ui.add_space(4.0);
                 subheading(ui, entry.folder, FAINT);
             }
-            let is_chosen = index == library.chosen();
+            let is_chosen = index == known_scenes.chosen();
             let (row, response) = choice(ui, ROW_HEIGHT, is_chosen);
             let title =
                 line(ui, &entry.title, BODY, if is_chosen { BRIGHT } else { TEXT }, row.width() - 12.0);
             put(ui, row.left_center(), Align2::LEFT_CENTER, title);
-            if is_chosen && library.is_reading() {
+            if is_chosen && known_scenes.is_reading() {
                 spinner(ui, row.right_center() - vec2(5.0, 0.0));
             }
             if is_chosen && self.revealed.replace(index) != Some(index) {

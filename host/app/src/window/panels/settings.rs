@@ -2,7 +2,8 @@
 
 use egui::{RectAlign, Ui, vec2};
 use enginebay_api::{Setting, SettingRange, Vec2};
-use enginebay_lab::live::{Input, Lane, TIME_SCALES};
+use enginebay_lab::Input;
+use enginebay_lab::live::{Request, RunStatus, TIME_SCALES};
 
 use super::{View, send};
 use crate::window::command::Command;
@@ -15,24 +16,30 @@ const MOST_GRAVITY: f32 = 30.0;
 const WIDE_RANGE: f64 = 10.0;
 
 pub fn of_world(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
-    let (snapshot, (units, length)) = (view.snapshot, view.units());
+    let (status, (units, length)) = (view.status, view.units());
     heading(ui, "World", "");
-    let gravity = snapshot.settings.gravity;
-    let most = MOST_GRAVITY.max(2.0 * snapshot.scene.world.settings().gravity.length());
+    let gravity = status.settings.gravity;
+    let most = MOST_GRAVITY.max(2.0 * status.scene.world.settings().gravity.length());
     let (most, unit) = (f64::from(units.length_from_si(most)), format!("{length}/s²"));
     let mut axis = |name, value| {
         let slider = Slider::new(name, &unit, -most..=most).limits(-1e3 * most..=1e3 * most);
         slider.show(ui, units.length_from_si(value)).map(|value| units.length_to_si(value))
     };
-    send(commands, axis("Gravity x", gravity.x).map(|x| Input::Gravity(Vec2::new(x, gravity.y))));
-    send(commands, axis("Gravity y", gravity.y).map(|y| Input::Gravity(Vec2::new(gravity.x, y))));
+    send(
+        commands,
+        axis("Gravity x", gravity.x).map(|x| Input::Gravity { gravity: Vec2::new(x, gravity.y) }.into()),
+    );
+    send(
+        commands,
+        axis("Gravity y", gravity.y).map(|y| Input::Gravity { gravity: Vec2::new(gravity.x, y) }.into()),
+    );
 
     let rate = Slider::new("Rate", "Hz", 10.0..=1000.0).limits(1.0..=100_000.0).logarithmic(1.0).whole(true);
     let rate = rate.help("Ticks in a simulated second. More are more exact, and cost more.");
-    send(commands, rate.show(ui, snapshot.settings.hz).map(Input::Rate));
+    send(commands, rate.show(ui, status.settings.hz).map(|hz| Input::Rate { hz: hz as f32 }.into()));
     let scale = Slider::new("Time scale", "×", TIME_SCALES).logarithmic(*TIME_SCALES.start());
     let scale = scale.help("Slow motion or fast forward. It does not change what happens.");
-    send(commands, scale.show(ui, snapshot.time_scale).map(Input::TimeScale));
+    send(commands, scale.show(ui, status.time_scale).map(Request::TimeScale));
     chips(ui, |ui| rerun(ui, commands));
 }
 
@@ -49,12 +56,12 @@ pub fn rerun(ui: &mut Ui, commands: &mut Vec<Command>) {
         "Start again, keeping what you have tuned (Shift+R). Reset returns to the scene as it is written.";
     send(
         commands,
-        chip(ui, "Run again as tuned", false).on_hover_text(help).clicked().then_some(Input::Rerun),
+        chip(ui, "Run again as tuned", false).on_hover_text(help).clicked().then_some(Request::Rerun),
     );
 }
 
-pub fn of_engine(ui: &mut Ui, lane: &Lane, commands: &mut Vec<Command>) {
-    let Some(active) = &lane.active else { return remark(ui, "This engine is not running.", WEAK) };
+pub fn of_engine(ui: &mut Ui, run: &RunStatus, commands: &mut Vec<Command>) {
+    let Some(active) = &run.active else { return remark(ui, "This engine is not running.", WEAK) };
     let engine = &active.description;
     heading(ui, &engine.name, &engine.version);
     remark(ui, &engine.summary, WEAK);
@@ -62,21 +69,21 @@ pub fn of_engine(ui: &mut Ui, lane: &Lane, commands: &mut Vec<Command>) {
     if engine.settings.is_empty() {
         remark(ui, "It has no settings.", FAINT);
     }
-    ui.push_id((lane.id, &engine.name), |ui| {
+    ui.push_id((run.id, &engine.name), |ui| {
         for setting in &engine.settings {
             let value = control(ui, setting, active.config.get(&setting.name));
             send(
                 commands,
-                value.map(|value| Input::Configure { lane: lane.id, key: setting.name.clone(), value }),
+                value.map(|value| Request::Configure { run: run.id, key: setting.name.clone(), value }),
             );
         }
     });
     chips(ui, |ui| {
         rerun(ui, commands);
-        if !active.spec.settings.is_empty() && chip(ui, "Default settings", false).clicked() {
-            let mut spec = active.spec.clone();
+        if !active.identity.spec.settings.is_empty() && chip(ui, "Default settings", false).clicked() {
+            let mut spec = active.identity.spec.clone();
             spec.settings.clear();
-            send(commands, Some(Input::Replace { lane: lane.id, spec }));
+            send(commands, Some(Request::Replace { run: run.id, spec }));
         }
     });
 }

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use enginebay_api::StatisticUnit;
-use enginebay_lab::live::{Lane, LaneState, PARTING_DISTANCE, Sample, Statistics};
+use enginebay_lab::live::{PARTING_DISTANCE, RunState, RunStatus, Sample, Statistics};
 
 use super::{View, short_name};
 use crate::window::theme::*;
@@ -12,37 +12,36 @@ use crate::window::widgets::{
 };
 
 pub fn of_host(ui: &mut Ui, view: &View) {
-    let snapshot = view.snapshot;
+    let status = view.status;
     heading(ui, "Statistics", "");
     if view.is_comparing() {
-        figures_row(ui, "", &view.cells(|lane| Some(short_name(lane).into())));
+        figures_row(ui, "", &view.cells(|run| Some(short_name(run).into())));
     }
-    let row = |ui: &mut Ui, name, help: &str, text: &dyn Fn(&Lane) -> Option<String>| {
+    let row = |ui: &mut Ui, name, help: &str, text: &dyn Fn(&RunStatus) -> Option<String>| {
         let response = figures_row(ui, name, &view.cells(text));
         if !help.is_empty() {
             response.on_hover_text(help);
         }
     };
-    let value_in = |lane: &Lane, value: fn(&Sample) -> Option<f64>| value(sample_shown(lane)?);
+    let value_in = |run: &RunStatus, value: fn(&Sample) -> Option<f64>| value(sample_shown(run)?);
     let length = |ui: &mut Ui, name, help, value| {
         let text = |metres: f64| fixed(1e3 * metres, if metres < 0.01 { 2 } else { 1 });
-        row(ui, name, help, &|lane| value_in(lane, value).map(text));
+        row(ui, name, help, &|run| value_in(run, value).map(text));
     };
     let counted = |ui: &mut Ui, name, value: fn(&Statistics) -> Option<u64>| {
-        if snapshot.lanes.iter().any(|lane| value(&lane.statistics).is_some()) {
-            row(ui, name, "", &|lane| value(&lane.statistics).map(count));
+        if status.runs.iter().any(|run| value(&run.statistics).is_some()) {
+            row(ui, name, "", &|run| value(&run.statistics).map(count));
         }
     };
 
-    let step = |lane: &Lane| Some(lane.statistics.step_time.as_secs_f64()).filter(|&time| time > 0.0);
-    row(ui, "Step, ms", "The recent mean of a tick's time inside the engine", &|lane| {
-        step(lane).map(in_milliseconds)
+    let step = |run: &RunStatus| Some(run.statistics.step_time.as_secs_f64()).filter(|&time| time > 0.0);
+    row(ui, "Step, ms", "The recent mean of a tick's time inside the engine", &|run| {
+        step(run).map(in_milliseconds)
     });
-    row(ui, "Threads", "", &|lane| lane.active.as_ref().map(|active| active.threads.to_string()));
-    let energy = |lane: &Lane| value_in(lane, |sample| Some(sample.energy.total()));
-    let (prefix, size) =
-        prefix_for(snapshot.lanes.iter().filter_map(energy).map(f64::abs).fold(1.0, f64::max));
-    let cells = view.cells(|lane| energy(lane).map(|joules| fixed(joules / size, 2)));
+    row(ui, "Threads", "", &|run| run.active.as_ref().map(|active| active.config.threads.to_string()));
+    let energy = |run: &RunStatus| value_in(run, |sample| Some(sample.energy.total()));
+    let (prefix, size) = prefix_for(status.runs.iter().filter_map(energy).map(f64::abs).fold(1.0, f64::max));
+    let cells = view.cells(|run| energy(run).map(|joules| fixed(joules / size, 2)));
     figures_row(ui, &format!("Energy, {prefix}J"), &cells).on_hover_text("Kinetic and potential");
     length(ui, "Overlap, mm", "The deepest between two bodies", |sample| sample.overlap);
     length(ui, "Joint gap, mm", "The farthest that a joint has come apart", |sample| sample.joint_gap);
@@ -71,28 +70,28 @@ pub fn of_host(ui: &mut Ui, view: &View) {
 
 /// Where each engine first left the first.
 fn partings(ui: &mut Ui, view: &View) {
-    let [first, others @ ..] = &view.snapshot.lanes[..] else { return };
+    let [first, others @ ..] = &view.status.runs[..] else { return };
     let title =
         format!("Where each parts from {} by {}", short_name(first), with_prefix(PARTING_DISTANCE, "m"));
     subheading(ui, &title, FAINT);
-    for lane in others {
+    for run in others {
         let place =
-            lane.parted.as_ref().map(|parted| format!("{} at tick {}", parted.label, count(parted.tick)));
-        let otherwise = if lane.state == LaneState::Running { "not yet" } else { "not running" };
-        let text = format!("{}: {}", lane.label, place.as_deref().unwrap_or(otherwise));
-        remark(ui, &text, lane_color(lane.id));
+            run.parted.as_ref().map(|parted| format!("{} at tick {}", parted.label, count(parted.tick)));
+        let otherwise = if run.state == RunState::Running { "not yet" } else { "not running" };
+        let text = format!("{}: {}", run.label, place.as_deref().unwrap_or(otherwise));
+        remark(ui, &text, run_color(run.id));
     }
 }
 
 /// The last measurement up to the tick that is shown.
-fn sample_shown(lane: &Lane) -> Option<&Sample> {
-    lane.history[..lane.history.partition_point(|sample| sample.tick <= lane.frame.tick)].last()
+fn sample_shown(run: &RunStatus) -> Option<&Sample> {
+    run.history[..run.history.partition_point(|sample| sample.tick <= run.frame.tick)].last()
 }
 
 /// Whatever an engine reports of itself.
-pub fn of_engine(ui: &mut Ui, lane: &Lane) {
+pub fn of_engine(ui: &mut Ui, run: &RunStatus) {
     let mut own = |title, unit, written: fn(f64) -> String| {
-        let mut figures = lane.statistics.engine.iter().filter(|figure| figure.unit == unit).peekable();
+        let mut figures = run.statistics.engine.iter().filter(|figure| figure.unit == unit).peekable();
         if figures.peek().is_some() {
             subheading(ui, title, FAINT);
         }

@@ -1,7 +1,7 @@
 //! The run so far as a bar to scrub along, with the clock and the pace.
 
 use egui::{Align, Align2, Layout, Rect, Sense, Ui, pos2, vec2};
-use enginebay_lab::live::{Input, MarkKind, Timeline};
+use enginebay_lab::live::{MarkKind, Request, Timeline};
 
 use super::{View, send};
 use crate::window::command::Command;
@@ -23,9 +23,9 @@ const LAGGING: f64 = 0.97;
 
 pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     let row = ui.available_rect_before_wrap().shrink2(vec2(INSET, 0.0));
-    let (timeline, is_roomy) = (&view.snapshot.timeline, row.width() >= ROOMY);
-    let lanes = &view.snapshot.lanes;
-    let time = lanes.iter().map(|lane| lane.frame.time).fold(0.0, f64::max);
+    let (timeline, is_roomy) = (&view.status.timeline, row.width() >= ROOMY);
+    let runs = &view.status.runs;
+    let time = runs.iter().map(|run| run.frame.time).fold(0.0, f64::max);
     let (clock, width) = match is_roomy {
         true => (format!("{time:.2} s · tick {}", count(timeline.tick)), CLOCK_WIDTH),
         false => (format!("{time:.2} s"), SHORT_CLOCK_WIDTH),
@@ -37,21 +37,21 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     pace(&mut ui.new_child(builder), view, commands);
     let track = row.with_min_x(row.left() + width + INSET).with_max_x(place.left() - INSET);
     if track.is_positive() {
-        let span = timeline.end.max((LEAST_SPAN * view.snapshot.scene.world.settings().hz) as u64).max(1);
-        send(commands, bar(ui, track, timeline, span).map(Input::Seek));
+        let span = timeline.end.max((LEAST_SPAN * view.status.scene.world.settings().hz) as u64).max(1);
+        send(commands, bar(ui, track, timeline, span).map(Request::Seek));
     }
     ui.take_available_space();
 }
 
 /// Whether the engines keep up, or else what the run is doing.
 fn pace(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
-    let (snapshot, timeline) = (view.snapshot, &view.snapshot.timeline);
-    let (scale, factor) = (snapshot.time_scale, snapshot.real_time_factor);
+    let (status, timeline) = (view.status, &view.status.timeline);
+    let (scale, factor) = (status.time_scale, status.real_time_factor);
     let is_roomy = ui.available_width() > SHORT_PACE_WIDTH + 1.0;
     let speed = |speed| format!("{}×{}", rounded(speed, 2), if is_roomy { " real time" } else { "" });
-    let (text, color, help) = if timeline.hurrying_to.is_some() {
+    let (text, color, help) = if timeline.seeking_to.is_some() {
         ("catching up".into(), ACCENT, "The engines are running ahead to that tick as fast as they can.")
-    } else if !snapshot.paused && factor < LAGGING {
+    } else if !status.paused && factor < LAGGING {
         let help = "The engines cannot keep up, so the scene runs slower. What happens in it stays the same.";
         (speed(scale * factor), WARN, help)
     } else if timeline.replaying {
@@ -59,8 +59,8 @@ fn pace(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
             "Recorded inputs lie ahead, and playing repeats them. Click, or change the world, to drop them.";
         let response =
             chip(ui, if is_roomy { "Replay: take over" } else { "Take over" }, true).on_hover_text(help);
-        return send(commands, response.clicked().then_some(Input::DropFuture));
-    } else if snapshot.paused {
+        return send(commands, response.clicked().then_some(Request::DropFuture));
+    } else if status.paused {
         ("paused".into(), FAINT, "Drag along the bar to go back. Play resumes from there.")
     } else if scale == 1.0 {
         ("real time".into(), FAINT, "The engines keep up.")
@@ -83,7 +83,7 @@ fn bar(ui: &Ui, track: Rect, timeline: &Timeline, span: u64) -> Option<u64> {
     for mark in timeline.marks.iter() {
         let x = x_of(mark.tick).round();
         let (color, height) = match mark.kind {
-            MarkKind::Input => (WEAK, 4.0),
+            MarkKind::Request => (WEAK, 4.0),
             MarkKind::Swap => (GOOD, 8.0),
             MarkKind::Failure => (BAD, 8.0),
         };

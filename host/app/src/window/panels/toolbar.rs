@@ -1,15 +1,15 @@
-//! The bar along the top with its menus, and the tools beside the stage.
+//! The bar along the top with its menus, and the tools beside the viewport.
 
 use egui::{
     Align, Align2, Layout, Popup, PopupCloseBehavior, Rect, RectAlign, Response, ScrollArea, Sense, Stroke,
     Ui, vec2,
 };
-use enginebay_lab::live::{Input, Keepsake};
+use enginebay_lab::live::{Request, SaveKind};
 
 use super::{LISTS_WIDTH, View};
 use crate::window::command::{Command, TOOL_KEYS, key_names};
-use crate::window::stage::{Overlay, Tool};
 use crate::window::theme::*;
+use crate::window::viewport::{Overlay, Tool};
 use crate::window::widgets::{Icon, aside, button, checkbox, choice, line, paragraph, put, put_pair};
 
 /// A narrower bar has no room for the program's name, ...
@@ -36,11 +36,11 @@ pub fn bar(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         let (icon, label) = if view.paused { (Icon::Play, "Play") } else { (Icon::Pause, "Pause") };
         offered.extend([
             (press(ui, icon, label, view.paused, "Pause or play (Space)"), Command::TogglePause),
-            (press(ui, Icon::StepBack, "", false, "Step back (,)"), Command::Send(Input::StepBack)),
-            (press(ui, Icon::Step, "Step", false, "Step one tick (N)"), Command::Send(Input::Step)),
+            (press(ui, Icon::StepBack, "", false, "Step back (,)"), Command::Send(Request::StepBack)),
+            (press(ui, Icon::Step, "Step", false, "Step one tick (N)"), Command::Send(Request::Step)),
             (
                 press(ui, Icon::Reset, "Reset", false, "Start the scene as it is written (R)"),
-                Command::Send(Input::Reset),
+                Command::Send(Request::Reset),
             ),
         ]);
         ui.add_space(GAP);
@@ -51,7 +51,7 @@ pub fn bar(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
             commands,
         );
         if view.is_comparing() {
-            let is_overlaid = view.stage.is_overlaid;
+            let is_overlaid = view.viewport.is_overlaid;
             let (icon, label) = if is_overlaid { (Icon::Tiled, "Tile") } else { (Icon::Overlaid, "Overlay") };
             let help = "Show the engines side by side, or over each other (Ctrl+L)";
             offered.push((press(ui, icon, label, false, help), Command::ToggleOverlaid));
@@ -80,7 +80,7 @@ fn overlays(button: &Response, view: &View, commands: &mut Vec<Command>) {
     menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.set_width(MENU_WIDTH);
         for (overlay, name, remark) in Overlay::ALL {
-            let is_clicked = checkbox(ui, name, remark, view.stage.shows(overlay)).clicked();
+            let is_clicked = checkbox(ui, name, remark, view.viewport.shows(overlay)).clicked();
             commands.extend(is_clicked.then_some(Command::ToggleOverlay(overlay)));
         }
     });
@@ -90,8 +90,8 @@ fn saves(button: &Response, commands: &mut Vec<Command>) {
     menu(button).align(RectAlign::BOTTOM_END).show(|ui| {
         ui.set_width(MENU_WIDTH);
         for (what, name, keys) in [
-            (Keepsake::Scene, "This moment as a scene…", "Ctrl+S"),
-            (Keepsake::Recording, "The run as a recording…", "Ctrl+Shift+S"),
+            (SaveKind::Scene, "This moment as a scene…", "Ctrl+S"),
+            (SaveKind::Recording, "The run as a recording…", "Ctrl+Shift+S"),
         ] {
             let (row, response) = choice(ui, 28.0, false);
             if response.hovered() {
@@ -107,7 +107,7 @@ pub fn tools(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ScrollArea::vertical().id_salt("tools").min_scrolled_height(0.0).show(ui, |ui| {
         for (tool, key) in Tool::all().zip(TOOL_KEYS) {
-            let response = button(ui, tool.icon(), "", tool == view.stage.hand.tool);
+            let response = button(ui, tool.icon(), "", tool == view.viewport.pointer.tool);
             aside(&response, RectAlign::RIGHT, |ui| {
                 paragraph(ui, &format!("{} ({})", tool.help(), key.name()), SMALL, TEXT);
             });

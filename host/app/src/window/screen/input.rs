@@ -81,7 +81,7 @@ fn translate(key: Key) -> Option<egui::Key> {
     egui::Key::from_name(format!("{key:?}").trim_start_matches("NumPad").trim_start_matches("Key"))
 }
 
-pub struct Input {
+pub struct Request {
     typed: Rc<RefCell<Typed>>,
     /// Where egui believes the pointer to be.
     pointer: Option<Pos2>,
@@ -92,15 +92,15 @@ pub struct Input {
     clicks: Option<fn() -> Clicks>,
 }
 
-impl Input {
-    pub fn attach(window: &mut Window) -> Input {
+impl Request {
+    pub fn attach(window: &mut Window) -> Request {
         let typed = Rc::default();
         window.set_input_callback(Box::new(Keyboard(Rc::clone(&typed))));
         #[cfg(all(unix, not(target_os = "macos")))]
         let clicks = super::x11::observe_clicks(window);
         #[cfg(not(all(unix, not(target_os = "macos"))))]
         let clicks = None;
-        Input { typed, pointer: None, held: Default::default(), focused: false, clicks }
+        Request { typed, pointer: None, held: Default::default(), focused: false, clicks }
     }
 
     /// `scale` is the pixels in one of egui's points.

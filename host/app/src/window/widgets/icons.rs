@@ -1,7 +1,7 @@
 //! Icons, drawn from lines so that they are sharp at any scale.
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2};
-use enginebay_lab::live::Thing;
+use enginebay_lab::live::Prefab;
 
 pub(super) fn arc(center: Pos2, radius: f32, start: f32, sweep: f32) -> Vec<Pos2> {
     (0..=16).map(|i| center + radius * Vec2::angled(start + sweep * i as f32 / 16.0)).collect()
@@ -26,7 +26,7 @@ pub enum Icon {
     Hand,
     Throw,
     Delete,
-    Thing(Thing),
+    Prefab(Prefab),
 }
 
 impl Icon {
@@ -97,8 +97,8 @@ impl Icon {
                 path(&[(-6.5, -4.0), (6.5, -4.0)]);
                 block(at(-2.0, -7.0), at(2.0, -4.0));
             }
-            Icon::Thing(Thing::Box) => frame(at(-6.0, -6.0), at(6.0, 6.0)),
-            Icon::Thing(Thing::Capsule) => {
+            Icon::Prefab(Prefab::Box) => frame(at(-6.0, -6.0), at(6.0, 6.0)),
+            Icon::Prefab(Prefab::Capsule) => {
                 painter.rect_stroke(
                     Rect::from_min_max(at(-8.0, -4.0), at(8.0, 4.0)),
                     4.0,
@@ -106,13 +106,13 @@ impl Icon {
                     StrokeKind::Inside,
                 );
             }
-            Icon::Thing(Thing::Ragdoll) => {
+            Icon::Prefab(Prefab::Ragdoll) => {
                 painter.circle_filled(at(0.0, -6.0), 2.3, color);
                 path(&[(-5.5, -0.5), (0.0, -3.0), (5.5, -0.5)]);
                 path(&[(0.0, -3.0), (0.0, 2.0)]);
                 path(&[(-3.8, 8.0), (0.0, 2.0), (3.8, 8.0)]);
             }
-            Icon::Thing(Thing::Car) => {
+            Icon::Prefab(Prefab::Car) => {
                 let body = [
                     (-8.0, 2.0),
                     (-8.0, -1.0),
@@ -125,7 +125,7 @@ impl Icon {
                 painter.add(Shape::closed_line(body.map(|(x, y)| at(x, y)).into(), thin));
                 [-4.0, 4.0].into_iter().for_each(|x| _ = painter.circle_filled(at(x, 3.5), 2.5, color));
             }
-            Icon::Thing(_) => _ = painter.circle_stroke(at(0.0, 0.0), 5.5, thin),
+            Icon::Prefab(_) => _ = painter.circle_stroke(at(0.0, 0.0), 5.5, thin),
             Icon::Keys => {
                 let case = Rect::from_min_max(at(-7.0, -5.0), at(7.0, 5.0));
                 painter.rect_stroke(case, 2.0, Stroke::new(1.0, color), StrokeKind::Inside);

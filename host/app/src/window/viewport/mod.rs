@@ -1,0 +1,317 @@
+//! The part of the window where the world is shown: one camera, and a tile for each engine or all overlaid.
+
+mod labels;
+mod overlay;
+mod pointer;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use egui::{Pos2, Rect, Sense, Ui, pos2, vec2};
+use enginebay_lab::live::{MAX_RUNS, Request, RunId, RunState, RunStatus, Status};
+use enginebay_render::{Camera, Canvas, ENGINE_COLORS, Layer, Overlays, Pixel, Tile, Trails, subject, tiles};
+use enginebay_world::{Bounds, Serial};
+
+use super::command::Command;
+use super::screen::Picture;
+use super::theme::{LINE, PANEL};
+pub use overlay::Overlay;
+pub use pointer::Tool;
+use pointer::{Pointer, Surface};
+
+/// Where the camera looks as the window and the world change.
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    /// Keeps all of the subject in view.
+    Fitted,
+    /// Keeps the selected body in the middle.
+    Following,
+    Free,
+}
+
+/// A tile, and what is drawn in it.
+struct Pane {
+    /// In the window's pixels.
+    tile: Tile,
+    /// The same in points.
+    rect: Rect,
+    /// Indices into the status's `runs`.
+    runs: Vec<usize>,
+}
+
+/// All that the canvases depend on, besides the status.
+#[derive(Clone, Copy, PartialEq)]
+struct Look {
+    camera: Camera,
+    share: f32,
+    scale: f32,
+    overlays: Overlays,
+    is_overlaid: bool,
+}
+
+pub struct Viewport {
+    pub pointer: Pointer,
+    pub is_overlaid: bool,
+    overlays: Overlays,
+    /// It has the size of a tile.
+    camera: Camera,
+    aim: Aim,
+    /// What is worth looking at, as of the last fit.
+    subject: Option<Bounds>,
+    selected: Option<Serial>,
+    /// By run.
+    trails: [Trails; MAX_RUNS],
+    panes: Vec<Pane>,
+    /// How far between their last two frames the runs are drawn.
+    share: f32,
+    /// Pixels a point.
+    scale: f32,
+    canvases: [Canvas; MAX_RUNS],
+    /// What the canvases hold.
+    drawn: Option<(Arc<Status>, Look)>,
+    /// The view that the simulation knows of.
+    told: Option<(Camera, Overlays)>,
+}
+
+impl Viewport {
+    pub fn new(status: &Status) -> Viewport {
+        let mut viewport = Viewport {
+            pointer: Pointer::default(),
+            is_overlaid: false,
+            overlays: Overlays::default(),
+            camera: Camera::new(0, 0, false),
+            aim: Aim::Fitted,
+            subject: None,
+            selected: None,
+            trails: Default::default(),
+            panes: Vec::new(),
+            share: 1.0,
+            scale: 1.0,
+            canvases: Default::default(),
+            drawn: None,
+            told: None,
+        };
+        viewport.open(status);
+        viewport
+    }
+
+    /// Turns to a scene that has just been opened.
+    pub fn open(&mut self, status: &Status) {
+        self.camera = Camera::new(0, 0, status.scene.units.y_down);
+        (self.trails, self.told) = Default::default();
+        self.fit(status);
+        self.pointer.suit(self.subject);
+    }
+
+    pub fn receive(&mut self, status: &Status) {
+        // A reloaded file may have turned its y axis over.
+        if self.camera.is_y_down() != status.scene.units.y_down {
+            self.open(status);
+        }
+        for run in status.runs.iter().filter(|_| self.overlays.trails) {
+            self.trails[run.id.index()].record(&run.frame, selected_in(run));
+        }
+    }
+
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    /// All of its tiles.
+    pub fn place(&self) -> Rect {
+        self.panes.iter().fold(Rect::NOTHING, |all, pane| all.union(pane.rect))
+    }
+
+    pub fn shows(&self, overlay: Overlay) -> bool {
+        *overlay.switch(&mut { self.overlays })
+    }
+
+    pub fn toggle(&mut self, overlay: Overlay) {
+        *overlay.switch(&mut self.overlays) ^= true;
+        if !self.overlays.trails {
+            self.trails = Default::default();
+        }
+    }
+
+    pub fn selected(&self) -> Option<Serial> {
+        self.selected
+    }
+
+    pub fn select(&mut self, body: Option<Serial>) {
+        self.selected = body;
+        if body.is_none() && self.is_following() {
+            self.aim = Aim::Free;
+        }
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.aim == Aim::Following
+    }
+
+    pub fn toggle_following(&mut self) {
+        self.aim = if self.is_following() { Aim::Free } else { Aim::Following };
+    }
+
+    /// Returns to the scene's own view, or else takes in the world as it now is.
+    pub fn fit(&mut self, status: &Status) {
+        let is_running = |run: &&RunStatus| run.state == RunState::Running;
+        let run = status.runs.iter().find(is_running).unwrap_or(&status.runs[0]);
+        (self.subject, self.aim) = (status.scene.camera.or_else(|| subject(&run.frame)), Aim::Fitted);
+    }
+
+    /// Magnifies about the middle.
+    pub fn zoom(&mut self, factor: f64) {
+        let [width, height] = self.camera.size().map(|pixels| 0.5 * pixels as f64);
+        self.zoom_about(factor, Pixel::new(width, height));
+    }
+
+    fn zoom_about(&mut self, factor: f64, about: Pixel) {
+        self.camera.zoom(factor, about);
+        if self.aim == Aim::Fitted {
+            self.aim = Aim::Free;
+        }
+    }
+
+    /// Takes the space that the panels have left, and the mouse within it.
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, focus: RunId, commands: &mut Vec<Command>) {
+        (self.scale, self.share) = (ui.pixels_per_point(), status.share(Instant::now()));
+        if self.share < 1.0 {
+            ui.ctx().request_repaint();
+        }
+        let place = self.lay_out(ui, status);
+        self.take_aim(status, focus);
+        let response = ui.allocate_rect(place, Sense::DRAG);
+        ui.set_clip_rect(place);
+        self.fill_gaps(ui, place);
+
+        let reach = Surface {
+            panes: &self.panes,
+            status,
+            camera: &self.camera,
+            share: self.share,
+            scale: self.scale,
+        };
+        let camera_move = self.pointer.follow(ui, &response, &reach, commands);
+        if let Some((factor, about)) = camera_move.zoom {
+            self.zoom_about(factor, about);
+            self.take_aim(status, focus);
+        }
+        if let Some(way) = camera_move.pan {
+            self.camera.pan(way);
+            self.aim = Aim::Free;
+        }
+        for pane in &self.panes {
+            labels::show(ui, pane, status, focus, commands);
+        }
+    }
+
+    /// Cuts the free space into panes of whole pixels, and returns it.
+    fn lay_out(&mut self, ui: &Ui, status: &Status) -> Rect {
+        let (free, window) = (ui.available_rect_before_wrap(), ui.ctx().content_rect());
+        let in_pixels = |corner: Pos2| (window.clamp(corner) * self.scale).round();
+        let (min, max) = (in_pixels(free.min), in_pixels(free.max).max(in_pixels(free.min)));
+        let runs = status.runs.len();
+        let count = if self.is_overlaid { 1 } else { runs };
+        let size = [(max.x - min.x) as usize, (max.y - min.y) as usize];
+        let pane = |(index, Tile { corner: [x, y], size }): (usize, Tile)| {
+            let corner = [min.x as usize + x, min.y as usize + y];
+            let rect = Rect::from_min_size(
+                pos2(corner[0] as f32, corner[1] as f32),
+                vec2(size[0] as f32, size[1] as f32),
+            );
+            let runs = if self.is_overlaid { (0..runs).collect() } else { vec![index] };
+            Pane { tile: Tile { corner, size }, rect: rect / self.scale, runs }
+        };
+        self.panes = tiles(count, size, self.subject).into_iter().enumerate().map(pane).collect();
+        self.panes.retain(|pane| pane.rect.is_positive());
+        if let Some(Pane { tile: Tile { size: [width, height], .. }, .. }) = self.panes.first() {
+            self.camera.resize(*width, *height);
+        }
+        Rect::from_min_max(min, max) / self.scale
+    }
+
+    /// Paints what the tiles leave bare: the lines between them, and the fourth quarter beside three.
+    fn fill_gaps(&self, ui: &Ui, place: Rect) {
+        let fill = |rect: Rect, color| _ = ui.painter().rect_filled(rect, 0.0, color);
+        for (index, Pane { rect, .. }) in self.panes.iter().enumerate() {
+            let later = &self.panes[index + 1..];
+            let beside = later.iter().find(|pane| pane.rect.top() == rect.top()).map(|pane| pane.rect.left());
+            let below = later.iter().map(|pane| pane.rect.top()).find(|&top| top > rect.top());
+            let rest = rect.with_min_x(rect.right()).with_max_x(beside.unwrap_or(place.right()));
+            fill(rest, LINE);
+            if beside.is_none() && rest.width() > 8.0 {
+                fill(rest.with_min_x(rest.left() + 2.0), PANEL);
+            }
+            fill(place.with_min_y(rect.bottom()).with_max_y(below.unwrap_or(place.bottom())), LINE);
+        }
+    }
+
+    fn take_aim(&mut self, status: &Status, focus: RunId) {
+        match self.aim {
+            Aim::Fitted => self.subject.into_iter().for_each(|bounds| self.camera.fit(bounds)),
+            Aim::Following => {
+                let place = |run: &RunStatus| layer_of(run, self.share).position_of(selected_in(run)?);
+                let running = status.run(focus).into_iter().chain(&status.runs);
+                if let Some(point) = running.filter(|run| run.state == RunState::Running).find_map(place) {
+                    self.camera.center_on(point);
+                }
+            }
+            Aim::Free => {}
+        }
+    }
+
+    /// What to tell the simulation of the view, if that has changed.
+    pub fn news_of_view(&mut self) -> Option<Request> {
+        if self.panes.is_empty() || self.told.replace((self.camera, self.overlays)) == self.told {
+            return None;
+        }
+        let [width, height] = self.camera.size().map(|pixels| pixels as f64);
+        let [a, b] = [Pixel::default(), Pixel::new(width, height)].map(|corner| self.camera.to_world(corner));
+        let Overlays { cells, contacts, .. } = self.overlays;
+        Some(Request::Look { view: Bounds { min: a.min(b), max: a.max(b) }, cells, contacts })
+    }
+
+    /// Puts the tiles in the window's picture, drawing them only if something in them has changed.
+    pub fn paint(&mut self, status: &Arc<Status>, picture: &mut Picture) {
+        let Viewport { camera, share, scale, overlays, is_overlaid, .. } = *self;
+        let look = Look { camera, share, scale, overlays, is_overlaid };
+        let is_drawn = self.drawn.as_ref().is_some_and(|old| Arc::ptr_eq(&old.0, status) && old.1 == look);
+        for (pane, canvas) in self.panes.iter().zip(&mut self.canvases) {
+            if !is_drawn {
+                let layer = |run| {
+                    let mut layer = layer_of(run, share);
+                    layer.trails = Some(&self.trails[run.id.index()]);
+                    if pane.runs.len() > 1 { layer.tinted(ENGINE_COLORS[run.id.index()]) } else { layer }
+                };
+                canvas.set_density(scale.into());
+                canvas.draw_layers(&pane.drawn(status).map(layer).collect::<Vec<_>>(), &camera, overlays);
+            }
+            let ([x, y], stride) = (pane.tile.corner, picture.size[0]);
+            canvas.copy_to(&mut picture.pixels[y * stride + x..], stride);
+        }
+        self.drawn = (!self.panes.is_empty()).then(|| (Arc::clone(status), look));
+    }
+}
+
+impl Pane {
+    fn runs<'s>(&self, status: &'s Status) -> impl Iterator<Item = &'s RunStatus> {
+        self.runs.iter().map(|&index| &status.runs[index])
+    }
+
+    /// A run that has stopped would only muddle those that it lies over.
+    fn drawn<'s>(&self, status: &'s Status) -> impl Iterator<Item = &'s RunStatus> {
+        let any_runs = self.runs(status).any(|run| run.state == RunState::Running);
+        self.runs(status).filter(move |run| run.state == RunState::Running || !any_runs)
+    }
+}
+
+fn selected_in(run: &RunStatus) -> Option<Serial> {
+    run.selected.as_ref().map(|selected| selected.serial)
+}
+
+fn layer_of(run: &RunStatus, share: f32) -> Layer<'_> {
+    let mut layer = Layer::between(&run.earlier, &run.frame, share);
+    (layer.contacts, layer.cells, layer.chunks) = (&run.contacts, &run.cells, &run.chunks);
+    layer.selected = selected_in(run);
+    layer
+}

@@ -1,0 +1,341 @@
+//! One engine's way along the tape.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use enginebay_api::{Area, Failure, Reason, Statistic};
+use enginebay_loader::Cancel;
+use enginebay_physics::{Catalogue, Factory, Fallback, Identity, Incident, Instance, Simulation, lock};
+use enginebay_scene::Units;
+use enginebay_world::{EventKind, World};
+
+use super::Driver;
+use super::history::Swap;
+use crate::recording::{Entry, Hash};
+use crate::{EngineChoice, EngineRecord, Input};
+
+/// Ticks between two of the hashes that tell where a replay begins to differ.
+const CHECK_INTERVAL: u64 = 120;
+
+/// Names a run for as long as it lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunId(pub(crate) u8);
+
+impl RunId {
+    pub const FIRST: RunId = RunId(0);
+
+    /// Below the most runs that there have been at once, and no other run's.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventCounts {
+    pub contact_begin: u64,
+    pub contact_end: u64,
+    pub sensor_begin: u64,
+    pub sensor_end: u64,
+}
+
+impl EventCounts {
+    fn count(&mut self, kind: EventKind) {
+        *match kind {
+            EventKind::ContactBegin => &mut self.contact_begin,
+            EventKind::ContactEnd => &mut self.contact_end,
+            EventKind::SensorBegin => &mut self.sensor_begin,
+            EventKind::SensorEnd => &mut self.sensor_end,
+        } += 1;
+    }
+}
+
+/// A call on a plugin that has not returned yet, for another thread to give up on.
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub run: RunId,
+    pub cancel: Arc<Cancel>,
+    pub began: Instant,
+}
+
+/// A [`Simulation`], its place on the tape, and the engines that it has had.
+pub struct Run {
+    pub(crate) id: RunId,
+    pub(super) simulation: Simulation,
+    /// Whether the swaps on the tape apply to it.
+    pub(crate) follows_swaps: bool,
+    /// How many of the tape's entries it has taken.
+    pub(super) cursor: usize,
+    /// The first is the engine that it started on.
+    pub(super) swaps: Vec<Swap>,
+    /// The engine that it is to start again on. With none, it stays as it is.
+    pub(super) choice: Option<EngineChoice>,
+    /// The latest engine, which stays usable though its file is deleted.
+    loaded: Option<(EngineChoice, Factory)>,
+    identity: Arc<Identity>,
+    pub(super) failure: Option<Incident>,
+    /// The reason for which an engine has failed in the coming step, until another takes over. The systems have run.
+    pub(super) failed_step: Option<String>,
+    pub(crate) incidents: Vec<Incident>,
+    pub(super) events: EventCounts,
+    /// `None` unless it may be recorded.
+    pub(super) checks: Option<Vec<(u64, Hash)>>,
+    last_step: Duration,
+    /// What running it again would take.
+    pub(super) cost: Duration,
+    /// Those of the scene.
+    pub(super) units: Units,
+    call: Arc<Mutex<Option<Call>>>,
+}
+
+impl Run {
+    /// It waits for that engine.
+    pub(super) fn new(
+        id: RunId,
+        identity: Arc<Identity>,
+        world: World,
+        catalogue: &Catalogue,
+        driver: &Driver,
+    ) -> Run {
+        Run {
+            id,
+            simulation: Simulation::new(driver.with_output(world), catalogue, Fallback::None),
+            follows_swaps: false,
+            cursor: 0,
+            swaps: Vec::new(),
+            choice: None,
+            loaded: None,
+            identity,
+            failure: None,
+            failed_step: None,
+            incidents: Vec::new(),
+            events: EventCounts::default(),
+            checks: driver.plan.records.then(Vec::new),
+            last_step: Duration::ZERO,
+            cost: Duration::ZERO,
+            units: driver.document.scene().units,
+            call: Arc::clone(&driver.call),
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        self.simulation.world()
+    }
+
+    /// For what changes no state, such as taking a frame.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.simulation.world_mut()
+    }
+
+    /// That of the running engine, if there is one.
+    pub fn engine(&self) -> Option<&Factory> {
+        self.simulation.engine()
+    }
+
+    /// Of the engine that runs it, or that last did, or that has stopped it, or that it waits for.
+    pub fn identity(&self) -> &Arc<Identity> {
+        &self.identity
+    }
+
+    /// What has stopped it. Its world stays at the last good tick.
+    pub fn failure(&self) -> Option<&Incident> {
+        self.failure.as_ref()
+    }
+
+    /// Every failure, also those after which it went on.
+    pub fn incidents(&self) -> &[Incident] {
+        &self.incidents
+    }
+
+    /// What was approximated, capped or left out, and the inputs that the world refused.
+    pub fn notices(&self) -> &[String] {
+        self.simulation.notices()
+    }
+
+    /// The time that the last tick spent inside the engine.
+    pub fn last_step(&self) -> Duration {
+        self.last_step
+    }
+
+    /// The engine's own figures about the last step.
+    pub fn statistics(&mut self) -> Vec<Statistic> {
+        self.call(Simulation::statistics).unwrap_or_default()
+    }
+
+    /// The cells of the engine's broad phase in a view, if it tells.
+    pub fn broad_phase(&mut self, view: Area) -> Vec<Area> {
+        self.call(|simulation| simulation.broad_phase(view)).unwrap_or_default()
+    }
+
+    pub(crate) fn events(&self) -> EventCounts {
+        self.events
+    }
+
+    /// Whether its first engine has yet to arrive.
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.engine().is_none() && self.failure.is_none()
+    }
+
+    pub(super) fn add_notice(&mut self, text: String) {
+        self.simulation.add_notice(text);
+    }
+
+    /// Takes the entries that come before the next step, and returns an input's refusal. With `retries`, an engine
+    /// that the tape says failed is given that step again.
+    pub(super) fn take_due(&mut self, tape: &[Entry], retries: bool) -> Option<String> {
+        let (tick, mut refusal) = (self.world().ticks(), None);
+        let due =
+            |cursor| tape.get(cursor).filter(|entry: &&Entry| entry.tick <= tick).map(|entry| &entry.input);
+        while let Some(input) = due(self.cursor) {
+            self.cursor += 1;
+            if let Input::Swap { engine, failure } = input {
+                // A recorded swap may be what followed the failure that has just stopped the run.
+                if self.follows_swaps && !(self.failure.is_some() && matches!(engine, EngineChoice::Named(_)))
+                {
+                    failure.iter().for_each(|reason| self.repeat_failed_step(reason, retries));
+                    self.swap(engine.clone());
+                }
+                continue;
+            }
+            if let Err(error) = input.apply(self.simulation.world_mut(), self.units) {
+                refusal = Some(format!("{error:#}"));
+            }
+            if input.may_add_needs() {
+                let check = |run: &mut Run| run.watched(run.canceller(), Simulation::check_features);
+                let swap_is_next = self.follows_swaps && matches!(due(self.cursor), Some(Input::Swap { .. }));
+                if swap_is_next { self.without_fallback(check) } else { check(self) }
+            }
+        }
+        refusal
+    }
+
+    /// Whether an engine, or the fallback after it, has completed a step.
+    pub(super) fn step(&mut self) -> bool {
+        let began = Instant::now();
+        let Some(spent) = self.call(Simulation::tick) else { return false };
+        let world = self.simulation.world();
+        world.events().iter().for_each(|event| self.events.count(event.kind));
+        if let Some(checks) = self.checks.as_mut().filter(|_| world.ticks().is_multiple_of(CHECK_INTERVAL)) {
+            checks.push((world.ticks(), Hash(world.hash())));
+        }
+        (self.last_step, self.cost) = (spent, self.cost + began.elapsed());
+        true
+    }
+
+    /// Loads an engine here and now, and moves the world onto it.
+    pub(super) fn swap(&mut self, choice: EngineChoice) {
+        let began = Instant::now();
+        if self.engine().is_none() {
+            self.choice = Some(choice.clone());
+        }
+        let kept = self.loaded.clone().filter(|(known, factory)| *known == choice && factory.is_alive());
+        match kept.map_or_else(|| choice.prepare(self.simulation.catalogue()), |(_, factory)| Ok(factory)) {
+            Ok(factory) => {
+                if self.watched(factory.canceller(), |simulation| simulation.swap_to(&factory)).is_ok() {
+                    self.note_swap(self.world().ticks(), choice, factory);
+                }
+            }
+            Err(failure) => {
+                let engine = choice.identify(self.simulation.catalogue());
+                self.watched(None, |simulation| simulation.fail_to_load(engine, failure));
+            }
+        }
+        self.cost += began.elapsed();
+    }
+
+    /// Moves the world onto an engine that was loaded elsewhere, and returns the factory of the one before. If that
+    /// fails, the running engine stays in place.
+    pub(crate) fn adopt(&mut self, instance: Instance) -> Result<Option<Factory>, Failure> {
+        let (factory, earlier_notices) = (instance.factory.clone(), self.simulation.take_notices());
+        let retired = self.watched(factory.canceller(), |simulation| simulation.adopt(instance));
+        let retired =
+            retired.inspect_err(|_| earlier_notices.into_iter().for_each(|it| self.add_notice(it)))?;
+        self.follows_swaps = false;
+        if (self.world().ticks(), self.cursor) == (0, 0) && self.failed_step.is_none() {
+            // The engine before has left no trace.
+            self.swaps.clear();
+        }
+        self.note_swap(self.world().ticks(), EngineChoice::Named(factory.identity.spec.clone()), factory);
+        Ok(retired)
+    }
+
+    /// The engine that it waits for could not be loaded.
+    pub(crate) fn refuse(&mut self, engine: Arc<Identity>, failure: Failure) {
+        // Another scene may suit it, but one that hung is not tried again unasked.
+        self.choice =
+            (failure.reason == Reason::Unsupported).then(|| EngineChoice::Named(engine.spec.clone()));
+        self.watched(None, |simulation| simulation.fail_to_load(engine, failure));
+    }
+
+    /// A fault in the teardown counts as its failure, unless there is a fallback.
+    pub(super) fn finish(&mut self) {
+        if let Err(incident) = self.simulation.finish() {
+            self.failure = (self.simulation.fallback == Fallback::None).then(|| incident.clone());
+            self.incidents.push(incident);
+        }
+    }
+
+    pub(super) fn without_fallback<T>(&mut self, work: impl FnOnce(&mut Run) -> T) -> T {
+        let fallback = std::mem::take(&mut self.simulation.fallback);
+        let answer = work(self);
+        self.simulation.fallback = fallback;
+        answer
+    }
+
+    /// Leaves the world as it is after a step that has failed, and with no engine.
+    fn repeat_failed_step(&mut self, reason: &str, retries: bool) {
+        self.world_mut().run_systems();
+        if retries {
+            let before = self.world().clone();
+            if self.without_fallback(|run| run.call(Simulation::tick)).is_some() {
+                let (engine, step) = (&self.identity, self.world().ticks());
+                self.add_notice(format!("{engine} did not fail at step {step}, as it had ({reason:.20})"));
+                *self.world_mut() = before;
+            }
+        }
+        self.simulation.stop();
+        self.failed_step = Some(reason.into());
+    }
+
+    fn note_swap(&mut self, tick: u64, choice: EngineChoice, factory: Factory) {
+        if let Some(incident) = self.incidents.last_mut().filter(|last| self.failure.as_ref() == Some(last)) {
+            incident.successor = Some(Arc::clone(&factory.identity));
+        }
+        let (record, failure) = (EngineRecord::of(&factory), self.failed_step.take());
+        self.swaps.push(Swap { tick, after: self.cursor, choice: choice.clone(), record, failure });
+        (self.identity, self.failure) = (Arc::clone(&factory.identity), None);
+        (self.choice, self.loaded) = (Some(choice.clone()), Some((choice, factory)));
+    }
+
+    fn canceller(&self) -> Option<Arc<Cancel>> {
+        self.engine()?.canceller()
+    }
+
+    /// `None` if there is no engine, or it has failed and none has taken over.
+    fn call<T>(&mut self, call: impl FnOnce(&mut Simulation) -> Result<T, Incident>) -> Option<T> {
+        self.watched(self.engine()?.canceller(), call).ok()
+    }
+
+    /// Lets other threads see that the call has not returned, and takes note of its failures.
+    fn watched<T>(&mut self, cancel: Option<Arc<Cancel>>, call: impl FnOnce(&mut Simulation) -> T) -> T {
+        let (tick, known) = (self.world().ticks(), self.simulation.failures().len());
+        *lock(&self.call) = cancel.map(|cancel| Call { run: self.id, cancel, began: Instant::now() });
+        let answer = call(&mut self.simulation);
+        *lock(&self.call) = None;
+        for place in known..self.simulation.failures().len() {
+            let incident = self.simulation.failures()[place].clone();
+            if incident.step > tick {
+                self.failed_step = Some(incident.failure.reason.name().into());
+            }
+            if incident.successor.is_none() {
+                (self.identity, self.failure) = (Arc::clone(&incident.engine), Some(incident.clone()));
+            } else if incident.fell_back
+                && let Ok(factory) = self.simulation.catalogue().prepare_fallback()
+            {
+                self.note_swap(tick, EngineChoice::Fallback, factory);
+            }
+            self.incidents.push(incident);
+        }
+        answer
+    }
+}

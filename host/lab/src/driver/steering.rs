@@ -1,0 +1,206 @@
+//! What a user can do to a driver while it runs: give inputs, add and remove runs, start again, and go back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use enginebay_api::Failure;
+use enginebay_physics::{Factory, Identity, Instance};
+use enginebay_world::{JointSerial, Serial, World};
+
+use super::history::Snapshot;
+use super::{Driver, Run, RunId};
+use crate::recording::Entry;
+use crate::{Document, EngineChoice, Input, Recording};
+
+/// All runs just after one tick.
+#[derive(Clone)]
+pub(crate) struct Checkpoint {
+    pub tick: u64,
+    /// Of those that had come so far.
+    pub snapshots: Vec<Snapshot>,
+}
+
+impl Checkpoint {
+    pub fn of(&self, id: RunId) -> Option<&Snapshot> {
+        self.snapshots.iter().find(|snapshot| snapshot.id == id)
+    }
+}
+
+impl Driver {
+    pub(crate) fn run_mut(&mut self, id: RunId) -> Option<&mut Run> {
+        self.runs.iter_mut().find(|run| run.id == id)
+    }
+
+    /// The first run that has come to the present tick.
+    pub(crate) fn leader(&self) -> &Run {
+        let mut present = self.runs.iter().filter(|run| run.world().ticks() == self.tick);
+        present.clone().find(|run| run.engine().is_some()).or(present.next()).unwrap_or(&self.runs[0])
+    }
+
+    pub(crate) fn tape(&self) -> &[Entry] {
+        &self.tape
+    }
+
+    /// The tick up to which it is known what will be done.
+    pub(crate) fn end(&self) -> u64 {
+        self.recording().map(Recording::steps).or(self.tape.last().map(|entry| entry.tick)).unwrap_or(0)
+    }
+
+    /// Whether the tape, rather than the user, says what happens next.
+    pub(crate) fn is_replaying(&self) -> bool {
+        self.cursor < self.tape.len() || self.tick < self.end()
+    }
+
+    /// Does something in every run, in place of whatever was to come. Returns a refusal.
+    pub(crate) fn apply(&mut self, input: Input) -> Option<String> {
+        self.drop_future();
+        if self.tape.pop_if(|last| last.tick == self.tick && input.overwrites(&last.input)).is_some() {
+            self.cursor -= 1;
+            self.runs.iter_mut().for_each(|run| run.cursor = run.cursor.min(self.cursor));
+        }
+        self.tape.push(Entry { tick: self.tick, input });
+        self.take_due()
+    }
+
+    /// Forgets what was to be done from here on.
+    pub(crate) fn drop_future(&mut self) {
+        self.tape.truncate(self.cursor);
+        self.runs.iter_mut().for_each(|run| run.follows_swaps = false);
+        self.replay = None;
+    }
+
+    /// What the next spawn's first body and first joint are to be known by, in every run.
+    pub(crate) fn next_serials(&self) -> (Serial, JointSerial) {
+        let each = self.runs.iter().map(|run| run.world().next_serials());
+        each.fold((Serial(0), JointSerial(0)), |most, next| (most.0.max(next.0), most.1.max(next.1)))
+    }
+
+    /// A run that waits for its engine.
+    pub(crate) fn add_waiting(&mut self, id: RunId, engine: Arc<Identity>) {
+        self.push(self.new_run(id, engine));
+    }
+
+    /// The first run, whose engine is loaded here and now. With none named, it is the document's own.
+    pub(crate) fn add_first(&mut self, named: Option<EngineChoice>) {
+        let choice = named.clone().unwrap_or_else(|| self.own_engine());
+        self.add_waiting(RunId::FIRST, choice.identify(&self.catalogue));
+        self.runs[0].follows_swaps = named.is_none() && self.document.recording().is_some();
+        self.runs[0].swap(choice);
+    }
+
+    /// Returns the factory of its engine, which has been dropped. The last run stays.
+    pub(crate) fn remove(&mut self, id: RunId) -> Option<Factory> {
+        let place = self.runs.iter().position(|run| run.id == id).filter(|_| self.runs.len() > 1)?;
+        let run = self.runs.remove(place);
+        self.set_fallbacks();
+        run.engine().cloned()
+    }
+
+    /// Whether a run can [adopt](Run::adopt) another engine at the present tick. One that has stayed behind must
+    /// [`join`](Self::join) instead.
+    pub(crate) fn is_abreast(&self, id: RunId) -> bool {
+        let run = self.run(id).filter(|run| run.world().ticks() == self.tick && !run.is_waiting());
+        run.is_some_and(|run| run.engine().is_some() || self.runs.len() == 1)
+    }
+
+    /// Gives a run an engine from tick 0, and takes the others back there.
+    pub(crate) fn join(&mut self, id: RunId, instance: Instance) -> Result<(), Failure> {
+        let Some(place) = self.runs.iter().position(|run| run.id == id) else { return Ok(()) };
+        let mut run = self.new_run(id, Arc::clone(&instance.factory.identity));
+        run.adopt(instance)?;
+        if (self.tick, self.cursor) != (0, 0) {
+            self.restart_where(|other| other.id != id);
+        }
+        self.runs[place] = run;
+        self.set_fallbacks();
+        Ok(())
+    }
+
+    /// Starts another document on the same engines, but with `follows_swaps` the first run takes a recording's own.
+    pub(crate) fn open(&mut self, document: Document, follows_swaps: bool) {
+        for (place, run) in self.runs.iter_mut().enumerate() {
+            run.follows_swaps = place == 0 && follows_swaps && document.recording().is_some();
+            run.units = document.scene().units;
+        }
+        self.document = document;
+        self.reset();
+    }
+
+    /// Starts again as the document has it.
+    pub(crate) fn reset(&mut self) {
+        self.load_tape();
+        self.restart();
+    }
+
+    /// Starts again, with the tuning so far done at once and all other inputs forgotten.
+    pub(crate) fn rerun(&mut self) {
+        self.drop_future();
+        self.tape.retain(|entry| entry.input.is_tuning());
+        self.tape.iter_mut().for_each(|entry| entry.tick = 0);
+        self.restart();
+        self.catch_up();
+    }
+
+    /// Goes back to tick 0, and keeps the tape.
+    pub(crate) fn restart(&mut self) {
+        self.restart_where(|_| true);
+    }
+
+    /// Call it just after a tick.
+    pub(crate) fn checkpoint(&mut self) -> Checkpoint {
+        let present =
+            self.runs.iter_mut().filter(|run| run.world().ticks() == self.tick && run.engine().is_some());
+        Checkpoint { tick: self.tick, snapshots: present.map(Run::snapshot).collect() }
+    }
+
+    /// About how long it would take to run all engines from the start to a tick.
+    pub(crate) fn cost_of_reaching(&self, tick: u64) -> Duration {
+        self.runs.iter().map(|run| run.cost).sum::<Duration>().mul_f64(tick as f64 / self.tick.max(1) as f64)
+    }
+
+    /// Goes back, and keeps the tape. Returns whether every run was exact: see [`Run::rewind`].
+    pub(crate) fn rewind(&mut self, checkpoint: &Checkpoint, is_exact: bool) -> bool {
+        if checkpoint.tick == 0 {
+            self.restart();
+            return true;
+        }
+        self.move_to(checkpoint.tick);
+        (0..self.runs.len()).fold(true, |all, place| {
+            let Some(snapshot) = checkpoint.of(self.runs[place].id) else { return all };
+            let start = is_exact.then(|| self.first_world());
+            self.runs[place].rewind(snapshot, &self.tape, start) && all
+        })
+    }
+
+    /// A run up to a checkpoint, or else up to now.
+    pub(crate) fn record_until(&self, id: RunId, checkpoint: Option<&Checkpoint>) -> Option<Recording> {
+        self.run(id)?.record(&self.tape, &self.document, checkpoint.and_then(|checkpoint| checkpoint.of(id)))
+    }
+
+    fn restart_where(&mut self, chosen: impl Fn(&Run) -> bool) {
+        self.move_to(0);
+        for place in 0..self.runs.len() {
+            if chosen(&self.runs[place]) {
+                if self.runs[place].follows_swaps {
+                    self.runs[place].choice = Some(self.own_engine());
+                }
+                let world = self.first_world();
+                self.runs[place].restart(world);
+            }
+        }
+    }
+
+    /// To just after a tick that has been passed.
+    fn move_to(&mut self, tick: u64) {
+        (self.tick, self.cursor) = (tick, self.tape.partition_point(|entry| entry.tick < tick));
+        self.replay.iter_mut().for_each(|replay| replay.forget_after(tick));
+    }
+
+    fn first_world(&self) -> World {
+        self.with_output(self.document.scene().world.clone())
+    }
+
+    fn new_run(&self, id: RunId, engine: Arc<Identity>) -> Run {
+        Run::new(id, engine, self.document.scene().world.clone(), &self.catalogue, self)
+    }
+}

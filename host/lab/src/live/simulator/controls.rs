@@ -1,0 +1,83 @@
+//! From what the user does with the mouse and the keys to inputs on the tape.
+
+use std::collections::BTreeSet;
+
+use enginebay_world::{Bounds, Key};
+
+use super::Simulator;
+use crate::Input;
+use crate::live::Severity;
+
+/// What the user is really doing, which a replayed or restarted world does not know.
+#[derive(Default)]
+pub struct Controls {
+    pub is_grabbing: bool,
+    keys: BTreeSet<Key>,
+    pub view: Option<Bounds>,
+    pub wants_cells: bool,
+    pub wants_contacts: bool,
+}
+
+impl Simulator {
+    pub(super) fn take_input(&mut self, input: Input) {
+        let controls = &mut self.controls;
+        match input {
+            Input::Drag { .. } | Input::Release if !controls.is_grabbing => return,
+            Input::Grab { .. } => controls.is_grabbing = true,
+            Input::Release => controls.is_grabbing = false,
+            Input::Key { key, down } => {
+                let has_changed = if down { controls.keys.insert(key) } else { controls.keys.remove(&key) };
+                // Letting go of a key takes no replay over.
+                let is_over = !down && (self.viewing.is_some() || self.driver.is_replaying());
+                if !has_changed || is_over || !self.scene_keys().contains(&key) {
+                    return;
+                }
+            }
+            Input::Swap { .. } => return,
+            _ => {}
+        }
+        let refusal = input.check().err().map(|error| format!("{error:#}")).or_else(|| self.apply(input));
+        if let Some(text) = refusal.map(|refusal| format!("That cannot be done: {refusal}")) {
+            self.shared.status.edit(|status| {
+                // A slider sends the same many times over.
+                if status.messages.last().is_none_or(|last| *last.text != text) {
+                    status.add_message(Severity::Notice, text);
+                }
+            });
+        }
+    }
+
+    fn apply(&mut self, input: Input) -> Option<String> {
+        self.resume();
+        let may_change_needs = input.may_add_needs() || matches!(input, Input::Delete { .. });
+        let refusal = self.driver.apply(input);
+        if may_change_needs {
+            self.renew_needs();
+        }
+        // While it runs, the next tick shows it soon enough, unless time is slowed.
+        self.is_stale |= self.paused || self.pace.span(1).as_millis() > 20;
+        refusal
+    }
+
+    fn scene_keys(&self) -> Vec<Key> {
+        self.driver.document().scene().world.keys().into_iter().map(|(key, _)| key).collect()
+    }
+
+    /// Brings the world's grab, keys and view into line with the user's own.
+    pub(super) fn follow_controls(&mut self) {
+        let (world, Controls { is_grabbing, keys, view, .. }) =
+            (self.driver.leader().world(), &self.controls);
+        let mut inputs = Vec::from_iter((world.grab().is_some() && !is_grabbing).then_some(Input::Release));
+        if world.has_key_down() || !keys.is_empty() {
+            let wrong = self.scene_keys().into_iter().filter(|key| world.is_down(*key) != keys.contains(key));
+            inputs.extend(wrong.map(|key| Input::Key { key, down: keys.contains(&key) }));
+        }
+        let middle = view.map(|view| (view.min + view.max) * 0.5);
+        let moved = middle.filter(|&middle| world.looked_at().is_some_and(|before| before != middle));
+        inputs.extend(moved.map(|point| Input::Focus { point }));
+        inputs
+            .into_iter()
+            .filter(|input| input.check().is_ok())
+            .for_each(|input| _ = self.driver.apply(input));
+    }
+}

@@ -1,0 +1,393 @@
+//! The thread that owns the driver: it takes tasks between ticks, and keeps time.
+
+mod controls;
+mod engines;
+mod pace;
+mod publish;
+mod rewind;
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use enginebay_api::{Failure, Reason, StatisticUnit};
+use enginebay_world::Serial;
+
+use super::checkpoints::Checkpoints;
+use super::pick::{Pick, Receipt};
+use super::sampler::{self, Job, Sample, Subject};
+use super::{
+    EngineState, PARTING_DISTANCE, Parting, ReloadError, Request, RunId, SaveKind, Shared, Start,
+    TIME_SCALES, files,
+};
+use crate::document::Files;
+use crate::driver::{Checkpoint, Driver};
+use crate::measure::divergence;
+use crate::{Document, EngineChoice, Input, Plan};
+use controls::Controls;
+use enginebay_physics::Instance;
+use enginebay_physics::{EngineSpec, Fallback, Identity, lock};
+use pace::{FRAME_INTERVAL, Pace};
+use publish::Published;
+use rewind::FastForward;
+
+/// How long the first tick waits for the engines that were asked for at the start.
+const START_WAIT: Duration = Duration::from_secs(1);
+/// A large scene's frames lie this many times as far apart as they take to make, ...
+const FRAME_SHARE: u32 = 6;
+/// ... but no farther than this. The window fills in between them.
+const LONGEST_FRAME: Duration = Duration::from_millis(30);
+/// Samples a simulated second, at most.
+const SAMPLE_HZ: f64 = 30.0;
+
+pub(super) enum Task {
+    Request(Request),
+    Add {
+        run: RunId,
+        engine: Arc<Identity>,
+    },
+    Remove {
+        run: RunId,
+        receipt: Receipt,
+    },
+    TakeOver {
+        pick: Pick,
+        instance: Instance,
+        receipt: Receipt,
+    },
+    /// An engine could not be loaded for a run that has none.
+    Refused {
+        pick: Pick,
+        failure: Failure,
+    },
+    Reload {
+        of: Arc<Files>,
+        document: Result<Document, ReloadError>,
+    },
+    Measured {
+        epoch: u64,
+        samples: Vec<(RunId, Sample)>,
+    },
+    /// The sampler can take another job.
+    SamplerFree,
+    Quit,
+}
+
+pub(super) struct Simulator {
+    shared: Arc<Shared>,
+    driver: Driver,
+    /// By run.
+    published: Vec<Published>,
+    checkpoints: Checkpoints,
+    /// The past that is shown in place of the runs' present.
+    viewing: Option<Checkpoint>,
+    fast_forward: Option<FastForward>,
+    controls: Controls,
+    selected: Option<Serial>,
+    paused: bool,
+    time_scale: f64,
+    pace: Pace,
+    real_time_factor: f64,
+    /// Until when the first tick may be put off.
+    start_deadline: Option<Instant>,
+    published_at: Instant,
+    /// What that took.
+    publishing: Duration,
+    /// Whether the status lacks something that an input has done.
+    is_stale: bool,
+    sampler: Sender<Job>,
+    is_sampler_free: bool,
+    /// Counts the times that the past has been cut off.
+    epoch: u64,
+    /// The simulated time from which another sample is wanted.
+    sample_due: f64,
+}
+
+impl Simulator {
+    pub fn new(shared: Arc<Shared>, document: Document, start: Start, fallback: Fallback) -> Simulator {
+        let plan = Plan { fallback, records: true, ..Plan::default() };
+        let mut driver = Driver::new(document, &shared.catalogue, plan, Arc::clone(&shared.call));
+        match start {
+            Start::Builtin => driver.add_first(Some(EngineChoice::Named(EngineSpec::builtin()))),
+            Start::OwnEngine => driver.add_first(None),
+            Start::Waiting(engine) => driver.add_waiting(RunId::FIRST, engine),
+        }
+        let mut simulator = Simulator {
+            published: vec![Published::new(&driver.runs()[0])],
+            driver,
+            checkpoints: Checkpoints::new(),
+            viewing: None,
+            fast_forward: None,
+            controls: Controls::default(),
+            selected: None,
+            paused: false,
+            time_scale: 1.0,
+            pace: Pace::new(1.0),
+            real_time_factor: 1.0,
+            start_deadline: Some(Instant::now() + START_WAIT),
+            published_at: Instant::now(),
+            publishing: Duration::ZERO,
+            is_stale: true,
+            sampler: sampler::start(&shared),
+            is_sampler_free: true,
+            epoch: 0,
+            sample_due: 0.0,
+            shared,
+        };
+        simulator.show_document(false);
+        simulator
+    }
+
+    pub fn run(mut self, inbox: &Receiver<Task>) {
+        loop {
+            let first = match self.time_to_spare() {
+                Some(time) => inbox.recv_timeout(time),
+                None => inbox.recv().map_err(RecvTimeoutError::from),
+            };
+            for task in first.ok().into_iter().chain(inbox.try_iter()) {
+                if matches!(task, Task::Quit) {
+                    return self.driver.finish();
+                }
+                self.perform(task);
+            }
+            self.refresh();
+            self.keep_time();
+            self.refresh();
+        }
+    }
+
+    /// Until the next tick is due; `None` while paused.
+    fn time_to_spare(&self) -> Option<Duration> {
+        match self.fast_forward {
+            Some(_) => Some(Duration::ZERO),
+            None if self.paused => None,
+            None if self.start_deadline.is_some() => Some(FRAME_INTERVAL),
+            None => Some(self.pace.time_to_spare()),
+        }
+    }
+
+    /// Takes at most one tick, so that inputs never wait for a backlog.
+    fn keep_time(&mut self) {
+        if self.fast_forward.is_some() {
+            return self.step_forward();
+        }
+        if let Some(until) = self.start_deadline {
+            if Instant::now() < until && lock(&self.shared.picks).all.iter().any(|pick| pick.is_loading) {
+                return;
+            }
+            self.start_deadline = None;
+            self.restart_clock();
+        }
+        self.pace.set_rate(self.rate());
+        if !self.paused && self.pace.take_tick() {
+            self.tick();
+            if let Some(factor) = self.pace.end_stretch() {
+                self.real_time_factor = factor;
+                self.take_statistics();
+            }
+            let least = if self.pace.has_backlog() { FRAME_INTERVAL } else { Duration::ZERO };
+            if self.published_at.elapsed() >= least.max((self.publishing * FRAME_SHARE).min(LONGEST_FRAME)) {
+                self.publish();
+            }
+        }
+    }
+
+    /// Ticks a second of the wall clock.
+    fn rate(&self) -> f64 {
+        self.driver.leader().world().settings().hz * self.time_scale
+    }
+
+    fn restart_clock(&mut self) {
+        self.pace = Pace::new(self.rate());
+    }
+
+    fn pause(&mut self, paused: bool) {
+        (self.paused, self.fast_forward, self.is_stale) = (paused, None, true);
+        self.restart_clock();
+    }
+
+    fn perform(&mut self, task: Task) {
+        match task {
+            Task::Request(request) => self.handle(request),
+            Task::Add { run, engine } => {
+                self.driver.add_waiting(run, engine);
+                self.published.extend(self.driver.run(run).map(Published::new));
+                self.is_stale = true;
+            }
+            Task::Remove { run, receipt } => {
+                drop(receipt);
+                self.remove(run);
+            }
+            Task::TakeOver { pick, instance, receipt } => {
+                drop(receipt);
+                self.take_over(&pick, instance);
+            }
+            Task::Refused { pick, failure } => self.refuse(&pick, failure),
+            Task::Reload { of, document }
+                if self.driver.document().files().is_some_and(|it| Arc::ptr_eq(it, &of)) =>
+            {
+                match document {
+                    Ok(document) => self.open(document, true),
+                    Err(error) => self.shared.status.edit(|status| status.reload_error = Some(error)),
+                }
+            }
+            Task::Measured { epoch, samples } if epoch == self.epoch => {
+                for (run, sample) in samples {
+                    if let Some(published) =
+                        self.published.iter_mut().find(|published| published.run.id == run)
+                    {
+                        sampler::append(Arc::make_mut(&mut published.run.history), sample);
+                    }
+                }
+                self.is_stale |= self.paused && self.fast_forward.is_none();
+            }
+            Task::SamplerFree => self.is_sampler_free = true,
+            Task::Reload { .. } | Task::Measured { .. } | Task::Quit => {}
+        }
+    }
+
+    fn handle(&mut self, request: Request) {
+        match request {
+            Request::Pause(true) => self.pause(true),
+            Request::Pause(false) => self.play(),
+            Request::Step => self.step(),
+            Request::StepBack => self.view(self.checkpoints.before(self.shown_tick()).clone()),
+            Request::Seek(tick) => self.seek(tick),
+            Request::TimeScale(scale) if !scale.is_nan() => {
+                self.time_scale = scale.clamp(*TIME_SCALES.start(), *TIME_SCALES.end());
+                self.is_stale = true;
+            }
+            Request::Reset => {
+                self.driver.reset();
+                self.begin_again();
+            }
+            Request::Rerun => {
+                self.driver.rerun();
+                self.begin_again();
+            }
+            Request::DropFuture => {
+                self.resume();
+                self.driver.drop_future();
+                self.is_stale = true;
+            }
+            Request::Open(document) => self.open(document, false),
+            Request::Select(selected) => (self.selected, self.is_stale) = (selected, true),
+            Request::Save { what, run, path, existing } => {
+                let file = (what, run, path, existing);
+                let not_started = || anyhow::anyhow!("No engine has started there yet.");
+                if what == SaveKind::Scene {
+                    let (document, world) = (self.driver.document().clone(), self.shown_world(run).cloned());
+                    files::save(&self.shared, file, move || {
+                        document.save_state(&world.ok_or_else(not_started)?).map(|it| (it.text, it.warning))
+                    });
+                } else {
+                    let recording = self.driver.record_until(run, self.viewing.as_ref());
+                    files::save(&self.shared, file, move || {
+                        Ok((recording.ok_or_else(not_started)?.to_text(), None))
+                    });
+                }
+            }
+            Request::Look { view, cells, contacts } => {
+                let controls = &mut self.controls;
+                self.is_stale |=
+                    self.paused && (cells || controls.wants_cells || contacts != controls.wants_contacts);
+                (controls.view, controls.wants_cells, controls.wants_contacts) =
+                    (Some(view), cells, contacts);
+            }
+            Request::Spawn { prefab, position, velocity, size } => {
+                self.resume();
+                let ((body, joint), units) =
+                    (self.driver.next_serials(), self.driver.document().scene().units);
+                let entry = prefab.entry(body, position, velocity, size, units);
+                self.take_input(Input::Spawn { body, joint, entry });
+            }
+            Request::Input(input) => self.take_input(input),
+            // `Live::send` has taken those about engines.
+            _ => {}
+        }
+    }
+
+    fn tick(&mut self) {
+        if !self.driver.is_replaying() {
+            self.follow_controls();
+        }
+        let (contacts, was_replaying) = (self.controls.wants_contacts, self.driver.is_replaying());
+        self.driver.runs_mut().iter_mut().for_each(|it| it.world_mut().request_details(contacts, false));
+        if !self.driver.step() {
+            // A run that still waits for its engine will start by itself.
+            let paused = self.paused || self.driver.runs().iter().all(|run| !run.is_waiting());
+            return self.pause(paused);
+        }
+        for (published, run) in self.published.iter_mut().zip(self.driver.runs()) {
+            run.engine().into_iter().for_each(|_| published.count_step(run.last_step()));
+        }
+        self.find_partings();
+        if let Some(checkpoint) = self.checkpoints.offer(&mut self.driver).cloned() {
+            self.sample(&checkpoint);
+        }
+        if was_replaying {
+            self.end_recording();
+        }
+    }
+
+    fn find_partings(&mut self) {
+        let (runs, tick) = (self.driver.runs(), self.driver.tick());
+        let first = runs[0].world();
+        for (published, world) in self.published.iter_mut().zip(runs.iter().map(|run| run.world())).skip(1) {
+            if published.run.parted.is_none() && [first.ticks(), world.ticks()] == [tick; 2] {
+                let apart = divergence(first, world).filter(|apart| apart.distance > PARTING_DISTANCE);
+                published.run.parted = apart.map(|apart| {
+                    let body = world.locate(apart.body).and_then(|id| world.body(id));
+                    Parting { tick, body: apart.body, label: body.map(|it| it.label()).unwrap_or_default() }
+                });
+            }
+        }
+    }
+
+    fn sample(&mut self, checkpoint: &Checkpoint) {
+        let Some(time) = checkpoint.snapshots.first().map(|snapshot| snapshot.world.time()) else { return };
+        if !self.is_sampler_free || time < self.sample_due {
+            return;
+        }
+        let mut subjects = Vec::new();
+        for published in &mut self.published {
+            let Some(snapshot) = checkpoint.of(published.run.id) else { continue };
+            let figures = self.driver.run_mut(snapshot.id).into_iter().flat_map(|run| run.statistics());
+            let phases = figures.filter(|figure| figure.unit == StatisticUnit::Seconds).collect();
+            let (world, step_time) =
+                (Arc::clone(&snapshot.world), published.since_sample.take().unwrap_or_default());
+            subjects.push(Subject { run: snapshot.id, world, step_time, phases });
+        }
+        let reference = self.published.first().map(|published| published.run.id);
+        // A little early, or rounding would make it miss the tick that it is due at.
+        (self.is_sampler_free, self.sample_due) = (false, time + 0.999 / SAMPLE_HZ);
+        let _ = self.sampler.send(Job { epoch: self.epoch, reference, subjects });
+    }
+
+    /// Shows another scene, and starts it. An engine that the last one refused may well suit this one.
+    fn open(&mut self, document: Document, is_reload: bool) {
+        if !is_reload {
+            self.controls.view = None;
+            self.selected = None;
+        }
+        self.driver.open(document, !is_reload || self.driver.runs()[0].follows_swaps);
+        self.shared.status.edit(|status| {
+            status.opened += u64::from(!is_reload);
+            for entry in &mut status.engines {
+                if matches!(entry.state, EngineState::Failed(Failure { reason: Reason::Unsupported, .. })) {
+                    entry.state = EngineState::Ready;
+                }
+            }
+        });
+        self.show_document(is_reload);
+    }
+
+    /// The runs are at tick 0 again.
+    fn begin_again(&mut self) {
+        self.controls.is_grabbing = false;
+        self.forget_after(0);
+        self.published.iter_mut().for_each(|published| published.run.parted = None);
+        self.pause(self.paused);
+        self.renew_needs();
+    }
+}

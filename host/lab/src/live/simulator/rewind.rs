@@ -1,0 +1,150 @@
+//! Scrubbing back, and going on from there.
+//!
+//! Scrubbing only shows a kept checkpoint, and leaves the engines where they are. To go on from it, they must come
+//! back too. What an engine remembers of its contacts cannot be copied, so the exact way back is to run from the
+//! start. If that would take too long, fresh engines are built from the checkpoint, as in a swap, and so recorded.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use enginebay_world::World;
+
+use super::Simulator;
+use crate::driver::Checkpoint;
+use crate::live::{RunId, Severity};
+
+/// The longest that the user is kept waiting for an exact way back.
+const EXACT_WITHIN: Duration = Duration::from_secs(1);
+/// Between the frames that are shown on the way to a tick.
+const FAST_FORWARD_FRAMES: Duration = Duration::from_millis(30);
+
+/// Ticks are taken as fast as they come.
+#[derive(Clone, Copy)]
+pub struct FastForward {
+    pub to: u64,
+    then_plays: bool,
+}
+
+impl Simulator {
+    pub(super) fn shown_tick(&self) -> u64 {
+        self.viewing.as_ref().map_or(self.driver.tick(), |checkpoint| checkpoint.tick)
+    }
+
+    pub(super) fn shown_world(&self, run: RunId) -> Option<&World> {
+        let present = self.driver.run(run)?.world();
+        Some(match &self.viewing {
+            Some(Checkpoint { tick: 0, .. }) => &self.driver.document().scene().world,
+            Some(checkpoint) => checkpoint.of(run).map_or(present, |snapshot| &snapshot.world),
+            None => present,
+        })
+    }
+
+    pub(super) fn seek(&mut self, tick: u64) {
+        let (reached, nearest) = (self.driver.tick(), self.checkpoints.nearest(tick).clone());
+        if nearest.tick.abs_diff(tick) < reached.saturating_sub(tick) {
+            return self.view(nearest);
+        }
+        self.viewing = None;
+        self.pause(true);
+        let to = tick.min(self.driver.end());
+        self.fast_forward = (to > reached).then_some(FastForward { to, then_plays: false });
+    }
+
+    pub(super) fn view(&mut self, checkpoint: Checkpoint) {
+        self.viewing = Some(checkpoint).filter(|checkpoint| checkpoint.tick < self.driver.tick());
+        self.controls.is_grabbing = false;
+        self.pause(true);
+    }
+
+    pub(super) fn play(&mut self) {
+        if let Some(fast_forward) = &mut self.fast_forward {
+            fast_forward.then_plays = true;
+        } else if !self.replay_from_start(0, true) {
+            self.resume();
+            self.pause(false);
+        }
+    }
+
+    pub(super) fn step(&mut self) {
+        if !self.replay_from_start(1, false) {
+            self.resume();
+            self.refresh();
+            self.pause(true);
+            self.tick();
+        }
+    }
+
+    /// A recording must show what was recorded, however long the way back to the shown tick is.
+    fn replay_from_start(&mut self, further: u64, then_plays: bool) -> bool {
+        let is_far =
+            |tick| self.driver.recording().is_some() && self.driver.cost_of_reaching(tick) > EXACT_WITHIN;
+        let Some(tick) = self.viewing.as_ref().map(|checkpoint| checkpoint.tick).filter(|&tick| is_far(tick))
+        else {
+            return false;
+        };
+        self.driver.restart();
+        self.begin_again();
+        self.fast_forward = Some(FastForward { to: tick + further, then_plays });
+        true
+    }
+
+    pub(super) fn step_forward(&mut self) {
+        self.tick();
+        match self.fast_forward {
+            Some(FastForward { to, then_plays }) if self.driver.tick() >= to => self.pause(!then_plays),
+            _ => self.is_stale |= self.published_at.elapsed() >= FAST_FORWARD_FRAMES,
+        }
+    }
+
+    /// Makes the tick that is shown the present one.
+    pub(super) fn resume(&mut self) {
+        if self.fast_forward.is_some() {
+            self.pause(true);
+        }
+        let Some(checkpoint) = self.viewing.take() else { return };
+        let is_exact = self.driver.cost_of_reaching(checkpoint.tick) <= EXACT_WITHIN;
+        if !self.driver.rewind(&checkpoint, is_exact) {
+            let text = format!(
+                "Resumed at tick {} on a fresh engine, so it may go on a little differently.",
+                checkpoint.tick
+            );
+            self.shared.status.edit(|status| status.add_message(Severity::Info, text));
+        }
+        self.forget_after(checkpoint.tick);
+        self.renew_needs();
+        self.is_stale = true;
+    }
+
+    pub(super) fn forget_after(&mut self, tick: u64) {
+        self.checkpoints.forget_after(tick);
+        (self.viewing, self.epoch, self.sample_due) = (None, self.epoch + 1, 0.0);
+        for published in &mut self.published {
+            Arc::make_mut(&mut published.run.history).retain(|sample| sample.tick <= tick);
+            published.run.parted.take_if(|parted| parted.tick > tick);
+            published.since_sample.take();
+        }
+    }
+
+    /// At a recording's last tick, pauses and says how the replay has gone.
+    pub(super) fn end_recording(&mut self) {
+        let verdict = self.driver.finish_replay().then(|| self.driver.verdict()).flatten();
+        let Some((verdict, recording)) = verdict.zip(self.driver.recording()) else { return };
+        let (severity, outcome) = match verdict.differs_by {
+            _ if verdict.fell_back => {
+                (Severity::Notice, ". It is not compared, as an engine failed on the way".into())
+            }
+            _ if recording.0.failure.is_some() => {
+                (Severity::Info, ", and its engine failed in the next step".into())
+            }
+            _ if verdict.matches == Some(true) => (Severity::Info, ", in exactly the recorded state".into()),
+            Some(tick) if verdict.is_same_setup => {
+                (Severity::Notice, format!(". It differed from this run by tick {tick}"))
+            }
+            _ => (Severity::Info, format!(". It was made on {}", recording.engines().join(", then "))),
+        };
+        self.shared
+            .status
+            .edit(|status| status.add_message(severity, format!("The recording ends here{outcome}.")));
+        self.pause(true);
+    }
+}

@@ -1,0 +1,241 @@
+//! What is done to a run between two ticks, in the form in which a recording holds it.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use enginebay_api::{BodyId, BodyKind, Grab, JointId, Motor, Vec2};
+use enginebay_scene::{Scene, Units};
+use enginebay_world::{Edit, JointSerial, Key, MotionChange, Property, Serial, World};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::EngineChoice;
+
+/// No run makes more bodies than this, and counting on from it cannot overflow.
+const MOST_SERIAL: u64 = 1 << 53;
+
+/// An entry of a tape: an input, and how many ticks had been taken before it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub tick: u64,
+    #[serde(flatten)]
+    pub input: Input,
+}
+
+/// In metres, kilograms, seconds and radians. Bodies and joints go by serial number, and an input on one that is
+/// gone does nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Input {
+    /// Takes hold of a body by a point in its own frame, from its centre.
+    Grab {
+        body: Serial,
+        #[serde(with = "pair")]
+        anchor: Vec2,
+        #[serde(with = "pair")]
+        target: Vec2,
+    },
+    Drag {
+        #[serde(with = "pair")]
+        target: Vec2,
+    },
+    Release,
+    /// Sets the velocity of a body, and of all that joints link it to.
+    Throw {
+        body: Serial,
+        #[serde(with = "pair")]
+        velocity: Vec2,
+    },
+    /// An entry of a scene's `bodies`, in that scene's units, whose bodies count up from `body`, and joints
+    /// from `joint`.
+    Spawn {
+        body: Serial,
+        joint: JointSerial,
+        entry: Value,
+    },
+    /// With `linked`, all the dynamic bodies that joints link it to as well.
+    Delete {
+        body: Serial,
+        linked: bool,
+    },
+    Key {
+        key: Key,
+        down: bool,
+    },
+    Gravity {
+        #[serde(with = "pair")]
+        gravity: Vec2,
+    },
+    Rate {
+        hz: f32,
+    },
+    /// With `linked`, a mass is that of all the bodies together.
+    Set {
+        body: Serial,
+        linked: bool,
+        to: Property,
+    },
+    Motor {
+        joints: BTreeSet<JointSerial>,
+        enabled: bool,
+        speed: f32,
+        max_force: f32,
+    },
+    /// No `hz` takes the springs away.
+    Spring {
+        joints: BTreeSet<JointSerial>,
+        hz: Option<f32>,
+        damping: f32,
+    },
+    /// Where the view is, for chunks that follow it.
+    Focus {
+        #[serde(with = "pair")]
+        point: Vec2,
+    },
+    /// Moves the world onto another engine.
+    Swap {
+        engine: EngineChoice,
+        /// Why the engine before it failed in the coming step, if that is the reason.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        failure: Option<String>,
+    },
+}
+
+impl Input {
+    pub fn motor(joints: impl IntoIterator<Item = JointSerial>, motor: Motor) -> Input {
+        let Motor { enabled, speed, max_force } = motor;
+        Input::Motor { joints: joints.into_iter().collect(), enabled: enabled.is_on(), speed, max_force }
+    }
+
+    /// Whether it changes what things are like, rather than what happens to them.
+    pub(crate) fn is_tuning(&self) -> bool {
+        use Input::*;
+        matches!(self, Gravity { .. } | Rate { .. } | Set { .. } | Motor { .. } | Spring { .. })
+    }
+
+    /// Whether a world may use further features after it.
+    pub(crate) fn may_add_needs(&self) -> bool {
+        let is_material =
+            matches!(self, Input::Set { to: Property::Friction(_) | Property::Restitution(_), .. });
+        is_material || matches!(self, Input::Spawn { .. } | Input::Motor { .. } | Input::Spring { .. })
+    }
+
+    /// Whether it leaves no trace of `earlier`, if that came just before it.
+    pub(crate) fn overwrites(&self, earlier: &Input) -> bool {
+        matches!(
+            (self, earlier),
+            (Input::Drag { .. }, Input::Drag { .. }) | (Input::Focus { .. }, Input::Focus { .. })
+        )
+    }
+
+    /// Refuses what no world could take.
+    pub(crate) fn check(&self) -> Result<()> {
+        match self {
+            Input::Spawn { body, joint, entry } => {
+                ensure!(body.0.max(joint.0) <= MOST_SERIAL, "`body` or `joint` is too large");
+                ensure!(entry.is_object(), "`entry` must be an entry of a scene's `bodies`");
+            }
+            Input::Swap { engine: EngineChoice::Recorded(record), .. } => record.check()?,
+            _ => self.edit(BodyId::WORLD, JointId::default()).map_or(Ok(()), |edit| edit.check())?,
+        }
+        Ok(())
+    }
+
+    /// What it does to one of the bodies or joints that it names, or else to the world.
+    fn edit(&self, body: BodyId, joint: JointId) -> Option<Edit> {
+        Some(match *self {
+            Input::Grab { anchor, target, .. } => Edit::Grab(Grab { body, anchor, target }),
+            Input::Drag { target } => Edit::Drag(target),
+            Input::Release => Edit::Release,
+            Input::Throw { velocity, .. } => {
+                Edit::Move(body, MotionChange { velocity: Some(velocity), ..MotionChange::default() })
+            }
+            Input::Delete { .. } => Edit::RemoveBody(body),
+            Input::Gravity { gravity } => Edit::Gravity(gravity),
+            Input::Rate { hz } => Edit::Rate(hz.into()),
+            Input::Set { to, .. } => Edit::Set(body, to),
+            Input::Motor { enabled, speed, max_force, .. } => {
+                Edit::Motor(joint, Motor { enabled: enabled.into(), speed, max_force })
+            }
+            Input::Spring { hz, damping, .. } => Edit::Spring { joint, hz, damping },
+            Input::Focus { point } => Edit::Focus(point),
+            Input::Spawn { .. } | Input::Key { .. } | Input::Swap { .. } => return None,
+        })
+    }
+
+    /// `units` are those of the world's scene. After an error, a part of the input may have been done.
+    pub(crate) fn apply(&self, world: &mut World, units: Units) -> Result<()> {
+        let apply =
+            |world: &mut World, body, joint| self.edit(body, joint).map_or(Ok(()), |it| world.apply(it));
+        let bodies = match *self {
+            Input::Spawn { body, joint, ref entry } => {
+                return world.add_numbered((body, joint), |world| spawn(world, entry, units));
+            }
+            Input::Key { key, down } => {
+                world.set_key(key, down);
+                return Ok(());
+            }
+            Input::Set { body, linked, to: Property::Mass(total) } => {
+                return share_mass(world, &bodies(world, body, linked), total);
+            }
+            Input::Motor { ref joints, .. } | Input::Spring { ref joints, .. } => {
+                let named =
+                    world.joints().filter(|it| joints.contains(&world.common_joint_serial(it.serial())));
+                let named: Vec<_> = named.map(|joint| (joint.def().id, joint.label())).collect();
+                // Those that refuse, as a weld does a motor, are passed over unless all do.
+                let outcomes =
+                    named.into_iter().map(|(id, label)| apply(world, BodyId::WORLD, id).context(label));
+                return outcomes.reduce(Result::or).unwrap_or(Ok(()));
+            }
+            Input::Throw { body, .. } => {
+                let is_movable = |&id: &BodyId| world.body(id).is_some_and(|body| body.is_movable());
+                bodies(world, body, true).into_iter().filter(is_movable).collect()
+            }
+            Input::Delete { body, linked } | Input::Set { body, linked, .. } => bodies(world, body, linked),
+            // Grabbing a body that is gone lets go of any other.
+            Input::Grab { body, .. } => vec![world.locate(body).unwrap_or(BodyId::WORLD)],
+            _ => vec![BodyId::WORLD],
+        };
+        Ok(bodies.into_iter().try_for_each(|id| apply(world, id, JointId::default()))?)
+    }
+}
+
+fn bodies(world: &World, serial: Serial, linked: bool) -> Vec<BodyId> {
+    world.locate(serial).map_or(Vec::new(), |id| if linked { world.linked(id) } else { vec![id] })
+}
+
+fn spawn(world: &mut World, entry: &Value, units: Units) -> Result<()> {
+    let mut scene = Scene::parse("{}", "")?;
+    (scene.units, scene.world) = (units, std::mem::take(world));
+    let added = scene.add(&json!({ "bodies": [entry] }).to_string(), "the spawned entry");
+    *world = scene.world;
+    added
+}
+
+/// Gives the bodies that mass together. Each keeps its share.
+fn share_mass(world: &mut World, ids: &[BodyId], total: f32) -> Result<()> {
+    let mass = |world: &World, id| {
+        let properties = world.body(id).map(|body| body.properties());
+        properties.filter(|it| it.kind == BodyKind::DYNAMIC).map_or(1.0, |it| it.mass)
+    };
+    let whole: f32 = ids.iter().map(|&id| mass(world, id)).sum();
+    for &id in ids {
+        world.apply(Edit::Set(id, Property::Mass(total * (mass(world, id) / whole))))?;
+    }
+    Ok(())
+}
+
+/// A vector as `[x, y]`.
+mod pair {
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(vector: &Vec2, to: S) -> Result<S::Ok, S::Error> {
+        [vector.x, vector.y].serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec2, D::Error> {
+        <[f32; 2]>::deserialize(from).map(|[x, y]| Vec2::new(x, y))
+    }
+}
