@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use enginebay_api::{Config, Description, StatisticUnit};
 use enginebay_physics::{Catalogue, EngineSpec, Incident};
 
-use crate::measure::{ErrorMeter, Errors, StepTimes, Timing};
+use crate::measure::{ErrorMeter, Errors, StepTimes};
 use crate::{Document, Driver, Plan, Run};
 
 /// An engine that names its phases anew at every tick must not fill the memory or the screen.
@@ -41,9 +41,9 @@ pub struct Measurement {
     pub description: Description,
     pub config: Config,
     /// Over the ticks of all timed runs.
-    pub timing: Timing,
+    pub times: StepTimes,
     /// What the rest of a tick takes: the host's own work, and the trip to a plugin's process.
-    pub host_timing: Timing,
+    pub host_times: StepTimes,
     pub repeats: Vec<Repeat>,
     /// What the engine says its phases took, in its own order: mean milliseconds a tick.
     pub phases: Vec<(String, f64)>,
@@ -55,8 +55,6 @@ pub struct Measurement {
     pub repeatable: bool,
     pub errors: Errors,
     pub notices: Vec<String>,
-    times: StepTimes,
-    host_times: StepTimes,
 }
 
 /// One timed run.
@@ -72,7 +70,8 @@ pub struct Repeat {
 /// Runs the benchmark, with no fallback, and returns each engine's result. An engine that fails takes no further
 /// turn. `progress` hears an engine's index and how many more of its ticks are done or will never be.
 ///
-/// The program's `main` must call [`run_worker_if_asked`](enginebay_physics::run_worker_if_asked). The only error is a bad scene.
+/// The program's `main` must call [`run_worker_if_asked`](enginebay_physics::run_worker_if_asked).
+/// The only error is a bad scene.
 pub fn measure(
     benchmark: Benchmark,
     catalogue: &Catalogue,
@@ -115,7 +114,7 @@ fn measure_run(
     let failure = |driver: &Driver| driver.runs()[0].failure().cloned().map_or(Ok(()), Err);
     failure(&driver)?;
     let factory = driver.runs()[0].engine().expect("it has started").clone();
-    let mut inspector = is_inspected.then(|| Inspector::new(&driver.runs()[0], steps));
+    let mut observer = is_inspected.then(|| Observer::new(&driver.runs()[0], steps));
     let (mut times, mut host_times) = (StepTimes::default(), StepTimes::default());
     for step in 1..=steps {
         let start = Instant::now();
@@ -125,7 +124,7 @@ fn measure_run(
         wall += in_all;
         host_times.record(step, in_all.saturating_sub(in_engine));
         times.record(step, in_engine);
-        inspector.iter_mut().for_each(|inspector| inspector.look(&mut driver.runs_mut()[0], step));
+        observer.iter_mut().for_each(|observer| observer.look(&mut driver.runs_mut()[0], step));
         on_tick();
     }
     // Before the teardown, which ends any process that the engine has started.
@@ -135,14 +134,12 @@ fn measure_run(
     wall += start.elapsed();
     failure(&driver)?;
 
-    let (run, timing) = (&driver.runs()[0], times.timing());
-    let (errors, phases) = inspector.map(|it| (it.meter.errors(run.world()), it.phases)).unwrap_or_default();
+    let run = &driver.runs()[0];
+    let (errors, phases) = observer.map(|it| (it.meter.errors(run.world()), it.phases)).unwrap_or_default();
     Ok(Measurement {
         description: factory.description().clone(),
         config: factory.config,
-        timing,
-        host_timing: host_times.timing(),
-        repeats: vec![Repeat { mean: timing.mean, wall }],
+        repeats: vec![Repeat { mean: times.timing().mean, wall }],
         phases,
         peak_memory,
         hash: run.world().hash(),
@@ -154,16 +151,16 @@ fn measure_run(
     })
 }
 
-/// What looks at an inspected run between its ticks.
-struct Inspector {
+/// Measures an inspected run between its ticks.
+struct Observer {
     steps: u64,
     meter: ErrorMeter,
     phases: Vec<(String, f64)>,
 }
 
-impl Inspector {
-    fn new(run: &Run, steps: u64) -> Inspector {
-        Inspector { steps, meter: ErrorMeter::new(run.world(), steps), phases: Vec::new() }
+impl Observer {
+    fn new(run: &Run, steps: u64) -> Observer {
+        Observer { steps, meter: ErrorMeter::new(run.world(), steps), phases: Vec::new() }
     }
 
     fn look(&mut self, run: &mut Run, step: u64) {
@@ -194,7 +191,6 @@ impl Measurement {
         }
         self.times.merge(&timed.times);
         self.host_times.merge(&timed.host_times);
-        (self.timing, self.host_timing) = (self.times.timing(), self.host_times.timing());
         self.repeats.extend(timed.repeats);
         self.repeatable &= timed.hash == self.hash;
         self

@@ -15,7 +15,7 @@ struct Stretch {
 impl Clock {
     pub fn of(document: &Document) -> Clock {
         let mut clock = Clock(vec![Stretch { tick: 0, time: 0.0, hz: document.scene().world.settings().hz }]);
-        for entry in document.recording().iter().flat_map(|recording| &recording.0.inputs) {
+        for entry in document.recording().iter().flat_map(|recording| &recording.inputs) {
             if let Input::Rate { hz } = entry.input {
                 clock.0.push(Stretch { tick: entry.tick, time: clock.time_at(entry.tick), hz: hz.into() });
             }

@@ -4,9 +4,9 @@
 
 use enginebay_api::{Config, Description};
 use enginebay_physics::Incident;
-use enginebay_world::{Body, World};
+use enginebay_world::World;
 
-use crate::measure::{Divergence, Energy, ErrorMeter, Errors, Positions, StepTimes, Timing, energy};
+use crate::measure::{Divergence, Energy, ErrorMeter, Errors, Parting, Positions, StepTimes, energy};
 use crate::{Driver, Run};
 
 /// The most stretches that a run is cut into: enough for a smooth plot.
@@ -49,9 +49,7 @@ pub struct Outcome {
 pub struct Measured {
     pub description: Description,
     pub config: Config,
-    /// How many it completed.
-    pub steps: u64,
-    pub timing: Timing,
+    pub times: StepTimes,
     pub errors: Errors,
     /// Of its last state.
     pub hash: u64,
@@ -86,18 +84,6 @@ pub struct Pair {
     pub final_distance: f64,
     /// The simulated time and the distance at each sample.
     pub samples: Vec<(f64, f64)>,
-}
-
-/// The first tick after which two engines had a body farther apart than the tolerance.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Parting {
-    pub step: u64,
-    /// Simulated seconds.
-    pub time: f64,
-    pub divergence: Divergence,
-    /// Of that body.
-    pub name: Option<String>,
 }
 
 impl Comparison {
@@ -181,41 +167,30 @@ impl Pair {
         if is_sampled {
             self.samples.push((world.time(), self.final_distance));
         }
-        if let (None, Some(divergence)) = (&self.parting, divergence.filter(|it| it.distance > tolerance)) {
-            let body = world.locate(divergence.body).and_then(|id| world.body(id));
-            let name = body.and_then(Body::name).map(str::to_owned);
-            self.parting = Some(Parting { step: world.ticks(), time: world.time(), divergence, name });
+        if self.parting.is_none() {
+            self.parting = divergence.and_then(|divergence| Parting::at(divergence, tolerance, world));
         }
     }
 }
 
-/// What looks at one engine's run between its ticks.
+/// Measures one engine's run between its ticks.
 struct Observer {
-    description: Description,
-    config: Config,
+    /// So far.
+    measured: Measured,
     meter: ErrorMeter,
-    times: StepTimes,
     /// Those since the last sample.
     recent_times: StepTimes,
     /// The greatest overlap and joint gap since then; `None` if the meter has not looked.
     recent_errors: Option<[Option<f64>; 2]>,
-    samples: Vec<Sample>,
 }
 
 impl Observer {
     fn new(run: &Run, steps: u64) -> Option<Observer> {
         let (factory, world) = (run.engine()?, run.world());
         let (description, config) = (factory.description().clone(), factory.config.clone());
-        let (times, recent_times, recent_errors, samples) = Default::default();
-        Some(Observer {
-            description,
-            config,
-            meter: ErrorMeter::new(world, steps),
-            times,
-            recent_times,
-            recent_errors,
-            samples,
-        })
+        let (times, errors, hash, samples, recent_times) = Default::default();
+        let measured = Measured { description, config, times, errors, hash, samples };
+        Some(Observer { measured, meter: ErrorMeter::new(world, steps), recent_times, recent_errors: None })
     }
 
     fn look(&mut self, run: &Run, step: u64, is_sampled: bool) {
@@ -241,8 +216,8 @@ impl Observer {
     fn sample(&mut self, world: &World) {
         let [worst_overlap, joint_gap] = self.recent_errors.take().unwrap_or_default();
         let recent_times = std::mem::take(&mut self.recent_times);
-        self.times.merge(&recent_times);
-        self.samples.push(Sample {
+        self.measured.times.merge(&recent_times);
+        self.measured.samples.push(Sample {
             step: world.ticks(),
             time: world.time(),
             step_ms: (world.ticks() > 1).then(|| recent_times.timing().mean),
@@ -254,18 +229,10 @@ impl Observer {
 
     fn finish(mut self, world: &World) -> Measured {
         // An engine that failed may have stopped between two samples.
-        if self.samples.last().is_none_or(|last| last.step < world.ticks()) {
+        if self.measured.samples.last().is_none_or(|last| last.step < world.ticks()) {
             self.measure_errors(world);
             self.sample(world);
         }
-        Measured {
-            description: self.description,
-            config: self.config,
-            steps: world.ticks(),
-            timing: self.times.timing(),
-            errors: self.meter.errors(world),
-            hash: world.hash(),
-            samples: self.samples,
-        }
+        Measured { errors: self.meter.errors(world), hash: world.hash(), ..self.measured }
     }
 }

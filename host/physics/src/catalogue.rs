@@ -11,7 +11,7 @@ use enginebay_text::nearest;
 
 use crate::factory::SetupListener;
 use crate::options::offer;
-use crate::source::{Linked, Loaded, Source};
+use crate::source::Source;
 use crate::spec::BUILTIN;
 use crate::{BadSetting, EngineOptions, EngineSpec, Factory, Identity, Listing, lock};
 
@@ -22,11 +22,11 @@ pub struct Catalogue {
     search: SearchPath,
     load_options: LoadOptions,
     options: EngineOptions,
-    linked: Vec<(String, Result<Arc<dyn Source>>)>,
+    linked: Vec<(String, Result<Arc<Source>>)>,
     /// Whether the built-in engine is run as a plugin is.
     is_builtin_in_worker: bool,
     on_setup: SetupListener,
-    loaded: Arc<Mutex<HashMap<PathBuf, Arc<dyn Source>>>>,
+    loaded: Arc<Mutex<HashMap<PathBuf, Arc<Source>>>>,
     loads: Arc<Mutex<Loads>>,
 }
 
@@ -81,7 +81,7 @@ impl Catalogue {
     #[must_use]
     pub fn with_linked<P: Plugin + Send + 'static>(mut self, name: &str) -> Catalogue {
         self.linked.retain(|(other, _)| other != name);
-        self.linked.push((name.to_owned(), Linked::<P>::new().map(|linked| Arc::new(linked) as _)));
+        self.linked.push((name.to_owned(), Source::linked::<P>().map(Arc::new)));
         self
     }
 
@@ -204,11 +204,11 @@ impl Catalogue {
         files
     }
 
-    fn find_linked(&self, name: &str) -> Option<&Result<Arc<dyn Source>>> {
+    fn find_linked(&self, name: &str) -> Option<&Result<Arc<Source>>> {
         self.linked.iter().find(|(other, _)| other == name).map(|(_, source)| source)
     }
 
-    fn source(&self, name_or_path: &str) -> Result<(Listing, Arc<dyn Source>)> {
+    fn source(&self, name_or_path: &str) -> Result<(Listing, Arc<Source>)> {
         if let Some(failure) = lock(&self.loads).unreported.remove(name_or_path) {
             return Err(failure);
         }
@@ -225,9 +225,11 @@ impl Catalogue {
         Ok((listing, source))
     }
 
-    fn plugin(&self, file: PluginFile) -> Result<Arc<dyn Source>> {
+    fn plugin(&self, file: PluginFile) -> Result<Arc<Source>> {
         let kept = lock(&self.loaded).get(&file.path).cloned();
-        if let Some(source) = kept.filter(|source| source.is_alive() && !source.is_outdated()) {
+        if let Some(source) =
+            kept.filter(|it| it.plugin().is_some_and(|it| it.is_alive() && !it.file_has_changed()))
+        {
             return Ok(source);
         }
         // Dropping a plugin may wait for its worker, so no lock is held for that.
@@ -238,7 +240,7 @@ impl Catalogue {
         Ok(source)
     }
 
-    fn load(&self, load: impl FnOnce(&Cancel) -> Result<LoadedPlugin>) -> Result<Arc<dyn Source>> {
+    fn load(&self, load: impl FnOnce(&Cancel) -> Result<LoadedPlugin>) -> Result<Arc<Source>> {
         let (cancel, mut loads) = (Arc::new(Cancel::new()), lock(&self.loads));
         if loads.closed {
             cancel.cancel();
@@ -246,7 +248,7 @@ impl Catalogue {
         loads.cancels.retain(|cancel| cancel.strong_count() > 0);
         loads.cancels.push(Arc::downgrade(&cancel));
         drop(loads);
-        Ok(Arc::new(Loaded { plugin: load(&cancel)?, cancel }))
+        Ok(Arc::new(Source::Loaded(load(&cancel)?, cancel)))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use enginebay_api::{Config, Description, Engine, Result};
-use enginebay_loader::Cancel;
+use enginebay_loader::{Cancel, LoadedPlugin};
 
 use crate::Identity;
 use crate::source::Source;
@@ -18,7 +18,7 @@ pub struct Factory {
     pub config: Config,
     /// Whether a structure that the engine lacks is left out, rather than refused.
     pub allow_missing: bool,
-    pub(crate) source: Arc<dyn Source>,
+    pub(crate) source: Arc<Source>,
     pub(crate) on_setup: SetupListener,
 }
 
@@ -45,12 +45,12 @@ impl Factory {
 
     /// Waits until the engine that was last dropped has been destroyed, and reports a fault in that.
     pub fn finish_teardown(&self) -> Result {
-        self.source.finish_teardown()
+        self.source.plugin().map_or(Ok(()), LoadedPlugin::finish_teardown)
     }
 
     /// Whether it can still make engines.
     pub fn is_alive(&self) -> bool {
-        self.source.is_alive()
+        self.source.plugin().is_none_or(LoadedPlugin::is_alive)
     }
 
     /// Whether both come from one load of one engine.
@@ -60,15 +60,15 @@ impl Factory {
 
     /// With this, another thread can make every call on a plugin and its engines fail at once.
     pub fn canceller(&self) -> Option<Arc<Cancel>> {
-        self.source.canceller().cloned()
+        if let Source::Loaded(_, cancel) = &*self.source { Some(Arc::clone(cancel)) } else { None }
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.source.canceller().is_some_and(|cancel| cancel.is_cancelled())
+        self.canceller().is_some_and(|cancel| cancel.is_cancelled())
     }
 
     /// The most bytes that the engine's worker has held; `None` without one.
     pub fn peak_memory(&self) -> Option<u64> {
-        self.source.peak_memory()
+        self.source.plugin()?.peak_memory()
     }
 }

@@ -1,6 +1,5 @@
 //! What engines are made from: code that is linked into the program, or a loaded plugin.
 
-use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
@@ -10,97 +9,43 @@ use enginebay_api::{
 };
 use enginebay_loader::{Cancel, LoadedPlugin};
 
+type Create = fn(&Config, &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>>;
+
 /// Makes engines of one kind.
-pub(crate) trait Source: Send + Sync {
-    fn description(&self) -> &Description;
-
-    fn create(&self, config: &Config, on_setup: &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>>;
-
-    /// Waits until the engines that were dropped have been destroyed.
-    fn finish_teardown(&self) -> Result {
-        Ok(())
-    }
-
-    /// Whether it can still make engines.
-    fn is_alive(&self) -> bool {
-        true
-    }
-
-    /// Whether loading it again would give other code.
-    fn is_outdated(&self) -> bool {
-        false
-    }
-
-    /// What makes every call on it and its engines fail at once, if anything can.
-    fn canceller(&self) -> Option<&Arc<Cancel>> {
-        None
-    }
-
-    /// The most bytes that its worker has held, if it has one.
-    fn peak_memory(&self) -> Option<u64> {
-        None
-    }
+pub(crate) enum Source {
+    Linked(Description, Create),
+    /// With what makes every call on it and its engines fail at once.
+    Loaded(LoadedPlugin, Arc<Cancel>),
 }
 
-pub(crate) struct Loaded {
-    pub plugin: LoadedPlugin,
-    pub cancel: Arc<Cancel>,
-}
-
-impl Source for Loaded {
-    fn description(&self) -> &Description {
-        self.plugin.description()
-    }
-
-    fn create(&self, config: &Config, on_setup: &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>> {
-        self.plugin.create(config, on_setup)
-    }
-
-    fn finish_teardown(&self) -> Result {
-        self.plugin.finish_teardown()
-    }
-
-    fn is_alive(&self) -> bool {
-        !self.cancel.is_cancelled() && self.plugin.is_alive()
-    }
-
-    fn is_outdated(&self) -> bool {
-        self.plugin.file_has_changed()
-    }
-
-    fn canceller(&self) -> Option<&Arc<Cancel>> {
-        Some(&self.cancel)
-    }
-
-    fn peak_memory(&self) -> Option<u64> {
-        self.plugin.peak_memory()
-    }
-}
-
-pub(crate) struct Linked<P> {
-    description: Description,
-    kind: PhantomData<fn() -> P>,
-}
-
-impl<P: Plugin> Linked<P> {
-    pub fn new() -> Result<Self> {
-        Ok(Linked { description: guard(P::describe)?, kind: PhantomData })
-    }
-}
-
-impl<P: Plugin + Send + 'static> Source for Linked<P> {
-    fn description(&self) -> &Description {
-        &self.description
-    }
-
-    fn create(&self, config: &Config, on_setup: &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>> {
-        guard(|| {
+impl Source {
+    pub fn linked<P: Plugin + Send + 'static>() -> Result<Source> {
+        let create: Create = |config, on_setup| {
             if let Some(work) = P::pending_setup(config)? {
                 on_setup(&work);
                 P::set_up(config)?;
             }
-            Ok(Box::new(Guarded(P::create(config)?)) as _)
-        })
+            Ok(Box::new(Guarded(P::create(config)?)))
+        };
+        Ok(Source::Linked(guard(P::describe)?, create))
+    }
+
+    pub fn description(&self) -> &Description {
+        match self {
+            Source::Linked(description, _) => description,
+            Source::Loaded(plugin, _) => plugin.description(),
+        }
+    }
+
+    pub fn create(&self, config: &Config, on_setup: &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>> {
+        match self {
+            Source::Linked(_, create) => guard(|| create(config, on_setup)),
+            Source::Loaded(plugin, _) => plugin.create(config, on_setup),
+        }
+    }
+
+    pub fn plugin(&self) -> Option<&LoadedPlugin> {
+        if let Source::Loaded(plugin, _) = self { Some(plugin) } else { None }
     }
 }
 

@@ -17,6 +17,7 @@ mod core;
 mod frame;
 mod invalid;
 mod noise;
+pub mod pair;
 mod stepper;
 mod systems;
 mod world;

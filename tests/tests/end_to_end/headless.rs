@@ -68,6 +68,19 @@ fn a_run_is_recorded_with_its_swaps_and_fallbacks() {
 }
 
 #[test]
+fn an_input_that_an_engine_cannot_take_falls_back_and_that_replays() {
+    let sandbox = Sandbox::new();
+    let spawn = json!([{ "tick": 5, "kind": "spawn", "body": 1, "joint": 0, "entry": { "ragdoll": {}, "position": [9, 0] } }]);
+    sandbox.write("a.replay", recording(&json!({ "bodies": [{ "circle": 1 }] }), 20, spawn));
+    for (swap, finisher) in [("", "builtin"), ("--swap 5:box2d", "box2d")] {
+        let run = sandbox.json(&format!("run a.replay --engine tiny {swap} --record b.replay"));
+        assert_eq!([&run["engine"], &run["failures"][0]["reason"]], [finisher, "unsupported"]);
+        let replayed = sandbox.json("replay b.replay --check");
+        assert_eq!([&replayed["hash"], &replayed["failures"]], [&run["hash"], &run["failures"]]);
+    }
+}
+
+#[test]
 fn a_failure_that_ends_the_run_leaves_what_was_recorded_written() {
     let sandbox = Sandbox::new();
     Stub::c().fault(Fault::Error, Place::Step(4)).install(&sandbox.engines(), "late");

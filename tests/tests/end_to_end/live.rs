@@ -52,7 +52,8 @@ impl Bay {
     }
 
     pub fn pick(&self, engine: &str) {
-        self.live.send(Request::Pick(engine.parse().unwrap()));
+        self.live
+            .send(Request::Replace { run: self.live.status().runs[0].id, spec: engine.parse().unwrap() });
     }
 
     #[track_caller]
@@ -367,7 +368,7 @@ fn a_failure_of_the_builtin_engine_pauses_with_its_message_and_loses_nothing() {
     assert_eq!(saved(SaveKind::Scene, "a.json").scene().world.settings().gravity.y, -3.0);
     let recording = saved(SaveKind::Recording, "a.replay").recording().unwrap().clone();
     assert_eq!(
-        (recording.ticks(), recording.input_count(), recording.failure()),
+        (recording.ticks, recording.inputs.len(), recording.failure.as_deref()),
         (4, 1, Some("engine_error"))
     );
 

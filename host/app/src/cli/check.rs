@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::terminal::{self, Table};
-use super::{Options, Usage, status};
+use super::{Options, Usage, status_after};
 
 /// Test an engine against the contract, and score its accuracy
 #[derive(clap::Args, Debug)]
@@ -61,9 +61,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     } else {
         print(checker.factory(), &findings)
     };
-    // A reader that has stopped early, as `head` does, must not turn a failure into a success.
-    printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
-    Ok(status(has_failed))
+    status_after(printed, has_failed)
 }
 
 fn chosen_cases(words: &[String]) -> anyhow::Result<Vec<Case>> {

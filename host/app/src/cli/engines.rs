@@ -3,10 +3,11 @@
 use std::io;
 use std::process::ExitCode;
 
-use enginebay_api::{Description, Failure, Feature, Reason, Setting, SettingRange, Support};
-use enginebay_physics::{Catalogue, EngineSpec, Listing, accepted_values};
+use enginebay_api::{Description, Failure, Feature, Reason, SettingRange, Support};
+use enginebay_physics::{Assignment, Catalogue, EngineSpec, Listing, accepted_values};
 use serde_json::{Value, json};
 
+use super::figures::setting_value;
 use super::terminal::{self, Table};
 use super::{Options, status_after};
 
@@ -114,8 +115,7 @@ fn show(listing: &Listing, description: &Description) -> io::Result<()> {
     }
     let mut table = Table::new(&["SETTING", "DEFAULT", "TAKES", "DOES"]);
     for setting in settings {
-        let default = default_of(setting);
-        let default = default.as_str().map_or_else(|| setting.default.to_string(), str::to_owned);
+        let default = Assignment::of(setting, setting.default).value;
         table.row([&setting.name, &default, &accepted_values(setting), &setting.help]);
     }
     terminal::print("")?;
@@ -125,14 +125,6 @@ fn show(listing: &Listing, description: &Description) -> io::Result<()> {
 /// What the engine calls a feature, and its note on it.
 fn words(description: &Description, feature: Feature) -> (&str, &str) {
     description.claim(feature).map_or(("", ""), |claim| (&claim.term, &claim.note))
-}
-
-fn default_of(setting: &Setting) -> Value {
-    match &setting.range {
-        SettingRange::Choice(words) => json!(words.get(setting.default as usize)),
-        SettingRange::Integer(_) => json!(setting.default as i64),
-        SettingRange::Real(_) => json!(setting.default),
-    }
 }
 
 fn to_json((listing, result): &Probe) -> Value {
@@ -157,7 +149,7 @@ fn to_json((listing, result): &Probe) -> Value {
             SettingRange::Real(range) => json!({ "kind": "real", "min": range.start(), "max": range.end() }),
             SettingRange::Choice(words) => json!({ "kind": "choice", "choices": words }),
         };
-        (entry["default"], entry["help"]) = (default_of(setting), json!(setting.help));
+        (entry["default"], entry["help"]) = (setting_value(setting, setting.default), json!(setting.help));
         (setting.name.clone(), entry)
     });
     json!({

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::{env, fmt, fs, thread};
 
-use enginebay_api::{Config, Description, SettingRange};
+use enginebay_api::{Config, Description, Setting, SettingRange};
 use enginebay_lab::measure::Errors;
 use enginebay_physics::Incident;
 use enginebay_scene::Units;
@@ -106,17 +106,19 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(description: &Description, config: &Config) -> Setup {
-        let settings = description.settings.iter().map(|setting| {
-            let value = config.get(&setting.name);
-            let value = match &setting.range {
-                SettingRange::Choice(words) => json!(words.get(value as usize)),
-                SettingRange::Integer(_) => json!(value as i64),
-                SettingRange::Real(_) => json!(value),
-            };
-            (setting.name.clone(), value)
-        });
+        let settings =
+            description.settings.iter().map(|it| (it.name.clone(), setting_value(it, config.get(&it.name))));
         let (title, version) = (description.name.clone(), description.version.clone());
         Setup { title, version, threads: config.threads, settings: settings.collect() }
+    }
+}
+
+/// As JSON gives it.
+pub fn setting_value(setting: &Setting, value: f64) -> Value {
+    match &setting.range {
+        SettingRange::Choice(words) => json!(words.get(value as usize)),
+        SettingRange::Integer(_) => json!(value as i64),
+        SettingRange::Real(_) => json!(value),
     }
 }
 

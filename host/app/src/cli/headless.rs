@@ -5,7 +5,7 @@ use std::io;
 use enginebay_lab::measure::{StepTimes, Timing};
 use enginebay_lab::{Document, Driver, Plan, Run};
 use enginebay_scene::Units;
-use enginebay_world::{PoolCounts, World};
+use enginebay_world::{Body, PoolCounts, World};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
@@ -44,23 +44,8 @@ pub struct Report<'a> {
     pub hash: String,
     pub step_ms: Timing,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub pools: Option<PoolReport>,
+    pub pools: Option<PoolCounts>,
     pub bodies: Vec<BodyReport<'a>>,
-}
-
-#[derive(Serialize)]
-pub struct PoolReport {
-    pub live: usize,
-    pub idle: usize,
-    pub cap: usize,
-    pub spawned: u64,
-    pub skipped: u64,
-}
-
-impl From<PoolCounts> for PoolReport {
-    fn from(PoolCounts { live, idle, cap, spawned, skipped }: PoolCounts) -> PoolReport {
-        PoolReport { live, idle, cap, spawned, skipped }
-    }
 }
 
 #[derive(Serialize)]
@@ -138,8 +123,8 @@ impl Finished {
             steps: world.ticks(),
             hash: format!("{:016x}", world.hash()),
             step_ms: self.times.timing(),
-            pools: world.pool_counts().map(PoolReport::from),
-            bodies: bodies(world, self.driver.document().scene().units),
+            pools: world.pool_counts(),
+            bodies: bodies(world, self.driver.document().scene().units, |_| true),
         }
     }
 }
@@ -173,22 +158,19 @@ impl Announced {
     }
 }
 
-fn bodies(world: &World, units: Units) -> Vec<BodyReport<'_>> {
-    let live = world.all_bodies().filter(|body| body.properties().enabled.is_on());
-    let mut bodies: Vec<_> = live
-        .map(|body| {
-            let motion = body.motion();
-            BodyReport {
-                id: body.serial().0,
-                name: body.name(),
-                position: units.vector_from_si(motion.position),
-                angle: units.angle_from_si(motion.angle),
-                velocity: units.vector_from_si(motion.velocity),
-                spin: units.angle_from_si(motion.spin),
-                asleep: body.is_asleep(),
-            }
-        })
-        .collect();
-    bodies.sort_by_key(|body| body.id);
-    bodies
+/// The enabled bodies among the chosen, by id.
+pub fn bodies(world: &World, units: Units, is_chosen: impl Fn(&Body) -> bool) -> Vec<BodyReport<'_>> {
+    let chosen = world.all_bodies().filter(|body| body.properties().enabled.is_on() && is_chosen(body));
+    let reports = chosen.map(|body| (body, body.motion())).map(|(body, motion)| BodyReport {
+        id: body.serial().0,
+        name: body.name(),
+        position: units.vector_from_si(motion.position),
+        angle: units.angle_from_si(motion.angle),
+        velocity: units.vector_from_si(motion.velocity),
+        spin: units.angle_from_si(motion.spin),
+        asleep: body.is_asleep(),
+    });
+    let mut reports: Vec<_> = reports.collect();
+    reports.sort_by_key(|body| body.id);
+    reports
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use enginebay_scene::{Format, SceneText};
 use serde::Serialize;
 
@@ -56,11 +56,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         }
     };
     let scene = scene?;
-    let output = OutputFile::claim_any(args.output.as_ref(), &text.files)?;
-    if let Some(path) = &args.output {
-        let is_free = args.force || !path.is_file();
-        ensure!(is_free, Usage(format!("{} exists already: give --force to replace it", path.display())));
-    }
+    let output = OutputFile::claim_scene(args.output.as_ref(), &text.files, args.force)?;
     scene.warnings.iter().for_each(terminal::warn);
     let Some(output) = output else {
         return status_after(terminal::print(text.text.trim_end()), false);

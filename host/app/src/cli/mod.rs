@@ -187,11 +187,6 @@ fn status_after(printed: io::Result<()>, has_failed: bool) -> anyhow::Result<Exi
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(error).context("cannot write the output")
         }
-        _ => Ok(status(has_failed)),
+        _ => Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }),
     }
-}
-
-/// Success, unless an engine or a check has failed.
-fn status(has_failed: bool) -> ExitCode {
-    if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

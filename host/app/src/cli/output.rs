@@ -14,6 +14,7 @@ pub struct OutputFile {
     path: PathBuf,
     /// Has no name, so nothing is left of it however the program ends.
     spool: File,
+    existing: Existing,
 }
 
 impl OutputFile {
@@ -34,12 +35,24 @@ impl OutputFile {
             _ => tempfile::tempfile_in(folder),
         };
         let spool = spool.map_err(|error| refusal(&format!("cannot be written: {}", error.kind())))?;
-        Ok(OutputFile { path: path.into(), spool })
+        Ok(OutputFile { path: path.into(), spool, existing: Existing::Replace })
     }
 
     /// The same for an option that may be absent.
     pub fn claim_any(path: Option<&PathBuf>, inputs: &[PathBuf]) -> anyhow::Result<Option<OutputFile>> {
         path.map(|path| OutputFile::claim(path, inputs)).transpose()
+    }
+
+    /// The same for a scene, which replaces a file only with `--force`.
+    pub fn claim_scene(
+        path: Option<&PathBuf>,
+        inputs: &[PathBuf],
+        force: bool,
+    ) -> anyhow::Result<Option<OutputFile>> {
+        let Some(file) = OutputFile::claim_any(path, inputs)? else { return Ok(None) };
+        let refusal = Usage(format!("{} exists already: give --force to replace it", file.path.display()));
+        ensure!(force || !file.path.is_file(), refusal);
+        Ok(Some(OutputFile { existing: if force { Existing::Replace } else { Existing::Keep }, ..file }))
     }
 
     pub fn path(&self) -> &Path {
@@ -66,6 +79,6 @@ impl OutputFile {
     }
 
     fn write_from(&self, contents: impl Read) -> anyhow::Result<()> {
-        Ok(interrupt::whole(|| write_file_from(&self.path, contents, Existing::Replace))?)
+        Ok(interrupt::whole(|| write_file_from(&self.path, contents, self.existing))?)
     }
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::figures::FailureReport;
 use super::headless::Announced;
 use super::names::{body_named, engine_list};
-use super::options::Length;
+use super::options::{Length, seconds};
 use super::output::OutputFile;
 use super::picture::{self, Animation, Capture, Capturer, Layout, Painter, Style, frame_all};
 use super::{Options, Usage, scenes, status_after, terminal};
@@ -60,10 +60,10 @@ pub struct Args {
     follow: Option<String>,
     /// Also draw these
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Picture")]
-    show: Vec<Extra>,
+    show: Vec<ExtraOverlay>,
     /// Leave these out
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Picture")]
-    hide: Vec<Usual>,
+    hide: Vec<DefaultOverlay>,
 
     /// Frames a second, up to the 50 that browsers play
     #[arg(long, value_name = "N", default_value = "25", help_heading = "Animation")]
@@ -78,7 +78,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Extra {
+enum ExtraOverlay {
     Trails,
     Contacts,
     Velocities,
@@ -88,7 +88,7 @@ enum Extra {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Usual {
+enum DefaultOverlay {
     Joints,
     Fluids,
     Sleep,
@@ -261,13 +261,14 @@ impl Args {
     fn style(&self, scene: &Scene) -> anyhow::Result<Style> {
         let (shows, keeps) = (|extra| self.show.contains(&extra), |usual| !self.hide.contains(&usual));
         let mut overlays = Overlays::default();
-        (overlays.trails, overlays.contacts) = (shows(Extra::Trails), shows(Extra::Contacts));
-        (overlays.velocities, overlays.limits) = (shows(Extra::Velocities), shows(Extra::Limits));
-        (overlays.chunks, overlays.cells) = (shows(Extra::Chunks), shows(Extra::BroadPhase));
-        (overlays.joints, overlays.fluids) = (keeps(Usual::Joints), keeps(Usual::Fluids));
-        overlays.sleep = keeps(Usual::Sleep);
+        (overlays.trails, overlays.contacts) = (shows(ExtraOverlay::Trails), shows(ExtraOverlay::Contacts));
+        (overlays.velocities, overlays.limits) =
+            (shows(ExtraOverlay::Velocities), shows(ExtraOverlay::Limits));
+        (overlays.chunks, overlays.cells) = (shows(ExtraOverlay::Chunks), shows(ExtraOverlay::BroadPhase));
+        (overlays.joints, overlays.fluids) = (keeps(DefaultOverlay::Joints), keeps(DefaultOverlay::Fluids));
+        overlays.sleep = keeps(DefaultOverlay::Sleep);
         let followed = self.follow.as_ref().map(|name| body_named(&scene.world, name));
-        let (labels, followed) = (keeps(Usual::Labels), followed.transpose()?);
+        let (labels, followed) = (keeps(DefaultOverlay::Labels), followed.transpose()?);
         Ok(Style { overlays, labels, followed, ..Style::new(self.size, self.layout, scene.units.y_down) })
     }
 
@@ -319,8 +320,4 @@ fn corners(text: &str) -> Result<[[f64; 2]; 2], &'static str> {
 
 fn speed(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|it| (1e-3..=1e3).contains(it)).ok_or("give a number from 0.001 to 1000")
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0).ok_or("give a number of seconds")
 }

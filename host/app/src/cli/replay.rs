@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use enginebay_lab::{Document, Plan, Recording, Verdict};
 use enginebay_physics::{EngineSpec, Fallback};
-use enginebay_scene::{Existing, write_file};
 use serde::Serialize;
 
 use super::output::OutputFile;
 use super::terminal::{self, counted};
-use super::{Options, Usage, headless, interrupt, status_after};
+use super::{Options, Usage, headless, status_after};
 
 /// Run a recording again, and say whether it ends in the recorded state
 #[derive(clap::Args, Debug)]
@@ -68,11 +67,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         let path = args.recording.display();
         return Err(Usage(format!("{path} is a scene, and no recording: try `enginebay run`")).into());
     };
-    if let Some(path) = &args.save {
-        OutputFile::claim(path, &document.paths())?;
-        let is_free = args.force || !path.is_file();
-        ensure!(is_free, Usage(format!("{} exists already: give --force to replace it", path.display())));
-    }
+    let save = OutputFile::claim_scene(args.save.as_ref(), &document.paths(), args.force)?;
     let steps = recording.steps().min(args.steps.unwrap_or(u64::MAX));
     let fallback = if args.check { Fallback::None } else { options.fallback() };
     let plan = Plan { engines: args.engine.iter().cloned().collect(), fallback, ..Plan::default() };
@@ -82,15 +77,13 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let (document, run) = (finished.driver.document(), finished.run());
     let (recording, verdict) =
         document.recording().zip(finished.driver.verdict()).context("the recording is gone")?;
-    if let Some(path) = args.save.as_ref().filter(|_| finished.has_result()) {
+    if let Some(file) = save.filter(|_| finished.has_result()) {
         let state = document.save_state(run.world())?;
-        interrupt::whole(|| {
-            write_file(path, state.text, if args.force { Existing::Replace } else { Existing::Keep })
-        })?;
+        file.write(state.text)?;
         state.warning.iter().for_each(terminal::warn);
     }
     // A failure that the recording ends in is part of what is checked.
-    let stop = run.failure().filter(|it| !(args.check && it.step > recording.ticks()));
+    let stop = run.failure().filter(|it| !(args.check && it.step > recording.ticks));
     let has_failed = stop.is_some()
         || (options.no_fallback && !run.incidents().is_empty())
         || (args.check && verdict.matches != Some(true));
@@ -98,9 +91,9 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         run: finished.report(),
         recorded: Recorded {
             engines: recording.engines(),
-            steps: recording.ticks(),
-            inputs: recording.input_count(),
-            hash: format!("{:016x}", recording.hash()),
+            steps: recording.ticks,
+            inputs: recording.inputs.len(),
+            hash: recording.hash.into(),
         },
         matches: verdict.matches,
         differs_by: verdict.differs_by,
@@ -110,7 +103,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         terminal::print_json(&report)
     } else {
         let (headline, hash) = (report.run.headline(&document.scene().name), &report.run.hash);
-        let inputs = counted(recording.input_count() as u64, "recorded input", "recorded inputs");
+        let inputs = counted(recording.inputs.len() as u64, "recorded input", "recorded inputs");
         let outcome = outcome(verdict, report.run.steps, recording);
         terminal::print(format_args!("{headline}, {inputs}. State hash {hash}\n{outcome}"))
     };
@@ -119,8 +112,8 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 
 fn outcome(verdict: Verdict, steps: u64, recording: &Recording) -> String {
     match (verdict.matches, verdict.differs_by) {
-        (Some(true), _) if recording.failure().is_none() => "It ends in exactly the recorded state.".into(),
-        (Some(true), _) if steps == recording.ticks() => {
+        (Some(true), _) if recording.failure.is_none() => "It ends in exactly the recorded state.".into(),
+        (Some(true), _) if steps == recording.ticks => {
             "It fails where the recording does, in the same state.".into()
         }
         (Some(true), _) => "It comes to the recorded state, and takes the step that failed then.".into(),
@@ -135,6 +128,6 @@ fn outcome(verdict: Verdict, steps: u64, recording: &Recording) -> String {
             )
         }
         _ if verdict.fell_back => "It is not compared with the recording, as the fallback took over.".into(),
-        _ => format!("It stops short of the recording's {}.", counted(recording.ticks(), "step", "steps")),
+        _ => format!("It stops short of the recording's {}.", counted(recording.ticks, "step", "steps")),
     }
 }

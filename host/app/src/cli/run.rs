@@ -8,8 +8,9 @@ use std::str::FromStr;
 use anyhow::Context;
 use enginebay_lab::{Plan, RunId};
 use enginebay_physics::EngineSpec;
+use enginebay_world::PoolCounts;
 
-use super::headless::{self, PoolReport, Report};
+use super::headless::{self, Report};
 use super::options::Length;
 use super::output::OutputFile;
 use super::terminal::{self, Table, figure};
@@ -109,7 +110,7 @@ fn print(scene: &str, seconds: f64, report: &Report) -> io::Result<()> {
         terminal::print(format_args!("and {} more; --json lists all", bodies.len() - MOST_BODIES_SHOWN))?;
     }
 
-    if let Some(PoolReport { live, idle, cap, spawned, skipped }) = report.pools {
+    if let Some(PoolCounts { live, idle, cap, spawned, skipped }) = report.pools {
         terminal::print(format_args!(
             "\nPools: {live} spawns in use and {idle} idle, of at most {cap}. {spawned} spawned, {skipped} skipped"
         ))?;

@@ -10,6 +10,7 @@ use enginebay_api::BodyKind;
 use enginebay_scene::{Scene, Units};
 use enginebay_world::{Body, Serial, World};
 
+use super::headless::{BodyReport, bodies};
 use super::names::body_named;
 use super::output::OutputFile;
 use super::terminal;
@@ -60,22 +61,27 @@ impl Trace {
         if !world.ticks().is_multiple_of(self.every) {
             return Ok(());
         }
-        let is_traced = |body: &&Body| match self.bodies.as_slice() {
+        let is_traced = |body: &Body| match self.bodies.as_slice() {
             [] => body.properties().kind != BodyKind::STATIC,
             asked => asked.contains(&body.serial()),
         };
-        let live = world.all_bodies().filter(|body| body.properties().enabled.is_on());
-        let mut bodies: Vec<_> = live.filter(is_traced).collect();
-        bodies.sort_by_key(|body| body.serial());
         // Adding up ticks leaves digits behind, and a sheet's user looks for 0.5.
-        let (step, time, units) = (world.ticks(), (world.time() * 1e9).round() / 1e9, self.units);
-        for body in bodies {
-            let (motion, name) = (body.motion(), as_text(body.name().unwrap_or_default()));
-            let ([x, y], [vx, vy]) =
-                (units.vector_from_si(motion.position), units.vector_from_si(motion.velocity));
-            let [angle, spin] = [motion.angle, motion.spin].map(|radians| units.angle_from_si(radians));
-            let row =
-                (step, time, body.serial().0, name, x, y, angle, vx, vy, spin, u8::from(body.is_asleep()));
+        let (step, time) = (world.ticks(), (world.time() * 1e9).round() / 1e9);
+        for body in bodies(world, self.units, is_traced) {
+            let BodyReport { id, name, position: [x, y], angle, velocity: [vx, vy], spin, asleep } = body;
+            let row = (
+                step,
+                time,
+                id,
+                as_text(name.unwrap_or_default()),
+                x,
+                y,
+                angle,
+                vx,
+                vy,
+                spin,
+                u8::from(asleep),
+            );
             self.writer.serialize(row).with_context(|| self.file.cannot_write())?;
             self.rows += 1;
         }

@@ -66,7 +66,7 @@ impl App {
         }
     }
 
-    /// Takes in what has happened on other threads, and returns whether anything has.
+    /// Reads what has happened on other threads, and returns whether anything has.
     pub fn refresh(&mut self) -> bool {
         let (read, status) = (self.known_scenes.finished(), self.live.status());
         let is_settled = |&mut (paused, at): &mut (bool, Instant)| {
@@ -82,13 +82,13 @@ impl App {
         }
         if is_news {
             let before = std::mem::replace(&mut self.status, status);
-            self.take_in(&before);
+            self.follow_status(&before);
         }
         changed
     }
 
     /// Follows the changes from one status to the next.
-    fn take_in(&mut self, before: &Status) {
+    fn follow_status(&mut self, before: &Status) {
         let status = Arc::clone(&self.status);
         if status.opened != before.opened {
             self.viewport.open(&status);
@@ -146,7 +146,7 @@ impl App {
         }
         commands.into_iter().for_each(|command| self.perform(command, &context));
         self.was_typing = context.egui_wants_keyboard_input();
-        self.viewport.news_of_view().into_iter().for_each(|look| self.live.send(look));
+        self.viewport.view_change().into_iter().for_each(|look| self.live.send(look));
     }
 
     /// Returns the place that it has painted.

@@ -50,7 +50,7 @@ pub enum Command {
     ToggleOverlaid,
     TogglePanels,
     ToggleShortcuts,
-    /// Closes the first that there is of a menu, the shortcuts, a failure, a tool and the selection.
+    /// Closes the first of these that is open: a menu, the shortcuts, a failure, a tool, the selection.
     Dismiss,
     Quit,
 }

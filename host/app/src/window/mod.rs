@@ -1,4 +1,4 @@
-//! The window. It only sends inputs to the live simulation and draws the newest status, so nothing that an
+//! The window. It only sends requests to the live simulation and draws the newest status, so nothing that an
 //! engine does can hold it up.
 //!
 //! `screen` talks to the operating system. `panels`, `viewport` and `dialog` show a status; they and the keys issue

@@ -10,7 +10,7 @@ const fn rgb(color: u32) -> Color32 {
 }
 
 pub const PANEL: Color32 = rgb(0x171b23);
-/// What is set into a panel: the filter, the plot.
+/// The background of what is recessed in a panel: the filter, the plot.
 pub const WELL: Color32 = rgb(0x11141b);
 /// What stands out from a panel: buttons, tooltips, a row under the pointer.
 pub const RAISED: Color32 = rgb(0x232936);

@@ -7,7 +7,7 @@ use enginebay_physics::{Identity, Simulation};
 use enginebay_world::World;
 
 use super::{EventCounts, Run, RunId};
-use crate::recording::{Contents, Entry, Hash};
+use crate::recording::{Entry, Hash, VERSION, host};
 use crate::{Document, EngineChoice, EngineRecord, Input, Recording};
 
 /// A moment at which an engine was built from a run's world.
@@ -128,18 +128,24 @@ impl Run {
         until: Option<&Snapshot>,
     ) -> Option<Recording> {
         let world = until.map_or(self.world(), |snapshot| &snapshot.world);
-        let (ticks, first) = (world.ticks(), self.swaps.first()?.record.clone());
-        let mut contents =
-            Contents::new(&document.scene().name, document.text(), first, ticks, Hash(world.hash()));
+        let ticks = world.ticks();
         let (entries, swaps) = match until {
             Some(_) => {
                 (tape.partition_point(|it| it.tick < ticks), self.swaps.partition_point(|it| it.tick < ticks))
             }
             None => (self.cursor, self.swaps.len()),
         };
-        contents.inputs = merge(&tape[..entries], &self.swaps[..swaps], |swap| swap.record.clone().into());
-        contents.checks = self.checks.iter().flatten().copied().filter(|&(tick, _)| tick <= ticks).collect();
-        contents.failure = self.failed_step.clone().filter(|_| until.is_none());
-        Some(Recording(contents))
+        Some(Recording {
+            version: VERSION,
+            host: host(),
+            name: document.scene().name.clone(),
+            engine: self.swaps.first()?.record.clone(),
+            ticks,
+            hash: Hash(world.hash()),
+            failure: self.failed_step.clone().filter(|_| until.is_none()),
+            inputs: merge(&tape[..entries], &self.swaps[..swaps], |swap| swap.record.clone().into()),
+            checks: self.checks.iter().flatten().copied().filter(|&(tick, _)| tick <= ticks).collect(),
+            scene: document.text().text.lines().map(str::to_owned).collect(),
+        })
     }
 }

@@ -62,7 +62,7 @@ pub struct Driver {
     cursor: usize,
     tick: u64,
     /// `Some` while the tape holds the inputs of the document's recording, unchanged.
-    replay: Option<verdict::Progress>,
+    replay: Option<verdict::ReplayState>,
     /// For another thread to watch.
     call: Arc<Mutex<Option<Call>>>,
 }
@@ -126,7 +126,9 @@ impl Driver {
         let (late, early) = self.runs.split_at_mut(first);
         let has_moved = early.iter_mut().chain(late).fold(false, |any, run| run.step() | any);
         self.tick += u64::from(has_moved);
-        self.compare_check();
+        if has_moved {
+            self.compare_check();
+        }
         has_moved
     }
 
@@ -183,13 +185,13 @@ impl Driver {
     }
 
     fn load_tape(&mut self) {
-        self.tape = self.document.recording().map_or(Vec::new(), |recording| recording.0.inputs.clone());
-        self.replay = self.document.recording().map(|_| verdict::Progress::default());
+        self.tape = self.document.recording().map_or(Vec::new(), |recording| recording.inputs.clone());
+        self.replay = self.document.recording().map(|_| verdict::ReplayState::default());
     }
 
     /// The first of a recording, or else the built-in one.
     fn own_engine(&self) -> EngineChoice {
-        let recorded = self.document.recording().map(|recording| recording.0.engine.clone().into());
+        let recorded = self.document.recording().map(|recording| recording.engine.clone().into());
         recorded.unwrap_or_else(|| EngineChoice::Named(EngineSpec::builtin()))
     }
 

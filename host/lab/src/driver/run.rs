@@ -30,24 +30,11 @@ impl RunId {
     }
 }
 
+/// How many contacts and sensor overlaps have begun.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct EventCounts {
     pub contact_begin: u64,
-    pub contact_end: u64,
     pub sensor_begin: u64,
-    pub sensor_end: u64,
-}
-
-impl EventCounts {
-    fn count(&mut self, kind: EventKind) {
-        *match kind {
-            EventKind::ContactBegin => &mut self.contact_begin,
-            EventKind::ContactEnd => &mut self.contact_end,
-            EventKind::SensorBegin => &mut self.sensor_begin,
-            EventKind::SensorEnd => &mut self.sensor_end,
-        } += 1;
-    }
 }
 
 /// A call on a plugin that has not returned yet, for another thread to give up on.
@@ -77,7 +64,7 @@ pub struct Run {
     /// The reason for which an engine has failed in the coming step, until another takes over. The systems have run.
     pub(super) failed_step: Option<String>,
     pub(crate) incidents: Vec<Incident>,
-    pub(super) events: EventCounts,
+    pub(crate) events: EventCounts,
     /// `None` unless it may be recorded.
     pub(super) checks: Option<Vec<(u64, Hash)>>,
     last_step: Duration,
@@ -167,10 +154,6 @@ impl Run {
         self.call(|simulation| simulation.broad_phase(view)).unwrap_or_default()
     }
 
-    pub(crate) fn events(&self) -> EventCounts {
-        self.events
-    }
-
     /// Whether its first engine has yet to arrive.
     pub(crate) fn is_waiting(&self) -> bool {
         self.engine().is_none() && self.failure.is_none()
@@ -189,9 +172,7 @@ impl Run {
         while let Some(input) = due(self.cursor) {
             self.cursor += 1;
             if let Input::Swap { engine, failure } = input {
-                // A recorded swap may be what followed the failure that has just stopped the run.
-                if self.follows_swaps && !(self.failure.is_some() && matches!(engine, EngineChoice::Named(_)))
-                {
+                if self.follows_swaps && (self.failure.is_none() || may_follow_failure(input)) {
                     failure.iter().for_each(|reason| self.repeat_failed_step(reason, retries));
                     self.swap(engine.clone());
                 }
@@ -202,7 +183,7 @@ impl Run {
             }
             if input.may_add_needs() {
                 let check = |run: &mut Run| run.watched(run.canceller(), Simulation::check_features);
-                let swap_is_next = self.follows_swaps && matches!(due(self.cursor), Some(Input::Swap { .. }));
+                let swap_is_next = self.follows_swaps && due(self.cursor).is_some_and(may_follow_failure);
                 if swap_is_next { self.without_fallback(check) } else { check(self) }
             }
         }
@@ -214,7 +195,10 @@ impl Run {
         let began = Instant::now();
         let Some(spent) = self.call(Simulation::tick) else { return false };
         let world = self.simulation.world();
-        world.events().iter().for_each(|event| self.events.count(event.kind));
+        for event in world.events() {
+            self.events.contact_begin += u64::from(event.kind == EventKind::ContactBegin);
+            self.events.sensor_begin += u64::from(event.kind == EventKind::SensorBegin);
+        }
         if let Some(checks) = self.checks.as_mut().filter(|_| world.ticks().is_multiple_of(CHECK_INTERVAL)) {
             checks.push((world.ticks(), Hash(world.hash())));
         }
@@ -252,7 +236,7 @@ impl Run {
             retired.inspect_err(|_| earlier_notices.into_iter().for_each(|it| self.add_notice(it)))?;
         self.follows_swaps = false;
         if (self.world().ticks(), self.cursor) == (0, 0) && self.failed_step.is_none() {
-            // The engine before has left no trace.
+            // The engine before it has not affected the world, and is left out of the history.
             self.swaps.clear();
         }
         self.note_swap(self.world().ticks(), EngineChoice::Named(factory.identity.spec.clone()), factory);
@@ -338,4 +322,9 @@ impl Run {
         }
         answer
     }
+}
+
+/// Whether an input is a swap that has happened before, perhaps because of a failure that now happens again.
+fn may_follow_failure(input: &Input) -> bool {
+    matches!(input, Input::Swap { engine: EngineChoice::Recorded(_) | EngineChoice::Fallback, .. })
 }

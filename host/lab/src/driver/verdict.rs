@@ -19,29 +19,29 @@ pub struct Verdict {
 
 /// What has been found so far.
 #[derive(Default)]
-pub(super) struct Progress {
+pub(super) struct ReplayState {
     matches: Option<bool>,
     differs_by: Option<u64>,
 }
 
-impl Progress {
+impl ReplayState {
     pub fn forget_after(&mut self, tick: u64) {
-        *self = Progress { matches: None, differs_by: self.differs_by.filter(|&at| at <= tick) };
+        *self = ReplayState { matches: None, differs_by: self.differs_by.filter(|&at| at <= tick) };
     }
 }
 
 impl Driver {
     /// So far. `None` unless the tape is a recording's.
     pub fn verdict(&self) -> Option<Verdict> {
-        let (recording, &Progress { matches, differs_by }) = (self.recording()?, self.replay.as_ref()?);
+        let (recording, &ReplayState { matches, differs_by }) = (self.recording()?, self.replay.as_ref()?);
         let engines = self.runs[0].swaps.iter().map(|swap| &swap.record);
-        let is_same_setup = recording.0.host == host() && engines.eq(recording.engine_records());
+        let is_same_setup = recording.host == host() && engines.eq(recording.engine_records());
         Some(Verdict { matches, differs_by, fell_back: self.has_fallen_back(), is_same_setup })
     }
 
     /// Call it just after each tick.
     pub(super) fn compare_check(&mut self) {
-        let Some(checks) = self.recording().map(|recording| &recording.0.checks) else { return };
+        let Some(checks) = self.recording().map(|recording| &recording.checks) else { return };
         if let Ok(place) = checks.binary_search_by_key(&self.tick, |&(tick, _)| tick) {
             self.compare(checks[place].1, false);
         }
@@ -49,8 +49,8 @@ impl Driver {
 
     /// At a recording's last tick, takes its last inputs and compares the state. Returns whether it is there.
     pub(crate) fn finish_replay(&mut self) -> bool {
-        let Some(recording) = self.recording().filter(|it| it.ticks() == self.tick) else { return false };
-        let (hash, ends_in_failure) = (recording.0.hash, recording.0.failure.is_some());
+        let Some(recording) = self.recording().filter(|it| it.ticks == self.tick) else { return false };
+        let (hash, ends_in_failure) = (recording.hash, recording.failure.is_some());
         if self.replay.as_ref().is_some_and(|replay| replay.matches.is_none()) {
             self.catch_up();
             let matches = self.compare(hash, ends_in_failure);
@@ -74,7 +74,7 @@ impl Driver {
     }
 
     fn has_fallen_back(&self) -> bool {
-        let end = self.recording().map_or(0, |recording| recording.ticks().max(1));
+        let end = self.recording().map_or(0, |recording| recording.ticks.max(1));
         self.runs[0].swaps.iter().any(|swap| swap.choice == EngineChoice::Fallback && swap.tick < end)
     }
 }

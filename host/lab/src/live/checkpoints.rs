@@ -36,7 +36,7 @@ impl Checkpoints {
             return None;
         }
         let checkpoint = driver.checkpoint();
-        let bytes: usize = checkpoint.snapshots.iter().map(|snapshot| snapshot.world.bytes()).sum();
+        let bytes: usize = checkpoint.snapshots.iter().map(|it| it.world.bytes()).sum();
         let for_rate = (driver.leader().world().settings().hz / FINEST_HZ) as u64;
         self.due_tick = checkpoint.tick + (bytes.div_ceil(BYTES_A_TICK) as u64).max(for_rate);
         self.due_time = began + SLOW_INTERVAL.max(began.elapsed() * SLOW_SHARE);
@@ -52,7 +52,7 @@ impl Checkpoints {
     pub fn nearest(&self, tick: u64) -> &Checkpoint {
         let place = self.kept.partition_point(|(checkpoint, _)| checkpoint.tick < tick);
         let around = self.kept[place.saturating_sub(1)..].iter().take(2).map(|(checkpoint, _)| checkpoint);
-        around.min_by_key(|checkpoint| checkpoint.tick.abs_diff(tick)).expect("the start is always kept")
+        around.min_by_key(|it| it.tick.abs_diff(tick)).expect("the start is always kept")
     }
 
     /// The last before a tick, or else the start.

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use enginebay_physics::lock;
 use enginebay_scene::{Existing, SceneError, read_text, write_file};
 
 use super::simulator::Task;
 use super::{ReloadError, RunId, SaveKind, SaveOutcome, Saved, Severity, Shared};
 use crate::Document;
 use crate::document::{Files, Stamp, stamp};
-use enginebay_physics::lock;
 
-/// Between two looks at the files. Looking, unlike being notified, works on every file system and however an
+/// The polling interval. Polling, unlike notification, works on every file system and however an
 /// editor saves.
 const INTERVAL: Duration = Duration::from_millis(100);
 /// Characters of a faulty line that are shown.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::thread;
 
 use enginebay_loader::{Change, PluginFile, Watcher};
+use enginebay_physics::{EngineSpec, Listing, lock};
 
 use super::pick::{self, Pick};
 use super::{EngineState, Shared};
-use enginebay_physics::{EngineSpec, Listing, lock};
 
 /// The wait between two looks at the folders is cut into this many, so that the thread ends promptly.
 const SLEEPS: u32 = 4;

@@ -25,7 +25,7 @@ use enginebay_loader::Watcher;
 use enginebay_physics::{Catalogue, EngineSpec, Fallback, Identity, lock};
 
 pub use request::{Prefab, Request, SaveKind, TIME_SCALES};
-pub use run::{Active, Inspection, JointReading, PARTING_DISTANCE, Parting, RunState, RunStatus, Statistics};
+pub use run::{Active, Inspection, JointReading, PARTING_DISTANCE, RunState, RunStatus, Statistics};
 pub use sampler::Sample;
 pub use status::{
     EngineEntry, EngineState, Mark, MarkKind, Message, ReloadError, SaveOutcome, Saved, Severity, Status,
@@ -162,10 +162,6 @@ impl Live {
     pub fn send(&self, request: Request) {
         let shared = &self.shared;
         match request {
-            Request::Pick(spec) => {
-                let first = lock(&shared.picks).all[0].run;
-                pick::pick(shared, first, spec);
-            }
             Request::Replace { run, spec } => pick::pick(shared, run, spec),
             Request::Add(spec) => pick::add(shared, spec),
             Request::Remove(run) => pick::remove(shared, run),

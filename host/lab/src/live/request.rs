@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use enginebay_api::Vec2;
+use enginebay_physics::EngineSpec;
 use enginebay_scene::{Existing, Units};
 use enginebay_world::{Bounds, Serial};
 use serde_json::{Value, json};
 
 use super::RunId;
 use crate::{Document, Input};
-use enginebay_physics::EngineSpec;
 
 /// Simulated seconds a second. A scale beyond these is taken as the nearer.
 pub const TIME_SCALES: RangeInclusive<f64> = 0.01..=16.0;
@@ -43,9 +43,7 @@ pub enum Request {
     /// Starts another scene on the same engines, or a recording on its own in the first run.
     Open(Document),
 
-    /// Loads an engine in the background, and moves the first run onto it.
-    Pick(EngineSpec),
-    /// The same for any run. If that has failed, all runs start again.
+    /// Loads an engine in the background, and moves a run onto it. If that run is behind, all start again.
     Replace {
         run: RunId,
         spec: EngineSpec,

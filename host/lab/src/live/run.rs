@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use enginebay_api::{Area, Config, ContactPoint, Description, JointDef, Statistic};
+use enginebay_physics::{EngineSpec, Identity, Incident};
 use enginebay_world::{Body, Bounds, ChunkCounts, Frame, Joint, JointSerial, PoolCounts, Serial, World};
 
 use super::{EventCounts, RunId, Sample};
-use enginebay_physics::{EngineSpec, Identity, Incident};
+use crate::measure::Parting;
 
 /// Metres: runs have parted once a body's centres in them are farther apart than this.
 pub const PARTING_DISTANCE: f64 = 0.01;
@@ -40,7 +41,7 @@ pub struct RunStatus {
     pub statistics: Statistics,
     /// The oldest first, where they also lie farther apart. It reaches past a tick that was scrubbed back to.
     pub history: Arc<Vec<Sample>>,
-    /// From the first run.
+    /// From the first run, by [`PARTING_DISTANCE`].
     pub parted: Option<Parting>,
     /// `None` if this run has no such body.
     pub selected: Option<Arc<Inspection>>,
@@ -127,16 +128,6 @@ impl Statistics {
             engine,
         }
     }
-}
-
-/// Where two runs were first more than [`PARTING_DISTANCE`] apart.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Parting {
-    pub tick: u64,
-    pub body: Serial,
-    /// The body's name, or else its number.
-    pub label: String,
 }
 
 /// The selected body in one run.

@@ -14,7 +14,7 @@ use crate::measure::{Energy, divergence, energy, joint_gap, overlap};
 
 /// In one run's history.
 const MOST_SAMPLES: usize = 2000;
-/// The thread rests this many times as long as it has worked.
+/// The thread sleeps this many times as long as it has worked.
 const REST: u32 = 3;
 
 /// A run just after one tick. Lengths are in metres; `None` is a figure that does not apply.
@@ -36,7 +36,7 @@ pub struct Sample {
     pub divergence: Option<f64>,
 }
 
-pub(super) struct Subject {
+pub(super) struct SampledRun {
     pub run: RunId,
     pub world: Arc<World>,
     pub step_time: Duration,
@@ -44,11 +44,11 @@ pub(super) struct Subject {
 }
 
 pub(super) struct Job {
-    /// Comes back with the samples, to tell those of an abandoned run.
+    /// Comes back with the samples, so that those from before a rewind can be dropped.
     pub epoch: u64,
     /// The first run, if it is among the subjects.
     pub reference: Option<RunId>,
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<SampledRun>,
 }
 
 /// Each job is answered by a task. The thread ends with the sender.
@@ -70,7 +70,7 @@ pub(super) fn start(shared: &Arc<Shared>) -> Sender<Job> {
 
 fn measure(Job { reference, subjects, .. }: Job) -> Vec<(RunId, Sample)> {
     let first = subjects.iter().find(|subject| Some(subject.run) == reference);
-    let sample = |Subject { run, world, step_time, phases }: &Subject| {
+    let sample = |SampledRun { run, world, step_time, phases }: &SampledRun| {
         let apart = first.filter(|first| first.run != *run).and_then(|first| divergence(&first.world, world));
         let sample = Sample {
             tick: world.ticks(),

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use enginebay_api::{Description, Failure, Feature};
+use enginebay_physics::{EngineSpec, Listing};
 use enginebay_scene::Scene;
 use enginebay_world::{Need, Settings};
 
 use super::{RunId, RunStatus, SaveKind};
-use enginebay_physics::{EngineSpec, Listing};
 
 /// How many messages a status keeps.
 const MOST_MESSAGES: usize = 50;
@@ -85,7 +85,7 @@ pub struct Mark {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkKind {
-    Request,
+    Input,
     Swap,
     Failure,
 }
@@ -115,7 +115,7 @@ pub enum SaveOutcome {
 #[non_exhaustive]
 pub struct EngineEntry {
     pub listing: Listing,
-    /// What to [pick](super::Request::Pick) for this row.
+    /// What to [pick](super::Request::Replace) for this row.
     pub spec: EngineSpec,
     pub state: EngineState,
     /// Known once it has been loaded.

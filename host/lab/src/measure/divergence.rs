@@ -14,6 +14,33 @@ pub struct Divergence {
     pub body: Serial,
 }
 
+/// The first tick after which two engines had a body farther apart than the tolerance.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parting {
+    pub step: u64,
+    /// Simulated seconds.
+    pub time: f64,
+    pub divergence: Divergence,
+    /// Of that body.
+    pub name: Option<String>,
+}
+
+impl Parting {
+    /// `None` within the tolerance. `world` is that of either engine.
+    pub(crate) fn at(divergence: Divergence, tolerance: f64, world: &World) -> Option<Parting> {
+        (divergence.distance > tolerance).then(|| {
+            let name = world.locate(divergence.body).and_then(|id| Some(world.body(id)?.name()?.to_owned()));
+            Parting { step: world.ticks(), time: world.time(), divergence, name }
+        })
+    }
+
+    /// The body's name, or else its number.
+    pub fn body_label(&self) -> String {
+        self.name.clone().unwrap_or_else(|| format!("body {}", self.divergence.body))
+    }
+}
+
 /// Where a world's enabled bodies were at one tick.
 #[derive(Clone, Debug, Default)]
 pub struct Positions {

@@ -44,13 +44,16 @@ impl Escapes {
         let (scenery, loose) = sort(end);
         let lowest = |up| scenery.iter().map(|body| heights(body, up).0).reduce(f32::min);
         let floor = up(end).and_then(|up| Some((up, lowest(up)?)));
-        let plan = (!self.confined.is_empty()).then(|| Plan::draw(&scenery, &loose)).flatten();
-        let plan = plan.filter(|plan| plan.closed_area() >= STILL_CLOSED * self.closed_area);
+        let occupancy = (!self.confined.is_empty()).then(|| Occupancy::draw(&scenery, &loose)).flatten();
+        let occupancy =
+            occupancy.filter(|occupancy| occupancy.closed_area() >= STILL_CLOSED * self.closed_area);
         let has_fallen = |body: &Body| floor.is_some_and(|(up, floor)| heights(body, up).1 < floor);
-        let is_out = |body: &Body| plan.as_ref().is_some_and(|plan| plan.under(body) == Cell::Outside);
+        let is_out =
+            |body: &Body| occupancy.as_ref().is_some_and(|occupancy| occupancy.under(body) == Cell::Outside);
         let has_escaped =
             |body: &Body| has_fallen(body) || (self.confined.contains(&body.serial()) && is_out(body));
-        (floor.is_some() || plan.is_some()).then(|| loose.iter().filter(|body| has_escaped(body)).count())
+        (floor.is_some() || occupancy.is_some())
+            .then(|| loose.iter().filter(|body| has_escaped(body)).count())
     }
 
     /// Notes which of the new bodies are confined, and returns the containers' area.
@@ -58,10 +61,10 @@ impl Escapes {
         let (scenery, loose) = sort(world);
         let seen = self.newest_seen;
         self.newest_seen = world.bodies().map(Body::serial).max();
-        let Some(plan) = Plan::draw(&scenery, &loose) else { return 0.0 };
+        let Some(occupancy) = Occupancy::draw(&scenery, &loose) else { return 0.0 };
         let new = loose.iter().filter(|body| Some(body.serial()) > seen);
-        self.confined.extend(new.filter(|body| plan.confines(body)).map(|body| body.serial()));
-        plan.closed_area()
+        self.confined.extend(new.filter(|body| occupancy.confines(body)).map(|body| body.serial()));
+        occupancy.closed_area()
     }
 }
 
@@ -94,7 +97,7 @@ enum Cell {
 }
 
 /// The scenery on a grid, with a rim of free cells.
-struct Plan {
+struct Occupancy {
     origin: Vec2,
     /// A cell's side, in metres.
     side: f32,
@@ -102,9 +105,9 @@ struct Plan {
     cells: Vec<Cell>,
 }
 
-impl Plan {
+impl Occupancy {
     /// Only a shape that stops every loose body is a wall.
-    fn draw(scenery: &[&Body], loose: &[&Body]) -> Option<Plan> {
+    fn draw(scenery: &[&Body], loose: &[&Body]) -> Option<Occupancy> {
         let surfaces = loose.iter().flat_map(|body| solids(body)).map(|shape| shape.surface);
         let filters: FxHashMap<_, _> = surfaces.map(|it| ((it.category, it.mask, it.group), it)).collect();
         let walls = scenery.iter().flat_map(|&body| solids(body).map(move |shape| (body, shape)));
@@ -123,13 +126,13 @@ impl Plan {
         let side = Some(size.x.max(size.y) / CELLS).filter(|side| side.is_normal())?;
         let [columns, rows] = [size.x, size.y].map(|length| (length / side) as usize + 5);
         let origin = bounds.min - Vec2::splat(2.0 * side);
-        let mut plan = Plan { origin, side, columns, cells: vec![Cell::Inside; columns * rows] };
+        let mut occupancy = Occupancy { origin, side, columns, cells: vec![Cell::Inside; columns * rows] };
         for (body, shape, bounds) in walls {
             let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - origin) * side.recip());
             for row in low.y as usize..=(high.y as usize).min(rows - 1) {
                 for column in low.x as usize..=(high.x as usize).min(columns - 1) {
                     let middle = origin + Vec2::new(column as f32 + 0.5, row as f32 + 0.5) * side;
-                    let cell = &mut plan.cells[row * columns + column];
+                    let cell = &mut occupancy.cells[row * columns + column];
                     if *cell == Cell::Inside
                         && body.distance(shape, middle) <= side * std::f32::consts::FRAC_1_SQRT_2
                     {
@@ -138,8 +141,8 @@ impl Plan {
                 }
             }
         }
-        plan.flood();
-        Some(plan)
+        occupancy.flood();
+        Some(occupancy)
     }
 
     /// A step off the end of a row lands in the rim, which is outside in any case.

@@ -14,7 +14,7 @@ use enginebay_world::{Body, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-pub use divergence::{Divergence, Positions, divergence};
+pub use divergence::{Divergence, Parting, Positions, divergence};
 pub use energy::{Energy, energy};
 use escape::Escapes;
 pub use joint_gap::joint_gap;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use enginebay_api::{BodyId, BodyKind, Grab, JointId, Motor, Vec2};
 use enginebay_scene::{Scene, Units};
-use enginebay_world::{Edit, JointSerial, Key, MotionChange, Property, Serial, World};
+use enginebay_world::{Edit, JointSerial, Key, MotionChange, Property, Serial, World, pair};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ const MOST_SERIAL: u64 = 1 << 53;
 
 /// An entry of a tape: an input, and how many ticks had been taken before it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub struct Entry {
     pub tick: u64,
     #[serde(flatten)]
     pub input: Input,
@@ -223,19 +223,4 @@ fn share_mass(world: &mut World, ids: &[BodyId], total: f32) -> Result<()> {
         world.apply(Edit::Set(id, Property::Mass(total * (mass(world, id) / whole))))?;
     }
     Ok(())
-}
-
-/// A vector as `[x, y]`.
-mod pair {
-    use serde::{Deserializer, Serializer};
-
-    use super::*;
-
-    pub fn serialize<S: Serializer>(vector: &Vec2, to: S) -> Result<S::Ok, S::Error> {
-        [vector.x, vector.y].serialize(to)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec2, D::Error> {
-        <[f32; 2]>::deserialize(from).map(|[x, y]| Vec2::new(x, y))
-    }
 }

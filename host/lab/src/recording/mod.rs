@@ -12,18 +12,17 @@ use enginebay_scene::{Json, Scene, SceneError, SceneText};
 use serde::{Deserialize, Serialize};
 
 pub use engine::{EngineChoice, EngineRecord};
-pub(crate) use input::Entry;
-pub use input::Input;
+pub use input::{Entry, Input};
 
 /// The newest version of the format that this program reads, and the one that it writes.
-const VERSION: u64 = 1;
+pub(crate) const VERSION: u64 = 1;
 /// Three months at 120 Hz, as for a scene.
 const MOST_TICKS: u64 = 1_000_000_000;
 
 /// A world's hash, which is written as 16 hexadecimal digits: JSON's numbers cannot hold it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(crate) struct Hash(pub u64);
+pub struct Hash(pub u64);
 
 impl From<Hash> for String {
     fn from(Hash(hash): Hash) -> String {
@@ -40,49 +39,56 @@ impl TryFrom<String> for Hash {
 }
 
 /// A scene, the engines that ran it, and the inputs that it got.
-#[derive(Clone, Debug)]
-pub struct Recording(pub(crate) Contents);
-
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Contents {
+pub struct Recording {
     #[serde(rename = "recording")]
-    pub version: u64,
+    pub(crate) version: u64,
     /// The program's version and the platform.
-    pub host: String,
+    pub(crate) host: String,
     /// The scene's, which may have come from its file's name.
-    pub name: String,
-    pub engine: EngineRecord,
+    pub(crate) name: String,
+    pub(crate) engine: EngineRecord,
     pub ticks: u64,
     /// After the inputs of the last tick.
     pub hash: Hash,
     /// Why the engine failed in the step after the last, if it did.
-    #[serde(default)]
     pub failure: Option<String>,
     #[serde(default)]
     pub inputs: Vec<Entry>,
     /// The hash just after some of the ticks.
     #[serde(default)]
-    pub checks: Vec<(u64, Hash)>,
+    pub(crate) checks: Vec<(u64, Hash)>,
     /// The lines of its text.
-    pub scene: Vec<String>,
+    pub(crate) scene: Vec<String>,
 }
 
-impl Contents {
-    /// With no inputs yet.
-    pub fn new(name: &str, text: &SceneText, engine: EngineRecord, ticks: u64, hash: Hash) -> Contents {
-        Contents {
-            version: VERSION,
-            host: host(),
-            name: name.to_owned(),
-            engine,
-            ticks,
-            hash,
-            failure: None,
-            inputs: Vec::new(),
-            checks: Vec::new(),
-            scene: text.text.lines().map(str::to_owned).collect(),
+/// What must be the same, beside the engine, for a replay to be exact.
+pub(crate) fn host() -> String {
+    format!("{} {ARCH}-{OS}", env!("CARGO_PKG_VERSION"))
+}
+
+impl Recording {
+    /// How the name of a recording's file usually ends.
+    pub const EXTENSION: &str = "replay";
+
+    /// Reads a text, which messages call `origin`.
+    pub(crate) fn parse(text: &str, origin: &str) -> Result<Recording, SceneError> {
+        let json = Json::new(text, origin)?;
+        // A newer file may have keys that this version does not know, and its version is the better complaint.
+        let problem = match json.field("recording").map(str::parse) {
+            None | Some(Ok(1..=VERSION)) => None,
+            Some(Ok(0) | Err(_)) => Some("must be the format's version, such as 1".into()),
+            Some(Ok(newer)) => {
+                Some(format!("is {newer}, newer than this program's {VERSION}; update Engine Bay"))
+            }
+        };
+        if let Some(problem) = problem {
+            return Err(json.error("recording", &problem));
         }
+        let recording: Recording = json.parse()?;
+        recording.check().map_err(|error| SceneError::of_file(origin, &format!("{error:#}")))?;
+        Ok(recording)
     }
 
     fn check(&self) -> Result<()> {
@@ -107,54 +113,10 @@ impl Contents {
         );
         Ok(())
     }
-}
 
-/// What must be the same, beside the engine, for a replay to be exact.
-pub(crate) fn host() -> String {
-    format!("{} {ARCH}-{OS}", env!("CARGO_PKG_VERSION"))
-}
-
-impl Recording {
-    /// How the name of a recording's file ends, by custom.
-    pub const EXTENSION: &str = "replay";
-
-    /// Reads a text, which messages call `origin`.
-    pub(crate) fn parse(text: &str, origin: &str) -> Result<Recording, SceneError> {
-        let json = Json::new(text, origin)?;
-        // A newer file may have keys that this version does not know, and its version is the better complaint.
-        let problem = match json.field("recording").map(str::parse) {
-            None | Some(Ok(1..=VERSION)) => None,
-            Some(Ok(0) | Err(_)) => Some("must be the format's version, such as 1".into()),
-            Some(Ok(newer)) => {
-                Some(format!("is {newer}, newer than this program's {VERSION}; update Engine Bay"))
-            }
-        };
-        if let Some(problem) = problem {
-            return Err(json.error("recording", &problem));
-        }
-        let contents: Contents = json.parse()?;
-        contents.check().map_err(|error| SceneError::of_file(origin, &format!("{error:#}")))?;
-        Ok(Recording(contents))
-    }
-
-    /// How many ticks it lasts.
-    pub fn ticks(&self) -> u64 {
-        self.0.ticks
-    }
-
-    /// How many steps a replay takes: those ticks, and then the one that failed, if any.
+    /// How many steps a replay takes: its ticks, and then the one that failed, if any.
     pub fn steps(&self) -> u64 {
-        self.0.ticks + u64::from(self.0.failure.is_some())
-    }
-
-    /// That of its last state.
-    pub fn hash(&self) -> u64 {
-        self.0.hash.0
-    }
-
-    /// How many inputs it holds, swaps among them.
-    pub fn input_count(&self) -> usize {
-        self.0.inputs.len()
+        self.ticks + u64::from(self.failure.is_some())
     }
 
     /// The names of the engines that ran it, each with its settings, in their order.
@@ -169,12 +131,7 @@ impl Recording {
         let mut engines: Vec<_> =
             self.engine_records().map(|record| format!("{} {}", record.label(), record.version)).collect();
         engines.dedup();
-        format!("{}, in Engine Bay {}", engines.join(", then "), self.0.host)
-    }
-
-    /// The reason for which its engine failed in the step after the last, if it did.
-    pub fn failure(&self) -> Option<&str> {
-        self.0.failure.as_deref()
+        format!("{}, in Engine Bay {}", engines.join(", then "), self.host)
     }
 
     /// Those of its engines that a catalogue lists, without their settings.
@@ -185,19 +142,19 @@ impl Recording {
     }
 
     pub(crate) fn engine_records(&self) -> impl Iterator<Item = &EngineRecord> {
-        let swaps = self.0.inputs.iter().filter_map(|entry| match &entry.input {
+        let swaps = self.inputs.iter().filter_map(|entry| match &entry.input {
             Input::Swap { engine: EngineChoice::Recorded(engine), .. } => Some(engine),
             _ => None,
         });
-        [&self.0.engine].into_iter().chain(swaps)
+        [&self.engine].into_iter().chain(swaps)
     }
 
     pub(crate) fn scene_text(&self, origin: &str) -> SceneText {
-        SceneText::new(self.0.scene.join("\n"), format!("the scene in {origin}"))
+        SceneText::new(self.scene.join("\n"), format!("the scene in {origin}"))
     }
 
     pub(crate) fn name_scene(&self, scene: &mut Scene) {
-        scene.name = enginebay_text::printable(&self.0.name).chars().take(100).collect();
+        scene.name = enginebay_text::printable(&self.name).chars().take(100).collect();
     }
 
     /// The file: JSON with an input a line.
@@ -212,7 +169,7 @@ impl Recording {
             }
             *text += if entries.is_empty() { "]" } else { "\n  ]" };
         }
-        let Contents { version, host, name, engine, ticks, hash, failure, inputs, checks, scene } = &self.0;
+        let Recording { version, host, name, engine, ticks, hash, failure, inputs, checks, scene } = self;
         let head = [("host", json(host)), ("name", json(name)), ("engine", json(engine))];
         let end = [("ticks", json(ticks)), ("hash", json(hash))];
         let mut text = format!("{{\n  \"recording\": {version}");

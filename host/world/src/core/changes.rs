@@ -1,6 +1,6 @@
-//! What the engine has not been told yet, and the batch that tells it.
+//! The changes that the engine has not received yet, and the batch that sends them.
 //!
-//! Edits set marks and fill lists; a batch is written from the marks and the world's present contents. So any
+//! Edits set dirty flags and fill lists; a batch is written from the flags and the world's present contents. So any
 //! run of edits to one thing, adding and removing it included, comes out as at most one entry in each list.
 
 use enginebay_api::{
@@ -10,7 +10,7 @@ use enginebay_api::{
 use crate::core::slots::Slots;
 use crate::{Body, Core, Joint};
 
-/// How the engine's copy of a body or joint stands to the world's.
+/// How the engine's copy of a body or joint differs from the world's.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sync {
     /// The engine has it.

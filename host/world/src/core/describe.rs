@@ -1,4 +1,4 @@
-//! The way back from a running world to the specs that would make it again, at time zero.
+//! Turning a running world back into the specs that would make it again, at time zero.
 
 use enginebay_api::{BodyId, BodyKind, Flag, JointKind, Rotation, Vec2};
 

@@ -286,8 +286,8 @@ impl Core {
         sleepers.map(Body::id).collect::<Vec<_>>().into_iter().for_each(|id| self.wake(id));
     }
 
-    /// Engines wake what rests on a body that changes, but only through contacts that they have found, and
-    /// they find none between bodies that have been still ever since they got them. The host wakes those.
+    /// Engines wake what rests on a changed body only through contacts that they have found, and they find none
+    /// between bodies that have never moved. The host wakes those.
     pub(super) fn disturb(&mut self, id: BodyId) {
         let Some(body) = self.bodies.get(id).filter(|body| body.sync.sent) else { return };
         if body.dormant || body.properties.kind == BodyKind::STATIC {

@@ -55,7 +55,7 @@ pub struct Drag {
     pub angular: Option<f32>,
     /// Where the forces act, from the body's origin; by default, at the centre of mass. A point behind that
     /// turns the body into its flight, as an arrow's feathers do.
-    #[serde(default, with = "optional_pair")]
+    #[serde(default, with = "crate::pair::optional")]
     pub point: Option<Vec2>,
 }
 
@@ -70,21 +70,6 @@ impl Drag {
         not_negative("drag.lateral", self.lateral)?;
         not_negative("drag.angular", self.angular.unwrap_or(0.0))?;
         bounded_vector("drag.point", self.point.unwrap_or_default())
-    }
-}
-
-/// A vector as `[x, y]`.
-mod optional_pair {
-    use serde::{Deserializer, Serializer};
-
-    use super::*;
-
-    pub fn serialize<S: Serializer>(point: &Option<Vec2>, to: S) -> Result<S::Ok, S::Error> {
-        point.map(|point| [point.x, point.y]).serialize(to)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec2>, D::Error> {
-        Ok(Option::deserialize(from)?.map(|[x, y]: [f32; 2]| Vec2::new(x, y)))
     }
 }
 

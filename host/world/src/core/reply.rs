@@ -1,4 +1,4 @@
-//! Checking an engine's reply before any of it is believed.
+//! Validating an engine's reply before any of it is stored.
 
 use enginebay_api::{BodyState, Failure, Reason, Result, ShapeId};
 

@@ -1,7 +1,6 @@
 //! What the world makes of engines' answers.
 
 use enginebay_api::*;
-
 use enginebay_world::Edit;
 
 use crate::fake::*;

@@ -8,7 +8,7 @@ use enginebay_lab::measure::{Errors, Timing};
 use enginebay_scene::{Json, read_text};
 use serde::{Deserialize, Serialize};
 
-use super::Subject;
+use super::BenchScene;
 use super::report::{Figures, SceneReport};
 use crate::cli::Usage;
 use crate::cli::figures::{LengthUnit, lengths};
@@ -72,7 +72,7 @@ impl Baseline {
     /// Reads a document, and makes sure that it can be compared with the benchmark that is about to run.
     pub(super) fn read(
         path: &Path,
-        subjects: &[Subject],
+        subjects: &[BenchScene],
         labels: &[String],
         threads: u32,
     ) -> anyhow::Result<Self> {
@@ -85,7 +85,7 @@ impl Baseline {
         ensure!(saved == threads, refusal(format!("was measured with --threads {saved}, not {threads}")));
 
         let mut missing = Vec::new();
-        for Subject { name, steps, units, .. } in subjects {
+        for BenchScene { name, steps, units, .. } in subjects {
             if let Some(SavedScene { steps: saved, length_unit, .. }) = baseline.scene(name) {
                 ensure!(saved == steps, refusal(format!("ran {name} for {saved} steps, not {steps}")));
                 ensure!(

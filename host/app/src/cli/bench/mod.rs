@@ -75,7 +75,7 @@ pub struct Args {
 }
 
 /// A scene that has been found sound. Its world is not kept, since every run reads it again.
-struct Subject {
+struct BenchScene {
     name: String,
     document: Document,
     units: Units,
@@ -148,7 +148,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     status_after(printed, report.has_failed())
 }
 
-fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<Subject>> {
+fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<BenchScene>> {
     let names = if args.scenes.is_empty() { SUITE.map(PathBuf::from).into() } else { args.scenes.clone() };
     let subjects = names.iter().map(|name| {
         let mut document = scenes::load(name, options)?;
@@ -156,13 +156,13 @@ fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<Subject>> {
         ensure!(steps > 1, Usage(format!("{name} needs at least 2 steps, as the first is not timed")));
         let world = document.take_world();
         let (bodies, joints) = (world.body_count(), world.joints().count());
-        Ok(Subject { name, units: document.scene().units, document, steps, bodies, joints })
+        Ok(BenchScene { name, units: document.scene().units, document, steps, bodies, joints })
     });
     subjects.collect()
 }
 
 /// The files for the JSON document and for the chart.
-fn claim_files(args: &Args, subjects: &[Subject]) -> anyhow::Result<[Option<OutputFile>; 2]> {
+fn claim_files(args: &Args, subjects: &[BenchScene]) -> anyhow::Result<[Option<OutputFile>; 2]> {
     if let Some(chart) = &args.chart {
         let is_svg = chart.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
         ensure!(is_svg, Usage(format!("the chart is SVG: end {} in .svg", chart.display())));

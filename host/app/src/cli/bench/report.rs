@@ -5,7 +5,7 @@ use enginebay_lab::measure::{Errors, Timing};
 use enginebay_physics::Incident;
 use serde::Serialize;
 
-use super::Subject;
+use super::BenchScene;
 use super::baseline::Regression;
 use crate::cli::figures::{FailureReport, Host, LengthUnit, Setup, against_fastest_other};
 
@@ -99,7 +99,7 @@ impl Report {
 
 impl SceneReport {
     pub(super) fn new(
-        subject: &Subject,
+        subject: &BenchScene,
         labels: &[String],
         results: Vec<Result<Measurement, Incident>>,
     ) -> Self {
@@ -119,7 +119,7 @@ impl SceneReport {
                 figures.wall_speed = against_fastest_other(&by_wall, index).map(|(_, speed)| speed);
             }
         }
-        let &Subject { steps, bodies, joints, units, .. } = subject;
+        let &BenchScene { steps, bodies, joints, units, .. } = subject;
         let (scene, length_unit) = (subject.name.clone(), LengthUnit::of(units));
         SceneReport { scene, steps, bodies, joints, length_unit, results }
     }
@@ -127,12 +127,13 @@ impl SceneReport {
 
 impl Figures {
     fn new(measured: Measurement, units_per_metre: f64) -> Figures {
-        let Measurement { description, config, timing, repeats, phases, .. } = measured;
+        let Measurement { description, config, repeats, phases, .. } = measured;
+        let timing = measured.times.timing();
         let walls = repeats.iter().map(|repeat| repeat.wall.as_secs_f64());
         let mut figures = Figures {
             setup: Setup::new(&description, &config),
             step_ms: timing,
-            host_ms: measured.host_timing,
+            host_ms: measured.host_times.timing(),
             repeat_means_ms: repeats.iter().map(|repeat| repeat.mean).collect(),
             spread: None,
             wall_s: walls.sum::<f64>() / repeats.len() as f64,

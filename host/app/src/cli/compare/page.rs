@@ -10,7 +10,7 @@ use super::features::{Claim, Difference};
 use super::pictures::Pictures;
 use super::plot::{self, Line, Scale};
 use super::report::Report;
-use super::table::{self, Grid};
+use super::table::{self, TableText};
 use crate::cli::figures::Setup;
 use crate::cli::markup::{Text, css_color, put};
 use crate::cli::terminal::counted;
@@ -202,7 +202,7 @@ impl Page<'_> {
         });
         self.grid(
             html,
-            Grid {
+            TableText {
                 headings: ["ENGINE", "VERSION", "SETTINGS"].map(String::from).into(),
                 rows: rows.collect(),
             },
@@ -212,7 +212,7 @@ impl Page<'_> {
         }
     }
 
-    fn grid(&self, html: &mut String, Grid { headings, rows }: Grid) {
+    fn grid(&self, html: &mut String, TableText { headings, rows }: TableText) {
         if rows.is_empty() {
             return;
         }

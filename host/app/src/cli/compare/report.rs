@@ -84,7 +84,8 @@ impl Report {
                 [pair.greatest_distance, pair.final_distance].map(|metres| metres * per_metre);
             PairReport { engines, divergence, greatest_distance, final_distance }
         };
-        let times: Vec<_> = findings.results.iter().map(|it| Some(finished(it)?.timing.mean)).collect();
+        let times: Vec<_> =
+            findings.results.iter().map(|it| Some(finished(it)?.times.timing().mean)).collect();
         let results = findings.results.iter().enumerate().map(|(index, outcome)| {
             let (other, speed) = against_fastest_other(&times, index).unzip();
             EngineReport {
@@ -93,7 +94,7 @@ impl Report {
                 notices: outcome.notices.clone(),
                 figures: finished(outcome).map(|run| Figures {
                     setup: Setup::new(&run.description, &run.config),
-                    step_ms: run.timing,
+                    step_ms: run.times.timing(),
                     fastest_other: other.map(|other| findings.results[other].label.clone()),
                     speed,
                     hash: format!("{:016x}", run.hash),

@@ -7,7 +7,7 @@ use crate::cli::figures::{HASH_DIGITS_SHOWN, error_cells, error_headings, or_das
 use crate::cli::terminal::{self, Table, counted, figure};
 
 /// Headings as [`Table::new`] takes them, and rows of text.
-pub struct Grid {
+pub struct TableText {
     pub headings: Vec<String>,
     pub rows: Vec<Vec<String>>,
 }
@@ -16,7 +16,7 @@ pub fn print(report: &Report) -> io::Result<()> {
     terminal::print(format_args!("{}: {}", report.scene, extent(report)))?;
     // With two engines, the verdict and one line more say all that the third table would.
     let grids = [Some(times(report)), Some(errors(report)), (report.pairs.len() > 1).then(|| pairs(report))];
-    for Grid { headings, rows } in grids.into_iter().flatten().filter(|grid| !grid.rows.is_empty()) {
+    for TableText { headings, rows } in grids.into_iter().flatten().filter(|grid| !grid.rows.is_empty()) {
         let mut table = Table::new(&headings);
         rows.into_iter().for_each(|row| table.row(row));
         table.print()?;
@@ -38,7 +38,7 @@ pub fn extent(Report { bodies, joints, steps, .. }: &Report) -> String {
 }
 
 /// A row for each engine, in order.
-pub fn times(report: &Report) -> Grid {
+pub fn times(report: &Report) -> TableText {
     let row = |EngineReport { engine, figures, .. }: &EngineReport| {
         let Some(figures) = figures else { return vec![engine.clone(), "failed".into()] };
         let times = [figures.step_ms.mean, figures.step_ms.median, figures.step_ms.p99];
@@ -52,11 +52,11 @@ pub fn times(report: &Report) -> Grid {
         [engine.clone()].into_iter().chain(times).chain(rest).collect()
     };
     let headings = ["ENGINE", "MEAN\nms>", "MEDIAN\nms>", "P99\nms>", "SPEED>", "THREADS>", "HASH"];
-    Grid { headings: headings.map(String::from).into(), rows: report.results.iter().map(row).collect() }
+    TableText { headings: headings.map(String::from).into(), rows: report.results.iter().map(row).collect() }
 }
 
 /// A row for each engine that finished.
-pub fn errors(Report { results, length_unit, .. }: &Report) -> Grid {
+pub fn errors(Report { results, length_unit, .. }: &Report) -> TableText {
     let rows = results.iter().filter_map(|EngineReport { engine, figures, .. }| {
         Some(
             [engine.clone()]
@@ -66,10 +66,10 @@ pub fn errors(Report { results, length_unit, .. }: &Report) -> Grid {
         )
     });
     let headings = ["ENGINE".into()].into_iter().chain(error_headings(*length_unit));
-    Grid { headings: headings.collect(), rows: rows.collect() }
+    TableText { headings: headings.collect(), rows: rows.collect() }
 }
 
-pub fn pairs(report: &Report) -> Grid {
+pub fn pairs(report: &Report) -> TableText {
     let row = |PairReport { engines: [a, b], divergence, greatest_distance, final_distance }: &PairReport| {
         let step = or_dash(divergence.as_ref().map(|parting| parting.step.to_string()));
         let body = or_dash(divergence.as_ref().map(|it| it.name.clone().unwrap_or(it.body.to_string())));
@@ -77,5 +77,5 @@ pub fn pairs(report: &Report) -> Grid {
         vec![a.clone(), b.clone(), step, body, greatest, last]
     };
     let headings = ["ENGINE", "AGAINST", "PART AT\nstep>", "BODY", "GREATEST>", "AT THE END>"];
-    Grid { headings: headings.map(String::from).into(), rows: report.pairs.iter().map(row).collect() }
+    TableText { headings: headings.map(String::from).into(), rows: report.pairs.iter().map(row).collect() }
 }

@@ -10,7 +10,7 @@ use super::Capture;
 /// How many captures are looked at, besides the last.
 const LOOKS: usize = 40;
 
-/// Takes in what happens in the captures, but neither bodies that fall out of the scene nor an engine that blows it
+/// Frames what happens in the captures, but neither bodies that fall out of the scene nor an engine that blows it
 /// apart. `start` is the scene before its first tick.
 pub fn frame_all<'a>(
     start: &Frame,

@@ -4,8 +4,7 @@ use std::path::{self, MAIN_SEPARATOR, Path, PathBuf};
 use std::{fs, io};
 
 use enginebay_lab::Recording;
-
-use crate::window::widgets::count;
+use enginebay_text::grouped;
 
 /// A folder is read no further than this many entries.
 const MOST_ENTRIES: usize = 20_000;
@@ -21,7 +20,7 @@ pub struct Item {
 }
 
 impl Item {
-    /// The way up.
+    /// The parent folder.
     pub fn parent() -> Item {
         Item { is_file: false, lower_case: String::new(), name: "..".into() }
     }
@@ -56,7 +55,7 @@ pub fn tail(folder: &str, most: usize) -> String {
 pub fn items_in(folder: &Path) -> io::Result<Vec<Item>> {
     let entries: Vec<_> = fs::read_dir(folder)?.flatten().take(MOST_ENTRIES + 1).collect();
     if entries.len() > MOST_ENTRIES {
-        let most = count(MOST_ENTRIES as u64);
+        let most = grouped(MOST_ENTRIES as u64);
         return Err(io::Error::other(format!("it has over {most} entries. Type the file's name.")));
     }
     let item = |entry: &fs::DirEntry| {

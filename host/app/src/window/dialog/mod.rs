@@ -232,7 +232,7 @@ impl Dialog {
         }
     }
 
-    /// Returns whether the one that goes ahead is clicked.
+    /// Returns whether the confirming button is clicked.
     fn buttons(&mut self, ui: &mut Ui, verb: &str, is_default: bool) -> bool {
         let row = ui.allocate_ui_with_layout(
             vec2(ui.available_width(), 28.0),

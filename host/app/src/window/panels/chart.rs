@@ -212,7 +212,7 @@ impl Chart<'_> {
     }
 }
 
-/// Each piece is a ridge that fades to both sides, which costs a third of a stroked line.
+/// Each segment is a strip that fades to both sides, which costs a third of a stroked line.
 fn add_curve(mesh: &mut Mesh, corners: &[Pos2], color: Color32) {
     for piece in corners.windows(2) {
         let (side, first) =

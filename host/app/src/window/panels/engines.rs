@@ -36,7 +36,7 @@ fn row(ui: &mut Ui, view: &View, index: usize, entry: &EngineEntry, commands: &m
         EngineState::Loading | EngineState::SettingUp(_) => spinner(ui, lamp),
         EngineState::Idle => _ = ui.painter().circle_stroke(lamp, 3.2, Stroke::new(1.2, FAINT)),
         _ if runs.is_empty() => _ = ui.painter().circle_filled(lamp, 4.0, color),
-        // An engine that runs twice has two lamps.
+        // An engine that runs twice has two indicators.
         _ => {
             for (place, run) in runs.iter().enumerate() {
                 let shift = 4.0 * (place as f32 - 0.5 * (runs.len() - 1) as f32);

@@ -4,7 +4,6 @@ use egui::Ui;
 use enginebay_api::{JointDef, JointKind, Motor};
 use enginebay_lab::Input;
 use enginebay_lab::live::{Inspection, JointReading};
-
 use enginebay_world::JointSerial;
 
 use super::{View, send};

@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, view: &View, is_whole: bool) {
     }
 }
 
-/// The colour of the worst that any engine does with what the scene uses.
+/// The colour of the worst support that any engine has for a feature that the scene uses.
 pub fn worst_color(status: &Status) -> Color32 {
     let worst = status.needs.keys().map(|&feature| worst_support(status, feature)).min();
     worst.filter(|&worst| worst != Support::Native).map_or(TEXT, color_of)

@@ -49,7 +49,7 @@ impl Inbox {
                 Severity::Info => {
                     (self.failure, self.news) = (None, Some((message.text.to_string(), GOOD, message.at)))
                 }
-                // A caveat stays with the news that it qualifies.
+                // A notice is appended to the message that came with it.
                 Severity::Notice => match self.news.take().filter(|_| has_news) {
                     Some((news, ..)) => self.warn(&format!("{news} {}", message.text)),
                     None => self.warn(&message.text),

@@ -52,7 +52,7 @@ impl Default for Plots {
 }
 
 impl Plots {
-    /// The divergence comes with a second engine, and goes with it.
+    /// The divergence plot is shown while there is more than one engine.
     pub fn receive(&mut self, status: &Status) {
         let is_comparing = status.runs.len() > 1;
         if std::mem::replace(&mut self.was_comparing, is_comparing) != is_comparing {

@@ -3,12 +3,12 @@
 use egui::Ui;
 use enginebay_api::StatisticUnit;
 use enginebay_lab::live::{PARTING_DISTANCE, RunState, RunStatus, Sample, Statistics};
+use enginebay_text::grouped;
 
 use super::{View, short_name};
 use crate::window::theme::*;
 use crate::window::widgets::{
-    count, figures_row, fixed, heading, in_milliseconds, milliseconds, prefix_for, remark, subheading,
-    with_prefix,
+    figures_row, fixed, heading, in_milliseconds, milliseconds, prefix_for, remark, subheading, with_prefix,
 };
 
 pub fn of_host(ui: &mut Ui, view: &View) {
@@ -30,7 +30,7 @@ pub fn of_host(ui: &mut Ui, view: &View) {
     };
     let counted = |ui: &mut Ui, name, value: fn(&Statistics) -> Option<u64>| {
         if status.runs.iter().any(|run| value(&run.statistics).is_some()) {
-            row(ui, name, "", &|run| value(&run.statistics).map(count));
+            row(ui, name, "", &|run| value(&run.statistics).map(grouped));
         }
     };
 
@@ -68,15 +68,14 @@ pub fn of_host(ui: &mut Ui, view: &View) {
     }
 }
 
-/// Where each engine first left the first.
+/// Where each engine first diverged from the first.
 fn partings(ui: &mut Ui, view: &View) {
     let [first, others @ ..] = &view.status.runs[..] else { return };
     let title =
         format!("Where each parts from {} by {}", short_name(first), with_prefix(PARTING_DISTANCE, "m"));
     subheading(ui, &title, FAINT);
     for run in others {
-        let place =
-            run.parted.as_ref().map(|parted| format!("{} at tick {}", parted.label, count(parted.tick)));
+        let place = run.parted.as_ref().map(|it| format!("{} at tick {}", it.body_label(), grouped(it.step)));
         let otherwise = if run.state == RunState::Running { "not yet" } else { "not running" };
         let text = format!("{}: {}", run.label, place.as_deref().unwrap_or(otherwise));
         remark(ui, &text, run_color(run.id));
@@ -97,6 +96,6 @@ pub fn of_engine(ui: &mut Ui, run: &RunStatus) {
         }
         figures.for_each(|figure| _ = figures_row(ui, &figure.name, &[(written(figure.value), TEXT)]));
     };
-    own("Its counts", StatisticUnit::Count, |value| count(value as u64));
+    own("Its counts", StatisticUnit::Count, |value| grouped(value as u64));
     own("Its last step", StatisticUnit::Seconds, milliseconds);
 }

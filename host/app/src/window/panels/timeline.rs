@@ -2,11 +2,12 @@
 
 use egui::{Align, Align2, Layout, Rect, Sense, Ui, pos2, vec2};
 use enginebay_lab::live::{MarkKind, Request, Timeline};
+use enginebay_text::grouped;
 
 use super::{View, send};
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{INSET, chip, count, line, put, rounded};
+use crate::window::widgets::{INSET, chip, line, put, rounded};
 
 /// The clock keeps this width, so that the bar holds still as its figures grow.
 const CLOCK_WIDTH: f32 = 172.0;
@@ -27,7 +28,7 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     let runs = &view.status.runs;
     let time = runs.iter().map(|run| run.frame.time).fold(0.0, f64::max);
     let (clock, width) = match is_roomy {
-        true => (format!("{time:.2} s · tick {}", count(timeline.tick)), CLOCK_WIDTH),
+        true => (format!("{time:.2} s · tick {}", grouped(timeline.tick)), CLOCK_WIDTH),
         false => (format!("{time:.2} s"), SHORT_CLOCK_WIDTH),
     };
     put(ui, row.left_center(), Align2::LEFT_CENTER, line(ui, &clock, FIGURES, TEXT, width));
@@ -83,7 +84,7 @@ fn bar(ui: &Ui, track: Rect, timeline: &Timeline, span: u64) -> Option<u64> {
     for mark in timeline.marks.iter() {
         let x = x_of(mark.tick).round();
         let (color, height) = match mark.kind {
-            MarkKind::Request => (WEAK, 4.0),
+            MarkKind::Input => (WEAK, 4.0),
             MarkKind::Swap => (GOOD, 8.0),
             MarkKind::Failure => (BAD, 8.0),
         };

@@ -1,4 +1,4 @@
-//! Finds the parts of the window that differ from the last frame, so that the panels' still words are not drawn
+//! Finds the parts of the window that differ from the last frame, so that the panels' unchanged text is not drawn
 //! sixty times a second. The window is cut into square cells, and a cell is damaged if any shape that touches it,
 //! or touched it, has changed.
 
@@ -34,12 +34,12 @@ impl Damage {
         damage
     }
 
-    /// Takes a frame's shapes, and returns those that must be painted. `restless` is a place that is damaged
+    /// Takes a frame's shapes, and returns those that must be painted. `always` is a place that is damaged
     /// whatever they are.
     pub fn assess(
         &mut self,
         shapes: Vec<ClippedShape>,
-        restless: Rect,
+        always: Rect,
         size: [usize; 2],
         scale: f32,
     ) -> Vec<ClippedShape> {
@@ -47,7 +47,7 @@ impl Damage {
         (self.size, self.scale) = (size, scale);
         self.cells.clear();
         self.cells.resize(size[0].div_ceil(CELL) * size[1].div_ceil(CELL), is_new);
-        self.mark(restless);
+        self.mark(always);
 
         let mut before = std::mem::take(&mut self.shapes).into_iter();
         for shape in shapes {

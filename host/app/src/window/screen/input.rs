@@ -81,7 +81,7 @@ fn translate(key: Key) -> Option<egui::Key> {
     egui::Key::from_name(format!("{key:?}").trim_start_matches("NumPad").trim_start_matches("Key"))
 }
 
-pub struct Request {
+pub struct InputReader {
     typed: Rc<RefCell<Typed>>,
     /// Where egui believes the pointer to be.
     pointer: Option<Pos2>,
@@ -92,15 +92,15 @@ pub struct Request {
     clicks: Option<fn() -> Clicks>,
 }
 
-impl Request {
-    pub fn attach(window: &mut Window) -> Request {
+impl InputReader {
+    pub fn attach(window: &mut Window) -> InputReader {
         let typed = Rc::default();
         window.set_input_callback(Box::new(Keyboard(Rc::clone(&typed))));
         #[cfg(all(unix, not(target_os = "macos")))]
         let clicks = super::x11::observe_clicks(window);
         #[cfg(not(all(unix, not(target_os = "macos"))))]
         let clicks = None;
-        Request { typed, pointer: None, held: Default::default(), focused: false, clicks }
+        InputReader { typed, pointer: None, held: Default::default(), focused: false, clicks }
     }
 
     /// `scale` is the pixels in one of egui's points.

@@ -13,7 +13,7 @@ use egui::{CursorIcon, Event};
 use minifb::{CursorStyle, ScaleMode, Window, WindowOptions};
 
 pub use damage::Damage;
-use input::Request;
+use input::InputReader;
 pub use triangles::Triangles;
 
 /// Points.
@@ -40,7 +40,7 @@ impl Picture {
 
 pub struct Screen {
     window: Window,
-    input: Request,
+    input: InputReader,
     title: String,
     last_sent: Instant,
     last_changed: Instant,
@@ -58,7 +58,7 @@ impl Screen {
                 cause_of(error)
             )
         })?;
-        let (input, now) = (Request::attach(&mut window), Instant::now());
+        let (input, now) = (InputReader::attach(&mut window), Instant::now());
         Ok(Screen { window, input, title: title.into(), last_sent: now, last_changed: now })
     }
 

@@ -1,7 +1,7 @@
 //! What minifb does not tell of X11: the desktop's scale, and every click.
 //!
 //! minifb only tells which buttons are down now, which misses a tap on a touchpad, so
-//! this listens in as Xlib decodes button events on minifb's own connection.
+//! this hooks into Xlib as it decodes button events on minifb's own connection.
 
 use std::ffi::{CStr, c_int};
 use std::ptr::NonNull;

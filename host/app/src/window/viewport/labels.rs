@@ -10,7 +10,7 @@ use crate::window::theme::*;
 use crate::window::widgets::{Icon, corner_button, line, paragraph, put, spinner, text_button};
 
 const MARGIN: f32 = 6.0;
-const PLATE_HEIGHT: f32 = 24.0;
+const NAME_TAG_HEIGHT: f32 = 24.0;
 const CARD_WIDTH: f32 = 380.0;
 
 pub(super) fn show(ui: &mut Ui, pane: &Pane, status: &Status, focus: RunId, commands: &mut Vec<Command>) {
@@ -27,12 +27,12 @@ pub(super) fn show(ui: &mut Ui, pane: &Pane, status: &Status, focus: RunId, comm
     }
     let (room, mut at) = (pane.rect.shrink(MARGIN), pane.rect.min + vec2(MARGIN, MARGIN));
     for run in pane.runs(status) {
-        at.x = plate(ui, &mut at, room, run, run.id == focus, commands).right() + MARGIN;
+        at.x = name_tag(ui, &mut at, room, run, run.id == focus, commands).right() + MARGIN;
     }
 }
 
 /// A run's name in its colour, at `at` or else on the next line. A click on it puts the run in focus.
-fn plate(
+fn name_tag(
     ui: &Ui,
     at: &mut Pos2,
     room: Rect,
@@ -49,11 +49,11 @@ fn plate(
     let state = line(ui, state, SMALL, state_color, f32::INFINITY);
     let rest = state.size().x + if state.is_empty() { 46.0 } else { 52.0 };
     let name = line(ui, &run.label, BODY, color, room.width() - rest);
-    let size = vec2(name.size().x.ceil() + rest, PLATE_HEIGHT);
+    let size = vec2(name.size().x.ceil() + rest, NAME_TAG_HEIGHT);
     if at.x > room.left() && at.x + size.x > room.right() {
-        *at = Pos2::new(room.left(), at.y + PLATE_HEIGHT + MARGIN);
+        *at = Pos2::new(room.left(), at.y + NAME_TAG_HEIGHT + MARGIN);
     }
-    let (rect, id) = (Rect::from_min_size(*at, size), Id::unique("plate").with(run.id));
+    let (rect, id) = (Rect::from_min_size(*at, size), Id::unique("name_tag").with(run.id));
     let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
     let edge = if has_focus {
         color
@@ -91,7 +91,7 @@ fn plate(
 
 fn failure(ui: &mut Ui, tile: Rect, run: &RunStatus, incident: &Incident, commands: &mut Vec<Command>) {
     let width = CARD_WIDTH.min(tile.width() - 2.0 * MARGIN);
-    let top = tile.top() + (0.5 * tile.height() - 90.0).max(PLATE_HEIGHT + 2.0 * MARGIN);
+    let top = tile.top() + (0.5 * tile.height() - 90.0).max(NAME_TAG_HEIGHT + 2.0 * MARGIN);
     let place = Rect::from_x_y_ranges(
         tile.center().x - 0.5 * width..=tile.center().x + 0.5 * width,
         top..=tile.bottom(),

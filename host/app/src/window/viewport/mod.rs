@@ -17,7 +17,7 @@ use super::screen::Picture;
 use super::theme::{LINE, PANEL};
 pub use overlay::Overlay;
 pub use pointer::Tool;
-use pointer::{Pointer, Surface};
+use pointer::{Pointer, Targets};
 
 /// Where the camera looks as the window and the world change.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +41,7 @@ struct Pane {
 
 /// All that the canvases depend on, besides the status.
 #[derive(Clone, Copy, PartialEq)]
-struct Look {
+struct DrawState {
     camera: Camera,
     share: f32,
     scale: f32,
@@ -56,7 +56,7 @@ pub struct Viewport {
     /// It has the size of a tile.
     camera: Camera,
     aim: Aim,
-    /// What is worth looking at, as of the last fit.
+    /// The bounds to frame, as of the last fit.
     subject: Option<Bounds>,
     selected: Option<Serial>,
     /// By run.
@@ -68,7 +68,7 @@ pub struct Viewport {
     scale: f32,
     canvases: [Canvas; MAX_RUNS],
     /// What the canvases hold.
-    drawn: Option<(Arc<Status>, Look)>,
+    drawn: Option<(Arc<Status>, DrawState)>,
     /// The view that the simulation knows of.
     told: Option<(Camera, Overlays)>,
 }
@@ -95,7 +95,7 @@ impl Viewport {
         viewport
     }
 
-    /// Turns to a scene that has just been opened.
+    /// Shows a scene that has just been opened.
     pub fn open(&mut self, status: &Status) {
         self.camera = Camera::new(0, 0, status.scene.units.y_down);
         (self.trails, self.told) = Default::default();
@@ -104,7 +104,7 @@ impl Viewport {
     }
 
     pub fn receive(&mut self, status: &Status) {
-        // A reloaded file may have turned its y axis over.
+        // A reloaded file may have flipped its y axis.
         if self.camera.is_y_down() != status.scene.units.y_down {
             self.open(status);
         }
@@ -184,14 +184,14 @@ impl Viewport {
         ui.set_clip_rect(place);
         self.fill_gaps(ui, place);
 
-        let reach = Surface {
+        let targets = Targets {
             panes: &self.panes,
             status,
             camera: &self.camera,
             share: self.share,
             scale: self.scale,
         };
-        let camera_move = self.pointer.follow(ui, &response, &reach, commands);
+        let camera_move = self.pointer.follow(ui, &response, &targets, commands);
         if let Some((factor, about)) = camera_move.zoom {
             self.zoom_about(factor, about);
             self.take_aim(status, focus);
@@ -261,7 +261,7 @@ impl Viewport {
     }
 
     /// What to tell the simulation of the view, if that has changed.
-    pub fn news_of_view(&mut self) -> Option<Request> {
+    pub fn view_change(&mut self) -> Option<Request> {
         if self.panes.is_empty() || self.told.replace((self.camera, self.overlays)) == self.told {
             return None;
         }
@@ -274,7 +274,7 @@ impl Viewport {
     /// Puts the tiles in the window's picture, drawing them only if something in them has changed.
     pub fn paint(&mut self, status: &Arc<Status>, picture: &mut Picture) {
         let Viewport { camera, share, scale, overlays, is_overlaid, .. } = *self;
-        let look = Look { camera, share, scale, overlays, is_overlaid };
+        let look = DrawState { camera, share, scale, overlays, is_overlaid };
         let is_drawn = self.drawn.as_ref().is_some_and(|old| Arc::ptr_eq(&old.0, status) && old.1 == look);
         for (pane, canvas) in self.panes.iter().zip(&mut self.canvases) {
             if !is_drawn {
@@ -298,7 +298,7 @@ impl Pane {
         self.runs.iter().map(|&index| &status.runs[index])
     }
 
-    /// A run that has stopped would only muddle those that it lies over.
+    /// A run that has stopped would obscure those under it.
     fn drawn<'s>(&self, status: &'s Status) -> impl Iterator<Item = &'s RunStatus> {
         let any_runs = self.runs(status).any(|run| run.state == RunState::Running);
         self.runs(status).filter(move |run| run.state == RunState::Running || !any_runs)

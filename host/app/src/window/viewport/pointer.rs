@@ -24,7 +24,7 @@ const CLICK_TIME: f64 = 0.4;
 const ZOOM_A_NOTCH: f64 = 1.18;
 /// Seconds in which a thrown body would cover the arrow that throws it.
 const THROW_TIME: f32 = 0.25;
-/// The usual metre of things to add is kept between these shares of the scene's shorter side.
+/// A prefab's default size is kept between these fractions of the scene's shorter side.
 const PREFAB_SHARES: [f32; 2] = [1.0 / 60.0, 1.0 / 8.0];
 
 /// What the left button does.
@@ -90,7 +90,7 @@ struct Press {
 }
 
 /// What the pointer can touch.
-pub(super) struct Surface<'a> {
+pub(super) struct Targets<'a> {
     pub panes: &'a [Pane],
     pub status: &'a Status,
     pub camera: &'a Camera,
@@ -133,13 +133,13 @@ impl Pointer {
         &mut self,
         ui: &Ui,
         viewport: &Response,
-        reach: &Surface,
+        targets: &Targets,
         commands: &mut Vec<Command>,
     ) -> CameraMove {
         let mut camera_move = CameraMove::default();
         let (pointer, now, shift) =
             ui.input(|input| (input.pointer.latest_pos(), input.time, input.modifiers.shift));
-        if let Some((at, pane)) = viewport.hover_pos().and_then(|at| Some((at, reach.pane_at(at)?))) {
+        if let Some((at, pane)) = viewport.hover_pos().and_then(|at| Some((at, targets.pane_at(at)?))) {
             let notches =
                 |event: &Event| if let Event::MouseWheel { delta, .. } = event { delta.y } else { 0.0 };
             let notches: f32 = ui.input(|input| input.events.iter().map(notches).sum());
@@ -149,30 +149,30 @@ impl Pointer {
                 Tool::Add(_) if shift => {
                     self.prefab_scale = (self.prefab_scale * factor as f32).clamp(1e-3, 1e3)
                 }
-                _ => camera_move.zoom = Some((factor, reach.pixel(pane, at))),
+                _ => camera_move.zoom = Some((factor, targets.pixel(pane, at))),
             }
             if self.tool != Tool::Hand {
                 ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
             }
             if let (Tool::Add(prefab), None) = (self.tool, self.press) {
-                self.show_size(ui, prefab, at, reach);
+                self.show_size(ui, prefab, at, targets);
             }
         }
         if self.press.is_none() && viewport.is_pointer_button_down_on() {
-            self.press = self.begin(ui, reach, shift, commands);
+            self.press = self.begin(ui, targets, shift, commands);
         }
         let Some(mut press) = self.press.take() else { return camera_move };
-        if press.pane >= reach.panes.len() {
-            // Its tile has gone from under it.
+        if press.pane >= targets.panes.len() {
+            // Its tile has been closed.
             commands.push(Command::Send(Input::Release.into()));
             return camera_move;
         }
         let (at, is_down) =
             (pointer.unwrap_or(press.at), ui.input(|input| input.pointer.button_down(press.button)));
-        let point = reach.point(press.pane, at);
+        let point = targets.point(press.pane, at);
         let has_moved = at.distance(press.at) > CLICK_SLACK;
         let velocity = if has_moved {
-            (point - reach.point(press.pane, press.at)) * THROW_TIME.recip()
+            (point - targets.point(press.pane, press.at)) * THROW_TIME.recip()
         } else {
             Vec2::ZERO
         };
@@ -200,17 +200,17 @@ impl Pointer {
             Gesture::Panning(last) => {
                 ui.ctx().set_cursor_icon(if is_down { CursorIcon::Move } else { CursorIcon::Default });
                 camera_move.pan =
-                    (at != last).then(|| reach.pixel(press.pane, at) - reach.pixel(press.pane, last));
+                    (at != last).then(|| targets.pixel(press.pane, at) - targets.pixel(press.pane, last));
                 press.gesture = Gesture::Panning(at);
             }
             Gesture::Throwing(_) if is_down => show_arrow(ui, press.at, at, velocity),
             Gesture::Throwing(hit) if has_moved => send(Input::Throw { body: hit.serial, velocity }.into()),
             Gesture::Adding(prefab) if is_down => {
-                self.show_size(ui, prefab, press.at, reach);
+                self.show_size(ui, prefab, press.at, targets);
                 show_arrow(ui, press.at, at, velocity);
             }
             Gesture::Adding(prefab) => {
-                let position = reach.point(press.pane, press.at);
+                let position = targets.point(press.pane, press.at);
                 send(Request::Spawn { prefab, position, velocity, size: self.size_of(prefab) });
             }
             _ => {}
@@ -219,14 +219,14 @@ impl Pointer {
         camera_move
     }
 
-    fn begin(&self, ui: &Ui, reach: &Surface, shift: bool, commands: &mut Vec<Command>) -> Option<Press> {
+    fn begin(&self, ui: &Ui, targets: &Targets, shift: bool, commands: &mut Vec<Command>) -> Option<Press> {
         let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
         let (at, time, button) = ui.input(|input| {
             let button = buttons.into_iter().find(|&button| input.pointer.button_pressed(button))?;
             Some((input.pointer.press_origin()?, input.time, button))
         })?;
-        let pane = reach.pane_at(at)?;
-        let hit = reach.body_at(pane, at);
+        let pane = targets.pane_at(at)?;
+        let hit = targets.body_at(pane, at);
         let gesture = match (self.tool, hit) {
             _ if button != PointerButton::Primary => Gesture::Panning(at),
             (Tool::Hand, _) => Gesture::Pressing(hit),
@@ -247,9 +247,9 @@ impl Pointer {
     }
 
     /// A ring as large as the thing will be.
-    fn show_size(&self, ui: &Ui, prefab: Prefab, at: Pos2, reach: &Surface) {
+    fn show_size(&self, ui: &Ui, prefab: Prefab, at: Pos2, targets: &Targets) {
         let size = self.size_of(prefab);
-        let radius = (0.5 * size * reach.camera.scale() as f32 / reach.scale).min(1e4);
+        let radius = (0.5 * size * targets.camera.scale() as f32 / targets.scale).min(1e4);
         ui.painter().circle_stroke(at, radius, Stroke::new(1.0, WEAK));
         tag(
             ui,
@@ -259,7 +259,7 @@ impl Pointer {
     }
 }
 
-impl Surface<'_> {
+impl Targets<'_> {
     fn pane_at(&self, at: Pos2) -> Option<usize> {
         self.panes.iter().position(|pane| pane.rect.contains(at))
     }

@@ -1,12 +1,6 @@
 //! Numbers as people read them.
 
-/// A whole number with its thousands apart: 12,345.
-pub fn count(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", count(number / 1000), number % 1000),
-    }
-}
+use enginebay_text::grouped;
 
 /// A time to three figures or so. All are in milliseconds, so that they compare at a glance.
 pub fn milliseconds(seconds: f64) -> String {
@@ -22,7 +16,7 @@ pub fn in_milliseconds(seconds: f64) -> String {
 
 /// A number of things: 1 part, 11 parts.
 pub fn plural(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(number as u64), if number == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 /// To that many significant figures, or all of a large number, with no zeros at the end of a fraction.
@@ -60,7 +54,7 @@ mod tests {
 
     #[test]
     fn figures_are_easy_to_read() {
-        assert_eq!([0, 999, 1000, 12_003_045].map(count), ["0", "999", "1,000", "12,003,045"]);
+        assert_eq!([0, 999, 1000, 12_003_045].map(grouped), ["0", "999", "1,000", "12,003,045"]);
         assert_eq!([0.000_041, 0.001_234, 0.2].map(milliseconds), ["0.041 ms", "1.23 ms", "200 ms"]);
         let numbers = [0.0, -9.81, 120.0, 0.05, 12_345.6, 3e20].map(|number| rounded(number, 3));
         assert_eq!(numbers, ["0", "-9.81", "120", "0.05", "12346", "3.0e20"]);

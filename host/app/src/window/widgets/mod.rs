@@ -14,7 +14,7 @@ use egui::{
 
 use super::theme::*;
 pub use controls::{Slider, button, checkbox, chip, corner_button, row_name, segments, text_button};
-pub use figures::{count, fixed, in_milliseconds, milliseconds, plural, prefix_for, rounded, with_prefix};
+pub use figures::{fixed, in_milliseconds, milliseconds, plural, prefix_for, rounded, with_prefix};
 pub use icons::Icon;
 
 /// Points between the edge of a row and what is in it.

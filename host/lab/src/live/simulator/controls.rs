@@ -27,7 +27,7 @@ impl Simulator {
             Input::Release => controls.is_grabbing = false,
             Input::Key { key, down } => {
                 let has_changed = if down { controls.keys.insert(key) } else { controls.keys.remove(&key) };
-                // Letting go of a key takes no replay over.
+                // Releasing a key does not interrupt a replay.
                 let is_over = !down && (self.viewing.is_some() || self.driver.is_replaying());
                 if !has_changed || is_over || !self.scene_keys().contains(&key) {
                     return;

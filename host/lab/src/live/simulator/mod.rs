@@ -11,22 +11,20 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use enginebay_api::{Failure, Reason, StatisticUnit};
+use enginebay_physics::{EngineSpec, Fallback, Identity, Instance, lock};
 use enginebay_world::Serial;
 
 use super::checkpoints::Checkpoints;
 use super::pick::{Pick, Receipt};
-use super::sampler::{self, Job, Sample, Subject};
+use super::sampler::{self, Job, Sample, SampledRun};
 use super::{
-    EngineState, PARTING_DISTANCE, Parting, ReloadError, Request, RunId, SaveKind, Shared, Start,
-    TIME_SCALES, files,
+    EngineState, PARTING_DISTANCE, ReloadError, Request, RunId, SaveKind, Shared, Start, TIME_SCALES, files,
 };
 use crate::document::Files;
 use crate::driver::{Checkpoint, Driver};
-use crate::measure::divergence;
+use crate::measure::{Parting, divergence};
 use crate::{Document, EngineChoice, Input, Plan};
 use controls::Controls;
-use enginebay_physics::Instance;
-use enginebay_physics::{EngineSpec, Fallback, Identity, lock};
 use pace::{FRAME_INTERVAL, Pace};
 use publish::Published;
 use rewind::FastForward;
@@ -97,7 +95,7 @@ pub(super) struct Simulator {
     is_stale: bool,
     sampler: Sender<Job>,
     is_sampler_free: bool,
-    /// Counts the times that the past has been cut off.
+    /// Counts the rewinds and restarts, so that a sample from before one is dropped.
     epoch: u64,
     /// The simulated time from which another sample is wanted.
     sample_due: f64,
@@ -233,9 +231,7 @@ impl Simulator {
             }
             Task::Measured { epoch, samples } if epoch == self.epoch => {
                 for (run, sample) in samples {
-                    if let Some(published) =
-                        self.published.iter_mut().find(|published| published.run.id == run)
-                    {
+                    if let Some(published) = self.published.iter_mut().find(|it| it.run.id == run) {
                         sampler::append(Arc::make_mut(&mut published.run.history), sample);
                     }
                 }
@@ -319,7 +315,9 @@ impl Simulator {
             return self.pause(paused);
         }
         for (published, run) in self.published.iter_mut().zip(self.driver.runs()) {
-            run.engine().into_iter().for_each(|_| published.count_step(run.last_step()));
+            if run.engine().is_some() {
+                published.count_step(run.last_step());
+            }
         }
         self.find_partings();
         if let Some(checkpoint) = self.checkpoints.offer(&mut self.driver).cloned() {
@@ -335,17 +333,14 @@ impl Simulator {
         let first = runs[0].world();
         for (published, world) in self.published.iter_mut().zip(runs.iter().map(|run| run.world())).skip(1) {
             if published.run.parted.is_none() && [first.ticks(), world.ticks()] == [tick; 2] {
-                let apart = divergence(first, world).filter(|apart| apart.distance > PARTING_DISTANCE);
-                published.run.parted = apart.map(|apart| {
-                    let body = world.locate(apart.body).and_then(|id| world.body(id));
-                    Parting { tick, body: apart.body, label: body.map(|it| it.label()).unwrap_or_default() }
-                });
+                let apart = divergence(first, world);
+                published.run.parted = apart.and_then(|apart| Parting::at(apart, PARTING_DISTANCE, world));
             }
         }
     }
 
     fn sample(&mut self, checkpoint: &Checkpoint) {
-        let Some(time) = checkpoint.snapshots.first().map(|snapshot| snapshot.world.time()) else { return };
+        let Some(time) = checkpoint.snapshots.first().map(|it| it.world.time()) else { return };
         if !self.is_sampler_free || time < self.sample_due {
             return;
         }
@@ -356,9 +351,9 @@ impl Simulator {
             let phases = figures.filter(|figure| figure.unit == StatisticUnit::Seconds).collect();
             let (world, step_time) =
                 (Arc::clone(&snapshot.world), published.since_sample.take().unwrap_or_default());
-            subjects.push(Subject { run: snapshot.id, world, step_time, phases });
+            subjects.push(SampledRun { run: snapshot.id, world, step_time, phases });
         }
-        let reference = self.published.first().map(|published| published.run.id);
+        let reference = self.published.first().map(|it| it.run.id);
         // A little early, or rounding would make it miss the tick that it is due at.
         (self.is_sampler_free, self.sample_due) = (false, time + 0.999 / SAMPLE_HZ);
         let _ = self.sampler.send(Job { epoch: self.epoch, reference, subjects });
@@ -386,7 +381,7 @@ impl Simulator {
     fn begin_again(&mut self) {
         self.controls.is_grabbing = false;
         self.forget_after(0);
-        self.published.iter_mut().for_each(|published| published.run.parted = None);
+        self.published.iter_mut().for_each(|it| it.run.parted = None);
         self.pause(self.paused);
         self.renew_needs();
     }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use enginebay_api::Area;
-use enginebay_world::Bounds;
-
 use enginebay_physics::{Factory, Incident, Listing, lock};
+use enginebay_world::Bounds;
 
 use super::Simulator;
 use crate::live::{
@@ -100,7 +99,7 @@ impl Simulator {
     pub(super) fn show_document(&mut self, is_reload: bool) {
         let document = self.driver.document().clone();
         *lock(&self.shared.watched) = document.files().cloned();
-        self.published.iter_mut().for_each(|published| published.notices.clear());
+        self.published.iter_mut().for_each(|it| it.notices.clear());
         self.begin_again();
         self.take_statistics();
         self.publish_with(|status| {
@@ -138,8 +137,8 @@ impl Simulator {
             let published = &mut self.published[place];
             let step_time = published.since_statistics.take().unwrap_or(published.run.statistics.step_time);
             let events = match &self.viewing {
-                Some(checkpoint) => checkpoint.of(id).map(|snapshot| snapshot.events).unwrap_or_default(),
-                None => self.driver.runs()[place].events(),
+                Some(checkpoint) => checkpoint.of(id).map(|it| it.events).unwrap_or_default(),
+                None => self.driver.runs()[place].events,
             };
             if let Some(world) = self.shown_world(id) {
                 self.published[place].run.statistics = Statistics::of(world, events, step_time, own);
@@ -173,7 +172,7 @@ impl Simulator {
             reached,
             end: end.max(reached),
             replaying: tick < end || (self.viewing.is_none() && self.driver.is_replaying()),
-            seeking_to: self.fast_forward.map(|fast_forward| fast_forward.to),
+            seeking_to: self.fast_forward.map(|it| it.to),
             marks: self.marks(end.max(reached)),
         };
         let leader = self.driver.leader().id;
@@ -227,17 +226,13 @@ impl Simulator {
             // Moving the camera is recorded, but is nothing to look for. Swaps have marks of their own.
             let input =
                 near.iter().take(8).find(|it| !matches!(it.input, Input::Focus { .. } | Input::Swap { .. }));
-            marks.extend(input.map(|it| Mark { tick: it.tick, kind: MarkKind::Request }));
+            marks.extend(input.map(|it| Mark { tick: it.tick, kind: MarkKind::Input }));
         }
         for run in self.driver.runs() {
             let failure = run.failure().map(|_| (run.world().ticks(), true));
             let kind = |has_failed| if has_failed { MarkKind::Failure } else { MarkKind::Swap };
-            marks.extend(
-                run.swap_ticks(tape)
-                    .into_iter()
-                    .chain(failure)
-                    .map(|(tick, failed)| Mark { tick, kind: kind(failed) }),
-            );
+            let swaps = run.swap_ticks(tape).into_iter().chain(failure);
+            marks.extend(swaps.map(|(tick, failed)| Mark { tick, kind: kind(failed) }));
         }
         marks.sort_by_key(|mark| mark.tick);
         marks.into()
@@ -264,9 +259,9 @@ impl Simulator {
                 };
                 update.add_failure(incident.clone(), format!("{incident}\n{outcome}"));
             }
-            let snapshot = self.viewing.as_ref().and_then(|checkpoint| checkpoint.of(run.id));
-            let is_start = self.viewing.as_ref().is_some_and(|checkpoint| checkpoint.tick == 0);
-            published.run.label = snapshot.map_or(run.identity(), |snapshot| &snapshot.engine).label.clone();
+            let snapshot = self.viewing.as_ref().and_then(|it| it.of(run.id));
+            let is_start = self.viewing.as_ref().is_some_and(|it| it.tick == 0);
+            published.run.label = snapshot.map_or(run.identity(), |it| &it.engine).label.clone();
             published.run.spec = run.identity().spec.clone();
             published.run.state = match run.failure() {
                 _ if run.is_waiting() => RunState::Loading,
@@ -291,15 +286,13 @@ struct Update {
 
 impl Update {
     fn add_failure(&mut self, Incident { engine, failure, was_cancelled, .. }: Incident, text: String) {
-        let (message, state) = match was_cancelled {
-            true => (
-                (Severity::Notice, format!("{engine} was still busy, and has been ended.")),
-                EngineState::Idle,
-            ),
-            false => ((Severity::Error, text), EngineState::Failed(failure)),
-        };
-        self.messages.push(message);
-        self.rows.push((engine.listing.clone(), state));
+        if was_cancelled {
+            self.messages.push((Severity::Notice, format!("{engine} was still busy, and has been ended.")));
+            self.rows.push((engine.listing.clone(), EngineState::Idle));
+        } else {
+            self.messages.push((Severity::Error, text));
+            self.rows.push((engine.listing.clone(), EngineState::Failed(failure)));
+        }
     }
 
     fn apply(self, status: &mut Status, published: &[Published]) {
@@ -308,10 +301,7 @@ impl Update {
                 .flat_map(|run| &run.active)
                 .any(|it| Arc::ptr_eq(&it.description, &active.description))
         };
-        let before = std::mem::replace(
-            &mut status.runs,
-            published.iter().map(|published| published.run.clone()).collect(),
-        );
+        let before = std::mem::replace(&mut status.runs, published.iter().map(|it| it.run.clone()).collect());
         for active in
             published.iter().flat_map(|published| &published.run.active).filter(|it| !describes(&before, it))
         {

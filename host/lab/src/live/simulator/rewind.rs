@@ -1,7 +1,7 @@
 //! Scrubbing back, and going on from there.
 //!
 //! Scrubbing only shows a kept checkpoint, and leaves the engines where they are. To go on from it, they must come
-//! back too. What an engine remembers of its contacts cannot be copied, so the exact way back is to run from the
+//! back too. An engine's contact cache cannot be copied, so the exact way back is to run from the
 //! start. If that would take too long, fresh engines are built from the checkpoint, as in a swap, and so recorded.
 
 use std::sync::Arc;
@@ -27,14 +27,14 @@ pub struct FastForward {
 
 impl Simulator {
     pub(super) fn shown_tick(&self) -> u64 {
-        self.viewing.as_ref().map_or(self.driver.tick(), |checkpoint| checkpoint.tick)
+        self.viewing.as_ref().map_or(self.driver.tick(), |it| it.tick)
     }
 
     pub(super) fn shown_world(&self, run: RunId) -> Option<&World> {
         let present = self.driver.run(run)?.world();
         Some(match &self.viewing {
             Some(Checkpoint { tick: 0, .. }) => &self.driver.document().scene().world,
-            Some(checkpoint) => checkpoint.of(run).map_or(present, |snapshot| &snapshot.world),
+            Some(checkpoint) => checkpoint.of(run).map_or(present, |it| &it.world),
             None => present,
         })
     }
@@ -51,7 +51,7 @@ impl Simulator {
     }
 
     pub(super) fn view(&mut self, checkpoint: Checkpoint) {
-        self.viewing = Some(checkpoint).filter(|checkpoint| checkpoint.tick < self.driver.tick());
+        self.viewing = Some(checkpoint).filter(|it| it.tick < self.driver.tick());
         self.controls.is_grabbing = false;
         self.pause(true);
     }
@@ -78,8 +78,7 @@ impl Simulator {
     fn replay_from_start(&mut self, further: u64, then_plays: bool) -> bool {
         let is_far =
             |tick| self.driver.recording().is_some() && self.driver.cost_of_reaching(tick) > EXACT_WITHIN;
-        let Some(tick) = self.viewing.as_ref().map(|checkpoint| checkpoint.tick).filter(|&tick| is_far(tick))
-        else {
+        let Some(tick) = self.viewing.as_ref().map(|it| it.tick).filter(|&tick| is_far(tick)) else {
             return false;
         };
         self.driver.restart();
@@ -120,7 +119,7 @@ impl Simulator {
         (self.viewing, self.epoch, self.sample_due) = (None, self.epoch + 1, 0.0);
         for published in &mut self.published {
             Arc::make_mut(&mut published.run.history).retain(|sample| sample.tick <= tick);
-            published.run.parted.take_if(|parted| parted.tick > tick);
+            published.run.parted.take_if(|parted| parted.step > tick);
             published.since_sample.take();
         }
     }
@@ -133,7 +132,7 @@ impl Simulator {
             _ if verdict.fell_back => {
                 (Severity::Notice, ". It is not compared, as an engine failed on the way".into())
             }
-            _ if recording.0.failure.is_some() => {
+            _ if recording.failure.is_some() => {
                 (Severity::Info, ", and its engine failed in the next step".into())
             }
             _ if verdict.matches == Some(true) => (Severity::Info, ", in exactly the recorded state".into()),

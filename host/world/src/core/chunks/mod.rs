@@ -5,7 +5,7 @@
 //! - **Live**, while its centre, or that of anything jointed to it, is in an active chunk.
 //! - **Frozen**, otherwise. It keeps its velocity, but engines get it as static, so live bodies can rest on it.
 //! - **Stored**, when it is also out of every live body's reach. It has then left the engine and the frames, and
-//!   costs a tick nothing. It comes back with a new [`BodyId`], so what must outlast that holds its [`Serial`].
+//!   adds no time to a tick. It comes back with a new [`BodyId`], so what must outlast that holds its [`Serial`].
 
 mod grid;
 mod store;
@@ -20,7 +20,7 @@ pub(crate) use store::Store;
 
 /// The active area may be this many chunks in radius, margin included.
 const MOST_RADIUS: f32 = 100.0;
-/// What lies in a live body's way for this many ticks is in the engine, in case it speeds up.
+/// What a live body could reach in this many ticks is in the engine, in case it speeds up.
 const TICKS_AHEAD: f32 = 2.0;
 
 /// What the active area follows.
@@ -40,7 +40,7 @@ pub struct ChunkSpec {
     pub size: f32,
     /// A chunk becomes active when any of it comes this near to the focus, ...
     pub radius: f32,
-    /// ... and stays so until it is this much farther, so that a focus that dithers changes nothing.
+    /// ... and stays so until it is this much farther, so that a focus that jitters changes nothing.
     pub margin: f32,
     pub focus: Focus,
 }
@@ -72,7 +72,7 @@ pub(crate) struct Chunks {
     active: FxHashSet<Chunk>,
     /// The chunks with nothing in store: the active ones, a ring around them, and any that live bodies reach.
     loaded: FxHashSet<Chunk>,
-    /// Scratch: the bodies whose group has been looked at, and the group in hand.
+    /// Scratch: the bodies whose group has been looked at, and the current group.
     seen: FxHashSet<BodyId>,
     group: Vec<BodyId>,
 }
@@ -154,7 +154,7 @@ impl Core {
             chunks.seen.clear();
             let dt = (1.0 / self.settings.hz) as f32;
             for place in 0..self.output.bodies.len() {
-                // Nearly all that moves is well inside, and is done with here.
+                // Most moving bodies are well inside the radius, and need no more work.
                 let state = &self.output.bodies[place];
                 let inside =
                     (state.position - center).length_squared() < chunks.spec.radius * chunks.spec.radius;

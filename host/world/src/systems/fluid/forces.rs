@@ -20,7 +20,7 @@ const BALANCED_DEPTH: f64 = 0.001;
 
 /// A body's part in one fluid.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Wetting {
+pub(super) struct FluidContact {
     pub fluid: FluidSpec,
     pub immersion: Immersion,
     /// Of the body's area, from 0 to 1.
@@ -44,7 +44,7 @@ pub(super) struct Outcome {
     /// The velocity that this tick will end with, if no contact or joint acts.
     pub expected: Triple,
     /// Whether it is still rising, sinking or drifting, however slowly, and so must not sleep.
-    pub restless: bool,
+    pub must_stay_awake: bool,
 }
 
 /// The shapes that displace fluid.
@@ -60,7 +60,12 @@ pub(super) fn up(gravity: Vec2) -> Point {
     point((-gravity).direction().unwrap_or_default())
 }
 
-pub(super) fn act(body: &Body, rotation: Rotation, wettings: &[Wetting], around: &Surroundings) -> Outcome {
+pub(super) fn act(
+    body: &Body,
+    rotation: Rotation,
+    contacts: &[FluidContact],
+    around: &Surroundings,
+) -> Outcome {
     let BodyProperties { mass, inertia, linear_damping, angular_damping, .. } = body.properties;
     let (dt, gravity) = (around.dt, point(around.gravity));
     let masses = [mass, mass, inertia].map(f64::from);
@@ -72,24 +77,24 @@ pub(super) fn act(body: &Body, rotation: Rotation, wettings: &[Wetting], around:
     let now = each(|i| (state[i] + around.impulse[i] * inverse_mass[i]) * kept[i]);
 
     let weighed = |part: &dyn Fn(&Immersion) -> f64| -> f64 {
-        wettings.iter().map(|it| f64::from(it.fluid.density) * part(&it.immersion)).sum()
+        contacts.iter().map(|it| f64::from(it.fluid.density) * part(&it.immersion)).sum()
     };
     let (displaced, moment) = (weighed(&|it| it.area), [0, 1].map(|i| weighed(&|it| it.moment[i])));
     let buoyancy = [-displaced * gravity[0], -displaced * gravity[1], -cross(moment, gravity)];
     let weight = [masses[0] * gravity[0], masses[1] * gravity[1], 0.0];
     let steady = each(|i| buoyancy[i] + weight[i] + around.force[i]);
 
-    // What contacts and joints bore in the last tick will not move the body, and so meets no drag. Without this a
+    // The load that contacts and joints supported in the last tick will not move the body, and so meets no drag. Without this a
     // light raft would lose much of its lift to the drag of a rise that its load prevents.
-    let surprise = around.expected.map_or([0.0; 3], |expected| each(|i| state[i] - expected[i]));
-    let borne = each(|i| (-surprise[i] * masses[i] / dt).clamp(steady[i].min(0.0), steady[i].max(0.0)));
+    let error = around.expected.map_or([0.0; 3], |expected| each(|i| state[i] - expected[i]));
+    let supported = each(|i| (-error[i] * masses[i] / dt).clamp(steady[i].min(0.0), steady[i].max(0.0)));
     let mut step =
-        Step::new(dt, inverse_mass, each(|i| now[i] + (steady[i] - borne[i]) * inverse_mass[i] * dt));
+        Step::new(dt, inverse_mass, each(|i| now[i] + (steady[i] - supported[i]) * inverse_mass[i] * dt));
 
     let (g, up) = (f64::from(around.gravity.length()), up(around.gravity));
     let waterline = [0, 1, 2].map(|i| g * weighed(&|it| it.waterline[i]));
     float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / masses[0]).max(1.0));
-    wettings.iter().for_each(|wetting| drag(&mut step, body, rotation, wetting, now));
+    contacts.iter().for_each(|contact| drag(&mut step, body, rotation, contact, now));
 
     let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i]);
     let speed = |velocity: Triple| mass::dot([velocity[0], velocity[1]], [velocity[0], velocity[1]]).sqrt();
@@ -104,13 +109,13 @@ pub(super) fn act(body: &Body, rotation: Rotation, wettings: &[Wetting], around:
     let impulse = each(sudden);
 
     let slack = BALANCED_WEIGHT * speed(weight) + BALANCED_DEPTH * f64::from(body.reach) * waterline[0].abs();
-    let is_free = around.expected.is_some_and(|expected| speed(surprise) < 0.5 * speed(expected));
-    let is_driven = speed(steady) > slack || wettings.iter().any(|it| it.fluid.current != Vec2::ZERO);
+    let is_free = around.expected.is_some_and(|expected| speed(error) < 0.5 * speed(expected));
+    let is_driven = speed(steady) > slack || contacts.iter().any(|it| it.fluid.current != Vec2::ZERO);
     Outcome {
         force: each(|i| buoyancy[i] + (resistance[i] - impulse[i]) / dt),
         impulse: (impulse != [0.0; 3]).then_some(impulse),
-        expected: each(|i| step.velocity[i] + borne[i] * inverse_mass[i] * dt),
-        restless: is_free && is_driven,
+        expected: each(|i| step.velocity[i] + supported[i] * inverse_mass[i] * dt),
+        must_stay_awake: is_free && is_driven,
     }
 }
 
@@ -128,10 +133,10 @@ fn float(step: &mut Step, dt: f64, up: Point, [heave, first, second]: Triple, ri
     }
 }
 
-fn drag(step: &mut Step, body: &Body, rotation: Rotation, wetting: &Wetting, now: Triple) {
+fn drag(step: &mut Step, body: &Body, rotation: Rotation, contact: &FluidContact, now: Triple) {
     let Drag { k, cd, forward, lateral, angular, point: place } =
         *body.drag.as_deref().unwrap_or(&Drag::BLUNT);
-    let (share, current) = (wetting.share, point(wetting.fluid.current));
+    let (share, current) = (contact.share, point(contact.fluid.current));
     let arm = place.map_or([0.0; 2], |place| point(rotation.apply(place - body.center)));
     // The body's two axes, acting at the drag point, and the fluid's speed along each.
     let directions = [Vec2::X, Vec2::Y].map(|axis| point(rotation.apply(axis)));
@@ -141,7 +146,7 @@ fn drag(step: &mut Step, body: &Body, rotation: Rotation, wetting: &Wetting, now
     let (present, undamped) = (through(now), through(step.undamped));
     let mobilities = axes.map(|axis| step.mobility(axis));
 
-    let pressure = 0.5 * f64::from(wetting.fluid.density) * f64::from(cd);
+    let pressure = 0.5 * f64::from(contact.fluid.density) * f64::from(cd);
     let [speed, reached] = [present, undamped].map(|velocity| mass::dot(velocity, velocity).sqrt());
     let width = if pressure > 0.0 && reached > 0.0 {
         frontal_width(body, Vec2::new((undamped[0] / reached) as f32, (undamped[1] / reached) as f32))

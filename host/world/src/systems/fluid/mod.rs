@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::invalid::{Checked, require};
 use crate::{Body, Bounds, Core, Edit, Serial, World};
-use forces::{Surroundings, Wetting};
+use forces::{FluidContact, Surroundings};
 use immersion::Immersion;
 use implicit::{Triple, each};
 pub use spec::{FluidSpec, MAX_FLUIDS};
@@ -24,10 +24,10 @@ const EVERYWHERE: Bounds = Bounds { min: Vec2::splat(f32::NEG_INFINITY), max: Ve
 pub(crate) struct Fluids {
     all: Vec<Fluid>,
     /// By the index of a body's id.
-    forecasts: Vec<Option<Forecast>>,
+    predictions: Vec<Option<Prediction>>,
     /// Scratch: the forces and the impulses that bodies already have coming, and the fluids of the current body.
     pushed: FxHashMap<BodyId, [Triple; 2]>,
-    wettings: Vec<Wetting>,
+    contacts: Vec<FluidContact>,
     /// Scratch: the pushes of this tick.
     edits: Vec<Edit>,
 }
@@ -41,25 +41,25 @@ struct Fluid {
 
 /// How a body in a fluid was expected to be at the start of some tick.
 #[derive(Clone, Copy, Debug)]
-struct Forecast {
+struct Prediction {
     serial: Serial,
     tick: u64,
     velocity: Triple,
-    restless: bool,
+    must_stay_awake: bool,
 }
 
 impl Fluids {
     /// What a clone takes.
     pub fn bytes(&self) -> usize {
-        self.forecasts.len() * size_of::<Option<Forecast>>()
+        self.predictions.len() * size_of::<Option<Prediction>>()
     }
 
-    /// Fills `wettings`, and returns the body's rotation if it is in any fluid.
-    fn wet(&mut self, body: &Body, gravity: Vec2) -> Option<Rotation> {
+    /// Fills `contacts`, and returns the body's rotation if it is in any fluid.
+    fn find_contacts(&mut self, body: &Body, gravity: Vec2) -> Option<Rotation> {
         let center = body.state.position;
         let near = Bounds { min: center, max: center }.grown(body.reach);
         let mut measures = None;
-        self.wettings.clear();
+        self.contacts.clear();
         for Fluid { spec, pieces } in &self.all {
             let (mut immersion, mut share) = (Immersion::default(), 0.0);
             for &piece in pieces.iter().filter(|piece| piece.overlaps(near)) {
@@ -72,9 +72,9 @@ impl Fluids {
                     share = 1.0;
                 }
             }
-            self.wettings.extend((share > 0.0).then_some(Wetting { fluid: *spec, immersion, share }));
+            self.contacts.extend((share > 0.0).then_some(FluidContact { fluid: *spec, immersion, share }));
         }
-        measures.filter(|_| !self.wettings.is_empty()).map(|(rotation, ..)| rotation)
+        measures.filter(|_| !self.contacts.is_empty()).map(|(rotation, ..)| rotation)
     }
 }
 
@@ -112,33 +112,33 @@ impl Fluids {
                 *sum = each(|i| sum[i] + f64::from([push.linear.x, push.linear.y, push.angular][i]));
             }
         }
-        self.forecasts.resize(core.body_slots().len(), None);
+        self.predictions.resize(core.body_slots().len(), None);
         for body in core.bodies().filter(|body| body.is_movable()) {
             let (id, serial) = (body.id(), body.serial);
-            let holds = |it: &Forecast| (it.serial, it.tick) == (serial, ticks) && !body.was_moved();
-            let forecast = self.forecasts[id.index as usize].filter(holds);
+            let holds = |it: &Prediction| (it.serial, it.tick) == (serial, ticks) && !body.was_moved();
+            let prediction = self.predictions[id.index as usize].filter(holds);
             // An engine puts a slow body to sleep although it has not come to rest. It is woken again.
-            let slept_early = body.is_asleep() && forecast.is_some_and(|it| it.restless);
+            let slept_early = body.is_asleep() && prediction.is_some_and(|it| it.must_stay_awake);
             let pushed = self.pushed.get(&id).copied();
             if body.is_asleep() && !slept_early && pushed.is_none() {
                 continue;
             }
             let gravity = settings.gravity * body.properties.gravity_scale;
-            let Some(rotation) = self.wet(body, gravity) else { continue };
+            let Some(rotation) = self.find_contacts(body, gravity) else { continue };
             let [force, impulse] = pushed.unwrap_or_default();
-            let expected = forecast.filter(|_| !body.is_asleep()).map(|it| it.velocity);
+            let expected = prediction.filter(|_| !body.is_asleep()).map(|it| it.velocity);
             let around = Surroundings { dt: 1.0 / settings.hz, gravity, force, impulse, expected };
-            let outcome = forces::act(body, rotation, &self.wettings, &around);
+            let outcome = forces::act(body, rotation, &self.contacts, &around);
 
-            let restless = outcome.restless || slept_early;
+            let must_stay_awake = outcome.must_stay_awake || slept_early;
             let push = |amount: Triple| {
                 let [x, y, angular] = amount.map(|part| (part as f32).clamp(f32::MIN, f32::MAX));
-                Push { body: id, linear: Vec2::new(x, y), angular, wake: restless.into() }
+                Push { body: id, linear: Vec2::new(x, y), angular, wake: must_stay_awake.into() }
             };
             self.edits.push(Edit::Force(push(outcome.force)));
             self.edits.extend(outcome.impulse.map(push).map(Edit::Impulse));
-            self.forecasts[id.index as usize] =
-                Some(Forecast { serial, tick: ticks + 1, velocity: outcome.expected, restless });
+            self.predictions[id.index as usize] =
+                Some(Prediction { serial, tick: ticks + 1, velocity: outcome.expected, must_stay_awake });
         }
         // Only a push that is not a number is refused.
         self.edits.drain(..).for_each(|edit| _ = core.apply(edit));

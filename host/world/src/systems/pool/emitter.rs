@@ -6,7 +6,7 @@ use std::sync::Arc;
 use enginebay_api::{BodyId, Rotation, Vec2};
 
 use super::scatter::Scatter;
-use super::{EmitterId, EmitterSpec, Overrides, Parts, Spawn};
+use super::{EmitterId, EmitterSpec, Overrides, Parts, Progress, Spawn};
 use crate::core::needs::{Needs, body_features, joint_features};
 use crate::core::pooled::{PoolPlace, Reuse};
 use crate::invalid::{Checked, require};
@@ -29,15 +29,10 @@ pub(crate) struct Emitter {
     pub(super) spec: Arc<EmitterSpec>,
     pub(super) template: Arc<Parts>,
     pub(super) scatter: Scatter,
-    /// Seconds by which its clock is ahead of the world's, if it goes on from a saved one.
-    pub(super) head_start: f64,
-    /// The carrier of that saved one was gone.
-    pub(super) ended: bool,
+    /// Its `time` is that by which its clock is ahead of the world's, if it goes on from a saved one.
+    pub(super) progress: Progress,
     /// How many emissions the rate has asked for.
     pub(super) scheduled: u64,
-    /// How many emissions have spawned anything.
-    pub(super) emitted: u64,
-    pub(super) spawned: u64,
     pub(super) skipped: u64,
     /// The bodies of the first member, then those of the second, and so on.
     pub(super) bodies: Vec<BodyId>,
@@ -53,22 +48,21 @@ impl Emitter {
     pub(super) fn new(id: EmitterId, spec: &EmitterSpec) -> Checked<Emitter> {
         let template = Arc::new(Parts::of_emitter(spec)?);
         spec.overrides.iter().try_for_each(|overrides| template.check_overrides(overrides))?;
+        let (scatter, spec) = (Scatter(Noise(spec.seed)), Arc::new(spec.clone()));
+        let (progress, scheduled, skipped, bodies, origins, live, cooling, free) = Default::default();
         Ok(Emitter {
             id,
-            spec: Arc::new(spec.clone()),
+            spec,
             template,
-            scatter: Scatter(Noise(spec.seed)),
-            head_start: 0.0,
-            ended: false,
-            scheduled: 0,
-            emitted: 0,
-            spawned: 0,
-            skipped: 0,
-            bodies: Vec::new(),
-            origins: Vec::new(),
-            live: Vec::new(),
-            cooling: Vec::new(),
-            free: Vec::new(),
+            scatter,
+            progress,
+            scheduled,
+            skipped,
+            bodies,
+            origins,
+            live,
+            cooling,
+            free,
         })
     }
 
@@ -100,7 +94,7 @@ impl Emitter {
 
     /// How many emissions its rate asks for, up to and at a time on the world's clock.
     pub(super) fn due(&self, time: f64) -> u64 {
-        let (EmitterSpec { rate, start, stop, .. }, now) = (&*self.spec, self.head_start + time);
+        let (EmitterSpec { rate, start, stop, .. }, now) = (&*self.spec, self.progress.time + time);
         if *rate == 0.0 || now < *start {
             return 0;
         }
@@ -127,14 +121,14 @@ impl Emitter {
                     core.body(core.find(on)?).filter(|it| it.properties.enabled.is_on() && !it.frozen)?;
                 Some((body.motion(), body.state.position))
             }
-            None if self.ended => return None,
+            None if self.progress.ended => return None,
             None => None,
         };
         let (spec, template, mut last) = (Arc::clone(&self.spec), Arc::clone(&self.template), None);
         let end = core.time() + spec.lifetime.unwrap_or(f64::INFINITY);
         let mut wanted = count.saturating_mul(spec.formation.len() as u64);
         for _ in 0..count {
-            let turn = self.emitted.checked_rem(spec.overrides.len() as u64);
+            let turn = self.progress.emissions.checked_rem(spec.overrides.len() as u64);
             let overrides = turn.map_or(*overrides, |turn| overrides.or(&spec.overrides[turn as usize]));
             let middle = overrides.motion.applied_to(spec.body.motion);
             // The spawn as a whole takes the overrides' motion, and its parts follow.
@@ -144,7 +138,7 @@ impl Emitter {
                     self.skipped = self.skipped.saturating_add(wanted);
                     return last;
                 };
-                self.emitted += u64::from(place == 0);
+                self.progress.emissions += u64::from(place == 0);
                 wanted -= 1;
                 let motion =
                     self.scatter.vary(Motion { position: middle.position + offset, ..middle }, &spec.spread);
@@ -213,7 +207,7 @@ impl Emitter {
             core.skip_serials((serial, JointSerial(first_joint.0 + place as u64 + 1)));
         }
         let spawn = Spawn { id: bodies[0], serial };
-        self.spawned += 1;
+        self.progress.spawned += 1;
         self.live.push((spawn, end));
         self.origins[member as usize] =
             Origin { position: motion.position, angle: motion.angle, first_joint };

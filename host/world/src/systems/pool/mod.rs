@@ -12,6 +12,7 @@ mod state;
 mod template;
 
 use enginebay_api::BodyId;
+use serde::Serialize;
 
 use crate::core::needs::Needs;
 use crate::invalid::{Checked, require};
@@ -57,8 +58,8 @@ impl Body {
     }
 }
 
-/// The figures of all of a world's pools together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The figures of all of a world's pools together, by the names that output gives them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct PoolCounts {
     /// Spawns in use. One with parts counts once.
     pub live: usize,
@@ -115,7 +116,7 @@ impl World {
             live: sum.live + it.origins.len() - it.cooling.len() - it.free.len(),
             idle: sum.idle + it.cooling.len() + it.free.len(),
             cap: sum.cap + it.spec.cap as usize,
-            spawned: sum.spawned + it.spawned,
+            spawned: sum.spawned + it.progress.spawned,
             skipped: sum.skipped.saturating_add(it.skipped),
         };
         let Emitters(emitters) = &self.systems.emitters;

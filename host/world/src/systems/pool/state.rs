@@ -47,10 +47,9 @@ impl World {
     pub fn emitter_states(&self) -> impl Iterator<Item = (Progress, impl Iterator<Item = LiveSpawn>)> {
         self.systems.emitters.0.iter().map(move |emitter| {
             let progress = Progress {
-                time: emitter.head_start + self.time(),
-                emissions: emitter.emitted,
-                spawned: emitter.spawned,
-                ended: emitter.ended || emitter.spec.on.is_some_and(|on| self.find(on).is_none()),
+                time: emitter.progress.time + self.time(),
+                ended: emitter.progress.ended || emitter.spec.on.is_some_and(|on| self.find(on).is_none()),
+                ..emitter.progress
             };
             (
                 progress,
@@ -65,10 +64,8 @@ impl World {
         seconds("time", progress.time)?;
         let (now, last_tick) = (self.time(), self.due_time() - 1.0 / self.settings().hz);
         let emitter = &mut self.systems.emitters.0[id.index()];
-        emitter.head_start = progress.time - now;
+        emitter.progress = Progress { time: progress.time - now, ..progress };
         emitter.scheduled = emitter.due(last_tick);
-        (emitter.emitted, emitter.spawned, emitter.ended) =
-            (progress.emissions, progress.spawned, progress.ended);
         emitter.scatter.skip(progress.spawned);
         Ok(())
     }
