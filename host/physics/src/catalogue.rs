@@ -248,7 +248,7 @@ impl Catalogue {
         loads.cancels.retain(|cancel| cancel.strong_count() > 0);
         loads.cancels.push(Arc::downgrade(&cancel));
         drop(loads);
-        Ok(Arc::new(Source::Loaded(load(&cancel)?, cancel)))
+        Ok(Arc::new(Source::Loaded(Box::new(load(&cancel)?), cancel)))
     }
 }
 

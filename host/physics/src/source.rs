@@ -15,7 +15,7 @@ type Create = fn(&Config, &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>>;
 pub(crate) enum Source {
     Linked(Description, Create),
     /// With what makes every call on it and its engines fail at once.
-    Loaded(LoadedPlugin, Arc<Cancel>),
+    Loaded(Box<LoadedPlugin>, Arc<Cancel>),
 }
 
 impl Source {
