@@ -13,6 +13,9 @@ use encoding_rs::{DecoderResult, UTF_8};
 
 pub use pin::Pin;
 
+/// Bytes decoded at a time, so that a large file is never held twice.
+const PIECE: u64 = 64 << 10;
+
 /// Why a file gave no text. It is shown after the file's name.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -54,25 +57,26 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
         return Err(ReadError::TooLarge(limit));
     }
     // A pipe reports no size, so the reading is bounded too.
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(ReadError::Io)?;
-    if bytes.len() as u64 > limit { Err(ReadError::TooLarge(limit)) } else { decode(&bytes) }
-}
-
-fn decode(bytes: &[u8]) -> Result<String, ReadError> {
-    let mut decoder = UTF_8.new_decoder();
-    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
-    let mut text = String::with_capacity(room.unwrap_or(0));
-    let (result, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
-    // UTF-32, and UTF-16 without a mark, decode without an error but are full of zeros.
-    match text.find('\0').or((result != DecoderResult::InputEmpty).then_some(text.len())) {
-        Some(offset) => {
-            let (line, column) = line_and_column(&text, offset);
-            Err(ReadError::NotText(line, column))
+    let (mut file, mut decoder) = (file.take(limit.saturating_add(1)), UTF_8.new_decoder());
+    let (mut text, mut bytes, mut piece) = (String::with_capacity(size as usize), Vec::new(), String::new());
+    loop {
+        bytes.clear();
+        let is_last = file.by_ref().take(PIECE).read_to_end(&mut bytes).map_err(ReadError::Io)? == 0;
+        if file.limit() == 0 {
+            return Err(ReadError::TooLarge(limit));
         }
-        None => {
-            text.shrink_to_fit();
-            Ok(text)
+        piece.clear();
+        piece.reserve(decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or(0));
+        let (result, _) = decoder.decode_to_string_without_replacement(&bytes, &mut piece, is_last);
+        // UTF-32, and UTF-16 without a mark, decode without an error but are full of zeros.
+        let zero = piece.find('\0');
+        text += &piece[..zero.unwrap_or(piece.len())];
+        if zero.is_some() || result != DecoderResult::InputEmpty {
+            let (line, column) = line_and_column(&text, text.len());
+            return Err(ReadError::NotText(line, column));
+        }
+        if is_last {
+            return Ok(text);
         }
     }
 }

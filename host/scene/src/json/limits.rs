@@ -26,7 +26,7 @@ impl Counter {
     }
 
     /// Says which limit this token passes, if any.
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, token: Token) -> Option<String> {
         let Limits { nesting, totals } = self.limits;
         match token {

@@ -52,17 +52,22 @@ impl<'t> Json<'t> {
         limits: Limits,
     ) -> Result<Json<'t>, SceneError> {
         let (mut bytes, mut counter) = (Cow::Borrowed(text.as_bytes()), Counter::new(limits));
-        let scanned = lexer::scan(text, |at, token| {
-            let problem = match token {
-                Token::Ignored(length) => {
-                    bytes.to_mut()[at..at + length].fill(b' ');
-                    None
-                }
-                Token::UnclosedComment => Some("this comment is never closed with `*/`".into()),
-                _ => counter.count(token),
-            };
-            problem.map_or(ControlFlow::Continue(()), |problem| ControlFlow::Break((at, problem)))
-        });
+        // Inlined, the match on each token folds away.
+        let scanned = lexer::scan(
+            text,
+            #[inline(always)]
+            |at, token| {
+                let problem = match token {
+                    Token::Ignored(length) => {
+                        bytes.to_mut()[at..at + length].fill(b' ');
+                        None
+                    }
+                    Token::UnclosedComment => Some("this comment is never closed with `*/`".into()),
+                    _ => counter.count(token),
+                };
+                problem.map_or(ControlFlow::Continue(()), |problem| ControlFlow::Break((at, problem)))
+            },
+        );
         if let ControlFlow::Break((at, problem)) = scanned {
             return Err(SceneError::at(origin, text, at, &problem));
         }

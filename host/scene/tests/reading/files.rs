@@ -59,6 +59,17 @@ fn comments_commas_case_and_line_endings_change_nothing() {
 }
 
 #[test]
+fn a_long_file_keeps_every_character_and_the_place_of_a_bad_one() {
+    let description = "é🎱a".repeat(50_000);
+    let text = format!("\u{feff}{{ \"description\": \"{description}\" }}\n");
+    for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        assert!(read(&bytes).unwrap().description == description);
+    }
+    let error = read(&[text.as_bytes(), b"// \xe9"].concat()).map(drop).unwrap_err();
+    assert_eq!(error.downcast::<SceneError>().unwrap().position, Some((2, 4)));
+}
+
+#[test]
 fn any_other_encoding_is_refused_with_its_place_and_the_cure() {
     let cases: [(Vec<u8>, _); 7] = [
         // Windows-1252, and Windows-1251 after a true U+FFFD.
