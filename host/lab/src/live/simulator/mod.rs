@@ -184,7 +184,9 @@ impl Simulator {
                 self.take_statistics();
             }
             let least = if self.pace.has_backlog() { FRAME_INTERVAL } else { Duration::ZERO };
-            if self.published_at.elapsed() >= least.max((self.publishing * FRAME_SHARE).min(LONGEST_FRAME)) {
+            let interval = least.max((self.publishing * FRAME_SHARE).min(LONGEST_FRAME));
+            // A tick that has paused the scene is published by `refresh`, with its statistics.
+            if !self.is_stale && self.published_at.elapsed() >= interval {
                 self.publish();
             }
         }
