@@ -121,17 +121,21 @@ impl Session {
 
     /// Ends the worker, and puts the fault into words.
     pub fn fail(&mut self, request: &Request, fault: Fault) -> Failure {
-        let (exit, private_folder) = match std::mem::replace(&mut self.state, Err("".into())) {
+        let (exit, private_folder, is_linked) = match std::mem::replace(&mut self.state, Err("".into())) {
             Ok(worker) => {
-                let folder = shown(worker.copy.folder());
-                (worker.end(matches!(fault, Fault::Ended)), folder)
+                let (folder, is_linked) = (shown(worker.copy.folder()), worker.copy.is_linked);
+                (worker.end(matches!(fault, Fault::Ended)), folder, is_linked)
             }
             Err(earlier) => {
                 self.state = Err(earlier.clone());
                 return earlier;
             }
         };
-        let mut failure = fault.explain(&self.file, request, &exit, &self.options);
+        let mut failure = match fault {
+            // It has no file and no author to name, so its error reads as it does outside a worker.
+            Fault::Reported(failure) if is_linked && failure.reason == Reason::EngineError => failure,
+            fault => fault.explain(&self.file, request, &exit, &self.options),
+        };
         // The system's loader names the copies, of which the user knows nothing.
         let folder = shown(self.file.parent().unwrap_or(&self.file));
         failure.message = failure.message.replace(&private_folder, &folder);
