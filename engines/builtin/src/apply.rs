@@ -1,215 +1,304 @@
 //! Taking the host's batch of changes.
 
-use enginebay_api::{Batch, BodyChange, BodyDef, BodyKind, BodyProperties, JointDef, Push, ShapeDef, Vec2};
+use enginebay_api::{
+    Batch, BodyChange, BodyDef, BodyId, Failure, JointDef, JointId, Push, Reason, Result, ShapeChange,
+    ShapeDef, Vec2,
+};
 
-use crate::Builtin;
 use crate::body::{Body, Motion};
+use crate::broad::Search;
+use crate::joint::Joint;
+use crate::refit::{Refit, refit_body};
+use crate::sleep::wake;
 use crate::table::{BodyIx, JointIx, ShapeIx};
+use crate::validate::{self, Ids};
+use crate::world::World;
 
-impl Builtin {
-    pub(crate) fn take_batch(&mut self, batch: &Batch) {
-        self.settings = batch.world;
-        self.pairs.ledger.host_listens = batch.world.touches.is_on();
+#[derive(Default)]
+pub struct Scratch {
+    /// Shapes whose pairs are about to be dropped and found afresh.
+    outdated: Vec<ShapeIx>,
+    waking: Vec<BodyIx>,
+    search: Search,
+    refit: Refit,
+}
 
-        batch.removed_joints.iter().for_each(|&id| self.remove_joint(id.into()));
-        batch.removed_bodies.iter().for_each(|&id| self.wake_around(id.into()));
-        batch.removed_bodies.iter().for_each(|&id| self.remove_body(id.into()));
+/// Stops at the first entry that is not valid. The world is then sound, but has taken only the entries before.
+pub fn apply(world: &mut World, batch: &Batch, scratch: &mut Scratch) -> Result {
+    let mut editor = Editor { world, scratch };
+    let result = editor.edit(batch);
+    editor.drop_outdated_pairs();
+    result.map_err(|mistake| Failure::new(Reason::EngineError, format!("the batch is not valid: {mistake}")))
+}
+
+type Checked<T = ()> = validate::Checked<T>;
+
+struct Editor<'a> {
+    world: &'a mut World,
+    scratch: &'a mut Scratch,
+}
+
+impl Editor<'_> {
+    fn edit(&mut self, batch: &Batch) -> Checked {
+        self.world.settings = batch.world;
+        self.world.pairs.set.wants_events = batch.world.touches.is_on();
+
+        batch.removed_joints.iter().try_for_each(|&id| self.remove_joint(id))?;
+        batch.removed_bodies.iter().try_for_each(|&id| self.wake_around(id))?;
+        batch.removed_bodies.iter().try_for_each(|&id| self.remove_body(id))?;
         // Before their indices can name other shapes.
-        self.settle_outdated();
+        self.drop_outdated_pairs();
 
-        batch.added_bodies.iter().for_each(|def| self.add_body(def, batch.shapes_of(def)));
-        // Waking searches the grid, so all of it comes before anything moves there.
-        batch.changed_bodies.iter().for_each(|change| self.wake_around(change.state.id.into()));
+        for def in batch.added_bodies {
+            self.add_body(def, validate::shapes_of(def, batch)?)?;
+        }
+        // Waking searches the broad phase, so all of it comes before anything moves there.
+        batch.changed_bodies.iter().try_for_each(|change| self.wake_around(change.state.id))?;
         batch.changed_bodies.iter().for_each(|change| self.change_body(change));
-        for change in batch.changed_shapes {
-            self.wake_around(self.shapes.table[change.id.into()].body);
-            self.shapes.set_surface(change.id.into(), change.surface);
-            self.outdate(change.id.into());
-        }
-        batch.added_joints.iter().for_each(|def| self.add_joint(def));
-        for def in batch.changed_joints {
-            self.bodies.joints_changed |= self.joints.change(def);
-            self.wake_ends(def.id.into());
-        }
-        self.settle_outdated();
+        batch.changed_shapes.iter().try_for_each(|change| self.change_shape(change))?;
+        batch.added_joints.iter().try_for_each(|def| self.add_joint(def))?;
+        batch.changed_joints.iter().try_for_each(|def| self.change_joint(def))?;
 
         for push in batch.impulses {
-            if let Some((body, motion)) = self.pushed(push) {
+            if let Some((body, motion)) = self.pushed(push)? {
                 motion.velocity += push.linear * body.inverse_mass;
                 motion.spin += push.angular * body.inverse_inertia;
             }
         }
         for push in batch.forces {
-            if let Some((body, _)) = self.pushed(push) {
+            if let Some((body, _)) = self.pushed(push)? {
                 body.force += push.linear;
                 body.torque += push.angular;
             }
         }
+        Ok(())
     }
 
-    fn add_body(&mut self, def: &BodyDef, shapes: &[ShapeDef]) {
-        let index = def.state.id.into();
-        self.bodies.put(def.state.id, def.properties);
-        let body = &mut self.bodies.table[index];
-        self.shapes.admit(index);
-        for shape in shapes.iter().rev() {
-            let shape_index = shape.id.into();
-            self.shapes.put(shape, index);
-            self.broad.admit(shape_index);
-            body.reach = body.reach.max(self.shapes.table[shape_index].swing + shape.radius);
-            body.thickness = body.thickness.min(self.shapes.details[shape_index].inner_radius);
-        }
-        let awake = self.bodies.details[index].can_move()
-            && !(def.state.asleep.is_on() && self.settings.sleep.is_on());
-        self.pairs.palette.clear(index);
-        self.bodies.set_state(&def.state);
-        if awake {
-            self.bodies.join_awake(index);
-        }
-        if def.properties.enabled.is_on() {
-            self.cover(index);
-        }
+    fn ids(&self) -> Ids<'_> {
+        Ids { bodies: &self.world.bodies, shapes: &self.world.shapes, joints: &self.world.joints }
     }
 
-    fn remove_body(&mut self, index: BodyIx) {
-        self.withdraw(index);
-        self.bodies.details[index].properties.enabled = false.into();
+    fn add_body(&mut self, def: &BodyDef, shape_defs: &[ShapeDef]) -> Checked {
+        let index = self.ids().new_body(def.state.id)?;
+        self.world.bodies.put(def.state.id, def.properties);
+        self.world.bodies.set_state(&def.state);
+        self.world.shapes.reserve(index);
+        self.world.sleepers.places.put(index, None);
+        self.world.pairs.graph.clear(index);
+        for shape in shape_defs.iter().rev() {
+            let shape_index = self.ids().new_shape(shape)?;
+            let World { bodies, shapes, broad, .. } = self.world;
+            shapes.put(shape, index);
+            broad.reserve(shape_index);
+            let body = &mut bodies.table[index];
+            body.reach = body.reach.max(shapes.table[shape_index].swing + shape.radius);
+            body.thickness = body.thickness.min(shapes.details[shape_index].inner_radius);
+        }
+        let World { bodies, joints, islands, settings, .. } = self.world;
+        if bodies.details[index].can_move() && !(def.state.asleep.is_on() && settings.sleep.is_on()) {
+            bodies.join_awake(index);
+            islands.add(index, bodies, joints);
+        }
+        self.refit(index);
+        Ok(())
+    }
+
+    fn remove_body(&mut self, id: BodyId) -> Checked {
+        let index = self.ids().body_without_joints(id)?;
+        self.take_out(index);
+        let World { bodies, shapes, .. } = self.world;
+        bodies.details[index].properties.enabled = false.into();
+        bodies.table[index].id = BodyId::WORLD;
+        let mut next = shapes.first(index);
+        while let Some(shape) = next {
+            shapes.remove(shape);
+            next = shapes.next(shape);
+        }
+        Ok(())
     }
 
     /// Takes a body out of the awake list and the broad phase, and outdates its pairs.
-    fn withdraw(&mut self, index: BodyIx) {
-        self.bodies.leave_awake(index);
-        let mut next = self.shapes.first(index);
-        while let Some(shape) = next {
-            self.outdate(shape);
-            self.broad.withdraw(shape);
-            next = self.shapes.next(shape);
-        }
+    fn take_out(&mut self, index: BodyIx) {
+        self.world.bodies.leave_awake(index);
+        self.world.islands.may_have_split = true;
+        self.outdate_shapes(index);
+        self.world.shapes.of(index).for_each(|shape| self.world.broad.remove(shape));
     }
 
     fn change_body(&mut self, &BodyChange { state, properties, state_changed, .. }: &BodyChange) {
         let index = state.id.into();
-        let old = self.bodies.details[index].properties;
+        let old = self.world.bodies.details[index].properties;
         let is_another = old.kind != properties.kind || old.enabled.is_on() != properties.enabled.is_on();
         if is_another {
-            self.bodies.joints_changed |= self.bodies.table[index].has_joints;
-            self.withdraw(index);
+            self.world.bodies.joints_changed |= self.world.bodies.table[index].has_joints;
+            self.take_out(index);
         }
-        self.set_properties(index, properties);
-        self.bodies.table[index].calm_time = 0.0;
+        if old.bullet.is_on() != properties.bullet.is_on() {
+            self.outdate_shapes(index);
+        }
+        let World { bodies, joints, islands, .. } = self.world;
+        let before = (bodies.table[index].inverse_mass, bodies.table[index].inverse_inertia);
+        bodies.set_properties(index, properties);
         if state_changed.is_on() {
-            self.bodies.set_state(&state);
+            bodies.set_state(&state);
         }
         if properties.fixed_rotation.is_on() {
-            self.bodies.motions[index].spin = 0.0;
+            bodies.motions[index].spin = 0.0;
         }
-        self.wake(index);
-        if properties.enabled.is_on() {
-            self.cover(index);
+        if before != (bodies.table[index].inverse_mass, bodies.table[index].inverse_inertia) {
+            islands.may_have_split = true;
+            for &joint in &bodies.details[index].joints {
+                if joints.table[joint].has(Joint::SPRING) {
+                    joints.table[joint].weigh_spring(bodies);
+                }
+            }
         }
+        self.keep_awake(index);
+        if is_another {
+            let World { bodies, joints, islands, .. } = self.world;
+            let own = bodies.details[index].joints.iter();
+            own.for_each(|&joint| islands.link(joints.table[joint].bodies, bodies));
+        }
+        self.refit(index);
     }
 
-    fn set_properties(&mut self, index: BodyIx, properties: BodyProperties) {
-        let gyration = if properties.kind == BodyKind::DYNAMIC { self.least_gyration(index) } else { 0.0 };
-        self.bodies.set_properties(index, properties, gyration);
+    fn change_shape(&mut self, change: &ShapeChange) -> Checked {
+        let index = self.ids().shape(change.id)?;
+        self.wake_around(self.world.bodies.table[self.world.shapes.table[index].body].id)?;
+        self.world.shapes.set_surface(index, change.surface);
+        self.outdate(index);
+        Ok(())
     }
 
-    fn add_joint(&mut self, def: &JointDef) {
-        let index = def.id.into();
-        self.joints.put(def);
-        self.bodies.joints_changed = true;
-        for body in self.joints.rigs[index].ends() {
-            self.bodies.details[body].joints.push(index);
-            self.set_properties(body, self.bodies.details[body].properties);
+    fn add_joint(&mut self, def: &JointDef) -> Checked {
+        let index = self.ids().new_joint(def)?;
+        let World { bodies, joints, islands, .. } = self.world;
+        joints.put(def, bodies);
+        bodies.joints_changed = true;
+        let joint = joints.table[index];
+        for body in joint.ends() {
+            bodies.details[body].joints.push(index);
+            bodies.table[body].has_joints = true;
         }
+        // It may mount a body, which changes what its island has to bear.
+        islands.may_have_split = true;
         // Half a joint cannot sleep.
-        if self.joints.rigs[index].ends().any(|body| self.bodies.motions[body].is_awake()) {
+        if joint.ends().any(|body| bodies.motions[body].is_awake()) {
             self.wake_ends(index);
+            self.world.islands.link(joint.bodies, &self.world.bodies);
         }
         self.refilter(index);
+        Ok(())
     }
 
-    fn remove_joint(&mut self, index: JointIx) {
+    fn change_joint(&mut self, def: &JointDef) -> Checked {
+        let index = self.ids().changed_joint(def)?;
+        self.world.bodies.joints_changed |= self.world.joints.change(def, &self.world.bodies);
         self.wake_ends(index);
-        self.bodies.joints_changed = true;
-        for body in self.joints.rigs[index].ends() {
-            self.bodies.details[body].joints.retain(|&other| other != index);
-            self.set_properties(body, self.bodies.details[body].properties);
+        Ok(())
+    }
+
+    fn remove_joint(&mut self, id: JointId) -> Checked {
+        let index = self.ids().joint(id)?;
+        self.wake_ends(index);
+        let World { bodies, joints, islands, .. } = self.world;
+        bodies.joints_changed = true;
+        islands.unlink(joints.table[index].bodies, bodies);
+        for body in joints.table[index].ends() {
+            bodies.details[body].joints.retain(|&other| other != index);
+            bodies.table[body].has_joints = !bodies.details[body].joints.is_empty();
         }
         self.refilter(index);
+        self.world.joints.defs[index] = JointDef::default();
+        Ok(())
     }
 
     fn wake_ends(&mut self, index: JointIx) {
-        for body in self.joints.rigs[index].ends() {
-            if self.bodies.table[body].is_dynamic() {
-                self.rouse(body);
+        for body in self.world.joints.table[index].ends() {
+            if self.world.bodies.table[body].is_dynamic() {
+                self.keep_awake(body);
             }
         }
     }
 
     /// After a joint that forbids collision has come or gone, has the pairs of one of its bodies found afresh.
     fn refilter(&mut self, index: JointIx) {
-        let def = &self.joints.defs[index];
-        let has_pairs =
-            |&body: &BodyIx| self.bodies.table[body].is_dynamic() && self.bodies.motions[body].is_awake();
-        let body = self.joints.rigs[index]
-            .ends()
-            .find(has_pairs)
-            .filter(|_| !def.a.is_world() && !def.collide.is_on());
-        let mut next = body.and_then(|body| self.shapes.first(body));
+        let World { bodies, joints, .. } = &*self.world;
+        let has_pairs = |&body: &BodyIx| bodies.table[body].is_dynamic() && bodies.motions[body].is_awake();
+        let def = &joints.defs[index];
+        if let Some(body) = joints.table[index].ends().find(has_pairs)
+            && !def.a.is_world()
+            && !def.collide.is_on()
+        {
+            self.outdate_shapes(body);
+        }
+    }
+
+    fn outdate_shapes(&mut self, body: BodyIx) {
+        let mut next = self.world.shapes.first(body);
         while let Some(shape) = next {
             self.outdate(shape);
-            next = self.shapes.next(shape);
+            next = self.world.shapes.next(shape);
         }
     }
 
     fn outdate(&mut self, shape: ShapeIx) {
-        self.shapes.details[shape].outdated = true;
-        self.pairs.outdated.push(shape);
+        self.world.shapes.details[shape].outdated = true;
+        self.scratch.outdated.push(shape);
     }
 
-    fn settle_outdated(&mut self) {
-        if !self.pairs.outdated.is_empty() {
-            self.drop_outdated_pairs();
+    fn drop_outdated_pairs(&mut self) {
+        let World { pairs, shapes, islands, broad, .. } = self.world;
+        if !self.scratch.outdated.is_empty() {
+            pairs.drop_outdated(shapes, islands);
         }
-        for shape in self.pairs.outdated.drain(..) {
-            self.shapes.details[shape].outdated = false;
-            self.broad.renew(shape);
+        for shape in self.scratch.outdated.drain(..) {
+            shapes.details[shape].outdated = false;
+            broad.renew(shape);
+        }
+    }
+
+    fn refit(&mut self, index: BodyIx) {
+        let World { bodies, shapes, broad, .. } = self.world;
+        if bodies.details[index].properties.enabled.is_on() {
+            refit_body(index, bodies, shapes, broad, &mut self.scratch.refit);
         }
     }
 
     /// The body that a push acts on, unless it sleeps through it.
-    fn pushed(&mut self, push: &Push) -> Option<(&mut Body, &mut Motion)> {
-        let index = push.body.into();
+    fn pushed(&mut self, push: &Push) -> Checked<Option<(&mut Body, &mut Motion)>> {
+        let index = self.ids().body(push.body)?;
         if push.wake.is_on()
-            && (push.linear != Vec2::ZERO || push.angular != 0.0 || self.bodies.is_asleep(index))
+            && (push.linear != Vec2::ZERO || push.angular != 0.0 || self.world.bodies.is_asleep(index))
         {
-            self.rouse(index);
+            self.keep_awake(index);
         }
-        let motion = &mut self.bodies.motions[index];
-        motion.is_awake().then(|| (&mut self.bodies.table[index], motion))
+        let (motion, table) = (&mut self.world.bodies.motions[index], &mut self.world.bodies.table);
+        Ok(motion.is_awake().then(|| (&mut table[index], motion)))
     }
 
     /// Wakes a body, or keeps it awake a while longer.
-    fn rouse(&mut self, index: BodyIx) {
-        self.wake(index);
-        self.bodies.table[index].calm_time = 0.0;
+    fn keep_awake(&mut self, index: BodyIx) {
+        wake(self.world, index, &mut self.scratch.waking);
+        self.world.bodies.rests[index].time = 0.0;
     }
 
     /// Wakes a body and whatever may rest on it. A dynamic body's island holds all that; any other's does not.
-    fn wake_around(&mut self, index: BodyIx) {
-        self.wake(index);
-        if self.bodies.table[index].is_dynamic() {
-            return;
+    fn wake_around(&mut self, id: BodyId) -> Checked {
+        let index = self.ids().body(id)?;
+        let (world, Scratch { search, waking, .. }) = (&mut *self.world, &mut *self.scratch);
+        wake(world, index, waking);
+        if world.bodies.table[index].is_dynamic() {
+            return Ok(());
         }
-        self.broad.refresh();
-        let mut search = self.searches.take();
-        self.shapes.of(index).for_each(|shape| search.ask(0, *self.broad.fat(shape)));
-        self.broad.search(&mut search);
-        search.hits().for_each(|(_, neighbour)| self.wake(self.shapes.table[neighbour].body));
-        self.searches.give_back(search);
-        for place in 0..self.bodies.details[index].joints.len() {
-            self.wake_ends(self.bodies.details[index].joints[place]);
+        world.broad.refresh();
+        search.clear();
+        world.shapes.of(index).for_each(|shape| search.add(0, *world.broad.fat(shape)));
+        world.broad.search(search);
+        search.hits().for_each(|(_, neighbour)| wake(world, world.shapes.table[neighbour].body, waking));
+        for place in 0..self.world.bodies.details[index].joints.len() {
+            self.wake_ends(self.world.bodies.details[index].joints[place]);
         }
+        Ok(())
     }
 }

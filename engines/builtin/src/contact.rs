@@ -4,12 +4,23 @@ use bytemuck::{Pod, Zeroable};
 use enginebay_api::Vec2;
 
 use crate::body::Bodies;
-use crate::lanes::{Field, field};
 use crate::math::Pose;
-use crate::narrow::Class;
+use crate::simd::{Field, field};
+
+use crate::graph::Color;
 use crate::shape::Shapes;
-use crate::solver::Color;
 use crate::table::{BodyIx, ShapeIx};
+
+/// Metres: shapes begin to touch at a gap below the first, and cease at one above the second.
+pub const TOUCH_GAPS: [f32; 2] = [0.002, 0.01];
+
+/// Metres: an overlap with a wall that is deeper than this may end on its other side.
+pub const SQUEEZED: f32 = 0.01;
+
+/// Which kernel of the narrow phase a pair needs.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Class(pub u8);
 
 /// Two cache lines, which kernels read and write as the eight records that are named below. An *arm* is the
 /// cross product of a body's lever with the direction pushed along.
@@ -19,18 +30,18 @@ pub struct Contact {
     pub shapes: [ShapeIx; 2],
     pub bodies: [BodyIx; 2],
 
-    skins: f32,
+    pub margins: f32,
     /// That of shape `b`.
     swing: f32,
     radii: [f32; 2],
 
     /// Where body `b` was, in the frame of body `a`, when the shapes were last collided.
-    seen_pose: Pose,
+    pub cached_pose: Pose,
 
     /// What was found then, in that frame. With no points the normal is zero, and the gaps are a lower bound on
     /// the distance.
-    seen_normal: Vec2,
-    seen_gaps: [f32; 2],
+    cached_normal: Vec2,
+    cached_gaps: [f32; 2],
 
     /// In the world, from `a` to `b`; zero with no points.
     pub normal: Vec2,
@@ -42,13 +53,13 @@ pub struct Contact {
 
     /// Two points lie along one tangent, so they share one friction constraint. These are its arms.
     pub tangent_arms: [f32; 2],
-    point_count: f32,
+    pub point_count: f32,
     pub tag: Tag,
 
     /// Along the normal and the tangent, in the last substep. The next step starts from them.
     pub forces: [f32; 2],
     pub tangent_force: f32,
-    friction: f32,
+    pub friction: f32,
 }
 
 /// What the kernels pass by.
@@ -59,7 +70,8 @@ pub struct Tag {
     pub color: Color,
     /// What the host has been told.
     touching: u8,
-    /// A bit each for whether `a` is dynamic, whether `b` is, and whether they bounce.
+    /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, whether they are swept, and
+    /// whether they have met.
     traits: u8,
 }
 
@@ -78,6 +90,21 @@ impl Tag {
         self.touching = touching.into();
     }
 
+    /// Whether the narrow phase follows the pair's turning exactly: one body is kinematic, or one is a bullet and
+    /// the other can move.
+    #[inline]
+    pub fn is_swept(self) -> bool {
+        self.traits & 8 != 0
+    }
+
+    /// Notes that the contact is active, and returns whether it has been before.
+    #[inline]
+    pub fn meet(&mut self) -> bool {
+        let has_met = self.traits & 16 != 0;
+        self.traits |= 16;
+        has_met
+    }
+
     /// Which of the two bodies impulses move.
     #[inline]
     pub fn dynamic(self) -> [bool; 2] {
@@ -87,33 +114,37 @@ impl Tag {
 
 impl Contact {
     pub const IDS: Field<Contact> = field!(Contact, shapes);
-    pub const SIZES: Field<Contact> = field!(Contact, skins);
-    pub const SEEN_POSE: Field<Contact> = field!(Contact, seen_pose);
-    pub const SEEN: Field<Contact> = field!(Contact, seen_normal);
+    pub const SIZES: Field<Contact> = field!(Contact, margins);
+    pub const CACHED_POSE: Field<Contact> = field!(Contact, cached_pose);
+    pub const CACHED: Field<Contact> = field!(Contact, cached_normal);
     pub const GAPS: Field<Contact> = field!(Contact, normal);
     pub const ARMS: Field<Contact> = field!(Contact, arms);
     pub const TANGENT: Field<Contact> = field!(Contact, tangent_arms);
     pub const FORCES: Field<Contact> = field!(Contact, forces);
 
-    /// Metres: a pair that was seen this far off has moved too far since for that to be of use.
-    pub const NEVER_SEEN: f32 = 1e12;
+    /// Metres: a cached pose this far off is never reused.
+    pub const NOT_CACHED: f32 = 1e12;
 
     /// The shapes must be in the order that the narrow phase wants.
     #[inline]
-    pub fn new(pair: [ShapeIx; 2], shapes: &Shapes, bodies: &Bodies) -> Contact {
+    pub fn new(pair: [ShapeIx; 2], class: Class, shapes: &Shapes, bodies: &Bodies) -> Contact {
         let ([a, b], surfaces) =
             (pair.map(|shape| &shapes.table[shape]), pair.map(|shape| &shapes.details[shape].surface));
         let [dynamic_a, dynamic_b] = [a, b].map(|shape| u8::from(bodies.table[shape.body].is_dynamic()));
         let bounces = u8::from(surfaces.iter().any(|surface| surface.restitution > 0.0));
-        let traits = dynamic_a | dynamic_b << 1 | bounces << 2;
+        let is_swept = match dynamic_a & dynamic_b {
+            0 => [a, b].iter().all(|shape| bodies.details[shape.body].can_move()),
+            _ => [a, b].iter().any(|shape| bodies.table[shape.body].is_bullet),
+        };
+        let traits = dynamic_a | dynamic_b << 1 | bounces << 2 | u8::from(is_swept) << 3;
         Contact {
             shapes: pair,
             bodies: [a.body, b.body],
-            skins: a.skin + b.skin,
+            margins: a.margin + b.margin,
             swing: b.swing,
             radii: [a.radius, b.radius],
-            seen_pose: Pose { position: Vec2::splat(Contact::NEVER_SEEN), ..Pose::default() },
-            tag: Tag { class: Class::of(a, b), color: Color::NONE, touching: 0, traits },
+            cached_pose: Pose { position: Vec2::splat(Contact::NOT_CACHED), ..Pose::default() },
+            tag: Tag { class, color: Color::NONE, touching: 0, traits },
             friction: (surfaces[0].friction * surfaces[1].friction).sqrt(),
             ..Contact::zeroed()
         }
@@ -134,6 +165,18 @@ impl Contact {
     #[inline]
     pub fn moved(&self) -> [BodyIx; 2] {
         std::array::from_fn(|end| if self.tag.dynamic()[end] { self.bodies[end] } else { BodyIx::WORLD })
+    }
+
+    /// The body that is awake, if the other is not.
+    pub fn body_against_wall(&self, bodies: &Bodies) -> Option<BodyIx> {
+        let [a, b] = self.bodies.map(|body| bodies.motions[body].is_awake());
+        (a != b).then_some(self.bodies[usize::from(b)])
+    }
+
+    /// Makes it idle, with nothing cached.
+    pub fn clear_points(&mut self) {
+        (self.point_count, self.normal, self.forces, self.tangent_force) = Default::default();
+        (self.cached_pose.position, self.cached_normal) = (Vec2::splat(Contact::NOT_CACHED), Vec2::ZERO);
     }
 
     pub fn restitution(&self, shapes: &Shapes) -> f32 {

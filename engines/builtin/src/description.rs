@@ -4,19 +4,19 @@ use enginebay_api::{Config, Description, Feature};
 use fearless_simd::Level;
 
 use crate::broad::Method;
-use crate::lanes::level_of_at_most;
+use crate::simd::level_of_at_most;
 
 const WIDTHS: [(&str, usize); 3] = [("16", 16), ("8", 8), ("4", 4)];
 
 pub fn describe() -> Description {
-    let summary = "Engine Bay's own: predicted contacts and soft substeps on SIMD lanes";
+    let summary = "Engine Bay's own: soft substeps on SIMD lanes, and a direct solver where those fall short";
     let description = Description::new("Built-in", env!("CARGO_PKG_VERSION"), summary)
-        .concept("world", "Builtin")
+        .concept("world", "World")
         .concept("body", "Body")
         .concept("broad phase", "Grid, Quadtree")
         .concept("step", "substeps")
         .concept("teardown", "drop")
-        .integer("substeps", 4, 1..=64, "Solver substeps a tick; more make everything stiffer")
+        .integer("substeps", 4, 1..=64, "Substeps a tick of the iterative solver; more make piles stiffer")
         .choice("broadphase", &["grid", "quadtree"], "What finds the shapes that are near each other")
         .real(
             "cell_size",
@@ -48,7 +48,7 @@ fn term(feature: Feature) -> Option<&'static str> {
         ContinuousStatic | ContinuousBullet => "prediction, sweep",
         ContactEvents | ContactPoints => "Contact",
         JointReactions => "Joint",
-        Threads => "Crew",
+        Threads => "ThreadPool",
         _ => return None,
     })
 }

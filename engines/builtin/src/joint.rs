@@ -1,71 +1,111 @@
-//! A joint between steps. `solver/joint.rs` has the maths.
+//! A joint between steps. `solver/joint.rs` and `direct/joint.rs` have the maths.
+//!
+//! A joint is up to three *locks*, rows that are held at zero, and a *coordinate*, the row on which its limit,
+//! spring and motor act. With `d` from anchor to anchor, `u` the axis and `t` the joint's angle:
+//!
+//! | Kind | Locks | Coordinate |
+//! |---|---|---|
+//! | Rod | the length of `d`, less the rest length | |
+//! | Tether | | the length of `d` |
+//! | Hinge | `d.x`, `d.y` | `t` |
+//! | Weld | `d.x`, `d.y`, `t` | |
+//! | Slider | `d × u`, `t` | `d · u` |
+//! | Wheel | `d × u` | `d · u`; the motor acts on `t` |
 
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{JointDef, JointKind, Vec2};
 
-use crate::Builtin;
 use crate::body::Bodies;
-use crate::lanes::{Field, field};
-use crate::math::rotation;
-use crate::solver::{Kind, UNBOUNDED};
+use crate::math::{UNBOUNDED, rotation};
+use crate::simd::{Field, field};
 use crate::table::{BodyIx, JointIx, Table};
 
-/// A body is given a radius of gyration of at least this share of the distance to a hinge or a rod's end. One far
-/// smaller is spun out of hand by any blow along that lever. It adds at most 0.25% to the inertia about the anchor.
-const HINGED_GYRATION: f32 = 0.05;
-/// The same for the joints that also hold an angle or an axis, where it adds at most 3.3%.
-const GUIDED_GYRATION: f32 = 0.18;
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
+pub enum Kind {
+    Rod = 0,
+    Tether,
+    Hinge,
+    Weld,
+    Slider,
+    Wheel,
+}
 
-/// A joint as the solver reads and writes it, in the records that are named below.
+impl Kind {
+    pub const ALL: [Kind; 6] = [Kind::Rod, Kind::Tether, Kind::Hinge, Kind::Weld, Kind::Slider, Kind::Wheel];
+    pub const COUNT: usize = Kind::ALL.len();
+
+    fn of(def: &JointDef) -> Kind {
+        match def.kind {
+            JointKind::DISTANCE if def.is_rod() => Kind::Rod,
+            JointKind::DISTANCE => Kind::Tether,
+            JointKind::PRISMATIC => Kind::Slider,
+            JointKind::WHEEL => Kind::Wheel,
+            JointKind::WELD if !def.spring.enabled.is_on() => Kind::Weld,
+            _ => Kind::Hinge,
+        }
+    }
+}
+
+/// A joint as the solvers read and write it, in the records that are named below.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Rig {
+pub struct Joint {
     pub bodies: [BodyIx; 2],
     /// The joint's angle, less the difference of the bodies' angles.
-    twist: f32,
+    pub twist: f32,
     /// A rod's length, or where a spring rests.
-    rest: f32,
-    anchors: [Vec2; 2],
+    pub rest: f32,
+    pub anchors: [Vec2; 2],
     /// In the frame of body `a`.
-    axis: Vec2,
+    pub axis: Vec2,
     /// Hertz, or zero for no spring.
-    spring_frequency: f32,
-    spring_damping: f32,
-    limits: [f32; 2],
-    motor_speed: f32,
-    motor_most: f32,
-    loads: Loads,
+    pub spring_frequency: f32,
+    pub spring_damping: f32,
+    pub limits: [f32; 2],
+    pub motor_speed: f32,
+    pub motor_max: f32,
+    pub loads: Loads,
+    /// The effective mass along the coordinate when the spring or a body's mass was last set. A stiffness that
+    /// followed the pose would pump energy.
+    pub spring_mass: f32,
     kind: u32,
-    /// A bit each for having a limit, a spring and a motor.
+    /// The flags below.
     drives: u32,
-    spare: [u32; 2],
+    padding: u32,
 }
 
-/// The forces, or torques, along a joint's rows in the last substep. The next step starts from them.
+/// The forces, or torques, along a joint's rows at the end of the last step. The next step starts from them.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-struct Loads {
-    locks: [f32; 3],
-    limit: f32,
-    spring: f32,
-    motor: f32,
+pub struct Loads {
+    pub locks: [f32; 3],
+    pub limit: f32,
+    pub spring: f32,
+    pub motor: f32,
     /// All of them together, on body `b`.
-    force: Vec2,
+    pub force: Vec2,
 }
 
-impl Rig {
-    pub const IDS: Field<Rig> = field!(Rig, bodies);
-    pub const ANCHORS: Field<Rig> = field!(Rig, anchors);
-    pub const AXIS: Field<Rig> = field!(Rig, axis);
-    pub const DRIVES: Field<Rig> = field!(Rig, limits);
-    pub const LOADS: Field<Rig> = field!(Rig, loads);
-    pub const EFFORTS: Field<Rig> = field!(Rig, loads.spring);
+impl Joint {
+    pub const IDS: Field<Joint> = field!(Joint, bodies);
+    pub const ANCHORS: Field<Joint> = field!(Joint, anchors);
+    pub const AXIS: Field<Joint> = field!(Joint, axis);
+    pub const DRIVES: Field<Joint> = field!(Joint, limits);
+    pub const LOADS: Field<Joint> = field!(Joint, loads);
+    pub const DRIVE_LOADS: Field<Joint> = field!(Joint, loads.spring);
+    pub const SPRING_MASS: Field<Joint> = field!(Joint, spring_mass);
 
-    fn new(def: &JointDef) -> Rig {
+    pub const LIMIT: u32 = 1;
+    pub const SPRING: u32 = 2;
+    pub const MOTOR: u32 = 4;
+
+    fn new(def: &JointDef) -> Joint {
         let JointDef { frame_a, frame_b, limit, spring, motor, .. } = *def;
         let [limited, sprung, powered] =
             [limit.enabled, spring.enabled, motor.enabled].map(|flag| flag.is_on());
-        Rig {
+        let flags = [(limited, Joint::LIMIT), (sprung, Joint::SPRING), (powered, Joint::MOTOR)];
+        Joint {
             bodies: [def.a.into(), def.b.into()],
             twist: frame_b.angle - frame_a.angle,
             rest: if def.kind == JointKind::DISTANCE { def.length } else { spring.target },
@@ -75,10 +115,10 @@ impl Rig {
             spring_damping: spring.damping,
             limits: if limited { [limit.low, limit.high] } else { [-UNBOUNDED, UNBOUNDED] },
             motor_speed: motor.speed,
-            motor_most: if powered { motor.max_force } else { 0.0 },
+            motor_max: if powered { motor.max_force } else { 0.0 },
             kind: Kind::of(def) as u32,
-            drives: u32::from(limited) | u32::from(sprung) << 1 | u32::from(powered) << 2,
-            ..Rig::default()
+            drives: flags.into_iter().filter_map(|(has, flag)| has.then_some(flag)).sum(),
+            ..Joint::default()
         }
     }
 
@@ -88,8 +128,23 @@ impl Rig {
     }
 
     #[inline]
+    pub fn has(&self, drive: u32) -> bool {
+        self.drives & drive != 0
+    }
+
+    #[inline]
     pub fn is_driven(&self) -> bool {
         self.drives != 0
+    }
+
+    /// Whether neither a motor nor a damper acts in it.
+    pub fn keeps_energy(&self) -> bool {
+        self.motor_max == 0.0 && self.spring_frequency * self.spring_damping == 0.0
+    }
+
+    /// Whether a motor is trying to move it, as opposed to holding it.
+    pub fn is_driving(&self) -> bool {
+        self.motor_max > 0.0 && self.motor_speed != 0.0
     }
 
     #[inline]
@@ -109,11 +164,36 @@ impl Rig {
         self.bodies[usize::from(body == self.bodies[0])]
     }
 
-    pub fn forget_loads(&mut self) {
-        self.loads = Loads::default();
+    /// The bodies, with the world in place of one that impulses do not move.
+    pub fn moved(&self, bodies: &Bodies) -> [BodyIx; 2] {
+        self.bodies.map(|end| if bodies.table[end].is_dynamic() { end } else { BodyIx::WORLD })
     }
 
-    /// The force on body `b` in the last substep, and the torque about its anchor.
+    /// Whether a walk over the joints of every dynamic body takes this one from `body`, so that it is taken once.
+    pub fn belongs_to(&self, body: BodyIx, bodies: &Bodies) -> bool {
+        self.bodies[1] == body || !bodies.table[self.bodies[1]].is_dynamic()
+    }
+
+    /// Sets `spring_mass` for the present pose.
+    pub fn weigh_spring(&mut self, bodies: &Bodies) {
+        let [a, b] = self.bodies.map(|body| &bodies.table[body]);
+        let [turn_a, turn_b] = self.bodies.map(|body| bodies.motions[body].pose.rotation);
+        let (lever_a, lever_b) = (turn_a.apply(self.anchors[0]), turn_b.apply(self.anchors[1]));
+        let offset = bodies.position(self.bodies[1]) - bodies.position(self.bodies[0]);
+        let span = Vec2::from(offset) + lever_b - lever_a;
+        let along = |direction: Vec2| {
+            (a.inverse_mass + b.inverse_mass, (lever_a + span).cross(direction), lever_b.cross(direction))
+        };
+        let (linear, arm_a, arm_b) = match self.kind() {
+            Kind::Rod | Kind::Tether => along(span.direction().unwrap_or(Vec2::X)),
+            Kind::Slider | Kind::Wheel => along(turn_a.apply(self.axis)),
+            Kind::Hinge | Kind::Weld => (0.0, 1.0, 1.0),
+        };
+        let inverse = linear + a.inverse_inertia * arm_a * arm_a + b.inverse_inertia * arm_b * arm_b;
+        self.spring_mass = if inverse > 0.0 { 1.0 / inverse } else { 0.0 };
+    }
+
+    /// The force on body `b`, and the torque about its anchor.
     pub fn reaction(&self) -> (Vec2, f32) {
         let Loads { locks, limit, spring, motor, force } = self.loads;
         let torque = match self.kind() {
@@ -127,48 +207,40 @@ impl Rig {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Joints {
+    /// That of a removed joint is the default, whose id has no generation.
     pub defs: Table<JointIx, JointDef>,
-    pub rigs: Table<JointIx, Rig>,
+    pub table: Table<JointIx, Joint>,
 }
 
 impl Joints {
-    pub fn put(&mut self, def: &JointDef) {
+    pub fn put(&mut self, def: &JointDef, bodies: &Bodies) {
+        let mut joint = Joint::new(def);
+        if joint.has(Joint::SPRING) {
+            joint.weigh_spring(bodies);
+        }
         self.defs.put(def.id.into(), *def);
-        self.rigs.put(def.id.into(), Rig::new(def));
+        self.table.put(def.id.into(), joint);
     }
 
-    /// Returns whether the joint has become one of another kind.
-    pub fn change(&mut self, def: &JointDef) -> bool {
-        let old = self.rigs[def.id.into()];
-        self.put(def);
-        let new = &mut self.rigs[def.id.into()];
+    /// Returns whether the joint is now solved in another way.
+    pub fn change(&mut self, def: &JointDef, bodies: &Bodies) -> bool {
+        let old = self.table[def.id.into()];
+        self.put(def, bodies);
+        let new = &mut self.table[def.id.into()];
         // The old loads would go on pushing for a limit, spring or motor that has been switched off.
         if new.drives == old.drives {
-            new.loads = old.loads;
+            (new.loads, new.spring_mass) = (old.loads, old.spring_mass);
         }
-        (new.kind, new.bodies) != (old.kind, old.bodies)
-    }
-}
-
-impl Builtin {
-    /// The least radius of gyration that a body's joints allow it.
-    pub(crate) fn least_gyration(&self, body: BodyIx) -> f32 {
-        let each =
-            self.bodies.details[body].joints.iter().map(|&index| &self.joints.defs[index]).map(|def| {
-                let frame = if BodyIx::from(def.b) == body { def.frame_b } else { def.frame_a };
-                let is_hinged = matches!(def.kind, JointKind::REVOLUTE | JointKind::DISTANCE);
-                frame.anchor.length() * if is_hinged { HINGED_GYRATION } else { GUIDED_GYRATION }
-            });
-        each.fold(0.0, f32::max)
+        (new.kind, new.keeps_energy()) != (old.kind, old.keeps_energy())
     }
 
     /// Whether a joint between two bodies keeps them from colliding.
-    pub(crate) fn joint_forbids(&self, one: BodyIx, other: BodyIx) -> bool {
-        let joints = |body: BodyIx| &self.bodies.details[body].joints;
+    pub fn forbid_collision(&self, [one, other]: [BodyIx; 2], bodies: &Bodies) -> bool {
+        let joints = |body: BodyIx| &bodies.details[body].joints;
         let (near, far) = if joints(one).len() <= joints(other).len() { (one, other) } else { (other, one) };
-        let mut between = joints(near).iter().filter(|&&index| self.joints.rigs[index].other(near) == far);
-        between.any(|&index| !self.joints.defs[index].collide.is_on())
+        let mut between = joints(near).iter().filter(|&&index| self.table[index].other(near) == far);
+        between.any(|&index| !self.defs[index].collide.is_on())
     }
 }

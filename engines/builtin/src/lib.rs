@@ -1,64 +1,83 @@
 //! Engine Bay's own engine: the default, and the fallback for every other, so it has every structure.
 //!
-//! `step.rs` shows a whole step, with a module for each phase. Results do not depend on the SIMD width, the
-//! number of threads or the machine: there is no fused multiply-add, no library trigonometry, and no order that comes from an address.
+//! `world.rs` holds the state, and `step.rs` shows a whole step, with a module for each phase. Results do not depend
+//! on the SIMD width, the number of threads or the machine: there is no fused multiply-add, no library trigonometry,
+//! and no order that comes from an address.
 //!
-//! The solver follows Erin Catto's *soft step* (soft constraints over warm-started substeps, each followed by a
-//! rigid pass, on a coloured graph), and reusing a manifold while its pair has barely moved is his idea too.
+//! There are two solvers. The iterative one in `solver` follows Erin Catto's *soft step*, and runs on everything.
+//! The one in `direct` solves again, by a sparse factorisation, each island that this leaves outside its tolerance.
 //!
 //! This crate knows the ABI's types and nothing of the host.
 
 // Each module that is let off says why.
 #![deny(unsafe_code)]
 
+mod anticipate;
 mod apply;
 mod body;
 mod broad;
+mod collide;
 mod contact;
 mod continuous;
-mod cover;
-mod crew;
 mod description;
-mod effort;
-mod forest;
+mod direct;
+mod graph;
+mod integrate;
+mod islands;
 mod joint;
-mod lanes;
-mod ledger;
 mod math;
-mod moving;
+mod mechanisms;
 mod narrow;
+mod obstacles;
 mod order;
+mod pair_set;
 mod pairs;
+mod pool;
+mod refit;
 mod report;
 mod sensor;
 mod shape;
+mod simd;
 mod sleep;
+mod solution;
 mod solver;
 mod step;
 mod table;
+mod tolerance;
+mod validate;
+mod world;
 
 use enginebay_api::{
-    Area, Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, WorldSettings,
+    Area, Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest,
 };
 
-/// The built-in engine.
+use crate::pool::ThreadPool;
+use crate::world::World;
+
+/// The built-in engine. A clone goes on exactly as the original does, on threads of its own.
 pub struct Builtin {
-    settings: WorldSettings,
-    level: fearless_simd::Level,
-    crew: crew::Crew,
-    bodies: body::Bodies,
-    shapes: shape::Shapes,
-    joints: joint::Joints,
-    broad: broad::BroadPhase,
-    searches: broad::Spares,
-    refits: cover::Refits,
-    pairs: pairs::Pairs,
-    order: order::Order,
-    sweeps: continuous::Sweeps,
-    islands: sleep::Islands,
-    effort: effort::Effort,
-    solver: solver::Solver,
-    timings: step::Timings,
+    world: World,
+    pool: ThreadPool,
+    editing: apply::Scratch,
+    stepping: step::Scratch,
+}
+
+impl Builtin {
+    /// Goes on with exactly so many threads, the caller's among them. [`Plugin::create`] starts no more than there
+    /// are cores, as those would only take turns.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.pool = ThreadPool::new(threads.max(1));
+    }
+
+    fn new(world: World, pool: ThreadPool) -> Builtin {
+        Builtin { world, pool, editing: Default::default(), stepping: Default::default() }
+    }
+}
+
+impl Clone for Builtin {
+    fn clone(&self) -> Builtin {
+        Builtin::new(self.world.clone(), ThreadPool::new(self.pool.threads()))
+    }
 }
 
 impl Plugin for Builtin {
@@ -67,50 +86,34 @@ impl Plugin for Builtin {
     }
 
     fn create(config: &Config) -> Result<Self> {
-        let level = description::level(config);
-        Ok(Builtin {
-            level,
-            crew: crew::Crew::of_at_most(config.threads as usize),
-            searches: Default::default(),
-            refits: Default::default(),
-            order: Default::default(),
-            sweeps: Default::default(),
-            settings: WorldSettings::default(),
-            bodies: Default::default(),
-            shapes: Default::default(),
-            joints: Default::default(),
-            broad: broad::BroadPhase::new(level, description::method(config)),
-            pairs: Default::default(),
-            islands: Default::default(),
-            effort: Default::default(),
-            solver: solver::Solver::new(level, config.get("substeps") as u32),
-            timings: Default::default(),
-        })
+        let broad = broad::BroadPhase::new(description::level(config), description::method(config));
+        let world = World::new(broad, config.get("substeps") as u32);
+        Ok(Builtin::new(world, ThreadPool::of_at_most(config.threads as usize)))
     }
 }
 
 impl Engine for Builtin {
     fn apply(&mut self, batch: &Batch) -> Result {
-        self.take_batch(batch);
-        Ok(())
+        apply::apply(&mut self.world, batch, &mut self.editing)
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        self.advance(request, output);
-        Ok(())
+        step::step(&mut self.world, request, &mut self.pool, &mut self.stepping, output)
     }
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
-        Ok(self.broad.cells(view))
+        Ok(self.world.broad.cells(view))
     }
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         let counts = [
-            Statistic::count("pairs", self.pairs.contacts.len()),
-            Statistic::count("contacts", self.solver.contact_count()),
-            Statistic::count("SIMD lanes", lanes::lanes_of(self.level)),
-            Statistic::count("threads", self.crew.threads()),
+            Statistic::count("pairs", self.world.pairs.contacts.len()),
+            Statistic::count("contacts", self.stepping.iterative.contact_count()),
+            Statistic::count("direct bodies", self.stepping.direct.body_count()),
+            Statistic::count("direct factorisations", self.stepping.direct.factorisations()),
+            Statistic::count("SIMD lanes", simd::lanes_of(self.world.broad.level())),
+            Statistic::count("threads", self.pool.threads()),
         ];
-        Ok(counts.into_iter().chain(self.timings.statistics()).collect())
+        Ok(counts.into_iter().chain(self.stepping.timings.statistics()).collect())
     }
 }

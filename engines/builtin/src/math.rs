@@ -1,12 +1,15 @@
 //! Poses, boxes, and trigonometry that gives the same bits on every machine.
 
 use std::f32::consts::TAU;
+use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{Rotation, Vec2};
 
-use crate::lanes::{Field, Mask, Real, field};
+use crate::simd::{Field, Mask, Real, field};
 
+/// Stands for no limit, and stays finite when multiplied.
+pub const UNBOUNDED: f32 = 1e12;
 /// Adding this, which is 1.5 * 2^23, rounds to a whole number.
 pub const ROUNDER: f32 = 12_582_912.0;
 
@@ -32,6 +35,120 @@ pub fn rotation(angle: f64) -> Rotation {
     Rotation { cos, sin }
 }
 
+/// A rotation, turned further by an angle of a few turns at most.
+#[inline]
+pub fn turned(rotation: Rotation, angle: f32) -> Rotation {
+    if angle == 0.0 {
+        return rotation;
+    }
+    let (sin, cos) = sin_cos(angle);
+    let Vec2 { x: cos, y: sin } = rotation.apply(Vec2::new(cos, sin));
+    Rotation { cos, sin }
+}
+
+/// Close to exp(-x), and between 0 and 1 however large x is.
+#[inline]
+pub fn decay(x: f32) -> f32 {
+    if x == 0.0 { 1.0 } else { 1.0 / (1.0 + x * (1.0 + x * (0.5 + x * (1.0 / 6.0)))) }
+}
+
+/// A vector in double precision; or a rotation, as the vector to which it turns the x axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Vec2d {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Vec2d {
+    pub const X: Vec2d = Vec2d { x: 1.0, y: 0.0 };
+    pub const Y: Vec2d = Vec2d { x: 0.0, y: 1.0 };
+
+    /// The rotation by an angle of any number of turns, within about 1e-14.
+    #[inline]
+    pub fn rotation(angle: f64) -> Vec2d {
+        use std::f64::consts::FRAC_PI_2;
+        let quarters = (angle * (1.0 / FRAC_PI_2) + 0.5_f64.copysign(angle)) as i64;
+        let x = angle - quarters as f64 * FRAC_PI_2;
+        // Taylor series, from the last term inward.
+        const fn ratios(first: usize) -> [f64; 7] {
+            let (mut ratios, mut i) = ([0.0; 7], 0);
+            while i < 7 {
+                let n = (first + 2 * (6 - i)) as f64;
+                (ratios[i], i) = (1.0 / (n * (n + 1.0)), i + 1);
+            }
+            ratios
+        }
+        let series = |ratios: [f64; 7]| ratios.iter().fold(1.0, |sum, ratio| 1.0 - x * x * ratio * sum);
+        let (cos, sin) = (series(const { ratios(1) }), x * series(const { ratios(2) }));
+        let (x, y) = [(cos, sin), (-sin, cos), (-cos, -sin), (sin, -cos)][(quarters & 3) as usize];
+        Vec2d { x, y }
+    }
+
+    #[inline]
+    pub fn dot(self, other: Vec2d) -> f64 {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline]
+    pub fn cross(self, other: Vec2d) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// Turned a quarter turn anticlockwise.
+    #[inline]
+    pub fn perp(self) -> Vec2d {
+        Vec2d { x: -self.y, y: self.x }
+    }
+
+    #[inline]
+    pub fn length(self) -> f64 {
+        self.dot(self).sqrt()
+    }
+
+    #[inline]
+    pub fn turned(self, rotation: Vec2d) -> Vec2d {
+        self * rotation.x + self.perp() * rotation.y
+    }
+}
+
+impl Add for Vec2d {
+    type Output = Vec2d;
+    #[inline]
+    fn add(self, other: Vec2d) -> Vec2d {
+        Vec2d { x: self.x + other.x, y: self.y + other.y }
+    }
+}
+
+impl Sub for Vec2d {
+    type Output = Vec2d;
+    #[inline]
+    fn sub(self, other: Vec2d) -> Vec2d {
+        Vec2d { x: self.x - other.x, y: self.y - other.y }
+    }
+}
+
+impl Mul<f64> for Vec2d {
+    type Output = Vec2d;
+    #[inline]
+    fn mul(self, factor: f64) -> Vec2d {
+        Vec2d { x: self.x * factor, y: self.y * factor }
+    }
+}
+
+impl From<Vec2> for Vec2d {
+    #[inline]
+    fn from(Vec2 { x, y }: Vec2) -> Vec2d {
+        Vec2d { x: x.into(), y: y.into() }
+    }
+}
+
+impl From<Vec2d> for Vec2 {
+    #[inline]
+    fn from(Vec2d { x, y }: Vec2d) -> Vec2 {
+        Vec2::new(x as f32, y as f32)
+    }
+}
+
 /// Where a frame is within another.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -44,18 +161,6 @@ impl Pose {
     #[inline]
     pub fn apply(&self, point: Vec2) -> Vec2 {
         self.position + self.rotation.apply(point)
-    }
-
-    #[inline]
-    pub fn undo(&self, point: Vec2) -> Vec2 {
-        self.rotation.undo(point - self.position)
-    }
-
-    /// The other pose as seen from this one.
-    #[inline]
-    pub fn view_of(&self, other: &Pose) -> Pose {
-        let Vec2 { x: cos, y: sin } = self.rotation.undo(Vec2::new(other.rotation.cos, other.rotation.sin));
-        Pose { position: self.undo(other.position), rotation: Rotation { cos, sin } }
     }
 }
 
@@ -98,10 +203,9 @@ impl Aabb {
         Aabb { min: self.min - Vec2::splat(margin), max: self.max + Vec2::splat(margin) }
     }
 
-    /// All that the box passes over as it moves by `travel`.
     #[inline]
-    pub fn swept(&self, travel: Vec2) -> Aabb {
-        Aabb { min: self.min + travel.min(Vec2::ZERO), max: self.max + travel.max(Vec2::ZERO) }
+    pub fn shifted(&self, by: Vec2) -> Aabb {
+        Aabb { min: self.min + by, max: self.max + by }
     }
 
     /// Without branches: in a crowd the answer is too even to predict.
@@ -137,6 +241,8 @@ mod tests {
             let Rotation { cos, sin } = rotation(angle);
             let error = (f64::from(cos) - angle.cos()).hypot(f64::from(sin) - angle.sin());
             assert!(error < 1e-6, "{error} at {angle}");
+            let error = (Vec2d::rotation(angle) - Vec2d { x: angle.cos(), y: angle.sin() }).length();
+            assert!(error < 1e-13, "{error} at {angle} in double precision");
         }
         assert_eq!(rotation(0.0), Rotation::IDENTITY);
     }

@@ -4,8 +4,8 @@
 
 use enginebay_api::Vec2;
 
-use crate::Builtin;
-use crate::body::Slot;
+use crate::body::{Bodies, Slot};
+use crate::contact::Contact;
 use crate::math::Aabb;
 use crate::table::BodyIx;
 
@@ -16,61 +16,63 @@ const TURNOVER: usize = 3;
 /// Within a block of this many neighbours, bodies stay in the order in which their data lies.
 const BLOCK: usize = 256;
 
-#[derive(Default)]
+/// When the lists are next sorted.
+#[derive(Clone, Default)]
 pub struct Order {
     /// How many pairs have been found since the last sort.
     pub found: usize,
-    /// Whether the pairs have ever been sorted.
     has_sorted: bool,
+}
+
+#[derive(Default)]
+pub struct Scratch {
     bodies: Vec<(Vec2, BodyIx)>,
     starts: Vec<u32>,
     targets: Vec<u32>,
 }
 
-impl Builtin {
-    pub(crate) fn restore_order(&mut self) {
-        let due = if self.order.has_sorted { TURNOVER * self.pairs.contacts.len() } else { 0 };
-        if self.bodies.awake.len() >= FEWEST_BODIES && self.order.found > due.max(FEWEST_BODIES) {
-            (self.order.found, self.order.has_sorted) = (0, true);
-            self.sort_bodies();
-            self.sort_contacts();
+impl Order {
+    pub fn restore(&mut self, bodies: &mut Bodies, contacts: &mut [Contact], scratch: &mut Scratch) {
+        let due = if self.has_sorted { TURNOVER * contacts.len() } else { 0 };
+        if bodies.awake.len() >= FEWEST_BODIES && self.found > due.max(FEWEST_BODIES) {
+            (self.found, self.has_sorted) = (0, true);
+            sort_bodies(bodies, &mut scratch.bodies);
+            sort_contacts(contacts, bodies, scratch);
         }
     }
+}
 
-    fn sort_bodies(&mut self) {
-        let (list, bodies) = (&mut self.order.bodies, &mut self.bodies);
-        list.clear();
-        list.extend(bodies.awake.iter().map(|&body| (bodies.motions[body].pose.position, body)));
-        bisect(list);
-        for ((entry, &(_, body)), slot) in bodies.awake.iter_mut().zip(&*list).zip((1..).map(Slot)) {
-            (*entry, bodies.motions[body].slot) = (body, slot);
-        }
-        bodies.joints_changed = true;
+fn sort_bodies(bodies: &mut Bodies, list: &mut Vec<(Vec2, BodyIx)>) {
+    list.clear();
+    list.extend(bodies.awake.iter().map(|&body| (bodies.motions[body].pose.position, body)));
+    bisect(list);
+    for ((entry, &(_, body)), slot) in bodies.awake.iter_mut().zip(&*list).zip((1..).map(Slot)) {
+        (*entry, bodies.motions[body].slot) = (body, slot);
     }
+    bodies.joints_changed = true;
+}
 
-    /// A counting sort by slot, done in place.
-    fn sort_contacts(&mut self) {
-        let (Order { starts, targets, .. }, contacts) = (&mut self.order, &mut self.pairs.contacts);
-        targets.clear();
-        targets.extend(contacts.iter().map(|contact| {
-            let [a, b] = contact.bodies.map(|body| self.bodies.motions[body].slot.0);
-            // Shape `a` is the one that swings wider, and may have neighbours all over.
-            if b == Slot::STILL.0 { a } else { b }
-        }));
-        starts.clear();
-        starts.resize(self.bodies.awake.len() + 1, 0);
-        targets.iter().for_each(|&slot| starts[slot as usize] += 1);
-        starts.iter_mut().fold(0, |first, count| first + std::mem::replace(count, first));
-        for target in targets.iter_mut() {
-            let next = &mut starts[*target as usize];
-            (*target, *next) = (*next, *next + 1);
-        }
-        for place in 0..contacts.len() {
-            while targets[place] as usize != place {
-                let target = targets[place] as usize;
-                contacts.swap(place, target);
-                targets.swap(place, target);
-            }
+/// A counting sort by slot, done in place.
+fn sort_contacts(contacts: &mut [Contact], bodies: &Bodies, Scratch { starts, targets, .. }: &mut Scratch) {
+    targets.clear();
+    targets.extend(contacts.iter().map(|contact| {
+        let [a, b] = contact.bodies.map(|body| bodies.motions[body].slot.0);
+        // Shape `a` is the one that swings wider, and may have neighbours all over.
+        if b == Slot::STILL.0 { a } else { b }
+    }));
+    starts.clear();
+    starts.resize(bodies.awake.len() + 1, 0);
+    targets.iter().for_each(|&slot| starts[slot as usize] += 1);
+    starts.iter_mut().fold(0, |first, count| first + std::mem::replace(count, first));
+    for target in targets.iter_mut() {
+        let next = &mut starts[*target as usize];
+        (*target, *next) = (*next, *next + 1);
+    }
+    for place in 0..contacts.len() {
+        while targets[place] as usize != place {
+            let target = targets[place] as usize;
+            contacts.swap(place, target);
+            targets.swap(place, target);
         }
     }
 }

@@ -1,44 +1,105 @@
-//! Sensors: pairs that are watched at the end of each step, and never solved.
+//! Sensors: pairs that are tested at the end of each step and along the way there, and never solved.
 
-use crate::Builtin;
-use crate::narrow::collide;
+use crate::body::Slot;
+use crate::broad::Search;
+use crate::narrow::ordered;
+use crate::obstacles::sweep_of;
 use crate::pairs::Pairs;
-use crate::table::ShapeIx;
+use crate::shape::Shapes;
+use crate::solution::Solution;
+use crate::table::{BodyIx, ShapeIx};
+use crate::world::World;
 
-/// A sensor and a solid shape that are near each other, in the order that the narrow phase wants.
-pub struct Overlap {
-    pub shapes: [ShapeIx; 2],
-    pub touching: bool,
-    /// Whether it must be looked at even though neither body is awake.
-    unseen: bool,
+/// A body that moves less than this share of its thickness in a step cannot pass through anything.
+const FAST_SHARE: f32 = 0.5;
+
+/// One that ends within this share of its thickness of where it was heading is still in its fat boxes.
+const STRAY_SHARE: f32 = 0.1;
+
+#[derive(Default)]
+pub struct Scratch {
+    search: Search,
+    found: Vec<[ShapeIx; 2]>,
 }
 
-impl Overlap {
-    pub fn new(shapes: [ShapeIx; 2]) -> Overlap {
-        Overlap { shapes, touching: false, unseen: true }
+/// Reports the overlaps that have begun or ended. No body may have moved yet.
+pub fn update_sensors(world: &mut World, solution: &Solution, dt: f32, scratch: &mut Scratch) {
+    if world.shapes.sensors > 0 {
+        find_unpredicted(world, solution, dt, scratch);
+        scratch.found.drain(..).for_each(|pair| world.pairs.add_overlap(pair));
     }
-}
-
-impl Builtin {
-    pub(crate) fn watch_sensors(&mut self) {
-        let Pairs { overlaps, ledger, .. } = &mut self.pairs;
-        overlaps.retain_mut(|overlap| {
-            let [motion_a, motion_b] =
-                overlap.shapes.map(|shape| &self.bodies.motions[self.shapes.table[shape].body]);
-            let moved = std::mem::take(&mut overlap.unseen) || motion_a.is_awake() || motion_b.is_awake();
-            if moved {
-                let pose = motion_a.pose.view_of(&motion_b.pose);
-                let touching = collide(&self.shapes, overlap.shapes, &pose, 0.0).separation < 0.0;
-                if std::mem::replace(&mut overlap.touching, touching) != touching {
-                    ledger.note(overlap.shapes, touching, &self.shapes);
+    let World { bodies, shapes, broad, settings, pairs: Pairs { overlaps, set, .. }, .. } = world;
+    overlaps.retain_mut(|overlap| {
+        let ends = overlap.shapes.map(|shape| shapes.table[shape].body);
+        let moved =
+            std::mem::take(&mut overlap.is_new) || ends.iter().any(|&end| bodies.motions[end].is_awake());
+        if moved {
+            let sweep = |span| {
+                sweep_of(
+                    shapes,
+                    [0, 1].map(|end| (overlap.shapes[end], solution.leg(bodies, ends[end], span))),
+                )
+            };
+            let touching = sweep([1.0, 1.0]).separation(0.0).1 < 0.0;
+            let is_swept = |&body: &BodyIx| {
+                let slot = bodies.motions[body].slot;
+                (settings.continuous.is_on() || bodies.table[body].is_bullet)
+                    && slot != Slot::STILL
+                    && solution.is_fast(bodies, body, slot, FAST_SHARE)
+            };
+            if overlap.touching != touching {
+                overlap.touching = touching;
+                set.report(overlap.shapes, touching, shapes);
+            } else if !touching && let Some(&fast) = ends.iter().rev().find(|end| is_swept(end)) {
+                let dip = graze_depth(shapes, overlap.shapes);
+                let crosses = solution.spans(bodies.motions[fast].slot).map(sweep).any(|sweep| {
+                    let start = sweep.separation(0.0);
+                    let time = sweep.time_of_impact(start, |time| sweep.separation(time), [-dip, dip]);
+                    time.is_some_and(|time| sweep.separation(time).1 < dip)
+                });
+                if crosses {
+                    [true, false]
+                        .into_iter()
+                        .for_each(|touching| set.report(overlap.shapes, touching, shapes));
                 }
             }
-            let [fat_a, fat_b] = overlap.shapes.map(|shape| self.broad.fat(shape));
-            let stays = overlap.touching || (moved && fat_a.overlaps(fat_b));
-            if !stays {
-                ledger.forget(overlap.shapes, false, &self.shapes);
-            }
-            stays
-        });
+        }
+        let [fat_a, fat_b] = overlap.shapes.map(|shape| broad.fat(shape));
+        let stays = overlap.touching || (moved && fat_a.overlaps(fat_b));
+        if !stays {
+            set.remove(overlap.shapes, false, shapes);
+        }
+        stays
+    });
+}
+
+/// Metres: a pass that goes no deeper than this may go unnoticed.
+fn graze_depth(shapes: &Shapes, [a, b]: [ShapeIx; 2]) -> f32 {
+    0.05 * (shapes.table[a].margin + shapes.table[b].margin)
+}
+
+/// Finds the pairs of the shapes that a blow has sent out of their fat boxes.
+fn find_unpredicted(world: &World, solution: &Solution, dt: f32, Scratch { search, found }: &mut Scratch) {
+    let (World { bodies, shapes, broad, .. }, filter) = (world, world.filter());
+    let mut add = |body: BodyIx, other: ShapeIx| {
+        let pairs = shapes.of(body).map(|shape| [shape, other]);
+        let sensed = pairs.filter(|pair| pair.iter().any(|&shape| shapes.details[shape].sensor));
+        found.extend(sensed.filter(|&pair| filter.can_meet(pair)).map(|pair| ordered(pair, shapes)));
+    };
+    search.clear();
+    for (body, slot) in
+        bodies.slots().filter(|&(body, slot)| solution.is_fast(bodies, body, slot, FAST_SHARE))
+    {
+        let (motion, (shift, turn)) = (&bodies.motions[body], solution.displacement(slot));
+        let stray = (shift - motion.velocity * dt).length()
+            + (turn - motion.spin * dt).abs() * bodies.table[body].reach;
+        if solution.spans(slot).count() == 1 && stray < STRAY_SHARE * bodies.table[body].thickness {
+            continue;
+        }
+        let bounds = solution.bounds(bodies, body, slot);
+        search.add(body.0, bounds.swept());
+        broad.search_fast(&bounds, |other| add(body, other));
     }
+    broad.search(search);
+    search.hits().for_each(|(body, other)| add(BodyIx(body), other));
 }

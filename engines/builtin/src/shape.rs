@@ -3,14 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{Geometry, MAX_VERTICES, ShapeDef, ShapeId, Surface, Vec2};
 
-use crate::lanes::{Field, field};
-use crate::narrow::FEW;
+use crate::simd::{Field, field};
+
 use crate::table::{BodyIx, ShapeIx, Table};
 
-/// Metres: two shapes are handed to the solver once their skins meet, so that it can stop them short of overlap.
-const SKIN: f32 = 0.01;
-/// A small shape's skin is at most this share of its size, lest a heap of grains touch everything near it.
-const SKIN_SHARE: f32 = 0.1;
+/// Most shapes have no more vertices than this, and get a kernel that is four times as quick.
+pub const FEW: usize = 4;
+/// Metres: two shapes are handed to the solver once their margins meet, so that it can stop them short of overlap.
+const MARGIN: f32 = 0.01;
+/// A small shape's margin is at most this share of its size, lest a heap of grains touch everything near it.
+const MARGIN_SHARE: f32 = 0.1;
 
 #[repr(C, align(32))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -18,7 +20,7 @@ pub struct Shape {
     /// The mean of the vertices, in the body's frame.
     pub center: Vec2,
     pub radius: f32,
-    pub skin: f32,
+    pub margin: f32,
     /// No vertex is farther than this from the body's centre: turning moves the surface by at most this a radian.
     pub swing: f32,
     /// The radius of a circle about `center` that holds the shape.
@@ -67,6 +69,10 @@ pub struct Hull([Corner; MAX_VERTICES]);
 impl Hull {
     pub const FIRST: Field<Hull> = field!(Hull, 0);
 
+    pub fn corners(&self) -> &[Corner] {
+        &self.0
+    }
+
     fn new(core: &[Vec2]) -> Hull {
         Hull(std::array::from_fn(|place| {
             let i = if place < core.len() { place } else { 0 };
@@ -97,13 +103,15 @@ pub struct Details {
     pub id: ShapeId,
     pub surface: Surface,
     pub sensor: bool,
+    /// Off once it has been removed.
+    pub exists: bool,
     /// Its pairs no longer hold, and are about to be dropped.
     pub outdated: bool,
-    /// The radius of a circle about the centre that fits inside the shape; at least the skin.
+    /// The radius of a circle about the centre that fits inside the shape; at least the margin.
     pub inner_radius: f32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Shapes {
     pub table: Table<ShapeIx, Shape>,
     pub details: Table<ShapeIx, Details>,
@@ -111,6 +119,8 @@ pub struct Shapes {
     pub links: Table<ShapeIx, Link>,
     /// Whether any shape has ever had a restitution.
     pub may_bounce: bool,
+    /// How many are sensors.
+    pub sensors: usize,
     /// A list runs through the shapes of each body.
     first: Table<BodyIx, Option<ShapeIx>>,
     next: Table<ShapeIx, Option<ShapeIx>>,
@@ -125,8 +135,8 @@ impl Shapes {
         let farthest_from = |point: Vec2| core.iter().map(|&v| (v - point).length()).fold(0.0, f32::max);
         let depths = hull.0.iter().map(|corner| corner.normal.dot(corner.vertex - center));
         let size = farthest_from(center) + def.radius;
-        let skin = SKIN.min(SKIN_SHARE * size);
-        let inner_radius = (depths.fold(f32::INFINITY, f32::min) + def.radius).max(skin);
+        let margin = MARGIN.min(MARGIN_SHARE * size);
+        let inner_radius = (depths.fold(f32::INFINITY, f32::min) + def.radius).max(margin);
 
         let (radius, swing) = (def.radius, farthest_from(Vec2::ZERO));
         let flags = [
@@ -135,13 +145,19 @@ impl Shapes {
             (link != Link::default(), Shape::IS_LINK),
         ];
         let form = flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).sum();
-        self.table.put(index, Shape { center, radius, skin, swing, size, body, form });
+        self.table.put(index, Shape { center, radius, margin, swing, size, body, form });
         let (id, surface, sensor) = (def.id, def.surface, def.sensor.is_on());
-        self.details.put(index, Details { id, surface, sensor, outdated: false, inner_radius });
+        self.details.put(index, Details { id, surface, sensor, exists: true, outdated: false, inner_radius });
+        self.sensors += usize::from(sensor);
         self.next.put(index, self.first[body].replace(index));
         self.hulls.put(index, hull);
         self.links.put(index, link);
         self.set_surface(index, surface);
+    }
+
+    pub fn remove(&mut self, index: ShapeIx) {
+        self.details[index].exists = false;
+        self.sensors -= usize::from(self.details[index].sensor);
     }
 
     pub fn set_surface(&mut self, index: ShapeIx, surface: Surface) {
@@ -150,7 +166,7 @@ impl Shapes {
     }
 
     /// Starts the list of a new body's shapes.
-    pub fn admit(&mut self, body: BodyIx) {
+    pub fn reserve(&mut self, body: BodyIx) {
         self.first.put(body, None);
     }
 

@@ -2,82 +2,106 @@
 
 use std::time::{Duration, Instant};
 
-use enginebay_api::{Output, Statistic, StepRequest};
+use enginebay_api::{BodyState, Output, Result, Statistic, StepRequest};
 
-use crate::Builtin;
-use crate::effort::TIERS;
-use crate::solver::World;
+use crate::broad::SearchPool;
+use crate::direct::DirectSolver;
+use crate::pool::{ChunkOutputs, ThreadPool};
+use crate::solver::{Input, IterativeSolver};
+use crate::tolerance::Tolerances;
+use crate::world::World;
+use crate::{collide, continuous, integrate, order, refit, report, sensor, sleep};
 
-impl Builtin {
-    pub(crate) fn advance(&mut self, request: &StepRequest, output: &mut Output) {
-        let dt = request.dt;
-        // Without continuous collision nothing looks ahead, and what is fast enough passes through.
-        let horizon = if self.settings.continuous.is_on() { dt } else { 0.0 };
-        self.timings.start();
+/// Seconds between splits of the islands, each of which is followed by a look for those that can sleep.
+const SPLIT_PERIOD: f32 = 0.1;
 
-        // Find the shapes that have come near each other.
-        self.cover_awake_bodies(dt);
-        self.add_new_pairs();
-        self.restore_order();
-        self.timings.end("broad phase");
+/// The memory that the phases work in. Nothing in it decides a later step.
+#[derive(Default)]
+pub struct Scratch {
+    searches: SearchPool,
+    refits: ChunkOutputs<refit::Refit>,
+    collide: collide::Scratch,
+    order: order::Scratch,
+    tolerances: Tolerances,
+    pub iterative: IterativeSolver,
+    pub direct: DirectSolver,
+    continuous: continuous::Scratch,
+    sensor: sensor::Scratch,
+    sleep: sleep::Scratch,
+    pub timings: Timings,
+}
 
-        // Find where they touch or soon will, waking any sleepers among them.
-        self.update_contacts(horizon);
-        self.timings.end("narrow phase");
+pub fn step(
+    world: &mut World,
+    request: &StepRequest,
+    pool: &mut ThreadPool,
+    scratch: &mut Scratch,
+    output: &mut Output,
+) -> Result {
+    let Scratch { searches, tolerances, iterative, direct, timings, .. } = scratch;
+    let (dt, settings) = (request.dt, world.settings);
+    // Without continuous collision nothing looks ahead, and what is fast enough passes through.
+    let horizon = if settings.continuous.is_on() { dt } else { 0.0 };
+    timings.start();
 
-        // Choose each island's substeps, and lay bodies, contacts and joints out in lanes.
-        let tiers = self.share_effort();
-        self.shelve(dt, tiers);
-        self.timings.end("prepare");
+    // Find the shapes that have come near each other.
+    refit::refit_awake(&world.bodies, &world.shapes, &mut world.broad, dt, pool, &mut scratch.refits);
+    collide::find_pairs(world, pool, searches, &mut scratch.collide)?;
+    world.order.restore(&mut world.bodies, &mut world.pairs.contacts, &mut scratch.order);
+    timings.end("broad phase");
 
-        // Advance them through the substeps.
-        let ran_away = self.solve();
-        self.timings.end("solve");
+    // Find where they touch or soon will, waking any sleepers among them and merging their islands.
+    collide::update_contacts(world, horizon, pool, searches, &mut scratch.collide)?;
+    timings.end("narrow phase");
 
-        // Keep the forces for the next step, and move the bodies as far as no wall forbids.
-        self.unload_contacts();
-        self.solver.unload_joints(&mut self.crew, self.joints.rigs.all_mut());
-        if ran_away {
-            self.start_cold(output);
-        }
-        self.report_details(request, output);
-        self.stop_at_walls();
-        self.move_bodies(dt, &mut output.bodies);
-        self.watch_sensors();
-        self.lull(dt, &mut output.bodies);
-        output.touches.append(&mut self.pairs.ledger.news);
-        self.timings.end("finish");
+    // Lay contacts and joints out in lanes, and set how much error each island may have.
+    if std::mem::take(&mut world.bodies.joints_changed) {
+        world.mechanisms.find(&world.bodies, &world.joints);
+        iterative.arrange_joints(&world.bodies, &world.joints, &mut world.joint_layout);
     }
+    iterative.arrange_contacts(&mut scratch.collide.labels, pool);
+    tolerances.update(&world.islands);
+    timings.end("prepare");
 
-    fn shelve(&mut self, dt: f32, tiers: [usize; TIERS]) {
-        self.solver.begin(dt, tiers);
-        self.solver.shelve_contacts(
-            &mut self.crew,
-            &self.bodies,
-            &self.pairs.contacts,
-            &mut self.pairs.labels,
-        );
-        if std::mem::take(&mut self.bodies.joints_changed) {
-            self.solver.shelve_joints(&self.bodies, &self.joints);
-        }
-    }
+    // Advance everything through soft substeps.
+    iterative.solve(Input::of(world, tolerances), dt, pool);
+    timings.end("solve");
 
-    fn solve(&mut self) -> bool {
-        let (contacts, rigs) = (&self.pairs.contacts, self.joints.rigs.all());
-        let world = World { bodies: &self.bodies, shapes: &self.shapes, contacts, rigs };
-        self.solver.solve(&mut self.crew, &self.settings, world)
-    }
+    // Solve again, exactly, whatever that has left outside its tolerance.
+    direct.solve(world, tolerances, iterative, dt, pool, searches);
+    timings.end("direct solve");
 
-    /// The forces of a step that ran away would carry that on into the next.
-    fn start_cold(&mut self, output: &mut Output) {
+    // Keep the forces for the next step.
+    let squeezed = &mut scratch.continuous.squeezed;
+    iterative.store_forces(world, squeezed, pool);
+    direct.store_forces(world, squeezed);
+    if iterative.clamp_speeds(pool) {
         output.notify("a body's speed or spin was capped at 100,000 metres or radians a second");
-        for contact in &mut self.pairs.contacts {
-            (contact.forces, contact.tangent_force) = ([0.0; 2], 0.0);
-        }
-        for index in self.solver.joints() {
-            self.joints.rigs[index].forget_loads();
+        world.forget_forces();
+    }
+
+    // Move the bodies as far as no wall forbids, past any sensors on the way.
+    let mut solution = iterative.solution();
+    solution.sort_waypoints();
+    report::report_details(world, &solution, request, output);
+    continuous::stop_at_walls(world, &mut solution, pool, searches, &mut scratch.continuous);
+    sensor::update_sensors(world, &solution, dt, &mut scratch.sensor);
+    let first = output.bodies.len();
+    output.bodies.resize(first + world.bodies.awake.len(), BodyState::default());
+    integrate::move_bodies(&mut world.bodies, &solution, &settings, dt, pool, &mut output.bodies[first..]);
+
+    // Now and then, split the islands that have come apart, and let those at rest sleep.
+    world.since_split += dt;
+    if world.since_split >= SPLIT_PERIOD {
+        world.since_split = 0.0;
+        world.islands.split(&mut world.bodies, &world.pairs.contacts, &world.joints);
+        if settings.sleep.is_on() {
+            sleep::put_to_sleep(world, &mut output.bodies[first..], &mut scratch.sleep);
         }
     }
+    output.touches.append(&mut world.pairs.set.events);
+    timings.end("finish");
+    Ok(())
 }
 
 /// How long each phase of the last step took.

@@ -38,6 +38,18 @@ impl BodyIx {
     pub const WORLD: BodyIx = BodyIx(0);
 }
 
+/// An awake island's place in their list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct IslandIx(pub u32);
+
+impl IslandIx {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone)]
 pub struct Table<Ix, T> {
     items: Vec<T>,
     index: PhantomData<Ix>,
@@ -51,6 +63,11 @@ impl<Ix: Into<usize>, T: Default> Table<Ix, T> {
             self.items.resize_with(index + 1, T::default);
         }
         self.items[index] = item;
+    }
+
+    #[inline]
+    pub fn get(&self, index: Ix) -> Option<&T> {
+        self.items.get(index.into())
     }
 
     pub fn all(&self) -> &[T] {

@@ -9,8 +9,8 @@ use enginebay_api::Vec2;
 
 use super::index::Entry;
 use super::search::{Run, Search};
-use crate::lanes::{Column, Indices, LANES, Part, Real, Width, each_bit, first_lanes};
 use crate::math::{Aabb, ROUNDER};
+use crate::simd::{Column, Indices, LANES, Part, Real, Width, each_bit, first_lanes};
 
 /// Each level holds boxes up to four times as large as those of the one before; the outermost hold the rest.
 const LEVELS: usize = 12;
@@ -96,7 +96,7 @@ impl Level {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Grid {
     cell_size: Option<f32>,
     levels: Vec<Level>,
@@ -207,7 +207,8 @@ impl Grid {
         for (areas, first) in search.areas.chunks(LANES).zip((0..).step_by(LANES)) {
             let (mut columns, which) = ([Column::zeroed(); 4], Indices::counting(areas.len()));
             for part in Part::covering(width, areas.len()) {
-                for (column, values) in columns.iter_mut().zip(part.pick(areas, &which).read(Aabb::CORNERS)) {
+                for (column, values) in columns.iter_mut().zip(part.index(areas, &which).read(Aabb::CORNERS))
+                {
                     part.set(column, values);
                 }
             }
@@ -249,7 +250,7 @@ impl Grid {
 
     #[inline(always)]
     fn read<W: Width>(&self, width: W, run: &Run, search: &mut Search) {
-        let (Aabb { min, max }, asker) = (search.areas[run.area as usize], search.askers[run.area as usize]);
+        let (Aabb { min, max }, query) = (search.areas[run.area as usize], search.queries[run.area as usize]);
         let area = [width.splat(min.x), width.splat(min.y), width.splat(max.x), width.splat(max.y)];
         let (mut first, end) = (run.first as usize, run.end as usize);
         while first < end {
@@ -263,7 +264,7 @@ impl Grid {
                 bits |= part.bits(!Aabb::are_apart(area, boxes));
             }
             let shapes = self.shapes[first..].first_chunk().expect("there is room past the end");
-            search.hits.push_lanes(width, bits & first_lanes(end - first), asker, shapes);
+            search.hits.push_lanes(width, bits & first_lanes(end - first), query, shapes);
             first += LANES;
         }
     }

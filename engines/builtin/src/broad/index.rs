@@ -5,8 +5,8 @@ use fearless_simd::Level;
 use super::grid::Grid;
 use super::quadtree::Quadtree;
 use super::search::Search;
-use crate::lanes::widely;
 use crate::math::Aabb;
+use crate::simd::dispatch;
 use crate::table::ShapeIx;
 
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,7 @@ pub struct Entry {
     pub shape: ShapeIx,
 }
 
+#[derive(Clone)]
 pub enum Index {
     Grid(Grid),
     Quadtree(Quadtree),
@@ -48,13 +49,13 @@ impl Index {
     pub fn search(&self, level: Level, search: &mut Search) {
         match self {
             Index::Grid(grid) if grid.is_empty() => {}
-            Index::Grid(grid) => widely!(level, width => grid.search(width, search)),
+            Index::Grid(grid) => dispatch!(level, width => grid.search(width, search)),
             Index::Quadtree(tree) => {
                 search
                     .areas
                     .iter()
-                    .zip(&search.askers)
-                    .for_each(|(area, &asker)| tree.search(area, asker, &mut search.hits));
+                    .zip(&search.queries)
+                    .for_each(|(area, &query)| tree.search(area, query, &mut search.hits));
             }
         }
     }

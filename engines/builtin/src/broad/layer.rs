@@ -1,4 +1,4 @@
-//! The boxes of one sort of shape, in two indices.
+//! The boxes of one kind of shape, in two indices.
 //!
 //! Boxes that changed lately are in a small index that is rebuilt often. All others are in one that is rebuilt
 //! seldom, so that static and sleeping shapes cost nothing from step to step.
@@ -14,7 +14,7 @@ use crate::table::{ShapeIx, Table};
 const IDLE_REBUILDS: u16 = 30;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Home {
+enum Membership {
     #[default]
     None,
     Recent,
@@ -24,13 +24,14 @@ enum Home {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Lodger {
-    home: Home,
+struct Proxy {
+    membership: Membership,
     changed_at: u16,
 }
 
+#[derive(Clone)]
 pub struct Layer {
-    lodgers: Table<ShapeIx, Lodger>,
+    proxies: Table<ShapeIx, Proxy>,
     recent: Vec<ShapeIx>,
     recent_index: Index,
     settled_index: Index,
@@ -46,9 +47,9 @@ pub struct Layer {
 impl Layer {
     pub fn new(method: Method) -> Layer {
         let (recent_index, settled_index) = (Index::new(method), Index::new(method));
-        let (lodgers, recent, settled, has_changed, rebuilds, wasted, entries) = Default::default();
+        let (proxies, recent, settled, has_changed, rebuilds, wasted, entries) = Default::default();
         Layer {
-            lodgers,
+            proxies,
             recent,
             recent_index,
             settled_index,
@@ -61,27 +62,31 @@ impl Layer {
     }
 
     /// Makes room for a shape that has a higher index than any before.
-    pub fn admit(&mut self, shape: ShapeIx) {
-        self.lodgers.put(shape, Lodger::default());
+    pub fn reserve(&mut self, shape: ShapeIx) {
+        self.proxies.put(shape, Proxy::default());
     }
 
     /// Notes that a shape has a new box, or has joined.
     #[inline]
     pub fn touch(&mut self, shape: ShapeIx) {
         let old = std::mem::replace(
-            &mut self.lodgers[shape],
-            Lodger { home: Home::Recent, changed_at: self.rebuilds },
+            &mut self.proxies[shape],
+            Proxy { membership: Membership::Recent, changed_at: self.rebuilds },
         );
-        if matches!(old.home, Home::None | Home::Settled) {
+        if matches!(old.membership, Membership::None | Membership::Settled) {
             self.recent.push(shape);
         }
         self.has_changed = true;
     }
 
     pub fn remove(&mut self, shape: ShapeIx) {
-        let home = &mut self.lodgers[shape].home;
-        self.has_changed |= *home == Home::Recent;
-        *home = if matches!(home, Home::Recent | Home::Leaving) { Home::Leaving } else { Home::None };
+        let membership = &mut self.proxies[shape].membership;
+        self.has_changed |= *membership == Membership::Recent;
+        *membership = if matches!(membership, Membership::Recent | Membership::Leaving) {
+            Membership::Leaving
+        } else {
+            Membership::None
+        };
     }
 
     /// Brings the indices up to date with the boxes.
@@ -91,15 +96,17 @@ impl Layer {
         }
         self.rebuilds = self.rebuilds.wrapping_add(1);
         let rebuilds = self.rebuilds;
-        let is_idle = |lodger: &Lodger| rebuilds.wrapping_sub(lodger.changed_at) > IDLE_REBUILDS;
+        let is_idle = |proxy: &Proxy| rebuilds.wrapping_sub(proxy.changed_at) > IDLE_REBUILDS;
 
         // Settling costs a pass over every shape, so it waits until putting it off has cost as much.
-        if self.wasted > self.lodgers.all().len() {
+        if self.wasted > self.proxies.all().len() {
             self.wasted = 0;
             self.entries.clear();
-            for (lodger, shape) in self.lodgers.all_mut().iter_mut().zip((0..).map(ShapeIx)) {
-                if lodger.home == Home::Settled || (lodger.home == Home::Recent && is_idle(lodger)) {
-                    lodger.home = Home::Settled;
+            for (proxy, shape) in self.proxies.all_mut().iter_mut().zip((0..).map(ShapeIx)) {
+                if proxy.membership == Membership::Settled
+                    || (proxy.membership == Membership::Recent && is_idle(proxy))
+                {
+                    proxy.membership = Membership::Settled;
                     self.entries.push(Entry { bounds: boxes[shape], shape });
                 }
             }
@@ -109,14 +116,14 @@ impl Layer {
 
         self.entries.clear();
         self.recent.retain(|&shape| {
-            let lodger = &mut self.lodgers[shape];
-            if lodger.home == Home::Recent {
-                self.wasted += usize::from(is_idle(lodger));
+            let proxy = &mut self.proxies[shape];
+            if proxy.membership == Membership::Recent {
+                self.wasted += usize::from(is_idle(proxy));
                 self.entries.push(Entry { bounds: boxes[shape], shape });
-            } else if lodger.home == Home::Leaving {
-                lodger.home = Home::None;
+            } else if proxy.membership == Membership::Leaving {
+                proxy.membership = Membership::None;
             }
-            lodger.home == Home::Recent
+            proxy.membership == Membership::Recent
         });
         self.recent_index.build(&self.entries);
     }
@@ -126,7 +133,7 @@ impl Layer {
         let first = search.hits.count;
         self.settled_index.search(level, search);
         // The settled index still has the old boxes of shapes that have since moved on.
-        search.hits.retain_from(first, |_, shape| self.lodgers[shape].home == Home::Settled);
+        search.hits.retain_from(first, |_, shape| self.proxies[shape].membership == Membership::Settled);
         self.recent_index.search(level, search);
     }
 

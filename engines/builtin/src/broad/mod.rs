@@ -1,54 +1,72 @@
 //! The broad phase: which shapes are near enough to be worth a closer look.
 //!
-//! Each shape has a *fat* box, roomier than it needs, and only a shape that outgrows its box looks for new
+//! Each shape has a *fat* box, larger than it needs, and only a shape that leaves its box looks for new
 //! neighbours. Static shapes have a layer of their own, which is all that a sweep against walls has to search.
+//! Fast shapes are in no layer, and look for neighbours in every step.
 
+mod fast;
 mod grid;
 mod index;
 mod layer;
 mod quadtree;
 mod search;
 
+use std::ops::Range;
+
 use enginebay_api::{Area, MAX_CELLS};
+use fast::FastShapes;
+pub use fast::MovingBox;
 use fearless_simd::Level;
 pub use index::Method;
 use layer::Layer;
-pub use search::{Search, Spares};
+pub use search::{Search, SearchPool};
 
-use crate::lanes::widely;
 use crate::math::Aabb;
+use crate::simd::dispatch;
 use crate::table::{ShapeIx, Table};
 
 #[derive(Clone, Copy)]
-pub enum Sort {
-    Wall,
-    Mover,
+pub enum ProxyKind {
+    Static,
+    Moving,
 }
 
+#[derive(Clone)]
 pub struct BroadPhase {
     level: Level,
     /// Empty for a shape that is out of the world.
     fat: Table<ShapeIx, Aabb>,
     /// The fat box when the shape last looked for neighbours. Pairs whose `searched` boxes overlap are known.
     searched: Table<ShapeIx, Aabb>,
-    is_seeker: Table<ShapeIx, bool>,
+    has_moved: Table<ShapeIx, bool>,
     /// The shapes that must look for neighbours.
-    seekers: Vec<ShapeIx>,
-    /// By [`Sort`].
+    moved: Vec<ShapeIx>,
+    /// By [`ProxyKind`].
     layers: [Layer; 2],
+    fast: FastShapes,
+    is_fast: Table<ShapeIx, bool>,
+    /// How many of the fast shapes have yet to look for neighbours: all or none.
+    fast_pending: usize,
 }
 
 impl BroadPhase {
     pub fn new(level: Level, method: Method) -> BroadPhase {
-        let (fat, searched, is_seeker, seekers) = Default::default();
+        let (fat, searched, has_moved, moved, fast, is_fast) = Default::default();
         BroadPhase {
             level,
             fat,
             searched,
-            is_seeker,
-            seekers,
+            has_moved,
+            moved,
             layers: [Layer::new(method), Layer::new(method)],
+            fast,
+            is_fast,
+            fast_pending: 0,
         }
+    }
+
+    pub fn level(&self) -> Level {
+        self.level
     }
 
     /// The cells that overlap a view, for drawing.
@@ -68,25 +86,49 @@ impl BroadPhase {
     }
 
     /// Makes room for a new shape, which is out of the world until it is [given a box](Self::set_box).
-    pub fn admit(&mut self, shape: ShapeIx) {
+    pub fn reserve(&mut self, shape: ShapeIx) {
         if usize::from(shape) >= self.fat.all().len() {
             self.fat.put(shape, Aabb::EMPTY);
             self.searched.put(shape, Aabb::EMPTY);
-            self.is_seeker.put(shape, false);
-            self.layers.iter_mut().for_each(|layer| layer.admit(shape));
+            self.has_moved.put(shape, false);
+            self.is_fast.put(shape, false);
+            self.layers.iter_mut().for_each(|layer| layer.reserve(shape));
         }
     }
 
-    /// A shape may change its sort only while it is out of the world.
+    /// A shape may change its kind only while it is out of the world.
     #[inline]
-    pub fn set_box(&mut self, shape: ShapeIx, sort: Sort, fat: Aabb) {
-        self.fat[shape] = fat;
-        self.layers[sort as usize].touch(shape);
-        self.enlist(shape);
+    pub fn set_box(&mut self, shape: ShapeIx, kind: ProxyKind, fat: Aabb) {
+        (self.fat[shape], self.is_fast[shape]) = (fat, false);
+        self.layers[kind as usize].touch(shape);
+        self.mark_moved(shape);
+    }
+
+    /// Starts a step: the shapes that were fast lose their boxes, and so must be given new ones.
+    pub fn clear_fast(&mut self) {
+        for (shape, _) in self.fast.boxes.drain(..) {
+            if std::mem::take(&mut self.is_fast[shape]) {
+                self.fat[shape] = Aabb::EMPTY;
+            }
+        }
+    }
+
+    /// Gives a fast shape its box for this step.
+    pub fn set_moving_box(&mut self, shape: ShapeIx, bounds: MovingBox) {
+        self.remove(shape);
+        (self.fat[shape], self.is_fast[shape]) = (bounds.swept(), true);
+        self.fast.boxes.push((shape, bounds));
+    }
+
+    /// Once every fast shape has its box.
+    pub fn index_fast(&mut self) {
+        self.fast.build();
+        self.fast_pending = self.fast.boxes.len();
     }
 
     /// Takes a shape out of the world.
-    pub fn withdraw(&mut self, shape: ShapeIx) {
+    pub fn remove(&mut self, shape: ShapeIx) {
+        self.is_fast[shape] = false;
         (self.fat[shape], self.searched[shape]) = (Aabb::EMPTY, Aabb::EMPTY);
         self.layers.iter_mut().for_each(|layer| layer.remove(shape));
     }
@@ -94,13 +136,13 @@ impl BroadPhase {
     /// Has a shape look for all its neighbours again, because some of its pairs were dropped or refused.
     pub fn renew(&mut self, shape: ShapeIx) {
         self.searched[shape] = Aabb::EMPTY;
-        self.enlist(shape);
+        self.mark_moved(shape);
     }
 
     #[inline]
-    fn enlist(&mut self, shape: ShapeIx) {
-        if !std::mem::replace(&mut self.is_seeker[shape], true) {
-            self.seekers.push(shape);
+    fn mark_moved(&mut self, shape: ShapeIx) {
+        if !std::mem::replace(&mut self.has_moved[shape], true) {
+            self.moved.push(shape);
         }
     }
 
@@ -109,38 +151,78 @@ impl BroadPhase {
         self.layers.iter_mut().for_each(|layer| layer.refresh(&self.fat));
     }
 
-    /// Finds the shapes whose fat boxes overlap the areas, as of the last refresh; some perhaps twice.
+    /// Finds the shapes, other than fast ones, whose fat boxes overlap the areas, as of the last refresh; some
+    /// perhaps twice.
     pub fn search(&self, search: &mut Search) {
         self.layers.iter().for_each(|layer| layer.search(self.level, search));
     }
 
-    pub fn search_walls(&self, search: &mut Search) {
-        self.layers[Sort::Wall as usize].search(self.level, search);
+    pub fn search_static(&self, search: &mut Search) {
+        self.layers[ProxyKind::Static as usize].search(self.level, search);
     }
 
-    pub fn has_walls(&self) -> bool {
-        !self.layers[Sort::Wall as usize].is_empty()
+    pub fn has_static(&self) -> bool {
+        !self.layers[ProxyKind::Static as usize].is_empty()
     }
 
-    pub fn seekers(&self) -> &[ShapeIx] {
-        &self.seekers
+    /// Finds the fast shapes that are predicted to meet a box.
+    pub fn search_fast(&self, area: &MovingBox, hit: impl FnMut(ShapeIx)) {
+        self.fast.search(area, hit);
     }
 
-    /// The pairs in which the fat box of one of these seekers has come to overlap another; some perhaps twice.
-    pub fn new_pairs(&self, seekers: &[ShapeIx], search: &mut Search) -> impl Iterator<Item = [ShapeIx; 2]> {
+    /// How many shapes must look for neighbours.
+    pub fn moved_count(&self) -> usize {
+        self.moved.len() + self.fast_pending
+    }
+
+    /// For a range of those shapes, passes on each pair whose boxes have come to overlap; some perhaps twice.
+    #[inline]
+    pub fn new_pairs(
+        &self,
+        Range { start, end }: Range<usize>,
+        search: &mut Search,
+        is_known: impl Fn([ShapeIx; 2]) -> bool,
+        mut found: impl FnMut([ShapeIx; 2]),
+    ) {
+        let slow = self.moved.len();
         search.clear();
-        seekers.iter().for_each(|&seeker| search.ask(seeker.0, self.fat[seeker]));
+        let moved = self.moved[start.min(slow)..end.min(slow)].iter();
+        moved.filter(|&&shape| !self.is_fast[shape]).for_each(|&shape| search.add(shape.0, self.fat[shape]));
         self.search(search);
-        widely!(self.level, width => search.hits.retain_apart(width, self.searched.all()));
-        // Of two seekers, the one with the lower index reports the pair.
-        search.hits.retain_from(0, |seeker, shape| !(self.is_seeker[shape] & (shape.0 <= seeker)));
-        search.hits().map(|(seeker, shape)| [ShapeIx(seeker), shape])
+        dispatch!(self.level, width => search.hits.retain_apart(width, self.searched.all()));
+        // Of two shapes that have both moved, the one with the lower index reports the pair.
+        search.hits.retain_from(0, |own, shape| !(self.has_moved[shape] & (shape.0 <= own)));
+        search.hits().for_each(|(own, shape)| found([ShapeIx(own), shape]));
+
+        let fast = &self.fast.boxes[start.saturating_sub(slow)..end.saturating_sub(slow)];
+        let mut found = |pair: [ShapeIx; 2]| {
+            if !is_known(pair) {
+                found(pair);
+            }
+        };
+        search.clear();
+        fast.iter().zip(0..).for_each(|((_, bounds), query)| search.add(query, bounds.swept()));
+        self.search(search);
+        for ((own, bounds), shape) in search.hits().map(|(query, shape)| (&fast[query as usize], shape)) {
+            if bounds.meets(&MovingBox::still(self.fat[shape])) {
+                found([*own, shape]);
+            }
+        }
+        for &(own, bounds) in fast {
+            self.fast.search(&bounds, |shape| {
+                if own < shape {
+                    found([own, shape]);
+                }
+            });
+        }
     }
 
-    /// Once every seeker has looked.
+    /// Once every shape that has moved has looked.
     pub fn end_search(&mut self) {
-        for seeker in self.seekers.drain(..) {
-            (self.searched[seeker], self.is_seeker[seeker]) = (self.fat[seeker], false);
+        self.fast_pending = 0;
+        for shape in self.moved.drain(..) {
+            self.searched[shape] = if self.is_fast[shape] { Aabb::EMPTY } else { self.fat[shape] };
+            self.has_moved[shape] = false;
         }
     }
 }
@@ -165,22 +247,23 @@ mod tests {
                 (BroadPhase::new(Level::new(), method), BTreeSet::new(), Search::default());
             let (count, spread) = (150, [5.0, 40.0, 3000.0][seed as usize % 3]);
             let origin = Vec2::splat([0.0, -1e5][seed as usize % 2]);
-            (0..count).for_each(|index| broad.admit(ShapeIx(index)));
+            (0..count).for_each(|index| broad.reserve(ShapeIx(index)));
             for round in 0..100 {
                 let restless = if round % 50 == 0 { count } else { 20 };
                 for shape in (0..restless).map(ShapeIx) {
                     if random.u32(0..10) == 0 {
-                        broad.withdraw(shape);
+                        broad.remove(shape);
                         continue;
                     }
                     let corner = origin + Vec2::new(random.f32() - 0.5, random.f32() - 0.5) * spread;
                     let scale = [0.01, 0.5, 0.5, 0.5, 3.0, 900.0][random.usize(0..6)];
                     let size = Vec2::new(random.f32(), random.f32()) * scale;
-                    let sort = if shape.0 % 3 == 0 { Sort::Wall } else { Sort::Mover };
-                    broad.set_box(shape, sort, Aabb { min: corner, max: corner + size });
+                    let kind = if shape.0 % 3 == 0 { ProxyKind::Static } else { ProxyKind::Moving };
+                    broad.set_box(shape, kind, Aabb { min: corner, max: corner + size });
                 }
                 broad.refresh();
-                known.extend(broad.new_pairs(broad.seekers(), &mut new).map(|[a, b]| [a.min(b), a.max(b)]));
+                let keep = |[a, b]: [ShapeIx; 2]| _ = known.insert([a.min(b), a.max(b)]);
+                broad.new_pairs(0..broad.moved_count(), &mut new, |_| false, keep);
                 broad.end_search();
                 let overlap = |&[a, b]: &[ShapeIx; 2]| broad.fat(a).overlaps(broad.fat(b));
                 known.retain(overlap);

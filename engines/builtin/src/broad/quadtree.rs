@@ -13,7 +13,7 @@ use crate::math::Aabb;
 /// A square with no more boxes than this is quicker to read whole than to cut.
 const FEW: usize = 16;
 /// Boxes that share one middle can never be parted.
-const MOST_DEPTH: u32 = 24;
+const MAX_DEPTH: u32 = 24;
 
 /// Nodes are in the order of a walk from the root, so a search needs no stack.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ struct Node {
     after: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Quadtree {
     nodes: Vec<Node>,
     /// Each node's square.
@@ -55,7 +55,7 @@ impl Quadtree {
             return Aabb::EMPTY;
         }
         let (index, half) = (self.nodes.len(), 0.5 * side);
-        let is_leaf = end - first <= FEW || depth == MOST_DEPTH;
+        let is_leaf = end - first <= FEW || depth == MAX_DEPTH;
         let is_large = |entry: &Entry| entry.bounds.size().x.max(entry.bounds.size().y) > 2.0 * side;
         let own_end = if is_leaf { end } else { self.part([first, end], is_large) };
         let mut bounds =
@@ -83,12 +83,12 @@ impl Quadtree {
         })
     }
 
-    pub fn search(&self, area: &Aabb, asker: u32, hits: &mut Hits) {
+    pub fn search(&self, area: &Aabb, query: u32, hits: &mut Hits) {
         let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
             if node.bounds.overlaps(area) {
                 for entry in &self.entries[node.own[0] as usize..node.own[1] as usize] {
-                    hits.push_if(entry.bounds.overlaps(area), asker, entry.shape);
+                    hits.push_if(entry.bounds.overlaps(area), query, entry.shape);
                 }
                 index += 1;
             } else {

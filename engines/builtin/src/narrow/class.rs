@@ -1,38 +1,32 @@
 //! Which kernel a pair of shapes needs.
 
-use bytemuck::{Pod, Zeroable};
 use enginebay_api::{MAX_VERTICES, Vec2};
 
 use super::core::{Chain, Core};
-use super::discs::{Balls, WithDisc};
+use super::discs::{Circles, WithDisc};
 use super::hulls::Hulls;
 use super::manifold::{Manifold, Pairing};
-use crate::lanes::{Indices, Part, Scalar, Width, Xy};
+use crate::body::Bodies;
+use crate::contact::{Class, Contact};
 use crate::math::Pose;
-use crate::shape::{Hull, Shape, Shapes};
+use crate::shape::{FEW, Hull, Shape, Shapes};
+use crate::simd::{Indices, Part, Scalar, Width, Xy};
 use crate::table::ShapeIx;
 
-/// Most shapes have no more vertices than this, and get a kernel that is four times as quick.
-pub const FEW: usize = 4;
-
-/// A set of the bits below, or [`Class::BALLS`].
-#[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct Class(u8);
-
+// A class is a set of the bits below, or `CIRCLES`.
 impl Class {
     const DISC: u8 = 1;
     const MANY: u8 = 2;
     const CHAIN: u8 = 4;
     /// Two circles, each about the centre of its body. They need neither a frame nor a memory.
-    pub const BALLS: Class = Class(8);
+    pub const CIRCLES: Class = Class(8);
     pub const COUNT: usize = 9;
 
     /// If only one is a circle, it must be `b`.
     #[inline]
     pub fn of(a: &Shape, b: &Shape) -> Class {
         if a.is_circle() && a.swing + b.swing == 0.0 {
-            return Class::BALLS;
+            return Class::CIRCLES;
         }
         let bit = |holds: bool, bit: u8| u8::from(holds) * bit;
         let either = |flag: u32| a.has(flag) | b.has(flag);
@@ -69,24 +63,39 @@ impl Class {
     }
 }
 
+/// A pair in the order that the kernels want: a circle second, and otherwise first the shape that swings wider,
+/// from whose frame a path is predicted best.
+#[inline]
+pub fn ordered([a, b]: [ShapeIx; 2], shapes: &Shapes) -> [ShapeIx; 2] {
+    let rank = |index: ShapeIx| (!shapes.table[index].is_circle(), shapes.table[index].swing);
+    if rank(a) < rank(b) { [b, a] } else { [a, b] }
+}
+
+/// The pair must be [`ordered`].
+#[inline]
+pub fn new_contact(pair: [ShapeIx; 2], shapes: &Shapes, bodies: &Bodies) -> Contact {
+    Contact::new(pair, Class::of(&shapes.table[pair[0]], &shapes.table[pair[1]]), shapes, bodies)
+}
+
 /// A pair of shapes of one class in each lane.
 #[derive(Clone, Copy)]
-pub struct Lineup<'a, W: Width> {
+pub struct ShapePairs<'a, W: Width> {
     pub part: Part<W>,
     pub class: Class,
     pub shapes: &'a Shapes,
     pub pairs: &'a [Indices; 2],
     pub radii: [W::Real; 2],
-    pub skins: W::Real,
+    pub margins: W::Real,
     /// Of body `b`, as seen from `a`.
     pub rotation: Xy<W::Real>,
 }
 
-impl<W: Width> Lineup<'_, W> {
+impl<W: Width> ShapePairs<'_, W> {
     #[inline(always)]
     pub fn with_disc<const N: usize>(self) -> WithDisc<W::Real, N> {
         let core = Core::load(self.part, self.shapes, &self.pairs[0]);
-        let [center, _] = Xy::pair(self.part.pick(self.shapes.hulls.all(), &self.pairs[1]).read(Hull::FIRST));
+        let [center, _] =
+            Xy::pair(self.part.index(self.shapes.hulls.all(), &self.pairs[1]).read(Hull::FIRST));
         let chain = if self.class.has_chain() { Some(self.chain(0, core.normals[0])) } else { None };
         WithDisc::new(core, chain, center.turned(self.rotation), self.radii)
     }
@@ -100,7 +109,7 @@ impl<W: Width> Lineup<'_, W> {
         } else {
             None
         };
-        Hulls::new([a, b], chains, self.radii, self.skins)
+        Hulls::new([a, b], chains, self.radii, self.margins)
     }
 
     #[inline(always)]
@@ -120,13 +129,14 @@ fn alone(shape: ShapeIx) -> Indices {
 pub fn collide(shapes: &Shapes, pair: [ShapeIx; 2], pose: &Pose, reach: f32) -> Manifold<f32> {
     let [a, b] = pair.map(|shape| &shapes.table[shape]);
     let (class, radii, position) = (Class::of(a, b), [a.radius, b.radius], pose.position.into());
-    let (skins, rotation) = (a.skin + b.skin, Xy::new(pose.rotation.cos, pose.rotation.sin));
-    let lineup = Lineup { part: ALONE, class, shapes, pairs: &pair.map(alone), radii, skins, rotation };
+    let (margins, rotation) = (a.margin + b.margin, Xy::new(pose.rotation.cos, pose.rotation.sin));
+    let shape_pairs =
+        ShapePairs { part: ALONE, class, shapes, pairs: &pair.map(alone), radii, margins, rotation };
     match (class.has_disc(), class.has_many_vertices()) {
-        _ if class == Class::BALLS => Balls { radii }.at(position, reach),
-        (true, _) => lineup.with_disc::<MAX_VERTICES>().at(position, reach),
-        (false, false) => lineup.hulls::<FEW>().at(position, reach),
-        (false, true) => lineup.hulls::<MAX_VERTICES>().at(position, reach),
+        _ if class == Class::CIRCLES => Circles { radii }.at(position, reach),
+        (true, _) => shape_pairs.with_disc::<MAX_VERTICES>().at(position, reach),
+        (false, false) => shape_pairs.hulls::<FEW>().at(position, reach),
+        (false, true) => shape_pairs.hulls::<MAX_VERTICES>().at(position, reach),
     }
 }
 

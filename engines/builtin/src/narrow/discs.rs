@@ -2,14 +2,14 @@
 
 use super::core::{Chain, Core};
 use super::manifold::{Manifold, Pairing};
-use crate::lanes::{Real, Xy};
+use crate::simd::{Real, Xy};
 
 /// Two circles, each about the centre of its body.
-pub struct Balls<R> {
+pub struct Circles<R> {
     pub radii: [R; 2],
 }
 
-impl<R: Real> Pairing<R> for Balls<R> {
+impl<R: Real> Pairing<R> for Circles<R> {
     #[inline(always)]
     fn at(&self, position: Xy<R>, _: R) -> Manifold<R> {
         Manifold::of_discs(position.like(0.0, 0.0), position, self.radii, position.like(0.0, 1.0))

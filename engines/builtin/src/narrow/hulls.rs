@@ -2,11 +2,11 @@
 
 use super::core::{CHAIN_LEAN, Chain, Core, Face};
 use super::manifold::{Manifold, Pairing};
-use crate::lanes::{Real, Xy};
+use crate::simd::{Real, Xy};
 
 /// Metres: a face of `b` must be better than the best of `a` by this much, so that ties do not flicker.
 const FACE_BIAS: f32 = 1e-4;
-/// Sharp corners that overlap sideways by less than this share of the two skins slip past each other. That is
+/// Sharp corners that overlap sideways by less than this share of the two margins slip past each other. That is
 /// what lets a box, sunk a hair into one tile, slide onto the next.
 const GRAZE_SHARE: f32 = 0.25;
 
@@ -22,9 +22,9 @@ pub struct Hulls<R, const N: usize> {
 
 impl<R: Real, const N: usize> Hulls<R, N> {
     #[inline(always)]
-    pub fn new([a, b]: [Core<R, N>; 2], chains: Option<[Chain<R>; 2]>, radii: [R; 2], skins: R) -> Self {
+    pub fn new([a, b]: [Core<R, N>; 2], chains: Option<[Chain<R>; 2]>, radii: [R; 2], margins: R) -> Self {
         let heights = [a.heights(&b.vertices), b.heights(&a.vertices)];
-        Hulls { cores: [a, b], chains, heights, radii, graze: skins * GRAZE_SHARE }
+        Hulls { cores: [a, b], chains, heights, radii, graze: margins * GRAZE_SHARE }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where two convex shapes are nearest, or deepest in each other. Everything is in the frame of body `a`.
 
-use crate::lanes::{Mask, Real, Xy};
+use crate::simd::{Mask, Real, Xy};
 
 /// Two shapes whose rotations are fixed, so that they can be collided at several positions.
 pub trait Pairing<R: Real> {

@@ -1,6 +1,6 @@
 //! The narrow phase: turns each near pair into the points at which it touches, or will during this step.
 //!
-//! It takes a chunk of contacts at a time. Those that cannot be updated from memory are sorted by class, and
+//! It takes a chunk of contacts at a time. Those that cannot be updated from their cache are sorted by class, and
 //! each class is then collided 16 pairs at once.
 
 mod class;
@@ -9,39 +9,40 @@ mod discs;
 mod hulls;
 mod manifold;
 mod predict;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod update;
 
 use std::cell::Cell;
 
-pub use class::{Class, FEW, collide, distance_to};
+pub use class::{distance_to, new_contact, ordered};
 use enginebay_api::MAX_VERTICES;
 use fearless_simd::Level;
+pub use sweep::{Leg, Sweep};
 use update::Lanes;
 pub use update::View;
 
-use crate::contact::Contact;
-use crate::lanes::{Indices, LANES, Part, Width, first_lanes, widely};
+use crate::contact::{Class, Contact};
+use crate::shape::FEW;
+use crate::simd::{Indices, LANES, Part, Width, dispatch, first_lanes};
 
 /// The most contacts that are updated together.
 pub const CHUNK: usize = 512;
 
 /// Some of a chunk's contacts, by their places in it.
-pub struct Picks {
+pub struct Selection {
     places: [u32; CHUNK + LANES],
     count: usize,
 }
 
-impl Default for Picks {
+impl Default for Selection {
     fn default() -> Self {
-        Picks::NONE
+        Selection { places: [0; CHUNK + LANES], count: 0 }
     }
 }
 
-impl Picks {
-    const NONE: Picks = Picks { places: [0; CHUNK + LANES], count: 0 };
-
+impl Selection {
     pub fn clear(&mut self) {
         self.count = 0;
     }
@@ -66,8 +67,8 @@ impl Picks {
 
 #[derive(Clone, Copy)]
 enum Kernel {
-    Recall,
-    Balls,
+    Reuse,
+    Circles,
     Discs(Class),
     DiscsOfMany(Class),
     Hulls(Class),
@@ -78,54 +79,76 @@ enum Kernel {
 struct Job<'a> {
     view: &'a View<'a>,
     contacts: &'a [Cell<Contact>],
-    stale: Picks,
-    parted: &'a mut Picks,
+    stale: &'a mut Selection,
+    parted: &'a mut Selection,
+}
+
+/// The contacts of a chunk, sorted by what they need.
+#[derive(Default)]
+pub struct Sorting {
+    classes: [Selection; Class::COUNT],
+    cached: Selection,
+    stale: Selection,
 }
 
 /// Updates up to [`CHUNK`] contacts, and lists those whose shapes are no longer near each other.
-pub fn update(level: Level, view: &View, contacts: &mut [Contact], parted: &mut Picks) {
-    let (mut classes, mut remembered) = ([Picks::NONE; Class::COUNT], Picks::NONE);
-    let (balls, mut count) = (&mut classes[Class::BALLS.index()], 0);
+pub fn update(
+    level: Level,
+    view: &View,
+    contacts: &mut [Contact],
+    parted: &mut Selection,
+    sorting: &mut Sorting,
+) {
+    let Sorting { classes, cached, stale } = sorting;
+    classes.iter_mut().chain([&mut *stale, &mut *parted]).for_each(Selection::clear);
+    let mut any_swept = false;
+    let (circles, mut count) = (&mut classes[Class::CIRCLES.index()], 0);
     for (place, contact) in contacts.iter().enumerate() {
-        (balls.places[count], remembered.places[place - count]) = (place as u32, place as u32);
-        count += usize::from(contact.tag.class == Class::BALLS);
+        (circles.places[count], cached.places[place - count]) = (place as u32, place as u32);
+        count += usize::from(contact.tag.class == Class::CIRCLES);
+        any_swept |= contact.tag.is_swept();
     }
-    (balls.count, remembered.count) = (count, contacts.len() - count);
+    (circles.count, cached.count) = (count, contacts.len() - count);
 
-    parted.clear();
-    let mut job =
-        Job { view, contacts: Cell::from_mut(contacts).as_slice_of_cells(), stale: Picks::NONE, parted };
-    widely!(level, width => job.run(width, Kernel::Recall, &remembered));
+    let mut job = Job { view, contacts: Cell::from_mut(contacts).as_slice_of_cells(), stale, parted };
+    dispatch!(level, width => job.run(width, Kernel::Reuse, cached));
     for place in job.stale.places(0) {
         classes[job.contacts[place].get().tag.class.index()].push_if(true, place);
     }
-    for (class, picks) in Class::all().zip(&classes).filter(|(_, picks)| picks.count > 0) {
+    for (class, selection) in Class::all().zip(&*classes).filter(|(_, selection)| selection.count > 0) {
         // A loop for each kernel, so that none carries the others' code.
         match (class.has_disc(), class.has_many_vertices()) {
-            _ if class == Class::BALLS => widely!(level, width => job.run(width, Kernel::Balls, picks)),
-            (true, false) => widely!(level, width => job.run(width, Kernel::Discs(class), picks)),
-            (true, true) => widely!(level, width => job.run(width, Kernel::DiscsOfMany(class), picks)),
-            (false, false) => widely!(level, width => job.run(width, Kernel::Hulls(class), picks)),
-            (false, true) => widely!(level, width => job.run(width, Kernel::HullsOfMany(class), picks)),
+            _ if class == Class::CIRCLES => {
+                dispatch!(level, width => job.run(width, Kernel::Circles, selection))
+            }
+            (true, false) => dispatch!(level, width => job.run(width, Kernel::Discs(class), selection)),
+            (true, true) => dispatch!(level, width => job.run(width, Kernel::DiscsOfMany(class), selection)),
+            (false, false) => dispatch!(level, width => job.run(width, Kernel::Hulls(class), selection)),
+            (false, true) => dispatch!(level, width => job.run(width, Kernel::HullsOfMany(class), selection)),
         }
+    }
+    if any_swept {
+        // The kernels have dropped only pairs whose fat boxes are apart, which no sweep brings together.
+        let swept = contacts.iter_mut().filter(|contact| contact.tag.is_swept());
+        swept.for_each(|contact| sweep::follow_turning(contact, view));
     }
 }
 
 impl Job<'_> {
     #[inline(always)]
-    fn run<W: Width>(&mut self, width: W, kernel: Kernel, picks: &Picks) {
-        for places in picks.places[..picks.count].chunks(LANES) {
+    fn run<W: Width>(&mut self, width: W, kernel: Kernel, selection: &Selection) {
+        for places in selection.places[..selection.count].chunks(LANES) {
             // Lanes that are left over repeat the last contact, and write what its own lane does.
             let (which, mut stale, mut parted) = (Indices::padded(places), 0, 0);
             for part in Part::covering(width, places.len()) {
                 let lanes = Lanes::load(part, self.view, self.contacts, &which);
                 parted |= match kernel {
-                    Kernel::Recall => {
-                        let verdict = lanes.recall();
+                    Kernel::Reuse => {
+                        let verdict = lanes.reuse();
                         stale |= verdict.stale;
                         verdict.parted
                     }
-                    Kernel::Balls => lanes.collide_balls(),
+                    Kernel::Circles => lanes.collide_circles(),
                     Kernel::Discs(class) => lanes.collide_with_discs::<FEW>(class),
                     Kernel::DiscsOfMany(class) => lanes.collide_with_discs::<MAX_VERTICES>(class),
                     Kernel::Hulls(class) => lanes.collide_hulls::<FEW>(class),

@@ -5,12 +5,12 @@
 //! is that of the real impact, and a near miss is left alone.
 
 use super::manifold::{Manifold, Pairing};
-use crate::lanes::{Mask, Real, Xy};
+use crate::simd::{Mask, Real, Xy};
 
-/// A path is followed until it dips in by this share of the two skins. One that never does is a miss.
+/// A path is followed until it dips in by this share of the two margins. One that never does is a miss.
 const DIP_SHARE: f32 = 0.1;
 /// Each advance along the path is a step of Newton's method, so few are ever needed.
-const MOST_ADVANCES: usize = 6;
+const MAX_ADVANCES: usize = 6;
 
 /// How `b` moves in this step, as seen from `a`.
 #[derive(Clone, Copy)]
@@ -22,21 +22,21 @@ pub struct Path<R> {
 }
 
 /// The manifold that matters on a path, and the share of the way at which it was found. It has no points if the
-/// skins will not meet.
+/// margins will not meet.
 #[inline(always)]
-pub fn predict<R: Real>(pairing: &impl Pairing<R>, path: Path<R>, skins: R) -> (Manifold<R>, R) {
-    let (Path { start, travel, swing }, one) = (path, skins.like(1.0));
-    let (margin, dip) = (skins + swing, skins * DIP_SHARE);
-    let (mut time, mut first, mut advances) = (skins.like(0.0), None, 0);
+pub fn predict<R: Real>(pairing: &impl Pairing<R>, path: Path<R>, margins: R) -> (Manifold<R>, R) {
+    let (Path { start, travel, swing }, one) = (path, margins.like(1.0));
+    let (near, dip) = (margins + swing, margins * DIP_SHARE);
+    let (mut time, mut first, mut advances) = (margins.like(0.0), None, 0);
     let (mut manifold, present) = loop {
-        let manifold = pairing.at(start + travel * time, margin);
+        let manifold = pairing.at(start + travel * time, near);
         let present = *first.get_or_insert(manifold);
-        let is_fast = travel.dot(travel).above(skins * skins) & present.separation.positive();
+        let is_fast = travel.dot(travel).above(margins * margins) & present.separation.positive();
         let goes_on = is_fast
             & strikes(&manifold, travel, time)
             & manifold.separation.above(dip * -0.5)
             & time.below(one);
-        if advances == MOST_ADVANCES || !R::any(goes_on) {
+        if advances == MAX_ADVANCES || !R::any(goes_on) {
             break (manifold, present);
         }
         let later = time - (manifold.separation + dip) / manifold.normal.dot(travel);
@@ -46,12 +46,12 @@ pub fn predict<R: Real>(pairing: &impl Pairing<R>, path: Path<R>, skins: R) -> (
         // It seemed bound to strike, but the surfaces curve away from each other. Only its spin can hit now.
         let misses = time.positive() & !strikes(&manifold, travel, time);
         manifold =
-            Manifold { count: present.count.only(swing.above(skins)), ..present }.when(misses, manifold);
+            Manifold { count: present.count.only(swing.above(margins)), ..present }.when(misses, manifold);
         time = time.only(!misses);
     }
-    let reach = margin + (-manifold.normal.dot(travel)).positive_part() * (one - time);
+    let reach = near + (-manifold.normal.dot(travel)).positive_part() * (one - time);
     manifold.count = manifold.count.only(manifold.separation.below(reach));
-    (manifold.trimmed(reach + skins), time)
+    (manifold.trimmed(reach + margins), time)
 }
 
 /// Whether the rest of the path closes the separation.

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use enginebay_api::{Geometry, ShapeDef, ShapeId, Vec2};
 
-use super::collide;
+use super::class::collide;
 use crate::math::{Pose, rotation};
 use crate::shape::Shapes;
 use crate::table::{BodyIx, ShapeIx};
@@ -40,7 +40,7 @@ fn manifolds_find_the_direction_of_greatest_clearance() {
         let position = Vec2::new(random.f32() - 0.5, random.f32() - 0.5) * 4.5;
         let pose = Pose { position, rotation: rotation(random.f64() * 7.0) };
         let mut shapes = Shapes::default();
-        shapes.admit(BodyIx(1));
+        shapes.reserve(BodyIx(1));
         [a, b].iter().for_each(|def| shapes.put(def, BodyIx(1)));
         let manifold = collide(&shapes, [ShapeIx(0), ShapeIx(1)], &pose, f32::MAX);
 

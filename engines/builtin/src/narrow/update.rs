@@ -1,18 +1,18 @@
-//! The kernels that bring contacts up to date: from memory while a pair has barely moved, or else afresh.
+//! The kernels that bring contacts up to date: from their cache while a pair has barely moved, or else afresh.
 
 use std::cell::Cell;
 
-use super::class::{Class, Lineup};
-use super::discs::Balls;
+use super::class::ShapePairs;
+use super::discs::Circles;
 use super::manifold::{Manifold, Pairing};
 use super::predict::{Path, predict};
-use crate::body::Motion;
-use crate::contact::Contact;
-use crate::lanes::{Frame, Indices, Mask, Part, Picked, Real, Width, Xy};
+use crate::body::{Bodies, Motion};
+use crate::contact::{Class, Contact};
 use crate::math::Aabb;
 use crate::shape::Shapes;
+use crate::simd::{Frame, Indexed, Indices, Mask, Part, Real, Width, Xy};
 
-/// A manifold is reused until the pair has shifted by this share of its two skins.
+/// A manifold is reused until the pair has shifted by this share of its two margins.
 const REUSE_SHARE: f32 = 0.1;
 /// The cosine of the angle past which a normal is a new one, whose old forces mean nothing.
 const SAME_NORMAL: f32 = 0.8;
@@ -22,7 +22,7 @@ const ALL: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub shapes: &'a Shapes,
-    pub motions: &'a [Motion],
+    pub bodies: &'a Bodies,
     /// Each shape's in the broad phase.
     pub fat_boxes: &'a [Aabb],
     /// How many seconds ahead to look: the step, or none.
@@ -40,13 +40,15 @@ pub struct Verdict {
 pub struct Lanes<'a, W: Width> {
     part: Part<W>,
     view: &'a View<'a>,
-    contacts: Picked<'a, W, Cell<Contact>>,
+    contacts: Indexed<'a, W, Cell<Contact>>,
     shapes: [Indices; 2],
-    skins: W::Real,
+    margins: W::Real,
     /// That of shape `b`.
     swing: W::Real,
     radii: [W::Real; 2],
-    frames: [Frame<W::Real>; 2],
+    /// From `a` to `b`, in the world.
+    offset: Xy<W::Real>,
+    rotations: [Xy<W::Real>; 2],
     /// That of `b`, less that of `a`.
     velocity: Xy<W::Real>,
     spins: [W::Real; 2],
@@ -55,53 +57,57 @@ pub struct Lanes<'a, W: Width> {
 impl<'a, W: Width> Lanes<'a, W> {
     #[inline(always)]
     pub fn load(part: Part<W>, view: &'a View, contacts: &'a [Cell<Contact>], which: &'a Indices) -> Self {
-        let (contacts, mut ids) = (part.pick(contacts, which), [Indices::default(); 4]);
+        let (contacts, mut ids) = (part.index(contacts, which), [Indices::default(); 4]);
         for (indices, bits) in ids.iter_mut().zip(contacts.get(Contact::IDS)) {
             part.set_indices(indices, bits);
         }
-        let [skins, swing, radius_a, radius_b] = contacts.get(Contact::SIZES);
-        let (a, b) = (part.pick(view.motions, &ids[2]), part.pick(view.motions, &ids[3]));
-        let frames = [Frame::new(a.read(Motion::POSE)), Frame::new(b.read(Motion::POSE))];
+        let [margins, swing, radius_a, radius_b] = contacts.get(Contact::SIZES);
+        let motions = view.bodies.motions.all();
+        let (a, b) = (part.index(motions, &ids[2]), part.index(motions, &ids[3]));
+        let (from, to) = (Frame::new(a.read(Motion::POSE)), Frame::new(b.read(Motion::POSE)));
+        let offset = view.bodies.offsets(part, [&ids[2], &ids[3]], [from.position, to.position]);
+        let rotations = [from.rotation, to.rotation];
         let (a, b) = (a.read(Motion::RATES), b.read(Motion::RATES));
         let (velocity, spins) = (Xy::new(b[0] - a[0], b[1] - a[1]), [a[2], b[2]]);
         let (shapes, radii) = ([ids[0], ids[1]], [radius_a, radius_b]);
-        Lanes { part, view, contacts, shapes, skins, swing, radii, frames, velocity, spins }
+        Lanes { part, view, contacts, shapes, margins, swing, radii, offset, rotations, velocity, spins }
     }
 
     /// Where body `b` is and how it will move, in the frame of body `a`.
     #[inline(always)]
     fn relative(&self) -> (Frame<W::Real>, Path<W::Real>) {
-        let ([a, b], horizon) = (&self.frames, self.part.splat(self.view.horizon));
-        let pose = a.view_of(b);
-        let travel = (self.velocity.turned_back(a.rotation) - pose.position.perp() * self.spins[0]) * horizon;
+        let ([a, b], horizon) = (self.rotations, self.part.splat(self.view.horizon));
+        let pose = Frame { position: self.offset.turned_back(a), rotation: b.turned_back(a) };
+        let travel = (self.velocity.turned_back(a) - pose.position.perp() * self.spins[0]) * horizon;
         let turn = ((self.spins[1] - self.spins[0]).magnitude() * horizon).at_most(horizon.like(1.0));
         (pose, Path { start: pose.position, travel, swing: turn * self.swing })
     }
 
-    /// Corrects each remembered manifold for how its pair has shifted since, if that is little enough, and passes
+    /// Corrects each cached manifold for how its pair has shifted since, if that is little enough, and passes
     /// over a pair that cannot have closed its distance. Leaves the rest stale.
     #[inline(always)]
-    pub fn recall(&self) -> Verdict {
-        let ((pose, path), skins) = (self.relative(), self.skins);
-        let seen = Frame::new(self.contacts.get(Contact::SEEN_POSE));
-        let [normal, gaps] = Xy::pair(self.contacts.get(Contact::SEEN));
-        let (shift, turn) = (pose.position - seen.position, pose.rotation.turned_back(seen.rotation));
+    pub fn reuse(&self) -> Verdict {
+        let ((pose, path), margins) = (self.relative(), self.margins);
+        let cached = Frame::new(self.contacts.get(Contact::CACHED_POSE));
+        let [normal, gaps] = Xy::pair(self.contacts.get(Contact::CACHED));
+        let (shift, turn) = (pose.position - cached.position, pose.rotation.turned_back(cached.rotation));
         let drift =
             shift.x.magnitude() + shift.y.magnitude() + (turn.y.magnitude() - turn.x + 1.0) * self.swing;
         let motion = path.travel.length() + path.swing;
-        let is_settled = drift.below(skins * REUSE_SHARE) & motion.below(skins);
+        let is_settled = drift.below(margins * REUSE_SHARE) & motion.below(margins);
 
         let is_active = normal.dot(normal).positive();
         let reused = self.part.bits(is_active & is_settled);
         if reused != 0 {
             let ([_, first_arm, _, second_arm], closer) =
                 (self.contacts.get(Contact::ARMS), normal.dot(shift));
-            let Xy { x, y } = normal.turned(self.frames[0].rotation);
+            let Xy { x, y } = normal.turned(self.rotations[0]);
             let (first, second) =
                 (gaps.x + closer + first_arm * turn.y, gaps.y + closer + second_arm * turn.y);
             self.contacts.set(Contact::GAPS, [x, y, first, second], reused);
         }
-        let stays_apart = (gaps.x - drift - motion).above(skins) | (is_settled & gaps.x.below(skins * 0.5));
+        let stays_apart =
+            (gaps.x - drift - motion).above(margins) | (is_settled & gaps.x.below(margins * 0.5));
         let parted = self.parted(!is_active);
         Verdict {
             stale: self.part.bits(!((is_active & is_settled) | (!is_active & stays_apart))) & !parted,
@@ -112,51 +118,55 @@ impl<'a, W: Width> Lanes<'a, W> {
     // Each of these three collides its pairs afresh, and returns the lanes whose pairs are no longer near.
 
     #[inline(always)]
-    pub fn collide_balls(&self) -> u32 {
-        let start = self.frames[1].position - self.frames[0].position;
+    pub fn collide_circles(&self) -> u32 {
+        let start = self.offset;
         let travel = self.velocity * self.part.splat(self.view.horizon);
         let path = Path { start, travel, swing: self.part.splat(0.0) };
-        let (manifold, time) = predict(&Balls { radii: self.radii }, path, self.skins);
+        let (manifold, time) = predict(&Circles { radii: self.radii }, path, self.margins);
         self.take(&manifold, manifold.normal, start, travel * time)
     }
 
     #[inline(always)]
     pub fn collide_with_discs<const N: usize>(&self, class: Class) -> u32 {
         let (pose, path) = self.relative();
-        self.collide(&self.lineup(class, &pose).with_disc::<N>(), &pose, path)
+        self.collide(&self.shape_pairs(class, &pose).with_disc::<N>(), &pose, path)
     }
 
     #[inline(always)]
     pub fn collide_hulls<const N: usize>(&self, class: Class) -> u32 {
         let (pose, path) = self.relative();
-        self.collide(&self.lineup(class, &pose).hulls::<N>(), &pose, path)
+        self.collide(&self.shape_pairs(class, &pose).hulls::<N>(), &pose, path)
     }
 
     #[inline(always)]
-    fn lineup(&self, class: Class, pose: &Frame<W::Real>) -> Lineup<'_, W> {
-        let Lanes { part, skins, radii, .. } = *self;
-        Lineup {
+    fn shape_pairs(&self, class: Class, pose: &Frame<W::Real>) -> ShapePairs<'_, W> {
+        let Lanes { part, margins, radii, .. } = *self;
+        ShapePairs {
             part,
             class,
             shapes: self.view.shapes,
             pairs: &self.shapes,
             radii,
-            skins,
+            margins,
             rotation: pose.rotation,
         }
     }
 
     #[inline(always)]
     fn collide(&self, pairing: &impl Pairing<W::Real>, pose: &Frame<W::Real>, path: Path<W::Real>) -> u32 {
-        let (manifold, time) = predict(pairing, path, self.skins);
+        let (manifold, time) = predict(pairing, path, self.margins);
         let Manifold { normal, gaps, separation, count, .. } = manifold;
         // What was found further along the path says nothing of the present.
-        let x = time.like(Contact::NEVER_SEEN).when(time.positive(), pose.position.x);
-        self.contacts.set(Contact::SEEN_POSE, [x, pose.position.y, pose.rotation.x, pose.rotation.y], ALL);
+        let x = time.like(Contact::NOT_CACHED).when(time.positive(), pose.position.x);
+        self.contacts.set(Contact::CACHED_POSE, [x, pose.position.y, pose.rotation.x, pose.rotation.y], ALL);
         let active = count.positive();
         let (first, second) = (gaps[0].when(active, separation), gaps[1].when(active, separation));
-        self.contacts.set(Contact::SEEN, [normal.x.only(active), normal.y.only(active), first, second], ALL);
-        self.take(&manifold, normal.turned(self.frames[0].rotation), pose.position, path.travel * time)
+        self.contacts.set(
+            Contact::CACHED,
+            [normal.x.only(active), normal.y.only(active), first, second],
+            ALL,
+        );
+        self.take(&manifold, normal.turned(self.rotations[0]), pose.position, path.travel * time)
     }
 
     /// Takes a manifold that was found with body `b` at `advance` from its `position`.
@@ -191,8 +201,8 @@ impl<'a, W: Width> Lanes<'a, W> {
         if !W::Real::any(idle) {
             return 0;
         }
-        let a = self.part.pick(self.view.fat_boxes, &self.shapes[0]).read(Aabb::CORNERS);
-        let b = self.part.pick(self.view.fat_boxes, &self.shapes[1]).read(Aabb::CORNERS);
+        let a = self.part.index(self.view.fat_boxes, &self.shapes[0]).read(Aabb::CORNERS);
+        let b = self.part.index(self.view.fat_boxes, &self.shapes[1]).read(Aabb::CORNERS);
         self.part.bits(idle & Aabb::are_apart(a, b))
     }
 

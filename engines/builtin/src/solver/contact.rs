@@ -1,33 +1,35 @@
 //! The contact constraint, for bundles of contacts with `P` points each.
 //!
-//! The normal and the arms are fixed for the step, so a point's gap is its first gap plus `J · shift`. While a
-//! gap is open, the bodies may close it in this substep and no more. Once it is shut, the soft pass pushes the
-//! overlap out like a damped spring, and the rigid pass takes away the speed that this gave. Two points are
+//! The normal and the arms are fixed for the step, so a point's gap is its first gap plus `J · displacement`. While a
+//! gap is open, the bodies may close it in this substep and no more. Once it is shut, the solve pass pushes the
+//! overlap out like a damped spring, and the relax pass takes away the speed that this gave. Two points are
 //! solved together and exactly, which is what keeps a stack from rocking.
 
 use std::cell::Cell;
 
 use bytemuck::Zeroable;
 
-use super::rack::{Bundle, Members, Pass};
+use super::bundle::{Bundle, Members, Pass};
 use super::row::{Both, Ends, Masses, Moved, Row};
 use super::state::State;
 use crate::body::{Bodies, Motion};
-use crate::contact::{Contact, Tag};
-use crate::lanes::{Column, Indices, Part, Real, Width, first_lanes};
+use crate::contact::{Contact, SQUEEZED, TOUCH_GAPS, Tag};
+use crate::math::UNBOUNDED;
+use crate::simd::{Column, Indices, Part, Real, Width, first_lanes};
+use crate::tolerance::LEAST_OVERLAP;
 
-/// Metres: shapes begin to touch at a gap below the first, and cease at one above the second.
-const TOUCH_GAPS: [f32; 2] = [0.002, 0.01];
-/// Metres: an overlap with a wall that is deeper than this may end on its other side.
-const SQUEEZED: f32 = 0.01;
 /// Metres a second: an overlap is never pushed out faster than this.
-const MOST_PUSH: f32 = 3.0;
+const MAX_PUSH: f32 = 3.0;
+/// A stack stores a blow in its impulses, as a spring would. In one that has held together, a contact that parts faster
+/// than this many metres a second sheds its impulse this many times faster, so that little of the blow comes back. In a
+/// churning heap that would only deepen the overlaps.
+const UNLOADING: (f32, f32) = (0.3, 4.0);
 /// A contact with something immovable gives this much less, as the whole of a pile bears on it.
-const ANCHORED_GIVE: f32 = 0.25;
+const ANCHORED_COMPLIANCE: f32 = 0.25;
 /// Two points whose determinant is below this share of its greatest are one point for all purposes.
 const DISTINCT: f32 = 1e-4;
-/// Stands for no limit, and stays finite when multiplied.
-pub const UNBOUNDED: f32 = 1e12;
+
+const SIGN: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Zeroable)]
 pub struct Points {
@@ -36,8 +38,6 @@ pub struct Points {
     first_gap: Column,
     pub gap: Column,
     impulse: Column,
-    /// Minus the speed at which the point must part in this substep, after a bounce; otherwise [`UNBOUNDED`].
-    pub rebound: Column,
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -52,28 +52,38 @@ pub struct Contacts<const P: usize> {
     /// The greatest impulse along the normal in any substep.
     pub peak: Column,
     pub points: [Points; P],
+    /// The reciprocal of the overlap that it may have.
+    pub strictness: Column,
     pub moved: Moved,
     /// The lanes whose shapes touched as the step began, and those that can bounce.
     touching: u32,
     pub bouncy: u32,
+    /// Those whose unloading is damped.
+    damped: u32,
+    /// Those that are outside their tolerance, those whose impulses are summed, and those that the direct solver has
+    /// taken.
+    pub strained: u32,
+    pub tracked: u32,
+    pub taken: u32,
 }
 
 impl<const P: usize> Contacts<P> {
     /// Gives the contacts their forces, and their gaps as they are at the end of the step. `rate` is substeps a
     /// second. Returns the lanes that have begun to touch, those that have ceased, and those that are squeezed.
     #[inline(always)]
-    pub fn unload<W: Width>(
+    pub fn store<W: Width>(
         &self,
         width: W,
         members: Members,
         contacts: &[Cell<Contact>],
         rate: f32,
     ) -> [u32; 3] {
-        let (live, [first, last]) = (first_lanes(members.count), [&self.points[0], &self.points[P - 1]]);
+        let (live, [first, last]) =
+            (first_lanes(members.count) & !self.taken, [&self.points[0], &self.points[P - 1]]);
         let (mut met, mut close, mut deep) = (0, 0, 0);
         for part in Part::covering(width, members.count) {
             let (contacts, gaps) =
-                (part.pick(contacts, members.which), [part.get(&first.gap), part.get(&last.gap)]);
+                (part.index(contacts, members.which), [part.get(&first.gap), part.get(&last.gap)]);
             contacts.set(
                 Contact::GAPS,
                 [part.get(&self.normal_x), part.get(&self.normal_y), gaps[0], gaps[1]],
@@ -96,6 +106,12 @@ impl<const P: usize> Contacts<P> {
         [met & !self.touching & live, (met | self.touching) & !close & live, deep & on_wall & live]
     }
 
+    /// Along the normal at each point, and along the tangent, in the last substep.
+    pub fn impulses(&self, lane: usize) -> [f32; 3] {
+        let normal = |point: usize| self.points.get(point).map_or(0.0, |point| point.impulse.0[lane]);
+        [normal(0), normal(1), self.tangent_impulse.0[lane]]
+    }
+
     #[inline(always)]
     pub fn normal_rows<W: Width>(&self, part: Part<W>) -> [Row<W::Real>; P] {
         let (x, y) = (part.get(&self.normal_x), part.get(&self.normal_y));
@@ -112,66 +128,100 @@ impl<const P: usize> Contacts<P> {
         Row { x, y, a: part.get(&self.tangent_a), b: part.get(&self.tangent_b) }
     }
 
-    /// Applies the last step's impulses again.
+    /// Applies the last step's impulses again, and notes the lanes that would sink too far under them.
     #[inline(always)]
     fn warm_start<W: Width>(&mut self, part: Part<W>, state: &State) {
         let mut impulse = self.tangent_row(part).times(part.get(&self.tangent_impulse));
+        let (masses, mut load) = (self.ends.masses(part), part.splat(0.0));
         for (row, point) in self.normal_rows(part).into_iter().zip(&self.points) {
             impulse = impulse.plus(row.times(part.get(&point.impulse)));
+            load = load.at_least(part.get(&point.impulse) * masses.parallel_coupling(&row, &row));
         }
+        let time = state.substep.contact.yield_time();
+        let overlap = load * masses.if_anchored(load.like(time * ANCHORED_COMPLIANCE), load.like(time));
+        self.check(part, overlap);
         self.ends.push(part, self.moved, &impulse, state.bodies.velocities);
     }
 
     #[inline(always)]
-    fn solve<W: Width>(&mut self, part: Part<W>, state: &State, soft: bool) {
+    fn check<W: Width>(&mut self, part: Part<W>, overlap: W::Real) {
+        let is_within = (overlap * part.get(&self.strictness)).below(part.splat(1.0));
+        self.strained |= part.bits(!is_within) & (self.moved.0[0] | self.moved.0[1]);
+    }
+
+    /// Notes the lanes that overlap too far at the end of the step, or have been compressed too far in it.
+    #[inline(always)]
+    fn check_step<W: Width>(&mut self, part: Part<W>, state: &State) {
+        let (mut overlap, mut compression) = (part.splat(0.0), part.splat(0.0));
+        for point in &self.points {
+            let depth = -part.get(&point.gap);
+            overlap = depth.at_least(overlap);
+            compression = (depth - (-part.get(&point.first_gap)).positive_part()).at_least(compression);
+        }
+        self.check(part, overlap);
+        if W::Real::any(compression.above(part.splat(LEAST_OVERLAP))) {
+            let strictness = self.ends.gather(part, state.bodies.damping_factors).greater_last();
+            self.strained |= part.bits((compression * strictness).above(part.splat(1.0)));
+        }
+    }
+
+    #[inline(always)]
+    fn solve<W: Width>(&mut self, part: Part<W>, state: &State, biased: bool) {
         let (rows, masses) = (self.normal_rows(part), self.ends.masses(part));
         let zero = rows[0].x.like(0.0);
-        if !soft {
-            let shifts = self.ends.gather(part, state.bodies.shifts);
+        if !biased {
+            let displacements = self.ends.gather(part, state.bodies.displacements);
             for (row, point) in rows.iter().zip(&mut self.points) {
-                part.set(&mut point.gap, part.get(&point.first_gap) + shifts.along(row));
+                part.set(&mut point.gap, part.get(&point.first_gap) + displacements.along(row));
+            }
+            if state.substep.is_last {
+                self.check_step(part, state);
             }
         }
         let mut velocities = self.ends.gather(part, state.bodies.velocities);
-        let give = masses.if_anchored(
-            zero.like(state.pace.contact.give * ANCHORED_GIVE),
-            zero.like(state.pace.contact.give),
+        let compliance = masses.if_anchored(
+            zero.like(state.substep.contact.compliance * ANCHORED_COMPLIANCE),
+            zero.like(state.substep.contact.compliance),
         );
 
         let (mut old, mut errors, mut stiffness) = ([zero; P], [zero; P], [zero; P]);
         for i in 0..P {
             let point = &self.points[i];
             let (gap, k) = (part.get(&point.gap), masses.parallel_coupling(&rows[i], &rows[i]));
-            let (push, give) = match soft {
+            let (push, compliance) = match biased {
                 true => (
-                    (gap * state.pace.contact.pull).at_least(zero.like(-MOST_PUSH)),
-                    gap.if_above(zero, zero, give * k),
+                    (gap * state.substep.contact.bias_rate).at_least(zero.like(-MAX_PUSH)),
+                    gap.if_above(zero, zero, compliance * k),
                 ),
                 false => (zero, zero),
             };
             old[i] = part.get(&point.impulse);
-            // The rigid pass leaves alone what has yet to arrive, or there would be no approach left to bounce.
-            let closing = gap * (1.0 / state.pace.substep);
-            let closing = if soft { closing } else { old[i].if_above(zero, closing, zero.like(UNBOUNDED)) };
+            // The relax pass leaves alone what has yet to arrive, or there would be no approach left to bounce.
+            let closing = gap * (1.0 / state.substep.duration);
+            let closing = if biased { closing } else { old[i].if_above(zero, closing, zero.like(UNBOUNDED)) };
             let allowed = gap.if_above(zero, closing, push);
-            let allowed = if self.bouncy == 0 { allowed } else { allowed.at_most(part.get(&point.rebound)) };
-            errors[i] = velocities.along(&rows[i]) + allowed + give * old[i];
-            stiffness[i] = k + give;
+            let rate = velocities.along(&rows[i]);
+            errors[i] = rate + allowed + compliance * old[i];
+            if self.damped != 0 {
+                errors[i] = errors[i]
+                    + ((rate - UNLOADING.0).positive_part() * UNLOADING.1).only(part.mask(self.damped));
+            }
+            stiffness[i] = k + compliance;
         }
-        let new = press(&rows, &masses, old, errors, stiffness, &mut velocities);
+        let new = solve_normals(&rows, &masses, old, errors, stiffness, &mut velocities);
         let mut load = zero;
         for (point, impulse) in self.points.iter_mut().zip(new) {
             part.set(&mut point.impulse, impulse);
             load = load + impulse;
         }
 
-        // Friction waits for the rigid pass, so that it does not resist the push out of an overlap.
-        if soft {
+        // Friction waits for the relax pass, so that it does not resist the push out of an overlap.
+        if biased {
             let peak = load.at_least(part.get(&self.peak));
             part.set(&mut self.peak, peak);
         } else {
             let (old, grip) = (part.get(&self.tangent_impulse), part.get(&self.friction) * load);
-            let new = rub(&self.tangent_row(part), &masses, old, grip, &mut velocities);
+            let new = solve_friction(&self.tangent_row(part), &masses, old, grip, &mut velocities);
             part.set(&mut self.tangent_impulse, new);
         }
         self.ends.scatter(part, self.moved, &velocities, state.bodies.velocities);
@@ -181,10 +231,10 @@ impl<const P: usize> Contacts<P> {
 /// Applies and returns the impulses `λ ≥ 0` for which `errors + K (λ - old) ≥ 0`, with equality wherever `λ > 0`.
 /// `K` has `stiffness` on its diagonal.
 ///
-/// For two points: solve for both as if they could pull, clamp the first, solve the second given the first,
+/// For two points: solve for both as if they could bias_rate, clamp the first, solve the second given the first,
 /// and then the first given the second. That is exact in each of the four cases of the complementarity problem.
 #[inline(always)]
-pub fn press<R: Real, const P: usize>(
+pub fn solve_normals<R: Real, const P: usize>(
     rows: &[Row<R>; P],
     masses: &Masses<R>,
     old: [R; P],
@@ -218,7 +268,13 @@ pub fn press<R: Real, const P: usize>(
 
 /// Applies and returns the impulse that stops the sliding, as far as `grip` allows.
 #[inline(always)]
-pub fn rub<R: Real>(row: &Row<R>, masses: &Masses<R>, old: R, grip: R, velocities: &mut Both<R>) -> R {
+pub fn solve_friction<R: Real>(
+    row: &Row<R>,
+    masses: &Masses<R>,
+    old: R,
+    grip: R,
+    velocities: &mut Both<R>,
+) -> R {
     let new =
         (old - velocities.along(row) * masses.parallel_coupling(row, row).inverse_or_zero()).within(grip);
     velocities.push(&row.times(new - old), masses);
@@ -226,7 +282,7 @@ pub fn rub<R: Real>(row: &Row<R>, masses: &Masses<R>, old: R, grip: R, velocitie
 }
 
 impl<const P: usize> Bundle for Contacts<P> {
-    type Kept = Contact;
+    type Stored = Contact;
 
     #[inline(always)]
     fn load<W: Width>(
@@ -238,17 +294,21 @@ impl<const P: usize> Bundle for Contacts<P> {
         state: &State,
     ) {
         let (live, substep, mut ids) =
-            (first_lanes(members.count), state.pace.substep, [Indices::default(); 2]);
-        (self.moved, self.touching, self.bouncy) = Default::default();
+            (first_lanes(members.count), state.substep.duration, [Indices::default(); 2]);
+        (self.moved, self.touching, self.bouncy, self.damped, self.strained, self.tracked, self.taken) =
+            Default::default();
         self.ends.clear();
         for part in Part::covering(width, members.count) {
-            let contacts = part.pick(contacts, members.which);
+            let contacts = part.index(contacts, members.which);
             let [_, _, a, b] = contacts.read(Contact::IDS);
             part.set_indices(&mut ids[0], a);
             part.set_indices(&mut ids[1], b);
-            let [.., slot_a] = part.pick(bodies.motions.all(), &ids[0]).read(Motion::RATES);
-            let [.., slot_b] = part.pick(bodies.motions.all(), &ids[1]).read(Motion::RATES);
-            self.ends.load(part, [slot_a, slot_b], state, live, &mut self.moved);
+            let [.., slot_a] = part.index(bodies.motions.all(), &ids[0]).read(Motion::RATES);
+            let [.., slot_b] = part.index(bodies.motions.all(), &ids[1]).read(Motion::RATES);
+            let [[a, b], [of_a, of_b]] = self.ends.load(part, [slot_a, slot_b], state, live, &mut self.moved);
+            self.damped |= part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN));
+            part.set(&mut self.strictness, a.magnitude().at_least(b.magnitude()));
+            self.tracked |= part.bits(a.negative() | b.negative()) & self.moved.0[0] & self.moved.0[1];
 
             let ([x, y, gaps @ ..], arms) = (contacts.read(Contact::GAPS), contacts.read(Contact::ARMS));
             let [forces @ .., tangent_force, friction] = contacts.read(Contact::FORCES);
@@ -270,17 +330,14 @@ impl<const P: usize> Bundle for Contacts<P> {
             self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
             self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;
         }
-        if self.bouncy != 0 {
-            self.points.iter_mut().for_each(|point| point.rebound = Column([UNBOUNDED; _]));
-        }
     }
 
     #[inline(always)]
     fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &State) {
         match pass {
             Pass::Prepare => self.warm_start(part, state),
-            Pass::Soft => self.solve(part, state, true),
-            Pass::Rigid => self.solve(part, state, false),
+            Pass::Solve => self.solve(part, state, true),
+            Pass::Relax => self.solve(part, state, false),
         }
     }
 }

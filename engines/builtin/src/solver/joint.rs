@@ -1,16 +1,6 @@
 //! The joint constraint: one kernel for every kind, on bundles of one kind.
 //!
-//! A joint is up to three *locks*, rows held at zero and solved together, and a *coordinate*, the row on which
-//! its limit, spring and motor act. With `d` from anchor to anchor, `u` the axis and `t` the joint's angle:
-//!
-//! | Kind | Locks | Coordinate |
-//! |---|---|---|
-//! | Rod | the length of `d`, less the rest length | |
-//! | Tether | | the length of `d` |
-//! | Hinge | `d.x`, `d.y` | `t` |
-//! | Weld | `d.x`, `d.y`, `t` | |
-//! | Slider | `d × u`, `t` | `d · u` |
-//! | Wheel | `d × u` | `d · u`; the motor acts on `t` |
+//! [`crate::joint`] gives the locks and the coordinate of each kind.
 //!
 //! Impulses on the coordinate are given the matching impulses on the locks, so that they disturb none. A limit
 //! or a motor on a long arm is then met in one pass, instead of fighting the hinge for many.
@@ -18,50 +8,22 @@
 use std::cell::Cell;
 
 use bytemuck::Zeroable;
-use enginebay_api::{JointDef, JointKind};
 
-use super::hold::{Free, MOST_PULL, Measured, Solve};
-use super::rack::{Bundle, Members, Pass};
+use super::bundle::{Bundle, Members, Pass};
+use super::joint_rows::{Free, MAX_CORRECTION, Measured, Solve};
 use super::row::{Ends, Moved, Row};
 use super::state::{Softness, State, spring};
-use crate::body::{Bodies, Motion};
-use crate::joint::Rig;
-use crate::lanes::{Column, Frame, Indices, Part, Picked, Real, Width, Xy, first_lanes};
+use crate::body::{Bodies, Motion, Slot};
+use crate::joint::{Joint, Kind};
 use crate::math::sin_cos;
+use crate::simd::{Column, Frame, Indexed, Indices, Part, Real, Width, Xy, each_bit, first_lanes};
 
-/// The most of a lever's length that its arc is taken to bend by in a substep. Beyond it the guess is too rough.
-const MOST_BEND: f32 = 0.02;
-
-#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
-#[repr(u8)]
-pub enum Kind {
-    Rod = 0,
-    Tether,
-    Hinge,
-    Weld,
-    Slider,
-    Wheel,
-}
-
-impl Kind {
-    pub const ALL: [Kind; 6] = [Kind::Rod, Kind::Tether, Kind::Hinge, Kind::Weld, Kind::Slider, Kind::Wheel];
-    pub const COUNT: usize = Kind::ALL.len();
-
-    pub fn of(def: &JointDef) -> Kind {
-        match def.kind {
-            JointKind::DISTANCE if def.is_rod() => Kind::Rod,
-            JointKind::DISTANCE => Kind::Tether,
-            JointKind::PRISMATIC => Kind::Slider,
-            JointKind::WHEEL => Kind::Wheel,
-            JointKind::WELD if !def.spring.enabled.is_on() => Kind::Weld,
-            _ => Kind::Hinge,
-        }
-    }
-}
+/// The most of a lever's length that its arc is taken to curvature by in a substep. Beyond it the guess is too rough.
+const MAX_CURVATURE: f32 = 0.02;
 
 /// How a joint lies in the world.
 #[derive(Clone, Copy, Zeroable)]
-struct Posture {
+struct Geometry {
     /// From each body's centre to its anchor.
     levers: [[Column; 2]; 2],
     /// From anchor to anchor.
@@ -77,21 +39,25 @@ pub struct Joints {
     /// Whether any lane has a limit, a spring or a motor. If none has, their columns are not kept up.
     driven: bool,
     moved: Moved,
+    /// The lanes that are outside their tolerance.
+    strained: u32,
     ends: Ends,
     locks: [Column; 3],
     /// What the joint had applied in this substep before its bodies moved, as the four numbers of a row.
     applied: [Column; 4],
-    now: Posture,
-    at_start: Posture,
+    now: Geometry,
+    at_start: Geometry,
     /// A rod's length, or where a spring rests.
     rest: Column,
+    /// The reciprocal of the gap that it may have.
+    strictness: Column,
     low: Column,
     high: Column,
-    spring_pull: Column,
-    /// The reciprocal of the spring's give, so that zero is no spring.
-    spring_hold: Column,
+    spring_bias_rate: Column,
+    /// The spring's mass over its compliance, so that zero is no spring.
+    spring_stiffness: Column,
     motor_speed: Column,
-    motor_most: Column,
+    motor_max: Column,
     limit: Column,
     spring: Column,
     motor: Column,
@@ -105,16 +71,23 @@ impl Joints {
 
     /// Takes the limits, springs and motors, with what they bore in the last step.
     #[inline(always)]
-    fn load_drives<W: Width>(&mut self, part: Part<W>, rigs: &Picked<W, Rig>, limit: W::Real, substep: f32) {
-        let ([_, _, hz, damping], [low, high, speed, most]) = (rigs.read(Rig::AXIS), rigs.read(Rig::DRIVES));
-        let ([spring_force, motor_force, ..], (pull, hold)) =
-            (rigs.read(Rig::EFFORTS), spring(hz * substep, damping, substep));
+    fn load_drives<W: Width>(
+        &mut self,
+        part: Part<W>,
+        joints: &Indexed<W, Joint>,
+        limit: W::Real,
+        substep: f32,
+    ) {
+        let ([_, _, hz, damping], [low, high, speed, most]) =
+            (joints.read(Joint::AXIS), joints.read(Joint::DRIVES));
+        let ([spring_force, motor_force, ..], (bias_rate, stiffness)) =
+            (joints.read(Joint::DRIVE_LOADS), spring(hz * substep, damping, substep));
         part.set(&mut self.low, low);
         part.set(&mut self.high, high);
-        part.set(&mut self.spring_pull, pull);
-        part.set(&mut self.spring_hold, hold);
+        part.set(&mut self.spring_bias_rate, bias_rate);
+        part.set(&mut self.spring_stiffness, stiffness * joints.read(Joint::SPRING_MASS)[0]);
         part.set(&mut self.motor_speed, speed);
-        part.set(&mut self.motor_most, most * substep);
+        part.set(&mut self.motor_max, most * substep);
         part.set(&mut self.limit, limit * substep);
         part.set(&mut self.spring, spring_force * substep);
         part.set(&mut self.motor, motor_force * substep);
@@ -122,16 +95,48 @@ impl Joints {
 
     /// `rate` is substeps a second.
     #[inline(always)]
-    pub fn unload<W: Width>(&self, width: W, members: Members, rigs: &[Cell<Rig>], rate: f32) {
+    pub fn store<W: Width>(&self, width: W, members: Members, joints: &[Cell<Joint>], rate: f32) {
         for part in Part::covering(width, members.count) {
-            let (rigs, live) = (part.pick(rigs, members.which), first_lanes(members.count));
+            let (joints, live) = (part.index(joints, members.which), first_lanes(members.count));
             let ([limit, spring, motor], [first, second, third]) = (self.drives(part), &self.locks);
             let loads =
                 [part.get(first) * rate, part.get(second) * rate, part.get(third) * rate, limit * rate];
-            rigs.set(Rig::LOADS, loads, live);
+            joints.set(Joint::LOADS, loads, live);
             let (x, y) = (part.get(&self.applied[0]), part.get(&self.applied[1]));
-            rigs.set(Rig::EFFORTS, [spring * rate, motor * rate, x * rate, y * rate], live);
+            joints.set(Joint::DRIVE_LOADS, [spring * rate, motor * rate, x * rate, y * rate], live);
         }
+    }
+
+    /// A dynamic body of each joint that is outside its tolerance.
+    pub fn strained_slots(&self) -> impl Iterator<Item = Slot> {
+        each_bit(self.strained).map(|lane| self.ends.moved_slots(self.moved, lane)).map(|[a, b]| a.max(b))
+    }
+
+    /// Notes the lanes in which a lock or the limit is too far out. An angle counts by how far it moves the lever.
+    #[inline(always)]
+    fn check<W: Width>(&mut self, part: Part<W>) {
+        let (span, zero) = (part.get_xy(&self.now.span), part.splat(0.0));
+        let angle = if self.has_angle() { part.get(&self.now.angle) } else { zero };
+        let (mut gap, mut turn) = (zero, if self.kind == Kind::Hinge { zero } else { angle });
+        let coordinate = match self.kind {
+            Kind::Rod | Kind::Tether => span.length(),
+            Kind::Hinge | Kind::Weld => angle,
+            Kind::Slider | Kind::Wheel => span.dot(part.get_xy(&self.now.axis)),
+        };
+        if self.driven {
+            let excess = (part.get(&self.low) - coordinate).at_least(coordinate - part.get(&self.high));
+            *if self.kind == Kind::Hinge { &mut turn } else { &mut gap } = excess.positive_part();
+        }
+        let stray = match self.kind {
+            Kind::Rod => Xy::new(coordinate - part.get(&self.rest), zero),
+            Kind::Tether => Xy::new(zero, zero),
+            Kind::Hinge | Kind::Weld => span,
+            Kind::Slider | Kind::Wheel => Xy::new(span.cross(part.get_xy(&self.now.axis)), zero),
+        };
+        let (lever, strictness) = (part.get_xy(&self.now.levers[1]), part.get(&self.strictness));
+        let square = stray.dot(stray) + gap * gap + turn * turn * lever.dot(lever);
+        let is_within = (square * strictness * strictness).below(zero + 1.0);
+        self.strained |= part.bits(!is_within) & (self.moved.0[0] | self.moved.0[1]);
     }
 
     /// The impulses of the limit, the spring and the motor.
@@ -143,11 +148,12 @@ impl Joints {
         }
     }
 
-    /// Works out the posture from how far the bodies have moved.
+    /// Works out the geometry from how far the bodies have moved.
     #[inline(always)]
     fn follow<W: Width>(&mut self, part: Part<W>, state: &State) {
-        let shifts = self.ends.gather(part, state.bodies.shifts);
-        let ([turn_a, turn_b], [x, y], start) = (shifts.angular(), shifts.linear(), &self.at_start);
+        let displacements = self.ends.gather(part, state.bodies.displacements);
+        let ([turn_a, turn_b], [x, y], start) =
+            (displacements.angular(), displacements.linear(), &self.at_start);
         let ((sin_a, cos_a), (sin_b, cos_b)) = (sin_cos(turn_a), sin_cos(turn_b));
         let (old_a, old_b) = (part.get_xy(&start.levers[0]), part.get_xy(&start.levers[1]));
         let (new_a, new_b) = (old_a.turned(Xy::new(cos_a, sin_a)), old_b.turned(Xy::new(cos_b, sin_b)));
@@ -192,10 +198,16 @@ impl Joints {
             total = total.plus(rows[i].times(impulses[i]));
         }
         match pass {
-            Pass::Prepare => return self.ends.push(part, self.moved, &total, state.bodies.velocities),
-            Pass::Soft => {}
+            Pass::Prepare => {
+                // The gap at which it would hold the last step's force.
+                let (masses, time) = (self.ends.masses(part), state.substep.joint.yield_time());
+                let gap = Xy::new(total.x, total.y).length() * masses.linear() * time;
+                self.strained |= part.bits((gap * part.get(&self.strictness)).above(zero + 1.0));
+                return self.ends.push(part, self.moved, &total, state.bodies.velocities);
+            }
+            Pass::Solve => {}
             // The next substep starts from what constraints have added, which was along the rows as they were.
-            Pass::Rigid => {
+            Pass::Relax => {
                 let [x, y, a, b] = &self.applied;
                 let before = Row { x: part.get(x), y: part.get(y), a: part.get(a), b: part.get(b) };
                 self.ends.push(
@@ -209,7 +221,7 @@ impl Joints {
 
         let (masses, velocities) = (self.ends.masses(part), self.ends.gather(part, state.bodies.velocities));
         let mut solve = Solve::new(rows, impulses, masses, velocities, total);
-        let softness = if pass == Pass::Soft { state.pace.joint } else { Softness::default() };
+        let softness = if pass == Pass::Solve { state.substep.joint } else { Softness::default() };
         if self.driven {
             let free = solve.free(coordinate.row);
             let turned = match motor_row {
@@ -221,7 +233,13 @@ impl Joints {
                 *borne = free.shares[i] * (limit + spring) + turned.shares[i] * motor;
             }
             solve.hold(&locked, borne, softness);
-            self.drive(part, &mut solve, coordinate, [free, turned], (pass, softness, state.pace.substep));
+            self.drive(
+                part,
+                &mut solve,
+                coordinate,
+                [free, turned],
+                (pass, softness, state.substep.duration),
+            );
         } else {
             solve.hold(&locked, [zero; N], softness);
         }
@@ -241,39 +259,38 @@ impl Joints {
         &mut self,
         part: Part<W>,
         solve: &mut Solve<W::Real, N>,
-        Measured { row, value, bend }: Measured<W::Real>,
+        Measured { row, value, curvature }: Measured<W::Real>,
         [free, driven]: [Free<W::Real, N>; 2],
         (pass, softness, substep): (Pass, Softness, f32),
     ) {
         let zero = value.like(0.0);
 
-        // A spring is a real force, so there is nothing for the rigid pass to take back.
-        if pass == Pass::Soft {
-            let (hold, k, old) =
-                (part.get(&self.spring_hold), solve.masses.coupling(&row, &row), part.get(&self.spring));
-            let error =
-                solve.velocities.along(&row) + part.get(&self.spring_pull) * (value - part.get(&self.rest));
-            let change = -(hold * error + k * old) * (hold * free.coupling + k).inverse_or_zero();
+        // A spring is a real force, so there is nothing for the relax pass to take back.
+        if pass == Pass::Solve {
+            let (stiffness, old) = (part.get(&self.spring_stiffness), part.get(&self.spring));
+            let error = solve.velocities.along(&row)
+                + part.get(&self.spring_bias_rate) * (value - part.get(&self.rest));
+            let change = -(stiffness * error + old) / (stiffness * free.coupling + 1.0);
             part.set(&mut self.spring, old + change);
             solve.push_freely(&free, change);
         }
 
         let (old, error) =
             (part.get(&self.motor), solve.velocities.along(&driven.row) - part.get(&self.motor_speed));
-        let new = (old - error * driven.coupling.inverse_or_zero()).within(part.get(&self.motor_most));
+        let new = (old - error * driven.coupling.inverse_or_zero()).within(part.get(&self.motor_max));
         part.set(&mut self.motor, new);
         solve.push_freely(&driven, new - old);
 
         // Each end of the limit is a contact, and at most one of them pushes.
-        let (old, rate) = (part.get(&self.limit), solve.velocities.along(&row) + bend);
+        let (old, rate) = (part.get(&self.limit), solve.velocities.along(&row) + curvature);
         let mut new = zero;
         for (sign, room) in [(1.0, value - part.get(&self.low)), (-1.0, part.get(&self.high) - value)] {
             let allowed = room.if_above(
                 zero,
                 room * (1.0 / substep),
-                (room * softness.pull).at_least(zero - MOST_PULL),
+                (room * softness.bias_rate).at_least(zero - MAX_CORRECTION),
             );
-            let yielding = room.if_above(zero, zero, zero + softness.give) + 1.0;
+            let yielding = room.if_above(zero, zero, zero + softness.compliance) + 1.0;
             let impulse = (old * sign - (rate * sign + allowed) * free.coupling.inverse_or_zero()) / yielding;
             new = new + impulse.positive_part() * sign;
         }
@@ -287,73 +304,87 @@ impl Joints {
 fn along<R: Real>(direction: Xy<R>, span: Xy<R>, lever_a: Xy<R>, lever_b: Xy<R>) -> Measured<R> {
     let row =
         Row { x: direction.x, y: direction.y, a: lever_a.cross(direction), b: lever_b.cross(direction) };
-    Measured { row, value: span.dot(direction), bend: span.x.like(0.0) }
+    Measured { row, value: span.dot(direction), curvature: span.x.like(0.0) }
 }
 
 impl Bundle for Joints {
-    type Kept = Rig;
+    type Stored = Joint;
 
     #[inline(always)]
-    fn load<W: Width>(&mut self, width: W, members: Members, rigs: &[Rig], bodies: &Bodies, state: &State) {
-        let own = members.which.0[..members.count].iter().map(|&index| &rigs[index as usize]);
-        (self.kind, self.moved) = (rigs[members.which.0[0] as usize].kind(), Moved::default());
-        self.driven = own.clone().any(Rig::is_driven);
+    fn load<W: Width>(
+        &mut self,
+        width: W,
+        members: Members,
+        joints: &[Joint],
+        bodies: &Bodies,
+        state: &State,
+    ) {
+        let own = members.which.0[..members.count].iter().map(|&index| &joints[index as usize]);
+        (self.kind, self.moved) = (joints[members.which.0[0] as usize].kind(), Moved::default());
+        (self.driven, self.strained) = (own.clone().any(Joint::is_driven), 0);
         if self.has_angle() {
-            self.now.angle.0.iter_mut().zip(own).for_each(|(angle, rig)| *angle = rig.angle(bodies));
+            self.now.angle.0.iter_mut().zip(own).for_each(|(angle, joint)| *angle = joint.angle(bodies));
             self.at_start.angle = self.now.angle;
         }
-        let (substep, mut ids) = (state.pace.substep, [Indices::default(); 2]);
+        let (substep, mut ids) = (state.substep.duration, [Indices::default(); 2]);
         for part in Part::covering(width, members.count) {
-            let rigs = part.pick(rigs, members.which);
-            let [a, b, _, rest] = rigs.read(Rig::IDS);
+            let joints = part.index(joints, members.which);
+            let [a, b, _, rest] = joints.read(Joint::IDS);
             part.set_indices(&mut ids[0], a);
             part.set_indices(&mut ids[1], b);
-            let (a, b) = (part.pick(bodies.motions.all(), &ids[0]), part.pick(bodies.motions.all(), &ids[1]));
+            let (a, b) =
+                (part.index(bodies.motions.all(), &ids[0]), part.index(bodies.motions.all(), &ids[1]));
             let slots = [a.read(Motion::RATES)[3], b.read(Motion::RATES)[3]];
-            self.ends.load(part, slots, state, first_lanes(members.count), &mut self.moved);
+            let [_, strictness] =
+                self.ends.load(part, slots, state, first_lanes(members.count), &mut self.moved);
+            part.set(&mut self.strictness, strictness[0].magnitude().at_least(strictness[1].magnitude()));
 
             let (a, b) = (Frame::new(a.read(Motion::POSE)), Frame::new(b.read(Motion::POSE)));
-            let ([anchor_a, anchor_b], slides) = (Xy::pair(rigs.read(Rig::ANCHORS)), self.slides());
+            let ([anchor_a, anchor_b], slides) = (Xy::pair(joints.read(Joint::ANCHORS)), self.slides());
             let (lever_a, lever_b) = (anchor_a.turned(a.rotation), anchor_b.turned(b.rotation));
-            for posture in [&mut self.at_start, &mut self.now] {
-                part.set_xy(&mut posture.levers[0], lever_a);
-                part.set_xy(&mut posture.levers[1], lever_b);
-                part.set_xy(&mut posture.span, (b.position - a.position) + (lever_b - lever_a));
+            let offset = bodies.offsets(part, [&ids[0], &ids[1]], [a.position, b.position]);
+            for geometry in [&mut self.at_start, &mut self.now] {
+                part.set_xy(&mut geometry.levers[0], lever_a);
+                part.set_xy(&mut geometry.levers[1], lever_b);
+                part.set_xy(&mut geometry.span, offset + (lever_b - lever_a));
                 if slides {
-                    part.set_xy(&mut posture.axis, Xy::pair(rigs.read(Rig::AXIS))[0].turned(a.rotation));
+                    part.set_xy(&mut geometry.axis, Xy::pair(joints.read(Joint::AXIS))[0].turned(a.rotation));
                 }
             }
             part.set(&mut self.rest, rest);
-            let [locks @ .., limit] = rigs.read(Rig::LOADS);
+            let [locks @ .., limit] = joints.read(Joint::LOADS);
             for (column, load) in self.locks.iter_mut().zip(locks) {
                 part.set(column, load * substep);
             }
             if self.driven {
-                self.load_drives(part, &rigs, limit, substep);
+                self.load_drives(part, &joints, limit, substep);
             }
         }
     }
 
     #[inline(always)]
     fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &State) {
-        if pass == Pass::Rigid {
+        if pass == Pass::Relax {
             self.follow(part, state);
+            if state.substep.is_last {
+                self.check(part);
+            }
         }
         let (zero, one) = (part.splat(0.0), part.splat(1.0));
         let (ra, rb, d) =
             (part.get_xy(&self.now.levers[0]), part.get_xy(&self.now.levers[1]), part.get_xy(&self.now.span));
         let value = if self.has_angle() { part.get(&self.now.angle) } else { zero };
-        let angle = Measured { row: Row { x: zero, y: zero, a: one, b: one }, value, bend: zero };
+        let angle = Measured { row: Row { x: zero, y: zero, a: one, b: one }, value, curvature: zero };
 
         // A point that turns at w on a lever r falls behind its tangent at a mean rate of r w² h / 2. The warm start
         // can spin a small body wildly until its joint is solved, so it is left out of w.
-        let (half, fastest) = (0.5 * state.pace.substep, zero + MOST_BEND / state.pace.substep);
+        let (half, fastest) = (0.5 * state.substep.duration, zero + MAX_CURVATURE / state.substep.duration);
         let coasting =
-            if pass == Pass::Soft { Some(self.ends.gather(part, state.bodies.unconstrained)) } else { None };
-        let mut bend = Xy::new(zero, zero);
+            if pass == Pass::Solve { Some(self.ends.gather(part, state.bodies.unconstrained)) } else { None };
+        let mut curvature = Xy::new(zero, zero);
         if let Some(velocities) = &coasting {
             let [spin_a, spin_b] = velocities.angular();
-            bend = ra * (spin_a * spin_a * half).at_most(fastest)
+            curvature = ra * (spin_a * spin_a * half).at_most(fastest)
                 - rb * (spin_b * spin_b * half).at_most(fastest);
         }
 
@@ -368,7 +399,8 @@ impl Bundle for Joints {
                     // The span itself is one more lever that turns.
                     let spin =
                         velocities.along(&along(direction.perp(), d, ra, rb).row) / length.at_least(apart);
-                    span.bend = bend.dot(direction) + length * (spin * spin * half).at_most(fastest);
+                    span.curvature =
+                        curvature.dot(direction) + length * (spin * spin * half).at_most(fastest);
                 }
                 if self.kind == Kind::Rod {
                     self.run_rows(
@@ -382,9 +414,16 @@ impl Bundle for Joints {
                 }
             }
             Kind::Hinge | Kind::Weld => {
-                let x =
-                    Measured { row: Row { x: one, y: zero, a: -ra.y, b: -rb.y }, value: d.x, bend: bend.x };
-                let y = Measured { row: Row { x: zero, y: one, a: ra.x, b: rb.x }, value: d.y, bend: bend.y };
+                let x = Measured {
+                    row: Row { x: one, y: zero, a: -ra.y, b: -rb.y },
+                    value: d.x,
+                    curvature: curvature.x,
+                };
+                let y = Measured {
+                    row: Row { x: zero, y: one, a: ra.x, b: rb.x },
+                    value: d.y,
+                    curvature: curvature.y,
+                };
                 if self.kind == Kind::Hinge {
                     self.run_rows(job, [x, y], angle, None);
                 } else {

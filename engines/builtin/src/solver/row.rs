@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use super::state::State;
 use crate::body::Slot;
-use crate::lanes::{Column, Indices, Part, Real, Record, Width};
+use crate::simd::{Column, Indices, Part, Real, Record, Width};
 
 /// One row of a Jacobian. The coordinate that it measures changes at `n·(v_b - v_a) + b w_b - a w_a`. The same
 /// four numbers, scaled, are an impulse along it.
@@ -30,7 +30,7 @@ impl<R: Real> Row<R> {
     }
 }
 
-/// The velocities, or the shifts, of two bodies.
+/// The velocities, or the displacements, of two bodies.
 #[derive(Clone, Copy)]
 pub struct Both<R> {
     a: [R; 4],
@@ -49,6 +49,12 @@ impl<R: Real> Both<R> {
     #[inline(always)]
     pub fn linear(&self) -> [R; 2] {
         [self.b[0] - self.a[0], self.b[1] - self.a[1]]
+    }
+
+    /// The greater of the two records' last numbers.
+    #[inline(always)]
+    pub fn greater_last(&self) -> R {
+        self.a[3].at_least(self.b[3])
     }
 
     #[inline(always)]
@@ -90,6 +96,11 @@ impl<R: Real> Masses<R> {
     }
 
     #[inline(always)]
+    pub fn linear(&self) -> R {
+        self.linear_a + self.linear_b
+    }
+
+    #[inline(always)]
     fn turning(&self, p: &Row<R>, q: &Row<R>) -> R {
         self.angular_a * p.a * q.a + self.angular_b * p.b * q.b
     }
@@ -120,6 +131,7 @@ pub struct Moved(pub [u32; 2]);
 
 impl Ends {
     /// Takes the bodies with these slots, given as bits, and adds those of the `live` lanes that move to `moved`.
+    /// Returns the strictness of each, for contacts and for joints.
     #[inline(always)]
     pub fn load<W: Width>(
         &mut self,
@@ -128,16 +140,19 @@ impl Ends {
         state: &State,
         live: u32,
         moved: &mut Moved,
-    ) {
+    ) -> [[W::Real; 2]; 2] {
+        let mut strictness = [slots; 2];
         for (end, slots) in slots.into_iter().enumerate() {
             // A lane that is left over must not even read a body, which another thread may be writing.
             part.set_indices(&mut self.slots[end], slots.only(part.mask(live)));
-            let [linear, angular, ..] =
-                part.pick(state.bodies.inverse_masses, &self.slots[end]).get(Record::WHOLE);
+            let [linear, angular, contacts, joints] =
+                part.index(state.bodies.inverse_masses, &self.slots[end]).get(Record::WHOLE);
             part.set(&mut self.masses[2 * end], linear);
             part.set(&mut self.masses[2 * end + 1], angular);
             moved.0[end] |= part.bits(linear.positive());
+            (strictness[0][end], strictness[1][end]) = (contacts, joints);
         }
+        strictness
     }
 
     /// Makes every lane harmless, for a bundle that may be filled only in part.
@@ -146,16 +161,16 @@ impl Ends {
         self.slots = Default::default();
     }
 
-    /// The slots of a lane's bodies.
+    /// The slots of a lane's bodies, with [`Slot::STILL`] for one that impulses do not move.
     #[inline]
-    pub fn slots(&self, lane: usize) -> [Slot; 2] {
-        [Slot(self.slots[0].0[lane]), Slot(self.slots[1].0[lane])]
+    pub fn moved_slots(&self, moved: Moved, lane: usize) -> [Slot; 2] {
+        [0, 1].map(|end| Slot(self.slots[end].0[lane] * (moved.0[end] >> lane & 1)))
     }
 
     #[inline(always)]
     pub fn gather<W: Width>(&self, part: Part<W>, records: &[Cell<Record>]) -> Both<W::Real> {
         let [a, b] = &self.slots;
-        Both { a: part.pick(records, a).get(Record::WHOLE), b: part.pick(records, b).get(Record::WHOLE) }
+        Both { a: part.index(records, a).get(Record::WHOLE), b: part.index(records, b).get(Record::WHOLE) }
     }
 
     #[inline(always)]
@@ -166,8 +181,8 @@ impl Ends {
         both: &Both<W::Real>,
         records: &[Cell<Record>],
     ) {
-        part.pick(records, &self.slots[0]).set(Record::WHOLE, both.a, moved.0[0]);
-        part.pick(records, &self.slots[1]).set(Record::WHOLE, both.b, moved.0[1]);
+        part.index(records, &self.slots[0]).set(Record::WHOLE, both.a, moved.0[0]);
+        part.index(records, &self.slots[1]).set(Record::WHOLE, both.b, moved.0[1]);
     }
 
     #[inline(always)]

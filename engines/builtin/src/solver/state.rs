@@ -9,13 +9,15 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 use enginebay_api::Vec2;
 
-use crate::body::Bodies;
-use crate::crew::Shared;
-use crate::lanes::{Real, Record};
+use super::Input;
+use crate::math::decay;
+use crate::pool::Shared;
+use crate::simd::{Real, Record};
+use crate::table::BodyIx;
 
 /// Metres or radians a second, along each axis. No scene means this; the cap only keeps one that gains energy
 /// without end, by a restitution above 1 for example, from overflowing.
-const MOST_SPEED: f32 = 1e5;
+const MAX_SPEED: f32 = 1e5;
 /// A contact's frequency, in cycles a substep, and its damping ratio. Much stiffer, and deep piles gain energy.
 const CONTACT_SPRING: (f32, f32) = (0.15, 10.0);
 /// The same for a joint. Much stiffer, and a heavily loaded chain thrashes.
@@ -24,15 +26,24 @@ const JOINT_SPRING: (f32, f32) = (0.3, 3.0);
 /// How a constraint yields, as a damped spring whose stiffness goes with the mass that it holds.
 ///
 /// Taken implicitly over a substep h, a spring of frequency w and damping ratio z on an error C gives
-/// `K dλ = -(rate of C + pull C + give K (λ + dλ))`, with `pull = w / (2z + hw)` and `give = 1 / (hw (2z + hw))`.
+/// `K dλ = -(rate of C + b C + c K (λ + dλ))`, with a bias rate `b = w / (2z + hw)` and a compliance
+/// `c = 1 / (hw (2z + hw))`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Softness {
     /// Per second.
-    pub pull: f32,
-    pub give: f32,
+    pub bias_rate: f32,
+    pub compliance: f32,
 }
 
-/// The pull, and the reciprocal of the give, of a spring that makes `cycles` cycles a substep.
+impl Softness {
+    /// Seconds: the error at which it holds an impulse `λ` in each substep is this times `K λ`.
+    #[inline(always)]
+    pub fn yield_time(self) -> f32 {
+        self.compliance / self.bias_rate
+    }
+}
+
+/// The bias rate, and the reciprocal of the compliance, of a spring that makes `cycles` cycles a substep.
 #[inline(always)]
 pub fn spring<R: Real>(cycles: R, damping_ratio: R, substep: f32) -> (R, R) {
     let phase = cycles * TAU;
@@ -42,21 +53,22 @@ pub fn spring<R: Real>(cycles: R, damping_ratio: R, substep: f32) -> (R, R) {
 }
 
 /// What follows from the length of a substep.
-#[derive(Clone, Copy)]
-pub struct Pace {
+#[derive(Clone, Copy, Default)]
+pub struct Substep {
     /// Seconds.
-    pub substep: f32,
+    pub duration: f32,
+    pub is_last: bool,
     pub contact: Softness,
     pub joint: Softness,
 }
 
-impl Pace {
-    pub fn new(substep: f32) -> Pace {
+impl Substep {
+    pub fn new(substep: f32) -> Substep {
         let [contact, joint] = [CONTACT_SPRING, JOINT_SPRING].map(|(cycles, ratio)| {
-            let (pull, hold) = spring(cycles, ratio, substep);
-            Softness { pull, give: 1.0 / hold }
+            let (bias_rate, stiffness) = spring(cycles, ratio, substep);
+            Softness { bias_rate, compliance: 1.0 / stiffness }
         });
-        Pace { substep, contact, joint }
+        Substep { duration: substep, is_last: false, contact, joint }
     }
 }
 
@@ -65,21 +77,22 @@ impl Pace {
 pub struct Arrays<A> {
     pub velocities: A,
     /// How far each body has moved since the start of the step.
-    pub shifts: A,
+    pub displacements: A,
     /// What the velocity would be in this substep if there were no constraints. The difference is what they have
     /// added; adding that again is the same as applying each impulse again, so warm starting needs no pass.
     pub unconstrained: A,
-    /// `[inverse mass, inverse inertia, 0, 0]`.
+    /// The inverse mass and inertia, and the [strictness](crate::tolerance::Strictness) for contacts and for joints.
+    /// That for contacts is negated if the body is embedded, and that for joints if its island is coherent.
     pub inverse_masses: A,
     /// What gravity and forces add to the velocity in a substep.
-    pub kicks: A,
-    /// The share of the velocity that damping leaves in a substep.
-    keeps: A,
+    pub velocity_gains: A,
+    /// The share of the velocity that damping leaves in a substep, and last the strictness for blows.
+    pub damping_factors: A,
 }
 
 macro_rules! each_array {
     ($arrays:expr, $array:ident => $value:expr) => {
-        each_array!($arrays, $array => $value, velocities shifts unconstrained inverse_masses kicks keeps)
+        each_array!($arrays, $array => $value, velocities displacements unconstrained inverse_masses velocity_gains damping_factors)
     };
     ($arrays:expr, $array:ident => $value:expr, $($field:ident)*) => {{
         let Arrays { $($field),* } = $arrays;
@@ -89,7 +102,7 @@ macro_rules! each_array {
 
 /// What a pass over constraints sees of the bodies.
 pub struct State<'a> {
-    pub pace: Pace,
+    pub substep: Substep,
     pub bodies: Arrays<&'a [Cell<Record>]>,
 }
 
@@ -103,9 +116,9 @@ impl Arrays<Vec<Record>> {
         each_array!(self, records => Shared::new(records))
     }
 
-    pub fn state(&mut self, pace: Pace) -> State<'_> {
+    pub fn state(&mut self, substep: Substep) -> State<'_> {
         State {
-            pace,
+            substep,
             bodies: each_array!(self, records => Cell::from_mut(&mut records[..]).as_slice_of_cells()),
         }
     }
@@ -116,9 +129,9 @@ impl<'a> Arrays<Shared<'a, Record>> {
     ///
     /// No other thread may read or write a body that is written through the result, nor the other way round.
     #[inline(always)]
-    pub unsafe fn state(self, pace: Pace) -> State<'a> {
+    pub unsafe fn state(self, substep: Substep) -> State<'a> {
         // SAFETY: by the caller's promise.
-        State { pace, bodies: each_array!(self, records => unsafe { records.cells() }) }
+        State { substep, bodies: each_array!(self, records => unsafe { records.cells() }) }
     }
 
     /// # Safety
@@ -133,62 +146,65 @@ impl<'a> Arrays<Shared<'a, Record>> {
 
 impl Arrays<&mut [Record]> {
     /// Takes the awake bodies from a place in their list on, and starts their first substep of `h` seconds.
-    pub fn load(self, bodies: &Bodies, first: usize, h: f32, gravity: Vec2) {
+    pub fn load(self, input: &Input, first: usize, h: f32) {
+        let &Input { bodies, gravity, .. } = input;
         for (i, &index) in bodies.awake[first..first + self.velocities.len()].iter().enumerate() {
             let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
-            let kick = (gravity * body.gravity_scale + body.force * body.inverse_mass) * h;
-            let kick = record(kick, body.torque * body.inverse_inertia * h);
-            let keep = record(Vec2::splat(decay(body.linear_damping * h)), decay(body.angular_damping * h));
+            let gain = (gravity * body.gravity_scale + body.force * body.inverse_mass) * h;
+            let gain = record(gain, body.torque * body.inverse_inertia * h);
+            let damping =
+                record(Vec2::splat(decay(body.linear_damping * h)), decay(body.angular_damping * h));
             let before = record(motion.velocity, motion.spin).0;
             let velocity =
-                Record(std::array::from_fn(|axis| coast(before[axis], keep.0[axis], kick.0[axis])));
-            (self.velocities[i], self.unconstrained[i], self.shifts[i]) =
+                Record(std::array::from_fn(|axis| coast(before[axis], damping.0[axis], gain.0[axis])));
+            (self.velocities[i], self.unconstrained[i], self.displacements[i]) =
                 (velocity, velocity, Record::default());
-            (self.kicks[i], self.keeps[i]) = (kick, keep);
-            self.inverse_masses[i] = Record([body.inverse_mass, body.inverse_inertia, 0.0, 0.0]);
+            (self.velocity_gains[i], self.damping_factors[i]) = (gain, damping);
+            (self.inverse_masses[i], self.damping_factors[i].0[3]) =
+                if body.is_dynamic() { response(index, input, h) } else { Default::default() };
         }
     }
 
     /// Starts a later substep: applies damping, gravity, forces, and the constraints' impulses of the last.
     #[inline(always)]
-    pub fn accelerate(self) {
+    pub fn integrate_velocities(self) {
         let outputs = flat(self.velocities).iter_mut().zip(flat(self.unconstrained));
-        for ((velocity, unconstrained), (keep, kick)) in
-            outputs.zip(flat(self.keeps).iter().zip(flat(self.kicks)))
+        for ((velocity, unconstrained), (damping, gain)) in
+            outputs.zip(flat(self.damping_factors).iter().zip(flat(self.velocity_gains)))
         {
             let support = *velocity - *unconstrained;
-            *unconstrained = coast(*velocity, *keep, *kick);
-            *velocity = (*unconstrained + support).within(2.0 * MOST_SPEED);
+            *unconstrained = coast(*velocity, *damping, *gain);
+            *velocity = (*unconstrained + support).within(2.0 * MAX_SPEED);
         }
     }
 
     #[inline(always)]
-    pub fn drift(self, substep: f32) {
-        for (shift, velocity) in flat(self.shifts).iter_mut().zip(flat(self.velocities)) {
-            *shift += velocity.within(MOST_SPEED) * substep;
+    pub fn integrate_positions(self, substep: f32) {
+        for (displacement, velocity) in flat(self.displacements).iter_mut().zip(flat(self.velocities)) {
+            *displacement += velocity.within(MAX_SPEED) * substep;
         }
     }
 
     /// After a step: caps the speeds, and stops what has overflowed. Returns whether anything needed that.
     #[inline(always)]
-    pub fn tame(self) -> bool {
-        let is_wild = |speed: &f32| speed.is_nan() | (speed.abs() >= MOST_SPEED);
-        if !cast_slice(self.velocities).iter().fold(false, |any, speed| any | is_wild(speed)) {
+    pub fn clamp_speeds(self) -> bool {
+        let is_runaway = |speed: &f32| speed.is_nan() | (speed.abs() >= MAX_SPEED);
+        if !cast_slice(self.velocities).iter().fold(false, |any, speed| any | is_runaway(speed)) {
             return false;
         }
-        for (velocity, shift) in self.velocities.iter_mut().zip(self.shifts) {
+        for (velocity, displacement) in self.velocities.iter_mut().zip(self.displacements) {
             if velocity.0.iter().any(|speed| !speed.is_finite()) {
-                (*velocity, *shift) = Default::default();
+                (*velocity, *displacement) = Default::default();
             }
-            velocity.0 = velocity.0.map(|speed| speed.within(MOST_SPEED));
+            velocity.0 = velocity.0.map(|speed| speed.within(MAX_SPEED));
         }
         true
     }
 }
 
 #[inline(always)]
-fn coast(velocity: f32, keep: f32, kick: f32) -> f32 {
-    (velocity * keep + kick).within(MOST_SPEED)
+fn coast(velocity: f32, damping: f32, gain: f32) -> f32 {
+    (velocity * damping + gain).within(MAX_SPEED)
 }
 
 #[inline]
@@ -196,10 +212,29 @@ fn record(linear: Vec2, angular: f32) -> Record {
     Record([linear.x, linear.y, angular, 0.0])
 }
 
-/// Close to exp(-x), and between 0 and 1 however large x is.
+/// A dynamic body's record of inverse masses, and its strictness for blows.
 #[inline]
-fn decay(x: f32) -> f32 {
-    if x == 0.0 { 1.0 } else { 1.0 / (1.0 + x * (1.0 + x * (0.5 + x * (1.0 / 6.0)))) }
+fn response(
+    index: BodyIx,
+    &Input { bodies, joints, mechanisms, tolerances, .. }: &Input,
+    h: f32,
+) -> (Record, f32) {
+    let (body, strictness) = (&bodies.table[index], tolerances.of(index, bodies, mechanisms));
+    let for_joints = if strictness.is_coherent { -strictness.joints } else { strictness.joints };
+    if !strictness.is_embedded {
+        return (
+            Record([body.inverse_mass, body.inverse_inertia, strictness.contacts, for_joints]),
+            strictness.blows,
+        );
+    }
+    // What this solver makes of an embedded mechanism's contacts is kept, so it must stay stable here. Tension resists
+    // a link's turning like a spring, and this much more inertia slows that spring to what a substep can follow.
+    let tensions =
+        bodies.details[index].joints.iter().map(|&joint| &joints[usize::from(joint)]).map(|joint| {
+            joint.loads.force.length() * joint.anchors[usize::from(joint.bodies[1] == index)].length()
+        });
+    let turning = body.inverse_inertia / (1.0 + body.inverse_inertia * h * h * tensions.sum::<f32>());
+    (Record([body.inverse_mass, turning, -strictness.contacts, for_joints]), strictness.blows)
 }
 
 #[inline(always)]

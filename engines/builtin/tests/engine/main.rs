@@ -1,6 +1,8 @@
 //! What the conformance suite's fixed cases cannot show: properties of seeded random scenes, and the engine's
 //! own promises.
 
+mod batches;
+mod passive;
 mod properties;
 mod regressions;
-mod rig;
+mod sandbox;

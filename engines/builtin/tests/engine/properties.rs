@@ -2,14 +2,14 @@
 
 use enginebay_api::*;
 
-use crate::rig::*;
+use crate::sandbox::*;
 
 /// A pen with a heap of every shape, some bouncy and some heavy, and a string of every joint.
-fn jumble(seed: u64, settings: &[(&str, f64)]) -> Rig {
-    let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(settings));
-    rig.pen(6.0);
+fn jumble(seed: u64, settings: &[(&str, f64)]) -> Sandbox {
+    let (mut random, mut scene) = (fastrand::Rng::with_seed(seed), Sandbox::new(settings));
+    scene.pen(6.0);
     // A plank under the heap has more contacts than there are colours.
-    rig.add(v(0.0, -5.5), &[block(11.0, 0.5)], |def| {
+    scene.add(v(0.0, -5.5), &[block(11.0, 0.5)], |def| {
         (def.properties.mass, def.properties.inertia) = (40.0, 400.0)
     });
     for place in 0..240 {
@@ -17,7 +17,7 @@ fn jumble(seed: u64, settings: &[(&str, f64)]) -> Rig {
         let mut shape = any_shape(&mut random, size);
         shape.surface.restitution = [0.0, 0.0, 0.5][random.usize(0..3)];
         let position = v((place % 20) as f32 * 0.55 - 5.2, (place / 20) as f32 * 0.55 - 4.5);
-        rig.add(position, &[shape], |def| {
+        scene.add(position, &[shape], |def| {
             def.state.velocity = v(random.f32() - 0.5, random.f32() - 0.5) * 6.0
         });
     }
@@ -26,18 +26,18 @@ fn jumble(seed: u64, settings: &[(&str, f64)]) -> Rig {
     let mut last = BodyId::WORLD;
     for (kind, place) in kinds.into_iter().cycle().zip(0..8) {
         let position = v(place as f32 * 0.6, 5.0);
-        let link = rig.add(position, &[block(0.5, 0.2)], |_| ());
-        rig.join(kind, [last, link], position - v(0.3, 0.0), |def| {
+        let link = scene.add(position, &[block(0.5, 0.2)], |_| ());
+        scene.join(kind, [last, link], position - v(0.3, 0.0), |def| {
             let low = if kind == JointKind::DISTANCE { 0.0 } else { -0.3 };
             def.limit = Limit { enabled: (kind != JointKind::WELD).into(), low, high: 0.3 };
         });
         last = link;
     }
-    rig
+    scene
 }
 
-fn hash(rig: &Rig) -> u64 {
-    let bytes = rig.bodies.iter().flat_map(|def| bytemuck::bytes_of(&def.state));
+fn hash(scene: &Sandbox) -> u64 {
+    let bytes = scene.bodies.iter().flat_map(|def| bytemuck::bytes_of(&def.state));
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
@@ -45,71 +45,86 @@ fn hash(rig: &Rig) -> u64 {
 #[test]
 fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
-        let mut rig = jumble(1, &[("lanes", choice)]);
-        rig.run(200);
-        assert_eq!(hash(&rig), 10_037_438_013_298_210_091, "with choice {choice} of lanes");
+        let mut scene = jumble(1, &[("lanes", choice)]);
+        scene.run(200);
+        assert_eq!(hash(&scene), 10_037_438_013_298_210_091, "with choice {choice} of lanes");
     }
 }
 
-/// Large enough for every phase to be cut into chunks, and for the lists to be sorted. Threads beyond the number of
-/// cores are not started, so the crew's own tests cover those.
+/// Large enough for every phase to be cut into chunks, and for the lists to be sorted.
 #[test]
 fn every_number_of_threads_gives_the_golden_hash() {
-    for (threads, lanes) in [(1.0, 0.0), (2.0, 1.0), (16.0, 2.0)] {
-        let (mut random, mut rig) =
-            (fastrand::Rng::with_seed(3), Rig::new(&[("threads", threads), ("lanes", lanes)]));
-        rig.pen(20.0);
+    for (threads, lanes) in [(1.0, 0.0), (2.0, 1.0), (8.0, 2.0)] {
+        let (mut random, mut scene) = (fastrand::Rng::with_seed(3), Sandbox::new(&[("lanes", lanes)]));
+        scene.engine.set_threads(threads as usize);
+        scene.pen(20.0);
         let mut last = BodyId::WORLD;
         for place in 0..8000 {
             let mut shape = any_shape(&mut random, 0.19);
             shape.surface.restitution = if place % 7 == 0 { 0.4 } else { 0.0 };
             let position = v((place % 100) as f32 * 0.39 - 19.5, (place / 100) as f32 * 0.36 - 19.7);
-            let body = rig.add(position, &[shape], |def| {
+            let body = scene.add(position, &[shape], |def| {
                 def.state.velocity = v(random.f32() - 0.5, -9.0 * random.f32())
             });
             if place % 4 != 0 {
-                rig.join(JointKind::REVOLUTE, [last, body], position - v(0.2, 0.0), |_| ());
+                scene.join(JointKind::REVOLUTE, [last, body], position - v(0.2, 0.0), |_| ());
             }
             last = body;
         }
-        rig.run(30);
-        assert_eq!(hash(&rig), 16_667_855_984_776_736_350, "on {threads} threads");
+        scene.run(30);
+        assert_eq!(scene.count("threads"), threads);
+        assert!(scene.count("direct bodies") > 0.0);
+        assert_eq!(hash(&scene), 16_667_855_984_776_736_350, "on {threads} threads");
+    }
+}
+
+/// The scratch memory of the original is warm, and that of the clone is empty.
+#[test]
+fn a_clone_goes_on_as_the_original_does() {
+    for seed in 0..4 {
+        let (mut original, mut twin) = (jumble(seed, &[]), jumble(seed, &[]));
+        for _ in 0..12 {
+            original.run(23);
+            twin.run(23);
+            assert_eq!(hash(&original), hash(&twin), "seed {seed}");
+            twin.engine = twin.engine.clone();
+        }
     }
 }
 
 #[test]
 fn jumbles_gain_no_energy_and_stay_in_their_pen() {
     for seed in 0..6 {
-        let mut rig = jumble(seed, &[]);
+        let mut scene = jumble(seed, &[]);
         // The heap can fall about four metres; a hundredth of that is allowed for springs that unload.
-        let (mut lowest, allowance) = (rig.energy(), 0.01 * 240.0 * 10.0 * 4.0);
+        let (mut lowest, allowance) = (scene.energy(), 0.01 * 240.0 * 10.0 * 4.0);
         for step in 0..240 {
-            rig.run(1);
-            assert!(rig.energy() < lowest + allowance, "seed {seed}, step {step}");
-            lowest = lowest.min(rig.energy());
+            scene.run(1);
+            assert!(scene.energy() < lowest + allowance, "seed {seed}, step {step}");
+            lowest = lowest.min(scene.energy());
         }
         let is_inside = |def: &BodyDef| def.state.position.x.abs().max(def.state.position.y.abs()) < 6.0;
-        assert!(rig.dynamic().all(is_inside), "seed {seed}");
+        assert!(scene.dynamic().all(is_inside), "seed {seed}");
     }
 }
 
 #[test]
 fn nothing_leaves_a_pen_of_thin_walls_at_any_speed() {
     for seed in 0..40 {
-        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
-        rig.pen(3.0);
+        let (mut random, mut scene) = (fastrand::Rng::with_seed(seed), Sandbox::new(&[]));
+        scene.pen(3.0);
         let speed = [20.0, 200.0, 2000.0][seed as usize % 3];
         for place in 0..9 {
             let size = 0.03 + 0.3 * random.f32();
             let mut shape = any_shape(&mut random, size);
             shape.surface.restitution = random.f32();
-            rig.add(v((place % 3 - 1) as f32, (place / 3 - 1) as f32), &[shape], |def| {
+            scene.add(v((place % 3 - 1) as f32, (place / 3 - 1) as f32), &[shape], |def| {
                 def.state.velocity = v(random.f32() - 0.5, random.f32() - 0.5) * speed;
                 def.state.spin = (random.f32() - 0.5) * 60.0;
             });
         }
-        rig.run(120);
-        for BodyDef { state, .. } in rig.dynamic() {
+        scene.run(120);
+        for BodyDef { state, .. } in scene.dynamic() {
             assert!(state.position.x.abs().max(state.position.y.abs()) < 3.0, "seed {seed}: {state:?}");
         }
     }
@@ -118,19 +133,20 @@ fn nothing_leaves_a_pen_of_thin_walls_at_any_speed() {
 #[test]
 fn collisions_in_free_space_keep_momentum() {
     for seed in 0..20 {
-        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
-        rig.batch.world = WorldSettings { gravity: Vec2::ZERO, sleep: Flag::OFF, ..rig.batch.world };
+        let (mut random, mut scene) = (fastrand::Rng::with_seed(seed), Sandbox::new(&[]));
+        scene.batch.world = WorldSettings { gravity: Vec2::ZERO, sleep: Flag::OFF, ..scene.batch.world };
         for place in 0..16 {
             let mut shape = any_shape(&mut random, 0.4);
             shape.surface.restitution = random.f32();
             let position = v((place % 4) as f32 - 1.5, (place / 4) as f32 - 1.5);
-            rig.add(position, &[shape], |def| def.state.velocity = position * -(1.0 + 3.0 * random.f32()));
+            scene.add(position, &[shape], |def| def.state.velocity = position * -(1.0 + 3.0 * random.f32()));
         }
-        let momentum = |rig: &Rig| rig.dynamic().fold(Vec2::ZERO, |sum, def| sum + def.state.velocity);
-        let (before, energy) = (momentum(&rig), rig.energy());
-        rig.run(60);
-        assert!((momentum(&rig) - before).length() < 1e-3, "seed {seed}");
-        assert!(rig.energy() < 0.99 * energy, "seed {seed}: {} from {energy}", rig.energy());
+        let momentum =
+            |scene: &Sandbox| scene.dynamic().fold(Vec2::ZERO, |sum, def| sum + def.state.velocity);
+        let (before, energy) = (momentum(&scene), scene.energy());
+        scene.run(60);
+        assert!((momentum(&scene) - before).length() < 1e-3, "seed {seed}");
+        assert!(scene.energy() < 0.99 * energy, "seed {seed}: {} from {energy}", scene.energy());
     }
 }
 
@@ -138,26 +154,26 @@ fn collisions_in_free_space_keep_momentum() {
 #[test]
 fn random_edits_keep_touches_in_step() {
     for seed in 0..8 {
-        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
-        rig.pen(3.0);
+        let (mut random, mut scene) = (fastrand::Rng::with_seed(seed), Sandbox::new(&[]));
+        scene.pen(3.0);
         for place in 0..30 {
             let shape = ShapeDef { sensor: (place % 7 == 0).into(), ..any_shape(&mut random, 0.3) };
-            rig.add(v((place % 6) as f32 * 0.9 - 2.3, (place / 6) as f32 - 2.4), &[shape], |_| ());
+            scene.add(v((place % 6) as f32 * 0.9 - 2.3, (place / 6) as f32 - 2.4), &[shape], |_| ());
         }
         let (mut touching, mut slept) = (std::collections::BTreeSet::new(), false);
         for step in 0..1500 {
-            rig.run(1);
-            for touch in &rig.output.touches {
+            scene.run(1);
+            for touch in &scene.output.touches {
                 let pair = [touch.a.min(touch.b), touch.a.max(touch.b)];
                 let changed =
                     if touch.begins.is_on() { touching.insert(pair) } else { touching.remove(&pair) };
                 assert!(changed, "seed {seed}, step {step}: {touch:?}");
             }
-            slept |= rig.output.bodies.iter().any(|state| state.asleep.is_on());
+            slept |= scene.output.bodies.iter().any(|state| state.asleep.is_on());
             if step % 500 < 250 || random.u8(0..4) > 0 {
                 continue;
             }
-            let BodyDef { state, properties, .. } = &mut rig.bodies[random.usize(1..=30)];
+            let BodyDef { state, properties, .. } = &mut scene.bodies[random.usize(1..=30)];
             *state = BodyState { velocity: Vec2::ZERO, spin: 0.0, asleep: Flag::OFF, ..*state };
             match random.u8(0..3) {
                 0 => state.position = v(random.f32() - 0.5, random.f32() - 0.5) * 5.0,
@@ -167,13 +183,13 @@ fn random_edits_keep_touches_in_step() {
             let (state, properties) = (*state, *properties);
             let change =
                 BodyChange { state, properties, state_changed: Flag::ON, properties_changed: Flag::ON };
-            rig.batch.changed_bodies.push(change);
+            scene.batch.changed_bodies.push(change);
         }
         assert!(slept && !touching.is_empty(), "seed {seed}");
-        rig.batch.clear();
-        rig.batch.removed_bodies.extend(rig.bodies.iter().map(|def| def.state.id));
-        rig.run(1);
-        assert_eq!(rig.output.touches.len(), touching.len(), "seed {seed}");
+        scene.batch.clear();
+        scene.batch.removed_bodies = scene.bodies.iter().map(|def| def.state.id).collect();
+        scene.run(1);
+        assert_eq!(scene.output.touches.len(), touching.len(), "seed {seed}");
     }
 }
 
@@ -182,27 +198,27 @@ fn random_edits_keep_touches_in_step() {
 fn lopsided_linkages_gain_no_energy() {
     let kinds = [JointKind::REVOLUTE, JointKind::PRISMATIC, JointKind::WELD, JointKind::WHEEL];
     for seed in 0..60 {
-        let (mut random, mut rig) = (fastrand::Rng::with_seed(seed), Rig::new(&[]));
-        rig.pen(5.0);
+        let (mut random, mut scene) = (fastrand::Rng::with_seed(seed), Sandbox::new(&[]));
+        scene.pen(5.0);
         let mut last = None;
         for place in 0..3 {
             let (size, position) =
                 (0.05 + 0.5 * random.f32().powi(3), v(place as f32 * 2.0 - 2.0, random.f32() * 6.0 - 3.0));
-            let body = rig.add(position, &[any_shape(&mut random, size)], |def| {
+            let body = scene.add(position, &[any_shape(&mut random, size)], |def| {
                 (def.properties.mass, def.properties.inertia) = (size * size, 0.5 * size.powi(4));
             });
             if let Some(last) = last.replace(body) {
                 let kind = kinds[random.usize(0..4)];
-                rig.join(kind, [last, body], position, |def| {
+                scene.join(kind, [last, body], position, |def| {
                     def.limit = Limit { enabled: (kind != JointKind::WELD).into(), low: -0.5, high: 0.5 };
                 });
             }
         }
         let (start, weight) =
-            (rig.energy(), rig.dynamic().map(|def| def.properties.mass * 10.0).sum::<f32>());
+            (scene.energy(), scene.dynamic().map(|def| def.properties.mass * 10.0).sum::<f32>());
         for step in 0..240 {
-            rig.run(1);
-            assert!(rig.energy() < start + 0.1 * weight, "seed {seed}, step {step}");
+            scene.run(1);
+            assert!(scene.energy() < start + 0.1 * weight, "seed {seed}, step {step}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use enginebay_api::*;
 
-use crate::rig::*;
+use crate::sandbox::*;
 
 fn slippery(shape: ShapeDef) -> ShapeDef {
     ShapeDef { surface: Surface { friction: 0.0, ..shape.surface }, ..shape }
@@ -15,12 +15,12 @@ fn a_near_miss_is_left_alone() {
         [(ball(0.25), 5.0), (ball(0.25), 80.0), (block(0.5, 0.5), 5.0), (block(0.5, 0.5), 80.0)]
     {
         for obstacle in [ball(0.5), block(1.0, 1.0)] {
-            let mut rig = Rig::new(&[]);
-            rig.batch.world.gravity = Vec2::ZERO;
-            rig.wall(Vec2::ZERO, &[obstacle]);
-            let passer = rig.add(v(-3.1, 0.76), &[shape], |def| def.state.velocity = v(speed, 0.0));
-            rig.run(60);
-            assert_eq!(rig.state(passer).velocity, v(speed, 0.0), "{shape:?} past {obstacle:?}");
+            let mut scene = Sandbox::new(&[]);
+            scene.batch.world.gravity = Vec2::ZERO;
+            scene.wall(Vec2::ZERO, &[obstacle]);
+            let passer = scene.add(v(-3.1, 0.76), &[shape], |def| def.state.velocity = v(speed, 0.0));
+            scene.run(60);
+            assert_eq!(scene.state(passer).velocity, v(speed, 0.0), "{shape:?} past {obstacle:?}");
         }
     }
 }
@@ -28,15 +28,15 @@ fn a_near_miss_is_left_alone() {
 /// The normal must be that of the moment of impact, not that of the start of the step.
 #[test]
 fn a_fast_glancing_ball_leaves_at_the_right_angle() {
-    let mut rig = Rig::new(&[]);
-    rig.batch.world.gravity = Vec2::ZERO;
+    let mut scene = Sandbox::new(&[]);
+    scene.batch.world.gravity = Vec2::ZERO;
     let lively =
         ShapeDef { surface: Surface { restitution: 1.0, ..slippery(ball(0.5)).surface }, ..ball(0.5) };
-    rig.add(v(-3.3, 0.5), &[lively], |def| def.state.velocity = v(40.0, 0.0));
-    let struck = rig.add(Vec2::ZERO, &[lively], |_| ());
-    rig.run(10);
+    scene.add(v(-3.3, 0.5), &[lively], |def| def.state.velocity = v(40.0, 0.0));
+    let struck = scene.add(Vec2::ZERO, &[lively], |_| ());
+    scene.run(10);
     let expected = v(0.75_f32.sqrt(), -0.5) * (40.0 * 0.75_f32.sqrt());
-    assert!((rig.state(struck).velocity - expected).length() < 0.1, "{:?}", rig.state(struck));
+    assert!((scene.state(struck).velocity - expected).length() < 0.1, "{:?}", scene.state(struck));
 }
 
 #[test]
@@ -44,18 +44,18 @@ fn nothing_trips_on_the_seams_of_a_floor() {
     let points: Vec<_> = (-2..60).map(|x| v(x as f32 * 0.5, 0.0)).collect();
     for shape in [ball(0.5), block(1.0, 1.0), ShapeDef { radius: 0.1, ..block(0.8, 0.8) }] {
         for tiled in [false, true] {
-            let mut rig = Rig::new(&[]);
+            let mut scene = Sandbox::new(&[]);
             if tiled {
-                points.iter().for_each(|&point| _ = rig.wall(point - v(0.0, 0.25), &[block(0.5, 0.5)]));
+                points.iter().for_each(|&point| _ = scene.wall(point - v(0.0, 0.25), &[block(0.5, 0.5)]));
             } else {
-                rig.wall(Vec2::ZERO, &chain(&points));
+                scene.wall(Vec2::ZERO, &chain(&points));
             }
-            let slider = rig.add(v(0.0, 0.5), &[slippery(shape)], |def| def.state.velocity = v(5.3, 0.0));
+            let slider = scene.add(v(0.0, 0.5), &[slippery(shape)], |def| def.state.velocity = v(5.3, 0.0));
             for _ in 0..240 {
-                rig.run(1);
-                assert!((rig.state(slider).position.y - 0.5).abs() < 0.005, "{shape:?}, tiled {tiled}");
+                scene.run(1);
+                assert!((scene.state(slider).position.y - 0.5).abs() < 0.005, "{shape:?}, tiled {tiled}");
             }
-            assert!((rig.state(slider).velocity.x - 5.3).abs() < 0.05, "{shape:?}, tiled {tiled}");
+            assert!((scene.state(slider).velocity.x - 5.3).abs() < 0.05, "{shape:?}, tiled {tiled}");
         }
     }
 }
@@ -63,13 +63,13 @@ fn nothing_trips_on_the_seams_of_a_floor() {
 /// Taken as a lone pair, the ball would hand all its speed to the crate, and the floor would swallow it.
 #[test]
 fn a_ball_bounces_off_a_crate_on_the_floor() {
-    let mut rig = Rig::new(&[]);
-    rig.wall(v(0.0, -0.5), &[block(10.0, 1.0)]);
-    rig.add(v(0.0, 0.5), &[block(1.0, 1.0)], |_| ());
+    let mut scene = Sandbox::new(&[]);
+    scene.wall(v(0.0, -0.5), &[block(10.0, 1.0)]);
+    scene.add(v(0.0, 0.5), &[block(1.0, 1.0)], |_| ());
     let lively = ShapeDef { surface: Surface { restitution: 0.8, ..Surface::default() }, ..ball(0.25) };
-    let dropped = rig.add(v(0.0, 6.25), &[lively], |_| ());
-    rig.run(63);
-    assert!((6.5..8.0).contains(&rig.state(dropped).velocity.y), "{:?}", rig.state(dropped));
+    let dropped = scene.add(v(0.0, 6.25), &[lively], |_| ());
+    scene.run(63);
+    assert!((6.5..8.0).contains(&scene.state(dropped).velocity.y), "{:?}", scene.state(dropped));
 }
 
 /// Projecting the velocity onto each new tangent wears a pendulum down, by a fifth in these ten seconds.
@@ -78,105 +78,106 @@ fn a_pendulum_keeps_its_swing() {
     for (kind, rope) in
         [(JointKind::REVOLUTE, false), (JointKind::DISTANCE, false), (JointKind::DISTANCE, true)]
     {
-        let mut rig = Rig::new(&[]);
-        let bob = rig.add(v(2.0, 0.0), &[ball(0.2)], |_| ());
-        rig.join(kind, [BodyId::WORLD, bob], Vec2::ZERO, |def| {
+        let mut scene = Sandbox::new(&[]);
+        let bob = scene.add(v(2.0, 0.0), &[ball(0.2)], |_| ());
+        scene.join(kind, [BodyId::WORLD, bob], Vec2::ZERO, |def| {
             if kind == JointKind::DISTANCE {
                 (def.frame_b.anchor, def.length) = (Vec2::ZERO, 2.0);
                 def.limit = Limit { enabled: rope.into(), low: 0.0, high: 2.0 };
             }
         });
-        rig.run(600);
+        scene.run(600);
         // It started level with its pivot, 20 J above its lowest point.
-        assert!(rig.energy().abs() < 0.04, "{kind:?}, rope {rope}: {} J", rig.energy());
-        assert!((rig.state(bob).position.length() - 2.0).abs() < 0.002);
+        assert!(scene.energy().abs() < 0.04, "{kind:?}, rope {rope}: {} J", scene.energy());
+        assert!((scene.state(bob).position.length() - 2.0).abs() < 0.002);
     }
 }
 
 #[test]
 fn sleepers_are_not_reported_and_wake_as_they_stood() {
-    let mut rig = Rig::new(&[]);
-    rig.wall(v(0.0, -0.5), &[block(10.0, 1.0)]);
+    let mut scene = Sandbox::new(&[]);
+    scene.wall(v(0.0, -0.5), &[block(10.0, 1.0)]);
     let stack: Vec<_> =
-        (0..8).map(|level| rig.add(v(0.0, 0.5 + level as f32), &[block(1.0, 1.0)], |_| ())).collect();
-    rig.run(180);
-    assert!(rig.output.bodies.is_empty());
-    let top = rig.state(stack[7]).position;
+        (0..8).map(|level| scene.add(v(0.0, 0.5 + level as f32), &[block(1.0, 1.0)], |_| ())).collect();
+    scene.run(180);
+    assert!(scene.output.bodies.is_empty());
+    let top = scene.state(stack[7]).position;
 
-    rig.batch.impulses.push(Push { body: stack[0], wake: Flag::ON, ..Push::default() });
-    rig.run(5);
-    assert_eq!((rig.output.bodies.len(), rig.output.touches.len()), (8, 0));
-    assert!((rig.state(stack[7]).position - top).length() < 1e-3);
+    scene.batch.impulses.push(Push { body: stack[0], wake: Flag::ON, ..Push::default() });
+    scene.run(5);
+    assert_eq!((scene.output.bodies.len(), scene.output.touches.len()), (8, 0));
+    assert!((scene.state(stack[7]).position - top).length() < 1e-3);
 }
 
 /// Its inertia is next to nothing beside its arm, so any error in the warm start spins it.
 #[test]
 fn a_tiny_bob_on_a_long_arm_gains_no_energy() {
     for (radius, arm) in [(0.01, 1.0), (0.02, 5.0), (0.002, 5.0)] {
-        let mut rig = Rig::new(&[]);
-        let bob = rig.add(v(arm, 0.0), &[ball(radius)], |def| def.properties.inertia = 0.5 * radius * radius);
-        rig.join(JointKind::REVOLUTE, [BodyId::WORLD, bob], Vec2::ZERO, |_| ());
+        let mut scene = Sandbox::new(&[]);
+        let bob =
+            scene.add(v(arm, 0.0), &[ball(radius)], |def| def.properties.inertia = 0.5 * radius * radius);
+        scene.join(JointKind::REVOLUTE, [BodyId::WORLD, bob], Vec2::ZERO, |_| ());
         for _ in 0..600 {
-            rig.run(1);
-            assert!(rig.energy() < 0.02 * 10.0 * arm, "radius {radius}, arm {arm}: {} J", rig.energy());
+            scene.run(1);
+            assert!(scene.energy() < 0.02 * 10.0 * arm, "radius {radius}, arm {arm}: {} J", scene.energy());
         }
     }
 }
 
 #[test]
 fn a_ball_that_gains_energy_for_ever_is_capped_with_a_notice() {
-    let mut rig = Rig::new(&[]);
-    rig.pen(2.0);
+    let mut scene = Sandbox::new(&[]);
+    scene.pen(2.0);
     let lively = ShapeDef { surface: Surface { restitution: 1.5, ..Surface::default() }, ..ball(0.5) };
-    let bouncer = rig.add(Vec2::ZERO, &[lively], |_| ());
+    let bouncer = scene.add(Vec2::ZERO, &[lively], |_| ());
     let mut told = false;
     for _ in 0..900 {
-        rig.run(1);
-        told |= rig.output.notice.contains("capped");
+        scene.run(1);
+        told |= scene.output.notice.contains("capped");
     }
-    assert!(told && rig.state(bouncer).position.length() < 3.0, "{:?}", rig.state(bouncer));
+    assert!(told && scene.state(bouncer).position.length() < 3.0, "{:?}", scene.state(bouncer));
 }
 
 /// A corner can strike and swing clear again between two ticks.
 #[test]
 fn every_blow_is_reported_as_a_touch() {
     for turn in 0..100 {
-        let mut rig = Rig::new(&[]);
-        rig.batch.world.gravity = Vec2::ZERO;
-        rig.wall(v(5.0, 0.0), &[block(1.0, 40.0)]);
-        let plank = rig.add(Vec2::ZERO, &[block(2.0, 0.1)], |def| {
+        let mut scene = Sandbox::new(&[]);
+        scene.batch.world.gravity = Vec2::ZERO;
+        scene.wall(v(5.0, 0.0), &[block(1.0, 40.0)]);
+        let plank = scene.add(Vec2::ZERO, &[block(2.0, 0.1)], |def| {
             (def.state.angle, def.state.velocity, def.state.spin) = (turn as f32 * 0.031, v(30.0, 0.0), 9.0);
         });
-        while rig.state(plank).velocity.x == 30.0 {
-            rig.run(1);
+        while scene.state(plank).velocity.x == 30.0 {
+            scene.run(1);
         }
-        assert!(rig.output.touches.iter().any(|touch| touch.begins.is_on()), "at turn {turn}");
+        assert!(scene.output.touches.iter().any(|touch| touch.begins.is_on()), "at turn {turn}");
     }
 }
 
 #[test]
 fn a_sensor_sees_where_a_step_ends_without_continuous_collision() {
-    let mut rig = Rig::new(&[]);
-    rig.batch.world = WorldSettings { gravity: Vec2::ZERO, continuous: Flag::OFF, ..rig.batch.world };
-    rig.wall(v(10.0, 0.0), &[ShapeDef { sensor: Flag::ON, ..ball(0.1) }]);
-    rig.add(Vec2::ZERO, &[ball(0.1)], |def| def.state.velocity = v(60.0, 0.0));
-    rig.run(10);
-    assert!(matches!(rig.output.touches[..], [Touch { begins: Flag::ON, .. }]));
+    let mut scene = Sandbox::new(&[]);
+    scene.batch.world = WorldSettings { gravity: Vec2::ZERO, continuous: Flag::OFF, ..scene.batch.world };
+    scene.wall(v(10.0, 0.0), &[ShapeDef { sensor: Flag::ON, ..ball(0.1) }]);
+    scene.add(Vec2::ZERO, &[ball(0.1)], |def| def.state.velocity = v(60.0, 0.0));
+    scene.run(10);
+    assert!(matches!(scene.output.touches[..], [Touch { begins: Flag::ON, .. }]));
 }
 
 #[test]
 fn nothing_is_crushed_through_a_chain() {
     let bowl: Vec<_> = (-40..=40).map(|i| i as f32 * 0.3).map(|x| v(x, 0.002 * x * x)).collect();
-    let (mut random, mut rig) = (fastrand::Rng::with_seed(3), Rig::new(&[]));
-    rig.wall(Vec2::ZERO, &chain(&bowl));
+    let (mut random, mut scene) = (fastrand::Rng::with_seed(3), Sandbox::new(&[]));
+    scene.wall(Vec2::ZERO, &chain(&bowl));
     for place in -5..=5 {
-        rig.add(v(place as f32 * 0.63, 0.35), &[any_shape(&mut random, 0.25)], |_| ());
+        scene.add(v(place as f32 * 0.63, 0.35), &[any_shape(&mut random, 0.25)], |_| ());
     }
-    rig.add(v(0.0, 1.7), &[block(30.0, 2.0)], |def| {
+    scene.add(v(0.0, 1.7), &[block(30.0, 2.0)], |def| {
         (def.properties.kind, def.state.velocity) = (BodyKind::KINEMATIC, v(0.0, -1.0));
     });
     for _ in 0..50 {
-        rig.run(1);
-        assert!(rig.dynamic().all(|def| def.state.position.y > 0.0));
+        scene.run(1);
+        assert!(scene.dynamic().all(|def| def.state.position.y > 0.0));
     }
 }

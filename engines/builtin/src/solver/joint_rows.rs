@@ -1,15 +1,15 @@
 //! Holding a joint's locks, and pushing along its other rows without disturbing them.
 
-use super::locks::Locks;
+use super::block::Block;
 use super::row::{Both, Masses, Row};
 use super::state::Softness;
-use crate::lanes::Real;
+use crate::simd::Real;
 
 /// Metres or radians a second: a joint that starts far from closed is pulled shut no faster than this.
-pub const MOST_PULL: f32 = 30.0;
+pub const MAX_CORRECTION: f32 = 30.0;
 
 /// A joint with something immovable gives this much less, as all that hangs from it bears on it.
-const ANCHORED_GIVE: f32 = 0.5;
+const ANCHORED_COMPLIANCE: f32 = 0.5;
 
 /// A row, with the value that it measures.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub struct Measured<R> {
     pub value: R,
     /// What the rate along the row misses over the coming substep, as anchors move on arcs and not on tangents.
     /// Aiming for the chord makes up for what the rigid pass takes, so that a pendulum keeps its swing.
-    pub bend: R,
+    pub curvature: R,
 }
 
 /// A row, with the impulse along it that leaves the locks undisturbed.
@@ -34,7 +34,7 @@ pub struct Free<R, const N: usize> {
 
 /// One joint in the middle of a pass.
 pub struct Solve<R, const N: usize> {
-    locks: Locks<R, N>,
+    locks: Block<R, N>,
     pub impulses: [R; N],
     pub masses: Masses<R>,
     pub velocities: Both<R>,
@@ -50,7 +50,7 @@ impl<R: Real, const N: usize> Solve<R, N> {
         velocities: Both<R>,
         applied: Row<R>,
     ) -> Self {
-        Solve { locks: Locks::new(rows, &masses), impulses, masses, velocities, applied }
+        Solve { locks: Block::new(rows, &masses), impulses, masses, velocities, applied }
     }
 
     #[inline(always)]
@@ -62,17 +62,26 @@ impl<R: Real, const N: usize> Solve<R, N> {
     /// `borne` is what the locks carry for the limit, the spring and the motor. Those are solved as if the locks were
     /// rigid, so the locks must not give under it.
     #[inline(always)]
-    pub fn hold(&mut self, locked: &[Measured<R>; N], borne: [R; N], Softness { pull, give }: Softness) {
-        let give =
-            self.masses.if_anchored(self.masses.zero() + give * ANCHORED_GIVE, self.masses.zero() + give);
-        let share = give.like(-1.0) / (give + 1.0);
+    pub fn hold(
+        &mut self,
+        locked: &[Measured<R>; N],
+        borne: [R; N],
+        Softness { bias_rate, compliance }: Softness,
+    ) {
+        let compliance = self.masses.if_anchored(
+            self.masses.zero() + compliance * ANCHORED_COMPLIANCE,
+            self.masses.zero() + compliance,
+        );
+        let share = compliance.like(-1.0) / (compliance + 1.0);
         let mut errors = self.impulses;
-        for (error, Measured { row, value, bend }) in errors.iter_mut().zip(locked) {
-            *error = self.velocities.along(row) + *bend + (*value * pull).within(value.like(MOST_PULL));
+        for (error, Measured { row, value, curvature }) in errors.iter_mut().zip(locked) {
+            *error = self.velocities.along(row)
+                + *curvature
+                + (*value * bias_rate).within(value.like(MAX_CORRECTION));
         }
         let rigid = self.locks.solve(errors);
         for i in 0..N {
-            let change = (rigid[i] + (self.impulses[i] - borne[i]) * give) * share;
+            let change = (rigid[i] + (self.impulses[i] - borne[i]) * compliance) * share;
             self.impulses[i] = self.impulses[i] + change;
             self.push(locked[i].row.times(change));
         }

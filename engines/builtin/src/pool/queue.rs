@@ -7,23 +7,19 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
-use std::sync::{Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
 
 use crossbeam_utils::CachePadded;
 
-/// How long a thread waits for the next job before it sleeps.
-const PATIENCE: Duration = Duration::from_micros(300);
-/// How often a waiting thread looks before it offers its core to others.
-const SPINS: u32 = 200;
+use super::sync::{
+    AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Mutex, Thread, fence, park, spin_patiently, spin_until,
+};
 
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
 #[derive(Default)]
-struct Seat {
+struct Worker {
     /// The chunks that are left of its share: the first in the low half, and the end in the high half.
     share: AtomicU64,
     /// Points to a [`Work`], which lives for as long as any of the share is unfinished.
@@ -31,7 +27,7 @@ struct Seat {
     asleep: AtomicBool,
 }
 
-impl Seat {
+impl Worker {
     /// Its own thread takes from the front, and others from the back.
     fn claim(&self, is_own: bool) -> Option<usize> {
         let halves = |share: u64| (share as u32, (share >> 32) as u32);
@@ -49,8 +45,8 @@ impl Seat {
     }
 }
 
-pub struct Board {
-    seats: Vec<CachePadded<Seat>>,
+pub struct JobQueue {
+    workers: Vec<CachePadded<Worker>>,
     /// How many of the job's chunks the helpers have finished.
     finished: CachePadded<AtomicUsize>,
     closed: AtomicBool,
@@ -58,11 +54,11 @@ pub struct Board {
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
-impl Board {
-    pub fn new(threads: usize) -> Board {
+impl JobQueue {
+    pub fn new(threads: usize) -> JobQueue {
         let (finished, closed, has_panic, panic) = Default::default();
-        Board {
-            seats: (0..threads).map(|_| Default::default()).collect(),
+        JobQueue {
+            workers: (0..threads).map(|_| Default::default()).collect(),
             finished,
             closed,
             has_panic,
@@ -70,26 +66,26 @@ impl Board {
         }
     }
 
-    /// Has `work` called for each of `0..chunks`, takes part from the first seat, and returns when all is done.
+    /// Has `work` called for each of `0..chunks`, takes part from the first worker, and returns when all is done.
     ///
     /// # Safety
     ///
     /// No other call of this may be under way.
-    pub unsafe fn post(&self, chunks: usize, work: Work, helpers: &[JoinHandle<()>]) {
-        let threads = self.seats.len().min(chunks);
-        for (place, seat) in self.seats[..threads].iter().enumerate().rev() {
+    pub unsafe fn post(&self, chunks: usize, work: Work, helpers: &[Thread]) {
+        let threads = self.workers.len().min(chunks);
+        for (place, worker) in self.workers[..threads].iter().enumerate().rev() {
             let [first, end] = [place, place + 1].map(|place| (chunks * place / threads) as u64);
-            seat.work.store((&raw const work).cast_mut().cast(), Relaxed);
-            seat.share.store(end << 32 | first, Release);
+            worker.work.store((&raw const work).cast_mut().cast(), Relaxed);
+            worker.share.store(end << 32 | first, Release);
         }
-        // Either a thread that is dozing off sees its share, or this sees that it sleeps.
+        // Either a thread that is about to park sees its share, or this sees that it sleeps.
         fence(SeqCst);
-        for (seat, helper) in self.seats[1..threads].iter().zip(helpers) {
-            if seat.asleep.load(Relaxed) && seat.asleep.swap(false, Relaxed) {
-                helper.thread().unpark();
+        for (worker, helper) in self.workers[1..threads].iter().zip(helpers) {
+            if worker.asleep.load(Relaxed) && worker.asleep.swap(false, Relaxed) {
+                helper.unpark();
             }
         }
-        let left = chunks - self.take_part(0);
+        let left = chunks - self.run_chunks(0);
         while !spin_until(|| self.finished.load(Acquire) == left) {}
         self.finished.store(0, Relaxed);
         if self.has_panic.load(Relaxed) {
@@ -102,14 +98,14 @@ impl Board {
     }
 
     /// Works until no chunk is left to claim, and returns how many it did.
-    fn take_part(&self, own: usize) -> usize {
+    fn run_chunks(&self, own: usize) -> usize {
         let mut done = 0;
-        for place in (own..self.seats.len()).chain(0..own) {
-            let seat = &self.seats[place];
-            while let Some(chunk) = seat.claim(place == own) {
+        for place in (own..self.workers.len()).chain(0..own) {
+            let worker = &self.workers[place];
+            while let Some(chunk) = worker.claim(place == own) {
                 // SAFETY: `post` stored the pointer before the share that this chunk was claimed from, and does
                 // not return, or store another, until the chunk is counted as finished.
-                let work = unsafe { *seat.work.load(Relaxed).cast::<Work>() };
+                let work = unsafe { *worker.work.load(Relaxed).cast::<Work>() };
                 if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(chunk))) {
                     *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
                     self.has_panic.store(true, Relaxed);
@@ -120,26 +116,22 @@ impl Board {
         done
     }
 
-    /// The life of a helper.
+    /// A helper thread's loop.
     pub fn serve(&self, own: usize) {
-        let seat = &self.seats[own];
-        let is_wanted = || seat.has_work() || self.closed.load(Relaxed);
+        let worker = &self.workers[own];
+        let is_wanted = || worker.has_work() || self.closed.load(Relaxed);
         while !self.closed.load(Relaxed) {
-            let done = self.take_part(own);
+            let done = self.run_chunks(own);
             if done > 0 {
                 self.finished.fetch_add(done, Release);
             }
-            let mut idle_since = None;
-            while !spin_until(is_wanted) {
-                if idle_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-                    seat.asleep.store(true, Relaxed);
-                    fence(SeqCst);
-                    if !is_wanted() {
-                        thread::park();
-                    }
-                    seat.asleep.store(false, Relaxed);
-                    break;
+            if !spin_patiently(is_wanted) {
+                worker.asleep.store(true, Relaxed);
+                fence(SeqCst);
+                if !is_wanted() {
+                    park();
                 }
+                worker.asleep.store(false, Relaxed);
             }
         }
     }
@@ -147,16 +139,4 @@ impl Board {
     pub fn close(&self) {
         self.closed.store(true, SeqCst);
     }
-}
-
-/// Waits a few microseconds at most, and returns whether the wait is over.
-fn spin_until(is_over: impl Fn() -> bool) -> bool {
-    for _ in 0..SPINS {
-        if is_over() {
-            return true;
-        }
-        std::hint::spin_loop();
-    }
-    thread::yield_now();
-    false
 }

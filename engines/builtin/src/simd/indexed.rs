@@ -26,14 +26,14 @@ impl<T: Pod> Field<T> {
 /// The four numbers that start at a field of a struct.
 macro_rules! field_of {
     ($Type:ty, $($path:tt)+) => {
-        const { $crate::lanes::Field::<$Type>::at(std::mem::offset_of!($Type, $($path)+)) }
+        const { $crate::simd::Field::<$Type>::at(std::mem::offset_of!($Type, $($path)+)) }
     };
 }
 pub(crate) use field_of as field;
 
-/// Starts fetching some items into the cache. The CPU cannot foresee a list of indices, and would wait for each.
+/// Starts fetching some items into the cache. The CPU cannot prefetch a list of indices, and would wait for each.
 #[inline(always)]
-pub fn foresee<T>(items: &[T], which: &Indices) {
+pub fn prefetch<T>(items: &[T], which: &Indices) {
     #[cfg(target_arch = "x86_64")]
     for &index in &which.0 {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
@@ -48,7 +48,7 @@ pub fn foresee<T>(items: &[T], which: &Indices) {
 }
 
 /// The items, of type `H`, that the lanes of a part name.
-pub struct Picked<'a, W, H> {
+pub struct Indexed<'a, W, H> {
     part: Part<W>,
     /// Those of the part, each less than the number of items.
     indices: &'a [u32],
@@ -57,22 +57,22 @@ pub struct Picked<'a, W, H> {
 
 impl<W: Width> Part<W> {
     #[inline(always)]
-    pub fn pick<'a, H>(self, items: &'a [H], indices: &'a Indices) -> Picked<'a, W, H> {
+    pub fn index<'a, H>(self, items: &'a [H], indices: &'a Indices) -> Indexed<'a, W, H> {
         let indices = &indices.0[self.lanes()];
         assert!(self.width.are_below(indices, items.len() as u32));
-        Picked { part: self, indices, items }
+        Indexed { part: self, indices, items }
     }
 }
 
-impl<'a, W: Width, H> Picked<'a, W, H> {
+impl<'a, W: Width, H> Indexed<'a, W, H> {
     #[inline(always)]
     fn item(&self, lane: usize) -> &'a H {
-        // SAFETY: `pick` has checked every index.
+        // SAFETY: `index` has checked every index.
         unsafe { self.items.get_unchecked(self.indices[lane] as usize) }
     }
 }
 
-impl<W: Width, T: Pod> Picked<'_, W, T> {
+impl<W: Width, T: Pod> Indexed<'_, W, T> {
     #[inline(always)]
     pub fn read(&self, field: Field<T>) -> [W::Real; 4] {
         self.part.width.gather(
@@ -85,7 +85,7 @@ impl<W: Width, T: Pod> Picked<'_, W, T> {
     }
 }
 
-impl<W: Width, T: Pod> Picked<'_, W, Cell<T>> {
+impl<W: Width, T: Pod> Indexed<'_, W, Cell<T>> {
     #[inline(always)]
     fn address(&self, lane: usize, field: &Field<T>) -> *mut [f32; 4] {
         self.item(lane).as_ptr().wrapping_byte_add(field.offset).cast()

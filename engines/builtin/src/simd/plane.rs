@@ -130,11 +130,4 @@ impl<R: Real> Frame<R> {
         let [position, rotation] = Xy::pair(record);
         Frame { position, rotation }
     }
-
-    /// The other frame as seen from this one.
-    #[inline(always)]
-    pub fn view_of(&self, other: &Self) -> Self {
-        let position = (other.position - self.position).turned_back(self.rotation);
-        Frame { position, rotation: other.rotation.turned_back(self.rotation) }
-    }
 }

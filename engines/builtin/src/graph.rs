@@ -1,4 +1,4 @@
-//! Sorting constraints into colours, within which no two move the same body.
+//! The constraint graph: constraints are sorted into colours, within which no two move the same body.
 //!
 //! All constraints of a colour can then be solved at once, on lanes or on threads, with the same result as one
 //! after another. Those of a body with more constraints than there are colours go last, and do take turns.
@@ -12,8 +12,8 @@ use crate::table::{BodyIx, Table};
 pub struct Color(u8);
 
 impl Color {
-    /// Of what found no other.
-    pub const CROWDED: Color = Color(u16::BITS as u8);
+    /// Of a constraint for which no colour was free.
+    pub const OVERFLOW: Color = Color(u16::BITS as u8);
     /// Of what is not being solved.
     pub const NONE: Color = Color(Color::COUNT as u8);
     pub const COUNT: usize = u16::BITS as usize + 1;
@@ -30,12 +30,12 @@ impl Color {
 }
 
 /// Which colours each body's constraints have taken. [`BodyIx::WORLD`] stands for any body that they cannot move.
-#[derive(Default)]
-pub struct Palette {
+#[derive(Clone, Default)]
+pub struct ConstraintGraph {
     taken: Table<BodyIx, u16>,
 }
 
-impl Palette {
+impl ConstraintGraph {
     /// Makes room for a body, and frees all its colours.
     #[inline]
     pub fn clear(&mut self, body: BodyIx) {
@@ -46,8 +46,8 @@ impl Palette {
     pub fn take(&mut self, [a, b]: [BodyIx; 2]) -> Color {
         let free = !(self.taken[a] | self.taken[b]);
         // What is solved last is obeyed best, and a wall must be.
-        let is_wall = a == BodyIx::WORLD || b == BodyIx::WORLD;
-        let color = Color(if is_wall && free != 0 { free.ilog2() } else { free.trailing_zeros() } as u8);
+        let is_anchored = a == BodyIx::WORLD || b == BodyIx::WORLD;
+        let color = Color(if is_anchored && free != 0 { free.ilog2() } else { free.trailing_zeros() } as u8);
         self.taken[a] |= color.bit();
         self.taken[b] |= color.bit();
         self.taken[BodyIx::WORLD] = 0;
@@ -55,7 +55,7 @@ impl Palette {
     }
 
     #[inline]
-    pub fn give_back(&mut self, color: Color, bodies: [BodyIx; 2]) {
+    pub fn release(&mut self, color: Color, bodies: [BodyIx; 2]) {
         bodies.into_iter().for_each(|body| self.taken[body] &= !color.bit());
     }
 }

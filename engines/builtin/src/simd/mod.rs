@@ -2,20 +2,20 @@
 //!
 //! Kernels keep their data in [`Column`]s of 16, whatever the CPU, and work through a column in as many
 //! [`Part`]s as their [`Width`] takes. Every width does the same operations on each lane, so gives the same bits.
-//! All that is generic here must be `#[inline(always)]`, and so must its callers up to the `widely!`: that is
+//! All that is generic here must be `#[inline(always)]`, and so must its callers up to the `dispatch!`: that is
 //! how it gets compiled with the CPU features of each level.
 
+mod indexed;
 mod level;
-mod picked;
 mod plane;
 mod real;
 mod width;
 
 use bytemuck::{Pod, Zeroable};
-pub(crate) use level::widely;
+pub(crate) use indexed::field;
+pub use indexed::{Field, Indexed, prefetch};
+pub(crate) use level::dispatch;
 pub use level::{baseline, lanes_of, level_of_at_most};
-pub(crate) use picked::field;
-pub use picked::{Field, Picked, foresee};
 pub use plane::{Frame, Xy};
 pub use real::{Mask, Real};
 pub use width::{Native, Scalar, Width};

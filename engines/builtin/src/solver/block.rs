@@ -1,16 +1,16 @@
 //! Solving up to three rows at once, by factoring their couplings as `K = L D Lᵀ`.
 
 use super::row::{Masses, Row};
-use crate::lanes::Real;
+use crate::simd::Real;
 
-pub struct Locks<R, const N: usize> {
+pub struct Block<R, const N: usize> {
     pub rows: [Row<R>; N],
     /// `L` below the diagonal, and the reciprocals of `D` on it: zero for a row along which nothing can move.
     factors: [[R; N]; N],
 }
 
 #[expect(clippy::needless_range_loop, reason = "indices show the triangles")]
-impl<R: Real, const N: usize> Locks<R, N> {
+impl<R: Real, const N: usize> Block<R, N> {
     #[inline(always)]
     pub fn new(rows: [Row<R>; N], masses: &Masses<R>) -> Self {
         let mut k = [[masses.zero(); N]; N];
@@ -29,7 +29,7 @@ impl<R: Real, const N: usize> Locks<R, N> {
                 k[i][pivot] = factor;
             }
         }
-        Locks { rows, factors: k }
+        Block { rows, factors: k }
     }
 
     /// The impulses that change the rows' rates by `x`.

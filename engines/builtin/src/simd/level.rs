@@ -6,25 +6,25 @@ use super::Width;
 
 /// Runs an expression with a [`Native`](super::Native) width of a level. Each arm is a copy of the kernel, so the
 /// level between the baseline and AVX2, which has no more lanes, goes without.
-macro_rules! widely {
+macro_rules! dispatch {
     ($level:expr, $width:pat => $value:expr) => {
         match $level {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx512(simd) => widely!(@with simd, $width => $value),
+            fearless_simd::Level::Avx512(simd) => dispatch!(@with simd, $width => $value),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx2(simd) => widely!(@with simd, $width => $value),
-            _ => widely!(@with $crate::lanes::baseline(), $width => $value),
+            fearless_simd::Level::Avx2(simd) => dispatch!(@with simd, $width => $value),
+            _ => dispatch!(@with $crate::simd::baseline(), $width => $value),
         }
     };
     (@with $simd:expr, $width:pat => $value:expr) => {{
         let simd = $simd;
         fearless_simd::Simd::vectorize(simd, #[inline(always)] || {
-            let $width = $crate::lanes::Native(simd);
+            let $width = $crate::simd::Native(simd);
             $value
         })
     }};
 }
-pub(crate) use widely;
+pub(crate) use dispatch;
 
 /// What every CPU of this architecture has: four lanes.
 #[inline(always)]
@@ -55,5 +55,5 @@ pub fn lanes_of(level: Level) -> usize {
     fn of<W: Width>(_: W) -> usize {
         W::LANES
     }
-    widely!(level, width => of(width))
+    dispatch!(level, width => of(width))
 }

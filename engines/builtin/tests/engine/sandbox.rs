@@ -1,33 +1,38 @@
-//! Drives the engine as a host would, through its trait alone.
+//! Builds scenes for the engine, and measures them.
+
+use std::ops::{Deref, DerefMut};
 
 use enginebay_api::*;
 use enginebay_builtin::Builtin;
+use enginebay_rig::Rig;
+pub use enginebay_rig::circle as ball;
 
-pub const DT: f32 = 1.0 / 60.0;
-
-pub struct Rig {
-    engine: Builtin,
-    /// What the next step will apply.
-    pub batch: BatchBuffer,
-    pub output: Output,
+/// The shared rig, with the bodies' definitions beside it.
+pub struct Sandbox {
+    rig: Rig<Builtin>,
     /// By index, with their newest states.
     pub bodies: Vec<BodyDef>,
-    shapes_made: u32,
-    joints_made: u32,
+}
+
+impl Deref for Sandbox {
+    type Target = Rig<Builtin>;
+    fn deref(&self) -> &Rig<Builtin> {
+        &self.rig
+    }
+}
+
+impl DerefMut for Sandbox {
+    fn deref_mut(&mut self) -> &mut Rig<Builtin> {
+        &mut self.rig
+    }
 }
 
 pub fn v(x: f32, y: f32) -> Vec2 {
     Vec2::new(x, y)
 }
 
-pub fn ball(radius: f32) -> ShapeDef {
-    ShapeDef::new(Geometry::Circle { center: Vec2::ZERO, radius })
-}
-
 pub fn block(width: f32, height: f32) -> ShapeDef {
-    let vertices =
-        &[(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(x, y)| v(x * width, y * height));
-    ShapeDef::new(Geometry::Polygon { vertices, radius: 0.0 })
+    enginebay_rig::rectangle(Vec2::ZERO, width, height)
 }
 
 /// The links of a chain through some points.
@@ -59,44 +64,21 @@ pub fn any_shape(random: &mut fastrand::Rng, size: f32) -> ShapeDef {
     }
 }
 
-impl Rig {
-    pub fn new(settings: &[(&str, f64)]) -> Rig {
-        let mut config = Config::new(&Builtin::describe().unwrap());
-        for &(name, value) in settings {
-            if name == "threads" { config.threads = value as u32 } else { config.set(name, value) }
-        }
-        let world = WorldSettings { gravity: v(0.0, -10.0), touches: Flag::ON, ..WorldSettings::default() };
-        Rig {
-            engine: Builtin::create(&config).unwrap(),
-            batch: BatchBuffer { world, ..BatchBuffer::default() },
-            output: Output::default(),
-            bodies: Vec::new(),
-            shapes_made: 0,
-            joints_made: 0,
-        }
+impl Sandbox {
+    /// With a gravity of 10, at 60 Hz.
+    pub fn new(settings: &[(&str, f64)]) -> Sandbox {
+        Sandbox { rig: Rig::with(10.0, settings), bodies: Vec::new() }
     }
 
     /// Adds a dynamic body of 1 kg, as `edit` leaves it.
     pub fn add(&mut self, position: Vec2, shapes: &[ShapeDef], edit: impl FnOnce(&mut BodyDef)) -> BodyId {
-        let id = BodyId { index: self.bodies.len() as u32, generation: 1 };
         let reaches = shapes.iter().flat_map(|shape| shape.core().iter().map(|p| p.length() + shape.radius));
         let reach = reaches.fold(0.05, f32::max);
-        let mut def = BodyDef {
-            state: BodyState { id, position, ..BodyState::default() },
-            properties: BodyProperties { inertia: 0.4 * reach * reach, ..BodyProperties::default() },
-            first_shape: self.batch.shapes.len() as u32,
-            shape_count: shapes.len() as u32,
-        };
-        edit(&mut def);
-        for shape in shapes {
-            self.batch
-                .shapes
-                .push(ShapeDef { id: ShapeId { index: self.shapes_made, generation: 1 }, ..*shape });
-            self.shapes_made += 1;
-        }
-        self.batch.added_bodies.push(def);
-        self.bodies.push(def);
-        id
+        let def = self.rig.add(BodyKind::DYNAMIC, position.x, position.y, shapes);
+        def.properties.inertia = 0.4 * reach * reach;
+        edit(def);
+        self.bodies.push(*def);
+        def.state.id
     }
 
     pub fn wall(&mut self, position: Vec2, shapes: &[ShapeDef]) -> BodyId {
@@ -109,7 +91,7 @@ impl Rig {
         self.wall(Vec2::ZERO, &chain(&corners.map(|(x, y)| v(x, y) * half)));
     }
 
-    /// Joins two unturned bodies at a point of the world.
+    /// Joins two bodies, as they are placed, at a point of the world.
     pub fn join(
         &mut self,
         kind: JointKind,
@@ -117,25 +99,33 @@ impl Rig {
         point: Vec2,
         edit: impl FnOnce(&mut JointDef),
     ) {
-        let frame = |id: BodyId| {
-            let origin = if id.is_world() { Vec2::ZERO } else { self.state(id).position };
-            JointFrame { anchor: point - origin, angle: 0.0 }
-        };
-        let id = JointId { index: self.joints_made, generation: 1 };
-        let mut def =
-            JointDef { id, kind, a, b, frame_a: frame(a), frame_b: frame(b), ..JointDef::default() };
-        edit(&mut def);
-        self.joints_made += 1;
-        self.batch.added_joints.push(def);
+        let frames = [a, b].map(|id| {
+            let state = if id.is_world() { BodyState::default() } else { self.state(id) };
+            JointFrame {
+                anchor: Rotation::new(state.angle).undo(point - state.position),
+                angle: -state.angle,
+            }
+        });
+        let def = self.rig.join(kind, a, b);
+        [def.frame_a, def.frame_b] = frames;
+        edit(def);
     }
 
     pub fn run(&mut self, steps: usize) {
         for _ in 0..steps {
-            let request = StepRequest { dt: DT, ..StepRequest::default() };
-            self.engine.tick(&self.batch.as_batch(), &request, &mut self.output).unwrap();
-            self.batch.clear();
-            self.output.bodies.iter().for_each(|state| self.bodies[state.id.index as usize].state = *state);
+            self.rig.run(1);
+            self.rig.touches.clear();
+            self.rig
+                .output
+                .bodies
+                .iter()
+                .for_each(|state| self.bodies[state.id.index as usize].state = *state);
         }
+    }
+
+    /// One of the engine's counts for the last step.
+    pub fn count(&mut self, name: &str) -> f64 {
+        self.engine.statistics().unwrap().iter().find(|statistic| statistic.name == name).unwrap().value
     }
 
     pub fn state(&self, id: BodyId) -> BodyState {

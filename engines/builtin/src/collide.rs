@@ -1,0 +1,245 @@
+//! The life of a contact: found by the broad phase, updated by the narrow phase, and dropped.
+//!
+//! Threads look at every pair, and single out the few to which something has happened. Those are then dealt with
+//! in order on one thread.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use enginebay_api::{Failure, Reason, Result};
+
+use crate::anticipate::Anticipation;
+use crate::body::Bodies;
+use crate::broad::SearchPool;
+use crate::contact::Contact;
+use crate::graph::Color;
+use crate::narrow::{self, Selection, Sorting, View};
+use crate::pairs::Filter;
+use crate::pool::{ChunkOutputs, Spares, ThreadPool};
+use crate::sleep::wake;
+use crate::solver::Label;
+use crate::table::{BodyIx, ShapeIx};
+use crate::world::World;
+
+/// The most pairs of shapes that may be near each other at once. They take about 2 GB.
+pub const MAX_PAIRS: usize = 10_000_000;
+/// How many shapes look for neighbours on one thread at a time.
+const SEARCH_CHUNK: usize = 128;
+/// Metres a second: two bodies that come into contact faster than this have collided.
+const COLLISION_SPEED: f32 = 0.05;
+
+#[derive(Default)]
+pub struct Scratch {
+    /// One for each contact, from the narrow phase until the solver has them.
+    pub labels: Vec<Label>,
+    found: ChunkOutputs<Found>,
+    reviews: ChunkOutputs<Review>,
+    sortings: Spares<Sorting>,
+    /// The places of the contacts that are to be taken out of the list.
+    dropped: Vec<u32>,
+    /// Contacts with a sleeper that something awake has run into.
+    disturbed: Vec<[BodyIx; 2]>,
+    waking: Vec<BodyIx>,
+    anticipation: Anticipation,
+}
+
+/// The new neighbours of some shapes.
+#[derive(Default)]
+struct Found {
+    contacts: Vec<[ShapeIx; 2]>,
+    overlaps: Vec<[ShapeIx; 2]>,
+}
+
+impl Found {
+    #[inline]
+    fn add(&mut self, pair: [ShapeIx; 2], filter: Filter) {
+        let Filter { shapes, bodies, .. } = filter;
+        if !filter.can_meet(pair) {
+            return;
+        }
+        if pair.iter().any(|&shape| shapes.details[shape].sensor) {
+            self.overlaps.push(narrow::ordered(pair, shapes));
+        } else if pair.iter().any(|&shape| bodies.motions[shapes.table[shape].body].is_awake()) {
+            self.contacts.push(narrow::ordered(pair, shapes));
+        }
+    }
+}
+
+/// What the narrow phase has made of a chunk of contacts.
+#[derive(Default)]
+struct Review {
+    first: usize,
+    labels: Vec<Label>,
+    parted: Selection,
+    /// Those that have become active or idle, lack a colour, or have a body that sleeps.
+    changed: Selection,
+}
+
+/// Makes a contact or an overlap of each new pair of neighbours that can meet.
+pub fn find_pairs(
+    world: &mut World,
+    pool: &mut ThreadPool,
+    searches: &SearchPool,
+    scratch: &mut Scratch,
+) -> Result {
+    world.broad.refresh();
+    let (broad, filter, known) = (&world.broad, world.filter(), &world.pairs.set);
+    let total = AtomicUsize::new(known.len());
+    pool.ranges_into(broad.moved_count(), SEARCH_CHUNK, &mut scratch.found, |range, found| {
+        found.contacts.clear();
+        found.overlaps.clear();
+        if total.load(Relaxed) <= MAX_PAIRS {
+            let mut search = searches.take();
+            broad.new_pairs(range, &mut search, |pair| known.contains(pair), |pair| found.add(pair, filter));
+            searches.release(search);
+            total.fetch_add(found.contacts.len() + found.overlaps.len(), Relaxed);
+        }
+    });
+    if total.into_inner() > MAX_PAIRS {
+        scratch.found = ChunkOutputs::default();
+        let message = "more than 10,000,000 pairs of shapes are near each other, which is the built-in engine's \
+                       limit. Look for many bodies in one place, and spread them out or give them one `group`";
+        return Err(Failure::new(Reason::EngineError, message));
+    }
+
+    let World { bodies, shapes, broad, pairs, order, .. } = world;
+    broad.end_search();
+    for found in scratch.found.iter_mut() {
+        order.found += found.contacts.len();
+        found.contacts.retain(|&pair| pairs.set.insert(pair));
+        pairs.contacts.extend(found.contacts.iter().map(|&pair| narrow::new_contact(pair, shapes, bodies)));
+        found.overlaps.iter().for_each(|&pair| pairs.add_overlap(pair));
+    }
+    Ok(())
+}
+
+/// Updates every contact. Sleepers that are run into wake, and their contacts are found and updated in turn.
+pub fn update_contacts(
+    world: &mut World,
+    horizon: f32,
+    pool: &mut ThreadPool,
+    searches: &SearchPool,
+    scratch: &mut Scratch,
+) -> Result {
+    scratch.labels.clear();
+    while scratch.labels.len() < world.pairs.contacts.len() {
+        review_contacts(world, horizon, pool, scratch);
+        deactivate(world, scratch);
+        activate(world, horizon, scratch);
+        drop_contacts(world, scratch);
+        while let Some(ends) = scratch.disturbed.pop() {
+            let dynamic = ends.map(|body| world.bodies.table[body].is_dynamic());
+            for (body, _) in ends.into_iter().zip(dynamic).filter(|&(_, is_dynamic)| is_dynamic) {
+                wake(world, body, &mut scratch.waking);
+            }
+            world.islands.link(ends, &world.bodies);
+        }
+        find_pairs(world, pool, searches, scratch)?;
+    }
+    scratch.anticipation.pass_on(world, &mut scratch.labels, horizon, add_to_graph);
+    Ok(())
+}
+
+/// Runs the narrow phase on the contacts that have no label yet.
+fn review_contacts(world: &mut World, horizon: f32, pool: &mut ThreadPool, scratch: &mut Scratch) {
+    let World { bodies, shapes, broad, pairs, .. } = world;
+    let (motions, level, done) = (&bodies.motions, broad.level(), scratch.labels.len());
+    let view = View { shapes, bodies, fat_boxes: broad.fat_boxes(), horizon };
+    let (contacts, sortings) = (&mut pairs.contacts[done..], &scratch.sortings);
+    pool.chunks_into(contacts, narrow::CHUNK, &mut scratch.reviews, |first, contacts, review| {
+        review.first = done + first;
+        let mut sorting = sortings.take();
+        narrow::update(level, &view, contacts, &mut review.parted, &mut sorting);
+        sortings.release(sorting);
+        review.changed.clear();
+        review.labels.clear();
+        review.labels.extend(contacts.iter().enumerate().map(|(place, contact)| {
+            let (tag, [awake_a, awake_b]) =
+                (contact.tag, contact.bodies.map(|body| motions[body].is_awake()));
+            let has_sleeper = (tag.dynamic()[0] & !awake_a) | (tag.dynamic()[1] & !awake_b);
+            let as_active = has_sleeper | (tag.color == Color::NONE) | (tag.color == Color::OVERFLOW);
+            let as_idle = !(awake_a | awake_b) | (tag.color != Color::NONE);
+            review
+                .changed
+                .push_if((contact.is_active() & as_active) | (!contact.is_active() & as_idle), place);
+            Label::of(contact)
+        }));
+    });
+}
+
+#[inline]
+fn are_awake(contact: &Contact, bodies: &Bodies) -> [bool; 2] {
+    contact.bodies.map(|body| bodies.motions[body].is_awake())
+}
+
+/// Takes the contacts that are no longer solved out of the graph, and lists those that are of no more use.
+fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, .. }: &mut Scratch) {
+    let World { bodies, shapes, pairs, islands, .. } = world;
+    for review in reviews.iter_mut() {
+        labels.extend(&review.labels);
+        dropped.extend(review.parted.places(review.first).map(|place| place as u32));
+        for place in review.changed.places(review.first) {
+            let contact = &mut pairs.contacts[place];
+            let is_asleep = are_awake(contact, bodies) == [false; 2];
+            if is_asleep || !contact.is_active() {
+                let color = std::mem::replace(&mut contact.tag.color, Color::NONE);
+                if color != Color::NONE {
+                    pairs.graph.release(color, contact.moved());
+                    islands.unlink(contact.bodies, bodies);
+                }
+                pairs.set_touching(place, false, shapes);
+                dropped.extend(is_asleep.then_some(place as u32));
+            }
+        }
+    }
+}
+
+/// Colours the contacts that are now to be solved, links their islands, and finds who must wake.
+fn activate(
+    world: &mut World,
+    horizon: f32,
+    Scratch { labels, reviews, disturbed, anticipation, .. }: &mut Scratch,
+) {
+    for place in reviews.iter_mut().flat_map(|review| review.changed.places(review.first)) {
+        let contact = &world.pairs.contacts[place];
+        let ([awake_a, awake_b], Contact { tag, bodies: ends, .. }) =
+            (are_awake(contact, &world.bodies), *contact);
+        if !(contact.is_active() && (awake_a || awake_b)) {
+            continue;
+        }
+        if awake_a != awake_b && tag.dynamic()[usize::from(awake_a)] {
+            disturbed.push(ends);
+        }
+        if tag.color == Color::OVERFLOW {
+            let contact = &mut world.pairs.contacts[place];
+            contact.tag.color = world.pairs.graph.take(contact.moved());
+            labels[place] = Label::of(contact);
+        } else if tag.color == Color::NONE {
+            let [a, b] = ends.map(|body| world.bodies.motions[body].velocity);
+            anticipation.note(contact, b - a, world, horizon);
+            labels[place] = add_to_graph(world, place);
+            let is_first = !world.pairs.contacts[place].tag.meet();
+            let is_link = tag.dynamic() == [true; 2] && awake_a && awake_b;
+            if is_link && (b - a).length_squared() > COLLISION_SPEED * COLLISION_SPEED {
+                world.islands.count_collision(ends, is_first, &world.bodies);
+            }
+        }
+    }
+}
+
+/// Colours a contact that has become active, and links its islands.
+#[inline]
+fn add_to_graph(World { bodies, pairs, islands, .. }: &mut World, place: usize) -> Label {
+    let contact = &mut pairs.contacts[place];
+    contact.tag.color = pairs.graph.take(contact.moved());
+    islands.link(contact.bodies, bodies);
+    Label::of(contact)
+}
+
+fn drop_contacts(World { pairs, shapes, .. }: &mut World, Scratch { labels, dropped, .. }: &mut Scratch) {
+    dropped.sort_unstable();
+    dropped.dedup();
+    for place in dropped.drain(..).rev() {
+        labels.swap_remove(place as usize);
+        pairs.set.remove(pairs.contacts.swap_remove(place as usize).shapes, false, shapes);
+    }
+}

@@ -1,0 +1,262 @@
+//! Choosing what is solved directly. A *group* is a whole island, or else some mechanisms that are *embedded* in an
+//! island too costly for that. Those take the iterative solver's impulses from the other dynamic bodies that they
+//! touch. Mechanisms that touch each other, as a tread and its wheels do, share a group unless they are tangled.
+
+use super::lcp::Jacobian;
+use super::ldl::Triple;
+use super::problem::plus;
+use crate::body::Slot;
+use crate::math::Vec2d;
+use crate::solver::{ContactImpulse, IterativeSolver};
+use crate::table::JointIx;
+use crate::tolerance::{Tolerances, is_always_direct, is_narrow, is_tangled};
+use crate::world::World;
+
+const NONE: u32 = u32::MAX;
+
+/// Where an awake body is among the groups.
+#[derive(Clone, Copy)]
+struct Membership {
+    group: u32,
+    /// Its place among the group's bodies.
+    member: u32,
+}
+
+/// Chosen mechanisms that touch each other, by union-find.
+#[derive(Clone, Copy)]
+struct Cluster {
+    parent: usize,
+    loops: u32,
+    group: u32,
+}
+
+#[derive(Default)]
+struct Lists {
+    /// Whether it solves the contacts between its own bodies.
+    has_own_contacts: bool,
+    bodies: Vec<Slot>,
+    joints: Vec<JointIx>,
+    contacts: Vec<u32>,
+    /// By member, if it is embedded.
+    outside_impulses: Vec<Triple>,
+}
+
+#[derive(Default)]
+pub struct Groups {
+    /// Those past `count` are kept for their memory.
+    lists: Vec<Lists>,
+    count: usize,
+    /// By root.
+    island_groups: Vec<u32>,
+    /// By mechanism.
+    is_chosen: Vec<bool>,
+    clusters: Vec<Cluster>,
+    /// By slot.
+    memberships: Vec<Membership>,
+}
+
+pub struct Group<'a> {
+    number: u32,
+    pub bodies: &'a [Slot],
+    pub joints: &'a [JointIx],
+    /// By their places in the world's list.
+    pub contacts: &'a [u32],
+    outside_impulses: &'a [Triple],
+    memberships: &'a [Membership],
+}
+
+impl Group<'_> {
+    /// A body's place in `bodies`.
+    #[inline]
+    pub fn member(&self, slot: Slot) -> Option<u32> {
+        let Membership { group, member } = self.memberships[slot.index()];
+        (group == self.number).then_some(member)
+    }
+
+    pub fn outside_impulse(&self, slot: Slot) -> Triple {
+        let member = self.memberships[slot.index()].member;
+        self.outside_impulses.get(member as usize).copied().unwrap_or_default()
+    }
+}
+
+impl Groups {
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn get(&self, number: usize) -> Group<'_> {
+        let Lists { bodies, joints, contacts, outside_impulses, .. } = &self.lists[number];
+        Group {
+            number: number as u32,
+            bodies,
+            joints,
+            contacts,
+            outside_impulses,
+            memberships: &self.memberships,
+        }
+    }
+
+    /// The group of an awake body.
+    #[inline]
+    pub fn of(&self, slot: Slot) -> Option<usize> {
+        Some(self.memberships[slot.index()].group).filter(|&group| group != NONE).map(|group| group as usize)
+    }
+
+    /// The group that solves a contact, given the slots of its dynamic bodies.
+    #[inline]
+    pub fn of_contact(&self, [a, b]: [Slot; 2]) -> Option<usize> {
+        let is_own = |group: usize| self.lists[group].has_own_contacts && self.of(a.min(b)) == Some(group);
+        self.of(a.max(b)).filter(|&group| a.min(b) == Slot::STILL || is_own(group))
+    }
+
+    pub fn choose(&mut self, world: &World, tolerances: &Tolerances, iterative: &IterativeSolver) {
+        let World { bodies, mechanisms, .. } = world;
+        let island_of = |slot: Slot| tolerances.root(bodies.table[bodies.in_slot(slot)].island);
+        self.count = 0;
+        self.island_groups.clear();
+        self.island_groups.resize(tolerances.island_count(), NONE);
+        iterative.strained_contacts().for_each(|slot| self.choose_island(island_of(slot).index()));
+
+        self.is_chosen.clear();
+        self.is_chosen.extend(mechanisms.all.iter().map(is_always_direct));
+        let strained = iterative.strained_joints(&world.joint_layout).filter(|&slot| slot != Slot::STILL);
+        for place in strained.filter_map(|slot| mechanisms.of(bodies.in_slot(slot))) {
+            self.is_chosen[place] = true;
+        }
+        let root =
+            |place: usize| tolerances.root(bodies.table[mechanisms.bodies(&mechanisms.all[place])[0]].island);
+        for (place, mechanism) in mechanisms.all.iter().enumerate() {
+            if self.is_chosen[place] && (tolerances.is_cheap(root(place)) || !is_narrow(mechanism)) {
+                self.choose_island(root(place).index());
+            }
+        }
+        if self.count == 0 && !self.is_chosen.contains(&true) {
+            return;
+        }
+
+        self.memberships.clear();
+        self.memberships.resize(bodies.awake.len() + 1, Membership { group: NONE, member: 0 });
+        if self.count > 0 {
+            for (body, slot) in bodies.slots() {
+                self.join(self.island_groups[tolerances.root(bodies.table[body].island).index()], slot);
+            }
+        }
+        self.find_clusters(world, iterative);
+        for (place, mechanism) in mechanisms.all.iter().enumerate() {
+            let mut group = self.island_groups[root(place).index()];
+            if group == NONE && self.is_chosen[place] {
+                group = self.embed(place);
+                mechanisms
+                    .bodies(mechanism)
+                    .iter()
+                    .for_each(|&body| self.join(group, bodies.motions[body].slot));
+            }
+            if let Some(lists) = self.lists.get_mut(group as usize) {
+                lists.joints.extend(mechanisms.joints(mechanism));
+            }
+        }
+        iterative.each_contact(|place, slots| {
+            if let Some(group) = self.of_contact(slots) {
+                self.lists[group].contacts.push(place);
+            }
+        });
+        iterative.tracked_impulses().for_each(|impulse| self.add_outside_impulse(impulse, world));
+    }
+
+    fn find_clusters(&mut self, World { mechanisms, pairs, .. }: &World, iterative: &IterativeSolver) {
+        self.clusters.clear();
+        self.clusters.extend((0..mechanisms.all.len()).map(|parent| Cluster {
+            parent,
+            loops: 0,
+            group: NONE,
+        }));
+        for impulse in iterative.tracked_impulses() {
+            let ends = pairs.contacts[impulse.contact as usize].bodies;
+            if let [Some(a), Some(b)] =
+                ends.map(|body| mechanisms.of(body).filter(|&place| self.is_chosen[place]))
+            {
+                let [a, b] = [self.cluster_of(a), self.cluster_of(b)];
+                self.clusters[a].loops += if a == b { 1 } else { self.clusters[b].loops };
+                self.clusters[b].parent = a;
+            }
+        }
+    }
+
+    fn cluster_of(&mut self, mut place: usize) -> usize {
+        while self.clusters[place].parent != place {
+            self.clusters[place].parent = self.clusters[self.clusters[place].parent].parent;
+            place = self.clusters[place].parent;
+        }
+        place
+    }
+
+    /// The group for an embedded mechanism.
+    fn embed(&mut self, mechanism: usize) -> u32 {
+        let cluster = self.cluster_of(mechanism);
+        if is_tangled(self.clusters[cluster].loops) {
+            return self.open(false);
+        }
+        if self.clusters[cluster].group == NONE {
+            self.clusters[cluster].group = self.open(true);
+        }
+        self.clusters[cluster].group
+    }
+
+    fn choose_island(&mut self, root: usize) {
+        if self.island_groups[root] == NONE {
+            self.island_groups[root] = self.open(true);
+        }
+    }
+
+    fn open(&mut self, has_own_contacts: bool) -> u32 {
+        self.count += 1;
+        self.lists.resize_with(self.count.max(self.lists.len()), Lists::default);
+        let lists = &mut self.lists[self.count - 1];
+        lists.has_own_contacts = has_own_contacts;
+        lists.bodies.clear();
+        lists.joints.clear();
+        lists.contacts.clear();
+        lists.outside_impulses.clear();
+        self.count as u32 - 1
+    }
+
+    #[inline]
+    fn join(&mut self, group: u32, slot: Slot) {
+        if let Some(lists) = self.lists.get_mut(group as usize) {
+            self.memberships[slot.index()] = Membership { group, member: lists.bodies.len() as u32 };
+            lists.bodies.push(slot);
+        }
+    }
+
+    fn add_outside_impulse(
+        &mut self,
+        &ContactImpulse { contact, normals, tangent }: &ContactImpulse,
+        world: &World,
+    ) {
+        let contact = &world.pairs.contacts[contact as usize];
+        let slots = contact.bodies.map(|body| world.bodies.motions[body].slot);
+        if self.of_contact(slots).is_some() {
+            return;
+        }
+        let normal = Vec2d::from(contact.normal);
+        let rows = [
+            (normal, contact.arms[0], normals[0]),
+            (normal, contact.arms[1], normals[1]),
+            (normal.perp(), contact.tangent_arms, tangent),
+        ];
+        for (end, slot) in slots.into_iter().enumerate() {
+            let Membership { group, member } = self.memberships[slot.index()];
+            if let Some(lists) = self.lists.get_mut(group as usize) {
+                lists.outside_impulses.resize(lists.bodies.len(), Triple::default());
+                let sum = &mut lists.outside_impulses[member as usize];
+                for (normal, arms, impulse) in rows {
+                    *sum = plus(
+                        *sum,
+                        Jacobian { normal, arms: arms.map(f64::from) }.parts()[end],
+                        impulse.into(),
+                    );
+                }
+            }
+        }
+    }
+}

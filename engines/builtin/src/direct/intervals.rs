@@ -1,0 +1,156 @@
+//! One step of one group. It is one interval, unless a bounce falls within it or a lever turns too far.
+
+use enginebay_api::{Rotation, Vec2};
+
+use super::midpoint::MAX_TURN;
+use super::problem::Problem;
+use crate::broad::Search;
+use crate::math::Vec2d;
+use crate::narrow::{Leg, new_contact};
+use crate::obstacles::{bounds_along, sweep_of, time_of_sinking};
+use crate::simd::Record;
+use crate::solution::Waypoint;
+use crate::table::ShapeIx;
+use crate::world::World;
+
+/// No interval is shorter than this share of the step.
+const SHORTEST: f64 = 1.0 / 16.0;
+/// A contact bounces once it is within this share of a step of striking.
+const BOUNCE_WINDOW: f64 = 1.0 / 8.0;
+/// Rounds of bounces in a step. What is left of a blow after that is absorbed.
+const MAX_BOUNCES: usize = 48;
+/// Metres a second: with no threshold, a contact at rest would bounce on its rounding.
+const LEAST_THRESHOLD: f64 = 1e-3;
+/// Once a step has taken this many factorisations, no interval is halved or solved again, and nothing more bounces.
+const MAX_EFFORT: usize = 300;
+/// How often in a step an interval is solved again for walls that were not foreseen.
+const MAX_RETRIES: usize = 4;
+/// A body is swept against walls if it moves by this share of its thickness.
+const FAST_SHARE: f32 = 0.25;
+/// How deep it may sink into one: a share of its inner radius, and at most so many metres.
+const ALLOWANCE: (f32, f32) = (0.15, 0.02);
+
+impl Problem {
+    /// Adds the places at which paths bend to `waypoints`.
+    pub fn step(&mut self, world: &World, dt: f64, search: &mut Search, waypoints: &mut Vec<Waypoint>) {
+        let threshold = f64::from(world.settings.bounce_threshold).max(LEAST_THRESHOLD);
+        let (mut left, mut longest, mut bounces, mut retries) = (dt, dt, 0, 0);
+        let last_effort = self.lcp.factorisations + MAX_EFFORT;
+        while left > 0.0 {
+            if self.lcp.factorisations > last_effort {
+                (longest, bounces, retries) = (dt, MAX_BOUNCES, MAX_RETRIES);
+            }
+            let mut h = longest.min(MAX_TURN / self.fastest_lever(|index| self.nodes[index].velocity));
+            if world.shapes.may_bounce {
+                while bounces < MAX_BOUNCES && self.bounce(threshold, BOUNCE_WINDOW * dt) {
+                    bounces += 1;
+                }
+                // Stopping a little short of the next leaves room for the approach to quicken.
+                let next = self.next_bounce(threshold).filter(|_| bounces < MAX_BOUNCES);
+                h = next.map_or(h, |time| h.min(time - 0.5 * BOUNCE_WINDOW * dt));
+            }
+            let parts = (left / h.max(SHORTEST * dt) - 1e-6).ceil().max(1.0);
+            let h = left / parts;
+
+            if !self.find_mean_velocities(h)
+                && h > 1.5 * SHORTEST * dt
+                && self.lcp.factorisations <= last_effort
+            {
+                longest = 0.5 * h;
+                self.stand_still();
+                continue;
+            }
+            if retries < MAX_RETRIES && self.meet_walls(world, h, search) {
+                retries += 1;
+                self.stand_still();
+                continue;
+            }
+            let energy = self.finish_first_stage(h);
+            self.project(h);
+            self.find_end_velocities(h, if bounces < MAX_BOUNCES { threshold } else { f64::INFINITY });
+            energy.into_iter().for_each(|most| self.limit_energy(most));
+
+            left = if parts == 1.0 { 0.0 } else { left - h };
+            if left > 0.0 {
+                waypoints.extend(self.nodes[..self.count].iter().map(|node| Waypoint {
+                    slot: node.slot,
+                    time: (1.0 - left / dt) as f32,
+                    displacement: record(node.displacement),
+                }));
+            }
+        }
+    }
+
+    /// Forgets an interval that was only tried.
+    fn stand_still(&mut self) {
+        self.nodes.iter_mut().for_each(|node| node.arc.aim(Default::default(), 0.0));
+        self.measure_joints();
+    }
+
+    /// Adds a contact wherever the mean velocities take a body into a wall, and returns whether they do. The narrow
+    /// phase knew only where each body was heading before it was struck or swung.
+    fn meet_walls(&mut self, world: &World, h: f64, search: &mut Search) -> bool {
+        let World { bodies, shapes, broad, settings, .. } = world;
+        if !(settings.continuous.is_on() && broad.has_static()) {
+            return false;
+        }
+        let mut casts = std::mem::take(&mut self.casts);
+        casts.clear();
+        search.clear();
+        for ((node, &[x, y, spin]), index) in
+            self.nodes[..self.count].iter().zip(&self.lcp.velocities).zip(0..)
+        {
+            let (travel, turn) = (Vec2::new((x * h) as f32, (y * h) as f32), (spin * h) as f32);
+            let body = &bodies.table[node.body];
+            if travel.length() + turn.abs() * body.reach > FAST_SHARE * body.thickness {
+                let Vec2d { x: cos, y: sin } = node.arc.rotations[0];
+                let leg = Leg {
+                    position: node.arc.position,
+                    rotation: Rotation { cos: cos as f32, sin: sin as f32 },
+                    travel,
+                    turn,
+                };
+                for shape in shapes.of(node.body).filter(|&shape| !shapes.details[shape].sensor) {
+                    search.add(casts.len() as u32, bounds_along(shapes, shape, &leg));
+                    casts.push((index, shape, leg));
+                }
+            }
+        }
+        broad.search_static(search);
+        let before = self.contacts.len();
+        for ((node, shape, leg), wall) in search.hits().map(|(query, wall)| (casts[query as usize], wall)) {
+            self.meet_wall(world, node, (shape, leg), wall, before);
+        }
+        self.casts = casts;
+        self.contacts.len() > before
+    }
+
+    /// The contacts from `first_new` on were added for this interval.
+    fn meet_wall(
+        &mut self,
+        world: &World,
+        node: u32,
+        moving: (ShapeIx, Leg),
+        wall: ShapeIx,
+        first_new: usize,
+    ) {
+        let World { bodies, shapes, .. } = world;
+        if shapes.details[wall].sensor || !world.filter().can_meet([moving.0, wall]) {
+            return;
+        }
+        let still = (wall, Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0));
+        let allowance = (ALLOWANCE.0 * shapes.details[moving.0].inner_radius).min(ALLOWANCE.1);
+        let Some(time) = time_of_sinking(shapes, moving, still, allowance) else { return };
+        let sweep = sweep_of(shapes, [still, moving]);
+        let mut contact = new_contact(sweep.pair, shapes, bodies);
+        sweep.fill(time, contact.margins, &mut contact);
+        if contact.is_active() && self.contacts[first_new..].iter().all(|known| known.shapes != sweep.pair) {
+            let ends = sweep.pair.map(|shape| if shape == wall { self.count as u32 } else { node });
+            self.add_contact(None, &contact, ends, world);
+        }
+    }
+}
+
+pub fn record([x, y, angle]: [f64; 3]) -> Record {
+    Record([x as f32, y as f32, angle as f32, 0.0])
+}

@@ -1,0 +1,71 @@
+//! Moving the awake bodies to where the solvers have taken them.
+
+#![expect(unsafe_code, reason = "threads move different bodies of the same tables")]
+
+use enginebay_api::{BodyState, Vec2, WorldSettings};
+
+use crate::body::{Bodies, Body, Motion, Rest};
+use crate::math::{Pose, Vec2d, rotation};
+use crate::pool::{Shared, ThreadPool};
+use crate::simd::Record;
+use crate::solution::Solution;
+
+/// Bodies.
+const CHUNK: usize = 256;
+
+/// Lists the new states in the order of the awake bodies.
+pub fn move_bodies(
+    bodies: &mut Bodies,
+    solution: &Solution,
+    settings: &WorldSettings,
+    dt: f32,
+    pool: &mut ThreadPool,
+    states: &mut [BodyState],
+) {
+    let Bodies { table, motions, remainders, rests, awake, .. } = bodies;
+    let (table, motions) = (Shared::new(table.all_mut()), Shared::new(motions.all_mut()));
+    let (remainders, rests) = (Shared::new(remainders.all_mut()), Shared::new(rests.all_mut()));
+    pool.chunks(states, CHUNK, |first, states| {
+        for (state, index) in states.iter_mut().zip(awake[first..].iter().map(|&index| usize::from(index))) {
+            // SAFETY: no body is twice in the list of the awake, as `Bodies::join_awake` checks.
+            let (body, motion, remainder, rest) = unsafe {
+                (table.item(index), motions.item(index), remainders.item(index), rests.item(index))
+            };
+            if settings.sleep.is_on() {
+                follow_rest(rest, body, motion, solution, settings.gravity, dt);
+            }
+            advance(body, motion, remainder, solution);
+            *state = body.state(motion);
+        }
+    });
+}
+
+#[inline]
+fn advance(body: &mut Body, motion: &mut Motion, Record([x, y, ..]): &mut Record, solution: &Solution) {
+    let (shift, turn) = solution.displacement(motion.slot);
+    let position = Vec2d::from(motion.pose.position) + Vec2::new(*x, *y).into() + shift.into();
+    body.angle += f64::from(turn);
+    motion.pose = Pose { position: position.into(), rotation: rotation(body.angle) };
+    Vec2 { x: *x, y: *y } = (position - motion.pose.position.into()).into();
+    (motion.velocity, motion.spin) = solution.velocity(motion.slot);
+    (body.force, body.torque, body.direct_steps) = (Vec2::ZERO, 0.0, body.direct_steps.saturating_sub(1));
+}
+
+#[inline]
+fn follow_rest(rest: &mut Rest, body: &Body, motion: &Motion, solution: &Solution, gravity: Vec2, dt: f32) {
+    let ((shift, turn), (velocity, spin)) =
+        (solution.displacement(motion.slot), solution.velocity(motion.slot));
+    if !rest.can_sleep {
+        return rest.reset();
+    }
+    if !body.is_dynamic() {
+        return rest.time = if shift == Vec2::ZERO && turn == 0.0 { rest.time + dt } else { 0.0 };
+    }
+    // Being pushed out of an overlap moves a body without giving it a velocity.
+    let speed = |linear: Vec2, angular: f32| linear.length() + angular.abs() * body.reach;
+    let (speed, gain) =
+        (speed(velocity, spin).max(0.5 * speed(shift, turn) / dt), velocity - motion.velocity);
+    let free = (gravity * body.gravity_scale + body.force * body.inverse_mass) * dt;
+    let is_on_soft = body.direct_steps == 0 && (gain - free).length_squared() > 0.25 * free.length_squared();
+    rest.follow(speed, [gain.x, gain.y, (spin - motion.spin) * body.reach], is_on_soft, dt);
+}

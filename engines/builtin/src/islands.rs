@@ -1,0 +1,196 @@
+//! Islands: the sets of awake dynamic bodies that contacts and joints link. They persist from step to step.
+//!
+//! A new link merges two islands at once, by union-find. A lost link may split one, which takes a search, so that
+//! is put off until the next [`split`](Islands::split). Until then an island may be several.
+
+use crate::body::Bodies;
+use crate::contact::Contact;
+use crate::joint::{Joints, Kind};
+use crate::table::{BodyIx, IslandIx, Table};
+
+/// The share of a body's count of collisions that is left after each split.
+const COLLISION_MEMORY: f32 = 0.6;
+
+/// About how many collisions there have been between dynamic bodies in the last few tenths of a second.
+#[derive(Clone, Copy, Default)]
+pub struct Collisions {
+    pub all: f32,
+    /// Those of pairs that had not met before. A shaken stack has few, and a churning heap has many.
+    pub first: f32,
+}
+
+impl Collisions {
+    #[inline]
+    fn add(&mut self, other: Collisions, share: f32) {
+        (self.all, self.first) = (self.all + share * other.all, self.first + share * other.first);
+    }
+
+    /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow.
+    #[inline]
+    fn fade(&mut self) {
+        let share = if self.all > 1e-4 { COLLISION_MEMORY } else { 0.0 };
+        (self.all, self.first) = (self.all * share, if self.first > 1e-4 { self.first * share } else { 0.0 });
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Island {
+    /// Itself, unless it has been merged into another, which then has the figures below.
+    parent: IslandIx,
+    pub bodies: u32,
+    /// The contacts and joints between two of its bodies.
+    links: u32,
+    /// Kilograms, of the bodies that others may have to bear: in all, and the greatest.
+    mass: f32,
+    heaviest: f32,
+    pub collisions: Collisions,
+}
+
+impl Island {
+    /// How many of its links a spanning tree leaves out.
+    pub fn loops(&self) -> u32 {
+        (self.links + 1).saturating_sub(self.bodies)
+    }
+
+    /// Its heaviest body, as a multiple of the mean of the others.
+    pub fn mass_ratio(&self) -> f32 {
+        let others = (self.mass - self.heaviest).max(1e-6 * self.heaviest);
+        if others > 0.0 { (self.heaviest * (self.bodies - 1) as f32 / others).max(1.0) } else { 1.0 }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Islands {
+    all: Vec<Island>,
+    collisions: Table<BodyIx, Collisions>,
+    /// Whether a link has been lost, or a body has left or changed, since the last split.
+    pub may_have_split: bool,
+}
+
+impl Islands {
+    /// Gives a body that has just woken an island of its own.
+    pub fn add(&mut self, index: BodyIx, bodies: &mut Bodies, joints: &Joints) {
+        self.collisions.put(index, Collisions::default());
+        self.open(index, bodies, joints);
+    }
+
+    fn open(&mut self, index: BodyIx, bodies: &mut Bodies, joints: &Joints) {
+        let (body, parent) = (&bodies.table[index], IslandIx(self.all.len() as u32));
+        // Nothing has to bear a body that is hinged or welded to something fixed, as a drum or a mill wheel is.
+        let is_mounted = body.has_joints
+            && bodies.details[index].joints.iter().map(|&joint| &joints.table[joint]).any(|joint| {
+                matches!(joint.kind(), Kind::Hinge | Kind::Weld)
+                    && !bodies.table[joint.other(index)].is_dynamic()
+            });
+        let mass = if body.is_dynamic() && !is_mounted { 1.0 / body.inverse_mass } else { 0.0 };
+        let collisions = self.collisions[index];
+        self.all.push(Island { parent, bodies: 1, links: 0, mass, heaviest: mass, collisions });
+        bodies.table[index].island = parent;
+    }
+
+    /// Of an island that may have been merged.
+    #[inline]
+    pub fn root(&mut self, mut island: IslandIx) -> IslandIx {
+        loop {
+            let parent = self.all[island.index()].parent;
+            if parent == island {
+                return island;
+            }
+            let grandparent = self.all[parent.index()].parent;
+            self.all[island.index()].parent = grandparent;
+            island = grandparent;
+        }
+    }
+
+    /// That of a body, if it is awake.
+    pub fn of(&mut self, body: BodyIx, bodies: &Bodies) -> Option<&Island> {
+        let root = bodies.motions[body].is_awake().then(|| self.root(bodies.table[body].island))?;
+        Some(&self.all[root.index()])
+    }
+
+    /// The islands of two bodies, if both are awake and dynamic.
+    #[inline]
+    fn roots(&mut self, ends: [BodyIx; 2], bodies: &Bodies) -> Option<[IslandIx; 2]> {
+        let is_member = |&end: &BodyIx| bodies.motions[end].is_awake() && bodies.table[end].is_dynamic();
+        ends.iter().all(is_member).then(|| ends.map(|end| self.root(bodies.table[end].island)))
+    }
+
+    /// Notes a contact or a joint. One with a body that is not dynamic, or not awake, links nothing.
+    #[inline]
+    pub fn link(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
+        if let Some(roots) = self.roots(ends, bodies) {
+            self.merge(roots);
+        }
+    }
+
+    #[inline]
+    fn merge(&mut self, [a, b]: [IslandIx; 2]) {
+        if a == b {
+            return self.all[a.index()].links += 1;
+        }
+        // The root is always the lowest, so one pass in order finds every island's.
+        let (root, other) = (a.min(b), self.all[a.max(b).index()]);
+        self.all[a.max(b).index()].parent = root;
+        let island = &mut self.all[root.index()];
+        island.bodies += other.bodies;
+        island.links += other.links + 1;
+        island.mass += other.mass;
+        island.heaviest = island.heaviest.max(other.heaviest);
+        island.collisions.add(other.collisions, 1.0);
+    }
+
+    #[inline]
+    pub fn unlink(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
+        if let Some([root, _]) = self.roots(ends, bodies) {
+            let links = &mut self.all[root.index()].links;
+            (*links, self.may_have_split) = (links.saturating_sub(1), true);
+        }
+    }
+
+    /// Counts a collision of two linked bodies.
+    #[inline]
+    pub fn count_collision(&mut self, ends: [BodyIx; 2], is_first: bool, bodies: &Bodies) {
+        let root = self.root(bodies.table[ends[0]].island);
+        let one = Collisions { all: 1.0, first: is_first.into() };
+        ends.into_iter().for_each(|body| self.collisions[body].add(one, 0.5));
+        self.all[root.index()].collisions.add(one, 1.0);
+    }
+
+    /// Whether a body has had at most one collision in the last few tenths of a second.
+    #[inline]
+    pub fn is_undisturbed(&self, body: BodyIx) -> bool {
+        self.collisions.get(body).is_none_or(|count| count.all <= 0.5)
+    }
+
+    /// Makes each island one connected set again, and lets past collisions fade.
+    pub fn split(&mut self, bodies: &mut Bodies, contacts: &[Contact], joints: &Joints) {
+        bodies.awake.iter().for_each(|&body| self.collisions[body].fade());
+        if !std::mem::take(&mut self.may_have_split) {
+            return self.all.iter_mut().for_each(|island| island.collisions.fade());
+        }
+        self.all.clear();
+        for place in 0..bodies.awake.len() {
+            self.open(bodies.awake[place], bodies, joints);
+        }
+        // Each body's island now has its place in the awake list, and a contact that links two is between awake ones.
+        for contact in
+            contacts.iter().filter(|contact| contact.is_active() && contact.tag.dynamic() == [true; 2])
+        {
+            let roots = contact.bodies.map(|body| self.root(IslandIx(bodies.motions[body].slot.0 - 1)));
+            self.merge(roots);
+        }
+        for &body in bodies.awake.iter().filter(|&&body| bodies.table[body].has_joints) {
+            let own = bodies.details[body].joints.iter().map(|&joint| joints.table[joint].bodies);
+            own.filter(|ends| ends[1] == body).for_each(|ends| self.link(ends, bodies));
+        }
+    }
+
+    /// A value for each island, which those that were merged into it share.
+    pub fn map_into<T: Copy>(&self, values: &mut Vec<T>, mut value: impl FnMut(IslandIx, &Island) -> T) {
+        values.clear();
+        for (island, index) in self.all.iter().zip((0..).map(IslandIx)) {
+            let is_root = island.parent == index;
+            values.push(if is_root { value(index, island) } else { values[island.parent.index()] });
+        }
+    }
+}

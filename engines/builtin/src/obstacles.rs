@@ -1,0 +1,85 @@
+//! Finding what a shape would run into on a leg of its path.
+
+use enginebay_api::Vec2;
+
+use crate::math::Aabb;
+use crate::narrow::{Leg, Sweep, distance_to, ordered};
+use crate::shape::{Corner, Shapes};
+use crate::table::ShapeIx;
+
+/// A shape that is deeper in an obstacle than this share of its inner radius is swept by a disc at its centre,
+/// whose radius is the same share. It can then still slide and turn, but not cross.
+const CORE_SHARE: f32 = 0.5;
+
+/// The two ends of the way that a shape's centre takes, from the start of its body's leg, and the radius of a disc that
+/// holds the shape all along that way.
+#[inline]
+fn capsule_along(shapes: &Shapes, index: ShapeIx, leg: &Leg) -> ([Vec2; 2], f32) {
+    let shape = &shapes.table[index];
+    let offset = shape.center.length();
+    // A centre that is all but at its body's need not be turned.
+    if offset < 0.01 * shape.size {
+        return ([Vec2::ZERO, leg.travel], shape.size + offset);
+    }
+    let ends = [leg.rotation.apply(shape.center), leg.travel + leg.at(1.0).1.apply(shape.center)];
+    (ends, shape.size + offset * (0.125 * leg.turn * leg.turn).min(2.0))
+}
+
+/// A box that holds a shape all along a leg.
+pub fn bounds_along(shapes: &Shapes, index: ShapeIx, leg: &Leg) -> Aabb {
+    let (([from, to], radius), position) = (capsule_along(shapes, index, leg), Vec2::from(leg.position));
+    let rounding = 2.0 * f32::EPSILON * position.x.abs().max(position.y.abs());
+    Aabb::at(position + from).union(&Aabb::at(position + to)).grown(radius + rounding)
+}
+
+/// A quick test of whether a shape stays beyond one face of an obstacle that does not turn.
+#[inline]
+fn stays_clear(
+    shapes: &Shapes,
+    (shape, leg): &(ShapeIx, Leg),
+    (obstacle, own): &(ShapeIx, Leg),
+    depth: f32,
+) -> bool {
+    let (([from, to], radius), offset) =
+        (capsule_along(shapes, *shape, leg), Vec2::from(leg.position - own.position));
+    let ends = [offset + from, offset + to - own.travel].map(|point| own.rotation.undo(point));
+    let least = radius + shapes.table[*obstacle].radius - depth;
+    let is_beyond = |corner: &Corner| ends.iter().all(|&end| corner.normal.dot(end - corner.vertex) > least);
+    own.turn == 0.0 && shapes.hulls[*obstacle].corners().iter().any(is_beyond)
+}
+
+/// The sweep of two shapes, each with its leg.
+pub fn sweep_of(shapes: &Shapes, [one, other]: [(ShapeIx, Leg); 2]) -> Sweep<'_> {
+    let pair = ordered([one.0, other.0], shapes);
+    Sweep { shapes, pair, legs: if pair[0] == one.0 { [one.1, other.1] } else { [other.1, one.1] } }
+}
+
+/// The first time at which a shape has sunk `allowance` metres deeper into an obstacle than it began.
+pub fn time_of_sinking(
+    shapes: &Shapes,
+    moving: (ShapeIx, Leg),
+    obstacle: (ShapeIx, Leg),
+    allowance: f32,
+) -> Option<f32> {
+    if stays_clear(shapes, &moving, &obstacle, allowance) {
+        return None;
+    }
+    let (sweep, core) =
+        (sweep_of(shapes, [obstacle, moving]), CORE_SHARE * shapes.details[moving.0].inner_radius);
+    let start = sweep.separation(0.0);
+    if start.1 > -core {
+        let goal = [start.1.min(0.0) - allowance, 0.25 * allowance];
+        return sweep.time_of_impact(start, |time| sweep.separation(time), goal);
+    }
+    let sweep = Sweep { shapes, pair: [obstacle.0, moving.0], legs: [obstacle.1, moving.1] };
+    let (distance, center) = (distance_to(shapes, obstacle.0), shapes.table[moving.0].center);
+    let separation = |time| sweep.measure(time, |pose| distance(pose.apply(center)));
+    let start = separation(0.0);
+    if start.1 <= 0.0 {
+        return None;
+    }
+    // A disc that starts in the obstacle shrinks, so that it can slide along. It must not shrink to nothing, or it
+    // would creep across step by step.
+    let radius = core.min(0.5 * start.1).max((0.25 * core).min(0.999 * start.1));
+    sweep.time_of_impact(start, separation, [radius, 0.1 * radius])
+}

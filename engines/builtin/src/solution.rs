@@ -1,0 +1,114 @@
+//! What the solvers have made of a step: each awake body's path through it, and its velocity at the end.
+
+use enginebay_api::Vec2;
+
+use crate::body::{Bodies, Slot};
+use crate::broad::MovingBox;
+use crate::math::Aabb;
+use crate::narrow::Leg;
+use crate::simd::Record;
+use crate::table::BodyIx;
+
+/// A place at which a body's path bends, as it does at a bounce.
+#[derive(Clone, Copy)]
+pub struct Waypoint {
+    pub slot: Slot,
+    /// A share of the step, here and below.
+    pub time: f32,
+    pub displacement: Record,
+}
+
+/// Records are `[x, y, angle, 0]`, by slot.
+pub struct Solution<'a> {
+    pub velocities: &'a mut [Record],
+    pub displacements: &'a mut [Record],
+    /// By slot and then by time, once they have been [sorted](Self::sort_waypoints).
+    pub waypoints: &'a mut Vec<Waypoint>,
+}
+
+impl Solution<'_> {
+    #[inline]
+    pub fn displacement(&self, slot: Slot) -> (Vec2, f32) {
+        let [x, y, angle, _] = self.displacements[slot.index()].0;
+        (Vec2::new(x, y), angle)
+    }
+
+    #[inline]
+    pub fn velocity(&self, slot: Slot) -> (Vec2, f32) {
+        let [x, y, spin, _] = self.velocities[slot.index()].0;
+        (Vec2::new(x, y), spin)
+    }
+
+    /// A body has one waypoint a time.
+    pub fn sort_waypoints(&mut self) {
+        self.waypoints.sort_unstable_by_key(|point| (point.slot, point.time.to_bits()));
+        self.waypoints.dedup_by_key(|point| (point.slot, point.time.to_bits()));
+    }
+
+    #[inline]
+    fn waypoints(&self, slot: Slot) -> &[Waypoint] {
+        let rest = &self.waypoints[self.waypoints.partition_point(|point| point.slot < slot)..];
+        &rest[..rest.iter().take_while(|point| point.slot == slot).count()]
+    }
+
+    /// Whether any point of a body moves farther than a share of its thickness, or its path bends.
+    #[inline]
+    pub fn is_fast(&self, bodies: &Bodies, index: BodyIx, slot: Slot, share: f32) -> bool {
+        let body = &bodies.table[index];
+        let is_far = |&Record([x, y, turn, _]): &Record| {
+            Vec2::new(x, y).length() + turn.abs() * body.reach > share * body.thickness
+        };
+        is_far(&self.displacements[slot.index()])
+            || self.waypoints(slot).iter().any(|point| is_far(&point.displacement))
+    }
+
+    /// The start and the end of each leg of a body's path.
+    pub fn spans(&self, slot: Slot) -> impl Iterator<Item = [f32; 2]> {
+        let ends = self.waypoints(slot).iter().map(|point| point.time).chain([1.0]);
+        ends.scan(0.0, |start, end| Some([std::mem::replace(start, end), end]))
+    }
+
+    #[inline]
+    fn displacement_at(&self, slot: Slot, time: f32) -> Record {
+        let end = Waypoint { slot, time: 1.0, displacement: self.displacements[slot.index()] };
+        let mut from = Waypoint { slot, time: 0.0, displacement: Record::default() };
+        for &to in self.waypoints(slot).iter().chain([&end]) {
+            if time < to.time {
+                let (share, [a, b]) =
+                    ((time - from.time) / (to.time - from.time), [from, to].map(|it| it.displacement.0));
+                return Record(std::array::from_fn(|axis| a[axis] + (b[axis] - a[axis]) * share));
+            }
+            from = to;
+        }
+        end.displacement
+    }
+
+    /// The straight way between two times of any body's path. No body may have moved yet.
+    pub fn leg(&self, bodies: &Bodies, index: BodyIx, span: [f32; 2]) -> Leg {
+        let [from, to] = span.map(|time| self.displacement_at(bodies.motions[index].slot, time).0);
+        let start = Leg::of(bodies, index, Vec2::new(from[0], from[1]), from[2]);
+        let (position, rotation) = start.at(1.0);
+        Leg { position, rotation, travel: Vec2::new(to[0] - from[0], to[1] - from[1]), turn: to[2] - from[2] }
+    }
+
+    /// A box that holds all of an awake body all along its path.
+    #[inline]
+    pub fn bounds(&self, bodies: &Bodies, index: BodyIx, slot: Slot) -> MovingBox {
+        let position = bodies.motions[index].pose.position;
+        let rounding = 2.0 * f32::EPSILON * position.x.abs().max(position.y.abs());
+        let start = Aabb::at(position).grown(bodies.table[index].reach + rounding);
+        let at = |&Record([x, y, ..]): &Record| start.shifted(Vec2::new(x, y));
+        let straight = MovingBox { start, end: at(&self.displacements[slot.index()]) };
+        let bends = self.waypoints(slot).iter().map(|point| at(&point.displacement));
+        bends.fold(straight, |bounds, bend| MovingBox::still(bounds.swept().union(&bend)))
+    }
+
+    /// Ends a body's path early.
+    pub fn stop(&mut self, slot: Slot, time: f32) {
+        let displacement = self.displacement_at(slot, time);
+        self.displacements[slot.index()] = displacement;
+        let first = self.waypoints.partition_point(|point| (point.slot, point.time) < (slot, time));
+        let later = self.waypoints[first..].iter_mut().take_while(|point| point.slot == slot);
+        later.for_each(|point| point.displacement = displacement);
+    }
+}

@@ -1,0 +1,81 @@
+//! Giving contacts and joints their forces back, for the next step to start from.
+
+#![expect(unsafe_code, reason = "threads write to different contacts and joints")]
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::{ContactSet, IterativeSolver};
+use crate::contact::Contact;
+use crate::pool::{Shared, ThreadPool};
+use crate::simd::{Width, dispatch, each_bit};
+use crate::table::BodyIx;
+use crate::world::World;
+
+/// Bundles.
+const CHUNK: usize = 32;
+
+/// What has happened to contacts in a step, by their places in the list.
+#[derive(Default)]
+pub struct Outcomes {
+    /// Those that have begun to touch, and then those that have ceased. A pair may do both within a step.
+    begun: Vec<u32>,
+    ended: Vec<u32>,
+    /// Those that have pressed a body deep into something that does not yield.
+    squeezed: Vec<u32>,
+}
+
+impl IterativeSolver {
+    /// Also reports which contacts now touch, and lists the bodies that are `squeezed`.
+    pub fn store_forces(&mut self, world: &mut World, squeezed: &mut Vec<BodyIx>, pool: &mut ThreadPool) {
+        let World { pairs, joints, joint_layout, shapes, bodies, .. } = world;
+        let (singles, doubles, level, rate) =
+            (&self.singles, &self.doubles, self.level(), 1.0 / self.substep.duration);
+        let (ones, twos, shared) =
+            (singles.layout.all().end, doubles.layout.all().end, Shared::new(&mut pairs.contacts));
+        pool.ranges_into(ones + twos, CHUNK, &mut self.outcomes, |Range { start, end }, outcomes| {
+            // SAFETY: a contact is in one lane of one bundle, and only that lane writes to it. None reads any.
+            let contacts = unsafe { shared.cells() };
+            let [first, last] = [start, end].map(|place| place.min(ones));
+            dispatch!(level, width => {
+                singles.store(width, first..last, (contacts, rate), outcomes);
+                doubles.store(width, start - first..end - last, (contacts, rate), outcomes);
+            });
+        });
+        for outcomes in self.outcomes.iter_mut() {
+            outcomes.begun.drain(..).for_each(|place| pairs.set_touching(place as usize, true, shapes));
+            outcomes.ended.drain(..).for_each(|place| pairs.set_touching(place as usize, false, shapes));
+            let contacts = outcomes.squeezed.drain(..).map(|place| &pairs.contacts[place as usize]);
+            squeezed.extend(contacts.filter_map(|contact| contact.body_against_wall(bodies)));
+        }
+
+        let (bundles, shared) = (&self.joints, Shared::new(joints.table.all_mut()));
+        pool.ranges(joint_layout.all().end, CHUNK, |range| {
+            // SAFETY: a joint is in one lane of one bundle, and only that lane writes to it. None reads any.
+            let joints = unsafe { shared.cells() };
+            dispatch!(level, width => for number in range {
+                bundles[number].store(width, joint_layout.members(number), joints, rate);
+            });
+        });
+    }
+}
+
+impl<const P: usize> ContactSet<P> {
+    #[inline(always)]
+    fn store<W: Width>(
+        &self,
+        width: W,
+        bundles: Range<usize>,
+        (contacts, rate): (&[Cell<Contact>], f32),
+        Outcomes { begun, ended, squeezed }: &mut Outcomes,
+    ) {
+        for number in bundles {
+            self.layout.prefetch(number, contacts);
+            let members = self.layout.members(number);
+            let lanes = self.bundles[number].store(width, members, contacts, rate);
+            for (list, lanes) in [&mut *begun, &mut *ended, &mut *squeezed].into_iter().zip(lanes) {
+                each_bit(lanes).for_each(|lane| list.push(members.which.0[lane]));
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! How much error the iterative solver may leave, before the direct solver takes over.
+//!
+//! The direct solver's cost for each body grows with an island's loops, and with the collisions in it, which change
+//! the set of contacts that bear load. The tolerance grows smoothly with both, and not with the number of bodies. So
+//! a chain or a tower of any length is held tightly, and a churning heap is left to the iterative solver.
+
+use crate::body::Bodies;
+use crate::islands::{Island, Islands};
+use crate::mechanisms::{Mechanism, Mechanisms};
+use crate::table::{BodyIx, IslandIx};
+
+/// The overlap that an island without loops may have: a share of a body's inner radius, within bounds in metres.
+/// A column of soft contacts buckles at no less than this.
+const OVERLAP: (f32, [f32; 2]) = (0.006, [LEAST_OVERLAP, 0.0025]);
+pub const LEAST_OVERLAP: f32 = 0.0005;
+/// The gap that a joint of a mechanism without loops may have, as a share of its smaller body's reach.
+const JOINT_GAP: f32 = 0.002;
+/// With this many loops, the tolerance of an island of like masses is doubled. It grows with their square.
+const CONTACT_LOOPS: f32 = 20.0;
+const JOINT_LOOPS: f32 = 30.0;
+/// The same for the compression of one step. A blow is soon over, so it may cost more.
+const BLOW_LOOPS: f32 = 400.0;
+/// An island with fewer recent first collisions than this for each body is coherent.
+const COHERENT: f32 = 0.02;
+/// A ratio of masses counts up to this.
+const MAX_RATIO: f32 = 500.0;
+/// With this many recent collisions, it is doubled too.
+const COLLISIONS: f32 = 4.0;
+/// And with this product of the two, whatever the masses: each collision then costs many wide factorisations.
+const CHURN: f32 = 1000.0;
+/// The iterative solver is all but exact for one or two bodies of like mass, whose tolerance is this much wider.
+const FEW_BODIES: f32 = 24.0;
+/// An island whose tolerance is within this factor of the tightest is solved whole with any mechanism in it.
+const WHOLE_ISLAND: f32 = 30.0;
+/// A mechanism with no more loops than this is solved directly whenever it should keep its energy.
+const NARROW_LOOPS: u32 = 64;
+
+/// A body's tolerances are this much tighter, for this many steps, once it has been solved directly. The two solvers
+/// rest at different overlaps, and taking turns would shake it.
+pub const HYSTERESIS: (f32, u8) = (6.0, 4);
+
+#[derive(Clone, Copy)]
+struct IslandTolerance {
+    root: IslandIx,
+    /// As shares of the greatest.
+    strictness: f32,
+    blow_strictness: f32,
+    is_cheap: bool,
+    is_coherent: bool,
+}
+
+#[derive(Default)]
+pub struct Tolerances {
+    by_island: Vec<IslandTolerance>,
+}
+
+/// What the iterative solver is told of a body.
+pub struct Strictness {
+    /// The reciprocals of the overlap, of the compression in one step and of the joint gap that it may have.
+    pub contacts: f32,
+    pub blows: f32,
+    pub joints: f32,
+    /// Whether its mechanism would be solved directly without the rest of its island.
+    pub is_embedded: bool,
+    /// Whether its island has held together lately, as a stack does and a churning heap does not.
+    pub is_coherent: bool,
+}
+
+impl Tolerances {
+    pub fn update(&mut self, islands: &Islands) {
+        islands.map_into(&mut self.by_island, |root, island| {
+            // Soft contacts give way in proportion to the ratio of masses, so that raises the need.
+            let ratio = island.mass_ratio();
+            let cost = weigh(island, (island.loops() as f32 / CONTACT_LOOPS).powi(2) / ratio.min(MAX_RATIO));
+            let few = 1.0 + FEW_BODIES / (ratio * (island.bodies as f32).powi(2));
+            let blow_cost = weigh(island, (island.loops() as f32 / BLOW_LOOPS).powi(2));
+            let is_coherent = island.bodies > 1 && island.collisions.first < COHERENT * island.bodies as f32;
+            let [strictness, blow_strictness] = [cost, blow_cost].map(|cost| 1.0 / (cost * few));
+            IslandTolerance { root, strictness, blow_strictness, is_cheap: cost <= WHOLE_ISLAND, is_coherent }
+        });
+    }
+
+    pub fn island_count(&self) -> usize {
+        self.by_island.len()
+    }
+
+    #[inline]
+    pub fn root(&self, island: IslandIx) -> IslandIx {
+        self.by_island[island.index()].root
+    }
+
+    pub fn is_cheap(&self, island: IslandIx) -> bool {
+        self.by_island[island.index()].is_cheap
+    }
+
+    /// Of an awake dynamic body.
+    #[inline]
+    pub fn of(&self, index: BodyIx, bodies: &Bodies, mechanisms: &Mechanisms) -> Strictness {
+        let body = &bodies.table[index];
+        let (island, (share, [least, most])) = (&self.by_island[body.island.index()], OVERLAP);
+        let tightness = if body.direct_steps > 0 { HYSTERESIS.0 } else { 1.0 };
+        let is_coherent = island.is_coherent;
+        let strictest = 1.0 / (share * body.thickness).clamp(least, most);
+        let (contacts, blows) =
+            (strictest * tightness * island.strictness, strictest * island.blow_strictness);
+        match body.has_joints.then(|| mechanisms.of(index)).flatten().map(|place| &mechanisms.all[place]) {
+            None => Strictness { contacts, blows, joints: 0.0, is_embedded: false, is_coherent },
+            Some(mechanism) => {
+                let factor = 1.0 + (mechanism.loops as f32 / JOINT_LOOPS).powi(2);
+                let is_embedded = !island.is_cheap && is_narrow(mechanism);
+                Strictness {
+                    contacts,
+                    blows,
+                    joints: tightness / (JOINT_GAP * body.size() * factor),
+                    is_embedded,
+                    is_coherent,
+                }
+            }
+        }
+    }
+}
+
+/// The cost of solving an island directly, for each body and as a multiple of the least, given that of its loops.
+#[inline]
+fn weigh(island: &Island, loops: f32) -> f32 {
+    let churn = island.loops() as f32 * island.collisions.all / CHURN;
+    (1.0 + loops) * (1.0 + island.collisions.all / COLLISIONS) + churn * churn
+}
+
+pub fn is_narrow(mechanism: &Mechanism) -> bool {
+    mechanism.loops <= NARROW_LOOPS
+}
+
+/// Of embedded mechanisms, whose contacts with each other make so many loops.
+pub fn is_tangled(loops: u32) -> bool {
+    1.0 + (loops as f32 / CONTACT_LOOPS).powi(2) > WHOLE_ISLAND
+}
+
+/// The iterative solver gains or loses energy wherever a joint turns under load, however small its gap is.
+pub fn is_always_direct(mechanism: &Mechanism) -> bool {
+    mechanism.keeps_energy && is_narrow(mechanism)
+}
