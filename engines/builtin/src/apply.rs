@@ -11,7 +11,7 @@ use crate::joint::Joint;
 use crate::refit::{Refit, refit_body};
 use crate::sleep::wake;
 use crate::table::{BodyIx, JointIx, ShapeIx};
-use crate::validate::{self, Ids};
+use crate::validate::{self, Checked, Ids};
 use crate::world::World;
 
 #[derive(Default)]
@@ -30,8 +30,6 @@ pub fn apply(world: &mut World, batch: &Batch, scratch: &mut Scratch) -> Result 
     editor.drop_outdated_pairs();
     result.map_err(|mistake| Failure::new(Reason::EngineError, format!("the batch is not valid: {mistake}")))
 }
-
-type Checked<T = ()> = validate::Checked<T>;
 
 struct Editor<'a> {
     world: &'a mut World,
@@ -52,6 +50,7 @@ impl Editor<'_> {
         for def in batch.added_bodies {
             self.add_body(def, validate::shapes_of(def, batch)?)?;
         }
+        batch.changed_bodies.iter().try_for_each(|change| self.ids().changed_body(change))?;
         // Waking searches the broad phase, so all of it comes before anything moves there.
         batch.changed_bodies.iter().try_for_each(|change| self.wake_around(change.state.id))?;
         batch.changed_bodies.iter().for_each(|change| self.change_body(change));
@@ -120,7 +119,7 @@ impl Editor<'_> {
     /// Takes a body out of the awake list and the broad phase, and outdates its pairs.
     fn take_out(&mut self, index: BodyIx) {
         self.world.bodies.leave_awake(index);
-        self.world.islands.may_have_split = true;
+        self.world.islands.is_stale = true;
         self.outdate_shapes(index);
         self.world.shapes.of(index).for_each(|shape| self.world.broad.remove(shape));
     }
@@ -146,7 +145,7 @@ impl Editor<'_> {
             bodies.motions[index].spin = 0.0;
         }
         if before != (bodies.table[index].inverse_mass, bodies.table[index].inverse_inertia) {
-            islands.may_have_split = true;
+            islands.is_stale = true;
             for &joint in &bodies.details[index].joints {
                 if joints.table[joint].has(Joint::SPRING) {
                     joints.table[joint].weigh_spring(bodies);
@@ -181,7 +180,7 @@ impl Editor<'_> {
             bodies.table[body].has_joints = true;
         }
         // It may mount a body, which changes what its island has to bear.
-        islands.may_have_split = true;
+        islands.is_stale = true;
         // Half a joint cannot sleep.
         if joint.ends().any(|body| bodies.motions[body].is_awake()) {
             self.wake_ends(index);

@@ -21,7 +21,7 @@ use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
 /// The most pairs of shapes that may be near each other at once. They take about 2 GB.
-pub const MAX_PAIRS: usize = 10_000_000;
+const MAX_PAIRS: usize = 10_000_000;
 /// How many shapes look for neighbours on one thread at a time.
 const SEARCH_CHUNK: usize = 128;
 /// Metres a second: two bodies that come into contact faster than this have collided.

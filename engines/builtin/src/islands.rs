@@ -3,9 +3,12 @@
 //! A new link merges two islands at once, by union-find. A lost link may split one, which takes a search, so that
 //! is put off until the next [`split`](Islands::split). Until then an island may be several.
 
+use enginebay_api::Vec2;
+
 use crate::body::Bodies;
 use crate::contact::Contact;
 use crate::joint::{Joints, Kind};
+use crate::math::Aabb;
 use crate::table::{BodyIx, IslandIx, Table};
 
 /// The share of a body's count of collisions that is left after each split.
@@ -44,12 +47,21 @@ pub struct Island {
     mass: f32,
     heaviest: f32,
     pub collisions: Collisions,
+    /// Around its bodies at the last split, or around those of its largest part.
+    bounds: Aabb,
 }
 
 impl Island {
     /// How many of its links a spanning tree leaves out.
     pub fn loops(&self) -> u32 {
         (self.links + 1).saturating_sub(self.bodies)
+    }
+
+    /// Its width over its height along a direction, or 1 if that is more.
+    pub fn aspect(&self, down: Vec2) -> f32 {
+        let (size, down) = (self.bounds.size(), down.max(-down));
+        let (width, height) = (size.x * down.y + size.y * down.x, size.dot(down));
+        if width > 0.0 && width < height { width / height } else { 1.0 }
     }
 
     /// Its heaviest body, as a multiple of the mean of the others.
@@ -63,8 +75,8 @@ impl Island {
 pub struct Islands {
     all: Vec<Island>,
     collisions: Table<BodyIx, Collisions>,
-    /// Whether a link has been lost, or a body has left or changed, since the last split.
-    pub may_have_split: bool,
+    /// Whether islands have merged, a link has been lost, or a body has left or changed, since the last split.
+    pub is_stale: bool,
 }
 
 impl Islands {
@@ -84,7 +96,15 @@ impl Islands {
             });
         let mass = if body.is_dynamic() && !is_mounted { 1.0 / body.inverse_mass } else { 0.0 };
         let collisions = self.collisions[index];
-        self.all.push(Island { parent, bodies: 1, links: 0, mass, heaviest: mass, collisions });
+        self.all.push(Island {
+            parent,
+            bodies: 1,
+            links: 0,
+            mass,
+            heaviest: mass,
+            collisions,
+            bounds: Aabb::EMPTY,
+        });
         bodies.table[index].island = parent;
     }
 
@@ -119,6 +139,7 @@ impl Islands {
     #[inline]
     pub fn link(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
         if let Some(roots) = self.roots(ends, bodies) {
+            self.is_stale |= roots[0] != roots[1];
             self.merge(roots);
         }
     }
@@ -132,6 +153,9 @@ impl Islands {
         let (root, other) = (a.min(b), self.all[a.max(b).index()]);
         self.all[a.max(b).index()].parent = root;
         let island = &mut self.all[root.index()];
+        if other.bodies > island.bodies {
+            island.bounds = other.bounds;
+        }
         island.bodies += other.bodies;
         island.links += other.links + 1;
         island.mass += other.mass;
@@ -143,7 +167,7 @@ impl Islands {
     pub fn unlink(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
         if let Some([root, _]) = self.roots(ends, bodies) {
             let links = &mut self.all[root.index()].links;
-            (*links, self.may_have_split) = (links.saturating_sub(1), true);
+            (*links, self.is_stale) = (links.saturating_sub(1), true);
         }
     }
 
@@ -165,7 +189,7 @@ impl Islands {
     /// Makes each island one connected set again, and lets past collisions fade.
     pub fn split(&mut self, bodies: &mut Bodies, contacts: &[Contact], joints: &Joints) {
         bodies.awake.iter().for_each(|&body| self.collisions[body].fade());
-        if !std::mem::take(&mut self.may_have_split) {
+        if !self.is_stale {
             return self.all.iter_mut().for_each(|island| island.collisions.fade());
         }
         self.all.clear();
@@ -183,6 +207,13 @@ impl Islands {
             let own = bodies.details[body].joints.iter().map(|&joint| joints.table[joint].bodies);
             own.filter(|ends| ends[1] == body).for_each(|ends| self.link(ends, bodies));
         }
+        for &index in &bodies.awake {
+            let (body, position) = (&bodies.table[index], bodies.motions[index].pose.position);
+            let root = self.root(body.island);
+            let bounds = &mut self.all[root.index()].bounds;
+            *bounds = bounds.union(&Aabb::at(position).grown(body.reach));
+        }
+        self.is_stale = false;
     }
 
     /// A value for each island, which those that were merged into it share.

@@ -10,6 +10,8 @@ use crate::table::ShapeIx;
 /// A shape that is deeper in an obstacle than this share of its inner radius is swept by a disc at its centre,
 /// whose radius is the same share. It can then still slide and turn, but not cross.
 const CORE_SHARE: f32 = 0.5;
+/// The share of its allowance that a shape gets if it starts outside the obstacle.
+const ARRIVAL_SHARE: f32 = 0.2;
 
 /// The two ends of the way that a shape's centre takes, from the start of its body's leg, and the radius of a disc that
 /// holds the shape all along that way.
@@ -61,13 +63,14 @@ pub fn time_of_sinking(
     obstacle: (ShapeIx, Leg),
     allowance: f32,
 ) -> Option<f32> {
-    if stays_clear(shapes, &moving, &obstacle, allowance) {
+    if stays_clear(shapes, &moving, &obstacle, ARRIVAL_SHARE * allowance) {
         return None;
     }
     let (sweep, core) =
         (sweep_of(shapes, [obstacle, moving]), CORE_SHARE * shapes.details[moving.0].inner_radius);
     let start = sweep.separation(0.0);
     if start.1 > -core {
+        let allowance = if start.1 > 0.0 { ARRIVAL_SHARE * allowance } else { allowance };
         let goal = [start.1.min(0.0) - allowance, 0.25 * allowance];
         return sweep.time_of_impact(start, |time| sweep.separation(time), goal);
     }

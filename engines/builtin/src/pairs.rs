@@ -60,7 +60,7 @@ impl Pairs {
         for overlap in overlaps.extract_if(.., |overlap| is_outdated(overlap.shapes)) {
             set.remove(overlap.shapes, overlap.touching, shapes);
         }
-        islands.may_have_split = true;
+        islands.is_stale = true;
     }
 }
 

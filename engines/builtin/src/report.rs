@@ -1,9 +1,18 @@
-//! The details that the host gets only when it asks: contact points and joint reactions.
+//! What the host gets beside the bodies' states: contact points, joint reactions and notices.
 
 use enginebay_api::{ContactPoint, JointReaction, Output, StepRequest};
 
+use crate::contact::Contact;
+use crate::joint::Kind;
 use crate::solution::Solution;
+use crate::table::JointIx;
+use crate::tolerance::{Tolerances, is_narrow};
 use crate::world::World;
+
+/// The share of a body's size by which a joint must open, or a contact sink, for the user to be told.
+const VISIBLE_GIVE: f32 = 0.2;
+/// A contact's give is told of if one body is this many times as heavy as the other.
+const HEAVY: f32 = 30.0;
 
 /// Must come before the bodies move, as the contacts are measured from where they started.
 pub fn report_details(world: &World, solution: &Solution, request: &StepRequest, output: &mut Output) {
@@ -29,5 +38,43 @@ pub fn report_details(world: &World, solution: &Solution, request: &StepRequest,
             let (force, torque) = joints.table[index].reaction();
             JointReaction { id: joints.defs[index].id, force: force.length(), torque: torque.abs() }
         }));
+    }
+}
+
+/// Tells the user if something that is too wide for the direct solver has given way visibly.
+pub fn report_give(world: &World, tolerances: &Tolerances, output: &mut Output) {
+    let World { bodies, joints, mechanisms, pairs, .. } = world;
+    let is_open = |&index: &JointIx| {
+        let joint = &joints.table[index];
+        let [a, b] = [0, 1].map(|end| bodies.motions[joint.bodies[end]].pose.apply(joint.anchors[end]));
+        let (span, size) =
+            ((b - a).length(), bodies.table[joint.bodies[1]].size().max(joint.anchors[1].length()));
+        match joint.kind() {
+            Kind::Hinge | Kind::Weld => span > VISIBLE_GIVE * size,
+            Kind::Rod => (span - joint.rest).abs() > VISIBLE_GIVE * size.max(joint.rest),
+            Kind::Tether | Kind::Slider | Kind::Wheel => false,
+        }
+    };
+    if mechanisms
+        .all
+        .iter()
+        .any(|mechanism| !is_narrow(mechanism) && mechanisms.joints(mechanism).iter().any(is_open))
+    {
+        output.notify("a mesh of joints has stretched: it has too many loops to solve exactly. More `substeps` stiffen it");
+    }
+
+    let is_crushing = |contact: &Contact| {
+        let [a, b] = contact.bodies.map(|body| &bodies.table[body]);
+        -contact.gaps[0].min(contact.gaps[1]) > 2.0 * VISIBLE_GIVE * a.thickness.min(b.thickness)
+            && a.inverse_mass.max(b.inverse_mass) > HEAVY * a.inverse_mass.min(b.inverse_mass)
+            && a.direct_steps == 0
+            && !tolerances.is_cheap(a.island)
+    };
+    let mut links =
+        pairs.contacts.iter().filter(|contact| contact.is_active() && contact.tag.dynamic() == [true; 2]);
+    if tolerances.has_loaded_heap(HEAVY) && links.any(is_crushing) {
+        output.notify(
+            "a heavy body has sunk into a heap that is too wide to solve exactly. More `substeps` stiffen it",
+        );
     }
 }

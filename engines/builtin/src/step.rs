@@ -60,7 +60,7 @@ pub fn step(
         iterative.arrange_joints(&world.bodies, &world.joints, &mut world.joint_layout);
     }
     iterative.arrange_contacts(&mut scratch.collide.labels, pool);
-    tolerances.update(&world.islands);
+    tolerances.update(&world.islands, settings.gravity);
     timings.end("prepare");
 
     // Advance everything through soft substeps.
@@ -94,6 +94,7 @@ pub fn step(
     world.since_split += dt;
     if world.since_split >= SPLIT_PERIOD {
         world.since_split = 0.0;
+        report::report_give(world, tolerances, output);
         world.islands.split(&mut world.bodies, &world.pairs.contacts, &world.joints);
         if settings.sleep.is_on() {
             sleep::put_to_sleep(world, &mut output.bodies[first..], &mut scratch.sleep);

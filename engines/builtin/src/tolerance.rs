@@ -4,8 +4,10 @@
 //! the set of contacts that bear load. The tolerance grows smoothly with both, and not with the number of bodies. So
 //! a chain or a tower of any length is held tightly, and a churning heap is left to the iterative solver.
 
+use enginebay_api::Vec2;
+
 use crate::body::Bodies;
-use crate::islands::{Island, Islands};
+use crate::islands::Islands;
 use crate::mechanisms::{Mechanism, Mechanisms};
 use crate::table::{BodyIx, IslandIx};
 
@@ -15,19 +17,20 @@ const OVERLAP: (f32, [f32; 2]) = (0.006, [LEAST_OVERLAP, 0.0025]);
 pub const LEAST_OVERLAP: f32 = 0.0005;
 /// The gap that a joint of a mechanism without loops may have, as a share of its smaller body's reach.
 const JOINT_GAP: f32 = 0.002;
-/// With this many loops, the tolerance of an island of like masses is doubled. It grows with their square.
+/// An island's tolerance is doubled by this many loops, if its masses are alike. It grows with their square.
 const CONTACT_LOOPS: f32 = 20.0;
-const JOINT_LOOPS: f32 = 30.0;
 /// The same for the compression of one step. A blow is soon over, so it may cost more.
 const BLOW_LOOPS: f32 = 400.0;
+/// The same for the gaps of a mechanism's joints.
+const JOINT_LOOPS: f32 = 30.0;
+/// Soft contacts give way in proportion to an island's ratio of masses, so that offsets its loops, up to this.
+const MAX_RATIO: f32 = 500.0;
+/// This many recent collisions double the tolerance too.
+const COLLISIONS: f32 = 4.0;
+/// So does this product of loops and collisions, whatever the masses: each collision then costs wide factorisations.
+const CHURN: f32 = 1000.0;
 /// An island with fewer recent first collisions than this for each body is coherent.
 const COHERENT: f32 = 0.02;
-/// A ratio of masses counts up to this.
-const MAX_RATIO: f32 = 500.0;
-/// With this many recent collisions, it is doubled too.
-const COLLISIONS: f32 = 4.0;
-/// And with this product of the two, whatever the masses: each collision then costs many wide factorisations.
-const CHURN: f32 = 1000.0;
 /// The iterative solver is all but exact for one or two bodies of like mass, whose tolerance is this much wider.
 const FEW_BODIES: f32 = 24.0;
 /// An island whose tolerance is within this factor of the tightest is solved whole with any mechanism in it.
@@ -47,6 +50,7 @@ struct IslandTolerance {
     blow_strictness: f32,
     is_cheap: bool,
     is_coherent: bool,
+    mass_ratio: f32,
 }
 
 #[derive(Default)]
@@ -67,16 +71,23 @@ pub struct Strictness {
 }
 
 impl Tolerances {
-    pub fn update(&mut self, islands: &Islands) {
+    pub fn update(&mut self, islands: &Islands, gravity: Vec2) {
         islands.map_into(&mut self.by_island, |root, island| {
-            // Soft contacts give way in proportion to the ratio of masses, so that raises the need.
-            let ratio = island.mass_ratio();
-            let cost = weigh(island, (island.loops() as f32 / CONTACT_LOOPS).powi(2) / ratio.min(MAX_RATIO));
-            let few = 1.0 + FEW_BODIES / (ratio * (island.bodies as f32).powi(2));
-            let blow_cost = weigh(island, (island.loops() as f32 / BLOW_LOOPS).powi(2));
-            let is_coherent = island.bodies > 1 && island.collisions.first < COHERENT * island.bodies as f32;
-            let [strictness, blow_strictness] = [cost, blow_cost].map(|cost| 1.0 / (cost * few));
-            IslandTolerance { root, strictness, blow_strictness, is_cheap: cost <= WHOLE_ISLAND, is_coherent }
+            let (ratio, bodies, collisions) = (island.mass_ratio(), island.bodies as f32, island.collisions);
+            // Towers side by side have many loops, but are narrow to factorise, and buckle as one alone does.
+            let loops = island.loops() as f32 * square(island.aspect(gravity));
+            let churn = square(island.loops() as f32 * collisions.all / CHURN);
+            let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions.all / COLLISIONS) + churn;
+            let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.min(MAX_RATIO));
+            let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
+            IslandTolerance {
+                root,
+                strictness: 1.0 / (few * cost),
+                blow_strictness: 1.0 / (few * weigh(square(loops / BLOW_LOOPS))),
+                is_cheap: cost <= WHOLE_ISLAND,
+                mass_ratio: ratio,
+                is_coherent: island.bodies > 1 && collisions.first < COHERENT * bodies,
+            }
         });
     }
 
@@ -93,6 +104,11 @@ impl Tolerances {
         self.by_island[island.index()].is_cheap
     }
 
+    /// Whether any island that is not cheap has more than this ratio of masses.
+    pub fn has_loaded_heap(&self, ratio: f32) -> bool {
+        self.by_island.iter().any(|island| !island.is_cheap && island.mass_ratio > ratio)
+    }
+
     /// Of an awake dynamic body.
     #[inline]
     pub fn of(&self, index: BodyIx, bodies: &Bodies, mechanisms: &Mechanisms) -> Strictness {
@@ -106,7 +122,7 @@ impl Tolerances {
         match body.has_joints.then(|| mechanisms.of(index)).flatten().map(|place| &mechanisms.all[place]) {
             None => Strictness { contacts, blows, joints: 0.0, is_embedded: false, is_coherent },
             Some(mechanism) => {
-                let factor = 1.0 + (mechanism.loops as f32 / JOINT_LOOPS).powi(2);
+                let factor = 1.0 + square(mechanism.loops as f32 / JOINT_LOOPS);
                 let is_embedded = !island.is_cheap && is_narrow(mechanism);
                 Strictness {
                     contacts,
@@ -120,11 +136,9 @@ impl Tolerances {
     }
 }
 
-/// The cost of solving an island directly, for each body and as a multiple of the least, given that of its loops.
 #[inline]
-fn weigh(island: &Island, loops: f32) -> f32 {
-    let churn = island.loops() as f32 * island.collisions.all / CHURN;
-    (1.0 + loops) * (1.0 + island.collisions.all / COLLISIONS) + churn * churn
+fn square(x: f32) -> f32 {
+    x * x
 }
 
 pub fn is_narrow(mechanism: &Mechanism) -> bool {
@@ -133,7 +147,7 @@ pub fn is_narrow(mechanism: &Mechanism) -> bool {
 
 /// Of embedded mechanisms, whose contacts with each other make so many loops.
 pub fn is_tangled(loops: u32) -> bool {
-    1.0 + (loops as f32 / CONTACT_LOOPS).powi(2) > WHOLE_ISLAND
+    1.0 + square(loops as f32 / CONTACT_LOOPS) > WHOLE_ISLAND
 }
 
 /// The iterative solver gains or loses energy wherever a joint turns under load, however small its gap is.

@@ -1,7 +1,7 @@
 //! Checking the ids in a batch. Threads rely on each body, shape and joint being listed once, so an id that is in
 //! use, or one that is not, is refused before it changes anything.
 
-use enginebay_api::{Batch, BodyDef, BodyId, JointDef, JointId, MAX_VERTICES, ShapeDef, ShapeId};
+use enginebay_api::{Batch, BodyChange, BodyDef, BodyId, JointDef, JointId, MAX_VERTICES, ShapeDef, ShapeId};
 
 use crate::body::Bodies;
 use crate::joint::Joints;
@@ -9,10 +9,10 @@ use crate::shape::Shapes;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 
 /// Ids index arrays, so one far beyond the others would take memory for all before it.
-pub const MAX_INDEX: u32 = 1 << 24;
+const MAX_INDEX: u32 = 1 << 24;
 
 /// The error says what is wrong with which id.
-pub type Checked<T> = Result<T, String>;
+pub type Checked<T = ()> = Result<T, String>;
 
 pub struct Ids<'a> {
     pub bodies: &'a Bodies,
@@ -35,22 +35,22 @@ macro_rules! id {
 }
 
 impl Id {
-    fn require(self, holds: bool, otherwise: &str) -> Checked<()> {
+    fn require(self, holds: bool, otherwise: &str) -> Checked {
         let Id { kind, index, generation } = self;
         if holds { Ok(()) } else { Err(format!("{kind} {index} (generation {generation}) {otherwise}")) }
     }
 
-    fn is_possible(self) -> Checked<()> {
+    fn is_possible(self) -> Checked {
         self.require(self.generation > 0, "has no generation: they start at 1")?;
         self.require(self.index < MAX_INDEX, "has an index past the limit of 16,777,215")
     }
 
     /// `present` is the generation that has the index now. That of a free index is zero.
-    fn is_alive(self, present: Option<u32>) -> Checked<()> {
+    fn is_alive(self, present: Option<u32>) -> Checked {
         self.require(present == Some(self.generation), "does not exist")
     }
 
-    fn is_free(self, present: Option<u32>) -> Checked<()> {
+    fn is_free(self, present: Option<u32>) -> Checked {
         self.require(present.unwrap_or(0) == 0, "is added while its index is in use")
     }
 }
@@ -84,6 +84,12 @@ impl Ids<'_> {
         id!("body", id).require(!has_joints, "is removed before its joints").map(|()| index)
     }
 
+    pub fn changed_body(&self, BodyChange { state, properties, .. }: &BodyChange) -> Checked {
+        let is_free = !self.bodies.table[self.body(state.id)?].has_joints;
+        id!("body", state.id)
+            .require(is_free || properties.enabled.is_on(), "is disabled before its joints are removed")
+    }
+
     pub fn new_body(&self, id: BodyId) -> Checked<BodyIx> {
         let (index, present) = self.find_body(id)?;
         id!("body", id).is_free(present).map(|()| index)
@@ -108,7 +114,10 @@ impl Ids<'_> {
     pub fn new_joint(&self, def: &JointDef) -> Checked<JointIx> {
         let ((index, present), id) = (self.find_joint(def.id)?, id!("joint", def.id));
         let a = if def.a.is_world() { BodyIx::WORLD } else { self.body(def.a)? };
-        id.require(a != self.body(def.b)?, "joins a body to itself")?;
+        let b = self.body(def.b)?;
+        id.require(a != b, "joins a body to itself")?;
+        let is_enabled = |body: BodyIx| self.bodies.details[body].properties.enabled.is_on();
+        id.require(is_enabled(a) && is_enabled(b), "joins a disabled body")?;
         id.is_free(present).map(|()| index)
     }
 

@@ -2,8 +2,9 @@
 
 use enginebay_api::{Rotation, Vec2};
 
+use super::ldl::dot;
 use super::midpoint::MAX_TURN;
-use super::problem::Problem;
+use super::problem::{Problem, times};
 use crate::broad::Search;
 use crate::math::Vec2d;
 use crate::narrow::{Leg, new_contact};
@@ -15,6 +16,9 @@ use crate::world::World;
 
 /// No interval is shorter than this share of the step.
 const SHORTEST: f64 = 1.0 / 16.0;
+/// Radians: how far the levers that hold the energy may turn in an interval, where nothing else takes that energy. The
+/// loss goes with the fourth power of this.
+const FINE_TURN: f64 = 0.15;
 /// A contact bounces once it is within this share of a step of striking.
 const BOUNCE_WINDOW: f64 = 1.0 / 8.0;
 /// Rounds of bounces in a step. What is left of a blow after that is absorbed.
@@ -35,12 +39,17 @@ impl Problem {
     pub fn step(&mut self, world: &World, dt: f64, search: &mut Search, waypoints: &mut Vec<Waypoint>) {
         let threshold = f64::from(world.settings.bounce_threshold).max(LEAST_THRESHOLD);
         let (mut left, mut longest, mut bounces, mut retries) = (dt, dt, 0, 0);
+        let keeps_energy =
+            self.contacts.is_empty() && self.joints.iter().all(|rows| rows.joint.keeps_energy());
         let last_effort = self.lcp.factorisations + MAX_EFFORT;
         while left > 0.0 {
             if self.lcp.factorisations > last_effort {
                 (longest, bounces, retries) = (dt, MAX_BOUNCES, MAX_RETRIES);
             }
             let mut h = longest.min(MAX_TURN / self.fastest_lever(|index| self.nodes[index].velocity));
+            if keeps_energy {
+                h = h.min(FINE_TURN / self.typical_spin());
+            }
             if world.shapes.may_bounce {
                 while bounces < MAX_BOUNCES && self.bounce(threshold, BOUNCE_WINDOW * dt) {
                     bounces += 1;
@@ -79,6 +88,17 @@ impl Problem {
                 }));
             }
         }
+    }
+
+    /// Radians a second: the root mean square of the levers' spins, each weighted by its kinetic energy.
+    fn typical_spin(&self) -> f64 {
+        let (mut sum, mut total) = (0.0, f64::MIN_POSITIVE);
+        for node in &self.nodes[..self.count] {
+            let energy = dot(&times(node.mass, node.velocity), &node.velocity);
+            sum += if node.has_lever { energy * node.velocity[2] * node.velocity[2] } else { 0.0 };
+            total += energy;
+        }
+        (sum / total).sqrt()
     }
 
     /// Forgets an interval that was only tried.

@@ -102,3 +102,67 @@ impl IterativeSolver {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use enginebay_api::{BodyId, BodyKind, JointKind, Vec2};
+    use enginebay_rig::{Rig, circle, rectangle};
+
+    use super::*;
+    use crate::Builtin;
+
+    /// The bodies of each colour's constraints, which must all differ, and how many constraints overflow.
+    fn check(layouts: &[&Layout], moved: impl Fn(usize) -> [BodyIx; 2]) -> usize {
+        let members = |color: usize| {
+            let bundles =
+                layouts.iter().flat_map(move |layout| layout.bundles(color).map(|it| layout.members(it)));
+            bundles.flat_map(|members| &members.which.0[..members.count])
+        };
+        for color in 0..Color::OVERFLOW.index() {
+            let mut taken = BTreeSet::new();
+            let mut bodies =
+                members(color).flat_map(|&place| moved(place as usize)).filter(|&it| it != BodyIx::WORLD);
+            assert!(bodies.all(|body| taken.insert(body)), "colour {color}");
+        }
+        members(Color::OVERFLOW.index()).count()
+    }
+
+    /// Threads rely on it. The heap churns, loses bodies, sleeps and wakes, on a plank with too many contacts.
+    #[test]
+    fn no_two_constraints_of_a_colour_move_the_same_body() {
+        let (mut random, mut rig) = (fastrand::Rng::with_seed(5), Rig::<Builtin>::new(10.0));
+        rig.add(BodyKind::STATIC, 0.0, -1.0, &[rectangle(Vec2::ZERO, 100.0, 1.0)]);
+        let plank = rig.add(BodyKind::DYNAMIC, 0.0, -0.25, &[rectangle(Vec2::ZERO, 30.0, 0.5)]).state.id;
+        let (mut loose, mut last, mut overflows) = (Vec::new(), plank, [0; 2]);
+        for place in 0..240 {
+            let shape = if random.bool() { circle(0.3) } else { rectangle(Vec2::ZERO, 0.6, 0.5) };
+            let (x, y) =
+                ((place % 40) as f32 * 0.7 - 14.0 + 0.05 * random.f32(), (place / 40) as f32 * 0.7 + 0.4);
+            let id: BodyId = rig.add(BodyKind::DYNAMIC, x, y, &[shape]).state.id;
+            if place < 60 {
+                let joint = rig.join(JointKind::DISTANCE, if place < 20 { plank } else { last }, id);
+                (joint.limit.enabled, joint.limit.high, last) = (true.into(), 40.0, id);
+            } else {
+                loose.push(id);
+            }
+        }
+        for step in 0..600 {
+            if step % 200 > 150 && step % 2 == 0 {
+                rig.batch.removed_bodies.push(loose.swap_remove(random.usize(..loose.len())));
+            }
+            rig.run(1);
+            // Falling asleep moves contacts in their list, which the layouts of that step do not follow.
+            if rig.output.bodies.iter().all(|state| !state.asleep.is_on()) {
+                let Builtin { world, stepping, .. } = &rig.engine;
+                let contacts = [&stepping.iterative.singles.layout, &stepping.iterative.doubles.layout];
+                overflows[0] += check(&contacts, |place| world.pairs.contacts[place].moved());
+                overflows[1] += check(&[&world.joint_layout], |place| {
+                    world.joints.table.all()[place].moved(&world.bodies)
+                });
+            }
+        }
+        assert!(overflows[0] > 0 && overflows[1] > 0, "{overflows:?}");
+    }
+}

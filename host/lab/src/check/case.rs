@@ -11,7 +11,7 @@ use super::Part;
 use super::change::{Change, Subject};
 use super::expectation::Expectation;
 
-const FILES: [(Part, &str); 8] = [
+const FILES: [(Part, &str); 11] = [
     (Part::Contract, include_str!("../../cases/motion.json")),
     (Part::Contract, include_str!("../../cases/lifecycle.json")),
     (Part::Contract, include_str!("../../cases/shapes.json")),
@@ -20,6 +20,9 @@ const FILES: [(Part, &str); 8] = [
     (Part::Contract, include_str!("../../cases/sleep.json")),
     (Part::Contract, include_str!("../../cases/events.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy.json")),
+    (Part::Accuracy, include_str!("../../cases/accuracy-joints.json")),
+    (Part::Accuracy, include_str!("../../cases/accuracy-stacks.json")),
+    (Part::Accuracy, include_str!("../../cases/accuracy-motion.json")),
 ];
 
 /// The whole suite: the contract, and then accuracy.

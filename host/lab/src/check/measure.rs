@@ -1,9 +1,10 @@
-//! The numbers that a case can take from its world, in metres, degrees, seconds and newtons.
+//! The numbers that a case can take from its world, in metres, degrees, seconds, newtons and joules.
 
 use enginebay_api::{ContactPoint, Vec2};
 use enginebay_world::{Body, Event, EventKind, Joint, Serial, World};
 
 use super::change::{Known, Subject};
+use crate::measure::{energy, joint_gap};
 
 /// What the engine has reported over the ticks so far.
 #[derive(Default)]
@@ -38,6 +39,7 @@ pub struct Observed<'o> {
 /// A word, and the names that follow it.
 pub enum Measure {
     Run(fn(&Record) -> usize),
+    World(fn(&World) -> Option<f64>),
     Body(fn(&Body, Known) -> f32, String),
     Joint(fn(&World, &Joint) -> f32, String),
     Pair(fn(&Pair) -> f32, [String; 2]),
@@ -48,6 +50,8 @@ impl Measure {
         Some(match *words {
             ["notices"] => Measure::Run(|record| record.notices),
             ["repeats"] => Measure::Run(|record| record.repeats),
+            ["energy"] => Measure::World(|world| Some(energy(world).total())),
+            ["gap"] => Measure::World(joint_gap),
             [word, name] => match of_body(word) {
                 Some(measure) => Measure::Body(measure, name.into()),
                 None => Measure::Joint(of_joint(word)?, name.into()),
@@ -62,6 +66,7 @@ impl Measure {
         let world = subject.world();
         let values: Vec<Option<f32>> = match self {
             Measure::Run(measure) => vec![Some(measure(record) as f32)],
+            Measure::World(measure) => return vec![measure(world).unwrap_or(f64::NAN)],
             Measure::Body(measure, name) => {
                 subject.bodies(name).into_iter().map(|it| Some(measure(world.body(it.id)?, it))).collect()
             }
