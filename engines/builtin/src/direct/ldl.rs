@@ -1,7 +1,5 @@
 //! The sparse factorisation `L D Lᵀ` of a matrix with a block of 3 x 3 for each body and each link between two.
 
-#![expect(clippy::needless_range_loop, reason = "indices show the triangles")]
-
 use super::ordering::Pattern;
 
 /// Along x, along y, and of the angle.
