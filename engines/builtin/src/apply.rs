@@ -93,11 +93,12 @@ impl Editor<'_> {
             body.reach = body.reach.max(shapes.table[shape_index].swing + shape.radius);
             body.thickness = body.thickness.min(shapes.details[shape_index].inner_radius);
         }
-        let World { bodies, joints, islands, settings, .. } = self.world;
+        let World { bodies, joints, islands, sleepers, settings, .. } = self.world;
         if bodies.details[index].can_move() && !(def.state.asleep.is_on() && settings.sleep.is_on()) {
             bodies.join_awake(index);
             islands.add(index, bodies, joints);
         }
+        sleepers.any |= bodies.is_asleep(index);
         self.refit(index);
         Ok(())
     }

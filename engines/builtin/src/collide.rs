@@ -141,7 +141,7 @@ pub fn update_contacts(
 
 /// Runs the narrow phase on the contacts that have no label yet.
 fn review_contacts(world: &mut World, horizon: f32, pool: &mut ThreadPool, scratch: &mut Scratch) {
-    let World { bodies, shapes, broad, pairs, .. } = world;
+    let World { bodies, shapes, broad, pairs, sleepers, .. } = world;
     let (motions, level, done) = (&bodies.motions, broad.level(), scratch.labels.len());
     let view = View { shapes, bodies, fat_boxes: broad.fat_boxes(), horizon };
     let (contacts, sortings) = (&mut pairs.contacts[done..], &scratch.sortings);
@@ -153,8 +153,10 @@ fn review_contacts(world: &mut World, horizon: f32, pool: &mut ThreadPool, scrat
         review.changed.clear();
         review.labels.clear();
         review.labels.extend(contacts.iter().enumerate().map(|(place, contact)| {
-            let (tag, [awake_a, awake_b]) =
-                (contact.tag, contact.bodies.map(|body| motions[body].is_awake()));
+            // While nothing has slept, what is dynamic is awake, and the bodies need not be read.
+            let is_awake = |body: BodyIx| motions[body].is_awake();
+            let tag = contact.tag;
+            let [awake_a, awake_b] = if sleepers.any { contact.bodies.map(is_awake) } else { tag.dynamic() };
             let has_sleeper = (tag.dynamic()[0] & !awake_a) | (tag.dynamic()[1] & !awake_b);
             let as_active = has_sleeper | (tag.color == Color::NONE) | (tag.color == Color::OVERFLOW);
             let as_idle = !(awake_a | awake_b) | (tag.color != Color::NONE);

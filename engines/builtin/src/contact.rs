@@ -40,7 +40,7 @@ pub struct Contact {
 
     /// What was found then, in that frame. With no points the normal is zero, and the gaps are a lower bound on
     /// the distance.
-    cached_normal: Vec2,
+    pub cached_normal: Vec2,
     cached_gaps: [f32; 2],
 
     /// In the world, from `a` to `b`; zero with no points.

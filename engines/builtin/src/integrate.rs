@@ -10,6 +10,9 @@ use crate::pool::{Shared, ThreadPool};
 use crate::simd::Record;
 use crate::solution::Solution;
 
+/// A remainder below this share of a step's travel is dropped. The reported state of a body in ordinary motion is then
+/// all of it, and an engine that is built from that state goes on in the same way.
+const NEGLIGIBLE: f32 = 1e-4;
 /// Bodies.
 const CHUNK: usize = 256;
 
@@ -46,7 +49,10 @@ fn advance(body: &mut Body, motion: &mut Motion, Record([x, y, ..]): &mut Record
     let position = Vec2d::from(motion.pose.position) + Vec2::new(*x, *y).into() + shift.into();
     body.angle += f64::from(turn);
     motion.pose = Pose { position: position.into(), rotation: rotation(body.angle) };
-    Vec2 { x: *x, y: *y } = (position - motion.pose.position.into()).into();
+    let remainder = Vec2::from(position - motion.pose.position.into());
+    let is_negligible = body.direct_steps == 0
+        && remainder.length_squared() < NEGLIGIBLE * NEGLIGIBLE * shift.length_squared();
+    Vec2 { x: *x, y: *y } = if is_negligible { Vec2::ZERO } else { remainder };
     (motion.velocity, motion.spin) = solution.velocity(motion.slot);
     (body.force, body.torque, body.direct_steps) = (Vec2::ZERO, 0.0, body.direct_steps.saturating_sub(1));
 }

@@ -110,7 +110,7 @@ pub fn put_to_sleep(world: &mut World, states: &mut [BodyState], scratch: &mut S
     if scratch.sleepers.is_empty() {
         return;
     }
-    islands.is_stale = true;
+    (islands.is_stale, sleepers.any) = (true, true);
     for index in scratch.sleepers.drain(..).rev() {
         bodies.leave_awake(index);
         let motion = &mut bodies.motions[index];

@@ -85,4 +85,6 @@ pub struct Sleepers {
     pub unused: Vec<u32>,
     /// The place of each sleeper's island. A body that was added asleep has none.
     pub places: Table<BodyIx, Option<u32>>,
+    /// Whether any body has ever been asleep.
+    pub any: bool,
 }

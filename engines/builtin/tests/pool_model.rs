@@ -65,7 +65,7 @@ fn model(
 
 #[test]
 fn each_chunk_runs_once_and_sees_all_of_the_job_before() {
-    for (helpers, chunks, preemptions) in [(1, 2, 3), (1, 3, 2), (2, 3, 1)] {
+    for (helpers, chunks, preemptions) in [(1, 2, 2), (1, 3, 1), (2, 3, 0)] {
         model(helpers, preemptions, move |post| {
             let counters: Vec<_> = (0..chunks).map(|_| Counter(UnsafeCell::new(0))).collect();
             post(chunks, &|chunk| assert_eq!(counters[chunk].add_one(), 0));

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use super::groups::Group;
 use super::joint::Arc;
-use super::lcp::{Jacobian, Row};
 use super::problem::{Constraint, ContactRows, JointRows, Law, Node, Problem, UNTURNABLE, plus};
+use super::row::{Jacobian, Row};
 use crate::body::Slot;
 use crate::contact::Contact;
 use crate::joint::{Joint, Kind};
@@ -26,9 +26,9 @@ const CONTACT_SLOP: f64 = 0.01;
 const JOINT_SLOP: f64 = 2e-4;
 impl Problem {
     /// Returns whether the group is narrow enough to be factorised.
-    pub fn build(&mut self, group: &Group, world: &World, dt: f64) -> bool {
-        let contacts = group.contacts.iter().map(|&place| (place, &world.pairs.contacts[place as usize]));
-        let joints = group.joints.iter().map(|&index| world.joints.table[index].bodies);
+    pub fn build(&mut self, group: Group, world: &World, dt: f64) -> bool {
+        let contacts = group.contacts().map(|place| (place, &world.pairs.contacts[place as usize]));
+        let joints = group.joints().map(|index| world.joints.table[index].bodies);
         let member = |body: BodyIx| group.member(world.bodies.motions[body].slot);
         let links = &mut self.links;
         links.clear();
@@ -37,15 +37,15 @@ impl Problem {
                 .chain(contacts.clone().map(|(_, it)| it.bodies))
                 .filter_map(|[a, b]| Some([member(a)?, member(b)?])),
         );
-        if !self.lcp.ordering.analyse(group.bodies.len(), links) {
+        if !self.lcp.ordering.analyse(group.bodies().len(), links) {
             return false;
         }
 
-        self.count = group.bodies.len();
+        self.count = group.bodies().len();
         self.nodes.clear();
         self.nodes.resize(self.count + 1, Node::default());
         self.nodes[self.count] = node(BodyIx::WORLD, world);
-        for (&slot, &place) in group.bodies.iter().zip(&self.lcp.ordering.places) {
+        for (slot, &place) in group.bodies().zip(&self.lcp.ordering.places) {
             let mut node = node(world.bodies.in_slot(slot), world);
             node.force = plus(node.force, group.outside_impulse(slot), 1.0 / dt);
             self.nodes[place as usize] = node;
@@ -55,7 +55,7 @@ impl Problem {
         self.lcp.rows.clear();
         self.joints.clear();
         self.contacts.clear();
-        for &index in group.joints {
+        for index in group.joints() {
             let ends = world.joints.table[index].bodies.map(|body| self.node_of(body, true, group, world));
             self.add_joint(index, &world.joints.table[index], ends);
         }
@@ -73,7 +73,7 @@ impl Problem {
     }
 
     /// A body that impulses do not move gets a node of its own, unless it is still and its pose is not needed.
-    fn node_of(&mut self, body: BodyIx, needs_pose: bool, group: &Group, world: &World) -> u32 {
+    fn node_of(&mut self, body: BodyIx, needs_pose: bool, group: Group, world: &World) -> u32 {
         let slot = world.bodies.motions[body].slot;
         match group.member(slot) {
             Some(member) => self.lcp.ordering.places[member as usize],

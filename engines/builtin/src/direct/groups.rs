@@ -2,9 +2,9 @@
 //! island too costly for that. Those take the iterative solver's impulses from the other dynamic bodies that they
 //! touch. Mechanisms that touch each other, as a tread and its wheels do, share a group unless they are tangled.
 
-use super::lcp::Jacobian;
 use super::ldl::Triple;
 use super::problem::plus;
+use super::row::Jacobian;
 use crate::body::Slot;
 use crate::math::Vec2d;
 use crate::solver::{ContactImpulse, IterativeSolver};
@@ -30,70 +30,79 @@ struct Cluster {
     group: u32,
 }
 
-#[derive(Default)]
-struct Lists {
-    /// Whether it solves the contacts between its own bodies.
-    has_own_contacts: bool,
-    bodies: Vec<Slot>,
-    joints: Vec<JointIx>,
-    contacts: Vec<u32>,
-    /// By member, if it is embedded.
-    outside_impulses: Vec<Triple>,
+/// Items, each after the number of its group.
+struct Grouped<T>(Vec<(u32, T)>);
+
+impl<T> Default for Grouped<T> {
+    fn default() -> Self {
+        Grouped(Vec::new())
+    }
+}
+
+impl<T: Copy> Grouped<T> {
+    /// Once they are sorted.
+    fn of(&self, group: u32) -> impl ExactSizeIterator<Item = T> + Clone {
+        let [first, end] = [group, group + 1].map(|group| self.0.partition_point(|&(own, _)| own < group));
+        self.0[first..end].iter().map(|&(_, item)| item)
+    }
 }
 
 #[derive(Default)]
 pub struct Groups {
-    /// Those past `count` are kept for their memory.
-    lists: Vec<Lists>,
-    count: usize,
+    /// For each group: whether it solves the contacts between its own bodies.
+    has_own_contacts: Vec<bool>,
+    bodies: Grouped<Slot>,
+    joints: Grouped<JointIx>,
+    contacts: Grouped<u32>,
     /// By root.
     island_groups: Vec<u32>,
     /// By mechanism.
     is_chosen: Vec<bool>,
     clusters: Vec<Cluster>,
-    /// By slot.
+    /// By slot. The impulses are listed only if there are any.
     memberships: Vec<Membership>,
+    outside_impulses: Vec<Triple>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Group<'a> {
+    groups: &'a Groups,
     number: u32,
-    pub bodies: &'a [Slot],
-    pub joints: &'a [JointIx],
-    /// By their places in the world's list.
-    pub contacts: &'a [u32],
-    outside_impulses: &'a [Triple],
-    memberships: &'a [Membership],
 }
 
-impl Group<'_> {
-    /// A body's place in `bodies`.
+impl<'a> Group<'a> {
+    pub fn bodies(self) -> impl ExactSizeIterator<Item = Slot> + use<'a> {
+        self.groups.bodies.of(self.number)
+    }
+
+    pub fn joints(self) -> impl Iterator<Item = JointIx> + use<'a> {
+        self.groups.joints.of(self.number)
+    }
+
+    /// By their places in the world's list.
+    pub fn contacts(self) -> impl Iterator<Item = u32> + Clone + use<'a> {
+        self.groups.contacts.of(self.number)
+    }
+
+    /// A body's place among its bodies.
     #[inline]
-    pub fn member(&self, slot: Slot) -> Option<u32> {
-        let Membership { group, member } = self.memberships[slot.index()];
+    pub fn member(self, slot: Slot) -> Option<u32> {
+        let Membership { group, member } = self.groups.memberships[slot.index()];
         (group == self.number).then_some(member)
     }
 
-    pub fn outside_impulse(&self, slot: Slot) -> Triple {
-        let member = self.memberships[slot.index()].member;
-        self.outside_impulses.get(member as usize).copied().unwrap_or_default()
+    pub fn outside_impulse(self, slot: Slot) -> Triple {
+        self.groups.outside_impulses.get(slot.index()).copied().unwrap_or_default()
     }
 }
 
 impl Groups {
     pub fn count(&self) -> usize {
-        self.count
+        self.has_own_contacts.len()
     }
 
     pub fn get(&self, number: usize) -> Group<'_> {
-        let Lists { bodies, joints, contacts, outside_impulses, .. } = &self.lists[number];
-        Group {
-            number: number as u32,
-            bodies,
-            joints,
-            contacts,
-            outside_impulses,
-            memberships: &self.memberships,
-        }
+        Group { groups: self, number: number as u32 }
     }
 
     /// The group of an awake body.
@@ -105,14 +114,14 @@ impl Groups {
     /// The group that solves a contact, given the slots of its dynamic bodies.
     #[inline]
     pub fn of_contact(&self, [a, b]: [Slot; 2]) -> Option<usize> {
-        let is_own = |group: usize| self.lists[group].has_own_contacts && self.of(a.min(b)) == Some(group);
+        let is_own = |group: usize| self.has_own_contacts[group] && self.of(a.min(b)) == Some(group);
         self.of(a.max(b)).filter(|&group| a.min(b) == Slot::STILL || is_own(group))
     }
 
     pub fn choose(&mut self, world: &World, tolerances: &Tolerances, iterative: &IterativeSolver) {
         let World { bodies, mechanisms, .. } = world;
         let island_of = |slot: Slot| tolerances.root(bodies.table[bodies.in_slot(slot)].island);
-        self.count = 0;
+        self.has_own_contacts.clear();
         self.island_groups.clear();
         self.island_groups.resize(tolerances.island_count(), NONE);
         iterative.strained_contacts().for_each(|slot| self.choose_island(island_of(slot).index()));
@@ -130,13 +139,17 @@ impl Groups {
                 self.choose_island(root(place).index());
             }
         }
-        if self.count == 0 && !self.is_chosen.contains(&true) {
+        if self.count() == 0 && !self.is_chosen.contains(&true) {
             return;
         }
 
         self.memberships.clear();
         self.memberships.resize(bodies.awake.len() + 1, Membership { group: NONE, member: 0 });
-        if self.count > 0 {
+        self.bodies.0.clear();
+        self.joints.0.clear();
+        self.contacts.0.clear();
+        self.outside_impulses.clear();
+        if self.count() > 0 {
             for (body, slot) in bodies.slots() {
                 self.join(self.island_groups[tolerances.root(bodies.table[body].island).index()], slot);
             }
@@ -151,15 +164,24 @@ impl Groups {
                     .iter()
                     .for_each(|&body| self.join(group, bodies.motions[body].slot));
             }
-            if let Some(lists) = self.lists.get_mut(group as usize) {
-                lists.joints.extend(mechanisms.joints(mechanism));
+            if group != NONE {
+                self.joints.0.extend(mechanisms.joints(mechanism).iter().map(|&joint| (group, joint)));
             }
         }
         iterative.each_contact(|place, slots| {
             if let Some(group) = self.of_contact(slots) {
-                self.lists[group].contacts.push(place);
+                self.contacts.0.push((group as u32, place));
             }
         });
+        self.bodies.0.sort_unstable();
+        self.joints.0.sort_unstable();
+        self.contacts.0.sort_unstable();
+        for members in self.bodies.0.chunk_by(|a, b| a.0 == b.0) {
+            members
+                .iter()
+                .zip(0..)
+                .for_each(|(&(_, slot), member)| self.memberships[slot.index()].member = member);
+        }
         iterative.tracked_impulses().for_each(|impulse| self.add_outside_impulse(impulse, world));
     }
 
@@ -209,22 +231,15 @@ impl Groups {
     }
 
     fn open(&mut self, has_own_contacts: bool) -> u32 {
-        self.count += 1;
-        self.lists.resize_with(self.count.max(self.lists.len()), Lists::default);
-        let lists = &mut self.lists[self.count - 1];
-        lists.has_own_contacts = has_own_contacts;
-        lists.bodies.clear();
-        lists.joints.clear();
-        lists.contacts.clear();
-        lists.outside_impulses.clear();
-        self.count as u32 - 1
+        self.has_own_contacts.push(has_own_contacts);
+        self.count() as u32 - 1
     }
 
     #[inline]
     fn join(&mut self, group: u32, slot: Slot) {
-        if let Some(lists) = self.lists.get_mut(group as usize) {
-            self.memberships[slot.index()] = Membership { group, member: lists.bodies.len() as u32 };
-            lists.bodies.push(slot);
+        if group != NONE {
+            self.memberships[slot.index()].group = group;
+            self.bodies.0.push((group, slot));
         }
     }
 
@@ -244,18 +259,12 @@ impl Groups {
             (normal, contact.arms[1], normals[1]),
             (normal.perp(), contact.tangent_arms, tangent),
         ];
+        self.outside_impulses.resize(self.memberships.len(), Triple::default());
         for (end, slot) in slots.into_iter().enumerate() {
-            let Membership { group, member } = self.memberships[slot.index()];
-            if let Some(lists) = self.lists.get_mut(group as usize) {
-                lists.outside_impulses.resize(lists.bodies.len(), Triple::default());
-                let sum = &mut lists.outside_impulses[member as usize];
-                for (normal, arms, impulse) in rows {
-                    *sum = plus(
-                        *sum,
-                        Jacobian { normal, arms: arms.map(f64::from) }.parts()[end],
-                        impulse.into(),
-                    );
-                }
+            let sum = &mut self.outside_impulses[slot.index()];
+            for (normal, arms, impulse) in rows {
+                *sum =
+                    plus(*sum, Jacobian { normal, arms: arms.map(f64::from) }.parts()[end], impulse.into());
             }
         }
     }

@@ -5,7 +5,8 @@
 //! the rate misses its target on that side. One of the two must be zero. All are kept positive, while their products
 //! are brought down together.
 
-use super::lcp::{Lcp, Row, Status};
+use super::lcp::Lcp;
+use super::row::{Row, Status};
 use crate::math::Vec2d;
 
 const MAX_ITERATIONS: usize = 30;

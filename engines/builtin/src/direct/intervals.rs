@@ -35,8 +35,8 @@ const FAST_SHARE: f32 = 0.25;
 const ALLOWANCE: (f32, f32) = (0.15, 0.02);
 
 impl Problem {
-    /// Adds the places at which paths bend to `waypoints`.
-    pub fn step(&mut self, world: &World, dt: f64, search: &mut Search, waypoints: &mut Vec<Waypoint>) {
+    pub fn step(&mut self, world: &World, dt: f64, search: &mut Search) {
+        self.waypoints.clear();
         let threshold = f64::from(world.settings.bounce_threshold).max(LEAST_THRESHOLD);
         let (mut left, mut longest, mut bounces, mut retries) = (dt, dt, 0, 0);
         let keeps_energy =
@@ -81,7 +81,7 @@ impl Problem {
 
             left = if parts == 1.0 { 0.0 } else { left - h };
             if left > 0.0 {
-                waypoints.extend(self.nodes[..self.count].iter().map(|node| Waypoint {
+                self.waypoints.extend(self.nodes[..self.count].iter().map(|node| Waypoint {
                     slot: node.slot,
                     time: (1.0 - left / dt) as f32,
                     displacement: record(node.displacement),

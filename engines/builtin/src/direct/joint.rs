@@ -2,7 +2,7 @@
 //! exactly the change in what it measures, however far the bodies turn. An impulse along a row that holds its value
 //! then does no work.
 
-use super::lcp::Jacobian;
+use super::row::Jacobian;
 use crate::joint::{Joint, Kind};
 use crate::math::Vec2d;
 

@@ -8,9 +8,9 @@
 //! it ring. Such a link gets some inertia in the first stage that it gives up in the second. That damps the ringing,
 //! and costs a slow swing only terms of the fourth order.
 
-use super::lcp::Status;
 use super::ldl::{Triple, dot};
 use super::problem::{Law, Problem, plus, times};
+use super::row::Status;
 use crate::math::{Vec2d, decay};
 
 const MAX_ITERATIONS: usize = 8;

@@ -10,9 +10,10 @@
 //! | `intervals` | one step of one group |
 //! | `bounce`, `midpoint`, `projection` | the stages of an interval, each of which poses one problem to `lcp` |
 //! | `joint` | the joints' rows |
-//! | `lcp`, `interior` | which rows bear load |
+//! | `row`, `lcp`, `active_set`, `interior` | which rows bear load |
 //! | `ordering`, `ldl` | the linear system |
 
+mod active_set;
 mod bounce;
 mod build;
 mod groups;
@@ -26,13 +27,16 @@ mod ordering;
 mod outcome;
 mod problem;
 mod projection;
+mod row;
+
+use std::sync::{Mutex, PoisonError};
 
 use groups::Groups;
 use outcome::Outcome;
 use problem::Problem;
 
 use crate::broad::SearchPool;
-use crate::pool::{ChunkOutputs, Spares, ThreadPool};
+use crate::pool::{Spares, ThreadPool};
 use crate::solver::IterativeSolver;
 use crate::table::BodyIx;
 use crate::tolerance::Tolerances;
@@ -45,10 +49,7 @@ const CHUNKS: usize = 64;
 pub struct DirectSolver {
     groups: Groups,
     problems: Spares<Problem>,
-    outcomes: ChunkOutputs<Outcome>,
-    failed: Vec<usize>,
-    bodies: usize,
-    factorisations: usize,
+    outcome: Outcome,
 }
 
 impl DirectSolver {
@@ -62,61 +63,56 @@ impl DirectSolver {
         pool: &mut ThreadPool,
         searches: &SearchPool,
     ) {
-        let DirectSolver { groups, problems, outcomes, failed, .. } = self;
+        let DirectSolver { groups, problems, outcome } = self;
         groups.choose(world, tolerances, iterative);
-        pool.ranges_into(groups.count(), groups.count() / CHUNKS + 1, outcomes, |range, outcome| {
+        outcome.clear();
+        let shared = Mutex::new(&mut *outcome);
+        pool.ranges(groups.count(), groups.count() / CHUNKS + 1, |range| {
             let (mut problem, mut search) = (problems.take(), searches.take());
-            outcome.clear();
             for number in range {
-                let (waypoints, is_built) =
-                    (outcome.waypoints.len(), problem.build(&groups.get(number), world, dt.into()));
+                let is_built = problem.build(groups.get(number), world, dt.into());
                 if is_built {
-                    problem.step(world, dt.into(), &mut search, &mut outcome.waypoints);
+                    problem.step(world, dt.into(), &mut search);
                 }
+                let mut outcome = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                outcome.factorisations += std::mem::take(&mut problem.lcp.factorisations);
                 if is_built && problem.is_finite() {
-                    outcome.add(&problem);
+                    outcome.add(&problem)
                 } else {
-                    outcome.waypoints.truncate(waypoints);
-                    outcome.failed.push(number);
+                    outcome.failed.push(number)
                 }
             }
-            outcome.factorisations = std::mem::take(&mut problem.lcp.factorisations);
             problems.release(problem);
             searches.release(search);
         });
-
-        self.bodies = outcomes.iter_mut().map(|outcome| outcome.bodies.len()).sum();
-        self.factorisations = outcomes.iter_mut().map(|outcome| outcome.factorisations).sum();
-        if self.bodies == 0 {
+        if outcome.bodies.is_empty() {
             return;
         }
-        failed.clear();
-        outcomes.iter_mut().for_each(|outcome| failed.extend(&outcome.failed));
+
+        outcome.sort();
         let is_solved =
-            |group: Option<usize>| group.is_some_and(|group| failed.binary_search(&group).is_err());
+            |group: Option<usize>| group.is_some_and(|it| outcome.failed.binary_search(&it).is_err());
         iterative.give_up_contacts(|slots| is_solved(groups.of_contact(slots)));
         let solution = iterative.solution();
         solution.waypoints.retain(|point| !is_solved(groups.of(point.slot)));
-        for outcome in outcomes.iter_mut() {
-            solution.waypoints.extend(&outcome.waypoints);
-            for body in &outcome.bodies {
-                solution.displacements[body.slot.index()] = body.displacement;
-                solution.velocities[body.slot.index()] = body.velocity;
-            }
+        solution.waypoints.extend(&outcome.waypoints);
+        for body in &outcome.bodies {
+            solution.displacements[body.slot.index()] = body.displacement;
+            solution.velocities[body.slot.index()] = body.velocity;
         }
     }
 
     /// Must come after the iterative solver has stored its own.
-    pub fn store_forces(&mut self, world: &mut World, squeezed: &mut Vec<BodyIx>) {
-        self.outcomes.iter_mut().for_each(|outcome| outcome.store_forces(world, squeezed));
+    pub fn store_forces(&self, world: &mut World, squeezed: &mut Vec<BodyIx>) {
+        self.outcome.store_forces(world, squeezed);
     }
 
     /// Of the last step.
     pub fn body_count(&self) -> usize {
-        self.bodies
+        self.outcome.bodies.len()
     }
 
     pub fn factorisations(&self) -> usize {
-        self.factorisations
+        self.outcome.factorisations
     }
 }

@@ -40,6 +40,52 @@ impl Pattern {
     }
 }
 
+/// The neighbours of each body, as stretches of one array. A stretch that is full moves to the end with twice the room.
+#[derive(Default)]
+struct Neighbours {
+    all: Vec<u32>,
+    /// The start, the length and the room of each.
+    stretches: Vec<[usize; 3]>,
+}
+
+impl Neighbours {
+    fn reset(&mut self, count: usize) {
+        self.all.clear();
+        self.stretches.clear();
+        self.stretches.resize(count, [0; 3]);
+    }
+
+    #[inline]
+    fn of(&self, body: u32) -> &[u32] {
+        let [start, length, _] = self.stretches[body as usize];
+        &self.all[start..start + length]
+    }
+
+    #[inline]
+    fn push(&mut self, body: u32, neighbour: u32) {
+        let [start, length, room] = &mut self.stretches[body as usize];
+        if length == room {
+            let end = self.all.len();
+            self.all.extend_from_within(*start..*start + *length);
+            (*start, *room) = (end, (2 * *room).max(4));
+            self.all.resize(end + *room, 0);
+        }
+        self.all[*start + *length] = neighbour;
+        *length += 1;
+    }
+
+    #[inline]
+    fn retain(&mut self, body: u32, mut keep: impl FnMut(u32) -> bool) {
+        let ([start, length, _], mut kept) = (&mut self.stretches[body as usize], 0);
+        for place in *start..*start + *length {
+            let neighbour = self.all[place];
+            self.all[*start + kept] = neighbour;
+            kept += usize::from(keep(neighbour));
+        }
+        *length = kept;
+    }
+}
+
 #[derive(Default)]
 pub struct Ordering {
     /// Each body's place in the order.
@@ -48,7 +94,7 @@ pub struct Ordering {
     /// The graph that these are for. The next is often the same.
     links: Vec<[u32; 2]>,
     is_affordable: bool,
-    neighbours: Vec<Vec<u32>>,
+    neighbours: Neighbours,
     degrees: Vec<u32>,
     marks: Vec<u32>,
     heap: BinaryHeap<Reverse<(u32, u32)>>,
@@ -63,7 +109,7 @@ impl Ordering {
         links.sort_unstable();
         links.dedup();
         if count != self.places.len() || *links != self.links {
-            std::mem::swap(links, &mut self.links);
+            self.links.clone_from(links);
             self.is_affordable = self.eliminate(count);
         }
         self.is_affordable
@@ -71,14 +117,13 @@ impl Ordering {
 
     fn eliminate(&mut self, count: usize) -> bool {
         let Ordering { places, pattern, links, neighbours, degrees, marks, heap, .. } = self;
-        neighbours.resize_with(count.max(neighbours.len()), Vec::new);
-        neighbours[..count].iter_mut().for_each(Vec::clear);
+        neighbours.reset(count);
         for &[a, b] in links.iter() {
-            neighbours[a as usize].push(b);
-            neighbours[b as usize].push(a);
+            neighbours.push(a, b);
+            neighbours.push(b, a);
         }
         degrees.clear();
-        degrees.extend(neighbours[..count].iter().map(|list| list.len() as u32));
+        degrees.extend((0..count as u32).map(|body| neighbours.of(body).len() as u32));
         heap.clear();
         heap.extend(degrees.iter().copied().zip(0..).map(Reverse));
         for list in [&mut *places, &mut *marks] {
@@ -96,9 +141,7 @@ impl Ordering {
             }
             let first = pattern.rows.len();
             places[body as usize] = pattern.size() as u32;
-            pattern
-                .rows
-                .extend(neighbours[body as usize].iter().filter(|&&it| places[it as usize] == UNPLACED));
+            pattern.rows.extend(neighbours.of(body).iter().filter(|&&it| places[it as usize] == UNPLACED));
             pattern.starts.push(pattern.rows.len() as u32);
             let clique = &mut pattern.rows[first..];
             work += clique.len() * clique.len() / 2;
@@ -110,13 +153,13 @@ impl Ordering {
             clique.sort_unstable_by_key(|&it| (degrees[it as usize], it));
             for (i, &one) in clique.iter().enumerate().take(clique.len().saturating_sub(1)) {
                 mark += 1;
-                neighbours[one as usize].retain(|&it| {
+                neighbours.retain(one, |it| {
                     marks[it as usize] = mark;
                     places[it as usize] == UNPLACED
                 });
                 for &other in clique[i + 1..].iter().filter(|&&other| marks[other as usize] != mark) {
                     for [from, to] in [[one, other], [other, one]] {
-                        neighbours[from as usize].push(to);
+                        neighbours.push(from, to);
                         degrees[from as usize] += 1;
                     }
                 }

@@ -28,7 +28,7 @@ struct ContactOutcome {
     has_pushed: bool,
 }
 
-/// Of some groups.
+/// Of all groups, in the order in which threads finish them.
 #[derive(Default)]
 pub struct Outcome {
     /// Those that could not be solved, and keep the iterative solver's result.
@@ -53,8 +53,16 @@ impl Outcome {
         self.glancing.clear();
     }
 
+    /// Makes the order of events the same on any number of threads.
+    pub fn sort(&mut self) {
+        self.failed.sort_unstable();
+        self.contacts.sort_unstable_by_key(|contact| contact.place);
+        self.glancing.sort_unstable();
+    }
+
     /// Takes a problem that has been stepped.
     pub fn add(&mut self, problem: &Problem) {
+        self.waypoints.extend(&problem.waypoints);
         self.bodies.extend(problem.nodes[..problem.count].iter().map(|node| {
             let [mut displacement, mut velocity] = [node.displacement, node.velocity].map(record);
             if !node.can_turn() {

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use super::joint::{Arc, Measure, measure};
-use super::lcp::{Jacobian, Lcp, Row};
+use super::lcp::Lcp;
 use super::ldl::{Triple, dot};
+use super::row::{Jacobian, Row};
 use crate::body::Slot;
 use crate::joint::Joint;
 use crate::math::Vec2d;
 use crate::narrow::Leg;
+use crate::solution::Waypoint;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 
 /// The inertia of a body that does not turn.
@@ -140,6 +142,8 @@ pub struct Problem {
     /// By node: the mean velocity over the interval as far as it is known, and how far the last solution was from it.
     pub estimate: Vec<Triple>,
     pub residuals: Vec<Triple>,
+    /// Where the paths have bent in this step.
+    pub waypoints: Vec<Waypoint>,
     /// The rows of a bounce.
     pub striking: Vec<usize>,
     /// The pairs of members that a joint or a contact links.

@@ -108,7 +108,8 @@ impl Sweep<'_> {
         if manifold.count == 0.0 {
             return;
         }
-        (contact.point_count, contact.normal) = (manifold.count, in_world);
+        // The kernels tell an active contact by its cached normal, even where the cache is not reused.
+        (contact.point_count, contact.normal, contact.cached_normal) = (manifold.count, in_world, normal);
         contact.arms = points.map(|point| [point.cross(normal), (point - pose.position).cross(normal)]);
         for (i, [arm_a, arm_b]) in contact.arms.into_iter().enumerate() {
             let opening = in_world.dot(b.travel - a.travel) + arm_b * b.turn - arm_a * a.turn;

@@ -248,9 +248,10 @@ impl Joints {
         }
         self.ends.scatter(part, self.moved, &solve.velocities, state.bodies.velocities);
         let Row { x, y, a, b } = solve.applied;
-        for (column, value) in self.applied.iter_mut().zip([x, y, a, b]) {
-            part.set(column, value);
-        }
+        part.set(&mut self.applied[0], x);
+        part.set(&mut self.applied[1], y);
+        part.set(&mut self.applied[2], a);
+        part.set(&mut self.applied[3], b);
     }
 
     /// Solves the spring, the motor and the limit, in the order of rising importance.

@@ -1,0 +1,116 @@
+//! One row of a complementarity problem: a direction in which two bodies can be pushed apart, and its bounds.
+
+use super::ldl::{Triple, dot};
+use crate::math::Vec2d;
+
+/// One row of `J`. Its rate is `n·(v_b - v_a) + b w_b - a w_a`, with `[a, b]` as its arms.
+#[derive(Clone, Copy, Default)]
+pub struct Jacobian {
+    pub normal: Vec2d,
+    pub arms: [f64; 2],
+}
+
+impl Jacobian {
+    #[inline]
+    pub fn parts(&self) -> [Triple; 2] {
+        let (Vec2d { x, y }, [a, b]) = (self.normal, self.arms);
+        [[-x, -y, -a], [x, y, b]]
+    }
+
+    #[inline]
+    pub fn reversed(&self) -> Jacobian {
+        Jacobian { normal: self.normal * -1.0, arms: self.arms.map(|arm| -arm) }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Status {
+    AtLow,
+    /// Between its bounds, with its rate at the target.
+    #[default]
+    Held,
+    AtHigh,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Row {
+    pub ends: [u32; 2],
+    /// That of the two bodies in the matrix.
+    pub block: u32,
+    /// A guess before it is solved.
+    pub status: Status,
+    /// For friction, how many rows just before it bound it, by their impulses times `friction`.
+    pub normals: u8,
+    pub friction: f64,
+    pub jacobian: Jacobian,
+    pub target: f64,
+    pub bounds: [f64; 2],
+    /// The impulse at which it does not yield.
+    pub start: f64,
+    pub stiffness: f64,
+    pub impulse: f64,
+    /// About that of its lighter body, along it: an impulse that is small beside this does not matter.
+    pub mass: f64,
+    /// Its part of `W` in the present factorisation.
+    pub weight: f64,
+    /// What the interior-point method has left of its excess.
+    pub miss: f64,
+}
+
+impl Row {
+    #[inline]
+    pub fn rate(&self, velocities: &[Triple]) -> f64 {
+        self.rate_of(self.ends.map(|end| &velocities[end as usize]))
+    }
+
+    #[inline]
+    pub fn rate_of(&self, [a, b]: [&Triple; 2]) -> f64 {
+        dot(&[b[0] - a[0], b[1] - a[1], b[2]], &self.jacobian.parts()[1]) - a[2] * self.jacobian.arms[0]
+    }
+
+    /// How far its rate is above the one at which it would be held with its impulse.
+    #[inline]
+    pub fn excess(&self, velocities: &[Triple]) -> f64 {
+        self.rate(velocities) - self.target + (self.impulse - self.start) / self.stiffness
+    }
+
+    #[inline]
+    pub fn push(&self, impulse: f64, momenta: &mut [Triple]) {
+        for (end, part) in self.ends.into_iter().zip(self.jacobian.parts()) {
+            let momentum = &mut momenta[end as usize];
+            *momentum = std::array::from_fn(|axis| momentum[axis] + impulse * part[axis]);
+        }
+    }
+
+    /// Gives it one impulse, whatever its rate.
+    #[inline]
+    pub fn fix(&mut self, impulse: f64) {
+        (self.bounds, self.impulse, self.status) = ([impulse; 2], impulse, Status::AtLow);
+    }
+
+    /// Makes it a damper, whose impulse is `pull` less `weight` times its rate.
+    #[inline]
+    pub fn soften(&mut self, weight: f64, pull: f64) {
+        (self.start, self.stiffness, self.target) = (0.0, weight, pull / weight);
+        (self.bounds, self.status) = ([-f64::INFINITY, f64::INFINITY], Status::Held);
+        if weight <= 0.0 {
+            (self.stiffness, self.target) = (1.0, 0.0);
+            self.fix(0.0);
+        }
+    }
+
+    /// Its impulse, without what is only the tolerance of the solution.
+    #[inline]
+    pub fn net_impulse(&self) -> f64 {
+        match self.status {
+            Status::Held => self.impulse.max(self.bounds[0]).min(self.bounds[1]),
+            Status::AtLow => self.bounds[0],
+            Status::AtHigh => self.bounds[1],
+        }
+    }
+
+    #[inline]
+    pub fn is_fixed(&self) -> bool {
+        self.bounds[0] == self.bounds[1]
+    }
+}
