@@ -97,6 +97,22 @@ fn a_failure_that_ends_the_run_leaves_what_was_recorded_written() {
 }
 
 #[test]
+fn the_builtin_engines_limit_ends_each_command_with_its_message() {
+    let sandbox = Sandbox::new();
+    // 4,600 bodies in one place make more than ten million pairs.
+    let emitters = json!([{ "name": "drop", "cap": 4600, "body": { "circle": 0.5 } }]);
+    let actions = json!([{ "at": 0.5, "spawn": { "emitter": "drop", "count": 4600 } }]);
+    sandbox.write("crowd.json", json!({ "emitters": emitters, "actions": actions }));
+    let message = "builtin failed at step 61: more than 10,000,000 pairs";
+    let report = sandbox.run("run crowd.json --record a.replay --json").exits(1).tells(message).json();
+    assert_eq!((list(&report["failures"]).len(), &read(&sandbox, "a.replay")["ticks"]), (1, &json!(60)));
+    for command in ["replay a.replay", "render crowd.json -o a.png --size 32x32", "bench crowd.json --quick"]
+    {
+        sandbox.run(command).exits(1).tells(message);
+    }
+}
+
+#[test]
 fn nothing_that_gives_a_verdict_falls_back() {
     let sandbox = Sandbox::new();
     Stub::c().fault(Fault::Error, Place::Step(1)).install(&sandbox.engines(), "broken");
