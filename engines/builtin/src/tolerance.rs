@@ -23,6 +23,8 @@ const CONTACT_LOOPS: f32 = 20.0;
 const BLOW_LOOPS: f32 = 400.0;
 /// The same for the gaps of a mechanism's joints.
 const JOINT_LOOPS: f32 = 30.0;
+/// Toward this many loops, every tolerance grows without bound: one step could take a second.
+const MAX_LOOPS: f32 = 2000.0;
 /// Soft contacts give way in proportion to an island's ratio of masses, so that offsets its loops, up to this.
 const MAX_RATIO: f32 = 500.0;
 /// This many recent collisions double the tolerance too.
@@ -82,8 +84,8 @@ impl Tolerances {
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
             IslandTolerance {
                 root,
-                strictness: 1.0 / (few * cost),
-                blow_strictness: 1.0 / (few * weigh(square(loops / BLOW_LOOPS))),
+                strictness: affordability(loops) / (few * cost),
+                blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
                 is_cheap: cost <= WHOLE_ISLAND,
                 mass_ratio: ratio,
                 is_coherent: island.bodies > 1 && collisions.first < COHERENT * bodies,
@@ -127,13 +129,19 @@ impl Tolerances {
                 Strictness {
                     contacts,
                     blows,
-                    joints: tightness / (JOINT_GAP * body.size() * factor),
+                    joints: tightness * affordability(mechanism.loops as f32)
+                        / (JOINT_GAP * body.size() * factor),
                     is_embedded,
                     is_coherent,
                 }
             }
         }
     }
+}
+
+#[inline]
+fn affordability(loops: f32) -> f32 {
+    (1.0 - square(square(loops / MAX_LOOPS))).max(0.0)
 }
 
 #[inline]

@@ -181,3 +181,69 @@ fn nothing_is_crushed_through_a_chain() {
         assert!(scene.dynamic().all(|def| def.state.position.y > 0.0));
     }
 }
+
+/// Runs a scene with no gravity, and returns whether each event of a sensor's shape was a beginning.
+fn sensed(scene: &mut Sandbox, sensor: u32, steps: usize) -> Vec<bool> {
+    scene.batch.world.gravity = Vec2::ZERO;
+    let mut events = Vec::new();
+    for _ in 0..steps {
+        scene.run(1);
+        let own =
+            scene.output.touches.iter().filter(|touch| touch.a.index == sensor || touch.b.index == sensor);
+        events.extend(own.map(|touch| touch.begins.is_on()));
+    }
+    events
+}
+
+#[test]
+fn a_fast_sensor_reports_what_it_passes_over() {
+    for (kind, asleep) in [(BodyKind::DYNAMIC, false), (BodyKind::DYNAMIC, true), (BodyKind::KINEMATIC, true)]
+    {
+        for speed in [13.0, 77.0, 1234.0] {
+            let mut scene = Sandbox::new(&[]);
+            scene.add(Vec2::ZERO, &[ShapeDef { sensor: Flag::ON, ..block(0.05, 0.5) }], |def| {
+                (def.properties.kind, def.properties.bullet, def.state.velocity) =
+                    (kind, Flag::ON, v(speed, 0.0));
+            });
+            scene.add(v(5.1, 0.0), &[ball(0.03)], |def| def.state.asleep = asleep.into());
+            assert_eq!(sensed(&mut scene, 0, 40), [true, false], "{kind:?} at {speed} m/s");
+        }
+    }
+}
+
+/// Neither end of the step is near the sensor, nor is the straight way between them.
+#[test]
+fn a_sensor_on_the_way_of_a_bounce_is_reported() {
+    for start in 0..20 {
+        let mut scene = Sandbox::new(&[]);
+        scene.wall(v(3.0, 2.0), &[ShapeDef { sensor: Flag::ON, ..block(0.05, 4.0) }]);
+        scene.wall(v(1.0, -0.5), &[block(2.0, 1.0)]);
+        let lively =
+            ShapeDef { surface: Surface { restitution: 1.0, ..slippery(ball(0.05)).surface }, ..ball(0.05) };
+        let back = 2.0 + 0.17 * start as f32;
+        scene.add(v(1.0 - back, 0.05 + back), &[lively], |def| def.state.velocity = v(200.0, -200.0));
+        assert_eq!(sensed(&mut scene, 0, 5), [true, false], "from {back} m");
+    }
+}
+
+#[test]
+fn slow_motion_is_the_same_far_from_the_origin() {
+    let [near, far] = [Vec2::ZERO, v(100_000.0, -80_000.0)].map(|origin| {
+        let mut scene = Sandbox::new(&[]);
+        scene.add(origin, &[block(40.0, 1.0)], |def| {
+            (def.properties.kind, def.state.angle) = (BodyKind::STATIC, -0.002)
+        });
+        let roller = scene.add(origin + v(0.0, 1.0), &[ball(0.5)], |_| ());
+        let bob = scene.add(origin + v(0.125, 5.0), &[ball(0.1)], |_| ());
+        scene.join(JointKind::REVOLUTE, [BodyId::WORLD, bob], origin + v(0.0, 9.0), |_| ());
+        scene.run(300);
+        [roller, bob].map(|id| (scene.state(id).position - origin, scene.state(id).velocity))
+    });
+    for ((position, velocity), (far_position, far_velocity)) in near.into_iter().zip(far) {
+        assert!((position - far_position).length() < 0.008, "{near:?} but {far:?}");
+        assert!(
+            velocity.length() > 0.05 && (velocity - far_velocity).length() < 1e-3,
+            "{near:?} but {far:?}"
+        );
+    }
+}
