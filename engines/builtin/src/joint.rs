@@ -20,6 +20,9 @@ use crate::math::{UNBOUNDED, rotation};
 use crate::simd::{Field, field};
 use crate::table::{BodyIx, JointIx, Table};
 
+/// A spring with less than this damping ratio rings for several swings.
+const LIGHT_DAMPING: f32 = 0.2;
+
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 #[repr(u8)]
 pub enum Kind {
@@ -137,9 +140,9 @@ impl Joint {
         self.drives != 0
     }
 
-    /// Whether neither a motor nor a damper acts in it.
+    /// Whether nothing in it takes energy, or its spring is free to ring.
     pub fn keeps_energy(&self) -> bool {
-        self.motor_max == 0.0 && self.spring_frequency * self.spring_damping == 0.0
+        if self.has(Joint::SPRING) { self.spring_damping < LIGHT_DAMPING } else { self.motor_max == 0.0 }
     }
 
     /// Whether a motor is trying to move it, as opposed to holding it.

@@ -12,7 +12,7 @@ pub struct Mechanism {
     joints: Range<usize>,
     /// How many of the joints between two of its bodies a spanning tree leaves out.
     pub loops: u32,
-    /// Whether it has a joint with neither a motor nor a damper.
+    /// Whether any of its joints keeps energy.
     pub keeps_energy: bool,
 }
 

@@ -22,6 +22,8 @@ const FEW: u32 = 2 * LANES as u32;
 const SCATTER: u32 = 0x9e37_79b9;
 /// Cells farther than this from the origin are one with the last.
 const FARTHEST_CELL: f32 = 4e6;
+/// Boxes: a grid starts with room for this many, so that a small scene does not allocate each time it sets a record.
+const FIRST_ROOM: usize = 1024;
 /// The rows that an area like the boxes of a level spans.
 const USUAL_ROWS: u32 = 3;
 
@@ -119,6 +121,12 @@ impl Grid {
     }
 
     pub fn build(&mut self, boxes: &[Entry]) {
+        if self.starts.capacity() == 0 {
+            [&mut self.keys, &mut self.shapes].into_iter().for_each(|list| list.reserve(FIRST_ROOM));
+            self.corners.iter_mut().for_each(|column| column.reserve(FIRST_ROOM));
+            self.starts.reserve(4 * FIRST_ROOM);
+            self.levels.reserve(LEVELS);
+        }
         let mut levels = self.sort_by_size(boxes);
         self.levels.clear();
         let mut buckets = 0;

@@ -21,8 +21,8 @@ const ERRORS: [f64; 3] = [0.02, 5.0, 50.0];
 pub const MAX_TURN: f64 = 0.6;
 /// Metres a second: a row starts from no more impulse than yields this much, as one that cannot be met would wind up.
 const MAX_WIND_UP: f64 = 0.02;
-/// The share of its kinetic energy that a group may gain in an interval, as the added inertia comes and goes.
-const ENERGY_ALLOWANCE: f64 = 1e-3;
+/// The share of its kinetic energy that a group may gain in an interval: only rounding, as more could add up.
+const ENERGY_ALLOWANCE: f64 = 1e-9;
 
 /// The part of a geometric stiffness that is added to the inertia: most of it, once it is the greater.
 #[inline]
