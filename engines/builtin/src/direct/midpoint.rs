@@ -23,6 +23,8 @@ pub const MAX_TURN: f64 = 0.6;
 const MAX_WIND_UP: f64 = 0.02;
 /// The share of its kinetic energy that a group may gain in an interval: only rounding, as more could add up.
 const ENERGY_ALLOWANCE: f64 = 1e-9;
+/// Metres a second.
+const NOTICEABLE_SPEED: f64 = 0.02;
 
 /// The part of a geometric stiffness that is added to the inertia: most of it, once it is the greater.
 #[inline]
@@ -257,18 +259,31 @@ impl Problem {
 
     /// Slows the group to a kinetic energy, if it has more. Unless something holds it, it keeps its momentum.
     pub fn limit_energy(&mut self, most: f64) {
-        let energy = self.kinetic_energy(|index| self.nodes[index].velocity);
+        let mut energy = self.kinetic_energy(|index| self.nodes[index].velocity);
         if energy <= most {
             return;
+        }
+        // So great a gain means that the second stage has not converged. Not even its momentum can be trusted.
+        let has_diverged = energy > 2.0 * most + 0.5 * self.mass * NOTICEABLE_SPEED * NOTICEABLE_SPEED;
+        if has_diverged {
+            self.nodes
+                .iter_mut()
+                .zip(&self.estimate[..self.count])
+                .for_each(|(node, &mean)| node.velocity = mean);
+            energy = self.kinetic_energy(|index| self.nodes[index].velocity);
         }
         let is_held = self
             .rows()
             .any(|(row, it)| it.impulse != 0.0 && row.ends[0].max(row.ends[1]) as usize >= self.count);
         let nodes = &mut self.nodes[..self.count];
         let momentum = nodes.iter().fold([0.0; 3], |sum, node| plus(sum, node.velocity, node.mass[0]));
-        let drift = if is_held { [0.0; 3] } else { [momentum[0] / self.mass, momentum[1] / self.mass, 0.0] };
+        let drift = if is_held || (has_diverged && energy > most) {
+            [0.0; 3]
+        } else {
+            [momentum[0] / self.mass, momentum[1] / self.mass, 0.0]
+        };
         let kept = 0.5 * self.mass * dot(&drift, &drift);
-        if energy > kept {
+        if energy > kept && energy > most {
             let scale = ((most - kept).max(0.0) / (energy - kept)).sqrt();
             nodes
                 .iter_mut()
