@@ -126,10 +126,11 @@ impl Tolerances {
             Some(mechanism) => {
                 let factor = 1.0 + square(mechanism.loops as f32 / JOINT_LOOPS);
                 let is_embedded = !island.is_cheap && is_narrow(mechanism);
+                let share = mesh_strictness(mechanism);
                 Strictness {
-                    contacts,
-                    blows,
-                    joints: tightness * affordability(mechanism.loops as f32)
+                    contacts: share * contacts,
+                    blows: share * blows,
+                    joints: share * tightness * affordability(mechanism.loops as f32)
                         / (JOINT_GAP * body.size() * factor),
                     is_embedded,
                     is_coherent,
@@ -142,6 +143,13 @@ impl Tolerances {
 #[inline]
 fn affordability(loops: f32) -> f32 {
     (1.0 - square(square(loops / MAX_LOOPS))).max(0.0)
+}
+
+/// As a share, for every error of a mechanism's bodies. A wide mesh stands for cloth, which must give a little: held
+/// rigidly, it locks in its folds.
+#[inline]
+fn mesh_strictness(mechanism: &Mechanism) -> f32 {
+    square(square(NARROW_LOOPS as f32 / mechanism.loops.max(NARROW_LOOPS) as f32))
 }
 
 #[inline]
