@@ -13,6 +13,9 @@ const WAVE_DAMPING: f64 = 0.3;
 /// A body that loses more than this share of its speed in a tick loses it at once, by an impulse. As a force, it
 /// would go on after a wall or an engine's speed limit had stopped the body, and turn it back.
 const SHARP_BRAKING: f64 = 0.25;
+/// A load moves with the float that carries it, so damping sized for the float alone is too weak for the two.
+/// The load counts as mass up to this share of the float's. From 1, a float that sheds it would be thrown back.
+const MAX_ADDED_MASS: f64 = 0.6;
 /// A free body is at rest when the force on it is within this share of its weight, ...
 const BALANCED_WEIGHT: f64 = 0.004;
 /// ... and of what this share of its size would add to its buoyancy.
@@ -88,16 +91,18 @@ pub(super) fn act(
     // light raft would lose much of its lift to the drag of a rise that its load prevents.
     let error = around.expected.map_or([0.0; 3], |expected| each(|i| state[i] - expected[i]));
     let supported = each(|i| (-error[i] * masses[i] / dt).clamp(steady[i].min(0.0), steady[i].max(0.0)));
-    let mut step =
-        Step::new(dt, inverse_mass, each(|i| now[i] + (steady[i] - supported[i]) * inverse_mass[i] * dt));
+
+    let speed = |velocity: Triple| mass::dot([velocity[0], velocity[1]], [velocity[0], velocity[1]]).sqrt();
+    let bulk = 1.0 + (speed(supported) / speed(weight).max(f64::MIN_POSITIVE)).min(MAX_ADDED_MASS);
+    let mobility = inverse_mass.map(|it| it / bulk);
+    let mut step = Step::new(dt, mobility, each(|i| now[i] + (steady[i] - supported[i]) * mobility[i] * dt));
 
     let (g, up) = (f64::from(around.gravity.length()), up(around.gravity));
     let waterline = [0, 1, 2].map(|i| g * weighed(&|it| it.waterline[i]));
-    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / masses[0]).max(1.0));
+    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / (bulk * masses[0])).max(1.0));
     contacts.iter().for_each(|contact| drag(&mut step, body, rotation, contact, now));
 
-    let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i]);
-    let speed = |velocity: Triple| mass::dot([velocity[0], velocity[1]], [velocity[0], velocity[1]]).sqrt();
+    let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i] * bulk);
     let brakes = [
         speed(step.velocity) < (1.0 - SHARP_BRAKING) * speed(now),
         step.velocity[2].abs() < (1.0 - SHARP_BRAKING) * now[2].abs(),
@@ -114,7 +119,7 @@ pub(super) fn act(
     Outcome {
         force: each(|i| buoyancy[i] + (resistance[i] - impulse[i]) / dt),
         impulse: (impulse != [0.0; 3]).then_some(impulse),
-        expected: each(|i| step.velocity[i] + supported[i] * inverse_mass[i] * dt),
+        expected: each(|i| now[i] + (steady[i] * dt + resistance[i]) * inverse_mass[i]),
         must_stay_awake: is_free && is_driven,
     }
 }
