@@ -18,6 +18,8 @@ use immersion::Immersion;
 use implicit::{Triple, each};
 pub use spec::{FluidSpec, MAX_FLUIDS};
 
+/// Room for pushes that come by chance, as those of contacts do, so that a rare busy tick allocates nothing.
+const PUSHED_BODIES: usize = 56;
 const EVERYWHERE: Bounds = Bounds { min: Vec2::splat(f32::NEG_INFINITY), max: Vec2::splat(f32::INFINITY) };
 
 #[derive(Clone, Debug, Default)]
@@ -106,6 +108,7 @@ impl Fluids {
             return;
         }
         self.pushed.clear();
+        self.pushed.reserve(PUSHED_BODIES);
         for (kind, pushes) in core.pending_pushes().into_iter().enumerate() {
             for push in pushes {
                 let sum = &mut self.pushed.entry(push.body).or_default()[kind];
