@@ -44,7 +44,7 @@ fn two_tiles_share_one_drag_and_one_camera_and_can_be_overlaid() {
     desktop.wait_to_see("the ball in both colours", &middle, |it| {
         it.count(is_orange).min(it.count(is_blue_under_orange)) > 20
     });
-    assert_eq!(desktop.look(&STAGE).count(is_red), 0);
+    desktop.wait_to_see("a stage without red", &STAGE, |it| it.count(is_red) == 0);
 
     // The cross on the first engine's name.
     desktop.click([335, 113]);
