@@ -1,6 +1,6 @@
 //! Draws the bodies that are in view, in as much detail as their size in the picture can show.
 
-use enginebay_api::{BodyKind, MAX_VERTICES, ShapeDef, ShapeKind};
+use enginebay_api::{BodyKind, BodyState, MAX_VERTICES, ShapeDef, ShapeKind};
 use enginebay_world::Drawable;
 
 use crate::camera::Pose;
@@ -74,9 +74,29 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, style: S
     }
 }
 
-/// Draws the selected body again, above its neighbours and with a halo.
+/// Draws the selected bodies again, above their neighbours and with a halo.
 pub(crate) fn draw_selected(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
-    let Some((drawable, state)) = layer.selected.and_then(|serial| layer.find(serial)) else { return };
+    if layer.selected.is_none() && layer.also_selected.is_empty() {
+        return;
+    }
+    for (drawable, state) in layer.bodies() {
+        let serial = drawable.serial;
+        let reach = f64::from(drawable.reach) * camera.scale() + HALO * canvas.density;
+        if (layer.selected == Some(serial) || layer.also_selected.binary_search(&serial).is_ok())
+            && camera.sees(camera.to_pixel(state.position), reach)
+        {
+            draw_with_halo(canvas, layer, camera, drawable, state);
+        }
+    }
+}
+
+fn draw_with_halo(
+    canvas: &mut Canvas,
+    layer: &Layer,
+    camera: &Camera,
+    drawable: &Drawable,
+    state: BodyState,
+) {
     let color = palette::color_of(drawable, layer.tint, false, layer.frame.states.len());
     let painter = BodyPainter::new(drawable, camera, camera.to_pixel(state.position), state.angle);
     painter.surround(canvas, drawable, HALO * canvas.density, palette::PULL);

@@ -29,13 +29,15 @@ pub struct Camera {
     scale: f64,
     /// Which way the world's y runs in the picture: 1 for down, -1 for up.
     y_sign: f64,
+    /// Metres.
+    grid_unit: f64,
 }
 
 impl Camera {
     /// Looks at the origin. `y_down` is for worlds whose y grows toward the bottom of the picture.
     pub fn new(width: usize, height: usize, y_down: bool) -> Camera {
         let y_sign = if y_down { 1.0 } else { -1.0 };
-        Camera { size: [width, height], center: [0.0; 2], scale: FIRST_SCALE, y_sign }
+        Camera { size: [width, height], center: [0.0; 2], scale: FIRST_SCALE, y_sign, grid_unit: 1.0 }
     }
 
     /// Width and height in pixels.
@@ -51,6 +53,15 @@ impl Camera {
     /// Whether the world's y grows toward the bottom of the picture.
     pub fn is_y_down(&self) -> bool {
         self.y_sign > 0.0
+    }
+
+    /// The length, in metres, of which the grid's spacing is a round number. It is a metre at first.
+    pub fn set_grid_unit(&mut self, metres: f64) {
+        self.grid_unit = metres;
+    }
+
+    pub fn grid_unit(&self) -> f64 {
+        self.grid_unit
     }
 
     /// Keeps the scale, and what is in the middle.

@@ -78,6 +78,15 @@ impl Canvas {
         }
     }
 
+    /// Draws bodies and joints that are not in the world yet, over the picture.
+    pub fn draw_preview(&mut self, frame: &Frame, camera: &Camera) {
+        if !self.quads.is_empty() {
+            let layer = Layer::new(frame);
+            bodies::draw(self, &layer, camera, bodies::Style { has_scenery: true, fades: false, under: 0 });
+            joints::draw(self, &layer, camera);
+        }
+    }
+
     /// Copies the picture to the start of `target`, whose rows begin `stride` pixels apart.
     ///
     /// # Panics

@@ -1,34 +1,35 @@
-//! The backdrop: lines at powers of ten, of which the finest fade as they crowd together.
+//! The backdrop: lines at a round spacing, with every tenth one stronger.
 
 use crate::canvas::{Quad, SIDE};
 use crate::palette::{BACKDROP, GRID, mix};
 use crate::{Camera, Canvas, Pixel};
 
-/// Pixels between the finest lines when they have faded away.
-const CLOSEST: f64 = 8.0;
-/// How strong the finest lines are at most, and every tenth line at least.
-const FINE_STRENGTH: f64 = 0.5;
+/// The least number of pixels between two lines.
+const CLOSEST: f64 = 18.0;
+/// How strong the lines between the tenths are. They never fade, so [`grid_spacing`] is always what is seen.
+const FINE_STRENGTH: f32 = 0.6;
 
-/// Metres between the finest lines of the grid.
+/// The distance between the grid's lines, in the camera's [grid unit](Camera::set_grid_unit).
 pub fn grid_spacing(camera: &Camera) -> f64 {
-    10f64.powf((CLOSEST / camera.scale()).log10().ceil())
+    round_spacing(camera, CLOSEST)
+}
+
+/// The least of ... 0.5, 1, 5, 10, 50 ... grid units that spans that many pixels. Each divides the next.
+pub fn round_spacing(camera: &Camera, pixels: f64) -> f64 {
+    let least = pixels / (camera.scale() * camera.grid_unit());
+    let power = 10f64.powi(least.log10().ceil() as i32);
+    if 0.5 * power >= least { 0.5 * power } else { power }
 }
 
 pub(crate) fn draw(canvas: &mut Canvas, camera: &Camera) {
-    let spacing = grid_spacing(camera);
-    let growth = (spacing * camera.scale() / CLOSEST).log10();
+    let spacing = grid_spacing(camera) * camera.grid_unit();
     let color_between = |from: f64, to: f64| {
         let crosses = |spacing: f64| (from / spacing).floor() != (to / spacing).floor();
-        let strength = if !crosses(spacing) {
-            0.0
-        } else if !crosses(10.0 * spacing) {
-            FINE_STRENGTH * growth
-        } else if !crosses(100.0 * spacing) {
-            FINE_STRENGTH + (1.0 - FINE_STRENGTH) * growth
-        } else {
-            1.0
-        };
-        mix(BACKDROP, GRID, strength as f32)
+        match crosses(spacing) {
+            false => BACKDROP,
+            true if crosses(10.0 * spacing) => GRID,
+            true => mix(BACKDROP, GRID, FINE_STRENGTH),
+        }
     };
     let colors_of_quad = |axis: usize, quad: usize| -> [u32; SIDE] {
         let at = |pixel: usize| camera.unproject(Pixel::new(pixel as f64, pixel as f64))[axis];

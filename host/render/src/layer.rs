@@ -57,6 +57,8 @@ pub struct Layer<'a> {
     pub trails: Option<&'a Trails>,
     /// A body to pick out.
     pub selected: Option<Serial>,
+    /// More of them, in ascending order.
+    pub also_selected: &'a [Serial],
 }
 
 /// A body under a pixel.
@@ -73,8 +75,18 @@ pub struct Hit {
 
 impl<'a> Layer<'a> {
     pub fn new(frame: &'a Frame) -> Layer<'a> {
-        let (contacts, cells, chunks) = (&[], &[], &[]);
-        Layer { frame, earlier: None, tint: None, contacts, cells, chunks, trails: None, selected: None }
+        let (contacts, cells, chunks, trails, selected) = (&[], &[], &[], None, None);
+        Layer {
+            frame,
+            earlier: None,
+            tint: None,
+            contacts,
+            cells,
+            chunks,
+            trails,
+            selected,
+            also_selected: &[],
+        }
     }
 
     /// The moment that lies `share` of the way from one frame to a later one. A body that only the later frame

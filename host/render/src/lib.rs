@@ -27,7 +27,7 @@ mod trails;
 pub use camera::{Camera, Pixel};
 pub use canvas::Canvas;
 pub use framing::subject;
-pub use grid::grid_spacing;
+pub use grid::{grid_spacing, round_spacing};
 pub use layer::{Hit, Layer, Overlays};
 pub use palette::{BACKDROP_COLOR, ENGINE_COLORS};
 pub use tiling::{Tile, tiles};

@@ -6,7 +6,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
 use enginebay_api::*;
-use enginebay_render::{Camera, Canvas, Pixel, subject};
+use enginebay_render::{Camera, Canvas, Pixel, grid_spacing, subject};
 use enginebay_world::{Bounds, Color, Drawable, FluidSpec, Frame, Serial};
 
 const RED: Color = Color([255, 0, 0]);
@@ -269,4 +269,28 @@ fn water_tints_what_is_under_it_and_is_kept_in_view() {
     let [_, red, _, blue] = color_at(&wet, &camera, 0.5, -0.5).to_be_bytes();
     assert!(red > 100 && blue > 40, "the ball shows through the water: {red}, {blue}");
     assert_eq!(subject(&wet).unwrap().min, region.min);
+}
+
+#[test]
+fn the_grids_lines_are_plain_to_see_and_as_far_apart_as_it_says() {
+    // A scene in metres, and one with 32 pixels to the metre.
+    for (unit, scale) in
+        [1.0, 1.0 / 32.0].into_iter().flat_map(|unit| [3.0, 9.0, 13.0, 47.0, 900.0].map(|it| (unit, it)))
+    {
+        let mut camera = camera(scale);
+        camera.set_grid_unit(unit);
+        let pixels = draw(&Frame::default(), &camera);
+        let backdrop = pixels.iter().min().unwrap();
+        let row = pixels.chunks(201).find(|row| row.contains(backdrop)).unwrap();
+        let lines: Vec<_> = (0..201).filter(|&x| row[x] != *backdrop).collect();
+        assert!(lines.len() >= 2 && lines.iter().all(|&x| (row[x] & 0xff) >= (backdrop & 0xff) + 15));
+        let spacing = grid_spacing(&camera);
+        assert!(
+            ["1e", "5e"].iter().any(|start| format!("{:e}", spacing as f32).starts_with(start)),
+            "{spacing}"
+        );
+        for pair in lines.windows(2) {
+            assert!(((pair[1] - pair[0]) as f64 - spacing * unit * scale).abs() <= 1.0, "{unit} at {scale}");
+        }
+    }
 }

@@ -9,7 +9,7 @@ use super::messages::Inbox;
 use crate::window::keys::SceneKeys;
 use crate::window::theme::*;
 use crate::window::viewport::Tool;
-use crate::window::widgets::{line, put, put_pair, rounded, strip, with_prefix};
+use crate::window::widgets::{line, put, put_pair, rounded, strip};
 
 /// For what a scene says that a key does.
 const LONGEST_LABEL: f32 = 160.0;
@@ -19,8 +19,10 @@ const LONGEST_LABEL: f32 = 160.0;
 pub fn show(ui: &mut Ui, view: &View, inbox: &Inbox) {
     let (scene, tool) = (&view.status.scene, view.viewport.pointer.tool);
     let engine = if view.is_comparing() { String::new() } else { format!("{}  ·  ", view.focus.label) };
-    let (rate, grid) =
-        (rounded(view.status.settings.hz, 4), with_prefix(grid_spacing(view.viewport.camera()), "m"));
+    let (rate, camera) = (rounded(view.status.settings.hz, 4), view.viewport.camera());
+    let (units, length) = view.units();
+    let spacing = grid_spacing(camera) * camera.grid_unit() * units.pixels_per_metre;
+    let grid = format!("{} {length}", rounded(spacing, 4));
     let (row, _) = strip(ui, 22.0);
     put_pair(
         ui,

@@ -178,6 +178,7 @@ impl Viewport {
         if self.share < 1.0 {
             ui.ctx().request_repaint();
         }
+        self.camera.set_grid_unit(status.scene.units.pixels_per_metre.recip());
         let place = self.lay_out(ui, status);
         self.take_aim(status, focus);
         let response = ui.allocate_rect(place, Sense::DRAG);
