@@ -31,6 +31,7 @@ mod write;
 
 use anyhow::Result;
 use enginebay_api::Feature;
+use enginebay_world::quantity::{Expectation, Mistake, Quantity};
 use enginebay_world::{Bounds, World};
 
 pub use detect::{Format, detect};
@@ -57,6 +58,8 @@ pub struct Scene {
     pub camera: Option<Bounds>,
     /// How many ticks a run lasts, if the scene gives `steps` or `seconds`.
     pub steps: Option<u64>,
+    /// What should hold of such a run.
+    pub expect: Vec<Expectation>,
     /// What is allowed but probably not meant, each with its file and line.
     pub warnings: Vec<String>,
 }
@@ -89,6 +92,18 @@ impl Scene {
     /// Reads a text, which messages call `origin`. Every error holds a [`SceneError`].
     pub fn parse(text: &str, origin: &str) -> Result<Scene> {
         Ok(build::scene(&format::read(text, origin)?)?)
+    }
+
+    /// Reads a quantity that is about this scene's bodies and joints.
+    pub fn quantity(&self, text: &str) -> Result<Quantity, Mistake> {
+        let quantity: Quantity = build::names::normalized(text).parse()?;
+        quantity.check(&self.world).map(|()| quantity)
+    }
+
+    /// Reads an expectation that is about this scene's bodies and joints.
+    pub fn expectation(&self, text: &str) -> Result<Expectation, Mistake> {
+        let expectation: Expectation = build::names::normalized(text).parse()?;
+        expectation.check(&self.world).map(|()| expectation)
     }
 
     /// Adds the `bodies` and `joints` of a text to the world as it is now, in this scene's units. The joints may

@@ -29,6 +29,8 @@ pub const SCATTERS: usize = 200;
 pub const LISTED_EFFECTS: usize = 100_000;
 /// Over all actions, once for each body or joint that is acted on.
 pub const EFFECTS: usize = 1_000_000;
+/// Lines in `expect`. Each may look at every body in every tick.
+pub const EXPECTATIONS: usize = 1_000;
 /// Characters. A generator copies a name for every body.
 pub const NAME_LENGTH: usize = 100;
 /// Ticks: three months at 120 Hz.

@@ -6,7 +6,7 @@
 //! [`World::build`] on a fresh engine.
 //!
 //! `core` has the bodies, joints, edits, events and the step. `systems` (actions, emitters and fluids) is built on
-//! it, and `world` joins the two.
+//! it, and `world` joins the two. [`quantity`] is the language in which users ask about a run.
 //!
 //! Everything is in metres, kilograms, seconds and radians. This crate does no I/O, reads no clock, starts no
 //! thread, and knows engines only as `dyn Engine`.
@@ -18,6 +18,7 @@ mod frame;
 mod invalid;
 mod noise;
 pub mod pair;
+pub mod quantity;
 mod stepper;
 mod systems;
 mod world;
@@ -27,7 +28,9 @@ pub use crate::core::bounds::Bounds;
 pub use crate::core::chunks::{ChunkCounts, ChunkSpec, Focus};
 pub use crate::core::describe::Link;
 pub use crate::core::edit::Edit;
+pub use crate::core::energy::{Energy, energy};
 pub use crate::core::joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
+pub use crate::core::joint_gap::joint_gap;
 pub use crate::core::needs::{Need, joint_features, shape_features};
 pub use crate::core::property::{Drag, Property};
 pub use crate::core::touches::{Event, EventKind};

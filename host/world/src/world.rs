@@ -56,6 +56,12 @@ impl World {
         self.core.request_details(contacts, reactions);
     }
 
+    /// Asks for the output that some quantities need, besides what is asked for already. Events start with the next
+    /// engine that is built.
+    pub fn provide(&mut self, needs: crate::quantity::Needs) {
+        self.core.provide(needs.events, needs.contacts, needs.reactions);
+    }
+
     pub fn add_body(&mut self, spec: &BodySpec) -> Result<BodyId, Invalid> {
         self.core.add_body(spec)
     }

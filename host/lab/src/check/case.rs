@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use enginebay_api::Feature;
 use enginebay_scene::Scene;
+use enginebay_world::quantity::Expectation;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Part;
 use super::change::{Change, Subject};
-use super::expectation::Expectation;
 
 const FILES: [(Part, &str); 11] = [
     (Part::Contract, include_str!("../../cases/motion.json")),

@@ -60,11 +60,9 @@ pub struct NamedPush {
 
 /// A body that has been in the world. Its name still finds it after its removal, with an id that is stale.
 #[derive(Clone, Copy)]
-pub struct Known {
-    pub id: BodyId,
-    pub serial: Serial,
-    /// Where its origin was when it was added.
-    pub start: Vec2,
+struct Known {
+    id: BodyId,
+    serial: Serial,
 }
 
 /// A case's world.
@@ -88,11 +86,11 @@ impl Subject {
         &mut self.scene.world
     }
 
-    pub fn bodies(&self, pattern: &str) -> Vec<Known> {
+    fn bodies(&self, pattern: &str) -> Vec<Known> {
         matching(pattern, self.bodies.iter().map(|(name, known)| (name.as_str(), *known)))
     }
 
-    pub fn joints(&self, pattern: &str) -> Vec<JointId> {
+    fn joints(&self, pattern: &str) -> Vec<JointId> {
         matching(pattern, self.world().joints().filter_map(|joint| Some((joint.name()?, joint.def().id))))
     }
 
@@ -152,7 +150,7 @@ impl Subject {
     fn learn_names(&mut self) {
         let newest = self.bodies.iter().map(|(_, known)| known.serial).max();
         for body in self.scene.world.bodies().filter(|body| Some(body.serial()) > newest) {
-            let known = Known { id: body.id(), serial: body.serial(), start: body.motion().position };
+            let known = Known { id: body.id(), serial: body.serial() };
             let label = body.label();
             self.bodies.retain(|(name, _)| *name != label);
             self.bodies.push((label, known));

@@ -5,8 +5,6 @@
 
 mod case;
 mod change;
-mod expectation;
-mod measure;
 mod outcome;
 #[cfg(test)]
 mod sabotage;

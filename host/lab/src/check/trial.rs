@@ -3,12 +3,11 @@
 use enginebay_api::{Engine, Result};
 use enginebay_physics::Factory;
 use enginebay_world::World;
+use enginebay_world::quantity::{Judgement, Monitor};
 
 use super::Reading;
 use super::case::{Case, Stage};
 use super::change::{Change, Subject};
-use super::expectation::Monitor;
-use super::measure::{Observed, Record};
 
 /// Adds to `readings` as it goes, so that those before a failure are kept.
 pub fn run(case: &Case, mut factory: Factory, readings: &mut Vec<Reading>) -> Result {
@@ -32,12 +31,17 @@ pub fn run(case: &Case, mut factory: Factory, readings: &mut Vec<Reading>) -> Re
 
 /// Returns the world as it ended.
 fn run_once(case: &Case, hz: f64, factory: &Factory, readings: &mut Vec<Reading>) -> Result<World> {
-    let mut trial =
-        Trial { factory, engine: None, subject: Subject::new(case.scene(hz)), record: Record::default() };
+    let scene = case.scene(hz);
+    let expected = case.stages.iter().flat_map(|stage| &stage.expect);
+    let monitors = expected.map(|it| Monitor::new(it, &scene.world, scene.units.pixels_per_metre)).collect();
+    let mut trial = Trial { factory, engine: None, subject: Subject::new(scene), monitors };
     for stage in &case.stages {
-        let mut monitors: Vec<_> = stage.expect.iter().map(Monitor::new).collect();
-        trial.run_stage(stage, &mut monitors)?;
-        readings.extend(monitors.iter().map(|monitor| monitor.reading(hz, seconds(trial.subject.world()))));
+        trial.run_stage(stage)?;
+        let world = trial.subject.world();
+        readings.extend(trial.monitors.drain(..stage.expect.len()).map(|mut monitor| {
+            let Judgement { quantity, expected, measured, passed, .. } = monitor.judge(world);
+            Reading { quantity, hz, seconds: seconds(world), expected, measured, passed }
+        }));
     }
     trial.tear_down()?;
     Ok(trial.subject.world().clone())
@@ -53,26 +57,24 @@ struct Trial<'r> {
     /// Built when a tick needs it.
     engine: Option<Box<dyn Engine + Send>>,
     subject: Subject,
-    record: Record,
+    /// Of this stage and the later ones, since some quantities count from the case's start.
+    monitors: Vec<Monitor>,
 }
 
 impl Trial<'_> {
-    fn run_stage(&mut self, stage: &Stage, monitors: &mut [Monitor]) -> Result {
-        self.record.begin_stage();
-        for rounds_left in (0..stage.times.unwrap_or(1)).rev() {
+    fn run_stage(&mut self, stage: &Stage) -> Result {
+        self.monitors.iter_mut().for_each(Monitor::restart);
+        for _ in 0..stage.times.unwrap_or(1) {
             for change in &stage.changes {
                 if matches!(change, Change::Rebuild) {
                     self.tear_down()?;
                 }
                 self.subject.change(change);
+                self.monitors.iter_mut().for_each(|monitor| monitor.note_additions(self.subject.world()));
             }
             let hz = self.subject.world().settings().hz;
-            for ticks_left in (0..stage.seconds.map_or(1, |seconds| (seconds * hz).round() as u64)).rev() {
+            for _ in 0..stage.seconds.map_or(1, |seconds| (seconds * hz).round() as u64) {
                 self.tick()?;
-                let observed = Observed { subject: &self.subject, record: &self.record };
-                monitors
-                    .iter_mut()
-                    .for_each(|monitor| monitor.sample(&observed, rounds_left == 0 && ticks_left == 0));
             }
         }
         Ok(())
@@ -89,7 +91,7 @@ impl Trial<'_> {
             }
         };
         world.tick(engine.as_mut())?;
-        self.record.note_tick(world);
+        self.monitors.iter_mut().for_each(|monitor| monitor.observe(world));
         Ok(())
     }
 

@@ -2,9 +2,7 @@
 //! that they mean the same on every engine.
 
 mod divergence;
-mod energy;
 mod escape;
-mod joint_gap;
 mod overlap;
 mod sinking;
 mod step_times;
@@ -15,9 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub use divergence::{Divergence, Parting, Positions, divergence};
-pub use energy::{Energy, energy};
+pub use enginebay_world::{Energy, energy, joint_gap};
 use escape::Escapes;
-pub use joint_gap::joint_gap;
 pub use overlap::{Overlaps, overlap};
 use sinking::Stack;
 pub use step_times::{StepTimes, Timing};
@@ -170,6 +167,15 @@ mod tests {
     }
 
     const FLOOR: &str = r#"{ "kind": "static", "position": [0, -1], "box": [40, 2] }"#;
+
+    #[test]
+    fn energy_follows_gravity_and_leaves_out_what_is_fixed() {
+        let world = world_of(
+            r#""gravity": [0, -10], "bodies": [{ "kind": "static", "circle": 1, "position": [9, 9] },
+            { "circle": 1, "mass": 2, "position": [0, 5], "velocity": [3, 4], "gravity_scale": 0.5 }]"#,
+        );
+        assert_eq!((energy(&world).kinetic, energy(&world).potential), (25.0, 50.0));
+    }
 
     #[test]
     fn overlap_is_the_depth_for_every_kind_of_shape() {

@@ -21,6 +21,7 @@ use std::path::Path;
 
 use enginebay_api::Vec2;
 use enginebay_text::{grouped, printable, shortened};
+use enginebay_world::quantity::Mistake;
 use enginebay_world::{Settings, World};
 use serde_json::value::RawValue;
 
@@ -74,6 +75,11 @@ fn build(json: &Json, is_sample: bool) -> Result<(Scene, Counts), SceneError> {
         actions: entries(&file.actions),
     };
     let omitted = fill(json, &mut scene, lists)?;
+    for (index, line) in file.expect.iter().flat_map(|list| &list.0).enumerate() {
+        let place =
+            |mistake: Mistake| json.report(Fault::new("", mistake.to_string()).within("expect", index));
+        scene.expect.push(scene.expectation(line).map_err(place)?);
+    }
     if file.units.is_none()
         && let Some(hint) = pixels::hint(&scene.world)
     {
@@ -131,6 +137,7 @@ fn empty_scene(file: &format::Scene, origin: &str) -> Built<Scene> {
         units,
         camera: region(&file.camera, units, "camera")?,
         steps: steps(file, settings.hz)?,
+        expect: Vec::new(),
         warnings: Vec::new(),
     })
 }

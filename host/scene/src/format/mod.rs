@@ -132,6 +132,8 @@ pub struct Scene<'t> {
     #[serde(borrow)]
     #[schemars(with = "Option<List<Action, MAX_ACTIONS>>")]
     pub actions: Entries<'t, MAX_ACTIONS>,
+    /// What should hold of a run, for `enginebay test`: "x cart > 30 within 5", "max tilt cart < 60".
+    pub expect: Option<List<String, { limits::EXPECTATIONS }>>,
 }
 
 /// What can be added to a scene that is already running.

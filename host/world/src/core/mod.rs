@@ -9,9 +9,11 @@ mod changes;
 pub(crate) mod chunks;
 pub(crate) mod describe;
 pub(crate) mod edit;
+pub(crate) mod energy;
 mod footprint;
 mod grab;
 pub(crate) mod joint;
+pub(crate) mod joint_gap;
 pub(crate) mod mass;
 mod membership;
 pub(crate) mod needs;
@@ -123,6 +125,16 @@ impl Core {
         self.request.reactions = reactions.into();
     }
 
+    pub(crate) fn provide(&mut self, events: bool, contacts: bool, reactions: bool) {
+        if events {
+            self.track_events();
+        }
+        self.request_details(
+            contacts || self.request.contacts.is_on(),
+            reactions || self.request.reactions.is_on(),
+        );
+    }
+
     /// Has engines report reactions from now on, if this joint, or one like it that is still to come, can break.
     pub(crate) fn expect_joint(&mut self, joint: &Joint) {
         self.has_breakable_joints |= joint.break_force.min(joint.break_torque).is_finite();
@@ -200,6 +212,11 @@ impl Core {
         self.joints.values()
     }
 
+    /// The [`joints`](Self::joints), and then those in the chunks' store, whose ids mean nothing.
+    pub fn all_joints(&self) -> impl Iterator<Item = &Joint> {
+        self.joints().chain(self.store.joints())
+    }
+
     /// Where a joint's two anchors are in the world.
     pub fn anchors(&self, joint: &Joint) -> [Vec2; 2] {
         [(joint.def.a, joint.def.frame_a), (joint.def.b, joint.def.frame_b)].map(|(id, frame)| {
@@ -253,6 +270,11 @@ impl Core {
     /// How many pairs of shapes touch or overlap, if the world keeps track.
     pub fn touch_count(&self) -> usize {
         self.touches.as_ref().map_or(0, Touches::count)
+    }
+
+    /// The pairs of bodies that touch, or with `sensor` those that overlap, if the world keeps track. In no order.
+    pub(crate) fn touching(&self, sensor: bool) -> impl Iterator<Item = [Serial; 2]> {
+        self.touches.iter().flat_map(move |touches| touches.body_pairs(sensor))
     }
 
     /// The engine's checked reply to the last tick: its notice, and any details that were asked for.

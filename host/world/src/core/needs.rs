@@ -108,7 +108,7 @@ impl Core {
         ]);
         needs.add(settings, || "the scene".into());
         self.all_bodies().for_each(|body| needs.add(body_features(body), || body.label()));
-        for joint in self.joints().chain(self.store.joints()) {
+        for joint in self.all_joints() {
             needs.add(joint_features(&joint.def), || joint.label());
         }
     }

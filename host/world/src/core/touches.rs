@@ -136,6 +136,10 @@ impl Touches {
         self.pairs.len()
     }
 
+    pub fn body_pairs(&self, sensor: bool) -> impl Iterator<Item = [Serial; 2]> {
+        self.body_pairs.keys().filter(move |pair| pair.sensor == sensor).map(|pair| [pair.a, pair.b])
+    }
+
     /// What a clone takes.
     pub fn bytes(&self) -> usize {
         table::<([ShapeId; 2], ShapePair)>(self.pairs.capacity())

@@ -110,6 +110,11 @@ impl World {
         }
     }
 
+    /// The names that the emitters give to their spawns, and to the parts of those.
+    pub fn spawn_names(&self) -> impl Iterator<Item = &str> {
+        self.systems.emitters.0.iter().flat_map(|emitter| emitter.template.bodies()).filter_map(Body::name)
+    }
+
     /// `None` for a world without emitters.
     pub fn pool_counts(&self) -> Option<PoolCounts> {
         let add = |sum: PoolCounts, it: &Emitter| PoolCounts {

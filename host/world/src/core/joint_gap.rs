@@ -1,17 +1,18 @@
 //! How far joints have come apart.
 
 use enginebay_api::{JointKind, Limit, Rotation};
-use enginebay_world::{Joint, World};
+
+use crate::{Core, Joint};
 
 /// The farthest that any joint's anchors are from where it should hold them, in metres; `None` without joints.
-pub fn joint_gap(world: &World) -> Option<f64> {
+pub fn joint_gap(world: &Core) -> Option<f64> {
     let is_present = |id| world.body(id).is_none_or(|body| body.properties().enabled.is_on());
     let holding = world.joints().filter(|joint| is_present(joint.def().a) && is_present(joint.def().b));
     holding.map(|joint| gap(world, joint)).reduce(f32::max).map(f64::from)
 }
 
 /// From anchor `b` to the nearest place that the joint allows it.
-fn gap(world: &World, joint: &Joint) -> f32 {
+fn gap(world: &Core, joint: &Joint) -> f32 {
     let def = joint.def();
     let [a, b] = world.anchors(joint);
     match def.kind {

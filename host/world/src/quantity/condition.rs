@@ -1,0 +1,117 @@
+//! Comparisons, joined by `and` and `or`.
+
+use super::Judgement;
+use super::bound::Bound;
+use super::node::{Course, Node, View};
+use super::values::{Fold, Key, Values, WHOLE};
+
+#[derive(Clone, Debug)]
+pub enum Condition {
+    Comparison(Box<Comparison>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// The quantity as it is written.
+    pub text: String,
+    pub node: Node,
+    pub bound: Bound,
+}
+
+impl Condition {
+    pub fn each_node(&mut self, visit: &mut dyn FnMut(&mut Node)) {
+        match self {
+            Condition::Comparison(comparison) => visit(&mut comparison.node),
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter_mut().for_each(|it| it.each_node(visit))
+            }
+        }
+    }
+
+    /// A comparison holds if there is something to measure, and it holds for every body that it names.
+    pub fn holds(&mut self, view: View) -> bool {
+        match self {
+            Condition::Comparison(it) => all_within(&it.node.values(view), it.bound),
+            Condition::All(parts) => parts.iter_mut().all(|part| part.holds(view)),
+            Condition::Any(parts) => parts.iter_mut().any(|part| part.holds(view)),
+        }
+    }
+
+    /// For how many of the bodies or joints of its first comparison it holds.
+    pub fn count(&mut self, view: View) -> usize {
+        let keys = self.first_node().values(view).each.into_iter().map(|(key, _)| key).collect::<Vec<_>>();
+        self.holds_for(&keys, view).into_iter().filter(|&holds| holds).count()
+    }
+
+    pub fn judge(&mut self, view: View) -> Judgement {
+        let (parts, decisive) = match self {
+            Condition::Comparison(comparison) => return comparison.judge(view),
+            Condition::All(parts) => (parts, false),
+            Condition::Any(parts) => (parts, true),
+        };
+        let mut all: Vec<_> = parts.iter_mut().map(|part| part.judge(view)).collect();
+        let settled =
+            all.iter().any(|it| it.settled && it.passed == decisive) || all.iter().all(|it| it.settled);
+        let shown = all.iter().position(|it| it.passed == decisive).unwrap_or(0);
+        Judgement { settled, ..all.swap_remove(shown) }
+    }
+
+    fn first_node(&mut self) -> &mut Node {
+        match self {
+            Condition::Comparison(comparison) => &mut comparison.node,
+            Condition::All(parts) | Condition::Any(parts) => parts[0].first_node(),
+        }
+    }
+
+    fn holds_for(&mut self, keys: &[Key], view: View) -> Vec<bool> {
+        let (parts, decisive) = match self {
+            Condition::Comparison(it) => {
+                let values = it.node.values(view);
+                return keys.iter().map(|&key| it.bound.holds(values.of(key))).collect();
+            }
+            Condition::All(parts) => (parts, false),
+            Condition::Any(parts) => (parts, true),
+        };
+        parts.iter_mut().fold(vec![!decisive; keys.len()], |so_far, part| {
+            let pairs = so_far.into_iter().zip(part.holds_for(keys, view));
+            pairs.map(|(so_far, own)| if own == decisive { own } else { so_far }).collect()
+        })
+    }
+}
+
+fn all_within(values: &Values, bound: Bound) -> bool {
+    values.deciding().next().is_some() && values.deciding().all(|(_, value)| bound.holds(value))
+}
+
+impl Comparison {
+    fn judge(&mut self, view: View) -> Judgement {
+        let (values, bound) = (self.node.values(view), self.bound);
+        let badness = |&(_, value): &(Key, f64)| (!bound.holds(value), bound.excess(value));
+        let worst = values.deciding().max_by(|a, b| {
+            let [a, b] = [a, b].map(badness);
+            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
+        });
+        let (key, measured) = worst.unwrap_or((WHOLE, f64::NAN));
+        let passed = all_within(&values, bound);
+        let settled = match self.node.course() {
+            Course::Fixed => true,
+            // Another body may yet join several, and fall short.
+            Course::Rising if passed => matches!(values.each[..], [(WHOLE, _)]) && bound.holds(f64::INFINITY),
+            Course::Rising => bound.is_overshot(values.fold(Fold::Highest)),
+            Course::Falling => bound.is_undershot(values.fold(Fold::Lowest)),
+            Course::Awaited => !passed && bound.is_overshot(view.world.time()),
+            Course::Free => false,
+        };
+        Judgement {
+            quantity: self.text.clone(),
+            expected: bound.to_string(),
+            measured: measured as f32,
+            unit: self.node.unit(),
+            worst_of: values.deciding().nth(1).and_then(|_| self.node.name_of(key)),
+            passed,
+            settled,
+        }
+    }
+}

@@ -1,0 +1,347 @@
+//! A quantity as a tree, each node with what it must remember of the ticks so far.
+
+use rustc_hash::FxHashMap;
+
+use super::condition::Condition;
+use super::measures::{Measure, Read, Unit};
+use super::pairs::{Pair, Relation};
+use super::selection::{Bodies, Joints};
+use super::values::{Fold, Key, Ledger, Summary, Values};
+use crate::Core;
+
+/// Of a tick: a time that lies half-way between two ticks belongs to the later, as a run's length does.
+const ROUNDING: f64 = 1e-4;
+
+/// A world, and the unit of its lengths.
+#[derive(Clone, Copy)]
+pub struct View<'w> {
+    pub world: &'w Core,
+    pub per_metre: f64,
+}
+
+impl View<'_> {
+    pub fn length(self, metres: f32) -> f64 {
+        f64::from(metres) * self.per_metre
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    World(Unit, fn(View) -> f64),
+    /// A sum over every tick of the run.
+    Reports(fn(&Core) -> usize, usize),
+    OfBodies(Measure, Bodies),
+    OfJoints(Measure, Joints),
+    /// The first, unless it names nothing.
+    Either(Box<[Node; 2]>),
+    Pair(Box<Pair>),
+    Number(Bodies),
+    Broken(Joints),
+    Abs(Box<Node>),
+    /// One value from those of several bodies.
+    Across(Fold, Box<Node>),
+    OverTime(Fold, Box<Node>, Ledger<Summary>),
+    Count(Condition),
+    Timer(Timer),
+    Window(Box<Window>),
+}
+
+/// Watches when a condition holds.
+#[derive(Clone, Debug)]
+pub struct Timer {
+    kind: Timing,
+    condition: Condition,
+    /// Whether it can be judged before the first tick, when engines have reported nothing.
+    is_known_at_start: bool,
+    held: bool,
+    value: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    First,
+    Duration,
+    Times,
+}
+
+/// A quantity up to a moment, at it, or from it on.
+#[derive(Clone, Debug)]
+pub struct Window {
+    pub edge: Edge,
+    pub moment: Moment,
+    pub node: Node,
+    /// Those of `node` at the moment, once that has come.
+    pub kept: Option<Values>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    At,
+    Until,
+    After,
+}
+
+#[derive(Clone, Debug)]
+pub enum Moment {
+    /// The nearest tick.
+    Time(f64),
+    First(Timer),
+}
+
+/// What later ticks may do to a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Course {
+    Fixed,
+    Rising,
+    Falling,
+    /// It is a time that has not come.
+    Awaited,
+    Free,
+}
+
+impl Node {
+    /// Before the first tick.
+    pub fn start(&mut self, view: View) {
+        self.each_child(&mut |child| child.start(view));
+        self.find_members(view.world);
+        match self {
+            Node::Timer(timer) => timer.start(view),
+            Node::Window(window) => window.update(view, Timer::start),
+            _ => {}
+        }
+    }
+
+    pub fn note_additions(&mut self, world: &Core) {
+        self.each_child(&mut |child| child.note_additions(world));
+        self.find_members(world);
+    }
+
+    /// After each tick.
+    pub fn observe(&mut self, view: View) {
+        if self.course() == Course::Fixed {
+            return;
+        }
+        self.each_child(&mut |child| child.observe(view));
+        match self {
+            Node::Reports(count, sum) => *sum += count(view.world),
+            Node::OfBodies(Measure { read: Read::Moved, .. }, _) | Node::Broken(_) => {
+                self.find_members(view.world)
+            }
+            Node::Pair(pair) => pair.observe(view.world),
+            Node::OverTime(fold, node, ledger) => {
+                let now = node.values(view).each;
+                ledger.admit(now.iter().map(|it| it.0));
+                for &(key, value) in &now {
+                    ledger.entry(key).into_iter().for_each(|summary| summary.add(value));
+                }
+                ledger.retire(|key| now.binary_search_by_key(&key, |it| it.0).is_ok(), |it| it.fold(*fold));
+            }
+            Node::Timer(timer) => timer.observe(view),
+            Node::Window(window) => window.update(view, Timer::observe),
+            _ => {}
+        }
+    }
+
+    pub fn restart(&mut self) {
+        self.each_child(&mut Node::restart);
+        match self {
+            Node::Pair(pair) => pair.restart(),
+            Node::OverTime(_, _, ledger) => ledger.restart(),
+            Node::Timer(timer) => timer.restart(),
+            Node::Window(window) => {
+                window.kept = None;
+                if let Moment::First(timer) = &mut window.moment {
+                    timer.restart();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn values(&mut self, view: View) -> Values {
+        match self {
+            Node::World(_, read) => Values::whole(read(view)),
+            Node::Reports(_, sum) => Values::whole(*sum as f64),
+            Node::OfBodies(measure, bodies) => of_bodies(measure.read, bodies, view),
+            Node::OfJoints(measure, joints) => of_joints(measure.read, joints, view),
+            Node::Either(nodes) => {
+                let values = nodes[0].values(view);
+                if values.each.is_empty() { nodes[1].values(view) } else { values }
+            }
+            Node::Pair(pair) => pair.values(view),
+            Node::Number(bodies) => Values::whole(bodies.members(view.world).len() as f64),
+            Node::Broken(joints) => Values::whole(joints.lost() as f64),
+            Node::Abs(node) => node.values(view).each.into_iter().map(|(key, it)| (key, it.abs())).collect(),
+            Node::Across(fold, node) => Values::whole(node.values(view).fold(*fold)),
+            Node::OverTime(fold, _, ledger) => ledger.values(|summary| summary.fold(*fold)),
+            Node::Count(condition) => Values::whole(condition.count(view) as f64),
+            Node::Timer(timer) => Values::whole(timer.value),
+            Node::Window(window) => match (window.edge, &window.kept) {
+                (Edge::At | Edge::Until, Some(kept)) => kept.clone(),
+                (Edge::At | Edge::After, None) => Values::default(),
+                (Edge::Until, None) | (Edge::After, Some(_)) => window.node.values(view),
+            },
+        }
+    }
+
+    pub fn unit(&self) -> Unit {
+        match self {
+            Node::World(unit, _) => *unit,
+            Node::OfBodies(measure, _) | Node::OfJoints(measure, _) => measure.unit,
+            Node::Pair(pair) => pair.unit,
+            Node::Timer(timer) if timer.kind != Timing::Times => Unit::Time,
+            _ => self.operand().map_or(Unit::Number, Node::unit),
+        }
+    }
+
+    /// What makes one number of its values, when the text does not say.
+    pub fn natural_fold(&self) -> Fold {
+        match self {
+            Node::OverTime(fold @ (Fold::Highest | Fold::Lowest), ..) => *fold,
+            Node::Pair(pair) if matches!(pair.relation, Relation::Events(_) | Relation::Touches { .. }) => {
+                Fold::Total
+            }
+            Node::Window(window) if window.kept.is_some() || window.edge == Edge::Until => {
+                window.node.natural_fold()
+            }
+            _ => Fold::Average,
+        }
+    }
+
+    pub fn course(&self) -> Course {
+        match self {
+            Node::Reports(..) | Node::Broken(_) => Course::Rising,
+            Node::Pair(pair) if matches!(pair.relation, Relation::Events(_)) => Course::Rising,
+            Node::OverTime(Fold::Highest | Fold::Range, ..) => Course::Rising,
+            Node::OverTime(Fold::Lowest, ..) => Course::Falling,
+            Node::Timer(timer) if timer.kind != Timing::First => Course::Rising,
+            Node::Timer(timer) if timer.value.is_finite() => Course::Fixed,
+            Node::Timer(_) => Course::Awaited,
+            Node::Window(window) => match (window.edge, &window.kept) {
+                (Edge::At | Edge::Until, Some(_)) => Course::Fixed,
+                (Edge::At | Edge::After, None) => Course::Free,
+                (Edge::Until, None) | (Edge::After, Some(_)) => window.node.course(),
+            },
+            _ => Course::Free,
+        }
+    }
+
+    /// Of the body or joint that one of its values belongs to.
+    pub fn name_of(&self, key: Key) -> Option<String> {
+        match self {
+            Node::OfBodies(_, bodies) => bodies.name_of(key),
+            Node::OfJoints(_, joints) => joints.name_of(key),
+            Node::Either(nodes) => nodes.iter().find_map(|node| node.name_of(key)),
+            Node::Pair(pair) => pair.name_of(key),
+            _ => self.operand()?.name_of(key),
+        }
+    }
+
+    /// The node whose values it takes its own from.
+    fn operand(&self) -> Option<&Node> {
+        match self {
+            Node::Either(nodes) => Some(&nodes[0]),
+            Node::Abs(node) | Node::Across(_, node) | Node::OverTime(_, node, _) => Some(node),
+            Node::Window(window) => Some(&window.node),
+            _ => None,
+        }
+    }
+
+    fn each_child(&mut self, visit: &mut dyn FnMut(&mut Node)) {
+        match self {
+            Node::Either(nodes) => nodes.iter_mut().for_each(visit),
+            Node::Abs(node) | Node::Across(_, node) | Node::OverTime(_, node, _) => visit(node),
+            Node::Count(condition) | Node::Timer(Timer { condition, .. }) => condition.each_node(visit),
+            Node::Window(window) => {
+                visit(&mut window.node);
+                if let Moment::First(timer) = &mut window.moment {
+                    timer.condition.each_node(visit);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn find_members(&mut self, world: &Core) {
+        match self {
+            Node::OfBodies(_, bodies) | Node::Number(bodies) => _ = bodies.members(world),
+            Node::OfJoints(_, joints) | Node::Broken(joints) => _ = joints.members(world),
+            Node::Pair(pair) => pair.note_additions(world),
+            _ => {}
+        }
+    }
+}
+
+fn of_bodies(read: Read, bodies: &mut Bodies, view: View) -> Values {
+    let values = bodies.members(view.world).iter().map(|member| {
+        let value = member.body(view.world).map(|body| match read {
+            Read::Body(read) => read(view, body),
+            _ => view.length((body.motion().position - member.place.start).length()),
+        });
+        (member.key, value.unwrap_or(f64::NAN))
+    });
+    values.collect()
+}
+
+fn of_joints(read: Read, joints: &mut Joints, view: View) -> Values {
+    let reactions: FxHashMap<_, _> = match read {
+        Read::Reaction(read) => view.world.output().reactions.iter().map(|it| (it.id, read(it))).collect(),
+        _ => FxHashMap::default(),
+    };
+    let value = |id| match read {
+        Read::Joint(read) => Some(read(view, view.world.joint(id)?)),
+        _ => reactions.get(&id).copied().map(f64::from),
+    };
+    let members = joints.members(view.world).iter();
+    members.map(|member| (member.key, member.place.and_then(value).unwrap_or(f64::NAN))).collect()
+}
+
+impl Timer {
+    pub fn new(kind: Timing, condition: Condition, is_known_at_start: bool) -> Timer {
+        let mut timer = Timer { kind, condition, is_known_at_start, held: false, value: 0.0 };
+        timer.restart();
+        timer
+    }
+
+    fn restart(&mut self) {
+        (self.held, self.value) = (false, if self.kind == Timing::First { f64::INFINITY } else { 0.0 });
+    }
+
+    fn start(&mut self, view: View) {
+        if self.kind == Timing::First && self.is_known_at_start {
+            self.observe(view);
+        }
+    }
+
+    fn observe(&mut self, view: View) {
+        let holds = self.condition.holds(view);
+        match self.kind {
+            Timing::First if holds => self.value = self.value.min(view.world.time()),
+            Timing::Duration if holds => self.value += 1.0 / view.world.settings().hz,
+            Timing::Times if holds && !self.held => self.value += 1.0,
+            _ => {}
+        }
+        self.held = holds;
+    }
+}
+
+impl Window {
+    fn update(&mut self, view: View, advance: fn(&mut Timer, View)) {
+        if self.kept.is_some() {
+            return;
+        }
+        let has_come = match &mut self.moment {
+            Moment::Time(time) => (*time - view.world.time()) * view.world.settings().hz < 0.5 - ROUNDING,
+            Moment::First(timer) => {
+                advance(timer, view);
+                timer.value.is_finite()
+            }
+        };
+        if has_come {
+            self.kept = Some(self.node.values(view));
+            if self.edge == Edge::After {
+                self.node.restart();
+            }
+        }
+    }
+}

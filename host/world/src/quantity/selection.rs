@@ -1,0 +1,126 @@
+//! The bodies or joints that a name stands for, kept up to date as the world gains and loses them.
+
+use std::sync::Arc;
+
+use enginebay_api::{BodyId, JointId, Vec2};
+
+use super::names::Name;
+use super::values::Key;
+use crate::{Body, Core, Joint, Serial};
+
+#[derive(Clone, Debug)]
+pub struct Member<Place> {
+    pub key: Key,
+    name: Option<Arc<str>>,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct Selection<Place> {
+    pub name: Name,
+    /// Whether something has had exactly this name, which then stands for nothing else.
+    is_exact: bool,
+    /// That of the world when `members` was found.
+    revision: Option<u64>,
+    /// In the order of the keys.
+    members: Vec<Member<Place>>,
+    /// How many have ceased to exist.
+    lost: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct BodyPlace {
+    id: BodyId,
+    /// A copy of one that is in the chunks' store, where it has no id and does not change.
+    stored: Option<Box<Body>>,
+    /// Where its origin was when it was first seen.
+    pub start: Vec2,
+}
+
+pub type Bodies = Selection<BodyPlace>;
+/// A joint in the chunks' store has no id.
+pub type Joints = Selection<Option<JointId>>;
+
+impl<Place> Selection<Place> {
+    pub fn new(name: Name) -> Self {
+        Selection { name, is_exact: false, revision: None, members: Vec::new(), lost: 0 }
+    }
+
+    /// As they were last found.
+    pub fn member(&self, key: Key) -> Option<&Member<Place>> {
+        self.members.binary_search_by_key(&key, |it| it.key).ok().map(|at| &self.members[at])
+    }
+
+    pub fn name_of(&self, key: Key) -> Option<String> {
+        self.member(key)?.name.as_deref().map(str::to_owned)
+    }
+
+    pub fn lost(&self) -> usize {
+        self.lost
+    }
+
+    fn stands_for(&self, name: Option<&str>, id: impl FnOnce() -> u64) -> bool {
+        if self.is_exact { self.name.is_exactly(name) } else { self.name.covers(name, id) }
+    }
+
+    fn replace(&mut self, mut found: Vec<Member<Place>>, world: &Core) {
+        self.is_exact |= found.iter().any(|it| self.name.is_exactly(it.name.as_deref()));
+        found.retain(|it| !self.is_exact || self.name.is_exactly(it.name.as_deref()));
+        found.sort_unstable_by_key(|it| it.key);
+        let before = std::mem::replace(&mut self.members, found);
+        self.lost += before.iter().filter(|it| self.member(it.key).is_none()).count();
+        self.revision = Some(world.revision());
+    }
+}
+
+impl Bodies {
+    pub fn members(&mut self, world: &Core) -> &[Member<BodyPlace>] {
+        if self.revision != Some(world.revision()) && !self.is_one_findable_body(world) {
+            let all = world.all_bodies().filter(|body| self.has(body.serial(), body.name(), world));
+            let member = |body: &Body| {
+                let (key, id) = (body.serial().0, body.id());
+                let is_stored = !world.body(id).is_some_and(|live| std::ptr::eq(live, body));
+                let start = self.member(key).map_or(body.motion().position, |known| known.place.start);
+                let place = BodyPlace { id, stored: is_stored.then(|| Box::new(body.clone())), start };
+                Member { key, name: body.name.clone(), place }
+            };
+            self.replace(all.map(member).collect(), world);
+        }
+        &self.members
+    }
+
+    /// Whether it stands for this body, which may have been removed.
+    pub fn has(&self, serial: Serial, name: Option<&str>, world: &Core) -> bool {
+        self.stands_for(name, || world.common_serial(serial).0)
+    }
+
+    /// Only spawns share a name, so no other body can join such a one, and the world need not be searched.
+    fn is_one_findable_body(&self, world: &Core) -> bool {
+        let is_in_place = |it: &Member<BodyPlace>| {
+            it.place.stored.is_none() && world.find(Serial(it.key)) == Some(it.place.id)
+        };
+        self.is_exact && matches!(&self.members[..], [only] if is_in_place(only))
+    }
+}
+
+impl Member<BodyPlace> {
+    pub fn body<'w>(&'w self, world: &'w Core) -> Option<&'w Body> {
+        self.place.stored.as_deref().or_else(|| world.body(self.place.id))
+    }
+}
+
+impl Joints {
+    pub fn members(&mut self, world: &Core) -> &[Member<Option<JointId>>] {
+        if self.revision != Some(world.revision()) {
+            let id = |joint: &Joint| world.common_joint_serial(joint.serial()).0;
+            let all = world.all_joints().filter(|joint| self.stands_for(joint.name(), || id(joint)));
+            let member = |joint: &Joint| {
+                let id = joint.def().id;
+                let place = world.joint(id).filter(|&live| std::ptr::eq(live, joint)).map(|_| id);
+                Member { key: joint.serial().0, name: joint.name().map(Arc::from), place }
+            };
+            self.replace(all.map(member).collect(), world);
+        }
+        &self.members
+    }
+}
