@@ -22,17 +22,11 @@ impl SceneKeys {
         let send = |key, down| live.send(Input::Key { key, down }.into());
         context.input(|input| {
             for event in &input.events {
-                match *event {
-                    Event::Key { key, pressed, modifiers, .. } => match Key::named(key.name()) {
-                        Ok(key) if !pressed && self.0.remove(&key) => send(key, false),
-                        Ok(key) if pressed && !is_typing && !modifiers.command && self.0.insert(key) => {
-                            send(key, true)
-                        }
-                        _ => {}
-                    },
-                    // Their releases will go to another window.
-                    Event::WindowFocused(false) => {
-                        std::mem::take(&mut self.0).into_iter().for_each(|key| send(key, false))
+                let Event::Key { key, pressed, modifiers, .. } = *event else { continue };
+                match Key::named(key.name()) {
+                    Ok(key) if !pressed && self.0.remove(&key) => send(key, false),
+                    Ok(key) if pressed && !is_typing && !modifiers.command && self.0.insert(key) => {
+                        send(key, true)
                     }
                     _ => {}
                 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use enginebay_api::{Area, Config, ContactPoint, Description, JointDef, Statistic};
 use enginebay_physics::{EngineSpec, Identity, Incident};
-use enginebay_world::{Body, Bounds, ChunkCounts, Frame, Joint, JointSerial, PoolCounts, Serial, World};
+use enginebay_world::{Body, Bounds, ChunkCounts, Frame, Joint, JointSerial, Key, PoolCounts, Serial, World};
 
 use super::{EventCounts, RunId, Sample};
 use crate::measure::Parting;
@@ -38,6 +38,8 @@ pub struct RunStatus {
     pub cells: Arc<[Area]>,
     /// The active ones.
     pub chunks: Arc<[Bounds]>,
+    /// The scene's keys that are down at the tick that is shown.
+    pub keys_down: Vec<Key>,
     pub statistics: Statistics,
     /// The oldest first, where they also lie farther apart. It reaches past a tick that was scrubbed back to.
     pub history: Arc<Vec<Sample>>,
@@ -61,6 +63,7 @@ impl RunStatus {
             contacts: Arc::default(),
             cells: Arc::default(),
             chunks: Arc::default(),
+            keys_down: Vec::new(),
             statistics: Statistics::default(),
             history: Arc::default(),
             parted: None,

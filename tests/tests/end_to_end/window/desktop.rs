@@ -77,6 +77,13 @@ impl Desktop<'_> {
         self.xdotool(script).exits(0);
     }
 
+    /// Takes setxkbmap's arguments, such as `fr`.
+    pub fn set_layout(&self, layout: &str) {
+        // The server gives xdotool's keyboard its layout at the first key.
+        self.act("key Shift_L");
+        Outcome::of(Command::new("setxkbmap").args(layout.split(' ')).env("DISPLAY", &self.display)).exits(0);
+    }
+
     /// Presses and releases with no time between, as a touchpad does, and leaves before a tooltip opens.
     pub fn click(&self, [x, y]: Point) {
         self.act(&format!("mousemove {x} {y} mousedown 1 mouseup 1"));
@@ -146,6 +153,10 @@ impl Desktop<'_> {
 
     pub fn quit(&mut self) -> ExitStatus {
         self.act("key ctrl+q");
+        self.wait_for_exit()
+    }
+
+    pub fn wait_for_exit(&mut self) -> ExitStatus {
         wait_for("the program to end", || self.program.0.try_wait().unwrap())
     }
 }

@@ -3,6 +3,7 @@
 mod comparing;
 mod desktop;
 mod files;
+mod keyboard;
 mod playing;
 
 use std::fs;

@@ -6,7 +6,6 @@ use enginebay_world::Key;
 
 use super::View;
 use super::messages::Inbox;
-use crate::window::keys::SceneKeys;
 use crate::window::theme::*;
 use crate::window::viewport::Tool;
 use crate::window::widgets::{line, put, put_pair, rounded, strip};
@@ -47,13 +46,14 @@ pub fn show(ui: &mut Ui, view: &View, inbox: &Inbox) {
     put(ui, row.left_center(), Align2::LEFT_CENTER, galley);
 }
 
-/// The keys that the scene listens to, each with what it does, and lit while it is down.
-pub fn scene_keys(ui: &mut Ui, listened: &[(Key, Option<&str>)], keys: &SceneKeys) {
+/// The keys that the scene listens to, each with what it does, and lit while the user or the tape holds it.
+pub fn scene_keys(ui: &mut Ui, listened: &[(Key, Option<&str>)], view: &View) {
     let (row, _) = strip(ui, 29.0);
     let mut at = row.left_center();
     for &(key, label) in listened {
         let (initial, rest) = key.name().split_at(1);
-        at.x = key_cap(ui, at, &(initial.to_uppercase() + rest), keys.is_down(key)).right() + 6.0;
+        let is_down = view.keys.is_down(key) || view.focus.keys_down.contains(&key);
+        at.x = key_cap(ui, at, &(initial.to_uppercase() + rest), is_down).right() + 6.0;
         if let Some(label) = label {
             at.x =
                 put(ui, at, Align2::LEFT_CENTER, line(ui, label, SMALL, WEAK, LONGEST_LABEL)).right() + 14.0;

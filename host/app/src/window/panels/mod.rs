@@ -184,8 +184,7 @@ impl Panels {
         }
         let keys = view.status.scene.world.keys();
         if !keys.is_empty() && fits(ui, KEYS_HEIGHT) {
-            fixed(Panel::top("keys"), KEYS_HEIGHT, 0, 0)
-                .show(ui, |ui| caption::scene_keys(ui, &keys, view.keys));
+            fixed(Panel::top("keys"), KEYS_HEIGHT, 0, 0).show(ui, |ui| caption::scene_keys(ui, &keys, view));
         }
         if ui.available_width() >= TOOLS_WIDTH + LEAST_VIEWPORT.x {
             let tools = fixed(Panel::left("tools"), TOOLS_WIDTH, 0, 0).frame(frame(0, 0).inner_margin(6));

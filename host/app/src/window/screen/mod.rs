@@ -2,6 +2,7 @@
 
 mod damage;
 mod input;
+mod keyboard;
 mod triangles;
 #[cfg(all(unix, not(target_os = "macos")))]
 mod x11;
@@ -58,7 +59,7 @@ impl Screen {
                 cause_of(error)
             )
         })?;
-        let (input, now) = (InputReader::attach(&mut window), Instant::now());
+        let (input, now) = (InputReader::attach(&mut window)?, Instant::now());
         Ok(Screen { window, input, title: title.into(), last_sent: now, last_changed: now })
     }
 

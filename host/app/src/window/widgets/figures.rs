@@ -21,7 +21,10 @@ pub fn plural(number: usize, noun: &str) -> String {
 
 /// To that many significant figures, or all of a large number, with no zeros at the end of a fraction.
 pub fn rounded(value: f64, figures: i32) -> String {
-    let size = if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 };
+    if value == 0.0 {
+        return "0".into();
+    }
+    let size = value.abs().log10().floor() as i32;
     if !(-6..9).contains(&size) {
         return format!("{value:.1e}");
     }
@@ -58,6 +61,7 @@ mod tests {
         assert_eq!([0.000_041, 0.001_234, 0.2].map(milliseconds), ["0.041 ms", "1.23 ms", "200 ms"]);
         let numbers = [0.0, -9.81, 120.0, 0.05, 12_345.6, 3e20].map(|number| rounded(number, 3));
         assert_eq!(numbers, ["0", "-9.81", "120", "0.05", "12346", "3.0e20"]);
+        assert_eq!([rounded(-0.0, 4), fixed(-0.0, 2), fixed(-0.004, 2)], ["0", "0.00", "0.00"]);
         let lengths = [0.0, 5e-7, 0.012_34, 0.9999, -41_230.0].map(|length| with_prefix(length, "m"));
         assert_eq!(lengths, ["0", "0.5 µm", "12.3 mm", "1 m", "-41.2 km"]);
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use enginebay_api::Area;
 use enginebay_physics::{Factory, Incident, Listing, lock};
-use enginebay_world::Bounds;
+use enginebay_world::{Bounds, Key};
 
 use super::Simulator;
 use crate::live::{
@@ -205,8 +205,10 @@ impl Simulator {
             if self.controls.wants_contacts { world.output().contacts[..].into() } else { Arc::default() };
         let chunks = world.active_chunks().collect();
         let selected = self.selected.and_then(|serial| Inspection::of(world, serial));
+        let keys_down = Key::all().filter(|&key| world.is_down(key)).collect();
 
         let run = &mut self.published[place].run;
+        run.keys_down = keys_down;
         let last = std::mem::replace(&mut run.frame, frame);
         if !interpolates {
             run.earlier = Arc::clone(&run.frame);
