@@ -54,7 +54,7 @@ impl fmt::Display for SceneError {
 impl std::error::Error for SceneError {}
 
 /// One step of the path to a field.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Step {
     Key(String),
     Index(usize),

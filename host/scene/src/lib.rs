@@ -8,7 +8,8 @@
 //!
 //! A file's text is recognised (`detect`) and, if it is another program's, converted (`import`). It is read as JSON
 //! (`json`) into the types of `format`, and `build` turns those into bodies and joints. A mistake at any stage comes
-//! back as a [`SceneError`] with its file, line and field. `save` goes the other way.
+//! back as a [`SceneError`] with its file, line and field. `save` goes the other way, and [`edit`] changes a text
+//! in place.
 //!
 //! This crate knows no engine, and prints nothing.
 
@@ -17,12 +18,14 @@
 
 mod build;
 mod detect;
+pub mod edit;
 mod error;
 mod format;
 pub mod import;
 mod json;
 mod limits;
 mod open;
+mod origins;
 mod polygon;
 mod print;
 mod save;
@@ -39,6 +42,7 @@ pub use error::SceneError;
 pub use format::schema;
 pub use json::Json;
 pub use open::{SceneText, read_text};
+pub use origins::{Origin, Origins};
 pub use units::Units;
 pub use write::{Existing, write_file, write_file_from};
 
@@ -62,6 +66,8 @@ pub struct Scene {
     pub expect: Vec<Expectation>,
     /// What is allowed but probably not meant, each with its file and line.
     pub warnings: Vec<String>,
+    /// Which entry of the text each body and joint comes from.
+    pub origins: Origins,
 }
 
 /// What a list says of a scene.

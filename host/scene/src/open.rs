@@ -52,6 +52,17 @@ impl SceneText {
         Ok(read)
     }
 
+    /// The text that is edited and saved.
+    pub fn written(&self) -> &str {
+        &self.text
+    }
+
+    /// The same scene with another [written](Self::written) text. Every error holds a [`SceneError`].
+    pub fn edited(&self, written: String) -> Result<SceneText> {
+        let (origin, warnings, files) = (self.origin.clone(), self.warnings.clone(), self.files.clone());
+        Ok(SceneText { text: written, origin, warnings, files, converted_from: self.converted_from })
+    }
+
     /// The scene, whose warnings include these. Every error holds a [`SceneError`].
     pub fn scene(&self) -> Result<Scene> {
         // The lines of a converted text are those of the file that `import` would write.

@@ -8,7 +8,7 @@ use crate::format::VERSION;
 
 /// Columns: an entry that is wider than this goes on over more lines.
 const WIDTH: usize = 120;
-const INDENT: usize = 2;
+pub const INDENT: usize = 2;
 
 /// The order of the keys of any object. Those that are not here follow, by alphabet.
 #[rustfmt::skip]
@@ -31,6 +31,13 @@ const LAST: &[&str] =
 /// The number with the fewest digits that reads back as this `f32`: 0.1, and not 0.10000000149011612.
 pub fn short(number: f32) -> f64 {
     number.to_string().parse().expect("a float reads its own text")
+}
+
+/// One value, for a line that is indented so far. Its further lines are indented from there.
+pub fn value(value: &Value, indent: usize) -> String {
+    let mut printer = Printer { text: " ".repeat(indent) };
+    printer.value(value, 0);
+    printer.text.split_off(indent)
 }
 
 /// A scene that is written a field at a time, so that a huge one is never held as values. A number
@@ -143,7 +150,8 @@ impl Printer {
     }
 }
 
-fn sorted(fields: &Map<String, Value>) -> impl Iterator<Item = (&str, &Value)> {
+/// The fields that are not `null`, in the order in which they are written.
+pub fn sorted(fields: &Map<String, Value>) -> impl Iterator<Item = (&str, &Value)> {
     let rank = |key: &str| {
         let among = |keys: &[&str]| keys.iter().position(|known| *known == key);
         among(ORDER).unwrap_or_else(|| ORDER.len() + among(LAST).map_or(0, |place| place + 1))

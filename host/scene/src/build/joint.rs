@@ -7,7 +7,7 @@ use super::Warnings;
 use super::names::{Names, checked_name};
 use crate::Units;
 use crate::error::{Built, require};
-use crate::format::{self, Object, Pair, Tuning};
+use crate::format::{self, Object, OrOff, Pair, Tuning};
 
 /// Metres: anchors that must coincide and start farther apart than this make their bodies jump visibly.
 const OPEN_JOINT: f32 = 0.05;
@@ -60,13 +60,17 @@ pub fn tune(spec: &mut JointSpec, tuning: &Tuning, units: Units) {
     let is_angle = matches!(spec.kind, JointKind::REVOLUTE | JointKind::WELD);
     let coordinate = |value| if is_angle { units.angle_to_si(value) } else { units.length_to_si(value) };
     spec.limits = tuning.limits.map(|limits| limits.0.map(coordinate)).or(spec.limits);
-    if let Some(Object(spring)) = &tuning.spring {
-        let (hz, damping) = (spring.hz as f32, spring.damping.unwrap_or(0.0) as f32);
-        spec.spring = Some(SpringSpec { hz, damping, target: spring.target.map(coordinate) });
+    if let Some(OrOff(spring)) = &tuning.spring {
+        spec.spring = spring.as_ref().map(|Object(spring)| {
+            let (hz, damping) = (spring.hz as f32, spring.damping.unwrap_or(0.0) as f32);
+            SpringSpec { hz, damping, target: spring.target.map(coordinate) }
+        });
     }
-    if let Some(Object(motor)) = &tuning.motor {
-        let speed = motor_speed(spec.kind, motor.speed.unwrap_or(0.0), units);
-        spec.motor = Motor { enabled: Flag::ON, speed, max_force: motor.max_force as f32 };
+    if let Some(OrOff(motor)) = &tuning.motor {
+        spec.motor = motor.as_ref().map_or(Motor::default(), |Object(motor)| {
+            let speed = motor_speed(spec.kind, motor.speed.unwrap_or(0.0), units);
+            Motor { enabled: Flag::ON, speed, max_force: motor.max_force as f32 }
+        });
     }
     spec.collide = tuning.collide.unwrap_or(spec.collide);
     spec.break_force = tuning.break_force.map(|force| force as f32).or(spec.break_force);

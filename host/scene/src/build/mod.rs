@@ -27,7 +27,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Direction, Entries, Object};
-use crate::{Json, Scene, SceneError, Summary, Units, limits};
+use crate::{Json, Origins, Scene, SceneError, Summary, Units, limits};
 use builder::Builder;
 use counts::Counts;
 use emitter::Emitter;
@@ -139,6 +139,7 @@ fn empty_scene(file: &format::Scene, origin: &str) -> Built<Scene> {
         steps: steps(file, settings.hz)?,
         expect: Vec::new(),
         warnings: Vec::new(),
+        origins: Origins::default(),
     })
 }
 
@@ -206,10 +207,13 @@ fn populate(scene: &mut Scene, lists: Lists, warnings: &mut Warnings) -> Built<C
         .chain(actions.iter().flat_map(action::ParsedAction::groups));
     let mut builder = Builder::new(world, units, groups);
     let mut omitted = Counts::default();
+    let mut origins = Origins::default();
+    origins.note(builder.world.next_serials(), None);
     warnings.each("bodies", plans, |plan, _| match lists.is_sample {
         true => omitted.add(plan.add_sample_to(&mut builder)?, ""),
-        false => plan.add_to(&mut builder),
+        false => plan.add_to(&mut builder).map(|parts| origins.note(builder.world.next_serials(), parts)),
     })?;
+    origins.note_joints(lists.joints.len());
     warnings.each("joints", lists.joints, |entry, warnings| {
         let spec = joint::spec(format::entry(entry)?, units, &builder.bodies, warnings)?;
         let id = builder.world.add_joint(&spec)?;
@@ -219,6 +223,9 @@ fn populate(scene: &mut Scene, lists: Lists, warnings: &mut Warnings) -> Built<C
     warnings.each("emitters", emitters, |emitter, _| emitter.add_to(&mut builder))?;
     warnings
         .each("actions", actions, |action, warnings| action.add_to(&mut builder, &mut counts, warnings))?;
+    if lists.is_whole {
+        scene.origins = origins;
+    }
     Ok(omitted)
 }
 

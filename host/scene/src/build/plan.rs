@@ -13,6 +13,7 @@ use super::pattern::{Pattern, Place};
 use super::quantity::bounded;
 use super::{Warnings, body};
 use crate::error::{Built, require};
+use crate::origins::PartNames;
 use crate::{Units, format};
 
 pub struct Plan {
@@ -36,10 +37,9 @@ impl Plan {
         let prototype = body::prototype(&mut entry, units, warnings)?;
         let pattern = Pattern::of(&mut entry, units)?;
         let assembly = assembly::of(&mut entry, &prototype)?;
-        for (field, given) in [("parts", entry.parts.is_some()), ("joints", entry.joints.is_some())] {
-            let problem = "belongs to an entry that has parts, such as a `ragdoll` or a `rope`";
-            require(!given || assembly.is_some(), field, problem)?;
-        }
+        let problem = "belongs to an entry that has parts, such as a `ragdoll` or a `rope`";
+        require(entry.parts.is_none() || assembly.is_some() || pattern.is_some(), "parts", problem)?;
+        require(entry.joints.is_none() || assembly.is_some(), "joints", problem)?;
         if pattern.is_none() && assembly.is_none() {
             return Ok(Plan { body: prototype.spec, generators: None });
         }
@@ -82,6 +82,7 @@ impl Plan {
         let own_group = grouped.then(|| builder.new_pool_groups(spec.cap));
         let apart = &mut Builder::new(&mut model, builder.units, std::iter::empty());
         Instance::new(apart, key, body.name.clone(), base, own_group, &mut overrides).build(&*assembly)?;
+        overrides.require_all_used(key)?;
         Ok(EmitterSpec { body, parts: Some(Parts::of(&model, own_group)), formation, ..spec })
     }
 
@@ -108,34 +109,49 @@ impl Plan {
     pub fn add_sample_to(mut self, builder: &mut Builder) -> Built<Counts> {
         let nameless = self.generators.as_mut().filter(|_| self.body.name.is_none());
         let Some(pattern) = nameless.and_then(|it| it.pattern.take()) else {
-            return self.add_to(builder).map(|()| Counts::default());
+            return self.add_to(builder).map(|_| Counts::default());
         };
         // An assembly's own count of joints is only an upper bound.
         let (bodies, joints_before) = (self.counts().bodies, builder.joints.claimed());
-        self.add_to(builder)?;
+        self.make(builder)?;
         let joints = (builder.joints.claimed() - joints_before) as u64;
         let all = pattern.counts(Counts { bodies, joints, ..Counts::default() });
         Ok(Counts { bodies: all.bodies - bodies, joints: all.joints - joints, ..Counts::default() })
     }
 
-    pub fn add_to(self, builder: &mut Builder) -> Built {
+    /// Returns what its generators call their parts.
+    pub fn add_to(self, builder: &mut Builder) -> Built<Option<PartNames>> {
+        let key = self
+            .generators
+            .as_ref()
+            .map(|it| it.key)
+            .filter(|key| !key.is_empty())
+            .unwrap_or(self.generator());
+        let Some(overrides) = self.make(builder)? else { return Ok(None) };
+        overrides.require_all_used(key).map(|()| Some(overrides.into_names()))
+    }
+
+    fn make(self, builder: &mut Builder) -> Built<Option<PartOverrides>> {
         let Plan { body, generators } = self;
         let Some(generators) = generators else {
             let id = builder.world.add_body(&body)?;
-            return builder.bodies.claim(body.name.as_deref(), id);
+            return builder.bodies.claim(body.name.as_deref(), id).map(|()| None);
         };
         let Generators { key, assembly, mut overrides, group, pattern } = *generators;
         let grouped = group.is_none() && assembly.passes_through_itself();
-        let mut add = |builder: &mut Builder, name: Option<String>, place: Place| {
+        let mut add = |builder: &mut Builder, copy: Option<usize>, name: Option<String>, place: Place| {
             let group = grouped.then(|| builder.new_group());
+            overrides.copy = copy;
             Instance::new(builder, key, name, place, group, &mut overrides).build(&*assembly)
         };
         let base = Place { motion: body.motion, scale: 1.0 };
-        let Some(pattern) = pattern else { return add(builder, body.name, base) };
+        let Some(pattern) = pattern else {
+            return add(builder, None, body.name, base).map(|()| Some(overrides));
+        };
         let extent = assembly::extent(&*assembly, base.motion.angle);
         for (index, place) in pattern.places(base, extent, builder.world)?.enumerate() {
-            add(builder, body.name.as_ref().map(|stem| format!("{stem}.{index}")), place)?;
+            add(builder, Some(index), body.name.as_ref().map(|stem| format!("{stem}.{index}")), place)?;
         }
-        Ok(())
+        Ok(Some(overrides))
     }
 }

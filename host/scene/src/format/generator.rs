@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::value::Vocabulary;
-use super::{Hex, Keyword, List, Pair, Seed, Two, Whole};
+use super::{Drag, Hex, Keyword, List, Object, Pair, Seed, Two, Whole};
 use crate::limits;
 
 /// How many bodies a generator puts in a line.
@@ -149,7 +149,7 @@ pub enum Side {
     Top,
 }
 
-/// How one part of an assembly differs from the rest.
+/// How one part of an assembly, or one copy of a pattern, differs from the rest.
 #[derive(Deserialize, JsonSchema)]
 pub struct Part {
     /// `static` pins this part.
@@ -164,6 +164,14 @@ pub struct Part {
     pub friction: Option<f64>,
     /// Of each of its shapes.
     pub restitution: Option<f64>,
+    /// Multiplies gravity for this part.
+    pub gravity_scale: Option<f64>,
+    /// Per second: speed decays as exp(-damping t).
+    pub linear_damping: Option<f64>,
+    /// Per second: spin decays as exp(-damping t).
+    pub angular_damping: Option<f64>,
+    /// How fluids resist it.
+    pub drag: Option<Object<Drag>>,
 }
 
 impl Vocabulary for Side {

@@ -46,11 +46,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 pub use generator::*;
-pub use object::Object;
+pub use object::{Object, key_advice};
 pub use schema::schema;
 pub use system::*;
 use value::Vocabulary;
-pub use value::{Bits, Hex, Keyword, List, NameOr, Named, Seed, Two, Whole};
+pub use value::{Bits, Hex, Keyword, List, NameOr, Named, OrOff, Seed, Two, Whole};
 
 use crate::error::Built;
 use crate::{Json, SceneError, json, limits};
@@ -265,7 +265,7 @@ inlining! {
         pub car: Option<Object<Car>>,
         /// Makes one body around an empty rectangle.
         pub walls: Option<Object<Walls>>,
-        /// Changes to an assembly's parts, by name or for `all`.
+        /// Changes to an assembly's parts or a pattern's copies, by name or for `all`.
         pub parts: Option<Named<Object<Part>>>,
         /// Changes to an assembly's joints, by name or for `all`.
         pub joints: Option<Named<Object<Tuning>>>,
@@ -279,10 +279,10 @@ inlining! {
     Tuning, taken by take_tuning {
         /// [low, high]: degrees for a revolute joint, and otherwise lengths.
         limits: Pair,
-        /// Pulls toward a target.
-        spring: Object<Spring>,
-        /// Drives at a speed, or brakes.
-        motor: Object<Motor>,
+        /// Pulls toward a target. `false` takes a generator's own away.
+        spring: OrOff<Object<Spring>>,
+        /// Drives at a speed, or brakes. `false` takes a generator's own away.
+        motor: OrOff<Object<Motor>>,
         /// Whether the two bodies still collide. Default: false.
         collide: bool,
         /// N. The joint is removed after a tick in which it held with more.

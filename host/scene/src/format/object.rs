@@ -41,6 +41,12 @@ const SYNONYMS: &[(&str, &str)] = &[
 /// Keys that people add to a JSON file for want of comments.
 const REMARKS: &[&str] = &["//", "#", "comment", "comments", "note", "notes", "remark", "remarks"];
 
+/// What to write in place of an unknown key.
+pub fn key_advice(key: &str, known: &[&str]) -> String {
+    let fits = |(theirs, ours): &&(&str, &str)| theirs.eq_ignore_ascii_case(key) && known.contains(ours);
+    advice(SYNONYMS.iter().find(fits).map_or(key, |(_, ours)| ours), known)
+}
+
 /// A struct whose keys may have any letter case. An unknown key is refused with a suggestion, and so is one that
 /// is given twice.
 pub struct Object<T>(pub T);
@@ -132,14 +138,10 @@ impl Visitor<'_> for &mut Keys {
 
     fn visit_str<E: Error>(self, key: &str) -> Result<&'static str, E> {
         let Some(index) = self.known.iter().position(|known| known.eq_ignore_ascii_case(key)) else {
-            let fits = |(theirs, ours): &&(&str, &str)| {
-                theirs.eq_ignore_ascii_case(key) && self.known.contains(ours)
-            };
             if REMARKS.iter().any(|word| word.eq_ignore_ascii_case(key.trim_start_matches(['_', '$']))) {
                 return Err(E::custom("unknown key; write a remark as a `//` comment"));
             }
-            let meant = SYNONYMS.iter().find(fits).map_or(key, |(_, ours)| ours);
-            return Err(E::custom(format_args!("unknown key; {}", advice(meant, self.known))));
+            return Err(E::custom(format_args!("unknown key; {}", key_advice(key, self.known))));
         };
         if self.seen & (1 << index) != 0 {
             return Err(E::custom("duplicate key; keep only one"));

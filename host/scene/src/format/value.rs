@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use enginebay_text::{advice, grouped, shortened};
 use enginebay_world::Color;
-use serde::de::value::SeqAccessDeserializer;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use crate::limits;
@@ -126,6 +126,31 @@ impl<'t, T: Deserialize<'t>> Visitor<'t> for VisitorOf<NameOr<T>> {
 
     fn visit_seq<A: SeqAccess<'t>>(self, list: A) -> Result<NameOr<T>, A::Error> {
         T::deserialize(SeqAccessDeserializer::new(list)).map(NameOr::Other)
+    }
+}
+
+/// An object, or `false` for none.
+pub struct OrOff<T>(pub Option<T>);
+
+impl<'t, T: Deserialize<'t>> Deserialize<'t> for OrOff<T> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(VisitorOf::<Self>(PhantomData))
+    }
+}
+
+impl<'t, T: Deserialize<'t>> Visitor<'t> for VisitorOf<OrOff<T>> {
+    type Value = OrOff<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object in { }")
+    }
+
+    fn visit_bool<E: Error>(self, is_on: bool) -> Result<OrOff<T>, E> {
+        if is_on { Err(E::invalid_type(Unexpected::Bool(true), &self)) } else { Ok(OrOff(None)) }
+    }
+
+    fn visit_map<A: MapAccess<'t>>(self, map: A) -> Result<OrOff<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(|it| OrOff(Some(it)))
     }
 }
 

@@ -77,10 +77,14 @@ pub fn scan<'t, B>(
     ControlFlow::Continue(())
 }
 
-/// The length of the first character if it shows as nothing, as those pasted from web pages often do.
+/// Whether a character shows as nothing, as those pasted from web pages often do.
+pub fn is_invisible(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+/// The length of the first character if it is invisible.
 fn invisible_length(text: &str) -> usize {
-    let is_invisible = |c: &char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
-    text.chars().next().filter(is_invisible).map_or(0, char::len_utf8)
+    text.chars().next().filter(|&c| is_invisible(c)).map_or(0, char::len_utf8)
 }
 
 /// The length of the string that `bytes` starts with, with its quotes.

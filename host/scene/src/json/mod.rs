@@ -112,6 +112,11 @@ impl<'t> Json<'t> {
         self.standard.trim()
     }
 
+    /// A range of the text, as standard JSON.
+    pub(crate) fn slice(&self, span: Range<usize>) -> &str {
+        &self.standard[span]
+    }
+
     /// Where a slice of [`Json::root`] lies in the text as it was written.
     pub(crate) fn span(&self, slice: &str) -> Range<usize> {
         let start = slice.as_ptr().addr() - self.standard.as_ptr().addr();

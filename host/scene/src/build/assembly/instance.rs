@@ -41,13 +41,12 @@ impl<'s, 'w> Instance<'s, 'w> {
             let name = if self.needs_names() { assembly.part_name(index) } else { String::new() };
             let mut spec = self.placed(assembly.part(index));
             spec.name = self.full_name(&name);
-            self.overrides.change_part(&name, &mut spec);
+            self.overrides.change_part(&name, &mut spec, self.builder.units);
             let id = self.builder.world.add_body(&spec).map_err(|invalid| self.part_fault(&name, invalid))?;
             self.builder.bodies.claim(spec.name.as_deref(), id)?;
             self.parts.push(id);
         }
-        assembly.join(&mut self)?;
-        self.overrides.require_all_used(self.key)
+        assembly.join(&mut self)
     }
 
     /// The id of one of this copy's parts.
@@ -123,7 +122,7 @@ impl<'s, 'w> Instance<'s, 'w> {
     }
 
     fn needs_names(&self) -> bool {
-        self.name.is_some() || !self.overrides.is_empty()
+        self.name.is_some() || self.overrides.needs_names()
     }
 
     fn full_name(&self, own: &str) -> Option<String> {

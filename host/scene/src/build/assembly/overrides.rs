@@ -1,17 +1,19 @@
-//! An entry's `parts` and `joints`: changes to some of what its assembly makes, by name.
+//! An entry's `parts` and `joints`: changes to some of what its generators make, by name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use enginebay_world::{BodySpec, Invalid, JointSpec};
 
 use crate::Units;
+use crate::build::fluid::drag;
 use crate::build::joint::tune;
 use crate::build::names::unknown;
 use crate::build::quantity::amount;
 use crate::error::{Built, Fault};
 use crate::format::{Named, Object, Part, Tuning};
+use crate::origins::{BODY, JOINT, PartNames, part_key};
 
-/// The key that stands for every name. A name's own entry is applied after it.
+/// The key that stands for every name. A name's own entry is applied after it, and then that for one copy.
 const ALL: &str = "all";
 /// How many of an assembly's names are kept, to suggest one in place of a misspelt key.
 const KEPT_NAMES: usize = 1000;
@@ -19,6 +21,10 @@ const KEPT_NAMES: usize = 1000;
 pub struct PartOverrides {
     parts: Changes<Part>,
     joints: Changes<Tuning>,
+    /// The number of the pattern's copy that is being made.
+    pub copy: Option<usize>,
+    /// Those of the first copy.
+    names: PartNames,
 }
 
 impl PartOverrides {
@@ -26,8 +32,12 @@ impl PartOverrides {
         parts: Option<Named<Object<Part>>>,
         joints: Option<Named<Object<Tuning>>>,
     ) -> Built<PartOverrides> {
-        let overrides =
-            PartOverrides { parts: Changes::new("parts", parts), joints: Changes::new("joints", joints) };
+        let overrides = PartOverrides {
+            parts: Changes::new("parts", parts),
+            joints: Changes::new("joints", joints),
+            copy: None,
+            names: PartNames::default(),
+        };
         for (name, Object(part)) in &overrides.parts.written {
             for (field, value) in
                 [("density", part.density), ("friction", part.friction), ("restitution", part.restitution)]
@@ -38,16 +48,36 @@ impl PartOverrides {
         Ok(overrides)
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.parts.written.is_empty() && self.joints.written.is_empty()
+    /// Whether the copy that is being made must tell the names of its parts and joints.
+    pub(super) fn needs_names(&self) -> bool {
+        self.is_first_copy() || !self.parts.written.is_empty() || !self.joints.written.is_empty()
     }
 
-    pub(super) fn change_part(&mut self, name: &str, spec: &mut BodySpec) {
+    pub fn into_names(self) -> PartNames {
+        PartNames { has_pattern: self.copy.is_some(), ..self.names }
+    }
+
+    fn is_first_copy(&self) -> bool {
+        self.copy.unwrap_or(0) == 0
+    }
+
+    fn note_name(&mut self, which: usize, name: &str) {
+        if self.is_first_copy() {
+            self.names.names[which].extend([name, " "]);
+        }
+    }
+
+    pub(super) fn change_part(&mut self, name: &str, spec: &mut BodySpec, units: Units) {
+        self.note_name(BODY, name);
         let number = |written: Option<f64>| written.map(|it| it as f32);
-        for part in self.parts.take_for(name) {
+        for part in self.parts.take_for(self.copy, name) {
             spec.kind = part.kind.map_or(spec.kind, |kind| kind.0);
             spec.color = part.color.map(|color| color.0).or(spec.color);
             spec.mass = number(part.mass).or(spec.mass);
+            spec.gravity_scale = number(part.gravity_scale).unwrap_or(spec.gravity_scale);
+            spec.linear_damping = number(part.linear_damping).unwrap_or(spec.linear_damping);
+            spec.angular_damping = number(part.angular_damping).unwrap_or(spec.angular_damping);
+            spec.drag = part.drag.as_ref().map_or(spec.drag, |Object(written)| drag(written, units));
             for shape in &mut spec.shapes {
                 let surface = &mut shape.def.surface;
                 shape.density = number(part.density).unwrap_or(shape.density);
@@ -58,20 +88,25 @@ impl PartOverrides {
     }
 
     pub(super) fn change_joint(&mut self, name: &str, spec: &mut JointSpec, units: Units) {
-        self.joints.take_for(name).for_each(|tuning| tune(spec, tuning, units));
+        self.note_name(JOINT, name);
+        self.joints.take_for(self.copy, name).for_each(|tuning| tune(spec, tuning, units));
     }
 
     /// The fault in its place, if an override gave the field that the world refused.
     pub(super) fn part_fault(&self, name: &str, invalid: &Invalid) -> Option<Fault> {
-        self.parts.locate_fault(name, invalid, |part, field| match field {
+        self.parts.locate_fault(self.copy, name, invalid, |part, field| match field {
             "mass" => part.mass.is_some(),
             "density" => part.density.is_some(),
+            "gravity_scale" => part.gravity_scale.is_some(),
+            "linear_damping" => part.linear_damping.is_some(),
+            "angular_damping" => part.angular_damping.is_some(),
+            "drag" => part.drag.is_some(),
             _ => false,
         })
     }
 
     pub(super) fn joint_fault(&self, name: &str, invalid: &Invalid) -> Option<Fault> {
-        self.joints.locate_fault(name, invalid, |tuning, field| match field {
+        self.joints.locate_fault(self.copy, name, invalid, |tuning, field| match field {
             "limits" => tuning.limits.is_some(),
             "spring" => tuning.spring.is_some(),
             "motor" => tuning.motor.is_some(),
@@ -81,8 +116,8 @@ impl PartOverrides {
         })
     }
 
-    /// Once a whole copy has been made, refuses a key that named nothing in it.
-    pub(super) fn require_all_used(&self, assembly: &str) -> Built {
+    /// Once every copy has been made, refuses a key that named nothing.
+    pub fn require_all_used(&self, assembly: &str) -> Built {
         self.parts.require_all_used(assembly, "part").and(self.joints.require_all_used(assembly, "joint"))
     }
 }
@@ -107,18 +142,30 @@ impl<T> Changes<T> {
     }
 
     /// In the order in which they apply.
-    fn take_for(&mut self, name: &str) -> impl Iterator<Item = &T> {
-        if !self.unused.is_empty() && !self.unused.remove(name) && self.met.len() < KEPT_NAMES {
-            self.met.push(name.into());
+    fn take_for(&mut self, copy: Option<usize>, name: &str) -> impl Iterator<Item = &T> {
+        let own = (copy.is_some() && !self.written.is_empty()).then(|| part_key(copy, name));
+        let keys = [Some(name).filter(|_| copy.unwrap_or(0) == 0), own.as_deref()];
+        for key in keys.into_iter().flatten() {
+            if !self.unused.is_empty() && !self.unused.remove(key) && self.met.len() < KEPT_NAMES {
+                self.met.push(key.into());
+            }
         }
-        [self.written.get(ALL), self.written.get(name)].into_iter().flatten().map(|Object(change)| change)
+        let changes = [Some(ALL), Some(name), own.as_deref()].map(|key| self.written.get(key?));
+        changes.into_iter().flatten().map(|Object(change)| change)
     }
 
-    fn locate_fault(&self, name: &str, invalid: &Invalid, gives: impl Fn(&T, &str) -> bool) -> Option<Fault> {
+    fn locate_fault(
+        &self,
+        copy: Option<usize>,
+        name: &str,
+        invalid: &Invalid,
+        gives: impl Fn(&T, &str) -> bool,
+    ) -> Option<Fault> {
+        let own = part_key(copy, name);
         let field = invalid.field.split('.').next()?;
         let gives_field =
             |key: &&str| self.written.get(*key).is_some_and(|Object(change)| gives(change, field));
-        let key = [name, ALL].into_iter().find(gives_field)?;
+        let key = [&own, name, ALL].into_iter().find(gives_field)?;
         Some(Fault::from(invalid.clone()).under(key).under(self.key))
     }
 

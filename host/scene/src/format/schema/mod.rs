@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
 use super::value::Vocabulary;
-use super::{Hex, Keyword, List, NameOr, Named, Object, Scene, Two, Whole};
+use super::{Hex, Keyword, List, NameOr, Named, Object, OrOff, Scene, Two, Whole};
 
 /// The JSON Schema of scene files, in draft 7, which editors know best. It describes each key and keyword in its
 /// usual spelling, so it objects to another letter case although a scene may have one.
@@ -92,6 +92,10 @@ inline_schema!([T: JsonSchema] Named<T>, |generator| {
 
 inline_schema!([T: JsonSchema] NameOr<T>, |generator| {
     json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<T>()] })
+});
+
+inline_schema!([T: JsonSchema] OrOff<T>, |generator| {
+    json_schema!({ "anyOf": [generator.subschema_for::<T>(), { "enum": [false] }] })
 });
 
 inline_schema!([const LEAST: i64, const MOST: i64] Whole<LEAST, MOST>, |_| {
