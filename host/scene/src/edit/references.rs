@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use enginebay_world::quantity::{Expectation, renamed};
 use serde_json::{Map, Value};
 
 use super::{Edited, Editor, EntryId, List, Path};
@@ -14,6 +15,8 @@ enum Named {
     Joint,
     Emitter,
     BodyOrEmitter,
+    /// In an expectation, where it may also end in `*`.
+    Any,
 }
 
 /// The names that take the place of one, or `None` if it stays. It is told whether the field takes a list, in which a
@@ -115,6 +118,7 @@ impl Editor {
             Named::Joint => self.find(List::Joints, name),
             Named::Emitter => return self.find(List::Emitters, name),
             Named::BodyOrEmitter => self.holder(List::Bodies, name),
+            Named::Any => self.holder(List::Bodies, name).or(self.find(List::Joints, name)),
         };
         let stems = [name].into_iter().chain(name.rmatch_indices('.').map(|(dot, _)| &name[..dot]));
         let mut entries = stems.filter_map(|stem| self.find(List::Bodies, stem));
@@ -123,9 +127,20 @@ impl Editor {
 
     /// The entries whose names go on from a stem.
     fn members(&self, named: Named, stem: &str) -> Vec<EntryId> {
-        let list = if named == Named::Joint { List::Joints } else { List::Bodies };
-        let under = self.names(list).iter().filter(|(name, _)| is_under(name, stem));
-        under.map(|(_, &index)| EntryId { list, index }).collect()
+        let lists: &[List] = match named {
+            Named::Joint => &[List::Joints],
+            Named::Any => &[List::Bodies, List::Joints, List::Emitters],
+            _ => &[List::Bodies],
+        };
+        let prefix = stem.strip_suffix('*').filter(|_| named == Named::Any);
+        let is_member = |name: &str| prefix.map_or(is_under(name, stem), |prefix| name.starts_with(prefix));
+        let members = |&list| {
+            self.names(list)
+                .iter()
+                .filter(|(name, _)| is_member(name))
+                .map(move |(_, &index)| EntryId { list, index })
+        };
+        lists.iter().flat_map(members).collect()
     }
 
     /// Rewrites every reference. Returns the entries that have lost one that they need, which it leaves as they were.
@@ -152,8 +167,34 @@ impl Editor {
             rewrite_field(&mut fields, "focus", (Named::Body, false), rewrite);
             self.set(&chunks, &fields.into())?;
         }
+        let expect = Path::scene().key("expect");
+        if let Some(Value::Array(lines)) = self.get(&expect) {
+            self.set(
+                &expect,
+                &lines.into_iter().filter_map(|line| rewrite_expectation(line, rewrite)).collect(),
+            )?;
+        }
         Ok(broken)
     }
+}
+
+/// `None` if it names something that is gone.
+fn rewrite_expectation(line: Value, rewrite: Rewrite) -> Option<Value> {
+    let Some(expectation) = line.as_str().and_then(|line| line.parse::<Expectation>().ok()) else {
+        return Some(line);
+    };
+    let mut line = line.as_str()?.to_owned();
+    for name in BTreeSet::from_iter(expectation.names()) {
+        match rewrite(Named::Any, &normalized(&name), true).as_deref() {
+            Some([]) => return None,
+            Some([new]) => {
+                let [old, new] = [&name, new].map(|it| it.trim_end_matches(['*', '.']));
+                line = renamed(&line, old, new).unwrap_or(line);
+            }
+            _ => {}
+        }
+    }
+    Some(line.into())
 }
 
 /// Returns whether the entry still has all that it needs.

@@ -180,11 +180,17 @@ impl<'t> Splices<'t> {
         };
         let has_trailing_comma = members.last().is_some_and(|it| self.comma(it).is_some());
         let (before, mut after) = added.split_at(added.partition_point(|it| it.place <= first));
+        // A comment above a key is about that key, and stays with it.
+        let top = self.line_end(container.start + 1).filter(|_| first == 0 && members[0].key.is_some());
         for addition in before {
             let (start, indent) = (members[first].start, indent_at(self.text, members[first].start));
-            let gap =
-                if self.starts_line(start) { [self.style.newline, indent].concat() } else { " ".into() };
-            self.planned.push((start..start, format!("{},{gap}", self.member_text(addition, indent))));
+            let (text, new_line) =
+                (self.member_text(addition, indent), [self.style.newline, indent].concat());
+            self.planned.push(match top {
+                Some(top) => (top..top, format!("{new_line}{text},")),
+                None if self.starts_line(start) => (start..start, format!("{text},{new_line}")),
+                None => (start..start, format!("{text}, ")),
+            });
         }
         for (order, &place) in kept.iter().enumerate() {
             let next = kept.get(order + 1).copied().unwrap_or(usize::MAX);

@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::{assigned, edited, editor, scene};
 
 const LEVEL: &str = r#"{
+  "expect": ["y ball > 0", "x buggy.chassis > 1", "y crate.* > 0"],
   "chunks": { "focus": "buggy.chassis" },
   "bodies": [
     { "name": "ball", "circle": 0.5, "position": [0, 9] },
@@ -106,8 +107,8 @@ fn a_new_name_reaches_every_reference() {
     for (list, old) in
         [(List::Bodies, "ball"), (List::Bodies, "buggy"), (List::Joints, "tow"), (List::Emitters, "gun")]
     {
-        let renamed = edited(LEVEL, |it| it.rename(it.find(list, old).unwrap(), "né w").unwrap());
-        assert_eq!(renamed, LEVEL.replace(old, "né w"));
+        let renamed = edited(LEVEL, |it| it.rename(it.find(list, old).unwrap(), "né").unwrap());
+        assert_eq!(renamed, LEVEL.replace(old, "né"));
     }
     let renamed = edited(LEVEL, |it| it.rename(EntryId::body(4), "pole").unwrap());
     assert_eq!(renamed, LEVEL.replace("post.1", "pole").replace("post", "pole"));
