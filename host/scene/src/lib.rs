@@ -22,6 +22,7 @@ pub mod edit;
 mod error;
 mod format;
 pub mod import;
+mod include;
 mod json;
 mod limits;
 mod open;
@@ -40,6 +41,7 @@ use enginebay_world::{Bounds, World};
 pub use detect::{Format, detect};
 pub use error::SceneError;
 pub use format::schema;
+pub use include::Included;
 pub use json::Json;
 pub use open::{SceneText, read_text};
 pub use origins::{Origin, Origins};
@@ -95,9 +97,10 @@ impl Summary {
 }
 
 impl Scene {
-    /// Reads a text, which messages call `origin`. Every error holds a [`SceneError`].
+    /// Reads a text, which messages call `origin`. Every error holds a [`SceneError`]. A scene
+    /// with an `include` needs a [`SceneText`].
     pub fn parse(text: &str, origin: &str) -> Result<Scene> {
-        Ok(build::scene(&format::read(text, origin)?)?)
+        Ok(build::scene(&format::read(text, origin)?, &[])?)
     }
 
     /// Reads a quantity that is about this scene's bodies and joints.

@@ -8,6 +8,10 @@ use crate::json::Limits;
 
 /// Bytes: room for a million bodies written out one by one.
 pub const FILE_BYTES: usize = 256 << 20;
+/// That a scene includes, directly or not. Together with it they are held to [`FILE_BYTES`].
+pub const INCLUDED_FILES: usize = 1000;
+/// Files that include each other in a line.
+pub const INCLUDE_DEPTH: usize = 32;
 /// Written and generated together.
 pub const BODIES: usize = 2_000_000;
 /// Convex pieces and segments, over all bodies.

@@ -6,7 +6,8 @@ use anyhow::Result;
 use enginebay_api::files::{self, ReadError};
 
 use crate::import::{self, Converted};
-use crate::{Format, Scene, SceneError, detect, limits};
+use crate::include::{self, Gathered, Included};
+use crate::{Format, Scene, SceneError, build, detect, format, limits};
 
 /// The text of a file of any kind, up to the size that a scene may have.
 pub fn read_text(path: &Path) -> Result<String, SceneError> {
@@ -20,29 +21,58 @@ pub fn read_text(path: &Path) -> Result<String, SceneError> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SceneText {
-    /// What [`Scene::parse`] takes: the file's own text, or what another program's file was converted to.
+    /// The file's own text, or what another program's file was converted to.
     pub text: String,
+    /// All that its `include` leads to, in the order in which they join it.
+    pub included: Vec<Included>,
     /// What messages call it.
     pub origin: String,
     /// The format of the file, if that was another program's.
     pub converted_from: Option<Format>,
     /// What converting guessed, changed or left out.
     pub warnings: Vec<String>,
-    /// The files that it comes from: the one that was named, then a map's tilesets and templates.
+    /// The files that it comes from: the one that was named, then included files, tilesets and templates.
     pub files: Vec<PathBuf>,
+    /// For maps that it comes to include.
+    options: import::Options,
 }
 
 impl SceneText {
     /// A text that is a scene already, and comes from no file.
     pub fn new(text: impl Into<String>, origin: impl Into<String>) -> SceneText {
         let (text, origin) = (text.into(), origin.into());
-        SceneText { text, origin, converted_from: None, warnings: Vec::new(), files: Vec::new() }
+        let (included, warnings, files, options) = Default::default();
+        SceneText { text, included, origin, converted_from: None, warnings, files, options }
     }
 
-    /// Reads a file, and converts it if it is a R.U.B.E export or a Tiled map. Every error holds a [`SceneError`].
+    /// Reads a file and those that it includes, and converts R.U.B.E exports and Tiled maps. Every error holds a
+    /// [`SceneError`].
     pub fn read(path: impl AsRef<Path>, options: &import::Options) -> Result<SceneText> {
-        let (path, origin) = (path.as_ref(), path.as_ref().display().to_string());
-        let mut read = SceneText::new(read_text(path)?, origin);
+        let mut read = SceneText::read_alone(path.as_ref(), options)?;
+        if read.converted_from.is_none() && detect(&read.text) == Format::Scene {
+            read.gather(path.as_ref())?;
+        }
+        Ok(read)
+    }
+
+    /// The files that [`read`](Self::read) comes to before it fails, if it does. One may be missing.
+    pub fn files_sought(path: &Path, options: &import::Options) -> Vec<PathBuf> {
+        let mut gathered = Gathered::new(options);
+        let _ = read_text(path).and_then(|text| gathered.follow(&text, path));
+        gathered.files
+    }
+
+    fn gather(&mut self, path: &Path) -> Result<(), SceneError> {
+        let mut gathered = Gathered::new(&self.options);
+        gathered.follow(&self.text, path)?;
+        (self.included, self.warnings) = (gathered.included, gathered.warnings);
+        self.files = [path.to_owned()].into_iter().chain(gathered.files).collect();
+        Ok(())
+    }
+
+    pub(crate) fn read_alone(path: &Path, options: &import::Options) -> Result<SceneText, SceneError> {
+        let origin = path.display().to_string();
+        let mut read = SceneText { options: options.clone(), ..SceneText::new(read_text(path)?, origin) };
         let format = detect(&read.text);
         if matches!(format, Format::Rube | Format::Tiled) {
             let Converted { text, warnings, files } = import::convert(format, &read.text, path, options)?;
@@ -57,17 +87,42 @@ impl SceneText {
         &self.text
     }
 
-    /// The same scene with another [written](Self::written) text. Every error holds a [`SceneError`].
+    /// The same scene with another [written](Self::written) text. If that includes other files than this one does,
+    /// they are read. Every error holds a [`SceneError`].
     pub fn edited(&self, written: String) -> Result<SceneText> {
-        let (origin, warnings, files) = (self.origin.clone(), self.warnings.clone(), self.files.clone());
-        Ok(SceneText { text: written, origin, warnings, files, converted_from: self.converted_from })
+        let is_same = include::listed(&written) == include::listed(&self.text);
+        let mut edited = SceneText {
+            text: written,
+            included: if is_same { self.included.clone() } else { Vec::new() },
+            origin: self.origin.clone(),
+            converted_from: self.converted_from,
+            warnings: self.warnings.clone(),
+            files: self.files.clone(),
+            options: self.options.clone(),
+        };
+        if let (false, Some(path)) = (is_same, self.files.first()) {
+            edited.gather(path)?;
+        }
+        Ok(edited)
+    }
+
+    /// Its own text as a file at `path` must have it, to include the same files.
+    pub fn moved_to(&self, path: &Path) -> Result<String> {
+        let Some(from) = self.files.first() else { return Ok(self.text.clone()) };
+        Ok(include::moved(&self.text, from, path)?)
+    }
+
+    /// What messages call the text. The lines of a converted one are those of the file that `import` would write.
+    pub(crate) fn origin_of_text(&self) -> String {
+        self.converted_from.map_or(self.origin.clone(), |_| format!("{}, as a scene", self.origin))
     }
 
     /// The scene, whose warnings include these. Every error holds a [`SceneError`].
     pub fn scene(&self) -> Result<Scene> {
-        // The lines of a converted text are those of the file that `import` would write.
-        let converted = self.converted_from.map(|_| format!("{}, as a scene", self.origin));
-        let mut scene = Scene::parse(&self.text, converted.as_ref().unwrap_or(&self.origin))?;
+        let origin = self.origin_of_text();
+        let included = self.included.iter().map(|file| format::read(&file.text, &file.origin));
+        let own = format::read(&self.text, &origin)?;
+        let mut scene = build::scene(&own, &included.collect::<Result<Vec<_>, _>>()?)?;
         scene.warnings.splice(..0, self.warnings.iter().cloned());
         Ok(scene)
     }

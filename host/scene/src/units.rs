@@ -12,11 +12,14 @@ pub struct Units {
     pub pixels_per_metre: f64,
     /// Whether the view shows +y at the bottom.
     pub y_down: bool,
+    /// Whether they are those of an included file whose y points the other way than the scene's. Its numbers are
+    /// then mirrored as they are read, so that it looks as it does alone.
+    pub(crate) is_mirrored: bool,
 }
 
 impl Default for Units {
     fn default() -> Self {
-        Units { pixels_per_metre: 1.0, y_down: false }
+        Units { pixels_per_metre: 1.0, y_down: false, is_mirrored: false }
     }
 }
 
@@ -26,6 +29,31 @@ impl Units {
         if self.y_down { -1.0 } else { 1.0 }
     }
 
+    /// Those for reading this file's entries into a scene that has others.
+    pub(crate) fn inside(self, scene: Units) -> Units {
+        Units { y_down: scene.y_down, is_mirrored: self.y_down != scene.y_down, ..self }
+    }
+
+    /// For sizes and spreads, which have no direction.
+    pub(crate) fn unmirrored(self) -> Units {
+        Units { is_mirrored: false, ..self }
+    }
+
+    /// A y, an angle or a torque of the file, as the world counts it. Zero gets no sign.
+    pub(crate) fn oriented(self, value: f32) -> f32 {
+        if self.is_mirrored { 0.0 - value } else { value }
+    }
+
+    /// A force or an axis of the file, as the world counts it.
+    pub(crate) fn direction(self, vector: Vec2) -> Vec2 {
+        Vec2::new(vector.x, self.oriented(vector.y))
+    }
+
+    /// The low and the high end of a range of angles, once each is in SI.
+    pub(crate) fn ordered(self, [from, to]: [f32; 2]) -> [f32; 2] {
+        if self.is_mirrored { [to, from] } else { [from, to] }
+    }
+
     /// A length, speed or acceleration of the file, in SI.
     pub fn length_to_si(self, length: f64) -> f32 {
         (length / self.pixels_per_metre) as f32
@@ -33,12 +61,12 @@ impl Units {
 
     /// A position, velocity or acceleration of the file, in SI.
     pub fn vector_to_si(self, [x, y]: [f64; 2]) -> Vec2 {
-        Vec2::new(self.length_to_si(x), self.length_to_si(y))
+        self.direction(Vec2::new(self.length_to_si(x), self.length_to_si(y)))
     }
 
     /// An angle or a spin of the file, in radians.
     pub fn angle_to_si(self, degrees: f64) -> f32 {
-        degrees.to_radians() as f32
+        self.oriented(degrees.to_radians() as f32)
     }
 
     /// A length, speed or acceleration as the file would give it. It stays `f32`, so it prints no false digits.

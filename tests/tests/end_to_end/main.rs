@@ -10,6 +10,7 @@ mod frozen_abi;
 mod gallery;
 mod headless;
 mod importing;
+mod including;
 mod interface;
 #[cfg(target_os = "linux")]
 mod leftovers;

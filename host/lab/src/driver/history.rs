@@ -146,6 +146,7 @@ impl Run {
             inputs: merge(&tape[..entries], &self.swaps[..swaps], |swap| swap.record.clone().into()),
             checks: self.checks.iter().flatten().copied().filter(|&(tick, _)| tick <= ticks).collect(),
             scene: document.text().text.lines().map(str::to_owned).collect(),
+            included: document.text().included.iter().map(Into::into).collect(),
         })
     }
 }

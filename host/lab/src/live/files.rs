@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use enginebay_physics::lock;
-use enginebay_scene::{Existing, SceneError, read_text, write_file};
+use enginebay_scene::{Existing, SceneError, SceneText, read_text, write_file};
 
 use super::simulator::Task;
 use super::{ReloadError, RunId, SaveKind, SaveOutcome, Saved, Severity, Shared};
@@ -22,33 +22,63 @@ const MOST_SHOWN: usize = 160;
 
 pub(super) fn watch(shared: &Arc<Shared>) {
     shared.spawn("files", |shared| {
-        // Of which files, how they were when last read, and how at the last look.
-        let mut known: Option<(Arc<Files>, Vec<Stamp>, Vec<Stamp>)> = None;
+        let mut known: Option<Watch> = None;
         while !shared.is_ending() {
             thread::sleep(INTERVAL);
             let Some(files) = lock(&shared.watched).clone() else { continue };
-            known.take_if(|(known, ..)| !Arc::ptr_eq(known, &files));
-            let (_, read, seen) = known.get_or_insert_with(|| {
-                let stamps: Vec<_> = files.stamps.iter().map(|&(_, stamp)| stamp).collect();
-                (Arc::clone(&files), stamps.clone(), stamps)
-            });
-            let now: Vec<_> = files.stamps.iter().map(|(path, _)| stamp(path)).collect();
-            // A file that is being written, or is gone for a moment, is left until it is still.
-            let is_still = std::mem::replace(seen, now) == *seen;
-            if is_still && seen != read && seen[0].is_some() {
-                read.clone_from(seen);
-                let document =
-                    Document::read(&files.path, &files.options).map_err(|it| reload_error(&files, &it));
+            known.take_if(|known| !Arc::ptr_eq(&known.files, &files));
+            let watch = known.get_or_insert_with(|| Watch::of(&files));
+            if watch.has_changed() {
+                let document = Document::read(&files.path, &files.options);
+                let document = document.map_err(|it| reload_error(&it)).inspect_err(|_| watch.add_sought());
                 shared.submit(Task::Reload { of: files, document });
             }
         }
     });
 }
 
-fn reload_error(files: &Files, error: &anyhow::Error) -> ReloadError {
-    let place = error.downcast_ref::<SceneError>().filter(|it| Path::new(&it.origin) == files.path);
-    let line = place.and_then(|error| error.position).and_then(|(line, column)| {
-        let text = read_text(&files.path).ok()?.replace("\r\n", "\n");
+/// The files of one document, and any that a failed reload has come to since.
+struct Watch {
+    files: Arc<Files>,
+    paths: Vec<PathBuf>,
+    /// How each was when it was last read, and how at the last look.
+    read: Vec<Stamp>,
+    seen: Vec<Stamp>,
+}
+
+impl Watch {
+    fn of(files: &Arc<Files>) -> Watch {
+        let (paths, read): (Vec<_>, Vec<_>) = files.stamps.iter().cloned().unzip();
+        Watch { files: Arc::clone(files), paths, seen: read.clone(), read }
+    }
+
+    /// A file that is being written, or is gone for a moment, is left until it is still.
+    fn has_changed(&mut self) -> bool {
+        let now: Vec<_> = self.paths.iter().map(|path| stamp(path)).collect();
+        let is_still = std::mem::replace(&mut self.seen, now) == self.seen;
+        let has_changed = is_still && self.seen != self.read && self.seen[0].is_some();
+        if has_changed {
+            self.read.clone_from(&self.seen);
+        }
+        has_changed
+    }
+
+    /// The fault may be in a file that has only now been included, or is still to be written. Each counts as missing
+    /// when it was read, so that one which was mended meanwhile is read again.
+    fn add_sought(&mut self) {
+        for path in SceneText::files_sought(&self.files.path, &self.files.options) {
+            if !self.paths.contains(&path) {
+                self.paths.push(path);
+            }
+        }
+        self.read.resize(self.paths.len(), None);
+    }
+}
+
+fn reload_error(error: &anyhow::Error) -> ReloadError {
+    let line = error.downcast_ref::<SceneError>().and_then(|error| {
+        let (line, column) = error.position?;
+        let text = read_text(Path::new(&error.origin)).ok()?.replace("\r\n", "\n");
         let letters = text.split(['\n', '\r']).nth(line.checked_sub(1)?)?.chars();
         let shown = letters.skip(column.saturating_sub(MOST_SHOWN * 3 / 4)).take(MOST_SHOWN);
         Some((line, enginebay_text::printable(&String::from_iter(shown))))

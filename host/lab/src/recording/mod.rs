@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 use enginebay_physics::{Catalogue, EngineSpec};
-use enginebay_scene::{Json, Scene, SceneError, SceneText};
+use enginebay_scene::{Included, Json, Scene, SceneError, SceneText};
 use serde::{Deserialize, Serialize};
 
 pub use engine::{EngineChoice, EngineRecord};
@@ -61,6 +61,25 @@ pub struct Recording {
     pub(crate) checks: Vec<(u64, Hash)>,
     /// The lines of its text.
     pub(crate) scene: Vec<String>,
+    /// The files that it includes, in the order in which they join it.
+    #[serde(default)]
+    pub(crate) included: Vec<IncludedFile>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct IncludedFile {
+    /// Without its folder, which tells of the machine that it was on.
+    file: String,
+    /// The lines of its text.
+    scene: Vec<String>,
+}
+
+impl From<&Included> for IncludedFile {
+    fn from(Included { origin, text }: &Included) -> IncludedFile {
+        let file = origin.rsplit(std::path::is_separator).next().unwrap_or_default().into();
+        IncludedFile { file, scene: text.lines().map(str::to_owned).collect() }
+    }
 }
 
 /// What must be the same, beside the engine, for a replay to be exact.
@@ -150,7 +169,13 @@ impl Recording {
     }
 
     pub(crate) fn scene_text(&self, origin: &str) -> SceneText {
-        SceneText::new(self.scene.join("\n"), format!("the scene in {origin}"))
+        let mut text = SceneText::new(self.scene.join("\n"), format!("the scene in {origin}"));
+        let included = |IncludedFile { file, scene }: &IncludedFile| Included {
+            origin: format!("{file} in {origin}"),
+            text: scene.join("\n"),
+        };
+        text.included = self.included.iter().map(included).collect();
+        text
     }
 
     pub(crate) fn name_scene(&self, scene: &mut Scene) {
@@ -169,7 +194,8 @@ impl Recording {
             }
             *text += if entries.is_empty() { "]" } else { "\n  ]" };
         }
-        let Recording { version, host, name, engine, ticks, hash, failure, inputs, checks, scene } = self;
+        let Recording { version, host, name, engine, ticks, hash, failure, inputs, checks, scene, included } =
+            self;
         let head = [("host", json(host)), ("name", json(name)), ("engine", json(engine))];
         let end = [("ticks", json(ticks)), ("hash", json(hash))];
         let mut text = format!("{{\n  \"recording\": {version}");
@@ -178,6 +204,9 @@ impl Recording {
             let _ = write!(text, ",\n  \"{key}\": {value}");
         }
         list(&mut text, "scene", scene);
+        if !included.is_empty() {
+            list(&mut text, "included", included);
+        }
         list(&mut text, "inputs", inputs);
         list(&mut text, "checks", checks);
         text + "\n}\n"

@@ -50,12 +50,13 @@ impl EffectList<'_, '_> {
     }
 
     fn push(&mut self, push: &Push, warnings: &mut Warnings) -> Built {
-        let point = push.point.map(|point| vector(point, self.builder.units, "point")).transpose()?;
+        let units = self.builder.units;
+        let point = push.point.map(|point| vector(point, units, "point")).transpose()?;
         let thrust = |linear: Option<Pair>, angular: Option<f64>, fields: [&str; 2]| -> Built<_> {
             let [x, y] = linear.unwrap_or_default().0.map(|it| it as f32);
             let thrust = Thrust {
-                linear: Vec2::new(x, y),
-                angular: angular.unwrap_or(0.0) as f32,
+                linear: units.direction(Vec2::new(x, y)),
+                angular: units.oriented(angular.unwrap_or(0.0) as f32),
                 local: push.local == Some(true),
                 point,
             };

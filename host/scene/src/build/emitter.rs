@@ -20,6 +20,7 @@ pub struct Emitter {
     /// All but what it spawns.
     spec: EmitterSpec,
     plan: Plan,
+    units: Units,
     /// The name of its carrier.
     on: Option<String>,
     progress: Progress,
@@ -29,10 +30,12 @@ pub struct Emitter {
 impl Emitter {
     pub fn new(
         written: format::Emitter,
-        units: Units,
+        file_units: Units,
         has_actions: bool,
         warnings: &mut Warnings,
     ) -> Built<Emitter> {
+        let own_units = written.units.as_ref().map(|Object(it)| super::settings::units(it)).transpose()?;
+        let units = own_units.map_or(file_units, |own| own.inside(file_units));
         let Object(body) = written.body;
         require(body.name.is_none(), "body.name", "belongs to the emitter, whose spawns all share it")?;
         require(
@@ -57,7 +60,7 @@ impl Emitter {
 
         let usual = EmitterSpec::default();
         let spread = written.spread.map(|Object(spread)| spread).unwrap_or_default();
-        let angle = |written: Option<f64>| units.angle_to_si(written.unwrap_or(0.0));
+        let angle = |written: Option<f64>| units.unmirrored().angle_to_si(written.unwrap_or(0.0));
         let listed = written.overrides.iter().flat_map(|list| &list.0);
         let prewarm = written.prewarm.map_or(usual.prewarm, |count| count.0 as u32);
         let spec = EmitterSpec {
@@ -66,7 +69,7 @@ impl Emitter {
             start: written.start.unwrap_or(usual.start),
             stop: written.stop,
             spread: Spread {
-                position: units.vector_to_si(spread.position.unwrap_or_default().0),
+                position: units.unmirrored().vector_to_si(spread.position.unwrap_or_default().0),
                 direction: angle(spread.direction),
                 speed: units.length_to_si(spread.speed.unwrap_or(0.0)),
                 angle: angle(spread.angle),
@@ -98,10 +101,11 @@ impl Emitter {
             "says that the carrier is gone; leave `on` out",
         )?;
         let live = state.live.map_or(Vec::new(), |list| list.0);
-        let live = warnings.each("live", live, |Object(it), warnings| live_spawn(it, units, warnings));
+        let live = warnings.each("live", live, |Object(it), warnings| live_spawn(it, file_units, warnings));
         Ok(Emitter {
             spec,
             plan,
+            units,
             on: written.on,
             progress,
             live: live.map_err(|fault| fault.under("state"))?,
@@ -123,7 +127,8 @@ impl Emitter {
     }
 
     pub fn add_to(self, builder: &mut Builder) -> Built {
-        let Emitter { spec, plan, on, progress, live } = self;
+        let Emitter { spec, plan, units, on, progress, live } = self;
+        builder.units = units;
         let mut spec = plan.into_emitter(spec, builder).map_err(|fault| fault.under("body"))?;
         spec.on =
             on.map(|name| builder.bodies.find(&name, "on", "").map(|id| builder.serial(id))).transpose()?;

@@ -40,13 +40,11 @@ pub fn spec(
     let unused_angle = joint.reference_angle.is_some() && is_distance;
     warnings.warn_if(unused_angle, "reference_angle", "has no effect on a distance joint");
 
+    let axis = joint.axis.filter(|_| slides);
     let mut spec = JointSpec {
         name: joint.name.as_deref().map(checked_name).transpose()?,
         anchors: anchors(&joint, units)?,
-        axis: joint
-            .axis
-            .filter(|_| slides)
-            .map_or(usual.axis, |it| Vec2::new(it.0[0] as f32, it.0[1] as f32)),
+        axis: units.direction(axis.map_or(usual.axis, |it| Vec2::new(it.0[0] as f32, it.0[1] as f32))),
         length: joint.length.filter(|_| is_distance).map(|length| units.length_to_si(length)),
         reference_angle: joint.reference_angle.map(|angle| units.angle_to_si(angle)),
         ..usual
@@ -59,7 +57,8 @@ pub fn spec(
 pub fn tune(spec: &mut JointSpec, tuning: &Tuning, units: Units) {
     let is_angle = matches!(spec.kind, JointKind::REVOLUTE | JointKind::WELD);
     let coordinate = |value| if is_angle { units.angle_to_si(value) } else { units.length_to_si(value) };
-    spec.limits = tuning.limits.map(|limits| limits.0.map(coordinate)).or(spec.limits);
+    let limits = tuning.limits.map(|limits| limits.0.map(coordinate));
+    spec.limits = limits.map(|ends| if is_angle { units.ordered(ends) } else { ends }).or(spec.limits);
     if let Some(OrOff(spring)) = &tuning.spring {
         spec.spring = spring.as_ref().map(|Object(spring)| {
             let (hz, damping) = (spring.hz as f32, spring.damping.unwrap_or(0.0) as f32);

@@ -15,7 +15,7 @@ pub fn length(written: f64, units: Units, field: &str) -> Built<f32> {
 }
 
 pub fn vector(written: Pair, units: Units, field: &str) -> Built<Vec2> {
-    Ok(Vec2::new(length(written.0[0], units, field)?, length(written.0[1], units, field)?))
+    Ok(units.direction(Vec2::new(length(written.0[0], units, field)?, length(written.0[1], units, field)?)))
 }
 
 /// A length above zero, or else the usual one.
@@ -26,14 +26,16 @@ pub fn size(written: Option<f64>, usual: f32, units: Units, field: &str) -> Buil
 
 /// A width and a height above zero.
 pub fn area(written: Pair, units: Units, field: &str) -> Built<Vec2> {
-    let size = vector(written, units, field)?;
+    let size = vector(written, units.unmirrored(), field)?;
     require(size.x > 0.0 && size.y > 0.0, field, "must be above zero").map(|()| size)
 }
 
 pub fn region(written: &Option<Object<Region>>, units: Units, field: &str) -> Built<Option<Bounds>> {
     let read = |Object(written): &Object<Region>| {
-        let (center, half) =
-            (vector(written.center, units, "center")?, vector(written.size, units, "size")? / 2.0);
+        let (center, half) = (
+            vector(written.center, units, "center")?,
+            vector(written.size, units.unmirrored(), "size")? / 2.0,
+        );
         let bounds = Bounds { min: center - half, max: center + half };
         require(bounds.min.x < bounds.max.x && bounds.min.y < bounds.max.y, "size", "must be above zero")?;
         Ok(bounds)

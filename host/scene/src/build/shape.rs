@@ -197,6 +197,9 @@ impl Decomposer {
     /// Adds a piece, less any corner that `f32` flattens. A sliver may leave nothing.
     fn convex(&mut self, core: &[Point], radius: f64) -> Built {
         let mut vertices = core.iter().map(|&point| self.place(point)).collect::<Built<Vec<_>>>()?;
+        if self.units.is_mirrored {
+            vertices.reverse();
+        }
         let flat_corner = |v: &[Vec2]| {
             let at = |i: usize| v[i % v.len()];
             (0..v.len()).find(|&i| (at(i) - at(i + v.len() - 1)).cross(at(i + 1) - at(i)) <= 0.0)

@@ -112,6 +112,10 @@ pub struct Scene<'t> {
     pub seconds: Option<f64>,
     /// Simulates only the part of the world that is near a focus.
     pub chunks: Option<Object<Chunks>>,
+    /// Scenes, Tiled maps and R.U.B.E exports whose contents join this scene, by paths relative to its file.
+    #[serde(borrow)]
+    #[schemars(with = "Option<List<NameOr<Include>, { limits::INCLUDED_FILES }>>")]
+    pub include: Entries<'t, { limits::INCLUDED_FILES }>,
     /// Bodies, and generators of them. Ids count up in this order.
     #[serde(borrow)]
     #[schemars(with = "Option<List<Body, { limits::BODIES }>>")]
@@ -134,6 +138,21 @@ pub struct Scene<'t> {
     pub actions: Entries<'t, MAX_ACTIONS>,
     /// What should hold of a run, for `enginebay test`: "x cart > 30 within 5", "max tilt cart < 60".
     pub expect: Option<List<String, { limits::EXPECTATIONS }>>,
+}
+
+/// A Tiled map to include, with what the map does not say itself.
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Include {
+    /// Its path, relative to this file.
+    pub file: String,
+    /// The map's scale. Default: its `pixelsPerMetre` property, or one tile a metre.
+    pub pixels_per_metre: Option<f64>,
+    /// Only these are solid, beside moving bodies: layers, objects, classes or true properties.
+    pub solid: Option<Vec<String>>,
+    /// These become dynamic bodies.
+    pub dynamic: Option<Vec<String>>,
+    /// These are left out.
+    pub ignore: Option<Vec<String>>,
 }
 
 /// What can be added to a scene that is already running.

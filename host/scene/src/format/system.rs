@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::schema::KeyName;
 use super::value::Vocabulary;
-use super::{Bits, Body, Hex, Keyword, List, NameOr, Object, Pair, Region, Seed, Whole};
+use super::{Bits, Body, Hex, Keyword, List, NameOr, Object, Pair, Region, Seed, Units, Whole};
 use crate::limits;
 
 #[derive(Deserialize, JsonSchema)]
@@ -82,6 +82,8 @@ pub struct Emitter {
     pub prewarm: Option<Pooled<0>>,
     /// How many it may grow to. Default: 1,000, or `prewarm` if that is more.
     pub cap: Option<Pooled<1>>,
+    /// Those of this entry but for its `state`, as saving writes them for an included emitter. Default: the scene's.
+    pub units: Option<Object<Units>>,
     /// How far it has got, as saving a running scene writes it.
     pub state: Option<Object<EmitterState>>,
 }

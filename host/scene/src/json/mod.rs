@@ -173,7 +173,7 @@ fn is_key(written: &str, key: &str) -> bool {
 }
 
 /// One member of an object or a list. Of two with the same key, the later.
-fn member<'t>(value: &'t str, step: &Step) -> Option<&'t str> {
+pub(crate) fn member<'t>(value: &'t str, step: &Step) -> Option<&'t str> {
     let (mut found, mut index) = (None, 0);
     members(value, |key, value| {
         let is_wanted = match step {

@@ -2,16 +2,29 @@
 
 use enginebay_api::Vec2;
 use enginebay_world::{LiveBody, LiveSpawn, Progress, World};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::actions::overrides;
 use super::{Numbers, object, unless};
-use crate::{Json, SceneError, Units, json};
+use crate::{Json, SceneError, SceneText, Units, format, json};
 
-/// The source's own, in order, as they go on from the world's time.
-pub fn entries(source: &Json, world: &World, units: Units) -> Result<Vec<Value>, SceneError> {
-    let written: Option<Vec<Map<String, Value>>> = json::parse(source.field("emitters").unwrap_or("null"))
-        .map_err(|fault| source.report(fault.under("emitters")))?;
+/// Those of the source and of the files that it includes, in order, as they go on from the world's time.
+pub fn entries(source: &SceneText, world: &World, units: Units) -> Result<Vec<Value>, SceneError> {
+    let mut written = Vec::new();
+    for file in &source.included {
+        let json = format::read(&file.text, &file.origin)?;
+        let its_units: Option<Value> = field(&json, "units")?;
+        for mut fields in field::<Vec<Map<String, Value>>>(&json, "emitters")?.into_iter().flatten() {
+            fields.retain(|_, value| !value.is_null());
+            if !fields.keys().any(|key| key.eq_ignore_ascii_case("units")) {
+                fields.insert("units".into(), its_units.clone().unwrap_or(json!({})));
+            }
+            written.push(fields);
+        }
+    }
+    let own = format::read(&source.text, &source.origin)?;
+    written.extend(field::<Vec<_>>(&own, "emitters")?.into_iter().flatten());
     let entry = |(mut fields, (progress, live)): (Map<String, Value>, (Progress, _))| {
         fields.retain(|key, _| {
             !(key.eq_ignore_ascii_case("state") || (progress.ended && key.eq_ignore_ascii_case("on")))
@@ -19,7 +32,11 @@ pub fn entries(source: &Json, world: &World, units: Units) -> Result<Vec<Value>,
         fields.insert("state".into(), state(progress, live, Numbers(units)));
         Value::Object(fields)
     };
-    Ok(written.into_iter().flatten().zip(world.emitter_states()).map(entry).collect())
+    Ok(written.into_iter().zip(world.emitter_states()).map(entry).collect())
+}
+
+fn field<T: DeserializeOwned>(file: &Json, key: &str) -> Result<Option<T>, SceneError> {
+    json::parse(file.field(key).unwrap_or("null")).map_err(|fault| file.report(fault.under(key)))
 }
 
 fn state(progress: Progress, live: impl Iterator<Item = LiveSpawn>, numbers: Numbers) -> Value {

@@ -24,8 +24,7 @@ const USUAL_VIEW: Vec2 = Vec2::new(32.0, 20.0);
 impl Scene {
     /// The text of a scene that starts as `world` is now. That must have come from this scene, and this from `source`.
     pub fn text_at(&self, source: &SceneText, world: &World) -> Result<String> {
-        let emitters =
-            emitters::entries(&crate::format::read(&source.text, &source.origin)?, world, self.units)?;
+        let emitters = emitters::entries(source, world, self.units)?;
         let mut bodies: Vec<_> = world.all_bodies().filter(|body| !body.is_spawn()).collect();
         bodies.sort_by_key(|body| body.serial());
         let is_kept = |link: &Link| !link.b.is_spawn() && !link.a.is_some_and(Body::is_spawn);
@@ -66,7 +65,7 @@ impl Scene {
             let [size, radius, margin] = [spec.size, spec.radius, spec.margin].map(|it| numbers.length(it));
             object([("size", size), ("radius", radius), ("margin", margin), ("focus", focus)])
         });
-        let Units { pixels_per_metre, y_down } = self.units;
+        let Units { pixels_per_metre, y_down, .. } = self.units;
         let name: String = self.name.chars().take(limits::NAME_LENGTH).collect();
         vec![
             ("name", json!(name)),

@@ -6,6 +6,7 @@ mod files;
 mod frozen;
 mod fuzz;
 mod generators;
+mod including;
 mod limits;
 mod meaning;
 mod mistakes;

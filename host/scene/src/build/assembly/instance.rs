@@ -86,7 +86,7 @@ impl<'s, 'w> Instance<'s, 'w> {
         if let Anchors::Shared(point) = spec.anchors {
             spec.anchors = Anchors::Shared(self.locate(point));
         }
-        spec.axis = self.rotation.apply(spec.axis);
+        spec.axis = self.rotation.apply(self.builder.units.direction(spec.axis));
         let name = if self.needs_names() { name.to_string() } else { String::new() };
         spec.name = self.full_name(&name);
         self.overrides.change_joint(&name, &mut spec, self.builder.units);

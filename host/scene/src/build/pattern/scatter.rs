@@ -32,12 +32,14 @@ pub struct Scatter {
 
 impl Scatter {
     pub fn new(written: &format::Scatter, units: Units) -> Built<Scatter> {
+        let angle =
+            range(written.angle.unwrap_or_default(), |it| units.unmirrored().angle_to_si(it), "angle")?;
         let scatter = Scatter {
             count: written.count.0 as u64,
-            size: vector(written.size, units, "size")?,
+            size: vector(written.size, units.unmirrored(), "size")?,
             seed: written.seed.map_or(0, |seed| seed.0 as u64),
             scale: written.scale.map_or(Ok([1.0; 2]), |it| range(it, |factor| factor as f32, "scale"))?,
-            angle: range(written.angle.unwrap_or_default(), |it| units.angle_to_si(it), "angle")?,
+            angle: units.ordered(angle.map(|it| units.oriented(it))),
             speed: range(written.speed.unwrap_or_default(), |it| units.length_to_si(it), "speed")?,
             gap: length(written.gap.unwrap_or(0.0), units, "gap")?,
         };
