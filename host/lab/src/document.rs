@@ -20,8 +20,12 @@ const MOST_NAMED: usize = 5;
 pub struct Document {
     scene: Arc<Scene>,
     text: Arc<SceneText>,
+    /// The text as it was read, before any edits.
+    saved: Arc<SceneText>,
     recording: Option<Arc<Recording>>,
     source: Option<Arc<Files>>,
+    /// Whether its file is a scene, and neither a recording nor another program's.
+    is_own: bool,
 }
 
 /// The text of a scene that starts where a world was.
@@ -55,12 +59,19 @@ impl Document {
             (detect(&text.text) == Format::Recording).then(|| Recording::parse(&text.text, &text.origin));
         let recording = recording.transpose()?.map(Arc::new);
         let text = recording.as_ref().map(|it| it.scene_text(&text.origin)).unwrap_or(text);
-        Ok(Document {
-            scene: parse(&text, recording.as_deref())?,
-            text: Arc::new(text),
-            recording,
-            source: None,
-        })
+        let (scene, text) = (parse(&text, recording.as_deref())?, Arc::new(text));
+        Ok(Document { scene, saved: Arc::clone(&text), text, recording, source: None, is_own: false })
+    }
+
+    /// The same document with another text for its scene. It keeps its file, but no recording.
+    pub fn edited(&self, written: String) -> Result<Document> {
+        let text = self.text.edited(written)?;
+        let mut scene = text.scene()?;
+        // A recording has named its scene, which may have had its name from its own file.
+        if self.source.is_some() && !self.is_own && self.text.converted_from.is_none() {
+            scene.name.clone_from(&self.scene.name);
+        }
+        Ok(Document { scene: Arc::new(scene), text: Arc::new(text), recording: None, ..self.clone() })
     }
 
     /// Reads a recording, or whatever [`SceneText::read`] does. They are told apart by content.
@@ -71,7 +82,10 @@ impl Document {
         let others = text.files.iter().filter(|file| *file != path).map(|file| (file.clone(), stamp(file)));
         let stamps = [(path.to_owned(), before)].into_iter().chain(others).collect();
         let source = Some(Arc::new(Files { path: path.into(), options: options.clone(), stamps }));
-        Ok(Document { source, ..Document::new(text)? })
+        let document = Document::new(text)?;
+        let is_own =
+            document.recording.is_none() && document.text.converted_from.is_none() && before.is_some();
+        Ok(Document { source, is_own, ..document })
     }
 
     pub fn scene(&self) -> &Arc<Scene> {
@@ -132,6 +146,34 @@ impl Document {
 
     pub(crate) fn text(&self) -> &Arc<SceneText> {
         &self.text
+    }
+
+    pub(crate) fn saved(&self) -> &Arc<SceneText> {
+        &self.saved
+    }
+
+    /// The same, as if its present text had been read.
+    pub(crate) fn as_saved(&self) -> Document {
+        Document { saved: Arc::clone(&self.text), ..self.clone() }
+    }
+
+    pub(crate) fn is_edited(&self) -> bool {
+        !Arc::ptr_eq(&self.text, &self.saved) && self.text.written() != self.saved.written()
+    }
+
+    /// The file that its text can be saved to.
+    pub(crate) fn own_file(&self) -> Option<&Path> {
+        self.path().filter(|_| self.is_own)
+    }
+
+    /// Whether the files that it was read from, but for its own, were the same as another document's.
+    pub(crate) fn has_same_includes(&self, other: &Document) -> bool {
+        let [ours, theirs] = [self, other].map(|it| it.source.as_ref().map_or(&[][..], |it| &it.stamps[1..]));
+        ours == theirs
+    }
+
+    pub(crate) fn import_options(&self) -> import::Options {
+        self.source.as_ref().map(|it| it.options.clone()).unwrap_or_default()
     }
 
     pub(crate) fn files(&self) -> Option<&Arc<Files>> {

@@ -46,7 +46,7 @@ pub use json::Json;
 pub use open::{SceneText, read_text};
 pub use origins::{Origin, Origins};
 pub use units::Units;
-pub use write::{Existing, write_file, write_file_from};
+pub use write::{Existing, encoded_like, write_file, write_file_from};
 
 /// A world at its first tick, and how to show it.
 #[derive(Clone, Debug)]

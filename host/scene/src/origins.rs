@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use enginebay_world::{JointSerial, Serial};
+use enginebay_world::{EmitterId, JointSerial, Serial};
 
 use crate::edit::{EntryId, List};
 
@@ -25,6 +25,8 @@ pub struct Origins {
     generated: BTreeMap<usize, PartNames>,
     /// The serials of the entries of `joints`.
     joints: Range<u64>,
+    /// The indices in the world of the entries of `emitters`.
+    emitters: Range<usize>,
 }
 
 /// What a generator calls the parts and the joints of one copy, each with a space after it.
@@ -50,6 +52,20 @@ impl Origins {
         written
             .map(|index| Origin { entry: EntryId::joint(index), part: None })
             .or_else(|| self.of(JOINT, serial.0))
+    }
+
+    /// `None` for one that no entry of `emitters` makes.
+    pub fn emitter(&self, id: EmitterId) -> Option<EntryId> {
+        self.emitters
+            .contains(&id.index())
+            .then(|| EntryId { list: List::Emitters, index: id.index() - self.emitters.start })
+    }
+
+    /// The serial numbers of all the bodies, and of all the joints, that have an origin.
+    pub fn written(&self) -> [Range<u64>; 2] {
+        let [first, last] =
+            [self.starts.first(), self.starts.last()].map(|it| it.copied().unwrap_or_default());
+        [first[BODY].into()..last[BODY].into(), first[JOINT].into()..self.joints.end]
     }
 
     /// Those that an entry makes.
@@ -95,9 +111,10 @@ impl Origins {
         self.joints = joint.0..joint.0;
     }
 
-    /// Notes how many entries `joints` has.
-    pub(crate) fn note_joints(&mut self, count: usize) {
-        self.joints.end += count as u64;
+    /// Notes how many entries `joints` has, and which of the world's emitters are those of `emitters`.
+    pub(crate) fn note_rest(&mut self, joints: usize, emitters: Range<usize>) {
+        self.joints.end += joints as u64;
+        self.emitters = emitters;
     }
 
     fn of(&self, which: usize, serial: u64) -> Option<Origin> {

@@ -40,6 +40,20 @@ pub fn write_file_from(
     })
 }
 
+/// A text in the encoding that a file has: with its byte-order mark, and in UTF-16 if that says so. Otherwise UTF-8.
+pub fn encoded_like(file: Option<&Path>, text: &str) -> Vec<u8> {
+    let mut start = Vec::new();
+    // A file that is gone has no encoding to keep.
+    let _ = file.map(|file| File::open(file)?.take(3).read_to_end(&mut start));
+    let units = || [0xfeff].into_iter().chain(text.encode_utf16());
+    match start[..] {
+        [0xff, 0xfe, ..] => units().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => units().flat_map(u16::to_be_bytes).collect(),
+        [0xef, 0xbb, 0xbf] => [&start, text.as_bytes()].concat(),
+        _ => text.into(),
+    }
+}
+
 fn write(path: &Path, contents: &mut impl Read, existing: Existing) -> io::Result<()> {
     let present = fs::metadata(path).ok();
     let target = match &present {

@@ -39,7 +39,7 @@ fn merge(entries: &[Entry], swaps: &[Swap], engine: impl Fn(&Swap) -> EngineChoi
     for index in 0..=entries.len() {
         while let Some(swap) = swaps.next_if(|swap| swap.after <= index) {
             let input = Input::Swap { engine: engine(swap), failure: swap.failure.clone() };
-            merged.push(Entry { tick: swap.tick, input });
+            merged.push(Entry::new(swap.tick, input));
         }
         merged.extend(entries.get(index).filter(|entry| !matches!(entry.input, Input::Swap { .. })).cloned());
     }

@@ -81,7 +81,7 @@ impl Driver {
             let input = Input::Swap { engine: EngineChoice::Named(engine), failure: None };
             driver
                 .tape
-                .insert(driver.tape.partition_point(|entry| entry.tick <= tick), Entry { tick, input });
+                .insert(driver.tape.partition_point(|entry| entry.tick <= tick), Entry::new(tick, input));
         }
         let worlds = std::iter::repeat_n(driver.document.take_world(), choices.len());
         for (index, (choice, world)) in choices.iter().zip(worlds).enumerate() {

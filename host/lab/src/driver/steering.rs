@@ -58,15 +58,36 @@ impl Driver {
             self.cursor -= 1;
             self.runs.iter_mut().for_each(|run| run.cursor = run.cursor.min(self.cursor));
         }
-        self.tape.push(Entry { tick: self.tick, input });
+        self.tape.push(Entry::new(self.tick, input));
         self.take_due()
     }
 
-    /// Forgets what was to be done from here on.
+    /// Does what a change of the text has done in every run, and keeps what is to come. Returns a refusal.
+    pub(crate) fn apply_edits(&mut self, inputs: Vec<Input>) -> Option<String> {
+        self.catch_up();
+        let edits = inputs.into_iter().map(|input| Entry { tick: self.tick, input, is_edit: true });
+        self.tape.splice(self.cursor..self.cursor, edits);
+        self.replay = None;
+        self.take_due()
+    }
+
+    /// The text has taken over an entry of the tape.
+    pub(crate) fn mark_as_edit(&mut self, place: usize) {
+        self.tape[place].is_edit = true;
+    }
+
+    /// The entries that have not been taken yet.
+    pub(crate) fn future(&self) -> &[Entry] {
+        &self.tape[self.cursor..]
+    }
+
+    /// Forgets what was to be done from here on. The text keeps its changes, so those are done now.
     pub(crate) fn drop_future(&mut self) {
-        self.tape.truncate(self.cursor);
+        let future = self.tape.split_off(self.cursor).into_iter();
+        self.tape.extend(future.filter(|it| it.is_edit).map(|it| Entry { tick: self.tick, ..it }));
         self.runs.iter_mut().for_each(|run| run.follows_swaps = false);
         self.replay = None;
+        self.catch_up();
     }
 
     /// What the next spawn's first body and first joint are to be known by, in every run.
@@ -132,11 +153,12 @@ impl Driver {
         self.restart();
     }
 
-    /// Starts again, with the tuning so far done at once and all other inputs forgotten.
-    pub(crate) fn rerun(&mut self) {
-        self.drop_future();
-        self.tape.retain(|entry| entry.input.is_tuning());
-        self.tape.iter_mut().for_each(|entry| entry.tick = 0);
+    /// Starts another version of the scene, with a tape that is meant for it.
+    pub(crate) fn rebase(&mut self, document: Document, tape: Vec<Entry>) {
+        for run in &mut self.runs {
+            (run.follows_swaps, run.units) = (false, document.scene().units);
+        }
+        (self.document, self.tape, self.replay) = (document, tape, None);
         self.restart();
         self.catch_up();
     }

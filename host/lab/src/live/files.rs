@@ -7,10 +7,10 @@ use std::thread;
 use std::time::Duration;
 
 use enginebay_physics::lock;
-use enginebay_scene::{Existing, SceneError, SceneText, read_text, write_file};
+use enginebay_scene::{Existing, Format, SceneError, SceneText, detect, read_text, write_file};
 
 use super::simulator::Task;
-use super::{ReloadError, RunId, SaveKind, SaveOutcome, Saved, Severity, Shared};
+use super::{ReloadError, RunId, SaveKind, SaveOutcome, Saved, Severity, Shared, Status};
 use crate::Document;
 use crate::document::{Files, Stamp, stamp};
 
@@ -94,30 +94,56 @@ pub(super) fn save(
 ) {
     let saving = Arc::clone(&shared.saving);
     let thread = shared.spawn("save", move |shared| {
-        let noun = if what == SaveKind::Scene { "scene" } else { "recording" };
+        let written = refuse_import(&path).and_then(|()| text());
         let written =
-            text().and_then(|(text, warning)| Ok(write_file(&path, text, existing).map(|()| warning)?));
-        shared.status.edit(|status| {
-            let exists = |error: &anyhow::Error| {
-                error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::AlreadyExists)
-            };
-            let outcome = match written {
-                Ok(warning) => {
-                    status.add_message(Severity::Info, format!("Saved the {noun} as {}.", path.display()));
-                    warning.into_iter().for_each(|warning| status.add_message(Severity::Notice, warning));
-                    SaveOutcome::Written
-                }
-                Err(error) if exists(&error) => SaveOutcome::Exists,
-                Err(error) => {
-                    status.add_message(Severity::Error, format!("The {noun} was not saved. {error:#}"));
-                    SaveOutcome::Failed
-                }
-            };
-            let number = status.saved.as_ref().map_or(1, |saved| saved.number + 1);
-            status.saved = Some(Saved { number, what, run, path, outcome });
-        });
+            written.and_then(|(text, warning)| Ok(write_file(&path, text, existing).map(|()| warning)?));
+        shared.submit(Task::Saved { file: (what, run, path), written });
     });
     let mut saving = lock(&saving);
     saving.retain(|thread| !thread.is_finished());
     saving.extend(thread);
+}
+
+/// Tells what has come of a save, which may have given a warning.
+pub(super) fn report(
+    status: &mut Status,
+    (what, run, path): (SaveKind, RunId, PathBuf),
+    written: anyhow::Result<Option<String>>,
+) {
+    let noun = match what {
+        SaveKind::Document => "scene",
+        SaveKind::Scene => "moment",
+        SaveKind::Recording => "recording",
+    };
+    let exists = |error: &anyhow::Error| {
+        error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::AlreadyExists)
+    };
+    let outcome = match written {
+        Ok(warning) => {
+            status.add_message(Severity::Info, format!("Saved the {noun} as {}.", path.display()));
+            warning.into_iter().for_each(|warning| status.add_message(Severity::Notice, warning));
+            SaveOutcome::Written
+        }
+        Err(error) if exists(&error) => SaveOutcome::Exists,
+        Err(error) => {
+            status.add_message(Severity::Error, format!("The {noun} was not saved. {error:#}"));
+            SaveOutcome::Failed
+        }
+    };
+    let number = status.saved.as_ref().map_or(1, |saved| saved.number + 1);
+    status.saved = Some(Saved { number, what, run, path, outcome });
+}
+
+/// Refuses a file that another program edits, which could no longer open it.
+pub(super) fn refuse_import(path: &Path) -> anyhow::Result<()> {
+    let program = match stamp(path).and_then(|_| read_text(path).ok()).map(|text| detect(&text)) {
+        Some(Format::Tiled) => "Tiled",
+        Some(Format::Rube) => "R.U.B.E",
+        _ => return Ok(()),
+    };
+    anyhow::bail!("{} is a file of {program}, and is never replaced. Give another name.", path.display())
+}
+
+pub(super) fn is_same(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

@@ -3,19 +3,22 @@
 //! No thread here waits for a plugin on behalf of the window. The *simulator* thread owns the [`Driver`](crate::Driver)
 //! and ticks its engines one after another, so that none is timed while another competes with it. Each engine that
 //! the user picks gets a thread that loads it and tries it out before the simulator sees it. Further threads watch
-//! the plugins' folders and the open file, measure for the plots, and save. The window sends [`Request`]s, and
+//! the plugins' folders and the open file, measure for the plots, save, and keep what is unsaved. The window sends [`Request`]s, and
 //! reads the one [`Status`] that all these threads write.
 
 mod checkpoints;
+mod draft;
 mod files;
 mod folders;
 mod pick;
+mod recovery;
 mod request;
 mod run;
 mod sampler;
 mod simulator;
 mod status;
 
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -24,6 +27,8 @@ use std::time::{Duration, Instant};
 use enginebay_loader::Watcher;
 use enginebay_physics::{Catalogue, EngineSpec, Fallback, Identity, lock};
 
+pub use draft::{BodyKey, Change, DocumentStatus, Gesture, JointKey, Scope, Tuning};
+pub use recovery::Unsaved;
 pub use request::{Prefab, Request, SaveKind, TIME_SCALES};
 pub use run::{Active, Inspection, JointReading, PARTING_DISTANCE, RunState, RunStatus, Statistics};
 pub use sampler::Sample;
@@ -36,7 +41,9 @@ use crate::Document;
 use crate::document::Files;
 use crate::driver::Call;
 pub use crate::{EventCounts, RunId};
+use draft::{Draft, Roster};
 use pick::Picks;
+use recovery::Recovery;
 use simulator::{Simulator, Task};
 
 /// The most engines that run side by side.
@@ -68,6 +75,7 @@ struct Shared {
     /// Those of the open document.
     watched: Mutex<Option<Arc<Files>>>,
     saving: Arc<Mutex<Vec<JoinHandle<()>>>>,
+    recovery: Recovery,
     /// Each thread holds a clone. `None` once the simulation is ending.
     alive: Mutex<Option<Sender<()>>>,
 }
@@ -99,9 +107,11 @@ impl Live {
         let (builtin, scene) = (catalogue.identify(&EngineSpec::builtin()), Arc::clone(document.scene()));
         let first_engine = engines.first().map_or(Arc::clone(&builtin), |spec| catalogue.identify(spec));
         let first_run = RunStatus::new(RunId::FIRST, &first_engine, &scene.world);
+        let draft = Draft::new(document);
         let mut first = Status {
+            document: draft.status(false),
             opened: 1,
-            path: document.path().map(Into::into),
+            path: draft.now.document.path().map(Into::into),
             reload_error: None,
             needs: Arc::default(),
             settings: *scene.world.settings(),
@@ -124,8 +134,9 @@ impl Live {
         let ((alive, all_ended), (simulator_alive, simulator_ended)) = (mpsc::channel(), mpsc::channel());
         let (mut picks, alive) = (Picks::default(), Mutex::new(Some(alive)));
         picks.set(RunId::FIRST, builtin, false);
-        let (picks, (call, watched, saving)) = (Mutex::new(picks), Default::default());
-        let shared = Arc::new(Shared { catalogue, status, tasks, picks, call, watched, saving, alive });
+        let (picks, (call, watched, saving, recovery)) = (Mutex::new(picks), Default::default());
+        let shared =
+            Arc::new(Shared { catalogue, status, tasks, picks, call, watched, saving, recovery, alive });
 
         let start = match engines {
             [] => Start::OwnEngine,
@@ -140,7 +151,7 @@ impl Live {
             lock(&shared.picks).set(RunId::FIRST, Arc::clone(engine), true);
         }
         shared.spawn("simulator", move |shared| {
-            let simulator = Simulator::new(shared, document, start, fallback);
+            let simulator = Simulator::new(shared, draft, start, fallback);
             drop(ready);
             simulator.run(&inbox);
             drop(simulator_alive);
@@ -170,6 +181,16 @@ impl Live {
         }
     }
 
+    /// From now on, keeps what is unsaved in this folder, where [`Unsaved::find`] finds it after a crash.
+    pub fn keep_unsaved_in(&self, folder: PathBuf) {
+        Recovery::start(&self.shared, folder);
+    }
+
+    /// The user is leaving, and does not want what is unsaved back.
+    pub fn discard_unsaved(&self) {
+        self.shared.recovery.discard();
+    }
+
     pub fn status(&self) -> Arc<Status> {
         self.shared.status.read()
     }
@@ -193,6 +214,8 @@ impl Drop for Live {
         let _ = self.all_ended.recv_timeout(HUNG_AFTER);
         let saving = std::mem::take(&mut *lock(&self.shared.saving));
         saving.into_iter().for_each(|thread| _ = thread.join());
+        // Nobody is left to tell of a failure.
+        let _ = self.shared.recovery.write();
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use enginebay_api::Vec2;
 use enginebay_physics::EngineSpec;
+use enginebay_scene::edit::{Side, tidy};
 use enginebay_scene::{Existing, Units};
 use enginebay_world::{Bounds, Serial};
 use serde_json::{Value, json};
 
-use super::RunId;
+use super::{Change, RunId, Unsaved};
 use crate::{Document, Input};
 
 /// Simulated seconds a second. A scale beyond these is taken as the nearer.
@@ -34,14 +36,22 @@ pub enum Request {
     Seek(u64),
     /// See [`TIME_SCALES`].
     TimeScale(f64),
-    /// Starts the scene again as it is written, or a recording from its start.
+    /// Starts the scene's present text with no inputs, or a recording from its start.
     Reset,
-    /// Starts the scene again with the gravity, rate, bodies and joints as they have been tuned.
+    /// Starts the scene again from its present text, and plays the drive: the keys and the hand.
     Rerun,
     /// Forgets the inputs that lie ahead.
     DropFuture,
     /// Starts another scene on the same engines, or a recording on its own in the first run.
     Open(Document),
+    /// Changes the scene's text. The runs follow, and keep the drive.
+    Edit(Change),
+    Undo,
+    Redo,
+    /// Says whose values win where the file and the unsaved changes [disagree](super::DocumentStatus::conflicts).
+    Resolve(Side),
+    /// Opens the work that another window has left.
+    Restore(Arc<Unsaved>),
 
     /// Loads an engine in the background, and moves a run onto it. If that run is behind, all start again.
     Replace {
@@ -60,15 +70,18 @@ pub enum Request {
     },
 
     /// It reaches every run, is recorded, and takes the place of any recorded inputs that lay ahead. A swap is
-    /// ignored: see [`Replace`](Self::Replace).
+    /// ignored: see [`Replace`](Self::Replace). Deleting all that some entries make removes those from the text.
     Input(Input),
-    /// Becomes an input. `size` is its width, or a ragdoll's height.
+    /// Adds an entry to the text, or becomes an input if it is thrown into a running scene. `size` is its width, or a ragdoll's height.
     Spawn {
         prefab: Prefab,
         position: Vec2,
         velocity: Vec2,
         size: f32,
     },
+
+    /// Makes a body that was thrown into the run an entry of the text.
+    KeepInScene(Serial),
 
     /// The body that each run is to [tell of](super::RunStatus::selected).
     Select(Option<Serial>),
@@ -98,6 +111,8 @@ impl From<Input> for Request {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SaveKind {
+    /// The scene's text with its changes. The file is then the open one.
+    Document,
     /// Its state, as a scene that starts there.
     Scene,
     /// All that has been done in it so far.
@@ -139,19 +154,31 @@ impl Prefab {
         }
     }
 
-    /// As an entry of a scene's `bodies`. `id` makes the names of its parts unlike any others.
-    pub(super) fn entry(self, id: Serial, position: Vec2, velocity: Vec2, size: f32, units: Units) -> Value {
-        // Few digits, which any reader of JSON takes exactly.
-        let number = |number: f32| format!("{number:.5e}").parse::<f64>().unwrap_or(f64::NAN);
-        let length = |share: f32| number(units.length_from_si(size * share));
+    /// As an entry of a scene's `bodies`, with no name.
+    pub(super) fn entry(self, position: Vec2, velocity: Vec2, size: f32, units: Units) -> Value {
+        let length = |share: f32| units.length_value(size * share);
         let (key, value) = match self {
             Prefab::Ball => ("circle", json!(length(0.5))),
             Prefab::Box => ("box", json!([length(1.0), length(1.0)])),
             Prefab::Capsule => ("capsule", json!([length(0.6), length(0.2)])),
-            Prefab::Ragdoll => ("ragdoll", json!({ "scale": number(size / RAGDOLL_HEIGHT) })),
+            Prefab::Ragdoll => ("ragdoll", json!({ "scale": tidy(size / RAGDOLL_HEIGHT) })),
             Prefab::Car => ("car", json!({ "wheelbase": length(WHEELBASE) })),
         };
-        let [position, velocity] = [position, velocity].map(|it| units.vector_from_si(it).map(number));
-        json!({ "name": format!("{} #{id}", self.name()), key: value, "position": position, "velocity": velocity })
+        // No pointer aims better than a millimetre, or a tenth of a pixel.
+        let steps = if units.pixels_per_metre < 10.0 { 1e3 } else { 10.0 };
+        let rounded = |it: Vec2| {
+            json!(units.vector_from_si(it).map(|it| tidy((f64::from(it) * steps).round() / steps)))
+        };
+        let mut entry = json!({ key: value, "position": rounded(position) });
+        if velocity != Vec2::ZERO {
+            entry["velocity"] = rounded(velocity);
+        }
+        entry
+    }
+}
+
+impl From<Change> for Request {
+    fn from(change: Change) -> Request {
+        Request::Edit(change)
     }
 }

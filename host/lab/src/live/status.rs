@@ -10,7 +10,7 @@ use enginebay_physics::{EngineSpec, Listing};
 use enginebay_scene::Scene;
 use enginebay_world::{Need, Settings};
 
-use super::{RunId, RunStatus, SaveKind};
+use super::{DocumentStatus, RunId, RunStatus, SaveKind};
 
 /// How many messages a status keeps.
 const MOST_MESSAGES: usize = 50;
@@ -20,8 +20,9 @@ const MOST_MESSAGES: usize = 50;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Status {
-    /// The scene as it was opened or reloaded. A reset keeps the same `Arc`.
+    /// The scene as its text has it now. A reset keeps the same `Arc`.
     pub scene: Arc<Scene>,
+    pub document: DocumentStatus,
     /// Counts the documents that were opened, but not their reloads.
     pub opened: u64,
     pub path: Option<PathBuf>,

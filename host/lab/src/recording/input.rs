@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use enginebay_api::{BodyId, BodyKind, Grab, JointId, Motor, Vec2};
+use enginebay_api::{BodyId, BodyKind, Grab, JointDef, Motor, Vec2};
 use enginebay_scene::{Scene, Units};
 use enginebay_world::{Edit, JointSerial, Key, MotionChange, Property, Serial, World, pair};
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,20 @@ pub struct Entry {
     pub tick: u64,
     #[serde(flatten)]
     pub input: Input,
+    /// Whether it stands for a change of the scene's text, and so is not needed once the run starts from that.
+    #[serde(skip)]
+    pub(crate) is_edit: bool,
+}
+
+impl Entry {
+    pub fn new(tick: u64, input: Input) -> Entry {
+        Entry { tick, input, is_edit: false }
+    }
+
+    /// Whether the user has done it to the run, with the keys or the hand.
+    pub(crate) fn is_drive(&self) -> bool {
+        !self.is_edit && !matches!(self.input, Input::Focus { .. } | Input::Swap { .. })
+    }
 }
 
 /// In metres, kilograms, seconds and radians. Bodies and joints go by serial number, and an input on one that is
@@ -75,11 +89,15 @@ pub enum Input {
         linked: bool,
         to: Property,
     },
+    /// What is left out stays as it is.
     Motor {
         joints: BTreeSet<JointSerial>,
-        enabled: bool,
-        speed: f32,
-        max_force: f32,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        enabled: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        speed: Option<f32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max_force: Option<f32>,
     },
     /// No `hz` takes the springs away.
     Spring {
@@ -103,14 +121,9 @@ pub enum Input {
 
 impl Input {
     pub fn motor(joints: impl IntoIterator<Item = JointSerial>, motor: Motor) -> Input {
-        let Motor { enabled, speed, max_force } = motor;
-        Input::Motor { joints: joints.into_iter().collect(), enabled: enabled.is_on(), speed, max_force }
-    }
-
-    /// Whether it changes what things are like, rather than what happens to them.
-    pub(crate) fn is_tuning(&self) -> bool {
-        use Input::*;
-        matches!(self, Gravity { .. } | Rate { .. } | Set { .. } | Motor { .. } | Spring { .. })
+        let (enabled, speed, max_force) =
+            (Some(motor.enabled.is_on()), Some(motor.speed), Some(motor.max_force));
+        Input::Motor { joints: joints.into_iter().collect(), enabled, speed, max_force }
     }
 
     /// Whether a world may use further features after it.
@@ -136,13 +149,13 @@ impl Input {
                 ensure!(entry.is_object(), "`entry` must be an entry of a scene's `bodies`");
             }
             Input::Swap { engine: EngineChoice::Recorded(record), .. } => record.check()?,
-            _ => self.edit(BodyId::WORLD, JointId::default()).map_or(Ok(()), |edit| edit.check())?,
+            _ => self.edit(BodyId::WORLD, &JointDef::default()).map_or(Ok(()), |edit| edit.check())?,
         }
         Ok(())
     }
 
     /// What it does to one of the bodies or joints that it names, or else to the world.
-    fn edit(&self, body: BodyId, joint: JointId) -> Option<Edit> {
+    fn edit(&self, body: BodyId, joint: &JointDef) -> Option<Edit> {
         Some(match *self {
             Input::Grab { anchor, target, .. } => Edit::Grab(Grab { body, anchor, target }),
             Input::Drag { target } => Edit::Drag(target),
@@ -155,9 +168,14 @@ impl Input {
             Input::Rate { hz } => Edit::Rate(hz.into()),
             Input::Set { to, .. } => Edit::Set(body, to),
             Input::Motor { enabled, speed, max_force, .. } => {
-                Edit::Motor(joint, Motor { enabled: enabled.into(), speed, max_force })
+                let own = joint.motor;
+                let (speed, max_force) = (speed.unwrap_or(own.speed), max_force.unwrap_or(own.max_force));
+                Edit::Motor(
+                    joint.id,
+                    Motor { enabled: enabled.map_or(own.enabled, Into::into), speed, max_force },
+                )
             }
-            Input::Spring { hz, damping, .. } => Edit::Spring { joint, hz, damping },
+            Input::Spring { hz, damping, .. } => Edit::Spring { joint: joint.id, hz, damping },
             Input::Focus { point } => Edit::Focus(point),
             Input::Spawn { .. } | Input::Key { .. } | Input::Swap { .. } => return None,
         })
@@ -165,8 +183,9 @@ impl Input {
 
     /// `units` are those of the world's scene. After an error, a part of the input may have been done.
     pub(crate) fn apply(&self, world: &mut World, units: Units) -> Result<()> {
-        let apply =
-            |world: &mut World, body, joint| self.edit(body, joint).map_or(Ok(()), |it| world.apply(it));
+        let apply = |world: &mut World, body, joint: JointDef| {
+            self.edit(body, &joint).map_or(Ok(()), |it| world.apply(it))
+        };
         let bodies = match *self {
             Input::Spawn { body, joint, ref entry } => {
                 return world.add_numbered((body, joint), |world| spawn(world, entry, units));
@@ -181,10 +200,10 @@ impl Input {
             Input::Motor { ref joints, .. } | Input::Spring { ref joints, .. } => {
                 let named =
                     world.joints().filter(|it| joints.contains(&world.common_joint_serial(it.serial())));
-                let named: Vec<_> = named.map(|joint| (joint.def().id, joint.label())).collect();
+                let named: Vec<_> = named.map(|joint| (*joint.def(), joint.label())).collect();
                 // Those that refuse, as a weld does a motor, are passed over unless all do.
                 let outcomes =
-                    named.into_iter().map(|(id, label)| apply(world, BodyId::WORLD, id).context(label));
+                    named.into_iter().map(|(def, label)| apply(world, BodyId::WORLD, def).context(label));
                 return outcomes.reduce(Result::or).unwrap_or(Ok(()));
             }
             Input::Throw { body, .. } => {
@@ -196,7 +215,7 @@ impl Input {
             Input::Grab { body, .. } => vec![world.locate(body).unwrap_or(BodyId::WORLD)],
             _ => vec![BodyId::WORLD],
         };
-        Ok(bodies.into_iter().try_for_each(|id| apply(world, id, JointId::default()))?)
+        Ok(bodies.into_iter().try_for_each(|id| apply(world, id, JointDef::default()))?)
     }
 }
 

@@ -115,7 +115,7 @@ impl Recording {
         ensure!(!self.host.contains(char::is_control), "`host` holds control characters");
         self.engine.check().context("engine")?;
         let mut last = 0;
-        for (index, Entry { tick, input }) in self.inputs.iter().enumerate() {
+        for (index, Entry { tick, input, .. }) in self.inputs.iter().enumerate() {
             let in_order = || {
                 ensure!(*tick >= last, "comes before the input above it");
                 ensure!(*tick <= self.ticks, "comes after the last of the {} `ticks`", self.ticks);

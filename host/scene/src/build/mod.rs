@@ -171,7 +171,7 @@ fn populate(scene: &mut Scene, lists: &Lists, warnings: &mut Warnings) -> Built<
             false => plan.add_to(&mut builder).map(|parts| origins.note(builder.world.next_serials(), parts)),
         }
     })?;
-    origins.note_joints(joined.len("joints"));
+    origins.note_rest(joined.len("joints"), joined.own_range("emitters"));
     warnings.each("joints", joined.entries("joints"), |(entry, units), warnings| {
         let spec = joint::spec(format::entry(entry)?, units, &builder.bodies, warnings)?;
         let id = builder.world.add_joint(&spec)?;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::splice::{Addition, Content};
 use super::value::same;
-use super::{Edited, Editor, List, Matching, Path};
+use super::{Edited, Editor, EntryId, List, Matching, Path};
 use crate::print;
 
 /// One value, or one whole entry, that a later text has otherwise than an earlier one.
@@ -86,22 +86,41 @@ impl Comparison {
         in_later.filter(|it| it.path.starts_with(path) || path.starts_with(&it.path))
     }
 
-    /// Gives the later text what the earlier one has at one of the differences, as it is spelt there.
-    pub fn revert(&self, difference: &Difference, earlier: &Editor, later: &mut Editor) -> Edited {
-        let Difference { path, before, after, .. } = difference;
-        match (path.entry(), before) {
-            (Some(entry), None) if difference.is_entry() => return later.remove_entries(&[entry]),
-            (Some(old), _) if difference.is_entry() && after.is_none() => {
+    /// Gives the later text what the earlier one has at some of the differences, as it is spelt there.
+    pub fn revert(&self, differences: &[&Difference], earlier: &Editor, later: &mut Editor) -> Edited {
+        let (entries, values): (Vec<&Difference>, Vec<_>) = differences.iter().partition(|it| it.is_entry());
+        values.into_iter().try_for_each(|it| self.revert_value(it, earlier, later))?;
+        let chosen = |is_added| {
+            entries.iter().filter(move |it| it.after.is_some() == is_added).filter_map(|it| it.path.entry())
+        };
+        let mut added: Vec<_> = chosen(true).collect();
+        for list in List::ALL {
+            let restore = |old: EntryId| {
                 let above =
-                    earlier.entries(old.list).take(old.index).filter_map(|it| self.matching.later(it));
-                let place = above.last().map_or(0, |it| it.index + 1);
+                    (0..old.index).rev().find_map(|index| self.matching.later(EntryId { index, list }));
                 let content = Content::Text(earlier.entry_text(old).unwrap_or_default());
-                return later.rearrange(old.list, &[], &[Addition { place, key: None, content }]);
+                Addition { place: above.map_or(0, |it| it.index + 1), key: None, content }
+            };
+            let mut restored: Vec<_> = chosen(false).filter(|it| it.list == list).map(restore).collect();
+            restored.sort_by_key(|it| it.place);
+            later.rearrange(list, &[], &restored)?;
+            for entry in added.iter_mut().filter(|it| it.list == list) {
+                entry.index += restored.partition_point(|it| it.place <= entry.index);
             }
-            (Some(entry), Some(Value::String(name))) if *path == entry.at("name") => {
-                return later.rename(entry, name);
-            }
-            _ => {}
+        }
+        if added.is_empty() { Ok(()) } else { later.remove_entries(&added) }
+    }
+
+    fn revert_value(
+        &self,
+        Difference { path, before, .. }: &Difference,
+        earlier: &Editor,
+        later: &mut Editor,
+    ) -> Edited {
+        if let (Some(entry), Some(Value::String(name))) = (path.entry(), before)
+            && *path == entry.at("name")
+        {
+            return later.rename(entry, name);
         }
         let in_earlier = |path: &Path| match path.entry().and_then(|entry| self.matching.earlier(entry)) {
             Some(old) => path.moved_to(old),

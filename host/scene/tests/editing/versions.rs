@@ -51,7 +51,8 @@ fn each_difference_is_listed_and_can_be_put_back() {
     for left in (0..expected.len()).rev() {
         let comparison = Comparison::new(&base, &editor(&text));
         assert_eq!(comparison.differences.len(), left + 1);
-        text = edited(&text, |it| comparison.revert(&comparison.differences[left / 2], &base, it).unwrap());
+        text =
+            edited(&text, |it| comparison.revert(&[&comparison.differences[left / 2]], &base, it).unwrap());
     }
     assert_eq!(text, BASE);
 }

@@ -36,21 +36,45 @@ impl Simulator {
             Input::Swap { .. } => return,
             _ => {}
         }
-        let refusal = input.check().err().map(|error| format!("{error:#}")).or_else(|| self.apply(input));
-        if let Some(text) = refusal.map(|refusal| format!("That cannot be done: {refusal}")) {
-            self.shared.status.edit(|status| {
-                // A slider sends the same many times over.
-                if status.messages.last().is_none_or(|last| *last.text != text) {
-                    status.add_message(Severity::Notice, text);
-                }
-            });
+        if let Some(refusal) =
+            input.check().err().map(|error| format!("{error:#}")).or_else(|| self.apply(input))
+        {
+            self.tell_refusal(&refusal);
+        }
+    }
+
+    pub(super) fn tell_refusal(&self, refusal: &str) {
+        let text = format!("That cannot be done: {refusal}");
+        self.shared.status.edit(|status| {
+            // A slider sends the same many times over.
+            if status.messages.last().is_none_or(|last| *last.text != text || last.at.elapsed().as_secs() > 0)
+            {
+                status.add_message(Severity::Notice, text);
+            }
+        });
+    }
+
+    /// Lets the user undo taking over, if a drive of theirs lies ahead.
+    pub(super) fn note_lost_inputs(&mut self) {
+        if self.draft.drive.is_new && self.driver.future().iter().any(|it| it.is_drive()) {
+            self.note_drive("Take over");
         }
     }
 
     fn apply(&mut self, input: Input) -> Option<String> {
         self.resume();
+        match input {
+            Input::Throw { .. } | Input::Spawn { .. } => self.note_drive("Throw"),
+            Input::Delete { .. } => self.note_drive("Delete"),
+            _ => self.note_lost_inputs(),
+        }
         let may_change_needs = input.may_add_needs() || matches!(input, Input::Delete { .. });
+        let is_drag = matches!(input, Input::Drag { .. });
         let refusal = self.driver.apply(input);
+        self.draft.drive.is_new = true;
+        if !is_drag {
+            self.show_draft();
+        }
         if may_change_needs {
             self.renew_needs();
         }

@@ -1,25 +1,28 @@
 //! The thread that owns the driver: it takes tasks between ticks, and keeps time.
 
 mod controls;
+mod editing;
 mod engines;
 mod pace;
+mod placing;
 mod publish;
 mod rewind;
+mod storing;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use enginebay_api::{Failure, Reason, StatisticUnit};
+use enginebay_api::{Failure, StatisticUnit};
 use enginebay_physics::{EngineSpec, Fallback, Identity, Instance, lock};
 use enginebay_world::Serial;
 
 use super::checkpoints::Checkpoints;
+use super::draft::{Draft, Drive};
 use super::pick::{Pick, Receipt};
 use super::sampler::{self, Job, Sample, SampledRun};
-use super::{
-    EngineState, PARTING_DISTANCE, ReloadError, Request, RunId, SaveKind, Shared, Start, TIME_SCALES, files,
-};
+use super::{PARTING_DISTANCE, ReloadError, Request, RunId, SaveKind, Severity, Shared, Start, TIME_SCALES};
 use crate::document::Files;
 use crate::driver::{Checkpoint, Driver};
 use crate::measure::{Parting, divergence};
@@ -62,6 +65,10 @@ pub(super) enum Task {
         of: Arc<Files>,
         document: Result<Document, ReloadError>,
     },
+    Saved {
+        file: (SaveKind, RunId, PathBuf),
+        written: anyhow::Result<Option<String>>,
+    },
     Measured {
         epoch: u64,
         samples: Vec<(RunId, Sample)>,
@@ -73,7 +80,12 @@ pub(super) enum Task {
 
 pub(super) struct Simulator {
     shared: Arc<Shared>,
+    /// It runs the text as it was at the last start.
     driver: Driver,
+    draft: Draft,
+    has_unsaved_drive: bool,
+    /// The recording that is being saved, and the length of the tape, if it holds all of that.
+    recorded: Option<(PathBuf, usize)>,
     /// By run.
     published: Vec<Published>,
     checkpoints: Checkpoints,
@@ -102,9 +114,10 @@ pub(super) struct Simulator {
 }
 
 impl Simulator {
-    pub fn new(shared: Arc<Shared>, document: Document, start: Start, fallback: Fallback) -> Simulator {
+    pub fn new(shared: Arc<Shared>, draft: Draft, start: Start, fallback: Fallback) -> Simulator {
         let plan = Plan { fallback, records: true, ..Plan::default() };
-        let mut driver = Driver::new(document, &shared.catalogue, plan, Arc::clone(&shared.call));
+        let mut driver =
+            Driver::new(draft.now.document.clone(), &shared.catalogue, plan, Arc::clone(&shared.call));
         match start {
             Start::Builtin => driver.add_first(Some(EngineChoice::Named(EngineSpec::builtin()))),
             Start::OwnEngine => driver.add_first(None),
@@ -113,6 +126,9 @@ impl Simulator {
         let mut simulator = Simulator {
             published: vec![Published::new(&driver.runs()[0])],
             driver,
+            draft,
+            has_unsaved_drive: false,
+            recorded: None,
             checkpoints: Checkpoints::new(),
             viewing: None,
             fast_forward: None,
@@ -132,6 +148,7 @@ impl Simulator {
             sample_due: 0.0,
             shared,
         };
+        simulator.begin_again();
         simulator.show_document(false);
         simulator
     }
@@ -142,7 +159,9 @@ impl Simulator {
                 Some(time) => inbox.recv_timeout(time),
                 None => inbox.recv().map_err(RecvTimeoutError::from),
             };
-            for task in first.ok().into_iter().chain(inbox.try_iter()) {
+            let mut tasks: Vec<_> = first.ok().into_iter().chain(inbox.try_iter()).collect();
+            drop_replaced_changes(&mut tasks);
+            for task in tasks {
                 if matches!(task, Task::Quit) {
                     return self.driver.finish();
                 }
@@ -224,10 +243,10 @@ impl Simulator {
             }
             Task::Refused { pick, failure } => self.refuse(&pick, failure),
             Task::Reload { of, document }
-                if self.driver.document().files().is_some_and(|it| Arc::ptr_eq(it, &of)) =>
+                if self.draft.now.document.files().is_some_and(|it| Arc::ptr_eq(it, &of)) =>
             {
                 match document {
-                    Ok(document) => self.open(document, true),
+                    Ok(document) => self.reload(document),
                     Err(error) => self.shared.status.edit(|status| status.reload_error = Some(error)),
                 }
             }
@@ -239,6 +258,7 @@ impl Simulator {
                 }
                 self.is_stale |= self.paused && self.fast_forward.is_none();
             }
+            Task::Saved { file, written } => self.end_save(file, written),
             Task::SamplerFree => self.is_sampler_free = true,
             Task::Reload { .. } | Task::Measured { .. } | Task::Quit => {}
         }
@@ -255,36 +275,22 @@ impl Simulator {
                 self.time_scale = scale.clamp(*TIME_SCALES.start(), *TIME_SCALES.end());
                 self.is_stale = true;
             }
-            Request::Reset => {
-                self.driver.reset();
-                self.begin_again();
-            }
-            Request::Rerun => {
-                self.driver.rerun();
-                self.begin_again();
-            }
+            Request::Reset => self.reset(),
+            Request::Rerun => self.rerun(),
             Request::DropFuture => {
                 self.resume();
+                self.note_lost_inputs();
                 self.driver.drop_future();
-                self.is_stale = true;
+                self.show_draft();
             }
             Request::Open(document) => self.open(document, false),
+            Request::Edit(change) => self.change(&change),
+            Request::Undo => self.undo(false),
+            Request::Redo => self.undo(true),
+            Request::Resolve(winner) => self.resolve(winner),
+            Request::Restore(unsaved) => self.restore(&unsaved),
             Request::Select(selected) => (self.selected, self.is_stale) = (selected, true),
-            Request::Save { what, run, path, existing } => {
-                let file = (what, run, path, existing);
-                let not_started = || anyhow::anyhow!("No engine has started there yet.");
-                if what == SaveKind::Scene {
-                    let (document, world) = (self.driver.document().clone(), self.shown_world(run).cloned());
-                    files::save(&self.shared, file, move || {
-                        document.save_state(&world.ok_or_else(not_started)?).map(|it| (it.text, it.warning))
-                    });
-                } else {
-                    let recording = self.driver.record_until(run, self.viewing.as_ref());
-                    files::save(&self.shared, file, move || {
-                        Ok((recording.ok_or_else(not_started)?.to_text(), None))
-                    });
-                }
-            }
+            Request::Save { what, run, path, existing } => self.save(what, run, path, existing),
             Request::Look { view, cells, contacts } => {
                 let controls = &mut self.controls;
                 self.is_stale |=
@@ -293,12 +299,10 @@ impl Simulator {
                     (Some(view), cells, contacts);
             }
             Request::Spawn { prefab, position, velocity, size } => {
-                self.resume();
-                let ((body, joint), units) =
-                    (self.driver.next_serials(), self.driver.document().scene().units);
-                let entry = prefab.entry(body, position, velocity, size, units);
-                self.take_input(Input::Spawn { body, joint, entry });
+                self.spawn(prefab, position, velocity, size)
             }
+            Request::KeepInScene(body) => self.keep_in_scene(body),
+            Request::Input(Input::Delete { body, linked }) if self.delete_entries(body, linked) => {}
             Request::Input(input) => self.take_input(input),
             // `Live::send` has taken those about engines.
             _ => {}
@@ -361,22 +365,31 @@ impl Simulator {
         let _ = self.sampler.send(Job { epoch: self.epoch, reference, subjects });
     }
 
-    /// Shows another scene, and starts it. An engine that the last one refused may well suit this one.
-    fn open(&mut self, document: Document, is_reload: bool) {
-        if !is_reload {
-            self.controls.view = None;
-            self.selected = None;
+    fn reset(&mut self) {
+        if self.draft.drive.is_new && self.driver.tape().iter().any(|it| it.is_drive()) {
+            self.note_drive("Reset");
         }
-        self.driver.open(document, !is_reload || self.driver.runs()[0].follows_swaps);
-        self.shared.status.edit(|status| {
-            status.opened += u64::from(!is_reload);
-            for entry in &mut status.engines {
-                if matches!(entry.state, EngineState::Failed(Failure { reason: Reason::Unsupported, .. })) {
-                    entry.state = EngineState::Ready;
-                }
-            }
-        });
-        self.show_document(is_reload);
+        self.draft.drive = Drive::default();
+        if self.draft.now.document.recording().is_some() {
+            self.driver.open(self.draft.now.document.clone(), self.driver.runs()[0].follows_swaps);
+            self.begin_again();
+        } else {
+            self.restart_with(Vec::new(), 0);
+        }
+        self.show_draft();
+    }
+
+    fn rerun(&mut self) {
+        if self.driver.recording().is_some() && self.draft.now.document.recording().is_some() {
+            return self.reset();
+        }
+        self.draft.drive.was_rerun |= !self.paused && self.driver.tape().iter().any(|it| it.is_drive());
+        self.restart_with(self.drive(), 0);
+        self.show_draft();
+    }
+
+    fn tell(&self, severity: Severity, text: impl Into<Arc<str>>) {
+        self.shared.status.edit(|status| status.add_message(severity, text));
     }
 
     /// The runs are at tick 0 again.
@@ -387,4 +400,21 @@ impl Simulator {
         self.pause(self.paused);
         self.renew_needs();
     }
+}
+
+/// A large scene takes longer to change than a drag takes to ask again, and each of its changes replaces the last.
+fn drop_replaced_changes(tasks: &mut Vec<Task>) {
+    let mut later: Option<super::Change> = None;
+    tasks.reverse();
+    tasks.retain(|task| match task {
+        Task::Request(Request::Edit(change)) => {
+            !later.replace(change.clone()).is_some_and(|it| it.replaces(change))
+        }
+        Task::Request(Request::Look { .. }) | Task::Measured { .. } | Task::SamplerFree => true,
+        _ => {
+            later = None;
+            true
+        }
+    });
+    tasks.reverse();
 }

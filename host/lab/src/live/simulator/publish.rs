@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use enginebay_api::Area;
-use enginebay_physics::{Factory, Incident, Listing, lock};
+use enginebay_physics::{Factory, Incident, Listing};
 use enginebay_world::{Bounds, Key};
 
 use super::Simulator;
@@ -38,7 +38,7 @@ pub struct Published {
     /// The engine that `run.active` describes, or that last ran.
     engine: Option<Factory>,
     /// Those that the user has had a message about since the scene or the engine came.
-    notices: Vec<String>,
+    pub notices: Vec<String>,
     pub since_sample: Mean,
     since_statistics: Mean,
 }
@@ -95,27 +95,6 @@ impl Published {
 }
 
 impl Simulator {
-    /// The runs have started another document.
-    pub(super) fn show_document(&mut self, is_reload: bool) {
-        let document = self.driver.document().clone();
-        *lock(&self.shared.watched) = document.files().cloned();
-        self.published.iter_mut().for_each(|it| it.notices.clear());
-        self.begin_again();
-        self.take_statistics();
-        self.publish_with(|status| {
-            (status.scene, status.path) = (Arc::clone(document.scene()), document.path().map(Into::into));
-            status.reload_error = None;
-            if let Some(name) = document.path().and_then(|path| path.file_name()).filter(|_| is_reload) {
-                status.add_message(Severity::Info, format!("Reloaded {}.", name.display()));
-            }
-            document
-                .scene()
-                .warnings
-                .iter()
-                .for_each(|warning| status.add_message(Severity::Notice, warning.as_str()));
-        });
-    }
-
     pub(super) fn renew_needs(&mut self) {
         let needs = Arc::new(self.driver.leader().world().needs());
         self.shared.status.edit(|status| status.needs = needs);
@@ -151,7 +130,7 @@ impl Simulator {
     }
 
     /// `edit` reaches the window together with the frames.
-    fn publish_with(&mut self, edit: impl FnOnce(&mut Status)) {
+    pub(super) fn publish_with(&mut self, edit: impl FnOnce(&mut Status)) {
         let before = self.shared.status.read();
         let (tick, now) = (self.shown_tick(), Instant::now());
         let interpolates = !self.paused && self.fast_forward.is_none() && tick >= before.timeline.tick;
@@ -184,6 +163,9 @@ impl Simulator {
                 (timeline, settings, interpolation, self.paused);
             status.real_time_factor = if self.paused { 0.0 } else { self.real_time_factor };
             status.time_scale = self.time_scale;
+            let document = &self.draft.now.document;
+            (status.scene, status.path) = (Arc::clone(document.scene()), document.path().map(Into::into));
+            status.document = self.draft.status(self.has_unsaved_drive);
             edit(status);
             update.apply(status, &self.published);
         });

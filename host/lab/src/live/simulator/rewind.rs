@@ -5,7 +5,7 @@
 //! start. If that would take too long, fresh engines are built from the checkpoint, as in a swap, and so recorded.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use enginebay_world::World;
 
@@ -18,6 +18,9 @@ const EXACT_WITHIN: Duration = Duration::from_secs(1);
 /// Between the frames that are shown on the way to a tick.
 const FAST_FORWARD_FRAMES: Duration = Duration::from_millis(30);
 
+/// After a change that starts the runs again, they get this long to be back at their tick before the way there is shown.
+const UNSEEN_WITHIN: Duration = Duration::from_millis(250);
+
 /// Ticks are taken as fast as they come.
 #[derive(Clone, Copy)]
 pub struct FastForward {
@@ -28,6 +31,30 @@ pub struct FastForward {
 impl Simulator {
     pub(super) fn shown_tick(&self) -> u64 {
         self.viewing.as_ref().map_or(self.driver.tick(), |it| it.tick)
+    }
+
+    /// The one that is shown, or that the runs are on their way to.
+    pub(super) fn aimed_tick(&self) -> u64 {
+        self.fast_forward.map_or(self.shown_tick(), |it| it.to)
+    }
+
+    /// Takes runs that have just started again to a tick, and leaves them paused or playing as they were.
+    pub(super) fn run_up_to(&mut self, tick: u64, then_plays: bool) {
+        let began = Instant::now();
+        self.pause(true);
+        self.fast_forward = Some(FastForward { to: tick, then_plays });
+        while self.fast_forward.is_some() && self.driver.tick() < tick && began.elapsed() < UNSEEN_WITHIN {
+            self.tick();
+        }
+        if self.driver.tick() >= tick {
+            self.driver.catch_up();
+            self.pause(!then_plays);
+        }
+    }
+
+    /// Whether the scene plays, or will once it has come to its tick.
+    pub(super) fn means_to_play(&self) -> bool {
+        self.fast_forward.map_or(!self.paused, |it| it.then_plays)
     }
 
     pub(super) fn shown_world(&self, run: RunId) -> Option<&World> {

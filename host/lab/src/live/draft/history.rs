@@ -1,0 +1,51 @@
+//! Undo and redo: the texts before and after, and the tapes where inputs were lost.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::recording::Entry;
+
+/// The oldest steps are forgotten past these, but never the last one.
+const MOST_STEPS: usize = 1000;
+const MOST_BYTES: usize = 256 << 20;
+
+/// What a step puts back.
+#[derive(Clone)]
+pub(in crate::live) enum State {
+    Text(String),
+    /// For the text as it is at this place in the history, with the tick that was shown.
+    Tape(Vec<Entry>, u64),
+}
+
+#[derive(Clone)]
+pub(in crate::live) struct Step {
+    pub label: Arc<str>,
+    pub state: State,
+}
+
+/// Each has its nearest step last.
+#[derive(Default)]
+pub(in crate::live) struct History {
+    pub undo: VecDeque<Step>,
+    pub redo: VecDeque<Step>,
+}
+
+impl History {
+    /// Notes how things were before something is done.
+    pub fn push(&mut self, label: Arc<str>, state: State) {
+        // Another drive leaves the texts that can be redone as good as they were.
+        let is_tape = matches!(state, State::Tape(..));
+        self.redo.retain(|step| is_tape && matches!(step.state, State::Text(_)));
+        self.undo.push_back(Step { label, state });
+        let mut bytes = 0;
+        let fits = |step: &&Step| {
+            bytes += match &step.state {
+                State::Text(text) => text.len(),
+                State::Tape(tape, _) => size_of_val(&tape[..]),
+            };
+            bytes <= MOST_BYTES
+        };
+        let kept = self.undo.iter().rev().take(MOST_STEPS).take_while(fits).count().max(1);
+        self.undo.drain(..self.undo.len() - kept);
+    }
+}
