@@ -1,19 +1,23 @@
 //! The window's state, and what each command does to it and to the simulation.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Context, Popup, Rect, Ui};
-use enginebay_lab::Input;
-use enginebay_lab::live::{Live, MAX_RUNS, Request, RunId, RunState, RunStatus, SaveOutcome, Status};
+use enginebay_lab::live::{
+    Gesture, Live, MAX_RUNS, Request, RunId, RunState, RunStatus, SaveKind, SaveOutcome, Status,
+};
+use enginebay_lab::{Document, Input};
+use enginebay_scene::SceneText;
 use enginebay_world::Serial;
 
 use super::UI_SCALES;
 use super::command::{self, Command};
-use super::dialog::Dialog;
 use super::keys::SceneKeys;
 use super::known_scenes::KnownScenes;
 use super::panels::{Panels, View};
+use super::saving::Saving;
 use super::screen::Picture;
 use super::viewport::{Tool, Viewport};
 
@@ -21,6 +25,14 @@ use super::viewport::{Tool, Viewport};
 const PAUSE_PATIENCE: Duration = Duration::from_secs(2);
 /// How much one press changes the pixels in a point.
 const SCALE_STEP: f32 = 0.25;
+/// What New opens. The top of its ground is at y = 0.
+const NEW_SCENE: &str = r#"{
+  "version": 1,
+  "bodies": [
+    { "name": "ground", "kind": "static", "position": [0, -0.5], "box": [30, 1] }
+  ]
+}
+"#;
 
 pub struct App {
     live: Live,
@@ -28,8 +40,9 @@ pub struct App {
     known_scenes: KnownScenes,
     viewport: Viewport,
     panels: Panels,
-    /// With whether the scene plays on once it closes.
-    dialog: Option<(Dialog, bool)>,
+    saving: Saving,
+    /// That of the slider which is being dragged.
+    gesture: Gesture,
     keys: SceneKeys,
     /// Whether a field had the keyboard at the end of the last pass.
     was_typing: bool,
@@ -56,7 +69,8 @@ impl App {
             status,
             known_scenes,
             panels,
-            dialog: None,
+            saving: Saving::default(),
+            gesture: Gesture::new(),
             keys: SceneKeys::default(),
             was_typing: false,
             has_added: false,
@@ -64,6 +78,29 @@ impl App {
             ui_scale,
             wants_to_quit: false,
         }
+    }
+
+    /// Keeps unsaved work in a folder from now on, and offers what a crash has left there.
+    pub(super) fn keep_unsaved_in(&mut self, folder: PathBuf) {
+        self.saving.offer_from(folder.clone(), &self.status);
+        self.live.keep_unsaved_in(folder);
+    }
+
+    /// Quits, unless there is unsaved work to ask about first.
+    pub(super) fn ask_to_quit(&mut self) {
+        self.wants_to_quit = !self.is_held_back(&Command::Quit);
+    }
+
+    /// Whether a command would lose unsaved work, in which case the user is asked.
+    fn is_held_back(&mut self, command: &Command) -> bool {
+        let document = &self.status.document;
+        let leaves =
+            matches!(command, Command::Quit | Command::New | Command::OpenScene(_) | Command::Restore(_));
+        let is_held = leaves && (document.is_unsaved || document.has_unsaved_drive);
+        if is_held {
+            self.saving.ask_before(command.clone());
+        }
+        is_held
     }
 
     /// Reads what has happened on other threads, and returns whether anything has.
@@ -89,10 +126,16 @@ impl App {
 
     /// Follows the changes from one status to the next.
     fn follow_status(&mut self, before: &Status) {
-        let status = Arc::clone(&self.status);
+        let (status, listed) = (Arc::clone(&self.status), self.known_scenes.len());
         if status.opened != before.opened {
             self.viewport.open(&status);
             self.select(None);
+        }
+        if status.document.reselected != before.document.reselected {
+            self.viewport.select(status.document.reselected.1);
+        }
+        if status.path.is_some() && status.path != before.path {
+            self.known_scenes.follow(status.path.as_deref());
         }
         // An engine that the user has just added is the one that they want to set up.
         let newcomer = status.runs.iter().find(|run| before.run(run.id).is_none());
@@ -105,21 +148,21 @@ impl App {
             if saved.outcome == SaveOutcome::Written {
                 self.known_scenes.list(&saved.path);
             }
-            if let Some((dialog, _)) = &mut self.dialog {
-                dialog.hear(saved, &status);
-            }
+            self.saving.hear(saved, &status);
         }
+        self.saving.follow_list(self.known_scenes.len() - listed);
     }
 
     /// Lays the window out, and acts on the input of one egui pass.
     pub(super) fn pass(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         let mut typed = command::typed(&context);
-        typed.retain(|command| self.dialog.is_none() || matches!(command, Command::Quit));
+        let is_asking = self.saving.is_asking(&self.status);
+        typed.retain(|command| !is_asking || matches!(command, Command::Quit));
         // egui has already taken the keyboard from a field that Esc has left.
         typed.retain(|command| !(self.was_typing && matches!(command, Command::Dismiss)));
         typed.into_iter().for_each(|command| self.perform(command, &context));
-        self.keys.forward(&context, self.dialog.is_some(), &self.live);
+        self.keys.forward(&context, is_asking, &self.live);
 
         let (camera, mut commands) = (*self.viewport.camera(), Vec::new());
         let view = View {
@@ -132,19 +175,15 @@ impl App {
         };
         self.panels.show(ui, &view, &mut commands);
         self.viewport.show(ui, &self.status, self.focus, &mut commands);
-        if let Some((dialog, _)) = &mut self.dialog {
-            dialog.show(&context, &mut commands);
-        }
-        if let Some((_, resumes)) = self.dialog.take_if(|(dialog, _)| dialog.is_done()) {
-            context.memory_mut(|memory| memory.stop_text_input());
-            context.request_repaint();
-            commands.extend(resumes.then_some(Command::Send(Request::Pause(false))));
-        }
+        self.saving.show(&context, &self.status, &mut commands);
         // The panels have been laid out for how things were.
         if !commands.is_empty() || camera != *self.viewport.camera() {
             context.request_repaint();
         }
         commands.into_iter().for_each(|command| self.perform(command, &context));
+        if !context.input(|input| input.pointer.any_down()) {
+            self.gesture = Gesture::new();
+        }
         self.was_typing = context.egui_wants_keyboard_input();
         self.viewport.view_change().into_iter().for_each(|look| self.live.send(look));
     }
@@ -155,7 +194,7 @@ impl App {
         self.viewport.place()
     }
 
-    /// The scene, its engines, and whether the simulation has paused.
+    /// A star for unsaved changes, the scene, its engines, and whether the simulation has paused.
     pub fn title(&self) -> String {
         let name = |run: &RunStatus| match (&run.state, &run.active) {
             (RunState::Failed(_), _) => Some(format!("{} (failed)", run.label)),
@@ -164,7 +203,8 @@ impl App {
         let engines: Vec<_> = self.status.runs.iter().filter_map(name).collect();
         let on = if engines.is_empty() { "" } else { " on " };
         let paused = if self.status.paused { " (paused)" } else { "" };
-        format!("{}{on}{}{paused} - {}", self.status.scene.name, engines.join(", "), super::NAME)
+        let star = if self.status.document.is_unsaved { "*" } else { "" };
+        format!("{star}{}{on}{}{paused} - {}", self.status.scene.name, engines.join(", "), super::NAME)
     }
 
     fn is_paused(&self) -> bool {
@@ -196,6 +236,12 @@ impl App {
     }
 
     fn perform(&mut self, command: Command, context: &Context) {
+        if !self.is_held_back(&command) {
+            self.carry_out(command, context);
+        }
+    }
+
+    fn carry_out(&mut self, command: Command, context: &Context) {
         let engine = |row: usize| self.status.engines.get(row).map(|entry| entry.spec.clone());
         match command {
             Command::Send(input) => self.send(input),
@@ -230,16 +276,40 @@ impl App {
                 }
             }
             Command::FindScene => self.panels.find_scene(),
-            Command::AskToOpen => self.dialog = Some((Dialog::to_open(&self.status), false)),
+            Command::AskToOpen => self.saving.ask_to_open(&self.status),
             Command::OpenFile(path) => {
                 let index = self.known_scenes.list(&path);
                 self.perform(Command::OpenScene(index), context);
             }
             Command::AskToSave(what) => {
                 // What is saved is the moment at which the user asked.
-                self.dialog = Some((Dialog::to_save(what, self.focus, &self.status), !self.is_paused()));
+                self.saving.ask_to_save(what, self.focus, &self.status, !self.is_paused());
                 self.send(Request::Pause(true));
             }
+            Command::New => match Document::new(SceneText::new(NEW_SCENE, "Untitled")) {
+                Ok(document) => {
+                    self.known_scenes.follow(None);
+                    self.send(Request::Open(document));
+                }
+                Err(error) => self.panels.inbox.fail(&format!("{error:#}")),
+            },
+            Command::Save => self.carry_out(Saving::save_command(self.focus, &self.status), context),
+            Command::SaveDrive => {
+                self.saving.ask_to_save(SaveKind::Recording, self.focus, &self.status, false);
+                self.send(Request::Seek(u64::MAX));
+            }
+            Command::Restore(unsaved) => {
+                self.known_scenes.follow(unsaved.path());
+                self.send(Request::Restore(unsaved));
+            }
+            Command::Regardless(command) => match *command {
+                Command::Quit => {
+                    self.live.discard_unsaved();
+                    self.wants_to_quit = true;
+                }
+                other => self.carry_out(other, context),
+            },
+            Command::Tune(change) => self.send(Request::Edit(change.during(self.gesture))),
             Command::Use(tool) => self.viewport.pointer.tool = tool,
             Command::Select(body) => self.select(body),
             Command::DeleteSelected { linked } => {

@@ -1,9 +1,10 @@
 //! What the user can ask of the window, and the keys that ask for it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use egui::{Context, Event, Key, Modifiers};
-use enginebay_lab::live::{Request, RunId, SaveKind};
+use enginebay_lab::live::{Change, Request, RunId, SaveKind, Unsaved};
 use enginebay_world::Serial;
 
 use super::viewport::{Overlay, Tool};
@@ -39,6 +40,17 @@ pub enum Command {
     AskToOpen,
     OpenFile(PathBuf),
     AskToSave(SaveKind),
+    /// Opens a scene with nothing but a ground.
+    New,
+    /// Saves the scene's text in its own file, or asks for a name.
+    Save,
+    /// Goes to the end of the run, and asks to save it as a recording.
+    SaveDrive,
+    Restore(Arc<Unsaved>),
+    /// Carries out a command that loses the unsaved work, without asking.
+    Regardless(Box<Command>),
+    /// A slider's change, which is one step with the others of its drag.
+    Tune(Change),
     Use(Tool),
     Select(Option<Serial>),
     /// With all that joints link it to, or alone.
@@ -65,8 +77,8 @@ pub const SHORTCUTS: [(&str, &[(&str, &str)]); 5] = [
             (",", "Step back"),
             ("<  >", "Half or twice the speed"),
             ("Home, End", "Go to the start or the end of the run"),
-            ("R", "Reset the scene"),
-            ("Shift+R", "Run again, keeping what you tuned"),
+            ("R", "Start again, without your drive"),
+            ("Shift+R", "Run again as tuned, with your drive"),
         ],
     ),
     (
@@ -78,7 +90,9 @@ pub const SHORTCUTS: [(&str, &[(&str, &str)]); 5] = [
             ("PgUp, PgDn", "Previous or next scene; also [ and ]"),
             ("/", "Find a scene; Enter opens it"),
             ("Ctrl+O", "Open a scene or a recording"),
-            ("Ctrl+S", "Save this moment as a scene"),
+            ("Ctrl+N", "Start a new scene"),
+            ("Ctrl+S, F12", "Save the scene; save it under another name"),
+            ("Ctrl+M", "Save this moment as a flat scene"),
             ("Ctrl+Shift+S", "Save the run as a recording"),
         ],
     ),
@@ -89,6 +103,7 @@ pub const SHORTCUTS: [(&str, &[(&str, &str)]); 5] = [
             ("Drag", "Pull a body, or fling it"),
             ("F2 to F9", "Hand, throw, delete, or things to add"),
             ("Delete", "Delete the selection; with Shift, one part"),
+            ("Ctrl+Z, Ctrl+Y", "Undo, redo"),
             ("Arrows, letters", "Whatever the scene says"),
         ],
     ),
@@ -121,6 +136,13 @@ pub fn typed(context: &Context) -> Vec<Command> {
     let is_typing = context.egui_wants_keyboard_input();
     context.input(|input| {
         let command = |event: &Event| match *event {
+            // A field undoes its own typing.
+            Event::Key { key: key @ (Key::Z | Key::Y), pressed: true, modifiers, .. }
+                if is_chord(modifiers) =>
+            {
+                let is_redo = key == Key::Y || modifiers.shift;
+                (!is_typing).then_some(Command::Send(if is_redo { Request::Redo } else { Request::Undo }))
+            }
             Event::Key { key, pressed: true, repeat: false, modifiers, .. } if is_chord(modifiers) => {
                 of_chord(key, modifiers.shift)
             }
@@ -147,7 +169,10 @@ fn of_chord(key: Key, shift: bool) -> Option<Command> {
     Some(match key {
         Key::Q => Command::Quit,
         Key::O => Command::AskToOpen,
-        Key::S => Command::AskToSave(if shift { SaveKind::Recording } else { SaveKind::Scene }),
+        Key::N => Command::New,
+        Key::S if shift => Command::AskToSave(SaveKind::Recording),
+        Key::S => Command::Save,
+        Key::M => Command::AskToSave(SaveKind::Scene),
         Key::L => Command::ToggleOverlaid,
         Key::Plus | Key::Equals => Command::Enlarge(1),
         Key::Minus => Command::Enlarge(-1),
@@ -162,6 +187,7 @@ fn of_key(key: Key, shift: bool) -> Option<Command> {
         Key::Home => Command::Send(Request::Seek(0)),
         Key::End => Command::Send(Request::Seek(u64::MAX)),
         Key::Delete | Key::Backspace => Command::DeleteSelected { linked: !shift },
+        Key::F12 => Command::AskToSave(SaveKind::Document),
         Key::F11 => Command::TogglePanels,
         _ => Command::Use(Tool::all().nth(TOOL_KEYS.iter().position(|&tool| tool == key)?)?),
     })

@@ -42,8 +42,8 @@ fn absolute(path: &Path) -> PathBuf {
 pub struct KnownScenes {
     /// The files, the latest first, and then the bundled scenes.
     entries: Vec<Entry>,
-    /// The one that is running.
-    opened: usize,
+    /// The one that is running, unless that is new.
+    opened: Option<usize>,
     reading: Option<(usize, Background<Result<Document>>)>,
     options: import::Options,
 }
@@ -53,7 +53,7 @@ impl KnownScenes {
     pub fn new(first: &Document, origin: &Path, options: import::Options) -> KnownScenes {
         let all = enginebay_scenes::all();
         let bundled = enginebay_scenes::find(&origin.to_string_lossy());
-        let opened = all.iter().position(|scene| Some(*scene) == bundled).unwrap_or(0);
+        let opened = all.iter().position(|scene| Some(*scene) == bundled);
         let entries = all.into_iter().map(|scene| {
             let summary = Summary::parse(scene.text, scene.name);
             let (title, description) =
@@ -63,7 +63,7 @@ impl KnownScenes {
         });
         let mut known_scenes = KnownScenes { entries: entries.collect(), opened, reading: None, options };
         if let Some(path) = first.path() {
-            known_scenes.opened = known_scenes.list(path);
+            known_scenes.opened = Some(known_scenes.list(path));
         }
         known_scenes
     }
@@ -73,10 +73,19 @@ impl KnownScenes {
         let entry = Entry::of_file(path);
         self.entries.iter().position(|listed| listed.source == entry.source).unwrap_or_else(|| {
             self.entries.insert(0, entry);
-            self.opened += 1;
+            self.opened.iter_mut().for_each(|index| *index += 1);
             self.reading.iter_mut().for_each(|(index, _)| *index += 1);
             0
         })
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The running scene has got another file, or one has been opened that no list has.
+    pub fn follow(&mut self, path: Option<&Path>) {
+        self.opened = path.map(|path| self.list(path));
     }
 
     /// The scenes in which every word of the filter occurs, each with its place in the scene list.
@@ -101,13 +110,13 @@ impl KnownScenes {
     /// The match that many rows from the chosen scene, or the first if that is filtered out.
     pub fn neighbour(&self, filter: &str, rows: isize) -> Option<usize> {
         let matches: Vec<_> = self.matching(filter).map(|(index, _)| index).collect();
-        let row = matches.iter().position(|&index| index == self.chosen());
+        let row = matches.iter().position(|&index| Some(index) == self.chosen());
         matches.get(row.map_or(Some(0), |row| row.checked_add_signed(rows))?).copied()
     }
 
     /// The scene that is being read, or else the one that is running.
-    pub fn chosen(&self) -> usize {
-        self.reading.as_ref().map_or(self.opened, |(index, _)| *index)
+    pub fn chosen(&self) -> Option<usize> {
+        self.reading.as_ref().map(|(index, _)| *index).or(self.opened)
     }
 
     pub fn is_reading(&self) -> bool {
@@ -131,7 +140,7 @@ impl KnownScenes {
         let (index, _) = self.reading.take()?;
         if let Ok(document) = &result {
             self.entries[index].description.clone_from(&document.scene().description);
-            self.opened = index;
+            self.opened = Some(index);
         }
         Some(result)
     }

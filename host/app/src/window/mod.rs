@@ -14,6 +14,7 @@ mod dialog;
 mod keys;
 mod known_scenes;
 mod panels;
+mod saving;
 mod screen;
 mod theme;
 mod viewport;
@@ -65,16 +66,28 @@ pub fn open(startup: Startup, ui_scale: Option<f32>) -> anyhow::Result<()> {
     let ui_scale =
         ui_scale.or_else(|| screen::desktop_scale().filter(|scale| UI_SCALES.contains(scale))).unwrap_or(1.0);
     let screen = Screen::open(NAME, ui_scale)?;
+    let mut app = startup.start(ui_scale);
+    dirs::data_local_dir()
+        .into_iter()
+        .for_each(|data| app.keep_unsaved_in(data.join("enginebay").join("unsaved")));
     // The screen goes first, so that the window vanishes even while a hung plugin is being ended.
-    run(screen, &mut startup.start(ui_scale))
+    run(screen, &mut app)
 }
 
 /// Draws only when something has changed, so a paused window that nobody touches does next to nothing.
 fn run(mut screen: Screen, app: &mut App) -> anyhow::Result<()> {
     let mut composer = Composer::new();
-    while screen.is_open() && !app.wants_to_quit {
+    while !app.wants_to_quit {
+        let is_closing = screen.take_close_request();
+        if is_closing {
+            app.ask_to_quit();
+            if app.wants_to_quit {
+                break;
+            }
+            screen = screen.reopened()?;
+        }
         let (events, size) = (screen.events(app.ui_scale), screen.size());
-        let changed = app.refresh() || !events.is_empty() || composer.is_due(size);
+        let changed = app.refresh() || is_closing || !events.is_empty() || composer.is_due(size);
         if changed {
             screen.set_cursor(composer.draw(app, &events, size));
         }

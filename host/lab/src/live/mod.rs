@@ -27,7 +27,7 @@ use std::time::{Duration, Instant};
 use enginebay_loader::Watcher;
 use enginebay_physics::{Catalogue, EngineSpec, Fallback, Identity, lock};
 
-pub use draft::{BodyKey, Change, DocumentStatus, Gesture, JointKey, Scope, Tuning};
+pub use draft::{BodyKey, Change, DocumentStatus, Gesture, JointKey, MotorEffect, Scope, Tuning};
 pub use recovery::Unsaved;
 pub use request::{Prefab, Request, SaveKind, TIME_SCALES};
 pub use run::{Active, Inspection, JointReading, PARTING_DISTANCE, RunState, RunStatus, Statistics};

@@ -2,6 +2,7 @@
 //! a bare X server or a remote display lacks.
 
 mod folder;
+mod question;
 
 use std::io;
 use std::path::{self, Path, PathBuf};
@@ -20,6 +21,7 @@ use super::command::Command;
 use super::theme::*;
 use super::widgets::{Icon, choice, line, paragraph, put, remark, text_button};
 use folder::{Item, items_in, resolve, tail, without_dots};
+pub use question::{Answer, Question};
 
 const WIDTH: f32 = 560.0;
 const LIST_HEIGHT: f32 = 290.0;
@@ -36,6 +38,8 @@ enum Phase {
     Saving,
     /// The file is there already.
     Confirming(PathBuf),
+    /// The scene's own file has been changed by another program, in a way that could not be merged.
+    Overwriting(PathBuf),
     Done,
 }
 
@@ -69,10 +73,26 @@ impl Dialog {
             SaveKind::Recording => {
                 ("Save a recording", format!("The scene and all that you did to it, on {engine}."))
             }
-            _ => ("Save a scene", format!("It will start from this moment, as {engine} has it.")),
+            SaveKind::Document => {
+                ("Save the scene as", "Its text with your changes. It is then the open file.".into())
+            }
+            _ => (
+                "Save this moment as a scene",
+                format!("It will start from this moment, as {engine} has it."),
+            ),
         };
-        let name = format!("{stem}-{}.{}", status.timeline.tick, ending_of(what));
+        let tick =
+            if what == SaveKind::Document { String::new() } else { format!("-{}", status.timeline.tick) };
+        let name = format!("{stem}{tick}.{}", ending_of(what));
         Dialog::new(Purpose::Save(what, run), title, about, name.trim_start_matches('-').into(), status)
+    }
+
+    /// For a save that needed no name, and has found its file changed.
+    pub fn to_replace(saved: &Saved, status: &Status) -> Dialog {
+        Dialog {
+            phase: Phase::Overwriting(saved.path.clone()),
+            ..Dialog::to_save(saved.what, saved.run, status)
+        }
     }
 
     /// It starts where the user last saved, or else beside the open file, or else in the current folder.
@@ -128,17 +148,13 @@ impl Dialog {
                 None => {}
             }
         }
-        let room = context.content_rect().size() - vec2(48.0, 230.0);
-        let frame = Frame::popup(&context.global_style()).fill(PANEL).inner_margin(Margin::same(16));
-        let modal =
-            Modal::new(Id::unique("dialog")).frame(frame).backdrop_color(Color32::from_black_alpha(140));
-        modal.show(context, |ui| {
-            ui.set_width(WIDTH.min(room.x).max(200.0));
-            ui.spacing_mut().item_spacing.y = 8.0;
-            match &self.phase {
-                Phase::Confirming(path) => self.confirm(ui, &path.clone(), commands),
-                _ => self.choose(ui, LIST_HEIGHT.min(room.y).max(ROW_HEIGHT), commands),
+        let room = context.content_rect().height() - 230.0;
+        modal(context, "dialog", |ui| match &self.phase {
+            Phase::Confirming(path) => self.confirm(ui, &path.clone(), "exists already", commands),
+            Phase::Overwriting(path) => {
+                self.confirm(ui, &path.clone(), "was changed by another program", commands)
             }
+            _ => self.choose(ui, LIST_HEIGHT.min(room).max(ROW_HEIGHT), commands),
         });
         if context.input(|input| input.key_pressed(Key::Escape)) {
             self.go_back();
@@ -219,14 +235,9 @@ impl Dialog {
         false
     }
 
-    fn confirm(&mut self, ui: &mut Ui, path: &Path, commands: &mut Vec<Command>) {
+    fn confirm(&mut self, ui: &mut Ui, path: &Path, reason: &str, commands: &mut Vec<Command>) {
         paragraph(ui, "Replace the file?", TITLE, BRIGHT);
-        paragraph(
-            ui,
-            &format!("{} exists already. What it holds now would be lost.", path.display()),
-            BODY,
-            TEXT,
-        );
+        paragraph(ui, &format!("{} {reason}. What it holds now would be lost.", path.display()), BODY, TEXT);
         if self.buttons(ui, "Replace", false) {
             self.save(path.into(), Existing::Replace, commands);
         }
@@ -286,6 +297,19 @@ impl Dialog {
             (self.phase, self.problem) = (Phase::Saving, None);
         }
     }
+}
+
+/// A panel in the middle of the window, which dims the rest and keeps the pointer from it.
+fn modal(context: &Context, name: &str, contents: impl FnOnce(&mut Ui)) {
+    let frame = Frame::popup(&context.global_style()).fill(PANEL).inner_margin(Margin::same(16));
+    Modal::new(Id::unique(name)).frame(frame).backdrop_color(Color32::from_black_alpha(140)).show(
+        context,
+        |ui| {
+            ui.set_width(WIDTH.min(context.content_rect().width() - 48.0).max(200.0));
+            ui.spacing_mut().item_spacing.y = 8.0;
+            contents(ui);
+        },
+    );
 }
 
 fn ending_of(what: SaveKind) -> &'static str {

@@ -2,10 +2,12 @@
 
 use egui::Ui;
 use enginebay_api::{BodyKind, wrap_angle};
-use enginebay_lab::Input;
-use enginebay_lab::live::{Inspection, RunState};
-use enginebay_world::{Body, Drag, Property};
+use enginebay_lab::live::{BodyKey, Change, Inspection, Request, RunState, Scope, Tuning};
+use enginebay_scene::Origin;
+use enginebay_scene::edit::Difference;
+use enginebay_world::Body;
 
+use super::changes::marked;
 use super::settings::{chips, rerun};
 use super::{View, joints, send, short_name};
 use crate::window::command::Command;
@@ -21,7 +23,7 @@ const MOST: f64 = 1e9;
 
 #[derive(Default)]
 pub struct Inspector {
-    /// Whether changes apply to all that joints link the body to.
+    /// Whether changes apply to all that joints link the body to, or else to all that its entry makes.
     is_for_all: bool,
 }
 
@@ -61,22 +63,48 @@ impl Inspector {
             let delete = chip(ui, if linked { "Delete all" } else { "Delete" }, false);
             commands.extend(delete.clicked().then_some(Command::DeleteSelected { linked }));
         });
-        if selected.linked_bodies > 1 {
+        let Some(origin) = origin(ui, view, selected, commands) else { return };
+        let (all, count, noun) = match selected.linked_bodies {
+            _ if body.is_spawn() => (Scope::Body, 1, ""),
+            ..=1 => (Scope::Entry, view.status.scene.origins.bodies_of(origin.entry).count(), "copies"),
+            count => (Scope::Linked, count, "parts"),
+        };
+        if count > 1 {
             ui.add_space(4.0);
-            let all = format!("Tune all {}", plural(selected.linked_bodies, "part"));
-            let chosen = segments(ui, &[("Tune this part", TEXT), (&all, TEXT)], Some(linked.into()));
-            self.is_for_all = chosen.map_or(self.is_for_all, |index| index == 1);
+            let names = [("Tune this one", TEXT), (&format!("Tune all {count} {noun}"), TEXT)];
+            self.is_for_all =
+                segments(ui, &names, Some(self.is_for_all.into())).map_or(self.is_for_all, |it| it == 1);
         }
-        ui.push_id((selected.serial, linked), |ui| {
-            let has_fluids = !view.focus.frame.draw_list.fluids.is_empty();
-            let property = properties(ui, selected, linked, has_fluids);
-            send(
-                commands,
-                property.map(|property| Input::Set { body: selected.serial, linked, to: property }.into()),
-            );
+        let scope = if self.is_for_all && count > 1 { all } else { Scope::Body };
+        ui.push_id((selected.serial, scope), |ui| {
+            properties(ui, view, selected, (&origin, scope), commands);
             joints::show(ui, view, selected, linked, commands);
         });
     }
+}
+
+/// Where the body is written. If it is nowhere that can be changed, this says why.
+fn origin(ui: &mut Ui, view: &View, selected: &Inspection, commands: &mut Vec<Command>) -> Option<Origin> {
+    let emitter = selected.body.emitter().and_then(|it| view.status.scene.origins.emitter(it));
+    if let Some(entry) = emitter {
+        remark(ui, "An emitter has spawned it. A change is for all its spawns.", FAINT);
+        return Some(Origin { entry, part: None });
+    }
+    let origin = view.status.document.origin(selected.serial);
+    if origin.is_none() && (selected.body.is_spawn() || view.status.document.is_written(selected.serial)) {
+        remark(ui, "It comes from an included file. Open that file to tune it.", WEAK);
+    } else if origin.is_none() {
+        remark(
+            ui,
+            "It was thrown into the run, so it is part of your drive. In the scene it can be tuned and saved.",
+            WEAK,
+        );
+        chips(ui, |ui| {
+            let is_kept = chip(ui, "Keep in the scene", false).clicked();
+            send(commands, is_kept.then_some(Request::KeepInScene(selected.serial)));
+        });
+    }
+    origin
 }
 
 fn state(ui: &mut Ui, view: &View) {
@@ -104,31 +132,44 @@ fn state(ui: &mut Ui, view: &View) {
     });
 }
 
-/// Returns the one that the user has changed, if any.
-fn properties(ui: &mut Ui, selected: &Inspection, linked: bool, has_fluids: bool) -> Option<Property> {
-    let (body, mut changed) = (&selected.body, None);
-    let mut offer = |ui: &mut Ui, slider: Slider, value: f32, property: &dyn Fn(f32) -> Property| {
-        changed = changed.take().or(slider.show(ui, value).map(|value| property(value as f32)));
+fn properties(
+    ui: &mut Ui,
+    view: &View,
+    selected: &Inspection,
+    (origin, scope): (&Origin, Scope),
+    commands: &mut Vec<Command>,
+) {
+    let body = &selected.body;
+    let mut offer = |ui: &mut Ui, slider: Slider, value: f32, key: BodyKey| {
+        let is_own = |it: &Difference| !it.is_entry() && key.is_changed_by(it, origin);
+        if let Some(value) = marked(ui, view, commands, is_own, |ui| slider.show(ui, value)) {
+            commands.push(Command::Tune(Change::tune(Tuning::Body {
+                body: selected.serial,
+                scope,
+                key,
+                value,
+            })));
+        }
     };
     let from_zero = |name, unit, most: f64| Slider::new(name, unit, 0.0..=most).limits(0.0..=MOST);
     if let Some(shape) = body.shapes().first() {
         subheading(ui, "Material", FAINT);
-        offer(ui, from_zero("Friction", "", 2.0), shape.surface.friction, &Property::Friction);
+        offer(ui, from_zero("Friction", "", 2.0), shape.surface.friction, BodyKey::Friction);
         let restitution =
             from_zero("Restitution", "", 1.0).help("The share of its speed that a bounce gives back.");
-        offer(ui, restitution, shape.surface.restitution, &Property::Restitution);
+        offer(ui, restitution, shape.surface.restitution, BodyKey::Restitution);
     }
     let own = body.properties();
     if own.kind != BodyKind::DYNAMIC {
-        return changed;
+        return;
     }
-    let mass = if linked { selected.linked_mass } else { own.mass };
+    let mass = if scope == Scope::Linked { selected.linked_mass } else { own.mass };
     let id = ui.scope_id().with("first mass");
     let first = ui.data_mut(|data| *data.get_temp_mut_or(id, f64::from(mass)));
     let slider = Slider::new("Mass", "kg", first / MASS_SPAN..=first * MASS_SPAN).limits(1e-9..=MOST);
-    offer(ui, slider.logarithmic(first / MASS_SPAN), mass, &Property::Mass);
+    offer(ui, slider.logarithmic(first / MASS_SPAN), mass, BodyKey::Mass);
     let scale = Slider::new("Gravity scale", "×", -1.0..=3.0).limits(-1e3..=1e3);
-    offer(ui, scale, own.gravity_scale, &Property::GravityScale);
+    offer(ui, scale, own.gravity_scale, BodyKey::GravityScale);
 
     subheading(ui, "Drag", FAINT);
     let damping = |name, help| from_zero(name, "/s", 20.0).logarithmic(0.01).help(help);
@@ -136,21 +177,20 @@ fn properties(ui: &mut Ui, selected: &Inspection, linked: bool, has_fluids: bool
         ui,
         damping("Damping", "How fast its velocity decays, anywhere."),
         own.linear_damping,
-        &Property::LinearDamping,
+        BodyKey::LinearDamping,
     );
     offer(
         ui,
         damping("Spin damping", "How fast its spin decays."),
         own.angular_damping,
-        &Property::AngularDamping,
+        BodyKey::AngularDamping,
     );
-    if has_fluids {
+    if !view.focus.frame.draw_list.fluids.is_empty() {
         let drag = body.drag();
         let slider = from_zero("In fluids: cd", "", 3.0)
             .help("A force of ½ ρ v² cd, times its width across the flow.");
-        offer(ui, slider, drag.cd, &|cd| Property::Drag(Drag { cd, ..drag }));
+        offer(ui, slider, drag.cd, BodyKey::DragCd);
         let slider = from_zero("In fluids: k", "kg/m", 100.0).logarithmic(1e-3).help("A force of k v².");
-        offer(ui, slider, drag.k, &|k| Property::Drag(Drag { k, ..drag }));
+        offer(ui, slider, drag.k, BodyKey::DragK);
     }
-    changed
 }

@@ -1,12 +1,14 @@
 //! The selected body's joints, with sliders for their motors and springs.
 
 use egui::Ui;
-use enginebay_api::{JointDef, JointKind, Motor};
-use enginebay_lab::Input;
-use enginebay_lab::live::{Inspection, JointReading};
+use enginebay_api::{JointDef, JointKind};
+use enginebay_lab::live::{Change, Inspection, JointKey, JointReading, Tuning};
+use enginebay_scene::edit::Difference;
 use enginebay_world::JointSerial;
 
-use super::{View, send};
+use super::View;
+use super::changes::marked;
+use super::settings::tune;
 use crate::window::command::Command;
 use crate::window::theme::*;
 use crate::window::widgets::{Slider, checkbox, figures_row, fixed, plural, remark, subheading};
@@ -17,7 +19,7 @@ const MOST_LISTED: usize = 12;
 const FAST_TURN: f32 = 1500.0;
 const FAST_SLIDE: f32 = 10.0;
 /// A spring that is switched on starts with this frequency and damping ratio.
-const FIRST_SPRING: (f32, f32) = (3.0, 0.7);
+const FIRST_SPRING: [f64; 2] = [3.0, 0.7];
 /// A motor that is switched on can hold this many metres a second squared of the body's mass.
 const FIRST_HOLD: f32 = 10.0;
 
@@ -31,16 +33,19 @@ pub fn show(ui: &mut Ui, view: &View, selected: &Inspection, linked: bool, comma
             &format!("These show {}. Other motors keep their share of its strength.", pattern.label),
             FAINT,
         );
-        return controls(ui, view, selected, &pattern.def, &selected.linked_joints, commands);
+        let others = selected.linked_joints.iter().copied().filter(|&it| it != pattern.serial);
+        controls(ui, view, selected, [pattern.serial].into_iter().chain(others).collect(), commands);
+        return effects(ui, view, selected, commands);
     }
     for joint in selected.joints.iter().take(MOST_LISTED) {
         subheading(ui, &joint.label, ACCENT);
         reading(ui, view, joint);
-        ui.push_id(joint.serial, |ui| controls(ui, view, selected, &joint.def, &[joint.serial], commands));
+        ui.push_id(joint.serial, |ui| controls(ui, view, selected, vec![joint.serial], commands));
     }
     if let Some(rest @ 1..) = selected.joints.len().checked_sub(MOST_LISTED) {
         remark(ui, &format!("And {} more.", plural(rest, "joint")), FAINT);
     }
+    effects(ui, view, selected, commands);
 }
 
 /// Where the joint is on each engine, and its limits.
@@ -69,79 +74,115 @@ fn reading(ui: &mut Ui, view: &View, joint: &JointReading) {
     }
 }
 
-/// Shows the motor and the spring of `def`, and changes those of `joints`.
+/// Shows the motor and the spring of the first joint as the text has them, and changes those of all.
 fn controls(
     ui: &mut Ui,
     view: &View,
     selected: &Inspection,
-    def: &JointDef,
-    joints: &[JointSerial],
+    joints: Vec<JointSerial>,
     commands: &mut Vec<Command>,
 ) {
-    if let Some(changed) = (def.kind != JointKind::WELD).then(|| motor(ui, view, selected, def)).flatten() {
-        let known = || selected.linked_readings.iter().filter(|joint| joints.contains(&joint.serial));
-        for joint in known() {
-            let motor = in_proportion(joint.def.motor, def.motor, changed);
-            send(commands, Some(Input::motor(vec![joint.serial], motor).into()));
-        }
-        let known: Vec<_> = known().map(|joint| joint.serial).collect();
-        let rest: Vec<_> = joints.iter().copied().filter(|serial| !known.contains(serial)).collect();
-        send(commands, (!rest.is_empty()).then_some(Input::motor(rest, changed).into()));
-    }
-    let mut change = |hz, damping| {
-        send(commands, Some(Input::Spring { joints: joints.iter().copied().collect(), hz, damping }.into()))
+    let document = &view.status.document;
+    let Some((origin, joint)) = document.joint_origin(joints[0]).zip(document.written_joint(joints[0]))
+    else {
+        return;
     };
-    let (spring, is_on) = (def.spring, def.spring.enabled.is_on());
-    if checkbox(ui, "Spring", "", is_on).clicked() {
-        change((!is_on).then_some(FIRST_SPRING.0), FIRST_SPRING.1);
+    let (def, origin, mut tunings) = (joint.def(), &origin, Vec::new());
+    let changes = |key: JointKey| move |it: &Difference| !it.is_entry() && key.is_changed_by(it, origin);
+    let mut switch = |ui: &mut Ui, name, remark, is_on: bool, key| {
+        let is_own = |it: &Difference| !is_on && changes(key)(it);
+        marked(ui, view, commands, is_own, |ui| checkbox(ui, name, remark, is_on).clicked())
+    };
+    let (has_motor, has_spring) = (def.motor.enabled.is_on(), def.spring.enabled.is_on());
+    let remark = if has_motor && def.motor.speed == 0.0 { "at speed 0, a brake" } else { "" };
+    if def.kind != JointKind::WELD && switch(ui, "Motor", remark, has_motor, JointKey::MaxForce) {
+        let max_force = (!has_motor).then_some(usual_force(selected, def.kind));
+        tunings.push(Tuning::Motor { joints: joints.clone(), max_force });
     }
-    if is_on {
+    let mut offer = |ui: &mut Ui, commands: &mut Vec<Command>, slider: Slider, value: f32, key| {
+        let value = marked(ui, view, commands, changes(key), |ui| slider.show(ui, value));
+        tunings.extend(value.map(|value| Tuning::Joints { joints: joints.clone(), key, value }));
+    };
+    if has_motor {
+        let units = view.units().0;
+        let speed = if turns(def.kind) {
+            def.motor.speed.to_degrees()
+        } else {
+            units.length_from_si(def.motor.speed)
+        };
+        let speeds = speed_slider(ui, view, def.kind, speed.into());
+        offer(ui, commands, speeds, speed, JointKey::Speed);
+        offer(ui, commands, force_slider(selected, def.kind), def.motor.max_force, JointKey::MaxForce);
+    }
+    let is_own = |it: &Difference| !has_spring && changes(JointKey::Frequency)(it);
+    let is_switched =
+        marked(ui, view, commands, is_own, |ui| checkbox(ui, "Spring", "", has_spring).clicked());
+    if has_spring {
         let frequency = Slider::new("Frequency", "Hz", 0.1..=60.0).limits(1e-3..=1e4).logarithmic(0.1);
-        if let Some(hz) = frequency.help("Higher is stiffer.").show(ui, spring.hz) {
-            change(Some(hz as f32), spring.damping);
-        }
-        let ratio = Slider::new("Damping ratio", "", 0.0..=2.0)
-            .limits(0.0..=1e3)
-            .help("At 1 it just stops bouncing.");
-        if let Some(damping) = ratio.show(ui, spring.damping) {
-            change(Some(spring.hz), damping as f32);
-        }
+        offer(ui, commands, frequency.help("Higher is stiffer."), def.spring.hz, JointKey::Frequency);
+        let ratio = Slider::new("Damping ratio", "", 0.0..=2.0).limits(0.0..=1e3);
+        offer(
+            ui,
+            commands,
+            ratio.help("At 1 it just stops bouncing."),
+            def.spring.damping,
+            JointKey::Damping,
+        );
+    }
+    tunings.extend(
+        is_switched.then(|| Tuning::Spring { joints, spring: (!has_spring).then_some(FIRST_SPRING) }),
+    );
+    commands.extend(tunings.into_iter().map(|tuning| Command::Tune(Change::tune(tuning))));
+}
+
+/// The speeds and strengths that the scene's actions give to the body's motors.
+fn effects(ui: &mut Ui, view: &View, selected: &Inspection, commands: &mut Vec<Command>) {
+    let all = view.status.document.motor_effects.iter();
+    let all = all.filter_map(|effect| {
+        Some((effect, selected.joints.iter().find(|it| effect.drives(&it.label))?.def.kind))
+    });
+    for (effect, kind) in all.take(MOST_LISTED) {
+        subheading(ui, &format!("{}: the motor", effect.label), ACCENT);
+        ui.push_id(&effect.path, |ui| {
+            let speeds = speed_slider(ui, view, kind, effect.speed);
+            tune(ui, view, commands, speeds, effect.speed, effect.path.clone().key("speed"));
+            if let Some(force) = effect.max_force {
+                tune(
+                    ui,
+                    view,
+                    commands,
+                    force_slider(selected, kind),
+                    force,
+                    effect.path.clone().key("max_force"),
+                );
+            }
+        });
     }
 }
 
-/// A motor that follows another from `before` to `after`, so that a hip stays stronger than an elbow.
-fn in_proportion(own: Motor, before: Motor, after: Motor) -> Motor {
-    let share =
-        if own.max_force > 0.0 && before.max_force > 0.0 { own.max_force / before.max_force } else { 1.0 };
-    Motor { max_force: share * after.max_force, ..after }
+fn turns(kind: JointKind) -> bool {
+    matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL)
 }
 
-/// Returns the motor as the user has changed it.
-fn motor(ui: &mut Ui, view: &View, selected: &Inspection, def: &JointDef) -> Option<Motor> {
-    let ((units, length), motor) = (view.units(), def.motor);
-    let (turns, is_on) = (matches!(def.kind, JointKind::REVOLUTE | JointKind::WHEEL), motor.enabled.is_on());
-    let lever = if turns { selected.body.reach() } else { 1.0 };
-    let usual = (FIRST_HOLD * selected.body.properties().mass * lever).max(1e-3);
-    let remark = if is_on && motor.speed == 0.0 { "at speed 0, a brake" } else { "" };
-    if checkbox(ui, "Motor", remark, is_on).clicked() {
-        let max_force = if motor.max_force > 0.0 { motor.max_force } else { usual };
-        return Some(Motor { enabled: (!is_on).into(), max_force, ..motor });
-    }
-    if !is_on {
-        return None;
-    }
-    let (unit, shown, fast) = match turns {
-        true => ("°/s".into(), motor.speed.to_degrees(), FAST_TURN),
-        false => (format!("{length}/s"), units.length_from_si(motor.speed), units.length_from_si(FAST_SLIDE)),
+fn speed_slider(ui: &Ui, view: &View, kind: JointKind, speed: f64) -> Slider<'static> {
+    let (units, length) = view.units();
+    let (unit, fast) = match (turns(kind), length) {
+        (true, _) => ("°/s", FAST_TURN),
+        (false, "m") => ("m/s", FAST_SLIDE),
+        (false, _) => ("px/s", units.length_from_si(FAST_SLIDE)),
     };
     let id = ui.scope_id().with("fastest");
-    let fast = f64::from(ui.data_mut(|data| *data.get_temp_mut_or(id, fast.max(2.0 * shown.abs()))));
-    let speed = Slider::new("Speed", &unit, -fast..=fast).limits(-1e3 * fast..=1e3 * fast).show(ui, shown);
-    let speed = speed.map(|speed| if turns { units.angle_to_si(speed) } else { units.length_to_si(speed) });
+    let fast = ui.data_mut(|data| *data.get_temp_mut_or(id, f64::from(fast).max(2.0 * speed.abs())));
+    Slider::new("Speed", unit, -fast..=fast).limits(-1e3 * fast..=1e3 * fast)
+}
 
-    let (name, unit) = if turns { ("Most torque", "N m") } else { ("Most force", "N") };
-    let strength = Slider::new(name, unit, 0.0..=1e3 * f64::from(usual)).limits(0.0..=1e9);
-    let force = strength.logarithmic(1e-3 * f64::from(usual)).show(ui, motor.max_force);
-    let changed = speed.map(|speed| Motor { speed, ..motor });
-    changed.or(force.map(|force| Motor { max_force: force as f32, ..motor }))
+fn force_slider(selected: &Inspection, kind: JointKind) -> Slider<'static> {
+    let ((name, unit), usual) =
+        (if turns(kind) { ("Most torque", "N m") } else { ("Most force", "N") }, usual_force(selected, kind));
+    Slider::new(name, unit, 0.0..=1e3 * usual).limits(0.0..=1e9).logarithmic(1e-3 * usual)
+}
+
+fn usual_force(selected: &Inspection, kind: JointKind) -> f64 {
+    let lever = if turns(kind) { selected.body.reach() } else { 1.0 };
+    (FIRST_HOLD * selected.body.properties().mass * lever).max(1e-3).into()
 }

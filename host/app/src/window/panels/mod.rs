@@ -1,6 +1,7 @@
 //! Where each panel goes. As the window shrinks, the panels fold together and then give way to the viewport.
 
 mod caption;
+mod changes;
 mod chart;
 mod engines;
 mod inspector;
@@ -247,6 +248,7 @@ impl Panels {
             match self.tab {
                 Tab::Overview => {
                     settings::of_world(ui, view, commands);
+                    changes::show(ui, view, commands);
                     ui.add_space(8.0);
                     statistics::of_host(ui, view);
                     ui.add_space(8.0);

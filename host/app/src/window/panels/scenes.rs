@@ -59,7 +59,7 @@ impl SceneList {
                 ui.add_space(4.0);
                 subheading(ui, entry.folder, FAINT);
             }
-            let is_chosen = index == known_scenes.chosen();
+            let is_chosen = Some(index) == known_scenes.chosen();
             let (row, response) = choice(ui, ROW_HEIGHT, is_chosen);
             let title =
                 line(ui, &entry.title, BODY, if is_chosen { BRIGHT } else { TEXT }, row.width() - 12.0);

@@ -1,10 +1,11 @@
 //! Sliders for the world and for an engine.
 
 use egui::{RectAlign, Ui, vec2};
-use enginebay_api::{Setting, SettingRange, Vec2};
-use enginebay_lab::Input;
-use enginebay_lab::live::{Request, RunStatus, TIME_SCALES};
+use enginebay_api::{Setting, SettingRange};
+use enginebay_lab::live::{Change, Request, RunStatus, TIME_SCALES};
+use enginebay_scene::edit::{Difference, Path, tidy};
 
+use super::changes::marked;
 use super::{View, send};
 use crate::window::command::Command;
 use crate::window::theme::*;
@@ -21,26 +22,37 @@ pub fn of_world(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     let gravity = status.settings.gravity;
     let most = MOST_GRAVITY.max(2.0 * status.scene.world.settings().gravity.length());
     let (most, unit) = (f64::from(units.length_from_si(most)), format!("{length}/s²"));
-    let mut axis = |name, value| {
+    for (axis, (name, value)) in [("Gravity x", gravity.x), ("Gravity y", gravity.y)].into_iter().enumerate()
+    {
         let slider = Slider::new(name, &unit, -most..=most).limits(-1e3 * most..=1e3 * most);
-        slider.show(ui, units.length_from_si(value)).map(|value| units.length_to_si(value))
-    };
-    send(
-        commands,
-        axis("Gravity x", gravity.x).map(|x| Input::Gravity { gravity: Vec2::new(x, gravity.y) }.into()),
-    );
-    send(
-        commands,
-        axis("Gravity y", gravity.y).map(|y| Input::Gravity { gravity: Vec2::new(gravity.x, y) }.into()),
-    );
+        tune(
+            ui,
+            view,
+            commands,
+            slider,
+            units.length_from_si(value).into(),
+            Path::scene().key("gravity").index(axis),
+        );
+    }
 
     let rate = Slider::new("Rate", "Hz", 10.0..=1000.0).limits(1.0..=100_000.0).logarithmic(1.0).whole(true);
     let rate = rate.help("Ticks in a simulated second. More are more exact, and cost more.");
-    send(commands, rate.show(ui, status.settings.hz).map(|hz| Input::Rate { hz: hz as f32 }.into()));
+    tune(ui, view, commands, rate, status.settings.hz, Path::scene().key("hz"));
     let scale = Slider::new("Time scale", "×", TIME_SCALES).logarithmic(*TIME_SCALES.start());
     let scale = scale.help("Slow motion or fast forward. It does not change what happens.");
     send(commands, scale.show(ui, status.time_scale).map(Request::TimeScale));
     chips(ui, |ui| rerun(ui, commands));
+}
+
+/// A slider for the number at one path of the text.
+pub fn tune(ui: &mut Ui, view: &View, commands: &mut Vec<Command>, slider: Slider, value: f64, path: Path) {
+    let is_own = |it: &Difference| !it.is_entry() && path.starts_with(&it.path);
+    if let Some(value) = marked(ui, view, commands, is_own, |ui| slider.show(ui, value)) {
+        let label = path.to_string();
+        commands.push(Command::Tune(Change::new(&label, move |editor| {
+            Ok(editor.set_alone(&path, &tidy(value))?)
+        })));
+    }
 }
 
 /// A row of small buttons, which wraps.
@@ -53,7 +65,7 @@ pub fn chips(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 
 pub fn rerun(ui: &mut Ui, commands: &mut Vec<Command>) {
     let help =
-        "Start again, keeping what you have tuned (Shift+R). Reset returns to the scene as it is written.";
+        "Start again with your changes, and repeat your keys and hand (Shift+R). Reset starts without those.";
     send(
         commands,
         chip(ui, "Run again as tuned", false).on_hover_text(help).clicked().then_some(Request::Rerun),

@@ -39,7 +39,7 @@ pub fn bar(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
             (press(ui, Icon::StepBack, "", false, "Step back (,)"), Command::Send(Request::StepBack)),
             (press(ui, Icon::Step, "Step", false, "Step one tick (N)"), Command::Send(Request::Step)),
             (
-                press(ui, Icon::Reset, "Reset", false, "Start the scene as it is written (R)"),
+                press(ui, Icon::Reset, "Reset", false, "Start again, without your drive (R)"),
                 Command::Send(Request::Reset),
             ),
         ]);
@@ -89,16 +89,18 @@ fn overlays(button: &Response, view: &View, commands: &mut Vec<Command>) {
 fn saves(button: &Response, commands: &mut Vec<Command>) {
     menu(button).align(RectAlign::BOTTOM_END).show(|ui| {
         ui.set_width(MENU_WIDTH);
-        for (what, name, keys) in [
-            (SaveKind::Scene, "This moment as a scene…", "Ctrl+S"),
-            (SaveKind::Recording, "The run as a recording…", "Ctrl+Shift+S"),
+        for (command, name, keys) in [
+            (Command::Save, "The scene", "Ctrl+S"),
+            (Command::AskToSave(SaveKind::Document), "The scene as…", "F12"),
+            (Command::AskToSave(SaveKind::Scene), "This moment as a flat scene…", "Ctrl+M"),
+            (Command::AskToSave(SaveKind::Recording), "The run as a recording…", "Ctrl+Shift+S"),
         ] {
             let (row, response) = choice(ui, 28.0, false);
             if response.hovered() {
                 ui.painter().rect_filled(response.rect, ROUNDING, HOVERED);
             }
             put_pair(ui, row, (name, BODY, TEXT), (&key_names(keys), SMALL, FAINT));
-            commands.extend(response.clicked().then_some(Command::AskToSave(what)));
+            commands.extend(response.clicked().then_some(command));
         }
     });
 }

@@ -50,8 +50,11 @@ pub struct Screen {
 impl Screen {
     /// `scale` is the pixels in a point.
     pub fn open(title: &str, scale: f32) -> anyhow::Result<Screen> {
+        Screen::with_size(title, FIRST_SIZE.map(|points| (points as f32 * scale) as usize))
+    }
+
+    fn with_size(title: &str, [width, height]: [usize; 2]) -> anyhow::Result<Screen> {
         let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..Default::default() };
-        let [width, height] = FIRST_SIZE.map(|points| (points as f32 * scale) as usize);
         let mut window = Window::new(title, width, height, options).map_err(|error| {
             anyhow!(
                 "cannot open a window: {}\n\
@@ -63,8 +66,22 @@ impl Screen {
         Ok(Screen { window, input, title: title.into(), last_sent: now, last_changed: now })
     }
 
-    pub fn is_open(&self) -> bool {
-        self.window.is_open()
+    /// Whether the user has clicked the close button since the last call.
+    pub fn take_close_request(&mut self) -> bool {
+        #[cfg(all(unix, not(target_os = "macos")))]
+        return x11::take_close_request();
+        #[cfg(not(all(unix, not(target_os = "macos"))))]
+        !self.window.is_open()
+    }
+
+    /// On Windows and macOS minifb lets the close button destroy the window, so another takes its place.
+    pub fn reopened(self) -> anyhow::Result<Screen> {
+        if self.window.is_open() {
+            return Ok(self);
+        }
+        let (title, size) = (self.title.clone(), self.size());
+        drop(self);
+        Screen::with_size(&title, size)
     }
 
     /// Width and height; at least one pixel each, even when the window is minimised.

@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Context, bail};
@@ -28,6 +29,10 @@ const LAYOUT_BITS: c_uint = 0x6000 | xlib::Mod2Mask;
 /// Xlib's own decoder, which is one function for every core event.
 static DECODER: OnceLock<Decoder> = OnceLock::new();
 static DECODED: Mutex<VecDeque<Decoded>> = Mutex::new(VecDeque::new());
+
+/// The atom `WM_DELETE_WINDOW`, and whether it has come.
+static CLOSE: OnceLock<xlib::Atom> = OnceLock::new();
+static IS_CLOSE_REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// A key or a button that has gone down or up.
 struct Decoded {
@@ -77,7 +82,17 @@ pub fn listen(window: &minifb::Window) -> anyhow::Result<X11> {
         let previous = previous.context("Xlib has no decoder of events")?;
         DECODER.get_or_init(|| previous);
     }
+    // SAFETY: as above, and the name is a C string.
+    unsafe {
+        CLOSE.get_or_init(|| (library.XInternAtom)(display, c"WM_DELETE_WINDOW".as_ptr(), xlib::False));
+        (library.XESetWireToEvent)(display, xlib::ClientMessage, Some(decode_message));
+    }
     Ok(X11 { library, display })
+}
+
+/// Whether the window manager has asked to close the window since the last call.
+pub fn take_close_request() -> bool {
+    IS_CLOSE_REQUESTED.swap(false, Ordering::Relaxed)
 }
 
 pub fn has_focus(window: &minifb::Window) -> bool {
@@ -196,6 +211,20 @@ unsafe extern "C" fn decode(display: *mut Display, event: *mut XEvent, wire: *mu
         // which are laid out alike.
         let xlib::XButtonEvent { type_: kind, button: number, state, x, y, .. } = unsafe { (*event).button };
         decoded().push_back(Decoded { kind, number, state, at: [x, y] });
+    }
+    is_kept
+}
+
+/// Keeps a request to close from minifb, whose window could not stay open after it.
+unsafe extern "C" fn decode_message(display: *mut Display, event: *mut XEvent, wire: *mut xEvent) -> c_int {
+    // SAFETY: these are the arguments that Xlib would have given its own decoder, which fills a client message in.
+    let (is_kept, message) = unsafe {
+        (DECODER.get().map_or(0, |decoder| decoder(display, event, wire)), (*event).client_message)
+    };
+    if is_kept != 0 && message.format == 32 && CLOSE.get() == Some(&(message.data.get_long(0) as xlib::Atom))
+    {
+        IS_CLOSE_REQUESTED.store(true, Ordering::Relaxed);
+        return xlib::False;
     }
     is_kept
 }

@@ -8,6 +8,7 @@
 mod change;
 mod history;
 pub(super) mod inputs;
+mod motors;
 mod roster;
 pub(super) mod tuning;
 
@@ -20,6 +21,7 @@ use enginebay_world::{Joint, JointSerial, Serial};
 pub(super) use change::Work;
 pub use change::{Change, Gesture};
 pub(super) use history::{History, State, Step};
+pub use motors::MotorEffect;
 pub(super) use roster::Roster;
 pub use tuning::{BodyKey, JointKey, Scope, Tuning};
 
@@ -36,6 +38,7 @@ pub(super) struct Draft {
     pub now: Version,
     /// Of the saved text with the present one.
     pub comparison: Arc<Comparison>,
+    pub motor_effects: Arc<[MotorEffect]>,
     pub history: History,
     /// The last change, and the document before its gesture, for as long as that may go on.
     pub gesture: Option<(Change, Document)>,
@@ -59,10 +62,20 @@ pub(super) struct Drive {
 impl Draft {
     pub fn new(document: Document) -> Draft {
         let roster = Arc::new(Roster::new(document.scene()));
-        let (comparison, history, gesture, conflict, drive, reselected) = Default::default();
+        let (comparison, motor_effects, history, gesture, conflict, drive, reselected) = Default::default();
         let now = Version { document, roster };
-        let mut draft =
-            Draft { now, comparison, history, gesture, conflict, drive, revision: 1, handled: 0, reselected };
+        let mut draft = Draft {
+            now,
+            comparison,
+            motor_effects,
+            history,
+            gesture,
+            conflict,
+            drive,
+            revision: 1,
+            handled: 0,
+            reselected,
+        };
         draft.compare();
         draft
     }
@@ -70,6 +83,9 @@ impl Draft {
     /// Call it whenever the present or the saved text has changed.
     pub fn compare(&mut self) {
         let document = &self.now.document;
+        let with_motors =
+            document.text().written().contains("motor").then(|| editor(document.text()).ok()).flatten();
+        self.motor_effects = with_motors.map(|it| MotorEffect::all(&it)).unwrap_or_default().into();
         let texts =
             document.is_edited().then(|| editor(document.saved()).ok().zip(editor(document.text()).ok()));
         self.comparison =
@@ -89,6 +105,7 @@ impl Draft {
             has_own_file: document.own_file().is_some(),
             conflicts: self.conflict.as_ref().map(|(_, conflicts)| Arc::clone(conflicts)),
             reselected: self.reselected,
+            motor_effects: Arc::clone(&self.motor_effects),
             scene: Arc::clone(document.scene()),
             comparison: Arc::clone(&self.comparison),
             roster: Arc::clone(roster),
@@ -124,6 +141,7 @@ pub struct DocumentStatus {
     pub conflicts: Option<Arc<[Conflict]>>,
     /// Counts the times that the selected body has got another serial, and gives the last.
     pub reselected: (u64, Option<Serial>),
+    pub motor_effects: Arc<[MotorEffect]>,
     scene: Arc<Scene>,
     comparison: Arc<Comparison>,
     roster: Arc<Roster>,
@@ -143,6 +161,11 @@ impl DocumentStatus {
     /// Where a body of the running world is written. `None` for a spawn, and for a body of an included file.
     pub fn origin(&self, body: Serial) -> Option<Origin> {
         self.scene.origins.body(self.roster.body(body)?)
+    }
+
+    /// Whether the scene starts with a body of the running world, from its own text or an included file.
+    pub fn is_written(&self, body: Serial) -> bool {
+        self.roster.body(body).is_some()
     }
 
     /// Where a joint of the running world is written.
