@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use enginebay_scene::{Format, Scene, SceneError, SceneText, detect, import};
 use enginebay_world::World;
 
@@ -71,7 +71,9 @@ impl Document {
         if self.source.is_some() && !self.is_own && self.text.converted_from.is_none() {
             scene.name.clone_from(&self.scene.name);
         }
-        Ok(Document { scene: Arc::new(scene), text: Arc::new(text), recording: None, ..self.clone() })
+        let moved = self.path().filter(|_| text.files != self.text.files);
+        let source = moved.map(|path| self.files_for(path, &text)).or(self.source.clone());
+        Ok(Document { scene: Arc::new(scene), text: Arc::new(text), recording: None, source, ..self.clone() })
     }
 
     /// Reads a recording, or whatever [`SceneText::read`] does. They are told apart by content.
@@ -166,10 +168,27 @@ impl Document {
         self.path().filter(|_| self.is_own)
     }
 
-    /// Whether the files that it was read from, but for its own, were the same as another document's.
-    pub(crate) fn has_same_includes(&self, other: &Document) -> bool {
-        let [ours, theirs] = [self, other].map(|it| it.source.as_ref().map_or(&[][..], |it| &it.stamps[1..]));
-        ours == theirs
+    /// The text that a file at a path must have, and the document that is then read from it. Nothing is written.
+    pub(crate) fn moved_to(&self, path: &Path) -> Result<Document> {
+        let mut text = SceneText::clone(&self.text);
+        ensure!(
+            text.included.is_empty() || !text.files.is_empty(),
+            "The files that it includes are only in the recording. Save a moment as a flat scene instead."
+        );
+        (text.text, text.origin) = (self.text.moved_to(path)?, path.display().to_string());
+        if text.converted_from.take().is_some() {
+            (text.files, text.warnings) = Default::default();
+        }
+        text.files = [path.to_owned()].into_iter().chain(text.files.into_iter().skip(1)).collect();
+        let source = Some(self.files_for(path, &text));
+        Ok(Document { source, is_own: true, ..Document::new(text)? })
+    }
+
+    /// Those that it has read already keep their stamps, so that a change since then is still noticed.
+    fn files_for(&self, path: &Path, text: &SceneText) -> Arc<Files> {
+        let known = |file| self.source.as_ref()?.stamps.iter().find(|(it, _)| it == file).cloned();
+        let stamps = text.files.iter().map(|file| known(file).unwrap_or_else(|| (file.clone(), stamp(file))));
+        Arc::new(Files { path: path.into(), options: self.import_options(), stamps: stamps.collect() })
     }
 
     pub(crate) fn import_options(&self) -> import::Options {

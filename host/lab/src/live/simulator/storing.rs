@@ -38,7 +38,9 @@ impl Simulator {
         if theirs.recording().is_some() && !ours.is_edited() {
             return self.open(theirs, true);
         }
-        if theirs.text().written() == ours.saved().written() && theirs.has_same_includes(ours) {
+        if theirs.text().written() == ours.saved().written()
+            && theirs.text().included == ours.saved().included
+        {
             self.draft.conflict = None;
             self.shared.status.edit(|status| status.reload_error = None);
             return self.show_draft();
@@ -89,7 +91,7 @@ impl Simulator {
         // A new comment is no reason to start again.
         let texts = draft::editor(ours.text()).ok().zip(draft::editor(merged.text()).ok());
         let is_same = texts.is_some_and(|(old, new)| Comparison::new(&old, &new).differences.is_empty());
-        let goes_on = is_same && merged.has_same_includes(&ours);
+        let goes_on = is_same && merged.text().included == ours.text().included;
         self.draft.conflict = None;
         self.take_text(merged, if goes_on { Following::With(Vec::new()) } else { Following::FromStart });
         self.show_document(true);
@@ -98,7 +100,6 @@ impl Simulator {
     /// The document has been opened, or read again.
     pub(super) fn show_document(&mut self, is_reload: bool) {
         let document = self.draft.now.document.clone();
-        *lock(&self.shared.watched) = document.files().cloned();
         self.published.iter_mut().for_each(|it| it.notices.clear());
         self.show_draft();
         self.take_statistics();
@@ -134,6 +135,7 @@ impl Simulator {
             });
         let work = (document.is_edited() || self.has_unsaved_drive).then(|| Work::of(document, self.drive()));
         self.shared.recovery.keep(work);
+        *lock(&self.shared.watched) = document.files().cloned();
         self.is_stale = true;
     }
 
@@ -183,11 +185,9 @@ impl Simulator {
         } else if existing == Existing::Keep && path.exists() {
             return Err(std::io::Error::from(ErrorKind::AlreadyExists).into());
         }
-        let text = ours.text().written();
-        write_file(path, encoded_like(ours.own_file(), text), existing)?;
-        let saved = Document::read(path, &ours.import_options())?;
+        let saved = ours.moved_to(path)?;
+        write_file(path, encoded_like(ours.own_file(), saved.text().written()), existing)?;
         (self.draft.conflict, self.draft.gesture) = (None, None);
-        *lock(&self.shared.watched) = saved.files().cloned();
         self.shared.status.edit(|status| status.reload_error = None);
         self.take_text(saved, Following::With(Vec::new()));
         Ok(())
