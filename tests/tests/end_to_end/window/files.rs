@@ -48,7 +48,7 @@ fn a_saved_scene_reopens_as_it_was_and_replaces_no_file_unasked() {
     desktop.act(&format!("key --delay 0 {}", "n ".repeat(20)));
     wait_for_ball_at(&desktop, &STAGE, [x + 2 * METRE, y]);
 
-    ask(&desktop, "ctrl+s");
+    ask(&desktop, "ctrl+m");
     desktop.enter("taken");
     desktop.wait_to_see("the question", &QUESTION, |shot| shot.count(is_white) == 0);
     desktop.wait_to_see("its title", &[360..920, 330..400], |shot| shot.count(is_white) > 100);
