@@ -5,15 +5,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Context, Popup, Rect, Ui};
+use enginebay_api::Vec2;
 use enginebay_lab::live::{
     Gesture, Live, MAX_RUNS, Request, RunId, RunState, RunStatus, SaveKind, SaveOutcome, Status,
 };
 use enginebay_lab::{Document, Input};
 use enginebay_scene::SceneText;
-use enginebay_world::Serial;
+use enginebay_world::{Bounds, Serial};
 
 use super::UI_SCALES;
 use super::command::{self, Command};
+use super::editor::Editor;
 use super::keys::SceneKeys;
 use super::known_scenes::KnownScenes;
 use super::panels::{Panels, View};
@@ -33,12 +35,15 @@ const NEW_SCENE: &str = r#"{
   ]
 }
 "#;
+/// What is shown of it: the ground, and room above.
+const NEW_VIEW: Bounds = Bounds { min: Vec2::new(-15.0, -2.0), max: Vec2::new(15.0, 14.0) };
 
 pub struct App {
     live: Live,
     status: Arc<Status>,
     known_scenes: KnownScenes,
     viewport: Viewport,
+    editor: Editor,
     panels: Panels,
     saving: Saving,
     /// That of the slider which is being dragged.
@@ -50,6 +55,8 @@ pub struct App {
     focus: RunId,
     /// Whether the user has added a run, beyond those that the window started with.
     has_added: bool,
+    /// Whether the next scene to open is a new one, for the editor.
+    awaits_new_scene: bool,
     /// A pause or a resumption that the status does not show yet, and when it was asked for.
     asked_pause: Option<(bool, Instant)>,
     /// Pixels a point.
@@ -68,12 +75,14 @@ impl App {
             live,
             status,
             known_scenes,
+            editor: Editor::new(),
             panels,
             saving: Saving::default(),
             gesture: Gesture::new(),
             keys: SceneKeys::default(),
             was_typing: false,
             has_added: false,
+            awaits_new_scene: false,
             asked_pause: None,
             ui_scale,
             wants_to_quit: false,
@@ -96,7 +105,8 @@ impl App {
         let document = &self.status.document;
         let leaves =
             matches!(command, Command::Quit | Command::New | Command::OpenScene(_) | Command::Restore(_));
-        let is_held = leaves && (document.is_unsaved || document.has_unsaved_drive);
+        let is_held = leaves
+            && (self.editor.is_ahead_of(document) || document.is_unsaved || document.has_unsaved_drive);
         if is_held {
             self.saving.ask_before(command.clone());
         }
@@ -129,7 +139,14 @@ impl App {
         let (status, listed) = (Arc::clone(&self.status), self.known_scenes.len());
         if status.opened != before.opened {
             self.viewport.open(&status);
+            self.editor.start_afresh();
             self.select(None);
+            if std::mem::take(&mut self.awaits_new_scene) {
+                self.viewport.frame(NEW_VIEW);
+                self.open_editor();
+            } else if self.editor.is_open() {
+                self.open_editor();
+            }
         }
         if status.document.reselected != before.document.reselected {
             self.viewport.select(status.document.reselected.1);
@@ -142,6 +159,7 @@ impl App {
         let newcomer = newcomer.filter(|_| self.has_added);
         self.focus = newcomer.or(status.run(self.focus)).unwrap_or(&status.runs[0]).id;
         self.viewport.receive(&status);
+        self.editor.receive(&status);
         self.panels.receive(&status);
         let last_save = before.saved.as_ref().map(|saved| saved.number);
         if let Some(saved) = status.saved.as_ref().filter(|saved| Some(saved.number) != last_save) {
@@ -161,10 +179,21 @@ impl App {
         typed.retain(|command| !is_asking || matches!(command, Command::Quit));
         // egui has already taken the keyboard from a field that Esc has left.
         typed.retain(|command| !(self.was_typing && matches!(command, Command::Dismiss)));
+        // A value that is being typed belongs to what is saved or left, so those wait until its field has given it up.
+        let ends_typing =
+            |it: &Command| matches!(it, Command::Save | Command::New | Command::Quit | Command::ToggleEditor);
+        let mut commands =
+            Vec::from_iter(typed.extract_if(.., |it| self.was_typing && !is_asking && ends_typing(it)));
+        if !commands.is_empty() {
+            context.memory_mut(|memory| memory.stop_text_input());
+        }
         typed.into_iter().for_each(|command| self.perform(command, &context));
-        self.keys.forward(&context, is_asking, &self.live);
+        self.keys.forward(&context, is_asking || self.editor.is_open(), &self.live);
+        if !is_asking {
+            self.editor.read_keys(&context);
+        }
 
-        let (camera, mut commands) = (*self.viewport.camera(), Vec::new());
+        let camera = *self.viewport.camera();
         let view = View {
             status: &self.status,
             focus: self.status.run(self.focus).unwrap_or(&self.status.runs[0]),
@@ -172,9 +201,11 @@ impl App {
             known_scenes: &self.known_scenes,
             viewport: &self.viewport,
             keys: &self.keys,
+            editor_help: self.editor.help(),
         };
-        self.panels.show(ui, &view, &mut commands);
-        self.viewport.show(ui, &self.status, self.focus, &mut commands);
+        self.panels.show(ui, &view, &mut self.editor, &mut commands);
+        self.viewport.show(ui, &self.status, self.focus, &mut self.editor, &mut commands);
+        commands.splice(..0, self.editor.commands());
         self.saving.show(&context, &self.status, &mut commands);
         // The panels have been laid out for how things were.
         if !commands.is_empty() || camera != *self.viewport.camera() {
@@ -190,7 +221,7 @@ impl App {
 
     /// Returns the place that it has painted.
     pub(super) fn paint_viewport(&mut self, picture: &mut Picture) -> Rect {
-        self.viewport.paint(&self.status, picture);
+        self.viewport.paint(&self.status, &self.editor, picture);
         self.viewport.place()
     }
 
@@ -215,6 +246,9 @@ impl App {
         if let Request::Seek(tick) = &mut input {
             *tick = self.status.timeline.end.min(*tick);
         }
+        if matches!(input, Request::Pause(false) | Request::Step | Request::StepBack | Request::Seek(_)) {
+            self.editor.close();
+        }
         match input {
             Request::Pause(paused) => self.asked_pause = Some((paused, Instant::now())),
             Request::Step | Request::StepBack | Request::Seek(_) => {
@@ -227,6 +261,14 @@ impl App {
             _ => {}
         }
         self.live.send(input);
+    }
+
+    fn open_editor(&mut self) {
+        self.select(None);
+        self.viewport.pointer.tool = Tool::Hand;
+        if self.editor.open(&self.status) {
+            [Request::Pause(true), Request::Rerun].into_iter().for_each(|request| self.send(request));
+        }
     }
 
     fn select(&mut self, body: Option<Serial>) {
@@ -244,10 +286,21 @@ impl App {
     fn carry_out(&mut self, command: Command, context: &Context) {
         let engine = |row: usize| self.status.engines.get(row).map(|entry| entry.spec.clone());
         match command {
+            Command::Send(Request::Undo) if self.editor.take_back() => {}
             Command::Send(input) => self.send(input),
             Command::TogglePause => self.send(Request::Pause(!self.is_paused())),
             Command::ScaleTime(factor) => self.send(Request::TimeScale(factor * self.status.time_scale)),
-            Command::Fit => self.viewport.fit(&self.status),
+            Command::Fit => match self.editor.extent() {
+                Some(bounds) => self.viewport.frame(bounds),
+                None => self.viewport.fit(&self.status),
+            },
+            Command::ToggleEditor if self.editor.is_open() => self.editor.close(),
+            Command::ToggleEditor => self.open_editor(),
+            Command::Warn(text) => self.panels.inbox.warn(&text),
+            // The editor has tools and a selection of its own.
+            Command::Use(_) | Command::DeleteSelected { .. } | Command::ToggleFollowing
+                if self.editor.is_open() => {}
+            Command::Pan(way) => self.viewport.pan(way),
             Command::Zoom(factor) => self.viewport.zoom(factor),
             Command::Enlarge(steps) => {
                 let scale = self.ui_scale + SCALE_STEP * steps as f32;
@@ -275,7 +328,10 @@ impl App {
                     self.perform(Command::OpenScene(index), context);
                 }
             }
-            Command::FindScene => self.panels.find_scene(),
+            Command::FindScene => {
+                self.editor.close();
+                self.panels.find_scene();
+            }
             Command::AskToOpen => self.saving.ask_to_open(&self.status),
             Command::OpenFile(path) => {
                 let index = self.known_scenes.list(&path);
@@ -289,6 +345,7 @@ impl App {
             Command::New => match Document::new(SceneText::new(NEW_SCENE, "Untitled")) {
                 Ok(document) => {
                     self.known_scenes.follow(None);
+                    self.awaits_new_scene = true;
                     self.send(Request::Open(document));
                 }
                 Err(error) => self.panels.inbox.fail(&format!("{error:#}")),
@@ -338,6 +395,8 @@ impl App {
             self.panels.shows_shortcuts = false;
         } else if self.panels.inbox.has_failure() {
             self.panels.inbox.dismiss();
+        } else if self.editor.is_open() {
+            self.editor.dismiss();
         } else if self.viewport.pointer.tool != Tool::Hand {
             self.viewport.pointer.tool = Tool::Hand;
         } else {

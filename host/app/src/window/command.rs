@@ -24,6 +24,8 @@ pub enum Command {
     ScaleTime(f64),
     Fit,
     Zoom(f64),
+    /// Slides the world across the view, by points.
+    Pan(egui::Vec2),
     /// Makes panels and lines larger by that many steps.
     Enlarge(i32),
     /// Moves the run in focus onto an engine, by its row in the list.
@@ -57,6 +59,9 @@ pub enum Command {
     DeleteSelected {
         linked: bool,
     },
+    ToggleEditor,
+    /// Shows a remark for a while.
+    Warn(String),
     ToggleFollowing,
     ToggleOverlay(Overlay),
     ToggleOverlaid,
@@ -68,7 +73,7 @@ pub enum Command {
 }
 
 /// What the window lists, by topic: each key or gesture, and what it does. On macOS, Ctrl stands for Cmd.
-pub const SHORTCUTS: [(&str, &[(&str, &str)]); 5] = [
+pub const SHORTCUTS: [(&str, &[(&str, &str)]); 6] = [
     (
         "Time",
         &[
@@ -105,6 +110,17 @@ pub const SHORTCUTS: [(&str, &[(&str, &str)]); 5] = [
             ("Delete", "Delete the selection; with Shift, one part"),
             ("Ctrl+Z, Ctrl+Y", "Undo, redo"),
             ("Arrows, letters", "Whatever the scene says"),
+        ],
+    ),
+    (
+        "Editor",
+        &[
+            ("Ctrl+E", "Edit the scene as it is written, or leave"),
+            ("Letters", "Choose a tool; point at one to see its key"),
+            ("Ctrl+A, D", "Select all; duplicate"),
+            ("Ctrl+C, X, V", "Copy, cut, paste"),
+            ("Arrows, F2", "Move by a step; rename"),
+            ("Ctrl+drag", "Snap to nothing"),
         ],
     ),
     (
@@ -173,6 +189,7 @@ fn of_chord(key: Key, shift: bool) -> Option<Command> {
         Key::S if shift => Command::AskToSave(SaveKind::Recording),
         Key::S => Command::Save,
         Key::M => Command::AskToSave(SaveKind::Scene),
+        Key::E => Command::ToggleEditor,
         Key::L => Command::ToggleOverlaid,
         Key::Plus | Key::Equals => Command::Enlarge(1),
         Key::Minus => Command::Enlarge(-1),

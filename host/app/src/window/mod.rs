@@ -1,7 +1,7 @@
 //! The window. It only sends requests to the live simulation and draws the newest status, so nothing that an
 //! engine does can hold it up.
 //!
-//! `screen` talks to the operating system. `panels`, `viewport` and `dialog` show a status; they and the keys issue
+//! `screen` talks to the operating system. `panels`, `viewport`, `editor` and `dialog` show a status; they and the keys issue
 //! `command`s, which `app` carries out. The `composer` makes one picture of it all.
 //!
 //! Sizes are in points, of which each is `--ui-scale` pixels.
@@ -11,6 +11,7 @@ mod background;
 mod command;
 mod composer;
 mod dialog;
+mod editor;
 mod keys;
 mod known_scenes;
 mod panels;

@@ -1,6 +1,8 @@
 //! The colours and type of the panels.
 
-use egui::{Color32, Context, CornerRadius, FontId, Margin, Shadow, Stroke, TextStyle, Theme, vec2};
+use egui::{
+    Color32, Context, CornerRadius, FontId, Margin, Shadow, Stroke, SurrenderFocusOn, TextStyle, Theme, vec2,
+};
 use enginebay_lab::live::RunId;
 use enginebay_render::ENGINE_COLORS;
 
@@ -28,6 +30,8 @@ pub const GOOD: Color32 = rgb(0x55d6b0);
 pub const WARN: Color32 = rgb(0xf7bd55);
 pub const BAD: Color32 = rgb(0xff8080);
 pub const BAD_FILL: Color32 = rgb(0x331b21);
+/// A dynamic body that a tool is about to add.
+pub const SKETCH: Color32 = rgb(0x4f86c6);
 /// For the phases of a step. They are unlike the engines' colours.
 pub const PHASES: [Color32; 8] = [
     rgb(0x7f8cf5),
@@ -61,6 +65,8 @@ pub fn apply(context: &Context) {
     // Those discs are scaled textures, which need a smoother sampling than the painter's.
     context.tessellation_options_mut(|options| options.prerasterized_discs = false);
     context.options_mut(|options| options.zoom_with_keyboard = false);
+    // What was typed in a field must take effect before a press elsewhere changes what the field is about.
+    context.options_mut(|options| options.input_options.surrender_focus_on = SurrenderFocusOn::Presses);
     context.global_style_mut(|style| {
         style.text_styles.extend([
             (TextStyle::Body, BODY),

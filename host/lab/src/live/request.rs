@@ -155,7 +155,7 @@ impl Prefab {
     }
 
     /// As an entry of a scene's `bodies`, with no name.
-    pub(super) fn entry(self, position: Vec2, velocity: Vec2, size: f32, units: Units) -> Value {
+    pub fn entry(self, position: Vec2, velocity: Vec2, size: f32, units: Units) -> Value {
         let length = |share: f32| units.length_value(size * share);
         let (key, value) = match self {
             Prefab::Ball => ("circle", json!(length(0.5))),

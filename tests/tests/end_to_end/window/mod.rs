@@ -2,6 +2,7 @@
 
 mod comparing;
 mod desktop;
+mod editing;
 mod files;
 mod keyboard;
 mod playing;

@@ -1,6 +1,6 @@
 //! What differs from the saved scene: a list of it all, and a mark beside each slider.
 
-use egui::{Align2, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align2, Ui, vec2};
 use enginebay_lab::live::{Change, Request};
 use enginebay_scene::edit::Difference;
 
@@ -8,7 +8,9 @@ use super::View;
 use super::settings::chips;
 use crate::window::command::{Command, key_names};
 use crate::window::theme::*;
-use crate::window::widgets::{Icon, chip, corner_button, heading, line, plural, put, remark, strip};
+use crate::window::widgets::{
+    Icon, change_mark, chip, corner_button, heading, line, plural, put, remark, strip,
+};
 
 /// No more changes than this are listed.
 const MOST_LISTED: usize = 100;
@@ -59,13 +61,7 @@ pub fn marked<T>(
     let shown = row(ui);
     let changes: Vec<_> = view.status.document.changes().iter().filter(|it| is_chosen(it)).collect();
     if let Some(first) = changes.first() {
-        let area = Rect::from_min_size(pos2(corner.x - 6.0, corner.y), vec2(14.0, 22.0));
-        let mark = ui.interact(area, ui.scope_id().with(("mark", corner.y as i32)), Sense::CLICK);
-        ui.painter().circle_filled(
-            area.center() + vec2(2.0, 0.0),
-            if mark.hovered() { 4.0 } else { 3.0 },
-            WARN,
-        );
+        let mark = change_mark(ui, corner);
         if mark
             .on_hover_text(format!("{}: {}\nClick to put it back.", first.label, first.summary()))
             .clicked()

@@ -3,6 +3,7 @@
 mod caption;
 mod changes;
 mod chart;
+mod editing;
 mod engines;
 mod inspector;
 mod joints;
@@ -21,6 +22,7 @@ use enginebay_lab::live::{Request, RunStatus, Status};
 use enginebay_scene::Units;
 
 use super::command::Command;
+use super::editor::Editor;
 use super::keys::SceneKeys;
 use super::known_scenes::KnownScenes;
 use super::theme::*;
@@ -54,6 +56,8 @@ pub struct View<'a> {
     pub known_scenes: &'a KnownScenes,
     pub viewport: &'a Viewport,
     pub keys: &'a SceneKeys,
+    /// How the editor's tool is used, while the editor is open.
+    pub editor_help: Option<&'a str>,
 }
 
 impl View<'_> {
@@ -144,12 +148,15 @@ impl Panels {
     }
 
     /// Takes the edges of `ui`, and leaves the middle for the viewport.
-    pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, editor: &mut Editor, commands: &mut Vec<Command>) {
         let size = ui.available_size();
         if size.x < LEAST_VIEWPORT.x || size.y < BAR_HEIGHT + LEAST_VIEWPORT.y {
             return;
         }
         fixed(Panel::top("bar"), BAR_HEIGHT, 0, 0).show(ui, |ui| toolbar::bar(ui, view, commands));
+        if editor.is_open() {
+            return self.show_editor(ui, view, editor, commands);
+        }
         if size.x >= FOLDED_WIDTH + LEAST_VIEWPORT.x && !self.hides_sides {
             self.sides(ui, view, commands);
         }

@@ -14,10 +14,12 @@ use crate::window::widgets::{Icon, aside, button, checkbox, choice, line, paragr
 
 /// A narrower bar has no room for the program's name, ...
 const NAMED_BAR: f32 = 1100.0;
-/// ... for labels on its buttons, ...
+/// ... for labels on the buttons of files, ...
+const FULL_BAR: f32 = 1030.0;
+/// ... for labels on the others, ...
 const LABELLED_BAR: f32 = 880.0;
 /// ... or for the buttons at its right.
-const WHOLE_BAR: f32 = 410.0;
+const WHOLE_BAR: f32 = 570.0;
 const MENU_WIDTH: f32 = 270.0;
 /// Between two groups of buttons.
 const GAP: f32 = 10.0;
@@ -60,12 +62,33 @@ pub fn bar(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
             return;
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let is_full = width >= FULL_BAR + if width >= NAMED_BAR { LISTS_WIDTH } else { 0.0 };
+            let (document, full) = (&view.status.document, |label| if is_full { label } else { "" });
             offered.push((
-                press(ui, Icon::Keys, "Shortcuts", false, "Keys and mouse (?)"),
+                press(ui, Icon::Keys, full("Shortcuts"), false, "Keys and mouse (?)"),
                 Command::ToggleShortcuts,
             ));
             saves(&press(ui, Icon::Save, "Save", false, "Save a scene or a recording"), commands);
-            offered.push((press(ui, Icon::Open, "Open", false, "Open a file (Ctrl+O)"), Command::AskToOpen));
+            offered.push((
+                press(ui, Icon::Open, full("Open"), false, "Open a file (Ctrl+O)"),
+                Command::AskToOpen,
+            ));
+            offered.push((
+                press(ui, Icon::New, full("New"), false, "Start a scene in the editor (Ctrl+N)"),
+                Command::New,
+            ));
+            ui.add_space(GAP);
+            for (icon, step, verb, keys, request) in [
+                (Icon::Redo, &document.redo, "Redo", "Ctrl+Y", Request::Redo),
+                (Icon::Undo, &document.undo, "Undo", "Ctrl+Z", Request::Undo),
+            ] {
+                let help = format!("{verb}: {} ({keys})", step.as_deref().unwrap_or_default());
+                let response =
+                    ui.add_enabled_ui(step.is_some(), |ui| press(ui, icon, "", false, &help)).inner;
+                offered.push((response, Command::Send(request)));
+            }
+            let (is_editing, help) = (view.editor_help.is_some(), "Edit the scene as it is written (Ctrl+E)");
+            offered.push((press(ui, Icon::Edit, "Edit", is_editing, help), Command::ToggleEditor));
         });
     });
     commands

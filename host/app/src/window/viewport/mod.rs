@@ -3,6 +3,7 @@
 mod labels;
 mod overlay;
 mod pointer;
+mod preview;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -13,11 +14,13 @@ use enginebay_render::{Camera, Canvas, ENGINE_COLORS, Layer, Overlays, Pixel, Ti
 use enginebay_world::{Bounds, Serial};
 
 use super::command::Command;
+use super::editor::{Editor, Projection};
 use super::screen::Picture;
 use super::theme::{LINE, PANEL};
 pub use overlay::Overlay;
 pub use pointer::Tool;
 use pointer::{Pointer, Targets};
+pub use preview::{preview_of, tag};
 
 /// Where the camera looks as the window and the world change.
 #[derive(Clone, Copy, PartialEq)]
@@ -159,6 +162,17 @@ impl Viewport {
         (self.subject, self.aim) = (status.scene.camera.or_else(|| subject(&run.frame)), Aim::Fitted);
     }
 
+    /// Takes in those bounds.
+    pub fn frame(&mut self, bounds: Bounds) {
+        (self.subject, self.aim) = (Some(bounds), Aim::Fitted);
+    }
+
+    /// Slides the world across the view, by points.
+    pub fn pan(&mut self, way: egui::Vec2) {
+        self.camera.pan(Pixel::new(way.x.into(), way.y.into()) * self.scale.into());
+        self.aim = Aim::Free;
+    }
+
     /// Magnifies about the middle.
     pub fn zoom(&mut self, factor: f64) {
         let [width, height] = self.camera.size().map(|pixels| 0.5 * pixels as f64);
@@ -173,13 +187,23 @@ impl Viewport {
     }
 
     /// Takes the space that the panels have left, and the mouse within it.
-    pub fn show(&mut self, ui: &mut Ui, status: &Status, focus: RunId, commands: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        status: &Status,
+        focus: RunId,
+        editor: &mut Editor,
+        commands: &mut Vec<Command>,
+    ) {
+        if editor.is_open() && self.is_following() {
+            self.aim = Aim::Free;
+        }
         (self.scale, self.share) = (ui.pixels_per_point(), status.share(Instant::now()));
         if self.share < 1.0 {
             ui.ctx().request_repaint();
         }
-        self.camera.set_grid_unit(status.scene.units.pixels_per_metre.recip());
-        let place = self.lay_out(ui, status);
+        self.camera.set_grid_unit(editor.grid_unit().unwrap_or(status.scene.units.pixels_per_metre.recip()));
+        let place = self.lay_out(ui, status, editor.is_open());
         self.take_aim(status, focus);
         let response = ui.allocate_rect(place, Sense::DRAG);
         ui.set_clip_rect(place);
@@ -191,6 +215,7 @@ impl Viewport {
             camera: &self.camera,
             share: self.share,
             scale: self.scale,
+            is_editing: editor.is_open(),
         };
         let camera_move = self.pointer.follow(ui, &response, &targets, commands);
         if let Some((factor, about)) = camera_move.zoom {
@@ -202,17 +227,24 @@ impl Viewport {
             self.aim = Aim::Free;
         }
         for pane in &self.panes {
-            labels::show(ui, pane, status, focus, commands);
+            match editor.is_open() {
+                true => editor.show(
+                    ui,
+                    &response,
+                    Projection { camera: self.camera, rect: pane.rect, scale: self.scale },
+                ),
+                false => labels::show(ui, pane, status, focus, commands),
+            }
         }
     }
 
     /// Cuts the free space into panes of whole pixels, and returns it.
-    fn lay_out(&mut self, ui: &Ui, status: &Status) -> Rect {
+    fn lay_out(&mut self, ui: &Ui, status: &Status, is_editing: bool) -> Rect {
         let (free, window) = (ui.available_rect_before_wrap(), ui.ctx().content_rect());
         let in_pixels = |corner: Pos2| (window.clamp(corner) * self.scale).round();
         let (min, max) = (in_pixels(free.min), in_pixels(free.max).max(in_pixels(free.min)));
         let runs = status.runs.len();
-        let count = if self.is_overlaid { 1 } else { runs };
+        let count = if self.is_overlaid || is_editing { 1 } else { runs };
         let size = [(max.x - min.x) as usize, (max.y - min.y) as usize];
         let pane = |(index, Tile { corner: [x, y], size }): (usize, Tile)| {
             let corner = [min.x as usize + x, min.y as usize + y];
@@ -273,24 +305,27 @@ impl Viewport {
     }
 
     /// Puts the tiles in the window's picture, drawing them only if something in them has changed.
-    pub fn paint(&mut self, status: &Arc<Status>, picture: &mut Picture) {
+    pub fn paint(&mut self, status: &Arc<Status>, editor: &Editor, picture: &mut Picture) {
         let Viewport { camera, share, scale, overlays, is_overlaid, .. } = *self;
         let look = DrawState { camera, share, scale, overlays, is_overlaid };
-        let is_drawn = self.drawn.as_ref().is_some_and(|old| Arc::ptr_eq(&old.0, status) && old.1 == look);
+        let is_plain = !editor.is_open() && self.pointer.preview.is_none();
+        let is_drawn =
+            is_plain && self.drawn.as_ref().is_some_and(|old| Arc::ptr_eq(&old.0, status) && old.1 == look);
         for (pane, canvas) in self.panes.iter().zip(&mut self.canvases) {
-            if !is_drawn {
+            canvas.set_density(scale.into());
+            if !is_drawn && !editor.paint(canvas, &camera, overlays) {
                 let layer = |run| {
                     let mut layer = layer_of(run, share);
                     layer.trails = Some(&self.trails[run.id.index()]);
                     if pane.runs.len() > 1 { layer.tinted(ENGINE_COLORS[run.id.index()]) } else { layer }
                 };
-                canvas.set_density(scale.into());
                 canvas.draw_layers(&pane.drawn(status).map(layer).collect::<Vec<_>>(), &camera, overlays);
+                self.pointer.preview.iter().for_each(|preview| canvas.draw_preview(preview, &camera));
             }
             let ([x, y], stride) = (pane.tile.corner, picture.size[0]);
             canvas.copy_to(&mut picture.pixels[y * stride + x..], stride);
         }
-        self.drawn = (!self.panes.is_empty()).then(|| (Arc::clone(status), look));
+        self.drawn = (is_plain && !self.panes.is_empty()).then(|| (Arc::clone(status), look));
     }
 }
 

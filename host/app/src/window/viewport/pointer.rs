@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use egui::{Align2, CursorIcon, Event, PointerButton, Pos2, Response, Stroke, Ui, vec2};
+use egui::{CursorIcon, Event, PointerButton, Pos2, Response, Stroke, Ui, vec2};
 use enginebay_api::{BodyKind, Vec2};
 use enginebay_lab::Input;
 use enginebay_lab::live::{Prefab, Request, Status};
 use enginebay_render::{Camera, Hit, Pixel};
-use enginebay_world::Bounds;
+use enginebay_world::{Bounds, Frame};
 
-use super::{Pane, layer_of};
+use super::{Pane, layer_of, preview_of, tag};
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{Icon, line, put, rounded, with_prefix};
+use crate::window::widgets::{Icon, rounded};
 
 /// Points by which a click may miss a body and still take it.
 const GRAB_REACH: f32 = 6.0;
@@ -97,6 +97,8 @@ pub(super) struct Targets<'a> {
     pub share: f32,
     /// Pixels a point.
     pub scale: f32,
+    /// The left button is then the editor's.
+    pub is_editing: bool,
 }
 
 /// What the pointer asks of the camera.
@@ -111,11 +113,13 @@ pub struct Pointer {
     /// Multiplies the usual size of things to add.
     prefab_scale: f32,
     press: Option<Press>,
+    /// What the tool is about to add.
+    pub(super) preview: Option<Frame>,
 }
 
 impl Default for Pointer {
     fn default() -> Pointer {
-        Pointer { tool: Tool::Hand, prefab_scale: 1.0, press: None }
+        Pointer { tool: Tool::Hand, prefab_scale: 1.0, press: None, preview: None }
     }
 }
 
@@ -136,7 +140,9 @@ impl Pointer {
         targets: &Targets,
         commands: &mut Vec<Command>,
     ) -> CameraMove {
-        let mut camera_move = CameraMove::default();
+        let (mut camera_move, tool) =
+            (CameraMove::default(), if targets.is_editing { Tool::Hand } else { self.tool });
+        self.preview = None;
         let (pointer, now, shift) =
             ui.input(|input| (input.pointer.latest_pos(), input.time, input.modifiers.shift));
         if let Some((at, pane)) = viewport.hover_pos().and_then(|at| Some((at, targets.pane_at(at)?))) {
@@ -144,18 +150,18 @@ impl Pointer {
                 |event: &Event| if let Event::MouseWheel { delta, .. } = event { delta.y } else { 0.0 };
             let notches: f32 = ui.input(|input| input.events.iter().map(notches).sum());
             let factor = ZOOM_A_NOTCH.powf(notches.into());
-            match self.tool {
+            match tool {
                 _ if notches == 0.0 => {}
                 Tool::Add(_) if shift => {
                     self.prefab_scale = (self.prefab_scale * factor as f32).clamp(1e-3, 1e3)
                 }
                 _ => camera_move.zoom = Some((factor, targets.pixel(pane, at))),
             }
-            if self.tool != Tool::Hand {
+            if tool != Tool::Hand {
                 ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
             }
-            if let (Tool::Add(prefab), None) = (self.tool, self.press) {
-                self.show_size(ui, prefab, at, targets);
+            if let (Tool::Add(prefab), None) = (tool, self.press) {
+                self.show_preview(ui, prefab, pane, at, targets);
             }
         }
         if self.press.is_none() && viewport.is_pointer_button_down_on() {
@@ -206,7 +212,7 @@ impl Pointer {
             Gesture::Throwing(_) if is_down => show_arrow(ui, press.at, at, velocity),
             Gesture::Throwing(hit) if has_moved => send(Input::Throw { body: hit.serial, velocity }.into()),
             Gesture::Adding(prefab) if is_down => {
-                self.show_size(ui, prefab, press.at, targets);
+                self.show_preview(ui, prefab, press.pane, press.at, targets);
                 show_arrow(ui, press.at, at, velocity);
             }
             Gesture::Adding(prefab) => {
@@ -229,6 +235,7 @@ impl Pointer {
         let hit = targets.body_at(pane, at);
         let gesture = match (self.tool, hit) {
             _ if button != PointerButton::Primary => Gesture::Panning(at),
+            _ if targets.is_editing => return None,
             (Tool::Hand, _) => Gesture::Pressing(hit),
             (Tool::Add(prefab), _) => Gesture::Adding(prefab),
             (Tool::Throw, Some(hit)) if hit.kind == BodyKind::DYNAMIC => Gesture::Throwing(hit),
@@ -246,16 +253,15 @@ impl Pointer {
         self.prefab_scale * prefab.usual_size()
     }
 
-    /// A ring as large as the thing will be.
-    fn show_size(&self, ui: &Ui, prefab: Prefab, at: Pos2, targets: &Targets) {
-        let size = self.size_of(prefab);
-        let radius = (0.5 * size * targets.camera.scale() as f32 / targets.scale).min(1e4);
-        ui.painter().circle_stroke(at, radius, Stroke::new(1.0, WEAK));
-        tag(
-            ui,
-            at + vec2(0.0, radius.min(150.0) + 14.0),
-            &format!("{}, {}", prefab.name(), with_prefix(size.into(), "m")),
-        );
+    /// Shows the thing as it will be, with its size.
+    fn show_preview(&mut self, ui: &Ui, prefab: Prefab, pane: usize, at: Pos2, targets: &Targets) {
+        let (size, units) = (self.size_of(prefab), targets.status.scene.units);
+        self.preview =
+            preview_of(&prefab.entry(targets.point(pane, at), Vec2::ZERO, size, units), units).ok();
+        let radius = 0.6 * size * targets.camera.scale() as f32 / targets.scale;
+        let length = if units.pixels_per_metre == 1.0 { "m" } else { "px" };
+        let text = format!("{}, {} {length}", prefab.name(), rounded(units.length_from_si(size).into(), 3));
+        tag(ui, at + vec2(0.0, radius.min(150.0) + 14.0), &text, BRIGHT);
     }
 }
 
@@ -288,17 +294,6 @@ fn show_arrow(ui: &Ui, from: Pos2, to: Pos2, velocity: Vec2) {
         let (stroke, back) = (Stroke::new(2.0, BRIGHT), 10.0 * (from - to).normalized());
         ui.painter().line_segment([from, to], stroke);
         ui.painter().line(vec![to + back + 0.5 * back.rot90(), to, to + back - 0.5 * back.rot90()], stroke);
-        tag(ui, to - vec2(0.0, 20.0), &format!("{} m/s", rounded(velocity.length().into(), 2)));
+        tag(ui, to - vec2(0.0, 20.0), &format!("{} m/s", rounded(velocity.length().into(), 2)), BRIGHT);
     }
-}
-
-/// A few words that stay legible over anything.
-fn tag(ui: &Ui, center: Pos2, text: &str) {
-    let galley = line(ui, text, SMALL, BRIGHT, f32::INFINITY);
-    ui.painter().rect_filled(
-        egui::Rect::from_center_size(center, galley.size() + vec2(12.0, 4.0)),
-        ROUNDING,
-        VEIL,
-    );
-    put(ui, center, Align2::CENTER_CENTER, galley);
 }

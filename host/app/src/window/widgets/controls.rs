@@ -70,6 +70,14 @@ pub fn corner_button(ui: &Ui, icon: Icon, center: Pos2, id: egui::Id) -> Respons
     response
 }
 
+/// The dot beside a value that is not saved. `corner` is the top left of its row.
+pub fn change_mark(ui: &Ui, corner: Pos2) -> Response {
+    let area = Rect::from_min_size(corner - vec2(6.0, 0.0), vec2(14.0, 22.0));
+    let mark = ui.interact(area, ui.scope_id().with(("mark", corner.y as i32)), Sense::CLICK);
+    ui.painter().circle_filled(area.center() + vec2(2.0, 0.0), if mark.hovered() { 4.0 } else { 3.0 }, WARN);
+    mark
+}
+
 /// A row of choices across the panel, each as wide as its words need. Returns the one that is clicked.
 pub fn segments(ui: &mut Ui, choices: &[(&str, Color32)], chosen: Option<usize>) -> Option<usize> {
     let (row, whole) = strip(ui, 26.0);

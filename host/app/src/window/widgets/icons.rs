@@ -27,6 +27,22 @@ pub enum Icon {
     Throw,
     Delete,
     Prefab(Prefab),
+    Edit,
+    New,
+    Undo,
+    Redo,
+    Polygon,
+    Terrain,
+    Chain,
+    Rope,
+    Bridge,
+    Hinge,
+    Weld,
+    Wheel,
+    Slider,
+    Rod,
+    Spring,
+    Tether,
 }
 
 impl Icon {
@@ -42,7 +58,83 @@ impl Icon {
             |min, max| _ = painter.rect_stroke(Rect::from_min_max(min, max), 1.0, thin, StrokeKind::Inside);
         let path =
             |points: &[(f32, f32)]| _ = painter.line(points.iter().map(|&(x, y)| at(x, y)).collect(), stroke);
+        let ring = |x, y, radius| _ = painter.circle_stroke(at(x, y), radius, thin);
+        let dots = |points: &[(f32, f32)]| {
+            points.iter().for_each(|&(x, y)| _ = painter.circle_filled(at(x, y), 2.2, color))
+        };
+        let outline = |points: &[(f32, f32)]| {
+            painter.add(Shape::closed_line(points.iter().map(|&(x, y)| at(x, y)).collect(), thin));
+        };
         match self {
+            Icon::Edit => outline(&[(-6.0, 6.0), (-5.0, 2.0), (3.0, -6.0), (6.0, -3.0), (-2.0, 5.0)]),
+            Icon::New => outline(&[(-4.5, -6.5), (1.5, -6.5), (5.5, -2.5), (5.5, 6.5), (-4.5, 6.5)]),
+            Icon::Undo | Icon::Redo => {
+                let way = if matches!(self, Icon::Undo) { 1.0 } else { -1.0 };
+                let turn =
+                    [(-3.0, -3.0), (2.0, -3.0), (5.0, -1.5), (6.0, 1.0), (5.0, 3.5), (2.0, 5.0), (-2.0, 5.0)];
+                path(&turn.map(|(x, y)| (way * x, y)));
+                triangle([
+                    at(-7.0 * way, -3.0),
+                    at(-2.0 * way, -3.0 - 4.0 * way),
+                    at(-2.0 * way, -3.0 + 4.0 * way),
+                ]);
+            }
+            Icon::Polygon => outline(&[(-7.0, -1.0), (-1.0, -7.0), (7.0, -4.0), (5.0, 6.0), (-4.0, 6.0)]),
+            Icon::Terrain => outline(&[
+                (-8.0, 6.0),
+                (-8.0, 1.0),
+                (-5.0, -1.0),
+                (-2.0, 1.0),
+                (2.0, -5.0),
+                (5.0, -6.0),
+                (8.0, -2.0),
+                (8.0, 6.0),
+            ]),
+            Icon::Chain => path(&[(-8.0, 5.0), (-3.0, -4.0), (2.0, 3.0), (8.0, -5.0)]),
+            Icon::Rope => [(-4.0, -5.5), (-2.5, -0.5), (1.0, 3.5), (5.5, 5.5)]
+                .into_iter()
+                .for_each(|(x, y)| ring(x, y, 2.2)),
+            Icon::Bridge => {
+                path(&[(-7.0, -2.0), (-3.5, 1.0), (0.0, 2.0), (3.5, 1.0), (7.0, -2.0)]);
+                [-8.0, 6.0].into_iter().for_each(|x| block(at(x, -5.0), at(x + 2.0, 6.0)));
+            }
+            Icon::Hinge => {
+                ring(-3.0, 3.0, 3.2);
+                path(&[(-3.0, 0.0), (-3.0, -7.0)]);
+                path(&[(0.0, 2.0), (7.0, -1.0)]);
+            }
+            Icon::Weld => {
+                frame(at(-6.0, -6.0), at(6.0, 6.0));
+                [-3.0, 3.0].into_iter().for_each(|y| path(&[(-3.0, y), (3.0, -y)]));
+            }
+            Icon::Wheel => {
+                ring(0.0, 3.0, 4.5);
+                path(&[(0.0, 3.0), (0.0, -6.0)]);
+                path(&[(-6.0, -6.0), (6.0, -6.0)]);
+            }
+            Icon::Slider => {
+                path(&[(-8.0, 0.0), (8.0, 0.0)]);
+                block(at(-3.0, -3.0), at(3.0, 3.0));
+                [-8.0, 8.0].into_iter().for_each(|x| path(&[(x, -4.0), (x, 4.0)]));
+            }
+            Icon::Rod => {
+                path(&[(-6.0, 5.0), (6.0, -5.0)]);
+                dots(&[(-6.0, 5.0), (6.0, -5.0)]);
+            }
+            Icon::Spring => path(&[
+                (-8.0, 0.0),
+                (-6.0, 0.0),
+                (-4.5, -4.5),
+                (-1.5, 4.5),
+                (1.5, -4.5),
+                (4.5, 4.5),
+                (6.0, 0.0),
+                (8.0, 0.0),
+            ]),
+            Icon::Tether => {
+                path(&[(-6.0, -4.0), (-4.0, 2.0), (0.0, 5.0), (4.0, 2.0), (6.0, -4.0)]);
+                dots(&[(-6.0, -4.0), (6.0, -4.0)]);
+            }
             Icon::Play => triangle([at(-4.0, -5.5), at(5.5, 0.0), at(-4.0, 5.5)]),
             Icon::Pause => [-4.0, 1.0].into_iter().for_each(|x| block(at(x, -5.0), at(x + 3.0, 5.0))),
             Icon::Step => {

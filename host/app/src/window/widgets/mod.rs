@@ -13,7 +13,9 @@ use egui::{
 };
 
 use super::theme::*;
-pub use controls::{Slider, button, checkbox, chip, corner_button, row_name, segments, text_button};
+pub use controls::{
+    Slider, button, change_mark, checkbox, chip, corner_button, row_name, segments, text_button,
+};
 pub use figures::{fixed, in_milliseconds, milliseconds, plural, prefix_for, rounded, with_prefix};
 pub use icons::Icon;
 
