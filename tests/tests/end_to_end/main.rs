@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod commands;
 mod compare;
+mod editing;
 mod events;
 mod failures;
 mod frozen_abi;

@@ -37,7 +37,7 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub fn of(document: &Document, inputs: Vec<Entry>) -> Work {
+    fn of(document: &Document, inputs: Vec<Entry>) -> Work {
         // JSON cannot hold a path that is no text. The work then comes back without its file.
         let path =
             document.path().and_then(|it| std::path::absolute(it).ok()).filter(|it| it.to_str().is_some());
@@ -144,7 +144,7 @@ pub(super) struct Recovery {
 
 #[derive(Default)]
 struct Pending {
-    work: Option<Option<Work>>,
+    work: Option<Option<(Document, Vec<Entry>)>>,
     /// Restored work, whose own file goes once it is kept here.
     replaced: Vec<Arc<Unsaved>>,
 }
@@ -167,8 +167,8 @@ impl Recovery {
         });
     }
 
-    /// `None` if all is saved.
-    pub fn keep(&self, work: Option<Work>) {
+    /// Takes the document and its drive, or `None` if all is saved.
+    pub fn keep(&self, work: Option<(Document, Vec<Entry>)>) {
         lock(&self.pending).work = Some(work);
     }
 
@@ -182,12 +182,16 @@ impl Recovery {
         let Some((folder, claim)) = &mut *lock(&self.file) else { return Ok(()) };
         let Pending { work, replaced } = std::mem::take(&mut *lock(&self.pending));
         match work {
-            Some(Some(work)) => {
+            Some(Some((document, drive))) => {
                 let claim = match claim {
                     Some(claim) => claim,
                     None => claim.insert(Claim::new(folder)?),
                 };
-                write_file(claim.file(), serde_json::to_vec(&work)?, Existing::Replace)?;
+                write_file(
+                    claim.file(),
+                    serde_json::to_vec(&Work::of(&document, drive))?,
+                    Existing::Replace,
+                )?;
             }
             Some(None) => claim.take().iter().for_each(Claim::remove),
             None => {}

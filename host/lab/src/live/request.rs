@@ -164,17 +164,18 @@ impl Prefab {
             Prefab::Ragdoll => ("ragdoll", json!({ "scale": tidy(size / RAGDOLL_HEIGHT) })),
             Prefab::Car => ("car", json!({ "wheelbase": length(WHEELBASE) })),
         };
-        // No pointer aims better than a millimetre, or a tenth of a pixel.
-        let steps = if units.pixels_per_metre < 10.0 { 1e3 } else { 10.0 };
-        let rounded = |it: Vec2| {
-            json!(units.vector_from_si(it).map(|it| tidy((f64::from(it) * steps).round() / steps)))
-        };
-        let mut entry = json!({ key: value, "position": rounded(position) });
+        let mut entry = json!({ key: value, "position": aimed(position, units) });
         if velocity != Vec2::ZERO {
-            entry["velocity"] = rounded(velocity);
+            entry["velocity"] = aimed(velocity, units);
         }
         entry
     }
+}
+
+/// A point or a velocity in a scene's units. No pointer aims better than a millimetre, or a tenth of a pixel.
+pub(super) fn aimed(vector: Vec2, units: Units) -> Value {
+    let steps = if units.pixels_per_metre < 10.0 { 1e3 } else { 10.0 };
+    json!(units.vector_from_si(vector).map(|it| tidy((f64::from(it) * steps).round() / steps)))
 }
 
 impl From<Change> for Request {

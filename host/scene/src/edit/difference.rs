@@ -29,12 +29,12 @@ impl Difference {
         self.path.entry().is_some() && self.path.inner().is_empty()
     }
 
-    /// In a few words: `0.6 → 1`, or `added`.
+    /// In a few words: `1, was 0.6`, or `added`.
     pub fn summary(&self) -> String {
         match (self.is_entry(), &self.after) {
             (true, Some(_)) => "added".into(),
             (true, None) => "removed".into(),
-            (false, after) => format!("{} → {}", brief(self.before.as_ref()), brief(after.as_ref())),
+            (false, after) => format!("{}, was {}", brief(after.as_ref()), brief(self.before.as_ref())),
         }
     }
 }

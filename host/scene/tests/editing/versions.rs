@@ -39,12 +39,12 @@ fn each_difference_is_listed_and_can_be_put_back() {
     let all = Comparison::new(&base, &editor(&text)).differences;
     let listed: Vec<_> = all.iter().map(|it| format!("{} {}", it.label, it.summary())).collect();
     let expected = [
-        "scene.hz default → 60",
+        "scene.hz 60, was default",
         "scene.bodies[1] removed",
-        "scene.bodies[1].mass default → 2",
-        "ball.friction 0.5 → 1",
-        "truck.name \"buggy\" → \"truck\"",
-        "truck.parts.rear_wheel.mass default → 3",
+        "scene.bodies[1].mass 2, was default",
+        "ball.friction 1, was 0.5",
+        "truck.name \"truck\", was \"buggy\"",
+        "truck.parts.rear_wheel.mass 3, was default",
         "crate added",
     ];
     assert_eq!(listed, expected);

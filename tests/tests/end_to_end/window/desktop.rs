@@ -1,11 +1,13 @@
 //! The program's window on a private Xvfb: steered with xdotool, and seen in the server's frame buffer.
 
+use std::ffi::{CStr, CString};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use enginebay_tests::{Outcome, Sandbox, wait_for};
+use x11_dl::xlib::{self, Xlib};
 
 const SCREEN: &str = "1920x800x24";
 const NEEDS: &str = "the window's tests need Xvfb and xdotool";
@@ -151,8 +153,41 @@ impl Desktop<'_> {
         lists.collect::<String>().split_whitespace().map(str::to_owned).collect()
     }
 
+    pub fn title(&self) -> String {
+        self.xdotool(&format!("getwindowname {}", self.window)).stdout
+    }
+
+    /// Sends what a window manager does for a click on the close button.
+    pub fn close(&self) {
+        let (library, name) = (Xlib::open().unwrap(), CString::new(&*self.display).unwrap());
+        let window = self.window.parse().unwrap();
+        // SAFETY: the display is checked and open until the last call, the names are C strings, and a client message
+        // of zeros is valid.
+        unsafe {
+            let display = (library.XOpenDisplay)(name.as_ptr());
+            assert!(!display.is_null());
+            let atom = |name: &CStr| (library.XInternAtom)(display, name.as_ptr(), xlib::False);
+            let (type_, message_type) = (xlib::ClientMessage, atom(c"WM_PROTOCOLS"));
+            let mut message =
+                xlib::XClientMessageEvent { type_, window, message_type, format: 32, ..std::mem::zeroed() };
+            message.data.set_long(0, atom(c"WM_DELETE_WINDOW") as _);
+            (library.XSendEvent)(display, window, xlib::False, 0, &mut message.into());
+            (library.XCloseDisplay)(display);
+        }
+    }
+
+    /// Ends the program with no warning, as a crash does.
+    pub fn kill(mut self) {
+        self.program.0.kill().unwrap();
+        self.wait_for_end();
+    }
+
     pub fn quit(&mut self) -> ExitStatus {
         self.act("key ctrl+q");
+        self.wait_for_end()
+    }
+
+    pub fn wait_for_end(&mut self) -> ExitStatus {
         self.wait_for_exit()
     }
 

@@ -7,7 +7,7 @@ const REPLACE_BUTTON: Point = [885, 436];
 const QUESTION: Area = [400..880, 180..300];
 
 /// Opens a dialog by its keys, and waits until it dims the window.
-fn ask(desktop: &Desktop, keys: &str) {
+pub fn ask(desktop: &Desktop, keys: &str) {
     let name = [40..140, 10..34];
     desktop.wait_to_see("no dialog", &name, |shot| shot.count(is_white) > 0);
     desktop.act(&format!("key {keys}"));
@@ -15,7 +15,7 @@ fn ask(desktop: &Desktop, keys: &str) {
     desktop.wait_to_see("its title", &QUESTION, |shot| shot.count(is_white) > 0);
 }
 
-fn wait_for_file(sandbox: &Sandbox, name: &str) -> String {
+pub fn wait_for_file(sandbox: &Sandbox, name: &str) -> String {
     wait_for(name, || fs::read_to_string(sandbox.path().join(name)).ok())
 }
 

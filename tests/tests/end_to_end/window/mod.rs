@@ -6,6 +6,7 @@ mod editing;
 mod files;
 mod keyboard;
 mod playing;
+mod unsaved;
 
 use std::fs;
 

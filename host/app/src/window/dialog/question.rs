@@ -56,10 +56,10 @@ impl Question {
     pub fn to_resolve(status: &Status, conflicts: &[Conflict]) -> Question {
         Question {
             title: format!("{} was saved by another program", file_name(status)),
-            about: "It disagrees with your unsaved changes here. All other changes of both are kept, and Undo takes \
-                    the choice back."
-                .into(),
-            listed: listed(conflicts, |it| format!("{}: yours {}, the file's {}", it.label, it.ours, it.theirs)),
+            about: "It disagrees with your unsaved changes here. All other changes of both are kept.".into(),
+            listed: listed(conflicts, |it| {
+                format!("{}: yours {}, the file's {}", it.label, it.ours, it.theirs)
+            }),
             labels: ["Keep mine", "Discard mine", ""],
         }
     }

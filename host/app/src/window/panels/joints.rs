@@ -88,7 +88,14 @@ fn controls(
         return;
     };
     let (def, origin, mut tunings) = (joint.def(), &origin, Vec::new());
-    let changes = |key: JointKey| move |it: &Difference| !it.is_entry() && key.is_changed_by(it, origin);
+    // A generator's spring is written whole, though only one of its values may have changed.
+    let saved = document.saved_joint(joints[0]).map(|it| it.def());
+    let is_same = move |key: JointKey| {
+        saved.is_some_and(|saved| (key.of(saved) - key.of(def)).abs() <= 1e-5 * key.of(def).abs())
+    };
+    let changes = |key: JointKey| {
+        move |it: &Difference| !it.is_entry() && !is_same(key) && key.is_changed_by(it, origin)
+    };
     let mut switch = |ui: &mut Ui, name, remark, is_on: bool, key| {
         let is_own = |it: &Difference| !is_on && changes(key)(it);
         marked(ui, view, commands, is_own, |ui| checkbox(ui, name, remark, is_on).clicked())

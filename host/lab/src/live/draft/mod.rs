@@ -39,6 +39,8 @@ pub(super) struct Draft {
     /// Of the saved text with the present one.
     pub comparison: Arc<Comparison>,
     pub motor_effects: Arc<[MotorEffect]>,
+    /// The last that was not edited.
+    pub saved: Document,
     pub history: History,
     /// The last change, and the document before its gesture, for as long as that may go on.
     pub gesture: Option<(Change, Document)>,
@@ -63,9 +65,10 @@ impl Draft {
     pub fn new(document: Document) -> Draft {
         let roster = Arc::new(Roster::new(document.scene()));
         let (comparison, motor_effects, history, gesture, conflict, drive, reselected) = Default::default();
-        let now = Version { document, roster };
+        let (saved, now) = (document.clone(), Version { document, roster });
         let mut draft = Draft {
             now,
+            saved,
             comparison,
             motor_effects,
             history,
@@ -83,6 +86,9 @@ impl Draft {
     /// Call it whenever the present or the saved text has changed.
     pub fn compare(&mut self) {
         let document = &self.now.document;
+        if !document.is_edited() {
+            self.saved = document.clone();
+        }
         let with_motors =
             document.text().written().contains("motor").then(|| editor(document.text()).ok()).flatten();
         self.motor_effects = with_motors.map(|it| MotorEffect::all(&it)).unwrap_or_default().into();
@@ -107,6 +113,8 @@ impl Draft {
             reselected: self.reselected,
             motor_effects: Arc::clone(&self.motor_effects),
             scene: Arc::clone(document.scene()),
+            saved_scene: Arc::ptr_eq(self.saved.saved(), document.saved())
+                .then(|| Arc::clone(self.saved.scene())),
             comparison: Arc::clone(&self.comparison),
             roster: Arc::clone(roster),
         }
@@ -143,6 +151,8 @@ pub struct DocumentStatus {
     pub reselected: (u64, Option<Serial>),
     pub motor_effects: Arc<[MotorEffect]>,
     scene: Arc<Scene>,
+    /// Unless the saved text has never been the present one.
+    saved_scene: Option<Arc<Scene>>,
     comparison: Arc<Comparison>,
     roster: Arc<Roster>,
 }
@@ -175,10 +185,24 @@ impl DocumentStatus {
 
     /// A joint of the running world as the text has it, whatever actions have done to it since.
     pub fn written_joint(&self, joint: JointSerial) -> Option<&Joint> {
-        let (world, serial) = (&self.scene.world, self.roster.joint(joint)?);
-        world
-            .find_joint(serial)
-            .and_then(|id| world.joint(id))
-            .or_else(|| world.joints().find(|it| it.serial() == serial))
+        find_joint(&self.scene, self.roster.joint(joint)?)
     }
+
+    /// A joint of the running world as the saved text has it, if that is known.
+    pub fn saved_joint(&self, joint: JointSerial) -> Option<&Joint> {
+        let (saved, serial, entry) =
+            (self.saved_scene.as_ref()?, self.roster.joint(joint)?, self.joint_origin(joint)?.entry);
+        let place = serial.0 - self.scene.origins.joints_of(entry).next()?.0;
+        find_joint(
+            saved,
+            saved.origins.joints_of(self.comparison.matching.earlier(entry)?).nth(place as usize)?,
+        )
+    }
+}
+
+fn find_joint(Scene { world, .. }: &Scene, serial: JointSerial) -> Option<&Joint> {
+    world
+        .find_joint(serial)
+        .and_then(|id| world.joint(id))
+        .or_else(|| world.joints().find(|it| it.serial() == serial))
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use enginebay_api::{BodyKind, JointKind};
+use enginebay_api::{BodyKind, JointDef, JointKind};
 use enginebay_scene::edit::{Difference, Editor, EntryId, List, motor_value, spring_value, tidy};
 use enginebay_scene::{Origin, Scene};
 use enginebay_world::{Body, Joint, JointSerial, Serial};
@@ -103,6 +103,11 @@ impl JointKey {
     /// As a scene spells it.
     pub fn name(self) -> &'static str {
         ["motor.speed", "motor.max_force", "spring.hz", "spring.damping"][self as usize]
+    }
+
+    /// In SI units.
+    pub fn of(self, JointDef { motor, spring, .. }: &JointDef) -> f32 {
+        [motor.speed, motor.max_force, spring.hz, spring.damping][self as usize]
     }
 
     /// Whether a change of the text has changed this value of a joint.
@@ -308,9 +313,10 @@ pub(in crate::live) fn tune_joints(
             let overrides = written["joints"].as_object().into_iter().flatten();
             let overridden: Vec<_> =
                 overrides.filter(|it| it.1.get(group).is_some()).map(|it| it.0.clone()).collect();
-            if let (&Tuning::Joints { key: JointKey::MaxForce, value, .. }, true) =
-                (tuning, is_whole && overridden.is_empty())
-                && set_strength(written, chosen[0].1, value, first.motor.max_force.into())
+            if let &Tuning::Joints { key, value, .. } = tuning
+                && is_whole
+                && overridden.is_empty()
+                && set_in_generator(written, scene, (chosen[0].1, &first), key, value)
             {
                 return;
             }
@@ -335,19 +341,38 @@ pub(in crate::live) fn tune_joints(
     Ok(())
 }
 
-/// Sets the one value with which a generator gives all its motors their strength, and returns whether it has one.
-fn set_strength(entry: &mut Value, joint: &Joint, value: f64, before: f64) -> bool {
-    if !joint.def().motor.enabled.is_on() {
-        return false;
-    }
+/// Sets the one value from which a generator works out that of all its motors, and returns whether it has one.
+/// `joint` is one of its own, and `first` the one that the value is meant for.
+fn set_in_generator(
+    entry: &mut Value,
+    scene: &Scene,
+    (joint, first): (&Joint, &JointDef),
+    key: JointKey,
+    value: f64,
+) -> bool {
+    let (own, before) = (joint.def().motor, f64::from(first.motor.max_force));
     let factor = (before > 0.0).then(|| value / before);
-    if let Some(car) = entry.get_mut("car") {
-        car["torque"] = tidy(factor.map_or(value, |it| it * f64::from(joint.def().motor.max_force)));
-    } else if let (Some(ragdoll), Some(factor @ 1e-3..)) = (entry.get_mut("ragdoll"), factor) {
-        ragdoll["joint_friction"] =
-            tidy(factor * ragdoll["joint_friction"].as_f64().unwrap_or(JOINT_FRICTION));
-    } else {
-        return false;
+    let generator =
+        ["car", "ragdoll"].into_iter().find(|key| entry.get(key).is_some() && own.enabled.is_on());
+    match (generator, key, factor) {
+        (Some("car"), JointKey::MaxForce, _) => {
+            entry["car"]["torque"] = tidy(factor.map_or(value, |it| it * f64::from(own.max_force)))
+        }
+        (Some("car"), JointKey::Speed, _) if first.kind == JointKind::WHEEL => {
+            let radius = scene
+                .world
+                .body(joint.def().b)
+                .and_then(|wheel| wheel.shapes().first())
+                .map_or(0.0, |it| it.radius);
+            let forward = if scene.units.y_down { 1.0 } else { -1.0 };
+            entry["car"]["speed"] =
+                scene.units.length_value(forward * scene.units.angle_to_si(value) * radius);
+        }
+        (Some("ragdoll"), JointKey::MaxForce, Some(factor @ 1e-3..)) => {
+            let friction = &mut entry["ragdoll"]["joint_friction"];
+            *friction = tidy(factor * friction.as_f64().unwrap_or(JOINT_FRICTION));
+        }
+        _ => return false,
     }
     true
 }

@@ -76,17 +76,20 @@ impl Simulator {
     /// Takes the nearest step back, or forward again.
     pub(super) fn undo(&mut self, is_redo: bool) {
         let history = &mut self.draft.history;
-        let Some(Step { label, state }) =
-            (if is_redo { &mut history.redo } else { &mut history.undo }).pop_back()
-        else {
+        let Some(step) = (if is_redo { &mut history.redo } else { &mut history.undo }).pop_back() else {
             let text = if is_redo { "There is nothing to redo." } else { "There is nothing to undo." };
             return self.tell(Severity::Notice, text);
         };
         self.draft.gesture = None;
-        let state = match state {
+        let (label, document) = (Arc::clone(&step.label), self.draft.now.document.clone());
+        let state = match &step.state {
             State::Text(text) => {
                 let present = State::Text(self.draft.now.document.text().written().into());
-                match self.draft.now.document.edited(text) {
+                match step
+                    .merged(text)
+                    .and_then(|it| document.edited(it))
+                    .or_else(|_| document.edited(text.clone()))
+                {
                     Ok(document) => self.take_text(document, Following::InPlace),
                     Err(error) => return self.refuse_change(&error),
                 }
@@ -95,13 +98,13 @@ impl Simulator {
             State::Tape(tape, tick) => {
                 let present = State::Tape(self.drive(), self.aimed_tick());
                 self.draft.drive.is_new = true;
-                self.restart_with(tape, tick);
+                self.restart_with(tape.clone(), *tick);
                 present
             }
         };
         self.tell(Severity::Info, format!("{}: {label}.", if is_redo { "Redone" } else { "Undone" }));
         let history = &mut self.draft.history;
-        (if is_redo { &mut history.undo } else { &mut history.redo }).push_back(Step { label, state });
+        (if is_redo { &mut history.undo } else { &mut history.redo }).push_back(Step::new(label, state));
         self.show_draft();
     }
 

@@ -12,6 +12,7 @@ use super::Simulator;
 use super::editing::Following;
 use crate::Input;
 use crate::live::Prefab;
+use crate::live::request::aimed;
 use crate::recording::Entry;
 
 /// Metres between a placed body and the one that it is written above.
@@ -45,7 +46,7 @@ impl Simulator {
         let mut written = entry.clone();
         if self.driver.tick() > 0 {
             let bounds = alone(&entry, scene.units)?.world.bounds().context("it has no shape")?;
-            written["position"] = scene.units.vector_value(position + Vec2::new(0.0, lift(scene, bounds)));
+            written["position"] = aimed(position + Vec2::new(0.0, lift(scene, bounds)), scene.units);
         }
         // A spawn that lies ahead on the tape has the same serials.
         let is_spawn_ahead = self.driver.future().iter().any(|it| matches!(it.input, Input::Spawn { .. }));

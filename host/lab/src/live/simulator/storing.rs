@@ -13,7 +13,7 @@ use enginebay_scene::{Existing, encoded_like, read_text, write_file};
 use super::Simulator;
 use super::editing::Following;
 use crate::live::draft::{self, Draft, Drive};
-use crate::live::recovery::{Unsaved, Work};
+use crate::live::recovery::Unsaved;
 use crate::live::{EngineState, RunId, SaveKind, Severity, files};
 use crate::{Document, Input};
 
@@ -68,7 +68,12 @@ impl Simulator {
             Side::Theirs => Ok(theirs),
         });
         match merged {
-            Ok(merged) => self.take_merged(merged),
+            Ok(merged) => {
+                if winner == Side::Theirs {
+                    self.note_text("Discard mine");
+                }
+                self.take_merged(merged)
+            }
             Err(error) => self.refuse_change(&error),
         }
     }
@@ -85,9 +90,8 @@ impl Simulator {
 
     fn take_merged(&mut self, merged: Document) {
         let ours = self.draft.now.document.clone();
-        if merged.text().written() != ours.text().written() {
-            self.note_text("Reload");
-        }
+        self.draft.gesture = None;
+        self.draft.history.follow_reload(ours.saved(), merged.saved());
         // A new comment is no reason to start again.
         let texts = draft::editor(ours.text()).ok().zip(draft::editor(merged.text()).ok());
         let is_same = texts.is_some_and(|(old, new)| Comparison::new(&old, &new).differences.is_empty());
@@ -133,7 +137,7 @@ impl Simulator {
                 Input::Key { .. } | Input::Spawn { .. } => is_own || was_rerun,
                 _ => was_rerun,
             });
-        let work = (document.is_edited() || self.has_unsaved_drive).then(|| Work::of(document, self.drive()));
+        let work = (document.is_edited() || self.has_unsaved_drive).then(|| (document.clone(), self.drive()));
         self.shared.recovery.keep(work);
         *lock(&self.shared.watched) = document.files().cloned();
         self.is_stale = true;
@@ -155,6 +159,9 @@ impl Simulator {
                 });
             }
             SaveKind::Recording => {
+                if self.viewing.is_none() && self.driver.end() <= self.driver.tick() {
+                    self.driver.catch_up();
+                }
                 let recording = self.driver.record_until(run, self.viewing.as_ref());
                 let has_all = self.viewing.is_none() && self.driver.future().is_empty();
                 self.recorded = has_all.then(|| (path.clone(), self.driver.tape().len()));
