@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use enginebay_scene::{Format, Scene, SceneError, SceneText, detect, import};
 use enginebay_world::World;
 
-use crate::Recording;
+use crate::{BorrowedInputs, Recording};
 
 /// How many of the bodies that a saved state lacks are named.
 const MOST_NAMED: usize = 5;
@@ -23,6 +23,7 @@ pub struct Document {
     /// The text as it was read, before any edits.
     saved: Arc<SceneText>,
     recording: Option<Arc<Recording>>,
+    borrowed: Option<Arc<BorrowedInputs>>,
     source: Option<Arc<Files>>,
     /// Whether its file is a scene, and neither a recording nor another program's.
     is_own: bool,
@@ -60,12 +61,23 @@ impl Document {
         let recording = recording.transpose()?.map(Arc::new);
         let text = recording.as_ref().map(|it| it.scene_text(&text.origin)).unwrap_or(text);
         let (scene, text) = (parse(&text, recording.as_deref())?, Arc::new(text));
-        Ok(Document { scene, saved: Arc::clone(&text), text, recording, source: None, is_own: false })
+        Ok(Document {
+            scene,
+            saved: Arc::clone(&text),
+            text,
+            recording,
+            borrowed: None,
+            source: None,
+            is_own: false,
+        })
     }
 
     /// The same document with another text for its scene. It keeps its file, but no recording.
     pub fn edited(&self, written: String) -> Result<Document> {
-        let text = self.text.edited(written)?;
+        self.with_text(self.text.edited(written)?)
+    }
+
+    pub(crate) fn with_text(&self, text: SceneText) -> Result<Document> {
         let mut scene = text.scene()?;
         // A recording has named its scene, which may have had its name from its own file.
         if self.source.is_some() && !self.is_own && self.text.converted_from.is_none() {
@@ -105,7 +117,17 @@ impl Document {
 
     /// Every file that it was read from.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.source.iter().flat_map(|source| &source.stamps).map(|(path, _)| path.clone()).collect()
+        let own = self.source.iter().flat_map(|source| &source.stamps).map(|(path, _)| path.clone());
+        own.chain(self.borrowed.iter().flat_map(|inputs| inputs.source.paths())).collect()
+    }
+
+    /// Those that it has [borrowed](Self::borrow_inputs) from a recording.
+    pub fn borrowed_inputs(&self) -> Option<&BorrowedInputs> {
+        self.borrowed.as_deref()
+    }
+
+    pub(crate) fn set_tape(&mut self, recording: Option<Recording>, borrowed: Option<BorrowedInputs>) {
+        (self.recording, self.borrowed) = (recording.map(Arc::new), borrowed.map(Arc::new));
     }
 
     /// The scene's world. Unless a clone shares it, it is moved out, so that a huge one is not held twice; the

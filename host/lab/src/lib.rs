@@ -2,12 +2,13 @@
 //!
 //! The [`Driver`] takes one [`Document`] through any number of engines in lockstep, and feeds all of them from one
 //! tape of [`Input`]s. [`live`] plays a driver in real time, for a window. [`compare`] and [`bench`](mod@bench)
-//! measure what one does, and [`check`] is the conformance suite.
+//! measure what one does, [`ask`] answers questions about a scene, and [`check`] is the conformance suite.
 //!
 //! This crate names no engine, has no window and prints nothing.
 
 #![forbid(unsafe_code)]
 
+pub mod ask;
 pub mod bench;
 pub mod check;
 mod clock;
@@ -17,8 +18,11 @@ mod driver;
 pub mod live;
 pub mod measure;
 mod recording;
+mod roster;
+mod variation;
 
 pub use clock::Clock;
 pub use document::{Document, SavedState};
 pub use driver::{Driver, EventCounts, Plan, Run, RunId, Verdict};
 pub use recording::{EngineChoice, EngineRecord, Input, Recording};
+pub use variation::{BorrowedInputs, PathValue};

@@ -9,7 +9,7 @@ use enginebay_tests::{Sandbox, workspace};
 use serde_json::{Value, json};
 
 /// Objects whose keys are names from engines or scenes.
-const MAPS: [&str; 2] = ["settings", "features"];
+const MAPS: [&str; 4] = ["settings", "features", "values", "measures"];
 
 /// Between them, these fill every list and give every key a value. `every.json` has a joint, a stack and an emitter.
 const DOCUMENTS: &[&str] = &[
@@ -19,6 +19,8 @@ const DOCUMENTS: &[&str] = &[
     "scenes",
     "run every.json --steps 60 --events --engine absent --swap 1:tiny --allow-missing --trace trace.csv",
     "run bad.json",
+    "test every.json --steps 9 --engines box2d,crash",
+    "sweep every.json --steps 9 --engines builtin,crash --vary ball.mass=1,2 --measure time --shard 1/2",
     "check box2d --only fall,revolute",
     "check tiny --only revolute",
     "check late --only fall",
@@ -88,6 +90,8 @@ fn each_command_shows_only_the_options_that_affect_it_with_its_own_defaults() {
         ("replay", "xxxxxx-", "as recorded"),
         ("compare", "xxx-xxx", "the cores divided among"),
         ("bench", "xxx-xxx", "1]"),
+        ("test", "xxx-xxx", "1]"),
+        ("sweep", "xxx-xxx", "1]"),
         ("check", "xx--xx-", "1]"),
         ("engines", "x---x--", ""),
         ("pin", "x---x--", ""),
@@ -156,7 +160,11 @@ fn keys_and_columns(sandbox: &Sandbox) -> BTreeSet<String> {
     ]);
     let joints = json!([{ "kind": "revolute", "b": "bob", "anchor": [5, 10] }]);
     let emitters = json!([{ "rate": 30, "lifetime": 1, "body": { "position": [-5, 3], "circle": 0.1 } }]);
-    sandbox.write("every.json", json!({ "bodies": bodies, "joints": joints, "emitters": emitters }));
+    let expect = ["y b* > 0"];
+    sandbox.write(
+        "every.json",
+        json!({ "bodies": bodies, "joints": joints, "emitters": emitters, "expect": expect }),
+    );
     sandbox.write("run.replay", include_str!("../../frozen/recordings/version-1.replay"));
     sandbox.write("bad.json", json!({ "bodies": [{ "circle": -1 }] }));
     fs::copy(workspace().join("tests/frozen/recordings/version-1.replay"), sandbox.path().join("old.replay"))

@@ -20,12 +20,14 @@ mod live;
 mod matter;
 #[cfg(unix)]
 mod new_plugin;
+mod questions;
 mod ragdolls;
 mod recordings;
 mod render;
 mod saving;
 mod side_by_side;
 mod swaps;
+mod sweep;
 mod systems;
 #[cfg(target_os = "linux")]
 mod window;

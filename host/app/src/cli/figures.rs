@@ -125,10 +125,10 @@ pub fn setting_value(setting: &Setting, value: f64) -> Value {
 /// A failure as JSON gives it.
 #[derive(Serialize)]
 pub struct FailureReport {
-    engine: String,
-    reason: &'static str,
-    step: u64,
-    message: String,
+    pub engine: String,
+    pub reason: &'static str,
+    pub step: u64,
+    pub message: String,
 }
 
 impl From<&Incident> for FailureReport {

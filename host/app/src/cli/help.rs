@@ -6,6 +6,7 @@ use clap::{Arg, Command, CommandFactory};
 use super::Cli;
 
 const JSON: &[&str] = &["json"];
+const WITH: &[&str] = &["with"];
 const SETTINGS: &[&str] = &["set", "threads"];
 const MISSING: &[&str] = &["allow_missing"];
 const FALLBACK: &[&str] = &["no_fallback"];
@@ -19,23 +20,23 @@ fn shared_options(command: &str) -> (&'static [&'static [&'static str]], &'stati
     const RECORDED: &str = "the cores, up to 8, or a recording's own";
     match command {
         "enginebay" => (
-            &[SETTINGS, MISSING, FALLBACK, LOADING, STEPPING, MAPS],
+            &[WITH, SETTINGS, MISSING, FALLBACK, LOADING, STEPPING, MAPS],
             "the cores less one, up to 8, or a recording's own",
         ),
-        "run" | "render" => (&[JSON, SETTINGS, MISSING, FALLBACK, LOADING, STEPPING, MAPS], RECORDED),
+        "run" | "render" => (&[JSON, WITH, SETTINGS, MISSING, FALLBACK, LOADING, STEPPING, MAPS], RECORDED),
         "replay" => (
-            &[JSON, SETTINGS, MISSING, FALLBACK, LOADING, STEPPING],
+            &[JSON, WITH, SETTINGS, MISSING, FALLBACK, LOADING, STEPPING],
             "as recorded; with --engine, the cores, up to 8",
         ),
         "compare" => (
-            &[JSON, SETTINGS, MISSING, LOADING, STEPPING, MAPS],
+            &[JSON, WITH, SETTINGS, MISSING, LOADING, STEPPING, MAPS],
             "the cores divided among the engines, up to 8",
         ),
-        "bench" => (&[JSON, SETTINGS, MISSING, LOADING, STEPPING, MAPS], "1"),
+        "bench" | "test" | "sweep" => (&[JSON, WITH, SETTINGS, MISSING, LOADING, STEPPING, MAPS], "1"),
         "check" => (&[JSON, SETTINGS, LOADING, STEPPING], "1"),
         "engines" => (&[JSON, LOADING], ""),
         "pin" => (&[JSON, FOLDERS], ""),
-        "import" => (&[JSON, MAPS], ""),
+        "import" => (&[JSON, WITH, MAPS], ""),
         "scenes" | "new" => (&[JSON], ""),
         _ => (&[], ""),
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
+use enginebay_lab::PathValue;
 use enginebay_scene::{Format, SceneText};
 use serde::Serialize;
 
@@ -55,7 +56,14 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
             bail!(Usage(format!("{} is not a R.U.B.E export or a Tiled map; {reason}", args.file.display())))
         }
     };
-    let scene = scene?;
+    let (text, scene) = match &options.with[..] {
+        [] => (text, scene?),
+        values => {
+            let changed = PathValue::set_all(values, &text)?;
+            let scene = changed.scene()?;
+            (changed, scene)
+        }
+    };
     let output = OutputFile::claim_scene(args.output.as_ref(), &text.files, args.force)?;
     scene.warnings.iter().for_each(terminal::warn);
     let Some(output) = output else {

@@ -1,9 +1,13 @@
-//! What HTML pages and SVG charts share: names that stay text, and a colour for each engine.
+//! What HTML pages and SVG charts share: names that stay text, colours, and the numbers on an axis.
 
 use std::fmt::{self, Display, Write};
 
 use enginebay_render::ENGINE_COLORS;
 use enginebay_world::Color;
+use plotters::style::RGBColor;
+
+pub const GRID: RGBColor = RGBColor(0x2a, 0x30, 0x3d);
+pub const WEAK: RGBColor = RGBColor(0x9a, 0xa5, 0xb9);
 
 /// For the engines after the window's four: yellow, vermilion, violet and grey.
 const MORE_COLORS: [Color; 4] = [
@@ -36,11 +40,14 @@ impl<T: Display> Display for Text<T> {
             '>' => f.write_str("&gt;"),
             '"' => f.write_str("&quot;"),
             '\'' => f.write_str("&#39;"),
-            // XML has no way to write these.
-            '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
-            _ => f.write_char(character),
+            _ => f.write_char(in_xml(character)),
         })
     }
+}
+
+/// XML has no way to write two characters.
+pub fn in_xml(character: char) -> char {
+    if matches!(character, '\u{fffe}' | '\u{ffff}') { char::REPLACEMENT_CHARACTER } else { character }
 }
 
 /// The colour of the engine at that place in a list.
@@ -52,4 +59,24 @@ pub fn engine_color(index: usize) -> Color {
 pub fn css_color(index: usize) -> String {
     let Color([red, green, blue]) = engine_color(index);
     format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// A tick's value, without the digits that adding up steps leaves behind.
+pub fn axis_number(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        ..1e-15 => "0".into(),
+        1e-4..1e6 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// Keeps both ends, since paths and settings differ at the last.
+pub fn shortened(name: &str, length: usize) -> String {
+    let letters: Vec<_> = name.chars().collect();
+    if letters.len() <= length {
+        return name.into();
+    }
+    let (head, tail) = (&letters[..length / 3], &letters[letters.len() + 1 - length * 2 / 3..]);
+    head.iter().chain(&['…']).chain(tail).collect()
 }

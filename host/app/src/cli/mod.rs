@@ -12,6 +12,7 @@ mod help;
 mod import;
 mod interrupt;
 mod markup;
+mod measured;
 mod names;
 mod new;
 mod options;
@@ -23,7 +24,9 @@ mod replay;
 mod run;
 mod scenes;
 mod schema;
+mod sweep;
 mod terminal;
+mod test;
 mod trace;
 mod window;
 
@@ -53,6 +56,8 @@ Examples:
   enginebay                                     open the window
   enginebay hammer --engine box2d               the same, with a scene and an engine
   enginebay run my-scene.json --seconds 2 --json
+  enginebay test my-scene.json                  whether it does what its `expect` says
+  enginebay sweep hammer --vary ball.restitution=0..1:11 --measure 'y ball'
   enginebay bench large-pyramid --engines builtin,box2d
   enginebay level.tmx --dynamic Crates          a Tiled map, or a R.U.B.E export, as it is
   enginebay engines box2d                       what Box2D can do, and its settings
@@ -60,7 +65,7 @@ Examples:
 A SCENE is a scene's or a recording's path, or a bundled scene's name. An ENGINE is a path or a name,
 and settings may follow it: box2d:substeps=8.
 
-Exit status: 0 done, also after a fallback; 1 an engine or a check failed; 2 bad usage or a bad scene.";
+Exit status: 0 done, also after a fallback; 1 an engine, a check or a test failed; 2 bad usage or a bad scene.";
 
 /// Runs any 2D physics scene on any engine plugin. With no command, opens the window.
 #[derive(Debug, Parser)]
@@ -81,6 +86,8 @@ enum Command {
     /// List the bundled scenes
     Scenes,
     Run(run::Args),
+    Test(test::Args),
+    Sweep(sweep::Args),
     Check(check::Args),
     Bench(bench::Args),
     Compare(compare::Args),
@@ -147,6 +154,8 @@ fn dispatch(Cli { command, window, options }: &Cli) -> anyhow::Result<ExitCode> 
         Command::Engines(args) => engines::run(args, options),
         Command::Scenes => scenes::list(options),
         Command::Run(args) => run::run(args, options),
+        Command::Test(args) => test::run(args, options),
+        Command::Sweep(args) => sweep::run(args, options),
         Command::Check(args) => check::run(args, options),
         Command::Bench(args) => bench::run(args, options),
         Command::Compare(args) => compare::run(args, options),

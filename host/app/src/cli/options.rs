@@ -4,13 +4,15 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Context;
 use clap::Args;
-use enginebay_lab::{Clock, Document, Recording};
+use enginebay_lab::{Clock, Document, PathValue, Recording};
 use enginebay_loader::{LoadOptions, SearchPath};
 use enginebay_physics::{Assignment, Catalogue, EngineOptions, Fallback};
 use enginebay_scene::import;
 
-use super::terminal;
+use super::measured::number;
+use super::{Usage, terminal};
 
 /// Simulated seconds that a run lasts if neither the scene nor an option says.
 const DEFAULT_SECONDS: f64 = 5.0;
@@ -27,6 +29,10 @@ pub struct Options {
     /// Print one JSON document on standard output, and nothing else there
     #[arg(long, global = true)]
     pub json: bool,
+
+    /// Change one value of the scene, such as ball.restitution=0.5 or scene.hz=60; may repeat
+    #[arg(long, global = true, value_name = "PATH=VALUE")]
+    pub with: Vec<PathValue>,
 
     /// A setting for each named engine that knows it, such as substeps=8
     #[arg(long, global = true, value_name = "KEY=VALUE", help_heading = "Engines")]
@@ -134,7 +140,42 @@ impl Length {
     pub fn steps(&self, document: &Document) -> u64 {
         let steps_in = |seconds: f64| Clock::of(document).tick_at(seconds).round() as u64;
         let own = document.recording().map(Recording::steps).or(document.scene().steps);
-        self.steps.or(self.seconds.map(steps_in)).or(own).unwrap_or_else(|| steps_in(DEFAULT_SECONDS))
+        let usual = || steps_in(DEFAULT_SECONDS).max(document.borrowed_inputs().map_or(0, |it| it.ticks));
+        self.steps.or(self.seconds.map(steps_in)).or(own).unwrap_or_else(usual)
+    }
+}
+
+/// The keys and the hand that a scene is run with.
+#[derive(Args, Debug)]
+pub struct Inputs {
+    /// Play that recording's keys and hand on this scene
+    #[arg(long, value_name = "FILE.replay")]
+    inputs: Option<PathBuf>,
+}
+
+impl Inputs {
+    /// Shows what of the recording will not be played.
+    pub fn play_on(
+        &self,
+        mut document: Document,
+        length: &Length,
+        options: &Options,
+    ) -> anyhow::Result<Document> {
+        let Some(path) = &self.inputs else { return Ok(document) };
+        let source = Document::read(path, &options.import())?;
+        document.borrow_inputs(&source).with_context(|| Usage(format!("--inputs {}", path.display())))?;
+        if let Some(inputs) = document.borrowed_inputs() {
+            inputs.warnings.iter().for_each(terminal::warn);
+            let steps = length.steps(&document);
+            if length.steps.is_none() && length.seconds.is_none() && inputs.has_any_after(steps) {
+                let [end, all] =
+                    [steps, inputs.ticks].map(|it| number(Clock::of(&document).time_at(it) as f32));
+                terminal::note(format_args!(
+                    "the scene ends at {end} s, before the last of the inputs; --seconds {all} plays them all"
+                ));
+            }
+        }
+        Ok(document)
     }
 }
 

@@ -55,6 +55,15 @@ impl OutputFile {
         Ok(Some(OutputFile { existing: if force { Existing::Replace } else { Existing::Keep }, ..file }))
     }
 
+    /// The same for a chart, which is SVG whatever its name says.
+    pub fn claim_chart(path: Option<&PathBuf>, inputs: &[PathBuf]) -> anyhow::Result<Option<OutputFile>> {
+        if let Some(path) = path {
+            let is_svg = path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
+            ensure!(is_svg, Usage(format!("the chart is SVG: end {} in .svg", path.display())));
+        }
+        OutputFile::claim_any(path, inputs)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

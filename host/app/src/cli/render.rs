@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::figures::FailureReport;
 use super::headless::Announced;
 use super::names::{body_named, engine_list};
-use super::options::{Length, seconds};
+use super::options::{Inputs, Length, seconds};
 use super::output::OutputFile;
 use super::picture::{self, Animation, Capture, Capturer, Layout, Painter, Style, frame_all};
 use super::{Options, Usage, scenes, status_after, terminal};
@@ -45,6 +45,8 @@ pub struct Args {
     engines: Vec<String>,
     #[command(flatten)]
     length: Length,
+    #[command(flatten)]
+    inputs: Inputs,
 
     /// Of the whole picture, in pixels
     #[arg(long, value_name = "WxH", default_value = "960x540", value_parser = size, help_heading = "Picture")]
@@ -119,7 +121,7 @@ struct Report {
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let (format, engines) = (Format::of(&args.output)?, engine_list(&args.engines)?);
-    let document = scenes::load(&args.scene, options)?;
+    let document = args.inputs.play_on(scenes::load(&args.scene, options)?, &args.length, options)?;
     let (scene, steps) = (document.scene(), args.length.steps(&document));
     let (style, schedule) = (args.style(scene)?, args.schedule(format, steps, &Clock::of(&document))?);
     let output = OutputFile::claim(&args.output, &document.paths())?;

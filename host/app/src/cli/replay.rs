@@ -62,7 +62,7 @@ struct Recorded {
 }
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
-    let document = Document::read(&args.recording, &options.import())?;
+    let document = Document::read(&args.recording, &options.import())?.with_values(&options.with)?;
     let Some(recording) = document.recording() else {
         let path = args.recording.display();
         return Err(Usage(format!("{path} is a scene, and no recording: try `enginebay run`")).into());
@@ -104,7 +104,12 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     } else {
         let (headline, hash) = (report.run.headline(&document.scene().name), &report.run.hash);
         let inputs = counted(recording.inputs.len() as u64, "recorded input", "recorded inputs");
-        let outcome = outcome(verdict, report.run.steps, recording);
+        let outcome = match verdict.differs_by {
+            Some(step) if !options.with.is_empty() => {
+                format!("With the changed values, it differs from the recording by step {step}.")
+            }
+            _ => outcome(verdict, report.run.steps, recording),
+        };
         terminal::print(format_args!("{headline}, {inputs}. State hash {hash}\n{outcome}"))
     };
     status_after(finished.printed.and(printed), has_failed)

@@ -11,7 +11,7 @@ use enginebay_physics::EngineSpec;
 use enginebay_world::PoolCounts;
 
 use super::headless::{self, Report};
-use super::options::Length;
+use super::options::{Inputs, Length};
 use super::output::OutputFile;
 use super::terminal::{self, Table, figure};
 use super::{Options, scenes, status_after};
@@ -26,6 +26,7 @@ Examples:
   enginebay run hammer --engine box2d:substeps=8 --seconds 2
   enginebay run my-scene.json --json --events
   enginebay run hammer --trace hammer.csv
+  enginebay run car --inputs drive.replay --with car.car.torque=8
   enginebay run hammer --swap 100:box2d --swap 200:rapier")]
 pub struct Args {
     /// A scene file, a recording, or a bundled scene's name
@@ -35,6 +36,8 @@ pub struct Args {
     engine: Option<EngineSpec>,
     #[command(flatten)]
     length: Length,
+    #[command(flatten)]
+    inputs: Inputs,
     /// Change engine after that step; may repeat
     #[arg(long, value_name = "STEP:ENGINE")]
     swap: Vec<Swap>,
@@ -62,7 +65,7 @@ impl FromStr for Swap {
 }
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
-    let document = scenes::load(&args.scene, options)?;
+    let document = args.inputs.play_on(scenes::load(&args.scene, options)?, &args.length, options)?;
     let (steps, record) =
         (args.length.steps(&document), OutputFile::claim_any(args.record.as_ref(), &document.paths())?);
     for Swap { after, engine } in args.swap.iter().filter(|swap| swap.after > steps) {

@@ -11,10 +11,17 @@ use serde::Serialize;
 use super::terminal::{self, Table};
 use super::{Options, Usage};
 
-/// Reads a file, or else the bundled scene of that name, and shows its warnings.
+/// [Reads](read) a scene, gives it the values of `--with`, and shows its warnings.
 pub fn load(asked: &Path, options: &Options) -> anyhow::Result<Document> {
+    let document = read(asked, options)?.with_values(&options.with)?;
+    document.scene().warnings.iter().for_each(terminal::warn);
+    Ok(document)
+}
+
+/// A file, or else the bundled scene of that name.
+pub fn read(asked: &Path, options: &Options) -> anyhow::Result<Document> {
     let is_bare_word = asked.extension().is_none() && asked.components().count() == 1;
-    let document = match asked.to_str().and_then(enginebay_scenes::find) {
+    Ok(match asked.to_str().and_then(enginebay_scenes::find) {
         Some(bundled) if !asked.is_file() => Document::new(SceneText::new(bundled.text, bundled.name))?,
         None if is_bare_word && !asked.exists() => bail!(Usage(format!(
             "`{}` is neither a file nor a bundled scene. `enginebay scenes` lists the scenes, and \
@@ -22,9 +29,7 @@ pub fn load(asked: &Path, options: &Options) -> anyhow::Result<Document> {
             asked.display()
         ))),
         _ => Document::read(asked, &options.import())?,
-    };
-    document.scene().warnings.iter().for_each(terminal::warn);
-    Ok(document)
+    })
 }
 
 #[derive(Serialize)]

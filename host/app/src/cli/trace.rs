@@ -103,7 +103,7 @@ impl Trace {
 
 /// Puts an apostrophe wherever a spreadsheet would begin a formula: at the start, and after a semicolon, at which
 /// those of many countries split a line whatever its quotes say.
-fn as_text(name: &str) -> Cow<'_, str> {
+pub fn as_text(name: &str) -> Cow<'_, str> {
     let is_formula = |cell: &str| cell.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
     if !name.split(';').any(is_formula) {
         return name.into();

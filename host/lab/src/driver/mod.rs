@@ -186,6 +186,7 @@ impl Driver {
 
     fn load_tape(&mut self) {
         self.tape = self.document.recording().map_or(Vec::new(), |recording| recording.inputs.clone());
+        self.tape.extend(self.document.borrowed_inputs().iter().flat_map(|it| it.entries.iter().cloned()));
         self.replay = self.document.recording().map(|_| verdict::ReplayState::default());
     }
 

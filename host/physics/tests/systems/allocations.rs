@@ -86,3 +86,21 @@ fn teardown_frees_everything() {
     drop(rig);
     assert_eq!(BYTES.get(), before);
 }
+
+#[test]
+fn following_quantities_takes_no_more_memory_in_a_longer_run() {
+    let line =
+        "max speed bullet < 99 and begins named bullet* < 9 and max moved * > 0 and mean count bullet > 0";
+    let mut rig = range();
+    let mut monitor = quantity::Monitor::new(&line.parse().unwrap(), &rig.world, 1.0);
+    let [early, late] = [100, 900].map(|ticks| {
+        for _ in 0..ticks {
+            rig.ticks(1);
+            monitor.observe(&rig.world);
+        }
+        let before = BYTES.get();
+        let copy = monitor.clone();
+        (BYTES.get() - before, copy).0
+    });
+    assert!(rig.pools().spawned > 10_000 && late < 2 * early, "{early} bytes, and then {late}");
+}

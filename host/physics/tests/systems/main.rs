@@ -4,4 +4,5 @@ mod actions;
 mod allocations;
 mod fluids;
 mod pools;
+mod quantities;
 mod rig;

@@ -20,7 +20,6 @@ mod settings;
 mod shape;
 
 use enginebay_text::{grouped, shortened};
-use enginebay_world::quantity::Mistake;
 use serde_json::value::RawValue;
 
 use crate::edit::List;
@@ -74,11 +73,7 @@ fn build(json: &Json, included: &[Json], is_sample: bool) -> Result<(Scene, Coun
     let scene = settings::empty_scene(&file, json.origin(), units, settings);
     let mut scene = scene.map_err(|fault| json.report(fault))?;
     let omitted = fill(&mut scene, &Lists { is_sample, is_whole: true, joined: Joined::new(files) })?;
-    for (index, line) in file.expect.iter().flat_map(|list| &list.0).enumerate() {
-        let place =
-            |mistake: Mistake| json.report(Fault::new("", mistake.to_string()).within("expect", index));
-        scene.expect.push(scene.expectation(line).map_err(place)?);
-    }
+    expect(&mut scene, &file, json)?;
     if file.units.is_none()
         && let Some(hint) = pixels::hint(&scene.world)
     {
@@ -89,6 +84,19 @@ fn build(json: &Json, included: &[Json], is_sample: bool) -> Result<(Scene, Coun
         scene = chunks::cut(scene, written).map_err(|fault| json.report(fault.under("chunks")))?;
     }
     Ok((scene, omitted))
+}
+
+/// Reads the file's `expect`, once the world has all that it may name.
+fn expect(scene: &mut Scene, file: &format::Scene, json: &Json) -> Result<(), SceneError> {
+    let (mut warnings, lines) = (Warnings::default(), file.expect.iter().flat_map(|list| &list.0));
+    let expect = warnings.each("expect", lines, |line, warnings| {
+        let expectation = scene.expectation(line).map_err(|mistake| Fault::new("", mistake.to_string()))?;
+        expectation.warning(&scene.world).iter().for_each(|problem| warnings.warn_if(true, "", problem));
+        Ok(expectation)
+    });
+    scene.expect = expect.map_err(|fault| json.report(fault))?;
+    scene.warnings.extend(warnings.first.into_iter().map(|warning| json.report(warning).to_string()));
+    Ok(())
 }
 
 pub fn addition(json: &Json, scene: &mut Scene) -> Result<(), SceneError> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::values::{Key, Values, WHOLE};
+
 /// One end of a range.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
@@ -42,6 +44,14 @@ impl Bound {
                 below.max(high.map_or(f64::NEG_INFINITY, |high| measured - high.value))
             }
         }
+    }
+
+    /// The value that decides whether it holds for all, which is NaN if there is none.
+    pub fn worst(self, values: &Values) -> (Key, f64) {
+        let worst = values.deciding().max_by(|&(_, a), &(_, b)| {
+            self.holds(b).cmp(&self.holds(a)).then(self.excess(a).total_cmp(&self.excess(b)))
+        });
+        worst.unwrap_or((WHOLE, f64::NAN))
     }
 
     pub fn holds(self, measured: f64) -> bool {

@@ -1,9 +1,9 @@
 //! Comparisons, joined by `and` and `or`.
 
-use super::Judgement;
 use super::bound::Bound;
 use super::node::{Course, Node, View};
-use super::values::{Fold, Key, Values, WHOLE};
+use super::values::{Fold, Key, WHOLE};
+use super::{Closest, Judgement};
 
 #[derive(Clone, Debug)]
 pub enum Condition {
@@ -33,7 +33,7 @@ impl Condition {
     /// A comparison holds if there is something to measure, and it holds for every body that it names.
     pub fn holds(&mut self, view: View) -> bool {
         match self {
-            Condition::Comparison(it) => all_within(&it.node.values(view), it.bound),
+            Condition::Comparison(it) => it.bound.holds(it.bound.worst(&it.node.values(view)).1),
             Condition::All(parts) => parts.iter_mut().all(|part| part.holds(view)),
             Condition::Any(parts) => parts.iter_mut().any(|part| part.holds(view)),
         }
@@ -81,20 +81,11 @@ impl Condition {
     }
 }
 
-fn all_within(values: &Values, bound: Bound) -> bool {
-    values.deciding().next().is_some() && values.deciding().all(|(_, value)| bound.holds(value))
-}
-
 impl Comparison {
     fn judge(&mut self, view: View) -> Judgement {
         let (values, bound) = (self.node.values(view), self.bound);
-        let badness = |&(_, value): &(Key, f64)| (!bound.holds(value), bound.excess(value));
-        let worst = values.deciding().max_by(|a, b| {
-            let [a, b] = [a, b].map(badness);
-            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
-        });
-        let (key, measured) = worst.unwrap_or((WHOLE, f64::NAN));
-        let passed = all_within(&values, bound);
+        let (key, measured) = bound.worst(&values);
+        let passed = bound.holds(measured);
         let settled = match self.node.course() {
             Course::Fixed => true,
             // Another body may yet join several, and fall short.
@@ -110,8 +101,16 @@ impl Comparison {
             measured: measured as f32,
             unit: self.node.unit(),
             worst_of: values.deciding().nth(1).and_then(|_| self.node.name_of(key)),
+            closest: self.closest(),
             passed,
             settled,
         }
+    }
+
+    fn closest(&self) -> Option<Closest> {
+        let Node::Timer(timer) = &self.node else { return None };
+        let Condition::Comparison(awaited) = &timer.condition else { return None };
+        let (quantity, value, unit) = (awaited.text.clone(), timer.closest as f32, awaited.node.unit());
+        (timer.value.is_infinite() && value.is_finite()).then_some(Closest { quantity, value, unit })
     }
 }

@@ -127,11 +127,11 @@ fn joint_angle(view: View, joint: &Joint) -> f64 {
     angle(def.b) - angle(def.a) + degrees(def.frame_b.angle - def.frame_a.angle + joint.middle())
 }
 
+/// Whether its travel is a length, and not an angle.
+pub(super) fn slides(joint: &Joint) -> bool {
+    matches!(joint.def().kind, JointKind::DISTANCE | JointKind::PRISMATIC | JointKind::WHEEL)
+}
+
 fn travel(view: View, joint: &Joint) -> f64 {
-    match joint.def().kind {
-        JointKind::DISTANCE | JointKind::PRISMATIC | JointKind::WHEEL => {
-            view.length(view.world.coordinate(joint))
-        }
-        _ => joint_angle(view, joint),
-    }
+    if slides(joint) { view.length(view.world.coordinate(joint)) } else { joint_angle(view, joint) }
 }

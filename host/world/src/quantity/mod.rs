@@ -14,8 +14,10 @@ mod node;
 mod pairs;
 mod parse;
 mod selection;
+mod timing;
 mod tokens;
 mod values;
+mod words;
 
 use std::fmt;
 use std::ops::BitOr;
@@ -82,6 +84,7 @@ pub struct Quantity {
 }
 
 impl Quantity {
+    /// That of a joint's `travel` depends on the joint, and only a [`Probe`] knows it.
     pub fn unit(&self) -> Unit {
         self.node.unit()
     }
@@ -142,6 +145,11 @@ macro_rules! parsed_text {
             pub fn check(&self, world: &crate::World) -> Result<(), Mistake> {
                 names::check(&self.source.references, world)
             }
+
+            /// What is allowed in this world, but probably not meant.
+            pub fn warning(&self, world: &Core) -> Option<String> {
+                names::warning(&self.source.references, world)
+            }
         }
 
         impl fmt::Display for $Text {
@@ -181,6 +189,10 @@ impl Probe {
         values.fold(self.node.natural_fold()) as f32
     }
 
+    pub fn unit(&self) -> Unit {
+        self.node.unit()
+    }
+
     /// Whether no later tick can change its value.
     pub fn is_settled(&self) -> bool {
         self.node.course() == Course::Fixed
@@ -201,10 +213,20 @@ pub struct Judgement {
     pub unit: Unit,
     /// The name of that worst one, if there are several and it still exists.
     pub worst_of: Option<String>,
+    /// If `measured` is the time of a comparison that has not held.
+    pub closest: Option<Closest>,
     /// Whether it holds, if the run ends now.
     pub passed: bool,
     /// Whether no later tick can change `passed`.
     pub settled: bool,
+}
+
+/// How close a quantity has come to its bound.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Closest {
+    pub quantity: String,
+    pub value: f32,
+    pub unit: Unit,
 }
 
 /// Follows an expectation through one run.

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use enginebay_text::{nearest, printable, shortened};
+use enginebay_text::nearest;
 
 use super::Mistake;
 use super::selection::{Bodies, Joints};
 use super::tokens::{Kind, is_keyword, tokens};
-use crate::{Body, Joint, World};
+use super::words::shown;
+use crate::{Body, Core, Joint, World};
 
 /// The most names that are searched for a suggestion, which keeps the refusal of a huge scene quick.
 const COMPARED_NAMES: usize = 100_000;
@@ -63,6 +64,8 @@ impl fmt::Display for Name {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
     Body,
+    /// Bodies whose contacts are measured.
+    Solid,
     Joint,
     BodyOrJoint,
     /// Bodies that are measured from those of another name. One of the two must be a single body.
@@ -121,12 +124,12 @@ pub fn check(references: &[Reference], world: &World) -> Result<(), Mistake> {
     };
     let is_joint = |name: &Name| !Joints::new(name.clone()).members(world).is_empty();
     for Reference { name, role, .. } in references {
-        let (count, written) = (bodies(name), printable(&shortened(&name.to_string())));
+        let (count, written) = (bodies(name), shown(&name.to_string()));
         let problem = match role {
             Role::Joint | Role::BodyOrJoint if is_joint(name) => continue,
             Role::Joint if count > 0 => format!("\"{written}\" is a body, and a joint is needed here"),
             Role::Opposite(other) if count > 1 && bodies(other) > 1 => {
-                let other = printable(&shortened(&other.to_string()));
+                let other = shown(&other.to_string());
                 format!(
                     "\"{other}\" and \"{written}\" both stand for several bodies; one must be a single body"
                 )
@@ -140,11 +143,25 @@ pub fn check(references: &[Reference], world: &World) -> Result<(), Mistake> {
     Ok(())
 }
 
+/// A sensor has no contacts, so whatever counts them stays at zero.
+pub fn warning(references: &[Reference], world: &Core) -> Option<String> {
+    let is_sensor = |body: &Body| body.shapes().iter().all(|shape| shape.sensor.is_on());
+    let sensor = references.iter().filter(|it| it.role == Role::Solid).find(|it| {
+        let mut bodies = Bodies::new(it.name.clone());
+        let members = bodies.members(world);
+        !members.is_empty() && members.iter().filter_map(|member| member.body(world)).all(is_sensor)
+    });
+    let name = shown(&sensor?.name.to_string());
+    Some(format!(
+        "\"{name}\" is a sensor, which nothing touches; `entries`, `exits` and `inside` measure those"
+    ))
+}
+
 fn unknown(name: &str, role: &Role, world: &World) -> String {
     let (noun, of_bodies, of_joints) = match role {
         Role::Joint => ("joint", false, true),
         Role::BodyOrJoint => ("body or joint", true, true),
-        Role::Body | Role::Opposite(_) => ("body", true, false),
+        Role::Body | Role::Solid | Role::Opposite(_) => ("body", true, false),
     };
     let bodies = world.spawn_names().chain(world.all_bodies().filter_map(Body::name)).filter(|_| of_bodies);
     let joints = world.all_joints().filter_map(Joint::name).filter(|_| of_joints);

@@ -3,14 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::condition::Condition;
-use super::measures::{Measure, Read, Unit};
+use super::measures::{Measure, Read, Unit, slides};
 use super::pairs::{Pair, Relation};
 use super::selection::{Bodies, Joints};
+use super::timing::{Edge, Moment, Timer, Timing, Window};
 use super::values::{Fold, Key, Ledger, Summary, Values};
 use crate::Core;
-
-/// Of a tick: a time that lies half-way between two ticks belongs to the later, as a run's length does.
-const ROUNDING: f64 = 1e-4;
 
 /// A world, and the unit of its lengths.
 #[derive(Clone, Copy)]
@@ -44,48 +42,6 @@ pub enum Node {
     Count(Condition),
     Timer(Timer),
     Window(Box<Window>),
-}
-
-/// Watches when a condition holds.
-#[derive(Clone, Debug)]
-pub struct Timer {
-    kind: Timing,
-    condition: Condition,
-    /// Whether it can be judged before the first tick, when engines have reported nothing.
-    is_known_at_start: bool,
-    held: bool,
-    value: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Timing {
-    First,
-    Duration,
-    Times,
-}
-
-/// A quantity up to a moment, at it, or from it on.
-#[derive(Clone, Debug)]
-pub struct Window {
-    pub edge: Edge,
-    pub moment: Moment,
-    pub node: Node,
-    /// Those of `node` at the moment, once that has come.
-    pub kept: Option<Values>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edge {
-    At,
-    Until,
-    After,
-}
-
-#[derive(Clone, Debug)]
-pub enum Moment {
-    /// The nearest tick.
-    Time(f64),
-    First(Timer),
 }
 
 /// What later ticks may do to a value.
@@ -198,9 +154,7 @@ impl Node {
     pub fn natural_fold(&self) -> Fold {
         match self {
             Node::OverTime(fold @ (Fold::Highest | Fold::Lowest), ..) => *fold,
-            Node::Pair(pair) if matches!(pair.relation, Relation::Events(_) | Relation::Touches { .. }) => {
-                Fold::Total
-            }
+            Node::Pair(pair) if pair.relation.is_count() => Fold::Total,
             Node::Window(window) if window.kept.is_some() || window.edge == Edge::Until => {
                 window.node.natural_fold()
             }
@@ -265,7 +219,13 @@ impl Node {
     fn find_members(&mut self, world: &Core) {
         match self {
             Node::OfBodies(_, bodies) | Node::Number(bodies) => _ = bodies.members(world),
-            Node::OfJoints(_, joints) | Node::Broken(joints) => _ = joints.members(world),
+            Node::OfJoints(measure, joints) => {
+                let first = joints.members(world).iter().find_map(|member| world.joint(member.place?));
+                if let Some(joint) = first.filter(|_| measure.unit == Unit::Number) {
+                    measure.unit = if slides(joint) { Unit::Length } else { Unit::Angle };
+                }
+            }
+            Node::Broken(joints) => _ = joints.members(world),
             Node::Pair(pair) => pair.note_additions(world),
             _ => {}
         }
@@ -294,54 +254,4 @@ fn of_joints(read: Read, joints: &mut Joints, view: View) -> Values {
     };
     let members = joints.members(view.world).iter();
     members.map(|member| (member.key, member.place.and_then(value).unwrap_or(f64::NAN))).collect()
-}
-
-impl Timer {
-    pub fn new(kind: Timing, condition: Condition, is_known_at_start: bool) -> Timer {
-        let mut timer = Timer { kind, condition, is_known_at_start, held: false, value: 0.0 };
-        timer.restart();
-        timer
-    }
-
-    fn restart(&mut self) {
-        (self.held, self.value) = (false, if self.kind == Timing::First { f64::INFINITY } else { 0.0 });
-    }
-
-    fn start(&mut self, view: View) {
-        if self.kind == Timing::First && self.is_known_at_start {
-            self.observe(view);
-        }
-    }
-
-    fn observe(&mut self, view: View) {
-        let holds = self.condition.holds(view);
-        match self.kind {
-            Timing::First if holds => self.value = self.value.min(view.world.time()),
-            Timing::Duration if holds => self.value += 1.0 / view.world.settings().hz,
-            Timing::Times if holds && !self.held => self.value += 1.0,
-            _ => {}
-        }
-        self.held = holds;
-    }
-}
-
-impl Window {
-    fn update(&mut self, view: View, advance: fn(&mut Timer, View)) {
-        if self.kept.is_some() {
-            return;
-        }
-        let has_come = match &mut self.moment {
-            Moment::Time(time) => (*time - view.world.time()) * view.world.settings().hz < 0.5 - ROUNDING,
-            Moment::First(timer) => {
-                advance(timer, view);
-                timer.value.is_finite()
-            }
-        };
-        if has_come {
-            self.kept = Some(self.node.values(view));
-            if self.edge == Edge::After {
-                self.node.restart();
-            }
-        }
-    }
 }

@@ -22,6 +22,21 @@ pub enum Relation {
     Contacts(Fold, fn(View, &ContactPoint) -> f64),
 }
 
+impl Relation {
+    pub fn is_count(self) -> bool {
+        matches!(self, Relation::Events(_) | Relation::Touches { .. })
+    }
+
+    pub fn is_between_solids(self) -> bool {
+        match self {
+            Relation::Events(kind) => matches!(kind, EventKind::ContactBegin | EventKind::ContactEnd),
+            Relation::Touches { sensor } => !sensor,
+            Relation::Contacts(..) => true,
+            Relation::Placement(_) => false,
+        }
+    }
+}
+
 pub const RELATIONS: &[(&str, Unit, Relation)] = &[
     ("distance", Unit::Length, Relation::Placement(distance)),
     ("turn", Unit::Angle, Relation::Placement(|_, a, b| angle(b) - angle(a))),

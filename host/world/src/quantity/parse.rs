@@ -10,69 +10,23 @@
 //! window      ("at" | "until" | "after") (NUMBER | "(" condition ")")
 //! ```
 
-use enginebay_text::{grouped, nearest, printable, shortened};
+use enginebay_text::{grouped, nearest};
 
 use super::bound::{Bound, Limit};
 use super::condition::{Comparison, Condition};
 use super::measures::{BODY_MEASURES, JOINT_ANGLE, JOINT_MEASURES, Measure, Read, Unit};
 use super::names::{Name, Reference, Role};
-use super::node::{Edge, Moment, Node, Timer, Timing, View, Window};
+use super::node::Node;
 use super::pairs::{Pair, RELATIONS, Relation};
 use super::selection::{Bodies, Joints};
+use super::timing::{Edge, Moment, Timer, Timing, Window};
 use super::tokens::{KEYWORDS, Kind, Sign, Token, is_keyword, tokens};
-use super::values::{Fold, Ledger};
+use super::values::Ledger;
+use super::words::{ACROSS, EDGES, OF_THE_WORLD, OTHER_WORDS, OVER_TIME, TIMINGS, advice, shown};
 use super::{MAX_LENGTH, Mistake, Needs};
-use crate::{Core, energy, joint_gap};
 
 /// Brackets and prefixes inside each other.
 const MAX_DEPTH: usize = 32;
-
-const OVER_TIME: [(&str, Fold); 4] =
-    [("max", Fold::Highest), ("min", Fold::Lowest), ("mean", Fold::Average), ("range", Fold::Range)];
-const ACROSS: [(&str, Fold); 4] = [
-    ("highest", Fold::Highest),
-    ("lowest", Fold::Lowest),
-    ("total", Fold::Total),
-    ("average", Fold::Average),
-];
-const TIMINGS: [(&str, Timing); 3] =
-    [("first", Timing::First), ("duration", Timing::Duration), ("times", Timing::Times)];
-const EDGES: [(&str, Edge); 3] = [("at", Edge::At), ("until", Edge::Until), ("after", Edge::After)];
-const OF_THE_WORLD: [(&str, Node); 6] = [
-    ("time", Node::World(Unit::Time, |view| view.world.time())),
-    ("energy", Node::World(Unit::Energy, |view| energy(view.world).total())),
-    ("kinetic", Node::World(Unit::Energy, |view| view.world.kinetic_energy())),
-    ("gap", Node::World(Unit::Length, gap)),
-    ("notices", Node::Reports(|world| usize::from(!world.output().notice.is_empty()), 0)),
-    ("repeats", Node::Reports(repeats, 0)),
-];
-const OTHER_WORDS: [&str; 3] = ["abs", "count", "broken"];
-
-/// Words that people reach for, and ours for the same thing. They are suggested, not accepted.
-const SYNONYMS: [(&str, &str); 11] = [
-    ("height", "y"),
-    ("position", "x"),
-    ("velocity", "speed"),
-    ("rotation", "angle"),
-    ("when", "first"),
-    ("hits", "begins"),
-    ("contacts", "begins"),
-    ("collisions", "begins"),
-    ("force", "reaction"),
-    ("sum", "total"),
-    ("avg", "mean"),
-];
-
-fn gap(view: View) -> f64 {
-    joint_gap(view.world).map_or(f64::NAN, |metres| metres * view.per_metre)
-}
-
-/// How often the last tick reported a body that it had reported already.
-fn repeats(world: &Core) -> usize {
-    let mut ids: Vec<_> = world.output().bodies.iter().map(|state| state.id).collect();
-    ids.sort_unstable();
-    ids.windows(2).filter(|pair| pair[0] == pair[1]).count()
-}
 
 /// A text, and what parsing it has found out.
 #[derive(Clone, Debug, Default)]
@@ -125,12 +79,10 @@ impl<'t> Parser<'t> {
 
     fn finish<T>(self, tree: T) -> Parsed<(T, Source)> {
         let Some(word) = self.written() else { return Ok((tree, self.source)) };
-        let follows_name = self.source.references.last().map(|it| it.span.end) == Some(self.end_of_last());
         let advice = match nearest(word, KEYWORDS) {
             _ if word == ")" => "; no `(` is open".into(),
             Some(keyword) if !is_keyword(word) => format!("; did you mean `{keyword}`?"),
-            _ if follows_name => "; a name with spaces goes in single quotes".into(),
-            _ => String::new(),
+            _ => self.quoting_advice().into(),
         };
         Err(Mistake(format!("`{}` is unexpected after `{}`{advice}", shown(word), self.before())))
     }
@@ -298,14 +250,15 @@ impl<'t> Parser<'t> {
 
     fn of_pair(&mut self, unit: Unit, relation: Relation) -> Parsed<Node> {
         self.need(Needs {
-            events: matches!(relation, Relation::Events(_) | Relation::Touches { .. }),
+            events: relation.is_count(),
             contacts: matches!(relation, Relation::Contacts(..)),
             reactions: false,
         });
-        let a = self.name(Role::Body)?;
+        let role = if relation.is_between_solids() { Role::Solid } else { Role::Body };
+        let a = self.name(role.clone())?;
         let b = match relation {
             Relation::Placement(_) => Some(self.name(Role::Opposite(a.clone()))?),
-            _ => self.name(Role::Body).ok(),
+            _ => self.name(role).ok(),
         };
         Ok(Node::Pair(Box::new(Pair::new(relation, unit, a, b))))
     }
@@ -401,40 +354,29 @@ impl<'t> Parser<'t> {
     fn expected(&self, what: &str) -> Mistake {
         let place = if self.at == 0 { String::new() } else { format!(" after `{}`", self.before()) };
         let found = self.written().map_or(String::new(), |word| format!(", and found `{}`", shown(word)));
-        Mistake(format!("expected {what}{place}{found}"))
+        Mistake(format!("expected {what}{place}{found}{}", self.quoting_advice()))
+    }
+
+    /// For a word that follows a name.
+    fn quoting_advice(&self) -> &'static str {
+        let follows_name = self.source.references.last().is_some_and(|it| it.span.end == self.end_of_last());
+        let is_word = self.peek() == Some(&Kind::Word) && !self.written().is_some_and(is_keyword);
+        if follows_name && is_word { "; a name with spaces goes in single quotes" } else { "" }
     }
 
     fn unknown_word(&self) -> Mistake {
         let Some(word) = self.written().filter(|_| self.peek() == Some(&Kind::Word)) else {
             return self.expected("a quantity, such as `x cart`");
         };
-        let known = (BODY_MEASURES.iter().chain(JOINT_MEASURES).map(|it| it.word))
-            .chain(RELATIONS.iter().map(|it| it.0))
-            .chain(OVER_TIME.iter().chain(&ACROSS).map(|it| it.0))
-            .chain(TIMINGS.map(|it| it.0))
-            .chain(OF_THE_WORLD.map(|it| it.0))
-            .chain(OTHER_WORDS);
-        let known: Vec<_> = known.collect();
-        // `cart.x` and `cart x` are the habits of other tools.
-        let next = self.tokens.get(self.at + 1).map(|token| (word, &self.text[token.span.clone()]));
-        let reversed = word.rsplit_once('.').into_iter().chain(next).find(|(_, it)| known.contains(it));
-        let synonym = SYNONYMS.iter().find(|it| it.0.eq_ignore_ascii_case(word)).map(|it| it.1);
-        let advice = match (synonym.or_else(|| nearest(word, known.iter().copied())), reversed) {
-            (None, Some((name, measure))) => format!("did you mean `{measure} {}`?", shown(name)),
-            (_, Some((name, measure))) if name != word => {
-                format!("did you mean `{measure} {}`?", shown(name))
-            }
-            (Some(meant), _) => format!("did you mean `{meant}`?"),
-            (None, None) => format!("expected one of `{}`", known.join("`, `")),
-        };
-        Mistake(format!("`{}` is not a quantity; {advice}", shown(word)))
+        let next = self.tokens.get(self.at + 1).map(|token| &self.text[token.span.clone()]);
+        Mistake(format!("`{}` is not a quantity; {}", shown(word), advice(word, next)))
     }
 }
 
 /// Whether it may stand alone as a condition, meaning that it is above zero.
 fn is_count(node: &Node) -> bool {
     match node {
-        Node::Pair(pair) => matches!(pair.relation, Relation::Events(_) | Relation::Touches { .. }),
+        Node::Pair(pair) => pair.relation.is_count(),
         Node::OfBodies(measure, _) => measure.word == "asleep",
         Node::Window(window) => is_count(&window.node),
         _ => matches!(node, Node::Number(_) | Node::Broken(_) | Node::Count(_)),
@@ -443,8 +385,4 @@ fn is_count(node: &Node) -> bool {
 
 fn number(word: &str) -> Option<f64> {
     word.replace('−', "-").parse().ok().filter(|it: &f64| (*it as f32).is_finite())
-}
-
-fn shown(text: &str) -> String {
-    printable(&shortened(text))
 }

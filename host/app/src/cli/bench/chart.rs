@@ -3,7 +3,7 @@
 
 use super::report::{EngineReport, Report, SceneReport};
 use crate::cli::figures::ratio;
-use crate::cli::markup::{Text, css_color, put};
+use crate::cli::markup::{Text, css_color, put, shortened};
 use crate::cli::terminal::{counted, figure};
 
 // Pixels.
@@ -105,11 +105,11 @@ impl Chart {
         let (rule, end) = (self.top + GROUP_GAP / 2, WIDTH - MARGIN);
         put!(self.svg, r#"<line x1="{MARGIN}" x2="{end}" y1="{rule}" y2="{rule}"/>"#);
         self.top += GROUP_GAP;
-        self.text(MARGIN, "strong", &shortened(name));
+        self.text(MARGIN, "strong", &shortened(name, NAME_LENGTH));
     }
 
     fn engine(&mut self, label: &str) {
-        self.text_ending_at(ENGINES_END, "weak", &shortened(label));
+        self.text_ending_at(ENGINES_END, "weak", &shortened(label, NAME_LENGTH));
     }
 
     fn swatch(&mut self, engine: usize, width: f64) {
@@ -137,14 +137,4 @@ impl Chart {
     fn baseline(&self) -> usize {
         self.top + ROW * 3 / 4 - 1
     }
-}
-
-/// Keeps both ends, since paths and settings differ at the last.
-fn shortened(name: &str) -> String {
-    let letters: Vec<_> = name.chars().collect();
-    if letters.len() <= NAME_LENGTH {
-        return name.into();
-    }
-    let (head, tail) = (&letters[..NAME_LENGTH / 3], &letters[letters.len() + 1 - NAME_LENGTH * 2 / 3..]);
-    head.iter().chain(&['…']).chain(tail).collect()
 }

@@ -163,16 +163,13 @@ fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<BenchScene>> {
 
 /// The files for the JSON document and for the chart.
 fn claim_files(args: &Args, subjects: &[BenchScene]) -> anyhow::Result<[Option<OutputFile>; 2]> {
-    if let Some(chart) = &args.chart {
-        let is_svg = chart.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
-        ensure!(is_svg, Usage(format!("the chart is SVG: end {} in .svg", chart.display())));
-        ensure!(args.chart != args.output, Usage("give --chart and --output a file each".into()));
-    }
+    let is_shared = args.chart.is_some() && args.chart == args.output;
+    ensure!(!is_shared, Usage("give --chart and --output a file each".into()));
     let read = subjects.iter().flat_map(|subject| subject.document.paths());
     let read: Vec<_> = read.chain(args.baseline.clone()).collect();
     Ok([
         OutputFile::claim_any(args.output.as_ref(), &read)?,
-        OutputFile::claim_any(args.chart.as_ref(), &read)?,
+        OutputFile::claim_chart(args.chart.as_ref(), &read)?,
     ])
 }
 

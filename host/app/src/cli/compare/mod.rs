@@ -20,7 +20,7 @@ use enginebay_world::World;
 
 use super::markup::COLORS;
 use super::names::engine_list;
-use super::options::Length;
+use super::options::{Inputs, Length};
 use super::output::OutputFile;
 use super::{Options, Usage, scenes, status_after, terminal};
 use page::Page;
@@ -44,6 +44,8 @@ pub struct Args {
     engines: Vec<String>,
     #[command(flatten)]
     length: Length,
+    #[command(flatten)]
+    inputs: Inputs,
     /// How far apart a body may be before two engines have parted, in the scene's units [default: 1 cm]
     #[arg(long, value_name = "LENGTH", value_parser = tolerance)]
     tolerance: Option<f64>,
@@ -53,7 +55,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
-    let document = scenes::load(&args.scene, options)?;
+    let document = args.inputs.play_on(scenes::load(&args.scene, options)?, &args.length, options)?;
     let scene = document.scene();
     let (steps, per_metre) = (args.length.steps(&document), scene.units.pixels_per_metre);
     let tolerance = args.tolerance.unwrap_or(DEFAULT_TOLERANCE * per_metre);

@@ -2,11 +2,9 @@
 
 use plotters::prelude::*;
 
-use crate::cli::markup::engine_color;
+use crate::cli::markup::{GRID, WEAK, axis_number, engine_color};
 
 const SIZE: (u32, u32) = (500, 250);
-const GRID: RGBColor = RGBColor(0x2a, 0x30, 0x3d);
-const WEAK: RGBColor = RGBColor(0x9a, 0xa5, 0xb9);
 /// Figures that differ by less than this share are plotted as equal, and not as rounding noise blown up.
 const LEAST_SPAN: f64 = 1e-3;
 
@@ -52,9 +50,9 @@ pub fn draw(lines: &[Line], scale: Scale) -> anyhow::Result<Option<String>> {
         .axis_style(GRID)
         .label_style(("sans-serif", 15, &WEAK))
         .x_labels(7)
-        .x_label_formatter(&|&time| format!("{} s", number(time)))
+        .x_label_formatter(&|&time| format!("{} s", axis_number(time)))
         .y_labels(if is_logarithmic { ((high - low) as usize + 1).min(8) } else { 7 })
-        .y_label_formatter(&|&height| number(if is_logarithmic { 10f64.powf(height) } else { height }))
+        .y_label_formatter(&|&height| axis_number(if is_logarithmic { 10f64.powf(height) } else { height }))
         .draw()?;
     if let Scale::Decades { mark } = scale
         && mark > 0.0
@@ -92,15 +90,5 @@ impl Scale {
                 (if mark > 0.0 { (mark.log10().floor() - 2.0).max(high - 12.0) } else { high - 7.0 }, high)
             }
         }
-    }
-}
-
-/// A tick's value, without the digits that adding up steps leaves behind.
-fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    match rounded.abs() {
-        ..1e-15 => "0".into(),
-        1e-4..1e6 => rounded.to_string(),
-        _ => format!("{rounded:e}"),
     }
 }

@@ -9,7 +9,6 @@ mod change;
 mod history;
 pub(super) mod inputs;
 mod motors;
-mod roster;
 pub(super) mod tuning;
 
 use std::sync::Arc;
@@ -18,11 +17,11 @@ use enginebay_scene::edit::{Comparison, Conflict, Difference, Editor, Path};
 use enginebay_scene::{Origin, Scene, SceneText};
 use enginebay_world::{Joint, JointSerial, Serial};
 
+pub(super) use crate::roster::Roster;
 pub(super) use change::Work;
 pub use change::{Change, Gesture};
 pub(super) use history::{History, State, Step};
 pub use motors::MotorEffect;
-pub(super) use roster::Roster;
 pub use tuning::{BodyKey, JointKey, Scope, Tuning};
 
 use crate::Document;

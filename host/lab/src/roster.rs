@@ -20,7 +20,7 @@ type Both<T> = [T; 2];
 type Block = (Range<u64>, u64);
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::live) struct Roster {
+pub(crate) struct Roster {
     /// From the running world to the scene, in order.
     blocks: Both<Vec<Block>>,
     /// The running world's serials that have been entries at any time. The rest are spawns.
@@ -40,7 +40,7 @@ impl Roster {
         let counts = counts(scene);
         Roster {
             blocks: counts.map(|it| vec![(0..it, 0)]),
-            written: counts.map(|it| Vec::from_iter([0..it])),
+            written: counts.map(|it| std::iter::once(0..it).collect()),
             counts,
         }
     }

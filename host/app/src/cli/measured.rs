@@ -1,0 +1,80 @@
+//! What `test` and `sweep` share: their options for many runs, and how they show a quantity's value.
+
+use std::collections::HashSet;
+use std::num::NonZero;
+use std::thread;
+
+use enginebay_lab::ask::Ending;
+use enginebay_physics::{Catalogue, EngineOptions, EngineSpec};
+use enginebay_scene::Units;
+use enginebay_scene::edit::tidy;
+use enginebay_world::quantity::Unit;
+
+use super::figures::LengthUnit;
+use super::names::engine_list;
+use super::{Options, terminal};
+
+/// Each job may have a process for every engine, and a slip of the finger should not start a million.
+const MOST_JOBS: usize = 1024;
+
+#[derive(clap::Args, Debug)]
+pub struct Runs {
+    /// One engine, or several with commas between them
+    #[arg(long, alias = "engine", value_name = "A,B", default_value = "builtin")]
+    engines: Vec<String>,
+    /// How many runs to take at once [default: the cores, divided by --threads]
+    #[arg(short, long, value_name = "N", value_parser = jobs)]
+    jobs: Option<NonZero<usize>>,
+}
+
+impl Runs {
+    /// The engines, with their settings checked. Each has one thread unless an option says otherwise.
+    pub fn engines(&self, options: &Options) -> anyhow::Result<(Vec<EngineSpec>, Catalogue)> {
+        let (engines, asked) = (engine_list(&self.engines)?, options.engines());
+        let threads = asked.threads.or(NonZero::new(1));
+        let catalogue = options.catalogue_with(EngineOptions { threads, ..asked });
+        // Every job loads its own plugins, so those that are loaded for this need not be kept.
+        catalogue.isolated().check_settings(&engines)?;
+        Ok((engines, catalogue))
+    }
+
+    pub fn jobs(&self, options: &Options) -> NonZero<usize> {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let threads = options.engines().threads.map_or(1, |threads| threads.get() as usize);
+        self.jobs.or(NonZero::new(cores / threads)).unwrap_or(NonZero::<usize>::MIN)
+    }
+}
+
+fn jobs(text: &str) -> Result<NonZero<usize>, String> {
+    let jobs = text.parse().ok().filter(|jobs: &NonZero<usize>| jobs.get() <= MOST_JOBS);
+    jobs.ok_or_else(|| format!("give a whole number from 1 to {MOST_JOBS}"))
+}
+
+/// Shows each notice of any of the runs once.
+pub fn announce_notices<'e>(endings: impl Iterator<Item = &'e Ending>) {
+    const MOST_SHOWN: usize = 20;
+    let mut seen = HashSet::new();
+    let notices = endings.flat_map(|ending| &ending.notices).filter(|notice| seen.insert(notice.as_str()));
+    notices.take(MOST_SHOWN).for_each(terminal::note);
+}
+
+/// Six digits, or a word for a value that is no number.
+pub fn number(value: f32) -> String {
+    match value {
+        f32::INFINITY => "never".into(),
+        _ if value.is_finite() => tidy(value).to_string(),
+        _ => "nothing".into(),
+    }
+}
+
+pub fn symbol(unit: Unit, units: Units) -> &'static str {
+    unit.symbol(LengthUnit::of(units) == LengthUnit::Pixel)
+}
+
+/// Such as `31.25 m`, `60°` or `never`.
+pub fn with_unit(value: f32, unit: Unit, units: Units) -> String {
+    match if value.is_finite() { symbol(unit, units) } else { "" } {
+        symbol if symbol.is_empty() || symbol.starts_with('°') => format!("{}{symbol}", number(value)),
+        symbol => format!("{} {symbol}", number(value)),
+    }
+}

@@ -1,0 +1,292 @@
+//! A sweep in SVG. One varied value gives a panel for each measure, with a curve for each engine. Two give a heat map
+//! for each measure and engine.
+
+use std::ops::Range;
+
+use enginebay_text::printable;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::Best;
+use super::grid::Axis;
+use super::report::Results;
+use crate::cli::markup::{GRID, WEAK, axis_number, engine_color, in_xml, shortened};
+use crate::cli::terminal::{counted, figure};
+
+// Pixels.
+const PANEL: (u32, u32) = (720, 440);
+const HEADER: u32 = 72;
+const MARGIN: i32 = 24;
+const TOP_MARGIN: i32 = 8;
+const AXIS_HEIGHT: i32 = 46;
+const SCALE_WIDTH: u32 = 110;
+/// The size of the smallest cell that shows its value.
+const LABELLED_CELL: (u32, u32) = (38, 18);
+
+/// Panels side by side.
+const MOST_COLUMNS: usize = 2;
+/// More points than this on a curve would hide it.
+const MOST_MARKED: usize = 60;
+/// Values that differ by less than this share are drawn as equal, and not as rounding noise blown up.
+const LEAST_SPAN: f64 = 1e-3;
+
+const BACKGROUND: RGBColor = RGBColor(0x0e, 0x11, 0x17);
+const STRONG: RGBColor = RGBColor(0xdd, 0xe3, 0xee);
+const FAILED: RGBColor = RGBColor(0xff, 0x80, 0x80);
+/// From the lowest value to the highest. It gets lighter all the way, so it can be read without its hues.
+const HEAT: [[u8; 3]; 5] =
+    [[0x33, 0x22, 0x6b], [0x2a, 0x5c, 0x9e], [0x1f, 0x9a, 0x98], [0x7c, 0xcb, 0x62], [0xf6, 0xe8, 0x5a]];
+
+type Area<'s> = DrawingArea<SVGBackend<'s>, Shift>;
+
+pub fn draw(results: &Results) -> anyhow::Result<String> {
+    let is_heat_map = results.grid.axes.len() == 2;
+    let per_measure = if is_heat_map { results.engines.len() } else { 1 };
+    let panels = results.measures.len() * per_measure;
+    let columns = if per_measure > 1 { per_measure } else { panels.min(MOST_COLUMNS) };
+    let rows = panels.div_ceil(columns);
+
+    let mut svg = String::new();
+    let size = (PANEL.0 * columns as u32, HEADER + PANEL.1 * rows as u32);
+    let whole = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+    whole.fill(&BACKGROUND)?;
+    let (header, body) = whole.split_vertically(HEADER);
+    draw_header(&header, results, is_heat_map)?;
+    for (panel, area) in body.split_evenly((rows, columns)).iter().enumerate().take(panels) {
+        let (measure, engine) = (panel / per_measure, panel % per_measure);
+        let on = if per_measure > 1 { format!(" on {}", results.engines[engine]) } else { String::new() };
+        let title = fitted(&format!("{}{on}", results.heading(measure)), 80);
+        area.draw_text(&title, &font(19, STRONG), (MARGIN, 14))?;
+        let area = area.margin(38, 10, 8, 8);
+        if is_heat_map {
+            heat_map(&area, results, measure, engine)?
+        } else {
+            curves(&area, results, measure)?
+        }
+    }
+    whole.present()?;
+    drop((whole, header, body));
+    Ok(svg)
+}
+
+fn draw_header(area: &Area, results: &Results, is_heat_map: bool) -> anyhow::Result<()> {
+    let mut title = format!("{}: {}", results.scene, counted(results.outcomes.len() as u64, "run", "runs"));
+    title
+        .extend(results.engines.first().filter(|_| results.engines.len() == 1).map(|it| format!(" on {it}")));
+    area.draw_text(&fitted(&title, 64), &font(23, STRONG), (MARGIN, 18))?;
+    let end = if results.best == Best::Lowest { "lowest" } else { "highest" };
+    let mark = if is_heat_map { "outline" } else { "ring" };
+    let mut key = format!("The {mark} marks the run with the {end} first measure.");
+    if results.outcomes.iter().any(|it| it.measures.iter().any(|value| !value.is_finite())) {
+        key += " A cross is a run with no value, and a red one failed.";
+    }
+    Ok(area.draw_text(&key, &font(15, WEAK), (MARGIN, 48))?)
+}
+
+fn curves(area: &Area, results: &Results, measure: usize) -> anyhow::Result<()> {
+    let (axis, values) = (&results.grid.axes[0], span(results, measure, 0.05));
+    let numbers = axis.numbers();
+    let places = numbers.clone().unwrap_or_else(|| (0..axis.values.len()).map(|it| it as f64).collect());
+    let across = if numbers.is_some() {
+        padded(places.iter().copied(), 0.03)
+    } else {
+        -0.5..places.len() as f64 - 0.5
+    };
+    let legend = if results.engines.len() > 1 { 24 * results.engines.len().div_ceil(4) as u32 } else { 0 };
+    let (legend, area) = area.split_vertically(legend);
+    let mut chart = builder(&area).build_cartesian_2d(across, values.clone())?;
+    let label = |&place: &f64| if numbers.is_some() { axis_number(place) } else { value_label(axis, place) };
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .bold_line_style(GRID)
+        .axis_style(GRID)
+        .label_style(font(15, WEAK))
+        .axis_desc_style(font(17, STRONG))
+        .x_desc(fitted(&axis.path, 60))
+        .x_labels(if numbers.is_some() { 9 } else { (places.len() + 1).min(7) })
+        .x_label_formatter(&label)
+        .y_labels(8)
+        .y_label_formatter(&|&value| axis_number(value))
+        .draw()?;
+
+    let point = |place: usize| {
+        let outcome = &results.outcomes[place];
+        (places[results.grid.place(outcome.run, 0)], f64::from(outcome.measures[measure]))
+    };
+    // The first engine is drawn last, on top.
+    for (engine, label) in results.engines.iter().enumerate().rev() {
+        let [red, green, blue] = engine_color(engine).0;
+        let color = RGBColor(red, green, blue);
+        let mut own: Vec<_> = of_engine(results, engine).collect();
+        own.sort_by(|&a, &b| point(a).0.total_cmp(&point(b).0));
+        for stretch in own.split(|&place| !point(place).1.is_finite()) {
+            let points = stretch.iter().map(|&place| point(place));
+            if numbers.is_some() && stretch.len() > 1 {
+                chart.draw_series(LineSeries::new(points.clone(), color.stroke_width(2)))?;
+            }
+            if own.len() <= MOST_MARKED || stretch.len() == 1 || numbers.is_none() {
+                chart.draw_series(points.map(|point| Circle::new(point, 3, color.filled())))?;
+            }
+        }
+        chart.draw_series(own.iter().filter(|&&place| !point(place).1.is_finite()).map(|&place| {
+            let color = if results.outcomes[place].has_failed() { FAILED } else { color };
+            EmptyElement::at((point(place).0, values.start))
+                + Cross::new((0, -8 - 10 * engine as i32), 4, color)
+        }))?;
+        if results.engines.len() > 1 {
+            let (x, y) = (76 + 156 * (engine % 4) as i32, 4 + 24 * (engine / 4) as i32);
+            legend.draw(&Rectangle::new([(x, y + 3), (x + 14, y + 7)], color.filled()))?;
+            legend.draw_text(&fitted(label, 19), &font(15, STRONG), (x + 20, y))?;
+        }
+    }
+    let best = best(results).map(point).filter(|point| point.1.is_finite());
+    chart.draw_series(best.map(|point| Circle::new(point, 8, WHITE.stroke_width(2))))?;
+    Ok(())
+}
+
+/// The first varied value runs across, and the second up. Each gets a cell of the same size, however they are spaced.
+fn heat_map(area: &Area, results: &Results, measure: usize, engine: usize) -> anyhow::Result<()> {
+    let (axes, values) = (results.grid.axes, span(results, measure, 0.0));
+    let (area, scale) = area.split_horizontally(area.dim_in_pixel().0 - SCALE_WIDTH);
+    let [columns, rows] = [0, 1].map(|axis| axes[axis].values.len());
+    let mut chart = builder(&area).build_cartesian_2d(-0.5..columns as f64 - 0.5, -0.5..rows as f64 - 0.5)?;
+    let widest = axes[0].values.iter().map(|it| value_text(it).chars().count()).max().unwrap_or(1);
+    chart
+        .configure_mesh()
+        .disable_mesh()
+        .set_all_tick_mark_size(3)
+        .axis_style(GRID)
+        .label_style(font(15, WEAK))
+        .axis_desc_style(font(17, STRONG))
+        .x_desc(fitted(&axes[0].path, 60))
+        .y_desc(fitted(&axes[1].path, 40))
+        .x_labels((columns + 1).min(64 / (widest + 1)))
+        .x_label_formatter(&|&place| value_label(&axes[0], place))
+        .y_labels((rows + 1).min(16))
+        .y_label_formatter(&|&place| value_label(&axes[1], place))
+        .draw()?;
+
+    let (width, height) = chart.plotting_area().dim_in_pixel();
+    let cell = (width / columns as u32, height / rows as u32);
+    let middle =
+        |place: usize| [0, 1].map(|axis| results.grid.place(results.outcomes[place].run, axis) as f64);
+    let corners = |[x, y]: [f64; 2]| [(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)];
+    let cells = chart.plotting_area();
+    for place in of_engine(results, engine) {
+        let (outcome, [x, y]) = (&results.outcomes[place], middle(place));
+        let value = f64::from(outcome.measures[measure]);
+        if !value.is_finite() {
+            let color = if outcome.has_failed() { FAILED } else { WEAK };
+            cells.draw(&Cross::new((x, y), (cell.0.min(cell.1) / 4).clamp(1, 5), color))?;
+            continue;
+        }
+        let share = (value - values.start) / (values.end - values.start);
+        cells.draw(&Rectangle::new(corners([x, y]), heat(share).filled()))?;
+        if cell.0 >= LABELLED_CELL.0 && cell.1 >= LABELLED_CELL.1 {
+            let style =
+                font(14, if share < 0.45 { WHITE } else { BLACK }).pos(Pos::new(HPos::Center, VPos::Center));
+            let text = if value.fract() == 0.0 { axis_number(value) } else { figure(value) };
+            cells.draw(&Text::new(text, (x, y), style))?;
+        }
+    }
+    if let Some(best) = best(results).filter(|&it| results.grid.engine(results.outcomes[it].run) == engine) {
+        // The backend draws every rectangle's outline one pixel wide.
+        let [(left, bottom), (right, top)] = corners(middle(best));
+        let around =
+            [(left, bottom), (left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
+        for style in [BLACK.stroke_width(6), WHITE.stroke_width(2)] {
+            cells.draw(&PathElement::new(around, style))?;
+        }
+    }
+    if results.outcomes.iter().any(|it| it.measures[measure].is_finite()) {
+        color_scale(&scale, values)
+    } else {
+        Ok(())
+    }
+}
+
+/// Beside a heat map, and as high as it.
+fn color_scale(area: &Area, values: Range<f64>) -> anyhow::Result<()> {
+    const BANDS: i32 = 48;
+    const LABELS: i32 = 5;
+    let (top, bottom) = (TOP_MARGIN, area.dim_in_pixel().1 as i32 - AXIS_HEIGHT);
+    let height = |part: i32, parts: i32| bottom - (bottom - top) * part / parts;
+    for band in 0..BANDS {
+        let color = heat(f64::from(band) / f64::from(BANDS - 1));
+        area.draw(&Rectangle::new([(0, top), (18, height(band, BANDS))], color.filled()))?;
+    }
+    for label in 0..LABELS {
+        let value = values.start + (values.end - values.start) * f64::from(label) / f64::from(LABELS - 1);
+        let style = font(15, WEAK).pos(Pos::new(HPos::Left, VPos::Center));
+        area.draw_text(&four_digits(value), &style, (24, height(label, LABELS - 1)))?;
+    }
+    Ok(())
+}
+
+fn builder<'a, 'b, 's>(area: &'a Area<'s>) -> ChartBuilder<'a, 'b, SVGBackend<'s>> {
+    let mut builder = ChartBuilder::on(area);
+    builder.margin_top(TOP_MARGIN).margin_right(20).x_label_area_size(AXIS_HEIGHT).y_label_area_size(84);
+    builder
+}
+
+/// A user's text, in at most that many characters. The backend escapes markup.
+fn fitted(text: &str, length: usize) -> String {
+    shortened(&printable(text), length).chars().map(in_xml).collect()
+}
+
+fn font(size: u32, color: RGBColor) -> TextStyle<'static> {
+    ("sans-serif", size).into_font().color(&color)
+}
+
+/// Places in the results.
+fn of_engine(results: &Results, engine: usize) -> impl Iterator<Item = usize> {
+    (0..results.outcomes.len()).filter(move |&it| results.grid.engine(results.outcomes[it].run) == engine)
+}
+
+fn best(results: &Results) -> Option<usize> {
+    results.ranking().first().copied().filter(|&place| results.outcomes[place].measures[0].is_finite())
+}
+
+/// Of a measure over all engines, so that their panels can be compared.
+fn span(results: &Results, measure: usize, margin: f64) -> Range<f64> {
+    padded(results.outcomes.iter().map(|it| f64::from(it.measures[measure])), margin)
+}
+
+/// Never empty. `margin` is a share of its length.
+fn padded(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
+    let ends = values.filter(|it| it.is_finite()).map(|it| it.clamp(-1e30, 1e30)).map(|it| (it, it));
+    let (low, high) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
+    let least =
+        (LEAST_SPAN * low.abs().max(high.abs())).max(if low == 0.0 && high == 0.0 { 1.0 } else { 1e-9 });
+    let margin = ((high - low) * margin).max((least - (high - low)) / 2.0);
+    low - margin..high + margin
+}
+
+/// The label at a place along an axis that counts its values from 0.
+fn value_label(axis: &Axis, place: f64) -> String {
+    let is_whole = (place - place.round()).abs() < 1e-6 && place > -0.5;
+    axis.values.get(place.round() as usize).filter(|_| is_whole).map_or(String::new(), |it| value_text(it))
+}
+
+fn value_text(value: &str) -> String {
+    match value.parse::<f64>() {
+        Ok(number) if value.len() > 6 => four_digits(number),
+        _ => fitted(value, 12),
+    }
+}
+
+fn four_digits(value: f64) -> String {
+    axis_number(format!("{value:.3e}").parse().unwrap_or(value))
+}
+
+fn heat(share: f64) -> RGBColor {
+    let place = share.clamp(0.0, 1.0) * (HEAT.len() - 1) as f64;
+    let below = (place as usize).min(HEAT.len() - 2);
+    let [red, green, blue] = [0, 1, 2].map(|channel| {
+        let [from, to] = [below, below + 1].map(|stop| f64::from(HEAT[stop][channel]));
+        (from + (to - from) * (place - below as f64)).round() as u8
+    });
+    RGBColor(red, green, blue)
+}
