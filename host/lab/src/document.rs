@@ -10,10 +10,12 @@ use anyhow::{Result, anyhow, ensure};
 use enginebay_scene::{Format, Scene, SceneError, SceneText, detect, import};
 use enginebay_world::World;
 
-use crate::{BorrowedInputs, Recording};
+use crate::{BorrowedInputs, Clock, Recording};
 
 /// How many of the bodies that a saved state lacks are named.
 const MOST_NAMED: usize = 5;
+/// Simulated seconds that a run lasts if its scene does not say.
+const USUAL_SECONDS: f64 = 5.0;
 
 /// A scene with the text that it was read from, and any recording that came with it. Clones share all that.
 #[derive(Clone)]
@@ -104,6 +106,13 @@ impl Document {
 
     pub fn scene(&self) -> &Arc<Scene> {
         &self.scene
+    }
+
+    /// How many ticks a run of it lasts.
+    pub fn steps(&self) -> u64 {
+        let usual = || Clock::of(self).tick_at(USUAL_SECONDS).round() as u64;
+        let own = self.recording().map(Recording::steps).or(self.scene.steps);
+        own.unwrap_or_else(|| usual().max(self.borrowed_inputs().map_or(0, |it| it.ticks)))
     }
 
     /// The file that it was read from.

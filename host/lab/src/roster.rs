@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use enginebay_scene::Scene;
 use enginebay_scene::edit::{EntryId, List, Matching};
-use enginebay_world::{JointSerial, Serial};
+use enginebay_world::{Aliases, JointSerial, Serial, World};
 
 use crate::Input;
 use crate::recording::Entry;
@@ -108,6 +108,16 @@ impl Roster {
                 self.written[which].push(running);
             }
         }
+    }
+
+    /// Makes a world that is about to start as the earlier scene go by the serials of the later one.
+    pub fn rename(&self, world: &mut World) {
+        let (body, joint) = world.next_serials();
+        let aliases = |which: usize, own| Aliases {
+            pairs: self.blocks[which].clone(),
+            counts: [own, self.counts[which]],
+        };
+        world.set_aliases([aliases(0, body.0), aliases(1, joint.0)]);
     }
 
     /// What a running body will be called once the scene starts again. `None` if it was removed from the text.

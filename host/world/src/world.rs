@@ -70,8 +70,15 @@ impl World {
         self.core.add_joint(spec)
     }
 
+    /// Makes the common serials those of another version of the scene: of the bodies, and of the joints.
+    pub fn set_aliases(&mut self, aliases: [crate::Aliases; 2]) {
+        self.core.set_aliases(aliases);
+        self.draw_list = None;
+    }
+
     /// Lets `add` add bodies and joints, whose [common serials](Core::common_serial) count up from these.
     pub fn add_numbered<T>(&mut self, meant: (Serial, JointSerial), add: impl FnOnce(&mut World) -> T) -> T {
+        let meant = self.unaliased(meant);
         self.core.skip_serials(meant);
         let first = self.next_serials();
         let added = add(self);

@@ -29,5 +29,6 @@ mod side_by_side;
 mod swaps;
 mod sweep;
 mod systems;
+mod tunings;
 #[cfg(target_os = "linux")]
 mod window;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::Args;
-use enginebay_lab::{Clock, Document, PathValue, Recording};
+use enginebay_lab::{Clock, Document, PathValue};
 use enginebay_loader::{LoadOptions, SearchPath};
 use enginebay_physics::{Assignment, Catalogue, EngineOptions, Fallback};
 use enginebay_scene::import;
@@ -14,8 +14,6 @@ use enginebay_scene::import;
 use super::measured::number;
 use super::{Usage, terminal};
 
-/// Simulated seconds that a run lasts if neither the scene nor an option says.
-const DEFAULT_SECONDS: f64 = 5.0;
 /// Eleven days: as good as never for a timeout, and far from overflowing any clock.
 const MOST_SECONDS: f64 = 1e6;
 /// No engine takes more, and a slip of the finger should not start a million threads.
@@ -139,9 +137,7 @@ pub struct Length {
 impl Length {
     pub fn steps(&self, document: &Document) -> u64 {
         let steps_in = |seconds: f64| Clock::of(document).tick_at(seconds).round() as u64;
-        let own = document.recording().map(Recording::steps).or(document.scene().steps);
-        let usual = || steps_in(DEFAULT_SECONDS).max(document.borrowed_inputs().map_or(0, |it| it.ticks));
-        self.steps.or(self.seconds.map(steps_in)).or(own).unwrap_or_else(usual)
+        self.steps.or(self.seconds.map(steps_in)).unwrap_or_else(|| document.steps())
     }
 }
 

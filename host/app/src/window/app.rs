@@ -156,7 +156,7 @@ impl App {
         }
         // An engine that the user has just added is the one that they want to set up.
         let newcomer = status.runs.iter().find(|run| before.run(run.id).is_none());
-        let newcomer = newcomer.filter(|_| self.has_added);
+        let newcomer = newcomer.filter(|run| self.has_added && run.kept.is_none());
         self.focus = newcomer.or(status.run(self.focus)).unwrap_or(&status.runs[0]).id;
         self.viewport.receive(&status);
         self.editor.receive(&status);
@@ -228,7 +228,8 @@ impl App {
     /// A star for unsaved changes, the scene, its engines, and whether the simulation has paused.
     pub fn title(&self) -> String {
         let name = |run: &RunStatus| match (&run.state, &run.active) {
-            (RunState::Failed(_), _) => Some(format!("{} (failed)", run.label)),
+            (RunState::Failed(_), _) => Some(format!("{} (failed)", run.name())),
+            (_, Some(_)) if run.kept.is_some() => Some(run.name()),
             (_, active) => active.as_ref().map(|active| active.identity.label.clone()),
         };
         let engines: Vec<_> = self.status.runs.iter().filter_map(name).collect();
@@ -312,12 +313,16 @@ impl App {
                     .into_iter()
                     .for_each(|spec| self.send(Request::Replace { run: self.focus, spec }));
             }
-            Command::AddEngine(_) if self.status.runs.len() == MAX_RUNS => {
+            Command::AddEngine(_) | Command::KeepTuning(_) if self.status.runs.len() == MAX_RUNS => {
                 self.panels
                     .inbox
                     .warn(&format!("At most {MAX_RUNS} engines run side by side: close one first."));
             }
             Command::AddEngine(row) => engine(row).into_iter().for_each(|spec| self.send(Request::Add(spec))),
+            Command::KeepTuning(what) => {
+                let run = self.status.run(self.focus).unwrap_or(&self.status.runs[0]);
+                self.send(Request::Keep(run.spec.clone(), what));
+            }
             Command::Focus(run) => self.focus = run,
             Command::OpenScene(index) => {
                 self.panels.inbox.dismiss();

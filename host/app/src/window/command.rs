@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::{Context, Event, Key, Modifiers};
-use enginebay_lab::live::{Change, Request, RunId, SaveKind, Unsaved};
+use enginebay_lab::live::{Change, Keep, Request, RunId, SaveKind, Unsaved};
 use enginebay_world::Serial;
 
 use super::viewport::{Overlay, Tool};
@@ -32,6 +32,8 @@ pub enum Command {
     PickEngine(usize),
     /// Runs an engine beside the others, by its row in the list.
     AddEngine(usize),
+    /// Runs one text of the scene beside the one that is edited.
+    KeepTuning(Keep),
     /// Chooses the run that settings, swaps and saves apply to.
     Focus(RunId),
     /// By its place in the scene list.
@@ -91,6 +93,7 @@ pub const SHORTCUTS: [(&str, &[(&str, &str)]); 6] = [
         &[
             ("1 to 9", "Move the scene onto that engine"),
             ("Ctrl+1 to 9", "Run that engine alongside"),
+            ("Ctrl+K", "Keep this tuning beside the next"),
             ("Ctrl+L", "Tile the engines, or overlay them"),
             ("PgUp, PgDn", "Previous or next scene; also [ and ]"),
             ("/", "Find a scene; Enter opens it"),
@@ -190,6 +193,7 @@ fn of_chord(key: Key, shift: bool) -> Option<Command> {
         Key::S => Command::Save,
         Key::M => Command::AskToSave(SaveKind::Scene),
         Key::E => Command::ToggleEditor,
+        Key::K => Command::KeepTuning(Keep::Present),
         Key::L => Command::ToggleOverlaid,
         Key::Plus | Key::Equals => Command::Enlarge(1),
         Key::Minus => Command::Enlarge(-1),

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use enginebay_physics::{Identity, Simulation};
 use enginebay_world::World;
 
-use super::{EventCounts, Run, RunId};
+use super::answers::Followers;
+use super::{Answers, EventCounts, Run, RunId};
 use crate::recording::{Entry, Hash, VERSION, host};
 use crate::{Document, EngineChoice, EngineRecord, Input, Recording};
 
@@ -31,6 +32,7 @@ pub(crate) struct Snapshot {
     /// The one that took that tick.
     pub engine: Arc<Identity>,
     pub events: EventCounts,
+    pub followers: Arc<Followers>,
 }
 
 /// The inputs among these entries, with the swaps but the first in their places.
@@ -49,7 +51,8 @@ fn merge(entries: &[Entry], swaps: &[Swap], engine: impl Fn(&Swap) -> EngineChoi
 impl Run {
     pub(super) fn snapshot(&mut self) -> Snapshot {
         let world = Arc::new(self.world_mut().snapshot());
-        Snapshot { id: self.id, world, engine: Arc::clone(self.identity()), events: self.events }
+        let followers = Arc::new(self.answers.followers.clone());
+        Snapshot { id: self.id, world, engine: Arc::clone(self.identity()), events: self.events, followers }
     }
 
     /// The ticks at which it has changed engine or is to, and whether a failure is the reason.
@@ -75,6 +78,7 @@ impl Run {
     }
 
     fn reset(&mut self, world: World) {
+        self.answers = Answers::new(self.answers.questions(), &world, self.per_metre());
         self.simulation = Simulation::new(world, self.simulation.catalogue(), self.simulation.fallback);
         (self.cursor, self.swaps, self.failed_step, self.events, self.cost) = Default::default();
         self.checks.iter_mut().for_each(Vec::clear);
@@ -92,6 +96,7 @@ impl Run {
         swaps.retain(|swap| swap.tick < tick);
         checks.iter_mut().for_each(|checks| checks.retain(|&(at, _)| at <= tick));
 
+        let answers = self.answers.clone();
         let is_exact = start.is_some_and(|start| {
             let past = merge(&tape[..cursor], &swaps, |swap| swap.choice.clone());
             (self.choice, self.follows_swaps) = (swaps.first().map(|swap| swap.choice.clone()), true);
@@ -107,6 +112,7 @@ impl Run {
         });
         if !is_exact {
             self.reset(World::clone(&snapshot.world));
+            self.answers = answers.rewound(&snapshot.followers, &snapshot.world, self.per_metre());
         }
         self.incidents.truncate(incidents);
         let then = swaps.last().map(|swap| swap.choice.clone());
@@ -127,6 +133,7 @@ impl Run {
         document: &Document,
         until: Option<&Snapshot>,
     ) -> Option<Recording> {
+        let document = self.kept.as_ref().map_or(document, |kept| &kept.document);
         let world = until.map_or(self.world(), |snapshot| &snapshot.world);
         let ticks = world.ticks();
         let (entries, swaps) = match until {

@@ -5,6 +5,7 @@
 //!
 //! This file goes forward along the tape. `steering` changes the tape and the runs, and goes back.
 
+mod answers;
 mod history;
 mod run;
 mod steering;
@@ -17,7 +18,9 @@ use enginebay_world::World;
 
 use crate::recording::Entry;
 use crate::{Document, EngineChoice, Input, Recording};
-pub(crate) use run::Call;
+pub use answers::Trace;
+pub(crate) use answers::{Answers, Questions};
+pub(crate) use run::{Call, Kept};
 pub use run::{EventCounts, Run, RunId};
 pub(crate) use steering::Checkpoint;
 pub use verdict::Verdict;
@@ -63,6 +66,7 @@ pub struct Driver {
     tick: u64,
     /// `Some` while the tape holds the inputs of the document's recording, unchanged.
     replay: Option<verdict::ReplayState>,
+    questions: Arc<Questions>,
     /// For another thread to watch.
     call: Arc<Mutex<Option<Call>>>,
 }
@@ -104,9 +108,19 @@ impl Driver {
         plan: Plan,
         call: Arc<Mutex<Option<Call>>>,
     ) -> Driver {
-        let (catalogue, (runs, tape)) = (catalogue.clone(), Default::default());
-        let mut driver =
-            Driver { document, catalogue, plan, runs, tape, cursor: 0, tick: 0, replay: None, call };
+        let (catalogue, (runs, tape, questions)) = (catalogue.clone(), Default::default());
+        let mut driver = Driver {
+            document,
+            catalogue,
+            plan,
+            runs,
+            tape,
+            cursor: 0,
+            tick: 0,
+            replay: None,
+            questions,
+            call,
+        };
         driver.load_tape();
         driver
     }

@@ -7,12 +7,13 @@ use enginebay_api::{Area, Failure, Reason, Statistic};
 use enginebay_loader::Cancel;
 use enginebay_physics::{Catalogue, Factory, Fallback, Identity, Incident, Instance, Simulation, lock};
 use enginebay_scene::Units;
+use enginebay_world::quantity::Judgement;
 use enginebay_world::{EventKind, World};
 
-use super::Driver;
 use super::history::Swap;
+use super::{Answers, Driver};
 use crate::recording::{Entry, Hash};
-use crate::{EngineChoice, EngineRecord, Input};
+use crate::{Document, EngineChoice, EngineRecord, Input};
 
 /// Ticks between two of the hashes that tell where a replay begins to differ.
 const CHECK_INTERVAL: u64 = 120;
@@ -45,6 +46,14 @@ pub(crate) struct Call {
     pub began: Instant,
 }
 
+/// An earlier text of the scene, which one run goes on with while the others are edited.
+#[derive(Clone)]
+pub(crate) struct Kept {
+    pub document: Document,
+    /// Its world, with the common serials of the driver's own document.
+    pub start: Arc<World>,
+}
+
 /// A [`Simulation`], its place on the tape, and the engines that it has had.
 pub struct Run {
     pub(crate) id: RunId,
@@ -65,6 +74,8 @@ pub struct Run {
     pub(super) failed_step: Option<String>,
     pub(crate) incidents: Vec<Incident>,
     pub(crate) events: EventCounts,
+    pub(crate) answers: Answers,
+    pub(crate) kept: Option<Kept>,
     /// `None` unless it may be recorded.
     pub(super) checks: Option<Vec<(u64, Hash)>>,
     last_step: Duration,
@@ -86,6 +97,8 @@ impl Run {
     ) -> Run {
         Run {
             id,
+            answers: Answers::new(&driver.questions, &world, driver.document.scene().units.pixels_per_metre),
+            kept: None,
             simulation: Simulation::new(driver.with_output(world), catalogue, Fallback::None),
             follows_swaps: false,
             cursor: 0,
@@ -154,6 +167,16 @@ impl Run {
         self.call(|simulation| simulation.broad_phase(view)).unwrap_or_default()
     }
 
+    /// How many of the scene's lengths make a metre.
+    pub(crate) fn per_metre(&self) -> f64 {
+        self.units.pixels_per_metre
+    }
+
+    /// How each of the driver's expectations stands now.
+    pub(crate) fn judge(&mut self) -> Vec<Option<Judgement>> {
+        self.answers.followers.judge(self.simulation.world())
+    }
+
     /// Whether its first engine has yet to arrive.
     pub(crate) fn is_waiting(&self) -> bool {
         self.engine().is_none() && self.failure.is_none()
@@ -171,6 +194,9 @@ impl Run {
             |cursor| tape.get(cursor).filter(|entry: &&Entry| entry.tick <= tick).map(|entry| &entry.input);
         while let Some(input) = due(self.cursor) {
             self.cursor += 1;
+            if self.kept.is_some() && tape[self.cursor - 1].is_edit {
+                continue;
+            }
             if let Input::Swap { engine, failure } = input {
                 if self.follows_swaps && (self.failure.is_none() || may_follow_failure(input)) {
                     failure.iter().for_each(|reason| self.repeat_failed_step(reason, retries));
@@ -187,14 +213,17 @@ impl Run {
                 if swap_is_next { self.without_fallback(check) } else { check(self) }
             }
         }
-        refusal
+        // An earlier text may well lack the body that an input names.
+        refusal.filter(|_| self.kept.is_none())
     }
 
     /// Whether an engine, or the fallback after it, has completed a step.
     pub(super) fn step(&mut self) -> bool {
         let began = Instant::now();
+        self.answers.prepare(self.simulation.world_mut());
         let Some(spent) = self.call(Simulation::tick) else { return false };
         let world = self.simulation.world();
+        self.answers.observe(world);
         for event in world.events() {
             self.events.contact_begin += u64::from(event.kind == EventKind::ContactBegin);
             self.events.sensor_begin += u64::from(event.kind == EventKind::SensorBegin);

@@ -8,7 +8,7 @@ use enginebay_physics::{Factory, Identity, Instance};
 use enginebay_world::{JointSerial, Serial, World};
 
 use super::history::Snapshot;
-use super::{Driver, Run, RunId};
+use super::{Driver, Kept, Questions, Run, RunId};
 use crate::recording::Entry;
 use crate::{Document, EngineChoice, Input, Recording};
 
@@ -21,6 +21,11 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// Simulated seconds.
+    pub fn time(&self) -> f64 {
+        self.snapshots.first().map_or(0.0, |snapshot| snapshot.world.time())
+    }
+
     pub fn of(&self, id: RunId) -> Option<&Snapshot> {
         self.snapshots.iter().find(|snapshot| snapshot.id == id)
     }
@@ -31,9 +36,27 @@ impl Driver {
         self.runs.iter_mut().find(|run| run.id == id)
     }
 
-    /// The first run that has come to the present tick.
+    pub(crate) fn questions(&self) -> &Arc<Questions> {
+        &self.questions
+    }
+
+    /// The runs follow any new ones from here on.
+    pub(crate) fn ask(&mut self, questions: Arc<Questions>) {
+        for run in &mut self.runs {
+            run.answers = run.answers.renewed(&questions, run.world(), run.per_metre());
+        }
+        self.questions = questions;
+    }
+
+    /// Says what a run is to start from, the next time that it does. With `None` that is the driver's document.
+    pub(crate) fn keep(&mut self, id: RunId, kept: Option<Kept>) {
+        self.run_mut(id).into_iter().for_each(|run| run.kept = kept.clone());
+    }
+
+    /// The first run that has come to the present tick. One with a kept text comes last.
     pub(crate) fn leader(&self) -> &Run {
-        let mut present = self.runs.iter().filter(|run| run.world().ticks() == self.tick);
+        let with = |is_kept| self.runs.iter().filter(move |run| run.kept.is_some() == is_kept);
+        let mut present = with(false).chain(with(true)).filter(|run| run.world().ticks() == self.tick);
         present.clone().find(|run| run.engine().is_some()).or(present.next()).unwrap_or(&self.runs[0])
     }
 
@@ -128,6 +151,10 @@ impl Driver {
     pub(crate) fn join(&mut self, id: RunId, instance: Instance) -> Result<(), Failure> {
         let Some(place) = self.runs.iter().position(|run| run.id == id) else { return Ok(()) };
         let mut run = self.new_run(id, Arc::clone(&instance.factory.identity));
+        if let Some(kept) = self.runs[place].kept.clone() {
+            (run.units, run.kept) = (kept.document.scene().units, Some(kept));
+            run.restart(self.first_world(&run));
+        }
         run.adopt(instance)?;
         if (self.tick, self.cursor) != (0, 0) {
             self.restart_where(|other| other.id != id);
@@ -141,7 +168,6 @@ impl Driver {
     pub(crate) fn open(&mut self, document: Document, follows_swaps: bool) {
         for (place, run) in self.runs.iter_mut().enumerate() {
             run.follows_swaps = place == 0 && follows_swaps && document.recording().is_some();
-            run.units = document.scene().units;
         }
         self.document = document;
         self.reset();
@@ -155,9 +181,7 @@ impl Driver {
 
     /// Starts another version of the scene, with a tape that is meant for it.
     pub(crate) fn rebase(&mut self, document: Document, tape: Vec<Entry>) {
-        for run in &mut self.runs {
-            (run.follows_swaps, run.units) = (false, document.scene().units);
-        }
+        self.runs.iter_mut().for_each(|run| run.follows_swaps = false);
         (self.document, self.tape, self.replay) = (document, tape, None);
         self.restart();
         self.catch_up();
@@ -189,7 +213,7 @@ impl Driver {
         self.move_to(checkpoint.tick);
         (0..self.runs.len()).fold(true, |all, place| {
             let Some(snapshot) = checkpoint.of(self.runs[place].id) else { return all };
-            let start = is_exact.then(|| self.first_world());
+            let start = is_exact.then(|| self.first_world(&self.runs[place]));
             self.runs[place].rewind(snapshot, &self.tape, start) && all
         })
     }
@@ -199,6 +223,11 @@ impl Driver {
         self.run(id)?.record(&self.tape, &self.document, checkpoint.and_then(|checkpoint| checkpoint.of(id)))
     }
 
+    /// The world that a run starts from.
+    pub(crate) fn start_of<'d>(&'d self, run: &'d Run) -> &'d World {
+        run.kept.as_ref().map_or(&self.document.scene().world, |kept| &kept.start)
+    }
+
     fn restart_where(&mut self, chosen: impl Fn(&Run) -> bool) {
         self.move_to(0);
         for place in 0..self.runs.len() {
@@ -206,7 +235,9 @@ impl Driver {
                 if self.runs[place].follows_swaps {
                     self.runs[place].choice = Some(self.own_engine());
                 }
-                let world = self.first_world();
+                let world = self.first_world(&self.runs[place]);
+                let kept = self.runs[place].kept.as_ref();
+                self.runs[place].units = kept.map_or(&self.document, |kept| &kept.document).scene().units;
                 self.runs[place].restart(world);
             }
         }
@@ -218,8 +249,8 @@ impl Driver {
         self.replay.iter_mut().for_each(|replay| replay.forget_after(tick));
     }
 
-    fn first_world(&self) -> World {
-        self.with_output(self.document.scene().world.clone())
+    fn first_world(&self, run: &Run) -> World {
+        self.with_output(self.start_of(run).clone())
     }
 
     fn new_run(&self, id: RunId, engine: Arc<Identity>) -> Run {

@@ -8,6 +8,8 @@ use crate::driver::{Checkpoint, Driver};
 const MOST_BYTES: usize = 192 << 20;
 /// What is copied for each tick, on average: every tick of a scene of two hundred bodies.
 const BYTES_A_TICK: usize = 64 << 10;
+/// Bytes of worlds that the sampler gets in one job, unless one checkpoint has more.
+const MOST_MEASURED: usize = 8 << 20;
 /// Ticks a simulated second: a finer timeline could not be aimed at.
 const FINEST_HZ: f64 = 120.0;
 /// Slow ticks are kept more often than their size allows: once in this time, ...
@@ -47,6 +49,21 @@ impl Checkpoints {
         self.bytes += bytes;
         self.kept.push((checkpoint, bytes));
         self.kept.last().map(|(checkpoint, _)| checkpoint)
+    }
+
+    /// Those after a simulated time, in order and at least `gap` seconds apart. If they are too large to be measured
+    /// at once, they lie farther apart, and the last is among them.
+    pub fn spaced(&self, after: f64, gap: f64) -> Vec<&Checkpoint> {
+        let (mut due, mut spaced) = (after + gap, Vec::new());
+        let later = &self.kept[self.kept.partition_point(|(it, _)| it.tick == 0 || it.time() < due)..];
+        for entry in later {
+            if entry.0.time() >= due {
+                due = entry.0.time() + gap;
+                spaced.push(entry);
+            }
+        }
+        let stride = spaced.iter().map(|(_, bytes)| bytes).sum::<usize>().div_ceil(MOST_MEASURED).max(1);
+        spaced.iter().rev().step_by(stride).rev().map(|(checkpoint, _)| checkpoint).collect()
     }
 
     pub fn nearest(&self, tick: u64) -> &Checkpoint {

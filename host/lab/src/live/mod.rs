@@ -29,8 +29,10 @@ use enginebay_physics::{Catalogue, EngineSpec, Fallback, Identity, lock};
 
 pub use draft::{BodyKey, Change, DocumentStatus, Gesture, JointKey, MotorEffect, Scope, Tuning};
 pub use recovery::Unsaved;
-pub use request::{Prefab, Request, SaveKind, TIME_SCALES};
-pub use run::{Active, Inspection, JointReading, PARTING_DISTANCE, RunState, RunStatus, Statistics};
+pub use request::{Keep, Prefab, Request, SaveKind, TIME_SCALES};
+pub use run::{
+    Active, Inspection, JointReading, KeptStatus, PARTING_DISTANCE, RunState, RunStatus, Statistics,
+};
 pub use sampler::Sample;
 pub use status::{
     EngineEntry, EngineState, Mark, MarkKind, Message, ReloadError, SaveOutcome, Saved, Severity, Status,
@@ -40,6 +42,7 @@ pub use status::{
 use crate::Document;
 use crate::document::Files;
 use crate::driver::Call;
+pub use crate::driver::Trace;
 pub use crate::{EventCounts, RunId};
 use draft::{Draft, Roster};
 use pick::Picks;
@@ -111,6 +114,7 @@ impl Live {
         let mut first = Status {
             document: draft.status(false),
             opened: 1,
+            steps: 0,
             path: draft.now.document.path().map(Into::into),
             reload_error: None,
             needs: Arc::default(),
@@ -143,7 +147,7 @@ impl Live {
             [_, _, ..] if !first_engine.is_default() => Start::Waiting(Arc::clone(&first_engine)),
             _ => Start::Builtin,
         };
-        engines.iter().skip(1).for_each(|engine| pick::add(&shared, engine.clone()));
+        engines.iter().skip(1).for_each(|engine| pick::add(&shared, engine.clone(), None));
         // The simulator shows the first run's engine before any load can fail.
         let (ready, is_ready) = mpsc::channel::<()>();
         let first_engine = Some(first_engine).filter(|engine| !engine.is_default());
@@ -174,7 +178,8 @@ impl Live {
         let shared = &self.shared;
         match request {
             Request::Replace { run, spec } => pick::pick(shared, run, spec),
-            Request::Add(spec) => pick::add(shared, spec),
+            Request::Add(spec) => pick::add(shared, spec, None),
+            Request::Keep(spec, what) => pick::add(shared, spec, Some(what)),
             Request::Remove(run) => pick::remove(shared, run),
             Request::Configure { run, key, value } => pick::configure(shared, run, &key, value),
             other => shared.submit(Task::Request(other)),

@@ -10,7 +10,7 @@ use enginebay_physics::{
 };
 
 use super::simulator::Task;
-use super::{EngineState, HUNG_AFTER, MAX_RUNS, RunId, Severity, Shared, SharedStatus};
+use super::{EngineState, HUNG_AFTER, Keep, MAX_RUNS, RunId, Severity, Shared, SharedStatus};
 
 /// The engine that was picked last for a run.
 #[derive(Clone)]
@@ -74,7 +74,7 @@ pub(super) fn pick(shared: &Arc<Shared>, run: RunId, spec: EngineSpec) {
     }
 }
 
-pub(super) fn add(shared: &Arc<Shared>, spec: EngineSpec) {
+pub(super) fn add(shared: &Arc<Shared>, spec: EngineSpec, keeps: Option<Keep>) {
     let engine = shared.catalogue.identify(&spec);
     let mut picks = lock(&shared.picks);
     let Some(run) = (0..MAX_RUNS as u8).map(RunId).find(|&run| picks.of(run).is_none()) else {
@@ -82,7 +82,7 @@ pub(super) fn add(shared: &Arc<Shared>, spec: EngineSpec) {
         let text = format!("At most {MAX_RUNS} engines run side by side. Remove one first.");
         return shared.status.edit(|status| status.add_message(Severity::Notice, text));
     };
-    shared.submit(Task::Add { run, engine: Arc::clone(&engine) });
+    shared.submit(Task::Add { run, engine: Arc::clone(&engine), keeps });
     picks.set(run, engine, true);
     drop(picks);
     load(shared, run, &spec);

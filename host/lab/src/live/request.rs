@@ -8,6 +8,7 @@ use enginebay_api::Vec2;
 use enginebay_physics::EngineSpec;
 use enginebay_scene::edit::{Side, tidy};
 use enginebay_scene::{Existing, Units};
+use enginebay_world::quantity::Quantity;
 use enginebay_world::{Bounds, Serial};
 use serde_json::{Value, json};
 
@@ -60,6 +61,11 @@ pub enum Request {
     },
     /// Opens a further run. When its engine is ready, all start again and get the inputs so far.
     Add(EngineSpec),
+    /// Opens a further run on an engine, which keeps one text of the scene while the others follow its edits. All
+    /// run again with the drive, up to the tick that is shown.
+    Keep(EngineSpec, Keep),
+    /// Makes the text that a run has kept the scene's.
+    TakeKept(RunId),
     /// The last run stays.
     Remove(RunId),
     /// Replaces a run's engine with one that has another value for a setting; a choice goes by its index.
@@ -83,6 +89,8 @@ pub enum Request {
     /// Makes a body that was thrown into the run an entry of the text.
     KeepInScene(Serial),
 
+    /// The quantities that each run is to have [traces](super::RunStatus::traces) of, until another scene is opened.
+    Plot(Vec<Quantity>),
     /// The body that each run is to [tell of](super::RunStatus::selected).
     Select(Option<Serial>),
     /// What the window now shows, whose middle a scene's chunks may follow, and whether runs are to have their
@@ -105,6 +113,14 @@ impl From<Input> for Request {
     fn from(input: Input) -> Request {
         Request::Input(input)
     }
+}
+
+/// Which text of the scene a run keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Present,
+    /// As it was opened or last saved.
+    Saved,
 }
 
 /// What can be saved of a run.

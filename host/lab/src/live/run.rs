@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use enginebay_api::{Area, Config, ContactPoint, Description, JointDef, Statistic};
+use enginebay_api::{Area, Config, ContactPoint, Description, Feature, JointDef, Statistic, Support};
 use enginebay_physics::{EngineSpec, Identity, Incident};
+use enginebay_scene::edit::Difference;
+use enginebay_world::quantity::{Judgement, Needs};
 use enginebay_world::{Body, Bounds, ChunkCounts, Frame, Joint, JointSerial, Key, PoolCounts, Serial, World};
 
-use super::{EventCounts, RunId, Sample};
+use super::{EventCounts, RunId, Sample, Trace};
 use crate::measure::Parting;
 
 /// Metres: runs have parted once a body's centres in them are farther apart than this.
@@ -43,13 +45,45 @@ pub struct RunStatus {
     pub statistics: Statistics,
     /// The oldest first, where they also lie farther apart. It reaches past a tick that was scrubbed back to.
     pub history: Arc<Vec<Sample>>,
+    /// One for each quantity that is [plotted](super::Request::Plot).
+    pub traces: Vec<Trace>,
+    /// One for each of the scene's expectations, at the tick that is shown. `None` if it came too late in this run.
+    pub judgements: Vec<Option<Judgement>>,
+    /// `Some` if it runs an [earlier text](super::Request::Keep) of the scene.
+    pub kept: Option<KeptStatus>,
+    /// Whether it alone runs the present text, beside kept ones.
+    pub(super) is_only_present: bool,
     /// From the first run, by [`PARTING_DISTANCE`].
     pub parted: Option<Parting>,
     /// `None` if this run has no such body.
     pub selected: Option<Arc<Inspection>>,
 }
 
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct KeptStatus {
+    /// From the kept text to the present one.
+    pub differences: Arc<[Difference]>,
+}
+
 impl RunStatus {
+    /// A feature that its engine would need to give this output, and does not have.
+    pub fn lacking(&self, needs: Needs) -> Option<Feature> {
+        let description = &self.active.as_ref()?.description;
+        needs.features().find(|&feature| description.support(feature) == Support::Absent)
+    }
+
+    /// Which tuning it has, where that tells it from the other runs: `now`, or `kept 1`.
+    pub fn tuning(&self) -> Option<String> {
+        let kept = self.kept.as_ref().map(|_| format!("kept {}", self.id.index()));
+        kept.or_else(|| self.is_only_present.then(|| "now".into()))
+    }
+
+    /// Its tuning, or else its engine.
+    pub fn name(&self) -> String {
+        self.tuning().unwrap_or_else(|| self.label.clone())
+    }
+
     pub(super) fn new(id: RunId, engine: &Identity, world: &World) -> RunStatus {
         let frame = Arc::new(world.uncached_frame());
         RunStatus {
@@ -66,6 +100,10 @@ impl RunStatus {
             keys_down: Vec::new(),
             statistics: Statistics::default(),
             history: Arc::default(),
+            traces: Vec::new(),
+            judgements: Vec::new(),
+            kept: None,
+            is_only_present: false,
             parted: None,
             selected: None,
         }
@@ -156,6 +194,7 @@ pub struct Inspection {
 #[non_exhaustive]
 pub struct JointReading {
     pub serial: JointSerial,
+    pub name: Option<String>,
     pub label: String,
     pub def: JointDef,
     /// What its limit and spring act on, in metres or radians.
@@ -173,6 +212,7 @@ impl Inspection {
             all_joints.map(|it| (world.common_joint_serial(it.serial()), it)).collect();
         let reading = |joint: &Joint| JointReading {
             serial: world.common_joint_serial(joint.serial()),
+            name: joint.name().map(str::to_owned),
             label: joint.label(),
             def: *joint.def(),
             coordinate: world.coordinate(joint),

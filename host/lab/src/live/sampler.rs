@@ -48,8 +48,12 @@ pub(super) struct Job {
     pub epoch: u64,
     /// The first run, if it is among the subjects.
     pub reference: Option<RunId>,
-    pub subjects: Vec<SampledRun>,
+    /// In order.
+    pub moments: Vec<Moment>,
 }
+
+/// The runs at one tick.
+pub(super) type Moment = Vec<SampledRun>;
 
 /// Each job is answered by a task. The thread ends with the sender.
 pub(super) fn start(shared: &Arc<Shared>) -> Sender<Job> {
@@ -57,7 +61,8 @@ pub(super) fn start(shared: &Arc<Shared>) -> Sender<Job> {
     shared.spawn("sampler", move |shared| {
         while let Ok(job) = jobs.recv() {
             let began = Instant::now();
-            shared.submit(Task::Measured { epoch: job.epoch, samples: measure(job) });
+            let samples = job.moments.iter().flat_map(|moment| measure(job.reference, moment)).collect();
+            shared.submit(Task::Measured { epoch: job.epoch, samples });
             // No job comes before the task below, so this only waits, or sees the end.
             if matches!(jobs.recv_timeout(began.elapsed() * REST), Err(RecvTimeoutError::Disconnected)) {
                 return;
@@ -68,7 +73,7 @@ pub(super) fn start(shared: &Arc<Shared>) -> Sender<Job> {
     sender
 }
 
-fn measure(Job { reference, subjects, .. }: Job) -> Vec<(RunId, Sample)> {
+fn measure(reference: Option<RunId>, subjects: &[SampledRun]) -> Vec<(RunId, Sample)> {
     let first = subjects.iter().find(|subject| Some(subject.run) == reference);
     let sample = |SampledRun { run, world, step_time, phases }: &SampledRun| {
         let apart = first.filter(|first| first.run != *run).and_then(|first| divergence(&first.world, world));

@@ -23,6 +23,8 @@ pub struct Status {
     /// The scene as its text has it now. A reset keeps the same `Arc`.
     pub scene: Arc<Scene>,
     pub document: DocumentStatus,
+    /// The scene's length in ticks, after which its expectations are judged.
+    pub steps: u64,
     /// Counts the documents that were opened, but not their reloads.
     pub opened: u64,
     pub path: Option<PathBuf>,

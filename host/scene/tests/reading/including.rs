@@ -76,6 +76,23 @@ fn a_hero_lands_on_a_map_in_any_units() {
 }
 
 #[test]
+fn a_rube_export_brings_its_gravity_and_takes_joints() {
+    let folder = Folder::new();
+    let wheel = json!({ "name": "wheel", "type": 2, "position": { "x": 1, "y": 2 },
+        "fixture": [{ "density": 1, "circle": { "center": 0, "radius": 0.5 } }] });
+    folder.write(
+        "cart.json",
+        json!({ "gravity": { "x": 0, "y": -10 }, "stepsPerSecond": 60, "body": [wheel] }),
+    );
+    let scene = folder.scene(json!({
+        "units": { "pixels_per_metre": 50, "y": "down" }, "include": ["cart.json"],
+        "joints": [{ "kind": "revolute", "b": "wheel", "anchor": [50, -100] }],
+    }));
+    assert_at(scene.world.settings().gravity, [0.0, 10.0]);
+    assert_at(position(&after(scene.world, 60), "wheel"), [1.0, -2.0]);
+}
+
+#[test]
 fn a_map_takes_options_from_its_entry() {
     let folder = Folder::new();
     folder.write("level.tmx", MAP);

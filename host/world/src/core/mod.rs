@@ -20,7 +20,7 @@ pub(crate) mod needs;
 pub(crate) mod pooled;
 pub(crate) mod property;
 mod reply;
-mod serials;
+pub(crate) mod serials;
 mod slots;
 mod tick;
 pub(crate) mod touches;

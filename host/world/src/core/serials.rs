@@ -2,8 +2,10 @@
 //!
 //! How many serials a world has used by some tick can depend on its engine. So whoever adds something to all such
 //! worlds says what its *common* serial is to be, and a world that has used that one already remembers what it means.
+//! A world that began from another version of the scene takes the serials of that one as its [`Aliases`].
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use enginebay_api::BodyId;
 
@@ -12,7 +14,46 @@ use crate::{Core, JointSerial, Serial};
 /// Blocks of things that were added later than they were meant to be. Each moves ahead of those that came in between,
 /// so no two things ever share a common serial.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Renumbered(Vec<Block>);
+pub(crate) struct Renumbered {
+    blocks: Vec<Block>,
+    aliases: Option<Arc<Aliases>>,
+}
+
+/// What another version of a scene calls the bodies, or the joints, that this one starts with.
+#[derive(Debug)]
+pub struct Aliases {
+    /// In order: each stretch of this one's serials, with the first of the other's.
+    pub pairs: Vec<(Range<u64>, u64)>,
+    /// How many serials this one starts with, and how many the other does. Later ones count on from there in both.
+    pub counts: [u64; 2],
+}
+
+/// Added to the serial of what the other version lacks. No world uses so many.
+const UNPAIRED: u64 = 1 << 39;
+
+impl Aliases {
+    fn common(&self, serial: u64) -> u64 {
+        let [own, other] = self.counts;
+        match self.pairs.get(self.pairs.partition_point(|(from, _)| from.end <= serial)) {
+            _ if serial >= own => serial - own + other,
+            Some((from, to)) if from.contains(&serial) => to + (serial - from.start),
+            _ => UNPAIRED + serial,
+        }
+    }
+
+    /// For what only the other version has, it is one that nothing has.
+    fn own(&self, common: u64) -> u64 {
+        let [own, other] = self.counts;
+        let back = |(from, to): &(Range<u64>, u64)| {
+            Some(from.start + common.checked_sub(*to)?).filter(|it| from.contains(it))
+        };
+        match common {
+            UNPAIRED.. => common - UNPAIRED,
+            _ if common >= other => common - other + own,
+            _ => self.pairs.iter().find_map(back).unwrap_or(UNPAIRED),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Block {
@@ -31,15 +72,24 @@ impl Block {
 
 impl Renumbered {
     fn note(&mut self, meant: u64, Range { start: first, end }: Range<u64>) {
-        self.0.extend((meant < first && first < end).then_some(Block { meant, first, end }));
+        self.blocks.extend((meant < first && first < end).then_some(Block { meant, first, end }));
     }
 
     fn own(&self, common: u64) -> u64 {
-        self.0.iter().rev().fold(common, |serial, block| block.rotate(serial, block.first - block.meant))
+        self.blocks
+            .iter()
+            .rev()
+            .fold(self.unaliased(common), |serial, block| block.rotate(serial, block.first - block.meant))
     }
 
     fn common(&self, own: u64) -> u64 {
-        self.0.iter().fold(own, |serial, block| block.rotate(serial, block.end - block.first))
+        let serial =
+            self.blocks.iter().fold(own, |serial, block| block.rotate(serial, block.end - block.first));
+        self.aliases.as_ref().map_or(serial, |aliases| aliases.common(serial))
+    }
+
+    fn unaliased(&self, common: u64) -> u64 {
+        self.aliases.as_ref().map_or(common, |aliases| aliases.own(common))
     }
 }
 
@@ -47,6 +97,19 @@ impl Core {
     /// What the next new body and the next new joint get.
     pub fn next_serials(&self) -> (Serial, JointSerial) {
         (Serial(self.bodies_made), JointSerial(self.joints_made))
+    }
+
+    pub(crate) fn set_aliases(&mut self, [bodies, joints]: [Aliases; 2]) {
+        (self.renumbered_bodies.aliases, self.renumbered_joints.aliases) =
+            (Some(bodies.into()), Some(joints.into()));
+    }
+
+    /// Common serials, as they would be without aliases.
+    pub(crate) fn unaliased(&self, (body, joint): (Serial, JointSerial)) -> (Serial, JointSerial) {
+        (
+            Serial(self.renumbered_bodies.unaliased(body.0)),
+            JointSerial(self.renumbered_joints.unaliased(joint.0)),
+        )
     }
 
     /// Passes over any serials below these.
@@ -68,7 +131,8 @@ impl Core {
         self.find(serial).or_else(|| self.bodies().find(|body| body.serial == serial).map(|body| body.id()))
     }
 
-    /// It differs from the body's own only after [`add_numbered`](crate::World::add_numbered) has found its serials taken.
+    /// It differs from the body's own only after [`add_numbered`](crate::World::add_numbered) has found its serials taken,
+    /// or in a world with aliases.
     pub fn common_serial(&self, own: Serial) -> Serial {
         Serial(self.renumbered_bodies.common(own.0))
     }
@@ -90,5 +154,15 @@ mod tests {
         let common: Vec<_> = (0..10).map(|own| renumbered.common(own)).collect();
         assert_eq!(common, [0, 1, 5, 7, 2, 3, 4, 8, 6, 9]);
         assert!(common.into_iter().map(|common| renumbered.own(common)).eq(0..10));
+    }
+
+    #[test]
+    fn aliases_pair_what_both_versions_have_and_count_on_alike() {
+        // The other version has lost the second of four, and gained two at the end.
+        let aliases = Aliases { pairs: vec![(0..1, 0), (2..4, 1)], counts: [4, 5] };
+        let common: Vec<_> = (0..6).map(|own| aliases.common(own)).collect();
+        assert_eq!(common, [0, UNPAIRED + 1, 1, 2, 5, 6]);
+        assert!(common.into_iter().map(|common| aliases.own(common)).eq(0..6));
+        assert_eq!(aliases.own(3), UNPAIRED);
     }
 }

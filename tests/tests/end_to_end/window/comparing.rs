@@ -2,9 +2,9 @@
 
 use super::*;
 
-const LEFT: Area = [252..603, 96..602];
-const RIGHT: Area = [607..958, 96..602];
-const ENGINE_TAB: Point = [1094, 65];
+pub const LEFT: Area = [252..603, 96..602];
+pub const RIGHT: Area = [607..958, 96..602];
+const ENGINE_TAB: Point = [1071, 65];
 const DETAILS: Area = [962..1280, 80..800];
 
 /// The plus at the right of an engine's row.
@@ -13,11 +13,11 @@ fn add_button(row: usize) -> Point {
 }
 
 /// The colours of the first two engines, at any brightness.
-fn is_blue([red, green, blue]: [u8; 3]) -> bool {
+pub fn is_blue([red, green, blue]: [u8; 3]) -> bool {
     blue > 150 && blue > green.saturating_add(25) && green > red.saturating_add(55)
 }
 
-fn is_orange([red, green, blue]: [u8; 3]) -> bool {
+pub fn is_orange([red, green, blue]: [u8; 3]) -> bool {
     is_blue([blue, green, red])
 }
 

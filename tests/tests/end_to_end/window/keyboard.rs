@@ -72,6 +72,24 @@ fn alt_gr_and_dead_keys_type_and_alt_is_left_to_the_desktop() {
 }
 
 #[test]
+fn a_held_key_is_let_go_when_the_window_loses_the_focus() {
+    let (sandbox, mut scene) = (Sandbox::new(), ball_scene(&json!({ "name": "ball" })));
+    scene["actions"] = json!([
+        { "key": "up", "move": { "body": "ball", "position": [0, 2] } },
+        { "key_released": "up", "move": { "body": "ball", "position": [0, -2] } },
+    ]);
+    sandbox.write("ball.json", scene);
+    let desktop = Desktop::open(&sandbox, &["ball.json"]);
+    let [_, y] = find_ball(&desktop, &STAGE);
+    desktop.act("search --name Engine.Bay windowfocus --sync %1");
+    desktop.act("keydown Up");
+    desktop.wait_to_see("the ball above", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] < y - 70));
+    // The root window is the only one at depth 0.
+    desktop.act("search --maxdepth 0 --name .* windowfocus %1");
+    desktop.wait_to_see("the ball below", &STAGE, |shot| shot.find(is_red).is_some_and(|at| at[1] > y + 70));
+}
+
+#[test]
 fn a_key_is_lit_in_a_replay() {
     let (sandbox, mut scene) = (Sandbox::new(), ball_scene(&json!({ "name": "ball" })));
     scene["actions"] = json!([{ "key_held": "x", "move": { "body": "ball", "position": [0, 2] } }]);

@@ -1,5 +1,6 @@
 //! The real window, known only by its pixels and its title.
 
+mod asking;
 mod comparing;
 mod desktop;
 mod editing;

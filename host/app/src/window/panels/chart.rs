@@ -7,7 +7,7 @@ use egui::{Align2, Color32, Mesh, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
 use enginebay_lab::live::Sample;
 
 use crate::window::theme::*;
-use crate::window::widgets::{INSET, line, put, rounded, with_prefix};
+use crate::window::widgets::{INSET, in_unit, line, put, rounded, with_prefix};
 
 /// Of the title and the figures above the curves, and of the times below them.
 const HEAD_HEIGHT: f32 = 28.0;
@@ -21,6 +21,8 @@ const GRAIN: f32 = 2.5;
 const HALF_WIDTH: f32 = 1.5;
 /// A plot's height stands for at least this much, so that rounding errors lie flat.
 const LEAST_RANGE: f64 = 1e-5;
+/// The same for a quantity, whose figures have no prefix.
+const LEAST_QUANTITY_RANGE: f64 = 0.01;
 
 pub struct Series {
     name: String,
@@ -36,9 +38,11 @@ impl Series {
         samples: &[Sample],
         value: impl Fn(&Sample) -> Option<f64>,
     ) -> Series {
-        let points =
-            samples.iter().filter_map(|it| Some((it.time, value(it).filter(|value| value.is_finite())?)));
-        Series { name: name.into(), color, points: points.collect() }
+        Series::of_points(name, color, samples.iter().filter_map(|it| Some((it.time, value(it)?))))
+    }
+
+    pub fn of_points(name: &str, color: Color32, points: impl Iterator<Item = (f64, f64)>) -> Series {
+        Series { name: name.into(), color, points: points.filter(|point| point.1.is_finite()).collect() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -56,20 +60,37 @@ impl Series {
         self.points[..self.points.partition_point(|point| point.0 <= time)].last().map(|point| point.1)
     }
 
-    /// Keeps one point in each stretch of `seconds`: its highest, so that no spike is lost, or else its mean.
-    fn thin(&mut self, seconds: f64, keeps_peaks: bool) {
+    /// Keeps a point or two of each stretch of `seconds`, so that no spike is lost.
+    fn thin(&mut self, seconds: f64, style: Style) {
         let stretches = self.points.chunk_by(|a, b| (a.0 / seconds) as u64 == (b.0 / seconds) as u64);
-        let one = |points: &[(f64, f64)]| {
-            let values = points.iter().map(|point| point.1);
-            let value = if keeps_peaks {
-                values.fold(f64::MIN, f64::max)
-            } else {
-                values.sum::<f64>() / points.len() as f64
-            };
-            (points[points.len() - 1].0, value)
+        let kept = |points: &[(f64, f64)]| {
+            let (end, by_value) =
+                (points[points.len() - 1].0, |a: &(f64, f64), b: &(f64, f64)| a.1.total_cmp(&b.1));
+            let (low, high) =
+                (points.iter().copied().min_by(by_value), points.iter().copied().max_by(by_value));
+            match style {
+                Style::Bands => {
+                    [Some((end, points.iter().map(|it| it.1).sum::<f64>() / points.len() as f64)), None]
+                }
+                Style::Quantity if low < high => [low, high],
+                Style::Quantity => [high, low],
+                _ => [high.map(|high| (end, high.1)), None],
+            }
         };
-        self.points = stretches.map(one).collect();
+        self.points = stretches.flat_map(kept).flatten().collect();
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Lines of times. A few spikes may run off the top, rather than flatten all else.
+    Durations,
+    /// Times stacked on each other, whose series have their points at the same moments.
+    Bands,
+    /// Lines in an SI unit, which takes a prefix.
+    Figures { from_zero: bool },
+    /// Lines that swing either way, in the scene's own units.
+    Quantity,
 }
 
 pub struct Chart<'a> {
@@ -79,17 +100,17 @@ pub struct Chart<'a> {
     /// The moment that the viewport shows.
     pub now: f64,
     pub series: Vec<Series>,
-    /// The series then have their points at the same times.
-    pub is_stacked: bool,
-    pub from_zero: bool,
-    /// Whether a few spikes may run off the top, rather than flatten all else.
-    pub clips_spikes: bool,
+    pub style: Style,
 }
 
 impl Chart<'_> {
+    fn is_stacked(&self) -> bool {
+        self.style == Style::Bands
+    }
+
     /// Returns the time that the user has clicked on.
     pub fn show(mut self, ui: &mut Ui, rect: Rect) -> Option<f64> {
-        let right = if self.is_stacked { LEGEND_WIDTH } else { INSET };
+        let right = if self.is_stacked() { LEGEND_WIDTH } else { INSET };
         let area =
             Rect::from_min_max(rect.min + vec2(AXIS_WIDTH, HEAD_HEIGHT), rect.max - vec2(right, FOOT_HEIGHT));
         if !area.is_positive() {
@@ -110,24 +131,26 @@ impl Chart<'_> {
             response.hover_pos().map(|at| start + seconds * f64::from((at.x - area.left()) / area.width()));
         let moment = pointed.unwrap_or(self.now);
         self.figures(ui, head.with_min_x(title.right() + INSET), moment);
-        if self.is_stacked {
+        if self.is_stacked() {
             self.legend(ui, rect.with_min_x(area.right() + INSET).with_min_y(head.bottom() - 2.0));
         }
 
         // A power of two, so that the stretches hold still as the plot scrolls and widens.
         let grain = 2f64.powf((seconds * f64::from(GRAIN / area.width())).log2().round());
-        self.series.iter_mut().for_each(|series| series.thin(grain, !self.is_stacked));
-        if self.is_stacked {
+        self.series.iter_mut().for_each(|series| series.thin(grain, self.style));
+        if self.is_stacked() {
             self.stack();
         }
         let values = self.series.iter().flat_map(|series| &series.points).map(|point| point.1);
         let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
-        let high = if self.clips_spikes {
+        let high = if matches!(self.style, Style::Durations | Style::Bands) {
             high.min(self.series.iter().map(Series::usual_top).fold(0.0, f64::max))
         } else {
             high
         };
-        let (low, high) = round_range(if self.from_zero { 0.0 } else { low }, high);
+        let high = if self.style == Style::Quantity { high.max(low + LEAST_QUANTITY_RANGE) } else { high };
+        let from_zero = !matches!(self.style, Style::Quantity | Style::Figures { from_zero: false });
+        let (low, high) = round_range(if from_zero { 0.0 } else { low }, high);
         let y_of =
             |value: f64| area.bottom() - area.height() * ((value - low) / (high - low)).min(1.0) as f32;
         self.axes(ui, area, [low, high], x_of);
@@ -136,7 +159,7 @@ impl Chart<'_> {
         for series in self.series.iter().rev() {
             let corners: Vec<_> =
                 series.points.iter().map(|&(time, value)| pos2(x_of(time), y_of(value))).collect();
-            if self.is_stacked {
+            if self.is_stacked() {
                 add_band(&mut mesh, &corners, area.bottom(), series.color);
             } else {
                 add_curve(&mut mesh, &corners, series.color);
@@ -152,7 +175,7 @@ impl Chart<'_> {
     /// Each line's value at a moment, or the sum of the bands, from the right for as many as fit.
     fn figures(&self, ui: &Ui, row: Rect, moment: f64) {
         let values = self.series.iter().filter_map(|series| Some((series.value_at(moment)?, series.color)));
-        let figures = match self.is_stacked {
+        let figures = match self.is_stacked() {
             true => vec![(values.map(|(value, _)| value).sum(), TEXT)],
             false => values.collect(),
         };
@@ -189,8 +212,11 @@ impl Chart<'_> {
         for &share in shares {
             let y = (area.bottom() - share * area.height()).round();
             ui.painter().rect_filled(Rect::from_x_y_ranges(area.x_range(), y..=y + 1.0), 0.0, RAISED);
-            let figure =
-                line(ui, &self.written(low + f64::from(share) * (high - low)), TINY, FAINT, AXIS_WIDTH);
+            let value = low + f64::from(share) * (high - low);
+            // A quantity's unit is in the figures above, and would not fit beside thousands of pixels.
+            let text =
+                if self.style == Style::Quantity { in_unit(value, "", 4) } else { self.written(value) };
+            let figure = line(ui, &text, TINY, FAINT, AXIS_WIDTH);
             put(ui, pos2(area.left() - 5.0, y), Align2::RIGHT_CENTER, figure);
         }
         let (start, end) = (*self.times.start(), *self.times.end());
@@ -204,10 +230,10 @@ impl Chart<'_> {
 
     /// Times are all in milliseconds, so that they compare at a glance.
     fn written(&self, value: f64) -> String {
-        if self.unit == "s" && value != 0.0 {
-            format!("{} ms", rounded(1e3 * value, 2))
-        } else {
-            with_prefix(value, self.unit)
+        match self.style {
+            Style::Quantity => in_unit(value, self.unit, 3),
+            Style::Durations | Style::Bands if value != 0.0 => format!("{} ms", rounded(1e3 * value, 2)),
+            _ => with_prefix(value, self.unit),
         }
     }
 }
@@ -264,7 +290,12 @@ mod tests {
     fn thinning_keeps_a_spike() {
         let points = (0..100).map(|i| (f64::from(i), if i == 41 { 9.0 } else { 1.0 })).collect();
         let mut series = Series { name: String::new(), color: TEXT, points };
-        series.thin(10.0, true);
+        series.thin(10.0, Style::Durations);
         assert_eq!((series.points.len(), series.value_at(49.0)), (10, Some(9.0)));
+
+        let swings = (0..10).map(|i| (f64::from(i), [0.0, 5.0, -7.0][i as usize % 3]));
+        let mut series = Series::of_points("", TEXT, swings);
+        series.thin(10.0, Style::Quantity);
+        assert_eq!(series.points, [(2.0, -7.0), (7.0, 5.0)]);
     }
 }

@@ -9,7 +9,7 @@ use enginebay_world::Body;
 
 use super::changes::marked;
 use super::settings::{chips, rerun};
-use super::{View, joints, send, short_name};
+use super::{View, column_name, joints, send};
 use crate::window::command::Command;
 use crate::window::theme::*;
 use crate::window::widgets::{
@@ -110,7 +110,7 @@ fn origin(ui: &mut Ui, view: &View, selected: &Inspection, commands: &mut Vec<Co
 fn state(ui: &mut Ui, view: &View) {
     let (units, length) = view.units();
     if view.is_comparing() {
-        figures_row(ui, "", &view.cells(|run| Some(short_name(run).into())));
+        figures_row(ui, "", &view.cells(|run| Some(column_name(run))));
     }
     let mut row = |name: &str, text: &dyn Fn(&Body) -> String| {
         figures_row(ui, name, &view.cells(|run| run.selected.as_ref().map(|it| text(&it.body))));

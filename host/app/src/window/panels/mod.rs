@@ -5,17 +5,21 @@ mod changes;
 mod chart;
 mod editing;
 mod engines;
+mod expectations;
+mod field;
 mod inspector;
 mod joints;
 mod mapping;
 mod messages;
 mod plots;
+mod quantities;
 mod scenes;
 mod settings;
 mod shortcuts;
 mod statistics;
 mod timeline;
 mod toolbar;
+mod tunings;
 
 use egui::{Color32, Frame, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
 use enginebay_lab::live::{Request, RunStatus, Status};
@@ -82,7 +86,9 @@ impl View<'_> {
     fn choose_run(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         if self.is_comparing() {
             let runs = &self.status.runs;
-            let names: Vec<_> = runs.iter().map(|run| (short_name(run), run_color(run.id))).collect();
+            let names: Vec<_> = runs.iter().map(column_name).collect();
+            let names: Vec<_> =
+                names.iter().zip(runs).map(|(name, run)| (&**name, run_color(run.id))).collect();
             let chosen = runs.iter().position(|run| run.id == self.focus.id);
             commands.extend(segments(ui, &names, chosen).map(|index| Command::Focus(runs[index].id)));
         }
@@ -92,6 +98,11 @@ impl View<'_> {
 /// A run's engine, without its settings.
 fn short_name(run: &RunStatus) -> &str {
     run.label.split(':').next().unwrap_or_default()
+}
+
+/// What heads a run's column in a table.
+fn column_name(run: &RunStatus) -> String {
+    run.tuning().unwrap_or_else(|| short_name(run).into())
 }
 
 fn send(commands: &mut Vec<Command>, input: Option<Request>) {
@@ -104,11 +115,17 @@ enum Tab {
     Overview,
     Engine,
     Body,
+    Expect,
     Mapping,
 }
 
-const TABS: [(Tab, &str); 4] =
-    [(Tab::Overview, "Overview"), (Tab::Engine, "Engine"), (Tab::Body, "Body"), (Tab::Mapping, "Mapping")];
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Overview, "Overview"),
+    (Tab::Engine, "Engine"),
+    (Tab::Body, "Body"),
+    (Tab::Expect, "Expect"),
+    (Tab::Mapping, "Mapping"),
+];
 
 /// What the panels remember.
 #[derive(Default)]
@@ -119,6 +136,7 @@ pub struct Panels {
     pub hides_sides: bool,
     plots: plots::Plots,
     inspector: inspector::Inspector,
+    expectations: expectations::Expectations,
     tab: Tab,
     /// Whether the folded panel shows the details rather than the lists.
     shows_details: bool,
@@ -236,7 +254,11 @@ impl Panels {
 
     /// In the folded panel, the lists have the first tab.
     fn tabs(&mut self, ui: &mut Ui, view: &View, is_folded: bool) {
-        let color = |tab| if tab == Tab::Mapping { mapping::worst_color(view.status) } else { TEXT };
+        let color = |tab| match tab {
+            Tab::Mapping => mapping::worst_color(view.status),
+            Tab::Expect => expectations::color(view.status),
+            _ => TEXT,
+        };
         let names = is_folded.then_some(("Browse", TEXT)).into_iter();
         let names: Vec<_> = names.chain(TABS.map(|(tab, name)| (name, color(tab)))).collect();
         let first = usize::from(is_folded);
@@ -256,6 +278,7 @@ impl Panels {
                 Tab::Overview => {
                     settings::of_world(ui, view, commands);
                     changes::show(ui, view, commands);
+                    tunings::show(ui, view, commands);
                     ui.add_space(8.0);
                     statistics::of_host(ui, view);
                     ui.add_space(8.0);
@@ -268,7 +291,14 @@ impl Panels {
                     settings::of_engine(ui, view.focus, commands);
                     statistics::of_engine(ui, view.focus);
                 }
-                Tab::Body => self.inspector.show(ui, view, commands),
+                Tab::Body => {
+                    // The sliders change the present text, and so must show it.
+                    let mut runs = [view.focus].into_iter().chain(&view.status.runs);
+                    let focus = runs.find(|run| run.kept.is_none()).unwrap_or(view.focus);
+                    self.inspector.show(ui, &View { focus, ..*view }, commands);
+                    tunings::show(ui, view, commands);
+                }
+                Tab::Expect => self.expectations.show(ui, view, commands),
                 Tab::Mapping => {
                     view.choose_run(ui, commands);
                     mapping::show(ui, view, true);

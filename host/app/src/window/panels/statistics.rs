@@ -5,7 +5,7 @@ use enginebay_api::StatisticUnit;
 use enginebay_lab::live::{PARTING_DISTANCE, RunState, RunStatus, Sample, Statistics};
 use enginebay_text::grouped;
 
-use super::{View, short_name};
+use super::{View, column_name};
 use crate::window::theme::*;
 use crate::window::widgets::{
     figures_row, fixed, heading, in_milliseconds, milliseconds, prefix_for, remark, subheading, with_prefix,
@@ -15,7 +15,7 @@ pub fn of_host(ui: &mut Ui, view: &View) {
     let status = view.status;
     heading(ui, "Statistics", "");
     if view.is_comparing() {
-        figures_row(ui, "", &view.cells(|run| Some(short_name(run).into())));
+        figures_row(ui, "", &view.cells(|run| Some(column_name(run))));
     }
     let row = |ui: &mut Ui, name, help: &str, text: &dyn Fn(&RunStatus) -> Option<String>| {
         let response = figures_row(ui, name, &view.cells(text));
@@ -72,12 +72,12 @@ pub fn of_host(ui: &mut Ui, view: &View) {
 fn partings(ui: &mut Ui, view: &View) {
     let [first, others @ ..] = &view.status.runs[..] else { return };
     let title =
-        format!("Where each parts from {} by {}", short_name(first), with_prefix(PARTING_DISTANCE, "m"));
+        format!("Where each parts from {} by {}", column_name(first), with_prefix(PARTING_DISTANCE, "m"));
     subheading(ui, &title, FAINT);
     for run in others {
         let place = run.parted.as_ref().map(|it| format!("{} at tick {}", it.body_label(), grouped(it.step)));
         let otherwise = if run.state == RunState::Running { "not yet" } else { "not running" };
-        let text = format!("{}: {}", run.label, place.as_deref().unwrap_or(otherwise));
+        let text = format!("{}: {}", run.name(), place.as_deref().unwrap_or(otherwise));
         remark(ui, &text, run_color(run.id));
     }
 }

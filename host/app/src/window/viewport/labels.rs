@@ -27,7 +27,7 @@ pub(super) fn show(ui: &mut Ui, pane: &Pane, status: &Status, focus: RunId, comm
     }
     let (room, mut at) = (pane.rect.shrink(MARGIN), pane.rect.min + vec2(MARGIN, MARGIN));
     for run in pane.runs(status) {
-        at.x = name_tag(ui, &mut at, room, run, run.id == focus, commands).right() + MARGIN;
+        at.x = name_tag(ui, &mut at, room, (run, status), run.id == focus, commands).right() + MARGIN;
     }
 }
 
@@ -36,7 +36,7 @@ fn name_tag(
     ui: &Ui,
     at: &mut Pos2,
     room: Rect,
-    run: &RunStatus,
+    (run, status): (&RunStatus, &Status),
     has_focus: bool,
     commands: &mut Vec<Command>,
 ) -> Rect {
@@ -48,7 +48,7 @@ fn name_tag(
     };
     let state = line(ui, state, SMALL, state_color, f32::INFINITY);
     let rest = state.size().x + if state.is_empty() { 46.0 } else { 52.0 };
-    let name = line(ui, &run.label, BODY, color, room.width() - rest);
+    let name = line(ui, &title(run, status), BODY, color, room.width() - rest);
     let size = vec2(name.size().x.ceil() + rest, NAME_TAG_HEIGHT);
     if at.x > room.left() && at.x + size.x > room.right() {
         *at = Pos2::new(room.left(), at.y + NAME_TAG_HEIGHT + MARGIN);
@@ -84,9 +84,22 @@ fn name_tag(
         );
     });
     commands.extend(response.clicked().then_some(Command::Focus(run.id)));
+    // One run always shows the scene as it is now.
+    if !status.runs.iter().any(|other| other.id != run.id && other.kept.is_none()) {
+        return rect;
+    }
     let close = corner_button(ui, Icon::Close, rect.right_center() - vec2(12.0, 0.0), id.with("close"));
     commands.extend(close.on_hover_text("Close").clicked().then_some(Command::Send(Request::Remove(run.id))));
     rect
+}
+
+/// Its engine, or beside a kept tuning which tuning it has.
+fn title(run: &RunStatus, status: &Status) -> String {
+    let is_one_engine = status.runs.iter().all(|other| other.label == run.label);
+    match run.tuning() {
+        Some(tuning) if !is_one_engine => format!("{tuning}, on {}", run.label),
+        _ => run.name(),
+    }
 }
 
 fn failure(ui: &mut Ui, tile: Rect, run: &RunStatus, incident: &Incident, commands: &mut Vec<Command>) {

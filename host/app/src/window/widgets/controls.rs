@@ -83,7 +83,7 @@ pub fn segments(ui: &mut Ui, choices: &[(&str, Color32)], chosen: Option<usize>)
     let (row, whole) = strip(ui, 26.0);
     let row = row.expand2(vec2(INSET, 0.0));
     ui.painter().rect_filled(row, ROUNDING, WELL);
-    let need = |&(name, _): &(&str, _)| line(ui, name, SMALL, TEXT, 110.0).size().x + 12.0;
+    let need = |&(name, _): &(&str, _)| line(ui, name, SMALL, TEXT, 110.0).size().x + 8.0;
     let stretch = row.width() / choices.iter().map(need).sum::<f32>();
     let (mut left, mut clicked) = (row.left(), None);
     for (index, choice @ &(name, color)) in choices.iter().enumerate() {

@@ -44,6 +44,16 @@ pub fn with_prefix(value: f64, unit: &str) -> String {
     if value.abs() < 1e-9 { "0".into() } else { format!("{} {prefix}{unit}", rounded(value / size, 3)) }
 }
 
+/// A quantity of a run, to that many figures: 31.2 m, 60°, 3. What rounding errors leave of zero is zero.
+pub fn in_unit(value: f64, unit: &str, figures: i32) -> String {
+    followed_by(&rounded(if value.abs() < 1e-6 { 0.0 } else { value }, figures), unit)
+}
+
+pub fn followed_by(number: &str, unit: &str) -> String {
+    let gap = if unit.is_empty() || unit.starts_with('°') { "" } else { " " };
+    format!("{number}{gap}{unit}")
+}
+
 /// With a steady number of decimals, so that a moving figure does not jump, and no sign on zero.
 pub fn fixed(value: impl Into<f64>, decimals: usize) -> String {
     let value = value.into();

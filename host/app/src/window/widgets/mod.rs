@@ -16,7 +16,9 @@ use super::theme::*;
 pub use controls::{
     Slider, button, change_mark, checkbox, chip, corner_button, row_name, segments, text_button,
 };
-pub use figures::{fixed, in_milliseconds, milliseconds, plural, prefix_for, rounded, with_prefix};
+pub use figures::{
+    fixed, followed_by, in_milliseconds, in_unit, milliseconds, plural, prefix_for, rounded, with_prefix,
+};
 pub use icons::Icon;
 
 /// Points between the edge of a row and what is in it.

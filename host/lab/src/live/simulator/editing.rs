@@ -134,7 +134,9 @@ impl Simulator {
             self.draft.reselected = (self.draft.reselected.0 + 1, selected);
         }
         *roster = Arc::new(Roster::new(document.scene()));
-        self.driver.rebase(document.clone(), tape);
+        let document = document.clone();
+        self.align_kept_runs();
+        self.driver.rebase(document, tape);
         let plays = self.means_to_play();
         self.begin_again();
         self.run_up_to(tick, plays);
@@ -169,15 +171,18 @@ impl Simulator {
             Some(inputs) => self.apply_edits(inputs),
             None => self.restart_with(self.drive(), tick),
         }
+        self.show_differences();
+        self.renew_questions();
     }
 
     /// Whether inputs can bring the runs into line. At tick 0 the text itself is to be seen, and an edit that lies ahead
-    /// on the tape would undo a newer one.
+    /// on the tape would undo a newer one. Beside a kept tuning, a new one is to be seen from the start.
     pub(super) fn can_take_edits(&self) -> bool {
         let tick = self.shown_tick();
         let is_ahead =
             |it: &Entry| it.is_edit && (it.tick > tick || self.viewing.is_some() && it.tick == tick);
         tick > 0
+            && !self.has_kept_run()
             && self.fast_forward.is_none()
             && !self.driver.tape().iter().rev().take_while(|it| it.tick >= tick).any(is_ahead)
     }

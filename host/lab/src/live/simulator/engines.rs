@@ -23,6 +23,7 @@ impl Simulator {
                 Arc::make_mut(&mut run.history).iter_mut().for_each(|sample| sample.divergence = None);
             }
         }
+        self.keep_one_run_present();
         if self.driver.leader().world().ticks() != self.driver.tick() {
             self.driver.restart();
             self.begin_again();
@@ -40,6 +41,8 @@ impl Simulator {
         }
         self.publish_update(None);
         let (tick, is_abreast) = (self.driver.tick(), self.driver.is_abreast(pick.run));
+        let (aim, plays) = (self.aimed_tick(), self.means_to_play());
+        let is_kept = self.driver.run(pick.run).is_some_and(|run| run.kept.is_some());
         let taken = match self.driver.run_mut(pick.run).filter(|_| is_abreast) {
             Some(run) => run.adopt(instance).map(|retired| {
                 retired.into_iter().for_each(|retired| await_teardown(&self.shared, retired));
@@ -47,7 +50,7 @@ impl Simulator {
             }),
             None => self.driver.join(pick.run, instance).map(|()| {
                 self.begin_again();
-                (tick > 0).then(|| format!("{engine} has joined, so the scene starts again."))
+                (tick > 0 && !is_kept).then(|| format!("{engine} has joined, so the scene starts again."))
             }),
         };
         match taken {
@@ -59,7 +62,8 @@ impl Simulator {
                 self.shared.status.edit(|status| {
                     text.into_iter().for_each(|text| status.add_message(Severity::Info, text))
                 });
-                self.pause(self.paused);
+                // Two tunings are compared at the moment that the user was looking at.
+                if is_kept { self.run_up_to(aim, plays) } else { self.pause(self.paused) }
             }
             Err(failure) if self.is_waiting(pick.run) => self.refuse(pick, failure),
             Err(failure) => {

@@ -1,12 +1,15 @@
 //! The thread that owns the driver: it takes tasks between ticks, and keeps time.
 
+mod asking;
 mod controls;
 mod editing;
 mod engines;
+mod keeping;
 mod pace;
 mod placing;
 mod publish;
 mod rewind;
+mod sampling;
 mod storing;
 
 use std::path::PathBuf;
@@ -14,15 +17,18 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use enginebay_api::{Failure, StatisticUnit};
+use enginebay_api::Failure;
 use enginebay_physics::{EngineSpec, Fallback, Identity, Instance, lock};
 use enginebay_world::Serial;
+use enginebay_world::quantity::Quantity;
 
 use super::checkpoints::Checkpoints;
 use super::draft::{Draft, Drive};
 use super::pick::{Pick, Receipt};
-use super::sampler::{self, Job, Sample, SampledRun};
-use super::{PARTING_DISTANCE, ReloadError, Request, RunId, SaveKind, Severity, Shared, Start, TIME_SCALES};
+use super::sampler::{self, Job, Sample};
+use super::{
+    Keep, PARTING_DISTANCE, ReloadError, Request, RunId, SaveKind, Severity, Shared, Start, TIME_SCALES,
+};
 use crate::document::Files;
 use crate::driver::{Checkpoint, Driver};
 use crate::measure::{Parting, divergence};
@@ -38,14 +44,13 @@ const START_WAIT: Duration = Duration::from_secs(1);
 const FRAME_SHARE: u32 = 6;
 /// ... but no farther than this. The window fills in between them.
 const LONGEST_FRAME: Duration = Duration::from_millis(30);
-/// Samples a simulated second, at most.
-const SAMPLE_HZ: f64 = 30.0;
 
 pub(super) enum Task {
     Request(Request),
     Add {
         run: RunId,
         engine: Arc<Identity>,
+        keeps: Option<Keep>,
     },
     Remove {
         run: RunId,
@@ -94,6 +99,7 @@ pub(super) struct Simulator {
     fast_forward: Option<FastForward>,
     controls: Controls,
     selected: Option<Serial>,
+    plots: Vec<Quantity>,
     paused: bool,
     time_scale: f64,
     pace: Pace,
@@ -109,8 +115,8 @@ pub(super) struct Simulator {
     is_sampler_free: bool,
     /// Counts the rewinds and restarts, so that a sample from before one is dropped.
     epoch: u64,
-    /// The simulated time from which another sample is wanted.
-    sample_due: f64,
+    /// The simulated time of the last sample that was asked for.
+    sampled_until: f64,
 }
 
 impl Simulator {
@@ -134,6 +140,7 @@ impl Simulator {
             fast_forward: None,
             controls: Controls::default(),
             selected: None,
+            plots: Vec::new(),
             paused: false,
             time_scale: 1.0,
             pace: Pace::new(1.0),
@@ -145,7 +152,7 @@ impl Simulator {
             sampler: sampler::start(&shared),
             is_sampler_free: true,
             epoch: 0,
-            sample_due: 0.0,
+            sampled_until: f64::MIN,
             shared,
         };
         simulator.begin_again();
@@ -228,9 +235,10 @@ impl Simulator {
     fn perform(&mut self, task: Task) {
         match task {
             Task::Request(request) => self.handle(request),
-            Task::Add { run, engine } => {
+            Task::Add { run, engine, keeps } => {
                 self.driver.add_waiting(run, engine);
                 self.published.extend(self.driver.run(run).map(Published::new));
+                keeps.into_iter().for_each(|what| self.keep(run, what));
                 self.is_stale = true;
             }
             Task::Remove { run, receipt } => {
@@ -259,7 +267,10 @@ impl Simulator {
                 self.is_stale |= self.paused && self.fast_forward.is_none();
             }
             Task::Saved { file, written } => self.end_save(file, written),
-            Task::SamplerFree => self.is_sampler_free = true,
+            Task::SamplerFree => {
+                self.is_sampler_free = true;
+                self.sample();
+            }
             Task::Reload { .. } | Task::Measured { .. } | Task::Quit => {}
         }
     }
@@ -289,6 +300,11 @@ impl Simulator {
             Request::Redo => self.undo(true),
             Request::Resolve(winner) => self.resolve(winner),
             Request::Restore(unsaved) => self.restore(&unsaved),
+            Request::TakeKept(run) => self.take_kept(run),
+            Request::Plot(plots) => {
+                self.plots = plots;
+                self.renew_questions();
+            }
             Request::Select(selected) => (self.selected, self.is_stale) = (selected, true),
             Request::Save { what, run, path, existing } => self.save(what, run, path, existing),
             Request::Look { view, cells, contacts } => {
@@ -326,8 +342,8 @@ impl Simulator {
             }
         }
         self.find_partings();
-        if let Some(checkpoint) = self.checkpoints.offer(&mut self.driver).cloned() {
-            self.sample(&checkpoint);
+        if self.checkpoints.offer(&mut self.driver).is_some() {
+            self.sample();
         }
         if was_replaying {
             self.end_recording();
@@ -343,26 +359,6 @@ impl Simulator {
                 published.run.parted = apart.and_then(|apart| Parting::at(apart, PARTING_DISTANCE, world));
             }
         }
-    }
-
-    fn sample(&mut self, checkpoint: &Checkpoint) {
-        let Some(time) = checkpoint.snapshots.first().map(|it| it.world.time()) else { return };
-        if !self.is_sampler_free || time < self.sample_due {
-            return;
-        }
-        let mut subjects = Vec::new();
-        for published in &mut self.published {
-            let Some(snapshot) = checkpoint.of(published.run.id) else { continue };
-            let figures = self.driver.run_mut(snapshot.id).into_iter().flat_map(|run| run.statistics());
-            let phases = figures.filter(|figure| figure.unit == StatisticUnit::Seconds).collect();
-            let (world, step_time) =
-                (Arc::clone(&snapshot.world), published.since_sample.take().unwrap_or_default());
-            subjects.push(SampledRun { run: snapshot.id, world, step_time, phases });
-        }
-        let reference = self.published.first().map(|it| it.run.id);
-        // A little early, or rounding would make it miss the tick that it is due at.
-        (self.is_sampler_free, self.sample_due) = (false, time + 0.999 / SAMPLE_HZ);
-        let _ = self.sampler.send(Job { epoch: self.epoch, reference, subjects });
     }
 
     fn reset(&mut self) {
@@ -399,6 +395,7 @@ impl Simulator {
         self.published.iter_mut().for_each(|it| it.run.parted = None);
         self.pause(self.paused);
         self.renew_needs();
+        self.renew_questions();
     }
 }
 

@@ -162,7 +162,7 @@ impl Simulator {
             (status.timeline, status.settings, status.interpolation, status.paused) =
                 (timeline, settings, interpolation, self.paused);
             status.real_time_factor = if self.paused { 0.0 } else { self.real_time_factor };
-            status.time_scale = self.time_scale;
+            (status.time_scale, status.steps) = (self.time_scale, self.driver.questions().steps);
             let document = &self.draft.now.document;
             (status.scene, status.path) = (Arc::clone(document.scene()), document.path().map(Into::into));
             status.document = self.draft.status(self.has_unsaved_drive);
@@ -188,9 +188,13 @@ impl Simulator {
         let chunks = world.active_chunks().collect();
         let selected = self.selected.and_then(|serial| Inspection::of(world, serial));
         let keys_down = Key::all().filter(|&key| world.is_down(key)).collect();
+        let (traces, judgements) = (self.driver.runs()[place].answers.traces.clone(), self.judge(id));
+        let is_kept_or_this = |run: &Run| run.kept.is_some() != (run.id == id);
+        let is_only_present = self.has_kept_run() && self.driver.runs().iter().all(is_kept_or_this);
 
         let run = &mut self.published[place].run;
-        run.keys_down = keys_down;
+        run.is_only_present = is_only_present;
+        (run.keys_down, run.traces, run.judgements) = (keys_down, traces, judgements);
         let last = std::mem::replace(&mut run.frame, frame);
         if !interpolates {
             run.earlier = Arc::clone(&run.frame);

@@ -14,7 +14,7 @@ use crate::driver::Checkpoint;
 use crate::live::{RunId, Severity};
 
 /// The longest that the user is kept waiting for an exact way back.
-const EXACT_WITHIN: Duration = Duration::from_secs(1);
+pub const EXACT_WITHIN: Duration = Duration::from_secs(1);
 /// Between the frames that are shown on the way to a tick.
 const FAST_FORWARD_FRAMES: Duration = Duration::from_millis(30);
 
@@ -58,9 +58,10 @@ impl Simulator {
     }
 
     pub(super) fn shown_world(&self, run: RunId) -> Option<&World> {
-        let present = self.driver.run(run)?.world();
+        let own = self.driver.run(run)?;
+        let present = own.world();
         Some(match &self.viewing {
-            Some(Checkpoint { tick: 0, .. }) => &self.driver.document().scene().world,
+            Some(Checkpoint { tick: 0, .. }) => self.driver.start_of(own),
             Some(checkpoint) => checkpoint.of(run).map_or(present, |it| &it.world),
             None => present,
         })
@@ -143,12 +144,14 @@ impl Simulator {
 
     pub(super) fn forget_after(&mut self, tick: u64) {
         self.checkpoints.forget_after(tick);
-        (self.viewing, self.epoch, self.sample_due) = (None, self.epoch + 1, 0.0);
+        (self.viewing, self.epoch) = (None, self.epoch + 1);
         for published in &mut self.published {
             Arc::make_mut(&mut published.run.history).retain(|sample| sample.tick <= tick);
             published.run.parted.take_if(|parted| parted.step > tick);
             published.since_sample.take();
         }
+        let latest = self.published.iter().filter_map(|it| it.run.history.last());
+        self.sampled_until = latest.map(|sample| sample.time).fold(f64::MIN, f64::max);
     }
 
     /// At a recording's last tick, pauses and says how the replay has gone.

@@ -23,6 +23,8 @@ impl Simulator {
         if !is_reload {
             self.controls.view = None;
             self.selected = None;
+            self.plots.clear();
+            self.close_kept_runs();
         }
         let Draft { revision, handled, reselected, .. } = self.draft;
         self.draft = Draft { revision: revision + 1, handled, reselected, ..Draft::new(document.clone()) };
@@ -153,7 +155,7 @@ impl Simulator {
                 self.publish_with(|status| files::report(status, (what, run, path), written));
             }
             SaveKind::Scene => {
-                let (document, world) = (self.driver.document().clone(), self.shown_world(run).cloned());
+                let (document, world) = (self.document_of(run).clone(), self.shown_world(run).cloned());
                 files::save(&self.shared, (what, run, path, existing), move || {
                     document.save_state(&world.ok_or_else(not_started)?).map(|it| (it.text, it.warning))
                 });
@@ -162,7 +164,8 @@ impl Simulator {
                 if self.viewing.is_none() && self.driver.end() <= self.driver.tick() {
                     self.driver.catch_up();
                 }
-                let recording = self.driver.record_until(run, self.viewing.as_ref());
+                let mut recording = self.driver.record_until(run, self.viewing.as_ref());
+                recording.iter_mut().for_each(|recording| self.fit_recording(run, recording));
                 let has_all = self.viewing.is_none() && self.driver.future().is_empty();
                 self.recorded = has_all.then(|| (path.clone(), self.driver.tape().len()));
                 files::save(&self.shared, (what, run, path, existing), move || {
