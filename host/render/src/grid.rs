@@ -5,7 +5,7 @@ use crate::palette::{BACKDROP, GRID, mix};
 use crate::{Camera, Canvas, Pixel};
 
 /// The least number of pixels between two lines.
-const CLOSEST: f64 = 18.0;
+const CLOSEST: f64 = 15.0;
 /// How strong the lines between the tenths are. They never fade, so [`grid_spacing`] is always what is seen.
 const FINE_STRENGTH: f32 = 0.6;
 

@@ -7,7 +7,7 @@ const MIDDLE: [f64; 2] = [622.0, 462.0];
 const SCALE: f64 = 20.0;
 const VIEWPORT: Area = [286..958, 126..800];
 const PROPERTIES: Area = [962..1280, 80..800];
-const SCENE_TAB: Point = [1208, 64];
+const SCENE_TAB: Point = [1123, 64];
 
 const LEVEL: &str = r##"{
   "name": "Level",

@@ -81,10 +81,8 @@ impl Editor {
         self.press = Some(Press { from: pointer.at, has_moved: false, grip });
     }
 
-    fn take_hold(&mut self, model: &Model, Pointer { at, shift, snap }: Pointer) -> Grip {
+    fn take_hold(&mut self, model: &Model, pointer @ Pointer { at, snap, .. }: Pointer) -> Grip {
         let handles = Handles::of(model, &self.selection, snap.dot);
-        let found = model.entries_at(at, snap.reach());
-        let chosen = found.iter().position(|id| self.is_selected(*id));
         let handle = handles.at(model, &self.selection, at, snap.reach());
         self.vertex = if let Some((Handle::Vertex(vertex), _)) = handle { Some(vertex) } else { None };
         if let Some((handle, place)) = handle {
@@ -96,6 +94,13 @@ impl Editor {
                 is_smooth: self.style.is_smooth,
             });
         }
+        self.pick(model, pointer)
+    }
+
+    /// Takes the entry under the pointer, whatever handles lie there.
+    fn pick(&mut self, model: &Model, Pointer { at, shift, snap }: Pointer) -> Grip {
+        let found = model.entries_at(at, snap.reach());
+        let chosen = found.iter().position(|id| self.is_selected(*id));
         let Some(&top) = found.first() else { return Grip::Nothing };
         let on_click = match (chosen, shift) {
             (_, true) if self.is_selected(top) => {
@@ -190,7 +195,13 @@ impl Editor {
     /// Returns the edit that the gesture has made, if any.
     pub(super) fn release(&mut self, model: &Model, pointer: Pointer) -> Result<Option<Edit>> {
         self.feedback = Feedback::default();
-        let Some(press) = self.press.take() else { return Ok(None) };
+        let Some(mut press) = self.press.take() else { return Ok(None) };
+        // A frame's handles are for dragging. A click is meant for what lies under them.
+        if let (Grip::Handle(HandleDrag { handle: Handle::Side(_) | Handle::Turn, .. }), false) =
+            (&press.grip, press.has_moved)
+        {
+            press.grip = self.pick(model, pointer);
+        }
         let (from, to, snap) = (press.from, press.has_moved.then_some(pointer.at), pointer.snap);
         match &press.grip {
             Grip::Nothing => {

@@ -164,7 +164,10 @@ impl Editor {
 
     fn adopt(&mut self, model: Model) {
         (self.model, self.feedback) = (Some(Rc::new(model)), Feedback::default());
-        self.refollow();
+        // A tool shows nothing more until the pointer moves, so that it does not hide what it has just added.
+        if self.press.is_some() || !self.trace.is_empty() {
+            self.refollow();
+        }
     }
 
     /// Has the feedback made again, though the pointer may not move.

@@ -95,7 +95,9 @@ impl Editor {
         if self.press.is_some() && !is_down {
             let edit = self.release(&model, pointer.unwrap_or(last));
             self.commit(edit);
-            self.refollow();
+            if !self.trace.is_empty() {
+                self.refollow();
+            }
             ui.ctx().request_repaint();
         }
         self.draw(ui, &projection, snap, pointer);

@@ -235,6 +235,14 @@ fn clicks_shift_and_a_band_select_and_a_further_click_goes_deeper() {
 }
 
 #[test]
+fn a_click_on_a_handle_selects_the_neighbour_under_it() {
+    let mut bench = Bench::of(
+        json!([{ "name": "a", "box": [1, 1] }, { "name": "b", "box": [1, 1], "position": [1, 0] }]),
+    );
+    assert_eq!(bench.click(0.0, 0.0).pull(side(1.0, 0.0), (0.0, 0.0)).selected(), ["b"]);
+}
+
+#[test]
 fn a_move_changes_only_the_numbers_that_it_must() {
     let text = "{ \"bodies\": [\n  // Mine.\n  { \"position\": [1.0, 2.50], \"box\": [1, 1] /* too */ }\n] }";
     let mut bench = Bench::new(text);
@@ -379,6 +387,30 @@ fn a_new_car_has_keys_which_go_when_it_is_deleted() {
     assert_eq!((drive.keys.1, drive.speed), ("Left, Right", -1146.0));
     bench.does(Operation::Delete);
     assert_eq!(keys(&bench), ["left", "right"]);
+}
+
+#[test]
+fn every_bundled_scene_survives_each_operation_on_all_of_it() {
+    for bundled in enginebay_scenes::all().iter().filter(|it| !it.is_benchmark()) {
+        let mut bench = Bench::new(bundled.text);
+        let places = |bench: &Bench| {
+            let model = bench.model();
+            let anchors = model.written_joints().flat_map(|(_, joint)| model.anchors(joint));
+            Vec::from_iter(
+                model.scene.world.bodies().map(|body| model.point(body.state().position)).chain(anchors),
+            )
+        };
+        let (before, metre) = (places(&bench), bench.model().metre());
+        bench.does(Operation::SelectAll).does(Operation::Nudge(Vec2::new(4.0, 0.0)));
+        let is_moved = |(before, after): (&Point, Point)| {
+            (after - *before - Vec2::new(2.0 * metre, 0.0)).hypot() < 2e-3 * metre
+        };
+        assert!(before.iter().zip(places(&bench)).all(is_moved), "{}", bundled.name);
+        bench.pull(side(1.0, 1.0), (metre, metre)).does(Operation::Duplicate);
+        assert_eq!(places(&bench).len(), 2 * before.len(), "{}: {}", bundled.name, bench.warning());
+        bench.does(Operation::SelectAll).does(Operation::Delete);
+        assert_eq!((bench.warning(), places(&bench).len()), (String::new(), 0), "{}", bundled.name);
+    }
 }
 
 #[test]

@@ -256,7 +256,7 @@ fn targets(form: &mut Form, keys: &str, of: List) {
         form.set("Target", keys, one_or_many(&Vec::from_iter([&*name].into_iter().chain(rest))));
     }
     let others = || offered().into_iter().filter(|name| !chosen.contains(&&**name)).collect();
-    if let Some((_, name)) = form.choice("And on", "", "Add…", others) {
+    if let Some((_, name)) = form.choice("And on", "", "Add another…", others) {
         form.set("Target", keys, one_or_many(&[&chosen[..], &[&*name]].concat()));
     }
     let mut dropped = None;

@@ -187,10 +187,14 @@ impl<'a> Form<'a> {
     /// of the one that was changed.
     pub fn numbers(&mut self, field: &Field, keys: &str, values: &[(f64, bool)]) -> Option<(usize, Typed)> {
         let ui = &mut self.row(field.name, field.unit, field.help, keys);
+        let first = self.value(keys);
+        let is_mixed =
+            !keys.is_empty() && self.targets.iter().any(|(_, value)| entry::at(value, keys) != first);
+        let field = &if is_mixed { field.clone().placeholder("mixed") } else { field.clone() };
         let width = (ui.available_width() + 4.0) / values.len() as f32 - 4.0;
         let mut changed = None;
         for (index, &(value, is_default)) in values.iter().enumerate() {
-            let (typed, is_dragged) = number_field(ui, field, width, value, is_default);
+            let (typed, is_dragged) = number_field(ui, field, width, value, is_default || is_mixed);
             self.outcome.is_dragged |= is_dragged;
             changed = changed.or(typed.map(|typed| (index, typed)));
         }
@@ -299,12 +303,18 @@ pub fn number_field(
         _ if field.is_whole => format!("{value:.0}"),
         _ => rounded(value + 0.0, if is_default && value == before { 4 } else { 7 }),
     };
-    let (mut value, is_emptied) = (before, Cell::new(false));
+    let (mut value, is_emptied, is_typed) = (before, Cell::new(false), Cell::new(false));
     let parse = |typed: &str| {
-        is_emptied.set(typed.trim().is_empty());
         // Leaving the field as it was must not write the few figures that it shows.
-        let number = typed.trim().replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
-        number.filter(|_| typed != text(before))
+        let number = typed
+            .trim()
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite() && typed != text(before));
+        is_emptied.set(typed.trim().is_empty());
+        is_typed.set(number.is_some());
+        number
     };
     let widget = DragValue::new(&mut value)
         .speed(field.speed.max(0.004 * before.abs()))
@@ -319,7 +329,7 @@ pub fn number_field(
     let typed = if is_emptied.get() {
         Some(Typed::Nothing)
     } else {
-        (value != before).then_some(Typed::Number(value))
+        (is_typed.get() || value != before).then_some(Typed::Number(value))
     };
     (typed, response.dragged())
 }

@@ -5,7 +5,7 @@ use enginebay_scene::edit::{EntryId, List};
 
 use super::super::tool::Tool;
 use super::super::{Editor, entry};
-use super::action;
+use super::{Tab, action};
 use crate::window::theme::*;
 use crate::window::widgets::{choice, put_pair};
 
@@ -46,7 +46,11 @@ impl Editor {
             _ => selection = vec![id],
         }
         self.use_tool(Tool::Select);
+        let tab = self.panels.tab;
         self.select(selection);
+        if tab == Tab::List {
+            self.panels.tab = tab;
+        }
         ui.ctx().request_repaint();
     }
 }

@@ -50,7 +50,7 @@ pub struct State {
 
 impl State {
     pub fn follow_selection(&mut self, is_any: bool) {
-        if is_any && self.tab != Tab::List {
+        if is_any {
             self.tab = Tab::Selection;
         }
     }
