@@ -265,9 +265,9 @@ impl App {
     }
 
     fn open_editor(&mut self) {
-        self.select(None);
-        self.viewport.pointer.tool = Tool::Hand;
-        if self.editor.open(&self.status) {
+        if self.editor.open(&self.status, self.viewport.selected()) {
+            self.select(None);
+            self.viewport.pointer.tool = Tool::Hand;
             [Request::Pause(true), Request::Rerun].into_iter().for_each(|request| self.send(request));
         }
     }

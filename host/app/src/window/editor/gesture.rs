@@ -121,7 +121,13 @@ impl Editor {
         let taken = found.iter().copied().find(|&id| self.is_selected(id)).unwrap_or(top);
         let points: Vec<_> = match taken.list {
             List::Joints => model.joints_of(taken).flat_map(|joint| model.anchors(joint)).collect(),
-            _ => model.bodies_of(taken).flat_map(|body| snap::key_points(model, body)).collect(),
+            _ => {
+                let under = model
+                    .bodies_at(at, snap.reach())
+                    .into_iter()
+                    .filter(|body| model.entry_of(body) == Some(taken));
+                under.flat_map(|body| snap::key_points(model, body)).collect()
+            }
         };
         let point = snap::nearest(at, points.into_iter()).map_or(at, |it| model.decimals.round_point(it));
         Grip::Selection { point, on_click }

@@ -29,6 +29,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use enginebay_lab::live::{Change, DocumentStatus, Request, Status};
 use enginebay_scene::edit::{Editor as Text, EntryId};
+use enginebay_world::Serial;
 
 use super::command::Command;
 use draw::Style;
@@ -102,9 +103,12 @@ impl Editor {
         self.is_open().then(|| self.tool.listing().4)
     }
 
-    /// Returns whether it can take that scene.
-    pub fn open(&mut self, status: &Status) -> bool {
+    /// Selects the entry of a body of the run, if one is given. Returns whether it can take that scene.
+    pub fn open(&mut self, status: &Status, body: Option<Serial>) -> bool {
         self.load(status);
+        if let Some(origin) = body.and_then(|body| status.document.origin(body)) {
+            self.select(vec![origin.entry]);
+        }
         self.is_open()
     }
 

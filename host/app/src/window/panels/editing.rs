@@ -23,10 +23,15 @@ impl Panels {
             if is_roomy {
                 fixed(Panel::left("entries"), LISTS_WIDTH, 8, 0).show(ui, |ui| editor.show_list(ui));
             }
-            fixed(Panel::right("properties"), if is_roomy { DETAILS_WIDTH } else { FOLDED_WIDTH }, 8, 0)
-                .show(ui, |ui| {
-                    editor.show_properties(ui, view.status, !is_roomy, |ui| changes::show(ui, view, commands))
-                });
+            // On the same side as the run's, so that the scene stays where it is.
+            let (side, width) = if is_roomy {
+                (Panel::right("properties"), DETAILS_WIDTH)
+            } else {
+                (Panel::left("folded properties"), FOLDED_WIDTH)
+            };
+            fixed(side, width, 8, 0).show(ui, |ui| {
+                editor.show_properties(ui, view.status, !is_roomy, |ui| changes::show(ui, view, commands))
+            });
         }
         if self.inbox.has_failure() {
             fixed(Panel::bottom("failure"), CARD_HEIGHT, 6, 8)
