@@ -100,6 +100,8 @@ fn draw_with_halo(
     let color = palette::color_of(drawable, layer.tint, false, layer.frame.states.len());
     let painter = BodyPainter::new(drawable, camera, camera.to_pixel(state.position), state.angle);
     painter.surround(canvas, drawable, HALO * canvas.density, palette::PULL);
+    // The pieces of a concave shape overlap a little, or the halo would show in their seams.
+    let painter = BodyPainter { growth: if drawable.shapes.len() > 1 { SEAM_COVER } else { 0.0 }, ..painter };
     let paint = Paint::solid(drawable, color, 0.0);
     for shape in drawable.shapes.iter() {
         let paint = if shape.sensor.is_on() { Paint::sensor(drawable) } else { paint };

@@ -152,6 +152,13 @@ fn the_pieces_of_scenery_show_no_seam() {
     drawable(&mut frame, 0).shapes = Arc::from([half(-0.5), half(0.5)]);
     let red = |x| color_at(&frame, &camera(40.0), x, 0.35) >> 16;
     assert!(red(0.0) < red(0.5) + 10 && red(1.05) > red(0.5) + 100);
+
+    let (mut layer, mut canvas, mut pixels) =
+        (enginebay_render::Layer::new(&frame), Canvas::default(), vec![0; 201 * 163]);
+    layer.selected = Some(Serial(0));
+    canvas.draw_layers(&[layer], &camera(40.0), Default::default());
+    canvas.copy_to(&mut pixels, 201);
+    assert!(pixels[70 * 201..][90..110].iter().all(|pixel| pixel & 0xff < 30), "the halo shows through");
 }
 
 #[test]

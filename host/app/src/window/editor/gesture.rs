@@ -181,8 +181,14 @@ impl Editor {
                 return Ok(());
             }
             Tool::Draw(figure) => {
-                self.feedback.landing = Some(snap.point_or_edge(model, pointer.at, &[]));
-                self.figure(model, figure, from, to, pointer)
+                let landing = snap.point_or_edge(model, pointer.at, &[]);
+                let (sketch, place) =
+                    (self.figure(model, figure, from, to, pointer), coordinates(landing.at));
+                self.feedback.landing = Some(landing);
+                Sketch {
+                    size: if to.is_some() { format!("{place}  ·  {}", sketch.size) } else { place },
+                    ..sketch
+                }
             }
             Tool::Trace(trace) => {
                 let landing = snap.point_or_edge(model, pointer.at, &[]);

@@ -18,7 +18,10 @@ pub fn preview_of(entry: &Value, units: Units) -> Result<Frame> {
         json!({ "pixels_per_metre": units.pixels_per_metre, "y": if units.y_down { "down" } else { "up" } });
     let scene = Scene::parse(&json!({ "units": units, "bodies": [entry] }).to_string(), "");
     let scene = scene.map_err(|error| match error.downcast_ref() {
-        Some(SceneError { problem, .. }) => anyhow!("This shape {problem}."),
+        // The rest is a place in the shape's own frame, and advice for someone who types it.
+        Some(SceneError { problem, .. }) => {
+            anyhow!("This shape {}.", problem.split(" near [").next().unwrap_or_default())
+        }
         None => error,
     })?;
     let mut frame = scene.world.uncached_frame();
