@@ -27,6 +27,8 @@ pub(crate) struct Roster {
     written: Both<Vec<Range<u64>>>,
     /// How many serials the scene starts with.
     counts: Both<u64>,
+    /// The ticks a second at which the running world has started, and those of the scene.
+    rates: [f64; 2],
 }
 
 fn counts(scene: &Scene) -> Both<u64> {
@@ -42,6 +44,7 @@ impl Roster {
             blocks: counts.map(|it| vec![(0..it, 0)]),
             written: counts.map(|it| std::iter::once(0..it).collect()),
             counts,
+            rates: [scene.world.settings().hz; 2],
         }
     }
 
@@ -93,7 +96,7 @@ impl Roster {
             }
             *blocks = joined;
         }
-        self.counts = counts(new);
+        (self.counts, self.rates[1]) = (counts(new), new.world.settings().hz);
     }
 
     /// Notes that an entry of the scene was spawned into the running world, from these serials on.
@@ -125,10 +128,9 @@ impl Roster {
         self.after_restart(0, running.0).map(Serial)
     }
 
-    /// The same inputs for the scene as it is written now, without those that the text has taken over.
+    /// The same inputs for the scene as it is written now, at the same times, without those that the text has taken over.
     pub fn translate(&self, tape: &[Entry]) -> Vec<Entry> {
-        let translate = |entry: &Entry| {
-            let mut entry = entry.clone();
+        let translate = |mut entry: Entry| {
             let joint = |joint: &JointSerial| self.after_restart(1, joint.0).map(JointSerial);
             match &mut entry.input {
                 Input::Spawn { body, joint, .. } => {
@@ -146,7 +148,24 @@ impl Roster {
             }
             Some(entry)
         };
-        tape.iter().filter(|entry| !entry.is_edit).filter_map(translate).collect()
+        self.retimed(tape).filter(|entry| !entry.is_edit).filter_map(translate).collect()
+    }
+
+    fn retimed(&self, tape: &[Entry]) -> impl Iterator<Item = Entry> {
+        // A recording that sets rates of its own keeps them, and its ticks.
+        let has_rates = tape.iter().any(|it| !it.is_edit && matches!(it.input, Input::Rate { .. }));
+        let ([mut rate, new_rate], mut last, mut time, mut earliest) = (self.rates, 0, 0.0, 0);
+        tape.iter().cloned().map(move |mut entry| {
+            time += (entry.tick - std::mem::replace(&mut last, entry.tick)) as f64 / rate;
+            if let Input::Rate { hz } = entry.input {
+                rate = hz.into();
+            }
+            if !has_rates && !entry.is_edit {
+                earliest = ((*entry.given_at.get_or_insert(time) * new_rate).round() as u64).max(earliest);
+                entry.tick = earliest;
+            }
+            entry
+        })
     }
 
     fn after_restart(&self, which: usize, running: u64) -> Option<u64> {

@@ -198,7 +198,7 @@ fn write_key(key: &str, text: &mut String) {
 
 /// With no `.0`, and with an exponent only in place of many zeros.
 fn write_number(number: f64, text: &mut String) {
-    let is_plain = number == 0.0 || (1e-5..1e15).contains(&number.abs());
+    let is_plain = number == 0.0 || (1e-6..1e15).contains(&number.abs());
     let _ = if is_plain { write!(text, "{number}") } else { write!(text, "{number:e}") };
 }
 

@@ -218,6 +218,16 @@ fn tuning_outlasts_going_back_and_taking_over_before_it() {
 }
 
 #[test]
+fn the_drive_keeps_its_times_at_another_rate() {
+    let bay = started(scene(LEVEL));
+    bay.steps(31);
+    bay.send([key(true), set("scene.hz", "240"), Request::Rerun]);
+    assert_eq!(bay.settled().timeline.end, 62);
+    bay.send([set("scene.hz", "7"), set("scene.hz", "120")]);
+    assert_eq!(bay.settled().timeline.end, 31);
+}
+
+#[test]
 fn a_spawn_is_tuned_in_its_emitter() {
     let bay = started(scene(r#"{ "emitters": [ { "rate": 10, "body": { "circle": 0.1 } } ] }"#));
     bay.steps(30);

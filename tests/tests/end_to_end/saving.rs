@@ -62,8 +62,12 @@ fn assert_same(name: &str, saved: &World, opened: &World) {
         let (motion, other) = (a.spec().motion, b.spec().motion);
         assert!(is_near(a.state().position, b.state().position), "{what}");
         assert_eq!(
-            (motion.angle, motion.velocity, motion.spin),
-            (other.angle, other.velocity, other.spin),
+            [motion.angle, motion.velocity.x, motion.velocity.y, motion.spin].map(|it| if it.abs() < 1e-6 {
+                0.0
+            } else {
+                it
+            }),
+            [other.angle, other.velocity.x, other.velocity.y, other.spin],
             "{what}"
         );
         assert!(
@@ -188,4 +192,14 @@ fn the_window_saves_what_was_added_and_tuned_and_asks_before_replacing() {
     assert_eq!((world.body_count(), world.joints().count(), world.settings().hz), (16, 9, 90.0));
     assert_eq!(bodies(world)[1].shapes()[0].surface.friction, 0.05);
     assert!(world.bodies().all(|body| states.iter().any(|it| is_near(it.position, body.state().position))));
+}
+
+#[test]
+fn a_saved_state_holds_no_rounding_noise() {
+    let document = scene(&fs::read_to_string(workspace().join("scenes/machines/car.json")).unwrap());
+    for ticks in [0, 600] {
+        let text = document.save_state(&run(&document.scene().world, ticks)).unwrap().text;
+        let has_exponent = text.as_bytes().windows(3).any(|it| it[0].is_ascii_digit() && it[1..] == *b"e-");
+        assert!(!has_exponent && text.contains(r#""axis": [0, 1]"#) == (ticks == 0), "{text}");
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use egui::Context;
 use enginebay_lab::live::{Request, RunId, SaveKind, SaveOutcome, Saved, Status, Unsaved};
@@ -11,8 +12,13 @@ use enginebay_scene::edit::Side;
 use super::command::Command;
 use super::dialog::{Answer, Dialog, Question};
 
+/// How long leaving waits to hear whether anything is unsaved, before it asks as if something were.
+const PATIENCE: Duration = Duration::from_secs(1);
+
 #[derive(Default)]
 pub struct Saving {
+    /// The number of a change: until that is handled, the status may lack some edits.
+    pub awaited: u64,
     /// With whether the scene plays on once it closes.
     dialog: Option<(Dialog, bool)>,
     leaving: Option<Leaving>,
@@ -25,6 +31,7 @@ struct Leaving {
     command: Command,
     /// Whether the user has chosen to save, and the command follows once that is done.
     is_saving: bool,
+    since: Instant,
 }
 
 impl Saving {
@@ -42,9 +49,15 @@ impl Saving {
             || status.document.conflicts.is_some()
     }
 
+    /// Whether leaving may lose anything.
+    pub fn may_have_work(&self, Status { document, .. }: &Status) -> bool {
+        document.is_unsaved || document.has_unsaved_drive || document.handled < self.awaited
+    }
+
     /// Asks about the unsaved work, and has the command carried out unless the user cancels.
     pub fn ask_before(&mut self, command: Command) {
-        (self.dialog, self.leaving) = (None, Some(Leaving { command, is_saving: false }));
+        (self.dialog, self.leaving) =
+            (None, Some(Leaving { command, is_saving: false, since: Instant::now() }));
     }
 
     /// So many files have been added at the top of the list of scenes.
@@ -120,6 +133,7 @@ impl Saving {
     }
 
     fn ask_about_leaving(&mut self, context: &Context, status: &Status, commands: &mut Vec<Command>) {
+        let (may_have_work, is_behind) = (self.may_have_work(status), status.document.handled < self.awaited);
         let Some(leaving) = self.leaving.as_mut().filter(|it| !it.is_saving) else {
             // An engine that hangs holds the save up, and must not hold the window.
             if context.input(|input| input.key_pressed(egui::Key::Escape)) {
@@ -128,12 +142,17 @@ impl Saving {
             return;
         };
         let document = &status.document;
-        let answer = match document.is_unsaved || document.has_unsaved_drive {
+        let answer = match may_have_work {
+            true if is_behind && leaving.since.elapsed() < PATIENCE => {
+                return context.request_repaint_after(PATIENCE / 10);
+            }
             true => Question::to_save(status).show(context),
             false => Some(Answer::Discard),
         };
         match answer {
-            Some(Answer::Keep) if document.is_unsaved => commands.push(Command::Save),
+            Some(Answer::Keep) if document.is_unsaved || !document.has_unsaved_drive => {
+                commands.push(Command::Save)
+            }
             Some(Answer::Keep) => commands.push(Command::SaveDrive),
             Some(Answer::Discard) => commands.push(Command::Regardless(Box::new(leaving.command.clone()))),
             Some(Answer::Cancel) => context.request_repaint(),

@@ -88,7 +88,7 @@ impl Driver {
     /// Does what a change of the text has done in every run, and keeps what is to come. Returns a refusal.
     pub(crate) fn apply_edits(&mut self, inputs: Vec<Input>) -> Option<String> {
         self.catch_up();
-        let edits = inputs.into_iter().map(|input| Entry { tick: self.tick, input, is_edit: true });
+        let edits = inputs.into_iter().map(|input| Entry { is_edit: true, ..Entry::new(self.tick, input) });
         self.tape.splice(self.cursor..self.cursor, edits);
         self.replay = None;
         self.take_due()

@@ -23,11 +23,15 @@ pub struct Entry {
     /// Whether it stands for a change of the scene's text, and so is not needed once the run starts from that.
     #[serde(skip)]
     pub(crate) is_edit: bool,
+    /// The simulated time at which it was given, once its tick has been worked out anew. Moving it from rate to rate
+    /// would round it each time.
+    #[serde(skip)]
+    pub(crate) given_at: Option<f64>,
 }
 
 impl Entry {
     pub fn new(tick: u64, input: Input) -> Entry {
-        Entry { tick, input, is_edit: false }
+        Entry { tick, input, is_edit: false, given_at: None }
     }
 
     /// Whether the user has done it to the run, with the keys or the hand.

@@ -4,7 +4,7 @@ use enginebay_api::{BodyKind, JointKind, Vec2};
 use enginebay_world::{Anchors, Body, Drag, Link};
 use serde_json::{Value, json};
 
-use super::{Names, Numbers, color, fields, object, plain, shapes, unless};
+use super::{Names, Numbers, color, fields, object, plain, quiet, shapes, unless};
 
 pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
     let spec = body.spec();
@@ -76,7 +76,7 @@ pub(super) fn joint(link: &Link, names: &Names, numbers: Numbers) -> Value {
         ("kind", json!(kind)),
         ("a", json!(link.a.and_then(|a| names.body(a.serial())))),
         ("b", json!(names.body(link.b.serial()))),
-        ("axis", unless(!slides, json!([plain(spec.axis.x), plain(spec.axis.y)]))),
+        ("axis", unless(!slides, json!([spec.axis.x, spec.axis.y].map(quiet).map(plain)))),
         ("length", json!(spec.length.map(|length| numbers.length(length)))),
         ("reference_angle", json!(spec.reference_angle.map(|angle| numbers.angle(angle)))),
         ("limits", json!(spec.limits.map(|limits| limits.map(coordinate)))),

@@ -1,7 +1,7 @@
 //! A running world as a scene that starts where that world is.
 //!
 //! Generators are written out body by body, and whatever was set for a time is moved up by the time that has
-//! passed. Each number is the shortest that reads back as the world's own.
+//! passed. Each number is the shortest that reads back as the world's own, but what rounding has left of a zero is 0.
 
 mod actions;
 mod bodies;
@@ -20,6 +20,8 @@ use crate::{Scene, SceneText, Units, limits};
 
 /// Metres: the view of a scene that has none, where one is needed to say what its chunks start around.
 const USUAL_VIEW: Vec2 = Vec2::new(32.0, 20.0);
+/// Metres and radians, and those a second: anything less is what rounding has left of zero, as cos(90°) is -4e-8.
+const NOISE: f32 = 1e-6;
 
 impl Scene {
     /// The text of a scene that starts as `world` is now. That must have come from this scene, and this from `source`.
@@ -78,7 +80,7 @@ impl Scene {
                     ("y", unless(!y_down, json!("down"))),
                 ]),
             ),
-            ("gravity", numbers.vector(gravity)),
+            ("gravity", numbers.exact_vector(gravity)),
             ("hz", json!(hz)),
             ("sleep", unless(sleep, json!(false))),
             ("continuous", unless(continuous, json!(false))),
@@ -176,16 +178,26 @@ impl Numbers {
     }
 
     fn vector(self, vector: Vec2) -> Value {
+        self.exact_vector(Vec2::new(quiet(vector.x), quiet(vector.y)))
+    }
+
+    /// For what a scene has given, which may be meant however small it is.
+    fn exact_vector(self, vector: Vec2) -> Value {
         json!([self.length(vector.x), self.length(vector.y)])
     }
 
     fn angle(self, radians: f32) -> Value {
+        let radians = quiet(radians);
         shortest(f64::from(radians).to_degrees(), |written| self.0.angle_to_si(written) == radians)
     }
 
     fn region(self, Bounds { min, max }: Bounds) -> Value {
         json!({ "center": self.vector((min + max) / 2.0), "size": self.vector(max - min) })
     }
+}
+
+fn quiet(number: f32) -> f32 {
+    if number.abs() < NOISE { 0.0 } else { number }
 }
 
 /// Ten digits tell any two `f32` apart, whatever the unit.

@@ -65,7 +65,7 @@ fn outline(run: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
         Geometry::Capsule { a, b, radius } => {
             let degrees = f64::from(b.y - a.y).atan2(f64::from(b.x - a.x)).to_degrees();
             let capsule = json!([numbers.length((b - a).length()), numbers.length(radius)]);
-            let rotation = unless(degrees == 0.0, json!((degrees * 1e7).round() / 1e7));
+            let rotation = unless(degrees == 0.0, json!((degrees * 1e4).round() / 1e4 + 0.0));
             fields([("capsule", capsule), offset((a + b) / 2.0), ("rotation", rotation)])
         }
         Geometry::Segment { previous, .. } => {
@@ -81,7 +81,7 @@ fn outline(run: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
                     if [b, d] == [Vec2::new(high.x, low.y), Vec2::new(low.x, high.y)] && low.x < high.x =>
                 {
                     let size = high - low + Vec2::new(2.0 * radius, 2.0 * radius);
-                    fields([("box", numbers.vector(size)), offset((low + high) / 2.0), round])
+                    fields([("box", numbers.exact_vector(size)), offset((low + high) / 2.0), round])
                 }
                 _ => fields([("polygon", points(&mut mitred(vertices, radius))), round]),
             }

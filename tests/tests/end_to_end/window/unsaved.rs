@@ -198,6 +198,19 @@ fn every_way_of_leaving_asks_first() {
 }
 
 #[test]
+fn a_value_that_is_still_being_typed_is_asked_about() {
+    let sandbox = Sandbox::new();
+    let mut desktop = open_level(&sandbox);
+    desktop.change(&BODY_NAME, || desktop.click(BALL));
+    desktop.change(&[1212..1264, 302..322], || desktop.click(FRICTION_FIELD));
+    desktop.change(&[1212..1264, 302..322], || desktop.act("key ctrl+a 2"));
+    desktop.act("key ctrl+q");
+    answer(&desktop, "Return");
+    assert!(desktop.wait_for_end().success());
+    assert_eq!(wait_for_file(&sandbox, "level.json"), with_friction(LEVEL, "2"));
+}
+
+#[test]
 fn a_drive_is_asked_about_and_can_be_saved_whole() {
     let sandbox = Sandbox::new();
     let mut desktop = open_level(&sandbox);

@@ -35,7 +35,7 @@ impl Question {
     /// Before the scene is left.
     pub fn to_save(status: &Status) -> Question {
         let name = file_name(status);
-        if !status.document.is_unsaved {
+        if !status.document.is_unsaved && status.document.has_unsaved_drive {
             return Question {
                 title: "Save the drive?".into(),
                 about: format!("What you did in {name} with the keys and the hand is in no recording."),

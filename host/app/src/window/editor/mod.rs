@@ -113,7 +113,7 @@ impl Editor {
     }
 
     /// Whether it has sent an edit that the document does not show yet.
-    pub fn is_ahead_of(&self, document: &DocumentStatus) -> bool {
+    fn is_ahead_of(&self, document: &DocumentStatus) -> bool {
         document.handled < self.awaited
     }
 

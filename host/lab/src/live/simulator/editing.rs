@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use enginebay_scene::edit::{Comparison, Editor, List};
 use enginebay_world::Body;
 
-use super::Simulator;
-use crate::live::draft::{self, State, Step, Version, Work, inputs, tuning};
-use crate::live::{Change, Roster, Scope, Severity, Tuning};
+use super::{Simulator, Task};
+use crate::live::draft::{self, Drive, State, Step, Version, Work, inputs, tuning};
+use crate::live::{Change, Request, Roster, Scope, Severity, Tuning};
 use crate::recording::Entry;
 use crate::{Document, Input};
 
@@ -108,6 +108,29 @@ impl Simulator {
         self.show_draft();
     }
 
+    pub(super) fn reset(&mut self) {
+        if self.draft.drive.is_new && self.driver.tape().iter().any(|it| it.is_drive()) {
+            self.note_drive("Reset");
+        }
+        self.draft.drive = Drive::default();
+        if self.draft.now.document.recording().is_some() {
+            self.driver.open(self.draft.now.document.clone(), self.driver.runs()[0].follows_swaps);
+            self.begin_again();
+        } else {
+            self.restart_with(Vec::new(), 0);
+        }
+        self.show_draft();
+    }
+
+    pub(super) fn rerun(&mut self) {
+        if self.driver.recording().is_some() && self.draft.now.document.recording().is_some() {
+            return self.reset();
+        }
+        self.draft.drive.was_rerun |= !self.paused && self.driver.tape().iter().any(|it| it.is_drive());
+        self.restart_with(self.drive(), 0);
+        self.show_draft();
+    }
+
     /// Makes the present text a step to come back to.
     pub(super) fn note_text(&mut self, label: &str) {
         self.draft.gesture = None;
@@ -156,10 +179,14 @@ impl Simulator {
         let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| old.entries(list));
         roster.follow(scenes, entries, &comparison.matching);
 
-        let tick = if matches!(following, Following::FromStart) { 0 } else { self.aimed_tick() };
+        let [old_rate, new_rate] = [scenes.0, scenes.1].map(|it| it.world.settings().hz);
+        let tick = (self.aimed_tick() as f64 * new_rate / old_rate).round() as u64;
+        let tick = if matches!(following, Following::FromStart) { 0 } else { tick };
+        // The inputs that lie ahead must keep their times.
+        let is_retimed = old_rate != new_rate && self.shown_tick() < self.driver.end();
         let inputs = match following {
             Following::With(inputs) => Some(inputs),
-            Following::InPlace if self.can_take_edits() => {
+            Following::InPlace if self.can_take_edits() && !is_retimed => {
                 inputs::for_change(scenes, &comparison, &before.roster, self.driver.leader().world())
             }
             _ => None,
@@ -269,4 +296,21 @@ impl Simulator {
             .collect();
         tuning::tune_bodies(editor, scene, (&bodies, &weighed), key, value)
     }
+}
+
+/// A large scene takes longer to change than a drag takes to ask again, and each of its changes replaces the last.
+pub(super) fn drop_replaced_changes(tasks: &mut Vec<Task>) {
+    let mut later: Option<Change> = None;
+    tasks.reverse();
+    tasks.retain(|task| match task {
+        Task::Request(Request::Edit(change)) => {
+            !later.replace(change.clone()).is_some_and(|it| it.replaces(change))
+        }
+        Task::Request(Request::Look { .. }) | Task::Measured { .. } | Task::SamplerFree => true,
+        _ => {
+            later = None;
+            true
+        }
+    });
+    tasks.reverse();
 }

@@ -23,7 +23,7 @@ use enginebay_world::Serial;
 use enginebay_world::quantity::Quantity;
 
 use super::checkpoints::Checkpoints;
-use super::draft::{Draft, Drive};
+use super::draft::Draft;
 use super::pick::{Pick, Receipt};
 use super::sampler::{self, Job, Sample};
 use super::{
@@ -167,7 +167,7 @@ impl Simulator {
                 None => inbox.recv().map_err(RecvTimeoutError::from),
             };
             let mut tasks: Vec<_> = first.ok().into_iter().chain(inbox.try_iter()).collect();
-            drop_replaced_changes(&mut tasks);
+            editing::drop_replaced_changes(&mut tasks);
             for task in tasks {
                 if matches!(task, Task::Quit) {
                     return self.driver.finish();
@@ -361,29 +361,6 @@ impl Simulator {
         }
     }
 
-    fn reset(&mut self) {
-        if self.draft.drive.is_new && self.driver.tape().iter().any(|it| it.is_drive()) {
-            self.note_drive("Reset");
-        }
-        self.draft.drive = Drive::default();
-        if self.draft.now.document.recording().is_some() {
-            self.driver.open(self.draft.now.document.clone(), self.driver.runs()[0].follows_swaps);
-            self.begin_again();
-        } else {
-            self.restart_with(Vec::new(), 0);
-        }
-        self.show_draft();
-    }
-
-    fn rerun(&mut self) {
-        if self.driver.recording().is_some() && self.draft.now.document.recording().is_some() {
-            return self.reset();
-        }
-        self.draft.drive.was_rerun |= !self.paused && self.driver.tape().iter().any(|it| it.is_drive());
-        self.restart_with(self.drive(), 0);
-        self.show_draft();
-    }
-
     fn tell(&self, severity: Severity, text: impl Into<Arc<str>>) {
         self.shared.status.edit(|status| status.add_message(severity, text));
     }
@@ -397,21 +374,4 @@ impl Simulator {
         self.renew_needs();
         self.renew_questions();
     }
-}
-
-/// A large scene takes longer to change than a drag takes to ask again, and each of its changes replaces the last.
-fn drop_replaced_changes(tasks: &mut Vec<Task>) {
-    let mut later: Option<super::Change> = None;
-    tasks.reverse();
-    tasks.retain(|task| match task {
-        Task::Request(Request::Edit(change)) => {
-            !later.replace(change.clone()).is_some_and(|it| it.replaces(change))
-        }
-        Task::Request(Request::Look { .. }) | Task::Measured { .. } | Task::SamplerFree => true,
-        _ => {
-            later = None;
-            true
-        }
-    });
-    tasks.reverse();
 }

@@ -1,17 +1,16 @@
 //! The window's state, and what each command does to it and to the simulation.
 
-use std::path::PathBuf;
+mod files;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Context, Popup, Rect, Ui};
-use enginebay_api::Vec2;
+use enginebay_lab::Input;
 use enginebay_lab::live::{
-    Gesture, Live, MAX_RUNS, Request, RunId, RunState, RunStatus, SaveKind, SaveOutcome, Status,
+    Gesture, Live, MAX_RUNS, Request, RunId, RunState, RunStatus, SaveOutcome, Status,
 };
-use enginebay_lab::{Document, Input};
-use enginebay_scene::SceneText;
-use enginebay_world::{Bounds, Serial};
+use enginebay_world::Serial;
 
 use super::UI_SCALES;
 use super::command::{self, Command};
@@ -27,16 +26,6 @@ use super::viewport::{Tool, Viewport};
 const PAUSE_PATIENCE: Duration = Duration::from_secs(2);
 /// How much one press changes the pixels in a point.
 const SCALE_STEP: f32 = 0.25;
-/// What New opens. The top of its ground is at y = 0.
-const NEW_SCENE: &str = r#"{
-  "version": 1,
-  "bodies": [
-    { "name": "ground", "kind": "static", "position": [0, -0.5], "box": [30, 1] }
-  ]
-}
-"#;
-/// What is shown of it: the ground, and room above.
-const NEW_VIEW: Bounds = Bounds { min: Vec2::new(-15.0, -2.0), max: Vec2::new(15.0, 14.0) };
 
 pub struct App {
     live: Live,
@@ -55,6 +44,8 @@ pub struct App {
     focus: RunId,
     /// Whether the user has added a run, beyond those that the window started with.
     has_added: bool,
+    /// Whether a request may have changed the text since the status was last known to show all of them.
+    has_sent_edits: bool,
     /// Whether the next scene to open is a new one, for the editor.
     awaits_new_scene: bool,
     /// A pause or a resumption that the status does not show yet, and when it was asked for.
@@ -82,35 +73,12 @@ impl App {
             keys: SceneKeys::default(),
             was_typing: false,
             has_added: false,
+            has_sent_edits: false,
             awaits_new_scene: false,
             asked_pause: None,
             ui_scale,
             wants_to_quit: false,
         }
-    }
-
-    /// Keeps unsaved work in a folder from now on, and offers what a crash has left there.
-    pub(super) fn keep_unsaved_in(&mut self, folder: PathBuf) {
-        self.saving.offer_from(folder.clone(), &self.status);
-        self.live.keep_unsaved_in(folder);
-    }
-
-    /// Quits, unless there is unsaved work to ask about first.
-    pub(super) fn ask_to_quit(&mut self) {
-        self.wants_to_quit = !self.is_held_back(&Command::Quit);
-    }
-
-    /// Whether a command would lose unsaved work, in which case the user is asked.
-    fn is_held_back(&mut self, command: &Command) -> bool {
-        let document = &self.status.document;
-        let leaves =
-            matches!(command, Command::Quit | Command::New | Command::OpenScene(_) | Command::Restore(_));
-        let is_held = leaves
-            && (self.editor.is_ahead_of(document) || document.is_unsaved || document.has_unsaved_drive);
-        if is_held {
-            self.saving.ask_before(command.clone());
-        }
-        is_held
     }
 
     /// Reads what has happened on other threads, and returns whether anything has.
@@ -142,7 +110,7 @@ impl App {
             self.editor.start_afresh();
             self.select(None);
             if std::mem::take(&mut self.awaits_new_scene) {
-                self.viewport.frame(NEW_VIEW);
+                self.viewport.frame(files::NEW_VIEW);
                 self.open_editor();
             } else if self.editor.is_open() {
                 self.open_editor();
@@ -255,6 +223,11 @@ impl App {
             Request::Step | Request::StepBack | Request::Seek(_) => {
                 self.asked_pause = Some((true, Instant::now()))
             }
+            Request::Edit(_)
+            | Request::Undo
+            | Request::Redo
+            | Request::Spawn { .. }
+            | Request::Input(Input::Delete { .. }) => self.has_sent_edits = true,
             Request::Add(_) | Request::Replace { .. } => {
                 self.has_added |= matches!(input, Request::Add(_));
                 self.panels.inbox.dismiss();
@@ -337,40 +310,14 @@ impl App {
                 self.editor.close();
                 self.panels.find_scene();
             }
-            Command::AskToOpen => self.saving.ask_to_open(&self.status),
-            Command::OpenFile(path) => {
-                let index = self.known_scenes.list(&path);
-                self.perform(Command::OpenScene(index), context);
-            }
-            Command::AskToSave(what) => {
-                // What is saved is the moment at which the user asked.
-                self.saving.ask_to_save(what, self.focus, &self.status, !self.is_paused());
-                self.send(Request::Pause(true));
-            }
-            Command::New => match Document::new(SceneText::new(NEW_SCENE, "Untitled")) {
-                Ok(document) => {
-                    self.known_scenes.follow(None);
-                    self.awaits_new_scene = true;
-                    self.send(Request::Open(document));
-                }
-                Err(error) => self.panels.inbox.fail(&format!("{error:#}")),
-            },
-            Command::Save => self.carry_out(Saving::save_command(self.focus, &self.status), context),
-            Command::SaveDrive => {
-                self.saving.ask_to_save(SaveKind::Recording, self.focus, &self.status, false);
-                self.send(Request::Seek(u64::MAX));
-            }
-            Command::Restore(unsaved) => {
-                self.known_scenes.follow(unsaved.path());
-                self.send(Request::Restore(unsaved));
-            }
-            Command::Regardless(command) => match *command {
-                Command::Quit => {
-                    self.live.discard_unsaved();
-                    self.wants_to_quit = true;
-                }
-                other => self.carry_out(other, context),
-            },
+            Command::AskToOpen
+            | Command::OpenFile(_)
+            | Command::AskToSave(_)
+            | Command::New
+            | Command::Save
+            | Command::SaveDrive
+            | Command::Restore(_)
+            | Command::Regardless(_) => self.carry_out_on_files(command, context),
             Command::Tune(change) => self.send(Request::Edit(change.during(self.gesture))),
             Command::Use(tool) => self.viewport.pointer.tool = tool,
             Command::Select(body) => self.select(body),
