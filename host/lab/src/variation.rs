@@ -180,7 +180,7 @@ impl Document {
         let roster = self.roster_to(other)?;
         let inputs = recording.inputs.iter().filter_map(|entry| match entry.input {
             Input::Swap { .. } => Some(entry.clone()),
-            _ => roster.translate(std::slice::from_ref(entry)).pop(),
+            _ => Some(Entry::new(entry.tick, roster.translate(std::slice::from_ref(entry)).pop()?.input)),
         });
         let inputs = inputs.map(|entry| Entry::new(retimed(entry.tick), entry.input)).collect();
         Ok(Recording { inputs, ticks: retimed(recording.ticks), ..recording.clone() })

@@ -75,15 +75,25 @@ impl Editor {
 
     /// The value that a scene has at a path which its text omits.
     fn implied(&self, path: &Path) -> Option<Value> {
-        let scene = || Scene::parse(&self.clone().finish(), "").ok();
+        // Built apart from the rest, which may include other files or be between two changes.
+        let alone = |bodies: &[Value]| {
+            let scene = json!({ "units": self.get(&Path::scene().key("units")), "bodies": bodies });
+            Scene::parse(&scene.to_string(), "").ok()
+        };
         match (path.entry(), &path.keys().collect::<Vec<_>>()[..]) {
             (None, ["gravity"]) => {
-                let units = json!({ "units": self.get(&Path::scene().key("units")) });
-                let empty = Scene::parse(&units.to_string(), "").ok()?;
+                let empty = alone(&[])?;
                 Some(empty.units.vector_value(empty.world.settings().gravity))
             }
             (Some(entry), ["joints", name, key @ ("motor" | "spring")]) => {
-                let Scene { world, units, origins, .. } = &scene()?;
+                let mut written = self.get(&entry.path())?;
+                for span in ["rope", "bridge"] {
+                    if let Some(Value::Object(span)) = written.get_mut(span) {
+                        span.retain(|key, _| key != "a" && key != "b");
+                        span.insert("pinned".into(), json!([true, true]));
+                    }
+                }
+                let (Scene { world, units, origins, .. }, entry) = (&alone(&[written])?, EntryId::body(0));
                 let is_meant =
                     |part: &str| *name == "all" || part == *name || part.ends_with(&format!(".{name}"));
                 let serial = origins

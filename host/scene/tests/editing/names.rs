@@ -65,6 +65,13 @@ fn a_path_reaches_omitted_keys_parts_and_single_copies() {
 }
 
 #[test]
+fn one_value_of_a_generated_motor_leaves_the_other_in_a_scene_that_includes_files() {
+    let text = r#"{ "include": ["map.tmx"], "bodies": [ { "name": "hero", "car": { "speed": 2, "wheel_radius": 1 } } ] }"#;
+    let changed = assigned(text, &["hero.rear_axle.motor.max_force=9"]);
+    assert!(changed.contains(r#""motor": { "speed": -114.592, "max_force": 9 }"#), "{changed}");
+}
+
+#[test]
 fn an_unknown_path_gets_a_suggestion() {
     for (path, words) in [
         ("bugy.car.torque", "did you mean \"buggy\"?"),

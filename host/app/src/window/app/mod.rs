@@ -150,9 +150,9 @@ impl App {
         // A value that is being typed belongs to what is saved or left, so those wait until its field has given it up.
         let ends_typing =
             |it: &Command| matches!(it, Command::Save | Command::New | Command::Quit | Command::ToggleEditor);
-        let mut commands =
+        let waiting =
             Vec::from_iter(typed.extract_if(.., |it| self.was_typing && !is_asking && ends_typing(it)));
-        if !commands.is_empty() {
+        if !waiting.is_empty() {
             context.memory_mut(|memory| memory.stop_text_input());
         }
         typed.into_iter().for_each(|command| self.perform(command, &context));
@@ -161,7 +161,7 @@ impl App {
             self.editor.read_keys(&context);
         }
 
-        let camera = *self.viewport.camera();
+        let (camera, mut commands) = (*self.viewport.camera(), Vec::new());
         let view = View {
             status: &self.status,
             focus: self.status.run(self.focus).unwrap_or(&self.status.runs[0]),
@@ -174,6 +174,7 @@ impl App {
         self.panels.show(ui, &view, &mut self.editor, &mut commands);
         self.viewport.show(ui, &self.status, self.focus, &mut self.editor, &mut commands);
         commands.splice(..0, self.editor.commands());
+        commands.extend(waiting);
         self.saving.show(&context, &self.status, &mut commands);
         // The panels have been laid out for how things were.
         if !commands.is_empty() || camera != *self.viewport.camera() {
