@@ -218,7 +218,8 @@ impl Simulator {
         self.restart_with(work.inputs.clone(), 0);
         self.show_draft();
         self.shared.recovery.replace(Arc::clone(unsaved));
-        file.into_iter().for_each(|file| self.reload(file));
+        // A recording would start afresh, with its own inputs in place of the drive.
+        file.into_iter().filter(|file| file.recording().is_none()).for_each(|file| self.reload(file));
         self.tell(Severity::Info, "Restored your unsaved work.");
     }
 }
