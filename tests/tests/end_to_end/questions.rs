@@ -67,6 +67,17 @@ fn a_test_shows_what_was_expected_beside_what_was_measured() {
 }
 
 #[test]
+fn a_value_that_just_misses_its_bound_is_shown_with_all_its_digits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rink.json", rink(json!(["x puck >= 5 at 0", "y puck <= 0 at 0"])));
+    sandbox
+        .run("test rink.json --with puck.position=[4.9999995,1e-8]")
+        .exits(1)
+        .prints("4.9999995 m")
+        .prints("1e-8 m");
+}
+
+#[test]
 fn the_frozen_expectations_keep_their_meaning() {
     let sandbox = Sandbox::new();
     Outcome::of(sandbox.command().arg("test").arg(workspace().join("tests/frozen/scenes/expect.json")))

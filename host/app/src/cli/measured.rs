@@ -7,10 +7,10 @@ use std::thread;
 use enginebay_lab::ask::Ending;
 use enginebay_physics::{Catalogue, EngineOptions, EngineSpec};
 use enginebay_scene::Units;
-use enginebay_scene::edit::tidy;
 use enginebay_world::quantity::Unit;
 
 use super::figures::LengthUnit;
+use super::markup::axis_number;
 use super::names::engine_list;
 use super::{Options, terminal};
 
@@ -62,7 +62,7 @@ pub fn announce_notices<'e>(endings: impl Iterator<Item = &'e Ending>) {
 pub fn number(value: f32) -> String {
     match value {
         f32::INFINITY => "never".into(),
-        _ if value.is_finite() => tidy(value).to_string(),
+        _ if value.is_finite() => axis_number(value.into()),
         _ => "nothing".into(),
     }
 }
@@ -71,10 +71,14 @@ pub fn symbol(unit: Unit, units: Units) -> &'static str {
     unit.symbol(LengthUnit::of(units) == LengthUnit::Pixel)
 }
 
-/// Such as `31.25 m`, `60°` or `never`.
+/// Such as `31.25 m`, `60°` or `never`. It has every digit, so that a value which just misses a bound does not look
+/// as if it met it.
 pub fn with_unit(value: f32, unit: Unit, units: Units) -> String {
-    match if value.is_finite() { symbol(unit, units) } else { "" } {
-        symbol if symbol.is_empty() || symbol.starts_with('°') => format!("{}{symbol}", number(value)),
-        symbol => format!("{} {symbol}", number(value)),
+    let (value, symbol) = (value + 0.0, symbol(unit, units));
+    let gap = if symbol.is_empty() || symbol.starts_with('°') { "" } else { " " };
+    match value.abs() {
+        0.0 | 1e-4..1e9 => format!("{value}{gap}{symbol}"),
+        ..=f32::MAX => format!("{value:e}{gap}{symbol}"),
+        _ => number(value),
     }
 }

@@ -104,6 +104,17 @@ fn kept(sandbox: &Sandbox) -> Vec<String> {
 }
 
 #[test]
+fn a_value_from_the_command_line_is_an_unsaved_change() {
+    let sandbox = Sandbox::new();
+    sandbox.write("level.json", LEVEL);
+    let desktop = Desktop::open(&sandbox, &["level.json", "--with", "ball.position=[0,2]"]);
+    wait_for_ball_at(&desktop, &STAGE, BALL_DRIVEN);
+    wait_for_star(&desktop, true);
+    let moved = LEVEL.replace(r##""#f00" }"##, r##""#f00", "position": [0, 2] }"##);
+    assert_eq!(saved(&desktop, &sandbox), moved);
+}
+
+#[test]
 fn an_outside_save_keeps_the_tuning_the_placed_bodies_and_the_drive() {
     let sandbox = Sandbox::new();
     let desktop = open_level(&sandbox);

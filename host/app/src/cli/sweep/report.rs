@@ -1,5 +1,6 @@
 //! A sweep's results as a ranked table, as JSON and as CSV.
 
+use std::collections::HashSet;
 use std::io;
 
 use enginebay_lab::PathValue;
@@ -86,20 +87,24 @@ impl Results<'_> {
         }
     }
 
+    /// Runs that fail alike, as on an engine that is missing, are told of once.
     pub fn announce_failures(&self) {
-        let failed = self.outcomes.iter().filter(|outcome| outcome.has_failed());
-        for outcome in failed.clone().take(MOST_FAILURES_SHOWN) {
-            let values: Vec<_> = self.grid.values(outcome.run).iter().map(PathValue::to_string).collect();
-            match &outcome.ending {
-                Ok(ending) => ending
-                    .failure
-                    .iter()
-                    .for_each(|it| terminal::error(format_args!("with {}: {it}", values.join(", ")))),
-                Err(error) => terminal::error(format_args!("{error:#}")),
+        let (mut seen, mut unshown) = (HashSet::new(), 0);
+        for outcome in &self.outcomes {
+            let cause = match &outcome.ending {
+                Ok(ending) => ending.failure.as_ref().map(ToString::to_string),
+                Err(error) => Some(error.root_cause().to_string()),
+            };
+            let Some(cause) = cause else { continue };
+            if seen.len() < MOST_FAILURES_SHOWN && seen.insert(cause.clone()) {
+                let values: Vec<_> = self.grid.values(outcome.run).iter().map(PathValue::to_string).collect();
+                terminal::error(format_args!("with {}: {cause}", values.join(", ")));
+            } else {
+                unshown += 1;
             }
         }
-        if let Some(more @ 1..) = failed.count().checked_sub(MOST_FAILURES_SHOWN) {
-            terminal::error(format_args!("{} more failed; --json and --csv tell why", grouped(more)));
+        if unshown > 0 {
+            terminal::error(format_args!("{} more failed; --json and --csv tell why", grouped(unshown)));
         }
     }
 
