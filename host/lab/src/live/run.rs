@@ -64,6 +64,8 @@ pub struct RunStatus {
 pub struct KeptStatus {
     /// From the kept text to the present one.
     pub differences: Arc<[Difference]>,
+    /// Whether the files that the two include differ too.
+    pub includes_differ: bool,
 }
 
 impl RunStatus {

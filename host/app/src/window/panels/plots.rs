@@ -142,7 +142,7 @@ impl Plots {
         let lit: Vec<_> = row.iter().map(|it| is_shown(&it.0)).collect();
 
         match self.menu.show(ui, view, &Vec::from_iter(rest.iter().map(|it| &*it.1))) {
-            Some(Choice::Quantity(quantity)) => self.add(quantity, commands),
+            Some(Choice::Quantity(quantity)) => self.add(*quantity, commands),
             Some(Choice::Other(place)) => self.toggle(rest.swap_remove(place).0, fitting, commands),
             None => {}
         }

@@ -13,7 +13,7 @@ const WIDTH: f32 = 390.0;
 const MOST_HEIGHT: f32 = 300.0;
 
 pub enum Choice {
-    Quantity(Quantity),
+    Quantity(Box<Quantity>),
     /// By its place among the other plots.
     Other(usize),
 }
@@ -35,13 +35,13 @@ impl QuantityMenu {
             let area = ScrollArea::vertical().max_height(MOST_HEIGHT).min_scrolled_height(MOST_HEIGHT);
             let listed = |ui: &mut Ui| {
                 let other = group(ui, "The whole scene", others.iter().map(|&name| (name, "")));
-                other.map(Choice::Other).or(of_selection(ui, view).map(Choice::Quantity))
+                other.map(Choice::Other).or(of_selection(ui, view).map(Box::new).map(Choice::Quantity))
             };
             let clicked = area.show(ui, listed).inner;
             ui.add_space(6.0);
             let read = |text: &str| view.status.scene.quantity(text).map_err(|mistake| mistake.to_string());
             let typed = self.field.show(ui, "quantity", "Or type any: distance ball goal", read);
-            let chosen = clicked.or(typed.map(Choice::Quantity));
+            let chosen = clicked.or(typed.map(Box::new).map(Choice::Quantity));
             if chosen.is_some() {
                 ui.close();
             }

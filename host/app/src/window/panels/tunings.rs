@@ -30,8 +30,13 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         for difference in kept.differences.iter().take(MOST_LISTED) {
             remark(ui, &format!("{}: {}", difference.label, difference.summary()), TEXT);
         }
+        if kept.includes_differ {
+            remark(ui, "An included file, which only its own editor can put back.", TEXT);
+        }
         match kept.differences.len() {
-            0 => remark(ui, "Nothing differs yet. What you change now leaves this one as it is.", WEAK),
+            0 if !kept.includes_differ => {
+                remark(ui, "Nothing differs yet. What you change now leaves this one as it is.", WEAK)
+            }
             count if count > MOST_LISTED => {
                 remark(ui, &format!("And {} more.", plural(count - MOST_LISTED, "difference")), FAINT)
             }

@@ -83,7 +83,11 @@ impl Simulator {
     pub(super) fn show_differences(&mut self) {
         for (id, document) in self.kept_documents() {
             let differences = compare(&document, &self.draft.now.document).map(|it| it.0.differences);
-            self.show_kept(id, Some(KeptStatus { differences: differences.unwrap_or_default().into() }));
+            let includes_differ = document.text().included != self.draft.now.document.text().included;
+            self.show_kept(
+                id,
+                Some(KeptStatus { differences: differences.unwrap_or_default().into(), includes_differ }),
+            );
         }
     }
 
