@@ -88,9 +88,13 @@ fn survives_saving(text: &str) -> bool {
         bodies.into_iter().map(|body| (body.state().position, body.motion().velocity)).collect::<Vec<_>>()
     };
     assert_eq!((again.body_count(), again.links().count()), (world.body_count(), world.links().count()));
+    // Saving writes what rounding left of zero as 0, and every other speed exactly.
+    let is_kept = |now: f32, was: f32| now == if was.abs() < 1e-6 { 0.0 } else { was };
     for (now, was) in in_order(&again).into_iter().zip(in_order(&world)) {
         assert!(
-            (now.0 - was.0).length() <= 1e-5 * was.0.length().max(1.0) && now.1 == was.1,
+            (now.0 - was.0).length() <= 1e-5 * was.0.length().max(1.0)
+                && is_kept(now.1.x, was.1.x)
+                && is_kept(now.1.y, was.1.y),
             "{now:?}, {was:?}"
         );
     }
