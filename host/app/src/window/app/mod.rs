@@ -216,6 +216,10 @@ impl App {
         if let Request::Seek(tick) = &mut input {
             *tick = self.status.timeline.end.min(*tick);
         }
+        // Undoing a change to the drive may have taken the run on behind the editor.
+        if self.editor.is_open() && self.status.timeline.tick > 0 && matches!(input, Request::Pause(false)) {
+            self.live.send(Request::Rerun);
+        }
         if matches!(input, Request::Pause(false) | Request::Step | Request::StepBack | Request::Seek(_)) {
             self.editor.close();
         }

@@ -11,7 +11,7 @@ use crate::window::widgets::{Icon, corner_button, line, put, strip, subheading};
 const COLUMN_WIDTH: f32 = 390.0;
 const KEYS_WIDTH: f32 = 122.0;
 /// How many topics go in the first of two columns.
-const FIRST_COLUMN: usize = 3;
+const FIRST_COLUMN: usize = 2;
 
 pub fn show(ui: &Ui, commands: &mut Vec<Command>) {
     let room = ui.ctx().content_rect().size() - vec2(40.0, BAR_HEIGHT + 62.0);
