@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, ensure};
+use enginebay_scene::edit::{Edited, Editor};
 use enginebay_scene::{Format, Scene, SceneError, SceneText, detect, import};
 use enginebay_world::World;
 
@@ -24,6 +25,8 @@ pub struct Document {
     text: Arc<SceneText>,
     /// The text as it was read, before any edits.
     saved: Arc<SceneText>,
+    /// Of those two texts. Each is made once, as that takes a pass over the whole text.
+    editors: [Arc<OnceLock<Edited<Editor>>>; 2],
     recording: Option<Arc<Recording>>,
     borrowed: Option<Arc<BorrowedInputs>>,
     source: Option<Arc<Files>>,
@@ -66,6 +69,7 @@ impl Document {
         Ok(Document {
             scene,
             saved: Arc::clone(&text),
+            editors: std::array::repeat(Arc::default()),
             text,
             recording,
             borrowed: None,
@@ -87,7 +91,15 @@ impl Document {
         }
         let moved = self.path().filter(|_| text.files != self.text.files);
         let source = moved.map(|path| self.files_for(path, &text)).or(self.source.clone());
-        Ok(Document { scene: Arc::new(scene), text: Arc::new(text), recording: None, source, ..self.clone() })
+        let editors = [Arc::default(), Arc::clone(&self.editors[1])];
+        Ok(Document {
+            scene: Arc::new(scene),
+            text: Arc::new(text),
+            editors,
+            recording: None,
+            source,
+            ..self.clone()
+        })
     }
 
     /// Reads a recording, or whatever [`SceneText::read`] does. They are told apart by content.
@@ -187,7 +199,20 @@ impl Document {
 
     /// The same, as if its present text had been read.
     pub(crate) fn as_saved(&self) -> Document {
-        Document { saved: Arc::clone(&self.text), ..self.clone() }
+        Document {
+            saved: Arc::clone(&self.text),
+            editors: std::array::repeat(Arc::clone(&self.editors[0])),
+            ..self.clone()
+        }
+    }
+
+    /// Reads the present text. Clone it to change that.
+    pub(crate) fn editor(&self) -> Result<&Editor> {
+        editor_of(&self.text, &self.editors[0])
+    }
+
+    pub(crate) fn saved_editor(&self) -> Result<&Editor> {
+        editor_of(&self.saved, &self.editors[1])
     }
 
     pub(crate) fn is_edited(&self) -> bool {
@@ -229,6 +254,10 @@ impl Document {
     pub(crate) fn files(&self) -> Option<&Arc<Files>> {
         self.source.as_ref()
     }
+}
+
+fn editor_of<'e>(text: &SceneText, made: &'e OnceLock<Edited<Editor>>) -> Result<&'e Editor> {
+    Ok(made.get_or_init(|| Editor::new(text.written(), &text.origin)).as_ref().map_err(Clone::clone)?)
 }
 
 fn parse(text: &SceneText, recording: Option<&Recording>) -> Result<Arc<Scene>> {

@@ -105,11 +105,7 @@ impl BorrowedInputs {
 impl Document {
     /// Where a typed path leads: to which of the included files, if to any, and where in that text.
     pub fn locate(&self, typed: &str) -> Result<(Option<usize>, Path)> {
-        locate(&self.editor()?, &self.text().included, typed)
-    }
-
-    fn editor(&self) -> Result<Editor> {
-        Ok(Editor::new(self.text().written(), &self.text().origin)?)
+        locate(self.editor()?, &self.text().included, typed)
     }
 
     /// The same document with these values in its text, set in order. Its inputs carry over.
@@ -164,7 +160,7 @@ impl Document {
     fn roster_to(&self, other: &Document) -> Result<Roster> {
         let (editor, mut roster) = (self.editor()?, Roster::new(self.scene()));
         let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| editor.entries(list));
-        roster.follow((self.scene(), other.scene()), entries, &Matching::new(&editor, &other.editor()?));
+        roster.follow((self.scene(), other.scene()), entries, &Matching::new(editor, other.editor()?));
         Ok(roster)
     }
 

@@ -60,8 +60,8 @@ impl Comparison {
             let (label, before, after) = (printable(&text.spell(&path)), before.cloned(), after.cloned());
             differences.push(Difference { path, label, before, after });
         };
-        let settings = [earlier, later].map(Editor::settings);
-        compare(Path::scene(), Some(&settings[0]), Some(&settings[1]), &mut |at, a, b| note(later, at, a, b));
+        let settings = [earlier, later].map(|it| &it.settings);
+        compare(Path::scene(), Some(settings[0]), Some(settings[1]), &mut |at, a, b| note(later, at, a, b));
         for list in List::ALL {
             for old in earlier.entries(list).filter(|&old| matching.later(old).is_none()) {
                 note(earlier, old.path(), earlier.get(&old.path()).as_ref(), None);

@@ -20,9 +20,9 @@ mod references;
 mod splice;
 mod value;
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde_json::Value;
 
@@ -50,24 +50,39 @@ pub struct Editor {
     text: String,
     /// Where each entry is in `text`, by list.
     spans: [Vec<Range<usize>>; List::ALL.len()],
+    /// The scene without its lists of entries.
+    settings: Value,
     /// The entries that have changed since, each after the indent of its line.
     changed: BTreeMap<EntryId, String>,
     /// The index of each name, by list.
-    names: [OnceCell<HashMap<String, usize>>; List::ALL.len()],
+    names: [OnceLock<HashMap<String, usize>>; List::ALL.len()],
 }
 
 impl Editor {
     /// Fails unless the text is a JSON object. Messages call it `origin`.
     pub fn new(text: impl Into<String>, origin: &str) -> Edited<Editor> {
         let text = text.into();
-        let json = format::read(&text, origin)?;
-        if !json.root().starts_with('{') || !json::members(json.root(), |_, _| true) {
+        let (json, mut settings) = (format::read(&text, origin)?, serde_json::Map::new());
+        let note = |key: Option<&str>, value: &str| {
+            let key = key.and_then(json::string).unwrap_or_default().to_ascii_lowercase();
+            settings.extend(List::of(&key).is_none().then(|| (key, value::read(value))));
+            true
+        };
+        if !json.root().starts_with('{') || !json::members(json.root(), note) {
             let wrong =
                 || SceneError::of_file(origin, r#"is no scene, which looks like { "bodies": [ ... ] }"#);
             return Err(json.syntax_error().unwrap_or_else(wrong));
         }
         let (style, spans, (changed, names)) = (Style::of(&text), spans(&json), Default::default());
-        Ok(Editor { origin: origin.into(), style, text, spans, changed, names })
+        Ok(Editor {
+            origin: origin.into(),
+            style,
+            text,
+            spans,
+            settings: value::normal(settings.into()),
+            changed,
+            names,
+        })
     }
 
     /// The text with every change.
@@ -98,6 +113,13 @@ impl Editor {
 
     /// A value as it is written, with its keys in lower case. `None` if the text omits it.
     pub fn get(&self, path: &Path) -> Option<Value> {
+        if matches!(path.0.first(), Some(Step::Key(key)) if List::of(key).is_none()) {
+            let inner = path.0.iter().try_fold(&self.settings, |value, step| match step {
+                Step::Key(key) => value.get(key),
+                Step::Index(index) => value.get(index),
+            });
+            return inner.filter(|it| !it.is_null()).cloned();
+        }
         self.look(path, |splices, span| value::read(splices.standard(span))).filter(|it| !it.is_null())
     }
 
@@ -186,19 +208,6 @@ impl Editor {
             splices.rearrange(splices.deepest(steps).1, removed, added);
             Ok(())
         })
-    }
-
-    /// The scene without its lists of entries.
-    fn settings(&self) -> Value {
-        let mut fields = serde_json::Map::new();
-        if let Ok(json) = Json::new(&self.text, "") {
-            json::members(json.root(), |key, text| {
-                let key = key.and_then(json::string).unwrap_or_default().to_ascii_lowercase();
-                fields.extend(List::of(&key).is_none().then(|| (key, value::read(text))));
-                true
-            });
-        }
-        value::normal(fields.into())
     }
 
     /// An entry as it is written now.

@@ -36,7 +36,9 @@ impl Step {
     /// Its text with what other programs have changed since, which is not for this history to undo.
     pub fn merged(&self, text: &str) -> anyhow::Result<String> {
         self.reloads.iter().try_fold(text.to_owned(), |text, [before, after]| {
-            Ok(merge(&super::editor(before)?, &Editor::new(text, "")?, &super::editor(after)?, Side::Ours)?.0)
+            let [base, ours, theirs] =
+                [before.written(), &text, after.written()].map(|it| Editor::new(it, ""));
+            Ok(merge(&base?, &ours?, &theirs?, Side::Ours)?.0)
         })
     }
 }

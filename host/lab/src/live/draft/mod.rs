@@ -13,7 +13,7 @@ pub(super) mod tuning;
 
 use std::sync::Arc;
 
-use enginebay_scene::edit::{Comparison, Conflict, Difference, Editor, Path};
+use enginebay_scene::edit::{Comparison, Conflict, Difference, Path};
 use enginebay_scene::{Origin, Scene, SceneText};
 use enginebay_world::{Joint, JointSerial, Serial};
 
@@ -89,12 +89,11 @@ impl Draft {
             self.saved = document.clone();
         }
         let with_motors =
-            document.text().written().contains("motor").then(|| editor(document.text()).ok()).flatten();
-        self.motor_effects = with_motors.map(|it| MotorEffect::all(&it)).unwrap_or_default().into();
-        let texts =
-            document.is_edited().then(|| editor(document.saved()).ok().zip(editor(document.text()).ok()));
+            document.text().written().contains("motor").then(|| document.editor().ok()).flatten();
+        self.motor_effects = with_motors.map(MotorEffect::all).unwrap_or_default().into();
+        let texts = document.is_edited().then(|| document.saved_editor().ok().zip(document.editor().ok()));
         self.comparison =
-            texts.flatten().map(|(saved, now)| Comparison::new(&saved, &now)).unwrap_or_default().into();
+            texts.flatten().map(|(saved, now)| Comparison::new(saved, now)).unwrap_or_default().into();
     }
 
     pub fn status(&self, has_unsaved_drive: bool) -> DocumentStatus {
@@ -118,10 +117,6 @@ impl Draft {
             roster: Arc::clone(roster),
         }
     }
-}
-
-pub(super) fn editor(text: &SceneText) -> anyhow::Result<Editor> {
-    Ok(Editor::new(text.written(), &text.origin)?)
 }
 
 /// The open scene's text, and how it differs from what is saved.

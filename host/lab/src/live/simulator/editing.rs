@@ -8,7 +8,7 @@ use enginebay_scene::edit::{Comparison, Editor, List};
 use enginebay_world::Body;
 
 use super::{Simulator, Task};
-use crate::live::draft::{self, Drive, State, Step, Version, Work, inputs, tuning};
+use crate::live::draft::{Drive, State, Step, Version, Work, inputs, tuning};
 use crate::live::{Change, Request, Roster, Scope, Severity, Tuning};
 use crate::recording::Entry;
 use crate::{Document, Input};
@@ -55,7 +55,7 @@ impl Simulator {
         edit: impl FnOnce(&mut Editor) -> Result<T>,
         following: Following,
     ) -> Result<T> {
-        let mut editor = draft::editor(self.draft.now.document.text())?;
+        let mut editor = self.draft.now.document.editor()?.clone();
         let outcome = edit(&mut editor)?;
         let document = self.edited(editor.finish())?;
         self.note_text(label);
@@ -171,10 +171,10 @@ impl Simulator {
         if Arc::ptr_eq(before.document.scene(), document.scene()) {
             return;
         }
-        let texts = [&before.document, &document].map(|it| draft::editor(it.text()));
+        let texts = [&before.document, &document].map(Document::editor);
         let [Ok(old), Ok(new)] = texts else { return };
         let (comparison, scenes) =
-            (Comparison::new(&old, &new), (&**before.document.scene(), &**document.scene()));
+            (Comparison::new(old, new), (&**before.document.scene(), &**document.scene()));
         let mut roster = Roster::clone(&before.roster);
         let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| old.entries(list));
         roster.follow(scenes, entries, &comparison.matching);
@@ -235,23 +235,27 @@ impl Simulator {
         if text == document.text().written() {
             return Ok(document.clone());
         }
-        let (saved, new) = (draft::editor(document.saved())?, Editor::new(&*text, "")?);
-        let is_saved = Comparison::new(&saved, &new).differences.is_empty();
-        document.edited(if is_saved { saved.finish() } else { text })
+        let edited = document.edited(text)?;
+        let is_saved = Comparison::new(document.saved_editor()?, edited.editor()?).differences.is_empty();
+        if is_saved && edited.is_edited() {
+            document.edited(document.saved().written().into())
+        } else {
+            Ok(edited)
+        }
     }
 
     fn changed_text(&self, change: &Change, base: &Document) -> Result<String> {
-        let mut editor = draft::editor(base.text())?;
+        let mut editor = base.editor()?.clone();
         match &change.work {
             Work::Edit(edit) => edit(&mut editor)?,
             Work::Tune(tuning) => self.tune(&mut editor, base, tuning)?,
             Work::Revert(is_chosen) => {
-                let (saved, comparison) = (draft::editor(base.saved())?, &self.draft.comparison);
+                let (saved, comparison) = (base.saved_editor()?, &self.draft.comparison);
                 let chosen: Vec<_> = comparison.differences.iter().filter(|it| is_chosen(it)).collect();
                 if chosen.len() == comparison.differences.len() {
-                    return Ok(saved.finish());
+                    return Ok(base.saved().written().into());
                 }
-                comparison.revert(&chosen, &saved, &mut editor)?;
+                comparison.revert(&chosen, saved, &mut editor)?;
             }
         }
         Ok(editor.finish())

@@ -11,7 +11,7 @@ use enginebay_scene::edit::{Comparison, List};
 use super::Simulator;
 use super::editing::Following;
 use crate::driver::Kept;
-use crate::live::{Keep, KeptStatus, Roster, RunId, draft, pick};
+use crate::live::{Keep, KeptStatus, Roster, RunId, pick};
 use crate::{Document, Input, Recording};
 
 impl Simulator {
@@ -129,8 +129,8 @@ impl Simulator {
 
 /// How a second text differs from a first, and what it calls the first one's bodies and joints.
 fn compare(first: &Document, second: &Document) -> Result<(Comparison, Roster)> {
-    let (old, new) = (draft::editor(first.text())?, draft::editor(second.text())?);
-    let (comparison, mut roster) = (Comparison::new(&old, &new), Roster::new(first.scene()));
+    let (old, new) = (first.editor()?, second.editor()?);
+    let (comparison, mut roster) = (Comparison::new(old, new), Roster::new(first.scene()));
     let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| old.entries(list));
     roster.follow((first.scene(), second.scene()), entries, &comparison.matching);
     Ok((comparison, roster))

@@ -41,7 +41,7 @@ impl Simulator {
         (body, joint): (Serial, JointSerial),
     ) -> Result<()> {
         let scene = self.draft.now.document.scene();
-        let names = crate::live::draft::editor(self.draft.now.document.text())?;
+        let names = self.draft.now.document.editor()?;
         entry["name"] = names.free_name(List::Bodies, stem).into();
         let mut written = entry.clone();
         if self.driver.tick() > 0 {

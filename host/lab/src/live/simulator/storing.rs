@@ -12,7 +12,7 @@ use enginebay_scene::{Existing, encoded_like, read_text, write_file};
 
 use super::Simulator;
 use super::editing::Following;
-use crate::live::draft::{self, Draft, Drive};
+use crate::live::draft::{Draft, Drive};
 use crate::live::recovery::Unsaved;
 use crate::live::{EngineState, RunId, SaveKind, Severity, files};
 use crate::{Document, Input};
@@ -85,8 +85,7 @@ impl Simulator {
         if !ours.is_edited() {
             return Ok((theirs.clone(), Vec::new()));
         }
-        let [base, ours, their] = [ours.saved(), ours.text(), theirs.text()].map(|it| draft::editor(it));
-        let (text, conflicts) = merge(&base?, &ours?, &their?, winner)?;
+        let (text, conflicts) = merge(ours.saved_editor()?, ours.editor()?, theirs.editor()?, winner)?;
         Ok((theirs.edited(text)?, conflicts))
     }
 
@@ -95,8 +94,8 @@ impl Simulator {
         self.draft.gesture = None;
         self.draft.history.follow_reload(ours.saved(), merged.saved());
         // A new comment is no reason to start again.
-        let texts = draft::editor(ours.text()).ok().zip(draft::editor(merged.text()).ok());
-        let is_same = texts.is_some_and(|(old, new)| Comparison::new(&old, &new).differences.is_empty());
+        let texts = ours.editor().ok().zip(merged.editor().ok());
+        let is_same = texts.is_some_and(|(old, new)| Comparison::new(old, new).differences.is_empty());
         let goes_on = is_same && merged.text().included == ours.text().included;
         self.draft.conflict = None;
         self.take_text(merged, if goes_on { Following::With(Vec::new()) } else { Following::FromStart });
