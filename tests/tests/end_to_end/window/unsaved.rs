@@ -46,8 +46,14 @@ fn with_friction(text: &str, friction: &str) -> String {
     text.replace(r##""#f00" }"##, &format!(r##""#f00", "friction": {friction} }}"##))
 }
 
+/// The tab turns at once, but its sliders come only with the simulation's answer.
+fn select(desktop: &Desktop, body: Point) {
+    desktop.click(body);
+    desktop.wait_to_see("the body's name", &BODY_NAME, |shot| shot.count(is_white) > 0);
+}
+
 fn tune(desktop: &Desktop, body: Point, field: Point, value: &str) {
-    desktop.change(&BODY_NAME, || desktop.click(body));
+    select(desktop, body);
     desktop.change(&[field[0] - 26..field[0] + 26, field[1] - 10..field[1] + 10], || desktop.click(field));
     desktop.enter(value);
     wait_for_star(desktop, true);
@@ -212,7 +218,7 @@ fn every_way_of_leaving_asks_first() {
 fn a_value_that_is_still_being_typed_is_asked_about() {
     let sandbox = Sandbox::new();
     let mut desktop = open_level(&sandbox);
-    desktop.change(&BODY_NAME, || desktop.click(BALL));
+    select(&desktop, BALL);
     desktop.change(&[1212..1264, 302..322], || desktop.click(FRICTION_FIELD));
     desktop.change(&[1212..1264, 302..322], || desktop.act("key ctrl+a 2"));
     desktop.act("key ctrl+q");
