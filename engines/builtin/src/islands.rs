@@ -64,7 +64,10 @@ impl Island {
         if width > 0.0 && width < height { width / height } else { 1.0 }
     }
 
-    /// Its heaviest body, as a multiple of the mean of the others.
+    /// Kilograms: the mean of its bodies but the heaviest.
+pub fn usual_mass(&self) -> f32 { (self.mass - self.heaviest) / (self.bodies - 1).max(1) as f32 }
+
+/// Its heaviest body, as a multiple of the mean of the others.
     pub fn mass_ratio(&self) -> f32 {
         let others = (self.mass - self.heaviest).max(1e-6 * self.heaviest);
         if others > 0.0 { (self.heaviest * (self.bodies - 1) as f32 / others).max(1.0) } else { 1.0 }

@@ -51,8 +51,10 @@ struct IslandTolerance {
     strictness: f32,
     blow_strictness: f32,
     is_cheap: bool,
-    is_coherent: bool,
-    mass_ratio: f32,
+takes_shocks: bool,
+mass_ratio: f32,
+usual_mass: f32,
+depth: f32,
 }
 
 #[derive(Default)]
@@ -68,8 +70,8 @@ pub struct Strictness {
     pub joints: f32,
     /// Whether its mechanism would be solved directly without the rest of its island.
     pub is_embedded: bool,
-    /// Whether its island has held together lately, as a stack does and a churning heap does not.
-    pub is_coherent: bool,
+    /// Whether its island is wide, and has held together lately, as a stack does and a churning heap does not.
+pub takes_shocks: bool,
 }
 
 impl Tolerances {
@@ -88,7 +90,9 @@ impl Tolerances {
                 blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
                 is_cheap: cost <= WHOLE_ISLAND,
                 mass_ratio: ratio,
-                is_coherent: island.bodies > 1 && collisions.first < COHERENT * bodies,
+                takes_shocks: loops > BLOW_LOOPS && collisions.first < COHERENT * bodies,
+usual_mass: island.usual_mass(),
+depth: (2.0 * (bodies + ratio)).sqrt(),
             }
         });
     }
@@ -106,7 +110,13 @@ impl Tolerances {
         self.by_island[island.index()].is_cheap
     }
 
-    /// Whether any island that is not cheap has more than this ratio of masses.
+    /// Kilograms.
+pub fn usual_mass(&self, island: IslandIx) -> f32 { self.by_island[island.index()].usual_mass }
+
+/// About how many bodies deep it is, with its heaviest counted as several.
+pub fn depth(&self, island: IslandIx) -> f32 { self.by_island[island.index()].depth }
+
+/// Whether any island that is not cheap has more than this ratio of masses.
     pub fn has_loaded_heap(&self, ratio: f32) -> bool {
         self.by_island.iter().any(|island| !island.is_cheap && island.mass_ratio > ratio)
     }
@@ -117,12 +127,12 @@ impl Tolerances {
         let body = &bodies.table[index];
         let (island, (share, [least, most])) = (&self.by_island[body.island.index()], OVERLAP);
         let tightness = if body.direct_steps > 0 { HYSTERESIS.0 } else { 1.0 };
-        let is_coherent = island.is_coherent;
+        let takes_shocks = island.takes_shocks;
         let strictest = 1.0 / (share * body.thickness).clamp(least, most);
         let (contacts, blows) =
             (strictest * tightness * island.strictness, strictest * island.blow_strictness);
         match body.has_joints.then(|| mechanisms.of(index)).flatten().map(|place| &mechanisms.all[place]) {
-            None => Strictness { contacts, blows, joints: 0.0, is_embedded: false, is_coherent },
+            None => Strictness { contacts, blows, joints: 0.0, is_embedded: false, takes_shocks },
             Some(mechanism) => {
                 let factor = 1.0 + square(mechanism.loops as f32 / JOINT_LOOPS);
                 let is_embedded = !island.is_cheap && is_narrow(mechanism);
@@ -132,8 +142,7 @@ impl Tolerances {
                     blows: share * blows,
                     joints: share * tightness * affordability(mechanism.loops as f32)
                         / (JOINT_GAP * body.size() * factor),
-                    is_embedded,
-                    is_coherent,
+                    is_embedded, takes_shocks,
                 }
             }
         }

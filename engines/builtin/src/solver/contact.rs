@@ -11,6 +11,7 @@ use bytemuck::Zeroable;
 
 use super::bundle::{Bundle, Members, Pass};
 use super::row::{Both, Ends, Masses, Moved, Row};
+use super::shock::STRIKING;
 use super::state::State;
 use crate::body::{Bodies, Motion};
 use crate::contact::{Contact, SQUEEZED, TOUCH_GAPS, Tag};
@@ -20,10 +21,6 @@ use crate::tolerance::LEAST_OVERLAP;
 
 /// Metres a second: an overlap is never pushed out faster than this.
 const MAX_PUSH: f32 = 3.0;
-/// A stack stores a blow in its impulses, as a spring would. In one that has held together, a contact that parts faster
-/// than this many metres a second sheds its impulse this many times faster, so that little of the blow comes back. In a
-/// churning heap that would only deepen the overlaps.
-const UNLOADING: (f32, f32) = (0.3, 4.0);
 /// A contact with something immovable gives this much less, as the whole of a pile bears on it.
 const ANCHORED_COMPLIANCE: f32 = 0.25;
 /// Two points whose determinant is below this share of its greatest are one point for all purposes.
@@ -58,8 +55,8 @@ pub struct Contacts<const P: usize> {
     /// The lanes whose shapes touched as the step began, and those that can bounce.
     touching: u32,
     pub bouncy: u32,
-    /// Those whose unloading is damped.
-    damped: u32,
+    /// Those that are closing fast, in an island that takes [shocks](super::shock).
+pub struck: u32,
     /// Those that are outside their tolerance, those whose impulses are summed, and those that the direct solver has
     /// taken.
     pub strained: u32,
@@ -202,10 +199,6 @@ impl<const P: usize> Contacts<P> {
             let allowed = gap.if_above(zero, closing, push);
             let rate = velocities.along(&rows[i]);
             errors[i] = rate + allowed + compliance * old[i];
-            if self.damped != 0 {
-                errors[i] = errors[i]
-                    + ((rate - UNLOADING.0).positive_part() * UNLOADING.1).only(part.mask(self.damped));
-            }
             stiffness[i] = k + compliance;
         }
         let new = solve_normals(&rows, &masses, old, errors, stiffness, &mut velocities);
@@ -295,7 +288,7 @@ impl<const P: usize> Bundle for Contacts<P> {
     ) {
         let (live, substep, mut ids) =
             (first_lanes(members.count), state.substep.duration, [Indices::default(); 2]);
-        (self.moved, self.touching, self.bouncy, self.damped, self.strained, self.tracked, self.taken) =
+        (self.moved, self.touching, self.bouncy, self.struck, self.strained, self.tracked, self.taken) =
             Default::default();
         self.ends.clear();
         for part in Part::covering(width, members.count) {
@@ -303,10 +296,10 @@ impl<const P: usize> Bundle for Contacts<P> {
             let [_, _, a, b] = contacts.read(Contact::IDS);
             part.set_indices(&mut ids[0], a);
             part.set_indices(&mut ids[1], b);
-            let [.., slot_a] = part.index(bodies.motions.all(), &ids[0]).read(Motion::RATES);
-            let [.., slot_b] = part.index(bodies.motions.all(), &ids[1]).read(Motion::RATES);
-            let [[a, b], [of_a, of_b]] = self.ends.load(part, [slot_a, slot_b], state, live, &mut self.moved);
-            self.damped |= part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN));
+            let rates_a = part.index(bodies.motions.all(), &ids[0]).read(Motion::RATES);
+            let rates_b = part.index(bodies.motions.all(), &ids[1]).read(Motion::RATES);
+            let [[a, b], [of_a, of_b]] = self.ends.load(part, [rates_a[3], rates_b[3]], state, live, &mut self.moved);
+            
             part.set(&mut self.strictness, a.magnitude().at_least(b.magnitude()));
             self.tracked |= part.bits(a.negative() | b.negative()) & self.moved.0[0] & self.moved.0[1];
 
@@ -329,6 +322,15 @@ impl<const P: usize> Bundle for Contacts<P> {
             }
             self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
             self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;
+
+let takes_shocks = part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN)) & !self.bouncy;
+if takes_shocks != 0 {
+let velocities = Both { a: rates_a, b: rates_b };
+for (row, gap) in self.normal_rows(part).iter().zip(gaps) {
+let excess = velocities.along(row) + gap.positive_part() * state.substep.step_rate;
+self.struck |= part.bits(excess.below(part.splat(-STRIKING))) & takes_shocks;
+}
+}
         }
     }
 

@@ -27,7 +27,7 @@ pub struct Tracked {
 }
 
 impl<const P: usize> ContactSet<P> {
-    fn each(&self) -> impl Iterator<Item = (usize, &Contacts<P>)> {
+    pub(super) fn each(&self) -> impl Iterator<Item = (usize, &Contacts<P>)> {
         self.bundles[..self.layout.all().end].iter().enumerate()
     }
 
@@ -64,7 +64,7 @@ impl<const P: usize> ContactSet<P> {
 }
 
 impl<const P: usize> Contacts<P> {
-    fn moved_slot(&self, lane: usize) -> Slot {
+    pub(super) fn moved_slot(&self, lane: usize) -> Slot {
         let [a, b] = self.ends.moved_slots(self.moved, lane);
         a.max(b)
     }

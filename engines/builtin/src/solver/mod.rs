@@ -15,6 +15,7 @@ mod impact;
 mod joint;
 mod joint_rows;
 mod row;
+mod shock;
 mod state;
 mod store;
 mod substeps;
@@ -29,6 +30,7 @@ pub use handover::ContactImpulse;
 use handover::Tracked;
 use impact::Impacts;
 use joint::Joints;
+use shock::Shocks;
 use state::{Arrays, Substep};
 use store::Outcomes;
 
@@ -62,6 +64,7 @@ pub struct IterativeSolver {
     doubles: ContactSet<2>,
     joints: Vec<Joints>,
     impacts: Impacts,
+    shocks: Shocks,
     waypoints: Vec<Waypoint>,
     tracked: Vec<Tracked>,
     tallies: ChunkOutputs<Tally>,

@@ -33,8 +33,8 @@ impl<R: Real> Row<R> {
 /// The velocities, or the displacements, of two bodies.
 #[derive(Clone, Copy)]
 pub struct Both<R> {
-    a: [R; 4],
-    b: [R; 4],
+    pub a: [R; 4],
+pub b: [R; 4],
 }
 
 impl<R: Real> Both<R> {

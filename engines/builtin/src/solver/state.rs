@@ -57,18 +57,21 @@ pub fn spring<R: Real>(cycles: R, damping_ratio: R, substep: f32) -> (R, R) {
 pub struct Substep {
     /// Seconds.
     pub duration: f32,
-    pub is_last: bool,
+    /// Steps a second.
+pub step_rate: f32,
+pub is_last: bool,
     pub contact: Softness,
     pub joint: Softness,
 }
 
 impl Substep {
-    pub fn new(substep: f32) -> Substep {
+    pub fn new(dt: f32, count: u32) -> Substep {
+let substep = dt / count as f32;
         let [contact, joint] = [CONTACT_SPRING, JOINT_SPRING].map(|(cycles, ratio)| {
             let (bias_rate, stiffness) = spring(cycles, ratio, substep);
             Softness { bias_rate, compliance: 1.0 / stiffness }
         });
-        Substep { duration: substep, is_last: false, contact, joint }
+        Substep { duration: substep, step_rate: 1.0 / dt, is_last: false, contact, joint }
     }
 }
 
@@ -82,7 +85,7 @@ pub struct Arrays<A> {
     /// added; adding that again is the same as applying each impulse again, so warm starting needs no pass.
     pub unconstrained: A,
     /// The inverse mass and inertia, and the [strictness](crate::tolerance::Strictness) for contacts and for joints.
-    /// That for contacts is negated if the body is embedded, and that for joints if its island is coherent.
+    /// That for contacts is negated if the body is embedded, and that for joints if its island can take shocks.
     pub inverse_masses: A,
     /// What gravity and forces add to the velocity in a substep.
     pub velocity_gains: A,
@@ -220,7 +223,7 @@ fn response(
     h: f32,
 ) -> (Record, f32) {
     let (body, strictness) = (&bodies.table[index], tolerances.of(index, bodies, mechanisms));
-    let for_joints = if strictness.is_coherent { -strictness.joints } else { strictness.joints };
+    let for_joints = if strictness.takes_shocks { -strictness.joints } else { strictness.joints };
     if !strictness.is_embedded {
         return (
             Record([body.inverse_mass, body.inverse_inertia, strictness.contacts, for_joints]),

@@ -26,7 +26,7 @@ impl IterativeSolver {
     /// The contacts and joints must have been arranged.
     pub fn solve(&mut self, input: Input, dt: f32, pool: &mut ThreadPool) {
         let (level, h, bodies) = (input.level, dt / input.substeps as f32, input.bodies.awake.len());
-        (self.level, self.substep) = (Some(level), Substep::new(h));
+        (self.level, self.substep) = (Some(level), Substep::new(dt, input.substeps));
         self.arrays.resize(bodies + 1);
         self.singles.layout.fit(&mut self.singles.bundles);
         self.doubles.layout.fit(&mut self.doubles.bundles);
@@ -43,7 +43,8 @@ impl IterativeSolver {
         if joints > 0 {
             self.list_tracked();
         }
-        for number in 0..input.substeps {
+        self.absorb_shocks(&input);
+for number in 0..input.substeps {
             self.substep.is_last = number + 1 == input.substeps;
             if number > 0 {
                 self.each_body(pool, |_, arrays| dispatch!(level, _ => arrays.integrate_velocities()));

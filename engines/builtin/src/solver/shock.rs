@@ -1,0 +1,282 @@
+//! Shocks: heavy blows through a pile that is too wide for the direct solver.
+//!
+//! Substeps pass a blow on by about one body each. A wide pile that lands would therefore be compressed while the
+//! blow travels up it, and then spring back. So before the first substep, the velocities of its island are made to
+//! agree with all its contacts, by projected Gauss-Seidel with Nesterov's momentum. The passes that this takes grow
+//! with the pile's depth, and not with its square. Its impulses are not kept for a warm start.
+
+use std::cell::Cell;
+
+use bytemuck::Zeroable;
+use enginebay_api::Vec2;
+
+use super::contact::{Contacts, solve_friction, solve_normals};
+use super::handover::{ContactImpulse, Tracked};
+use super::row::Moved;
+use super::{ContactSet, Input, IterativeSolver};
+use crate::body::Slot;
+use crate::graph::Color;
+use crate::simd::{Column, Part, Real, Record, Width, dispatch, each_bit};
+use crate::table::IslandIx;
+
+/// Metres a second: a contact that closes faster than this has been struck.
+pub const STRIKING: f32 = 0.5;
+/// A blow is a shock if the mass behind it is that of this many of the island's usual bodies. A pile soaks up less.
+const LEAST_MASS: f32 = 20.0;
+/// For each body of a pile's depth. Its slowest vibration then dies out within them, ...
+const PASSES: f32 = 4.0;
+/// ... if the momentum falls short of 1 by this over the depth.
+const DAMPING: f32 = 3.5;
+/// In bodies: a pile that is deeper gets no more passes, which keeps the cost linear.
+const MAX_DEPTH: f32 = 150.0;
+
+/// The fastest blow in an island.
+#[derive(Clone, Copy)]
+struct Blow {
+    normal: Vec2,
+    speed: f32,
+    /// Those of its two bodies. One that impulses do not move stands for both.
+    velocities: [Vec2; 2],
+    /// The island's momentum along the normal, as seen from each.
+    momenta: [f32; 2],
+}
+
+/// The lanes of one bundle that belong to one island.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Lanes {
+    island: IslandIx,
+    color: u8,
+    points: u8,
+    bundle: u32,
+    bits: u32,
+}
+
+/// A bundle's impulses after the last pass, and after the one before.
+#[derive(Clone, Copy, Zeroable)]
+struct Impulses {
+    normals: [[Column; 2]; 2],
+    tangent: [Column; 2],
+}
+
+/// A body of a struck island.
+#[derive(Clone, Copy)]
+struct Member {
+    island: IslandIx,
+    slot: Slot,
+    /// After the pass before the last.
+    velocity: Record,
+}
+
+#[derive(Default)]
+pub struct Shocks {
+    /// By island.
+    blows: Vec<Option<Blow>>,
+    members: Vec<Member>,
+    lanes: Vec<Lanes>,
+    impulses: Vec<Impulses>,
+    /// By slot.
+    velocities: Vec<Record>,
+}
+
+impl IterativeSolver {
+    /// Once the bundles are filled.
+    pub(super) fn absorb_shocks(&mut self, input: &Input) {
+        let IterativeSolver { shocks, singles, doubles, arrays, tracked, substep, .. } = self;
+        shocks.blows.clear();
+        shocks.find_blows(singles, input);
+        shocks.find_blows(doubles, input);
+        if shocks.blows.is_empty() || !shocks.keep_heavy_blows(input) {
+            return;
+        }
+        shocks.find_members(input);
+        shocks.lanes.clear();
+        shocks.find_lanes(singles, input);
+        shocks.find_lanes(doubles, input);
+        shocks.lanes.sort_unstable();
+
+        let Shocks { members, lanes, impulses, velocities, .. } = shocks;
+        let velocities = Cell::from_mut(&mut velocities[..]).as_slice_of_cells();
+        for members in members.chunk_by_mut(|a, b| a.island == b.island) {
+            let island = members[0].island;
+            let lanes = &lanes[lanes.partition_point(|it| it.island < island)..lanes.partition_point(|it| it.island <= island)];
+            impulses.clear();
+            impulses.resize(lanes.len(), Impulses::zeroed());
+            let depth = input.tolerances.depth(island).min(MAX_DEPTH);
+            for number in 0..(PASSES * depth) as u32 {
+                let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth);
+                let pass = Pass { singles, doubles, velocities, momentum, step_rate: substep.step_rate };
+                dispatch!(input.level, width => pass.visit(width, members, lanes, impulses));
+            }
+
+            for &Member { slot, .. } in members.iter() {
+                let change = combine([velocities[slot.index()].get(), input.velocity(slot)], [1.0, -1.0]);
+                for velocity in [&mut arrays.velocities[slot.index()], &mut arrays.unconstrained[slot.index()]] {
+                    *velocity = combine([*velocity, change], [1.0; 2]);
+                }
+            }
+            for (lanes, impulses) in lanes.iter().zip(impulses.iter()) {
+                match lanes.points {
+                    1 => singles.track(lanes, impulses, tracked),
+                    _ => doubles.track(lanes, impulses, tracked),
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn combine([a, b]: [Record; 2], weights: [f32; 2]) -> Record {
+    Record(std::array::from_fn(|axis| a.0[axis] * weights[0] + b.0[axis] * weights[1]))
+}
+
+impl Input<'_> {
+    fn island(&self, slot: Slot) -> IslandIx {
+        self.tolerances.root(self.bodies.table[self.bodies.in_slot(slot)].island)
+    }
+
+    /// At the start of the step.
+    fn velocity(&self, slot: Slot) -> Record {
+        let motion = &self.bodies.motions[self.bodies.in_slot(slot)];
+        Record([motion.velocity.x, motion.velocity.y, motion.spin, 0.0])
+    }
+}
+
+impl Shocks {
+    fn find_blows<const P: usize>(&mut self, set: &ContactSet<P>, input: &Input) {
+        for (number, bundle) in set.each().filter(|(_, bundle)| bundle.struck != 0) {
+            self.blows.resize(input.tolerances.island_count(), None);
+            for lane in each_bit(bundle.struck) {
+                let contact = &input.contacts[set.layout.members(number).which.0[lane] as usize];
+                let [a, b] = contact.bodies.map(|body| input.bodies.motions[body].velocity);
+                let velocities = match contact.tag.dynamic() {
+                    [false, _] => [a; 2],
+                    [_, false] => [b; 2],
+                    _ => [a, b],
+                };
+                let (normal, speed) = (contact.normal, (a - b).dot(contact.normal).max(STRIKING));
+                let known = &mut self.blows[input.island(bundle.moved_slot(lane)).index()];
+                if known.is_none_or(|known| speed > known.speed) {
+                    *known = Some(Blow { normal, speed, velocities, momenta: [0.0; 2] });
+                }
+            }
+        }
+    }
+
+    /// Returns whether there are any. The mass behind a blow is the lesser of those that move with its two sides.
+    fn keep_heavy_blows(&mut self, input: &Input) -> bool {
+        let bodies = input.bodies;
+        for (index, slot) in bodies.slots().filter(|&(index, _)| bodies.table[index].is_dynamic()) {
+            if let Some(Blow { normal, velocities, momenta, .. }) = &mut self.blows[input.island(slot).index()] {
+                for (momentum, &frame) in momenta.iter_mut().zip(velocities.iter()) {
+                    *momentum += (bodies.motions[index].velocity - frame).dot(*normal) / bodies.table[index].inverse_mass;
+                }
+            }
+        }
+        for (blow, island) in self.blows.iter_mut().zip((0..).map(IslandIx)) {
+            let least = LEAST_MASS * input.tolerances.usual_mass(island);
+            blow.take_if(|Blow { speed, momenta: [a, b], .. }| a.abs().min(b.abs()) < least * *speed);
+        }
+        self.blows.iter().any(Option::is_some)
+    }
+
+    fn find_members(&mut self, input: &Input) {
+        self.members.clear();
+        self.velocities.clear();
+        self.velocities.push(Record::default());
+        for (_, slot) in input.bodies.slots() {
+            let (island, velocity) = (input.island(slot), input.velocity(slot));
+            self.velocities.push(velocity);
+            self.members.extend(self.blows[island.index()].map(|_| Member { island, slot, velocity }));
+        }
+        self.members.sort_unstable_by_key(|member| (member.island, member.slot));
+    }
+
+    /// A contact that can bounce is left to do so.
+    fn find_lanes<const P: usize>(&mut self, set: &ContactSet<P>, input: &Input) {
+        for color in 0..Color::COUNT {
+            // Those of the overflow may share a body, and so take turns.
+            let takes_turns = color == Color::OVERFLOW.index();
+            for (number, bundle) in set.layout.bundles(color).map(|number| (number, &set.bundles[number])) {
+                for lane in each_bit((bundle.moved.0[0] | bundle.moved.0[1]) & !bundle.bouncy) {
+                    let (island, bits) = (input.island(bundle.moved_slot(lane)), 1 << lane);
+                    let own = Lanes { island, color: color as u8, points: P as u8, bundle: number as u32, bits };
+                    match self.lanes.last_mut() {
+                        _ if self.blows[island.index()].is_none() => {}
+                        Some(last) if !takes_turns && (Lanes { bits, ..*last }) == own => last.bits |= bits,
+                        _ => self.lanes.push(own),
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl<const P: usize> ContactSet<P> {
+    /// Gives embedded mechanisms their part of a shock.
+    fn track(&self, lanes: &Lanes, impulses: &Impulses, tracked: &mut Vec<Tracked>) {
+        let number = lanes.bundle as usize;
+        tracked.extend(each_bit(lanes.bits & self.bundles[number].tracked).map(|lane| {
+            let contact = self.layout.members(number).which.0[lane];
+            let normals = impulses.normals.map(|[last, _]| last.0[lane]);
+            Tracked { place: None, impulse: ContactImpulse { contact, normals, tangent: impulses.tangent[0].0[lane] } }
+        }));
+    }
+}
+
+/// One visit to each contact of an island.
+struct Pass<'a> {
+    singles: &'a ContactSet<1>,
+    doubles: &'a ContactSet<2>,
+    velocities: &'a [Cell<Record>],
+    /// The share of the last pass's change that is made again first, to impulses and velocities alike.
+    momentum: f32,
+    step_rate: f32,
+}
+
+impl Pass<'_> {
+    #[inline(always)]
+    fn visit<W: Width>(&self, width: W, members: &mut [Member], lanes: &[Lanes], impulses: &mut [Impulses]) {
+        for member in members {
+            let (cell, before) = (&self.velocities[member.slot.index()], member.velocity);
+            member.velocity = cell.get();
+            let change = combine([member.velocity, before], [1.0, -1.0]);
+            cell.set(combine([member.velocity, change], [1.0, self.momentum]));
+        }
+        for (&Lanes { points, bundle, bits, .. }, impulses) in lanes.iter().zip(impulses) {
+            for part in Part::covering(width, (u32::BITS - bits.leading_zeros()) as usize) {
+                match points {
+                    1 => self.solve(&self.singles.bundles[bundle as usize], part, bits, impulses),
+                    _ => self.solve(&self.doubles.bundles[bundle as usize], part, bits, impulses),
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn extrapolate<W: Width>(&self, part: Part<W>, [last, before]: &mut [Column; 2]) -> W::Real {
+        let (last, change) = (part.get(last), part.get(last) - part.get(before));
+        part.set(before, last);
+        last + change * self.momentum
+    }
+
+    /// A gap may close in this step, and no more. The lanes of other islands are worked out too, but move nothing.
+    #[inline(always)]
+    fn solve<W: Width, const P: usize>(&self, bundle: &Contacts<P>, part: Part<W>, bits: u32, impulses: &mut Impulses) {
+        let (rows, masses, zero) = (bundle.normal_rows(part), bundle.ends.masses(part), part.splat(0.0));
+        let mut velocities = bundle.ends.gather(part, self.velocities);
+        let (mut old, mut errors, mut stiffness) = ([zero; P], [zero; P], [zero; P]);
+        for i in 0..P {
+            old[i] = self.extrapolate(part, &mut impulses.normals[i]);
+            errors[i] = velocities.along(&rows[i]) + part.get(&bundle.points[i].gap).positive_part() * self.step_rate;
+            stiffness[i] = masses.parallel_coupling(&rows[i], &rows[i]);
+        }
+        let (new, mut load) = (solve_normals(&rows, &masses, old, errors, stiffness, &mut velocities), zero);
+        for ([column, _], impulse) in impulses.normals.iter_mut().zip(new) {
+            part.set(column, impulse);
+            load = load + impulse;
+        }
+        let (old, grip) = (self.extrapolate(part, &mut impulses.tangent), part.get(&bundle.friction) * load);
+        part.set(&mut impulses.tangent[0], solve_friction(&bundle.tangent_row(part), &masses, old, grip, &mut velocities));
+        bundle.ends.scatter(part, Moved(bundle.moved.0.map(|moved| moved & bits)), &velocities, self.velocities);
+    }
+}
