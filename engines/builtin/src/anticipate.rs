@@ -53,10 +53,7 @@ impl Anticipation {
     ) {
         self.pairs.clear();
         while let Some((body, travel)) = self.blows.pop() {
-            if world
-                .islands
-                .of(body, &world.bodies)
-                .is_some_and(|island| island.collisions.all <= MAX_COLLISIONS)
+            if world.islands.of(body, &world.bodies).is_some_and(|island| island.collisions <= MAX_COLLISIONS)
             {
                 self.follow(body, travel, world, horizon);
             }

@@ -219,10 +219,10 @@ fn activate(
             let [a, b] = ends.map(|body| world.bodies.motions[body].velocity);
             anticipation.note(contact, b - a, world, horizon);
             labels[place] = add_to_graph(world, place);
-            let is_first = !world.pairs.contacts[place].tag.meet();
+
             let is_link = tag.dynamic() == [true; 2] && awake_a && awake_b;
             if is_link && (b - a).length_squared() > COLLISION_SPEED * COLLISION_SPEED {
-                world.islands.count_collision(ends, is_first, &world.bodies);
+                world.islands.count_collision(ends, &world.bodies);
             }
         }
     }

@@ -70,8 +70,7 @@ pub struct Tag {
     pub color: Color,
     /// What the host has been told.
     touching: u8,
-    /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, whether they are swept, and
-    /// whether they have met.
+    /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, and whether they are swept.
     traits: u8,
 }
 
@@ -95,14 +94,6 @@ impl Tag {
     #[inline]
     pub fn is_swept(self) -> bool {
         self.traits & 8 != 0
-    }
-
-    /// Notes that the contact is active, and returns whether it has been before.
-    #[inline]
-    pub fn meet(&mut self) -> bool {
-        let has_met = self.traits & 16 != 0;
-        self.traits |= 16;
-        has_met
     }
 
     /// Which of the two bodies impulses move.

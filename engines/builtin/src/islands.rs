@@ -14,26 +14,10 @@ use crate::table::{BodyIx, IslandIx, Table};
 /// The share of a body's count of collisions that is left after each split.
 const COLLISION_MEMORY: f32 = 0.6;
 
-/// About how many collisions there have been between dynamic bodies in the last few tenths of a second.
-#[derive(Clone, Copy, Default)]
-pub struct Collisions {
-    pub all: f32,
-    /// Those of pairs that had not met before. A shaken stack has few, and a churning heap has many.
-    pub first: f32,
-}
-
-impl Collisions {
-    #[inline]
-    fn add(&mut self, other: Collisions, share: f32) {
-        (self.all, self.first) = (self.all + share * other.all, self.first + share * other.first);
-    }
-
-    /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow.
-    #[inline]
-    fn fade(&mut self) {
-        let share = if self.all > 1e-4 { COLLISION_MEMORY } else { 0.0 };
-        (self.all, self.first) = (self.all * share, if self.first > 1e-4 { self.first * share } else { 0.0 });
-    }
+/// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow.
+#[inline]
+fn fade(collisions: &mut f32) {
+    *collisions = if *collisions > 1e-4 { *collisions * COLLISION_MEMORY } else { 0.0 };
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,7 +30,8 @@ pub struct Island {
     /// Kilograms, of the bodies that others may have to bear: in all, and the greatest.
     mass: f32,
     heaviest: f32,
-    pub collisions: Collisions,
+    /// About how many there have been between its bodies in the last few tenths of a second.
+    pub collisions: f32,
     /// Around its bodies at the last split, or around those of its largest part.
     bounds: Aabb,
 }
@@ -65,9 +50,11 @@ impl Island {
     }
 
     /// Kilograms: the mean of its bodies but the heaviest.
-pub fn usual_mass(&self) -> f32 { (self.mass - self.heaviest) / (self.bodies - 1).max(1) as f32 }
+    pub fn usual_mass(&self) -> f32 {
+        (self.mass - self.heaviest) / (self.bodies - 1).max(1) as f32
+    }
 
-/// Its heaviest body, as a multiple of the mean of the others.
+    /// Its heaviest body, as a multiple of the mean of the others.
     pub fn mass_ratio(&self) -> f32 {
         let others = (self.mass - self.heaviest).max(1e-6 * self.heaviest);
         if others > 0.0 { (self.heaviest * (self.bodies - 1) as f32 / others).max(1.0) } else { 1.0 }
@@ -77,7 +64,8 @@ pub fn usual_mass(&self) -> f32 { (self.mass - self.heaviest) / (self.bodies - 1
 #[derive(Clone, Default)]
 pub struct Islands {
     all: Vec<Island>,
-    collisions: Table<BodyIx, Collisions>,
+    /// Each body's share of its island's.
+    collisions: Table<BodyIx, f32>,
     /// Whether islands have merged, a link has been lost, or a body has left or changed, since the last split.
     pub is_stale: bool,
 }
@@ -85,7 +73,7 @@ pub struct Islands {
 impl Islands {
     /// Gives a body that has just woken an island of its own.
     pub fn add(&mut self, index: BodyIx, bodies: &mut Bodies, joints: &Joints) {
-        self.collisions.put(index, Collisions::default());
+        self.collisions.put(index, 0.0);
         self.open(index, bodies, joints);
     }
 
@@ -163,7 +151,7 @@ impl Islands {
         island.links += other.links + 1;
         island.mass += other.mass;
         island.heaviest = island.heaviest.max(other.heaviest);
-        island.collisions.add(other.collisions, 1.0);
+        island.collisions += other.collisions;
     }
 
     #[inline]
@@ -176,24 +164,23 @@ impl Islands {
 
     /// Counts a collision of two linked bodies.
     #[inline]
-    pub fn count_collision(&mut self, ends: [BodyIx; 2], is_first: bool, bodies: &Bodies) {
+    pub fn count_collision(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
         let root = self.root(bodies.table[ends[0]].island);
-        let one = Collisions { all: 1.0, first: is_first.into() };
-        ends.into_iter().for_each(|body| self.collisions[body].add(one, 0.5));
-        self.all[root.index()].collisions.add(one, 1.0);
+        ends.into_iter().for_each(|body| self.collisions[body] += 0.5);
+        self.all[root.index()].collisions += 1.0;
     }
 
     /// Whether a body has had at most one collision in the last few tenths of a second.
     #[inline]
     pub fn is_undisturbed(&self, body: BodyIx) -> bool {
-        self.collisions.get(body).is_none_or(|count| count.all <= 0.5)
+        self.collisions.get(body).is_none_or(|&count| count <= 0.5)
     }
 
     /// Makes each island one connected set again, and lets past collisions fade.
     pub fn split(&mut self, bodies: &mut Bodies, contacts: &[Contact], joints: &Joints) {
-        bodies.awake.iter().for_each(|&body| self.collisions[body].fade());
+        bodies.awake.iter().for_each(|&body| fade(&mut self.collisions[body]));
         if !self.is_stale {
-            return self.all.iter_mut().for_each(|island| island.collisions.fade());
+            return self.all.iter_mut().for_each(|island| fade(&mut island.collisions));
         }
         self.all.clear();
         for place in 0..bodies.awake.len() {

@@ -31,8 +31,8 @@ const MAX_RATIO: f32 = 500.0;
 const COLLISIONS: f32 = 4.0;
 /// So does this product of loops and collisions, whatever the masses: each collision then costs wide factorisations.
 const CHURN: f32 = 1000.0;
-/// An island with fewer recent first collisions than this for each body is coherent.
-const COHERENT: f32 = 0.02;
+/// An island takes shocks until it has had this many recent collisions for each body of its depth: it then churns.
+const CALM: f32 = 3.0;
 /// The iterative solver is all but exact for one or two bodies of like mass, whose tolerance is this much wider.
 const FEW_BODIES: f32 = 24.0;
 /// An island whose tolerance is within this factor of the tightest is solved whole with any mechanism in it.
@@ -51,10 +51,10 @@ struct IslandTolerance {
     strictness: f32,
     blow_strictness: f32,
     is_cheap: bool,
-takes_shocks: bool,
-mass_ratio: f32,
-usual_mass: f32,
-depth: f32,
+    takes_shocks: bool,
+    mass_ratio: f32,
+    usual_mass: f32,
+    depth: f32,
 }
 
 #[derive(Default)]
@@ -71,7 +71,7 @@ pub struct Strictness {
     /// Whether its mechanism would be solved directly without the rest of its island.
     pub is_embedded: bool,
     /// Whether its island is wide, and has held together lately, as a stack does and a churning heap does not.
-pub takes_shocks: bool,
+    pub takes_shocks: bool,
 }
 
 impl Tolerances {
@@ -80,9 +80,10 @@ impl Tolerances {
             let (ratio, bodies, collisions) = (island.mass_ratio(), island.bodies as f32, island.collisions);
             // Towers side by side have many loops, but are narrow to factorise, and buckle as one alone does.
             let loops = island.loops() as f32 * square(island.aspect(gravity));
-            let churn = square(island.loops() as f32 * collisions.all / CHURN);
-            let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions.all / COLLISIONS) + churn;
+            let churn = square(island.loops() as f32 * collisions / CHURN);
+            let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions / COLLISIONS) + churn;
             let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.min(MAX_RATIO));
+            let depth = (2.0 * (bodies + ratio)).sqrt();
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
             IslandTolerance {
                 root,
@@ -90,9 +91,9 @@ impl Tolerances {
                 blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
                 is_cheap: cost <= WHOLE_ISLAND,
                 mass_ratio: ratio,
-                takes_shocks: loops > BLOW_LOOPS && collisions.first < COHERENT * bodies,
-usual_mass: island.usual_mass(),
-depth: (2.0 * (bodies + ratio)).sqrt(),
+                takes_shocks: loops > BLOW_LOOPS && collisions < CALM * depth,
+                usual_mass: island.usual_mass(),
+                depth,
             }
         });
     }
@@ -111,12 +112,16 @@ depth: (2.0 * (bodies + ratio)).sqrt(),
     }
 
     /// Kilograms.
-pub fn usual_mass(&self, island: IslandIx) -> f32 { self.by_island[island.index()].usual_mass }
+    pub fn usual_mass(&self, island: IslandIx) -> f32 {
+        self.by_island[island.index()].usual_mass
+    }
 
-/// About how many bodies deep it is, with its heaviest counted as several.
-pub fn depth(&self, island: IslandIx) -> f32 { self.by_island[island.index()].depth }
+    /// About how many bodies deep it is, with its heaviest counted as several.
+    pub fn depth(&self, island: IslandIx) -> f32 {
+        self.by_island[island.index()].depth
+    }
 
-/// Whether any island that is not cheap has more than this ratio of masses.
+    /// Whether any island that is not cheap has more than this ratio of masses.
     pub fn has_loaded_heap(&self, ratio: f32) -> bool {
         self.by_island.iter().any(|island| !island.is_cheap && island.mass_ratio > ratio)
     }
@@ -142,7 +147,8 @@ pub fn depth(&self, island: IslandIx) -> f32 { self.by_island[island.index()].de
                     blows: share * blows,
                     joints: share * tightness * affordability(mechanism.loops as f32)
                         / (JOINT_GAP * body.size() * factor),
-                    is_embedded, takes_shocks,
+                    is_embedded,
+                    takes_shocks,
                 }
             }
         }

@@ -56,7 +56,7 @@ pub struct Contacts<const P: usize> {
     touching: u32,
     pub bouncy: u32,
     /// Those that are closing fast, in an island that takes [shocks](super::shock).
-pub struck: u32,
+    pub struck: u32,
     /// Those that are outside their tolerance, those whose impulses are summed, and those that the direct solver has
     /// taken.
     pub strained: u32,
@@ -298,8 +298,9 @@ impl<const P: usize> Bundle for Contacts<P> {
             part.set_indices(&mut ids[1], b);
             let rates_a = part.index(bodies.motions.all(), &ids[0]).read(Motion::RATES);
             let rates_b = part.index(bodies.motions.all(), &ids[1]).read(Motion::RATES);
-            let [[a, b], [of_a, of_b]] = self.ends.load(part, [rates_a[3], rates_b[3]], state, live, &mut self.moved);
-            
+            let [[a, b], [of_a, of_b]] =
+                self.ends.load(part, [rates_a[3], rates_b[3]], state, live, &mut self.moved);
+
             part.set(&mut self.strictness, a.magnitude().at_least(b.magnitude()));
             self.tracked |= part.bits(a.negative() | b.negative()) & self.moved.0[0] & self.moved.0[1];
 
@@ -323,14 +324,14 @@ impl<const P: usize> Bundle for Contacts<P> {
             self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
             self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;
 
-let takes_shocks = part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN)) & !self.bouncy;
-if takes_shocks != 0 {
-let velocities = Both { a: rates_a, b: rates_b };
-for (row, gap) in self.normal_rows(part).iter().zip(gaps) {
-let excess = velocities.along(row) + gap.positive_part() * state.substep.step_rate;
-self.struck |= part.bits(excess.below(part.splat(-STRIKING))) & takes_shocks;
-}
-}
+            let takes_shocks = part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN)) & !self.bouncy;
+            if takes_shocks != 0 {
+                let velocities = Both { a: rates_a, b: rates_b };
+                for (row, gap) in self.normal_rows(part).iter().zip(gaps) {
+                    let excess = velocities.along(row) + gap.positive_part() * state.substep.step_rate;
+                    self.struck |= part.bits(excess.below(part.splat(-STRIKING))) & takes_shocks;
+                }
+            }
         }
     }
 

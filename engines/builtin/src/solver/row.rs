@@ -34,7 +34,7 @@ impl<R: Real> Row<R> {
 #[derive(Clone, Copy)]
 pub struct Both<R> {
     pub a: [R; 4],
-pub b: [R; 4],
+    pub b: [R; 4],
 }
 
 impl<R: Real> Both<R> {

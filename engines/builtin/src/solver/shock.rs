@@ -23,6 +23,9 @@ use crate::table::IslandIx;
 pub const STRIKING: f32 = 0.5;
 /// A blow is a shock if the mass behind it is that of this many of the island's usual bodies. A pile soaks up less.
 const LEAST_MASS: f32 = 20.0;
+/// Nor is it one unless the struck contacts have this many such bodies at their front. A loose body that rattles in a
+/// swaying pile has fewer.
+const LEAST_FRONT: f32 = 8.0;
 /// For each body of a pile's depth. Its slowest vibration then dies out within them, ...
 const PASSES: f32 = 4.0;
 /// ... if the momentum falls short of 1 by this over the depth.
@@ -35,6 +38,8 @@ const MAX_DEPTH: f32 = 150.0;
 struct Blow {
     normal: Vec2,
     speed: f32,
+    /// Over all the struck contacts: the speed times the mass of the heavier body that impulses move.
+    front: f32,
     /// Those of its two bodies. One that impulses do not move stands for both.
     velocities: [Vec2; 2],
     /// The island's momentum along the normal, as seen from each.
@@ -98,7 +103,8 @@ impl IterativeSolver {
         let velocities = Cell::from_mut(&mut velocities[..]).as_slice_of_cells();
         for members in members.chunk_by_mut(|a, b| a.island == b.island) {
             let island = members[0].island;
-            let lanes = &lanes[lanes.partition_point(|it| it.island < island)..lanes.partition_point(|it| it.island <= island)];
+            let lanes = &lanes[lanes.partition_point(|it| it.island < island)
+                ..lanes.partition_point(|it| it.island <= island)];
             impulses.clear();
             impulses.resize(lanes.len(), Impulses::zeroed());
             let depth = input.tolerances.depth(island).min(MAX_DEPTH);
@@ -110,7 +116,9 @@ impl IterativeSolver {
 
             for &Member { slot, .. } in members.iter() {
                 let change = combine([velocities[slot.index()].get(), input.velocity(slot)], [1.0, -1.0]);
-                for velocity in [&mut arrays.velocities[slot.index()], &mut arrays.unconstrained[slot.index()]] {
+                for velocity in
+                    [&mut arrays.velocities[slot.index()], &mut arrays.unconstrained[slot.index()]]
+                {
                     *velocity = combine([*velocity, change], [1.0; 2]);
                 }
             }
@@ -155,26 +163,43 @@ impl Shocks {
                 };
                 let (normal, speed) = (contact.normal, (a - b).dot(contact.normal).max(STRIKING));
                 let known = &mut self.blows[input.island(bundle.moved_slot(lane)).index()];
-                if known.is_none_or(|known| speed > known.speed) {
-                    *known = Some(Blow { normal, speed, velocities, momenta: [0.0; 2] });
-                }
+                let masses =
+                    contact.bodies.map(|body| input.bodies.table[body].inverse_mass.inverse_or_zero());
+                let front = known.map_or(0.0, |known| known.front) + speed * masses[0].max(masses[1]);
+                let fastest = known.filter(|known| known.speed >= speed);
+                *known = Some(Blow {
+                    front,
+                    ..fastest.unwrap_or(Blow { normal, speed, front, velocities, momenta: [0.0; 2] })
+                });
             }
         }
     }
 
     /// Returns whether there are any. The mass behind a blow is the lesser of those that move with its two sides.
     fn keep_heavy_blows(&mut self, input: &Input) -> bool {
-        let bodies = input.bodies;
+        let (bodies, usual) =
+            (input.bodies, |island: usize| input.tolerances.usual_mass(IslandIx(island as u32)));
+        for (island, blow) in self.blows.iter_mut().enumerate() {
+            blow.take_if(|blow| blow.front < LEAST_FRONT * usual(island) * blow.speed);
+        }
+        if self.blows.iter().all(Option::is_none) {
+            return false;
+        }
+
         for (index, slot) in bodies.slots().filter(|&(index, _)| bodies.table[index].is_dynamic()) {
-            if let Some(Blow { normal, velocities, momenta, .. }) = &mut self.blows[input.island(slot).index()] {
+            if let Some(Blow { normal, velocities, momenta, .. }) =
+                &mut self.blows[input.island(slot).index()]
+            {
                 for (momentum, &frame) in momenta.iter_mut().zip(velocities.iter()) {
-                    *momentum += (bodies.motions[index].velocity - frame).dot(*normal) / bodies.table[index].inverse_mass;
+                    *momentum += (bodies.motions[index].velocity - frame).dot(*normal)
+                        / bodies.table[index].inverse_mass;
                 }
             }
         }
-        for (blow, island) in self.blows.iter_mut().zip((0..).map(IslandIx)) {
-            let least = LEAST_MASS * input.tolerances.usual_mass(island);
-            blow.take_if(|Blow { speed, momenta: [a, b], .. }| a.abs().min(b.abs()) < least * *speed);
+        for (island, blow) in self.blows.iter_mut().enumerate() {
+            blow.take_if(|Blow { speed, momenta: [a, b], .. }| {
+                a.abs().min(b.abs()) < LEAST_MASS * usual(island) * *speed
+            });
         }
         self.blows.iter().any(Option::is_some)
     }
@@ -199,7 +224,8 @@ impl Shocks {
             for (number, bundle) in set.layout.bundles(color).map(|number| (number, &set.bundles[number])) {
                 for lane in each_bit((bundle.moved.0[0] | bundle.moved.0[1]) & !bundle.bouncy) {
                     let (island, bits) = (input.island(bundle.moved_slot(lane)), 1 << lane);
-                    let own = Lanes { island, color: color as u8, points: P as u8, bundle: number as u32, bits };
+                    let own =
+                        Lanes { island, color: color as u8, points: P as u8, bundle: number as u32, bits };
                     match self.lanes.last_mut() {
                         _ if self.blows[island.index()].is_none() => {}
                         Some(last) if !takes_turns && (Lanes { bits, ..*last }) == own => last.bits |= bits,
@@ -218,7 +244,10 @@ impl<const P: usize> ContactSet<P> {
         tracked.extend(each_bit(lanes.bits & self.bundles[number].tracked).map(|lane| {
             let contact = self.layout.members(number).which.0[lane];
             let normals = impulses.normals.map(|[last, _]| last.0[lane]);
-            Tracked { place: None, impulse: ContactImpulse { contact, normals, tangent: impulses.tangent[0].0[lane] } }
+            Tracked {
+                place: None,
+                impulse: ContactImpulse { contact, normals, tangent: impulses.tangent[0].0[lane] },
+            }
         }));
     }
 }
@@ -261,13 +290,20 @@ impl Pass<'_> {
 
     /// A gap may close in this step, and no more. The lanes of other islands are worked out too, but move nothing.
     #[inline(always)]
-    fn solve<W: Width, const P: usize>(&self, bundle: &Contacts<P>, part: Part<W>, bits: u32, impulses: &mut Impulses) {
+    fn solve<W: Width, const P: usize>(
+        &self,
+        bundle: &Contacts<P>,
+        part: Part<W>,
+        bits: u32,
+        impulses: &mut Impulses,
+    ) {
         let (rows, masses, zero) = (bundle.normal_rows(part), bundle.ends.masses(part), part.splat(0.0));
         let mut velocities = bundle.ends.gather(part, self.velocities);
         let (mut old, mut errors, mut stiffness) = ([zero; P], [zero; P], [zero; P]);
         for i in 0..P {
             old[i] = self.extrapolate(part, &mut impulses.normals[i]);
-            errors[i] = velocities.along(&rows[i]) + part.get(&bundle.points[i].gap).positive_part() * self.step_rate;
+            errors[i] =
+                velocities.along(&rows[i]) + part.get(&bundle.points[i].gap).positive_part() * self.step_rate;
             stiffness[i] = masses.parallel_coupling(&rows[i], &rows[i]);
         }
         let (new, mut load) = (solve_normals(&rows, &masses, old, errors, stiffness, &mut velocities), zero);
@@ -276,7 +312,15 @@ impl Pass<'_> {
             load = load + impulse;
         }
         let (old, grip) = (self.extrapolate(part, &mut impulses.tangent), part.get(&bundle.friction) * load);
-        part.set(&mut impulses.tangent[0], solve_friction(&bundle.tangent_row(part), &masses, old, grip, &mut velocities));
-        bundle.ends.scatter(part, Moved(bundle.moved.0.map(|moved| moved & bits)), &velocities, self.velocities);
+        part.set(
+            &mut impulses.tangent[0],
+            solve_friction(&bundle.tangent_row(part), &masses, old, grip, &mut velocities),
+        );
+        bundle.ends.scatter(
+            part,
+            Moved(bundle.moved.0.map(|moved| moved & bits)),
+            &velocities,
+            self.velocities,
+        );
     }
 }

@@ -58,15 +58,15 @@ pub struct Substep {
     /// Seconds.
     pub duration: f32,
     /// Steps a second.
-pub step_rate: f32,
-pub is_last: bool,
+    pub step_rate: f32,
+    pub is_last: bool,
     pub contact: Softness,
     pub joint: Softness,
 }
 
 impl Substep {
     pub fn new(dt: f32, count: u32) -> Substep {
-let substep = dt / count as f32;
+        let substep = dt / count as f32;
         let [contact, joint] = [CONTACT_SPRING, JOINT_SPRING].map(|(cycles, ratio)| {
             let (bias_rate, stiffness) = spring(cycles, ratio, substep);
             Softness { bias_rate, compliance: 1.0 / stiffness }

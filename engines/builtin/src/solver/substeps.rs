@@ -44,7 +44,7 @@ impl IterativeSolver {
             self.list_tracked();
         }
         self.absorb_shocks(&input);
-for number in 0..input.substeps {
+        for number in 0..input.substeps {
             self.substep.is_last = number + 1 == input.substeps;
             if number > 0 {
                 self.each_body(pool, |_, arrays| dispatch!(level, _ => arrays.integrate_velocities()));
