@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Vec2};
 
 use crate::math::{Pose, Vec2d, rotation};
-use crate::simd::{Field, Indices, Part, Real, Record, Width, Xy, field};
+use crate::simd::{Field, Indices, Part, Real, Record, Width, Xy, field, prefetch};
 use crate::table::{BodyIx, IslandIx, JointIx, Table};
 
 /// Metres from the origin. Within this, an `f32` position is within 4 µm, and kernels leave out the remainder.
@@ -221,6 +221,15 @@ impl Bodies {
         let [from, _] = Xy::pair(part.index(self.remainders.all(), from).read(Record::WHOLE));
         let [to, _] = Xy::pair(part.index(self.remainders.all(), to).read(Record::WHOLE));
         ((b - a) + (to - from)).when(is_far, b - a)
+    }
+
+    /// Starts fetching the body that a walk along a list will soon come to.
+    #[inline(always)]
+    pub fn prefetch(&self, list: &[BodyIx]) {
+        if let Some(&index) = list.get(12) {
+            prefetch(self.table.all(), index.into());
+            prefetch(self.motions.all(), index.into());
+        }
     }
 
     pub fn is_asleep(&self, index: BodyIx) -> bool {

@@ -2,13 +2,14 @@
 
 #![expect(unsafe_code, reason = "threads move different bodies of the same tables")]
 
-use enginebay_api::{BodyState, Vec2, WorldSettings};
+use enginebay_api::{BodyState, Rotation, Vec2};
 
 use crate::body::{Bodies, Body, Motion, Rest};
-use crate::math::{Pose, Vec2d, rotation};
+use crate::math::{Vec2d, reduced, sin_cos};
 use crate::pool::{Shared, ThreadPool};
-use crate::simd::Record;
+use crate::simd::{Record, dispatch};
 use crate::solution::Solution;
+use crate::world::World;
 
 /// A remainder below this share of a step's travel is dropped. The reported state of a body in ordinary motion is then
 /// all of it, and an engine that is built from that state goes on in the same way.
@@ -18,18 +19,20 @@ const CHUNK: usize = 256;
 
 /// Lists the new states in the order of the awake bodies.
 pub fn move_bodies(
-    bodies: &mut Bodies,
+    World { bodies, settings, broad, .. }: &mut World,
     solution: &Solution,
-    settings: &WorldSettings,
     dt: f32,
     pool: &mut ThreadPool,
     states: &mut [BodyState],
 ) {
+    let level = broad.level();
     let Bodies { table, motions, remainders, rests, awake, .. } = bodies;
     let (table, motions) = (Shared::new(table.all_mut()), Shared::new(motions.all_mut()));
     let (remainders, rests) = (Shared::new(remainders.all_mut()), Shared::new(rests.all_mut()));
     pool.chunks(states, CHUNK, |first, states| {
-        for (state, index) in states.iter_mut().zip(awake[first..].iter().map(|&index| usize::from(index))) {
+        let (awake, mut angles) = (&awake[first..first + states.len()], [0.0; CHUNK]);
+        for ((state, angle), &index) in states.iter_mut().zip(&mut angles).zip(awake) {
+            let index = usize::from(index);
             // SAFETY: no body is twice in the list of the awake, as `Bodies::join_awake` checks.
             let (body, motion, remainder, rest) = unsafe {
                 (table.item(index), motions.item(index), remainders.item(index), rests.item(index))
@@ -38,17 +41,27 @@ pub fn move_bodies(
                 follow_rest(rest, body, motion, solution, settings.gravity, dt);
             }
             advance(body, motion, remainder, solution);
-            *state = body.state(motion);
+            (*state, *angle) = (body.state(motion), reduced(body.angle));
+        }
+        // In a loop of their own, the sines take all the lanes.
+        let mut rotations = [Rotation { cos: 1.0, sin: 0.0 }; CHUNK];
+        dispatch!(level, _ => for (rotation, &angle) in rotations.iter_mut().zip(&angles[..awake.len()]) {
+        (rotation.sin, rotation.cos) = sin_cos(angle);
+        });
+        for (&index, &rotation) in awake.iter().zip(&rotations) {
+            // SAFETY: as above.
+            unsafe { motions.item(index.into()) }.pose.rotation = rotation;
         }
     });
 }
 
+/// Leaves the rotation as it was.
 #[inline]
 fn advance(body: &mut Body, motion: &mut Motion, Record([x, y, ..]): &mut Record, solution: &Solution) {
     let (shift, turn) = solution.displacement(motion.slot);
     let position = Vec2d::from(motion.pose.position) + Vec2::new(*x, *y).into() + shift.into();
     body.angle += f64::from(turn);
-    motion.pose = Pose { position: position.into(), rotation: rotation(body.angle) };
+    motion.pose.position = position.into();
     let remainder = Vec2::from(position - motion.pose.position.into());
     let is_negligible = body.direct_steps == 0
         && remainder.length_squared() < NEGLIGIBLE * NEGLIGIBLE * shift.length_squared();

@@ -27,11 +27,17 @@ pub fn sin_cos<R: Real>(angle: R) -> (R, R) {
     (sin * cos * 2.0, (cos - sin) * (cos + sin))
 }
 
+/// An angle without its whole turns.
+#[inline]
+pub fn reduced(angle: f64) -> f32 {
+    let turns = (angle * (1.0 / std::f64::consts::TAU)) as i64;
+    (angle - turns as f64 * std::f64::consts::TAU) as f32
+}
+
 /// The rotation by an angle of any number of turns.
 #[inline]
 pub fn rotation(angle: f64) -> Rotation {
-    let turns = (angle * (1.0 / std::f64::consts::TAU)) as i64;
-    let (sin, cos) = sin_cos((angle - turns as f64 * std::f64::consts::TAU) as f32);
+    let (sin, cos) = sin_cos(reduced(angle));
     Rotation { cos, sin }
 }
 

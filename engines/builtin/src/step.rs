@@ -88,7 +88,7 @@ pub fn step(
     sensor::update_sensors(world, &solution, dt, &mut scratch.sensor);
     let first = output.bodies.len();
     output.bodies.resize(first + world.bodies.awake.len(), BodyState::default());
-    integrate::move_bodies(&mut world.bodies, &solution, &settings, dt, pool, &mut output.bodies[first..]);
+    integrate::move_bodies(world, &solution, dt, pool, &mut output.bodies[first..]);
 
     // Now and then, split the islands that have come apart, and let those at rest sleep.
     world.since_split += dt;

@@ -2,7 +2,7 @@
 //!
 //! Boxes are sorted into levels by size, so that huge and tiny ones can live together. A level's cells are as
 //! large as its largest box, and a box is filed under its lowest corner alone: no box fills more than one cell.
-//! The cells of one row hash to neighbouring buckets, so a search reads a few unbroken runs, 16 boxes at a time.
+//! The cells of one row hash to neighbouring buckets, so a search reads a few unbroken runs, a vector of boxes at a time.
 
 use bytemuck::{Zeroable, cast_mut};
 use enginebay_api::Vec2;
@@ -228,9 +228,7 @@ impl Grid {
                 }
             }
         }
-        for run in &runs.room[..runs.count] {
-            self.read(width, run, search);
-        }
+        self.read(width, &runs.room[..runs.count], search);
         search.runs = runs.room;
     }
 
@@ -257,24 +255,32 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn read<W: Width>(&self, width: W, run: &Run, search: &mut Search) {
-        let (Aabb { min, max }, query) = (search.areas[run.area as usize], search.queries[run.area as usize]);
-        let area = [width.splat(min.x), width.splat(min.y), width.splat(max.x), width.splat(max.y)];
-        let (mut first, end) = (run.first as usize, run.end as usize);
-        while first < end {
-            let mut bits = 0;
-            for part in Part::covering(width, LANES) {
-                let lanes = first + part.first_lane..first + part.first_lane + W::LANES;
-                let mut boxes = area;
-                for (values, column) in boxes.iter_mut().zip(&self.corners) {
-                    *values = width.load(&column[lanes.clone()]);
+    fn read<W: Width>(&self, width: W, runs: &[Run], Search { areas, queries, hits, .. }: &mut Search) {
+        let (mut count, room) = (hits.count, self.shapes.len());
+        let [left, bottom, right, top] = self.corners.each_ref().map(|column| &column[..room]);
+        for run in runs {
+            let (Aabb { min, max }, query) = (areas[run.area as usize], queries[run.area as usize]);
+            let area = [width.splat(min.x), width.splat(min.y), width.splat(max.x), width.splat(max.y)];
+            let (mut first, end) = (run.first as usize, run.end as usize);
+            let [hit_queries, hit_shapes] = hits.make_room(count + end - first);
+            loop {
+                let lanes = first..first + W::LANES;
+                let boxes = [
+                    width.load(&left[lanes.clone()]),
+                    width.load(&bottom[lanes.clone()]),
+                    width.load(&right[lanes.clone()]),
+                    width.load(&top[lanes.clone()]),
+                ];
+                let bits = W::Real::bits(!Aabb::are_apart(area, boxes)) & first_lanes(end - first);
+                hit_queries[count..count + W::LANES].fill(query);
+                width.compress(bits, &self.shapes[lanes], &mut hit_shapes[count..count + W::LANES]);
+                (count, first) = (count + bits.count_ones() as usize, first + W::LANES);
+                if first >= end {
+                    break;
                 }
-                bits |= part.bits(!Aabb::are_apart(area, boxes));
             }
-            let shapes = self.shapes[first..].first_chunk().expect("there is room past the end");
-            search.hits.push_lanes(width, bits & first_lanes(end - first), query, shapes);
-            first += LANES;
         }
+        hits.count = count;
     }
 }
 

@@ -55,33 +55,27 @@ pub struct Hits {
 }
 
 impl Hits {
+    /// The two columns, with room for this many hits and a column beyond.
     #[inline(always)]
-    fn make_room(&mut self) {
-        if self.shapes.len() < self.count + LANES {
-            self.grow();
+    pub fn make_room(&mut self, count: usize) -> [&mut [u32]; 2] {
+        let room = count + LANES;
+        if self.shapes.len() < room {
+            self.grow(room);
         }
+        [&mut self.queries[..room], &mut self.shapes[..room]]
     }
 
     #[cold]
-    fn grow(&mut self) {
-        let room = 2 * (self.count + LANES);
-        self.queries.resize(room, 0);
-        self.shapes.resize(room, 0);
+    fn grow(&mut self, room: usize) {
+        self.queries.resize(2 * room, 0);
+        self.shapes.resize(2 * room, 0);
     }
 
     #[inline]
     pub fn push_if(&mut self, is_hit: bool, query: u32, shape: ShapeIx) {
-        self.make_room();
+        self.make_room(self.count);
         (self.queries[self.count], self.shapes[self.count]) = (query, shape.0);
         self.count += usize::from(is_hit);
-    }
-
-    /// Adds those of 16 shapes whose bits are set.
-    #[inline(always)]
-    pub fn push_lanes<W: Width>(&mut self, width: W, bits: u32, query: u32, shapes: &[u32; LANES]) {
-        self.make_room();
-        self.queries[self.count..][..LANES].fill(query);
-        self.count += width.pack(bits, shapes, &mut self.shapes[self.count..][..LANES]);
     }
 
     /// Keeps those, from the `first` on, that `keep` accepts.
@@ -100,7 +94,7 @@ impl Hits {
     /// Where the queries are shapes too: keeps the pairs whose `boxes` do not overlap.
     #[inline(always)]
     pub fn retain_apart<W: Width>(&mut self, width: W, boxes: &[Aabb]) {
-        self.make_room();
+        self.make_room(self.count);
         let end = std::mem::take(&mut self.count);
         for first in (0..end).step_by(LANES) {
             let lanes = first..end.min(first + LANES);

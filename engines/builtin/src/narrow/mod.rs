@@ -25,7 +25,7 @@ pub use update::View;
 
 use crate::contact::{Class, Contact};
 use crate::shape::FEW;
-use crate::simd::{Indices, LANES, Part, Width, dispatch, first_lanes};
+use crate::simd::{Indices, LANES, Part, Width, dispatch, first_lanes, prefetch};
 
 /// The most contacts that are updated together.
 pub const CHUNK: usize = 512;
@@ -140,6 +140,10 @@ impl Job<'_> {
         for places in selection.places[..selection.count].chunks(LANES) {
             // Lanes that are left over repeat the last contact, and write what its own lane does.
             let (which, mut stale, mut parted) = (Indices::padded(places), 0, 0);
+            // One of these two sees each contact first. The next chunk arrives while this one is worked on.
+            if matches!(kernel, Kernel::Reuse | Kernel::Circles) {
+                which.0.iter().for_each(|&place| prefetch(self.contacts, place as usize + CHUNK));
+            }
             for part in Part::covering(width, places.len()) {
                 let lanes = Lanes::load(part, self.view, self.contacts, &which);
                 parted |= match kernel {

@@ -31,20 +31,19 @@ macro_rules! field_of {
 }
 pub(crate) use field_of as field;
 
-/// Starts fetching some items into the cache. The CPU cannot prefetch a list of indices, and would wait for each.
+/// Starts fetching an item into the cache, if there is one at that index. The CPU cannot foresee a list of indices,
+/// and would wait for each.
 #[inline(always)]
-pub fn prefetch<T>(items: &[T], which: &Indices) {
+pub fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
-    for &index in &which.0 {
+    for line in 0..size_of::<T>().div_ceil(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let item = items.as_ptr().wrapping_add(index as usize).cast::<i8>();
-        for line in 0..size_of::<T>().div_ceil(64) {
-            // SAFETY: every such CPU has the instruction, and it takes any address.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(item.wrapping_add(64 * line)) };
-        }
+        let address = items.as_ptr().wrapping_add(index).cast::<i8>().wrapping_add(64 * line);
+        // SAFETY: every such CPU has the instruction, and it takes any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (items, which);
+    let _ = (items, index);
 }
 
 /// The items, of type `H`, that the lanes of a part name.

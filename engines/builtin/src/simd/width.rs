@@ -3,7 +3,7 @@
 use fearless_simd::{f32x4, f32x8, f32x16, prelude::*};
 
 use super::real::{Mask, Real, Wide};
-use super::{LANES, each_bit, first_lanes};
+use super::{LANES, first_lanes};
 
 /// A number of lanes, and the means to move them between memory and a [`Real`].
 pub trait Width: Copy {
@@ -16,10 +16,19 @@ pub trait Width: Copy {
     fn store(self, value: Self::Real, values: &mut [f32]);
     fn are_below(self, indices: &[u32], bound: u32) -> bool;
 
-    /// Copies the values whose bits are set to the front of `room`, which must fit all 16, and counts them.
+    /// Copies those of one vector of values whose bits are set to the front of `room`, which must fit them all.
+    fn compress(self, bits: u32, values: &[u32], room: &mut [u32]);
+
+    /// The same for a column of values, which it counts.
     #[inline(always)]
     fn pack(self, bits: u32, values: &[u32; LANES], room: &mut [u32]) -> usize {
-        room.iter_mut().zip(each_bit(bits)).map(|(place, lane)| *place = values[lane]).count()
+        let mut count = 0;
+        for first in (0..LANES).step_by(Self::LANES) {
+            let bits = bits >> first & first_lanes(Self::LANES);
+            self.compress(bits, &values[first..first + Self::LANES], &mut room[count..][..Self::LANES]);
+            count += bits.count_ones() as usize;
+        }
+        count
     }
 
     /// Reads a record for each lane. Loading them whole and transposing them is quicker than a hardware gather.
@@ -58,6 +67,11 @@ impl Width for Scalar {
     #[inline(always)]
     fn are_below(self, indices: &[u32], bound: u32) -> bool {
         indices[0] < bound
+    }
+
+    #[inline(always)]
+    fn compress(self, _: u32, values: &[u32], room: &mut [u32]) {
+        room[0] = values[0];
     }
 
     #[inline(always)]
@@ -105,17 +119,8 @@ impl<S: Simd> Width for Native<S> {
     }
 
     #[inline(always)]
-    fn pack(self, bits: u32, values: &[u32; LANES], room: &mut [u32]) -> usize {
-        let mut count = 0;
-        for first in (0..LANES).step_by(Self::LANES) {
-            let (values, bits) =
-                (&values[first..first + Self::LANES], bits >> first & first_lanes(Self::LANES));
-            S::u32s::from_slice(self.0, values)
-                .compress(self.mask(bits))
-                .store_slice(&mut room[count..][..Self::LANES]);
-            count += bits.count_ones() as usize;
-        }
-        count
+    fn compress(self, bits: u32, values: &[u32], room: &mut [u32]) {
+        S::u32s::from_slice(self.0, values).compress(self.mask(bits)).store_slice(room);
     }
 
     #[inline(always)]

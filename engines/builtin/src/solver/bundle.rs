@@ -100,7 +100,7 @@ impl Layout {
     #[inline(always)]
     pub fn prefetch<T>(&self, bundle: usize, stored: &[T]) {
         if let Some(which) = self.members.get(bundle + 2) {
-            prefetch(stored, which);
+            which.0.iter().for_each(|&index| prefetch(stored, index as usize));
         }
     }
 

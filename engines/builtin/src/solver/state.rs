@@ -151,7 +151,9 @@ impl Arrays<&mut [Record]> {
     /// Takes the awake bodies from a place in their list on, and starts their first substep of `h` seconds.
     pub fn load(self, input: &Input, first: usize, h: f32) {
         let &Input { bodies, gravity, .. } = input;
-        for (i, &index) in bodies.awake[first..first + self.velocities.len()].iter().enumerate() {
+        let awake = &bodies.awake[first..first + self.velocities.len()];
+        for (i, &index) in awake.iter().enumerate() {
+            bodies.prefetch(&awake[i..]);
             let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
             let gain = (gravity * body.gravity_scale + body.force * body.inverse_mass) * h;
             let gain = record(gain, body.torque * body.inverse_inertia * h);
