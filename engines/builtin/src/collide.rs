@@ -240,8 +240,10 @@ fn add_to_graph(World { bodies, pairs, islands, .. }: &mut World, place: usize) 
 fn drop_contacts(World { pairs, shapes, .. }: &mut World, Scratch { labels, dropped, .. }: &mut Scratch) {
     dropped.sort_unstable();
     dropped.dedup();
+    // In a loop of their own, the cache misses of these overlap.
+    dropped.iter().for_each(|&place| pairs.set.remove(pairs.contacts[place as usize].shapes, false, shapes));
     for place in dropped.drain(..).rev() {
         labels.swap_remove(place as usize);
-        pairs.set.remove(pairs.contacts.swap_remove(place as usize).shapes, false, shapes);
+        pairs.contacts.swap_remove(place as usize);
     }
 }

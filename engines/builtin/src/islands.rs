@@ -68,6 +68,8 @@ pub struct Islands {
     collisions: Table<BodyIx, f32>,
     /// Whether islands have merged, a link has been lost, or a body has left or changed, since the last split.
     pub is_stale: bool,
+    /// Empty but during a split.
+    new_places: Vec<IslandIx>,
 }
 
 impl Islands {
@@ -197,12 +199,26 @@ impl Islands {
             let own = bodies.details[body].joints.iter().map(|&joint| joints.table[joint].bodies);
             own.filter(|ends| ends[1] == body).for_each(|ends| self.link(ends, bodies));
         }
-        for &index in &bodies.awake {
-            let (body, position) = (&bodies.table[index], bodies.motions[index].pose.position);
-            let root = self.root(body.island);
-            let bounds = &mut self.all[root.index()].bounds;
+        // Only the roots are kept. Each comes before the rest of its island, and so has its new place by then.
+        let mut count = 0;
+        for (place, &index) in bodies.awake.iter().enumerate() {
+            let (body, position) = (&mut bodies.table[index], bodies.motions[index].pose.position);
+            let parent = self.all[place].parent;
+            self.new_places.push(if parent.index() == place {
+                IslandIx(count)
+            } else {
+                self.new_places[parent.index()]
+            });
+            body.island = self.new_places[place];
+            if parent.index() == place {
+                self.all[count as usize] = Island { parent: body.island, ..self.all[place] };
+                count += 1;
+            }
+            let bounds = &mut self.all[body.island.index()].bounds;
             *bounds = bounds.union(&Aabb::at(position).grown(body.reach));
         }
+        self.all.truncate(count as usize);
+        self.new_places.clear();
         self.is_stale = false;
     }
 

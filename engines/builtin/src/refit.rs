@@ -130,6 +130,9 @@ impl Fitter<'_> {
         let spare = (size * SPARE_SHARE).at_most(part.splat(SPARE_MOST));
         let (slack, fat) =
             (spare * 2.0 + size + rounding, part.index(self.broad.fat_boxes(), which).read(Aabb::CORNERS));
+        // A shape that will leave its box in any case would only get more neighbours from room to spare.
+        let pace = velocity[0].magnitude().at_least(velocity[1].magnitude()) * horizon;
+        let spare = spare.only(pace.below(spare));
         let (low, high, mut misfits) = (low + pose.position, high + pose.position, 0);
         for (axis, (low, high)) in [(low.x, high.x), (low.y, high.y)].into_iter().enumerate() {
             let travel = velocity[axis] * horizon;
@@ -145,7 +148,7 @@ impl Fitter<'_> {
             part.set(&mut boxes[axis], low - spare);
             part.set(&mut boxes[axis + 2], high + spare);
         }
-        let speed = velocity[0].magnitude().at_least(velocity[1].magnitude());
-        [misfits, part.bits((speed * horizon).above(size * FAST_TRAVEL))]
+
+        [misfits, part.bits(pace.above(size * FAST_TRAVEL))]
     }
 }
