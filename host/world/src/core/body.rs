@@ -221,6 +221,8 @@ pub struct Body {
     /// Waiting in its pool, disabled. To the user it does not exist.
     pub(crate) parked: bool,
     pub(crate) properties: BodyProperties,
+    /// Engines get its mass and inertia times this, for the fluid that moves with it. Its weight stays the same.
+    pub(crate) virtual_mass: f32,
     pub(crate) sync: Sync,
     pub(crate) pool: Option<PoolPlace>,
     /// `None` for [`Drag::BLUNT`], which nearly every body has.
@@ -258,6 +260,7 @@ impl Body {
                 bullet: spec.bullet.into(),
                 can_sleep: spec.can_sleep.into(),
             },
+            virtual_mass: 1.0,
             sync: Sync::default(),
             dormant: false,
             frozen: false,
@@ -352,13 +355,24 @@ impl Body {
     /// Its state and properties as engines get them.
     pub(crate) fn as_sent(&self) -> (BodyState, BodyProperties) {
         if !self.frozen {
-            return (self.state, self.properties);
+            return (self.state, self.properties_in_fluid(self.virtual_mass));
         }
         let BodyState { id, position, angle, .. } = self.state;
         (
             BodyState { id, position, angle, ..BodyState::default() },
             BodyProperties { kind: BodyKind::STATIC, ..self.properties },
         )
+    }
+
+    /// Its properties with a virtual mass of some multiple of its own.
+    pub(crate) fn properties_in_fluid(&self, multiple: f32) -> BodyProperties {
+        let own = self.properties;
+        BodyProperties {
+            mass: own.mass * multiple,
+            inertia: own.inertia * multiple,
+            gravity_scale: own.gravity_scale / multiple,
+            ..own
+        }
     }
 
     /// Around its shapes, or its centre if it has none.

@@ -121,6 +121,14 @@ impl Core {
         Ok(())
     }
 
+    /// As a multiple of the body's own.
+    pub(crate) fn set_virtual_mass(&mut self, id: BodyId, multiple: f32) {
+        if let Some(body) = self.bodies.get_mut(id) {
+            (body.virtual_mass, body.sync.properties_changed) = (multiple, true);
+            self.changes.list_body(body);
+        }
+    }
+
     /// The forces and the impulses that the next tick will apply.
     pub(crate) fn pending_pushes(&self) -> [&[Push]; 2] {
         [&self.changes.forces, &self.changes.impulses]

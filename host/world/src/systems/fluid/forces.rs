@@ -13,9 +13,13 @@ const WAVE_DAMPING: f64 = 0.3;
 /// A body that loses more than this share of its speed in a tick loses it at once, by an impulse. As a force, it
 /// would go on after a wall or an engine's speed limit had stopped the body, and turn it back.
 const SHARP_BRAKING: f64 = 0.25;
-/// A load moves with the float that carries it, so damping sized for the float alone is too weak for the two.
-/// The load counts as mass up to this share of the float's. From 1, a float that sheds it would be thrown back.
-const MAX_ADDED_MASS: f64 = 0.6;
+/// Buoyancy comes a tick late, which feeds the swaying of whatever rests on a float. The float's own damping outweighs
+/// that while the square of the radians that it bobs through in a tick is below this.
+const STIFFEST_BOBBING: f64 = 0.1;
+/// As a multiple of a body's own.
+const MAX_VIRTUAL_MASS: f32 = 1e6;
+/// A load of less than this share of a float's weight is too light to sway it.
+const LEAST_LOAD: f64 = 0.5;
 /// A free body is at rest when the force on it is within this share of its weight, ...
 const BALANCED_WEIGHT: f64 = 0.004;
 /// ... and of what this share of its size would add to its buoyancy.
@@ -39,6 +43,8 @@ pub(super) struct Surroundings {
     pub impulse: Triple,
     /// The velocity that the last tick was to end with, had no contact or joint acted.
     pub expected: Option<Triple>,
+    /// Whether it has a spring, whose stiffness would follow its virtual mass.
+    pub is_sprung: bool,
 }
 
 pub(super) struct Outcome {
@@ -48,6 +54,8 @@ pub(super) struct Outcome {
     pub expected: Triple,
     /// Whether it is still rising, sinking or drifting, however slowly, and so must not sleep.
     pub must_stay_awake: bool,
+    /// As a multiple of its own.
+    pub virtual_mass: f32,
 }
 
 /// The shapes that displace fluid.
@@ -69,40 +77,51 @@ pub(super) fn act(
     contacts: &[FluidContact],
     around: &Surroundings,
 ) -> Outcome {
-    let BodyProperties { mass, inertia, linear_damping, angular_damping, .. } = body.properties;
-    let (dt, gravity) = (around.dt, point(around.gravity));
-    let masses = [mass, mass, inertia].map(f64::from);
+    let (dt, gravity, g, up) =
+        (around.dt, point(around.gravity), f64::from(around.gravity.length()), up(around.gravity));
+    let weighed = |part: &dyn Fn(&Immersion) -> f64| -> f64 {
+        contacts.iter().map(|it| f64::from(it.fluid.density) * part(&it.immersion)).sum()
+    };
+    let waterline = [0, 1, 2].map(|i| g * weighed(&|it| it.waterline[i]));
+    let state = [body.state.velocity.x, body.state.velocity.y, body.state.spin].map(f64::from);
+    let speed = |velocity: Triple| mass::dot([velocity[0], velocity[1]], [velocity[0], velocity[1]]).sqrt();
+    let masses_with = |multiple: f32| {
+        let BodyProperties { mass, inertia, .. } = body.properties_in_fluid(multiple);
+        [mass, mass, inertia].map(f64::from)
+    };
+
+    // What contacts and joints have done to it in the last tick.
+    let (own, before) = (masses_with(1.0), masses_with(body.virtual_mass));
+    let error = around.expected.map_or([0.0; 3], |expected| each(|i| state[i] - expected[i]));
+    let load = each(|i| -error[i] * before[i] / dt);
+    let is_loaded = mass::dot([load[0], load[1]], up) > LEAST_LOAD * own[0] * g;
+    let bobbing = (waterline[0] / own[0]).max(waterline[2] / own[2]) * dt * dt;
+    let virtual_mass =
+        if around.is_sprung { 1.0 } else { virtual_mass(body.virtual_mass, bobbing, is_loaded) };
+
+    let (masses, BodyProperties { linear_damping, angular_damping, .. }) =
+        (masses_with(virtual_mass), body.properties);
     let turns = !body.properties.fixed_rotation.is_on();
     let inverse_mass = each(|i| if i < 2 || turns { 1.0 / masses[i] } else { 0.0 });
-    let state = [body.state.velocity.x, body.state.velocity.y, body.state.spin].map(f64::from);
     let dampings = [linear_damping, linear_damping, angular_damping].map(f64::from);
     let kept = dampings.map(|damping| if damping > 0.0 { (-damping * dt).exp() } else { 1.0 });
     let now = each(|i| (state[i] + around.impulse[i] * inverse_mass[i]) * kept[i]);
 
-    let weighed = |part: &dyn Fn(&Immersion) -> f64| -> f64 {
-        contacts.iter().map(|it| f64::from(it.fluid.density) * part(&it.immersion)).sum()
-    };
     let (displaced, moment) = (weighed(&|it| it.area), [0, 1].map(|i| weighed(&|it| it.moment[i])));
     let buoyancy = [-displaced * gravity[0], -displaced * gravity[1], -cross(moment, gravity)];
-    let weight = [masses[0] * gravity[0], masses[1] * gravity[1], 0.0];
+    let weight = [own[0] * gravity[0], own[1] * gravity[1], 0.0];
     let steady = each(|i| buoyancy[i] + weight[i] + around.force[i]);
 
     // The load that contacts and joints supported in the last tick will not move the body, and so meets no drag. Without this a
     // light raft would lose much of its lift to the drag of a rise that its load prevents.
-    let error = around.expected.map_or([0.0; 3], |expected| each(|i| state[i] - expected[i]));
-    let supported = each(|i| (-error[i] * masses[i] / dt).clamp(steady[i].min(0.0), steady[i].max(0.0)));
+    let supported = each(|i| load[i].clamp(steady[i].min(0.0), steady[i].max(0.0)));
+    let mut step =
+        Step::new(dt, inverse_mass, each(|i| now[i] + (steady[i] - supported[i]) * inverse_mass[i] * dt));
 
-    let speed = |velocity: Triple| mass::dot([velocity[0], velocity[1]], [velocity[0], velocity[1]]).sqrt();
-    let bulk = 1.0 + (speed(supported) / speed(weight).max(f64::MIN_POSITIVE)).min(MAX_ADDED_MASS);
-    let mobility = inverse_mass.map(|it| it / bulk);
-    let mut step = Step::new(dt, mobility, each(|i| now[i] + (steady[i] - supported[i]) * mobility[i] * dt));
-
-    let (g, up) = (f64::from(around.gravity.length()), up(around.gravity));
-    let waterline = [0, 1, 2].map(|i| g * weighed(&|it| it.waterline[i]));
-    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / (bulk * masses[0])).max(1.0));
+    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / masses[0]).max(1.0));
     contacts.iter().for_each(|contact| drag(&mut step, body, rotation, contact, now));
 
-    let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i] * bulk);
+    let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i]);
     let brakes = [
         speed(step.velocity) < (1.0 - SHARP_BRAKING) * speed(now),
         step.velocity[2].abs() < (1.0 - SHARP_BRAKING) * now[2].abs(),
@@ -119,8 +138,20 @@ pub(super) fn act(
     Outcome {
         force: each(|i| buoyancy[i] + (resistance[i] - impulse[i]) / dt),
         impulse: (impulse != [0.0; 3]).then_some(impulse),
-        expected: each(|i| now[i] + (steady[i] * dt + resistance[i]) * inverse_mass[i]),
+        expected: each(|i| step.velocity[i] + supported[i] * inverse_mass[i] * dt),
         must_stay_awake: is_free && is_driven,
+        virtual_mass,
+    }
+}
+
+/// A real float moves about as much water as it could displace, so it never bobs too fast for a tick. Only a very light
+/// one under a load needs any of that mass. It keeps it until it leaves the surface, as each change wakes it.
+fn virtual_mass(present: f32, bobbing: f64, is_loaded: bool) -> f32 {
+    let needed = (bobbing / STIFFEST_BOBBING) as f32;
+    match is_loaded && needed > present {
+        true => (1.5 * needed).min(MAX_VIRTUAL_MASS),
+        false if bobbing > 0.0 => present,
+        false => 1.0,
     }
 }
 

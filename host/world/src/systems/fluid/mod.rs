@@ -32,6 +32,8 @@ pub(crate) struct Fluids {
     contacts: Vec<FluidContact>,
     /// Scratch: the pushes of this tick.
     edits: Vec<Edit>,
+    /// Scratch: the virtual masses that change in this tick.
+    virtual_masses: Vec<(BodyId, f32)>,
 }
 
 #[derive(Clone, Debug)]
@@ -127,10 +129,15 @@ impl Fluids {
                 continue;
             }
             let gravity = settings.gravity * body.properties.gravity_scale;
-            let Some(rotation) = self.find_contacts(body, gravity) else { continue };
+            let Some(rotation) = self.find_contacts(body, gravity) else {
+                self.virtual_masses.extend((body.virtual_mass != 1.0).then_some((id, 1.0)));
+                continue;
+            };
             let [force, impulse] = pushed.unwrap_or_default();
             let expected = prediction.filter(|_| !body.is_asleep()).map(|it| it.velocity);
-            let around = Surroundings { dt: 1.0 / settings.hz, gravity, force, impulse, expected };
+            let is_sprung =
+                body.joints.iter().filter_map(|&id| core.joint(id)).any(|it| it.def.spring.enabled.is_on());
+            let around = Surroundings { dt: 1.0 / settings.hz, gravity, force, impulse, expected, is_sprung };
             let outcome = forces::act(body, rotation, &self.contacts, &around);
 
             let must_stay_awake = outcome.must_stay_awake || slept_early;
@@ -138,11 +145,14 @@ impl Fluids {
                 let [x, y, angular] = amount.map(|part| (part as f32).clamp(f32::MIN, f32::MAX));
                 Push { body: id, linear: Vec2::new(x, y), angular, wake: must_stay_awake.into() }
             };
+            self.virtual_masses
+                .extend((outcome.virtual_mass != body.virtual_mass).then_some((id, outcome.virtual_mass)));
             self.edits.push(Edit::Force(push(outcome.force)));
             self.edits.extend(outcome.impulse.map(push).map(Edit::Impulse));
             self.predictions[id.index as usize] =
                 Some(Prediction { serial, tick: ticks + 1, velocity: outcome.expected, must_stay_awake });
         }
+        self.virtual_masses.drain(..).for_each(|(id, multiple)| core.set_virtual_mass(id, multiple));
         // Only a push that is not a number is refused.
         self.edits.drain(..).for_each(|edit| _ = core.apply(edit));
     }
