@@ -2,7 +2,7 @@
 
 use enginebay_api::{ContactPoint, JointReaction, Output, StepRequest};
 
-use crate::contact::Contact;
+use crate::contact::SQUEEZED;
 use crate::joint::Kind;
 use crate::solution::Solution;
 use crate::table::JointIx;
@@ -11,7 +11,9 @@ use crate::world::World;
 
 /// The share of a body's size by which a joint must open, or a contact sink, for the user to be told.
 const VISIBLE_GIVE: f32 = 0.2;
-/// A contact's give is told of if one body is this many times as heavy as the other.
+/// A heap is squashed if this many of its contacts have sunk so far, as a stray one soon recovers, ...
+const SQUASHED_CONTACTS: usize = 10;
+/// ... or one under a body that is this many times as heavy as the other.
 const HEAVY: f32 = 30.0;
 
 /// Must come before the bodies move, as the contacts are measured from where they started.
@@ -63,18 +65,31 @@ pub fn report_give(world: &World, tolerances: &Tolerances, output: &mut Output) 
         output.notify("a mesh of joints has stretched: it has too many loops to solve exactly. More `substeps` stiffen it");
     }
 
-    let is_crushing = |contact: &Contact| {
-        let [a, b] = contact.bodies.map(|body| &bodies.table[body]);
-        -contact.gaps[0].min(contact.gaps[1]) > 2.0 * VISIBLE_GIVE * a.thickness.min(b.thickness)
-            && a.inverse_mass.max(b.inverse_mass) > HEAVY * a.inverse_mass.min(b.inverse_mass)
+    if !tolerances.has_heap() {
+        return;
+    }
+    let links = pairs.contacts.iter().filter(|contact| {
+        contact.gaps[0].min(contact.gaps[1]) < -SQUEEZED
+            && contact.is_active()
+            && contact.tag.dynamic() == [true; 2]
+    });
+    let mut sunk = 0;
+    for contact in links {
+        let ([a, b], depth) =
+            (contact.bodies.map(|body| &bodies.table[body]), -contact.gaps[0].min(contact.gaps[1]));
+        if depth > VISIBLE_GIVE * a.thickness.min(b.thickness)
             && a.direct_steps == 0
             && !tolerances.is_cheap(a.island)
-    };
-    let mut links =
-        pairs.contacts.iter().filter(|contact| contact.is_active() && contact.tag.dynamic() == [true; 2]);
-    if tolerances.has_loaded_heap(HEAVY) && links.any(is_crushing) {
-        output.notify(
-            "a heavy body has sunk into a heap that is too wide to solve exactly. More `substeps` stiffen it",
-        );
+        {
+            sunk += 1;
+            if sunk == SQUASHED_CONTACTS
+                || a.inverse_mass.max(b.inverse_mass) > HEAVY * a.inverse_mass.min(b.inverse_mass)
+            {
+                return output.notify(
+                    "a heap has been squashed, and may spring back: it is too wide, or churns too much, to solve \
+                     exactly. More `substeps` stiffen it",
+);
+            }
+        }
     }
 }

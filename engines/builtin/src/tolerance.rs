@@ -19,7 +19,8 @@ pub const LEAST_OVERLAP: f32 = 0.0005;
 const JOINT_GAP: f32 = 0.002;
 /// An island's tolerance is doubled by this many loops, if its masses are alike. It grows with their square.
 const CONTACT_LOOPS: f32 = 20.0;
-/// The same for the compression of one step. A blow is soon over, so it may cost more.
+/// The same for the compression of one step. A blow is soon over, so it may cost more. A wider island takes
+/// [shocks](crate::solver) in the iterative solver.
 const BLOW_LOOPS: f32 = 400.0;
 /// The same for the gaps of a mechanism's joints.
 const JOINT_LOOPS: f32 = 30.0;
@@ -52,7 +53,7 @@ struct IslandTolerance {
     blow_strictness: f32,
     is_cheap: bool,
     takes_shocks: bool,
-    mass_ratio: f32,
+
     usual_mass: f32,
     depth: f32,
 }
@@ -90,7 +91,7 @@ impl Tolerances {
                 strictness: affordability(loops) / (few * cost),
                 blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
                 is_cheap: cost <= WHOLE_ISLAND,
-                mass_ratio: ratio,
+
                 takes_shocks: loops > BLOW_LOOPS && collisions < CALM * depth,
                 usual_mass: island.usual_mass(),
                 depth,
@@ -121,9 +122,9 @@ impl Tolerances {
         self.by_island[island.index()].depth
     }
 
-    /// Whether any island that is not cheap has more than this ratio of masses.
-    pub fn has_loaded_heap(&self, ratio: f32) -> bool {
-        self.by_island.iter().any(|island| !island.is_cheap && island.mass_ratio > ratio)
+    /// Whether any island is not cheap.
+    pub fn has_heap(&self) -> bool {
+        self.by_island.iter().any(|island| !island.is_cheap)
     }
 
     /// Of an awake dynamic body.

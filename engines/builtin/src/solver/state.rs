@@ -19,9 +19,9 @@ use crate::table::BodyIx;
 /// without end, by a restitution above 1 for example, from overflowing.
 const MAX_SPEED: f32 = 1e5;
 /// A contact's frequency, in cycles a substep, and its damping ratio. Much stiffer, and deep piles gain energy.
-const CONTACT_SPRING: (f32, f32) = (0.15, 10.0);
+const CONTACT_SPRING: (f32, f32) = (0.16, 10.0);
 /// The same for a joint. Much stiffer, and a heavily loaded chain thrashes.
-const JOINT_SPRING: (f32, f32) = (0.3, 3.0);
+const JOINT_SPRING: (f32, f32) = (0.32, 3.0);
 
 /// How a constraint yields, as a damped spring whose stiffness goes with the mass that it holds.
 ///

@@ -134,5 +134,62 @@ fn a_heap_that_is_too_wide_to_bear_a_load_gives_a_notice() {
     pyramid(&mut scene, 0.0, 70);
     scene.add(v(35.0, 71.0), &[ball(1.0)], |def| (def.properties.mass, def.properties.inertia) = (1e5, 5e4));
     scene.run(60);
-    assert!(scene.notices.contains("a heavy body has sunk"), "{}", scene.notices);
+    assert!(scene.notices.contains("a heap has been squashed"), "{}", scene.notices);
+}
+
+#[test]
+fn a_churning_heap_that_is_squashed_gives_a_notice() {
+    let mut scene = floored();
+    for side in [-1.0, 1.0] {
+        scene.wall(v(9.0 * side, 30.0), &[block(2.0, 60.0)]);
+    }
+    for place in 0..30 * 60 {
+        let (column, row) = ((place % 30) as f32, (place / 30) as f32);
+        scene.add(v(0.52 * column + 0.26 * (row % 2.0) - 7.7, 10.0 + 0.52 * row), &[ball(0.25)], |_| ());
+    }
+    scene.run(130);
+    assert!(scene.notices.contains("a heap has been squashed"), "{}", scene.notices);
+}
+
+/// From those that the direct solver takes to those that take a shock. Each then sinks only as it would have at rest.
+#[test]
+fn a_pyramid_of_any_base_lands_dead() {
+    for (base, hz) in [(6, 60), (15, 120), (21, 60), (22, 120), (23, 60), (35, 120), (50, 60), (70, 120)] {
+        let mut scene = floored();
+        scene.request.dt = 1.0 / hz as f32;
+        let top = *pyramid(&mut scene, 0.0, base).last().unwrap();
+        for def in &mut scene.batch.added_bodies[1..] {
+            (def.state.position.y, def.state.velocity.y) = (def.state.position.y + 0.3, -10.0);
+        }
+        scene.run(hz / 20);
+        let rest = base as f32 - 0.5;
+        for step in 0..hz {
+            scene.run(1);
+            let BodyState { position, velocity, .. } = scene.state(top);
+            let is_dead = position.y < rest + 0.005 && position.y > 0.995 * rest && velocity.y < 0.25;
+            assert!(is_dead, "base {base}, step {step}: at {} m and {} m/s", position.y, velocity.y);
+        }
+        assert_eq!(scene.notices, "");
+    }
+}
+
+/// Left to the substeps, the ram would go on for metres before the far end moved.
+#[test]
+fn a_ram_and_a_wide_block_go_on_together_with_their_momentum() {
+    let mut scene = Sandbox::new(&[]);
+    scene.batch.world.gravity = Vec2::ZERO;
+    let ram = scene.add(v(-5.1, 14.5), &[block(9.0, 30.0)], |def| {
+        (def.properties.mass, def.properties.inertia, def.state.velocity.x) = (900.0, 7e4, 20.0);
+    });
+    let boxes: Vec<_> = (0..900)
+        .map(|place| {
+            scene.add(v((place % 30) as f32, (place / 30) as f32), &[block(1.0, 1.0)], |def| {
+                def.properties.mass = 1.0
+            })
+        })
+        .collect();
+    scene.run(3);
+    for id in boxes.into_iter().chain([ram]) {
+        assert!((scene.state(id).velocity - v(10.0, 0.0)).length() < 0.2, "{:?}", scene.state(id));
+    }
 }

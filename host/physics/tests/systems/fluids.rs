@@ -130,6 +130,20 @@ fn a_light_raft_carries_all_that_it_displaces() {
     assert!(rig.body(raft).is_asleep());
 }
 
+/// Buoyancy that acts a tick late would feed their bobbing.
+#[test]
+fn a_raft_of_any_lightness_comes_to_rest_under_a_load() {
+    for (density, hz) in [(0.01, 60.0), (0.001, 60.0), (0.001, 120.0), (0.0001, 120.0), (0.001, 30.0)] {
+        let (mut rig, raft) = alone(10.0, &[water()], &block(2.0, 0.3, density).at(0.0, 0.12));
+        rig.world.apply(Edit::Rate(hz)).unwrap();
+        rig.world.add_body(&block(1.0, 0.2, 0.2).at(0.0, 0.37)).unwrap();
+        rig.ticks(15 * hz as u32);
+        assert!(rig.body(raft).is_asleep(), "a density of {density} at {hz} Hz");
+        assert_near(rig.motion(raft).position.y, 0.13 - 0.3 * density, 0.003);
+        assert_near(rig.body(raft).properties().mass / density, 0.6, 1e-4);
+    }
+}
+
 #[test]
 fn a_body_sleeps_on_the_bottom_and_not_on_its_slow_way_there() {
     let stone = BodySpec { drag: Drag { k: 1e5, ..Drag::default() }, ..block(1.0, 1.0, 5.0).at(0.0, 0.6) };
