@@ -3,7 +3,7 @@
 //! The narrow phase leaves a pair idle if its bodies move together, as the boxes of a falling column do. When the
 //! first is stopped, the others may close their gaps within the same step. Found one a step, their contacts would
 //! come too late, and ever later up the column. So the travel that a blow takes from a body is passed on across each
-//! gap that it can close. That is not done in a churning heap, which has too many blows.
+//! gap that it can close. A heap that goes on churning has too many blows for that.
 
 use enginebay_api::Vec2;
 use rustc_hash::FxHashMap;
@@ -19,6 +19,9 @@ use crate::world::World;
 const MAX_BODIES: usize = 64;
 /// An island with more recent collisions than this is churning.
 const MAX_COLLISIONS: f32 = 40.0;
+
+/// Passing a blow on to a body costs as much as this many visits to a contact.
+const EFFORT: f32 = 200.0;
 
 #[derive(Default)]
 pub struct Anticipation {
@@ -53,9 +56,11 @@ impl Anticipation {
     ) {
         self.pairs.clear();
         while let Some((body, travel)) = self.blows.pop() {
-            if world.islands.of(body, &world.bodies).is_some_and(|island| island.collisions <= MAX_COLLISIONS)
-            {
+            if world.islands.of(body, &world.bodies).is_some_and(|island| {
+                island.history.collisions <= MAX_COLLISIONS || island.history.can_afford(0.0)
+            }) {
                 self.follow(body, travel, world, horizon);
+                world.islands.spend(body, EFFORT * self.reached.len() as f32, &world.bodies);
             }
         }
         if self.pairs.is_empty() {

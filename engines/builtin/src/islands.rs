@@ -14,10 +14,37 @@ use crate::table::{BodyIx, IslandIx, Table};
 /// The share of a body's count of collisions that is left after each split.
 const COLLISION_MEMORY: f32 = 0.6;
 
-/// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow.
-#[inline]
-fn fade(collisions: &mut f32) {
-    *collisions = if *collisions > 1e-4 { *collisions * COLLISION_MEMORY } else { 0.0 };
+/// In visits to a contact, of about 10 ns: what an island may spend on blows from when it begins to churn. That sees a
+/// loose pile through a landing, and is a small part of what a heap costs that goes on churning.
+const BLOW_BUDGET: f32 = 5e6;
+
+/// What has lately happened to an island, or one body's share of that.
+#[derive(Clone, Copy, Default)]
+pub struct History {
+    /// About how many collisions there have been between its bodies in the last few tenths of a second.
+    pub collisions: f32,
+    /// What has been spent on blows since the island had none, in visits to a contact.
+    effort: f32,
+}
+
+impl History {
+    #[inline]
+    fn add(&mut self, other: History) {
+        (self.collisions, self.effort) = (self.collisions + other.collisions, self.effort + other.effort);
+    }
+
+    /// Whether its budget has room for some more effort.
+    pub fn can_afford(&self, effort: f32) -> bool {
+        self.effort + effort < BLOW_BUDGET
+    }
+
+    /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow. The effort is forgotten
+    /// once that of the whole island has.
+    #[inline]
+    fn fade(&mut self, of_island: f32) {
+        self.collisions = if self.collisions > 1e-4 { self.collisions * COLLISION_MEMORY } else { 0.0 };
+        self.effort = if of_island > 0.0 { self.effort } else { 0.0 };
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,8 +57,7 @@ pub struct Island {
     /// Kilograms, of the bodies that others may have to bear: in all, and the greatest.
     mass: f32,
     heaviest: f32,
-    /// About how many there have been between its bodies in the last few tenths of a second.
-    pub collisions: f32,
+    pub history: History,
     /// Around its bodies at the last split, or around those of its largest part.
     bounds: Aabb,
 }
@@ -64,8 +90,7 @@ impl Island {
 #[derive(Clone, Default)]
 pub struct Islands {
     all: Vec<Island>,
-    /// Each body's share of its island's.
-    collisions: Table<BodyIx, f32>,
+    histories: Table<BodyIx, History>,
     /// Whether islands have merged, a link has been lost, or a body has left or changed, since the last split.
     pub is_stale: bool,
     /// Empty but during a split.
@@ -75,7 +100,7 @@ pub struct Islands {
 impl Islands {
     /// Gives a body that has just woken an island of its own.
     pub fn add(&mut self, index: BodyIx, bodies: &mut Bodies, joints: &Joints) {
-        self.collisions.put(index, 0.0);
+        self.histories.put(index, History::default());
         self.open(index, bodies, joints);
     }
 
@@ -88,14 +113,14 @@ impl Islands {
                     && !bodies.table[joint.other(index)].is_dynamic()
             });
         let mass = if body.is_dynamic() && !is_mounted { 1.0 / body.inverse_mass } else { 0.0 };
-        let collisions = self.collisions[index];
+        let history = self.histories[index];
         self.all.push(Island {
             parent,
             bodies: 1,
             links: 0,
             mass,
             heaviest: mass,
-            collisions,
+            history,
             bounds: Aabb::EMPTY,
         });
         bodies.table[index].island = parent;
@@ -153,7 +178,7 @@ impl Islands {
         island.links += other.links + 1;
         island.mass += other.mass;
         island.heaviest = island.heaviest.max(other.heaviest);
-        island.collisions += other.collisions;
+        island.history.add(other.history);
     }
 
     #[inline]
@@ -167,22 +192,35 @@ impl Islands {
     /// Counts a collision of two linked bodies.
     #[inline]
     pub fn count_collision(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
-        let root = self.root(bodies.table[ends[0]].island);
-        ends.into_iter().for_each(|body| self.collisions[body] += 0.5);
-        self.all[root.index()].collisions += 1.0;
+        ends.into_iter().for_each(|body| self.note(body, History { collisions: 0.5, effort: 0.0 }, bodies));
+    }
+
+    /// Counts what following a blow has cost at an awake body, in visits to a contact.
+    pub fn spend(&mut self, body: BodyIx, effort: f32, bodies: &Bodies) {
+        self.note(body, History { collisions: 0.0, effort }, bodies);
+    }
+
+    #[inline]
+    fn note(&mut self, body: BodyIx, more: History, bodies: &Bodies) {
+        let root = self.root(bodies.table[body].island);
+        self.histories[body].add(more);
+        self.all[root.index()].history.add(more);
     }
 
     /// Whether a body has had at most one collision in the last few tenths of a second.
     #[inline]
     pub fn is_undisturbed(&self, body: BodyIx) -> bool {
-        self.collisions.get(body).is_none_or(|&count| count <= 0.5)
+        self.histories.get(body).is_none_or(|history| history.collisions <= 0.5)
     }
 
     /// Makes each island one connected set again, and lets past collisions fade.
     pub fn split(&mut self, bodies: &mut Bodies, contacts: &[Contact], joints: &Joints) {
-        bodies.awake.iter().for_each(|&body| fade(&mut self.collisions[body]));
+        for &body in &bodies.awake {
+            let root = self.root(bodies.table[body].island);
+            self.histories[body].fade(self.all[root.index()].history.collisions);
+        }
         if !self.is_stale {
-            return self.all.iter_mut().for_each(|island| fade(&mut island.collisions));
+            return self.all.iter_mut().for_each(|island| island.history.fade(island.history.collisions));
         }
         self.all.clear();
         for place in 0..bodies.awake.len() {

@@ -32,8 +32,11 @@ const MAX_RATIO: f32 = 500.0;
 const COLLISIONS: f32 = 4.0;
 /// So does this product of loops and collisions, whatever the masses: each collision then costs wide factorisations.
 const CHURN: f32 = 1000.0;
-/// An island takes shocks until it has had this many recent collisions for each body of its depth: it then churns.
+/// An island takes shocks until it has had this many recent collisions for each body of its depth: it then churns, and
+/// takes them only while its budget lasts.
 const CALM: f32 = 3.0;
+/// In bodies: a pile that is deeper gets no more passes for a shock, which keeps the cost linear.
+const MAX_DEPTH: f32 = 150.0;
 /// The iterative solver is all but exact for one or two bodies of like mass, whose tolerance is this much wider.
 const FEW_BODIES: f32 = 24.0;
 /// An island whose tolerance is within this factor of the tightest is solved whole with any mechanism in it.
@@ -78,13 +81,14 @@ pub struct Strictness {
 impl Tolerances {
     pub fn update(&mut self, islands: &Islands, gravity: Vec2) {
         islands.map_into(&mut self.by_island, |root, island| {
-            let (ratio, bodies, collisions) = (island.mass_ratio(), island.bodies as f32, island.collisions);
+            let (ratio, bodies, collisions) =
+                (island.mass_ratio(), island.bodies as f32, island.history.collisions);
             // Towers side by side have many loops, but are narrow to factorise, and buckle as one alone does.
             let loops = island.loops() as f32 * square(island.aspect(gravity));
             let churn = square(island.loops() as f32 * collisions / CHURN);
             let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions / COLLISIONS) + churn;
             let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.min(MAX_RATIO));
-            let depth = (2.0 * (bodies + ratio)).sqrt();
+            let depth = (2.0 * (bodies + ratio)).sqrt().min(MAX_DEPTH);
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
             IslandTolerance {
                 root,
@@ -92,7 +96,9 @@ impl Tolerances {
                 blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
                 is_cheap: cost <= WHOLE_ISLAND,
 
-                takes_shocks: loops > BLOW_LOOPS && collisions < CALM * depth,
+                takes_shocks: loops > BLOW_LOOPS
+                    && (collisions < CALM * depth
+                        || island.history.can_afford(shock_passes(depth) * (bodies + island.loops() as f32))),
                 usual_mass: island.usual_mass(),
                 depth,
             }
@@ -171,6 +177,11 @@ fn mesh_strictness(mechanism: &Mechanism) -> f32 {
 #[inline]
 fn square(x: f32) -> f32 {
     x * x
+}
+
+/// How many passes let the slowest vibration of a pile die out.
+pub fn shock_passes(depth: f32) -> f32 {
+    4.0 * depth
 }
 
 pub fn is_narrow(mechanism: &Mechanism) -> bool {

@@ -18,6 +18,8 @@ use crate::body::Slot;
 use crate::graph::Color;
 use crate::simd::{Column, Part, Real, Record, Width, dispatch, each_bit};
 use crate::table::IslandIx;
+use crate::tolerance::shock_passes;
+use crate::world::World;
 
 /// Metres a second: a contact that closes faster than this has been struck.
 pub const STRIKING: f32 = 0.5;
@@ -26,12 +28,8 @@ const LEAST_MASS: f32 = 20.0;
 /// Nor is it one unless the struck contacts have this many such bodies at their front. A loose body that rattles in a
 /// swaying pile has fewer.
 const LEAST_FRONT: f32 = 8.0;
-/// For each body of a pile's depth. Its slowest vibration then dies out within them, ...
-const PASSES: f32 = 4.0;
-/// ... if the momentum falls short of 1 by this over the depth.
+/// The momentum falls short of 1 by this over the depth of the pile, which damps its slowest vibration best.
 const DAMPING: f32 = 3.5;
-/// In bodies: a pile that is deeper gets no more passes, which keeps the cost linear.
-const MAX_DEPTH: f32 = 150.0;
 
 /// The fastest blow in an island.
 #[derive(Clone, Copy)]
@@ -70,6 +68,8 @@ struct Member {
     slot: Slot,
     /// After the pass before the last.
     velocity: Record,
+    /// Its share of the visits to contacts.
+    effort: f32,
 }
 
 #[derive(Default)]
@@ -84,10 +84,18 @@ pub struct Shocks {
 }
 
 impl IterativeSolver {
+    /// Counts the cost of the step's shocks against their islands.
+    pub fn charge_for_shocks(&self, World { islands, bodies, .. }: &mut World) {
+        for member in &self.shocks.members {
+            islands.spend(bodies.in_slot(member.slot), member.effort, bodies);
+        }
+    }
+
     /// Once the bundles are filled.
     pub(super) fn absorb_shocks(&mut self, input: &Input) {
         let IterativeSolver { shocks, singles, doubles, arrays, tracked, substep, .. } = self;
         shocks.blows.clear();
+        shocks.members.clear();
         shocks.find_blows(singles, input);
         shocks.find_blows(doubles, input);
         if shocks.blows.is_empty() || !shocks.keep_heavy_blows(input) {
@@ -107,14 +115,17 @@ impl IterativeSolver {
                 ..lanes.partition_point(|it| it.island <= island)];
             impulses.clear();
             impulses.resize(lanes.len(), Impulses::zeroed());
-            let depth = input.tolerances.depth(island).min(MAX_DEPTH);
-            for number in 0..(PASSES * depth) as u32 {
+            let depth = input.tolerances.depth(island);
+            for number in 0..shock_passes(depth) as u32 {
                 let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth);
                 let pass = Pass { singles, doubles, velocities, momentum, step_rate: substep.step_rate };
                 dispatch!(input.level, width => pass.visit(width, members, lanes, impulses));
             }
 
-            for &Member { slot, .. } in members.iter() {
+            let contacts: u32 = lanes.iter().map(|lanes| lanes.bits.count_ones()).sum();
+            let share = shock_passes(depth) * contacts as f32 / members.len() as f32;
+            for &mut Member { slot, ref mut effort, .. } in members {
+                *effort = share;
                 let change = combine([velocities[slot.index()].get(), input.velocity(slot)], [1.0, -1.0]);
                 for velocity in
                     [&mut arrays.velocities[slot.index()], &mut arrays.unconstrained[slot.index()]]
@@ -205,13 +216,17 @@ impl Shocks {
     }
 
     fn find_members(&mut self, input: &Input) {
-        self.members.clear();
         self.velocities.clear();
         self.velocities.push(Record::default());
         for (_, slot) in input.bodies.slots() {
             let (island, velocity) = (input.island(slot), input.velocity(slot));
             self.velocities.push(velocity);
-            self.members.extend(self.blows[island.index()].map(|_| Member { island, slot, velocity }));
+            self.members.extend(self.blows[island.index()].map(|_| Member {
+                island,
+                slot,
+                velocity,
+                effort: 0.0,
+            }));
         }
         self.members.sort_unstable_by_key(|member| (member.island, member.slot));
     }
