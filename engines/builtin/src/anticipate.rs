@@ -5,6 +5,8 @@
 //! come too late, and ever later up the column. So the travel that a blow takes from a body is passed on across each
 //! gap that it can close. A heap that goes on churning has too many blows for that.
 
+use std::collections::VecDeque;
+
 use enginebay_api::Vec2;
 use rustc_hash::FxHashMap;
 
@@ -15,8 +17,6 @@ use crate::solver::Label;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
-/// The most bodies that one blow is passed on to in a step.
-const MAX_BODIES: usize = 64;
 /// An island with more recent collisions than this is churning.
 const MAX_COLLISIONS: f32 = 40.0;
 
@@ -25,10 +25,10 @@ const EFFORT: f32 = 200.0;
 
 #[derive(Default)]
 pub struct Anticipation {
-    /// Each struck body, and the metres of travel that the blow takes from it.
-    blows: Vec<(BodyIx, f32)>,
-    /// The same for the bodies that one blow has reached.
-    reached: Vec<(BodyIx, f32)>,
+    /// Each struck body that has yet to pass its blow on, and the travel that the blow takes from it.
+    blows: VecDeque<(BodyIx, Vec2)>,
+    /// The most metres of that for each body that the blows have reached.
+    reached: FxHashMap<BodyIx, f32>,
     /// The pairs that the blows may close, with their travel.
     pairs: FxHashMap<[ShapeIx; 2], f32>,
     search: Search,
@@ -39,10 +39,21 @@ impl Anticipation {
     #[inline]
     pub fn note(&mut self, contact: &Contact, velocity: Vec2, world: &World, horizon: f32) {
         let travel = -velocity.dot(contact.normal) * horizon - contact.gaps[0].min(contact.gaps[1]).max(0.0);
-        let is_struck =
-            |&body: &BodyIx| world.islands.is_undisturbed(body) && world.bodies.table[body].is_dynamic();
         if travel > contact.margins {
-            self.blows.extend(contact.bodies.into_iter().filter(is_struck).map(|body| (body, travel)));
+            for (body, sign) in contact.bodies.into_iter().zip([1.0, -1.0]) {
+                if world.islands.is_undisturbed(body) && world.bodies.table[body].is_dynamic() {
+                    self.reach(body, contact.normal * (sign * travel), 0.0);
+                }
+            }
+        }
+    }
+
+    /// Lists a blow, unless the body has had one that is within `slack` metres of it.
+    fn reach(&mut self, body: BodyIx, loss: Vec2, slack: f32) {
+        let (known, travel) = (self.reached.entry(body).or_insert(f32::NEG_INFINITY), loss.length());
+        if travel > *known + slack {
+            *known = travel;
+            self.blows.push_back((body, loss));
         }
     }
 
@@ -55,14 +66,17 @@ impl Anticipation {
         activate: impl Fn(&mut World, usize) -> Label,
     ) {
         self.pairs.clear();
-        while let Some((body, travel)) = self.blows.pop() {
-            if world.islands.of(body, &world.bodies).is_some_and(|island| {
-                island.history.collisions <= MAX_COLLISIONS || island.history.can_afford(0.0)
-            }) {
-                self.follow(body, travel, world, horizon);
-                world.islands.spend(body, EFFORT * self.reached.len() as f32, &world.bodies);
-            }
+        self.blows.retain(|&(body, _)| {
+            world
+                .islands
+                .of(body, &world.bodies)
+                .is_some_and(|it| it.history.collisions <= MAX_COLLISIONS || it.is_landing(0.0))
+        });
+        while let Some((body, loss)) = self.blows.pop_front() {
+            self.follow(body, loss, world, horizon);
+            world.islands.spend(body, EFFORT, &world.bodies);
         }
+        self.reached.clear();
         if self.pairs.is_empty() {
             return;
         }
@@ -78,40 +92,35 @@ impl Anticipation {
         }
     }
 
-    /// Breadth first, through the bodies that move with the struck one.
-    fn follow(&mut self, first: BodyIx, travel: f32, world: &World, horizon: f32) {
-        let (World { bodies, shapes, broad, islands, .. }, mut next) = (world, 0);
-        self.reached.clear();
-        self.reached.push((first, travel));
-        while let Some(&(body, travel)) = self.reached.get(next).filter(|_| next < MAX_BODIES) {
-            next += 1;
-            self.search.clear();
-            shapes.of(body).for_each(|shape| self.search.add(shape.0, *broad.fat(shape)));
-            broad.search(&mut self.search);
-            for pair in self.search.hits().map(|(own, other)| [ShapeIx(own), other]) {
-                let (other, margins) =
-                    (shapes.table[pair[1]].body, shapes.table[pair[0]].margin + shapes.table[pair[1]].margin);
-                let moves_along = bodies.motions[other].is_awake()
-                    && (bodies.motions[other].velocity - bodies.motions[body].velocity).length() * horizon
-                        < margins;
-                if !(moves_along && islands.is_undisturbed(other) && bodies.table[other].is_dynamic())
-                    || self.reached[..next].iter().any(|&(known, _)| known == other)
-                    || pair.iter().any(|&shape| shapes.details[shape].sensor)
-                    || !world.filter().can_meet(pair)
-                {
-                    continue;
-                }
-                let pair = ordered(pair, shapes);
-                let legs = pair.map(|shape| Leg::of(bodies, shapes.table[shape].body, Vec2::ZERO, 0.0));
-                let gap = Sweep { shapes, pair, legs }.separation(0.0).1.max(0.0);
-                if gap < travel {
-                    self.pairs.extend((gap >= margins).then_some((sorted(pair), travel)));
-                    if self.reached[next..].iter().all(|&(known, _)| known != other) {
-                        self.reached.push((other, travel - gap));
-                    }
-                }
+    /// Passes a blow on to the neighbours that move with a body, and so will run into it.
+    fn follow(&mut self, body: BodyIx, loss: Vec2, world: &World, horizon: f32) {
+        let (World { bodies, shapes, broad, islands, .. }, mut search) =
+            (world, std::mem::take(&mut self.search));
+        search.clear();
+        shapes.of(body).for_each(|shape| search.add(shape.0, *broad.fat(shape)));
+        broad.search(&mut search);
+        for pair in search.hits().map(|(own, other)| [ShapeIx(own), other]) {
+            let (other, margins) =
+                (shapes.table[pair[1]].body, shapes.table[pair[0]].margin + shapes.table[pair[1]].margin);
+            let moves_along = bodies.motions[other].is_awake()
+                && (bodies.motions[other].velocity - bodies.motions[body].velocity).length() * horizon
+                    < margins;
+            if !(moves_along && islands.is_undisturbed(other) && bodies.table[other].is_dynamic())
+                || pair.iter().any(|&shape| shapes.details[shape].sensor)
+                || !world.filter().can_meet(pair)
+            {
+                continue;
+            }
+            let (own, pair) = (pair[0], ordered(pair, shapes));
+            let legs = pair.map(|shape| Leg::of(bodies, shapes.table[shape].body, Vec2::ZERO, 0.0));
+            let (normal, gap) = Sweep { shapes, pair, legs }.separation(0.0);
+            let (closing, gap) = (if pair[0] == own { -normal } else { normal }.dot(loss), gap.max(0.0));
+            if closing > gap.max(margins) {
+                self.pairs.extend((gap >= margins).then_some((sorted(pair), loss.length())));
+                self.reach(other, loss * (1.0 - gap / closing), margins);
             }
         }
+        self.search = search;
     }
 }
 

@@ -14,36 +14,37 @@ use crate::table::{BodyIx, IslandIx, Table};
 /// The share of a body's count of collisions that is left after each split.
 const COLLISION_MEMORY: f32 = 0.6;
 
-/// In visits to a contact, of about 10 ns: what an island may spend on blows from when it begins to churn. That sees a
-/// loose pile through a landing, and is a small part of what a heap costs that goes on churning.
-const BLOW_BUDGET: f32 = 5e6;
+/// A loose pile lands with up to this many collisions for each body. One that has had more is churning for good.
+const LANDING_COLLISIONS: f32 = 3.0;
+/// In visits to a contact, of about 5 ns: what an island may spend on the blows of such a landing.
+const LANDING_EFFORT: f32 = 6e6;
 
 /// What has lately happened to an island, or one body's share of that.
 #[derive(Clone, Copy, Default)]
 pub struct History {
     /// About how many collisions there have been between its bodies in the last few tenths of a second.
     pub collisions: f32,
-    /// What has been spent on blows since the island had none, in visits to a contact.
+    /// Since the island last had none: all its collisions, and what it has spent on blows, in visits to a contact.
+    total_collisions: f32,
     effort: f32,
 }
 
 impl History {
     #[inline]
     fn add(&mut self, other: History) {
-        (self.collisions, self.effort) = (self.collisions + other.collisions, self.effort + other.effort);
+        self.collisions += other.collisions;
+        self.total_collisions += other.total_collisions;
+        self.effort += other.effort;
     }
 
-    /// Whether its budget has room for some more effort.
-    pub fn can_afford(&self, effort: f32) -> bool {
-        self.effort + effort < BLOW_BUDGET
-    }
-
-    /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow. The effort is forgotten
+    /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow. The rest is forgotten
     /// once that of the whole island has.
     #[inline]
     fn fade(&mut self, of_island: f32) {
         self.collisions = if self.collisions > 1e-4 { self.collisions * COLLISION_MEMORY } else { 0.0 };
-        self.effort = if of_island > 0.0 { self.effort } else { 0.0 };
+        if of_island == 0.0 {
+            *self = History::default();
+        }
     }
 }
 
@@ -66,6 +67,12 @@ impl Island {
     /// How many of its links a spanning tree leaves out.
     pub fn loops(&self) -> u32 {
         (self.links + 1).saturating_sub(self.bodies)
+    }
+
+    /// Whether its collisions may be those of one landing, with room in its budget for some more effort.
+    pub fn is_landing(&self, effort: f32) -> bool {
+        self.history.total_collisions < LANDING_COLLISIONS * self.bodies as f32
+            && self.history.effort + effort < LANDING_EFFORT
     }
 
     /// Its width over its height along a direction, or 1 if that is more.
@@ -192,12 +199,14 @@ impl Islands {
     /// Counts a collision of two linked bodies.
     #[inline]
     pub fn count_collision(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
-        ends.into_iter().for_each(|body| self.note(body, History { collisions: 0.5, effort: 0.0 }, bodies));
+        ends.into_iter().for_each(|body| {
+            self.note(body, History { collisions: 0.5, total_collisions: 0.5, effort: 0.0 }, bodies)
+        });
     }
 
     /// Counts what following a blow has cost at an awake body, in visits to a contact.
     pub fn spend(&mut self, body: BodyIx, effort: f32, bodies: &Bodies) {
-        self.note(body, History { collisions: 0.0, effort }, bodies);
+        self.note(body, History { effort, ..History::default() }, bodies);
     }
 
     #[inline]

@@ -89,16 +89,19 @@ impl Tolerances {
             let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions / COLLISIONS) + churn;
             let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.min(MAX_RATIO));
             let depth = (2.0 * (bodies + ratio)).sqrt().min(MAX_DEPTH);
+            let blow_cost = weigh(square(loops / BLOW_LOOPS));
+            let is_calm = loops > BLOW_LOOPS && collisions < CALM * depth;
+            let is_landing = cost > WHOLE_ISLAND
+                && blow_cost > 2.0
+                && island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
             IslandTolerance {
                 root,
                 strictness: affordability(loops) / (few * cost),
-                blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
+                blow_strictness: affordability(loops) / (few * blow_cost),
                 is_cheap: cost <= WHOLE_ISLAND,
 
-                takes_shocks: loops > BLOW_LOOPS
-                    && (collisions < CALM * depth
-                        || island.history.can_afford(shock_passes(depth) * (bodies + island.loops() as f32))),
+                takes_shocks: is_calm || is_landing,
                 usual_mass: island.usual_mass(),
                 depth,
             }

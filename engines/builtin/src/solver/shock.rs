@@ -16,7 +16,7 @@ use super::row::Moved;
 use super::{ContactSet, Input, IterativeSolver};
 use crate::body::Slot;
 use crate::graph::Color;
-use crate::simd::{Column, Part, Real, Record, Width, dispatch, each_bit};
+use crate::simd::{Column, LANES, Part, Real, Record, Width, dispatch, each_bit, first_lanes};
 use crate::table::IslandIx;
 use crate::tolerance::shock_passes;
 use crate::world::World;
@@ -105,7 +105,7 @@ impl IterativeSolver {
         shocks.lanes.clear();
         shocks.find_lanes(singles, input);
         shocks.find_lanes(doubles, input);
-        shocks.lanes.sort_unstable();
+        shocks.merge_lanes();
 
         let Shocks { members, lanes, impulses, velocities, .. } = shocks;
         let velocities = Cell::from_mut(&mut velocities[..]).as_slice_of_cells();
@@ -234,21 +234,26 @@ impl Shocks {
     /// A contact that can bounce is left to do so.
     fn find_lanes<const P: usize>(&mut self, set: &ContactSet<P>, input: &Input) {
         for color in 0..Color::COUNT {
-            // Those of the overflow may share a body, and so take turns.
-            let takes_turns = color == Color::OVERFLOW.index();
             for (number, bundle) in set.layout.bundles(color).map(|number| (number, &set.bundles[number])) {
                 for lane in each_bit((bundle.moved.0[0] | bundle.moved.0[1]) & !bundle.bouncy) {
                     let (island, bits) = (input.island(bundle.moved_slot(lane)), 1 << lane);
                     let own =
                         Lanes { island, color: color as u8, points: P as u8, bundle: number as u32, bits };
-                    match self.lanes.last_mut() {
-                        _ if self.blows[island.index()].is_none() => {}
-                        Some(last) if !takes_turns && (Lanes { bits, ..*last }) == own => last.bits |= bits,
-                        _ => self.lanes.push(own),
-                    }
+                    self.lanes.extend(self.blows[island.index()].map(|_| own));
                 }
             }
         }
+    }
+
+    /// Joins the lanes of each island and bundle. Those of the overflow may share a body, and so take turns.
+    fn merge_lanes(&mut self) {
+        self.lanes.sort_unstable();
+        self.lanes.dedup_by(|next, last| {
+            let joins = Lanes { bits: last.bits, ..*next } == *last
+                && usize::from(last.color) != Color::OVERFLOW.index();
+            last.bits |= if joins { next.bits } else { 0 };
+            joins
+        });
     }
 }
 
@@ -287,7 +292,9 @@ impl Pass<'_> {
             cell.set(combine([member.velocity, change], [1.0, self.momentum]));
         }
         for (&Lanes { points, bundle, bits, .. }, impulses) in lanes.iter().zip(impulses) {
-            for part in Part::covering(width, (u32::BITS - bits.leading_zeros()) as usize) {
+            for part in Part::covering(width, LANES)
+                .filter(|part| bits >> part.first_lane & first_lanes(W::LANES) != 0)
+            {
                 match points {
                     1 => self.solve(&self.singles.bundles[bundle as usize], part, bits, impulses),
                     _ => self.solve(&self.doubles.bundles[bundle as usize], part, bits, impulses),
