@@ -116,7 +116,7 @@ impl Anticipation {
             let (normal, gap) = Sweep { shapes, pair, legs }.separation(0.0);
             let (closing, gap) = (if pair[0] == own { -normal } else { normal }.dot(loss), gap.max(0.0));
             if closing > gap.max(margins) {
-                self.pairs.extend((gap >= margins).then_some((sorted(pair), loss.length())));
+                self.pairs.extend((gap > 0.9 * margins).then_some((sorted(pair), loss.length())));
                 self.reach(other, loss * (1.0 - gap / closing), margins);
             }
         }

@@ -17,6 +17,9 @@ pub const TOUCH_GAPS: [f32; 2] = [0.002, 0.01];
 /// Metres: an overlap with a wall that is deeper than this may end on its other side.
 pub const SQUEEZED: f32 = 0.01;
 
+/// Metres a second: a contact that closes faster than this has been struck.
+pub const STRIKING: f32 = 0.5;
+
 /// Which kernel of the narrow phase a pair needs.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

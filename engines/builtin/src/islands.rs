@@ -17,7 +17,7 @@ const COLLISION_MEMORY: f32 = 0.6;
 /// A loose pile lands with up to this many collisions for each body. One that has had more is churning for good.
 const LANDING_COLLISIONS: f32 = 3.0;
 /// In visits to a contact, of about 5 ns: what an island may spend on the blows of such a landing.
-const LANDING_EFFORT: f32 = 6e6;
+const LANDING_EFFORT: f32 = 8e6;
 
 /// What has lately happened to an island, or one body's share of that.
 #[derive(Clone, Copy, Default)]

@@ -57,6 +57,7 @@ struct IslandTolerance {
     is_cheap: bool,
     takes_shocks: bool,
 
+    is_loose: bool,
     usual_mass: f32,
     depth: f32,
 }
@@ -89,19 +90,19 @@ impl Tolerances {
             let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions / COLLISIONS) + churn;
             let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.min(MAX_RATIO));
             let depth = (2.0 * (bodies + ratio)).sqrt().min(MAX_DEPTH);
-            let blow_cost = weigh(square(loops / BLOW_LOOPS));
-            let is_calm = loops > BLOW_LOOPS && collisions < CALM * depth;
-            let is_landing = cost > WHOLE_ISLAND
-                && blow_cost > 2.0
-                && island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
+            // Where collisions have loosened the direct solver's tolerance, shocks stand in for it while they can.
+            let is_landing = island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
+            let is_loose = is_landing && collisions > COLLISIONS;
+            let is_wide = loops > BLOW_LOOPS && (is_landing || collisions < CALM * depth);
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
             IslandTolerance {
                 root,
                 strictness: affordability(loops) / (few * cost),
-                blow_strictness: affordability(loops) / (few * blow_cost),
+                blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
                 is_cheap: cost <= WHOLE_ISLAND,
 
-                takes_shocks: is_calm || is_landing,
+                takes_shocks: is_wide || is_loose,
+                is_loose,
                 usual_mass: island.usual_mass(),
                 depth,
             }
@@ -121,9 +122,11 @@ impl Tolerances {
         self.by_island[island.index()].is_cheap
     }
 
-    /// Kilograms.
-    pub fn usual_mass(&self, island: IslandIx) -> f32 {
-        self.by_island[island.index()].usual_mass
+    /// Kilograms: the unit in which a blow must be heavy to be a shock. In a loose pile that is landing, any blow is, as
+    /// those of its layers add up.
+    pub fn shock_mass(&self, island: IslandIx) -> f32 {
+        let island = &self.by_island[island.index()];
+        if island.is_loose { 0.0 } else { island.usual_mass }
     }
 
     /// About how many bodies deep it is, with its heaviest counted as several.

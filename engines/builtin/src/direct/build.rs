@@ -7,7 +7,7 @@ use super::joint::Arc;
 use super::problem::{Constraint, ContactRows, JointRows, Law, Node, Problem, UNTURNABLE, plus};
 use super::row::{Jacobian, Row};
 use crate::body::Slot;
-use crate::contact::Contact;
+use crate::contact::{Contact, STRIKING};
 use crate::joint::{Joint, Kind};
 use crate::math::Vec2d;
 use crate::table::{BodyIx, JointIx};
@@ -55,6 +55,7 @@ impl Problem {
         self.lcp.rows.clear();
         self.joints.clear();
         self.contacts.clear();
+        self.is_struck = false;
         for index in group.joints() {
             let ends = world.joints.table[index].bodies.map(|body| self.node_of(body, true, group, world));
             self.add_joint(index, &world.joints.table[index], ends);
@@ -169,6 +170,9 @@ impl Problem {
             if world.shapes.may_bounce { contact.restitution(&world.shapes).into() } else { 0.0 };
         for point in 0..points {
             let row = Row { jacobian: Jacobian { normal, arms: contact.arms[point].map(f64::from) }, ..row };
+
+            self.is_struck |=
+                row.rate_of(ends.map(|end| &self.nodes[end as usize].velocity)) < f64::from(-STRIKING);
             self.add(
                 row,
                 Law::Stop { restitution },
@@ -182,6 +186,7 @@ impl Problem {
         self.contacts.push(ContactRows {
             place,
             shapes: contact.shapes,
+            load_before: contact.forces[0] + contact.forces[1],
             rows: first..self.constraints.len(),
         });
     }

@@ -107,6 +107,11 @@ impl DirectSolver {
         self.outcome.store_forces(world, squeezed);
     }
 
+    /// Once the forces have been reported.
+    pub fn forget_blows(&self, world: &mut World) {
+        self.outcome.forget_blows(world);
+    }
+
     /// Of the last step.
     pub fn body_count(&self) -> usize {
         self.outcome.bodies.len()

@@ -26,6 +26,8 @@ struct ContactOutcome {
     forces: [f32; 2],
     tangent_force: f32,
     has_pushed: bool,
+    /// Its whole force along the normal before the step, if its group has been struck.
+    load_before: Option<f32>,
 }
 
 /// Of all groups, in the order in which threads finish them.
@@ -87,6 +89,7 @@ impl Outcome {
             }
             self.joints.push((joint.index, Loads { force: Vec2::from(force), ..loads }));
         }
+
         for contact in &problem.contacts {
             let [points @ .., friction] = &problem.constraints[contact.rows.clone()] else { continue };
             let [first, last] = [&points[0], &points[points.len() - 1]];
@@ -100,6 +103,7 @@ impl Outcome {
                     forces,
                     tangent_force: friction.force as f32,
                     has_pushed,
+                    load_before: problem.is_struck.then_some(contact.load_before),
                 });
             } else if has_pushed
                 && gaps[0].min(gaps[1]) > TOUCH_GAPS[0]
@@ -109,6 +113,20 @@ impl Outcome {
                     .any(|other| other.place.is_some() && other.shapes == contact.shapes)
             {
                 self.glancing.push(contact.shapes);
+            }
+        }
+    }
+
+    /// Leaves no contact of a struck group more force than it had. The iterative solver would start from the blow, and
+    /// so deal it again.
+    pub fn forget_blows(&self, World { pairs, .. }: &mut World) {
+        for &ContactOutcome { place, load_before, forces, tangent_force, .. } in &self.contacts {
+            if let Some(share) =
+                load_before.map(|load| load / (forces[0] + forces[1])).filter(|&share| share < 1.0)
+            {
+                let contact = &mut pairs.contacts[place as usize];
+                (contact.forces, contact.tangent_force) =
+                    (forces.map(|force| force * share), tangent_force * share);
             }
         }
     }
@@ -124,7 +142,7 @@ impl Outcome {
             bodies.table[body].direct_steps = HYSTERESIS.1;
         }
         self.joints.iter().for_each(|&(index, loads)| joints.table[index].loads = loads);
-        for &ContactOutcome { place, gaps, forces, tangent_force, has_pushed } in &self.contacts {
+        for &ContactOutcome { place, gaps, forces, tangent_force, has_pushed, .. } in &self.contacts {
             let (contact, gap) = (&mut pairs.contacts[place as usize], gaps[0].min(gaps[1]));
             (contact.gaps, contact.forces, contact.tangent_force) = (gaps, forces, tangent_force);
             squeezed.extend(contact.body_against_wall(bodies).filter(|_| gap < -SQUEEZED));

@@ -123,6 +123,8 @@ pub struct ContactRows {
     /// In the world's list; none for one that was found during the step.
     pub place: Option<u32>,
     pub shapes: [ShapeIx; 2],
+    /// Newtons along the normal, before the step.
+    pub load_before: f32,
     pub rows: Range<usize>,
 }
 
@@ -133,6 +135,8 @@ pub struct Problem {
     pub count: usize,
     /// Kilograms, of those.
     pub mass: f64,
+    /// Whether any contact began the step closing fast.
+    pub is_struck: bool,
     /// Those of the joints come first.
     pub constraints: Vec<Constraint>,
     pub joints: Vec<JointRows>,

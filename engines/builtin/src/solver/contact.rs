@@ -11,10 +11,10 @@ use bytemuck::Zeroable;
 
 use super::bundle::{Bundle, Members, Pass};
 use super::row::{Both, Ends, Masses, Moved, Row};
-use super::shock::STRIKING;
+
 use super::state::State;
 use crate::body::{Bodies, Motion};
-use crate::contact::{Contact, SQUEEZED, TOUCH_GAPS, Tag};
+use crate::contact::{Contact, SQUEEZED, STRIKING, TOUCH_GAPS, Tag};
 use crate::math::UNBOUNDED;
 use crate::simd::{Column, Indices, Part, Real, Width, first_lanes};
 use crate::tolerance::LEAST_OVERLAP;

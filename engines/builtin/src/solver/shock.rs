@@ -1,7 +1,7 @@
 //! Shocks: heavy blows through a pile that is too wide for the direct solver.
 //!
 //! Substeps pass a blow on by about one body each. A wide pile that lands would therefore be compressed while the
-//! blow travels up it, and then spring back. So before the first substep, the velocities of its island are made to
+//! blow travels up it, and then spring back. So before the first substep and after the last, the velocities of its island are made to
 //! agree with all its contacts, by projected Gauss-Seidel with Nesterov's momentum. The passes that this takes grow
 //! with the pile's depth, and not with its square. Its impulses are not kept for a warm start.
 
@@ -14,15 +14,14 @@ use super::contact::{Contacts, solve_friction, solve_normals};
 use super::handover::{ContactImpulse, Tracked};
 use super::row::Moved;
 use super::{ContactSet, Input, IterativeSolver};
-use crate::body::Slot;
+use crate::body::{Motion, Slot};
+use crate::contact::STRIKING;
 use crate::graph::Color;
 use crate::simd::{Column, LANES, Part, Real, Record, Width, dispatch, each_bit, first_lanes};
 use crate::table::IslandIx;
 use crate::tolerance::shock_passes;
 use crate::world::World;
 
-/// Metres a second: a contact that closes faster than this has been struck.
-pub const STRIKING: f32 = 0.5;
 /// A blow is a shock if the mass behind it is that of this many of the island's usual bodies. A pile soaks up less.
 const LEAST_MASS: f32 = 20.0;
 /// Nor is it one unless the struck contacts have this many such bodies at their front. A loose body that rattles in a
@@ -66,8 +65,9 @@ struct Impulses {
 struct Member {
     island: IslandIx,
     slot: Slot,
-    /// After the pass before the last.
-    velocity: Record,
+    /// Its velocity before all passes, and after the one before the last.
+    start: Record,
+    before: Record,
     /// Its share of the visits to contacts.
     effort: f32,
 }
@@ -91,9 +91,9 @@ impl IterativeSolver {
         }
     }
 
-    /// Once the bundles are filled.
-    pub(super) fn absorb_shocks(&mut self, input: &Input) {
-        let IterativeSolver { shocks, singles, doubles, arrays, tracked, substep, .. } = self;
+    /// Once the bundles are filled: finds the shocks, and slows their islands so that no gap more than closes.
+    pub(super) fn begin_shocks(&mut self, input: &Input) {
+        let IterativeSolver { shocks, singles, doubles, .. } = self;
         shocks.blows.clear();
         shocks.members.clear();
         shocks.find_blows(singles, input);
@@ -106,7 +106,26 @@ impl IterativeSolver {
         shocks.find_lanes(singles, input);
         shocks.find_lanes(doubles, input);
         shocks.merge_lanes();
+        shocks.velocities.clear();
+        shocks.velocities.push(Record::default());
+        shocks.velocities.extend(input.bodies.slots().map(|(index, _)| {
+            let Motion { velocity, spin, .. } = input.bodies.motions[index];
+            Record([velocity.x, velocity.y, spin, 0.0])
+        }));
+        self.absorb_shocks(input);
+    }
 
+    /// After the last substep: takes away the speed with which those gaps have closed.
+    pub(super) fn end_shocks(&mut self, input: &Input) {
+        if !self.shocks.members.is_empty() {
+            self.shocks.velocities.clone_from(&self.arrays.velocities);
+            self.absorb_shocks(input);
+        }
+    }
+
+    /// Makes the shocks' own velocities agree with the present gaps, and adds that change to those of the substeps.
+    fn absorb_shocks(&mut self, input: &Input) {
+        let IterativeSolver { shocks, singles, doubles, arrays, tracked, substep, .. } = self;
         let Shocks { members, lanes, impulses, velocities, .. } = shocks;
         let velocities = Cell::from_mut(&mut velocities[..]).as_slice_of_cells();
         for members in members.chunk_by_mut(|a, b| a.island == b.island) {
@@ -116,21 +135,23 @@ impl IterativeSolver {
             impulses.clear();
             impulses.resize(lanes.len(), Impulses::zeroed());
             let depth = input.tolerances.depth(island);
+            let contacts: u32 = lanes.iter().map(|lanes| lanes.bits.count_ones()).sum();
+            let effort = shock_passes(depth) * contacts as f32 / members.len() as f32;
+            for member in members.iter_mut() {
+                let start = velocities[member.slot.index()].get();
+                *member = Member { start, before: start, effort: member.effort + effort, ..*member };
+            }
+
             for number in 0..shock_passes(depth) as u32 {
                 let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth);
                 let pass = Pass { singles, doubles, velocities, momentum, step_rate: substep.step_rate };
                 dispatch!(input.level, width => pass.visit(width, members, lanes, impulses));
             }
 
-            let contacts: u32 = lanes.iter().map(|lanes| lanes.bits.count_ones()).sum();
-            let share = shock_passes(depth) * contacts as f32 / members.len() as f32;
-            for &mut Member { slot, ref mut effort, .. } in members {
-                *effort = share;
-                let change = combine([velocities[slot.index()].get(), input.velocity(slot)], [1.0, -1.0]);
-                for velocity in
-                    [&mut arrays.velocities[slot.index()], &mut arrays.unconstrained[slot.index()]]
-                {
-                    *velocity = combine([*velocity, change], [1.0; 2]);
+            for &Member { slot, start, .. } in members.iter() {
+                let change = combine([velocities[slot.index()].get(), start], [1.0, -1.0]);
+                for records in [&mut arrays.velocities, &mut arrays.unconstrained] {
+                    records[slot.index()] = combine([records[slot.index()], change], [1.0; 2]);
                 }
             }
             for (lanes, impulses) in lanes.iter().zip(impulses.iter()) {
@@ -151,12 +172,6 @@ fn combine([a, b]: [Record; 2], weights: [f32; 2]) -> Record {
 impl Input<'_> {
     fn island(&self, slot: Slot) -> IslandIx {
         self.tolerances.root(self.bodies.table[self.bodies.in_slot(slot)].island)
-    }
-
-    /// At the start of the step.
-    fn velocity(&self, slot: Slot) -> Record {
-        let motion = &self.bodies.motions[self.bodies.in_slot(slot)];
-        Record([motion.velocity.x, motion.velocity.y, motion.spin, 0.0])
     }
 }
 
@@ -189,7 +204,7 @@ impl Shocks {
     /// Returns whether there are any. The mass behind a blow is the lesser of those that move with its two sides.
     fn keep_heavy_blows(&mut self, input: &Input) -> bool {
         let (bodies, usual) =
-            (input.bodies, |island: usize| input.tolerances.usual_mass(IslandIx(island as u32)));
+            (input.bodies, |island: usize| input.tolerances.shock_mass(IslandIx(island as u32)));
         for (island, blow) in self.blows.iter_mut().enumerate() {
             blow.take_if(|blow| blow.front < LEAST_FRONT * usual(island) * blow.speed);
         }
@@ -216,16 +231,14 @@ impl Shocks {
     }
 
     fn find_members(&mut self, input: &Input) {
-        self.velocities.clear();
-        self.velocities.push(Record::default());
         for (_, slot) in input.bodies.slots() {
-            let (island, velocity) = (input.island(slot), input.velocity(slot));
-            self.velocities.push(velocity);
+            let (island, (start, before, effort)) = (input.island(slot), Default::default());
             self.members.extend(self.blows[island.index()].map(|_| Member {
                 island,
                 slot,
-                velocity,
-                effort: 0.0,
+                start,
+                before,
+                effort,
             }));
         }
         self.members.sort_unstable_by_key(|member| (member.island, member.slot));
@@ -286,10 +299,10 @@ impl Pass<'_> {
     #[inline(always)]
     fn visit<W: Width>(&self, width: W, members: &mut [Member], lanes: &[Lanes], impulses: &mut [Impulses]) {
         for member in members {
-            let (cell, before) = (&self.velocities[member.slot.index()], member.velocity);
-            member.velocity = cell.get();
-            let change = combine([member.velocity, before], [1.0, -1.0]);
-            cell.set(combine([member.velocity, change], [1.0, self.momentum]));
+            let cell = &self.velocities[member.slot.index()];
+            let change =
+                combine([cell.get(), std::mem::replace(&mut member.before, cell.get())], [1.0, -1.0]);
+            cell.set(combine([cell.get(), change], [1.0, self.momentum]));
         }
         for (&Lanes { points, bundle, bits, .. }, impulses) in lanes.iter().zip(impulses) {
             for part in Part::covering(width, LANES)

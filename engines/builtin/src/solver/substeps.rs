@@ -43,7 +43,7 @@ impl IterativeSolver {
         if joints > 0 {
             self.list_tracked();
         }
-        self.absorb_shocks(&input);
+        self.begin_shocks(&input);
         for number in 0..input.substeps {
             self.substep.is_last = number + 1 == input.substeps;
             if number > 0 {
@@ -56,6 +56,7 @@ impl IterativeSolver {
             self.pass(Pass::Relax, &input, pool);
             self.sum_tracked();
         }
+        self.end_shocks(&input);
     }
 
     /// Returns whether any speed ran away and had to be capped.

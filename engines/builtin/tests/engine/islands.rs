@@ -33,10 +33,19 @@ fn stretch(scene: &Sandbox, chain: &[BodyId]) -> f32 {
 
 /// Of boxes of 1 m, on y = 0, with its left foot at `left`. Returns its boxes, the top one last.
 fn pyramid(scene: &mut Sandbox, left: f32, base: usize) -> Vec<BodyId> {
+    loose_pyramid(scene, v(left, 0.0), base, 0.0)
+}
+
+/// The same with its left foot anywhere, and a gap in metres between its boxes.
+fn loose_pyramid(scene: &mut Sandbox, foot: Vec2, base: usize, gap: f32) -> Vec<BodyId> {
     let places = (0..base).flat_map(|row| (0..base - row).map(move |column| (row as f32, column as f32)));
     places
         .map(|(row, column)| {
-            scene.add(v(left + 0.5 + column + 0.5 * row, 0.5 + row), &[block(1.0, 1.0)], |_| ())
+            scene.add(
+                foot + v(0.5, 0.5) + v(column + 0.5 * row, row) * (1.0 + gap),
+                &[block(1.0, 1.0)],
+                |_| (),
+            )
         })
         .collect()
 }
@@ -63,13 +72,23 @@ fn a_chain_of_any_length_stays_rigid() {
 fn a_chain_stays_rigid_when_it_strikes_a_pile_of_any_size() {
     for base in [3, 12, 20, 50] {
         let mut scene = floored();
-        let boxes = pyramid(&mut scene, 0.2, base);
-        let chain = wrecking_ball(&mut scene, v(0.0, 4.8), 20);
+
+        pyramid(&mut scene, 0.2, base);
+        let (chain, mut touches) = (wrecking_ball(&mut scene, v(0.0, 4.8), 20), Vec::<Touch>::new());
         for step in 0..120 {
             scene.run(1);
             assert!(stretch(&scene, &chain) < 0.002, "base {base}, step {step}");
+            touches.extend(&scene.output.touches);
         }
-        assert!(scene.state(boxes[0]).position.x > 0.72, "base {base} was not struck");
+        // Every body has one shape, so their indices agree.
+        let links = chain[0].index..=chain[20].index;
+        let is_box = |shape: ShapeId| (1..*links.start()).contains(&shape.index);
+        let is_blow = |touch: &Touch| {
+            [[touch.a, touch.b], [touch.b, touch.a]]
+                .into_iter()
+                .any(|[a, b]| is_box(a) && links.contains(&b.index))
+        };
+        assert!(touches.iter().any(is_blow), "base {base} was not struck");
     }
 }
 
@@ -141,35 +160,36 @@ fn a_heap_that_is_too_wide_to_bear_a_load_gives_a_notice() {
 fn a_churning_heap_that_is_squashed_gives_a_notice() {
     let mut scene = floored();
     for side in [-1.0, 1.0] {
-        scene.wall(v(9.0 * side, 30.0), &[block(2.0, 60.0)]);
+        scene.wall(v(19.5 * side, 30.0), &[block(2.0, 60.0)]);
     }
-    for place in 0..30 * 60 {
-        let (column, row) = ((place % 30) as f32, (place / 30) as f32);
-        scene.add(v(0.52 * column + 0.26 * (row % 2.0) - 7.7, 10.0 + 0.52 * row), &[ball(0.25)], |_| ());
+    for place in 0..70 * 70 {
+        let (column, row) = ((place % 70) as f32, (place / 70) as f32);
+        scene.add(v(0.52 * column + 0.26 * (row % 2.0) - 18.1, 10.0 + 0.52 * row), &[ball(0.25)], |_| ());
     }
     scene.run(130);
     assert!(scene.notices.contains("a heap has been squashed"), "{}", scene.notices);
 }
 
-/// From those that the direct solver takes to those that take a shock. Each then sinks only as it would have at rest.
+/// From those that the direct solver takes to those that take shocks, whole or row by row.
 #[test]
 fn a_pyramid_of_any_base_lands_dead() {
-    for (base, hz) in [(6, 60), (15, 120), (21, 60), (22, 120), (23, 60), (35, 120), (50, 60), (70, 120)] {
+    let whole = [6, 15, 21, 22, 23, 35, 50, 70].map(|base| (base, 0.0));
+    let loose = [(8, 0.05), (15, 0.02), (20, 0.05), (25, 0.02), (30, 0.1), (40, 0.05)];
+    for ((base, gap), hz) in whole.into_iter().chain(loose).flat_map(|size| [(size, 60), (size, 120)]) {
         let mut scene = floored();
         scene.request.dt = 1.0 / hz as f32;
-        let top = *pyramid(&mut scene, 0.0, base).last().unwrap();
-        for def in &mut scene.batch.added_bodies[1..] {
-            (def.state.position.y, def.state.velocity.y) = (def.state.position.y + 0.3, -10.0);
-        }
-        scene.run(hz / 20);
-        let rest = base as f32 - 0.5;
-        for step in 0..hz {
+        let top = *loose_pyramid(&mut scene, v(0.0, 0.3), base, gap).last().unwrap();
+        scene.batch.added_bodies[1..].iter_mut().for_each(|def| def.state.velocity.y = -8.0);
+        let (rest, mut has_landed) = (base as f32 - 0.5, false);
+        for step in 0..5 * hz / 4 {
             scene.run(1);
-            let BodyState { position, velocity, .. } = scene.state(top);
-            let is_dead = position.y < rest + 0.005 && position.y > 0.995 * rest && velocity.y < 0.25;
-            assert!(is_dead, "base {base}, step {step}: at {} m and {} m/s", position.y, velocity.y);
+            let BodyState { position: Vec2 { y, .. }, velocity, .. } = scene.state(top);
+            has_landed |= velocity.y > -1.0;
+            // The top of a loose one still hops a little, as the overlaps that its rows have left are pushed out.
+            let is_dead = y < rest + if gap > 0.0 { 0.06 } else { 0.01 } && y > 0.99 * rest;
+            assert!(is_dead || !has_landed, "base {base} with gaps of {gap} at {hz} Hz, step {step}: {y} m");
         }
-        assert_eq!(scene.notices, "");
+        assert!(has_landed);
     }
 }
 

@@ -78,6 +78,25 @@ fn every_number_of_threads_gives_the_golden_hash() {
     }
 }
 
+/// Two piles land in turn, and share the lanes of their bundles.
+#[test]
+fn shocks_give_the_same_hash_at_every_width_and_on_any_threads() {
+    let hashes = [(1, 0.0), (2, 1.0), (8, 2.0)].map(|(threads, lanes)| {
+        let mut scene = Sandbox::new(&[("lanes", lanes)]);
+        scene.engine.set_threads(threads);
+        scene.wall(v(0.0, -1.0), &[block(400.0, 2.0)]);
+        for (row, column, pile) in (0..1800).map(|place| (place / 60, place / 2 % 30, place % 2)) {
+            let position =
+                v((40 * pile + column) as f32 + 0.3 * (row % 2) as f32, 0.6 + 0.1 * pile as f32 + row as f32);
+            scene.add(position, &[block(1.0, 1.0)], |def| def.state.velocity.y = -8.0);
+        }
+        scene.run(4);
+        assert!(scene.states.iter().all(|state| state.velocity.y > -2.0));
+        hash(&scene)
+    });
+    assert_eq!(hashes, [hashes[0]; 3]);
+}
+
 /// The scratch memory of the original is warm, and that of the clone is empty.
 #[test]
 fn a_clone_goes_on_as_the_original_does() {
