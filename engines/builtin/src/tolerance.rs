@@ -20,7 +20,7 @@ const JOINT_GAP: f32 = 0.002;
 /// An island's tolerance is doubled by this many loops, if its masses are alike. It grows with their square.
 const CONTACT_LOOPS: f32 = 20.0;
 /// The same for the compression of one step. A blow is soon over, so it may cost more. A wider island takes
-/// [shocks](crate::solver) in the iterative solver.
+/// it as a shock, in the iterative solver.
 const BLOW_LOOPS: f32 = 400.0;
 /// The same for the gaps of a mechanism's joints.
 const JOINT_LOOPS: f32 = 30.0;
@@ -32,8 +32,7 @@ const MAX_RATIO: f32 = 500.0;
 const COLLISIONS: f32 = 4.0;
 /// So does this product of loops and collisions, whatever the masses: each collision then costs wide factorisations.
 const CHURN: f32 = 1000.0;
-/// An island takes shocks until it has had this many recent collisions for each body of its depth: it then churns, and
-/// takes them only while its budget lasts.
+/// With this many recent collisions for each body of its depth, a wide island takes shocks only if it is landing.
 const CALM: f32 = 3.0;
 /// In bodies: a pile that is deeper gets no more passes for a shock, which keeps the cost linear.
 const MAX_DEPTH: f32 = 150.0;
@@ -56,7 +55,7 @@ struct IslandTolerance {
     blow_strictness: f32,
     is_cheap: bool,
     takes_shocks: bool,
-
+    /// Whether it is landing layer by layer.
     is_loose: bool,
     usual_mass: f32,
     depth: f32,
@@ -75,7 +74,7 @@ pub struct Strictness {
     pub joints: f32,
     /// Whether its mechanism would be solved directly without the rest of its island.
     pub is_embedded: bool,
-    /// Whether its island is wide, and has held together lately, as a stack does and a churning heap does not.
+    /// Whether its island is wide or loose, and is not a heap that goes on churning.
     pub takes_shocks: bool,
 }
 
@@ -100,7 +99,6 @@ impl Tolerances {
                 strictness: affordability(loops) / (few * cost),
                 blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
                 is_cheap: cost <= WHOLE_ISLAND,
-
                 takes_shocks: is_wide || is_loose,
                 is_loose,
                 usual_mass: island.usual_mass(),

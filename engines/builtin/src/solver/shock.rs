@@ -1,4 +1,4 @@
-//! Shocks: heavy blows through a pile that is too wide for the direct solver.
+//! Shocks: heavy blows through a pile that is too wide or too loose for the direct solver.
 //!
 //! Substeps pass a blow on by about one body each. A wide pile that lands would therefore be compressed while the
 //! blow travels up it, and then spring back. So before the first substep and after the last, the velocities of its island are made to
@@ -143,7 +143,7 @@ impl IterativeSolver {
             }
 
             for number in 0..shock_passes(depth) as u32 {
-                let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth);
+                let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth).max(0.0);
                 let pass = Pass { singles, doubles, velocities, momentum, step_rate: substep.step_rate };
                 dispatch!(input.level, width => pass.visit(width, members, lanes, impulses));
             }
