@@ -97,7 +97,11 @@ impl Tolerances {
             IslandTolerance {
                 root,
                 strictness: affordability(loops) / (few * cost),
-                blow_strictness: affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS))),
+                blow_strictness: if island.bodies > 1 {
+                    affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS)))
+                } else {
+                    0.0
+                },
                 is_cheap: cost <= WHOLE_ISLAND,
                 takes_shocks: is_wide || is_loose,
                 is_loose,

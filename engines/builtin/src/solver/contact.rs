@@ -23,6 +23,8 @@ use crate::tolerance::LEAST_OVERLAP;
 const MAX_PUSH: f32 = 3.0;
 /// A contact with something immovable gives this much less, as the whole of a pile bears on it.
 const ANCHORED_COMPLIANCE: f32 = 0.25;
+/// A blow on such a contact counts this many times, as all of it can come back.
+const ANCHORED_BLOW: f32 = 4.0;
 /// Two points whose determinant is below this share of its greatest are one point for all purposes.
 const DISTINCT: f32 = 1e-4;
 
@@ -149,12 +151,18 @@ impl<const P: usize> Contacts<P> {
     /// Notes the lanes that overlap too far at the end of the step, or have been compressed too far in it.
     #[inline(always)]
     fn check_step<W: Width>(&mut self, part: Part<W>, state: &State) {
-        let (mut overlap, mut compression) = (part.splat(0.0), part.splat(0.0));
+        let (mut overlap, mut compression, mut spent) =
+            (part.splat(0.0), part.splat(0.0), part.get(&self.peak));
         for point in &self.points {
             let depth = -part.get(&point.gap);
             overlap = depth.at_least(overlap);
             compression = (depth - (-part.get(&point.first_gap)).positive_part()).at_least(compression);
+            spent = spent - part.get(&point.impulse);
         }
+        // A blow that has come and gone within the step has left no compression. Its impulse shows what there was.
+        let (masses, time) = (self.ends.masses(part), part.splat(state.substep.duration));
+        compression =
+            (spent * masses.linear() * masses.if_anchored(time * ANCHORED_BLOW, time)).at_least(compression);
         self.check(part, overlap);
         if W::Real::any(compression.above(part.splat(LEAST_OVERLAP))) {
             let strictness = self.ends.gather(part, state.bodies.damping_factors).greater_last();
