@@ -33,10 +33,11 @@ const COLLISIONS: f32 = 4.0;
 /// So does this product of loops and collisions, whatever the masses: each collision then costs wide factorisations.
 const CHURN: f32 = 1000.0;
 /// With this many recent collisions for each body of its depth, a wide island takes shocks only if it is landing.
-const CALM: f32 = 3.0;
+const CALM: f32 = 0.5;
 /// In bodies: a pile that is deeper gets no more passes for a shock, which keeps the cost linear.
 const MAX_DEPTH: f32 = 150.0;
 /// The iterative solver is all but exact for one or two bodies of like mass, whose tolerance is this much wider.
+/// That for a blow through one to the other is wider by the square root.
 const FEW_BODIES: f32 = 24.0;
 /// An island whose tolerance is within this factor of the tightest is solved whole with any mechanism in it.
 const WHOLE_ISLAND: f32 = 30.0;
@@ -98,7 +99,7 @@ impl Tolerances {
                 root,
                 strictness: affordability(loops) / (few * cost),
                 blow_strictness: if island.bodies > 1 {
-                    affordability(loops) / (few * weigh(square(loops / BLOW_LOOPS)))
+                    affordability(loops) / (few.sqrt() * weigh(square(loops / BLOW_LOOPS)))
                 } else {
                     0.0
                 },

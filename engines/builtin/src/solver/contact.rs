@@ -25,6 +25,8 @@ const MAX_PUSH: f32 = 3.0;
 const ANCHORED_COMPLIANCE: f32 = 0.25;
 /// A blow on such a contact counts this many times, as all of it can come back.
 const ANCHORED_BLOW: f32 = 4.0;
+/// Metres a second: a contact that would close in the step if it were this much faster may, as its bodies speed up.
+const NEARLY_CLOSING: f32 = 0.2;
 /// Two points whose determinant is below this share of its greatest are one point for all purposes.
 const DISTINCT: f32 = 1e-4;
 
@@ -336,8 +338,10 @@ impl<const P: usize> Bundle for Contacts<P> {
             if takes_shocks != 0 {
                 let velocities = Both { a: rates_a, b: rates_b };
                 for (row, gap) in self.normal_rows(part).iter().zip(gaps) {
-                    let excess = velocities.along(row) + gap.positive_part() * state.substep.step_rate;
-                    self.struck |= part.bits(excess.below(part.splat(-STRIKING))) & takes_shocks;
+                    let (rate, room) =
+                        (velocities.along(row), gap * state.substep.step_rate - NEARLY_CLOSING);
+                    self.struck |= part.bits(rate.below(part.splat(-STRIKING)) & (rate + room).negative())
+                        & takes_shocks;
                 }
             }
         }

@@ -23,9 +23,9 @@ use crate::tolerance::shock_passes;
 use crate::world::World;
 
 /// A blow is a shock if the mass behind it is that of this many of the island's usual bodies. A pile soaks up less.
-const LEAST_MASS: f32 = 20.0;
-/// Nor is it one unless the struck contacts have this many such bodies at their front. A loose body that rattles in a
-/// swaying pile has fewer.
+const LEAST_MASS: f32 = 2.5;
+/// It must also strike with this many of them at once, or with one of the square root of that times their mass. Loose
+/// bodies that rattle in a swaying pile do not.
 const LEAST_FRONT: f32 = 8.0;
 /// The momentum falls short of 1 by this over the depth of the pile, which damps its slowest vibration best.
 const DAMPING: f32 = 3.5;
@@ -35,7 +35,7 @@ const DAMPING: f32 = 3.5;
 struct Blow {
     normal: Vec2,
     speed: f32,
-    /// Over all the struck contacts: the speed times the mass of the heavier body that impulses move.
+    /// Over all the struck contacts: the speed times the squared mass of the heavier body that impulses move.
     front: f32,
     /// Those of its two bodies. One that impulses do not move stands for both.
     velocities: [Vec2; 2],
@@ -191,7 +191,8 @@ impl Shocks {
                 let known = &mut self.blows[input.island(bundle.moved_slot(lane)).index()];
                 let masses =
                     contact.bodies.map(|body| input.bodies.table[body].inverse_mass.inverse_or_zero());
-                let front = known.map_or(0.0, |known| known.front) + speed * masses[0].max(masses[1]);
+                let heavier = masses[0].max(masses[1]);
+                let front = known.map_or(0.0, |known| known.front) + speed * heavier * heavier;
                 let fastest = known.filter(|known| known.speed >= speed);
                 *known = Some(Blow {
                     front,
@@ -206,7 +207,7 @@ impl Shocks {
         let (bodies, usual) =
             (input.bodies, |island: usize| input.tolerances.shock_mass(IslandIx(island as u32)));
         for (island, blow) in self.blows.iter_mut().enumerate() {
-            blow.take_if(|blow| blow.front < LEAST_FRONT * usual(island) * blow.speed);
+            blow.take_if(|blow| blow.front < LEAST_FRONT * usual(island) * usual(island) * blow.speed);
         }
         if self.blows.iter().all(Option::is_none) {
             return false;

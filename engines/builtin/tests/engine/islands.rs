@@ -31,31 +31,6 @@ fn stretch(scene: &Sandbox, chain: &[BodyId]) -> f32 {
     gaps.sum::<f32>() / (chain.len() as f32 * LINK)
 }
 
-/// Of boxes of 1 m, on y = 0, with its left foot at `left`. Returns its boxes, the top one last.
-fn pyramid(scene: &mut Sandbox, left: f32, base: usize) -> Vec<BodyId> {
-    loose_pyramid(scene, v(left, 0.0), base, 0.0)
-}
-
-/// The same with its left foot anywhere, and a gap in metres between its boxes.
-fn loose_pyramid(scene: &mut Sandbox, foot: Vec2, base: usize, gap: f32) -> Vec<BodyId> {
-    let places = (0..base).flat_map(|row| (0..base - row).map(move |column| (row as f32, column as f32)));
-    places
-        .map(|(row, column)| {
-            scene.add(
-                foot + v(0.5, 0.5) + v(column + 0.5 * row, row) * (1.0 + gap),
-                &[block(1.0, 1.0)],
-                |_| (),
-            )
-        })
-        .collect()
-}
-
-fn floored() -> Sandbox {
-    let mut scene = Sandbox::new(&[]);
-    scene.wall(v(0.0, -1.0), &[block(400.0, 2.0)]);
-    scene
-}
-
 #[test]
 fn a_chain_of_any_length_stays_rigid() {
     for links in [1, 2, 10, 100, 1000] {
@@ -168,48 +143,4 @@ fn a_churning_heap_that_is_squashed_gives_a_notice() {
     }
     scene.run(130);
     assert!(scene.notices.contains("a heap has been squashed"), "{}", scene.notices);
-}
-
-/// From those that the direct solver takes to those that take shocks, whole or row by row.
-#[test]
-fn a_pyramid_of_any_base_lands_dead() {
-    let whole = [6, 15, 21, 22, 23, 35, 50, 70].map(|base| (base, 0.0));
-    let loose = [(8, 0.05), (15, 0.02), (20, 0.05), (25, 0.02), (30, 0.1), (40, 0.05)];
-    for ((base, gap), hz) in whole.into_iter().chain(loose).flat_map(|size| [(size, 60), (size, 120)]) {
-        let mut scene = floored();
-        scene.request.dt = 1.0 / hz as f32;
-        let top = *loose_pyramid(&mut scene, v(0.0, 0.3), base, gap).last().unwrap();
-        scene.batch.added_bodies[1..].iter_mut().for_each(|def| def.state.velocity.y = -8.0);
-        let (rest, mut has_landed) = (base as f32 - 0.5, false);
-        for step in 0..5 * hz / 4 {
-            scene.run(1);
-            let BodyState { position: Vec2 { y, .. }, velocity, .. } = scene.state(top);
-            has_landed |= velocity.y > -1.0;
-            // The top of a loose one still hops a little, as the overlaps that its rows have left are pushed out.
-            let is_dead = y < rest + if gap > 0.0 { 0.06 } else { 0.01 } && y > 0.99 * rest;
-            assert!(is_dead || !has_landed, "base {base} with gaps of {gap} at {hz} Hz, step {step}: {y} m");
-        }
-        assert!(has_landed);
-    }
-}
-
-/// Left to the substeps, the ram would go on for metres before the far end moved.
-#[test]
-fn a_ram_and_a_wide_block_go_on_together_with_their_momentum() {
-    let mut scene = Sandbox::new(&[]);
-    scene.batch.world.gravity = Vec2::ZERO;
-    let ram = scene.add(v(-5.1, 14.5), &[block(9.0, 30.0)], |def| {
-        (def.properties.mass, def.properties.inertia, def.state.velocity.x) = (900.0, 7e4, 20.0);
-    });
-    let boxes: Vec<_> = (0..900)
-        .map(|place| {
-            scene.add(v((place % 30) as f32, (place / 30) as f32), &[block(1.0, 1.0)], |def| {
-                def.properties.mass = 1.0
-            })
-        })
-        .collect();
-    scene.run(3);
-    for id in boxes.into_iter().chain([ram]) {
-        assert!((scene.state(id).velocity - v(10.0, 0.0)).length() < 0.2, "{:?}", scene.state(id));
-    }
 }

@@ -2,6 +2,7 @@
 //! own promises.
 
 mod batches;
+mod blows;
 mod islands;
 mod passive;
 mod properties;

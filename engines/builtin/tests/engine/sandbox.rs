@@ -146,3 +146,28 @@ impl Sandbox {
         self.dynamic().map(of).sum()
     }
 }
+
+/// Of boxes of 1 m, on y = 0, with its left foot at `left`. Returns its boxes, the top one last.
+pub fn pyramid(scene: &mut Sandbox, left: f32, base: usize) -> Vec<BodyId> {
+    loose_pyramid(scene, v(left, 0.0), base, 0.0)
+}
+
+/// The same with its left foot anywhere, and a gap in metres between its boxes.
+pub fn loose_pyramid(scene: &mut Sandbox, foot: Vec2, base: usize, gap: f32) -> Vec<BodyId> {
+    let places = (0..base).flat_map(|row| (0..base - row).map(move |column| (row as f32, column as f32)));
+    places
+        .map(|(row, column)| {
+            scene.add(
+                foot + v(0.5, 0.5) + v(column + 0.5 * row, row) * (1.0 + gap),
+                &[block(1.0, 1.0)],
+                |_| (),
+            )
+        })
+        .collect()
+}
+
+pub fn floored() -> Sandbox {
+    let mut scene = Sandbox::new(&[]);
+    scene.wall(v(0.0, -1.0), &[block(400.0, 2.0)]);
+    scene
+}

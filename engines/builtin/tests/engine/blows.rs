@@ -1,0 +1,72 @@
+//! With no restitution nothing rebounds, whatever the size of the pile and wherever in a step the blow falls.
+
+use enginebay_api::*;
+
+use crate::sandbox::*;
+
+#[test]
+fn a_short_stack_lands_dead_at_any_moment_of_a_step() {
+    for (count, speed, eighths) in
+        (0..4 * 4 * 8).map(|it| (2 + it % 4, [2.0, 5.0, 9.0, 14.0][it / 4 % 4], it / 16))
+    {
+        let mut scene = floored();
+        scene.request.dt = 1.0 / 120.0;
+        let foot = 0.25 + speed * scene.request.dt * (1.0 + eighths as f32 / 8.0);
+        let mut top = BodyId::WORLD;
+        for level in 0..count {
+            top = scene.add(v(0.0, foot + 0.5 * level as f32), &[block(0.5, 0.5)], |def| {
+                def.state.velocity.y = -speed
+            });
+        }
+        scene.run(2);
+        for _ in 0..30 {
+            scene.run(1);
+            let rise = scene.state(top).position.y - (0.5 * count as f32 - 0.25);
+            assert!(rise < 0.01, "{count} boxes at {speed} m/s, {eighths} eighths into a step: {rise} m");
+        }
+    }
+}
+
+/// From those that the direct solver takes to those that take shocks, whole or row by row.
+#[test]
+fn a_pyramid_of_any_base_lands_dead() {
+    let whole = [6, 15, 21, 22, 23, 35, 50, 70].map(|base| (base, 0.0));
+    let loose = [(8, 0.05), (15, 0.02), (20, 0.05), (25, 0.02), (30, 0.1), (40, 0.05)];
+    for ((base, gap), hz) in whole.into_iter().chain(loose).flat_map(|size| [(size, 60), (size, 120)]) {
+        let mut scene = floored();
+        scene.request.dt = 1.0 / hz as f32;
+        let top = *loose_pyramid(&mut scene, v(0.0, 0.3), base, gap).last().unwrap();
+        scene.batch.added_bodies[1..].iter_mut().for_each(|def| def.state.velocity.y = -8.0);
+        let (rest, mut has_landed) = (base as f32 - 0.5, false);
+        for step in 0..5 * hz / 4 {
+            scene.run(1);
+            let BodyState { position: Vec2 { y, .. }, velocity, .. } = scene.state(top);
+            has_landed |= velocity.y > -1.0;
+            // The top of a loose one still hops a little, as the overlaps that its rows have left are pushed out.
+            let is_dead = y < rest + if gap > 0.0 { 0.06 } else { 0.01 } && y > 0.99 * rest;
+            assert!(is_dead || !has_landed, "base {base} with gaps of {gap} at {hz} Hz, step {step}: {y} m");
+        }
+        assert!(has_landed);
+    }
+}
+
+/// Left to the substeps, the ram would go on for metres before the far end moved.
+#[test]
+fn a_ram_and_a_wide_block_go_on_together_with_their_momentum() {
+    let mut scene = Sandbox::new(&[]);
+    scene.batch.world.gravity = Vec2::ZERO;
+    let ram = scene.add(v(-5.1, 14.5), &[block(9.0, 30.0)], |def| {
+        (def.properties.mass, def.properties.inertia, def.state.velocity.x) = (900.0, 7e4, 20.0);
+    });
+    let boxes: Vec<_> = (0..900)
+        .map(|place| {
+            scene.add(v((place % 30) as f32, (place / 30) as f32), &[block(1.0, 1.0)], |def| {
+                def.properties.mass = 1.0
+            })
+        })
+        .collect();
+    scene.run(3);
+    for id in boxes.into_iter().chain([ram]) {
+        assert!((scene.state(id).velocity - v(10.0, 0.0)).length() < 0.2, "{:?}", scene.state(id));
+    }
+}
