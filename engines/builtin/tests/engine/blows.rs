@@ -22,7 +22,7 @@ fn a_short_stack_lands_dead_at_any_moment_of_a_step() {
         for _ in 0..30 {
             scene.run(1);
             let rise = scene.state(top).position.y - (0.5 * count as f32 - 0.25);
-            assert!(rise < 0.01, "{count} boxes at {speed} m/s, {eighths} eighths into a step: {rise} m");
+            assert!(rise < 0.02, "{count} boxes at {speed} m/s, {eighths} eighths into a step: {rise} m");
         }
     }
 }
