@@ -113,7 +113,12 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(cell_size: Option<f32>) -> Grid {
-        Grid { cell_size, ..Grid::default() }
+        let mut grid = Grid { cell_size, ..Grid::default() };
+        [&mut grid.keys, &mut grid.shapes].into_iter().for_each(|list| list.reserve(FIRST_ROOM));
+        grid.corners.iter_mut().for_each(|column| column.reserve(FIRST_ROOM));
+        grid.starts.reserve(4 * FIRST_ROOM);
+        grid.levels.reserve(LEVELS);
+        grid
     }
 
     pub fn is_empty(&self) -> bool {
@@ -121,12 +126,6 @@ impl Grid {
     }
 
     pub fn build(&mut self, boxes: &[Entry]) {
-        if self.starts.capacity() == 0 {
-            [&mut self.keys, &mut self.shapes].into_iter().for_each(|list| list.reserve(FIRST_ROOM));
-            self.corners.iter_mut().for_each(|column| column.reserve(FIRST_ROOM));
-            self.starts.reserve(4 * FIRST_ROOM);
-            self.levels.reserve(LEVELS);
-        }
         let mut levels = self.sort_by_size(boxes);
         self.levels.clear();
         let mut buckets = 0;

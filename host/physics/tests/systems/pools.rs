@@ -133,7 +133,9 @@ fn a_seed_decides_the_spread_and_a_crash_repeats_no_spawn() {
     let run = |seed, crashes: bool| {
         let spread = Spread { position: Vec2::Y * 50.0, direction: 0.1, speed: 2.0, ..Spread::default() };
         let region = area([-1.0, -60.0], [3.0, 60.0]);
-        let spec = EmitterSpec { rate: 100.0, spread, seed, region, ..gun() };
+        let mut spec = EmitterSpec { rate: 100.0, spread, seed, region, ..gun() };
+        // A crash loses the solver's caches, so balls that were colliding would part differently.
+        spec.body.shapes[0].def.surface.group = 1;
         let (mut rig, _) = armed(world(0.0), &spec);
         (0..100).for_each(|tick| if crashes && tick % 7 == 0 { rig.crash() } else { rig.ticks(1) });
         assert_eq!(rig.pools().spawned, 100);
