@@ -121,10 +121,9 @@ impl Outcome {
     /// so deal it again.
     pub fn forget_blows(&self, World { pairs, .. }: &mut World) {
         for &ContactOutcome { place, load_before, forces, tangent_force, .. } in &self.contacts {
-            if let Some(share) =
-                load_before.map(|load| load / (forces[0] + forces[1])).filter(|&share| share < 1.0)
-            {
-                let contact = &mut pairs.contacts[place as usize];
+            let load = forces[0] + forces[1];
+            if let Some(before) = load_before.map(|before| before.max(0.0)).filter(|&before| before < load) {
+                let (contact, share) = (&mut pairs.contacts[place as usize], before / load);
                 (contact.forces, contact.tangent_force) =
                     (forces.map(|force| force * share), tangent_force * share);
             }

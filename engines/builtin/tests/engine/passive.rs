@@ -11,6 +11,8 @@ use fastrand::Rng;
 use crate::sandbox::*;
 
 const USUAL_SEEDS: Range<u64> = 0..150;
+/// In these, a struck contact that had borne a load ends a step with a force of minus zero.
+const HARD_SEEDS: [u64; 3] = [7225, 10375, 15736];
 /// Metres from the middle of the pen to each wall.
 const HALF: f32 = 4.0;
 /// Each body starts alone in a square of this side.
@@ -168,6 +170,6 @@ fn a_passive_scene_gains_no_energy_and_stays_in_its_pen() {
         let (first, end) = range.split_once("..").expect("SEEDS is FIRST..END");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let faults: Vec<_> = seeds.filter_map(|seed| run(seed).err()).collect();
+    let faults: Vec<_> = seeds.chain(HARD_SEEDS).filter_map(|seed| run(seed).err()).collect();
     assert!(faults.is_empty(), "{} scenes went wrong:\n{}", faults.len(), faults.join("\n"));
 }
