@@ -151,6 +151,16 @@ impl Document {
                 missing.join(", ")
             ));
         }
+        let heard = self.scene().world.keys();
+        let has_effect = |entry: &Entry| match entry.input {
+            Input::Key { key, .. } => heard.iter().any(|&(known, _)| known == key),
+            _ => true,
+        };
+        if missing.is_empty() && !entries.iter().any(has_effect) {
+            warnings.push(format!(
+                "{origin} changes nothing: it has no hand, and no key that this scene listens to"
+            ));
+        }
         let ticks = retimed(recording.ticks);
         self.set_tape(None, Some(BorrowedInputs { source: source.clone(), entries, ticks, warnings }));
         Ok(())

@@ -208,6 +208,7 @@ fn inputs_play_at_the_same_times_at_any_rate() {
         .run("run rink.json --inputs drive.replay --with scene.seconds=1")
         .exits(0)
         .tells("--seconds 2 plays them all");
+    sandbox.run("run hammer --inputs drive.replay").exits(0).tells("no key that this scene listens to");
     sandbox.run("run rink.json --inputs rink.json").exits(2).tells("it is a scene, and no recording");
     sandbox
         .run("run rink.json --inputs drive.replay --record drive.replay")

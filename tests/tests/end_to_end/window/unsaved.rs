@@ -243,6 +243,18 @@ fn a_drive_is_asked_about_and_can_be_saved_whole() {
 }
 
 #[test]
+fn a_recording_that_is_saved_in_the_editor_has_the_whole_drive() {
+    let sandbox = Sandbox::new();
+    let desktop = open_level(&sandbox);
+    drive(&desktop);
+    desktop.act("key ctrl+e");
+    desktop.wait_for_title("Ball on builtin (paused)");
+    ask(&desktop, "ctrl+shift+s");
+    desktop.enter("drive");
+    assert!(wait_for_file(&sandbox, "drive.replay").contains(r#""key":"up""#));
+}
+
+#[test]
 fn what_is_discarded_is_gone_and_a_new_scene_asks_for_its_name() {
     let sandbox = Sandbox::new();
     let mut desktop = open_level(&sandbox);

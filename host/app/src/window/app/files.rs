@@ -61,6 +61,10 @@ impl App {
                 let index = self.known_scenes.list(&path);
                 self.perform(Command::OpenScene(index), context);
             }
+            // An edit or a tuning goes back to the start, where nothing of the drive has been played yet.
+            Command::AskToSave(SaveKind::Recording) if self.status.timeline.tick == 0 => {
+                self.carry_out_on_files(Command::SaveDrive, context)
+            }
             Command::AskToSave(what) => {
                 // What is saved is the moment at which the user asked.
                 self.saving.ask_to_save(what, self.focus, &self.status, !self.is_paused());

@@ -81,8 +81,11 @@ impl Dialog {
                 format!("It will start from this moment, as {engine} has it."),
             ),
         };
-        let tick =
-            if what == SaveKind::Document { String::new() } else { format!("-{}", status.timeline.tick) };
+        let tick = if what == SaveKind::Document || status.timeline.tick == 0 {
+            String::new()
+        } else {
+            format!("-{}", status.timeline.tick)
+        };
         let name = format!("{stem}{tick}.{}", ending_of(what));
         Dialog::new(Purpose::Save(what, run), title, about, name.trim_start_matches('-').into(), status)
     }

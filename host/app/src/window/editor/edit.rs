@@ -51,6 +51,10 @@ impl Edit {
         self.steps.push(Step::Remove(entries));
     }
 
+    pub fn removes_entries(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Remove(_)))
+    }
+
     pub fn rename(&mut self, entry: EntryId, name: &str) {
         self.steps.push(Step::Rename(entry, name.into()));
     }

@@ -203,6 +203,10 @@ impl Editor {
             // If the document refuses it, the model is made from the document again.
             (self.awaited, self.revision) = (change.number(), None);
             self.outbox.push(Command::Send(Request::Edit(change)));
+            if edit.removes_entries() && edited.scene.expect.len() < model.scene.expect.len() {
+                let remark = "The expectations that named it were deleted too. Undo brings them back.";
+                self.outbox.push(Command::Warn(remark.into()));
+            }
             self.adopt(edited);
         }
         edit.selection.into_iter().for_each(|selection| self.select(selection));

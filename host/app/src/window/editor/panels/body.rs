@@ -49,11 +49,11 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
     if kind == "dynamic" {
         let first = model.bodies_of(ids[0]).next();
         let mass = first.map_or(0.0, |body| body.properties().mass.into());
-        form.number(
-            Field::new("Mass", "kg").at_least(0.0).help("Left empty, it comes from the density."),
-            "mass",
-            mass,
-        );
+        let mut masses =
+            ids.iter().filter_map(|&id| model.bodies_of(id).next()).map(|body| body.properties().mass);
+        let field = Field::new("Mass", "kg").at_least(0.0).help("Left empty, it comes from the density.");
+        let is_mixed = masses.any(|own| f64::from(own) != mass);
+        form.number(if is_mixed { field.placeholder("mixed") } else { field }, "mass", mass);
         let center =
             first.map(|body| model.pose_of(Some(body)).inverse() * model.point(body.state().position));
         let center = model.decimals.round_point(center.unwrap_or_default());
