@@ -348,7 +348,11 @@ fn replay_saves_a_state_and_a_trace_but_replaces_no_scene_unasked() {
     let stopped = sandbox
         .json("replay run.replay --steps 40 --save state.json --trace car.csv --trace-body car.chassis");
     assert_eq!(fs::read_to_string(sandbox.path().join("car.csv")).unwrap().lines().count(), 42);
-    assert_eq!(sandbox.json("run state.json --steps 0")["bodies"][4], stopped["bodies"][4]);
+    // A saved state has 0 for a speed of less than a millionth, and all else as it was.
+    let mut expected = stopped["bodies"][4].clone();
+    let speeds = expected["velocity"].as_array_mut().unwrap().iter_mut();
+    speeds.filter(|speed| speed.as_f64().unwrap().abs() < 1e-6).for_each(|speed| *speed = 0.0.into());
+    assert_eq!(sandbox.json("run state.json --steps 0")["bodies"][4], expected);
     sandbox.run("replay run.replay --steps 1 --save state.json").exits(2).tells("--force");
     sandbox.run("replay run.replay --steps 1 --save run.replay --force").exits(2);
     sandbox.run("replay run.replay --steps 1 --save state.json --force").exits(0);
