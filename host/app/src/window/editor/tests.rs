@@ -408,8 +408,11 @@ fn every_bundled_scene_survives_each_operation_on_all_of_it() {
         assert!(before.iter().zip(places(&bench)).all(is_moved), "{}", bundled.name);
         bench.pull(side(1.0, 1.0), (metre, metre)).does(Operation::Duplicate);
         assert_eq!(places(&bench).len(), 2 * before.len(), "{}: {}", bundled.name, bench.warning());
+        let expectations = bench.model().scene.expect.len();
         bench.does(Operation::SelectAll).does(Operation::Delete);
-        assert_eq!((bench.warning(), places(&bench).len()), (String::new(), 0), "{}", bundled.name);
+        assert_eq!(places(&bench).len(), 0, "{}: {}", bundled.name, bench.warning());
+        let has_lost_some = bench.model().scene.expect.len() < expectations;
+        assert_eq!(bench.warning().contains("expectations that named it"), has_lost_some, "{}", bundled.name);
     }
 }
 

@@ -87,6 +87,12 @@ pub fn listen(window: &minifb::Window) -> anyhow::Result<X11> {
         CLOSE.get_or_init(|| (library.XInternAtom)(display, c"WM_DELETE_WINDOW".as_ptr(), xlib::False));
         (library.XESetWireToEvent)(display, xlib::ClientMessage, Some(decode_message));
     }
+    // Xlib reads the layout at its first look-up, and only then asks to hear of changes. One in between would be missed.
+    // SAFETY: as above, and both results have a place.
+    unsafe {
+        (library.XkbLookupKeySym)(display, KEY_CODE_OFFSET as u8, 0, &mut 0, &mut 0);
+        (library.XSync)(display, xlib::False);
+    }
     Ok(X11 { library, display })
 }
 
