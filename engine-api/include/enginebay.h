@@ -19,6 +19,9 @@
 // The most vertices that a polygon has.
 #define EB_MAX_VERTICES 8
 
+// The least cosine of the angle between a shape's `one_way` and the normal of a contact that it holds: 60 degrees.
+#define EB_ONE_WAY_COSINE 0.5
+
 // The version of this interface. A host loads plugins of the same version, whatever their age.
 #define EB_ABI_VERSION 1
 
@@ -403,6 +406,17 @@ typedef uint32_t EbJointKind;
 #define EbJointKind_WELD 3
 // Anchor `b` stays on the axis. The limit and the spring act along the axis; the motor turns the angle.
 #define EbJointKind_WHEEL 4
+// The coordinate of one hinge or slider plus `ratio` times that of another stays the same. It acts on the
+// bodies of those two joints. Its own `a` and `b` are one body of each, and matter only for `collide`. This and
+// the kinds below have a `JointSupplement`, and no limit, spring or motor.
+#define EbJointKind_GEAR 5
+// The distance from anchor `a` to `ground_a` plus `ratio` times that from anchor `b` to `ground_b` is at most
+// `rope`. Its reaction is the tension on `a`'s side.
+#define EbJointKind_PULLEY 6
+// Drives frame `b` to `target`, and holds it there against any load up to `max_force` and `max_torque`.
+#define EbJointKind_MOTOR 7
+// Resists all motion of `b` relative to `a`, at anchor `b`, with up to `max_force` and `max_torque`.
+#define EbJointKind_FRICTION 8
 
 // Where a joint is fixed to a body, in that body's frame. It never depends on the present pose.
 typedef struct {
@@ -518,7 +532,8 @@ typedef struct {
   EbSlice_ShapeChange changed_shapes;
   // New joints.
   EbSlice_JointDef added_joints;
-  // Joints whose length, limit, spring or motor has changed, and nothing else. This wakes their bodies.
+  // Joints whose length, limit, spring, motor or supplement has changed, and nothing else. This wakes their
+  // bodies.
   EbSlice_JointDef changed_joints;
   // They change velocities at once.
   EbSlice_Push impulses;
@@ -730,11 +745,90 @@ typedef struct {
   EbStatus (*cells)(void *engine, const EbArea *view, EbSlice_Area *cells, const char **message);
 } EbBroadPhaseTable;
 
+// More about the surface of a shape in the next batch's `shapes` or `changed_shapes`. A shape that is in one of
+// those lists and has no supplement has zero for all of these.
+typedef struct {
+  // Which shape.
+  EbShapeId id;
+  // Zero, or a unit vector in the body's frame: the shape is solid only for what comes from that side. Another
+  // shape is held if it arrives from outside, where the normal toward it is within 60 degrees of this. Otherwise
+  // it passes, with no force, touch or contact point, until the two have ceased to overlap.
+  EbVec2 one_way;
+  // Metres a second. Where the outward normal is (x, y), the surface moves at this times (y, -x), and friction
+  // carries along what touches it. Both shapes of a pair may have one. What it moves does not sleep.
+  float surface_speed;
+  // Rolling meets a torque of up to this times the normal force times a radius. A pair uses the greater of its
+  // two values, and the greatest `radius` of its shapes on dynamic bodies.
+  float rolling_resistance;
+  // While on, this shape passes all one-way shapes, those that hold it now included.
+  EbFlag passes_one_way;
+} EbSurfaceSupplement;
+
+// A borrowed array. `items` may be null when `count` is zero.
+typedef struct {
+  // The first item.
+  const EbSurfaceSupplement *items;
+  // How many items there are.
+  size_t count;
+} EbSlice_SurfaceSupplement;
+
+// The rest of a gear, pulley, motor or friction joint in the next batch's `added_joints` or `changed_joints`.
+// Each of those has one. Fields that its kind does not use are zero.
+typedef struct {
+  // Which joint.
+  EbJointId id;
+  // A gear's first hinge or slider. The host adds it before the gear, and removes the gear first.
+  EbJointId first;
+  // A gear's second hinge or slider, likewise.
+  EbJointId second;
+  // What the second coordinate of a gear or a pulley is multiplied by. Not zero, and positive for a pulley.
+  float ratio;
+  // How far a gear's sum is above the value that it must keep, once the batch is applied. The host counts
+  // whole turns, so an engine need not know them. It sends the gear again when it teleports one of its bodies.
+  float error;
+  // Metres: the most that a pulley's sum may be.
+  float rope;
+  // Where the rope from a pulley's `a` ends, in the world.
+  EbVec2 ground_a;
+  // Where the rope from its `b` ends.
+  EbVec2 ground_b;
+  // Where a motor joint drives frame `b`, in frame `a`. It turns the shorter way.
+  EbJointFrame target;
+  // Newtons: the greatest size of a motor or friction joint's force, which acts at anchor `b`.
+  float max_force;
+  // Newton-metres: the greatest torque of either.
+  float max_torque;
+} EbJointSupplement;
+
+// A borrowed array. `items` may be null when `count` is zero.
+typedef struct {
+  // The first item.
+  const EbJointSupplement *items;
+  // How many items there are.
+  size_t count;
+} EbSlice_JointSupplement;
+
+// The supplements of one batch.
+typedef struct {
+  // In the order of their ids, at most one for each shape.
+  EbSlice_SurfaceSupplement surfaces;
+  // In the order of their ids, at most one for each joint.
+  EbSlice_JointSupplement joints;
+} EbSupplement;
+
+// "supplement/1": needed for the features `one_way`, `surface_speed`, `rolling_resistance`, `gear`, `pulley`,
+// `motor_joint` and `friction_joint`.
+typedef struct {
+  // Called just before the `apply` of each batch that has supplements. Copy them, and use them in that call.
+  EbStatus (*supplement)(void *engine, const EbSupplement *supplement, const char **message);
+} EbSupplementTable;
+
 /* The names of the extensions. */
 #define EB_EXTENSION_GRAB_1 "grab/1"
 #define EB_EXTENSION_STATISTICS_1 "statistics/1"
 #define EB_EXTENSION_SETUP_1 "setup/1"
 #define EB_EXTENSION_BROADPHASE_1 "broadphase/1"
+#define EB_EXTENSION_SUPPLEMENT_1 "supplement/1"
 
 /* The features. Every engine has the rest: static and dynamic bodies, gravity, pushes, and adding,
  * changing, disabling and removing at any tick. */
@@ -800,10 +894,28 @@ typedef struct {
 #define EB_FEATURE_WHEEL_SPRING "wheel.spring"
 /* Driven wheels. */
 #define EB_FEATURE_WHEEL_MOTOR "wheel.motor"
+/* Gears between two hinges that are each fixed to the world or a static body. */
+#define EB_FEATURE_GEAR "gear"
+/* Gears with a slider. */
+#define EB_FEATURE_GEAR_RACK "gear.rack"
+/* Gears whose hinges or sliders are between two moving bodies. */
+#define EB_FEATURE_GEAR_CARRIED "gear.carried"
+/* Pulleys. */
+#define EB_FEATURE_PULLEY "pulley"
+/* Joints that drive one body to a pose relative to another. */
+#define EB_FEATURE_MOTOR_JOINT "motor_joint"
+/* Joints that resist all relative motion. */
+#define EB_FEATURE_FRICTION_JOINT "friction_joint"
+/* Shapes that are solid from one side. */
+#define EB_FEATURE_ONE_WAY "one_way"
+/* Belts: surfaces that move along their outline. */
+#define EB_FEATURE_SURFACE_SPEED "surface_speed"
 /* Contacts, joints and pushes turn bodies. */
 #define EB_FEATURE_ROTATION "rotation"
 /* Coulomb friction, mixed by the geometric mean. */
 #define EB_FEATURE_FRICTION "friction"
+/* A torque against rolling, mixed by the maximum. */
+#define EB_FEATURE_ROLLING_RESISTANCE "rolling_resistance"
 /* Bounce, mixed by the maximum. */
 #define EB_FEATURE_RESTITUTION "restitution"
 /* No bounce below the world's threshold. */

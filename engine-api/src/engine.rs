@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
-use crate::{Area, Batch, Config, Description, Grab, Output, Result, StepRequest};
+use crate::{Area, Batch, Config, Description, Grab, Output, Result, StepRequest, Supplement};
 
 /// A running engine: a copy of the host's world that can be advanced in time. Dropping it is its teardown.
 ///
@@ -12,6 +12,12 @@ use crate::{Area, Batch, Config, Description, Grab, Output, Result, StepRequest}
 pub trait Engine {
     /// Applies the host's changes. It is called at least once before each step.
     fn apply(&mut self, batch: &Batch) -> Result;
+
+    /// Takes more about the shapes and joints of the batch that comes next. It is not called for a batch that has
+    /// none. See [`SupplementTable`](crate::abi::SupplementTable) for the features that need it.
+    fn supplement(&mut self, _supplement: &Supplement) -> Result {
+        Ok(())
+    }
 
     /// Advances the world, and adds what happened to `output`, which starts empty.
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result;

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use enginebay_api::Feature;
-use enginebay_api::abi::{BroadPhaseTable, Extension, GrabTable, SetupTable, StatisticsTable};
+use enginebay_api::abi::{
+    BroadPhaseTable, Extension, GrabTable, SetupTable, StatisticsTable, SupplementTable,
+};
 
 const PREFACE: &str = "\
 /* Engine Bay's plugin interface, version 1. SPDX-License-Identifier: MIT OR Apache-2.0
@@ -34,7 +36,13 @@ fn names() -> String {
         format!("#define EB_{kind}_{} \"{name}\"\n", name.to_uppercase().replace(['.', '/'], "_"))
     };
     let mut text = String::from("/* The names of the extensions. */\n");
-    for name in [GrabTable::NAME, StatisticsTable::NAME, SetupTable::NAME, BroadPhaseTable::NAME] {
+    for name in [
+        GrabTable::NAME,
+        StatisticsTable::NAME,
+        SetupTable::NAME,
+        BroadPhaseTable::NAME,
+        SupplementTable::NAME,
+    ] {
         text += &define("EXTENSION", name.to_str().unwrap());
     }
     text += "\n/* The features. Every engine has the rest: static and dynamic bodies, gravity, pushes, and adding,\n \
@@ -46,7 +54,8 @@ fn names() -> String {
 }
 
 fn generate(root: &Path) -> String {
-    let tables = ["PluginTable", "GrabTable", "StatisticsTable", "SetupTable", "BroadPhaseTable"];
+    let tables =
+        ["PluginTable", "GrabTable", "StatisticsTable", "SetupTable", "BroadPhaseTable", "SupplementTable"];
     let config = cbindgen::Config {
         language: cbindgen::Language::C,
         style: cbindgen::Style::Type,
@@ -66,7 +75,10 @@ fn generate(root: &Path) -> String {
     builder.generate().expect("cbindgen reads the ABI").write(&mut types);
     // `Raw` sets the ABI's types apart from their safe forms, which C does not have.
     let types = String::from_utf8(types).unwrap().replace("EbRaw", "Eb").replace("_Raw", "_");
-    let types = types.replace("EbABI_VERSION", "EB_ABI_VERSION").replace("EbMAX_", "EB_MAX_");
+    let types = types
+        .replace("EbABI_VERSION", "EB_ABI_VERSION")
+        .replace("EbMAX_", "EB_MAX_")
+        .replace("EbONE_WAY_", "EB_ONE_WAY_");
     let types = types.replace("EbSlice______c_char", "EbSlice_Text");
     format!("{PREFACE}\n\n#ifndef ENGINEBAY_H\n#define ENGINEBAY_H\n\n{types}\n{}{ENTRY}\n#endif\n", names())
 }

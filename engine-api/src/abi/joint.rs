@@ -34,6 +34,17 @@ impl JointKind {
     pub const WELD: JointKind = JointKind(3);
     /// Anchor `b` stays on the axis. The limit and the spring act along the axis; the motor turns the angle.
     pub const WHEEL: JointKind = JointKind(4);
+    /// The coordinate of one hinge or slider plus `ratio` times that of another stays the same. It acts on the
+    /// bodies of those two joints. Its own `a` and `b` are one body of each, and matter only for `collide`. This and
+    /// the kinds below have a `JointSupplement`, and no limit, spring or motor.
+    pub const GEAR: JointKind = JointKind(5);
+    /// The distance from anchor `a` to `ground_a` plus `ratio` times that from anchor `b` to `ground_b` is at most
+    /// `rope`. Its reaction is the tension on `a`'s side.
+    pub const PULLEY: JointKind = JointKind(6);
+    /// Drives frame `b` to `target`, and holds it there against any load up to `max_force` and `max_torque`.
+    pub const MOTOR: JointKind = JointKind(7);
+    /// Resists all motion of `b` relative to `a`, at anchor `b`, with up to `max_force` and `max_torque`.
+    pub const FRICTION: JointKind = JointKind(8);
 }
 
 /// Where a joint is fixed to a body, in that body's frame. It never depends on the present pose.

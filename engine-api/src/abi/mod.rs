@@ -9,10 +9,12 @@ pub mod extension;
 pub mod joint;
 pub mod shape;
 pub mod step;
+pub mod supplement;
 pub mod table;
 pub mod value;
 
 pub use extension::*;
 pub use step::{RawBatch, RawOutput};
+pub use supplement::{RawSupplement, SupplementTable};
 pub use table::*;
 pub use value::{Slice, Status};

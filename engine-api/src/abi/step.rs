@@ -47,7 +47,8 @@ pub struct RawBatch {
     pub changed_shapes: Slice<ShapeChange>,
     /// New joints.
     pub added_joints: Slice<JointDef>,
-    /// Joints whose length, limit, spring or motor has changed, and nothing else. This wakes their bodies.
+    /// Joints whose length, limit, spring, motor or supplement has changed, and nothing else. This wakes their
+    /// bodies.
     pub changed_joints: Slice<JointDef>,
     /// They change velocities at once.
     pub impulses: Slice<Push>,

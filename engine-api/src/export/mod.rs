@@ -14,9 +14,13 @@ pub use abi_stable::type_layout::TypeLayout;
 
 use crate::abi::{
     ABI_VERSION, BroadPhaseTable, Extension, GrabTable, PluginTable, RawBatch, RawConfig, RawDescription,
-    RawOutput, RawStatistic, RawUnit, SetupTable, Slice, StatisticsTable, Status,
+    RawOutput, RawStatistic, RawSupplement, RawUnit, SetupTable, Slice, StatisticsTable, Status,
+    SupplementTable,
 };
-use crate::{Area, Batch, Config, Failure, Grab, Output, Plugin, Reason, Result, StatisticUnit, StepRequest};
+use crate::{
+    Area, Batch, Config, Failure, Grab, Output, Plugin, Reason, Result, StatisticUnit, StepRequest,
+    Supplement,
+};
 use texts::{c_string, leak_description, lend};
 
 /// Makes a `cdylib` crate into a plugin, given a type that implements [`Plugin`](crate::Plugin).
@@ -90,6 +94,7 @@ pub fn layout(table: &CStr) -> *const TypeLayout {
         (StatisticsTable::NAME, StatisticsTable::LAYOUT),
         (SetupTable::NAME, SetupTable::LAYOUT),
         (BroadPhaseTable::NAME, BroadPhaseTable::LAYOUT),
+        (SupplementTable::NAME, SupplementTable::LAYOUT),
     ];
     layouts.into_iter().find(|(name, _)| *name == table).map_or(ptr::null(), |(_, layout)| layout)
 }
@@ -101,6 +106,7 @@ struct Instance<P> {
     statistic_names: Vec<CString>,
     statistics: Vec<RawStatistic>,
     cells: Vec<Area>,
+    supplement: Supplement,
 }
 
 type Message = *mut *const c_char;
@@ -167,6 +173,7 @@ unsafe extern "C" fn create<P: Plugin>(
                 statistic_names: Vec::new(),
                 statistics: Vec::new(),
                 cells: Vec::new(),
+                supplement: Supplement::default(),
             };
             handle.write(Box::into_raw(Box::new(instance)).cast());
             Ok(())
@@ -222,6 +229,7 @@ unsafe extern "C" fn extension<P: Plugin>(name: *const c_char) -> *const () {
         entry(const { &GrabTable { grab: Some(grab::<P>) } }),
         entry(const { &StatisticsTable { statistics: Some(statistics::<P>) } }),
         entry(const { &BroadPhaseTable { cells: Some(cells::<P>) } }),
+        entry(const { &SupplementTable { supplement: Some(supplement::<P>) } }),
         entry(const { &SetupTable { pending: Some(pending::<P>), set_up: Some(set_up::<P>) } }),
     ];
     // SAFETY: the host passes a text that ends in a zero byte.
@@ -235,6 +243,20 @@ unsafe extern "C" fn grab<P: Plugin>(engine: *mut (), grab: *const Grab, message
         on::<P>(engine, message, |instance| match instance.engine.grab(grab.as_ref())? {
             true => Ok(()),
             false => Err(Failure::new(Reason::Unsupported, "the engine leaves dragging to the host")),
+        })
+    }
+}
+
+unsafe extern "C" fn supplement<P: Plugin>(
+    engine: *mut (),
+    raw: *const RawSupplement,
+    message: Message,
+) -> Status {
+    // SAFETY: the host passes a living handle, and lists that are valid during the call.
+    unsafe {
+        on::<P>(engine, message, |Instance { engine, supplement, .. }| {
+            supplement.fill((*raw).surfaces.get(), (*raw).joints.get());
+            engine.supplement(supplement)
         })
     }
 }
