@@ -17,8 +17,17 @@ impl Bounds {
     /// Around a shape whose body has this position and rotation.
     pub fn of_shape(shape: &ShapeDef, position: Vec2, rotation: Rotation) -> Bounds {
         let points = shape.core().iter().map(|&vertex| position + rotation.apply(vertex));
-        let core = points.map(|point| Bounds { min: point, max: point }).reduce(Bounds::union);
-        core.unwrap_or(Bounds { min: position, max: position }).grown(shape.radius)
+        let core = points.map(Bounds::of_point).reduce(Bounds::union);
+        core.unwrap_or(Bounds::of_point(position)).grown(shape.radius)
+    }
+
+    pub fn of_point(point: Vec2) -> Bounds {
+        Bounds { min: point, max: point }
+    }
+
+    /// Its width plus its height.
+    pub(crate) fn half_perimeter(self) -> f32 {
+        (self.max.x - self.min.x) + (self.max.y - self.min.y)
     }
 
     pub fn union(self, other: Bounds) -> Bounds {
@@ -37,7 +46,7 @@ impl Bounds {
     }
 
     pub(crate) fn contains(self, point: Vec2) -> bool {
-        self.overlaps(Bounds { min: point, max: point })
+        self.overlaps(Bounds::of_point(point))
     }
 
     pub(crate) fn check(self, field: &'static str) -> Checked {

@@ -286,6 +286,7 @@ impl Core {
             body.dormant = false;
             body.sync.state_changed = true;
             self.changes.list_body(body);
+            self.index.note(id);
         }
     }
 

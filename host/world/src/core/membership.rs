@@ -21,6 +21,7 @@ impl Core {
             let is_findable = body.name.is_some() && body.pool.is_none();
             self.named_bodies.extend(is_findable.then_some((body.serial, id)));
             self.changes.list_body(&mut body);
+            self.index.note(id);
             body
         })
     }
@@ -37,6 +38,7 @@ impl Core {
         }
         self.changes.removed_bodies.extend(body.sync.sent.then_some(id));
         self.mouse.let_go_of(id);
+        self.index.note(id);
         self.note_departure();
         Some(body)
     }

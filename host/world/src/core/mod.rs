@@ -19,6 +19,7 @@ mod membership;
 pub(crate) mod needs;
 pub(crate) mod pooled;
 pub(crate) mod property;
+pub(crate) mod query;
 mod reply;
 pub(crate) mod serials;
 mod slots;
@@ -36,6 +37,7 @@ use crate::{Body, Bounds, Event, Invalid, Joint, JointSerial, Serial};
 use changes::Changes;
 use chunks::{Chunks, Store};
 use grab::Mouse;
+use query::LazyIndex;
 use serials::Renumbered;
 use slots::Slots;
 use touches::Touches;
@@ -103,6 +105,8 @@ pub struct Core {
     chunks: Option<Chunks>,
     store: Store,
     mouse: Mouse,
+    /// Must be told of every body that comes, goes or moves.
+    index: LazyIndex,
     /// `None` unless someone listens to events, which cost engines time.
     touches: Option<Touches>,
     request: StepRequest,
@@ -273,7 +277,7 @@ impl Core {
     }
 
     /// The pairs of bodies that touch, or with `sensor` those that overlap, if the world keeps track. In no order.
-    pub(crate) fn touching(&self, sensor: bool) -> impl Iterator<Item = [Serial; 2]> {
+    pub(crate) fn touching_pairs(&self, sensor: bool) -> impl Iterator<Item = [Serial; 2]> {
         self.touches.iter().flat_map(move |touches| touches.body_pairs(sensor))
     }
 

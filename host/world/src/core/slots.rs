@@ -66,6 +66,12 @@ impl<K: Key, T> Slots<K, T> {
         self.values.get_mut(index)?.as_mut()
     }
 
+    /// Whatever is in a slot now.
+    #[inline]
+    pub fn at(&self, index: usize) -> Option<&T> {
+        self.values.get(index)?.as_ref()
+    }
+
     #[inline]
     fn index_of(&self, key: K) -> Option<usize> {
         let (index, generation) = key.parts();

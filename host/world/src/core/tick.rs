@@ -65,6 +65,9 @@ impl Core {
             let Some(body) = self.bodies.get_mut(new.id) else { continue };
             if !body.is_fixed() {
                 let asleep = new.asleep.is_on();
+                if !(asleep && new.position == body.state.position && new.angle == body.state.angle) {
+                    self.index.note(new.id);
+                }
                 body.state =
                     BodyState { angle: unwrapped(&body.state, new, dt), asleep: asleep.into(), ..*new };
                 body.dormant &= asleep;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use enginebay_api::{BodyId, ShapeId, Touch};
+use enginebay_api::{BodyId, ShapeId, Touch, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::core::ShapeOwner;
@@ -37,8 +37,20 @@ impl EventKind {
     }
 }
 
+/// How hard two bodies met.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Blow {
+    pub position: Vec2,
+    /// A unit vector from `a` toward `b`.
+    pub normal: Vec2,
+    /// Metres a second at which they approached along the normal.
+    pub speed: f32,
+    /// Newton-seconds along the normal, over the whole blow.
+    pub impulse: f32,
+}
+
 /// Two bodies have begun or ceased to touch.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub kind: EventKind,
     /// The body with the sensor, or else the older body.
@@ -48,6 +60,15 @@ pub struct Event {
     pub ids: [BodyId; 2],
     /// Of `a` and `b`, also if they have been removed.
     pub names: [Option<Arc<str>>; 2],
+    /// Every [`ContactBegin`](EventKind::ContactBegin) has one.
+    pub blow: Option<Blow>,
+}
+
+impl Event {
+    /// Of its blow, or zero.
+    pub fn impulse(&self) -> f32 {
+        self.blow.map_or(0.0, |blow| blow.impulse)
+    }
 }
 
 /// Two bodies, in the order that events give them, and how they meet.
@@ -224,6 +245,7 @@ impl Touches {
                 b,
                 ids,
                 names: [name(ids[0], a), name(ids[1], b)],
+                blow: None,
             };
             let before = self.body_pairs.remove(&body_pair).unwrap_or(0);
             let after = before + group.iter().map(|(_, change, _)| change).sum::<i32>();

@@ -110,7 +110,7 @@ impl Pair {
             Relation::Events(_) => self.counts.values(|count| count),
             Relation::Placement(read) => self.placements(view, read),
             Relation::Touches { sensor } => {
-                self.gather(world, Fold::Total, world.touching(sensor).map(|pair| (pair, ())), |(), _| 1.0)
+                self.gather(world, Fold::Total, world.touching_pairs(sensor).map(|pair| (pair, ())), |(), _| 1.0)
             }
             Relation::Contacts(fold, read) => {
                 let points = world.output().contacts.iter().filter_map(|point| {

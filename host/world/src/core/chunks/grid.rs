@@ -15,6 +15,22 @@ impl Chunk {
     pub fn with_neighbours(self) -> impl Iterator<Item = Chunk> {
         (0..9).map(move |i| Chunk(self.0.saturating_add(i / 3 - 1), self.1.saturating_add(i % 3 - 1)))
     }
+
+    /// The rows plus the columns between two chunks.
+    pub fn steps_to(self, other: Chunk) -> u64 {
+        u64::from(self.0.abs_diff(other.0)) + u64::from(self.1.abs_diff(other.1))
+    }
+
+    /// The block of chunks from this one up to another, cut across its longer side: the corners of each half.
+    pub fn halves_to(self, high: Chunk) -> [[Chunk; 2]; 2] {
+        let [rows, columns] = [high.0.abs_diff(self.0), high.1.abs_diff(self.1)];
+        let (row, column) = (self.0 + (rows / 2) as i32, self.1 + (columns / 2) as i32);
+        if rows > columns {
+            [[self, Chunk(row, high.1)], [Chunk(row + 1, self.1), high]]
+        } else {
+            [[self, Chunk(high.0, column)], [Chunk(self.0, column + 1), high]]
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -8,6 +8,7 @@
 //!   adds no time to a tick. It comes back with a new [`BodyId`], so what must outlast that holds its [`Serial`].
 
 mod grid;
+mod search;
 mod store;
 
 use enginebay_api::{BodyId, BodyKind, Flag, Vec2};
@@ -16,7 +17,7 @@ use rustc_hash::FxHashSet;
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
 use crate::{Body, Bounds, Core, Invalid, MAX_MAGNITUDE, Serial};
 use grid::{Chunk, Grid};
-pub(crate) use store::Store;
+pub(crate) use store::{Store, StorePlace};
 
 /// The active area may be this many chunks in radius, margin included.
 const MOST_RADIUS: f32 = 100.0;

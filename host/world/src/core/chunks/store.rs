@@ -19,6 +19,13 @@ struct Group {
     bounds: Bounds,
 }
 
+/// Where a body is in the store, until it leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StorePlace {
+    group: u32,
+    body: u32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Store {
     /// Shared, so that a clone of a huge world is cheap.
@@ -32,6 +39,28 @@ pub(crate) struct Store {
 impl Store {
     pub fn bodies(&self) -> impl Iterator<Item = &Body> {
         self.groups.iter().flatten().flat_map(|group| &group.bodies)
+    }
+
+    pub fn body(&self, place: StorePlace) -> Option<&Body> {
+        self.groups.get(place.group as usize)?.as_ref()?.bodies.get(place.body as usize)
+    }
+
+    /// The chunks that may hold something, in no order.
+    pub(super) fn chunks(&self) -> impl ExactSizeIterator<Item = Chunk> {
+        self.by_chunk.keys().copied()
+    }
+
+    /// The bodies of the groups that overlap a chunk and whose bounds are `wanted`.
+    pub(super) fn bodies_in(
+        &self,
+        chunk: Chunk,
+        wanted: impl Fn(Bounds) -> bool,
+    ) -> impl Iterator<Item = (StorePlace, &Body)> {
+        let listed = self.by_chunk.get(&chunk).into_iter().flatten();
+        let groups = listed.filter_map(|&place| Some((place, self.groups[place as usize].as_ref()?)));
+        groups.filter(move |(_, it)| wanted(it.bounds)).flat_map(|(group, it)| {
+            (0..).zip(&it.bodies).map(move |(body, it)| (StorePlace { group, body }, it))
+        })
     }
 
     pub fn joints(&self) -> impl Iterator<Item = &Joint> {
@@ -107,7 +136,7 @@ impl Core {
         self.store_unless(grid, |_| false);
         let mut rest = Vec::new();
         self.for_each_linked(|world, group| rest.push(world.pack(group)));
-        (self.bodies, self.shapes, self.joints) = Default::default();
+        (self.bodies, self.shapes, self.joints, self.index) = Default::default();
         self.changes = Changes::default();
         rest.into_iter().for_each(|group| self.unpack(group));
     }

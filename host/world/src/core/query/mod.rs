@@ -1,0 +1,235 @@
+//! Ray casts, shape casts and overlap tests.
+//!
+//! They read the world's own shapes and poses and never ask an engine, so they hold before the first tick and right
+//! after an edit. A tree proposes candidates, and each gets an exact test. Results are ordered by distance, then by
+//! the body's serial and the shape's place in it, so they do not depend on the tree.
+//!
+//! Touching counts as overlapping. Disabled and pooled bodies are never found; frozen and stored ones are. A query
+//! with a number that is not finite finds nothing. Every list is cleared before it is filled.
+
+mod convex;
+mod difference;
+pub(crate) mod dvec;
+mod filter;
+mod index;
+mod sweep;
+mod tree;
+
+use enginebay_api::{BodyId, BodyKind, Rotation, ShapeDef, ShapeId, Vec2};
+
+use crate::core::chunks::StorePlace;
+use crate::{Body, Bounds, Core, Serial};
+use convex::Placed;
+pub use convex::{Convex, Impact, Separation};
+use difference::Translation;
+pub use filter::{Accept, AtStart, Filter};
+pub(super) use index::LazyIndex;
+pub(super) use sweep::Sweep;
+
+/// Metres: shapes this close touch. Engines leave bodies at rest up to about this far apart.
+pub const TOUCHING: f32 = 0.005;
+
+/// A shape that a query has found. [`Core::look_up`] gives the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Found {
+    /// [`BodyId::WORLD`] for a body in the chunks' store, which has no id.
+    pub body: BodyId,
+    pub serial: Serial,
+    /// Likewise, it names no shape if the body is stored.
+    pub shape: ShapeId,
+    /// The shape's place in [`Body::shapes`].
+    pub index: usize,
+    stored: Option<StorePlace>,
+}
+
+impl Found {
+    fn order(&self) -> (Serial, usize) {
+        (self.serial, self.index)
+    }
+}
+
+/// Where a cast first touches a shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub found: Found,
+    /// The share of the translation that comes before it, from 0 to 1.
+    pub fraction: f32,
+    /// The same in metres.
+    pub distance: f32,
+    /// On the surface of what was hit.
+    pub point: Vec2,
+    /// A unit vector out of what was hit.
+    pub normal: Vec2,
+}
+
+impl Hit {
+    fn order(&self) -> (u32, (Serial, usize)) {
+        // The bits of numbers that are not negative sort as the numbers do.
+        (self.fraction.to_bits(), self.found.order())
+    }
+}
+
+/// A shape, and how the shape of the query stands to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Near {
+    pub found: Found,
+    pub separation: Separation,
+}
+
+impl Core {
+    /// `None` if the body has since been removed, or has entered or left the chunks' store.
+    pub fn look_up(&self, found: Found) -> Option<(&Body, &ShapeDef)> {
+        let body = found.stored.map_or_else(|| self.body(found.body), |place| self.store.body(place))?;
+        Some((body, body.shapes.get(found.index)?)).filter(|_| body.serial == found.serial)
+    }
+
+    /// The first shape on the way from `origin` to `origin + translation`.
+    pub fn cast_ray(&self, origin: Vec2, translation: Vec2, filter: &Filter) -> Option<Hit> {
+        self.cast_shape(&Convex::point(origin), translation, filter)
+    }
+
+    /// Where the ray enters each shape, the nearest first.
+    pub fn cast_ray_all(&self, origin: Vec2, translation: Vec2, filter: &Filter, hits: &mut Vec<Hit>) {
+        self.cast_shape_all(&Convex::point(origin), translation, filter, hits);
+    }
+
+    /// The first shape that this one touches as it moves without turning.
+    pub fn cast_shape(&self, shape: &Convex, translation: Vec2, filter: &Filter) -> Option<Hit> {
+        let mut first: Option<Hit> = None;
+        self.each_hit(shape, translation, filter, |hit| {
+            let best = first.filter(|first| first.order() < hit.order()).unwrap_or(hit);
+            first.insert(best).fraction
+        });
+        first
+    }
+
+    /// Where it first touches each shape on its way, the nearest first.
+    pub fn cast_shape_all(&self, shape: &Convex, translation: Vec2, filter: &Filter, hits: &mut Vec<Hit>) {
+        hits.clear();
+        self.each_hit(shape, translation, filter, |hit| {
+            hits.push(hit);
+            1.0
+        });
+        hits.sort_unstable_by_key(Hit::order);
+        hits.dedup();
+    }
+
+    /// The shapes that hold a point.
+    pub fn overlap_point(&self, point: Vec2, filter: &Filter, found: &mut Vec<Found>) {
+        self.overlap_shape(&Convex::point(point), filter, found);
+    }
+
+    /// The shapes that overlap a box themselves, and not just with their bounds.
+    pub fn overlap_box(&self, area: Bounds, filter: &Filter, found: &mut Vec<Found>) {
+        found.clear();
+        if area.min.is_finite() && area.max.is_finite() {
+            self.overlap_shape(&Convex::rectangle(area), filter, found);
+        }
+    }
+
+    pub fn overlap_shape(&self, shape: &Convex, filter: &Filter, found: &mut Vec<Found>) {
+        found.clear();
+        self.each_near(shape, 0.0, filter, |near| found.push(near.found));
+        found.sort_unstable_by_key(Found::order);
+        found.dedup();
+    }
+
+    /// The shapes that are at most `margin` from this one.
+    pub fn shapes_near(&self, shape: &Convex, margin: f32, filter: &Filter, near: &mut Vec<Near>) {
+        near.clear();
+        self.each_near(shape, margin, filter, |it| near.push(it));
+        near.sort_unstable_by_key(|it| it.found.order());
+        near.dedup();
+    }
+
+    /// The solid shapes within [`TOUCHING`] of a body's own that it [can meet](Self::can_meet). Each comes with the
+    /// separation of the body's nearest shape, whose normal points toward the body.
+    pub fn touching(&self, body: BodyId, near: &mut Vec<Near>) {
+        near.clear();
+        self.body(body).into_iter().for_each(|body| self.each_met(body, false, |it| near.push(it)));
+        let order = |it: &Near| [it.separation.distance, it.separation.normal.x, it.separation.normal.y];
+        let order = |it: &Near| (it.found.order(), order(it), [it.separation.point.x, it.separation.point.y]);
+        near.sort_unstable_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal));
+        near.dedup_by_key(|it| it.found);
+    }
+
+    /// The solid shapes that overlap any sensor of a body, and that it [can meet](Self::can_meet).
+    pub fn in_sensor(&self, body: BodyId, found: &mut Vec<Found>) {
+        found.clear();
+        self.body(body).into_iter().for_each(|body| self.each_met(body, true, |it| found.push(it.found)));
+        found.sort_unstable_by_key(Found::order);
+        found.dedup();
+    }
+
+    /// Whether they are two bodies, not both static, with no joint between them that forbids collisions.
+    pub fn can_meet(&self, a: &Body, b: &Body) -> bool {
+        let (few, other) = if a.joints.len() <= b.joints.len() { (a, b) } else { (b, a) };
+        let mut joints = few.joints.iter().filter_map(|&joint| self.joint(joint)).map(|joint| &joint.def);
+        a.serial != b.serial
+            && [a, b].iter().any(|body| body.properties.kind != BodyKind::STATIC)
+            && !joints.any(|def| !def.collide.is_on() && [def.a, def.b].contains(&other.id()))
+    }
+
+    /// What touches a body's solid shapes, or is in its sensors. In no order, and perhaps more than once.
+    pub(crate) fn each_met(&self, body: &Body, sensors: bool, mut tell: impl FnMut(Near)) {
+        let (accept, rotation) = (|other: &Body, _: &ShapeDef| self.can_meet(body, other), body.rotation());
+        let is_asked = |shape: &&ShapeDef| shape.sensor.is_on() == sensors && body.properties.enabled.is_on();
+        for shape in body.shapes.iter().filter(is_asked) {
+            let filter = Filter { surface: Some(shape.surface), accept: Some(&accept), ..Filter::default() };
+            let margin = if sensors { 0.0 } else { TOUCHING };
+            self.each_near(&Convex::new(shape, body.state.position, rotation), margin, &filter, &mut tell);
+        }
+    }
+
+    /// In no order, and perhaps more than once.
+    pub(crate) fn each_near(&self, shape: &Convex, margin: f32, filter: &Filter, mut tell: impl FnMut(Near)) {
+        self.each_candidate(&shape.grown(margin.max(0.0)), Vec2::ZERO, filter, |found, other| {
+            let separation = shape.placed().separation(other);
+            if separation.distance <= margin {
+                tell(Near { found, separation });
+            }
+            None
+        });
+    }
+
+    /// `tell` returns the fraction beyond which no more are wanted.
+    fn each_hit(&self, shape: &Convex, translation: Vec2, filter: &Filter, mut tell: impl FnMut(Hit) -> f32) {
+        let way = Translation::new(translation);
+        self.each_candidate(shape, translation, filter, |found, other| {
+            let Impact { fraction, point, normal } = shape.placed().cast(way, other, filter.at_start)?;
+            Some(tell(Hit { found, fraction, distance: (f64::from(fraction) * way.length) as f32, point, normal }))
+        });
+    }
+
+    /// The shapes that pass the filter and whose boxes are on the way. `test` may shorten the way to a fraction.
+    fn each_candidate(
+        &self,
+        shape: &Convex,
+        translation: Vec2,
+        filter: &Filter,
+        mut test: impl FnMut(Found, Placed) -> Option<f32>,
+    ) {
+        let Some(sweep) = Sweep::new(shape, translation) else { return };
+        let mut limit = 1.0;
+        let mut visit = |body: &Body, index: usize, rotation: Rotation, stored: Option<StorePlace>| {
+            let def = &body.shapes[index];
+            if filter.takes(body, def) {
+                let (id, shape) = if stored.is_none() { (body.id(), def.id) } else { Default::default() };
+                let found = Found { body: id, serial: body.serial, shape, index, stored };
+                limit = test(found, Placed::new(def, body.state.position, rotation)).unwrap_or(limit);
+            }
+            limit
+        };
+        let index = self.index.get(&self.bodies);
+        let mut reach = index.search(&self.bodies, &sweep, |body, index, turn| visit(body, index, turn, None));
+        self.search_store(&sweep, reach, |place, body| {
+            let rotation = body.rotation();
+            for (index, shape) in body.shapes.iter().enumerate() {
+                if sweep.entry(index::shape_bounds(body, shape, rotation)) <= reach {
+                    reach = visit(body, index, rotation, Some(place));
+                }
+            }
+            reach
+        });
+    }
+}
