@@ -33,7 +33,9 @@ pub use crate::core::joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec}
 pub use crate::core::joint_gap::joint_gap;
 pub use crate::core::needs::{Need, joint_features, shape_features};
 pub use crate::core::property::{Drag, Property};
-pub use crate::core::query::{Accept, AtStart, Convex, Filter, Found, Hit, Impact, Near, Separation, TOUCHING};
+pub use crate::core::query::{
+    Accept, AtStart, Convex, Filter, Found, Hit, Impact, Near, Separation, TOUCHING,
+};
 pub use crate::core::serials::Aliases;
 pub use crate::core::touches::{Blow, Event, EventKind};
 pub use crate::core::{Core, Settings};

@@ -109,9 +109,12 @@ impl Pair {
         match self.relation {
             Relation::Events(_) => self.counts.values(|count| count),
             Relation::Placement(read) => self.placements(view, read),
-            Relation::Touches { sensor } => {
-                self.gather(world, Fold::Total, world.touching_pairs(sensor).map(|pair| (pair, ())), |(), _| 1.0)
-            }
+            Relation::Touches { sensor } => self.gather(
+                world,
+                Fold::Total,
+                world.touching_pairs(sensor).map(|pair| (pair, ())),
+                |(), _| 1.0,
+            ),
             Relation::Contacts(fold, read) => {
                 let points = world.output().contacts.iter().filter_map(|point| {
                     Some(([world.body_of(point.a)?.serial(), world.body_of(point.b)?.serial()], point))

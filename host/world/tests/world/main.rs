@@ -1,7 +1,10 @@
 //! The world against a fake engine that records what it is sent and answers as it is told.
 
 mod batches;
+mod brute_force;
 mod chunks;
 mod events;
 mod fake;
+mod queries;
+mod random_queries;
 mod replies;

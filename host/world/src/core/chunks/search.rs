@@ -3,7 +3,7 @@
 use super::grid::{Chunk, Grid};
 use super::store::{Store, StorePlace};
 use crate::core::query::Sweep;
-use crate::{Body, Core};
+use crate::{Body, Bounds, Core};
 
 impl Core {
     /// Visits the stored bodies that may be reached within a fraction of the sweep, some more than once. `visit`
@@ -16,7 +16,8 @@ impl Core {
     ) {
         let Some(grid) = self.chunks.as_ref().map(|chunks| chunks.grid) else { return };
         let mut search = Search { store: &self.store, grid, sweep, limit, visit };
-        let corners = [sweep.bounds.min, sweep.bounds.max].map(|corner| grid.chunk_at(corner));
+        let Bounds { min, max } = sweep.bounds(limit);
+        let corners = [min, max].map(|corner| grid.chunk_at(corner));
         if corners[0].steps_to(corners[1]) <= self.store.chunks().len() as u64 {
             search.block(corners);
         } else {

@@ -114,6 +114,10 @@ impl Convex {
         self.placed().cast(Translation::new(translation), other.placed(), AtStart::Hit)
     }
 
+    pub(super) fn is_finite(&self) -> bool {
+        self.radius.is_finite() && self.points().all(Vec2::is_finite)
+    }
+
     pub(super) fn placed(&self) -> Placed<'_> {
         let Convex { position, rotation, radius, .. } = *self;
         Placed { position, rotation, core: &self.vertices[..self.count], radius }
@@ -144,7 +148,10 @@ impl<'a> Placed<'a> {
 
     /// From a point of the hull and a normal, both in the shape's own frame, to the same on its surface in the world.
     fn surface(self, point: DVec2, normal: DVec2) -> (Vec2, Vec2) {
-        (self.in_world(point + normal * f64::from(self.radius)).single(), normal.turned(self.rotation).single())
+        (
+            self.in_world(point + normal * f64::from(self.radius)).single(),
+            normal.turned(self.rotation).single(),
+        )
     }
 
     pub fn separation(self, other: Placed) -> Separation {
@@ -154,7 +161,8 @@ impl<'a> Placed<'a> {
     }
 
     pub fn cast(self, translation: Translation, other: Placed, at_start: AtStart) -> Option<Impact> {
-        let local = Translation { direction: translation.direction.turned_back(other.rotation), ..translation };
+        let local =
+            Translation { direction: translation.direction.turned_back(other.rotation), ..translation };
         let first = with_difference(self, other, |difference| difference.cast(local, at_start))?;
         let (point, normal) = other.surface(first.point, first.normal);
         let fraction = if first.distance > 0.0 { (first.distance / translation.length) as f32 } else { 0.0 };

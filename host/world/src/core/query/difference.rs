@@ -149,9 +149,10 @@ impl Difference<'_> {
     /// so no ray slips between two shapes that share a vertex.
     fn entry(&self, direction: DVec2, grazes: bool) -> Option<Witness> {
         let (radius, side) = (self.radius, |corner: &Corner| direction.cross(corner.at));
-        let (low, high) = self.corners.iter().map(side).fold((f64::INFINITY, f64::NEG_INFINITY), |span, it| {
-            (if it < span.0 { it } else { span.0 }, if it > span.1 { it } else { span.1 })
-        });
+        let (low, high) =
+            self.corners.iter().map(side).fold((f64::INFINITY, f64::NEG_INFINITY), |span, it| {
+                (if it < span.0 { it } else { span.0 }, if it > span.1 { it } else { span.1 })
+            });
         if low > radius || high < -radius || (!grazes && (low == radius || high == -radius)) {
             return None;
         }

@@ -102,7 +102,10 @@ impl Index {
     fn note(&mut self, slot: usize) {
         if slot >= self.listings.len() {
             let rotation = Rotation::IDENTITY;
-            self.listings.resize(slot + 1, Listing { id: BodyId::WORLD, rotation, first_leaf: None, has_changed: false });
+            self.listings.resize(
+                slot + 1,
+                Listing { id: BodyId::WORLD, rotation, first_leaf: None, has_changed: false },
+            );
         }
         if !std::mem::replace(&mut self.listings[slot].has_changed, true) {
             self.changed.push(slot as u32);
@@ -144,7 +147,8 @@ impl Index {
     fn follow(&mut self, body: &Body, will_refit: bool) {
         let Listing { rotation, first_leaf: mut next, .. } = self.listings[body.id().index as usize];
         while let Some(leaf) = next {
-            let bounds = shape_bounds(body, &body.shapes[self.leaves[leaf as usize].shape as usize], rotation);
+            let bounds =
+                shape_bounds(body, &body.shapes[self.leaves[leaf as usize].shape as usize], rotation);
             if will_refit {
                 self.tree.overwrite(leaf, bounds);
             } else if self.tree.bounds(leaf).union(bounds) != self.tree.bounds(leaf) {
@@ -181,6 +185,7 @@ impl Index {
 
 /// A box that is sure to hold the shape.
 pub(super) fn shape_bounds(body: &Body, shape: &ShapeDef, rotation: Rotation) -> Bounds {
-    let (Bounds { min, max }, position) = (Bounds::of_shape(shape, Vec2::ZERO, rotation), body.state.position);
+    let (Bounds { min, max }, position) =
+        (Bounds::of_shape(shape, Vec2::ZERO, rotation), body.state.position);
     widened(Bounds { min: min + position, max: max + position }, body.reach)
 }

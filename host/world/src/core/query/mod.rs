@@ -192,12 +192,27 @@ impl Core {
         });
     }
 
+    /// The shapes whose bounds may overlap this one's, with no exact test. Which others come with them depends on the
+    /// tree's history, as does their order.
+    pub(crate) fn each_nearby(&self, shape: &Convex, filter: &Filter, mut tell: impl FnMut(Found)) {
+        self.each_candidate(shape, Vec2::ZERO, filter, |found, _| {
+            tell(found);
+            None
+        });
+    }
+
     /// `tell` returns the fraction beyond which no more are wanted.
     fn each_hit(&self, shape: &Convex, translation: Vec2, filter: &Filter, mut tell: impl FnMut(Hit) -> f32) {
         let way = Translation::new(translation);
         self.each_candidate(shape, translation, filter, |found, other| {
             let Impact { fraction, point, normal } = shape.placed().cast(way, other, filter.at_start)?;
-            Some(tell(Hit { found, fraction, distance: (f64::from(fraction) * way.length) as f32, point, normal }))
+            Some(tell(Hit {
+                found,
+                fraction,
+                distance: (f64::from(fraction) * way.length) as f32,
+                point,
+                normal,
+            }))
         });
     }
 
@@ -221,7 +236,8 @@ impl Core {
             limit
         };
         let index = self.index.get(&self.bodies);
-        let mut reach = index.search(&self.bodies, &sweep, |body, index, turn| visit(body, index, turn, None));
+        let mut reach =
+            index.search(&self.bodies, &sweep, |body, index, turn| visit(body, index, turn, None));
         self.search_store(&sweep, reach, |place, body| {
             let rotation = body.rotation();
             for (index, shape) in body.shapes.iter().enumerate() {

@@ -49,8 +49,8 @@ pub(crate) struct Sweep {
     leading: [f32; 2],
     trailing: [f32; 2],
     inverse: [f32; 2],
-    /// Around all of its way.
-    pub bounds: Bounds,
+    start: Bounds,
+    translation: Vec2,
 }
 
 impl Sweep {
@@ -62,14 +62,20 @@ impl Sweep {
             if inverse < 0.0 { (true, min, max, inverse) } else { (false, max, min, inverse) }
         };
         let (x, y) = (axis(min.x, max.x, translation.x), axis(min.y, max.y, translation.y));
-        let bounds = widened(start.union(Bounds { min: min + translation, max: max + translation }), 0.0);
-        (min.is_finite() && max.is_finite() && translation.is_finite()).then_some(Sweep {
+        (shape.is_finite() && translation.is_finite()).then_some(Sweep {
             backward: [x.0, y.0],
             leading: [x.1, y.1],
             trailing: [x.2, y.2],
             inverse: [x.3, y.3],
-            bounds,
+            start,
+            translation,
         })
+    }
+
+    /// Around its way, up to a fraction.
+    pub fn bounds(&self, fraction: f32) -> Bounds {
+        let (Bounds { min, max }, way) = (self.start, self.translation * fraction);
+        widened(self.start.union(Bounds { min: min + way, max: max + way }), way.x.abs().max(way.y.abs()))
     }
 
     /// For each box, a fraction of the translation before which it is not touched; infinity if it never is.

@@ -62,7 +62,13 @@ impl Tree {
         self.root.map_or(1.0, |root| self.search_under(root, sweep, 1.0, visit))
     }
 
-    fn search_under(&self, node: u32, sweep: &Sweep, mut limit: f32, visit: &mut impl FnMut(u32) -> f32) -> f32 {
+    fn search_under(
+        &self,
+        node: u32,
+        sweep: &Sweep,
+        mut limit: f32,
+        visit: &mut impl FnMut(u32) -> f32,
+    ) -> f32 {
         let node = &self.nodes[node as usize];
         // Fractions are not negative, so their bits sort as they do. The lowest two carry the lane.
         let entries = sweep.entries(&node.boxes);
@@ -75,7 +81,11 @@ impl Tree {
                 break;
             }
             let child = node.children[key as usize & 3];
-            limit = if child & LEAF == 0 { self.search_under(child, sweep, limit, visit) } else { visit(child ^ LEAF) };
+            limit = if child & LEAF == 0 {
+                self.search_under(child, sweep, limit, visit)
+            } else {
+                visit(child ^ LEAF)
+            };
         }
         limit
     }
@@ -194,7 +204,12 @@ impl Tree {
 
     fn make_node(&mut self, children: &[Entry]) -> Entry {
         let node = self.free.pop().unwrap_or_else(|| {
-            self.nodes.push(Node { boxes: Boxes::EMPTY, children: [NONE; LANES], parent: NONE, first_size: 0.0 });
+            self.nodes.push(Node {
+                boxes: Boxes::EMPTY,
+                children: [NONE; LANES],
+                parent: NONE,
+                first_size: 0.0,
+            });
             self.nodes.len() as u32 - 1
         });
         self.nodes[node as usize].parent = NONE;
