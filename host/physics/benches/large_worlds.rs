@@ -16,7 +16,7 @@ fn main() {
 fn ball(position: Vec2, velocity: Vec2, radius: f32) -> BodySpec {
     let def = ShapeDef::new(Geometry::Circle { center: Vec2::ZERO, radius });
     let motion = Motion { position, velocity, ..Motion::default() };
-    BodySpec { motion, shapes: vec![ShapeSpec { def, density: 1.0 }], ..BodySpec::default() }
+    BodySpec { motion, shapes: vec![ShapeSpec::new(def, 1.0)], ..BodySpec::default() }
 }
 
 fn weightless(balls: impl Iterator<Item = BodySpec>) -> World {
@@ -79,7 +79,7 @@ fn chunks() {
         previous: None,
         next: None,
     });
-    let sides: Vec<_> = sides.map(|side| ShapeSpec { def: ShapeDef::new(side), density: 0.0 }).collect();
+    let sides: Vec<_> = sides.map(|side| ShapeSpec::new(ShapeDef::new(side), 0.0)).collect();
     let heaps = |chosen: &dyn Fn(Vec2) -> bool| {
         let mut world = World::new(Settings { hz: 60.0, sleep: false, ..Settings::default() }).unwrap();
         let origins = (0..10_000).map(|i| Vec2::new((i % 100) as f32 - 49.5, (i / 100) as f32 - 49.9) * 10.0);

@@ -36,7 +36,7 @@ fn main() {
     let def = ShapeDef::new(Geometry::Circle { center: Vec2::ZERO, radius: 0.03 });
     let motion = Motion { velocity: Vec2::Y * 10.0, ..Motion::default() };
     let spray = EmitterSpec {
-        body: BodySpec { motion, shapes: vec![ShapeSpec { def, density: 1.0 }], ..BodySpec::default() },
+        body: BodySpec { motion, shapes: vec![ShapeSpec::new(def, 1.0)], ..BodySpec::default() },
         rate: 10_000.0,
         spread: Spread { position: Vec2::new(20.0, 5.0), direction: 1.0, ..Spread::default() },
         lifetime: Some(0.2),

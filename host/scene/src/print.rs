@@ -18,10 +18,12 @@ const ORDER: &[&str] = &[
     "emitter", "joint", "count", "on", "rate", "start", "stop", "lifetime", "region",
     "position", "angle", "velocity", "spin", "asleep",
     "circle", "box", "capsule", "polygon", "segment", "chain", "closed", "offset", "rotation", "round",
-    "mass", "center", "size", "inertia", "density", "friction", "restitution", "sensor", "group", "category", "mask",
+    "mass", "center", "size", "inertia", "density", "friction", "restitution",
+    "one_way", "surface_speed", "rolling_resistance", "sensor", "group", "category", "mask",
     "linear_damping", "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "can_sleep", "color",
-    "anchor", "anchor_a", "anchor_b", "axis", "length", "reference_angle", "limits", "spring", "motor", "collide",
-    "gravity", "hz", "damping", "target", "speed", "max_force", "sleep", "continuous", "bounce_threshold",
+    "anchor", "anchor_a", "anchor_b", "ground_a", "ground_b", "ratio", "sum",
+    "axis", "length", "reference_angle", "limits", "spring", "motor", "collide",
+    "gravity", "hz", "damping", "target", "speed", "max_force", "max_torque", "sleep", "continuous", "bounce_threshold",
     "camera", "steps", "seconds", "time", "chunks", "fluids",
 ];
 /// These are long, and so come after all others.

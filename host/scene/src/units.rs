@@ -64,6 +64,16 @@ impl Units {
         self.direction(Vec2::new(self.length_to_si(x), self.length_to_si(y)))
     }
 
+    /// A belt's speed in the file, as the world counts it. A positive one carries what the view shows on top toward +x.
+    pub fn surface_speed_to_si(self, speed: f64) -> f32 {
+        self.length_to_si(speed) * self.up() + 0.0
+    }
+
+    /// A belt's speed as the file would give it.
+    pub fn surface_speed_from_si(self, speed: f32) -> f32 {
+        self.length_from_si(speed * self.up()) + 0.0
+    }
+
     /// An angle or a spin of the file, in radians.
     pub fn angle_to_si(self, degrees: f64) -> f32 {
         self.oriented(degrees.to_radians() as f32)

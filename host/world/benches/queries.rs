@@ -52,7 +52,7 @@ fn shape(number: usize, size: f32) -> ShapeDef {
 
 fn body(def: ShapeDef, kind: BodyKind, position: Vec2, velocity: Vec2) -> BodySpec {
     let motion = Motion { position, velocity, ..Motion::default() };
-    BodySpec { kind, motion, shapes: vec![ShapeSpec { def, density: 1.0 }], ..BodySpec::default() }
+    BodySpec { kind, motion, shapes: vec![ShapeSpec::new(def, 1.0)], ..BodySpec::default() }
 }
 
 fn within(rng: &mut Rng, most: f32) -> Vec2 {

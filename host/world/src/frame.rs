@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use enginebay_api::{BodyKind, BodyState, Grab, JointDef, ShapeDef};
+use enginebay_api::{BodyKind, BodyState, Grab, JointDef, JointSupplement, ShapeDef};
 
-use crate::{Body, Color, FluidSpec, Serial, World};
+use crate::{Body, Color, FluidSpec, Serial, SurfaceEffects, World};
 
 /// What a body looks like.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Drawable {
     pub color: Option<Color>,
     /// From the body's centre.
     pub shapes: Arc<[ShapeDef]>,
+    /// One for each shape, or `None` if all are plain.
+    pub effects: Option<Arc<[SurfaceEffects]>>,
     /// No part of it is farther than this from its centre.
     pub reach: f32,
 }
@@ -26,6 +28,7 @@ impl Drawable {
             kind: body.properties.kind,
             color: body.color,
             shapes: Arc::clone(&body.shapes),
+            effects: body.effects.clone(),
             reach: body.reach,
         }
     }
@@ -36,7 +39,10 @@ impl Drawable {
 pub struct DrawList {
     /// By the index of a body's id; `None` where there is no enabled body.
     pub bodies: Vec<Option<Drawable>>,
+    /// In the order of their ids' indices.
     pub joints: Vec<JointDef>,
+    /// Of those that have one, in the same order.
+    pub joint_supplements: Vec<JointSupplement>,
     pub fluids: Vec<FluidSpec>,
 }
 
@@ -69,7 +75,11 @@ impl World {
                     self.body_slots().map(|slot| slot.filter(|body| body.properties.enabled.is_on()));
                 Arc::new(DrawList {
                     bodies: enabled.map(|slot| slot.map(|body| Drawable::of(body, self))).collect(),
-                    joints: self.active_joints().collect(),
+                    joints: self.active_joints().map(|joint| joint.def).collect(),
+                    joint_supplements: self
+                        .active_joints()
+                        .filter_map(|it| self.joint_supplement(it))
+                        .collect(),
                     fluids: self.fluid_specs().collect(),
                 })
             }

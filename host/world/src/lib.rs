@@ -26,17 +26,19 @@ mod world;
 pub use crate::core::body::{Body, BodySpec, Color, Motion, MotionChange, Serial, ShapeSpec};
 pub use crate::core::bounds::Bounds;
 pub use crate::core::chunks::{ChunkCounts, ChunkSpec, Focus};
-pub use crate::core::describe::Link;
+pub use crate::core::describe::{Geared, Link};
 pub use crate::core::edit::Edit;
 pub use crate::core::energy::{Energy, energy};
-pub use crate::core::joint::{Anchors, Joint, JointSerial, JointSpec, SpringSpec};
+pub use crate::core::joint::{Anchors, Joint, JointSerial, JointSpec, ReservedJoint, SpringSpec};
 pub use crate::core::joint_gap::joint_gap;
-pub use crate::core::needs::{Need, joint_features, shape_features};
+pub use crate::core::joint_supplement::{JointProperty, MAX_RATIO, has_supplement};
+pub use crate::core::needs::{Need, gear_features, joint_features, shape_features, surface_features};
 pub use crate::core::property::{Drag, Property};
 pub use crate::core::query::{
     Accept, AtStart, Convex, Filter, Found, Hit, Impact, Near, Separation, TOUCHING,
 };
 pub use crate::core::serials::Aliases;
+pub use crate::core::surface::SurfaceEffects;
 pub use crate::core::touches::{Blow, Event, EventKind};
 pub use crate::core::{Core, Settings};
 

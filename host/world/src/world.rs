@@ -10,7 +10,8 @@ use enginebay_api::{BodyId, Engine, Feature, JointId};
 use crate::core::needs::Needs;
 use crate::systems::Systems;
 use crate::{
-    BodySpec, ChunkSpec, Core, DrawList, Edit, Invalid, JointSerial, JointSpec, Need, Serial, Settings,
+    BodySpec, ChunkSpec, Core, DrawList, Edit, Invalid, JointSerial, JointSpec, Need, ReservedJoint, Serial,
+    Settings,
 };
 
 /// Everything that is simulated, at one tick. Any engine can be [built](World::build) from a clone. Queries about
@@ -68,6 +69,19 @@ impl World {
 
     pub fn add_joint(&mut self, spec: &JointSpec) -> Result<JointId, Invalid> {
         self.core.add_joint(spec)
+    }
+
+    /// Sets the next joint's serial aside, so that a gear can be numbered before the joints that it needs.
+    pub fn reserve_joint(&mut self) -> ReservedJoint {
+        self.core.reserve_joint()
+    }
+
+    pub fn add_reserved_joint(
+        &mut self,
+        reserved: ReservedJoint,
+        spec: &JointSpec,
+    ) -> Result<JointId, Invalid> {
+        self.core.add_reserved_joint(reserved, spec)
     }
 
     /// Makes the common serials those of another version of the scene: of the bodies, and of the joints.

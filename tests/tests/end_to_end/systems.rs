@@ -34,7 +34,7 @@ fn block(x: f32, y: f32, density: f32) -> BodySpec {
     let vertices = &[(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(x, y)| Vec2::new(x, y));
     let def = ShapeDef::new(Geometry::Polygon { vertices, radius: 0.0 });
     let motion = Motion { position: Vec2::new(x, y), ..Motion::default() };
-    BodySpec { motion, shapes: vec![ShapeSpec { def, density }], ..BodySpec::default() }
+    BodySpec { motion, shapes: vec![ShapeSpec::new(def, density)], ..BodySpec::default() }
 }
 
 #[test]

@@ -17,6 +17,10 @@ impl Engine for Watched {
         self.engine.apply(batch)
     }
 
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        self.engine.supplement(supplement)
+    }
+
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
         if self.crashes { Err("crashed".into()) } else { self.engine.step(request, output) }
     }
@@ -70,7 +74,7 @@ pub fn world(gravity: f32) -> World {
 }
 
 fn solid(geometry: Geometry, density: f32) -> BodySpec {
-    BodySpec { shapes: vec![ShapeSpec { def: ShapeDef::new(geometry), density }], ..BodySpec::default() }
+    BodySpec { shapes: vec![ShapeSpec::new(ShapeDef::new(geometry), density)], ..BodySpec::default() }
 }
 
 pub fn ball(radius: f32, density: f32) -> BodySpec {

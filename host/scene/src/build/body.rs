@@ -34,7 +34,7 @@ pub fn parse(text: &RawValue) -> Built<format::Body> {
 /// Reads all but the generators, which it leaves in `body`.
 pub fn prototype(body: &mut format::Body, units: Units, warnings: &mut Warnings) -> Built<Prototype> {
     let inline = body.take_shape();
-    let material = Material::default().overridden(&inline)?;
+    let material = Material::default().overridden(&inline, units)?;
     let usual = BodySpec::default();
     let vector = |written: Option<Pair>| units.vector_to_si(written.unwrap_or_default().0);
     let number = |written: Option<f64>| written.map(|it| it as f32);

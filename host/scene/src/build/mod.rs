@@ -180,12 +180,7 @@ fn populate(scene: &mut Scene, lists: &Lists, warnings: &mut Warnings) -> Built<
         }
     })?;
     origins.note_rest(joined.len("joints"), joined.own_range("emitters"));
-    warnings.each("joints", joined.entries("joints"), |(entry, units), warnings| {
-        let spec = joint::spec(format::entry(entry)?, units, &builder.bodies, warnings)?;
-        let id = builder.world.add_joint(&spec)?;
-        joint::warn_if_open(builder.world, id, warnings);
-        builder.joints.claim(spec.name.as_deref(), id)
-    })?;
+    joint::add_all(joined.entries("joints"), &mut builder, warnings)?;
     warnings.each("emitters", emitters, |emitter, _| emitter.add_to(&mut builder))?;
     warnings.each("actions", actions.into_iter().zip(units_in("actions")), |(action, units), warnings| {
         builder.units = units;

@@ -51,7 +51,7 @@ impl Plan {
             bounded(value, field)?;
         }
         let (key, assembly) = assembly.unwrap_or_else(|| ("", Box::new(Single(prototype.spec.clone()))));
-        let overrides = PartOverrides::new(entry.parts, entry.joints)?;
+        let overrides = PartOverrides::new(entry.parts, entry.joints, units)?;
         let generators = Generators { key, assembly, overrides, group: prototype.group, pattern };
         Ok(Plan { body: prototype.spec, generators: Some(Box::new(generators)) })
     }

@@ -2,12 +2,12 @@
 
 use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
 use enginebay_text::grouped;
-use enginebay_world::ShapeSpec;
+use enginebay_world::{ShapeSpec, SurfaceEffects};
 
 use super::Warnings;
 use super::quantity::{amount, length, vector};
 use crate::error::{Built, Fault, require};
-use crate::format::{Object, Pair, Shape, Two};
+use crate::format::{Facing, Object, Pair, Shape, Two};
 use crate::polygon::{self, Flaw, Point};
 use crate::{Units, limits};
 
@@ -40,7 +40,8 @@ pub fn all(
     }
     let mut all = Vec::new();
     for (index, Object(shape)) in listed.unwrap_or_default().iter().enumerate() {
-        let read = |warnings: &mut Warnings| pieces(shape, material.overridden(shape)?, units, warnings);
+        let read =
+            |warnings: &mut Warnings| pieces(shape, material.overridden(shape, units)?, units, warnings);
         all.extend(warnings.placed(|fault| fault.within("shapes", index), read)?);
         if all.len() > limits::SHAPES {
             let problem = format!("has more pieces than the limit of {}", grouped(limits::SHAPES));
@@ -80,6 +81,16 @@ fn pieces(shape: &Shape, material: Material, units: Units, warnings: &mut Warnin
         "has no effect but on a chain",
     );
 
+    for (key, is_given) in [
+        ("one_way", matches!(shape.one_way, Some(Facing::Up(true) | Facing::Toward(_)))),
+        ("surface_speed", shape.surface_speed.is_some()),
+        ("rolling_resistance", shape.rolling_resistance.is_some()),
+    ] {
+        warnings.warn_if(is_given && material.sensor, key, "has no effect on a sensor");
+    }
+    let slips = shape.surface_speed.is_some() && material.surface.friction == 0.0 && !material.sensor;
+    warnings.warn_if(slips, "surface_speed", "has no effect without `friction`");
+
     let mut decomposer = Decomposer::new(shape, field, material, units)?;
     let points = |list: &[Pair]| list.iter().map(|point| point.0).collect::<Vec<_>>();
     if let Some(radius) = shape.circle {
@@ -104,23 +115,34 @@ fn pieces(shape: &Shape, material: Material, units: Units, warnings: &mut Warnin
 pub struct Material {
     density: f32,
     surface: Surface,
+    effects: SurfaceEffects,
     sensor: bool,
 }
 
 impl Default for Material {
     fn default() -> Self {
-        Material { density: 1.0, surface: Surface::default(), sensor: false }
+        Material {
+            density: 1.0,
+            surface: Surface::default(),
+            effects: SurfaceEffects::default(),
+            sensor: false,
+        }
     }
 }
 
 impl Material {
     /// A piece of this material.
     pub fn shaped(self, geometry: Geometry) -> ShapeSpec {
-        let Material { density, surface, sensor } = self;
-        ShapeSpec { def: ShapeDef { surface, sensor: sensor.into(), ..ShapeDef::new(geometry) }, density }
+        let Material { density, surface, effects, sensor } = self;
+        let effects = if sensor { SurfaceEffects::default() } else { effects };
+        ShapeSpec {
+            def: ShapeDef { surface, sensor: sensor.into(), ..ShapeDef::new(geometry) },
+            density,
+            effects,
+        }
     }
 
-    pub fn overridden(self, shape: &Shape) -> Built<Material> {
+    pub fn overridden(self, shape: &Shape, units: Units) -> Built<Material> {
         Ok(Material {
             density: amount(shape.density, self.density, "density")?,
             surface: Surface {
@@ -130,9 +152,36 @@ impl Material {
                 mask: shape.mask.map_or(self.surface.mask, |bits| bits.0 as u32),
                 group: shape.group.map_or(self.surface.group, |bits| bits.0 as u32),
             },
+            effects: effects(
+                self.effects,
+                shape.one_way,
+                shape.surface_speed,
+                shape.rolling_resistance,
+                units,
+            )?,
             sensor: shape.sensor.unwrap_or(self.sensor),
         })
     }
+}
+
+/// Replaces whichever of the usual effects are written.
+pub fn effects(
+    usual: SurfaceEffects,
+    one_way: Option<Facing>,
+    speed: Option<f64>,
+    rolling_resistance: Option<f64>,
+    units: Units,
+) -> Built<SurfaceEffects> {
+    let side = |facing| match facing {
+        Facing::Up(is_on) => is_on.then_some(Vec2::new(0.0, units.up())),
+        Facing::Toward(Two([x, y])) => Some(units.direction(Vec2::new(x as f32, y as f32))),
+    };
+    let effects = SurfaceEffects {
+        one_way: one_way.map_or(usual.one_way, side),
+        speed: speed.map(|speed| units.surface_speed_to_si(speed)).or(usual.speed),
+        rolling_resistance: rolling_resistance.map_or(usual.rolling_resistance, |it| it as f32),
+    };
+    Ok(effects.check().map(|()| effects)?)
 }
 
 /// Takes one outline in the file's units and the shape's frame, and gives pieces in metres and the body's frame.
@@ -181,7 +230,13 @@ impl Decomposer {
 
     fn polygon(&mut self, points: &[Point], round: f64) -> Built {
         points.iter().try_for_each(|&point| vector(Two(point), self.units, self.field).map(drop))?;
-        let pieces = polygon::split(points, round).map_err(|flaw| match flaw {
+        // From the body's frame back to that of the points.
+        let cuts = self.material.effects.one_way.and_then(Vec2::direction).map(|side| {
+            let (Vec2 { x, y }, (sin, cos)) = (self.units.direction(side), self.sin_cos);
+            let turned = [cos * f64::from(x) + sin * f64::from(y), cos * f64::from(y) - sin * f64::from(x)];
+            turned.map(|it| it / polygon::length(turned))
+        });
+        let pieces = polygon::split_along(points, round, cuts).map_err(|flaw| match flaw {
             Flaw::NoArea => Fault::new(self.field, "needs at least three points that are not in a line"),
             Flaw::Crossing(near) => {
                 let near = near.map_or(String::new(), |[x, y]| format!(" near [{}, {}]", x as f32, y as f32));

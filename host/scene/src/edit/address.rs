@@ -1,5 +1,6 @@
 //! Paths and values as people type them: `buggy.car.torque` and `40`.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use enginebay_api::JointKind;
@@ -76,13 +77,14 @@ impl Editor {
     /// The value that a scene has at a path which its text omits.
     fn implied(&self, path: &Path) -> Option<Value> {
         // Built apart from the rest, which may include other files or be between two changes.
-        let alone = |bodies: &[Value]| {
-            let scene = json!({ "units": self.get(&Path::scene().key("units")), "bodies": bodies });
+        let alone = |bodies: &[Value], joints: &[Value]| {
+            let scene =
+                json!({ "units": self.get(&Path::scene().key("units")), "bodies": bodies, "joints": joints });
             Scene::parse(&scene.to_string(), "").ok()
         };
         match (path.entry(), &path.keys().collect::<Vec<_>>()[..]) {
             (None, ["gravity"]) => {
-                let empty = alone(&[])?;
+                let empty = alone(&[], &[])?;
                 Some(empty.units.vector_value(empty.world.settings().gravity))
             }
             (Some(entry), ["joints", name, key @ ("motor" | "spring")]) => {
@@ -93,7 +95,8 @@ impl Editor {
                         span.insert("pinned".into(), json!([true, true]));
                     }
                 }
-                let (Scene { world, units, origins, .. }, entry) = (&alone(&[written])?, EntryId::body(0));
+                let (Scene { world, units, origins, .. }, entry) =
+                    (&alone(&[written], &[])?, EntryId::body(0));
                 let is_meant =
                     |part: &str| *name == "all" || part == *name || part.ends_with(&format!(".{name}"));
                 let serial = origins
@@ -101,6 +104,14 @@ impl Editor {
                     .find(|&it| origins.joint(it).and_then(|it| it.part).is_some_and(|it| is_meant(&it)));
                 let joint = world.joints().find(|joint| Some(joint.serial()) == serial)?;
                 if *key == "motor" { motor_value(joint, *units) } else { spring_value(joint, *units) }
+            }
+            (Some(entry @ EntryId { list: List::Joints, .. }), ["target", "position"]) => {
+                let written = self.get(&entry.path())?;
+                let owners = ["a", "b"].into_iter().filter_map(|end| self.body_entry(written[end].as_str()?));
+                let bodies = BTreeSet::from_iter(owners).into_iter().filter_map(|it| self.get(&it.path()));
+                let Scene { world, units, .. } =
+                    alone(&Vec::from_iter(bodies), std::slice::from_ref(&written))?;
+                Some(units.vector_value(world.joints().find_map(Joint::supplement)?.target.anchor))
             }
             (_, [.., key]) if ZERO_PAIRS.contains(key) => Some(json!([0, 0])),
             _ => None,

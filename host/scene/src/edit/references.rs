@@ -72,7 +72,7 @@ impl Editor {
         self.set(&field, &new.into())
     }
 
-    /// Removes entries, and whatever cannot be without them: a body's joints, the emitters that it carries, and the
+    /// Removes entries, and whatever cannot be without them: a body's joints and their gears, the emitters that it carries, and the
     /// effects, actions and expectations that name any of those. Later entries move down in their lists.
     pub fn remove_entries(&mut self, entries: &[EntryId]) -> Edited {
         let mut gone: BTreeSet<_> =
@@ -109,6 +109,11 @@ impl Editor {
             }
             _ => self.find(list, name),
         }
+    }
+
+    /// The entry that makes the body with this name.
+    pub(super) fn body_entry(&self, name: &str) -> Option<EntryId> {
+        self.owner(Named::Body, &normalized(name))
     }
 
     /// The entry that makes what a name refers to.
@@ -210,7 +215,13 @@ fn rewrite_entry(list: List, entry: &mut Map<String, Value>, rewrite: Rewrite) -
             spans.filter_map(|(_, span)| span.as_object_mut()).for_each(|span| _ = ends(span, Named::Body));
             true
         }
-        List::Joints => ends(entry, Named::Body),
+        List::Joints => {
+            let count =
+                |entry: &Map<String, Value>| entry.get("joints").and_then(Value::as_array).map(Vec::len);
+            let geared = count(entry);
+            rewrite_field(entry, "joints", (Named::Joint, false), rewrite);
+            ends(entry, Named::Body) && count(entry) == geared
+        }
         List::Fluids => true,
         List::Emitters => rewrite_field(entry, "on", (Named::Body, false), rewrite),
         List::Actions => {

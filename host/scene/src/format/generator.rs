@@ -164,6 +164,12 @@ pub struct Part {
     pub friction: Option<f64>,
     /// Of each of its shapes.
     pub restitution: Option<f64>,
+    /// Of each of its shapes: a direction in the part's frame, `true` for up in the view, or `false`.
+    pub one_way: Option<super::Facing>,
+    /// Of each of its shapes.
+    pub surface_speed: Option<f64>,
+    /// Of each of its shapes.
+    pub rolling_resistance: Option<f64>,
     /// Multiplies gravity for this part.
     pub gravity_scale: Option<f64>,
     /// Per second: speed decays as exp(-damping t).

@@ -49,8 +49,8 @@ pub use generator::*;
 pub use object::{Object, key_advice};
 pub use schema::schema;
 pub use system::*;
-use value::Vocabulary;
-pub use value::{Bits, Hex, Keyword, List, NameOr, Named, OrOff, Seed, Two, Whole};
+pub use value::Vocabulary;
+pub use value::{Bits, Facing, Hex, Keyword, List, NameOr, Named, OrOff, Seed, Two, Whole};
 
 use crate::error::Built;
 use crate::{Json, SceneError, json, limits};
@@ -216,6 +216,12 @@ inlining! {
         friction: f64,
         /// Bounciness. A pair uses the greater of its two. Default: 0.
         restitution: f64,
+        /// Solid only for what comes from this side: a direction in the body's frame, or `true` for up in the view.
+        one_way: Facing,
+        /// Makes it a belt that runs along its outline. A positive speed carries what lies on its top toward +x.
+        surface_speed: f64,
+        /// Rolling meets a torque of up to this x normal force x radius. A pair uses the greater of its two. Default: 0.
+        rolling_resistance: f64,
         /// Reports overlaps, and pushes nothing.
         sensor: bool,
         /// Shapes that share a group other than 0 never meet.
@@ -316,8 +322,8 @@ inlining! {
         pub kind: Keyword<JointKind>,
         /// A body's name. Default: the fixed world.
         pub a: Option<String>,
-        /// A body's name.
-        pub b: String,
+        /// A body's name. Every kind but a gear needs it.
+        pub b: Option<String>,
         /// One point in the world, as the bodies are placed.
         pub anchor: Option<Pair>,
         /// Instead of `anchor`: a point in the frame of `a`. Default: its origin.
@@ -326,11 +332,36 @@ inlining! {
         pub anchor_b: Option<Pair>,
         /// The way that it slides, in the world as placed. Default: x, or y for a wheel.
         pub axis: Option<Pair>,
-        /// Of a distance joint. Default: as placed.
+        /// Of a distance joint, or of a pulley's rope. Default: as placed.
         pub length: Option<f64>,
         /// The angle of `b` relative to `a` that counts as zero. Default: as placed.
         pub reference_angle: Option<f64>,
+        /// The names of a gear's two revolute, prismatic or wheel joints.
+        pub joints: Option<Two<String>>,
+        /// A gear or a pulley holds the first coordinate plus this times the second, in radians and metres. Default: 1.
+        pub ratio: Option<f64>,
+        /// What a gear keeps that sum at, in radians and metres. Default: as placed.
+        pub sum: Option<f64>,
+        /// Where the rope from a pulley's `a` ends, in the world.
+        pub ground_a: Option<Pair>,
+        /// Where the rope from a pulley's `b` ends, in the world.
+        pub ground_b: Option<Pair>,
+        /// N: the most that a motor or friction joint exerts. Default: 0.
+        pub max_force: Option<f64>,
+        /// N m: the most that a motor or friction joint exerts. Default: 0.
+        pub max_torque: Option<f64>,
+        /// Where a motor joint drives `b`, relative to `a`. Default: as placed.
+        pub target: Option<Object<Pose>>,
     }
+}
+
+/// Where a motor joint drives `b`.
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Pose {
+    /// Of its anchor: from the anchor of `a`, in the frame of `a`.
+    pub position: Option<Pair>,
+    /// Degrees, relative to `a`. It turns the shorter way.
+    pub angle: Option<f64>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -367,5 +398,9 @@ impl Vocabulary for JointKind {
         ("prismatic", JointKind::PRISMATIC),
         ("weld", JointKind::WELD),
         ("wheel", JointKind::WHEEL),
+        ("gear", JointKind::GEAR),
+        ("pulley", JointKind::PULLEY),
+        ("motor", JointKind::MOTOR),
+        ("friction", JointKind::FRICTION),
     ];
 }

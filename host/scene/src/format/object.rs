@@ -36,6 +36,15 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("impulse", "push"),
     ("destroy", "remove"),
     ("flow", "current"),
+    ("tangent_speed", "surface_speed"),
+    ("surface_velocity", "surface_speed"),
+    ("rolling_friction", "rolling_resistance"),
+    ("ground_anchor_a", "ground_a"),
+    ("ground_anchor_b", "ground_b"),
+    ("joint1", "joints"),
+    ("joint_a", "joints"),
+    ("linear_offset", "target"),
+    ("angular_offset", "target"),
 ];
 
 /// Keys that people add to a JSON file for want of comments.

@@ -154,6 +154,35 @@ impl<'t, T: Deserialize<'t>> Visitor<'t> for VisitorOf<OrOff<T>> {
     }
 }
 
+/// A direction, or `true` for up in the view, or `false` for none.
+#[derive(Clone, Copy)]
+pub enum Facing {
+    Up(bool),
+    Toward(Two<f64>),
+}
+
+impl<'t> Deserialize<'t> for Facing {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(VisitorOf::<Self>(PhantomData))
+    }
+}
+
+impl<'t> Visitor<'t> for VisitorOf<Facing> {
+    type Value = Facing;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a direction as [x, y], or true for up")
+    }
+
+    fn visit_bool<E: Error>(self, is_on: bool) -> Result<Facing, E> {
+        Ok(Facing::Up(is_on))
+    }
+
+    fn visit_seq<A: SeqAccess<'t>>(self, list: A) -> Result<Facing, A::Error> {
+        Two::deserialize(SeqAccessDeserializer::new(list)).map(Facing::Toward)
+    }
+}
+
 /// A whole number in a range. Programs often write 3 as `3.0`, so that is one too.
 #[derive(Clone, Copy)]
 pub struct Whole<const LEAST: i64, const MOST: i64>(pub i64);

@@ -5,7 +5,7 @@ use enginebay_world::{
 };
 use serde_json::{Map, Value, json};
 
-use super::bodies::motor_speed;
+use super::joints::motor_speed;
 use super::{Names, Numbers, color, fields, object, plain, unless};
 
 pub(super) fn entry(action: &Action, world: &World, names: &Names, numbers: Numbers) -> Option<Value> {

@@ -1,10 +1,10 @@
-//! The entries of `bodies` and `joints`.
+//! The entries of `bodies`.
 
-use enginebay_api::{BodyKind, JointKind, Vec2};
-use enginebay_world::{Anchors, Body, Drag, Link};
+use enginebay_api::{BodyKind, Vec2};
+use enginebay_world::{Body, Drag};
 use serde_json::{Value, json};
 
-use super::{Names, Numbers, color, fields, object, plain, quiet, shapes, unless};
+use super::{Names, Numbers, color, fields, object, plain, shapes, unless};
 
 pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
     let spec = body.spec();
@@ -46,49 +46,4 @@ fn drag(Drag { k, cd, forward, lateral, angular, point }: Drag, numbers: Numbers
     let terms = terms.map(|(key, value)| (key, unless(value == 0.0, plain(value))));
     let rest = [("angular", json!(angular.map(plain))), ("point", json!(point.map(|it| numbers.vector(it))))];
     object([("cd", plain(cd))].into_iter().chain(terms).chain(rest))
-}
-
-pub(super) fn joint(link: &Link, names: &Names, numbers: Numbers) -> Value {
-    let spec = link.spec();
-    let (kind, slides) = match spec.kind {
-        JointKind::DISTANCE => ("distance", false),
-        JointKind::REVOLUTE => ("revolute", false),
-        JointKind::PRISMATIC => ("prismatic", true),
-        JointKind::WHEEL => ("wheel", true),
-        _ => ("weld", false),
-    };
-    let is_angle = matches!(spec.kind, JointKind::REVOLUTE | JointKind::WELD);
-    let coordinate = |value| if is_angle { numbers.angle(value) } else { numbers.length(value) };
-    let anchors = match spec.anchors {
-        Anchors::Local { a, b } => [("anchor_a", numbers.vector(a)), ("anchor_b", numbers.vector(b))],
-        Anchors::Shared(point) => [("anchor", numbers.vector(point)), ("anchor_b", Value::Null)],
-    };
-    let spring = spec.spring.map(|it| {
-        object([
-            ("hz", plain(it.hz)),
-            ("damping", plain(it.damping)),
-            ("target", json!(it.target.map(coordinate))),
-        ])
-    });
-    let motor = json!({ "speed": motor_speed(spec.kind, spec.motor.speed, numbers), "max_force": plain(spec.motor.max_force) });
-    object(anchors.into_iter().chain([
-        ("name", json!(names.joint(link.joint.serial()))),
-        ("kind", json!(kind)),
-        ("a", json!(link.a.and_then(|a| names.body(a.serial())))),
-        ("b", json!(names.body(link.b.serial()))),
-        ("axis", unless(!slides, json!([spec.axis.x, spec.axis.y].map(quiet).map(plain)))),
-        ("length", json!(spec.length.map(|length| numbers.length(length)))),
-        ("reference_angle", json!(spec.reference_angle.map(|angle| numbers.angle(angle)))),
-        ("limits", json!(spec.limits.map(|limits| limits.map(coordinate)))),
-        ("spring", json!(spring)),
-        ("motor", unless(!spec.motor.enabled.is_on(), motor)),
-        ("collide", unless(!spec.collide, json!(true))),
-        ("break_force", json!(spec.break_force.map(plain))),
-        ("break_torque", json!(spec.break_torque.map(plain))),
-    ]))
-}
-
-pub(super) fn motor_speed(kind: JointKind, speed: f32, numbers: Numbers) -> Value {
-    let turns = matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL);
-    if turns { numbers.angle(speed) } else { numbers.length(speed) }
 }

@@ -6,6 +6,7 @@
 mod actions;
 mod bodies;
 mod emitters;
+mod joints;
 mod shapes;
 
 use std::collections::{HashMap, HashSet};
@@ -29,7 +30,7 @@ impl Scene {
         let emitters = emitters::entries(source, world, self.units)?;
         let mut bodies: Vec<_> = world.all_bodies().filter(|body| !body.is_spawn()).collect();
         bodies.sort_by_key(|body| body.serial());
-        let is_kept = |link: &Link| !link.b.is_spawn() && !link.a.is_some_and(Body::is_spawn);
+        let is_kept = |link: &Link| !link.bodies().any(Body::is_spawn);
         let mut links: Vec<_> = world.links().filter(is_kept).collect();
         links.sort_by_key(|link| link.joint.serial());
         let (names, numbers) = (Names::new(&bodies, &links, &emitters), Numbers(self.units));
@@ -40,7 +41,7 @@ impl Scene {
         }
         printer.list("fluids", world.fluid_specs().map(|spec| fluid(&spec, numbers)));
         printer.list("bodies", bodies.iter().map(|body| bodies::body(body, &names, numbers)));
-        printer.list("joints", links.iter().map(|link| bodies::joint(link, &names, numbers)));
+        printer.list("joints", links.iter().map(|link| joints::joint(link, &names, numbers)));
         printer.list("emitters", &emitters);
         let actions = world.remaining_actions();
         printer.list("actions", actions.filter_map(|action| actions::entry(&action, world, &names, numbers)));
@@ -113,7 +114,7 @@ struct Names {
 }
 
 impl Names {
-    /// A body that a joint holds needs a name, and one that a generator has made too long needs another.
+    /// A body that a joint holds needs a name, as does a joint that a gear uses, and one that a generator has made too long needs another.
     fn new(bodies: &[&Body], links: &[Link], emitters: &[Value]) -> Names {
         let name_of = |entry: &Value| {
             let mut fields = entry.as_object()?.iter();
@@ -124,7 +125,10 @@ impl Names {
             links.iter().flat_map(|it| it.a.into_iter().chain([it.b])).map(Body::serial).collect();
         let bodies = bodies.iter().filter(|body| body.name().is_some() || held.contains(&body.serial()));
         let bodies = bodies.map(|body| (body.serial(), body.name(), body.serial().0));
-        let joints = links.iter().map(|link| link.joint).filter(|joint| joint.name().is_some());
+        let geared: HashSet<_> =
+            links.iter().filter_map(|it| it.geared).flatten().map(|it| it.joint.serial()).collect();
+        let joints = links.iter().map(|link| link.joint);
+        let joints = joints.filter(|joint| joint.name().is_some() || geared.contains(&joint.serial()));
         Names {
             bodies: distinct("body", bodies.collect(), emitters.iter().flatten()),
             joints: distinct("joint", joints.map(|it| (it.serial(), it.name(), it.serial().0)).collect(), []),
@@ -175,6 +179,10 @@ impl Numbers {
         shortest(f64::from(metres) * self.0.pixels_per_metre, |written| {
             self.0.length_to_si(written) == metres
         })
+    }
+
+    fn surface_speed(self, speed: f32) -> Value {
+        self.length(speed * self.0.up())
     }
 
     fn vector(self, vector: Vec2) -> Value {

@@ -8,17 +8,16 @@ use super::{Numbers, fields, plain, unless};
 
 /// One shape inline, or several under `shapes` with any material that they share beside it.
 pub(super) fn fields_of(shapes: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
-    let runs: Vec<_> = shapes.chunk_by(|a, b| goes_on(&a.def, &b.def)).collect();
-    let shared =
-        shapes.first().map(|it| it.def).filter(|first| shapes.iter().all(|it| is_alike(first, &it.def)));
-    let mut entry = shared.as_ref().map(material).unwrap_or_default();
+    let runs: Vec<_> = shapes.chunk_by(|a, b| goes_on(&a.def, &b.def) && is_alike(a, b)).collect();
+    let shared = shapes.first().filter(|first| shapes.iter().all(|it| is_alike(first, it)));
+    let mut entry = shared.map(|it| material(it, numbers)).unwrap_or_default();
     if let [run] = runs[..] {
         entry.extend(outline(run, numbers));
     } else if !runs.is_empty() {
         let listed = runs.iter().map(|run| {
             let mut shape = outline(run, numbers);
             if shared.is_none() {
-                shape.extend(material(&run[0].def));
+                shape.extend(material(&run[0], numbers));
             }
             Value::Object(shape)
         });
@@ -27,8 +26,8 @@ pub(super) fn fields_of(shapes: &[ShapeSpec], numbers: Numbers) -> Map<String, V
     entry
 }
 
-fn is_alike(a: &ShapeDef, b: &ShapeDef) -> bool {
-    (a.surface, a.sensor) == (b.surface, b.sensor)
+fn is_alike(a: &ShapeSpec, b: &ShapeSpec) -> bool {
+    (a.def.surface, a.def.sensor, a.effects) == (b.def.surface, b.def.sensor, b.effects)
 }
 
 /// Whether `b` is the segment after `a` in one chain.
@@ -40,15 +39,18 @@ fn goes_on(a: &ShapeDef, b: &ShapeDef) -> bool {
     else {
         return false;
     };
-    (from, next, previous) == (corner, Some(end), Some(start)) && is_alike(a, b)
+    (from, next, previous) == (corner, Some(end), Some(start))
 }
 
-fn material(shape: &ShapeDef) -> Map<String, Value> {
+fn material(ShapeSpec { def: shape, effects, .. }: &ShapeSpec, numbers: Numbers) -> Map<String, Value> {
     let (Surface { friction, restitution, group, category, mask }, usual) =
         (shape.surface, Surface::default());
     fields([
         ("friction", unless(friction == usual.friction, plain(friction))),
         ("restitution", unless(restitution == usual.restitution, plain(restitution))),
+        ("one_way", json!(effects.one_way.map(|side| [side.x, side.y].map(plain)))),
+        ("surface_speed", json!(effects.speed.map(|speed| numbers.surface_speed(speed)))),
+        ("rolling_resistance", unless(effects.rolling_resistance == 0.0, plain(effects.rolling_resistance))),
         ("sensor", unless(!shape.sensor.is_on(), json!(true))),
         ("group", unless(group == usual.group, json!(group))),
         ("category", unless(category == usual.category, json!(category))),

@@ -148,3 +148,25 @@ fn what_needs_a_removed_entry_goes_with_it() {
         }
     }
 }
+
+#[test]
+fn a_gear_follows_its_joints_names_and_goes_with_either() {
+    let text = r#"{ "bodies": [ { "name": "wheel", "circle": 1 }, { "name": "car", "position": [5, 0], "car": {} } ],
+        "joints": [ { "kind": "gear", "joints": ["hub", "car.rear_axle"] }, { "name": "hub", "kind": "revolute", "b": "wheel" } ] }"#;
+    let renamed = edited(text, |editor| {
+        editor.rename(EntryId::joint(1), "pin").unwrap();
+        editor.rename(EntryId::body(1), "cart").unwrap();
+    });
+    assert!(renamed.contains(r#"["pin", "cart.rear_axle"]"#), "{renamed}");
+    for (gone, left) in [(EntryId::joint(1), 2), (EntryId::body(0), 2), (EntryId::body(1), 1)] {
+        let text = edited(text, |editor| editor.remove_entries(&[gone]).unwrap());
+        assert_eq!(scene(&text).world.joints().count(), left, "{text}");
+    }
+}
+
+#[test]
+fn half_of_a_motor_joints_target_leaves_the_other_as_placed() {
+    let text = r#"{ "bodies": [ { "name": "hand", "position": [3, 4], "circle": 1 } ],
+        "joints": [ { "name": "arm", "kind": "motor", "b": "hand", "max_force": 1 } ] }"#;
+    assert!(assigned(text, &["arm.target.position.y=9"]).contains("[3, 9]"));
+}

@@ -126,8 +126,24 @@ fn six_kinds_of_joint_are_carried_over_and_the_rest_are_named() {
         (json!({ "type": "distance" }), json!({ "kind": "revolute" })),
         (json!({ "type": "rope", "maxLength": 5 }), json!({ "kind": "distance", "limits": [0, 5] })),
         (json!({ "type": "weld", "refAngle": -quarter }), json!({ "kind": "weld" })),
+        (
+            json!({ "type": "friction", "maxForce": 2 }),
+            json!({ "kind": "friction", "anchor_b": [0, 0], "max_force": 2, "max_torque": 0 }),
+        ),
+        (
+            json!({ "type": "motor", "anchorA": { "x": 7 }, "linearOffset": { "y": 2 }, "refAngle": quarter, "maxTorque": 3 }),
+            json!({ "kind": "motor", "target": { "position": [0, 2], "angle": 90 }, "max_force": 0, "max_torque": 3 }),
+        ),
+        (
+            json!({ "type": "motor", "anchorA": { "x": 7 } }),
+            json!({ "kind": "motor", "target": { "position": [7, 0], "angle": 0 }, "max_force": 0, "max_torque": 0 }),
+        ),
+        (
+            json!({ "type": "pulley", "groundAnchorA": { "y": 4 }, "groundAnchorB": { "x": 3 }, "lengthA": 5, "ratio": 2 }),
+            json!({ "kind": "pulley", "ground_a": [0, 4], "ground_b": [3, 0], "ratio": 2, "length": 11 }),
+        ),
     ];
-    let lacking = ["pulley", "gear", "motor", "friction", "mouse"];
+    let lacking = ["pulley", "gear", "mouse"];
     let joints =
         pairs.iter().map(|pair| pair.0.clone()).chain(lacking.map(|it| json!({ "type": it, "name": "odd" })));
     let bodies = json!([with(ball("ball"), json!({ "angle": quarter })), ball("ball")]);
@@ -136,6 +152,30 @@ fn six_kinds_of_joint_are_carried_over_and_the_rest_are_named() {
     let expected = pairs.map(|pair| with(pair.1, json!({ "a": "ball", "b": "ball-2" })));
     assert_eq!(imported.json["joints"], json!(expected));
     lacking.iter().for_each(|kind| imported.assert_warns(&[kind, "odd"]));
+}
+
+#[test]
+fn a_gear_finds_its_joints_by_their_places_in_the_file() {
+    let joint = |kind, b: u32| json!({ "type": kind, "bodyA": 0, "bodyB": b });
+    let gear =
+        |first: i32, second: i32| json!({ "type": "gear", "joint1": first, "joint2": second, "ratio": -2 });
+    let named = with(joint("prismatic", 2), json!({ "name": "joint 2" }));
+    let joints = json!([
+        joint("mouse", 1),
+        gear(3, 2),
+        joint("revolute", 1),
+        named,
+        gear(0, 2),
+        gear(2, 2),
+        gear(2, -1)
+    ]);
+    let imported = world(json!([ball("frame"), ball("wheel"), ball("rack")]), joints);
+    assert_eq!(
+        imported.json["joints"][0],
+        json!({ "kind": "gear", "joints": ["joint 2-2", "joint 2"], "ratio": -2 })
+    );
+    assert_eq!(imported.scene.world.joints().count(), 3);
+    imported.assert_warns(&["left out gears that lack", "joint 4"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use enginebay_api::{BodyKind, JointKind, Vec2};
 use enginebay_scene::Scene;
-use enginebay_world::{Body, Bounds, Joint, World};
+use enginebay_world::{Body, Bounds, Joint, SurfaceEffects, World};
 
 use crate::after;
 
@@ -109,7 +109,7 @@ fn body(world: &World, body: &Body, groups: &mut Vec<u32>) -> String {
         (body.is_asleep(), " asleep"),
         (body.is_frozen(), " frozen"),
     ];
-    let surfaces = body.shapes().iter().map(|shape| {
+    let surfaces = body.shapes().iter().enumerate().map(|(place, shape)| {
         let surface = shape.surface;
         let mut group = (surface.group as i32).to_string();
         if GENERATED_GROUPS.contains(&surface.group) {
@@ -117,8 +117,15 @@ fn body(world: &World, body: &Body, groups: &mut Vec<u32>) -> String {
             group = format!("own{}", groups.iter().position(|&it| it == surface.group).unwrap());
         }
         let (material, sensor) = (numbers(&[surface.friction, surface.restitution]), shape.sensor.is_on());
+        let SurfaceEffects { one_way, speed, rolling_resistance } = body.surface_effects(place);
+        let effects = [
+            one_way.map(|side| format!(" one_way {}", pair(side))),
+            speed.map(|speed| format!(" belt {}", numbers(&[speed]))),
+            (rolling_resistance > 0.0).then(|| format!(" rolling {}", numbers(&[rolling_resistance]))),
+        ];
+        let effects: String = effects.into_iter().flatten().collect();
         format!(
-            " | {material} {group} {:x} {:x}{}",
+            " | {material} {group} {:x} {:x}{}{effects}",
             surface.category,
             surface.mask,
             if sensor { " sensor" } else { "" }
@@ -155,7 +162,32 @@ fn joint(world: &World, joint: &Joint) -> String {
         (JointKind::PRISMATIC, "prismatic"),
         (JointKind::WELD, "weld"),
         (JointKind::WHEEL, "wheel"),
+        (JointKind::GEAR, "gear"),
+        (JointKind::PULLEY, "pulley"),
+        (JointKind::MOTOR, "motor"),
+        (JointKind::FRICTION, "friction"),
     ];
+    let rest = joint.supplement().map_or(String::new(), |it| match def.kind {
+        JointKind::GEAR => {
+            let [first, second] = world.joints_geared_by(joint).unwrap().map(Joint::label);
+            format!(
+                " joints {first} {second} ratio and sum {}",
+                numbers(&[it.ratio, world.coordinate(joint)])
+            )
+        }
+        JointKind::PULLEY => format!(
+            " over {} {} rope {}",
+            pair(it.ground_a),
+            pair(it.ground_b),
+            numbers(&[it.ratio, it.rope])
+        ),
+        _ => format!(
+            " most {} target {} {}",
+            numbers(&[it.max_force, it.max_torque]),
+            pair(it.target.anchor),
+            numbers(&[it.target.angle])
+        ),
+    });
     let end = |id| world.body(id).map_or("world".into(), |body| body.serial().to_string());
     let extras = [
         (def.limit.enabled, "limits", numbers(&[def.limit.low, def.limit.high])),
@@ -163,7 +195,7 @@ fn joint(world: &World, joint: &Joint) -> String {
         (def.motor.enabled, "motor", numbers(&[def.motor.speed, def.motor.max_force])),
     ];
     format!(
-        "joint {} {} {} {} at {} {} frames {} length {} collide {}{}",
+        "joint {} {} {} {} at {} {} frames {} length {} collide {}{}{rest}",
         joint.name().unwrap_or("-"),
         word(def.kind, &kinds),
         end(def.a),

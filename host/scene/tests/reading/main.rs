@@ -9,6 +9,7 @@ mod generators;
 mod including;
 mod limits;
 mod meaning;
+mod mechanisms;
 mod mistakes;
 mod outlines;
 mod ragdoll;

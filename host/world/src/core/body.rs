@@ -15,7 +15,7 @@ use super::changes::Sync;
 use super::pooled::PoolPlace;
 use crate::core::mass::{self, MassProperties};
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
-use crate::{Bounds, Drag};
+use crate::{Bounds, Drag, SurfaceEffects};
 
 /// A body's number in output and events. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -81,9 +81,15 @@ pub struct ShapeSpec {
     pub def: ShapeDef,
     /// Kilograms a square metre.
     pub density: f32,
+    pub effects: SurfaceEffects,
 }
 
 impl ShapeSpec {
+    /// One with a plain surface.
+    pub fn new(def: ShapeDef, density: f32) -> ShapeSpec {
+        ShapeSpec { def, density, effects: SurfaceEffects::default() }
+    }
+
     fn check(&self) -> Checked {
         let (def, core) = (&self.def, self.def.core());
         let (field, counts) = match def.kind {
@@ -110,7 +116,7 @@ impl ShapeSpec {
         let convex = core.len() < 3 || (0..core.len()).all(|i| edge(i).cross(edge(i + 1)) > 0.0);
         require(convex, field, "must be strictly convex, in the order of rising angle")?;
         not_negative("density", self.density)?;
-        check_surface(&def.surface)
+        check_surface(&def.surface).and(self.effects.check())
     }
 }
 
@@ -237,6 +243,9 @@ pub struct Body {
     /// No part of it is farther than this from its centre.
     pub(crate) reach: f32,
     pub(crate) shapes: Arc<[ShapeDef]>,
+    /// One for each shape, or `None` if all are plain.
+    pub(crate) effects: Option<Arc<[SurfaceEffects]>>,
+    pub(crate) passes_one_way: bool,
 }
 
 impl Body {
@@ -275,6 +284,8 @@ impl Body {
             mass_center: mass.center,
             reach: reach(&shapes),
             shapes,
+            effects: SurfaceEffects::of(&spec.shapes),
+            passes_one_way: false,
             joints: Vec::new(),
         };
         body.take_motion(spec.motion);
@@ -321,6 +332,11 @@ impl Body {
     pub fn motion(&self) -> Motion {
         let BodyState { position, angle, velocity, spin, .. } = self.state;
         Motion { position: position - self.rotation().apply(self.center), angle, velocity, spin }
+    }
+
+    /// From its origin, in its frame.
+    pub fn center_of_mass(&self) -> Vec2 {
+        self.mass_center
     }
 
     /// How fluids resist it.

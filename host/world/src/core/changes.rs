@@ -4,10 +4,10 @@
 //! run of edits to one thing, adding and removing it included, comes out as at most one entry in each list.
 
 use enginebay_api::{
-    BatchBuffer, BodyChange, BodyDef, BodyId, JointDef, JointId, Push, ShapeChange, ShapeId, WorldSettings,
+    BatchBuffer, BodyChange, BodyDef, BodyId, JointId, JointKind, Push, ShapeChange, ShapeId, Supplement,
+    WorldSettings,
 };
 
-use crate::core::slots::Slots;
 use crate::{Body, Core, Joint};
 
 /// How the engine's copy of a body or joint differs from the world's.
@@ -51,29 +51,40 @@ impl Changes {
     }
 }
 
-fn is_active(joint: &JointDef, bodies: &Slots<BodyId, Body>) -> bool {
-    let ends = [joint.a, joint.b].map(|id| bodies.get(id));
-    ends.iter().flatten().all(|body| body.properties.enabled.is_on())
-        && ends.iter().flatten().any(|body| body.is_movable())
-}
-
 impl Core {
-    /// The joints that can hold anything, which are those that engines get.
-    pub(crate) fn active_joints(&self) -> impl Iterator<Item = JointDef> {
-        self.joints().map(|joint| joint.def).filter(|def| is_active(def, &self.bodies))
+    /// Whether the bodies of these joints are all enabled, and some can move.
+    pub(super) fn holds(&self, joints: &[&Joint]) -> bool {
+        let ends = || joints.iter().flat_map(|it| [it.def.a, it.def.b]).filter_map(|id| self.body(id));
+        ends().all(|body| body.properties.enabled.is_on()) && ends().any(Body::is_movable)
+    }
+
+    /// Whether engines get a joint: it can hold something, or a gear that can needs it.
+    pub(super) fn is_active(&self, joint: &Joint) -> bool {
+        let gear_holds = |gear: &Joint| self.joints_geared_by(gear).is_some_and(|joints| self.holds(&joints));
+        match joint.def.kind {
+            JointKind::GEAR => gear_holds(joint),
+            _ if self.holds(&[joint]) => true,
+            _ => self.gears_of(joint.def.id).iter().filter_map(|&gear| self.joint(gear)).any(gear_holds),
+        }
+    }
+
+    /// The joints that engines get.
+    pub(crate) fn active_joints(&self) -> impl Iterator<Item = &Joint> {
+        self.joints().filter(|joint| self.is_active(joint))
     }
 
     /// Writes the batch that gives a fresh engine the whole world. Pending pushes wait for the next tick.
-    pub(super) fn write_everything(&self, batch: &mut BatchBuffer) {
-        self.start(batch);
-        self.bodies.values().for_each(|body| write_new_body(body, batch));
-        batch.added_joints.extend(self.active_joints());
+    pub(super) fn write_everything(&self, batch: &mut BatchBuffer, supplement: &mut Supplement) {
+        self.start(batch, supplement);
+        self.bodies.values().for_each(|body| write_new_body(body, batch, supplement));
+        self.write_new_joints(|| self.joints(), batch, supplement);
+        supplement.sort();
     }
 
     /// Writes the batch that brings the present engine up to date.
-    pub(super) fn write_changes(&self, batch: &mut BatchBuffer) {
+    pub(super) fn write_changes(&self, batch: &mut BatchBuffer, supplement: &mut Supplement) {
         let changes = &self.changes;
-        self.start(batch);
+        self.start(batch, supplement);
         batch.removed_joints.extend(&changes.removed_joints);
         batch.removed_bodies.extend(&changes.removed_bodies);
         for body in changes.bodies.iter().filter_map(|&id| self.body(id)) {
@@ -86,27 +97,50 @@ impl Core {
                     properties_changed: body.sync.properties_changed.into(),
                 });
             } else {
-                write_new_body(body, batch);
+                write_new_body(body, batch, supplement);
             }
         }
-        batch.changed_shapes.extend(changes.surfaces.iter().filter_map(|&id| {
-            let body = self.body_of(id).filter(|body| body.sync.sent)?;
-            Some(ShapeChange { id, surface: body.shapes.iter().find(|shape| shape.id == id)?.surface })
-        }));
-        for joint in changes.joints.iter().filter_map(|&id| self.joint(id)) {
-            if joint.sync.sent {
+        for &id in &changes.surfaces {
+            if let Some((body, place)) = self.shape(id).filter(|(body, _)| body.sync.sent) {
+                batch.changed_shapes.push(ShapeChange { id, surface: body.shapes[place].surface });
+                supplement.surfaces.extend(body.surface_supplement(place));
+            }
+        }
+        let joints = || changes.joints.iter().filter_map(|&id| self.joint(id));
+        for joint in joints().filter(|joint| joint.sync.sent) {
+            if self.is_active(joint) {
                 batch.changed_joints.push(joint.def);
-            } else if is_active(&joint.def, &self.bodies) {
-                batch.added_joints.push(joint.def);
+                supplement.joints.extend(self.joint_supplement(joint));
+            } else {
+                batch.removed_joints.push(joint.def.id);
             }
         }
+        self.write_new_joints(|| joints().filter(|joint| !joint.sync.sent), batch, supplement);
+        supplement.sort();
+        supplement.surfaces.dedup_by_key(|it| it.id);
         let acts = |push: &&Push| self.body(push.body).is_some_and(Body::is_movable);
         batch.impulses.extend(changes.impulses.iter().filter(acts));
         batch.forces.extend(changes.forces.iter().filter(acts));
     }
 
-    fn start(&self, batch: &mut BatchBuffer) {
+    /// Writes those that are active, with the gears last.
+    fn write_new_joints<'w, I: Iterator<Item = &'w Joint>>(
+        &self,
+        joints: impl Fn() -> I,
+        batch: &mut BatchBuffer,
+        supplement: &mut Supplement,
+    ) {
+        let is_gear = |joint: &&Joint| joint.def.kind == JointKind::GEAR;
+        let gears = (!self.gears.is_empty()).then(|| joints().filter(is_gear)).into_iter().flatten();
+        for joint in joints().filter(|it| !is_gear(it)).chain(gears).filter(|it| self.is_active(it)) {
+            batch.added_joints.push(joint.def);
+            supplement.joints.extend(self.joint_supplement(joint));
+        }
+    }
+
+    fn start(&self, batch: &mut BatchBuffer, supplement: &mut Supplement) {
         batch.clear();
+        supplement.clear();
         batch.world = WorldSettings {
             gravity: self.settings.gravity,
             bounce_threshold: self.settings.bounce_threshold,
@@ -123,10 +157,9 @@ impl Core {
                 body.sync = Sync::clean(true);
             }
         }
-        for id in self.changes.joints.drain(..) {
-            if let Some(joint) = self.joints.get_mut(id) {
-                joint.sync = Sync::clean(is_active(&joint.def, &self.bodies));
-            }
+        while let Some(id) = self.changes.joints.pop() {
+            let is_sent = self.joint(id).is_some_and(|joint| self.is_active(joint));
+            self.joints.get_mut(id).into_iter().for_each(|joint| joint.sync = Sync::clean(is_sent));
         }
         self.changes.removed_joints.clear();
         self.changes.removed_bodies.clear();
@@ -142,7 +175,7 @@ impl Core {
     }
 }
 
-fn write_new_body(body: &Body, batch: &mut BatchBuffer) {
+fn write_new_body(body: &Body, batch: &mut BatchBuffer, supplement: &mut Supplement) {
     let (state, properties) = body.as_sent();
     batch.added_bodies.push(BodyDef {
         state,
@@ -151,4 +184,5 @@ fn write_new_body(body: &Body, batch: &mut BatchBuffer) {
         shape_count: body.shapes.len() as u32,
     });
     batch.shapes.extend_from_slice(&body.shapes);
+    supplement.surfaces.extend(body.surface_supplements());
 }

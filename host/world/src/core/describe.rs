@@ -1,6 +1,6 @@
 //! Turning a running world back into the specs that would make it again, at time zero.
 
-use enginebay_api::{BodyId, BodyKind, Flag, JointKind, Rotation, Vec2};
+use enginebay_api::{BodyId, BodyKind, Flag, JointId, JointKind, Rotation, Vec2};
 
 use crate::core::body::recentred;
 use crate::{Anchors, Body, BodySpec, Core, Joint, JointSpec, ShapeSpec, SpringSpec};
@@ -23,8 +23,10 @@ impl Body {
         if self.is_asleep() {
             (motion.velocity, motion.spin) = (Vec2::ZERO, 0.0);
         }
-        let shapes =
-            self.shapes.iter().map(|&def| ShapeSpec { def: recentred(def, -self.center), density: 1.0 });
+        let shapes = self.shapes.iter().enumerate().map(|(place, &def)| ShapeSpec {
+            effects: self.surface_effects(place),
+            ..ShapeSpec::new(recentred(def, -self.center), 1.0)
+        });
         let is_dynamic = properties.kind == BodyKind::DYNAMIC;
         BodySpec {
             name: self.name().map(Into::into),
@@ -56,11 +58,36 @@ pub struct Link<'w> {
     /// `None` for the fixed world.
     pub a: Option<&'w Body>,
     pub b: &'w Body,
+    /// A gear's two joints.
+    pub geared: Option<[Geared<'w>; 2]>,
+}
+
+/// One of a gear's joints.
+#[derive(Clone, Copy, Debug)]
+pub struct Geared<'w> {
+    pub joint: &'w Joint,
+    pub(crate) bodies: [Option<&'w Body>; 2],
 }
 
 impl<'w> Link<'w> {
-    pub(crate) fn new(joint: &'w Joint, body: impl Fn(BodyId) -> Option<&'w Body>) -> Option<Link<'w>> {
-        Some(Link { joint, a: body(joint.def.a), b: body(joint.def.b)? })
+    pub(crate) fn new(
+        joint: &'w Joint,
+        body: impl Fn(BodyId) -> Option<&'w Body>,
+        other: impl Fn(JointId) -> Option<&'w Joint>,
+    ) -> Option<Link<'w>> {
+        let geared =
+            |id| other(id).map(|joint| Geared { joint, bodies: [joint.def.a, joint.def.b].map(&body) });
+        let geared = match joint.geared_joints() {
+            Some([first, second]) => Some([geared(first)?, geared(second)?]),
+            None => None,
+        };
+        Some(Link { joint, a: body(joint.def.a), b: body(joint.def.b)?, geared })
+    }
+
+    /// All that it acts on. Some may come twice.
+    pub fn bodies(&self) -> impl Iterator<Item = &'w Body> + use<'w> {
+        let geared = self.geared.into_iter().flatten().flat_map(|it| it.bodies);
+        [self.a, Some(self.b)].into_iter().chain(geared).flatten()
     }
 
     /// A joint that holds the two as this one does.
@@ -69,6 +96,8 @@ impl<'w> Link<'w> {
         let (center_a, angle_a) = self.a.map_or((Vec2::ZERO, 0.0), |a| (a.center, a.state.angle));
         let (is_distance, middle) = (def.kind == JointKind::DISTANCE, self.joint.middle());
         let on = |flag: Flag| flag.is_on();
+        let (rest, usual) = (self.joint.supplemented.as_deref(), JointSpec::new(def.kind, def.a, def.b));
+        let (more, is_motor) = (rest.map(|it| it.def).unwrap_or_default(), def.kind == JointKind::MOTOR);
         JointSpec {
             name: self.joint.name().map(Into::into),
             anchors: Anchors::Local {
@@ -76,8 +105,9 @@ impl<'w> Link<'w> {
                 b: def.frame_b.anchor + self.b.center,
             },
             axis: Rotation::new(angle_a).apply(Rotation::new(def.frame_a.angle).apply(Vec2::X)),
-            length: (is_distance && def.length > 0.0).then_some(def.length),
-            reference_angle: (!is_distance).then_some(def.frame_a.angle - def.frame_b.angle - middle),
+            length: [def.length, more.rope].into_iter().find(|&length| length > 0.0),
+            reference_angle: (!is_distance && rest.is_none())
+                .then_some(def.frame_a.angle - def.frame_b.angle - middle),
             limits: self.joint.limits,
             spring: on(def.spring.enabled).then(|| SpringSpec {
                 hz: def.spring.hz,
@@ -88,7 +118,15 @@ impl<'w> Link<'w> {
             collide: on(def.collide),
             break_force: Some(*break_force).filter(|force| force.is_finite()),
             break_torque: Some(*break_torque).filter(|torque| torque.is_finite()),
-            ..JointSpec::new(def.kind, def.a, def.b)
+            joints: [more.first, more.second],
+            ratio: if more.ratio == 0.0 { usual.ratio } else { more.ratio },
+            sum: self.geared.and(rest).map(|gear| gear.sum),
+            grounds: [more.ground_a, more.ground_b],
+            max_force: more.max_force,
+            max_torque: more.max_torque,
+            target_position: is_motor.then_some(more.target.anchor),
+            target_angle: is_motor.then_some(more.target.angle),
+            ..usual
         }
     }
 }
@@ -96,7 +134,8 @@ impl<'w> Link<'w> {
 impl Core {
     /// Every joint, and then those in the chunks' store.
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
-        self.joints().filter_map(|joint| Link::new(joint, |id| self.body(id))).chain(self.store.links())
+        let link = |joint| Link::new(joint, |id| self.body(id), |id| self.joint(id));
+        self.joints().filter_map(link).chain(self.store.links())
     }
 
     /// The bodies that have gone beyond the positions, angles and speeds that a new body may have.

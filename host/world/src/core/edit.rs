@@ -10,11 +10,12 @@ use enginebay_api::{
 use super::Core;
 use super::body::{check_movable, check_surface, reach, recentred};
 use super::changes::Sync;
-use super::joint::{check_motor, check_spring, check_takes_motor};
+use super::joint::{check_motor, check_spring, check_takes, check_takes_motor};
 use super::mass::MassProperties;
 use crate::invalid::{Checked, bounded_vector, require};
 use crate::{
-    Body, BodySpec, Invalid, Joint, JointSerial, JointSpec, MotionChange, Property, Serial, Settings,
+    Body, BodySpec, Invalid, Joint, JointProperty, JointSerial, JointSpec, MotionChange, Property,
+    ReservedJoint, Serial, Settings, SurfaceEffects,
 };
 
 /// Metres: a sleeper this near to a body may be resting on it.
@@ -35,12 +36,19 @@ pub enum Edit {
     Set(BodyId, Property),
     /// Gives one shape another material and filter.
     Surface(ShapeId, Surface),
+    /// Makes one shape one-way, a belt, or hard to roll on.
+    SurfaceEffects(ShapeId, SurfaceEffects),
+    /// While on, a body passes all one-way shapes, those that hold it now included.
+    PassOneWay(BodyId, bool),
     Wake(BodyId),
     /// Changes a body's velocity at the start of the next tick.
     Impulse(Push),
     /// Pushes a body throughout the next tick.
     Force(Push),
+    /// Removes a joint with its gears.
     RemoveJoint(JointId),
+    /// Sets a property of a joint, and wakes its bodies.
+    SetJoint(JointId, JointProperty),
     Motor(JointId, Motor),
     /// Gives a joint's spring another frequency and damping ratio, or with no `hz` takes it away.
     Spring {
@@ -71,6 +79,8 @@ impl Edit {
             Edit::Move(_, change) => change.check(),
             Edit::Set(_, property) => property.check(),
             Edit::Surface(_, surface) => check_surface(&surface),
+            Edit::SurfaceEffects(_, effects) => effects.check(),
+            Edit::SetJoint(_, property) => property.check(),
             Edit::Impulse(push) => finite("impulse", push),
             Edit::Force(push) => finite("force", push),
             Edit::Motor(_, motor) => check_motor(&motor),
@@ -83,7 +93,7 @@ impl Edit {
             Edit::Drag(target) => bounded_vector("target", target),
             Edit::Focus(point) => bounded_vector("point", point),
             Edit::RemoveBody(_) | Edit::Kind(..) | Edit::Enable(..) | Edit::Wake(_) => Ok(()),
-            Edit::RemoveJoint(_) | Edit::Release => Ok(()),
+            Edit::PassOneWay(..) | Edit::RemoveJoint(_) | Edit::Release => Ok(()),
         }
     }
 }
@@ -99,10 +109,13 @@ impl Core {
             Edit::Enable(id, enabled) => self.set_enabled(id, enabled),
             Edit::Set(id, property) => self.set_property(id, property)?,
             Edit::Surface(shape, surface) => self.set_surface(shape, surface),
+            Edit::SurfaceEffects(shape, effects) => self.set_surface_effects(shape, effects),
+            Edit::PassOneWay(id, passes) => self.set_passes_one_way(id, passes),
             Edit::Wake(id) => self.wake(id),
             Edit::Impulse(push) => self.changes.impulses.push(push),
             Edit::Force(push) => self.changes.forces.push(push),
             Edit::RemoveJoint(id) => self.remove_joint(id),
+            Edit::SetJoint(id, property) => self.set_joint_property(id, property)?,
             Edit::Motor(id, motor) => self.set_motor(id, motor)?,
             Edit::Spring { joint, hz, damping } => self.set_spring(joint, hz, damping)?,
             Edit::Gravity(gravity) => {
@@ -155,6 +168,9 @@ impl Core {
         motion.check()?;
         self.disturb(id);
         self.edit_state(id, |body| body.take_motion(motion));
+        if change.position.is_some() || change.angle.is_some() {
+            self.resend_gears_on(id);
+        }
         // A static body takes no step in which to run into the sleepers where it now stands.
         if let Some(place) =
             self.body(id).filter(|body| body.properties.kind == BodyKind::STATIC).map(Body::bounds)
@@ -214,13 +230,31 @@ impl Core {
     }
 
     pub(crate) fn add_joint(&mut self, spec: &JointSpec) -> Result<JointId, Invalid> {
-        let (a, b) = (self.bodies.get(spec.a), self.bodies.get(spec.b));
-        require(a.is_some() || spec.a.is_world(), "a", "names no body")?;
-        let def = spec.define(a, b.ok_or_else(|| Invalid::new("b", "names no body"))?)?;
-        let (name, serial) = (spec.name.as_deref().map(Into::into), JointSerial(self.joints_made));
+        let id = self.add_reserved_joint(ReservedJoint { serial: JointSerial(self.joints_made) }, spec)?;
         self.joints_made += 1;
+        Ok(id)
+    }
+
+    pub(crate) fn reserve_joint(&mut self) -> ReservedJoint {
+        self.joints_made += 1;
+        ReservedJoint { serial: JointSerial(self.joints_made - 1) }
+    }
+
+    pub(crate) fn add_reserved_joint(
+        &mut self,
+        reserved: ReservedJoint,
+        spec: &JointSpec,
+    ) -> Checked<JointId> {
+        let (def, supplemented) = if spec.kind == JointKind::GEAR {
+            self.define_gear(spec).map(|(def, rest)| (def, Some(rest)))?
+        } else {
+            let (a, b) = (self.bodies.get(spec.a), self.bodies.get(spec.b));
+            require(a.is_some() || spec.a.is_world(), "a", "names no body")?;
+            spec.define(a, b.ok_or_else(|| Invalid::new("b", "names no body"))?)?
+        };
+        let (name, serial) = (spec.name.as_deref().map(Into::into), reserved.serial);
         // A scene may start with jointed sleepers; a joint that comes later disturbs its bodies.
-        for end in [spec.a, spec.b] {
+        for end in [def.a, def.b] {
             if self.body(end).is_some_and(|body| body.sync.sent) {
                 self.wake(end);
             }
@@ -234,6 +268,7 @@ impl Core {
             break_force,
             break_torque,
             limits: spec.limits,
+            supplemented: supplemented.map(Box::new),
             sync: Sync::default(),
         };
         self.expect_joint(&joint);
@@ -241,6 +276,9 @@ impl Core {
     }
 
     pub(super) fn remove_joint(&mut self, id: JointId) {
+        while let Some(&gear) = self.gears_of(id).last() {
+            self.remove_joint(gear);
+        }
         if let Some(Joint { def, .. }) = self.take_joint(id) {
             self.wake(def.a);
             self.wake(def.b);
@@ -259,6 +297,7 @@ impl Core {
 
     fn set_spring(&mut self, id: JointId, hz: Option<f32>, damping: f32) -> Checked {
         let Some(Joint { def, .. }) = self.joints.get_mut(id) else { return Ok(()) };
+        check_takes("spring", def.kind, true)?;
         let is_distance = def.kind == JointKind::DISTANCE;
         require(hz.is_some() || !is_distance || def.length > 0.0, "spring", "is all that this joint has")?;
         let target = if is_distance { def.length } else { def.spring.target };
@@ -269,7 +308,7 @@ impl Core {
     }
 
     /// Notes that the engine must be told of a joint, and wakes its bodies.
-    fn note_joint_change(&mut self, id: JointId) {
+    pub(super) fn note_joint_change(&mut self, id: JointId) {
         let Some(joint) = self.joints.get_mut(id) else { return };
         joint.sync.properties_changed = true;
         self.changes.list_joint(joint);
@@ -323,7 +362,9 @@ impl Core {
         body.shapes = body.shapes.iter().map(|&shape| recentred(shape, shift)).collect();
         body.reach = reach(&body.shapes);
         for &joint in &body.joints {
-            if let Some(Joint { def, .. }) = self.joints.get_mut(joint) {
+            if let Some(Joint { def, .. }) = self.joints.get_mut(joint)
+                && def.kind != JointKind::GEAR
+            {
                 (if def.a == id { &mut def.frame_a } else { &mut def.frame_b }).anchor -= shift;
             }
         }

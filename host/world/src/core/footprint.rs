@@ -9,11 +9,11 @@ use crate::{Body, Core, Joint};
 const SMALL_BLOCK: usize = 32;
 
 impl Core {
-    /// A clone without the buffer that the next tick fills anew.
+    /// A clone without the buffers that the next tick fills anew.
     pub(crate) fn snapshot(&mut self) -> Core {
-        let batch = std::mem::take(&mut self.batch);
+        let buffers = (std::mem::take(&mut self.batch), std::mem::take(&mut self.supplement));
         let snapshot = self.clone();
-        self.batch = batch;
+        (self.batch, self.supplement) = buffers;
         snapshot
     }
 

@@ -1,10 +1,13 @@
 //! A joint as it is asked for, and its frames, which are fixed once and never taken from a later pose.
 
-use enginebay_api::{BodyId, Flag, JointDef, JointFrame, JointKind, Limit, Motor, Rotation, Spring, Vec2};
+use enginebay_api::{
+    BodyId, Flag, JointDef, JointFrame, JointId, JointKind, Limit, Motor, Rotation, Spring, Vec2,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::Body;
 use crate::core::changes::Sync;
+use crate::core::joint_supplement::{Supplemented, has_supplement};
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
 
 /// Where a joint is fixed to its bodies.
@@ -37,7 +40,7 @@ pub struct JointSpec {
     pub anchors: Anchors,
     /// The way that a prismatic or wheel joint slides, in the world, as the bodies are placed now.
     pub axis: Vec2,
-    /// A distance joint's length; by default, as placed.
+    /// A distance joint's length, or the most that a pulley's sum may be; by default, as placed.
     pub length: Option<f32>,
     /// The angle of `b` relative to `a` that counts as zero; by default, as placed.
     pub reference_angle: Option<f32>,
@@ -49,6 +52,22 @@ pub struct JointSpec {
     pub break_force: Option<f32>,
     /// Newton-metres, likewise.
     pub break_torque: Option<f32>,
+    /// The two that a gear joins. It keeps the first's coordinate plus `ratio` times the second's the same.
+    pub joints: [JointId; 2],
+    /// Of a gear, or of a pulley, whose sum is the rope on `a`'s side plus this times that on `b`'s.
+    pub ratio: f32,
+    /// What a gear keeps its sum at, in radians and metres; by default, as placed.
+    pub sum: Option<f64>,
+    /// Where the ropes from a pulley's `a` and `b` end, in the world.
+    pub grounds: [Vec2; 2],
+    /// Newtons: the most that a motor or friction joint exerts, at anchor `b`.
+    pub max_force: f32,
+    /// Newton-metres, likewise.
+    pub max_torque: f32,
+    /// Where a motor joint drives anchor `b`: from anchor `a`, in the frame of `a`. By default, as placed.
+    pub target_position: Option<Vec2>,
+    /// The angle of `b` relative to `a` that a motor joint drives to; by default, as placed.
+    pub target_angle: Option<f32>,
 }
 
 impl JointSpec {
@@ -69,11 +88,22 @@ impl JointSpec {
             collide: false,
             break_force: None,
             break_torque: None,
+            joints: [JointId::default(); 2],
+            ratio: 1.0,
+            sum: None,
+            grounds: [Vec2::ZERO; 2],
+            max_force: 0.0,
+            max_torque: 0.0,
+            target_position: None,
+            target_angle: None,
         }
     }
 
-    fn check(&self) -> Checked {
-        require(self.a != self.b, "b", "must be another body than `a`")?;
+    pub(super) fn check(&self) -> Checked {
+        require(self.a != self.b || self.kind == JointKind::GEAR, "b", "must be another body than `a`")?;
+        self.check_supplement()?;
+        check_takes("limits", self.kind, self.limits.is_some())?;
+        check_takes("spring", self.kind, self.spring.is_some())?;
         match self.anchors {
             Anchors::Shared(point) => bounded_vector("anchor", point)?,
             Anchors::Local { a, b } => bounded_vector("anchor_a", a).and(bounded_vector("anchor_b", b))?,
@@ -105,8 +135,8 @@ impl JointSpec {
         check_motor(&self.motor).and(check_takes_motor(self.kind, &self.motor))
     }
 
-    /// The joint as engines get it, but for its id. `a` is `None` for the fixed world.
-    pub(crate) fn define(&self, a: Option<&Body>, b: &Body) -> Checked<JointDef> {
+    /// The joint as engines get it, but for its id. `a` is `None` for the fixed world. It must not be a gear.
+    pub(super) fn define(&self, a: Option<&Body>, b: &Body) -> Checked<(JointDef, Option<Supplemented>)> {
         self.check()?;
         let (end_a, end_b) = (End::of(a), End::of(Some(b)));
         let (anchor_a, anchor_b) = match self.anchors {
@@ -152,17 +182,28 @@ impl JointSpec {
                 (def.limit.low, def.limit.high) = ((low - high) / 2.0, (high - low) / 2.0);
             }
             JointKind::WELD => def.frame_a.angle += std::mem::take(&mut def.spring.target),
+            kind if has_supplement(kind) => def.frame_a.angle = 0.0,
             _ => {
                 let axis = Rotation::new(end_a.angle).undo(self.axis);
                 def.frame_a.angle = axis.y.atan2(axis.x);
                 def.frame_b.angle = def.frame_a.angle - reference;
             }
         }
-        Ok(def)
+        Ok((def, self.supplement(&def, [end_a, end_b])?))
     }
 }
 
+/// Refuses a limit, a spring or a motor on a kind of joint that has none of those.
+pub(super) fn check_takes(field: &'static str, kind: JointKind, is_given: bool) -> Checked {
+    require(
+        !(is_given && has_supplement(kind)),
+        field,
+        "cannot be set on a gear, pulley, motor or friction joint",
+    )
+}
+
 pub(crate) fn check_takes_motor(kind: JointKind, motor: &Motor) -> Checked {
+    check_takes("motor", kind, motor.enabled.is_on())?;
     require(kind != JointKind::WELD || !motor.enabled.is_on(), "motor", "cannot be set on a weld")
 }
 
@@ -178,9 +219,9 @@ pub(super) fn check_motor(motor: &Motor) -> Checked {
 
 /// The pose of a body, or of the fixed world.
 #[derive(Default)]
-struct End {
+pub(super) struct End {
     position: Vec2,
-    angle: f32,
+    pub angle: f32,
     center: Vec2,
 }
 
@@ -193,18 +234,28 @@ impl End {
         })
     }
 
-    fn to_local(&self, point: Vec2) -> Vec2 {
-        Rotation::new(self.angle).undo(point - self.position)
+    pub fn rotation(&self) -> Rotation {
+        Rotation::new(self.angle)
     }
 
-    fn to_world(&self, anchor: Vec2) -> Vec2 {
-        self.position + Rotation::new(self.angle).apply(anchor)
+    fn to_local(&self, point: Vec2) -> Vec2 {
+        self.rotation().undo(point - self.position)
+    }
+
+    pub fn to_world(&self, anchor: Vec2) -> Vec2 {
+        self.position + self.rotation().apply(anchor)
     }
 }
 
 /// A joint's number. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct JointSerial(pub u64);
+
+/// A serial that has been set aside for a joint which is added later, such as a gear that is listed before its joints.
+#[derive(Debug)]
+pub struct ReservedJoint {
+    pub(super) serial: JointSerial,
+}
 
 /// A joint in a world.
 #[derive(Clone, Debug)]
@@ -217,6 +268,7 @@ pub struct Joint {
     pub(crate) break_torque: f32,
     /// As they were asked for, since engines get those of a hinge centred on zero.
     pub(crate) limits: Option<[f32; 2]>,
+    pub(crate) supplemented: Option<Box<Supplemented>>,
     pub(crate) sync: Sync,
 }
 

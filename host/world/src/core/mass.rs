@@ -147,7 +147,7 @@ mod tests {
     use crate::core::bounds::distance_to;
 
     fn body(geometry: Geometry, density: f32) -> BodySpec {
-        BodySpec { shapes: vec![ShapeSpec { def: ShapeDef::new(geometry), density }], ..BodySpec::default() }
+        BodySpec { shapes: vec![ShapeSpec::new(ShapeDef::new(geometry), density)], ..BodySpec::default() }
     }
 
     #[test]

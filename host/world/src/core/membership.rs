@@ -14,8 +14,8 @@ impl Core {
         self.revision += 1;
         self.bodies.insert_with(|id| {
             (body.state.id, body.sync, body.dormant) = (id, Sync::default(), body.is_asleep());
-            for shape in Arc::make_mut(&mut body.shapes) {
-                let owner = ShapeOwner { body: id, serial: body.serial, sensor: shape.sensor.is_on() };
+            for (place, shape) in (0..).zip(Arc::make_mut(&mut body.shapes)) {
+                let owner = ShapeOwner { body: id, serial: body.serial, place, sensor: shape.sensor.is_on() };
                 shape.id = self.shapes.insert_with(|_| owner);
             }
             let is_findable = body.name.is_some() && body.pool.is_none();
@@ -43,9 +43,11 @@ impl Core {
         Some(body)
     }
 
+    /// A gear's joints must be there already.
     pub(super) fn put_joint(&mut self, mut joint: Joint) -> JointId {
         self.revision += 1;
-        self.joints.insert_with(|id| {
+        let geared = joint.geared_joints();
+        let id = self.joints.insert_with(|id| {
             (joint.def.id, joint.sync) = (id, Sync::default());
             for end in [joint.def.a, joint.def.b] {
                 if let Some(body) = self.bodies.get_mut(end) {
@@ -55,9 +57,12 @@ impl Core {
             self.named_joints.extend(joint.name.is_some().then_some((joint.serial, id)));
             self.changes.list_joint(&mut joint);
             joint
-        })
+        });
+        geared.into_iter().for_each(|joints| self.engage_gear(id, joints));
+        id
     }
 
+    /// The caller must have taken its gears.
     pub(super) fn take_joint(&mut self, id: JointId) -> Option<Joint> {
         let joint = self.joints.remove(id)?;
         for end in [joint.def.a, joint.def.b] {
@@ -66,6 +71,7 @@ impl Core {
             }
         }
         self.named_joints.remove(&joint.serial);
+        joint.geared_joints().into_iter().for_each(|joints| self.disengage_gear(id, joints));
         self.changes.removed_joints.extend(joint.sync.sent.then_some(id));
         self.revision += 1;
         Some(joint)
@@ -73,15 +79,20 @@ impl Core {
 
     /// Takes a body's joints out of the engine. The next batch puts back those that can still hold something.
     pub(super) fn withdraw_joints(&mut self, id: BodyId) {
-        for &joint in self.bodies.get(id).iter().flat_map(|body| &body.joints) {
-            if let Some(joint) = self.joints.get_mut(joint) {
-                self.changes
-                    .removed_joints
-                    .extend(std::mem::take(&mut joint.sync.sent).then_some(joint.def.id));
-                self.changes.list_joint(joint);
-            }
+        let mut place = 0;
+        while let Some(&joint) = self.body(id).and_then(|body| body.joints.get(place)) {
+            (0..self.gears_of(joint).len()).for_each(|it| self.withdraw_joint(self.gears_of(joint)[it]));
+            self.withdraw_joint(joint);
+            place += 1;
         }
         self.revision += 1;
+    }
+
+    fn withdraw_joint(&mut self, id: JointId) {
+        let Some(joint) = self.joints.get_mut(id) else { return };
+        self.changes.removed_joints.extend(std::mem::take(&mut joint.sync.sent).then_some(id));
+        self.changes.list_joint(joint);
+        joint.geared_joints().into_iter().for_each(|joints| self.review_geared_joints(joints));
     }
 
     /// A body has been removed or disabled.

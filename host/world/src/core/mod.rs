@@ -11,9 +11,11 @@ pub(crate) mod describe;
 pub(crate) mod edit;
 pub(crate) mod energy;
 mod footprint;
+mod gear;
 mod grab;
 pub(crate) mod joint;
 pub(crate) mod joint_gap;
+pub(crate) mod joint_supplement;
 pub(crate) mod mass;
 mod membership;
 pub(crate) mod needs;
@@ -23,12 +25,13 @@ pub(crate) mod query;
 mod reply;
 pub(crate) mod serials;
 mod slots;
+pub(crate) mod surface;
 mod tick;
 pub(crate) mod touches;
 
 use enginebay_api::{
-    BatchBuffer, BodyId, BodyKind, JointId, JointKind, Output, Rotation, ShapeId, StepRequest, Vec2,
-    WorldSettings,
+    BatchBuffer, BodyId, BodyKind, JointId, JointKind, Output, Rotation, ShapeId, StepRequest, Supplement,
+    Vec2, WorldSettings,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +40,7 @@ use crate::{Body, Bounds, Event, Invalid, Joint, JointSerial, Serial};
 use changes::Changes;
 use chunks::{Chunks, Store};
 use grab::Mouse;
+use joint_supplement::rope_in_use;
 use query::LazyIndex;
 use serials::Renumbered;
 use slots::Slots;
@@ -79,6 +83,8 @@ impl Settings {
 struct ShapeOwner {
     pub body: BodyId,
     pub serial: Serial,
+    /// Among the body's shapes.
+    pub place: u32,
     pub sensor: bool,
 }
 
@@ -100,6 +106,8 @@ pub struct Core {
     changes: Changes,
     named_bodies: FxHashMap<Serial, BodyId>,
     named_joints: FxHashMap<JointSerial, JointId>,
+    /// For each joint that gears use, those gears.
+    gears: FxHashMap<JointId, Vec<JointId>>,
     /// Engines are then always asked for reactions.
     has_breakable_joints: bool,
     chunks: Option<Chunks>,
@@ -112,6 +120,7 @@ pub struct Core {
     request: StepRequest,
     revision: u64,
     batch: BatchBuffer,
+    supplement: Supplement,
     output: Output,
 }
 
@@ -175,6 +184,12 @@ impl Core {
     /// The body that a shape belongs to.
     pub fn body_of(&self, shape: ShapeId) -> Option<&Body> {
         self.body(self.shapes.get(shape)?.body)
+    }
+
+    /// The body that a shape belongs to, and the shape's place in that body's [`shapes`](Body::shapes).
+    pub fn shape(&self, shape: ShapeId) -> Option<(&Body, usize)> {
+        let owner = self.shapes.get(shape)?;
+        Some((self.body(owner.body)?, owner.place as usize))
     }
 
     /// The present id of a body that has a name, unless it is pooled, is removed, or is in the chunks' store.
@@ -248,7 +263,8 @@ impl Core {
         self.body(id).into_iter().flat_map(|body| &body.joints).filter_map(|&joint| self.joint(joint))
     }
 
-    /// What a joint's limit and spring act on, in metres or radians.
+    /// What a joint's limit and spring act on, in metres or radians. For a gear or a pulley, it is the sum that
+    /// the joint holds.
     pub fn coordinate(&self, joint: &Joint) -> f32 {
         let (def, [a, b]) = (&joint.def, self.anchors(joint));
         let angle = |id| self.body(id).map_or(0.0, |body| body.state.angle);
@@ -256,6 +272,8 @@ impl Core {
         match def.kind {
             JointKind::DISTANCE => (b - a).length(),
             JointKind::PRISMATIC | JointKind::WHEEL => Rotation::new(angle_a).undo(b - a).x,
+            JointKind::GEAR => self.gear_sum(joint).unwrap_or(0.0) as f32,
+            JointKind::PULLEY => joint.supplement().map_or(0.0, |pulley| rope_in_use(pulley, [a, b])),
             _ => angle_b - angle_a,
         }
     }

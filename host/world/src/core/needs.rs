@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use enginebay_api::{BodyKind, Feature, JointDef, JointKind, ShapeDef, ShapeKind, Surface, Vec2};
+use enginebay_api::{
+    BodyId, BodyKind, Feature, JointDef, JointKind, ShapeDef, ShapeKind, Surface, SurfaceSupplement, Vec2,
+};
 
-use crate::{Body, Core};
+use crate::{Body, Core, Link};
 
 /// What in a world needs some feature.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +45,26 @@ pub fn shape_features(shape: &ShapeDef, body: BodyKind) -> impl Iterator<Item = 
     ])
 }
 
+/// The features that a shape's supplement needs.
+pub fn surface_features(surface: &SurfaceSupplement) -> impl Iterator<Item = Feature> + use<> {
+    those([
+        (surface.one_way != Vec2::ZERO, Feature::OneWay),
+        (surface.surface_speed != 0.0, Feature::SurfaceSpeed),
+        (surface.rolling_resistance > 0.0, Feature::RollingResistance),
+    ])
+}
+
+/// What a gear between these joints needs besides `gear`. `moves` tells whether a body is dynamic or kinematic.
+pub fn gear_features<F: Fn(BodyId) -> bool>(
+    joints: [&JointDef; 2],
+    moves: F,
+) -> impl Iterator<Item = Feature> + use<F> {
+    those([
+        (joints.iter().any(|joint| joint.kind == JointKind::PRISMATIC), Feature::GearRack),
+        (joints.iter().any(|joint| moves(joint.a) && moves(joint.b)), Feature::GearCarried),
+    ])
+}
+
 /// The features that a joint needs: that of its kind first, then its limit, spring and motor.
 pub fn joint_features(joint: &JointDef) -> impl Iterator<Item = Feature> + use<> {
     use Feature::*;
@@ -51,6 +73,10 @@ pub fn joint_features(joint: &JointDef) -> impl Iterator<Item = Feature> + use<>
         JointKind::REVOLUTE => [Revolute, RevoluteLimit, RevoluteSpring, RevoluteMotor],
         JointKind::PRISMATIC => [Prismatic, PrismaticLimit, PrismaticSpring, PrismaticMotor],
         JointKind::WHEEL => [Wheel, WheelLimit, WheelSpring, WheelMotor],
+        JointKind::GEAR => [Gear; 4],
+        JointKind::PULLEY => [Pulley; 4],
+        JointKind::MOTOR => [MotorJoint; 4],
+        JointKind::FRICTION => [FrictionJoint; 4],
         _ => [Weld, Weld, WeldSpring, Weld],
     };
     those([
@@ -76,6 +102,23 @@ pub(crate) fn body_features(body: &Body) -> impl Iterator<Item = Feature> {
         (dynamic && properties.bullet.is_on(), Feature::ContinuousBullet),
     ]);
     own.chain(body.shapes.iter().flat_map(|shape| shape_features(shape, properties.kind)))
+        .chain(body.surface_supplements().flat_map(|surface| surface_features(&surface)))
+}
+
+impl Link<'_> {
+    pub(crate) fn features(&self) -> impl Iterator<Item = Feature> {
+        let of_gear = self.geared.into_iter().flat_map(|geared| {
+            let ends = geared.map(|it| [it.joint.def.a, it.joint.def.b].into_iter().zip(it.bodies));
+            let moves = move |id| {
+                let mut ends = ends.clone().into_iter().flatten();
+                ends.any(|(end, body)| {
+                    end == id && body.is_some_and(|it| it.properties.kind != BodyKind::STATIC)
+                })
+            };
+            gear_features(geared.map(|it| &it.joint.def), moves)
+        });
+        joint_features(&self.joint.def).chain(of_gear)
+    }
 }
 
 /// Collects what needs each feature.
@@ -108,8 +151,6 @@ impl Core {
         ]);
         needs.add(settings, || "the scene".into());
         self.all_bodies().for_each(|body| needs.add(body_features(body), || body.label()));
-        for joint in self.all_joints() {
-            needs.add(joint_features(&joint.def), || joint.label());
-        }
+        self.links().for_each(|link| needs.add(link.features(), || link.joint.label()));
     }
 }

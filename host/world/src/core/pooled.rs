@@ -7,7 +7,7 @@ use std::sync::Arc;
 use enginebay_api::{BodyId, BodyKind, BodyProperties, Flag, JointId, Surface};
 
 use super::Core;
-use crate::{Body, Color, Joint, JointSerial, Motion, Serial};
+use crate::{Body, Color, Joint, JointSerial, Motion, Serial, SurfaceEffects};
 
 /// Which pool a body belongs to, and its place in that. Only the pool's owner gives the numbers a meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,7 @@ pub(crate) struct Reuse {
     pub properties: BodyProperties,
     pub color: Option<Color>,
     pub asleep: bool,
+    pub effects: Option<Arc<[SurfaceEffects]>>,
 }
 
 impl Core {
@@ -41,6 +42,10 @@ impl Core {
         body.take_motion(reuse.motion);
         if reuse.asleep && self.settings.sleep {
             body.start_asleep();
+        }
+        if std::mem::take(&mut body.passes_one_way) || body.effects != reuse.effects {
+            body.effects = reuse.effects;
+            self.changes.surfaces.extend(body.shapes.iter().map(|shape| shape.id));
         }
         for (place, surface) in surfaces.enumerate() {
             let shape = body.shapes[place].id;

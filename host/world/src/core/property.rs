@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Core;
 use super::body::check_movable;
 use super::mass::MassProperties;
+use crate::SurfaceEffects;
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
 
 /// One property of a body, with a value for it. Recordings hold it in its serialized form, which is permanent.
@@ -21,6 +22,10 @@ pub enum Property {
     AngularDamping(f32),
     GravityScale(f32),
     Drag(Drag),
+    /// Of its belts, or of all its shapes if it has none. See [`SurfaceEffects::speed`].
+    SurfaceSpeed(f32),
+    /// Of all its shapes.
+    RollingResistance(f32),
 }
 
 impl Property {
@@ -35,6 +40,8 @@ impl Property {
             Property::AngularDamping(value) => from_zero("angular_damping", value),
             Property::GravityScale(value) => bounded("gravity_scale", value),
             Property::Drag(drag) => drag.check(),
+            Property::SurfaceSpeed(value) => bounded("surface_speed", value),
+            Property::RollingResistance(value) => from_zero("rolling_resistance", value),
         }
     }
 }
@@ -81,6 +88,14 @@ impl Core {
             Property::Friction(friction) => return self.resurface(id, |it| Surface { friction, ..it }),
             Property::Restitution(restitution) => {
                 return self.resurface(id, |it| Surface { restitution, ..it });
+            }
+            Property::SurfaceSpeed(speed) => {
+                self.set_surface_speed(id, speed);
+                return Ok(());
+            }
+            Property::RollingResistance(rolling_resistance) => {
+                self.change_surface_effects(id, |_, old| SurfaceEffects { rolling_resistance, ..old });
+                return Ok(());
             }
             Property::Mass(mass) => {
                 require(properties.kind == BodyKind::DYNAMIC, "mass", "can be set only on a dynamic body")?;

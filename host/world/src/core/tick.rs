@@ -1,16 +1,18 @@
 //! Giving the world to an engine, and advancing it by one tick.
 
 use std::f32::consts::{PI, TAU};
+use std::mem::take;
 use std::time::Duration;
 
-use enginebay_api::{BatchBuffer, BodyState, Engine, JointReaction, Result, StepRequest};
+use enginebay_api::{BatchBuffer, BodyState, Engine, JointReaction, Result, StepRequest, Supplement};
 
 use crate::Core;
 
 impl Core {
     pub(crate) fn build(&mut self, engine: &mut dyn Engine) -> Result {
-        let mut batch = BatchBuffer::default();
-        self.write_everything(&mut batch);
+        let (mut batch, mut supplement) = (BatchBuffer::default(), Supplement::default());
+        self.write_everything(&mut batch, &mut supplement);
+        send(&supplement, engine)?;
         engine.apply(&batch.as_batch())?;
 
         let disturbed = self.has_pending_disturbance();
@@ -40,12 +42,13 @@ impl Core {
     /// Sends the pending edits, steps, and keeps the result if it is valid.
     pub(crate) fn step(&mut self, engine: &mut dyn Engine) -> Result<Duration> {
         let request = StepRequest { dt: (1.0 / self.settings.hz) as f32, ..self.details() };
-        let mut batch = std::mem::take(&mut self.batch);
-        self.write_changes(&mut batch);
+        let (mut batch, mut supplement) = (take(&mut self.batch), take(&mut self.supplement));
+        self.write_changes(&mut batch, &mut supplement);
         batch.forces.extend(self.mouse.pull(engine, &self.bodies, request.dt)?);
 
-        let reply = engine.tick(&batch.as_batch(), &request, &mut self.output);
-        self.batch = batch;
+        let reply = send(&supplement, engine)
+            .and_then(|()| engine.tick(&batch.as_batch(), &request, &mut self.output));
+        (self.batch, self.supplement) = (batch, supplement);
         let spent = reply.and_then(|spent| self.check_reply().map(|()| spent));
         match spent {
             Ok(_) => self.commit(request.dt),
@@ -76,6 +79,10 @@ impl Core {
         self.ticks += 1;
         self.time += 1.0 / self.settings.hz;
     }
+}
+
+fn send(supplement: &Supplement, engine: &mut dyn Engine) -> Result {
+    if supplement.is_empty() { Ok(()) } else { engine.supplement(supplement) }
 }
 
 /// The reported angle, if the spins before and after the step could have taken the body there. Otherwise, that

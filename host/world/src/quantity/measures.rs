@@ -129,9 +129,16 @@ fn joint_angle(view: View, joint: &Joint) -> f64 {
 
 /// Whether its travel is a length, and not an angle.
 pub(super) fn slides(joint: &Joint) -> bool {
-    matches!(joint.def().kind, JointKind::DISTANCE | JointKind::PRISMATIC | JointKind::WHEEL)
+    matches!(
+        joint.def().kind,
+        JointKind::DISTANCE | JointKind::PRISMATIC | JointKind::WHEEL | JointKind::PULLEY
+    )
 }
 
 fn travel(view: View, joint: &Joint) -> f64 {
-    if slides(joint) { view.length(view.world.coordinate(joint)) } else { joint_angle(view, joint) }
+    match joint.def().kind {
+        JointKind::GEAR => view.world.coordinate(joint).into(),
+        _ if slides(joint) => view.length(view.world.coordinate(joint)),
+        _ => joint_angle(view, joint),
+    }
 }

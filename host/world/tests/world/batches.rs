@@ -14,13 +14,13 @@ fn an_engine_kept_up_by_batches_equals_one_built_afresh() {
         let (mut random, mut world, mut engine) = (fastrand::Rng::with_seed(seed), world(), Fake::default());
         let mut bodies = vec![world.add_body(&circles(&[0.0])).unwrap()];
         let mut joints = vec![JointId::default()];
-        for _ in 0..400 {
+        for _ in 0..800 {
             let recent = |random: &mut fastrand::Rng| {
                 bodies[random.usize(bodies.len().saturating_sub(8)..bodies.len())]
             };
             let (body, other, joint) =
                 (recent(&mut random), recent(&mut random), joints[random.usize(..joints.len())]);
-            match random.u8(0..12) {
+            match random.u8(0..20) {
                 0 | 1 => bodies.push(world.add_body(&circles(&[0.0, random.f32()])).unwrap()),
                 2 => world.apply(Edit::RemoveBody(body)).unwrap(),
                 3 => world.apply(Edit::Kind(body, BodyKind(random.u32(0..3)))).unwrap(),
@@ -32,7 +32,8 @@ fn an_engine_kept_up_by_batches_equals_one_built_afresh() {
                 7 => world.apply(Edit::RemoveJoint(joint)).unwrap(),
                 8 => {
                     let motor = Motor { enabled: Flag::ON, speed: random.f32(), max_force: 1.0 };
-                    world.apply(Edit::Motor(joint, motor)).unwrap();
+                    let is_refused = world.joint(joint).is_some_and(|it| it.supplement().is_some());
+                    assert_eq!(world.apply(Edit::Motor(joint, motor)).is_err(), is_refused);
                 }
                 9 => world.apply(Edit::Impulse(kick(body))).unwrap(),
                 10 => {
@@ -40,10 +41,25 @@ fn an_engine_kept_up_by_batches_equals_one_built_afresh() {
                     let surface = Surface { friction: random.f32(), ..Surface::default() };
                     world.apply(Edit::Surface(shape, surface)).unwrap();
                 }
+                11 | 12 => {
+                    let kind =
+                        [JointKind::PRISMATIC, JointKind::FRICTION, JointKind::MOTOR][random.usize(..3)];
+                    joints.extend(world.add_joint(&JointSpec::new(kind, BodyId::WORLD, body)).ok());
+                }
+                13..=15 => {
+                    let ids: Vec<_> = world.joints().map(|joint| joint.def().id).chain([joint]).collect();
+                    let [first, second] = [(); 2].map(|()| ids[random.usize(..ids.len())]);
+                    joints.extend(world.add_joint(&JointSpec::gear(first, second, 2.0)).ok());
+                }
+                16 => world.apply(Edit::PassOneWay(body, random.bool())).unwrap(),
+                17 => world.apply(Edit::Set(body, Property::SurfaceSpeed(random.u8(..2).into()))).unwrap(),
+                18 => _ = world.apply(Edit::SetJoint(joint, JointProperty::MaxForce(random.f32()))),
                 _ => {
                     world.tick(&mut engine).unwrap();
                     let mut fresh = Fake::default();
                     world.clone().build(&mut fresh).unwrap();
+                    assert_eq!(engine.surfaces, fresh.surfaces, "seed {seed}");
+                    assert_eq!(engine.joint_supplements, fresh.joint_supplements, "seed {seed}");
                     assert_eq!(
                         (&engine.bodies, &engine.joints),
                         (&fresh.bodies, &fresh.joints),

@@ -5,6 +5,7 @@ mod brute_force;
 mod chunks;
 mod events;
 mod fake;
+mod gears;
 mod queries;
 mod random_queries;
 mod replies;

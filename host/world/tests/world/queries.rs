@@ -9,7 +9,7 @@ fn rectangle(min: [f32; 2], max: [f32; 2]) -> BodySpec {
     let corners = [(min[0], min[1]), (max[0], min[1]), (max[0], max[1]), (min[0], max[1])];
     let def =
         ShapeDef::new(Geometry::Polygon { vertices: &corners.map(|(x, y)| Vec2::new(x, y)), radius: 0.0 });
-    BodySpec { shapes: vec![ShapeSpec { def, density: 1.0 }], ..BodySpec::default() }
+    BodySpec { shapes: vec![ShapeSpec::new(def, 1.0)], ..BodySpec::default() }
 }
 
 fn fixed(spec: BodySpec) -> BodySpec {
@@ -67,7 +67,7 @@ fn no_ray_slips_through_the_corners_of_a_chain() {
         |i: usize| Rotation::new((i % 37) as f32 * std::f32::consts::TAU / 37.0).apply(Vec2::X * 7.0);
     let side =
         |i| ShapeDef::new(Geometry::Segment { a: corner(i), b: corner(i + 1), previous: None, next: None });
-    let shapes = (0..37).map(|i| ShapeSpec { def: side(i), density: 1.0 }).collect();
+    let shapes = (0..37).map(|i| ShapeSpec::new(side(i), 1.0)).collect();
     let (world, _) = world_of(&[fixed(BodySpec { shapes, ..BodySpec::default() })]);
     for (i, origin) in (0..37).flat_map(|i| [Vec2::ZERO, Vec2::new(0.5, -2.0)].map(|origin| (i, origin))) {
         let hit = world.cast_ray(origin, (corner(i) - origin) * 2.0, &Filter::default()).unwrap();

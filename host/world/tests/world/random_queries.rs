@@ -63,7 +63,7 @@ impl Dice {
     }
 
     fn body(&mut self) -> BodySpec {
-        let shapes = (0..self.rng.u8(1..4)).map(|_| ShapeSpec { def: self.shape(), density: 1.0 }).collect();
+        let shapes = (0..self.rng.u8(1..4)).map(|_| ShapeSpec::new(self.shape(), 1.0)).collect();
         let motion = Motion { position: self.point(), angle: self.angle(), ..Motion::default() };
         BodySpec {
             kind: self.kind(),

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use enginebay_world::{BodySpec, Invalid, JointSpec};
+use enginebay_world::{BodySpec, Invalid, JointSpec, SurfaceEffects};
 
 use crate::Units;
 use crate::build::fluid::drag;
 use crate::build::joint::tune;
 use crate::build::names::unknown;
 use crate::build::quantity::amount;
+use crate::build::shape::effects;
 use crate::error::{Built, Fault};
 use crate::format::{Named, Object, Part, Tuning};
 use crate::origins::{BODY, JOINT, PartNames, part_key};
@@ -31,6 +32,7 @@ impl PartOverrides {
     pub fn new(
         parts: Option<Named<Object<Part>>>,
         joints: Option<Named<Object<Tuning>>>,
+        units: Units,
     ) -> Built<PartOverrides> {
         let overrides = PartOverrides {
             parts: Changes::new("parts", parts),
@@ -44,6 +46,8 @@ impl PartOverrides {
             {
                 amount(value, 0.0, field).map_err(|fault| fault.under(name).under("parts"))?;
             }
+            part_effects(part, SurfaceEffects::default(), units)
+                .map_err(|it| it.under(name).under("parts"))?;
         }
         Ok(overrides)
     }
@@ -79,6 +83,7 @@ impl PartOverrides {
             spec.angular_damping = number(part.angular_damping).unwrap_or(spec.angular_damping);
             spec.drag = part.drag.as_ref().map_or(spec.drag, |Object(written)| drag(written, units));
             for shape in &mut spec.shapes {
+                shape.effects = part_effects(part, shape.effects, units).expect("the part has been checked");
                 let surface = &mut shape.def.surface;
                 shape.density = number(part.density).unwrap_or(shape.density);
                 surface.friction = number(part.friction).unwrap_or(surface.friction);
@@ -120,6 +125,10 @@ impl PartOverrides {
     pub fn require_all_used(&self, assembly: &str) -> Built {
         self.parts.require_all_used(assembly, "part").and(self.joints.require_all_used(assembly, "joint"))
     }
+}
+
+fn part_effects(part: &Part, usual: SurfaceEffects, units: Units) -> Built<SurfaceEffects> {
+    effects(usual, part.one_way, part.surface_speed, part.rolling_resistance, units)
 }
 
 struct Changes<T> {

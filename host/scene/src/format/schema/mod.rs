@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
 use super::value::Vocabulary;
-use super::{Hex, Keyword, List, NameOr, Named, Object, OrOff, Scene, Two, Whole};
+use super::{Facing, Hex, Keyword, List, NameOr, Named, Object, OrOff, Scene, Two, Whole};
 
 /// The JSON Schema of scene files, in draft 7, which editors know best. It describes each key and keyword in its
 /// usual spelling, so it objects to another letter case although a scene may have one.
@@ -103,6 +103,10 @@ inline_schema!([const LEAST: i64, const MOST: i64] Whole<LEAST, MOST>, |_| {
 });
 
 inline_schema!([T: Vocabulary] Keyword<T>, |_| words(T::WORDS.iter().map(|&(word, _)| word)));
+
+inline_schema!([] Facing, |generator| {
+    json_schema!({ "anyOf": [generator.subschema_for::<Two<f64>>(), { "type": "boolean" }] })
+});
 
 inline_schema!([] KeyName, |_| words(Key::all().map(Key::name)));
 

@@ -27,6 +27,7 @@ const UNSTOPPABLE: f64 = 1e6;
 /// A body, and what its joints must know of it.
 pub struct ReadBody {
     pub body: Body,
+    pub position: Point,
     pub degrees: f64,
 }
 
@@ -63,7 +64,7 @@ pub fn read(
         motion(node, &mut body, warnings)?;
     }
     warn_of_the_rest(node, BODY_KEYS, warnings)?;
-    Ok(Some(ReadBody { body, degrees: angle }))
+    Ok(Some(ReadBody { body, position: vector(node, "position")?, degrees: angle }))
 }
 
 fn motion(node: &Node, body: &mut Body, warnings: &mut Warnings) -> Read {

@@ -36,11 +36,12 @@ pub fn convert(world: &Node, name: &str) -> Read<Converted> {
 
     let read = |(index, item): (usize, &Item)| joint::read(&item.open()?, index, &bodies, warnings);
     let mut joints = joints.iter().enumerate().map(read).collect::<Read<Vec<_>>>()?;
+    joint::name_geared(&mut joints, warnings);
     draft::make_names_unique(joints.iter_mut().flatten().map(|joint| &mut joint.name), warnings);
 
     let mut bodies: Vec<_> = bodies.into_iter().flatten().map(|placed| placed.body).collect();
     filter::translate(&mut bodies, warnings);
-    let joints = joints.into_iter().flatten().map(joint::Joint::into_fields).collect();
+    let joints = joint::entries(joints);
     Ok(Converted {
         text: draft::print(name, settings, bodies, joints),
         warnings: std::mem::take(warnings).into_lines(world.item.origin()),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use enginebay_api::BodyId;
+use enginebay_api::{BodyId, JointId, JointKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{Chunk, Grid};
@@ -15,6 +15,7 @@ use crate::{Body, Bounds, Core, Joint, Link};
 #[derive(Clone, Debug)]
 struct Group {
     bodies: Box<[Body]>,
+    /// With the gears last.
     joints: Box<[Joint]>,
     bounds: Bounds,
 }
@@ -24,6 +25,12 @@ struct Group {
 pub(crate) struct StorePlace {
     group: u32,
     body: u32,
+}
+
+impl Group {
+    fn has_gears(&self) -> bool {
+        self.joints.last().is_some_and(|joint| joint.def.kind == JointKind::GEAR)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -70,7 +77,11 @@ impl Store {
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
         self.groups.iter().flatten().flat_map(|group| {
             let bodies: FxHashMap<_, _> = group.bodies.iter().map(|body| (body.id(), body)).collect();
-            group.joints.iter().filter_map(move |joint| Link::new(joint, |id| bodies.get(&id).copied()))
+            let geared = group.joints.iter().filter(|_| group.has_gears());
+            let geared: FxHashMap<_, _> = geared.map(|joint| (joint.def.id, joint)).collect();
+            group.joints.iter().filter_map(move |joint| {
+                Link::new(joint, |id| bodies.get(&id).copied(), |id| geared.get(&id).copied())
+            })
         })
     }
 
@@ -102,8 +113,11 @@ impl Store {
             {
                 let bodies: Box<[Body]> = bodies.into_iter().filter(&is_kept).collect();
                 let ids: FxHashSet<_> = bodies.iter().map(Body::id).chain([BodyId::WORLD]).collect();
-                let joints =
-                    joints.into_iter().filter(|it| ids.contains(&it.def.a) && ids.contains(&it.def.b));
+                let mut kept = FxHashSet::default();
+                let joints = joints.into_iter().filter(|it| {
+                    let has_joints = it.geared_joints().into_iter().flatten().all(|id| kept.contains(&id));
+                    has_joints && ids.contains(&it.def.a) && ids.contains(&it.def.b) && kept.insert(it.def.id)
+                });
                 self.put(grid, Group { bodies, joints: joints.collect(), bounds });
             }
         }
@@ -181,7 +195,10 @@ impl Core {
     fn pack(&mut self, group: &[BodyId]) -> Group {
         let mut bodies: Box<[Body]> = group.iter().filter_map(|&id| self.take_body(id)).collect();
         let ids: Vec<_> = bodies.iter_mut().flat_map(|body| std::mem::take(&mut body.joints)).collect();
-        let joints = ids.into_iter().filter_map(|id| self.take_joint(id)).collect();
+        let is_gear = |&id: &JointId| self.joint(id).is_some_and(|joint| joint.def.kind == JointKind::GEAR);
+        let (gears, others): (Vec<_>, Vec<_>) = ids.into_iter().partition(is_gear);
+        let gears: Vec<_> = gears.into_iter().filter_map(|id| self.take_joint(id)).collect();
+        let joints = others.into_iter().filter_map(|id| self.take_joint(id)).chain(gears).collect();
         bodies
             .iter_mut()
             .for_each(|body| body.frozen = body.properties.kind != enginebay_api::BodyKind::STATIC);
@@ -189,8 +206,9 @@ impl Core {
         Group { bodies, joints, bounds }
     }
 
-    fn unpack(&mut self, Group { bodies, joints, .. }: Group) {
-        let mut new_ids = FxHashMap::default();
+    fn unpack(&mut self, group: Group) {
+        let (has_gears, Group { bodies, joints, .. }) = (group.has_gears(), group);
+        let (mut new_ids, mut new_joint_ids) = (FxHashMap::default(), FxHashMap::default());
         for body in bodies {
             let (old, new) = (body.id(), self.put_body(body));
             new_ids.extend((!joints.is_empty()).then_some((old, new)));
@@ -199,7 +217,9 @@ impl Core {
             for end in [&mut joint.def.a, &mut joint.def.b] {
                 *end = new_ids.get(end).copied().unwrap_or(BodyId::WORLD);
             }
-            self.put_joint(joint);
+            joint.renew_geared_joints(|old| new_joint_ids[&old]);
+            let (old, new) = (joint.def.id, self.put_joint(joint));
+            new_joint_ids.extend(has_gears.then_some((old, new)));
         }
     }
 }

@@ -7,7 +7,7 @@ use enginebay_api::{BodyId, Rotation, Vec2};
 
 use super::scatter::Scatter;
 use super::{EmitterId, EmitterSpec, Overrides, Parts, Progress, Spawn};
-use crate::core::needs::{Needs, body_features, joint_features};
+use crate::core::needs::{Needs, body_features};
 use crate::core::pooled::{PoolPlace, Reuse};
 use crate::invalid::{Checked, require};
 use crate::{Body, Core, JointSerial, LiveBody, Motion, Noise};
@@ -76,8 +76,8 @@ impl Emitter {
     pub(super) fn add_needs(&self, asked: &[Overrides], needs: &mut Needs) {
         let ([most, least], [asked, _]) =
             (Overrides::extremes(&self.spec.overrides), Overrides::extremes(asked));
-        let mut features: Vec<_> =
-            self.template.joints().iter().flat_map(|it| joint_features(&it.def)).collect();
+        let mut features = Vec::new();
+        self.template.links().for_each(|link| features.extend(link.features()));
         for overrides in [most, least, asked.or(&most)] {
             for usual in self.template.bodies() {
                 let mut body = Body { properties: overrides.properties(usual.properties), ..usual.clone() };
@@ -192,6 +192,7 @@ impl Emitter {
                 properties: overrides.properties(usual.properties),
                 color: overrides.color.or(usual.color),
                 asleep,
+                effects: usual.effects.clone(),
             };
             core.unpark(
                 id,
@@ -200,8 +201,15 @@ impl Emitter {
             );
         }
         for place in 0..template.joints().len() {
-            if has_joint(place) {
-                core.add_joint_copy(template.placed_joint(place, bodies, motion));
+            let geared = template.joints()[place].geared_joints();
+            if has_joint(place) && geared.into_iter().flatten().all(|it| has_joint(it.index as usize)) {
+                let mut joint = template.placed_joint(place, bodies, motion);
+                joint.renew_geared_joints(|it| {
+                    let b = bodies[template.joints()[it.index as usize].def.b.index as usize];
+                    let serial = JointSerial(first_joint.0 + u64::from(it.index));
+                    core.joints_of(b).find(|joint| joint.serial == serial).map_or(it, |joint| joint.def.id)
+                });
+                core.add_joint_copy(joint);
             }
             // A joint is known by its place, so a missing one uses up its serial too.
             core.skip_serials((serial, JointSerial(first_joint.0 + place as u64 + 1)));

@@ -104,7 +104,7 @@ impl Emitter {
         let bodies = self.bodies[self.places(member)].iter().filter_map(|&id| core.body(id));
         let mut broken = vec![true; template.joints().len()];
         self.own_joints(core, member).for_each(|(place, _)| broken[place] = false);
-        let is_pinned = template.joints().iter().any(|joint| joint.def.a.is_world());
+        let is_pinned = template.is_pinned();
         Some(LiveSpawn {
             lifetime: end.is_finite().then(|| (end - core.time()).max(0.0)),
             position: if is_pinned { origin.position } else { Vec2::ZERO },

@@ -1,17 +1,18 @@
 //! What every spawn of an emitter starts from: one body, or several with their joints.
 
-use enginebay_api::{BodyId, BodyKind, BodyProperties, Rotation, ShapeDef, Surface};
+use enginebay_api::{BodyId, BodyKind, BodyProperties, JointId, JointKind, Rotation, ShapeDef, Surface};
 
 use super::{EmitterSpec, Overrides, UNSPAWNED};
 use crate::invalid::{Checked, require};
-use crate::{Body, Joint, Motion, World};
+use crate::{Body, Joint, Link, Motion, World};
 
 /// Jointed bodies that are spawned and released together.
 #[derive(Clone, Debug)]
 pub struct Parts {
     /// They are in no slot.
     bodies: Vec<Body>,
-    /// In place of its bodies' ids, each holds their places in `bodies` as the ids' indices.
+    /// In place of its bodies' ids, each holds their places in `bodies` as the ids' indices. A gear holds its
+    /// joints' places in this list likewise, and comes after them.
     joints: Vec<Joint>,
     own_group: Option<u32>,
     /// Of all the bodies together.
@@ -32,12 +33,19 @@ impl Parts {
             Ok(index) if !id.is_world() => BodyId { index: index as u32, ..id },
             _ => BodyId::WORLD,
         };
-        let nameless = |joint: &Joint| {
+        let mut ordered: Vec<_> = model.joints().collect();
+        let order = |joint: &Joint| (joint.def.kind == JointKind::GEAR, joint.def.id.index);
+        ordered.sort_by_key(|joint| order(joint));
+        let nameless = |&joint: &&Joint| {
             let mut joint = Joint { name: None, ..joint.clone() };
+            joint.renew_geared_joints(|id| JointId {
+                index: ordered.partition_point(|it| order(it) < (false, id.index)) as u32,
+                ..id
+            });
             (joint.def.a, joint.def.b) = (place(joint.def.a), place(joint.def.b));
             joint
         };
-        let joints = model.joints().map(nameless).collect();
+        let joints = ordered.iter().map(nameless).collect();
         Parts::new(bodies, joints, own_group)
     }
 
@@ -78,13 +86,28 @@ impl Parts {
         &self.joints
     }
 
+    pub(super) fn links(&self) -> impl Iterator<Item = Link<'_>> {
+        let body = |id: BodyId| self.bodies.get(id.index as usize).filter(|_| !id.is_world());
+        self.joints.iter().filter_map(move |it| Link::new(it, body, |id| self.joints.get(id.index as usize)))
+    }
+
+    /// Whether any joint holds on to the fixed world, where its spawn was made.
+    pub(super) fn is_pinned(&self) -> bool {
+        self.joints.iter().any(|joint| joint.def.a.is_world() || joint.def.kind == JointKind::PULLEY)
+    }
+
     /// One of the joints, for a spawn with these bodies and this motion.
     pub(super) fn placed_joint(&self, index: usize, bodies: &[BodyId], motion: Motion) -> Joint {
         let mut joint = self.joints[index].clone();
-        let def = &mut joint.def;
+        let (def, placed) =
+            (&mut joint.def, |point| motion.position + Rotation::new(motion.angle).apply(point));
+        if let (JointKind::PULLEY, Some(pulley)) = (def.kind, &mut joint.supplemented) {
+            (pulley.def.ground_a, pulley.def.ground_b) =
+                (placed(pulley.def.ground_a), placed(pulley.def.ground_b));
+        }
         def.b = bodies[def.b.index as usize];
         if def.a.is_world() {
-            def.frame_a.anchor = motion.position + Rotation::new(motion.angle).apply(def.frame_a.anchor);
+            def.frame_a.anchor = placed(def.frame_a.anchor);
             def.frame_a.angle += motion.angle;
         } else {
             def.a = bodies[def.a.index as usize];

@@ -1,6 +1,8 @@
 //! Plane geometry on the points that people give: tidying them, rounding them, and splitting them into the
 //! small convex pieces that engines take.
 
+mod columns;
+
 use std::f64::consts::PI;
 
 use enginebay_api::MAX_VERTICES;
@@ -35,6 +37,15 @@ pub struct Pieces {
 /// Splits a polygon of either winding, whose corners are rounded by `radius` inside the given outline. The
 /// result does not depend on the winding or on which point comes first.
 pub fn split(points: &[Point], radius: f64) -> Result<Pieces, Flaw> {
+    split_along(points, radius, None)
+}
+
+/// The same, with every cut along a unit vector, if one is given.
+pub fn split_along(points: &[Point], radius: f64, direction: Option<Point>) -> Result<Pieces, Flaw> {
+    let convex_pieces = |outline: &[Point]| {
+        let pieces = convex_pieces(outline)?;
+        Ok(direction.filter(|_| pieces.len() > 1).map_or(pieces, |up| columns::split(outline, up)))
+    };
     let mut outline = corners(points, true, |a, b| cross(a, b).abs() <= STRAIGHT * length(a) * length(b));
     if outline.len() < 3 {
         return Err(Flaw::NoArea);
@@ -48,7 +59,7 @@ pub fn split(points: &[Point], radius: f64) -> Result<Pieces, Flaw> {
     let mut area_share = 1.0;
     if radius > 0.0 {
         let core = inset(&outline, radius).ok_or(Flaw::TooRound)?;
-        cores = convex_pieces(&core).map_err(|_| Flaw::TooRound)?;
+        cores = convex_pieces(&core).map_err(|_: Flaw| Flaw::TooRound)?;
         area_share =
             grown_area(&core, radius) / cores.iter().map(|core| grown_area(core, radius)).sum::<f64>();
     }
