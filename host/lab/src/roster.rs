@@ -140,9 +140,9 @@ impl Roster {
                 | Input::Throw { body, .. }
                 | Input::Delete { body, .. }
                 | Input::Set { body, .. } => *body = self.body_after_restart(*body)?,
-                Input::Motor { joints, .. } | Input::Spring { joints, .. } => {
-                    *joints = joints.iter().filter_map(joint).collect()
-                }
+                Input::Motor { joints, .. }
+                | Input::Spring { joints, .. }
+                | Input::SetJoint { joints, .. } => *joints = joints.iter().filter_map(joint).collect(),
                 Input::Swap { .. } => return None,
                 _ => {}
             }

@@ -6,7 +6,7 @@ use enginebay_world::Drawable;
 use crate::camera::Pose;
 use crate::outline::Outline;
 use crate::palette::{self, Paint};
-use crate::{Camera, Canvas, Layer, Pixel};
+use crate::{Camera, Canvas, Layer, Pixel, surfaces};
 
 /// A body that reaches no farther than this many pixels is a dot: its shapes and its angle are never read.
 const DOT_REACH: f64 = 2.0;
@@ -71,6 +71,9 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, style: S
             (painter.growth, paint.rim_width) = (SEAM_COVER, 0.0);
         }
         painter.fill(canvas, drawable, paint);
+        if let Some(effects) = &drawable.effects {
+            surfaces::draw(canvas, camera, (drawable, effects), &state, layer.time());
+        }
     }
 }
 
@@ -107,6 +110,9 @@ fn draw_with_halo(
         let paint = if shape.sensor.is_on() { Paint::sensor(drawable) } else { paint };
         let is_hollow = shape.sensor.is_on() || shape.kind == ShapeKind::SEGMENT;
         painter.draw(canvas, shape, &if is_hollow { Paint { rim: palette::PULL, ..paint } } else { paint });
+    }
+    if let Some(effects) = &drawable.effects {
+        surfaces::draw(canvas, camera, (drawable, effects), &state, layer.time());
     }
 }
 

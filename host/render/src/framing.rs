@@ -1,7 +1,7 @@
 //! Chooses what a fitted camera shows.
 
 use enginebay_api::{BodyKind, Rotation, Vec2};
-use enginebay_world::{Bounds, Frame};
+use enginebay_world::{Bounds, Frame, has_supplement};
 
 /// Scenery is shown as far as this many times the size of what moves, so an endless floor does not shrink it.
 const SCENERY_SHARE: f32 = 2.0;
@@ -25,8 +25,9 @@ pub fn subject(frame: &Frame) -> Option<Bounds> {
             moving.push(Bounds { min: center, max: center }.grown(drawable.reach));
         }
     }
-    let pivots =
-        frame.draw_list.joints.iter().filter(|joint| joint.a.is_world()).map(|joint| joint.frame_a.anchor);
+    let pinned = frame.draw_list.joints.iter().filter(|it| it.a.is_world() && !has_supplement(it.kind));
+    let pulleys = frame.draw_list.joint_supplements.iter().filter(|it| it.rope > 0.0);
+    let pivots = pinned.map(|it| it.frame_a.anchor).chain(pulleys.flat_map(|it| [it.ground_a, it.ground_b]));
     fixed.extend(pivots.map(|point| Bounds { min: point, max: point }));
     fixed.extend(frame.draw_list.fluids.iter().filter_map(|fluid| fluid.region));
 

@@ -122,6 +122,12 @@ impl<'a> Layer<'a> {
         hits.reduce(|best, next| if rank(&next) <= rank(&best) { next } else { best })
     }
 
+    /// The simulated time that is drawn.
+    pub(crate) fn time(&self) -> f64 {
+        let now = self.frame.time;
+        self.earlier.map_or(now, |(earlier, back)| now + (earlier.time - now) * f64::from(back))
+    }
+
     /// Where a body's centre is drawn.
     pub fn position_of(&self, serial: Serial) -> Option<Vec2> {
         self.find(serial).map(|(_, state)| state.position)

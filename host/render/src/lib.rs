@@ -21,6 +21,7 @@ mod marks;
 mod outline;
 mod palette;
 mod raster;
+mod surfaces;
 mod tiling;
 mod trails;
 

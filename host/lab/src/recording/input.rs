@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use enginebay_api::{BodyId, BodyKind, Grab, JointDef, Motor, Vec2};
 use enginebay_scene::{Scene, Units};
-use enginebay_world::{Edit, JointSerial, Key, MotionChange, Property, Serial, World, pair};
+use enginebay_world::{Edit, JointProperty, JointSerial, Key, MotionChange, Property, Serial, World, pair};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -109,6 +109,11 @@ pub enum Input {
         hz: Option<f32>,
         damping: f32,
     },
+    /// Sets a property of gears, pulleys, motor joints or friction joints.
+    SetJoint {
+        joints: BTreeSet<JointSerial>,
+        to: JointProperty,
+    },
     /// Where the view is, for chunks that follow it.
     Focus {
         #[serde(with = "pair")]
@@ -132,8 +137,11 @@ impl Input {
 
     /// Whether a world may use further features after it.
     pub(crate) fn may_add_needs(&self) -> bool {
-        let is_material =
-            matches!(self, Input::Set { to: Property::Friction(_) | Property::Restitution(_), .. });
+        use Property::{Friction, Restitution, RollingResistance, SurfaceSpeed};
+        let is_material = matches!(
+            self,
+            Input::Set { to: Friction(_) | Restitution(_) | SurfaceSpeed(_) | RollingResistance(_), .. }
+        );
         is_material || matches!(self, Input::Spawn { .. } | Input::Motor { .. } | Input::Spring { .. })
     }
 
@@ -180,6 +188,7 @@ impl Input {
                 )
             }
             Input::Spring { hz, damping, .. } => Edit::Spring { joint: joint.id, hz, damping },
+            Input::SetJoint { to, .. } => Edit::SetJoint(joint.id, to),
             Input::Focus { point } => Edit::Focus(point),
             Input::Spawn { .. } | Input::Key { .. } | Input::Swap { .. } => return None,
         })
@@ -201,7 +210,9 @@ impl Input {
             Input::Set { body, linked, to: Property::Mass(total) } => {
                 return share_mass(world, &bodies(world, body, linked), total);
             }
-            Input::Motor { ref joints, .. } | Input::Spring { ref joints, .. } => {
+            Input::Motor { ref joints, .. }
+            | Input::Spring { ref joints, .. }
+            | Input::SetJoint { ref joints, .. } => {
                 let named =
                     world.joints().filter(|it| joints.contains(&world.common_joint_serial(it.serial())));
                 let named: Vec<_> = named.map(|joint| (*joint.def(), joint.label())).collect();

@@ -1,8 +1,11 @@
 //! Draws joints, their limits and the mouse's pull, over the bodies.
 
+mod supplemented;
+
 use std::f32::consts::TAU;
 
 use enginebay_api::{BodyId, BodyKind, JointDef, JointFrame, JointKind, Limit, Rotation, Vec2};
+use enginebay_world::has_supplement;
 
 use crate::outline::Outline;
 use crate::palette::{JOINT, LIMIT, PAST_LIMIT, PULL, Paint, ROPE, SPRING, packed};
@@ -49,6 +52,11 @@ struct End {
 }
 
 impl End {
+    fn both(layer: &Layer, camera: &Camera, joint: &JointDef) -> Option<[End; 2]> {
+        let a = End::new(layer, camera, joint.a, joint.frame_a)?;
+        Some([a, End::new(layer, camera, joint.b, joint.frame_b)?])
+    }
+
     fn new(layer: &Layer, camera: &Camera, body: BodyId, at: JointFrame) -> Option<End> {
         let (position, angle, drawable) = if body.is_world() {
             (Vec2::ZERO, 0.0, None)
@@ -81,11 +89,11 @@ fn in_view<'a>(layer: &'a Layer, camera: &'a Camera) -> impl Iterator<Item = (&'
         let is_slider = matches!(joint.kind, JointKind::PRISMATIC | JointKind::WHEEL);
         let travel = if is_slider { joint.limit.low.abs().max(joint.limit.high.abs()) } else { 0.0 };
         let reach = f64::from((b - a).length() + arm_a + arm_b + travel) * camera.scale();
-        if !camera.sees(camera.to_pixel(b), reach + LARGEST_MARK) {
+        let reaches_anywhere = matches!(joint.kind, JointKind::PULLEY | JointKind::MOTOR);
+        if !reaches_anywhere && !camera.sees(camera.to_pixel(b), reach + LARGEST_MARK) {
             return None;
         }
-        let a = End::new(layer, camera, joint.a, joint.frame_a)?;
-        Some((joint, a, End::new(layer, camera, joint.b, joint.frame_b)?))
+        End::both(layer, camera, joint).map(|[a, b]| (joint, a, b))
     })
 }
 
@@ -94,7 +102,12 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera) {
     for (joint, a, b) in in_view(layer, camera) {
         let pin = (PIN_SHARE * a.reach.min(b.reach)).min(PIN_RADIUS * density);
         let width = LINE_WIDTH * (pin / PIN_RADIUS).max(0.6);
-        JointPainter { canvas, pin, width, scale: camera.scale(), tint }.joint(joint, &a, &b);
+        let mut painter = JointPainter { canvas, pin, width, scale: camera.scale(), tint };
+        if has_supplement(joint.kind) {
+            painter.supplemented(layer, camera, joint, [&a, &b]);
+        } else {
+            painter.joint(joint, &a, &b);
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
+use enginebay_scene::Origin;
 use enginebay_scene::edit::{Editor as Text, EntryId, List, Path};
-use enginebay_world::Body;
+use enginebay_world::{Body, Joint};
 use serde_json::Value;
 
 use super::entry;
@@ -128,13 +129,28 @@ impl<'m> Namer<'m> {
 
     /// The same for one body, which may be a generator's part.
     pub fn of_body(&mut self, body: &Body, edit: &mut Edit) -> Result<String> {
-        Ok(match (body.name(), self.model.scene.origins.body(body.serial())) {
+        self.of("body", body.name(), self.model.scene.origins.body(body.serial()), edit)
+    }
+
+    /// The same for one joint.
+    pub fn of_joint(&mut self, joint: &Joint, edit: &mut Edit) -> Result<String> {
+        self.of("joint", joint.name(), self.model.scene.origins.joint(joint.serial()), edit)
+    }
+
+    fn of(
+        &mut self,
+        noun: &str,
+        name: Option<&str>,
+        origin: Option<Origin>,
+        edit: &mut Edit,
+    ) -> Result<String> {
+        Ok(match (name, origin) {
             (Some(name), _) => name.into(),
             (None, Some(origin)) => {
                 self.of_entry(origin.entry, edit)
                     + &origin.part.map(|part| format!(".{part}")).unwrap_or_default()
             }
-            (None, None) => bail!("That body is in an included file and has no name. Name it there first."),
+            (None, None) => bail!("That {noun} is in an included file and has no name. Name it there first."),
         })
     }
 }

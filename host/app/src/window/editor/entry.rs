@@ -67,6 +67,11 @@ fn is_same(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(1.0)
 }
 
+/// To two figures.
+pub fn round_figure(number: f64) -> f64 {
+    format!("{number:.1e}").parse().unwrap_or(number)
+}
+
 /// A whole number has no decimal point.
 pub fn exact(number: f64) -> Value {
     if number.fract() == 0.0 && number.abs() < 1e15 { json!(number as i64) } else { json!(number) }
@@ -109,7 +114,7 @@ pub fn which(entry: &Value, keys: &[&'static str]) -> Option<&'static str> {
 /// What sort of body or joint it is, in the file's word.
 pub fn noun(entry: &Value) -> String {
     let key = which(entry, &ASSEMBLIES).or(which(entry, &OUTLINES));
-    let joint = || keyword(&entry["kind"]).filter(|_| entry["b"].is_string());
+    let joint = || keyword(&entry["kind"]).filter(|_| entry["b"].is_string() || entry["joints"].is_array());
     key.map(str::to_owned).or_else(joint).unwrap_or_else(|| "body".into())
 }
 

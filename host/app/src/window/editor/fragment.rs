@@ -58,19 +58,31 @@ impl Fragment {
                 span.retain(|key, end| !matches!(&**key, "a" | "b") || follow(end, &renamed));
             }
         }
+        let mut renamed_joints = HashMap::new();
         for joint in &mut joints {
+            for key in ["ground_a", "ground_b"] {
+                if !joint[key].is_null() {
+                    shift(joint, key);
+                }
+            }
             match (joint["anchor"].is_null(), joint["a"].is_null()) {
                 (false, _) => shift(joint, "anchor"),
-                (true, true) => shift(joint, "anchor_a"),
-                (true, false) => {}
+                (true, true) if joint["joints"].is_null() => shift(joint, "anchor_a"),
+                (true, _) => {}
             }
             for key in ["a", "b"] {
                 joint.get_mut(key).into_iter().for_each(|end| _ = follow(end, &renamed));
             }
             if let Some(Value::String(name)) = joint.get_mut("name") {
-                *name = namer.fresh(name);
+                let new = namer.fresh(name);
+                renamed_joints.insert(std::mem::replace(name, new.clone()), new);
             }
         }
+        // A gear comes along if both its joints do, as entries or as parts of a generator.
+        joints.retain_mut(|joint| {
+            let mut geared = joint.get_mut("joints").and_then(Value::as_array_mut).into_iter().flatten();
+            geared.all(|name| follow(name, &renamed_joints) || follow(name, &renamed))
+        });
         let mut edit = Edit::new(name);
         let added = [edit.add(model, List::Bodies, bodies), edit.add(model, List::Joints, joints)];
         edit.selection = Some(added.concat());
@@ -78,7 +90,7 @@ impl Fragment {
     }
 }
 
-/// Makes a name of a copied body, or of a part of one, that of the copy. Returns whether it was such a name.
+/// Makes a name of a copied entry, or of a part of one, that of the copy. Returns whether it was such a name.
 fn follow(reference: &mut Value, renamed: &HashMap<String, String>) -> bool {
     let Some(&name) = entry::names(reference).first() else { return false };
     let mut ends = [name.len()].into_iter().chain(name.rmatch_indices('.').map(|(end, _)| end));

@@ -1,7 +1,6 @@
 //! The handles of a selection, and what dragging each does.
 
 use anyhow::{Result, ensure};
-use enginebay_api::JointKind;
 use enginebay_scene::edit::{EntryId, List};
 use kurbo::{Affine, Point, Rect, Vec2};
 use serde_json::Value;
@@ -46,6 +45,10 @@ pub enum Handle {
     /// The end of a rod on `a` (0) or on `b` (1).
     Anchor(usize),
     Axis,
+    /// Where the rope from a pulley's `a` (0) or `b` (1) ends.
+    Ground(usize),
+    /// That of a motor joint.
+    Target,
 }
 
 /// The rectangle around the selected bodies. That of a single entry turns with it.
@@ -149,10 +152,15 @@ fn of_body(model: &Model, id: EntryId, dot: f64) -> Vec<(Handle, Point)> {
 fn of_joint(model: &Model, id: EntryId, dot: f64) -> Vec<(Handle, Point)> {
     let Some(joint) = model.joints_of(id).next() else { return Vec::new() };
     let [a, b] = model.anchors(joint);
-    if joint.def().kind == JointKind::DISTANCE && model.entry(id)["anchor"].is_null() {
-        return vec![(Handle::Anchor(0), a), (Handle::Anchor(1), b)];
+    let mut all = Vec::from_iter(model.axis(joint).map(|axis| (Handle::Axis, b + axis * AXIS_ARM * dot)));
+    if model.line_of(joint).is_some() && model.entry(id)["anchor"].is_null() {
+        all.extend([(Handle::Anchor(0), a), (Handle::Anchor(1), b)]);
     }
-    Vec::from_iter(model.axis(joint).map(|axis| (Handle::Axis, b + axis * AXIS_ARM * dot)))
+    all.extend(
+        model.grounds(joint).into_iter().flatten().enumerate().map(|(end, at)| (Handle::Ground(end), at)),
+    );
+    all.extend(model.target(joint).map(|(_, at)| (Handle::Target, at)));
+    all
 }
 
 /// One drag of a handle.
@@ -242,6 +250,15 @@ impl HandleDrag {
                     model.pose_of(model.ends(model.joints_of(id).next()?)[end]).inverse() * landing.at;
                 decimals.put_pair(&mut written, ["anchor_a", "anchor_b"][end], local);
                 "Move anchor"
+            }
+            Handle::Ground(end) => {
+                decimals.put_pair(&mut written, ["ground_a", "ground_b"][end], landing.at);
+                "Move wheel"
+            }
+            Handle::Target => {
+                let (frame, _) = model.target(model.joints_of(id).next()?)?;
+                written["target"]["position"] = decimals.pair(frame.inverse() * landing.at);
+                "Move target"
             }
             Handle::Axis => {
                 let degrees =

@@ -10,6 +10,7 @@ mod drive;
 mod edit;
 mod entry;
 mod fragment;
+mod gear;
 mod gesture;
 mod handles;
 mod join;

@@ -143,8 +143,42 @@ impl Model {
         [joint.def().a, joint.def().b].map(|id| self.scene.world.body(id))
     }
 
+    /// For a gear, those of its two joints.
     pub fn anchors(&self, joint: &Joint) -> [Point; 2] {
-        self.scene.world.anchors(joint).map(|anchor| self.point(anchor))
+        match self.scene.world.joints_geared_by(joint) {
+            Some(joints) => joints.map(|it| self.anchors(it)[1]),
+            None => self.scene.world.anchors(joint).map(|anchor| self.point(anchor)),
+        }
+    }
+
+    /// Where a joint is marked and picked: at anchor `b`, or for a gear where its two wheels would meet.
+    pub fn place_of(&self, joint: &Joint) -> Point {
+        let ([a, b], slides) = (self.anchors(joint), |it: &&Joint| it.def().kind == JointKind::PRISMATIC);
+        match self.scene.world.joints_geared_by(joint).zip(joint.supplement()) {
+            Some((joints, _)) if joints.iter().any(slides) => a.midpoint(b),
+            Some((_, gear)) => a.lerp(b, 1.0 / (1.0 + f64::from(gear.ratio.abs()))),
+            None => b,
+        }
+    }
+
+    /// Where the ropes of a pulley end.
+    pub fn grounds(&self, joint: &Joint) -> Option<[Point; 2]> {
+        let pulley = joint.supplement().filter(|_| joint.def().kind == JointKind::PULLEY)?;
+        Some([pulley.ground_a, pulley.ground_b].map(|ground| self.point(ground)))
+    }
+
+    /// The rod of a distance joint, or the rope of a pulley.
+    pub fn line_of(&self, joint: &Joint) -> Option<Vec<Point>> {
+        let [a, b] = self.anchors(joint);
+        let rope = self.grounds(joint).map(|[over_a, over_b]| vec![a, over_a, over_b, b]);
+        rope.or((joint.def().kind == JointKind::DISTANCE).then(|| vec![a, b]))
+    }
+
+    /// From the frame in which a motor joint's target is written to the world's, and that target's place in the world.
+    pub fn target(&self, joint: &Joint) -> Option<(Affine, Point)> {
+        let motor = joint.supplement().filter(|_| joint.def().kind == JointKind::MOTOR)?;
+        let frame = self.pose_of(self.ends(joint)[0]).with_translation(self.anchors(joint)[0].to_vec2());
+        Some((frame, frame * self.point(motor.target.anchor)))
     }
 
     /// From a body's own frame to the world's, or no change for the fixed world.
@@ -211,14 +245,14 @@ impl Model {
     /// Joints come before bodies.
     pub fn entries_at(&self, at: Point, reach: f64) -> Vec<EntryId> {
         let is_there = |(_, joint): &(_, &Joint)| {
-            let [a, b] = self.anchors(joint);
-            match joint.def().kind {
+            match self.line_of(joint) {
                 // Its ends lie on bodies, which must stay easy to take.
-                JointKind::DISTANCE => {
-                    Line::new(a, b).nearest(at, 0.0).distance_sq <= reach * reach
+                Some(line) => {
+                    line.windows(2)
+                        .any(|it| Line::new(it[0], it[1]).nearest(at, 0.0).distance_sq <= reach * reach)
                         && self.ends(joint).into_iter().flatten().all(|end| self.distance(end, at) > 0.0)
                 }
-                _ => b.distance(at) <= 0.7 * reach,
+                None => self.place_of(joint).distance(at) <= 0.7 * reach,
             }
         };
         let mut found: Vec<_> = self.written_joints().filter(is_there).map(|(id, _)| id).collect();

@@ -228,6 +228,8 @@ fn purpose(handle: Handle) -> &'static str {
         Handle::NewVertex(_) => "add a point",
         Handle::End(_) | Handle::Anchor(_) => "move this end",
         Handle::Axis => "turn the axis",
+        Handle::Ground(_) => "move this wheel",
+        Handle::Target => "move the target",
     }
 }
 
@@ -236,12 +238,15 @@ fn mark_joint(ui: &Ui, model: &Model, projection: &Projection, id: EntryId) {
     let Some(joint) = model.joints_of(id).next().filter(|_| id.list == List::Joints) else { return };
     let (painter, pos) = (ui.painter(), |point| projection.pos(model, point));
     let anchors = model.anchors(joint).map(pos);
-    if joint.def().kind == JointKind::DISTANCE {
-        painter.line_segment(anchors, Stroke::new(7.0, ACCENT.gamma_multiply(0.45)));
-    } else {
-        painter.circle_stroke(anchors[1], 8.0, Stroke::new(2.0, BRIGHT));
-    }
-    for (body, anchor) in model.ends(joint).into_iter().zip(anchors) {
+    let place = pos(model.place_of(joint));
+    match model.line_of(joint) {
+        Some(line) => {
+            painter.line(line.into_iter().map(pos).collect(), Stroke::new(7.0, ACCENT.gamma_multiply(0.45)))
+        }
+        None => painter.circle_stroke(place, 8.0, Stroke::new(2.0, BRIGHT)),
+    };
+    let is_gear = joint.def().kind == JointKind::GEAR;
+    for (body, anchor) in model.ends(joint).into_iter().zip(if is_gear { [place; 2] } else { anchors }) {
         let center = body.map(|body| pos(model.point(body.state().position)));
         center
             .into_iter()

@@ -424,3 +424,52 @@ fn bodies_far_from_the_active_chunks_can_be_edited() {
     bench.drag(&[(900.0, 0.0), (902.0, 0.0)]);
     assert_eq!((&bench.body(0)["position"], &bench.model().root["chunks"]), (&json!([902, 0]), &json!({})));
 }
+
+#[test]
+fn the_gear_tool_adds_missing_hinges_and_finds_the_ratio_at_which_two_bodies_roll() {
+    let mut bench = Bench::of(json!([
+        { "circle": 1 }, { "position": [3, 0], "circle": 2 }, { "position": [3, -2.5], "box": [6, 1] }
+    ]));
+    bench.with(Tool::Join(Link::Slider)).drag(&[(1.0, -2.5), (9.0, -2.5)]);
+    bench.with(Tool::Join(Link::Gear)).drag(&[(0.0, 0.0), (3.0, 1.0)]).drag(&[(3.0, 1.0), (5.0, -2.5)]);
+    assert_eq!(
+        bench.joint(1),
+        json!({ "name": "hinge", "kind": "revolute", "b": "circle", "anchor": [0, 0] })
+    );
+    assert_eq!(
+        bench.joint(3),
+        json!({ "name": "gear", "kind": "gear", "joints": ["hinge", "hinge2"], "ratio": 2 })
+    );
+    assert_eq!(
+        bench.joint(4),
+        json!({ "name": "gear2", "kind": "gear", "joints": ["hinge2", "slider"], "ratio": -0.5 })
+    );
+    assert_eq!(bench.with(Tool::Select).click(1.0, 0.0).selected(), ["gear"]);
+
+    bench.editor.select(vec![EntryId::body(0), EntryId::body(1)]);
+    bench.does(Operation::Duplicate).does(Operation::Nudge(Vec2::new(0.0, 1.0)));
+    assert_eq!(
+        bench.joint(7),
+        json!({ "name": "gear3", "kind": "gear", "joints": ["hinge3", "hinge4"], "ratio": 2 })
+    );
+    assert_eq!((bench.joint(8), bench.warning()), (Value::Null, String::new()));
+}
+
+#[test]
+fn a_pulleys_wheels_and_a_motor_joints_target_have_handles_and_move_with_their_bodies() {
+    let mut bench = Bench::of(
+        json!([{ "name": "a", "circle": 0.5 }, { "name": "b", "position": [4, 1], "circle": 0.5 }]),
+    );
+    bench.with(Tool::Join(Link::Pulley)).drag(&[(0.0, 0.5), (4.0, 1.5)]);
+    bench.with(Tool::Select).pull(Handle::Ground(0), (1.0, 0.0));
+    bench.with(Tool::Join(Link::Motor)).click(4.0, 1.0).with(Tool::Select).pull(Handle::Target, (0.0, -3.0));
+    bench.with(Tool::Join(Link::Friction)).click(0.0, 0.0);
+    bench.with(Tool::Select).editor.select(vec![EntryId::body(0), EntryId::body(1)]);
+    bench.does(Operation::Nudge(Vec2::new(2.0, 0.0)));
+    let pulley = json!({ "name": "pulley", "kind": "pulley", "a": "a", "b": "b", "anchor_a": [0, 0.5], "anchor_b": [0, 0.5],
+                         "ground_a": [2, 3.5], "ground_b": [5, 3.5] });
+    assert_eq!((bench.joint(0), &bench.joint(1)["target"]), (pulley, &json!({ "position": [5, -2] })));
+    let friction =
+        json!({ "name": "friction", "kind": "friction", "b": "a", "max_force": 3.1, "max_torque": 0.77 });
+    assert_eq!(bench.joint(2), friction);
+}

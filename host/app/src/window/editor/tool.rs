@@ -45,6 +45,10 @@ pub enum Link {
     Rod,
     Spring,
     Tether,
+    Gear,
+    Pulley,
+    Motor,
+    Friction,
 }
 
 /// A tool, its name, its key, its icon, and how it is used.
@@ -76,6 +80,10 @@ pub const TOOLS: [&[Listing]; 4] = [
         Listing(Tool::Join(Link::Rod), "Rod", Key::J, Icon::Rod, "Drag between two bodies, or a body and the background"),
         Listing(Tool::Join(Link::Spring), "Spring", Key::S, Icon::Spring, "Drag between two bodies, or a body and the background"),
         Listing(Tool::Join(Link::Tether), "Tether", Key::E, Icon::Tether, "Drag between two bodies, or a body and the background. It can go slack"),
+        Listing(Tool::Join(Link::Gear), "Gear", Key::Q, Icon::Gear, "Drag from one wheel to another, or to a rack on a slider"),
+        Listing(Tool::Join(Link::Pulley), "Pulley", Key::Y, Icon::Pulley, "Drag between two bodies, to hang them from one rope"),
+        Listing(Tool::Join(Link::Motor), "Motor", Key::M, Icon::Target, "Click a body to drive it to a pose on what is behind, or drag from it to another"),
+        Listing(Tool::Join(Link::Friction), "Friction", Key::X, Icon::Friction, "Click a body to make it drag on what is behind, or drag from it to another"),
     ],
 ];
 

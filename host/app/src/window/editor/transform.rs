@@ -77,22 +77,34 @@ impl Transform {
         body
     }
 
-    /// A rod's ends each go with their own body. Any other joint goes with `b`, the body that is pinned on.
+    /// The ends of a rod or a pulley each go with their own body, and a pulley's wheels with both. Any other joint goes with `b`, the body that is pinned on.
     fn joint(self, model: &Model, id: EntryId, joint: &Joint, selection: &[EntryId]) -> Option<Value> {
         let is_selected = |id: EntryId| selection.binary_search(&id).is_ok();
         let ends = model.ends(joint);
         let carried = ends.map(|end| end.and_then(|body| model.entry_of(body)).is_some_and(is_selected));
         let ([a, b], own) = (carried, is_selected(id));
-        let is_rod = joint.def().kind == JointKind::DISTANCE && model.entry(id)["anchor"].is_null();
-        let moves = match is_rod {
+        let (kind, has_two_anchors) = (joint.def().kind, model.entry(id)["anchor"].is_null());
+        match kind {
+            JointKind::GEAR => return None,
+            JointKind::MOTOR | JointKind::FRICTION if has_two_anchors => {
+                return (!a && (b || own)).then(|| self.target(model, id, joint, b)).flatten();
+            }
+            _ => {}
+        }
+        let moves = match model.line_of(joint).is_some() && has_two_anchors {
+            true if kind == JointKind::PULLEY => carried,
             true => [a || own && (ends[0].is_none() || !b), b || own && !a],
             false => [b || own; 2],
         };
-        if moves == [false; 2] && carried == [false; 2] {
+        if moves == [false; 2] && carried == [false; 2] && !own {
             return None;
         }
         let (mut written, anchors) = (model.entry(id).clone(), model.anchors(joint));
         let moved = |is_moved, point| if is_moved { self.affine() * point } else { point };
+        for key in ["ground_a", "ground_b"].into_iter().filter(|_| kind == JointKind::PULLEY) {
+            let ground = moved(own || a && b, point(&written[key]));
+            model.decimals.put_pair(&mut written, key, ground);
+        }
         if !written["anchor"].is_null() {
             let anchor = moved(moves[1], point(&written["anchor"]));
             model.decimals.put_pair(&mut written, "anchor", anchor);
@@ -118,6 +130,18 @@ impl Transform {
             for keys in ["/length", "/limits", "/spring/target"] {
                 scale(model.decimals, written.pointer_mut(keys), factors);
             }
+        }
+        Some(written)
+    }
+
+    /// A motor joint whose target has moved. One that is as placed stays so, if its body moves too.
+    fn target(self, model: &Model, id: EntryId, joint: &Joint, is_carried: bool) -> Option<Value> {
+        let ((frame, target), mut written) = (model.target(joint)?, model.entry(id).clone());
+        if !is_carried || !written["target"]["position"].is_null() {
+            written["target"]["position"] = model.decimals.pair(frame.inverse() * self.affine() * target);
+        }
+        if let Some(angle) = written["target"]["angle"].as_f64() {
+            written["target"]["angle"] = Decimals::PLAIN.number(angle + self.degrees());
         }
         Some(written)
     }

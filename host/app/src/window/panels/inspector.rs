@@ -18,6 +18,8 @@ use crate::window::widgets::{
 
 /// The mass slider spans this many times less and more than the mass at which the body was found.
 const MASS_SPAN: f64 = 100.0;
+/// Metres a second, at the ends of a belt's slider.
+const FAST_BELT: f64 = 10.0;
 /// The most that can be typed for a body's property.
 const MOST: f64 = 1e9;
 
@@ -158,6 +160,23 @@ fn properties(
         let restitution =
             from_zero("Restitution", "", 1.0).help("The share of its speed that a bounce gives back.");
         offer(ui, restitution, shape.surface.restitution, BodyKey::Restitution);
+        let rolling = from_zero("Rolling resistance", "", 0.5).logarithmic(1e-3);
+        let rolling = rolling.help("Rolling meets a torque of up to this, times the load and the radius.");
+        offer(ui, rolling, body.surface_effects(0).rolling_resistance, BodyKey::RollingResistance);
+        let belt = (0..body.shapes().len()).find_map(|place| body.surface_effects(place).speed);
+        if belt.is_some() || body.properties().kind != BodyKind::DYNAMIC {
+            let (units, length) = view.units();
+            let (unit, fast) =
+                (if length == "m" { "m/s" } else { "px/s" }, FAST_BELT * units.pixels_per_metre);
+            let slider = Slider::new("Belt speed", unit, -fast..=fast).limits(-1e3 * fast..=1e3 * fast);
+            let speed = units.surface_speed_from_si(belt.unwrap_or(0.0));
+            offer(
+                ui,
+                slider.help("Positive carries what lies on top to the right."),
+                speed,
+                BodyKey::SurfaceSpeed,
+            );
+        }
     }
     let own = body.properties();
     if own.kind != BodyKind::DYNAMIC {

@@ -3,8 +3,8 @@
 use egui::Ui;
 use enginebay_api::{JointDef, JointKind};
 use enginebay_lab::live::{Change, Inspection, JointKey, JointReading, Tuning};
-use enginebay_scene::edit::Difference;
-use enginebay_world::JointSerial;
+use enginebay_scene::edit::{Difference, EntryId};
+use enginebay_world::{Joint, JointSerial, has_supplement};
 
 use super::View;
 use super::changes::marked;
@@ -18,6 +18,8 @@ const MOST_LISTED: usize = 12;
 /// Degrees a second and metres a second, at the ends of a motor's slider unless it is faster already.
 const FAST_TURN: f32 = 1500.0;
 const FAST_SLIDE: f32 = 10.0;
+/// Metres: how far the sliders move a motor joint's target, either way.
+const TARGET_SPAN: f64 = 5.0;
 /// A spring that is switched on starts with this frequency and damping ratio.
 const FIRST_SPRING: [f64; 2] = [3.0, 0.7];
 /// A motor that is switched on can hold this many metres a second squared of the body's mass.
@@ -27,7 +29,8 @@ pub fn show(ui: &mut Ui, view: &View, selected: &Inspection, linked: bool, comma
     let Some(first) = selected.joints.first() else { return };
     if linked {
         subheading(ui, &format!("All {}", plural(selected.linked_joints.len(), "joint")), ACCENT);
-        let pattern = selected.joints.iter().find(|joint| joint.def.kind != JointKind::WELD).unwrap_or(first);
+        let takes_motor = |it: &&JointReading| it.def.kind != JointKind::WELD && !has_supplement(it.def.kind);
+        let pattern = selected.joints.iter().find(takes_motor).unwrap_or(first);
         remark(
             ui,
             &format!("These show {}. Other motors keep their share of its strength.", pattern.label),
@@ -52,12 +55,14 @@ pub fn show(ui: &mut Ui, view: &View, selected: &Inspection, linked: bool, comma
 fn reading(ui: &mut Ui, view: &View, joint: &JointReading) {
     let ((units, length), JointDef { kind, limit, .. }) = (view.units(), joint.def);
     let (name, unit) = match kind {
-        JointKind::REVOLUTE | JointKind::WELD => ("Angle", "°"),
-        JointKind::DISTANCE => ("Length", length),
+        JointKind::REVOLUTE | JointKind::WELD | JointKind::MOTOR | JointKind::FRICTION => ("Angle", "°"),
+        JointKind::DISTANCE | JointKind::PULLEY => ("Length", length),
+        JointKind::GEAR => ("Sum", "rad, m"),
         _ => ("Travel", length),
     };
     let text = |value: f32| match unit {
         "°" => fixed((value + joint.middle).to_degrees(), 1),
+        _ if kind == JointKind::GEAR => fixed(value, 3),
         _ => fixed(units.length_from_si(value), if length == "m" { 3 } else { 1 }),
     };
     let cells = view.cells(|run| {
@@ -87,6 +92,9 @@ fn controls(
     else {
         return;
     };
+    if joint.supplement().is_some() {
+        return supplement_controls(ui, view, selected, (origin.entry, joint), commands);
+    }
     let (def, origin, mut tunings) = (joint.def(), &origin, Vec::new());
     // A generator's spring is written whole, though only one of its values may have changed.
     let saved = document.saved_joint(joints[0]).map(|it| it.def());
@@ -140,6 +148,44 @@ fn controls(
         is_switched.then(|| Tuning::Spring { joints, spring: (!has_spring).then_some(FIRST_SPRING) }),
     );
     commands.extend(tunings.into_iter().map(|tuning| Command::Tune(Change::tune(tuning))));
+}
+
+/// Those of a gear, a pulley, a motor joint or a friction joint, which is always an entry of its own.
+fn supplement_controls(
+    ui: &mut Ui,
+    view: &View,
+    selected: &Inspection,
+    (entry, joint): (EntryId, &Joint),
+    commands: &mut Vec<Command>,
+) {
+    let (Some(rest), kind, (units, length)) = (joint.supplement(), joint.def().kind, view.units()) else {
+        return;
+    };
+    let mut offer =
+        |ui: &mut Ui, slider, value: f32, path| tune(ui, view, commands, slider, value.into(), path);
+    // A slider stays about the value at which it was first shown.
+    let first = |ui: &Ui, name: &str, value: f32| {
+        let id = ui.scope_id().with(name);
+        ui.data_mut(|data| *data.get_temp_mut_or(id, f64::from(value)))
+    };
+    if matches!(kind, JointKind::GEAR | JointKind::PULLEY) {
+        let [low, high] = [0.2, 3.0].map(|factor| factor * first(ui, "ratio", rest.ratio));
+        let slider = Slider::new("Ratio", "", low.min(high)..=low.max(high)).limits(-1e6..=1e6);
+        return offer(ui, slider, rest.ratio, entry.at("ratio"));
+    }
+    offer(ui, force_slider(selected, JointKind::PRISMATIC), rest.max_force, entry.at("max_force"));
+    offer(ui, force_slider(selected, JointKind::REVOLUTE), rest.max_torque, entry.at("max_torque"));
+    if kind == JointKind::MOTOR {
+        let (position, span) =
+            (units.vector_from_si(rest.target.anchor), TARGET_SPAN * units.pixels_per_metre);
+        for (half, name) in ["Target x", "Target y"].into_iter().enumerate() {
+            let middle = first(ui, name, position[half]).round();
+            let slider = Slider::new(name, length, middle - span..=middle + span).limits(-1e7..=1e7);
+            offer(ui, slider, position[half], entry.at("target.position").index(half));
+        }
+        let slider = Slider::new("Target angle", "°", -180.0..=180.0).limits(-1e6..=1e6);
+        offer(ui, slider, rest.target.angle.to_degrees(), entry.at("target.angle"));
+    }
 }
 
 /// The speeds and strengths that the scene's actions give to the body's motors.

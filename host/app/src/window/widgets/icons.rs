@@ -43,6 +43,10 @@ pub enum Icon {
     Rod,
     Spring,
     Tether,
+    Gear,
+    Pulley,
+    Target,
+    Friction,
 }
 
 impl Icon {
@@ -134,6 +138,26 @@ impl Icon {
             Icon::Tether => {
                 path(&[(-6.0, -4.0), (-4.0, 2.0), (0.0, 5.0), (4.0, 2.0), (6.0, -4.0)]);
                 dots(&[(-6.0, -4.0), (6.0, -4.0)]);
+            }
+            Icon::Gear | Icon::Target => {
+                let (count, inner) = if matches!(self, Icon::Gear) { (8, 5.0) } else { (4, 2.5) };
+                ring(0.0, 0.0, 5.0);
+                for way in (0..count).map(|it| Vec2::angled(std::f32::consts::TAU * it as f32 / count as f32))
+                {
+                    let stroke = Stroke::new(count as f32 / 3.2, color);
+                    painter.line_segment([at(0.0, 0.0) + way * inner, at(0.0, 0.0) + way * 7.5], stroke);
+                }
+            }
+            Icon::Pulley => {
+                ring(0.0, -3.0, 4.2);
+                for (x, y) in [(-4.5, 4.0), (4.5, 1.0)] {
+                    path(&[(x, -3.0), (x, y)]);
+                    block(at(x - 2.5, y), at(x + 2.5, y + 4.0));
+                }
+            }
+            Icon::Friction => {
+                frame(at(-5.0, -6.0), at(5.0, 2.0));
+                [-5.0, -1.0, 3.0, 7.0].into_iter().for_each(|x| path(&[(x, 3.0), (x - 3.0, 7.0)]));
             }
             Icon::Play => triangle([at(-4.0, -5.5), at(5.5, 0.0), at(-4.0, 5.5)]),
             Icon::Pause => [-4.0, 1.0].into_iter().for_each(|x| block(at(x, -5.0), at(x + 3.0, 5.0))),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use enginebay_api::{BodyKind, JointDef};
 use enginebay_scene::Scene;
 use enginebay_scene::edit::{Comparison, Difference, EntryId, List};
-use enginebay_world::{Body, JointSerial, Property, Serial, World};
+use enginebay_world::{Body, Joint, JointProperty, JointSerial, Property, Serial, World};
 
 use super::Roster;
 use crate::Input;
@@ -23,6 +23,12 @@ const TUNABLE: &[&str] = &[
     "drag",
     "motor",
     "spring",
+    "surface_speed",
+    "rolling_resistance",
+    "ratio",
+    "max_force",
+    "max_torque",
+    "target",
 ];
 /// The same for the keys of generators.
 const TUNABLE_GENERATED: &[[&str; 2]] = &[["car", "speed"], ["car", "torque"], ["ragdoll", "joint_friction"]];
@@ -85,10 +91,12 @@ pub(in crate::live) fn for_change(
     inputs.extend(grouped(changes, running));
 
     let later = new.world.joints().filter(|it| wanted[1].contains(&it.serial().0));
-    let later: BTreeMap<_, _> = later.map(|it| (it.serial().0, it.def())).collect();
+    let later: BTreeMap<_, _> = later.map(|it| (it.serial().0, it)).collect();
     for before in old.world.joints() {
         if let Some(after) = pairs[1].get(&before.serial().0).and_then(|it| later.get(it)) {
-            for input in joint_inputs(before.def(), after)? {
+            let set = joint_properties([(&old.world, before), (&new.world, after)])?;
+            let set = set.into_iter().map(|to| Input::SetJoint { joints: BTreeSet::new(), to });
+            for input in joint_inputs(before.def(), after.def())?.into_iter().chain(set) {
                 add_for_joint(&mut inputs, input, roster.running_joint(before.serial())?);
             }
         }
@@ -108,14 +116,26 @@ fn is_tunable(keys: &[&str]) -> bool {
 /// `None` if the body has changed in a way that no property says, as when one shape of several gets another friction.
 fn properties(before: &Body, after: &Body) -> Option<Vec<Property>> {
     let mut changed = Vec::new();
-    let of_shapes: [fn(&enginebay_api::Surface) -> Property; 2] =
-        [|it| Property::Friction(it.friction), |it| Property::Restitution(it.restitution)];
+    let of_shapes: [fn(&Body, usize) -> Property; 3] = [
+        |body, place| Property::Friction(body.shapes()[place].surface.friction),
+        |body, place| Property::Restitution(body.shapes()[place].surface.restitution),
+        |body, place| Property::RollingResistance(body.surface_effects(place).rolling_resistance),
+    ];
     for property in of_shapes {
         let [old, new] =
-            [before, after].map(|body| Vec::from_iter(body.shapes().iter().map(|it| property(&it.surface))));
+            [before, after].map(|body| Vec::from_iter((0..body.shapes().len()).map(|it| property(body, it))));
         if old != new {
             changed.push(*new.first().filter(|&first| new.iter().all(|it| it == first))?);
         }
+    }
+    let [old, new] = [before, after]
+        .map(|body| Vec::from_iter((0..body.shapes().len()).map(|it| body.surface_effects(it).speed)));
+    if old != new {
+        let (speed, had_belts) =
+            (new.iter().find_map(|it| *it).unwrap_or(0.0), old.iter().any(Option::is_some));
+        let given = old.iter().map(|old| if old.is_some() || !had_belts { speed } else { 0.0 });
+        changed
+            .push(given.eq(new.iter().map(|it| it.unwrap_or(0.0))).then_some(Property::SurfaceSpeed(speed))?);
     }
     let (old, new) = (before.properties(), after.properties());
     if new.kind == BodyKind::DYNAMIC {
@@ -171,10 +191,31 @@ fn joint_inputs(old: &JointDef, new: &JointDef) -> Option<Vec<Input>> {
     Some(inputs)
 }
 
+/// What has changed of a gear, a pulley, a motor joint or a friction joint. `None` if a new ratio would also move its
+/// bodies, as it does where the text gives the sum.
+fn joint_properties(joints: [(&World, &Joint); 2]) -> Option<Vec<JointProperty>> {
+    let [Some(old), Some(new)] = joints.map(|(_, joint)| joint.supplement()) else { return Some(Vec::new()) };
+    let [was_off, is_off] = joints.map(|(world, joint)| match joint.supplement() {
+        Some(pulley) if pulley.rope > 0.0 => world.coordinate(joint) - pulley.rope,
+        _ => world.gear_error(joint).unwrap_or(0.0) as f32,
+    });
+    ((was_off - is_off).abs() <= ROUNDING).then_some(())?;
+    let [old, new] = [old, new].map(|it| {
+        use JointProperty::*;
+        let limits = [MaxForce(it.max_force), MaxTorque(it.max_torque)];
+        [Ratio(it.ratio), TargetPosition(it.target.anchor), TargetAngle(it.target.angle)]
+            .into_iter()
+            .chain(limits)
+    });
+    Some(old.zip(new).filter(|(old, new)| old != new).map(|(_, new)| new).collect())
+}
+
 /// Adds the joint to the last input if that does the same, and else the input with it.
 fn add_for_joint(inputs: &mut Vec<Input>, mut input: Input, joint: JointSerial) {
     fn joints(input: &mut Input) -> Option<&mut BTreeSet<JointSerial>> {
-        if let Input::Motor { joints, .. } | Input::Spring { joints, .. } = input {
+        if let Input::Motor { joints, .. } | Input::Spring { joints, .. } | Input::SetJoint { joints, .. } =
+            input
+        {
             Some(joints)
         } else {
             None

@@ -64,6 +64,8 @@ pub enum BodyKey {
     AngularDamping,
     DragCd,
     DragK,
+    SurfaceSpeed,
+    RollingResistance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +88,8 @@ impl BodyKey {
             "angular_damping",
             "drag.cd",
             "drag.k",
+            "surface_speed",
+            "rolling_resistance",
         ][self as usize]
     }
 
@@ -229,7 +233,12 @@ pub(in crate::live) fn tune_emitter(
 
 /// Sets an entry's own value, and that of each shape or part that has one of its own.
 fn set_for_entry(entry: &mut Value, key: BodyKey, value: f64) {
-    set_own(entry, key, value, None);
+    // A body of which only some shapes are belts stays so.
+    let mut has_belts = false;
+    with_members(entry, |it| has_belts |= key == BodyKey::SurfaceSpeed && it.get(key.name()).is_some());
+    if !has_belts {
+        set_own(entry, key, value, None);
+    }
     with_members(entry, |it| {
         if key.name().split('.').next().is_some_and(|key| it.get(key).is_some()) {
             set_own(it, key, value, None);
@@ -283,6 +292,7 @@ pub(in crate::live) fn tune_joints(
     };
     // The joint's motor or spring after the change, given what it is before. `None` leaves it alone.
     let changed = |joint: &Joint, before: Option<Value>| match *tuning {
+        _ if joint.supplement().is_some() => None,
         Tuning::Motor { .. } if joint.def().kind == JointKind::WELD => None,
         Tuning::Motor { max_force: Some(force), .. } => {
             before.is_none().then(|| json!({ "max_force": tidy(force) }))

@@ -4,8 +4,8 @@ use egui::Color32;
 use enginebay_scene::edit::EntryId;
 use serde_json::{Value, json};
 
-use super::super::entry::{self, items, keyword, which};
-use super::form::{Field, Form, swatch};
+use super::super::entry::{self, Decimals, items, keyword, which};
+use super::form::{Field, Form, Typed, swatch};
 use super::generator;
 use crate::window::theme::TEXT;
 use crate::window::widgets::segments;
@@ -111,6 +111,7 @@ fn material(form: &mut Form, ids: &[EntryId], is_dynamic: bool) {
         ("friction", form.number(amount("Friction", ""), "friction", 0.6)),
         ("restitution", form.number(bounce, "restitution", 0.0)),
     ];
+    changed.extend(surface(form, ids));
     color(form);
     changed.push(("sensor", form.flag("Sensor", "only reports overlaps", "sensor", false)));
     let is_scenery = form.switch("Decoration", "meets nothing", "mask", *form.value("mask") == 0);
@@ -125,6 +126,52 @@ fn material(form: &mut Form, ids: &[EntryId], is_dynamic: bool) {
             }
         }
     }
+}
+
+/// Returns each key that shapes may have too, and whether it was changed.
+fn surface(form: &mut Form, ids: &[EntryId]) -> [(&'static str, bool); 2] {
+    let (model, speed) = (form.model, form.units().1);
+    let rolling = Field::new("Rolling resistance", "").at_least(0.0);
+    let rolling = rolling.help("Rolling meets a torque of up to this, times the load and the radius.");
+    let is_rolling_changed = form.number(rolling, "rolling_resistance", 0.0);
+
+    // Where only some shapes are belts, the row is theirs.
+    let belts = |&id: &EntryId| {
+        let shapes = items(&model.entry(id)["shapes"]).iter().enumerate();
+        let shapes = shapes.map(|(index, shape)| (id.at("shapes").index(index), shape));
+        let all = [(id.path(), model.entry(id))].into_iter().chain(shapes);
+        let belts: Vec<_> = all.filter(|(_, it)| !it["surface_speed"].is_null()).collect();
+        if belts.is_empty() { vec![(id.path(), model.entry(id))] } else { belts }
+    };
+    form.with_values(ids.iter().flat_map(belts).collect(), |form| {
+        let field = Field::new("Belt speed", speed).help("Positive carries what lies on top to the right.");
+        form.number(field.placeholder("none"), "surface_speed", 0.0);
+    });
+
+    let first = model.bodies_of(ids[0]).next();
+    let side =
+        first.and_then(|body| (0..body.shapes().len()).find_map(|it| body.surface_effects(it).one_way));
+    let switched = form.switch("One-way", "solid from one side", "one_way", side.is_some());
+    switched.into_iter().for_each(|is_on| form.set("One-way", "one_way", json!(is_on.then_some(true))));
+    let typed = side.and_then(|side| {
+        let degrees = Decimals::PLAIN.round(f64::from(side.y).atan2(side.x.into()).to_degrees());
+        let field = Field::new("Solid side", "°").help("The way that it faces, from the body's own x axis.");
+        form.numbers(
+            &field,
+            "one_way",
+            &[((degrees * 100.0).round() / 100.0, *form.value("one_way") == true)],
+        )
+    });
+    match typed {
+        Some((_, Typed::Number(degrees))) => form.set(
+            "Solid side",
+            "one_way",
+            Decimals::PLAIN.pair(kurbo::Vec2::from_angle(degrees.to_radians())),
+        ),
+        Some((_, Typed::Nothing)) => form.set("Solid side", "one_way", json!(true)),
+        None => {}
+    }
+    [("rolling_resistance", is_rolling_changed), ("one_way", switched.is_some() || typed.is_some())]
 }
 
 fn color(form: &mut Form) {

@@ -98,8 +98,12 @@ impl<'a> Form<'a> {
 
     /// Shows rows for these entries, if there are any.
     pub fn with(&mut self, ids: &[EntryId], rows: impl FnOnce(&mut Form<'a>)) {
-        if !ids.is_empty() {
-            let targets = ids.iter().map(|&id| (id.path(), self.model.entry(id))).collect();
+        self.with_values(ids.iter().map(|&id| (id.path(), self.model.entry(id))).collect(), rows);
+    }
+
+    /// The same for any objects of the scene, each with its path.
+    pub fn with_values(&mut self, targets: Vec<(Path, &'a Value)>, rows: impl FnOnce(&mut Form<'a>)) {
+        if !targets.is_empty() {
             let before = std::mem::replace(&mut self.targets, targets);
             rows(self);
             self.targets = before;

@@ -7,17 +7,17 @@ use serde_json::{Value, json};
 
 use super::super::drive::{self, Drive, DriveKeys};
 use super::super::edit::Namer;
-use super::super::entry::{self, Decimals};
+use super::super::entry::{self, Decimals, round_figure};
+use super::super::join::GRAVITY;
 use super::super::model::{Model, is_static};
 use super::form::{Field, Form, Typed};
+use super::supplemented;
 use crate::window::theme::WEAK;
 use crate::window::widgets::remark;
 
 const WORLD: &str = "(the fixed world)";
 /// Degrees a second: what keys drive a motor at, at first.
 const DRIVE_SPIN: f64 = 720.0;
-/// Metres a second squared. A new motor can lift its bodies on Earth.
-const GRAVITY: f64 = 9.81;
 
 pub fn show(form: &mut Form, ids: &[EntryId]) {
     let (model, (length, speed)) = (form.model, form.units());
@@ -36,7 +36,11 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
     let span = f64::from(joint.def().length) * model.metre();
     if let [_] = ids {
         form.heading(&format!("A {} joint", entry::noun(form.value(""))));
+    }
+    if ids.len() == 1 && kind != JointKind::GEAR {
         bodies(form, joint);
+        let usual =
+            decimals.round_point(model.pose_of(model.ends(joint)[1]).inverse() * model.anchors(joint)[1]);
         if form.value("anchor").is_null() {
             form.pair(
                 Field::new("Anchor on a", length).help("From the origin of that body."),
@@ -46,11 +50,15 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
             form.pair(
                 Field::new("Anchor on b", length).help("From the origin of that body."),
                 "anchor_b",
-                [0.0; 2],
+                [usual.x, usual.y],
             );
         } else {
             form.pair(Field::new("Anchor", length), "anchor", [0.0; 2]);
         }
+    }
+    if joint.supplement().is_some() {
+        supplemented::show(form, ids, joint);
+        return strength(form);
     }
     if let Some(axis) = model.axis(joint) {
         let degrees = (axis.atan2().to_degrees() * 100.0).round() / 100.0;
@@ -125,19 +133,26 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
 
 /// Menus of the two bodies. The joint stays where it is.
 fn bodies(form: &mut Form, joint: &Joint) {
-    let model = form.model;
+    let (model, kind) = (form.model, joint.def().kind);
     for (end, name, key, anchor) in [(0, "Body a", "a", "anchor_a"), (1, "Body b", "b", "anchor_b")] {
         let other = model.ends(joint)[1 - end].map(Body::id);
         let named = || {
             model.scene.world.bodies().filter(move |body| body.name().is_some() && Some(body.id()) != other)
         };
-        let offered =
-            || (end == 0).then_some(WORLD).into_iter().chain(named().filter_map(Body::name)).collect();
+        let offered = || {
+            (end == 0 && kind != JointKind::PULLEY)
+                .then_some(WORLD)
+                .into_iter()
+                .chain(named().filter_map(Body::name))
+                .collect()
+        };
         if let Some((_, chosen)) = form.choice(name, key, form.value(key).as_str().unwrap_or(WORLD), offered)
         {
             let body = named().find(|body| body.name() == Some(chosen));
             form.set(name, key, body.and_then(Body::name).into());
-            if form.value("anchor").is_null() {
+            if matches!(kind, JointKind::MOTOR | JointKind::FRICTION) {
+                form.set(name, "target", Value::Null);
+            } else if form.value("anchor").is_null() {
                 form.set(
                     name,
                     anchor,
@@ -161,11 +176,6 @@ fn strength(form: &mut Form) {
     form.heading("Breaks above");
     form.number(Field::new("Force", "N").at_least(0.0).placeholder("never"), "break_force", 0.0);
     form.number(Field::new("Torque", "N m").at_least(0.0).placeholder("never"), "break_torque", 0.0);
-}
-
-/// To two figures.
-pub fn round_figure(number: f64) -> f64 {
-    format!("{number:.1e}").parse().unwrap_or(number)
 }
 
 /// The keys that drive motors, and how fast. A car's speed is along the ground, so it comes with its wheels' radius.

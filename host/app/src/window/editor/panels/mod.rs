@@ -8,6 +8,7 @@ mod generator;
 mod joint;
 mod list;
 mod scene;
+mod supplemented;
 mod tools;
 
 use std::rc::Rc;
