@@ -6,7 +6,7 @@ use enginebay_world::Drawable;
 use crate::camera::Pose;
 use crate::outline::Outline;
 use crate::palette::{self, Paint};
-use crate::{Camera, Canvas, Layer, Pixel, surfaces};
+use crate::{Camera, Canvas, Layer, Pixel, fills, surfaces};
 
 /// A body that reaches no farther than this many pixels is a dot: its shapes and its angle are never read.
 const DOT_REACH: f64 = 2.0;
@@ -27,6 +27,9 @@ const HALO: f64 = 2.0;
 /// A moving circle of at least this many pixels' radius has a spoke, to show how it turns.
 const SPOKE_RADIUS: f64 = 5.0;
 
+/// Points: how far the diamond that marks a place reaches.
+const MARKER_REACH: f64 = 6.0;
+
 /// How one layer's bodies are drawn.
 #[derive(Clone, Copy)]
 pub(crate) struct Style {
@@ -42,8 +45,11 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, style: S
     for (drawable, state) in layer.bodies() {
         let (center, reach) = (camera.to_pixel(state.position), f64::from(drawable.reach) * scale);
         let is_scenery = drawable.kind == BodyKind::STATIC;
+        if drawable.is_marker && style.has_scenery {
+            draw_marker(canvas, center, drawable.color.map_or(palette::MARKER, palette::packed));
+        }
         if !camera.sees(center, reach + SEGMENT_WIDTH)
-            || drawable.shapes.is_empty()
+            || (drawable.shapes.is_empty() && drawable.fill.is_none())
             || (is_scenery && !style.has_scenery)
         {
             continue;
@@ -65,6 +71,9 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, style: S
             paint = Paint { rim: palette::PULL, fill: palette::mix(paint.fill, paint.rim, 0.5), ..paint };
         }
         let mut painter = BodyPainter::new(drawable, camera, center, state.angle);
+        if let Some((fill, center)) = drawable.fill.as_ref().filter(|_| paint.opacity == 1.0) {
+            fills::draw(canvas, fill, *center, painter.pose, paint.fill);
+        }
         if is_scenery && drawable.shapes.len() > 1 {
             // Concave scenery comes in convex pieces. They overlap a little, over one rim, so no seam shows.
             painter.surround(canvas, drawable, SEAM_COVER + SCENERY_RIM * canvas.density, paint.rim);
@@ -75,6 +84,13 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, style: S
             surfaces::draw(canvas, camera, (drawable, effects), &state, layer.time());
         }
     }
+}
+
+fn draw_marker(canvas: &mut Canvas, center: Pixel, color: u32) {
+    let reach = MARKER_REACH * canvas.density;
+    let core =
+        &[(0.0, -1.0), (0.7, 0.0), (0.0, 1.0), (-0.7, 0.0)].map(|(x, y)| center + Pixel::new(x, y) * reach);
+    canvas.paint(Outline { core, radius: 0.0 }, &Paint::ring(color, 1.5 * canvas.density as f32));
 }
 
 /// Draws the selected bodies again, above their neighbours and with a halo.
@@ -102,6 +118,9 @@ fn draw_with_halo(
 ) {
     let color = palette::color_of(drawable, layer.tint, false, layer.frame.states.len());
     let painter = BodyPainter::new(drawable, camera, camera.to_pixel(state.position), state.angle);
+    if drawable.is_marker {
+        draw_marker(canvas, camera.to_pixel(state.position), palette::PULL);
+    }
     painter.surround(canvas, drawable, HALO * canvas.density, palette::PULL);
     // The pieces of a concave shape overlap a little, or the halo would show in their seams.
     let painter = BodyPainter { growth: if drawable.shapes.len() > 1 { SEAM_COVER } else { 0.0 }, ..painter };

@@ -4,7 +4,7 @@
 use enginebay_world::Frame;
 use fearless_simd::Level;
 
-use crate::{Camera, Layer, Overlays, areas, bodies, grid, joints, marks, trails};
+use crate::{Camera, Layer, Overlays, areas, bodies, gauges, grid, joints, marks, trails};
 
 /// The side of a quad, in pixels.
 pub(crate) const SIDE: usize = 4;
@@ -61,7 +61,7 @@ impl Canvas {
         }
         type Pass = fn(&mut Canvas, &Layer, &Camera);
         let (first, all) = (&layers[..layers.len().min(1)], layers);
-        let passes: [(bool, &[Layer], Pass); 10] = [
+        let passes: [(bool, &[Layer], Pass); 11] = [
             (overlays.trails, all, trails::draw),
             (true, all, bodies::draw_selected),
             (overlays.fluids, first, areas::draw_fluids),
@@ -71,6 +71,7 @@ impl Canvas {
             (overlays.joints, all, joints::draw),
             (overlays.contacts, all, marks::draw_contacts),
             (overlays.velocities, all, marks::draw_velocities),
+            (true, all, gauges::draw),
             (true, all, joints::draw_pull),
         ];
         for (_, layers, pass) in passes.into_iter().filter(|&(is_on, ..)| is_on) {

@@ -6,7 +6,7 @@ use enginebay_api::{Area, BodyKind, BodyState, ContactPoint, MAX_VERTICES, Rotat
 use enginebay_world::{Bounds, Color, Drawable, Frame, Serial};
 
 use crate::outline::Outline;
-use crate::{Camera, Pixel, Trails};
+use crate::{Camera, Pixel, Trails, fills};
 
 /// What is shown besides the bodies. The default is a plain picture: joints, fluids and faded sleepers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +114,13 @@ impl<'a> Layer<'a> {
                 let radius = f64::from(shape.radius) * camera.scale();
                 Outline { core: &points[..shape.core().len()], radius }.distance(pixel).max(0.0)
             });
-            let distance = distances.reduce(f64::min).filter(|&distance| distance <= reach)?;
+            let is_inside =
+                drawable.fill.as_ref().is_some_and(|(fill, from)| fills::contains(fill, *from, pose, pixel));
+            let others = [is_inside.then_some(0.0), drawable.is_marker.then(|| (pixel - center).length())];
+            let distance = distances
+                .chain(others.into_iter().flatten())
+                .reduce(f64::min)
+                .filter(|&distance| distance <= reach)?;
             let anchor = Rotation::new(state.angle).undo(camera.to_world(pixel) - state.position);
             Some(Hit { serial: drawable.serial, kind: drawable.kind, anchor, distance })
         });

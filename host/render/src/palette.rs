@@ -31,6 +31,10 @@ pub const VELOCITY: u32 = 0xf2f6ff;
 pub const LIMIT: u32 = 0xffe98a;
 /// Of a hinge that has been forced past its limit.
 pub const PAST_LIMIT: u32 = 0xff5c5c;
+pub const MARKER: u32 = 0x9be3c3;
+pub const GAUGE_TRACK: u32 = 0x2a3140;
+/// Of a gauge that is empty, half full and full.
+const GAUGE: [u32; 3] = [0xff5c5c, 0xf7cb5c, 0x5cc26b];
 const CHUNK: u32 = 0x7ad98b;
 const WATER: u32 = 0x2f8fe8;
 const STATIC: u32 = 0x6b7a94;
@@ -120,6 +124,14 @@ pub fn color_of(drawable: &Drawable, tint: Option<Color>, asleep: bool, bodies: 
         (None, _) => hue(drawable.serial, bodies >= CROWD),
     };
     if asleep { mix(color, SLEEP, SLEEP_FADE) } else { color }
+}
+
+pub fn gauge(share: f32) -> u32 {
+    if share < 0.5 {
+        mix(GAUGE[0], GAUGE[1], 2.0 * share)
+    } else {
+        mix(GAUGE[1], GAUGE[2], 2.0 * share - 1.0)
+    }
 }
 
 /// A number whose high bits differ between neighbours, by Fibonacci hashing.

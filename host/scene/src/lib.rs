@@ -31,6 +31,7 @@ mod polygon;
 mod print;
 mod save;
 mod units;
+mod verbatim;
 mod write;
 
 use anyhow::Result;
@@ -105,13 +106,15 @@ impl Scene {
 
     /// Reads a quantity that is about this scene's bodies and joints.
     pub fn quantity(&self, text: &str) -> Result<Quantity, Mistake> {
-        let quantity: Quantity = build::names::normalized(text).parse()?;
+        let quantity = build::names::normalized(text).parse::<Quantity>();
+        let quantity = quantity.map_err(|mistake| mistake.with_advice(&self.world))?;
         quantity.check(&self.world).map(|()| quantity)
     }
 
     /// Reads an expectation that is about this scene's bodies and joints.
     pub fn expectation(&self, text: &str) -> Result<Expectation, Mistake> {
-        let expectation: Expectation = build::names::normalized(text).parse()?;
+        let expectation = build::names::normalized(text).parse::<Expectation>();
+        let expectation = expectation.map_err(|mistake| mistake.with_advice(&self.world))?;
         expectation.check(&self.world).map(|()| expectation)
     }
 

@@ -42,9 +42,9 @@ pub const STEPS: u64 = 1_000_000_000;
 /// Any more are only counted, since finding each one's line means reading the file again.
 pub const WARNINGS: usize = 10;
 
-/// What is checked before a scene's text is parsed. The format itself goes 9 brackets deep.
+/// What is checked before a scene's text is parsed. The format itself goes 9 brackets deep, and `data` up to 64 more.
 pub const TEXT: Limits = Limits {
-    nesting: 32,
+    nesting: 80,
     totals: &[
         (&["bodies"], BODIES, "bodies"),
         (&["joints"], JOINTS, "joints"),

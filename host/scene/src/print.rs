@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde_json::{Map, Value};
 
 use crate::format::VERSION;
+use crate::verbatim::verbatim_text;
 
 /// Columns: an entry that is wider than this goes on over more lines.
 const WIDTH: usize = 120;
@@ -14,10 +15,11 @@ pub const INDENT: usize = 2;
 #[rustfmt::skip]
 const ORDER: &[&str] = &[
     "$schema", "name", "description", "units", "pixels_per_metre", "y", "kind",
-    "at", "every", "until", "key", "key_held", "key_released", "event", "a", "b", "once", "cooldown", "label",
-    "emitter", "joint", "count", "on", "rate", "start", "stop", "lifetime", "region",
-    "position", "angle", "velocity", "spin", "asleep",
-    "circle", "box", "capsule", "polygon", "segment", "chain", "closed", "offset", "rotation", "round",
+    "at", "every", "until", "key", "key_held", "key_released", "event", "a", "b", "min_impulse", "when", "when_each",
+    "while", "if", "once", "cooldown", "label",
+    "emitter", "joint", "counter", "value", "per_impulse", "count", "on", "rate", "start", "stop", "lifetime", "region",
+    "position", "angle", "velocity", "vx", "vy", "spin", "asleep",
+    "circle", "box", "capsule", "polygon", "segment", "chain", "closed", "before", "after", "offset", "rotation", "round",
     "mass", "center", "size", "inertia", "density", "friction", "restitution",
     "one_way", "surface_speed", "rolling_resistance", "sensor", "group", "category", "mask",
     "linear_damping", "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "can_sleep", "color",
@@ -27,8 +29,21 @@ const ORDER: &[&str] = &[
     "camera", "steps", "seconds", "time", "chunks", "fluids",
 ];
 /// These are long, and so come after all others.
-const LAST: &[&str] =
-    &["shapes", "body", "bodies", "joints", "emitters", "actions", "overrides", "do", "state", "live"];
+const LAST: &[&str] = &[
+    "counters",
+    "data",
+    "shapes",
+    "fill",
+    "body",
+    "bodies",
+    "joints",
+    "emitters",
+    "actions",
+    "overrides",
+    "do",
+    "state",
+    "live",
+];
 
 /// The number with the fewest digits that reads back as this `f32`: 0.1, and not 0.10000000149011612.
 pub fn short(number: f32) -> f64 {
@@ -189,7 +204,10 @@ fn flat(value: &Value, text: &mut String, end: usize) -> bool {
             text.push_str(if text.ends_with('{') { "}" } else { " }" });
         }
         Value::Number(number) if number.is_f64() => write_number(number.as_f64().unwrap_or(0.0), text),
-        _ => _ = write!(text, "{value}"),
+        _ => match verbatim_text(value) {
+            Some(json) => text.push_str(json),
+            None => _ = write!(text, "{value}"),
+        },
     }
     text.len() <= end
 }

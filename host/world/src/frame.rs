@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use enginebay_api::{BodyKind, BodyState, Grab, JointDef, JointSupplement, ShapeDef};
+use enginebay_api::{BodyId, BodyKind, BodyState, Grab, JointDef, JointSupplement, ShapeDef, Vec2};
 
-use crate::{Body, Color, FluidSpec, Serial, SurfaceEffects, World};
+use crate::{Body, Color, Counters, Fill, FluidSpec, Serial, SurfaceEffects, World};
 
 /// What a body looks like.
 #[derive(Clone, Debug)]
@@ -19,17 +19,28 @@ pub struct Drawable {
     pub effects: Option<Arc<[SurfaceEffects]>>,
     /// No part of it is farther than this from its centre.
     pub reach: f32,
+    /// With the way from the body's origin to its centre.
+    pub fill: Option<(Arc<Fill>, Vec2)>,
+    /// Whether it is a place with a name or data, and has nothing else to draw.
+    pub is_marker: bool,
 }
 
 impl Drawable {
     fn of(body: &Body, world: &World) -> Drawable {
+        let fill_reach = body.annotations.as_ref().filter(|it| it.fill.is_some()).map(|it| it.fill_reach);
         Drawable {
             serial: world.common_serial(body.serial),
             kind: body.properties.kind,
             color: body.color,
             shapes: Arc::clone(&body.shapes),
             effects: body.effects.clone(),
-            reach: body.reach,
+            reach: fill_reach.map_or(body.reach, |reach| body.reach.max(reach + body.center.length())),
+            fill: body.fill().map(|fill| (Arc::clone(fill), body.center)),
+            is_marker: body.shapes.is_empty()
+                && fill_reach.is_none()
+                && body.properties.kind == BodyKind::STATIC
+                && body.joints.is_empty()
+                && (body.name.is_some() || body.data().is_some()),
         }
     }
 }
@@ -44,6 +55,8 @@ pub struct DrawList {
     /// Of those that have one, in the same order.
     pub joint_supplements: Vec<JointSupplement>,
     pub fluids: Vec<FluidSpec>,
+    /// The enabled bodies that have counters.
+    counted: Vec<BodyId>,
 }
 
 /// Everything that is drawn.
@@ -56,6 +69,10 @@ pub struct Frame {
     /// The states of the bodies' centres, by the same index.
     pub states: Vec<BodyState>,
     pub grab: Option<Grab>,
+    /// Those of the scene.
+    pub counters: Counters,
+    /// The [gauges](Counters::gauge) of the bodies that show one, each with its body's index.
+    pub gauges: Vec<(usize, f32)>,
 }
 
 impl World {
@@ -81,6 +98,11 @@ impl World {
                         .filter_map(|it| self.joint_supplement(it))
                         .collect(),
                     fluids: self.fluid_specs().collect(),
+                    counted: (self
+                        .bodies()
+                        .filter(|it| !it.counters.is_empty() && it.properties.enabled.is_on()))
+                    .map(Body::id)
+                    .collect(),
                 })
             }
         };
@@ -88,9 +110,12 @@ impl World {
         let drawn =
             |body: &Body| BodyState { asleep: (body.is_asleep() || body.frozen).into(), ..body.state };
         let states = self.body_slots().map(|slot| slot.map(drawn).unwrap_or_default());
+        let gauge = |&id: &BodyId| Some((id.index as usize, self.body(id)?.counters.gauge()?));
         Frame {
             tick: self.ticks(),
             time: self.time(),
+            counters: self.counters().clone(),
+            gauges: draw_list.counted.iter().filter_map(gauge).collect(),
             draw_list,
             states: states.collect(),
             grab: self.grab(),

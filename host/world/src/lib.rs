@@ -23,9 +23,12 @@ mod stepper;
 mod systems;
 mod world;
 
+pub use crate::core::annotations::Fill;
 pub use crate::core::body::{Body, BodySpec, Color, Motion, MotionChange, Serial, ShapeSpec};
 pub use crate::core::bounds::Bounds;
 pub use crate::core::chunks::{ChunkCounts, ChunkSpec, Focus};
+pub use crate::core::counters::{Counter, CounterChange, CounterName, Counters, MAX_COUNTERS};
+pub use crate::core::data::{Data, MAX_DATA_NESTING};
 pub use crate::core::describe::{Geared, Link};
 pub use crate::core::edit::Edit;
 pub use crate::core::energy::{Energy, energy};
@@ -46,7 +49,9 @@ pub use frame::{DrawList, Drawable, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use noise::Noise;
 pub use stepper::Stepper;
-pub use systems::actions::{Action, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger};
+pub use systems::actions::{
+    Action, ConditionPhase, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger,
+};
 pub use systems::fluid::{FluidSpec, MAX_FLUIDS};
 pub use systems::pool::{
     EmitterId, EmitterSpec, LiveBody, LiveSpawn, MAX_EMITTERS, MAX_POOLED, MAX_RATE, Overrides, Parts,

@@ -84,6 +84,11 @@ impl World {
         self.core.add_reserved_joint(reserved, spec)
     }
 
+    /// Gives the scene a counter, in place of any of that name. [`Edit::Counter`] changes it.
+    pub fn add_counter(&mut self, counter: crate::Counter) -> Result<(), Invalid> {
+        self.core.add_counter(counter)
+    }
+
     /// Makes the common serials those of another version of the scene: of the bodies, and of the joints.
     pub fn set_aliases(&mut self, aliases: [crate::Aliases; 2]) {
         self.core.set_aliases(aliases);
@@ -132,7 +137,9 @@ impl World {
     /// another engine and tick again.
     pub fn tick(&mut self, engine: &mut dyn Engine) -> enginebay_api::Result<Duration> {
         self.run_systems();
-        self.core.step(engine).inspect(|_| self.systems.after_step())
+        let spent = self.core.step(engine)?;
+        self.systems.after_step(&self.core);
+        Ok(spent)
     }
 
     /// Every feature that this world uses, or that its emitters and actions will.

@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use console::{Alignment, measure_text_width, pad_str};
-use enginebay_text::printable;
-use enginebay_world::{Event, World};
+use enginebay_text::{printable, shortened};
+use enginebay_world::{Data, Event, World};
 use serde::Serialize;
 
 use super::terminal;
@@ -33,6 +33,10 @@ struct EventReport<'e> {
     b: u64,
     name_a: Option<&'e str>,
     name_b: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data_a: Option<&'e Data>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data_b: Option<&'e Data>,
 }
 
 impl EventLog {
@@ -71,16 +75,28 @@ impl EventLog {
         self.out.flush()
     }
 
-    fn write(&mut self, step: u64, Event { kind, a, b, names, .. }: &Event) -> io::Result<()> {
+    fn write(
+        &mut self,
+        step: u64,
+        Event { kind, a, b, names, data, shape_data, .. }: &Event,
+    ) -> io::Result<()> {
         let (kind, a, b, [name_a, name_b]) = (kind.name(), a.0, b.0, names.each_ref().map(Option::as_deref));
         match &mut self.form {
             Form::Json { is_empty } => {
                 write!(self.out, "{}\n    ", if std::mem::take(is_empty) { "" } else { "," })?;
-                Ok(serde_json::to_writer(&mut self.out, &EventReport { step, kind, a, b, name_a, name_b })?)
+                let [data_a, data_b] = [0, 1].map(|side| shape_data[side].as_ref().or(data[side].as_ref()));
+                Ok(serde_json::to_writer(
+                    &mut self.out,
+                    &EventReport { step, kind, a, b, name_a, name_b, data_a, data_b },
+                )?)
             }
             &mut Form::Table { step_width, name_width } => {
-                let [a, b] = [(a, name_a), (b, name_b)]
-                    .map(|(id, name)| name.map_or_else(|| id.to_string(), printable));
+                let [a, b] =
+                    [(a, name_a, &shape_data[0]), (b, name_b, &shape_data[1])].map(|(id, name, data)| {
+                        let data =
+                            data.as_ref().map_or(String::new(), |it| format!(" {}", shortened(it.json())));
+                        name.map_or_else(|| id.to_string(), printable) + &data
+                    });
                 row(&mut self.out, [step_width, name_width], [&step.to_string(), kind, &a, &b])
             }
         }

@@ -5,7 +5,7 @@ use std::io;
 use enginebay_lab::measure::{StepTimes, Timing};
 use enginebay_lab::{Document, Driver, Plan, Run};
 use enginebay_scene::Units;
-use enginebay_world::{Body, PoolCounts, World};
+use enginebay_world::{Body, Counters, Data, PoolCounts, World};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
@@ -45,6 +45,8 @@ pub struct Report<'a> {
     pub step_ms: Timing,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pools: Option<PoolCounts>,
+    #[serde(skip_serializing_if = "Counters::is_empty")]
+    pub counters: &'a Counters,
     pub bodies: Vec<BodyReport<'a>>,
 }
 
@@ -57,6 +59,12 @@ pub struct BodyReport<'a> {
     pub velocity: [f32; 2],
     pub spin: f32,
     pub asleep: bool,
+    #[serde(skip_serializing_if = "Counters::is_empty")]
+    pub counters: &'a Counters,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<&'a Data>,
+    #[serde(skip_serializing_if = "<[Data]>::is_empty")]
+    pub shape_data: &'a [Data],
 }
 
 impl Args {
@@ -124,6 +132,7 @@ impl Finished {
             hash: format!("{:016x}", world.hash()),
             step_ms: self.times.timing(),
             pools: world.pool_counts(),
+            counters: world.counters(),
             bodies: bodies(world, self.driver.document().scene().units, |_| true),
         }
     }
@@ -169,6 +178,9 @@ pub fn bodies(world: &World, units: Units, is_chosen: impl Fn(&Body) -> bool) ->
         velocity: units.vector_from_si(motion.velocity),
         spin: units.angle_from_si(motion.spin),
         asleep: body.is_asleep(),
+        counters: body.counters(),
+        data: body.data(),
+        shape_data: body.all_shape_data(),
     });
     let mut reports: Vec<_> = reports.collect();
     reports.sort_by_key(|body| body.id);

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use anyhow::Context;
 use enginebay_lab::{Plan, RunId};
 use enginebay_physics::EngineSpec;
+use enginebay_text::shortened;
 use enginebay_world::PoolCounts;
 
 use super::headless::{self, Report};
@@ -106,13 +107,20 @@ fn print(scene: &str, seconds: f64, report: &Report) -> io::Result<()> {
         let ([x, y], [vx, vy]) = (body.position, body.velocity);
         let numbers = [x, y, body.angle, vx, vy, body.spin].map(|number| format!("{number:.3}"));
         let words = [body.id.to_string(), body.name.unwrap_or_default().into()];
-        table.row(words.into_iter().chain(numbers).chain(body.asleep.then(|| "asleep".into())));
+        let counters = (!body.counters.is_empty()).then(|| body.counters.to_string());
+        let remarks =
+            [body.asleep.then(|| "asleep".into()), counters, body.data.map(|it| shortened(it.json()))];
+        let remarks = Vec::from_iter(remarks.into_iter().flatten()).join(", ");
+        table.row(words.into_iter().chain(numbers).chain([remarks]));
     }
     table.print()?;
     if bodies.len() > MOST_BODIES_SHOWN {
         terminal::print(format_args!("and {} more; --json lists all", bodies.len() - MOST_BODIES_SHOWN))?;
     }
 
+    if !report.counters.is_empty() {
+        terminal::print(format_args!("\nCounters: {}", report.counters))?;
+    }
     if let Some(PoolCounts { live, idle, cap, spawned, skipped }) = report.pools {
         terminal::print(format_args!(
             "\nPools: {live} spawns in use and {idle} idle, of at most {cap}. {spawned} spawned, {skipped} skipped"

@@ -68,7 +68,7 @@ impl Trace {
         // Adding up ticks leaves digits behind, and a sheet's user looks for 0.5.
         let (step, time) = (world.ticks(), (world.time() * 1e9).round() / 1e9);
         for body in bodies(world, self.units, is_traced) {
-            let BodyReport { id, name, position: [x, y], angle, velocity: [vx, vy], spin, asleep } = body;
+            let BodyReport { id, name, position: [x, y], angle, velocity: [vx, vy], spin, asleep, .. } = body;
             let row = (
                 step,
                 time,

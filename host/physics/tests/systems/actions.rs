@@ -76,10 +76,9 @@ fn a_sensor_removes_whatever_enters_and_a_landing_spawns() {
     let spread = Spread { position: Vec2::X * 0.5, ..Spread::default() };
     let sparks = EmitterSpec { body: ball(0.01, 1.0).at(5.0, 3.0), spread, ..EmitterSpec::default() };
     let emitter = world.add_emitter(&sparks).unwrap();
-    let entering = Trigger::Event { kind: EventKind::SensorBegin, a: Party::Body(pit), b: None };
-    let landing =
-        Trigger::Event { kind: EventKind::ContactBegin, a: Party::Body(lander), b: Some(Party::Body(floor)) };
-    let burst = Effect::Spawn { emitter, count: 3, overrides: Overrides::default() };
+    let entering = Trigger::event(EventKind::SensorBegin, Party::Body(pit), None);
+    let landing = Trigger::event(EventKind::ContactBegin, Party::Body(lander), Some(Party::Body(floor)));
+    let burst = Effect::Spawn { emitter, count: 3, overrides: Overrides::default(), at: None };
     world.add_action(&Action::new(entering, vec![Effect::Remove { body: Target::Other }])).unwrap();
     world.add_action(&Action::new(landing, vec![burst])).unwrap();
 
@@ -97,7 +96,7 @@ fn effects_move_push_in_the_bodys_frame_and_change_gravity() {
     let body = Target::Body(serial);
     let to = MotionChange { position: Some(Vec2::new(7.0, 0.0)), angle: Some(FRAC_PI_2), ..<_>::default() };
     let thrust = Thrust { linear: Vec2::X * 200.0, angular: 0.0, local: true, point: Some(-Vec2::Y) };
-    let effects = vec![Effect::Move { body, to }, Effect::Force { body, thrust }];
+    let effects = vec![Effect::Move { body, to, at: None }, Effect::Force { body, thrust }];
     world.add_action(&Action::new(at(0.0), effects)).unwrap();
     world.add_action(&Action::new(at(1.0), vec![Effect::Gravity(Vec2::X)])).unwrap();
     let mut rig = Rig::new(world);

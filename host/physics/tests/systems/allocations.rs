@@ -60,7 +60,7 @@ fn range() -> Rig {
     };
     world.add_emitter(&bullets).unwrap();
     let balls = Party::Emitter(world.add_emitter(&balls).unwrap());
-    let landing = Trigger::Event { kind: EventKind::ContactBegin, a: Party::Body(floor), b: Some(balls) };
+    let landing = Trigger::event(EventKind::ContactBegin, Party::Body(floor), Some(balls));
     let thrust = Thrust { linear: Vec2::X * 0.1, ..Thrust::default() };
     world.add_action(&Action::new(landing, vec![Effect::Impulse { body: Target::Other, thrust }])).unwrap();
     Rig::new(world)

@@ -29,8 +29,16 @@ fn add(frame: &mut Frame, shape: ShapeDef, position: Vec2, angle: f32) -> BodyId
     let id = BodyId { index: frame.states.len() as u32, generation: 1 };
     let reach = shape.core().iter().map(|v| v.length()).fold(0.0, f32::max) + shape.radius;
     let (serial, shapes) = (Serial(id.index.into()), Arc::from([shape]));
-    let drawable =
-        Drawable { serial, kind: BodyKind::DYNAMIC, color: Some(RED), shapes, effects: None, reach };
+    let drawable = Drawable {
+        serial,
+        kind: BodyKind::DYNAMIC,
+        color: Some(RED),
+        shapes,
+        effects: None,
+        reach,
+        fill: None,
+        is_marker: false,
+    };
     Arc::make_mut(&mut frame.draw_list).bodies.push(Some(drawable));
     frame.states.push(BodyState { id, position, angle, ..BodyState::default() });
     id

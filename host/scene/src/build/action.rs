@@ -1,12 +1,17 @@
 //! One entry of `actions`: when it happens.
 
 use enginebay_text::{printable, shortened};
-use enginebay_world::{Action, Key, KeyPhase, Party, Trigger};
+use enginebay_world::quantity::{Criterion, Expectation};
+use enginebay_world::{Action, ConditionPhase, EventKind, Key, KeyPhase, Trigger};
 
 use super::Warnings;
 use super::builder::Builder;
 use super::counts::Counts;
 use super::effect::EffectList;
+use super::names::normalized;
+use super::party::party;
+use super::quantity::amount;
+use crate::Units;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Effects, Object};
 
@@ -32,13 +37,21 @@ impl ParsedAction {
     }
 
     pub fn add_to(self, builder: &mut Builder, counts: &mut Counts, warnings: &mut Warnings) -> Built {
-        let when = trigger(&self.action, builder)?;
-        let mut list = EffectList { builder, counts, when, effects: Vec::new() };
+        let when = trigger(&self.action, builder, warnings)?;
+        let memory = self.action.state.as_ref().and_then(|state| state.0.guard.as_ref());
+        let guard = self
+            .action
+            .guard
+            .as_ref()
+            .map(|it| criterion(it, memory, "if", builder, warnings))
+            .transpose()?;
+        let mut list = EffectList { builder, counts, when: &when, effects: Vec::new() };
         list.read(&self.inline, warnings)?;
         warnings.each("do", self.listed(), |effects, warnings| list.read(effects, warnings))?;
-        let problem =
-            "does nothing; give it a `push`, `move`, `spawn`, `remove`, `gravity`, `motor` or `release`";
+        let problem = "does nothing; give it a `push`, `move`, `spawn`, `set`, `add`, `remove`, `gravity`, `motor` or `release`";
         require(!list.effects.is_empty(), "", problem)?;
+
+        let effects = list.effects;
 
         let format::Action { once, cooldown, label, .. } = self.action;
         warnings.warn_if(
@@ -48,7 +61,8 @@ impl ParsedAction {
         );
         let action = Action {
             when,
-            effects: list.effects,
+            guard,
+            effects,
             once: once.unwrap_or(false),
             cooldown: cooldown.unwrap_or(0.0),
             label: label.map(|label| printable(&shortened(&label))),
@@ -57,7 +71,7 @@ impl ParsedAction {
     }
 }
 
-fn trigger(action: &format::Action, builder: &Builder) -> Built<Trigger> {
+fn trigger(action: &format::Action, builder: &Builder, warnings: &mut Warnings) -> Built<Trigger> {
     let &format::Action { at, every, until, .. } = action;
     let time = [("at", at), ("every", every), ("until", until)].into_iter().find(|(_, it)| it.is_some());
     let time = time.map(|(field, _)| (field, Ok(Trigger::Time { at: at.unwrap_or(0.0), every, until })));
@@ -65,42 +79,73 @@ fn trigger(action: &format::Action, builder: &Builder) -> Built<Trigger> {
         let key = Key::named(name.as_ref()?.trim()).map_err(|invalid| Fault::new(field, invalid.problem));
         Some((field, key.map(|key| Trigger::Key { key, phase })))
     };
-    let event = action
-        .event
-        .map(|kind| ("event", parties(action, builder).map(|(a, b)| Trigger::Event { kind: kind.0, a, b })));
-    for (field, name) in [("a", &action.a), ("b", &action.b)] {
-        require(name.is_none() || event.is_some(), field, "belongs to an `event`, which is missing")?;
+    let event = action.event.map(|kind| ("event", event(action, kind.0, builder, warnings)));
+    let of_event = [action.a.is_some(), action.b.is_some(), action.min_impulse.is_some()];
+    for (field, is_given) in ["a", "b", "min_impulse"].into_iter().zip(of_event) {
+        require(!is_given || event.is_some(), field, "belongs to an `event`, which is missing")?;
     }
+    let memory = action.state.as_ref().and_then(|state| state.0.trigger.as_ref());
+    let mut condition = |text: &Option<String>, phase: ConditionPhase| {
+        let criterion = criterion(text.as_ref()?, memory, phase.key(), builder, warnings);
+        Some((phase.key(), criterion.map(|it| Trigger::Condition { criterion: it.into(), phase })))
+    };
     let all = [
         time,
         key("key", &action.key, KeyPhase::Pressed),
         key("key_held", &action.key_held, KeyPhase::Held),
         key("key_released", &action.key_released, KeyPhase::Released),
         event,
+        condition(&action.when, ConditionPhase::Begins),
+        condition(&action.when_each, ConditionPhase::BeginsForEach),
+        condition(&action.during, ConditionPhase::Holds),
     ];
     let mut given = all.into_iter().flatten();
     match (given.next(), given.next()) {
         (Some((_, trigger)), None) => trigger,
+        (Some((first, _)), Some((second @ ("when" | "while"), _))) => Err(Fault::new(
+            second,
+            format!("cannot stand beside `{first}`; a condition on that is written `if`"),
+        )),
         (Some((first, _)), Some((second, _))) => {
             Err(Fault::new(second, format!("cannot stand beside `{first}`; give each an action of its own")))
         }
+        _ if action.guard.is_some() => Err(Fault::new(
+            "if",
+            "only guards a trigger; write `when` to act as it begins to hold, or `while` to act each tick",
+        )),
         _ => Err(Fault::new(
             "",
-            "never happens; give it `at`, `every`, `key`, `key_held`, `key_released` or `event`",
+            "never happens; give it `at`, `every`, `key`, `key_held`, `key_released`, `event` or `when`",
         )),
     }
 }
 
-fn parties(action: &format::Action, builder: &Builder) -> Built<(Party, Option<Party>)> {
-    let party = |name: &str, field| match builder.emitters.get(name) {
-        Some((emitter, _)) => Ok(Party::Emitter(emitter)),
-        None => {
-            builder.bodies.find(name, field, ", nor is an emitter").map(|id| Party::Body(builder.serial(id)))
-        }
-    };
-    let a = action
-        .a
-        .as_ref()
-        .ok_or_else(|| Fault::new("event", "needs `a`: the name of a body or an emitter"))?;
-    Ok((party(a, "a")?, action.b.as_ref().map(|b| party(b, "b")).transpose()?))
+fn event(
+    action: &format::Action,
+    kind: EventKind,
+    builder: &Builder,
+    warnings: &mut Warnings,
+) -> Built<Trigger> {
+    let a = action.a.as_ref();
+    let a = a.ok_or_else(|| Fault::new("event", "needs `a`: the name of a body or an emitter"))?;
+    Ok(Trigger::Event {
+        kind,
+        a: party(a, "a", builder, warnings)?,
+        b: action.b.as_ref().map(|b| party(b, "b", builder, warnings)).transpose()?,
+        min_impulse: amount(action.min_impulse, 0.0, "min_impulse")?,
+    })
+}
+
+fn criterion(
+    text: &str,
+    memory: Option<&String>,
+    field: &str,
+    builder: &Builder,
+    warnings: &mut Warnings,
+) -> Built<Criterion> {
+    let condition = normalized(text).parse::<Expectation>();
+    let condition = condition.map_err(|it| Fault::new(field, it.with_advice(builder.world).to_string()))?;
+    condition.warning(builder.world).iter().for_each(|problem| warnings.warn_if(true, field, problem));
+    let Units { pixels_per_metre: per_metre, is_mirrored, .. } = builder.units;
+    Ok(Criterion { condition, per_metre, is_mirrored, memory: memory.cloned() })
 }

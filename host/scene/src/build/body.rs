@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::names::checked_name;
 use super::shape::{self, Material};
-use super::{Warnings, fluid};
+use super::{Warnings, fill, fluid};
 use crate::Units;
 use crate::error::Built;
 use crate::format::{self, Pair};
@@ -38,8 +38,13 @@ pub fn prototype(body: &mut format::Body, units: Units, warnings: &mut Warnings)
     let usual = BodySpec::default();
     let vector = |written: Option<Pair>| units.vector_to_si(written.unwrap_or_default().0);
     let number = |written: Option<f64>| written.map(|it| it as f32);
+    let shapes =
+        shape::all(&inline, body.shapes.as_ref().map(|list| &list.0[..]), material, units, warnings)?;
     let spec = BodySpec {
-        shapes: shape::all(&inline, body.shapes.as_ref().map(|list| &list.0[..]), material, units, warnings)?,
+        fill: body.fill.as_ref().map_or(Ok(None), |written| fill::read(written, &shapes, units))?,
+        shapes,
+        data: inline.data.clone().map(|data| data.0),
+        counters: body.counters.take().map(|counters| counters.0).unwrap_or_default(),
         name: body.name.as_deref().map(checked_name).transpose()?,
         kind: body.kind.map_or(usual.kind, |kind| kind.0),
         motion: Motion {

@@ -1,25 +1,29 @@
 //! What an action does.
 
+use std::collections::BTreeSet;
+
 use enginebay_api::{JointKind, Vec2};
 use enginebay_text::grouped;
-use enginebay_world::{Effect, Joint, KeyPhase, MotionChange, Overrides, Target, Thrust, Trigger};
+use enginebay_world::quantity::PRONOUNS;
+use enginebay_world::{
+    Body, ConditionPhase, CounterChange, CounterName, Edit, Effect, EventKind, Joint, KeyPhase, MotionChange,
+    Overrides, Target, Thrust, Trigger,
+};
 
 use super::builder::Builder;
 use super::counts::Counts;
 use super::joint::motor_speed;
-use super::quantity::{amount, bounded, vector};
+use super::names::normalized;
+use super::quantity::{amount, bounded, length, vector};
 use super::{Warnings, emitter};
 use crate::error::{Built, Fault, require};
-use crate::format::{Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn};
-
-/// In an action on an event, the body that was its `b`, unless a body has this name.
-const OTHER: &str = "other";
+use crate::format::{CounterEffect, Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn};
 
 /// Gathers one action's effects, one for each body or joint that is named.
 pub struct EffectList<'r, 'w> {
     pub builder: &'r Builder<'w>,
     pub counts: &'r mut Counts,
-    pub when: Trigger,
+    pub when: &'r Trigger,
     pub effects: Vec<Effect>,
 }
 
@@ -33,6 +37,12 @@ impl EffectList<'_, '_> {
         }
         if let Some(Object(spawn)) = &written.spawn {
             self.spawn(spawn).map_err(|fault| fault.under("spawn"))?;
+        }
+        if let Some(Object(count)) = &written.set {
+            self.count(count, CounterChange::Set).map_err(|fault| fault.under("set"))?;
+        }
+        if let Some(Object(count)) = &written.add {
+            self.count(count, CounterChange::Add).map_err(|fault| fault.under("add"))?;
         }
         if let Some(bodies) = &written.remove {
             self.on_bodies(bodies, "remove", |body| Effect::Remove { body })?;
@@ -75,11 +85,11 @@ impl EffectList<'_, '_> {
         let lasts = matches!(
             self.when,
             Trigger::Key { phase: KeyPhase::Held, .. }
+                | Trigger::Condition { phase: ConditionPhase::Holds, .. }
                 | Trigger::Time { until: Some(_), .. }
                 | Trigger::Time { every: Some(_), .. }
         );
-        let problem =
-            "gives a force for only one tick; use an `impulse`, or keep it up with `until` or `key_held`";
+        let problem = "gives a force for only one tick; use an `impulse`, or keep it up with `until`, `while` or `key_held`";
         warnings.warn_if(force.is_some() && !lasts, "", problem);
         if let Some(thrust) = force {
             self.on_bodies(&push.body, "body", |body| Effect::Force { body, thrust })?;
@@ -95,11 +105,25 @@ impl EffectList<'_, '_> {
             [written.angle, written.spin],
             self.builder.units,
         )?;
-        require(to != MotionChange::default(), "", "needs a `position`, `angle`, `velocity` or `spin`")?;
+        let (at, units) = (self.place(&written.at)?, self.builder.units);
+        let x = written.vx.map(|it| length(it, units, "vx")).transpose()?;
+        let y = written.vy.map(|it| length(it, units, "vy").map(|it| units.oriented(it))).transpose()?;
+        let (moves, steers) = (to != MotionChange::default() || at.is_some(), x.or(y).is_some());
+        require(moves || steers, "", "needs a `position`, `at`, `angle`, `velocity`, `vx`, `vy` or `spin`")?;
+        require(!steers || to.velocity.is_none(), "velocity", "cannot stand beside `vx` or `vy`")?;
         let before = self.effects.len();
-        self.on_bodies(&written.body, "body", |body| Effect::Move { body, to })?;
-        let is_clear = to.position.is_none() || self.effects.len() == before + 1;
-        require(is_clear, "position", "would put several bodies in the same place; name only one")
+        if moves {
+            self.on_bodies(&written.body, "body", |body| Effect::Move { body, to, at })?;
+        }
+        let is_clear = (to.position.is_none() && at.is_none()) || self.effects.len() == before + 1;
+        if steers {
+            self.on_bodies(&written.body, "body", |body| Effect::Velocity { body, x, y })?;
+        }
+        require(
+            is_clear,
+            if at.is_some() { "at" } else { "position" },
+            "would put several bodies in the same place; name only one",
+        )
     }
 
     fn spawn(&mut self, written: &Spawn) -> Built {
@@ -112,7 +136,10 @@ impl EffectList<'_, '_> {
             }
             None => Overrides::default(),
         };
-        self.add(Effect::Spawn { emitter, count, overrides }, "")
+        let at = self.place(&written.at)?;
+        let is_free = at.is_none() || !self.builder.world.is_carried(emitter);
+        require(is_free, "at", "cannot place the spawns of an emitter that is `on` a body")?;
+        self.add(Effect::Spawn { emitter, count, overrides, at }, "")
     }
 
     fn drive(&mut self, written: &Drive) -> Built {
@@ -128,12 +155,61 @@ impl EffectList<'_, '_> {
         })
     }
 
+    fn count(&mut self, written: &CounterEffect, change: fn(f64) -> CounterChange) -> Built {
+        let name: CounterName = normalized(&written.counter).parse()?;
+        require(written.value.or(written.per_impulse).is_some(), "", "needs a `value` or a `per_impulse`")?;
+        let (value, per_impulse) = (written.value.unwrap_or(0.0), written.per_impulse.unwrap_or(0.0));
+        Edit::Counter(None, name, change(value)).check()?;
+        require(per_impulse.abs() <= 1e15, "per_impulse", "must be at most 1e15 in size")?;
+        let has_blow = matches!(self.when, Trigger::Event { kind: EventKind::ContactBegin, .. });
+        require(written.per_impulse.is_none() || has_blow, "per_impulse", "needs the event `contact_begin`")?;
+
+        let (world, before) = (&*self.builder.world, self.effects.len());
+        let effect = |body| Effect::Counter { body, name, change: change(value), per_impulse };
+        let Some(bodies) = &written.body else {
+            world.check_counter(name, None).map_err(|problem| Fault::new("counter", problem))?;
+            return self.add(effect(None), "");
+        };
+        self.on_bodies(bodies, "body", |body| effect(Some(body)))?;
+        let named = self.effects[before..].iter().map(|effect| match effect {
+            Effect::Counter { body: Some(Target::Body(serial)), .. } => world.body(world.find(*serial)?),
+            _ => None,
+        });
+        // "self" and "other" may be any body.
+        let named = named.collect::<Option<Vec<_>>>();
+        if named.iter().flatten().any(|body| body.counters().get(name).is_some()) {
+            return Ok(());
+        }
+        let named = named.map(|bodies| BTreeSet::from_iter(bodies.into_iter().map(Body::serial)));
+        let is_meant = |body: &Body| named.as_ref().is_none_or(|named| named.contains(&body.serial()));
+        world.check_counter(name, Some(&is_meant)).map_err(|problem| Fault::new("counter", problem))
+    }
+
+    /// What "self" or "other" stands for, unless a body has that name.
+    fn pronoun(&self, name: &str, field: &str) -> Built<Option<Target>> {
+        let side = PRONOUNS.iter().position(|word| name.eq_ignore_ascii_case(word));
+        let Some(side) = side.filter(|_| self.builder.bodies.get(name).is_none()) else { return Ok(None) };
+        let problem = [
+            "can be \"self\" only in an action on an `event` or with `when_each`",
+            "can be \"other\" only in an action on an `event`",
+        ];
+        require(self.when.pronouns()[side], field, problem[side])?;
+        Ok(Some([Target::Own, Target::Other][side]))
+    }
+
+    /// The one body that an `at` names.
+    fn place(&self, name: &Option<String>) -> Built<Option<Target>> {
+        let Some(name) = name else { return Ok(None) };
+        let named =
+            || self.builder.bodies.find(name, "at", "").map(|id| Target::Body(self.builder.serial(id)));
+        self.pronoun(name, "at")?.map_or_else(named, Ok).map(Some)
+    }
+
     fn on_bodies(&mut self, bodies: &Selection, field: &str, effect: impl Fn(Target) -> Effect) -> Built {
-        let (builder, is_on_event) = (self.builder, matches!(self.when, Trigger::Event { .. }));
+        let builder = self.builder;
         for name in names(bodies, field)? {
-            if name.eq_ignore_ascii_case(OTHER) && builder.bodies.get(name).is_none() {
-                require(is_on_event, field, "can be \"other\" only in an action on an `event`")?;
-                self.add(effect(Target::Other), field)?;
+            if let Some(target) = self.pronoun(name, field)? {
+                self.add(effect(target), field)?;
             } else if builder.emitters.get(name).is_some() {
                 let problem =
                     "names an emitter; to reach a spawn, make the emitter an event's `b` and write \"other\"";
@@ -170,7 +246,7 @@ impl EffectList<'_, '_> {
     }
 }
 
-fn names<'s>(selection: &'s Selection, field: &str) -> Built<&'s [String]> {
+pub fn names<'s>(selection: &'s Selection, field: &str) -> Built<&'s [String]> {
     match selection {
         NameOr::Name(name) => Ok(std::slice::from_ref(name)),
         NameOr::Other(list) => require(!list.0.is_empty(), field, "is an empty list").map(|()| &list.0[..]),

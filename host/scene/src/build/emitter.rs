@@ -154,7 +154,8 @@ fn locate_fault(invalid: Invalid) -> Fault {
 
 fn live_spawn(written: format::LiveSpawn, units: Units, warnings: &mut Warnings) -> Built<LiveSpawn> {
     let body = |Object(mut it): Object<format::LiveBody>, _: &mut Warnings| {
-        Ok(LiveBody { overrides: overrides(&it.take_overrides(), units)?, asleep: it.asleep == Some(true) })
+        let (overrides, asleep) = (overrides(&it.take_overrides(), units)?, it.asleep == Some(true));
+        Ok(LiveBody { overrides, asleep, counters: it.counters.map(|it| it.0).unwrap_or_default() })
     };
     Ok(LiveSpawn {
         lifetime: written.lifetime,

@@ -8,10 +8,12 @@ mod chunks;
 mod counts;
 mod effect;
 mod emitter;
+pub mod fill;
 mod fluid;
 mod joined;
 mod joint;
 pub mod names;
+mod party;
 mod pattern;
 mod pixels;
 mod plan;
@@ -63,15 +65,19 @@ fn build(json: &Json, included: &[Json], is_sample: bool) -> Result<(Scene, Coun
     }
     let others = included.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
     let others = included.iter().zip(&others).map(|(json, (file, own))| (json, file, own.inside(units)));
-    let (mut settings, mut files) = (settings::usual(units), Vec::new());
+    let (mut settings, mut files, mut counters) = (settings::usual(units), Vec::new(), Vec::new());
     for (json, file, units) in others.chain([(json, &file, units)]) {
         settings = settings::overridden(settings, file, units).map_err(|fault| json.report(fault))?;
+        counters.extend(file.counters.iter().flat_map(|it| it.0.iter()).map(|&counter| (counter, json)));
         let format::Scene { bodies, joints, fluids, emitters, actions, .. } = file;
         let lists = [entries(bodies), entries(joints), entries(fluids), entries(emitters), entries(actions)];
         files.push(File { json, units, lists });
     }
     let scene = settings::empty_scene(&file, json.origin(), units, settings);
     let mut scene = scene.map_err(|fault| json.report(fault))?;
+    for (counter, json) in counters {
+        scene.world.add_counter(counter).map_err(|invalid| json.report(invalid.into()))?;
+    }
     let omitted = fill(&mut scene, &Lists { is_sample, is_whole: true, joined: Joined::new(files) })?;
     expect(&mut scene, &file, json)?;
     if file.units.is_none()
@@ -149,12 +155,13 @@ fn populate(scene: &mut Scene, lists: &Lists, warnings: &mut Warnings) -> Built<
     let mut counts = Counts::of(world);
     counts.add(Counts { joints: joined.len("joints") as u64, ..Counts::default() }, "joints")?;
     let has_no_fluid = lists.is_whole && joined.len("fluids") == 0;
-    let plans = warnings.each("bodies", joined.entries("bodies"), |(entry, units), warnings| {
+    let mut plans = warnings.each("bodies", joined.entries("bodies"), |(entry, units), warnings| {
         let entry = body::parse(entry)?;
         warnings.warn_if(has_no_fluid && entry.drag.is_some(), "drag", fluid::NO_FLUID);
         let plan = Plan::new(entry, units, warnings)?;
         counts.add(plan.counts(), plan.generator()).map(|()| plan)
     })?;
+    plan::rename_markers(&mut plans, joined.own_range("bodies").start);
     let emitters = warnings.each("emitters", joined.entries("emitters"), |(entry, units), warnings| {
         let entry: format::Emitter = format::entry(entry)?;
         warnings.warn_if(has_no_fluid && entry.body.0.drag.is_some(), "body.drag", fluid::NO_FLUID);

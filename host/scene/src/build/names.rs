@@ -67,21 +67,34 @@ impl<Id: Copy> Names<Id> {
         if let Some(id) = self.get(name) {
             return Ok(vec![id]);
         }
+        let matching: Vec<_> = self.members(name).collect();
+        if matching.is_empty() { Err(self.unknown_group(name, field, "")) } else { Ok(matching) }
+    }
+
+    /// Whether any name goes on from this one after a dot.
+    pub fn has_members(&self, name: &str) -> bool {
+        self.members(name).next().is_some()
+    }
+
+    /// The fault of a name that stands neither for one thing nor for several.
+    pub fn unknown_group(&self, name: &str, field: &str, advice: &str) -> Fault {
+        let names =
+            self.all().flat_map(|name| name.rsplit_once('.').map(|it| it.0).into_iter().chain([name]));
+        Fault::new(field, unknown(self.noun, &normalized(name), names, advice))
+    }
+
+    /// Those whose names go on from this one after a dot, or with a star at its end, start with the rest.
+    fn members(&self, name: &str) -> impl Iterator<Item = Id> {
         let sorted = self.sorted.get_or_init(|| {
             let mut all: Vec<_> = (0..self.entries.len() as u32).collect();
             all.sort_by_key(|&index| self.name(index));
             all
         });
-        let stem = format!("{}.", normalized(name));
+        let name = normalized(name);
+        let stem = name.strip_suffix('*').map_or_else(|| format!("{name}."), str::to_owned);
         let from_stem = &sorted[sorted.partition_point(|&index| self.name(index) < &*stem)..];
-        let members = from_stem.iter().take_while(|&&index| self.name(index).starts_with(&stem));
-        let matching: Vec<_> = members.map(|&index| self.id(index)).collect();
-        if matching.is_empty() {
-            let names =
-                self.all().flat_map(|name| name.rsplit_once('.').map(|it| it.0).into_iter().chain([name]));
-            return Err(Fault::new(field, unknown(self.noun, &normalized(name), names, "")));
-        }
-        Ok(matching)
+        let members = from_stem.iter().take_while(move |&&index| self.name(index).starts_with(&stem));
+        members.map(|&index| self.id(index))
     }
 
     /// `advice` ends the message if no name is close.

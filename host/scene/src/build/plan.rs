@@ -3,8 +3,9 @@
 //! An entry is a body. An *assembly* turns it into jointed parts, and a *pattern* makes copies of the body or of
 //! the assembly. Neither knows of the other.
 
-use enginebay_api::Vec2;
+use enginebay_api::{BodyKind, Vec2};
 use enginebay_world::{BodySpec, EmitterSpec, Motion, Parts, World};
+use rustc_hash::FxHashSet;
 
 use super::assembly::{self, Assembly, Instance, PartOverrides, Single};
 use super::builder::Builder;
@@ -30,6 +31,20 @@ struct Generators {
     /// The entry's own collision group, which an assembly then keeps.
     group: Option<u32>,
     pattern: Option<Pattern>,
+}
+
+/// A map's point is often called after the hero who starts there. Of the first `included` entries, each such point gives
+/// its name up to the scene's own body, and is called "hero point".
+pub fn rename_markers(plans: &mut [Plan], included: usize) {
+    let (included, own) = plans.split_at_mut(included);
+    let is_marker = |it: &&mut Plan| {
+        it.body.kind == BodyKind::STATIC && it.body.shapes.is_empty() && it.generators.is_none()
+    };
+    let taken = std::cell::LazyCell::new(|| {
+        FxHashSet::from_iter(own.iter().filter_map(|it| it.body.name.as_deref()))
+    });
+    let names = included.iter_mut().filter(is_marker).filter_map(|it| it.body.name.as_mut());
+    names.filter(|name| taken.contains(name.as_str())).for_each(|name| name.push_str(" point"));
 }
 
 impl Plan {

@@ -34,6 +34,8 @@ pub fn all(
         ("rotation", inline.rotation.is_some()),
         ("round", inline.round.is_some()),
         ("closed", inline.closed.is_some()),
+        ("before", inline.before.is_some()),
+        ("after", inline.after.is_some()),
     ];
     for (field, given) in placing {
         require(!given, field, "belongs to one shape, so it must stand beside that shape's outline")?;
@@ -42,7 +44,9 @@ pub fn all(
     for (index, Object(shape)) in listed.unwrap_or_default().iter().enumerate() {
         let read =
             |warnings: &mut Warnings| pieces(shape, material.overridden(shape, units)?, units, warnings);
+        let first = all.len();
         all.extend(warnings.placed(|fault| fault.within("shapes", index), read)?);
+        all[first..].iter_mut().for_each(|piece| piece.data = shape.data.clone().map(|data| data.0));
         if all.len() > limits::SHAPES {
             let problem = format!("has more pieces than the limit of {}", grouped(limits::SHAPES));
             return Err(Fault::new("shapes", problem));
@@ -91,6 +95,16 @@ fn pieces(shape: &Shape, material: Material, units: Units, warnings: &mut Warnin
     let slips = shape.surface_speed.is_some() && material.surface.friction == 0.0 && !material.sensor;
     warnings.warn_if(slips, "surface_speed", "has no effect without `friction`");
 
+    let is_open = field == "segment" || (field == "chain" && shape.closed != Some(true));
+    let neighbours = [shape.before, shape.after];
+    for (key, point) in ["before", "after"].into_iter().zip(neighbours) {
+        require(
+            point.is_none() || is_open,
+            key,
+            "belongs to a `segment`, or to a `chain` that is not closed",
+        )?;
+    }
+
     let mut decomposer = Decomposer::new(shape, field, material, units)?;
     let points = |list: &[Pair]| list.iter().map(|point| point.0).collect::<Vec<_>>();
     if let Some(radius) = shape.circle {
@@ -103,9 +117,9 @@ fn pieces(shape: &Shape, material: Material, units: Units, warnings: &mut Warnin
     } else if let Some(polygon) = &shape.polygon {
         decomposer.polygon(&points(&polygon.0), round)?;
     } else if let Some(ends) = &shape.segment {
-        decomposer.chain(&points(&ends.0), false)?;
+        decomposer.chain(&points(&ends.0), false, neighbours)?;
     } else if let Some(chain) = &shape.chain {
-        decomposer.chain(&points(&chain.0), shape.closed.unwrap_or(false))?;
+        decomposer.chain(&points(&chain.0), shape.closed.unwrap_or(false), neighbours)?;
     }
     Ok(decomposer.pieces)
 }
@@ -139,6 +153,7 @@ impl Material {
             def: ShapeDef { surface, sensor: sensor.into(), ..ShapeDef::new(geometry) },
             density,
             effects,
+            data: None,
         }
     }
 
@@ -275,7 +290,7 @@ impl Decomposer {
         require(!self.pieces.is_empty(), self.field, "is too small or too thin to simulate")
     }
 
-    fn chain(&mut self, points: &[Point], closed: bool) -> Built {
+    fn chain(&mut self, points: &[Point], closed: bool, [before, after]: [Option<Pair>; 2]) -> Built {
         let placed = polygon::path(points, closed).into_iter().map(|point| self.place(point));
         let mut points = placed.collect::<Built<Vec<_>>>()?;
         let same = |a: Vec2, b: Vec2| (b - a).direction().is_none();
@@ -286,9 +301,16 @@ impl Decomposer {
         let count = points.len();
         require(count >= 2, self.field, "needs at least two different points")?;
         require(count >= 3 || !closed, self.field, "needs at least three different points to be closed")?;
+        let neighbour = |point: Option<Pair>, end: Vec2, key| -> Built<_> {
+            let point = point.map(|point| self.place(point.0)).transpose()?;
+            require(point.is_none_or(|it| !same(it, end)), key, "must differ from the chain's end")
+                .map(|()| point)
+        };
+        let (before, after) =
+            (neighbour(before, points[0], "before")?, neighbour(after, points[count - 1], "after")?);
         for i in 0..if closed { count } else { count - 1 } {
-            let previous = (closed || i > 0).then(|| points[(i + count - 1) % count]);
-            let next = (closed || i + 2 < count).then(|| points[(i + 2) % count]);
+            let previous = (closed || i > 0).then(|| points[(i + count - 1) % count]).or(before);
+            let next = (closed || i + 2 < count).then(|| points[(i + 2) % count]).or(after);
             self.push(Geometry::Segment { a: points[i], b: points[(i + 1) % count], previous, next });
         }
         Ok(())

@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 use enginebay_api::JointKind;
 use enginebay_text::{printable, shortened};
 use enginebay_world::Joint;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Edited, Editor, EntryId, List, Path, tidy, value};
 use crate::build::names::unknown;
-use crate::{Json, Scene, SceneError, Units, format};
+use crate::{Json, Scene, SceneError, Units, format, print, verbatim};
 
 /// Stands in a path for the scene itself.
 const SCENE: &str = "scene";
@@ -35,7 +36,7 @@ impl Editor {
         let mut first_problem = None;
         for (dot, _) in typed.rmatch_indices('.') {
             let (name, keys) = (&typed[..dot], typed[dot + 1..].replace('[', ".").replace(']', ""));
-            let keys: Vec<_> = keys.split('.').map(|key| key.trim().to_ascii_lowercase()).collect();
+            let keys: Vec<_> = keys.split('.').map(|key| key.trim().to_owned()).collect();
             let scene = name.eq_ignore_ascii_case(SCENE).then(|| (Path::scene(), &*SCHEMA));
             let entries = NAMED.into_iter().filter_map(|list| self.find(list, name));
             let entries = entries.map(|it| (it.path(), plain(&SCHEMA["properties"][it.list.key()]["items"])));
@@ -52,7 +53,15 @@ impl Editor {
     /// Sets a typed [path](Self::path) to a typed value: JSON, or else a word such as `static` or `#e8833a`.
     pub fn assign(&mut self, path: &str, typed: &str) -> Edited {
         let (path, typed) = (self.path(path)?, typed.trim());
-        let value = match Json::new(typed, "").and_then(|json| json.parse::<Value>()) {
+        let read = |json: Json| {
+            let text = json.parse::<&RawValue>()?.get();
+            Ok(if path.split_at_verbatim().is_some() {
+                verbatim::verbatim(text)
+            } else {
+                verbatim::read(text)
+            })
+        };
+        let value = match Json::new(typed, "").and_then(read) {
             Ok(value) => value,
             Err(_) if typed.is_empty() => return Err(self.error(&path, "needs a value; `null` removes one")),
             Err(error) if typed.starts_with(['[', '{', '"']) => return Err(self.error(&path, &error.problem)),
@@ -80,7 +89,7 @@ impl Editor {
         let alone = |bodies: &[Value], joints: &[Value]| {
             let scene =
                 json!({ "units": self.get(&Path::scene().key("units")), "bodies": bodies, "joints": joints });
-            Scene::parse(&scene.to_string(), "").ok()
+            Scene::parse(&print::value(&scene, 0), "").ok()
         };
         match (path.entry(), &path.keys().collect::<Vec<_>>()[..]) {
             (None, ["gravity"]) => {
@@ -113,7 +122,9 @@ impl Editor {
                     alone(&Vec::from_iter(bodies), std::slice::from_ref(&written))?;
                 Some(units.vector_value(world.joints().find_map(Joint::supplement)?.target.anchor))
             }
-            (_, [.., key]) if ZERO_PAIRS.contains(key) => Some(json!([0, 0])),
+            (_, [.., key]) if ZERO_PAIRS.contains(key) && path.split_at_verbatim().is_none() => {
+                Some(json!([0, 0]))
+            }
             _ => None,
         }
         .map(value::normal)
@@ -187,7 +198,11 @@ impl Editor {
 
 /// Follows keys through the schema, which knows those that the text omits.
 fn descend(path: Path, schema: &'static Value, keys: &[String]) -> Result<Path, String> {
+    if path.split_at_verbatim().is_some() {
+        return Ok(keys.iter().fold(path, |path, key| path.key(key)));
+    }
     let Some((key, rest)) = keys.split_first() else { return Ok(path) };
+    let key = &key.to_ascii_lowercase();
     if let Some(fields) = schema["properties"].as_object() {
         if let Some(field) = fields.get(key) {
             return descend(path.key(key), plain(field), rest);
@@ -206,7 +221,7 @@ fn descend(path: Path, schema: &'static Value, keys: &[String]) -> Result<Path, 
     if schema["additionalProperties"].is_object() {
         // The name of a part may hold dots, as `3.2` does, so it reaches up to the first key.
         let change = plain(&schema["additionalProperties"]);
-        let is_key = |key: &String| change["properties"].get(key).is_some();
+        let is_key = |key: &String| change["properties"].get(key.to_ascii_lowercase()).is_some();
         let length = rest.iter().position(is_key).map_or(keys.len().max(2) - 1, |it| it + 1);
         return descend(path.key(&keys[..length].join(".")), change, &keys[length..]);
     }

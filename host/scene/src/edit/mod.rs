@@ -29,7 +29,8 @@ use serde_json::Value;
 use crate::build::names::normalized;
 use crate::error::Step;
 use crate::json::{self, Json};
-use crate::{SceneError, format};
+pub use crate::verbatim::{members as verbatim_members, verbatim, verbatim_text};
+use crate::{SceneError, format, verbatim as kept};
 pub use address::{motor_value, spring_value};
 pub use difference::{Comparison, Difference};
 pub use matching::Matching;
@@ -65,7 +66,7 @@ impl Editor {
         let (json, mut settings) = (format::read(&text, origin)?, serde_json::Map::new());
         let note = |key: Option<&str>, value: &str| {
             let key = key.and_then(json::string).unwrap_or_default().to_ascii_lowercase();
-            settings.extend(List::of(&key).is_none().then(|| (key, value::read(value))));
+            settings.extend(List::of(&key).is_none().then(|| (key.clone(), kept::read_member(&key, value))));
             true
         };
         if !json.root().starts_with('{') || !json::members(json.root(), note) {
@@ -111,8 +112,15 @@ impl Editor {
         Some(normalized(self.get(&entry.at("name"))?.as_str()?).into_owned())
     }
 
-    /// A value as it is written, with its keys in lower case. `None` if the text omits it.
+    /// A value as it is written, with its keys in lower case. `None` if the text omits it. `data`, `counters`
+    /// and what lies inside them are [`verbatim`].
     pub fn get(&self, path: &Path) -> Option<Value> {
+        if let Some((outer, inner, ignores_case)) = path.split_at_verbatim() {
+            let found = |splices: &Splices, span| {
+                kept::get(splices.standard(span), inner, ignores_case).map(verbatim)
+            };
+            return self.look(&outer, found)?.filter(|it| !it.is_null());
+        }
         if matches!(path.0.first(), Some(Step::Key(key)) if List::of(key).is_none()) {
             let inner = path.0.iter().try_fold(&self.settings, |value, step| match step {
                 Step::Key(key) => value.get(key),
@@ -126,10 +134,17 @@ impl Editor {
     /// Gives a path a value, and makes the objects that lead to it. All that stays equal keeps its text, so the
     /// comments inside a list or an object stay. `null` removes the value.
     pub fn set(&mut self, path: &Path, value: &Value) -> Edited {
+        let (path, value) = match path.split_at_verbatim() {
+            Some((outer, inner, ignores_case)) => {
+                let before = kept::text(&self.get(&outer).unwrap_or_default());
+                let after = kept::with(&before, inner, &kept::text(value), ignores_case);
+                (&outer.clone(), verbatim(&after.map_err(|problem| self.error(path, &problem))?))
+            }
+            None => (path, value::normal(value.clone())),
+        };
         if value.is_null() {
             return self.remove(path);
         }
-        let value = value::normal(value.clone());
         self.change(path, |splices, steps| {
             let (depth, span) = splices.deepest(steps);
             let Some((step, deeper)) = steps[depth..].split_first() else {
@@ -166,6 +181,9 @@ impl Editor {
 
     /// Removes a key, or an item of a list, if the text has it. See also [`remove_entries`](Self::remove_entries).
     pub fn remove(&mut self, path: &Path) -> Edited {
+        if path.split_at_verbatim().is_some_and(|(_, inner, _)| !inner.is_empty()) {
+            return self.set(path, &Value::Null);
+        }
         if let Some(entry) = path.entry().filter(|_| path.inner().is_empty()) {
             return self.rearrange(
                 entry.list,

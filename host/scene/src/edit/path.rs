@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::error::{Fault, Step};
+use crate::verbatim;
 
 /// One of a scene's lists of entries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,10 +85,11 @@ impl Path {
         Path::default()
     }
 
-    /// One key further. The key may hold dots.
+    /// One key further. The key may hold dots. Inside `data` and `counters`, it keeps its letter case.
     #[must_use]
     pub fn key(mut self, key: &str) -> Path {
-        self.0.push(Step::Key(key.to_ascii_lowercase()));
+        let is_own = self.split_at_verbatim().is_some();
+        self.0.push(Step::Key(if is_own { key.into() } else { key.to_ascii_lowercase() }));
         self
     }
 
@@ -119,6 +121,14 @@ impl Path {
     /// The path of what holds its value.
     pub fn parent(&self) -> Option<Path> {
         self.0.split_last().map(|(_, steps)| Path(steps.to_vec()))
+    }
+
+    /// If it leads to `data` or `counters` or into them: their path, the steps inside, and whether keys there match
+    /// in any letter case.
+    pub(super) fn split_at_verbatim(&self) -> Option<(Path, &[Step], bool)> {
+        let place = self.0.iter().position(|step| matches!(step, Step::Key(key) if verbatim::is_key(key)))?;
+        let (outer, inner) = self.0.split_at(place + 1);
+        Some((Path(outer.to_vec()), inner, outer[place] != Step::Key("data".into())))
     }
 
     /// The steps inside the entry, or else all.

@@ -15,7 +15,7 @@ enum Named {
     Joint,
     Emitter,
     BodyOrEmitter,
-    /// In an expectation, where it may also end in `*`.
+    /// In an expectation or a condition.
     Any,
 }
 
@@ -24,7 +24,9 @@ enum Named {
 type Rewrite<'r> = &'r dyn Fn(Named, &str, bool) -> Option<Vec<String>>;
 
 /// Each effect that names something: its key, the key of the names inside it, and what they name.
-const EFFECTS: [(&str, Option<&str>, Named); 6] = [
+const EFFECTS: [(&str, Option<&str>, Named); 8] = [
+    ("set", Some("body"), Named::Body),
+    ("add", Some("body"), Named::Body),
     ("push", Some("body"), Named::Body),
     ("move", Some("body"), Named::Body),
     ("spawn", Some("emitter"), Named::Emitter),
@@ -61,7 +63,12 @@ impl Editor {
             let before = self.clone();
             self.rewrite(&|named, name, is_list| match before.owner(named, name) {
                 Some(owner) => (owner == entry).then(|| vec![[&new, &name[old.len()..]].concat()]),
-                None if is_list && !is_under(&new, name) => {
+                None if is_list
+                    && !is_under(&new, name)
+                    && !name
+                        .strip_suffix('*')
+                        .is_some_and(|it| named != Named::Any && new.starts_with(it)) =>
+                {
                     let members = before.members(named, name);
                     let others = (members.len() > 1).then(|| name.to_owned());
                     members.contains(&entry).then(|| others.into_iter().chain([new.clone()]).collect())
@@ -126,18 +133,22 @@ impl Editor {
             Named::Any => self.holder(List::Bodies, name).or(self.find(List::Joints, name)),
         };
         let stems = [name].into_iter().chain(name.rmatch_indices('.').map(|(dot, _)| &name[..dot]));
-        let mut entries = stems.filter_map(|stem| self.find(List::Bodies, stem));
-        own.or_else(|| entries.find(|&entry| self.is_generator(entry)))
+        let mut entries = stems.filter_map(|stem| self.holder(List::Bodies, stem));
+        let takes_spawns = matches!(named, Named::BodyOrEmitter | Named::Any);
+        own.or_else(|| {
+            entries.find(|&it| if it.list == List::Emitters { takes_spawns } else { self.is_generator(it) })
+        })
     }
 
     /// The entries whose names go on from a stem.
     fn members(&self, named: Named, stem: &str) -> Vec<EntryId> {
         let lists: &[List] = match named {
             Named::Joint => &[List::Joints],
+            Named::BodyOrEmitter => &[List::Bodies, List::Emitters],
             Named::Any => &[List::Bodies, List::Joints, List::Emitters],
             _ => &[List::Bodies],
         };
-        let prefix = stem.strip_suffix('*').filter(|_| named == Named::Any);
+        let prefix = stem.strip_suffix('*');
         let is_member = |name: &str| prefix.map_or(is_under(name, stem), |prefix| name.starts_with(prefix));
         let members = |&list| {
             self.names(list)
@@ -231,7 +242,20 @@ fn rewrite_entry(list: List, entry: &mut Map<String, Value>, rewrite: Rewrite) -
                     entry.remove("do");
                 }
             }
-            ends(entry, Named::BodyOrEmitter) & rewrite_effects(entry, rewrite)
+            let mut is_whole = rewrite_effects(entry, rewrite);
+            for key in ["a", "b"] {
+                let kind = (Named::BodyOrEmitter, true);
+                is_whole &= match entry.get_mut(key) {
+                    Some(Value::Object(choice)) => rewrite_field(choice, "body", kind, rewrite),
+                    _ => rewrite_field(entry, key, kind, rewrite),
+                };
+            }
+            for key in ["when", "when_each", "while", "if"] {
+                if let Some(line) = entry.get_mut(key) {
+                    is_whole &= rewrite_expectation(line.clone(), rewrite).map(|new| *line = new).is_some();
+                }
+            }
+            is_whole
         }
     }
 }
@@ -241,7 +265,10 @@ fn rewrite_effects(effects: &mut Map<String, Value>, rewrite: Rewrite) -> bool {
     for (key, inner, named) in EFFECTS {
         let kind = (named, named != Named::Emitter);
         let is_left = match (inner, effects.get_mut(key)) {
-            (Some(inner), Some(Value::Object(effect))) => rewrite_field(effect, inner, kind, rewrite),
+            (Some(inner), Some(Value::Object(effect))) => {
+                rewrite_field(effect, inner, kind, rewrite)
+                    & rewrite_field(effect, "at", (Named::Body, false), rewrite)
+            }
             _ => rewrite_field(effects, key, kind, rewrite),
         };
         if !is_left {

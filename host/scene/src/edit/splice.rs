@@ -11,6 +11,7 @@ use super::value::{read, same};
 use crate::error::Step;
 use crate::json::{self, Json};
 use crate::print;
+use crate::verbatim::{verbatim, verbatim_text};
 
 /// How a file breaks and indents its lines.
 #[derive(Clone, Debug)]
@@ -159,6 +160,7 @@ impl<'t> Splices<'t> {
                     added.map(|item| Addition { place: old, key: None, content: Content::Value(item) });
                 self.rearrange(span, &Vec::from_iter(new..old), &Vec::from_iter(added));
             }
+            _ if verbatim_text(new).is_some() && verbatim(self.standard(span.clone())) == *new => {}
             _ if same(&read(self.standard(span.clone())), new) => {}
             _ => self.replace(span, Content::Value(new)),
         }

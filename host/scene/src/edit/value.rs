@@ -3,7 +3,7 @@
 use enginebay_api::Vec2;
 use serde_json::Value;
 
-use crate::Units;
+use crate::{Units, verbatim};
 
 /// An `f32` has seven, and the last is often noise from a change of units.
 const DIGITS: usize = 6;
@@ -39,8 +39,9 @@ impl Units {
 }
 
 /// Standard JSON as a scene means it: keys are in lower case, and a field that is `null` is left out.
+/// `data` and `counters` stay [verbatim](super::verbatim()).
 pub(super) fn read(standard: &str) -> Value {
-    normal(serde_json::from_str(standard).unwrap_or_default())
+    normal(verbatim::read(standard))
 }
 
 pub(super) fn normal(value: Value) -> Value {
@@ -48,7 +49,11 @@ pub(super) fn normal(value: Value) -> Value {
         Value::Array(items) => items.into_iter().map(normal).collect(),
         Value::Object(fields) => {
             let given = fields.into_iter().filter(|(_, value)| !value.is_null());
-            given.map(|(key, value)| (key.to_ascii_lowercase(), normal(value))).collect()
+            let member = |(key, value): (String, Value)| match verbatim::is_key(&key) {
+                true => (key.to_ascii_lowercase(), verbatim::verbatim(&verbatim::text(&value))),
+                false => (key.to_ascii_lowercase(), normal(value)),
+            };
+            given.map(member).collect()
         }
         other => other,
     }

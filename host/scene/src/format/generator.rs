@@ -178,6 +178,10 @@ pub struct Part {
     pub angular_damping: Option<f64>,
     /// How fluids resist it.
     pub drag: Option<Object<Drag>>,
+    /// Any JSON, in place of the entry's.
+    pub data: Option<super::AnyJson>,
+    /// Beside the entry's, or in place of those with the same names.
+    pub counters: Option<super::Counters>,
 }
 
 impl Vocabulary for Side {

@@ -34,6 +34,7 @@ macro_rules! inlining {
 
 mod generator;
 mod object;
+mod rules;
 mod schema;
 mod system;
 mod value;
@@ -47,6 +48,7 @@ use serde_json::value::RawValue;
 
 pub use generator::*;
 pub use object::{Object, key_advice};
+pub use rules::*;
 pub use schema::schema;
 pub use system::*;
 pub use value::Vocabulary;
@@ -112,6 +114,8 @@ pub struct Scene<'t> {
     pub seconds: Option<f64>,
     /// Simulates only the part of the world that is near a focus.
     pub chunks: Option<Object<Chunks>>,
+    /// Named numbers that actions change and the window shows: { "score": 0 }.
+    pub counters: Option<Counters>,
     /// Scenes, Tiled maps and R.U.B.E exports whose contents join this scene, by paths relative to its file.
     #[serde(borrow)]
     #[schemars(with = "Option<List<NameOr<Include>, { limits::INCLUDED_FILES }>>")]
@@ -132,7 +136,7 @@ pub struct Scene<'t> {
     #[serde(borrow)]
     #[schemars(with = "Option<List<Emitter, MAX_EMITTERS>>")]
     pub emitters: Entries<'t, MAX_EMITTERS>,
-    /// What happens at a time, on a key or on an event.
+    /// What happens at a time, on a key, on an event or on a condition.
     #[serde(borrow)]
     #[schemars(with = "Option<List<Action, MAX_ACTIONS>>")]
     pub actions: Entries<'t, MAX_ACTIONS>,
@@ -204,6 +208,10 @@ inlining! {
         chain: List<Pair, { limits::CHAIN_POINTS }>,
         /// Makes a chain a loop.
         closed: bool,
+        /// The point before an open chain's first, on the outline that it continues. Nothing then catches on the seam.
+        before: Pair,
+        /// The point after its last, likewise.
+        after: Pair,
         /// Moves the outline in its body's frame, after `rotation`.
         offset: Pair,
         /// Turns the outline in its body's frame, in degrees.
@@ -230,6 +238,8 @@ inlining! {
         category: Bits,
         /// 32 bits: the categories that it meets. Default: all.
         mask: Bits,
+        /// Any JSON. It comes back in output, and can choose the parties of an event.
+        data: AnyJson,
     }
     Body {
         /// For joints, actions and output. No two bodies may share one.
@@ -268,6 +278,10 @@ inlining! {
         pub color: Option<Hex>,
         /// How fluids resist it. Default: by its size.
         pub drag: Option<Object<Drag>>,
+        /// Named numbers that actions change: { "health": 10 }. A bar shows the first once it has fallen.
+        pub counters: Option<Counters>,
+        /// An area that is only drawn: true for the inside of its closed chains, or loops of points in its frame.
+        pub fill: Option<Fill>,
         /// Makes copies in columns and rows. `position` is the middle of the lowest row.
         pub grid: Option<Object<Grid>>,
         /// Makes a pyramid of copies.

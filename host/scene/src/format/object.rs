@@ -45,6 +45,18 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("joint_a", "joints"),
     ("linear_offset", "target"),
     ("angular_offset", "target"),
+    ("user_data", "data"),
+    ("userdata", "data"),
+    ("properties", "data"),
+    ("tags", "data"),
+    ("health", "counters"),
+    ("hp", "counters"),
+    ("variables", "counters"),
+    ("condition", "if"),
+    ("amount", "value"),
+    ("by", "value"),
+    ("to", "value"),
+    ("name", "counter"),
 ];
 
 /// Keys that people add to a JSON file for want of comments.

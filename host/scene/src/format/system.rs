@@ -6,7 +6,10 @@ use serde::Deserialize;
 
 use super::schema::KeyName;
 use super::value::Vocabulary;
-use super::{Bits, Body, Hex, Keyword, List, NameOr, Object, Pair, Region, Seed, Units, Whole};
+use super::{
+    ActionState, Bits, Body, CounterEffect, Counters, Hex, Keyword, List, NameOr, Object, Pair, Party,
+    Region, Seed, Units, Whole,
+};
 use crate::limits;
 
 #[derive(Deserialize, JsonSchema)]
@@ -133,6 +136,8 @@ inlining! {
     LiveBody {
         /// Whether it is asleep.
         pub asleep: Option<bool>,
+        /// The values of its counters.
+        pub counters: Option<Counters>,
     }
 }
 
@@ -179,6 +184,10 @@ inlining! {
         relocate as "move": Object<Move>,
         /// Makes an emitter emit.
         spawn: Object<Spawn>,
+        /// Sets a counter.
+        set: Object<CounterEffect>,
+        /// Adds to a counter.
+        add: Object<CounterEffect>,
         /// Removes bodies, with their joints.
         remove: Selection,
         /// Sets the gravity.
@@ -206,10 +215,24 @@ inlining! {
         pub key_released: Option<String>,
         /// For each such event between `a` and `b`.
         pub event: Option<Keyword<EventKind>>,
-        /// A body or an emitter.
-        pub a: Option<String>,
-        /// A body or an emitter, which effects call "other". Default: anything.
-        pub b: Option<String>,
+        /// A body, a generator's entry, an emitter, a list of those, or a choice by `data`. Effects call it "self".
+        pub a: Option<Party>,
+        /// The same for the other side, which effects call "other". Default: anything.
+        pub b: Option<Party>,
+        /// N s: a `contact_begin` with a weaker blow does not count.
+        pub min_impulse: Option<f64>,
+        /// Each time that this condition begins to hold: "y hero < -10".
+        pub when: Option<String>,
+        /// The same for each body of its first comparison, which effects call "self": "counter health crate <= 0".
+        pub when_each: Option<String>,
+        /// Each tick while this condition holds.
+        #[serde(rename = "while")]
+        pub during: Option<String>,
+        /// It happens only if this condition holds at that moment.
+        #[serde(rename = "if")]
+        pub guard: Option<String>,
+        /// What its conditions remember, as saving a running scene writes it.
+        pub state: Option<Object<ActionState>>,
         /// It happens only the first time.
         pub once: Option<bool>,
         /// Seconds for which it does not happen again.
@@ -224,7 +247,7 @@ inlining! {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Push {
-    /// A name, a list of names, or "other".
+    /// A name, a list of names, "self" or "other".
     pub body: Selection,
     /// N.
     pub force: Option<Pair>,
@@ -242,14 +265,20 @@ pub struct Push {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Move {
-    /// A name, a list of names, or "other".
+    /// A name, a list of names, "self" or "other".
     pub body: Selection,
     /// Of its origin.
     pub position: Option<Pair>,
     /// Degrees.
     pub angle: Option<f64>,
+    /// A body's name, "self" or "other": it goes to that body's origin, plus any `position`.
+    pub at: Option<String>,
     /// Of its centre of mass.
     pub velocity: Option<Pair>,
+    /// Sets its velocity along x alone.
+    pub vx: Option<f64>,
+    /// Sets its velocity along y alone.
+    pub vy: Option<f64>,
     /// Degrees a second.
     pub spin: Option<f64>,
 }
@@ -260,6 +289,8 @@ pub struct Spawn {
     pub emitter: String,
     /// How many emissions. Default: 1.
     pub count: Option<Pooled<1>>,
+    /// A body's name, "self" or "other": the spawns' position counts from that body's origin.
+    pub at: Option<String>,
     /// Wins over the emitter's own.
     pub overrides: Option<Object<Overrides>>,
 }

@@ -12,7 +12,13 @@ use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAcce
 use crate::limits;
 
 /// The visitor that reads a `T`.
-struct VisitorOf<T>(PhantomData<T>);
+pub(super) struct VisitorOf<T>(PhantomData<T>);
+
+impl<T> VisitorOf<T> {
+    pub fn new() -> Self {
+        VisitorOf(PhantomData)
+    }
+}
 
 /// A list of exactly two.
 #[derive(Clone, Copy, Default)]

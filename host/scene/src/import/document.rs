@@ -120,6 +120,18 @@ impl<'d> Item<'d> {
         self.key
     }
 
+    /// Its key, with any escapes read.
+    pub fn name(&self) -> Cow<'d, str> {
+        let is_escaped = self.key.contains('\\') && matches!(self.content, Content::Json(_));
+        let read = is_escaped.then(|| serde_json::from_str(&format!("\"{}\"", self.key)).ok()).flatten();
+        read.map_or(self.key.into(), Cow::Owned)
+    }
+
+    /// As it is written, if the file is JSON.
+    pub fn as_json(&self) -> Option<&'d str> {
+        if let Content::Json(text) = self.content { Some(text) } else { None }
+    }
+
     pub fn origin(&self) -> &'d str {
         self.document.origin
     }
@@ -226,7 +238,7 @@ impl<'d> Item<'d> {
         let mut members = Vec::new();
         let is_whole = json::members(text, |key, value| {
             if key.is_none() || value != "null" {
-                members.push(self.document.json(key.map_or(self.key, |key| key.trim_matches('"')), value));
+                members.push(self.document.json(key.map_or(self.key, |key| &key[1..key.len() - 1]), value));
             }
             members.len() <= limits::MEMBERS
         });

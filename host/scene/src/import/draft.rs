@@ -1,5 +1,7 @@
 //! A scene while an importer fills it, and its text, which leaves out every default.
 
+use std::rc::Rc;
+
 use enginebay_api::BodyKind;
 use enginebay_text::grouped;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +14,7 @@ use crate::build::names::normalized;
 use crate::limits::{BODY_SHAPES, NAME_LENGTH};
 use crate::polygon::{Point, along, length, minus};
 use crate::print::{Printer, short};
+use crate::verbatim::verbatim;
 
 /// What a shape is made of, and what it meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +23,7 @@ pub struct Material {
     pub friction: f64,
     pub restitution: f64,
     pub sensor: bool,
+    pub one_way: Option<Point>,
     pub group: i32,
     pub category: u32,
     pub mask: u32,
@@ -33,6 +37,7 @@ impl Default for Material {
             friction: short(usual.friction),
             restitution: short(usual.restitution),
             sensor: false,
+            one_way: None,
             group: 0,
             category: usual.category,
             mask: usual.mask,
@@ -44,6 +49,16 @@ impl Default for Material {
 pub struct Shape {
     pub outline: Outline,
     pub material: Material,
+    /// JSON.
+    pub data: Option<Rc<str>>,
+    /// The points before and after a chain.
+    pub neighbours: [Option<Point>; 2],
+}
+
+impl Shape {
+    pub fn new(outline: Outline, material: Material, data: Option<Rc<str>>) -> Shape {
+        Shape { outline, material, data, neighbours: [None; 2] }
+    }
 }
 
 pub struct Body {
@@ -78,6 +93,11 @@ impl Fields {
         }
     }
 
+    /// Sets `data`, if there is any.
+    pub fn data(&mut self, json: Option<&str>) {
+        self.0.extend(json.map(|json| ("data", verbatim(json))));
+    }
+
     /// Sets a flag that is usually false.
     pub fn flag(&mut self, key: &'static str, value: bool) {
         if value {
@@ -106,11 +126,20 @@ pub fn pair([x, y]: Point) -> Value {
     json!([number(x), number(y)])
 }
 
-/// Counts the points of outlines against their limit.
+/// Counts the points of outlines, and the bytes of data, against their limits.
 #[derive(Default)]
-pub struct Budget(usize);
+pub struct Budget(usize, usize);
 
 impl Budget {
+    /// For data that is written so many times.
+    pub fn spend_data(&mut self, json: Option<&str>, times: usize) -> Result<(), String> {
+        self.1 += json.map_or(0, |json| json.len() * times);
+        match self.1 <= limits::DATA_BYTES {
+            true => Ok(()),
+            false => Err("from here on, the custom properties take more than the limit of 64 MiB".into()),
+        }
+    }
+
     pub fn spend(&mut self, points: usize) -> Result<(), String> {
         self.0 += points;
         if self.0 <= limits::POINTS {
@@ -198,7 +227,8 @@ fn body(Body { name, kind, shapes, mut fields }: Body) -> Value {
     shared.iter().for_each(|shared| material(shared, &mut fields));
     let entry = |shape: &Shape| {
         let mut fields = Fields::default();
-        outline(&shape.outline, &mut fields);
+        outline(shape, &mut fields);
+        fields.data(shape.data.as_deref());
         if shared.is_none() {
             material(&used(shape), &mut fields);
         }
@@ -206,7 +236,7 @@ fn body(Body { name, kind, shapes, mut fields }: Body) -> Value {
     };
     match &shapes[..] {
         [] => {}
-        [only] => outline(&only.outline, &mut fields),
+        [only @ Shape { data: None, .. }] => outline(only, &mut fields),
         _ => fields.set("shapes", Vec::from_iter(shapes.iter().map(entry))),
     }
     fields.into()
@@ -218,6 +248,12 @@ fn material(material: &Material, fields: &mut Fields) {
     fields.number("friction", material.friction, usual.friction);
     fields.number("restitution", material.restitution, usual.restitution);
     fields.flag("sensor", material.sensor);
+    match material.one_way.filter(|_| !material.sensor) {
+        // Only maps have it, and their y points down.
+        Some([0.0, -1.0]) => fields.set("one_way", true),
+        Some(side) => fields.set("one_way", pair(side)),
+        None => {}
+    }
     let bits = |it: &Material| [i64::from(it.group), it.category.into(), it.mask.into()];
     for ((key, value), usual) in
         ["group", "category", "mask"].into_iter().zip(bits(material)).zip(bits(&usual))
@@ -228,7 +264,7 @@ fn material(material: &Material, fields: &mut Fields) {
     }
 }
 
-fn outline(outline: &Outline, fields: &mut Fields) {
+fn outline(Shape { outline, neighbours, .. }: &Shape, fields: &mut Fields) {
     let list = |points: &[Point]| Vec::from_iter(points.iter().copied().map(pair));
     match outline {
         &Outline::Round { ends: [a, b], radius } => {
@@ -251,6 +287,9 @@ fn outline(outline: &Outline, fields: &mut Fields) {
         Outline::Chain { points, closed } => {
             fields.set(if points.len() == 2 { "segment" } else { "chain" }, list(points));
             fields.flag("closed", *closed);
+            for (key, point) in ["before", "after"].into_iter().zip(neighbours) {
+                point.iter().for_each(|&point| fields.set(key, pair(point)));
+            }
         }
     }
 }

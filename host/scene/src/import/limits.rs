@@ -12,6 +12,8 @@ pub const MEMBERS: usize = 1_000_000;
 pub const CELLS: u64 = 1 << 25;
 /// In all outlines, before tiles are merged.
 pub const POINTS: usize = 4_000_000;
+/// Bytes of custom properties, once for each body or shape that has or inherits them.
+pub const DATA_BYTES: usize = 64 << 20;
 /// Tilesets and templates in files of their own.
 pub const FILES: usize = 10_000;
 /// The size of any number that becomes a length, an angle or a speed.

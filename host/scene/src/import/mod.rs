@@ -8,6 +8,7 @@ mod document;
 mod draft;
 mod limits;
 mod outline;
+mod properties;
 mod rube;
 mod tiled;
 mod warnings;

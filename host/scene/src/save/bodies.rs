@@ -4,7 +4,9 @@ use enginebay_api::{BodyKind, Vec2};
 use enginebay_world::{Body, Drag};
 use serde_json::{Value, json};
 
-use super::{Names, Numbers, color, fields, object, plain, shapes, unless};
+use super::{Names, Numbers, color, counters, fields, object, plain, shapes, unless};
+use crate::build::fill::closed_chains;
+use crate::verbatim;
 
 pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
     let spec = body.spec();
@@ -18,6 +20,12 @@ pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
         _ => Value::Null,
     };
     let (motion, flag) = (spec.motion, |is_on: bool| unless(!is_on, json!(true)));
+    let fill = spec.fill.map(|fill| match fill.loops == closed_chains(&spec.shapes) {
+        true => json!(true),
+        false => {
+            fill.loops.iter().map(|it| Value::from_iter(it.iter().map(|&it| numbers.vector(it)))).collect()
+        }
+    });
     entry.extend(fields([
         ("name", json!(names.body(body.serial()))),
         ("kind", kind),
@@ -36,6 +44,9 @@ pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
         ("bullet", flag(spec.bullet)),
         ("can_sleep", unless(spec.can_sleep, json!(false))),
         ("color", color(spec.color)),
+        ("data", json!(spec.data.as_ref().map(verbatim::of))),
+        ("counters", counters(&spec.counters, true)),
+        ("fill", json!(fill)),
         ("drag", unless(spec.drag == Drag::BLUNT, drag(spec.drag, numbers))),
     ]));
     Value::Object(entry)

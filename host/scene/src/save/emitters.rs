@@ -2,20 +2,19 @@
 
 use enginebay_api::Vec2;
 use enginebay_world::{LiveBody, LiveSpawn, Progress, World};
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::actions::overrides;
-use super::{Numbers, object, unless};
-use crate::{Json, SceneError, SceneText, Units, format, json};
+use super::{Numbers, counters, object, unless};
+use crate::{Json, SceneError, SceneText, Units, format, verbatim};
 
 /// Those of the source and of the files that it includes, in order, as they go on from the world's time.
 pub fn entries(source: &SceneText, world: &World, units: Units) -> Result<Vec<Value>, SceneError> {
     let mut written = Vec::new();
     for file in &source.included {
         let json = format::read(&file.text, &file.origin)?;
-        let its_units: Option<Value> = field(&json, "units")?;
-        for mut fields in field::<Vec<Map<String, Value>>>(&json, "emitters")?.into_iter().flatten() {
+        let its_units = json.field("units").map(verbatim::read).filter(Value::is_object);
+        for mut fields in written_in(&json) {
             fields.retain(|_, value| !value.is_null());
             if !fields.keys().any(|key| key.eq_ignore_ascii_case("units")) {
                 fields.insert("units".into(), its_units.clone().unwrap_or(json!({})));
@@ -24,7 +23,7 @@ pub fn entries(source: &SceneText, world: &World, units: Units) -> Result<Vec<Va
         }
     }
     let own = format::read(&source.text, &source.origin)?;
-    written.extend(field::<Vec<_>>(&own, "emitters")?.into_iter().flatten());
+    written.extend(written_in(&own));
     let entry = |(mut fields, (progress, live)): (Map<String, Value>, (Progress, _))| {
         fields.retain(|key, _| {
             !(key.eq_ignore_ascii_case("state") || (progress.ended && key.eq_ignore_ascii_case("on")))
@@ -35,8 +34,8 @@ pub fn entries(source: &SceneText, world: &World, units: Units) -> Result<Vec<Va
     Ok(written.into_iter().zip(world.emitter_states()).map(entry).collect())
 }
 
-fn field<T: DeserializeOwned>(file: &Json, key: &str) -> Result<Option<T>, SceneError> {
-    json::parse(file.field(key).unwrap_or("null")).map_err(|fault| file.report(fault.under(key)))
+fn written_in(file: &Json) -> Vec<Map<String, Value>> {
+    serde_json::from_value(file.field("emitters").map(verbatim::read).unwrap_or_default()).unwrap_or_default()
 }
 
 fn state(progress: Progress, live: impl Iterator<Item = LiveSpawn>, numbers: Numbers) -> Value {
@@ -55,6 +54,9 @@ fn spawn(spawn: &LiveSpawn, numbers: Numbers) -> Value {
         let mut entry = overrides(&body.overrides, numbers);
         if body.asleep {
             entry["asleep"] = json!(true);
+        }
+        if !body.counters.is_empty() {
+            entry["counters"] = counters(&body.counters, false);
         }
         entry
     };

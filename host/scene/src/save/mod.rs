@@ -13,10 +13,13 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use enginebay_api::Vec2;
-use enginebay_world::{Body, Bounds, Color, FluidSpec, Focus, JointSerial, Link, Serial, Settings, World};
+use enginebay_world::{
+    Body, Bounds, Color, Counters, FluidSpec, Focus, JointSerial, Link, Serial, Settings, World,
+};
 use serde_json::{Map, Value, json};
 
 use crate::print::{Printer, short};
+use crate::verbatim::verbatim;
 use crate::{Scene, SceneText, Units, limits};
 
 /// Metres: the view of a scene that has none, where one is needed to say what its chunks start around.
@@ -92,6 +95,7 @@ impl Scene {
             ("camera", json!(camera.map(|view| numbers.region(view)))),
             ("steps", json!(self.steps)),
             ("chunks", json!(chunks)),
+            ("counters", counters(world.counters(), false)),
         ]
     }
 }
@@ -223,6 +227,19 @@ fn plain(number: f32) -> Value {
 
 fn color(color: Option<Color>) -> Value {
     json!(color.map(|Color([red, green, blue])| format!("#{red:02x}{green:02x}{blue:02x}")))
+}
+
+/// `has_bar` is whether it matters at what value each is full.
+fn counters(counters: &Counters, has_bar: bool) -> Value {
+    let written = counters.iter().map(|it| match has_bar && it.value != it.full {
+        true => format!(r#"{}: {{ "value": {}, "full": {} }}"#, json!(it.name.as_str()), it.value, it.full),
+        false => format!("{}: {}", json!(it.name.as_str()), it.value),
+    });
+    if counters.is_empty() {
+        Value::Null
+    } else {
+        verbatim(&format!("{{{}}}", Vec::from_iter(written).join(",")))
+    }
 }
 
 /// Null, which is left out, for a field at its default.

@@ -1,17 +1,20 @@
 //! From convex pieces and segments back to the shapes that people write.
 
-use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
+use enginebay_api::{Geometry, Surface, Vec2};
 use enginebay_world::ShapeSpec;
 use serde_json::{Map, Value, json};
 
 use super::{Numbers, fields, plain, unless};
+use crate::build::fill::{goes_on, is_closed};
+use crate::verbatim;
 
 /// One shape inline, or several under `shapes` with any material that they share beside it.
 pub(super) fn fields_of(shapes: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
-    let runs: Vec<_> = shapes.chunk_by(|a, b| goes_on(&a.def, &b.def) && is_alike(a, b)).collect();
+    let runs: Vec<_> = shapes.chunk_by(|a, b| goes_on(a, b) && a.data == b.data && is_alike(a, b)).collect();
     let shared = shapes.first().filter(|first| shapes.iter().all(|it| is_alike(first, it)));
     let mut entry = shared.map(|it| material(it, numbers)).unwrap_or_default();
-    if let [run] = runs[..] {
+    // Beside an inline shape, `data` would be the body's.
+    if let [run @ [ShapeSpec { data: None, .. }, ..]] = runs[..] {
         entry.extend(outline(run, numbers));
     } else if !runs.is_empty() {
         let listed = runs.iter().map(|run| {
@@ -19,6 +22,7 @@ pub(super) fn fields_of(shapes: &[ShapeSpec], numbers: Numbers) -> Map<String, V
             if shared.is_none() {
                 shape.extend(material(&run[0], numbers));
             }
+            shape.extend(run[0].data.as_ref().map(|data| ("data".into(), verbatim::of(data))));
             Value::Object(shape)
         });
         entry.insert("shapes".into(), listed.collect());
@@ -28,18 +32,6 @@ pub(super) fn fields_of(shapes: &[ShapeSpec], numbers: Numbers) -> Map<String, V
 
 fn is_alike(a: &ShapeSpec, b: &ShapeSpec) -> bool {
     (a.def.surface, a.def.sensor, a.effects) == (b.def.surface, b.def.sensor, b.effects)
-}
-
-/// Whether `b` is the segment after `a` in one chain.
-fn goes_on(a: &ShapeDef, b: &ShapeDef) -> bool {
-    let (
-        Geometry::Segment { a: start, b: corner, next, .. },
-        Geometry::Segment { a: from, b: end, previous, .. },
-    ) = (a.geometry(), b.geometry())
-    else {
-        return false;
-    };
-    (from, next, previous) == (corner, Some(end), Some(start))
 }
 
 fn material(ShapeSpec { def: shape, effects, .. }: &ShapeSpec, numbers: Numbers) -> Map<String, Value> {
@@ -71,10 +63,17 @@ fn outline(run: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
             fields([("capsule", capsule), offset((a + b) / 2.0), ("rotation", rotation)])
         }
         Geometry::Segment { previous, .. } => {
-            let (is_closed, end) = (previous.is_some() && run.len() > 2, run[run.len() - 1].def.vertices[1]);
+            let (is_closed, [_, end, _, next, ..]) = (is_closed(run), run[run.len() - 1].def.vertices);
+            let neighbour =
+                |point: Option<Vec2>| json!(point.filter(|_| !is_closed).map(|it| numbers.vector(it)));
             let mut corners = run.iter().map(|it| it.def.vertices[0]).chain((!is_closed).then_some(end));
             let key = if run.len() == 1 { "segment" } else { "chain" };
-            fields([(key, points(&mut corners)), ("closed", unless(!is_closed, json!(true)))])
+            fields([
+                (key, points(&mut corners)),
+                ("closed", unless(!is_closed, json!(true))),
+                ("before", neighbour(previous)),
+                ("after", neighbour((next != end).then_some(next))),
+            ])
         }
         Geometry::Polygon { vertices, radius } => {
             let round = ("round", unless(radius == 0.0, numbers.length(radius)));

@@ -11,11 +11,12 @@ use enginebay_api::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::annotations::Annotations;
 use super::changes::Sync;
 use super::pooled::PoolPlace;
 use crate::core::mass::{self, MassProperties};
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
-use crate::{Bounds, Drag, SurfaceEffects};
+use crate::{Bounds, Counters, Data, Drag, Fill, SurfaceEffects};
 
 /// A body's number in output and events. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -75,19 +76,21 @@ impl MotionChange {
 }
 
 /// One convex piece of a body, measured from the body's origin.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ShapeSpec {
     /// The outline, surface and sensor flag. The world fills in the id.
     pub def: ShapeDef,
     /// Kilograms a square metre.
     pub density: f32,
     pub effects: SurfaceEffects,
+    /// Events tell it from the body's shapes that have other data.
+    pub data: Option<Data>,
 }
 
 impl ShapeSpec {
     /// One with a plain surface.
     pub fn new(def: ShapeDef, density: f32) -> ShapeSpec {
-        ShapeSpec { def, density, effects: SurfaceEffects::default() }
+        ShapeSpec { def, density, effects: SurfaceEffects::default(), data: None }
     }
 
     fn check(&self) -> Checked {
@@ -151,6 +154,9 @@ pub struct BodySpec {
     pub color: Option<Color>,
     /// How fluids resist it.
     pub drag: Drag,
+    pub data: Option<Data>,
+    pub counters: Counters,
+    pub fill: Option<Arc<Fill>>,
 }
 
 impl Default for BodySpec {
@@ -173,6 +179,9 @@ impl Default for BodySpec {
             asleep: false,
             color: None,
             drag: Drag::BLUNT,
+            data: None,
+            counters: Counters::default(),
+            fill: None,
         }
     }
 }
@@ -192,6 +201,7 @@ impl BodySpec {
         not_negative("angular_damping", self.angular_damping)?;
         bounded("gravity_scale", self.gravity_scale)?;
         self.drag.check()?;
+        self.fill.as_deref().map_or(Ok(()), Fill::check)?;
         let mass = mass::of(self);
         if self.kind == BodyKind::DYNAMIC {
             let has_area = self.shapes.iter().any(|shape| shape.def.kind != ShapeKind::SEGMENT);
@@ -236,6 +246,8 @@ pub struct Body {
     pub(crate) serial: Serial,
     pub(crate) name: Option<Arc<str>>,
     pub(crate) color: Option<Color>,
+    pub(crate) annotations: Option<Arc<Annotations>>,
+    pub(crate) counters: Counters,
     /// From the origin to the centre that engines know, in the body's frame.
     pub(crate) center: Vec2,
     /// From the origin to the centre of mass, in the body's frame.
@@ -280,6 +292,8 @@ impl Body {
             serial,
             name: spec.name.as_deref().map(Into::into),
             color: spec.color,
+            annotations: Annotations::of(spec),
+            counters: spec.counters.clone(),
             center,
             mass_center: mass.center,
             reach: reach(&shapes),

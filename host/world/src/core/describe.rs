@@ -24,6 +24,7 @@ impl Body {
             (motion.velocity, motion.spin) = (Vec2::ZERO, 0.0);
         }
         let shapes = self.shapes.iter().enumerate().map(|(place, &def)| ShapeSpec {
+            data: self.shape_data(place).cloned(),
             effects: self.surface_effects(place),
             ..ShapeSpec::new(recentred(def, -self.center), 1.0)
         });
@@ -46,6 +47,9 @@ impl Body {
             asleep: is_dynamic && self.is_asleep(),
             color: self.color,
             drag: self.drag(),
+            data: self.data().cloned(),
+            counters: self.counters.clone(),
+            fill: self.fill().cloned(),
         }
     }
 }

@@ -14,8 +14,8 @@ use super::joint::{check_motor, check_spring, check_takes, check_takes_motor};
 use super::mass::MassProperties;
 use crate::invalid::{Checked, bounded_vector, require};
 use crate::{
-    Body, BodySpec, Invalid, Joint, JointProperty, JointSerial, JointSpec, MotionChange, Property,
-    ReservedJoint, Serial, Settings, SurfaceEffects,
+    Body, BodySpec, CounterChange, CounterName, Invalid, Joint, JointProperty, JointSerial, JointSpec,
+    MotionChange, Property, ReservedJoint, Serial, Settings, SurfaceEffects,
 };
 
 /// Metres: a sleeper this near to a body may be resting on it.
@@ -67,6 +67,8 @@ pub enum Edit {
     Release,
     /// Says where the middle of the view is, for chunks that follow the camera.
     Focus(Vec2),
+    /// Changes a counter of a body, or with `None` of the scene. Nothing happens if there is no such counter.
+    Counter(Option<BodyId>, CounterName, CounterChange),
 }
 
 impl Edit {
@@ -92,6 +94,7 @@ impl Edit {
             }
             Edit::Drag(target) => bounded_vector("target", target),
             Edit::Focus(point) => bounded_vector("point", point),
+            Edit::Counter(.., change) => change.check(),
             Edit::RemoveBody(_) | Edit::Kind(..) | Edit::Enable(..) | Edit::Wake(_) => Ok(()),
             Edit::PassOneWay(..) | Edit::RemoveJoint(_) | Edit::Release => Ok(()),
         }
@@ -130,6 +133,7 @@ impl Core {
             Edit::Drag(target) => self.mouse.held.iter_mut().for_each(|grab| grab.target = target),
             Edit::Release => self.mouse.held = None,
             Edit::Focus(point) => self.look_at(point),
+            Edit::Counter(body, name, change) => self.change_counter(body, name, change),
         }
         Ok(())
     }

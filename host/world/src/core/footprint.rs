@@ -3,7 +3,7 @@
 use enginebay_api::{BodyId, BodyState, ContactPoint, JointId, JointReaction, ShapeId, Touch};
 
 use crate::core::ShapeOwner;
-use crate::{Body, Core, Joint};
+use crate::{Body, Core, Counter, Joint};
 
 /// Bytes of a small allocation, such as a name or a body's list of joints, with the allocator's own share.
 const SMALL_BLOCK: usize = 32;
@@ -27,6 +27,8 @@ impl Core {
             + self.shapes.slot_count() * size_of::<(ShapeId, Option<ShapeOwner>)>()
             + self.joints.slot_count() * size_of::<(JointId, Option<Joint>)>()
             + named
+            + self.bodies.values().map(|body| body.counters.iter().len()).sum::<usize>()
+                * size_of::<Counter>()
             + blocks * SMALL_BLOCK
             + self.store.bytes()
             + self.touches.as_ref().map_or(0, |touches| touches.bytes())

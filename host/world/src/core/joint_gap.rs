@@ -24,7 +24,7 @@ fn gap(world: &Core, joint: &Joint) -> f32 {
         JointKind::PRISMATIC | JointKind::WHEEL => {
             let angle = world.body(def.a).map_or(0.0, |body| body.state().angle) + def.frame_a.angle;
             let offset = Rotation::new(angle).undo(b - a);
-            offset.y.hypot(beyond(def.limit, offset.x))
+            enginebay_api::Vec2::new(beyond(def.limit, offset.x), offset.y).length()
         }
         JointKind::GEAR => slip(world, joint).unwrap_or(0.0),
         JointKind::PULLEY => {

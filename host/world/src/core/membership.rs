@@ -14,8 +14,11 @@ impl Core {
         self.revision += 1;
         self.bodies.insert_with(|id| {
             (body.state.id, body.sync, body.dormant) = (id, Sync::default(), body.is_asleep());
+            let annotations = body.annotations.as_deref();
             for (place, shape) in (0..).zip(Arc::make_mut(&mut body.shapes)) {
-                let owner = ShapeOwner { body: id, serial: body.serial, place, sensor: shape.sensor.is_on() };
+                let label = annotations.and_then(|it| it.label(place as usize));
+                let owner =
+                    ShapeOwner { body: id, serial: body.serial, place, sensor: shape.sensor.is_on(), label };
                 shape.id = self.shapes.insert_with(|_| owner);
             }
             let is_findable = body.name.is_some() && body.pool.is_none();
@@ -32,10 +35,10 @@ impl Core {
         for shape in body.shapes.iter() {
             self.shapes.remove(shape.id);
         }
-        if let Some(name) = &body.name {
+        if body.name.is_some() {
             self.named_bodies.remove(&body.serial);
-            self.touches.iter_mut().for_each(|touches| touches.keep_name(body.serial, name));
         }
+        self.touches.iter_mut().for_each(|touches| touches.keep_name(&body));
         self.changes.removed_bodies.extend(body.sync.sent.then_some(id));
         self.mouse.let_go_of(id);
         self.index.note(id);

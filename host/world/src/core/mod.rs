@@ -3,10 +3,13 @@
 //! Nothing in here knows of fluids, emitters or actions. Those `systems` see a [`Core`] through the same queries and
 //! edits as any other caller, since its fields are private to this module.
 
+pub(crate) mod annotations;
 pub(crate) mod body;
 pub(crate) mod bounds;
 mod changes;
 pub(crate) mod chunks;
+pub(crate) mod counters;
+pub(crate) mod data;
 pub(crate) mod describe;
 pub(crate) mod edit;
 pub(crate) mod energy;
@@ -36,7 +39,7 @@ use enginebay_api::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
-use crate::{Body, Bounds, Event, Invalid, Joint, JointSerial, Serial};
+use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, Serial};
 use changes::Changes;
 use chunks::{Chunks, Store};
 use grab::Mouse;
@@ -86,6 +89,8 @@ struct ShapeOwner {
     /// Among the body's shapes.
     pub place: u32,
     pub sensor: bool,
+    /// The [label](annotations::Annotations::label) of its data. `None` if no shape of its body has data.
+    pub label: Option<u32>,
 }
 
 /// The bodies and joints of a [`World`](crate::World), at one tick.
@@ -118,6 +123,9 @@ pub struct Core {
     /// `None` unless someone listens to events, which cost engines time.
     touches: Option<Touches>,
     request: StepRequest,
+    /// What the actions' conditions need, whatever is asked for.
+    required: StepRequest,
+    counters: Counters,
     revision: u64,
     batch: BatchBuffer,
     supplement: Supplement,
@@ -146,6 +154,15 @@ impl Core {
             contacts || self.request.contacts.is_on(),
             reactions || self.request.reactions.is_on(),
         );
+    }
+
+    /// Has engines report these for the rest of the world's life.
+    pub(crate) fn require(&mut self, events: bool, contacts: bool, reactions: bool) {
+        if events {
+            self.track_events();
+        }
+        self.required.contacts = (contacts || self.required.contacts.is_on()).into();
+        self.required.reactions = (reactions || self.required.reactions.is_on()).into();
     }
 
     /// Has engines report reactions from now on, if this joint, or one like it that is still to come, can break.
@@ -285,8 +302,10 @@ impl Core {
 
     /// What engines are asked to report.
     fn details(&self) -> StepRequest {
-        let reactions = self.request.reactions.is_on() || self.has_breakable_joints;
-        StepRequest { reactions: reactions.into(), ..self.request }
+        let asked = [self.request, self.required];
+        let contacts = asked.iter().any(|it| it.contacts.is_on());
+        let reactions = asked.iter().any(|it| it.reactions.is_on()) || self.has_breakable_joints;
+        StepRequest { contacts: contacts.into(), reactions: reactions.into(), ..self.request }
     }
 
     /// How many pairs of shapes touch or overlap, if the world keeps track.
@@ -313,15 +332,15 @@ impl Core {
     pub fn kinetic_energy(&self) -> f64 {
         let energies =
             self.bodies().filter(|body| body.is_movable()).map(|Body { state, properties, .. }| {
-                let (speed, spin) =
-                    (f64::from(state.velocity.x).hypot(state.velocity.y.into()), f64::from(state.spin));
-                (f64::from(properties.mass) * speed * speed + f64::from(properties.inertia) * spin * spin)
+                let [vx, vy, spin] = [state.velocity.x, state.velocity.y, state.spin].map(f64::from);
+                (f64::from(properties.mass) * (vx * vx + vy * vy)
+                    + f64::from(properties.inertia) * spin * spin)
                     / 2.0
             });
         energies.fold(0.0, |sum, energy| sum + energy)
     }
 
-    /// A 64-bit FNV-1a hash of the exact state of every enabled body.
+    /// A 64-bit FNV-1a hash of the exact state of every enabled body, and of the counters.
     pub fn hash(&self) -> u64 {
         let enabled = self.all_bodies().filter(|body| body.properties.enabled.is_on());
         let words = enabled.flat_map(|Body { state: s, serial, .. }| {
@@ -329,8 +348,10 @@ impl Core {
                 [s.position.x, s.position.y, s.angle, s.velocity.x, s.velocity.y, s.spin].map(f32::to_bits);
             [serial.0 as u32, x, y, angle, vx, vy, spin, s.asleep.is_on().into()]
         });
+        let counters = self.all_bodies().map(Body::counters).chain([&self.counters]).flat_map(Counters::iter);
+        let values = counters.flat_map(|counter| counter.value.to_le_bytes());
         let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0000_0100_0000_01b3);
-        words.flat_map(u32::to_le_bytes).fold(0xcbf2_9ce4_8422_2325, mix)
+        words.flat_map(u32::to_le_bytes).chain(values).fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
     fn enabled_bodies(&self) -> impl Iterator<Item = &Body> {

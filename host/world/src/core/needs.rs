@@ -146,7 +146,7 @@ impl Core {
             (self.settings.sleep, Feature::Sleep),
             (self.settings.continuous, Feature::ContinuousStatic),
             (self.touches.is_some(), Feature::ContactEvents),
-            (self.request.contacts.is_on(), Feature::ContactPoints),
+            (self.request.contacts.is_on() || self.required.contacts.is_on(), Feature::ContactPoints),
             (self.details().reactions.is_on(), Feature::JointReactions),
         ]);
         needs.add(settings, || "the scene".into());

@@ -2,6 +2,8 @@
 //!
 //! Engines report pairs of shapes; users hear of pairs of bodies, with exactly one end for each begin. As the
 //! host keeps the set, a new engine's first report repeats no begin, and a removal always yields its end.
+//!
+//! Shapes of one body that have different data count apart, so that stepping from its ground onto its lava is an event.
 
 use std::sync::Arc;
 
@@ -9,10 +11,11 @@ use enginebay_api::{BodyId, ShapeId, Touch, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::core::ShapeOwner;
+use crate::core::annotations::Annotations;
 use crate::core::bounds::distance_to;
 use crate::core::footprint::table;
 use crate::core::slots::Slots;
-use crate::{Body, Serial};
+use crate::{Body, Data, Serial};
 
 /// Metres: no bundled engine counts shapes that are farther apart than this as touching.
 const WIDEST_TOUCH: f32 = 0.025;
@@ -62,12 +65,31 @@ pub struct Event {
     pub names: [Option<Arc<str>>; 2],
     /// Every [`ContactBegin`](EventKind::ContactBegin) has one.
     pub blow: Option<Blow>,
+    /// Of `a` and `b`, likewise.
+    pub data: [Option<Data>; 2],
+    /// Of their shapes that met or parted.
+    pub shape_data: [Option<Data>; 2],
+    /// Its answers to [`concerns`](Self::concerns), for each of [`COARSER`].
+    is_outermost: [bool; 3],
 }
+
+/// The ways to look at a pair with the shapes of only one body told apart, or of neither.
+const COARSER: [[bool; 2]; 3] = [[false, false], [true, false], [false, true]];
 
 impl Event {
     /// Of its blow, or zero.
     pub fn impulse(&self) -> f32 {
         self.blow.map_or(0.0, |blow| blow.impulse)
+    }
+
+    /// Whether the two bodies did not touch at all before it, or do not after it. Only data on shapes makes other events.
+    pub fn is_of_bodies(&self) -> bool {
+        self.concerns([false; 2])
+    }
+
+    /// Whether it is an event to one who tells only the shapes of these of its two sides apart.
+    pub(crate) fn concerns(&self, by_shape: [bool; 2]) -> bool {
+        COARSER.iter().position(|&it| it == by_shape).is_none_or(|place| self.is_outermost[place])
     }
 }
 
@@ -77,6 +99,8 @@ struct BodyPair {
     a: Serial,
     b: Serial,
     sensor: bool,
+    /// Of the data of the shapes that meet.
+    labels: [Option<u32>; 2],
 }
 
 impl BodyPair {
@@ -104,7 +128,7 @@ impl ShapePair {
     fn of(first: &ShapeOwner, second: &ShapeOwner) -> ShapePair {
         let in_order = (!first.sensor, first.serial) < (!second.sensor, second.serial);
         let (a, b) = if in_order { (first, second) } else { (second, first) };
-        let body_pair = BodyPair { a: a.serial, b: b.serial, sensor: a.sensor };
+        let body_pair = BodyPair { a: a.serial, b: b.serial, sensor: a.sensor, labels: [a.label, b.label] };
         ShapePair { body_pair, bodies: [a.body, b.body], unconfirmed: false }
     }
 
@@ -132,11 +156,16 @@ impl ShapePair {
     }
 }
 
+/// What an event tells of a body.
+type Identity = (Option<Arc<str>>, Option<Arc<Annotations>>);
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Touches {
     pairs: FxHashMap<[ShapeId; 2], ShapePair>,
     /// How many pairs of shapes each pair of bodies has.
     body_pairs: FxHashMap<BodyPair, i32>,
+    /// How many of the `body_pairs` with labels there are, in each of the [`COARSER`] ways to look at them.
+    labelled_pairs: FxHashMap<(BodyPair, [bool; 2]), u32>,
     /// The pairs that may still be unconfirmed.
     unconfirmed: Vec<[ShapeId; 2]>,
     /// Whether any pair may have lost a body, so that the next update must look at all.
@@ -144,8 +173,10 @@ pub(crate) struct Touches {
     /// This tick's gains and losses of pairs.
     tally: Vec<(BodyPair, i32, [BodyId; 2])>,
     events: Vec<Event>,
+    /// The places of this tick's events whose pairs have labels.
+    labelled_events: Vec<(usize, BodyPair)>,
     /// Of the bodies that have been removed since the last update, for the ends of their touches.
-    removed_names: FxHashMap<Serial, Arc<str>>,
+    removed_names: FxHashMap<Serial, Identity>,
 }
 
 impl Touches {
@@ -158,7 +189,9 @@ impl Touches {
     }
 
     pub fn body_pairs(&self, sensor: bool) -> impl Iterator<Item = [Serial; 2]> {
-        self.body_pairs.keys().filter(move |pair| pair.sensor == sensor).map(|pair| [pair.a, pair.b])
+        let plain = self.body_pairs.keys().filter(|pair| pair.labels == [None; 2]);
+        let labelled = self.labelled_pairs.keys().filter(|it| it.1 == [false; 2]).map(|it| &it.0);
+        plain.chain(labelled).filter(move |pair| pair.sensor == sensor).map(|pair| [pair.a, pair.b])
     }
 
     /// What a clone takes.
@@ -173,9 +206,9 @@ impl Touches {
         self.has_departures = true;
     }
 
-    pub fn keep_name(&mut self, removed: Serial, name: &Arc<str>) {
-        if !self.pairs.is_empty() {
-            self.removed_names.insert(removed, Arc::clone(name));
+    pub fn keep_name(&mut self, removed: &Body) {
+        if !self.pairs.is_empty() && (removed.name.is_some() || removed.annotations.is_some()) {
+            self.removed_names.insert(removed.serial, (removed.name.clone(), removed.annotations.clone()));
         }
     }
 
@@ -235,20 +268,26 @@ impl Touches {
         self.tally.sort_unstable();
         for group in self.tally.chunk_by(|one, other| one.0 == other.0) {
             let (body_pair @ BodyPair { a, b, .. }, _, ids) = group[0];
-            let name = |id, serial| match bodies.get(id) {
-                Some(body) => body.name.clone(),
-                None => self.removed_names.get(&serial).cloned(),
-            };
+            let sides = [(ids[0], a), (ids[1], b)].map(|(id, serial)| match bodies.get(id) {
+                Some(body) => (body.name.as_ref(), body.annotations.as_ref()),
+                None => {
+                    self.removed_names.get(&serial).map_or((None, None), |it| (it.0.as_ref(), it.1.as_ref()))
+                }
+            });
             let event = |begins| Event {
                 kind: body_pair.event_kind(begins),
                 a,
                 b,
                 ids,
-                names: [name(ids[0], a), name(ids[1], b)],
+                names: sides.map(|(name, _)| name.cloned()),
+                data: sides.map(|(_, annotations)| annotations?.data.clone()),
+                shape_data: [0, 1].map(|side| sides[side].1?.labelled(body_pair.labels[side]?).cloned()),
+                is_outermost: [true; 3],
                 blow: None,
             };
             let before = self.body_pairs.remove(&body_pair).unwrap_or(0);
             let after = before + group.iter().map(|(_, change, _)| change).sum::<i32>();
+            let first = self.events.len();
             // A touch that began and ended within the tick gives both events.
             if before == 0 {
                 self.events.push(event(true));
@@ -258,8 +297,35 @@ impl Touches {
             } else {
                 self.body_pairs.insert(body_pair, after);
             }
+            if body_pair.labels != [None; 2] {
+                self.labelled_events.extend((first..self.events.len()).map(|place| (place, body_pair)));
+            }
         }
+        self.find_outermost();
         self.tally.clear();
         self.removed_names.clear();
+    }
+
+    /// Counts the begins first, so that a body which passes from one shape to the next within a tick never lets go.
+    fn find_outermost(&mut self) {
+        for begins in [true, false] {
+            for &(place, pair) in &self.labelled_events {
+                let event = &mut self.events[place];
+                if event.kind != pair.event_kind(begins) {
+                    continue;
+                }
+                for (by_shape, is_outermost) in COARSER.into_iter().zip(&mut event.is_outermost) {
+                    let labels = [0, 1].map(|side| pair.labels[side].filter(|_| by_shape[side]));
+                    let key = (BodyPair { labels, ..pair }, by_shape);
+                    let count = self.labelled_pairs.entry(key).or_default();
+                    *count = if begins { *count + 1 } else { *count - 1 };
+                    *is_outermost = *count == u32::from(begins);
+                    if *count == 0 {
+                        self.labelled_pairs.remove(&key);
+                    }
+                }
+            }
+        }
+        self.labelled_events.clear();
     }
 }

@@ -41,8 +41,14 @@ impl Condition {
 
     /// For how many of the bodies or joints of its first comparison it holds.
     pub fn count(&mut self, view: View) -> usize {
+        self.holding(view).len()
+    }
+
+    /// Those for which it holds, in order.
+    pub fn holding(&mut self, view: View) -> Vec<Key> {
         let keys = self.first_node().values(view).each.into_iter().map(|(key, _)| key).collect::<Vec<_>>();
-        self.holds_for(&keys, view).into_iter().filter(|&holds| holds).count()
+        let holds = self.holds_for(&keys, view);
+        keys.into_iter().zip(holds).filter_map(|(key, holds)| holds.then_some(key)).collect()
     }
 
     pub fn judge(&mut self, view: View) -> Judgement {
@@ -58,7 +64,7 @@ impl Condition {
         Judgement { settled, ..all.swap_remove(shown) }
     }
 
-    fn first_node(&mut self) -> &mut Node {
+    pub fn first_node(&mut self) -> &mut Node {
         match self {
             Condition::Comparison(comparison) => &mut comparison.node,
             Condition::All(parts) | Condition::Any(parts) => parts[0].first_node(),
@@ -92,7 +98,7 @@ impl Comparison {
             Course::Rising if passed => matches!(values.each[..], [(WHOLE, _)]) && bound.holds(f64::INFINITY),
             Course::Rising => bound.is_overshot(values.fold(Fold::Highest)),
             Course::Falling => bound.is_undershot(values.fold(Fold::Lowest)),
-            Course::Awaited => !passed && bound.is_overshot(view.world.time()),
+            Course::Awaited => !passed && bound.is_overshot(view.time()),
             Course::Free => false,
         };
         Judgement {

@@ -1,6 +1,6 @@
 //! What can be read from one body or one joint, and the units of all quantities.
 
-use enginebay_api::{JointKind, JointReaction, Vec2};
+use enginebay_api::{JointKind, JointReaction, Rotation, Vec2};
 
 use super::node::View;
 use crate::{Body, Joint};
@@ -74,17 +74,22 @@ const fn of_body(
 
 pub const BODY_MEASURES: &[Measure] = &[
     of_body("x", "Position along x", Unit::Length, |view, body| view.length(body.motion().position.x)),
-    of_body("y", "Position along y", Unit::Length, |view, body| view.length(body.motion().position.y)),
-    of_body("angle", "Angle, with whole turns", Unit::Angle, |_, body| angle(body)),
+    of_body("y", "Position along y", Unit::Length, |view, body| {
+        view.oriented(view.length(body.motion().position.y))
+    }),
+    of_body("angle", "Angle, with whole turns", Unit::Angle, |view, body| view.oriented(angle(body))),
     of_body("tilt", "Angle from upright, either way", Unit::Angle, |_, body| unsigned(angle(body))),
     of_body("vx", "Velocity along x", Unit::Speed, |view, body| view.length(body.state().velocity.x)),
-    of_body("vy", "Velocity along y", Unit::Speed, |view, body| view.length(body.state().velocity.y)),
+    of_body("vy", "Velocity along y", Unit::Speed, |view, body| {
+        view.oriented(view.length(body.state().velocity.y))
+    }),
     of_body("speed", "Speed", Unit::Speed, |view, body| view.length(body.state().velocity.length())),
-    of_body("spin", "Spin", Unit::Spin, |_, body| degrees(body.state().spin)),
+    of_body("spin", "Spin", Unit::Spin, |view, body| view.oriented(degrees(body.state().spin))),
     of_body("slip", "Angle between its x axis and its velocity", Unit::Angle, slip),
     measure("moved", "Distance from its start", Unit::Length, Read::Moved),
     of_body("asleep", "1 while it sleeps", Unit::Number, |_, body| body.is_asleep().into()),
     of_body("mass", "Mass", Unit::Mass, |_, body| body.properties().mass.into()),
+    of_body("held", "1 while the hand holds it", Unit::Number, held),
 ];
 
 pub const JOINT_MEASURES: &[Measure] = &[
@@ -111,9 +116,15 @@ fn unsigned(degrees: f64) -> f64 {
     ((degrees + 180.0).rem_euclid(360.0) - 180.0).abs()
 }
 
+fn held(view: View, body: &Body) -> f64 {
+    view.world.grab().is_some_and(|grab| grab.body == body.id()).into()
+}
+
 fn slip(_: View, body: &Body) -> f64 {
     let velocity = body.state().velocity;
-    if velocity == Vec2::ZERO { 0.0 } else { unsigned(degrees(velocity.y.atan2(velocity.x)) - angle(body)) }
+    // Unlike `atan2`, this is the same on every platform, as a condition of an action must be.
+    let heading = Rotation { cos: velocity.x, sin: velocity.y }.angle();
+    if velocity == Vec2::ZERO { 0.0 } else { unsigned(degrees(heading) - angle(body)) }
 }
 
 fn span(view: View, joint: &Joint) -> f64 {
@@ -124,7 +135,9 @@ fn span(view: View, joint: &Joint) -> f64 {
 fn joint_angle(view: View, joint: &Joint) -> f64 {
     let def = joint.def();
     let angle = |id| view.world.body(id).map_or(0.0, angle);
-    angle(def.b) - angle(def.a) + degrees(def.frame_b.angle - def.frame_a.angle + joint.middle())
+    view.oriented(
+        angle(def.b) - angle(def.a) + degrees(def.frame_b.angle - def.frame_a.angle + joint.middle()),
+    )
 }
 
 /// Whether its travel is a length, and not an angle.

@@ -9,6 +9,7 @@
 mod bound;
 mod condition;
 mod measures;
+mod memory;
 mod names;
 mod node;
 mod pairs;
@@ -17,6 +18,7 @@ mod selection;
 mod timing;
 mod tokens;
 mod values;
+mod watch;
 mod words;
 
 use std::fmt;
@@ -28,9 +30,12 @@ use enginebay_api::Feature;
 use crate::Core;
 use condition::Condition;
 pub use measures::{BODY_MEASURES, JOINT_MEASURES, Measure, Unit};
+pub(crate) use memory::Ids;
 pub use names::{quoted, renamed};
 use node::{Course, Node, View};
 use parse::Source;
+pub(crate) use watch::Watch;
+pub use watch::{Criterion, PRONOUNS};
 
 /// Characters in one quantity or expectation.
 pub const MAX_LENGTH: usize = 1000;
@@ -38,6 +43,20 @@ pub const MAX_LENGTH: usize = 1000;
 /// What is wrong with a text, and what to write instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake(String);
+
+impl Mistake {
+    /// Says how to write a counter, if the text that was refused has the name of one where a quantity belongs.
+    #[must_use]
+    pub fn with_advice(self, world: &crate::World) -> Mistake {
+        let word = self.0.strip_prefix('`').and_then(|rest| rest.split_once("` is not a quantity;"));
+        match word.and_then(|(word, _)| word.parse().ok()).filter(|&name| names::is_counter(name, world)) {
+            Some(name) => {
+                Mistake(format!("`{name}` is a counter; write `counter {}`", quoted(name.as_str())))
+            }
+            None => self,
+        }
+    }
+}
 
 impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -114,6 +133,12 @@ impl FromStr for Expectation {
     }
 }
 
+impl PartialEq for Expectation {
+    fn eq(&self, other: &Expectation) -> bool {
+        self.source.text == other.source.text
+    }
+}
+
 impl TryFrom<String> for Expectation {
     type Error = Mistake;
 
@@ -143,7 +168,7 @@ macro_rules! parsed_text {
 
             /// Whether each of its names is one that this world has, or that its emitters will give.
             pub fn check(&self, world: &crate::World) -> Result<(), Mistake> {
-                names::check(&self.source.references, world)
+                names::check(&self.source, world, |_| false)
             }
 
             /// What is allowed in this world, but probably not meant.
@@ -173,19 +198,19 @@ impl Probe {
     /// Starts from the world as it is. Lengths are in a unit of which `per_metre` make a metre.
     pub fn new(quantity: &Quantity, world: &Core, per_metre: f64) -> Probe {
         let mut node = quantity.node.clone();
-        node.start(View { world, per_metre });
+        node.start(View::new(world, per_metre));
         Probe { node, per_metre }
     }
 
     /// To be called once after every tick.
     pub fn observe(&mut self, world: &Core) {
-        self.node.observe(View { world, per_metre: self.per_metre });
+        self.node.observe(View::new(world, self.per_metre));
     }
 
     /// NaN if there is nothing to measure, and infinite for a time that has not come. Several bodies give one number:
     /// the highest `max`, the lowest `min`, the total of counts, and otherwise the average.
     pub fn value(&mut self, world: &Core) -> f32 {
-        let values = self.node.values(View { world, per_metre: self.per_metre });
+        let values = self.node.values(View::new(world, self.per_metre));
         values.fold(self.node.natural_fold()) as f32
     }
 
@@ -240,13 +265,13 @@ impl Monitor {
     /// As [`Probe::new`].
     pub fn new(expectation: &Expectation, world: &Core, per_metre: f64) -> Monitor {
         let mut condition = expectation.condition.clone();
-        condition.each_node(&mut |node| node.start(View { world, per_metre }));
+        condition.each_node(&mut |node| node.start(View::new(world, per_metre)));
         Monitor { condition, per_metre }
     }
 
     /// To be called once after every tick.
     pub fn observe(&mut self, world: &Core) {
-        let view = View { world, per_metre: self.per_metre };
+        let view = View::new(world, self.per_metre);
         self.condition.each_node(&mut |node| node.observe(view));
     }
 
@@ -261,10 +286,10 @@ impl Monitor {
     }
 
     pub fn holds(&mut self, world: &Core) -> bool {
-        self.condition.holds(View { world, per_metre: self.per_metre })
+        self.condition.holds(View::new(world, self.per_metre))
     }
 
     pub fn judge(&mut self, world: &Core) -> Judgement {
-        self.condition.judge(View { world, per_metre: self.per_metre })
+        self.condition.judge(View::new(world, self.per_metre))
     }
 }

@@ -6,10 +6,11 @@ use std::ops::Range;
 use enginebay_text::nearest;
 
 use super::Mistake;
+use super::parse::Source;
 use super::selection::{Bodies, Joints};
 use super::tokens::{Kind, is_keyword, tokens};
 use super::words::shown;
-use crate::{Body, Core, Joint, World};
+use crate::{Body, Core, CounterName, Joint, World};
 
 /// The most names that are searched for a suggestion, which keeps the refusal of a huge scene quick.
 const COMPARED_NAMES: usize = 100_000;
@@ -116,14 +117,15 @@ pub fn renamed(line: &str, old: &str, new: &str) -> Option<String> {
     changed
 }
 
-pub fn check(references: &[Reference], world: &World) -> Result<(), Mistake> {
+/// A name that `is_given` stands for whatever body the caller will say.
+pub fn check(source: &Source, world: &World, is_given: impl Fn(&Name) -> bool) -> Result<(), Mistake> {
     let is_spawned = |name: &Name| world.spawn_names().any(|it| name.covers(Some(it), || u64::MAX));
     let bodies = |name: &Name| match is_spawned(name) {
         true => usize::MAX,
         false => Bodies::new(name.clone()).members(world).len(),
     };
     let is_joint = |name: &Name| !Joints::new(name.clone()).members(world).is_empty();
-    for Reference { name, role, .. } in references {
+    for Reference { name, role, .. } in source.references.iter().filter(|it| !is_given(&it.name)) {
         let (count, written) = (bodies(name), shown(&name.to_string()));
         let problem = match role {
             Role::Joint | Role::BodyOrJoint if is_joint(name) => continue,
@@ -140,7 +142,55 @@ pub fn check(references: &[Reference], world: &World) -> Result<(), Mistake> {
         };
         return Err(Mistake(problem));
     }
-    Ok(())
+    source.counters.iter().try_for_each(|(counter, name)| {
+        let is_meant = |body: &Body| {
+            name.as_ref().is_some_and(|it| {
+                is_given(it) || it.covers(body.name(), || world.common_serial(body.serial()).0)
+            })
+        };
+        world.check_counter(*counter, name.is_some().then_some(&is_meant)).map_err(Mistake)
+    })
+}
+
+/// Whether the scene or any body has it.
+pub fn is_counter(name: CounterName, world: &World) -> bool {
+    world.check_counter(name, None).is_ok() || world.check_counter(name, Some(&|_| true)).is_ok()
+}
+
+impl World {
+    /// Whether the scene has a counter, or else one of the chosen bodies or of the spawns to come. If not, this says
+    /// what was probably meant.
+    pub fn check_counter(
+        &self,
+        name: CounterName,
+        chosen: Option<&dyn Fn(&Body) -> bool>,
+    ) -> Result<(), String> {
+        let bodies = || self.spawn_models().map(|(_, body)| body).chain(self.all_bodies());
+        let has_it = |body: &Body| body.counters().get(name).is_some();
+        let (in_scene, written) = (self.counters().get(name).is_some(), shown(name.as_str()));
+        let (owner, known): (_, Vec<_>) = match chosen {
+            None if in_scene => return Ok(()),
+            None if bodies().any(has_it) => {
+                return Err(format!(
+                    "\"{written}\" is a counter of bodies, and not of the scene; name a body too"
+                ));
+            }
+            None => ("the scene has no counter", self.counters().iter().collect()),
+            Some(chosen) if bodies().any(|body| has_it(body) && chosen(body)) => return Ok(()),
+            Some(_) if in_scene => {
+                return Err(format!("\"{written}\" is a counter of the scene; name no body"));
+            }
+            Some(chosen) => {
+                let known = bodies().filter(|body| chosen(body)).flat_map(|body| body.counters().iter());
+                ("no such body has a counter", known.take(COMPARED_NAMES).collect())
+            }
+        };
+        let advice = match nearest(name.as_str(), known.iter().map(|it| it.name.as_str())) {
+            Some(meant) => format!("did you mean `{}`?", shown(meant)),
+            None => "give it one in `counters`".into(),
+        };
+        Err(format!("{owner} called \"{written}\"; {advice}"))
+    }
 }
 
 /// A sensor has no contacts, so whatever counts them stays at zero.

@@ -4,20 +4,38 @@ use rustc_hash::FxHashMap;
 
 use super::condition::Condition;
 use super::measures::{Measure, Read, Unit, slides};
+use super::memory::Memory;
 use super::pairs::{Pair, Relation};
 use super::selection::{Bodies, Joints};
 use super::timing::{Edge, Moment, Timer, Timing, Window};
 use super::values::{Fold, Key, Ledger, Summary, Values};
-use crate::Core;
+use crate::{Core, CounterName};
 
 /// A world, and the unit of its lengths.
 #[derive(Clone, Copy)]
 pub struct View<'w> {
     pub world: &'w Core,
     pub per_metre: f64,
+    /// Whether the text's y and angles run against the world's.
+    pub is_mirrored: bool,
+    /// The seconds that the text had been followed for when the world began.
+    pub head_start: f64,
 }
 
-impl View<'_> {
+impl<'w> View<'w> {
+    pub fn new(world: &'w Core, per_metre: f64) -> View<'w> {
+        View { world, per_metre, is_mirrored: false, head_start: 0.0 }
+    }
+
+    pub fn time(self) -> f64 {
+        self.head_start + self.world.time()
+    }
+
+    /// A y or an angle of the world as the text has it, or the other way round.
+    pub fn oriented(self, value: f64) -> f64 {
+        if self.is_mirrored { -value } else { value }
+    }
+
     pub fn length(self, metres: f32) -> f64 {
         f64::from(metres) * self.per_metre
     }
@@ -34,6 +52,8 @@ pub enum Node {
     Either(Box<[Node; 2]>),
     Pair(Box<Pair>),
     Number(Bodies),
+    /// Of some bodies, or else of the scene.
+    Counter(CounterName, Option<Bodies>),
     Broken(Joints),
     Abs(Box<Node>),
     /// One value from those of several bodies.
@@ -126,6 +146,11 @@ impl Node {
             }
             Node::Pair(pair) => pair.values(view),
             Node::Number(bodies) => Values::whole(bodies.members(view.world).len() as f64),
+            Node::Counter(name, None) => Values::whole(view.world.counters().get(*name).unwrap_or(f64::NAN)),
+            Node::Counter(name, Some(bodies)) => {
+                let members = bodies.members(view.world).iter();
+                members.filter_map(|it| Some((it.key, it.body(view.world)?.counters().get(*name)?))).collect()
+            }
             Node::Broken(joints) => Values::whole(joints.lost() as f64),
             Node::Abs(node) => node.values(view).each.into_iter().map(|(key, it)| (key, it.abs())).collect(),
             Node::Across(fold, node) => Values::whole(node.values(view).fold(*fold)),
@@ -183,11 +208,70 @@ impl Node {
     /// Of the body or joint that one of its values belongs to.
     pub fn name_of(&self, key: Key) -> Option<String> {
         match self {
-            Node::OfBodies(_, bodies) => bodies.name_of(key),
+            Node::OfBodies(_, bodies) | Node::Counter(_, Some(bodies)) => bodies.name_of(key),
             Node::OfJoints(_, joints) => joints.name_of(key),
             Node::Either(nodes) => nodes.iter().find_map(|node| node.name_of(key)),
             Node::Pair(pair) => pair.name_of(key),
             _ => self.operand()?.name_of(key),
+        }
+    }
+
+    /// Whether it has a value for each body that it names, and not one for all.
+    pub fn is_of_each_body(&self) -> bool {
+        match self {
+            Node::OfBodies(..) | Node::Counter(_, Some(_)) => true,
+            Node::Pair(pair) => pair.is_of_each_body(),
+            Node::Across(..) => false,
+            _ => !self.is_of_joints() && self.operand().is_some_and(Node::is_of_each_body),
+        }
+    }
+
+    fn is_of_joints(&self) -> bool {
+        match self {
+            Node::OfJoints(..) => true,
+            Node::Either(nodes) => matches!(&nodes[1], Node::OfJoints(_, joints) if !joints.is_empty()),
+            _ => self.operand().is_some_and(Node::is_of_joints),
+        }
+    }
+
+    /// Visits each name of bodies in it, with whether something there depends on earlier ticks.
+    pub fn each_selection(&mut self, remembers: bool, visit: &mut dyn FnMut(&mut Bodies, bool)) {
+        match self {
+            Node::OfBodies(measure, bodies) => {
+                visit(bodies, remembers || matches!(measure.read, Read::Moved))
+            }
+            Node::Number(bodies) | Node::Counter(_, Some(bodies)) => visit(bodies, remembers),
+            Node::Pair(pair) => {
+                let remembers = remembers || matches!(pair.relation, Relation::Events(_));
+                pair.sides().for_each(|side| visit(side, remembers));
+            }
+            Node::OverTime(..) | Node::Timer(_) | Node::Window(_) => {
+                self.each_child(&mut |child| child.each_selection(true, visit))
+            }
+            Node::Either(_) | Node::Abs(_) | Node::Across(..) | Node::Count(_) => {
+                self.each_child(&mut |child| child.each_selection(remembers, visit))
+            }
+            Node::World(..)
+            | Node::Reports(..)
+            | Node::Counter(_, None)
+            | Node::OfJoints(..)
+            | Node::Broken(_) => {}
+        }
+    }
+
+    /// Writes or reads all that it remembers.
+    pub fn exchange(&mut self, memory: &mut Memory) {
+        self.each_child(&mut |child| child.exchange(memory));
+        let of_joints = self.is_of_joints();
+        match self {
+            Node::Reports(_, sum) => memory.count(sum),
+            Node::OfBodies(Measure { read: Read::Moved, .. }, bodies) => bodies.exchange_starts(memory),
+            Node::Broken(joints) => joints.exchange_lost(memory),
+            Node::Pair(pair) => pair.exchange(memory),
+            Node::OverTime(_, _, ledger) => ledger.exchange(memory, of_joints, Summary::exchange),
+            Node::Timer(timer) => timer.exchange(memory),
+            Node::Window(window) => window.exchange(memory, of_joints),
+            _ => {}
         }
     }
 
@@ -218,7 +302,9 @@ impl Node {
 
     fn find_members(&mut self, world: &Core) {
         match self {
-            Node::OfBodies(_, bodies) | Node::Number(bodies) => _ = bodies.members(world),
+            Node::OfBodies(_, bodies) | Node::Number(bodies) | Node::Counter(_, Some(bodies)) => {
+                _ = bodies.members(world)
+            }
             Node::OfJoints(measure, joints) => {
                 let first = joints.members(world).iter().find_map(|member| world.joint(member.place?));
                 if let Some(joint) = first.filter(|_| measure.unit == Unit::Number) {

@@ -3,6 +3,7 @@
 use enginebay_api::ContactPoint;
 
 use super::measures::{Unit, angle};
+use super::memory::Memory;
 use super::names::Name;
 use super::node::View;
 use super::selection::{Bodies, BodyPlace, Member};
@@ -39,7 +40,7 @@ impl Relation {
 
 pub const RELATIONS: &[(&str, Unit, Relation)] = &[
     ("distance", Unit::Length, Relation::Placement(distance)),
-    ("turn", Unit::Angle, Relation::Placement(|_, a, b| angle(b) - angle(a))),
+    ("turn", Unit::Angle, Relation::Placement(|view, a, b| view.oriented(angle(b) - angle(a)))),
     ("begins", Unit::Number, Relation::Events(EventKind::ContactBegin)),
     ("ends", Unit::Number, Relation::Events(EventKind::ContactEnd)),
     ("entries", Unit::Number, Relation::Events(EventKind::SensorBegin)),
@@ -47,9 +48,17 @@ pub const RELATIONS: &[(&str, Unit, Relation)] = &[
     ("touching", Unit::Number, Relation::Touches { sensor: false }),
     ("inside", Unit::Number, Relation::Touches { sensor: true }),
     ("contact_x", Unit::Length, Relation::Contacts(Fold::Average, |view, it| view.length(it.position.x))),
-    ("contact_y", Unit::Length, Relation::Contacts(Fold::Average, |view, it| view.length(it.position.y))),
+    (
+        "contact_y",
+        Unit::Length,
+        Relation::Contacts(Fold::Average, |view, it| view.oriented(view.length(it.position.y))),
+    ),
     ("normal_x", Unit::Number, Relation::Contacts(Fold::Average, |_, it| it.normal.x.into())),
-    ("normal_y", Unit::Number, Relation::Contacts(Fold::Average, |_, it| it.normal.y.into())),
+    (
+        "normal_y",
+        Unit::Number,
+        Relation::Contacts(Fold::Average, |view, it| view.oriented(it.normal.y.into())),
+    ),
     ("contact_force", Unit::Force, Relation::Contacts(Fold::Total, |_, it| it.force.into())),
 ];
 
@@ -87,7 +96,7 @@ impl Pair {
             self.note_additions(world);
         }
         // Events carry names, since the end of a touch is told after a body's removal.
-        for event in world.events().iter().filter(|event| event.kind == kind) {
+        for event in world.events().iter().filter(|event| event.kind == kind && event.is_of_bodies()) {
             let bodies = [(event.a, event.names[0].as_deref()), (event.b, event.names[1].as_deref())];
             let credited = self.credited(bodies, |side, (serial, name)| side.has(serial, name, world));
             for (key, _) in credited.into_iter().flatten() {
@@ -102,6 +111,20 @@ impl Pair {
 
     pub fn restart(&mut self) {
         self.counts.restart();
+    }
+
+    pub fn exchange(&mut self, memory: &mut Memory) {
+        if let Relation::Events(_) = self.relation {
+            self.counts.exchange(memory, false, |count, memory| memory.number(count));
+        }
+    }
+
+    pub fn sides(&mut self) -> impl Iterator<Item = &mut Bodies> {
+        [&mut self.a].into_iter().chain(&mut self.b)
+    }
+
+    pub fn is_of_each_body(&self) -> bool {
+        matches!(self.relation, Relation::Placement(_)) || self.separate_side().is_some()
     }
 
     pub fn values(&mut self, view: View) -> Values {
@@ -191,8 +214,11 @@ impl Pair {
         let between = |a: &Member<BodyPlace>, b: &Member<BodyPlace>| {
             a.body(view.world).zip(b.body(view.world)).map_or(f64::NAN, |(a, b)| read(view, a, b))
         };
+        self.find_members(view.world);
+        // A group that has shrunk to one body is still the side that has the values.
+        let is_of_a = !self.a.is_single() && self.b.as_ref().is_some_and(Bodies::is_single);
         match (self.a.members(view.world), self.b.as_mut().map_or(&[][..], |b| b.members(view.world))) {
-            ([a], others) => others.iter().map(|b| (b.key, between(a, b))).collect(),
+            ([a], others) if !is_of_a => others.iter().map(|b| (b.key, between(a, b))).collect(),
             (others, [b]) => others.iter().map(|a| (a.key, between(a, b))).collect(),
             _ => Values::default(),
         }

@@ -24,6 +24,7 @@ use super::tokens::{KEYWORDS, Kind, Sign, Token, is_keyword, tokens};
 use super::values::Ledger;
 use super::words::{ACROSS, EDGES, OF_THE_WORLD, OTHER_WORDS, OVER_TIME, TIMINGS, advice, shown};
 use super::{MAX_LENGTH, Mistake, Needs};
+use crate::{CounterName, Invalid};
 
 /// Brackets and prefixes inside each other.
 const MAX_DEPTH: usize = 32;
@@ -35,6 +36,8 @@ pub struct Source {
     pub needs: Needs,
     /// In the order of the text.
     pub references: Vec<Reference>,
+    /// Each with the name of its bodies, unless it is the scene's.
+    pub counters: Vec<(CounterName, Option<Name>)>,
     pub awaited_time: f64,
 }
 
@@ -221,6 +224,7 @@ impl<'t> Parser<'t> {
         } else {
             match self.take_word(&OTHER_WORDS.map(|word| (word, word))) {
                 Some("abs") => self.abs()?,
+                Some("counter") => self.counter()?,
                 Some("broken") => Node::Broken(Joints::new(self.name(Role::Joint)?)),
                 Some(_) if self.peek() == Some(&Kind::Sign(Sign::Open)) => Node::Count(self.bracketed()?),
                 Some(_) => Node::Number(Bodies::new(self.name(Role::Body)?)),
@@ -236,6 +240,19 @@ impl<'t> Parser<'t> {
             }
             node => Ok(Node::Abs(Box::new(node))),
         }
+    }
+
+    fn counter(&mut self) -> Parsed<Node> {
+        let name = match (self.peek(), self.written()) {
+            (Some(Kind::Quoted(name)), _) => name.as_str(),
+            (Some(Kind::Word), Some(word)) if !is_keyword(word) => word,
+            _ => return Err(self.expected("the name of a counter")),
+        };
+        let name = name.parse().map_err(|invalid: Invalid| Mistake(invalid.to_string()))?;
+        self.at += 1;
+        let bodies = self.name(Role::Body).ok();
+        self.source.counters.push((name, bodies.clone()));
+        Ok(Node::Counter(name, bodies.map(Bodies::new)))
     }
 
     fn of_body(&mut self, measure: Measure) -> Parsed<Node> {
@@ -377,9 +394,9 @@ impl<'t> Parser<'t> {
 fn is_count(node: &Node) -> bool {
     match node {
         Node::Pair(pair) => pair.relation.is_count(),
-        Node::OfBodies(measure, _) => measure.word == "asleep",
+        Node::OfBodies(measure, _) => matches!(measure.word, "asleep" | "held"),
         Node::Window(window) => is_count(&window.node),
-        _ => matches!(node, Node::Number(_) | Node::Broken(_) | Node::Count(_)),
+        _ => matches!(node, Node::Number(_) | Node::Counter(..) | Node::Broken(_) | Node::Count(_)),
     }
 }
 

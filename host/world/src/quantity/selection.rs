@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use enginebay_api::{BodyId, JointId, Vec2};
 
+use super::memory::Memory;
 use super::names::Name;
 use super::values::Key;
 use crate::{Body, Core, Joint, Serial};
@@ -20,6 +21,8 @@ pub struct Selection<Place> {
     pub name: Name,
     /// Whether something has had exactly this name, which then stands for nothing else.
     is_exact: bool,
+    /// Whether it stands for what it was told to, whatever its name.
+    is_pinned: bool,
     /// That of the world when `members` was found.
     revision: Option<u64>,
     /// In the order of the keys.
@@ -37,13 +40,20 @@ pub struct BodyPlace {
     pub start: Vec2,
 }
 
+impl BodyPlace {
+    /// `None` while it is in the chunks' store.
+    pub fn live_id(&self) -> Option<BodyId> {
+        self.stored.is_none().then_some(self.id)
+    }
+}
+
 pub type Bodies = Selection<BodyPlace>;
 /// A joint in the chunks' store has no id.
 pub type Joints = Selection<Option<JointId>>;
 
 impl<Place> Selection<Place> {
     pub fn new(name: Name) -> Self {
-        Selection { name, is_exact: false, revision: None, members: Vec::new(), lost: 0 }
+        Selection { name, is_exact: false, is_pinned: false, revision: None, members: Vec::new(), lost: 0 }
     }
 
     /// As they were last found.
@@ -57,6 +67,20 @@ impl<Place> Selection<Place> {
 
     pub fn lost(&self) -> usize {
         self.lost
+    }
+
+    pub fn exchange_lost(&mut self, memory: &mut Memory) {
+        memory.count(&mut self.lost);
+    }
+
+    /// As it was last found.
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    /// Whether it names one thing, and not a group that happens to have one member.
+    pub fn is_single(&self) -> bool {
+        (self.is_exact || self.is_pinned) && self.members.len() == 1
     }
 
     fn stands_for(&self, name: Option<&str>, id: impl FnOnce() -> u64) -> bool {
@@ -75,7 +99,7 @@ impl<Place> Selection<Place> {
 
 impl Bodies {
     pub fn members(&mut self, world: &Core) -> &[Member<BodyPlace>] {
-        if self.revision != Some(world.revision()) && !self.is_one_findable_body(world) {
+        if !self.is_pinned && self.revision != Some(world.revision()) && !self.is_one_findable_body(world) {
             let all = world.all_bodies().filter(|body| self.has(body.serial(), body.name(), world));
             let member = |body: &Body| {
                 let (key, id) = (body.serial().0, body.id());
@@ -87,6 +111,28 @@ impl Bodies {
             self.replace(all.map(member).collect(), world);
         }
         &self.members
+    }
+
+    /// Makes it stand for this body alone, or for none, until it is pinned again.
+    pub fn pin(&mut self, body: Option<&Body>) {
+        self.is_pinned = true;
+        self.members.clear();
+        self.members.extend(body.map(|body| {
+            let place = BodyPlace { id: body.id(), stored: None, start: body.motion().position };
+            Member { key: body.serial().0, name: body.name.clone(), place }
+        }));
+    }
+
+    /// Writes or reads where its bodies were first seen.
+    pub fn exchange_starts(&mut self, memory: &mut Memory) {
+        let start = |it: &Member<BodyPlace>| [it.place.start.x, it.place.start.y].map(f64::from);
+        let mut starts = self.members.iter().map(|it| (it.key, start(it))).collect();
+        memory.keyed(&mut starts, false, |start, memory| start.iter_mut().for_each(|it| memory.number(it)));
+        for (key, [x, y]) in starts {
+            if let Ok(at) = self.members.binary_search_by_key(&key, |it| it.key) {
+                self.members[at].place.start = Vec2::new(x as f32, y as f32);
+            }
+        }
     }
 
     /// Whether it stands for this body, which may have been removed.

@@ -1,6 +1,7 @@
 //! Quantities about time: when and how long a condition holds, and a quantity up to, at or after a moment.
 
 use super::condition::Condition;
+use super::memory::Memory;
 use super::node::{Node, View};
 use super::values::Values;
 
@@ -63,6 +64,11 @@ impl Timer {
         self.closest = f64::NAN;
     }
 
+    pub fn exchange(&mut self, memory: &mut Memory) {
+        memory.flag(&mut self.held);
+        memory.number(&mut self.value);
+    }
+
     pub fn start(&mut self, view: View) {
         if self.kind == Timing::First && self.is_known_at_start {
             self.observe(view);
@@ -82,7 +88,7 @@ impl Timer {
             joined => joined.holds(view),
         };
         match self.kind {
-            Timing::First if holds => self.value = self.value.min(view.world.time()),
+            Timing::First if holds => self.value = self.value.min(view.time()),
             Timing::Duration if holds => self.value += 1.0 / view.world.settings().hz,
             Timing::Times if holds && !self.held => self.value += 1.0,
             _ => {}
@@ -92,12 +98,26 @@ impl Timer {
 }
 
 impl Window {
+    pub fn exchange(&mut self, memory: &mut Memory, of_joints: bool) {
+        if let Moment::First(timer) = &mut self.moment {
+            timer.exchange(memory);
+        }
+        let mut has_come = self.kept.is_some();
+        memory.flag(&mut has_come);
+        self.kept = has_come.then(|| {
+            let mut kept = self.kept.take().unwrap_or_default();
+            memory.keyed(&mut kept.each, of_joints, |value, memory| memory.number(value));
+            kept.gone.exchange(memory);
+            kept
+        });
+    }
+
     pub fn update(&mut self, view: View, advance: fn(&mut Timer, View)) {
         if self.kept.is_some() {
             return;
         }
         let has_come = match &mut self.moment {
-            Moment::Time(time) => (*time - view.world.time()) * view.world.settings().hz < 0.5 - ROUNDING,
+            Moment::Time(time) => (*time - view.time()) * view.world.settings().hz < 0.5 - ROUNDING,
             Moment::First(timer) => {
                 advance(timer, view);
                 timer.value.is_finite()

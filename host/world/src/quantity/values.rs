@@ -1,5 +1,7 @@
 //! A quantity's values at one tick: one for each body or joint that it names.
 
+use super::memory::Memory;
+
 /// The serial of a body or a joint, or [`WHOLE`].
 pub type Key = u64;
 
@@ -40,6 +42,13 @@ impl Summary {
             *self =
                 Summary { count: count + 1, sum: sum + value, low: low.min(value), high: high.max(value) };
         }
+    }
+
+    pub fn exchange(&mut self, memory: &mut Memory) {
+        let mut count = self.count as usize;
+        memory.count(&mut count);
+        self.count = count as u64;
+        [&mut self.sum, &mut self.low, &mut self.high].into_iter().for_each(|number| memory.number(number));
     }
 
     /// Of no values, the total is zero and all else is NaN.
@@ -131,6 +140,11 @@ impl<T: Copy + Default> Ledger<T> {
             }
             stays
         });
+    }
+
+    pub fn exchange(&mut self, memory: &mut Memory, of_joints: bool, entry: impl Fn(&mut T, &mut Memory)) {
+        memory.keyed(&mut self.entries, of_joints, entry);
+        self.gone.exchange(memory);
     }
 
     pub fn restart(&mut self) {

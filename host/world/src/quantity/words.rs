@@ -21,14 +21,14 @@ pub const TIMINGS: [(&str, Timing); 3] =
     [("first", Timing::First), ("duration", Timing::Duration), ("times", Timing::Times)];
 pub const EDGES: [(&str, Edge); 3] = [("at", Edge::At), ("until", Edge::Until), ("after", Edge::After)];
 pub const OF_THE_WORLD: [(&str, Node); 6] = [
-    ("time", Node::World(Unit::Time, |view| view.world.time())),
+    ("time", Node::World(Unit::Time, |view| view.time())),
     ("energy", Node::World(Unit::Energy, |view| energy(view.world).total())),
     ("kinetic", Node::World(Unit::Energy, |view| view.world.kinetic_energy())),
     ("gap", Node::World(Unit::Length, gap)),
     ("notices", Node::Reports(|world| usize::from(!world.output().notice.is_empty()), 0)),
     ("repeats", Node::Reports(repeats, 0)),
 ];
-pub const OTHER_WORDS: [&str; 3] = ["abs", "count", "broken"];
+pub const OTHER_WORDS: [&str; 4] = ["abs", "count", "broken", "counter"];
 
 /// Words that people reach for, and ours for the same thing. They are suggested, not accepted.
 const SYNONYMS: [(&str, &str); 11] = [

@@ -37,7 +37,8 @@ impl Systems {
         self.fluids.push_bodies(core);
     }
 
-    pub fn after_step(&mut self) {
+    pub fn after_step(&mut self, core: &Core) {
+        self.actions.observe(core);
         self.emitters.finish_cooling();
         self.have_run = false;
     }

@@ -125,7 +125,7 @@ fn a_spawn_is_found_only_while_it_is_out_of_its_pool() {
     let mut world = world();
     let emitter =
         world.add_emitter(&EmitterSpec { body: circles(&[0.0]), prewarm: 3, ..<_>::default() }).unwrap();
-    let spawn = Effect::Spawn { emitter, count: 1, overrides: Overrides::default() };
+    let spawn = Effect::Spawn { at: None, emitter, count: 1, overrides: Overrides::default() };
     world.add_action(&Action::new(Trigger::Time { at: 0.0, every: None, until: None }, vec![spawn])).unwrap();
     let mut found = Vec::new();
     world.overlap_point(Vec2::ZERO, &Filter::default(), &mut found);

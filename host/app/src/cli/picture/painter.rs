@@ -11,6 +11,7 @@ use crate::cli::markup::engine_color;
 
 const RULE: u32 = 0x2a303d;
 const STRIP: Color = Color([0x17, 0x1b, 0x23]);
+const TEXT: Color = Color([0xdd, 0xe3, 0xee]);
 const WEAK: Color = Color([0x9a, 0xa5, 0xb9]);
 const BAD: Color = Color([0xff, 0x80, 0x80]);
 /// Of 255: how far a failed engine's last state is faded.
@@ -90,6 +91,7 @@ impl Painter {
             let [strip, area] = split(tile, strip_height);
             self.draw_stage(&mut picture, area, views);
             self.draw_strip(&mut picture, strip, views, capture.time);
+            self.draw_counters(&mut picture, area, views[0].1);
             self.draw_failures(&mut picture, area, views);
         }
         picture
@@ -143,6 +145,16 @@ impl Painter {
             let at = [left, strip.size[1].saturating_sub(height) / 2];
             self.lettering.draw(&name, picture, strip, at, engine_color(index));
             left += width + 2 * margin;
+        }
+    }
+
+    fn draw_counters(&mut self, picture: &mut Picture, area: Tile, view: &View) {
+        if self.style.labels && view.failure.is_none() && !view.frame.counters.is_empty() {
+            let (margin, text) = (self.pixels(MARGIN), view.frame.counters.to_string());
+            let room = area.size[0].saturating_sub(margin);
+            let words =
+                self.lettering.set(&text, NAME_HEIGHT * self.style.density, room.saturating_sub(margin), 2);
+            self.lettering.draw(&words, picture, area, [room.saturating_sub(words.size()[0]), margin], TEXT);
         }
     }
 

@@ -172,7 +172,7 @@ pub fn stretches(body: &Value) -> bool {
 fn resize(model: &Model, body: &mut Value, factors: Vec2) {
     let (decimals, least) = (model.decimals, Vec2::splat(factors.x.min(factors.y)));
     for shape in entry::shapes_mut(body) {
-        for key in ["box", "circle", "offset"] {
+        for key in ["box", "circle", "offset", "before", "after"] {
             scale(decimals, shape.get_mut(key), factors);
         }
         scale(decimals, shape.get_mut("round"), least);
@@ -185,6 +185,8 @@ fn resize(model: &Model, body: &mut Value, factors: Vec2) {
             decimals.put_pair(shape, "capsule", (between.max(0.0), radius * factors.y));
         }
     }
+    let loops = body.get_mut("fill").and_then(Value::as_array_mut).into_iter().flatten();
+    loops.filter_map(Value::as_array_mut).flatten().for_each(|point| scale(decimals, Some(point), factors));
     if let Some(car) = body.get_mut("car").filter(|it| it.is_object() && it["wheelbase"].is_null()) {
         car["wheelbase"] = decimals.number(USUAL_WHEELBASE * model.metre());
     }

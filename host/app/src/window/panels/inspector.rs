@@ -5,7 +5,7 @@ use enginebay_api::{BodyKind, wrap_angle};
 use enginebay_lab::live::{BodyKey, Change, Inspection, Request, RunState, Scope, Tuning};
 use enginebay_scene::Origin;
 use enginebay_scene::edit::Difference;
-use enginebay_world::Body;
+use enginebay_world::{Body, CounterName, Data};
 
 use super::changes::marked;
 use super::settings::{chips, rerun};
@@ -22,6 +22,9 @@ const MASS_SPAN: f64 = 100.0;
 const FAST_BELT: f64 = 10.0;
 /// The most that can be typed for a body's property.
 const MOST: f64 = 1e9;
+/// How many of its shapes' data are shown, and how much of each.
+const MOST_DATA: usize = 8;
+const DATA_BYTES: usize = 400;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -54,6 +57,7 @@ impl Inspector {
         let (row, _) = strip(ui, 28.0);
         put_pair(ui, row, (&body.label(), BODY, BRIGHT), (&facts, SMALL, FAINT));
         state(ui, view);
+        data(ui, body);
 
         ui.add_space(2.0);
         let linked = self.is_for_all && selected.linked_bodies > 1;
@@ -132,6 +136,36 @@ fn state(ui: &mut Ui, view: &View) {
         ];
         states.into_iter().find(|&(is_so, _)| is_so).map_or("awake", |(_, name)| name).into()
     });
+    for counter in body_counters(view) {
+        row(counter.as_str(), &|body| {
+            let own = body.counters().iter().find(|it| it.name == counter);
+            own.map_or(String::new(), |it| it.shown().to_string())
+        });
+    }
+}
+
+/// The names of the selected body's counters, from the first run that still has it.
+fn body_counters(view: &View) -> Vec<CounterName> {
+    let selected = view.status.runs.iter().find_map(|run| run.selected.as_ref());
+    selected.iter().flat_map(|it| it.body.counters().iter()).map(|counter| counter.name).collect()
+}
+
+fn data(ui: &mut Ui, body: &Body) {
+    for (heading, all) in [
+        ("Data", body.data().map_or(&[][..], std::slice::from_ref)),
+        ("Data of its shapes", body.all_shape_data()),
+    ] {
+        if !all.is_empty() {
+            subheading(ui, heading, FAINT);
+        }
+        for json in all.iter().take(MOST_DATA).map(Data::json) {
+            let start = &json[..json.floor_char_boundary(DATA_BYTES)];
+            remark(ui, &[start, if start.len() < json.len() { "…" } else { "" }].concat(), TEXT);
+        }
+        if all.len() > MOST_DATA {
+            remark(ui, &format!("and {} more", all.len() - MOST_DATA), FAINT);
+        }
+    }
 }
 
 fn properties(

@@ -1,6 +1,7 @@
 //! The menu of quantities to plot: those of the selected body and of its joints, or any that is typed.
 
 use egui::{Frame, Popup, PopupCloseBehavior, RectAlign, ScrollArea, Ui};
+use enginebay_world::Counters;
 use enginebay_world::quantity::{BODY_MEASURES, JOINT_MEASURES, Measure, Quantity, quoted};
 
 use super::View;
@@ -35,7 +36,9 @@ impl QuantityMenu {
             let area = ScrollArea::vertical().max_height(MOST_HEIGHT).min_scrolled_height(MOST_HEIGHT);
             let listed = |ui: &mut Ui| {
                 let other = group(ui, "The whole scene", others.iter().map(|&name| (name, "")));
-                other.map(Choice::Other).or(of_selection(ui, view).map(Box::new).map(Choice::Quantity))
+                let counter = counters_of(ui, "The scene's counters", "", &view.focus.frame.counters);
+                let quantity = counter.or(of_selection(ui, view));
+                other.map(Choice::Other).or(quantity.map(Box::new).map(Choice::Quantity))
             };
             let clicked = area.show(ui, listed).inner;
             ui.add_space(6.0);
@@ -63,6 +66,7 @@ fn of_selection(ui: &mut Ui, view: &View) -> Option<Quantity> {
     let body = &selected.body;
     let name = body.name().filter(|_| !body.is_spawn()).map_or(format!("#{}", selected.serial), quoted);
     let mut chosen = measures_of(ui, &body.label(), &name, BODY_MEASURES);
+    chosen = chosen.or(counters_of(ui, "Its counters", &name, body.counters()));
     for joint in &selected.joints {
         let name =
             joint.name.as_deref().filter(|_| !body.is_spawn()).map_or(format!("#{}", joint.serial.0), quoted);
@@ -75,6 +79,12 @@ fn of_selection(ui: &mut Ui, view: &View) -> Option<Quantity> {
 fn measures_of(ui: &mut Ui, label: &str, name: &str, measures: &[Measure]) -> Option<Quantity> {
     let place = group(ui, label, measures.iter().map(|measure| (measure.word, measure.about)))?;
     format!("{} {name}", measures[place].word).parse().ok()
+}
+
+/// `owner` is a body as the language needs it, or empty for the scene.
+fn counters_of(ui: &mut Ui, label: &str, owner: &str, counters: &Counters) -> Option<Quantity> {
+    let place = group(ui, label, counters.iter().map(|counter| (counter.name.as_str(), "")))?;
+    format!("counter {} {owner}", quoted(counters.iter().nth(place)?.name.as_str())).trim_end().parse().ok()
 }
 
 /// Buttons under a name, each with its help. Returns the place of the one that is clicked.

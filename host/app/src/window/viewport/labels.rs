@@ -1,8 +1,9 @@
-//! What is written on a tile: whose it is, and why it has stopped.
+//! What is written on a tile: whose it is, the scene's counters, and why it has stopped.
 
 use egui::{Align2, Frame, Id, Margin, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, UiBuilder, vec2};
 use enginebay_lab::live::{Request, RunId, RunState, RunStatus, Status};
 use enginebay_physics::Incident;
+use enginebay_world::Counters;
 
 use super::Pane;
 use crate::window::command::Command;
@@ -11,6 +12,7 @@ use crate::window::widgets::{Icon, corner_button, line, paragraph, put, spinner,
 
 const MARGIN: f32 = 6.0;
 const NAME_TAG_HEIGHT: f32 = 24.0;
+const COUNTER_HEIGHT: f32 = 30.0;
 const CARD_WIDTH: f32 = 380.0;
 
 pub(super) fn show(ui: &mut Ui, pane: &Pane, status: &Status, focus: RunId, commands: &mut Vec<Command>) {
@@ -22,12 +24,34 @@ pub(super) fn show(ui: &mut Ui, pane: &Pane, status: &Status, focus: RunId, comm
         ui.painter().rect_filled(pane.rect, 0.0, VEIL.gamma_multiply(0.7));
         failure(ui, pane.rect, run, incident, commands);
     }
+    if let Some(run) = pane.runs(status).max_by_key(|run| run.id == focus) {
+        let below_names = if status.runs.len() == 1 { 0.0 } else { NAME_TAG_HEIGHT + MARGIN };
+        counters(ui, pane.rect.shrink(MARGIN).translate(vec2(0.0, below_names)), &run.frame.counters);
+    }
     if status.runs.len() == 1 {
         return;
     }
     let (room, mut at) = (pane.rect.shrink(MARGIN), pane.rect.min + vec2(MARGIN, MARGIN));
     for run in pane.runs(status) {
         at.x = name_tag(ui, &mut at, room, (run, status), run.id == focus, commands).right() + MARGIN;
+    }
+}
+
+/// The scene's counters along the top, from the right.
+fn counters(ui: &Ui, room: Rect, counters: &Counters) {
+    let mut corner = room.right_top();
+    for counter in counters.iter().rev() {
+        let name = line(ui, counter.name.as_str(), BODY, WEAK, room.width());
+        let value = line(ui, &counter.shown().to_string(), TITLE, BRIGHT, room.width());
+        let size = vec2((name.size().x + value.size().x).ceil() + 28.0, COUNTER_HEIGHT);
+        if corner.x < room.right() && corner.x - size.x < room.left() {
+            corner = Pos2::new(room.right(), corner.y + COUNTER_HEIGHT + MARGIN);
+        }
+        let rect = Rect::from_min_size(corner - vec2(size.x, 0.0), size);
+        ui.painter().rect(rect, ROUNDING, VEIL, Stroke::new(1.0, LINE), StrokeKind::Inside);
+        put(ui, rect.left_center() + vec2(10.0, 0.0), Align2::LEFT_CENTER, name);
+        put(ui, rect.right_center() - vec2(10.0, 0.0), Align2::RIGHT_CENTER, value);
+        corner.x = rect.left() - MARGIN;
     }
 }
 

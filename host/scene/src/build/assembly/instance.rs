@@ -41,7 +41,7 @@ impl<'s, 'w> Instance<'s, 'w> {
             let name = if self.needs_names() { assembly.part_name(index) } else { String::new() };
             let mut spec = self.placed(assembly.part(index));
             spec.name = self.full_name(&name);
-            self.overrides.change_part(&name, &mut spec, self.builder.units);
+            self.overrides.change_part(&name, &mut spec, self.builder.units)?;
             let id = self.builder.world.add_body(&spec).map_err(|invalid| self.part_fault(&name, invalid))?;
             self.builder.bodies.claim(spec.name.as_deref(), id)?;
             self.parts.push(id);
@@ -110,6 +110,9 @@ impl<'s, 'w> Instance<'s, 'w> {
         };
         spec.center = spec.center.map(|center| center * scale);
         spec.drag.point = spec.drag.point.map(|point| point * scale);
+        if let Some(fill) = spec.fill.as_mut().filter(|_| scale != 1.0) {
+            std::sync::Arc::make_mut(fill).loops.iter_mut().flatten().for_each(|point| *point *= scale);
+        }
         spec.mass = spec.mass.map(|mass| mass * scale.powi(2));
         spec.inertia = spec.inertia.map(|inertia| inertia * scale.powi(4));
         for shape in spec.shapes.iter_mut().map(|shape| &mut shape.def) {

@@ -129,7 +129,7 @@ pub fn extent(assembly: &dyn Assembly, angle: f32) -> Extent {
 impl Prototype {
     /// The entry's body with other shapes.
     fn with(&self, shapes: impl IntoIterator<Item = ShapeSpec>) -> BodySpec {
-        BodySpec { shapes: shapes.into_iter().collect(), ..self.spec.clone() }
+        BodySpec { shapes: shapes.into_iter().collect(), fill: None, ..self.spec.clone() }
     }
 
     /// The entry's body, with these shapes if it has none of its own.

@@ -71,7 +71,7 @@ impl PartOverrides {
         }
     }
 
-    pub(super) fn change_part(&mut self, name: &str, spec: &mut BodySpec, units: Units) {
+    pub(super) fn change_part(&mut self, name: &str, spec: &mut BodySpec, units: Units) -> Built {
         self.note_name(BODY, name);
         let number = |written: Option<f64>| written.map(|it| it as f32);
         for part in self.parts.take_for(self.copy, name) {
@@ -82,6 +82,12 @@ impl PartOverrides {
             spec.linear_damping = number(part.linear_damping).unwrap_or(spec.linear_damping);
             spec.angular_damping = number(part.angular_damping).unwrap_or(spec.angular_damping);
             spec.drag = part.drag.as_ref().map_or(spec.drag, |Object(written)| drag(written, units));
+            spec.data = part.data.clone().map(|data| data.0).or(spec.data.take());
+            for &counter in part.counters.iter().flat_map(|counters| counters.0.iter()) {
+                spec.counters
+                    .insert(counter)
+                    .map_err(|invalid| Fault::new("parts", format!("its {invalid}")))?;
+            }
             for shape in &mut spec.shapes {
                 shape.effects = part_effects(part, shape.effects, units).expect("the part has been checked");
                 let surface = &mut shape.def.surface;
@@ -90,6 +96,7 @@ impl PartOverrides {
                 surface.restitution = number(part.restitution).unwrap_or(surface.restitution);
             }
         }
+        Ok(())
     }
 
     pub(super) fn change_joint(&mut self, name: &str, spec: &mut JointSpec, units: Units) {

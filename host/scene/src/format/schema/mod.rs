@@ -8,6 +8,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use super::rules::{AnyJson, Choice, Counter, Counters, Fill, Loops, Party};
 use super::value::Vocabulary;
 use super::{Facing, Hex, Keyword, List, NameOr, Named, Object, OrOff, Scene, Two, Whole};
 
@@ -112,6 +113,22 @@ inline_schema!([] KeyName, |_| words(Key::all().map(Key::name)));
 
 inline_schema!([] Hex, |_| {
     json_schema!({ "type": "string", "format": "color-hex", "pattern": "^#([0-9a-fA-F]{3}){1,2}$" })
+});
+
+inline_schema!([] AnyJson, |_| json_schema!({}));
+
+inline_schema!([] Counters, |generator| {
+    let value = json!({ "anyOf": [generator.subschema_for::<Counter>(), { "type": "number" }] });
+    json_schema!({ "type": "object", "additionalProperties": value })
+});
+
+inline_schema!([] Party, |generator| {
+    let names = json!({ "type": "array", "items": { "type": "string" } });
+    json_schema!({ "anyOf": [generator.subschema_for::<Choice>(), { "type": "string" }, names] })
+});
+
+inline_schema!([] Fill, |generator| {
+    json_schema!({ "anyOf": [generator.subschema_for::<Loops>(), { "type": "boolean" }] })
 });
 
 fn words(words: impl Iterator<Item = &'static str>) -> Schema {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use enginebay_api::BodyKind;
 use enginebay_text::grouped;
 
-use super::{amount, any_float, degrees, flag, float, vector, warn_of_the_rest};
+use super::{amount, any_float, degrees, flag, float, properties, vector, warn_of_the_rest};
 use crate::import::Read;
 use crate::import::document::{Item, Node};
 use crate::import::draft::{self, Body, Budget, Fields, Material, Shape};
@@ -16,9 +16,9 @@ use crate::polygon::{Point, along, area, cross, dot, length, minus};
 
 const BODY_KEYS: &str = "name type position angle linearVelocity angularVelocity linearDamping angularDamping \
                          gravityScale allowSleep awake active fixedRotation bullet fixture massData-mass \
-                         massData-center massData-I";
+                         massData-center massData-I customProperties";
 const FIXTURE_KEYS: &str = "name density friction restitution sensor filter-categoryBits filter-maskBits \
-                            filter-groupIndex circle polygon edge chain loop";
+                            filter-groupIndex circle polygon edge chain loop customProperties";
 /// An export always states the mass. Within this share of the fixtures' own it is no override, but their sum.
 const SAME_MASS: f64 = 1e-4;
 /// The squared radius of gyration, in m², that keeps a spin as good as constant.
@@ -59,6 +59,7 @@ pub fn read(
     let (mut fields, angle) = (Fields::default(), degrees(node, "angle")?);
     fields.pair("position", vector(node, "position")?);
     fields.number("angle", angle, 0.0);
+    fields.data(properties::data(node, warnings)?.as_deref());
     let mut body = Body { name, kind, shapes, fields };
     if kind != BodyKind::STATIC {
         motion(node, &mut body, warnings)?;
@@ -122,7 +123,7 @@ impl MassData {
             sum.center = along(sum.center, center, mass);
             sum.inertia += mass * mean_square;
         };
-        for Shape { outline, material: Material { density, .. } } in shapes {
+        for Shape { outline, material: Material { density, .. }, .. } in shapes {
             match outline {
                 &Outline::Round { ends: [center, _], radius: r } => {
                     add(density * PI * r * r, center, r * r / 2.0 + dot(center, center));
@@ -189,6 +190,7 @@ fn fixture(node: &Node, owner: &str, budget: &mut Budget, warnings: &mut Warning
         friction: amount(node, "friction", warnings)?,
         restitution: amount(node, "restitution", warnings)?,
         sensor: flag(node, "sensor")?,
+        one_way: None,
         group: node.whole("filter-groupIndex")?.unwrap_or(0),
         category: bits("filter-categoryBits", 1)?,
         mask: bits("filter-maskBits", 0xffff)?,
@@ -208,11 +210,9 @@ fn fixture(node: &Node, owner: &str, budget: &mut Budget, warnings: &mut Warning
         return Ok(Vec::new());
     };
     budget.spend(outline.points().len()).map_err(|problem| node.item.error(problem))?;
-    Ok(outline
-        .repaired(1.0, warnings, owner)
-        .into_iter()
-        .map(|outline| Shape { outline, material })
-        .collect())
+    let (data, outlines) = (properties::data(node, warnings)?, outline.repaired(1.0, warnings, owner));
+    budget.spend_data(data.as_deref(), outlines.len()).map_err(|problem| node.item.error(problem))?;
+    Ok(outlines.into_iter().map(|outline| Shape::new(outline, material, data.clone())).collect())
 }
 
 fn outline(fixture: &Node) -> Read<Option<Outline>> {

@@ -5,6 +5,7 @@
 mod body;
 mod filter;
 mod joint;
+mod properties;
 
 use super::document::{Item, Node};
 use super::draft::{self, Budget, Fields};
@@ -77,14 +78,20 @@ fn settings(world: &Node, warnings: &mut Warnings) -> Read<Fields> {
     Ok(fields)
 }
 
-/// Warns of an object's custom properties, and any field that is not among the `known` words.
+/// Warns of any field of an object that is not among the `known` words.
 fn warn_of_the_rest(node: &Node, known: &str, warnings: &mut Warnings) -> Read {
     for field in node.fields() {
+        if known.split(' ').any(|key| key.eq_ignore_ascii_case(field.key())) {
+            continue;
+        }
         if field.key() == "customProperties" {
             for property in field.entries()? {
-                warnings.add("left out custom properties", &property.open()?.text("name"));
+                warnings.add(
+                    "left out the custom properties of the world and of joints",
+                    &property.open()?.text("name"),
+                );
             }
-        } else if !known.split(' ').any(|key| key.eq_ignore_ascii_case(field.key())) {
+        } else {
             warnings.add("left out fields that scenes lack", field.key());
         }
     }

@@ -10,6 +10,8 @@ use crate::import::{Read, limits};
 use crate::polygon::{Point, along};
 
 pub struct Layer<'d> {
+    /// Its place in the order of drawing.
+    pub number: usize,
     pub name: String,
     pub marks: Marks,
     /// In pixels.
@@ -25,7 +27,7 @@ pub enum Content<'d> {
 /// In the order of drawing. No tile is decoded yet, but their number is held to its limit.
 pub fn read_all<'d>(map: &Node<'d>, context: &mut Context) -> Read<Vec<Layer<'d>>> {
     let mut walk = Walk { map_size: MapSize::of(map)?, context, layers: Vec::new(), cells: 0 };
-    walk.group(map, Marks::default(), [0.0; 2], 0).map(|()| walk.layers)
+    walk.group(map, &Marks::default(), [0.0; 2], 0).map(|()| walk.layers)
 }
 
 struct Walk<'w, 'd, 'o> {
@@ -36,7 +38,7 @@ struct Walk<'w, 'd, 'o> {
 }
 
 impl<'d> Walk<'_, 'd, '_> {
-    fn group(&mut self, group: &Node<'d>, marks: Marks, offset: Point, depth: usize) -> Read {
+    fn group(&mut self, group: &Node<'d>, marks: &Marks, offset: Point, depth: usize) -> Read {
         if depth > limits::NESTING {
             return Err(group
                 .item
@@ -58,7 +60,7 @@ impl<'d> Walk<'_, 'd, '_> {
                 "layer" | "tilelayer" => Content::Tiles(self.blocks(&node)?),
                 "objectgroup" => Content::Objects(node.all("object")?),
                 "group" => {
-                    self.group(&node, marks, offset, depth + 1)?;
+                    self.group(&node, &marks, offset, depth + 1)?;
                     continue;
                 }
                 "imagelayer" => {
@@ -70,7 +72,7 @@ impl<'d> Walk<'_, 'd, '_> {
                     continue;
                 }
             };
-            self.layers.push(Layer { name, marks, offset, content });
+            self.layers.push(Layer { number: self.layers.len(), name, marks, offset, content });
         }
         Ok(())
     }

@@ -5,17 +5,21 @@ use std::borrow::Cow;
 use enginebay_api::BodyKind;
 
 use super::context::Context;
-use super::solid::Hint;
+use super::one_way::{self, Side, Sides};
+use super::properties::{self, Listed, Property};
+use super::solid::{self, Hint};
 use crate::import::document::{Item, Node};
 use crate::import::draft::{self, Body, Material};
 use crate::import::outline::Outline;
+use crate::import::properties::{Properties, string};
 use crate::import::warnings::Warnings;
 use crate::import::{Read, limits};
 
-pub const UNUSED: &str = "left out properties that mean nothing here";
+/// Of a body that is named like something that hurts, which would otherwise look like the ground.
+const HAZARD_COLOR: &str = "#f9744b";
 
 /// A field that is `None` is inherited: from the tile, the tileset, the layer or a group.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Marks {
     pub solid: Option<bool>,
     pub kind: Option<BodyKind>,
@@ -27,6 +31,11 @@ pub struct Marks {
     pub is_made_dynamic: bool,
     /// By the option `ignore`.
     pub is_ignored: bool,
+    /// By a name, a class or a true property. Only its colour depends on that.
+    pub is_hazard: bool,
+    /// All its custom properties, and its class.
+    pub data: Properties,
+    one_way: Option<Option<Side>>,
     pub sensor: Option<bool>,
     density: Option<f32>,
     friction: Option<f32>,
@@ -44,6 +53,7 @@ pub struct Marks {
 #[derive(Clone, Default)]
 pub struct Attributes {
     values: Marks,
+    sides: Sides,
     /// The properties that are true and that an option names.
     named: Vec<String>,
 }
@@ -52,33 +62,44 @@ impl Attributes {
     /// Replaces those that the node gives.
     pub fn update(&mut self, node: &Node, context: &mut Context) -> Read {
         self.values.is_hidden = node.flag("visible")?.map_or(self.values.is_hidden, |is_visible| !is_visible);
-        self.set_properties(properties(node)?, context);
+        self.set_properties(properties::of(node)?, context);
         Ok(())
     }
 
-    pub fn set_properties(&mut self, properties: Vec<Property>, context: &mut Context) {
-        for Property { name, value } in properties {
+    pub fn set_properties(&mut self, listed: Listed, context: &mut Context) {
+        self.values.data = listed.data.over(&self.values.data);
+        for Property { name, value } in listed.plain {
             self.named.retain(|known| *known != name);
             let is_named =
                 value.as_flag() == Some(true) && context.apply_options(&name, &mut Marks::default());
-            match self.values.set(&folded_key(&name), &value) {
-                Some(true) => {}
-                Some(false) => context.warnings.add("left out properties whose values cannot be used", &name),
-                None if is_named => {}
-                None => context.warnings.add(UNUSED, &name),
+            let (key, text) = (folded_key(&name), folded_key(&value.text()));
+            self.values.is_hazard |= value.as_flag() == Some(true) && solid::is_hazard(&name);
+            if !self.sides.set(&key, &text, is_no(&text)) && self.values.set(&key, &value) == Some(false) {
+                context.warnings.add("properties whose values cannot be used are only data", &name);
             }
             self.named.extend(is_named.then(|| name.into_owned()));
         }
     }
 
     pub fn marks(&self, name: &str, class: &str, context: &mut Context) -> Marks {
-        let mut marks = self.values;
+        let mut marks = self.values.clone();
         for name in self.named.iter().map(String::as_str).chain([name, class]) {
             context.apply_options(name, &mut marks);
         }
         marks.hint = Hint::of(name).max(Hint::of(class));
         // Not by its name: a layer that is called "static" is more often one that does not scroll.
         marks.kind = marks.kind.or(body_kind(class));
+        marks.is_hazard |= solid::is_hazard(name) || solid::is_hazard(class);
+        let class_data = (!class.is_empty()).then(|| ("class".to_owned(), string(class)));
+        marks.data = marks.data.over(&Properties::new(class_data.into_iter().collect()));
+        let is_named_so =
+            marks.solid != Some(false) && (one_way::is_named_so(name) || one_way::is_named_so(class));
+        marks.one_way =
+            self.sides.one_way(marks.solid == Some(true)).or(is_named_so.then_some(Some(Side::Top)));
+        // Games that handle such tiles themselves often say that they do not collide.
+        if marks.one_way().is_some() || self.sides.has_solid_side() {
+            marks.solid = Some(true);
+        }
         marks.solid = marks.solid.or(marks.kind.map(|_| true)).or(marks.sensor.filter(|&it| it));
         marks
     }
@@ -96,8 +117,7 @@ impl Marks {
             Some(value.map(|value| *field = Some(value)).is_some())
         }
         let text = folded_key(&value.text());
-        // Before properties had types, a name with no value was the usual way to say yes.
-        let is_no = matches!(&*text, "false" | "0" | "no" | "none" | "off");
+        let is_no = is_no(&text);
         let number =
             value.text().trim().parse().ok().filter(|it: &f32| f64::from(it.abs()) <= limits::MAGNITUDE);
         let amount = number.filter(|&it| it >= 0.0);
@@ -124,7 +144,7 @@ impl Marks {
     }
 
     /// These marks, with each that is unset taken from `under`.
-    pub fn over(self, under: Marks) -> Marks {
+    pub fn over(&self, under: &Marks) -> Marks {
         Marks {
             solid: self.solid.or(under.solid),
             kind: self.kind.or(under.kind),
@@ -133,6 +153,9 @@ impl Marks {
             is_made_solid: self.is_made_solid || under.is_made_solid,
             is_made_dynamic: self.is_made_dynamic || under.is_made_dynamic,
             is_ignored: self.is_ignored || under.is_ignored,
+            is_hazard: self.is_hazard || under.is_hazard,
+            data: self.data.over(&under.data),
+            one_way: self.one_way.or(under.one_way),
             sensor: self.sensor.or(under.sensor),
             density: self.density.or(under.density),
             friction: self.friction.or(under.friction),
@@ -147,8 +170,12 @@ impl Marks {
     }
 
     /// A tile's marks where it is used: the same tile may be a wall in one layer, and scenery in another.
-    pub fn within(self, layer: Marks) -> Marks {
+    pub fn within(&self, layer: &Marks) -> Marks {
         Marks { solid: layer.solid.filter(|&it| !it).or(self.solid).or(layer.solid), ..self.over(layer) }
+    }
+
+    pub fn one_way(&self) -> Option<Side> {
+        self.one_way.flatten()
     }
 
     pub fn material(&self) -> Material {
@@ -158,6 +185,7 @@ impl Marks {
             friction: self.friction.map_or(usual.friction, f64::from),
             restitution: self.restitution.map_or(usual.restitution, f64::from),
             sensor: self.sensor.unwrap_or(self.hint == Hint::Sensor),
+            one_way: self.one_way().map(Side::direction),
             ..usual
         }
     }
@@ -186,6 +214,15 @@ pub fn class<'d>(node: &Node<'d>) -> Cow<'d, str> {
     Some(node.text("class")).filter(|class| !class.is_empty()).unwrap_or_else(|| node.text("type"))
 }
 
+/// Before properties had types, a name with no value was the usual way to say yes.
+fn is_no(folded: &str) -> bool {
+    matches!(folded, "false" | "0" | "no" | "none" | "off")
+}
+
+pub fn color_as_hazard(fields: &mut draft::Fields) {
+    fields.set("color", HAZARD_COLOR);
+}
+
 fn body_kind(word: &str) -> Option<BodyKind> {
     match folded_key(word).trim_end_matches("body") {
         "static" => Some(BodyKind::STATIC),
@@ -198,44 +235,4 @@ fn body_kind(word: &str) -> Option<BodyKind> {
 /// The same for `bodyType`, `body_type` and `Body Type`.
 pub fn folded_key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
-}
-
-pub struct Property<'d> {
-    pub name: Cow<'d, str>,
-    pub value: Item<'d>,
-}
-
-/// A thing's properties. The members of one that has a class count as the thing's own.
-pub fn properties<'d>(node: &Node<'d>) -> Read<Vec<Property<'d>>> {
-    node.get("properties").map_or(Ok(Vec::new()), listed)
-}
-
-/// The same, given the list or the object that holds them.
-pub fn listed(holder: Item) -> Read<Vec<Property>> {
-    let mut found = Vec::new();
-    gather(holder, 0, &mut found).map(|()| found)
-}
-
-fn gather<'d>(holder: Item<'d>, depth: usize, found: &mut Vec<Property<'d>>) -> Read {
-    if depth == limits::NESTING {
-        return Err(holder.error(format!("is nested deeper than the limit of {depth}")));
-    }
-    let mut add = |name, value: Item<'d>, members: Option<Item<'d>>| {
-        match members.or(value.is_object().then_some(value)) {
-            Some(members) => gather(members, depth + 1, found)?,
-            None => found.push(Property { name, value }),
-        }
-        Ok(())
-    };
-    // Before Tiled 1.2, JSON had them as an object, which is still how it gives the members of a class.
-    if holder.is_object() {
-        return holder.open()?.fields().iter().try_for_each(|&value| add(value.key().into(), value, None));
-    }
-    for entry in if holder.is_list() { holder.entries()? } else { holder.open()?.all("property")? } {
-        let entry = entry.open()?;
-        // A text of several lines is the element's content.
-        let value = entry.get("value").or(entry.is_xml().then_some(entry.item));
-        value.map_or(Ok(()), |value| add(entry.text("name"), value, entry.get("properties")))?;
-    }
-    Ok(())
 }

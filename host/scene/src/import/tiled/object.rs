@@ -39,8 +39,8 @@ enum ObjectShape {
     Capsule,
     /// A polygon or a line, from its position.
     Points(Rc<Outline>),
-    /// A point or a text.
-    Label,
+    Point,
+    Text,
 }
 
 impl Object {
@@ -107,11 +107,19 @@ impl Object {
         }
     }
 
+    /// Whether a game may look for it, though it is not solid: a point, or anything that has been told from scenery.
+    pub fn is_marker(&self) -> bool {
+        let is_point = !self.has_outline() && !matches!(self.shape, ObjectShape::Text);
+        let has_data =
+            !self.marks.data.is_empty() || self.tile.as_ref().is_some_and(|it| !it.marks().data.is_empty());
+        is_point || !self.name.is_empty() || has_data
+    }
+
     pub fn has_outline(&self) -> bool {
         match self.shape {
             _ if self.tile.is_some() => true,
             ObjectShape::Points(_) => true,
-            ObjectShape::Label => false,
+            ObjectShape::Point | ObjectShape::Text => false,
             // Before Tiled 1.1, this was the way to mark a point.
             _ => self.size != [0.0; 2],
         }
@@ -182,8 +190,10 @@ fn shape(node: &Node) -> Read<Option<ObjectShape>> {
         ObjectShape::Ellipse
     } else if is("capsule")? {
         ObjectShape::Capsule
-    } else if is("point")? || node.has("text") {
-        ObjectShape::Label
+    } else if is("point")? {
+        ObjectShape::Point
+    } else if node.has("text") {
+        ObjectShape::Text
     } else {
         return Ok(None);
     }))

@@ -47,6 +47,13 @@ impl Hint {
     }
 }
 
+pub fn is_hazard(name: &str) -> bool {
+    let stems = ["lava", "spike", "lethal", "hazard", "deadly", "hurt", "kill", "acid"];
+    let words = words(name);
+    words.iter().any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+        && !words.iter().any(|word| NEGATIONS.contains(&&**word))
+}
+
 /// In small letters. `Ground_2`, `groundTiles` and `GROUND TILES` all have the word "ground".
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -100,8 +107,8 @@ pub fn classify(marks: &Marks, source: ColliderSource, options: &Options) -> Opt
 }
 
 /// A tile layer, as far as a guess needs it.
-pub struct Candidate {
-    pub marks: Marks,
+pub struct Candidate<'m> {
+    pub marks: &'m Marks,
     /// Every cell has a tile, as in a backdrop.
     pub is_full: bool,
 }
@@ -117,6 +124,6 @@ pub fn guess(layers: &[Candidate], objects: Option<Evidence>) -> Vec<bool> {
         &|it| objects.is_none() && (is_ground(it) || is_plain(it)),
     ];
     let mut picks =
-        tiers.iter().map(|tier| Vec::from_iter(layers.iter().map(|it| is_open(&it.marks) && tier(it))));
+        tiers.iter().map(|tier| Vec::from_iter(layers.iter().map(|it| is_open(it.marks) && tier(it))));
     picks.find(|picked| picked.contains(&true)).unwrap_or_default()
 }

@@ -1,57 +1,64 @@
-//! Solid tiles, merged into outlines: a box that slides over separate tiles catches on their seams.
-//!
-//! Tiles of one material merge, whichever layers they are in. An island that is one small convex polygon stays
-//! filled. Any other becomes closed chains, whose segments know their neighbours.
+//! The solid tiles of all layers, gathered by kind and made into static bodies: one for each layer and material.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use enginebay_api::{BodyKind, MAX_VERTICES};
-use i_overlay::core::fill_rule::FillRule;
-use i_overlay::float::simplify::SimplifyShape;
-use rustc_hash::FxHashMap;
+use enginebay_api::BodyKind;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
+use super::context::Context;
+use super::layer::Layer;
+use super::marks::{self, Marks};
+use super::merge::{self, Merged, rounded};
+use super::one_way::Side;
 use crate::import::draft::{self, Body, Budget, Fields, Material, Shape};
-use crate::import::outline::{self, Outline, Transform};
-use crate::import::warnings::Warnings;
-use crate::limits::{BODY_SHAPES, CHAIN_POINTS};
-use crate::polygon::{self, Point, along, area};
+use crate::import::outline::{Outline, Transform};
+use crate::import::properties::{self, Properties};
+use crate::limits::BODY_SHAPES;
+use crate::polygon::{Point, along, area, dot};
 
-/// Steps to a pixel. Corners are rounded to them, so that those which should meet do so exactly.
-const STEPS: f64 = 1024.0;
 /// A collider merges if it has at most this many points, and reaches at most this many cells from its own. Larger
 /// ones could cross each other more often than any limit on their number would allow for.
 const MERGED: (usize, f64) = (64, 16.0);
 /// Metres: the side of the squares that get bodies of their own. An `f32` measures within one to a millimetre, and
 /// would lose whole tiles far from the map's corner.
 const REGION: f64 = 16_384.0;
-/// The most layers that a body is named after.
-const NAMED_LAYERS: usize = 3;
 
 #[derive(Default)]
 pub struct Terrain {
-    by_material: Vec<Solids>,
-    /// By friction, restitution and being a sensor.
-    indices: FxHashMap<(u32, u32, bool), usize>,
+    kinds: Vec<Kind>,
+    indices: FxHashMap<(BodyKey, Option<Side>, Option<Rc<str>>), usize>,
 }
 
-/// All the terrain of one material.
+/// The layer's number, the bits of the friction and of the restitution, and being a sensor.
+type BodyKey = (usize, u32, u32, bool);
+
+/// All the tiles of one layer that have the same material and the same data.
 #[derive(Default)]
-struct Solids {
-    material: Material,
-    layers: Vec<String>,
+pub struct Kind {
+    body: BodyKey,
+    layer: String,
+    pub material: Material,
+    pub one_way: Option<Side>,
+    data: Properties,
+    is_hazard: bool,
     /// Rectangles along the axes, each as long as a row of flush tiles.
     strips: Vec<[Point; 2]>,
     /// In the order of rising angle.
     polygons: Vec<Vec<Point>>,
-    lines: Vec<Vec<Point>>,
-    others: Vec<Outline>,
+    /// For each polygon of a one-way kind, which has no strips, a number that tells its row.
+    pub rows: Vec<i64>,
+    pub lines: Vec<Vec<Point>>,
+    /// Those that do not merge.
+    pub others: Vec<Outline>,
 }
 
-/// What one kind of cell adds, from its corner, with the index of each piece's material.
+/// What one kind of cell adds, from its corner, with the index of each piece's kind.
 #[derive(Default)]
 pub struct CellShapes {
     pieces: Vec<(usize, Piece)>,
-    /// It has a piece that is no sensor.
+    /// It has a piece that is neither a sensor nor one-way.
     pub is_obstacle: bool,
 }
 
@@ -61,34 +68,47 @@ enum Piece {
     Apart(Outline),
 }
 
+/// What the kinds of one body have in one region.
+#[derive(Default)]
+struct Region {
+    shapes: Vec<Shape>,
+    fill: Vec<Vec<Point>>,
+}
+
+impl Kind {
+    pub fn rings(&self) -> impl Iterator<Item = Vec<Point>> {
+        let strips = self.strips.iter().map(|&[a, c]| vec![a, [c[0], a[1]], c, [a[0], c[1]]]);
+        self.polygons.iter().cloned().chain(strips)
+    }
+}
+
 impl Terrain {
+    /// The index of the kind of a collider with these marks.
+    pub fn kind(&mut self, marks: &Marks, layer: &Layer, budget: &mut Budget) -> Result<usize, String> {
+        let (material, json) = (marks.material(), marks.data.json());
+        budget.spend_data(json.as_deref(), 1)?;
+        let [friction, restitution] =
+            [material.friction, material.restitution].map(|it| (it as f32).to_bits());
+        let body = (layer.number, friction, restitution, material.sensor);
+        let one_way = marks.one_way().filter(|_| !material.sensor);
+        Ok(*self.indices.entry((body, one_way, json)).or_insert_with(|| {
+            let (layer, data, is_hazard) = (layer.name.clone(), marks.data.clone(), marks.is_hazard);
+            self.kinds.push(Kind { body, layer, material, one_way, data, is_hazard, ..Kind::default() });
+            self.kinds.len() - 1
+        }))
+    }
+
     /// Adds an outline to the shapes of one kind of cell.
-    pub fn add_outline(
-        &mut self,
-        shapes: &mut CellShapes,
-        outline: Outline,
-        material: Material,
-        layer: &str,
-        cell: Point,
-    ) {
-        let key =
-            ((material.friction as f32).to_bits(), (material.restitution as f32).to_bits(), material.sensor);
-        let index = *self.indices.entry(key).or_insert_with(|| {
-            self.by_material.push(Solids { material, ..Solids::default() });
-            self.by_material.len() - 1
-        });
-        let layers = &mut self.by_material[index].layers;
-        if layers.len() < NAMED_LAYERS && !layer.is_empty() && !layers.iter().any(|it| it == layer) {
-            layers.push(layer.into());
-        }
-        shapes.is_obstacle |= !material.sensor;
+    pub fn add_outline(&mut self, shapes: &mut CellShapes, outline: Outline, index: usize, cell: Point) {
+        let Kind { material, one_way, .. } = &self.kinds[index];
+        shapes.is_obstacle |= !material.sensor && one_way.is_none();
         let is_near = |point: &Point| (0..2).all(|i| point[i].abs() <= MERGED.1 * cell[i]);
         let piece = match outline.as_box() {
             _ if outline.points().len() > MERGED.0 || !outline.points().iter().all(is_near) => {
                 Piece::Apart(outline)
             }
-            Some(strip) => Piece::Strip(strip),
-            None => Piece::Merged(outline),
+            Some(strip) if one_way.is_none() => Piece::Strip(strip),
+            _ => Piece::Merged(outline),
         };
         if let (Some((before, Piece::Strip(last))), Piece::Strip(strip)) = (shapes.pieces.last_mut(), &piece)
             && *before == index
@@ -108,15 +128,16 @@ impl Terrain {
     ) -> Result<(), String> {
         let place = |point: &Point| rounded(along(corner, *point, 1.0));
         for (index, piece) in &shapes.pieces {
-            let solids = &mut self.by_material[*index];
+            let kind = &mut self.kinds[*index];
+            let row = kind.one_way.map(|side| (dot(corner, side.direction()) * 16.0).round() as i64);
             let outline = match piece {
                 Piece::Merged(outline) | Piece::Apart(outline) => outline,
                 Piece::Strip(strip) => {
                     let strip = strip.each_ref().map(place);
                     draft::check_points(&strip, metre)?;
-                    if !solids.strips.last_mut().is_some_and(|last| lengthen(last, strip)) {
+                    if !kind.strips.last_mut().is_some_and(|last| lengthen(last, strip)) {
                         budget.spend(4)?;
-                        solids.strips.push(strip);
+                        kind.strips.push(strip);
                     }
                     continue;
                 }
@@ -129,76 +150,129 @@ impl Terrain {
                     if area(points) < 0.0 {
                         placed.reverse();
                     }
-                    solids.polygons.push(placed);
+                    kind.polygons.push(placed);
+                    kind.rows.extend(row);
                 }
                 Piece::Merged(Outline::Chain { points, closed: false }) => {
-                    solids.lines.push(points.iter().map(place).collect());
+                    kind.lines.push(points.iter().map(place).collect());
                 }
-                _ => solids.others.push(outline.moved(&Transform::shift(corner))),
+                _ => kind.others.push(outline.moved(&Transform::shift(corner))),
             }
         }
         Ok(())
     }
 
-    /// A static body for each material in each region, or several if one could not hold it all.
-    pub fn into_bodies(self, metre: f64, warnings: &mut Warnings) -> Vec<Body> {
-        let mut bodies = Vec::new();
-        for solids in self.by_material {
-            let name = if solids.layers.is_empty() { "tiles".into() } else { solids.layers.join(" + ") };
-            let (material, side) = (solids.material, REGION * metre);
-            let mut regions = BTreeMap::<[i64; 2], Vec<Outline>>::new();
-            for outline in solids.merged() {
-                let middle = |axis: usize| {
-                    let values = || outline.points().iter().map(|point| point[axis]);
-                    (values().fold(f64::MAX, f64::min) + values().fold(f64::MIN, f64::max)) / 2.0
-                };
-                regions
-                    .entry([0, 1].map(|axis| (middle(axis) / side).round() as i64))
-                    .or_default()
-                    .push(outline);
-            }
-            for (region, outlines) in regions {
-                let origin = region.map(|index| index as f64 * side);
-                let local = Transform::shift(origin.map(|it| -it));
-                let outlines =
-                    outlines.into_iter().flat_map(|it| it.moved(&local).repaired(metre, warnings, &name));
-                let mut shapes = outlines.map(|outline| Shape { outline, material }).peekable();
-                while shapes.peek().is_some() {
-                    let (shapes, mut fields) =
-                        (shapes.by_ref().take(BODY_SHAPES).collect(), Fields::default());
-                    fields.pair("position", origin);
-                    bodies.push(Body { name: name.clone(), kind: BodyKind::STATIC, shapes, fields });
-                }
-            }
+    /// In the order of drawing.
+    pub fn into_bodies(mut self, metre: f64, context: &mut Context) -> Result<Vec<Body>, String> {
+        let mut firsts = FxHashMap::default();
+        self.kinds.iter().enumerate().for_each(|(index, kind)| _ = firsts.entry(kind.body).or_insert(index));
+        self.kinds.sort_by_key(|kind| (kind.body.0, firsts[&kind.body]));
+        let (mut merged, mut bodies) = (merge::merge(&self.kinds).into_iter(), Vec::new());
+        for kinds in self.kinds.chunk_by(|a, b| a.body == b.body) {
+            let merged = merged.by_ref().take(kinds.len()).collect();
+            bodies.extend(bodies_of(kinds, merged, metre, context)?);
         }
-        bodies
+        Ok(bodies)
     }
 }
 
-impl Solids {
-    fn merged(self) -> Vec<Outline> {
-        let Solids { material, strips, mut polygons, lines, others: mut outlines, .. } = self;
-        polygons.extend(strips.into_iter().map(|[a, c]| vec![a, [c[0], a[1]], c, [a[0], c[1]]]));
-        for island in polygons.simplify_shape_as::<i64>(FillRule::NonZero) {
-            let tidy = |ring: Vec<Point>| polygon::path(&Vec::from_iter(ring.into_iter().map(rounded)), true);
-            let mut island: Vec<_> = island.into_iter().map(tidy).collect();
-            let is_one_piece = |ring: &[Point]| polygon::split(ring, 0.0).is_ok_and(|it| it.cores.len() == 1);
-            if matches!(&island[..], [ring] if ring.len() <= MAX_VERTICES && is_one_piece(ring)) {
-                outlines.extend(island.pop().map(Outline::Polygon));
-            } else if material.sensor {
-                // A sensor must notice what is inside it, and has no seams to catch on.
-                let pieces = outline::convex_pieces(&island).into_iter();
-                outlines
-                    .extend(pieces.map(|piece| Outline::Polygon(piece.into_iter().map(rounded).collect())));
-            } else {
-                for mut ring in island.into_iter().filter(|ring| !ring.is_empty()) {
-                    ring.push(ring[0]);
-                    outlines.extend(chains(&ring));
-                }
-            }
+/// A static body in each region, or several if one could not hold it all.
+fn bodies_of(
+    kinds: &[Kind],
+    merged: Vec<Merged>,
+    metre: f64,
+    context: &mut Context,
+) -> Result<Vec<Body>, String> {
+    let name = if kinds[0].layer.is_empty() { "tiles" } else { &kinds[0].layer };
+    let (side, shared) = (REGION * metre, shared_data(kinds));
+    let region_of = |points: &[Point]| {
+        [0, 1].map(|axis| {
+            let values = || points.iter().map(|point| point[axis]);
+            ((values().fold(f64::MAX, f64::min) + values().fold(f64::MIN, f64::max)) / 2.0 / side).round()
+                as i64
+        })
+    };
+    let local = |region: [i64; 2]| Transform::shift(region.map(|index| -index as f64 * side));
+    let (mut regions, mut covered) = (BTreeMap::<[i64; 2], Region>::new(), Vec::new());
+    for (kind, Merged { outlines, islands }) in kinds.iter().zip(merged) {
+        let data = kind.data.json().filter(|own| Some(&**own) != shared.as_deref());
+        context.budget.spend_data(data.as_deref(), outlines.len())?;
+        for (outline, neighbours) in outlines {
+            let region = region_of(outline.points());
+            let neighbours = neighbours.map(|point| point.map(|it| local(region).apply(it)));
+            let repaired = outline.moved(&local(region)).repaired(metre, &mut context.warnings, name);
+            let shapes = repaired.into_iter().map(|it| Shape::new(it, kind.material, data.clone()));
+            regions
+                .entry(region)
+                .or_default()
+                .shapes
+                .extend(shapes.map(|it| with_neighbours(it, neighbours, metre)));
         }
-        outlines.extend(joined(lines).iter().flat_map(|line| chains(&polygon::path(line, false))));
-        outlines
+        covered.extend(islands);
+    }
+    for island in if kinds.len() == 1 { covered } else { merge::union(&covered.concat()) } {
+        let region = region_of(&island[0]);
+        let rings = island.iter().map(|ring| ring.iter().map(|&it| local(region).apply(it)).collect());
+        regions.entry(region).or_default().fill.extend(rings);
+    }
+    let mut bodies = Vec::new();
+    for (region, Region { shapes, mut fill }) in regions {
+        let mut shapes = shapes.into_iter().peekable();
+        while shapes.peek().is_some() || !fill.is_empty() {
+            let (shapes, mut fields) = (Vec::from_iter(shapes.by_ref().take(BODY_SHAPES)), Fields::default());
+            fields.pair("position", region.map(|index| index as f64 * side));
+            fields.data(shared.as_deref());
+            write_fill(std::mem::take(&mut fill), &shapes, &mut fields);
+            if kinds.iter().all(|kind| kind.is_hazard) {
+                marks::color_as_hazard(&mut fields);
+            }
+            bodies.push(Body { name: name.into(), kind: BodyKind::STATIC, shapes, fields });
+        }
+    }
+    Ok(bodies)
+}
+
+/// Leaves out a neighbour that an `f32` could not tell from the chain's end.
+fn with_neighbours(shape: Shape, neighbours: [Option<Point>; 2], metre: f64) -> Shape {
+    let Outline::Chain { points, closed: false } = &shape.outline else { return shape };
+    let is_apart =
+        |a: Point, b: Point| (0..2).any(|i| (a[i] - b[i]).abs() > (1e-4 * metre).max(1e-6 * a[i].abs()));
+    let ends = [points[0], points[points.len() - 1]];
+    Shape { neighbours: [0, 1].map(|end| neighbours[end].filter(|&it| is_apart(it, ends[end]))), ..shape }
+}
+
+/// The properties that all the kinds have, as JSON.
+fn shared_data(kinds: &[Kind]) -> Option<String> {
+    let mut shared = kinds[0].data.members();
+    for kind in &kinds[1..] {
+        let own = FxHashSet::from_iter(kind.data.members());
+        shared.retain(|member| own.contains(member));
+    }
+    (!shared.is_empty()).then(|| properties::object(shared))
+}
+
+/// Writes the loops out only where the body's own shapes do not have them.
+fn write_fill(mut loops: Vec<Vec<Point>>, shapes: &[Shape], fields: &mut Fields) {
+    let key = |points: &[Point]| {
+        let mut key = Vec::from_iter(points.iter().map(|point| point.map(f64::to_bits)));
+        key.sort_unstable();
+        key
+    };
+    let keys = |is_wanted: fn(&Outline) -> bool| {
+        FxHashSet::from_iter(
+            shapes.iter().filter(|it| is_wanted(&it.outline)).map(|it| key(it.outline.points())),
+        )
+    };
+    let (polygons, chains) = (
+        keys(|it| matches!(it, Outline::Polygon(_))),
+        keys(|it| matches!(it, Outline::Chain { closed: true, .. })),
+    );
+    loops.retain(|ring| !polygons.contains(&key(ring)));
+    if loops.len() == chains.len() && loops.iter().all(|ring| chains.contains(&key(ring))) {
+        fields.flag("fill", !loops.is_empty());
+    } else if !loops.is_empty() {
+        let points = |ring: Vec<Point>| Value::from_iter(ring.into_iter().map(draft::pair));
+        fields.set("fill", Value::from_iter(loops.into_iter().map(points)));
     }
 }
 
@@ -209,41 +283,4 @@ fn lengthen(first: &mut [Point; 2], [low, high]: [Point; 2]) -> bool {
         first[1] = high;
     }
     is_flush
-}
-
-fn rounded(point: Point) -> Point {
-    point.map(|it| (it * STEPS).round() / STEPS + 0.0)
-}
-
-/// One chain, unless the line is too long for that.
-fn chains(line: &[Point]) -> Vec<Outline> {
-    let starts = (0..line.len().saturating_sub(1)).step_by(CHAIN_POINTS - 1);
-    starts.map(|start| Outline::line(line[start..line.len().min(start + CHAIN_POINTS)].to_vec())).collect()
-}
-
-/// The lines, with those that share an end made one.
-fn joined(mut lines: Vec<Vec<Point>>) -> Vec<Vec<Point>> {
-    let key = |point: &Point| point.map(|it| (it * STEPS) as i64);
-    let mut at_end = FxHashMap::<_, Vec<usize>>::default();
-    for (index, line) in lines.iter().enumerate() {
-        for end in line.first().into_iter().chain(line.last()) {
-            at_end.entry(key(end)).or_default().push(index);
-        }
-    }
-    let mut whole = Vec::new();
-    for index in 0..lines.len() {
-        let mut line = std::mem::take(&mut lines[index]);
-        for _each_end in 0..2 {
-            while let Some(next) = line.last().and_then(|end| at_end.get_mut(&key(end))?.pop()) {
-                let mut next = std::mem::take(&mut lines[next]);
-                if next.first() != line.last() {
-                    next.reverse();
-                }
-                line.extend(next.into_iter().skip(1));
-            }
-            line.reverse();
-        }
-        whole.extend((!line.is_empty()).then_some(line));
-    }
-    whole
 }

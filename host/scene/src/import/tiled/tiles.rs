@@ -27,7 +27,7 @@ enum CellKind {
     Empty,
     Passable,
     Terrain(CellShapes),
-    Body(PlacedTile, BodyKind, Marks),
+    Body(PlacedTile, BodyKind, Box<Marks>),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,11 +54,11 @@ impl Map<'_> {
         let mut layers = Vec::from_iter(layers.iter().zip(counts));
         layers.retain(|(_, counts)| counts.tiles > 0);
         if self.context.options.solid.is_empty() && layers.iter().all(|(_, counts)| counts.obstacles == 0) {
-            let candidate = |(layer, counts): &(&Layer, Counts)| Candidate {
-                marks: layer.marks,
+            let candidates = layers.iter().map(|(layer, counts)| Candidate {
+                marks: &layer.marks,
                 is_full: matches!(&layer.content, Content::Tiles(it) if it.len() == 1 && it[0].cells() == counts.tiles),
-            };
-            let picks = solid::guess(&Vec::from_iter(layers.iter().map(candidate)), objects);
+            });
+            let picks = solid::guess(&Vec::from_iter(candidates), objects);
             for ((layer, counts), _) in layers.iter_mut().zip(picks).filter(|(_, is_picked)| *is_picked) {
                 let taken = self.add_layer(layer, true)?.obstacles;
                 counts.passable -= taken;
@@ -113,7 +113,7 @@ impl Map<'_> {
                     }
                     CellKind::Body(tile, kind, marks) => {
                         let object = Object::of_cell(tile.clone(), self.grid.corner(place), &self.grid);
-                        self.add_body(&object, *kind, *marks, layer).map_err(refusal)?;
+                        self.add_body(&object, *kind, marks, layer).map_err(refusal)?;
                     }
                 }
                 Ok(())
@@ -124,14 +124,14 @@ impl Map<'_> {
 
     fn cell_kind(&mut self, tile: PlacedTile, layer: &Layer, is_guess: bool) -> Result<CellKind, String> {
         self.context.budget.spend(1)?;
-        let marks = tile.marks().within(layer.marks);
+        let marks = tile.marks().within(&layer.marks);
         match solid::classify(&marks, ColliderSource::of(&tile), self.context.options) {
             _ if marks.is_ignored => return Ok(CellKind::Empty),
             None if is_guess && marks.solid.is_none() => {}
             None => return Ok(CellKind::Passable),
             Some(_) if is_guess => return Ok(CellKind::Empty),
             Some((BodyKind::STATIC, _)) => {}
-            Some((kind, _)) => return Ok(CellKind::Body(tile, kind, marks)),
+            Some((kind, _)) => return Ok(CellKind::Body(tile, kind, marks.into())),
         }
         let (size, center) = tile.in_cell(&self.grid);
         let placing = tile.drawn(&self.grid, size).then(Transform::shift(center));
@@ -144,14 +144,9 @@ impl Map<'_> {
         let mut shapes = CellShapes::default();
         for (outline, own) in outlines {
             self.context.budget.spend(outline.points().len())?;
+            let kind = self.terrain.kind(&own.over(&marks), layer, &mut self.context.budget)?;
             for outline in outline.repaired(self.metre, &mut self.context.warnings, &layer.name) {
-                self.terrain.add_outline(
-                    &mut shapes,
-                    outline,
-                    own.over(marks).material(),
-                    &layer.name,
-                    self.grid.cell,
-                );
+                self.terrain.add_outline(&mut shapes, outline, kind, self.grid.cell);
             }
         }
         Ok(CellKind::Terrain(shapes))

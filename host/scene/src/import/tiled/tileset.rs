@@ -10,6 +10,7 @@ use super::files;
 use super::grid::Grid;
 use super::marks::{self, Attributes, Marks};
 use super::object::Object;
+use super::properties;
 use crate::import::Read;
 use crate::import::document::{Item, Node};
 use crate::import::outline::{Outline, Transform};
@@ -124,8 +125,8 @@ impl Tileset {
         }
         for item in by_id("tileproperties")?.iter().flat_map(Node::fields) {
             let (tile, mut own) = (tileset.tiles.entry(key_of(item)?).or_default(), Attributes::default());
-            own.set_properties(marks::listed(*item)?, context);
-            tile.marks = own.marks("", "", context).over(tile.marks);
+            own.set_properties(properties::listed(*item)?, context);
+            tile.marks = own.marks("", "", context).over(&tile.marks);
         }
         Ok(tileset)
     }
@@ -161,7 +162,7 @@ impl Tile {
             let placing = Transform::turn(object.rotation.unwrap_or(0.0)).then(Transform::shift(position));
             for (outline, _) in outlines {
                 context.budget.spend(outline.points().len()).map_err(|problem| item.error(problem))?;
-                colliders.push((outline.moved(&placing), object.marks));
+                colliders.push((outline.moved(&placing), object.marks.clone()));
             }
         }
         Ok(Tile { size, marks: Marks::read(node, "", &marks::class(node), context)?, colliders })
@@ -194,7 +195,7 @@ impl PlacedTile {
     }
 
     pub fn marks(&self) -> Marks {
-        self.tile().map_or(self.tileset.marks, |tile| tile.marks.over(self.tileset.marks))
+        self.tile().map_or_else(|| self.tileset.marks.clone(), |tile| tile.marks.over(&self.tileset.marks))
     }
 
     pub fn has_colliders(&self) -> bool {

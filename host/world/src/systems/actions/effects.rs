@@ -1,28 +1,59 @@
 //! Checking an action's effects, and turning them into edits.
 
-use enginebay_api::{BodyId, Flag, JointDef, Motor, Push};
+use enginebay_api::{BodyId, Flag, JointDef, Motor, Push, Vec2};
 
+use crate::core::counters::check_counter_value;
 use crate::core::joint::check_takes_motor;
-use crate::invalid::{Checked, bounded_vector, require};
+use crate::invalid::{Checked, bounded, bounded_vector, require};
 use crate::systems::pool::Emitters;
-use crate::{Core, Edit, Effect, Invalid, Joint, JointSerial, Spawn, Target, Thrust};
+use crate::{
+    Body, Core, CounterChange, Edit, Effect, EventKind, Invalid, Joint, JointSerial, MotionChange, Spawn,
+    Target, Thrust, Trigger,
+};
+
+/// What an action is happening for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Occasion {
+    pub own: Option<Spawn>,
+    pub other: Option<Spawn>,
+    /// Of the event's blow.
+    pub impulse: f32,
+}
+
+impl Target {
+    /// `None` if it is gone.
+    pub(crate) fn find(self, core: &Core, occasion: Occasion) -> Option<&Body> {
+        match self {
+            Target::Body(serial) => core.body(core.find(serial)?),
+            Target::Own => occasion.own?.body(core),
+            Target::Other => occasion.other?.body(core),
+        }
+    }
+
+    fn check(self, field: &'static str, core: &Core, when: &Trigger) -> Checked {
+        let problem = "must be named, unless the action's trigger has such a body";
+        match self {
+            Target::Body(serial) => require(core.find(serial).is_some(), field, "names no body"),
+            Target::Own => require(when.pronouns()[0], field, problem),
+            Target::Other => require(when.pronouns()[1], field, problem),
+        }
+    }
+}
 
 impl Effect {
-    /// `has_other` is whether the action is on an event.
-    pub(super) fn check(&self, core: &Core, emitters: &Emitters, has_other: bool) -> Checked {
-        match self.target() {
-            Some(Target::Body(serial)) => require(core.find(serial).is_some(), "body", "names no body")?,
-            Some(Target::Other) => {
-                require(has_other, "body", "must be named, unless the action is on an event")?
-            }
-            None => {}
+    pub(super) fn check(&self, core: &Core, emitters: &Emitters, when: &Trigger) -> Checked {
+        for (field, target) in [("body", self.target()), ("at", self.place())] {
+            target.map_or(Ok(()), |target| target.check(field, core, when))?;
         }
         match *self {
             Effect::Force { thrust, .. } | Effect::Impulse { thrust, .. } => {
                 bounded_vector("point", thrust.point.unwrap_or_default())?;
             }
-            Effect::Spawn { emitter, count, overrides } => {
-                emitters.get(emitter)?.check_request(count, &overrides)?
+            Effect::Spawn { emitter, count, overrides, at } => {
+                let emitter = emitters.get(emitter)?;
+                let is_free = at.is_none() || emitter.position(&overrides).is_some();
+                require(is_free, "at", "cannot place the spawns of an emitter that is `on` a body")?;
+                emitter.check_request(count, &overrides)?
             }
             Effect::Motor { joint, speed, max_force } => {
                 let def = &named_joint(core, joint)?.def;
@@ -31,18 +62,41 @@ impl Effect {
                 check_takes_motor(def.kind, &driven(def, speed, max_force))?;
             }
             Effect::Release { joint } => _ = named_joint(core, joint)?,
-            Effect::Move { .. } | Effect::Remove { .. } | Effect::Gravity(_) => {}
+            Effect::Move { to, .. } => to.check()?,
+            Effect::Velocity { x, y, .. } => {
+                bounded("vx", x.unwrap_or(0.0)).and(bounded("vy", y.unwrap_or(0.0)))?
+            }
+            Effect::Counter { change, per_impulse, .. } => {
+                change.check().and(check_counter_value("per_impulse", per_impulse))?;
+                let has_blow = matches!(when, Trigger::Event { kind: EventKind::ContactBegin, .. });
+                require(per_impulse == 0.0 || has_blow, "per_impulse", "needs the event `contact_begin`")?;
+            }
+            Effect::Remove { .. } | Effect::Gravity(_) => {}
         }
-        self.edit(core, None).map_or(Ok(()), |edit| edit.check())
+        self.edit(core, Occasion::default()).map_or(Ok(()), |edit| edit.check())
     }
 
-    /// `None` for a spawn, which is its emitter's work, and if the effect's joint is gone.
-    pub(super) fn edit(&self, core: &Core, other: Option<Spawn>) -> Option<Edit> {
-        let body = self.body(core, other);
+    /// `None` for a spawn, which is its emitter's work, and if the effect's joint or place is gone.
+    pub(super) fn edit(&self, core: &Core, occasion: Occasion) -> Option<Edit> {
+        let body = self.body(core, occasion);
         Some(match *self {
             Effect::Force { thrust, .. } => Edit::Force(thrust.on(core, body)),
             Effect::Impulse { thrust, .. } => Edit::Impulse(thrust.on(core, body)),
-            Effect::Move { to, .. } => Edit::Move(body, to),
+            Effect::Move { to, at: None, .. } => Edit::Move(body, to),
+            Effect::Move { to, .. } => {
+                let position = self.origin(core, occasion)? + to.position.unwrap_or_default();
+                Edit::Move(body, MotionChange { position: Some(position), ..to })
+            }
+            Effect::Velocity { x, y, .. } => {
+                let before = core.body(body)?.state.velocity;
+                let velocity = Vec2::new(x.unwrap_or(before.x), y.unwrap_or(before.y));
+                Edit::Move(body, MotionChange { velocity: Some(velocity), ..MotionChange::default() })
+            }
+            Effect::Counter { body: target, name, mut change, per_impulse } => {
+                let (CounterChange::Set(value) | CounterChange::Add(value)) = &mut change;
+                *value += per_impulse * f64::from(occasion.impulse);
+                Edit::Counter(target.map(|_| body), name, change)
+            }
             Effect::Remove { .. } => Edit::RemoveBody(body),
             Effect::Gravity(gravity) => Edit::Gravity(gravity),
             Effect::Motor { joint, speed, max_force } => {
@@ -55,24 +109,37 @@ impl Effect {
     }
 
     /// The body that it acts on, or one that its joint holds. If there is none, an id that names no body.
-    pub(super) fn body(&self, core: &Core, other: Option<Spawn>) -> BodyId {
-        let id = match (*self, self.target()) {
-            (Effect::Motor { joint, .. } | Effect::Release { joint }, _) => {
+    pub(super) fn body(&self, core: &Core, occasion: Occasion) -> BodyId {
+        let id = match *self {
+            Effect::Motor { joint, .. } | Effect::Release { joint } => {
                 named_joint(core, joint).ok().map(|joint| joint.def.b)
             }
-            (_, Some(Target::Body(serial))) => core.find(serial),
-            (_, Some(Target::Other)) => other.and_then(|spawn| spawn.body(core)).map(|body| body.id()),
-            (_, None) => None,
+            _ => self.target().and_then(|target| target.find(core, occasion)).map(Body::id),
         };
         id.unwrap_or(BodyId::WORLD)
     }
 
-    fn target(&self) -> Option<Target> {
+    /// What its position is measured from. `None` if that body is gone.
+    pub(super) fn origin(&self, core: &Core, occasion: Occasion) -> Option<Vec2> {
+        self.place().map_or(Some(Vec2::ZERO), |at| Some(at.find(core, occasion)?.motion().position))
+    }
+
+    pub(super) fn target(&self) -> Option<Target> {
         match *self {
             Effect::Force { body, .. }
             | Effect::Impulse { body, .. }
             | Effect::Move { body, .. }
+            | Effect::Velocity { body, .. }
             | Effect::Remove { body } => Some(body),
+            Effect::Counter { body, .. } => body,
+            _ => None,
+        }
+    }
+
+    /// The body at which it happens.
+    pub(super) fn place(&self) -> Option<Target> {
+        match *self {
+            Effect::Move { at, .. } | Effect::Spawn { at, .. } => at,
             _ => None,
         }
     }

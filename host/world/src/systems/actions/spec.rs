@@ -2,7 +2,11 @@
 
 use enginebay_api::Vec2;
 
-use crate::{EmitterId, EventKind, JointSerial, Key, MotionChange, Overrides, Serial};
+use crate::quantity::Criterion;
+use crate::{
+    CounterChange, CounterName, EmitterId, EventKind, JointSerial, Key, MotionChange, Overrides, Party,
+    Serial,
+};
 
 /// The most actions that a world may have.
 pub const MAX_ACTIONS: usize = 10_000;
@@ -11,6 +15,8 @@ pub const MAX_ACTIONS: usize = 10_000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Action {
     pub when: Trigger,
+    /// It happens only if this holds at that moment.
+    pub guard: Option<Criterion>,
     /// Done in order. One whose body or joint is gone does nothing.
     pub effects: Vec<Effect>,
     /// Whether it happens only the first time.
@@ -24,12 +30,12 @@ pub struct Action {
 impl Action {
     /// One that happens every time.
     pub fn new(when: Trigger, effects: Vec<Effect>) -> Action {
-        Action { when, effects, once: false, cooldown: 0.0, label: None }
+        Action { when, guard: None, effects, once: false, cooldown: 0.0, label: None }
     }
 }
 
 /// When an action happens.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
     /// Before the first tick that starts at or after `at`, in simulated seconds. With `every` it repeats, at
     /// most once a tick, for ever or while the time is below `until`. With `until` alone it repeats each tick.
@@ -43,11 +49,55 @@ pub enum Trigger {
         phase: KeyPhase,
     },
     /// Once for each such event of the last tick between `a` and `b`, whichever way round. No `b` is anything.
+    /// If the action uses [`Target::Own`] and each of the two bodies can be the `a`, once for each.
     Event {
         kind: EventKind,
         a: Party,
         b: Option<Party>,
+        /// Newton-seconds: a weaker blow does not count. Only a contact's begin has one.
+        min_impulse: f32,
     },
+    Condition {
+        criterion: Box<Criterion>,
+        phase: ConditionPhase,
+    },
+}
+
+impl Trigger {
+    /// An event of any strength.
+    pub fn event(kind: EventKind, a: Party, b: Option<Party>) -> Trigger {
+        Trigger::Event { kind, a, b, min_impulse: 0.0 }
+    }
+
+    /// Whether it gives a meaning to [`Target::Own`], and to [`Target::Other`].
+    pub fn pronouns(&self) -> [bool; 2] {
+        let is_event = matches!(self, Trigger::Event { .. });
+        [
+            is_event || matches!(self, Trigger::Condition { phase: ConditionPhase::BeginsForEach, .. }),
+            is_event,
+        ]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConditionPhase {
+    /// Each time that it begins to hold, which may be at the start.
+    Begins,
+    /// The same for each body of its first comparison.
+    BeginsForEach,
+    /// Each tick while it holds.
+    Holds,
+}
+
+impl ConditionPhase {
+    /// What a scene calls it.
+    pub fn key(self) -> &'static str {
+        match self {
+            ConditionPhase::Begins => "when",
+            ConditionPhase::BeginsForEach => "when_each",
+            ConditionPhase::Holds => "while",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,20 +108,13 @@ pub enum KeyPhase {
     Held,
 }
 
-/// One side of an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Party {
-    /// A named body.
-    Body(Serial),
-    /// Any of an emitter's spawns.
-    Emitter(EmitterId),
-}
-
 /// The body that an effect acts on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     /// A named body.
     Body(Serial),
+    /// Whichever body was the `a` of the action's event, or the one for which its condition began to hold.
+    Own,
     /// Whichever body was the `b` of the action's event. Only an action on an event may use it.
     Other,
 }
@@ -93,12 +136,30 @@ pub enum Effect {
     Move {
         body: Target,
         to: MotionChange,
+        /// Makes the position one from this body's origin.
+        at: Option<Target>,
+    },
+    /// Sets a body's velocity along x, along y, or both.
+    Velocity {
+        body: Target,
+        x: Option<f32>,
+        y: Option<f32>,
+    },
+    /// Changes a counter of a body, or of the scene.
+    Counter {
+        body: Option<Target>,
+        name: CounterName,
+        change: CounterChange,
+        /// This times the impulse of the event's blow adds to the change's value.
+        per_impulse: f64,
     },
     /// Spawns `count` bodies, at most the emitter's cap. These overrides win over the emitter's own.
     Spawn {
         emitter: EmitterId,
         count: u32,
         overrides: Overrides,
+        /// Makes the position one from this body's origin. The emitter must have no carrier.
+        at: Option<Target>,
     },
     /// Removes a body with its joints. A spawn returns to its pool.
     Remove {

@@ -66,6 +66,11 @@ impl Emitter {
         })
     }
 
+    /// Where it spawns with these overrides. `None` if it has a carrier, which decides that.
+    pub fn position(&self, overrides: &Overrides) -> Option<Vec2> {
+        self.spec.on.is_none().then(|| overrides.motion.position.unwrap_or(self.spec.body.motion.position))
+    }
+
     /// Whether it can be asked for that many emissions with these overrides.
     pub fn check_request(&self, count: u32, overrides: &Overrides) -> Checked {
         require((1..=self.spec.cap).contains(&count), "count", "must be from 1 to the emitter's `cap`")?;
@@ -143,7 +148,8 @@ impl Emitter {
                 let motion =
                     self.scatter.vary(Motion { position: middle.position + offset, ..middle }, &spec.spread);
                 let motion = carrier.map_or(motion, |(carrier, center)| carried(motion, carrier, center));
-                let part = |part| LiveBody { overrides: template.share(&overrides, part), asleep: false };
+                let part =
+                    |part| LiveBody { overrides: template.share(&overrides, part), ..LiveBody::default() };
                 last = Some(self.spawn(core, member, motion, end, part, |_| true));
             }
         }
@@ -186,7 +192,7 @@ impl Emitter {
         let (template, bodies) = (&self.template, &self.bodies[self.places(member)]);
         let (serial, first_joint) = core.next_serials();
         for (place, (usual, &id)) in template.bodies().iter().zip(bodies).enumerate() {
-            let LiveBody { overrides, asleep } = part(place);
+            let LiveBody { overrides, asleep, counters } = part(place);
             let reuse = Reuse {
                 motion: overrides.motion.applied_to(carried(usual.motion(), motion, motion.position)),
                 properties: overrides.properties(usual.properties),
@@ -199,6 +205,10 @@ impl Emitter {
                 reuse,
                 usual.shapes.iter().map(|shape| template.surface(shape, member, &overrides)),
             );
+            if !usual.counters.is_empty() {
+                core.reset_counters(id, &usual.counters);
+                core.reset_counters(id, &counters);
+            }
         }
         for place in 0..template.joints().len() {
             let geared = template.joints()[place].geared_joints();

@@ -112,7 +112,18 @@ impl World {
 
     /// The names that the emitters give to their spawns, and to the parts of those.
     pub fn spawn_names(&self) -> impl Iterator<Item = &str> {
-        self.systems.emitters.0.iter().flat_map(|emitter| emitter.template.bodies()).filter_map(Body::name)
+        self.spawn_models().filter_map(|(_, body)| body.name())
+    }
+
+    /// Whether an emitter is on a body, in whose frame it then spawns.
+    pub fn is_carried(&self, emitter: EmitterId) -> bool {
+        self.systems.emitters.get(emitter).is_ok_and(|it| it.spec.on.is_some())
+    }
+
+    /// The bodies of which spawns are copies, each with its emitter. Their ids and serials mean nothing.
+    pub fn spawn_models(&self) -> impl Iterator<Item = (EmitterId, &Body)> {
+        let emitters = (0..).map(EmitterId).zip(&self.systems.emitters.0);
+        emitters.flat_map(|(id, emitter)| emitter.template.bodies().iter().map(move |body| (id, body)))
     }
 
     /// `None` for a world without emitters.

@@ -5,7 +5,7 @@ use enginebay_api::{Surface, Vec2};
 use super::emitter::{Emitter, Member};
 use super::{EmitterId, Overrides, Spawn};
 use crate::invalid::{Checked, require, seconds};
-use crate::{Body, Core, Invalid, Joint, Motion, MotionChange, World};
+use crate::{Body, Core, Counters, Invalid, Joint, Motion, MotionChange, World};
 
 /// All of an emitter's past that decides what it does next, but for its live spawns.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,11 +35,13 @@ pub struct LiveSpawn {
 }
 
 /// One body of a spawn in mid-life.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveBody {
     /// How it differs from the emitter's. Its motion is in the world's frame, and its mass is its own alone.
     pub overrides: Overrides,
     pub asleep: bool,
+    /// The values of any that differ from the emitter's.
+    pub counters: Counters,
 }
 
 impl World {
@@ -90,7 +92,7 @@ impl World {
         let member = emitter.take_member(core);
         let member = member.ok_or_else(|| Invalid::new("", "is one more than the emitter's `cap` allows"))?;
         let end = core.time() + live.lifetime.or(emitter.spec.lifetime).unwrap_or(f64::INFINITY);
-        let part = |part: usize| live.bodies.get(part).copied().unwrap_or_default();
+        let part = |part: usize| live.bodies.get(part).cloned().unwrap_or_default();
         emitter.spawn(core, member, frame, end, part, |joint| !broken[joint]);
         Ok(())
     }
@@ -153,6 +155,7 @@ impl Emitter {
             category: of_shapes(&surfaces, |it| it.category),
             mask: of_shapes(&surfaces, |it| it.mask),
         };
-        LiveBody { overrides, asleep: body.is_asleep() }
+        let counters = changed(&body.counters, &usual.counters).cloned().unwrap_or_default();
+        LiveBody { overrides, asleep: body.is_asleep(), counters }
     }
 }
