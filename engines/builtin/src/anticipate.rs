@@ -106,7 +106,7 @@ impl Anticipation {
                 && (bodies.motions[other].velocity - bodies.motions[body].velocity).length() * horizon
                     < margins;
             if !(moves_along && islands.is_undisturbed(other) && bodies.table[other].is_dynamic())
-                || pair.iter().any(|&shape| shapes.details[shape].sensor)
+                || pair.iter().any(|&shape| shapes.details[shape].sensor || shapes.is_one_way(shape))
                 || !world.filter().can_meet(pair)
             {
                 continue;

@@ -2,12 +2,13 @@
 
 use enginebay_api::{
     Batch, BodyChange, BodyDef, BodyId, Failure, JointDef, JointId, Push, Reason, Result, ShapeChange,
-    ShapeDef, Vec2,
+    ShapeDef, Supplement, Vec2,
 };
 
 use crate::body::{Body, Motion};
 use crate::broad::Search;
 use crate::joint::Joint;
+use crate::linkage::Linkage;
 use crate::refit::{Refit, refit_body};
 use crate::sleep::wake;
 use crate::table::{BodyIx, JointIx, ShapeIx};
@@ -16,6 +17,8 @@ use crate::world::World;
 
 #[derive(Default)]
 pub struct Scratch {
+    /// That of the next batch.
+    pub supplement: Supplement,
     /// Shapes whose pairs are about to be dropped and found afresh.
     outdated: Vec<ShapeIx>,
     waking: Vec<BodyIx>,
@@ -28,6 +31,7 @@ pub fn apply(world: &mut World, batch: &Batch, scratch: &mut Scratch) -> Result 
     let mut editor = Editor { world, scratch };
     let result = editor.edit(batch);
     editor.drop_outdated_pairs();
+    scratch.supplement.clear();
     result.map_err(|mistake| Failure::new(Reason::EngineError, format!("the batch is not valid: {mistake}")))
 }
 
@@ -88,6 +92,7 @@ impl Editor<'_> {
             let shape_index = self.ids().new_shape(shape)?;
             let World { bodies, shapes, broad, .. } = self.world;
             shapes.put(shape, index);
+            shapes.set_supplement(self.scratch.supplement.surface(shape.id));
             broad.reserve(shape_index);
             let body = &mut bodies.table[index];
             body.reach = body.reach.max(shapes.table[shape_index].swing + shape.radius);
@@ -155,6 +160,7 @@ impl Editor<'_> {
         }
         self.keep_awake(index);
         if is_another {
+            self.move_gears(index);
             let World { bodies, joints, islands, .. } = self.world;
             let own = bodies.details[index].joints.iter();
             own.for_each(|&joint| islands.link(joints.table[joint].bodies, bodies));
@@ -166,14 +172,37 @@ impl Editor<'_> {
         let index = self.ids().shape(change.id)?;
         self.wake_around(self.world.bodies.table[self.world.shapes.table[index].body].id)?;
         self.world.shapes.set_surface(index, change.surface);
+        self.world.shapes.set_supplement(self.scratch.supplement.surface(change.id));
         self.outdate(index);
         Ok(())
     }
 
     fn add_joint(&mut self, def: &JointDef) -> Checked {
-        let index = self.ids().new_joint(def)?;
+        let supplement = self.scratch.supplement.joint(def.id);
+        let index = self.ids().new_joint(def, supplement)?;
+        self.world.joints.put(def, supplement, &self.world.bodies);
+        self.attach(index);
+        Ok(())
+    }
+
+    /// After a body has become dynamic or ceased to be, has each gear on its joints link the bodies that it now moves.
+    fn move_gears(&mut self, body: BodyIx) {
+        let World { bodies, joints, .. } = &*self.world;
+        let gears: Vec<_> =
+            bodies.details[body].joints.iter().flat_map(|&it| joints.gears_on(it, bodies)).collect();
+        for index in gears {
+            self.detach(index);
+            let World { bodies, joints, .. } = self.world;
+            if let Linkage::Transmission(gear) = *joints.linkage(index) {
+                let JointDef { a, b, .. } = joints.defs[index];
+                joints.table[index].bodies = gear.ends([a.into(), b.into()], bodies);
+            }
+            self.attach(index);
+        }
+    }
+
+    fn attach(&mut self, index: JointIx) {
         let World { bodies, joints, islands, .. } = self.world;
-        joints.put(def, bodies);
         bodies.joints_changed = true;
         let joint = joints.table[index];
         for body in joint.ends() {
@@ -188,18 +217,24 @@ impl Editor<'_> {
             self.world.islands.link(joint.bodies, &self.world.bodies);
         }
         self.refilter(index);
-        Ok(())
     }
 
     fn change_joint(&mut self, def: &JointDef) -> Checked {
-        let index = self.ids().changed_joint(def)?;
-        self.world.bodies.joints_changed |= self.world.joints.change(def, &self.world.bodies);
+        let supplement = self.scratch.supplement.joint(def.id);
+        let index = self.ids().changed_joint(def, supplement)?;
+        self.world.bodies.joints_changed |= self.world.joints.change(def, supplement, &self.world.bodies);
         self.wake_ends(index);
         Ok(())
     }
 
     fn remove_joint(&mut self, id: JointId) -> Checked {
-        let index = self.ids().joint(id)?;
+        let index = self.ids().joint_without_gears(id)?;
+        self.detach(index);
+        self.world.joints.remove(index);
+        Ok(())
+    }
+
+    fn detach(&mut self, index: JointIx) {
         self.wake_ends(index);
         let World { bodies, joints, islands, .. } = self.world;
         bodies.joints_changed = true;
@@ -209,8 +244,6 @@ impl Editor<'_> {
             bodies.table[body].has_joints = !bodies.details[body].joints.is_empty();
         }
         self.refilter(index);
-        self.world.joints.defs[index] = JointDef::default();
-        Ok(())
     }
 
     fn wake_ends(&mut self, index: JointIx) {

@@ -13,8 +13,10 @@ use crate::broad::SearchPool;
 use crate::contact::Contact;
 use crate::graph::Color;
 use crate::narrow::{self, Selection, Sorting, View};
+use crate::one_way::{OneWay, Passage};
 use crate::pairs::Filter;
 use crate::pool::{ChunkOutputs, Spares, ThreadPool};
+use crate::seams::Seams;
 use crate::sleep::wake;
 use crate::solver::Label;
 use crate::table::{BodyIx, ShapeIx};
@@ -40,6 +42,9 @@ pub struct Scratch {
     disturbed: Vec<[BodyIx; 2]>,
     waking: Vec<BodyIx>,
     anticipation: Anticipation,
+    seams: Seams,
+    landings: Vec<usize>,
+    passages: Vec<Passage>,
 }
 
 /// The new neighbours of some shapes.
@@ -72,6 +77,9 @@ struct Review {
     parted: Selection,
     /// Those that have become active or idle, lack a colour, or have a body that sleeps.
     changed: Selection,
+    /// Those that are active, and have one dynamic body.
+    landings: Selection,
+    passages: Vec<Passage>,
 }
 
 /// Makes a contact or an overlap of each new pair of neighbours that can meet.
@@ -115,14 +123,18 @@ pub fn find_pairs(
 /// Updates every contact. Sleepers that are run into wake, and their contacts are found and updated in turn.
 pub fn update_contacts(
     world: &mut World,
-    horizon: f32,
+    dt: f32,
     pool: &mut ThreadPool,
     searches: &SearchPool,
     scratch: &mut Scratch,
 ) -> Result {
+    // Without continuous collision nothing looks ahead, and what is fast enough passes through.
+    let horizon = if world.settings.continuous.is_on() { dt } else { 0.0 };
     scratch.labels.clear();
+    scratch.passages.clear();
     while scratch.labels.len() < world.pairs.contacts.len() {
-        review_contacts(world, horizon, pool, scratch);
+        review_contacts(world, [horizon, dt], pool, scratch);
+        drop_hidden_points(world, scratch);
         deactivate(world, scratch);
         activate(world, horizon, scratch);
         drop_contacts(world, scratch);
@@ -135,22 +147,37 @@ pub fn update_contacts(
         }
         find_pairs(world, pool, searches, scratch)?;
     }
+    // A sleeper has no idle contacts, and must not wake on top of what it was passing.
+    let is_still = |shape: ShapeIx| !world.bodies.motions[world.shapes.table[shape].body].is_awake();
+    let asleep =
+        world.pairs.passages.iter().filter(|it| it.is_inside && is_still(it.shape) && is_still(it.platform));
+    scratch.passages.extend(asleep);
+    scratch.passages.sort_unstable();
+    scratch.passages.dedup();
+    std::mem::swap(&mut world.pairs.passages, &mut scratch.passages);
     scratch.anticipation.pass_on(world, &mut scratch.labels, horizon, add_to_graph);
     Ok(())
 }
 
 /// Runs the narrow phase on the contacts that have no label yet.
-fn review_contacts(world: &mut World, horizon: f32, pool: &mut ThreadPool, scratch: &mut Scratch) {
+fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut ThreadPool, scratch: &mut Scratch) {
     let World { bodies, shapes, broad, pairs, sleepers, .. } = world;
     let (motions, level, done) = (&bodies.motions, broad.level(), scratch.labels.len());
     let view = View { shapes, bodies, fat_boxes: broad.fat_boxes(), horizon };
+    let one_way = OneWay { bodies, shapes, passages: &pairs.passages };
     let (contacts, sortings) = (&mut pairs.contacts[done..], &scratch.sortings);
     pool.chunks_into(contacts, narrow::CHUNK, &mut scratch.reviews, |first, contacts, review| {
         review.first = done + first;
         let mut sorting = sortings.take();
         narrow::update(level, &view, contacts, &mut review.parted, &mut sorting);
         sortings.release(sorting);
+        if shapes.any_supplement {
+            for contact in contacts.iter_mut().filter(|contact| contact.tag.is_one_way()) {
+                one_way.screen(contact, dt - horizon, &mut review.passages);
+            }
+        }
         review.changed.clear();
+        review.landings.clear();
         review.labels.clear();
         review.labels.extend(contacts.iter().enumerate().map(|(place, contact)| {
             // While nothing has slept, what is dynamic is awake, and the bodies need not be read.
@@ -163,9 +190,25 @@ fn review_contacts(world: &mut World, horizon: f32, pool: &mut ThreadPool, scrat
             review
                 .changed
                 .push_if((contact.is_active() & as_active) | (!contact.is_active() & as_idle), place);
+            review.landings.push_if((tag.dynamic() != [true; 2]) & contact.is_active(), place);
             Label::of(contact)
         }));
     });
+}
+
+/// Makes the contacts idle that [another hides](crate::seams).
+fn drop_hidden_points(world: &mut World, Scratch { reviews, seams, landings, .. }: &mut Scratch) {
+    landings.clear();
+    reviews.iter_mut().for_each(|review| landings.extend(review.landings.places(review.first)));
+    let mut hidden = seams.find_hidden(world, landings).iter().map(|&place| place as usize).peekable();
+    for review in reviews.iter_mut() {
+        while let Some(place) = hidden.next_if(|&place| place < review.first + review.labels.len()) {
+            world.pairs.contacts[place].clear_points();
+            review.labels[place - review.first] = Label::NONE;
+            let is_listed = review.changed.places(review.first).any(|other| other == place);
+            review.changed.push_if(!is_listed, place - review.first);
+        }
+    }
 }
 
 #[inline]
@@ -174,10 +217,11 @@ fn are_awake(contact: &Contact, bodies: &Bodies) -> [bool; 2] {
 }
 
 /// Takes the contacts that are no longer solved out of the graph, and lists those that are of no more use.
-fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, .. }: &mut Scratch) {
+fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, passages, .. }: &mut Scratch) {
     let World { bodies, shapes, pairs, islands, .. } = world;
     for review in reviews.iter_mut() {
         labels.extend(&review.labels);
+        passages.append(&mut review.passages);
         dropped.extend(review.parted.places(review.first).map(|place| place as u32));
         for place in review.changed.places(review.first) {
             let contact = &mut pairs.contacts[place];

@@ -73,7 +73,8 @@ pub struct Tag {
     pub color: Color,
     /// What the host has been told.
     touching: u8,
-    /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, and whether they are swept.
+    /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, whether they are swept, whether they
+    /// have a belt or rolling resistance, and whether either is one-way.
     traits: u8,
 }
 
@@ -81,6 +82,7 @@ impl Tag {
     /// The flags that say so, for a kernel that reads a tag as one number.
     pub const TOUCHING: u32 = u32::from_ne_bytes([0, 0, 1, 0]);
     pub const BOUNCES: u32 = u32::from_ne_bytes([0, 0, 0, 4]);
+    pub const SURFACED: u32 = u32::from_ne_bytes([0, 0, 0, 16]);
 
     #[inline]
     pub fn is_touching(self) -> bool {
@@ -97,6 +99,17 @@ impl Tag {
     #[inline]
     pub fn is_swept(self) -> bool {
         self.traits & 8 != 0
+    }
+
+    /// Whether either shape is a belt or resists rolling.
+    #[inline]
+    pub fn is_surfaced(self) -> bool {
+        self.traits & 16 != 0
+    }
+
+    #[inline]
+    pub fn is_one_way(self) -> bool {
+        self.traits & 32 != 0
     }
 
     /// Which of the two bodies impulses move.
@@ -130,7 +143,13 @@ impl Contact {
             0 => [a, b].iter().all(|shape| bodies.details[shape.body].can_move()),
             _ => [a, b].iter().any(|shape| bodies.table[shape.body].is_bullet),
         };
-        let traits = dynamic_a | dynamic_b << 1 | bounces << 2 | u8::from(is_swept) << 3;
+        let mut traits = dynamic_a | dynamic_b << 1 | bounces << 2 | u8::from(is_swept) << 3;
+        if shapes.any_supplement {
+            for more in pair.map(|shape| shapes.supplement(shape)) {
+                traits |= u8::from(more.surface_speed != 0.0 || more.rolling_resistance > 0.0) << 4;
+                traits |= u8::from(more.one_way != Vec2::ZERO) << 5;
+            }
+        }
         Contact {
             shapes: pair,
             bodies: [a.body, b.body],
@@ -167,10 +186,37 @@ impl Contact {
         (a != b).then_some(self.bodies[usize::from(b)])
     }
 
+    /// From the centre of the body at one end to a point. The two arms are its parts along the normal and across it.
+    #[inline]
+    pub fn lever(&self, point: usize, end: usize) -> Vec2 {
+        self.normal * self.tangent_arms[end] - self.normal.perp() * self.arms[point][end]
+    }
+
+    /// Metres a second, at the point that closes faster.
+    #[inline]
+    pub fn approach(&self, bodies: &Bodies) -> f32 {
+        let [a, b] = self.bodies.map(|body| &bodies.motions[body]);
+        let [first, second] = self.arms.map(|[arm_a, arm_b]| arm_a * a.spin - arm_b * b.spin);
+        (a.velocity - b.velocity).dot(self.normal) + first.max(second)
+    }
+
     /// Makes it idle, with nothing cached.
     pub fn clear_points(&mut self) {
         (self.point_count, self.normal, self.forces, self.tangent_force) = Default::default();
         (self.cached_pose.position, self.cached_normal) = (Vec2::splat(Contact::NOT_CACHED), Vec2::ZERO);
+    }
+
+    /// The rate along the tangent at which the two surfaces move together.
+    pub fn belt_speed(&self, shapes: &Shapes) -> f32 {
+        -self.shapes.iter().map(|&shape| shapes.supplement(shape).surface_speed).sum::<f32>()
+    }
+
+    /// The coefficient, which is zero if nothing round can roll, and the radius of what rolls.
+    pub fn rolling_resistance(&self, shapes: &Shapes) -> (f32, f32) {
+        let [a, b] = self.shapes.map(|shape| shapes.supplement(shape).rolling_resistance);
+        let radius =
+            (0..2).filter(|&end| self.tag.dynamic()[end]).map(|end| self.radii[end]).fold(0.0, f32::max);
+        (if radius > 0.0 { a.max(b) } else { 0.0 }, radius)
     }
 
     pub fn restitution(&self, shapes: &Shapes) -> f32 {

@@ -129,7 +129,7 @@ impl Sweeper<'_> {
             let [own, other] = [body, owner].map(|body| self.solution.leg(bodies, body, span));
             let shares = shapes.of(body).filter(meets).filter_map(|shape| {
                 let allowance = (ALLOWANCE.0 * shapes.details[shape].inner_radius).min(ALLOWANCE.1);
-                time_of_sinking(shapes, (shape, own), (obstacle, other), allowance)
+                time_of_sinking(self.world, (shape, own), (obstacle, other), allowance)
             });
             shares.reduce(f32::min).map(|share| start + (end - start) * share)
         })

@@ -81,10 +81,10 @@ fn follow_rest(rest: &mut Rest, body: &Body, motion: &Motion, solution: &Solutio
         return rest.time = if shift == Vec2::ZERO && turn == 0.0 { rest.time + dt } else { 0.0 };
     }
     // Being pushed out of an overlap moves a body without giving it a velocity.
-    let speed = |linear: Vec2, angular: f32| linear.length() + angular.abs() * body.reach;
+    let speed = |linear: Vec2, angular: f32| linear.length() + angular.abs() * body.size();
     let (speed, gain) =
         (speed(velocity, spin).max(0.5 * speed(shift, turn) / dt), velocity - motion.velocity);
     let free = (gravity * body.gravity_scale + body.force * body.inverse_mass) * dt;
     let is_on_soft = body.direct_steps == 0 && (gain - free).length_squared() > 0.25 * free.length_squared();
-    rest.follow(speed, [gain.x, gain.y, (spin - motion.spin) * body.reach], is_on_soft, dt);
+    rest.follow(speed, [gain.x, gain.y, (spin - motion.spin) * body.size()], is_on_soft, dt);
 }

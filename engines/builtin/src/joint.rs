@@ -11,11 +11,15 @@
 //! | Weld | `d.x`, `d.y`, `t` | |
 //! | Slider | `d × u`, `t` | `d · u` |
 //! | Wheel | `d × u` | `d · u`; the motor acts on `t` |
+//!
+//! Any other joint is a [linkage](crate::linkage).
 
 use bytemuck::{Pod, Zeroable};
-use enginebay_api::{JointDef, JointKind, Vec2};
+use enginebay_api::{JointDef, JointKind, JointSupplement, Vec2};
+use rustc_hash::FxHashMap;
 
 use crate::body::Bodies;
+use crate::linkage::Linkage;
 use crate::math::{UNBOUNDED, rotation};
 use crate::simd::{Field, field};
 use crate::table::{BodyIx, JointIx, Table};
@@ -32,14 +36,17 @@ pub enum Kind {
     Weld,
     Slider,
     Wheel,
+    Linkage,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 6] = [Kind::Rod, Kind::Tether, Kind::Hinge, Kind::Weld, Kind::Slider, Kind::Wheel];
+    pub const ALL: [Kind; 7] =
+        [Kind::Rod, Kind::Tether, Kind::Hinge, Kind::Weld, Kind::Slider, Kind::Wheel, Kind::Linkage];
     pub const COUNT: usize = Kind::ALL.len();
 
-    fn of(def: &JointDef) -> Kind {
+    pub fn of(def: &JointDef) -> Kind {
         match def.kind {
+            JointKind::GEAR | JointKind::PULLEY | JointKind::MOTOR | JointKind::FRICTION => Kind::Linkage,
             JointKind::DISTANCE if def.is_rod() => Kind::Rod,
             JointKind::DISTANCE => Kind::Tether,
             JointKind::PRISMATIC => Kind::Slider,
@@ -90,6 +97,19 @@ pub struct Loads {
     pub force: Vec2,
 }
 
+impl Loads {
+    /// Of a gear or a pulley, with this force along its first side's coordinate. One that turns has no direction.
+    pub fn of_transmission(force: f32, direction: Vec2) -> Loads {
+        let torque = if direction == Vec2::ZERO { force } else { 0.0 };
+        Loads { locks: [force, 0.0, torque], force: direction * force, ..Loads::default() }
+    }
+
+    /// Of a motor joint, along the rows of its guide.
+    pub fn of_motor(locks @ [x, y, _]: [f32; 3]) -> Loads {
+        Loads { locks, force: Vec2::new(x, y), ..Loads::default() }
+    }
+}
+
 impl Joint {
     pub const IDS: Field<Joint> = field!(Joint, bodies);
     pub const ANCHORS: Field<Joint> = field!(Joint, anchors);
@@ -103,7 +123,7 @@ impl Joint {
     pub const SPRING: u32 = 2;
     pub const MOTOR: u32 = 4;
 
-    fn new(def: &JointDef) -> Joint {
+    pub fn new(def: &JointDef, kind: Kind) -> Joint {
         let JointDef { frame_a, frame_b, limit, spring, motor, .. } = *def;
         let [limited, sprung, powered] =
             [limit.enabled, spring.enabled, motor.enabled].map(|flag| flag.is_on());
@@ -119,7 +139,7 @@ impl Joint {
             limits: if limited { [limit.low, limit.high] } else { [-UNBOUNDED, UNBOUNDED] },
             motor_speed: motor.speed,
             motor_max: if powered { motor.max_force } else { 0.0 },
-            kind: Kind::of(def) as u32,
+            kind: kind as u32,
             drives: flags.into_iter().filter_map(|(has, flag)| has.then_some(flag)).sum(),
             ..Joint::default()
         }
@@ -190,7 +210,7 @@ impl Joint {
         let (linear, arm_a, arm_b) = match self.kind() {
             Kind::Rod | Kind::Tether => along(span.direction().unwrap_or(Vec2::X)),
             Kind::Slider | Kind::Wheel => along(turn_a.apply(self.axis)),
-            Kind::Hinge | Kind::Weld => (0.0, 1.0, 1.0),
+            Kind::Hinge | Kind::Weld | Kind::Linkage => (0.0, 1.0, 1.0),
         };
         let inverse = linear + a.inverse_inertia * arm_a * arm_a + b.inverse_inertia * arm_b * arm_b;
         self.spring_mass = if inverse > 0.0 { 1.0 / inverse } else { 0.0 };
@@ -202,7 +222,7 @@ impl Joint {
         let torque = match self.kind() {
             Kind::Rod | Kind::Tether => 0.0,
             Kind::Hinge => limit + spring + motor,
-            Kind::Weld => locks[2],
+            Kind::Weld | Kind::Linkage => locks[2],
             Kind::Slider => locks[1],
             Kind::Wheel => motor,
         };
@@ -215,11 +235,22 @@ pub struct Joints {
     /// That of a removed joint is the default, whose id has no generation.
     pub defs: Table<JointIx, JointDef>,
     pub table: Table<JointIx, Joint>,
+    pub linkages: FxHashMap<JointIx, Linkage>,
 }
 
 impl Joints {
-    pub fn put(&mut self, def: &JointDef, bodies: &Bodies) {
-        let mut joint = Joint::new(def);
+    /// A linkage must have its supplement.
+    pub fn put(&mut self, def: &JointDef, supplement: Option<&JointSupplement>, bodies: &Bodies) {
+        let mut joint = Joint::new(def, Kind::of(def));
+        if let Some(supplement) = supplement.filter(|_| joint.kind() == Kind::Linkage) {
+            let linkage = Linkage::new(def, supplement, self, bodies);
+            if let Linkage::Transmission(gear) = &linkage
+                && !gear.is_rope()
+            {
+                joint.bodies = gear.ends(joint.bodies, bodies);
+            }
+            self.linkages.insert(def.id.into(), linkage);
+        }
         if joint.has(Joint::SPRING) {
             joint.weigh_spring(bodies);
         }
@@ -227,11 +258,30 @@ impl Joints {
         self.table.put(def.id.into(), joint);
     }
 
+    pub fn remove(&mut self, index: JointIx) {
+        self.defs[index] = JointDef::default();
+        self.linkages.remove(&index);
+    }
+
+    /// Of a joint whose kind says that it is one.
+    pub fn linkage(&self, index: JointIx) -> &Linkage {
+        &self.linkages[&index]
+    }
+
+    /// The gears on a joint.
+    pub fn gears_on(&self, index: JointIx, bodies: &Bodies) -> impl Iterator<Item = JointIx> {
+        let ends = self.table[index].ends().filter(|_| !self.linkages.is_empty());
+        ends.flat_map(|body| &bodies.details[body].joints).copied().filter(move |other| {
+            matches!(self.linkages.get(other), Some(Linkage::Transmission(it)) if it.joints.is_some_and(|own| own.contains(&index)))
+        })
+    }
+
     /// Returns whether the joint is now solved in another way.
-    pub fn change(&mut self, def: &JointDef, bodies: &Bodies) -> bool {
+    pub fn change(&mut self, def: &JointDef, supplement: Option<&JointSupplement>, bodies: &Bodies) -> bool {
         let old = self.table[def.id.into()];
-        self.put(def, bodies);
+        self.put(def, supplement, bodies);
         let new = &mut self.table[def.id.into()];
+        new.bodies = old.bodies;
         // The old loads would go on pushing for a limit, spring or motor that has been switched off.
         if new.drives == old.drives {
             (new.loads, new.spring_mass) = (old.loads, old.spring_mass);

@@ -25,16 +25,19 @@ mod graph;
 mod integrate;
 mod islands;
 mod joint;
+mod linkage;
 mod math;
 mod mechanisms;
 mod narrow;
 mod obstacles;
+mod one_way;
 mod order;
 mod pair_set;
 mod pairs;
 mod pool;
 mod refit;
 mod report;
+mod seams;
 mod sensor;
 mod shape;
 mod simd;
@@ -48,7 +51,7 @@ mod validate;
 mod world;
 
 use enginebay_api::{
-    Area, Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest,
+    Area, Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, Supplement,
 };
 
 use crate::pool::ThreadPool;
@@ -95,6 +98,12 @@ impl Plugin for Builtin {
 impl Engine for Builtin {
     fn apply(&mut self, batch: &Batch) -> Result {
         apply::apply(&mut self.world, batch, &mut self.editing)
+    }
+
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        self.editing.supplement.fill(&supplement.surfaces, &supplement.joints);
+        self.editing.supplement.sort();
+        Ok(())
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {

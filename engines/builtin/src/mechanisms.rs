@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::body::Bodies;
-use crate::joint::Joints;
+use crate::joint::{Joints, Kind};
 use crate::table::{BodyIx, JointIx, Table};
 
 #[derive(Clone)]
@@ -12,13 +12,15 @@ pub struct Mechanism {
     joints: Range<usize>,
     /// How many of the joints between two of its bodies a spanning tree leaves out.
     pub loops: u32,
-    /// Whether any of its joints keeps energy.
-    pub keeps_energy: bool,
+    /// Whether any of its joints keeps energy, or is a linkage whose rows turn.
+    pub is_delicate: bool,
 }
 
 #[derive(Clone, Default)]
 pub struct Mechanisms {
     pub all: Vec<Mechanism>,
+    /// The joints of all of them that are linkages.
+    pub linkages: Vec<JointIx>,
     /// Those of each mechanism are neighbours.
     bodies: Vec<BodyIx>,
     joints: Vec<JointIx>,
@@ -30,6 +32,7 @@ impl Mechanisms {
     pub fn find(&mut self, bodies: &Bodies, joints: &Joints) {
         self.bodies.drain(..).for_each(|body| self.places[body] = None);
         self.joints.clear();
+        self.linkages.clear();
         self.all.clear();
         for &body in &bodies.awake {
             if bodies.table[body].has_joints && bodies.table[body].is_dynamic() && self.of(body).is_none() {
@@ -41,7 +44,7 @@ impl Mechanisms {
     /// Breadth first.
     fn search_from(&mut self, first: BodyIx, bodies: &Bodies, joints: &Joints) {
         let (place, starts) = (Some(self.all.len() as u32), (self.bodies.len(), self.joints.len()));
-        let (mut next, mut links, mut keeps_energy) = (starts.0, 0, false);
+        let (mut next, mut links, mut is_delicate) = (starts.0, 0, false);
         self.places.put(first, place);
         self.bodies.push(first);
         while let Some(&body) = self.bodies.get(next) {
@@ -55,14 +58,19 @@ impl Mechanisms {
                 }
                 if joint.belongs_to(body, bodies) {
                     self.joints.push(index);
-                    (links, keeps_energy) =
-                        (links + usize::from(is_link), keeps_energy | joint.keeps_energy());
+                    links += usize::from(is_link);
+                    if joint.kind() == Kind::Linkage {
+                        self.linkages.push(index);
+                        is_delicate |= !joints.linkage(index).is_straight(bodies);
+                    } else {
+                        is_delicate |= joint.keeps_energy();
+                    }
                 }
             }
         }
         let (bodies, joints) = (starts.0..self.bodies.len(), starts.1..self.joints.len());
         let loops = (links + 1 - bodies.len()) as u32;
-        self.all.push(Mechanism { bodies, joints, loops, keeps_energy });
+        self.all.push(Mechanism { bodies, joints, loops, is_delicate });
     }
 
     /// The place of a body's mechanism in `all`.

@@ -6,6 +6,7 @@ use crate::math::Aabb;
 use crate::narrow::{Leg, Sweep, distance_to, ordered};
 use crate::shape::{Corner, Shapes};
 use crate::table::ShapeIx;
+use crate::world::World;
 
 /// A shape that is deeper in an obstacle than this share of its inner radius is swept by a disc at its centre,
 /// whose radius is the same share. It can then still slide and turn, but not cross.
@@ -56,8 +57,22 @@ pub fn sweep_of(shapes: &Shapes, [one, other]: [(ShapeIx, Leg); 2]) -> Sweep<'_>
     Sweep { shapes, pair, legs: if pair[0] == one.0 { [one.1, other.1] } else { [other.1, one.1] } }
 }
 
-/// The first time at which a shape has sunk `allowance` metres deeper into an obstacle than it began.
+/// The first time at which a shape has sunk `allowance` metres deeper than it began into an obstacle that holds it.
 pub fn time_of_sinking(
+    world: &World,
+    moving: (ShapeIx, Leg),
+    obstacle: (ShapeIx, Leg),
+    allowance: f32,
+) -> Option<f32> {
+    let time = time_of_sinking_in_solid(&world.shapes, moving, obstacle, allowance)?;
+    let normal = || {
+        let sweep = sweep_of(&world.shapes, [obstacle, moving]);
+        sweep.separation(time).0 * if sweep.pair[0] == obstacle.0 { 1.0 } else { -1.0 }
+    };
+    world.one_way().stops([moving.0, obstacle.0], normal).then_some(time)
+}
+
+fn time_of_sinking_in_solid(
     shapes: &Shapes,
     moving: (ShapeIx, Leg),
     obstacle: (ShapeIx, Leg),

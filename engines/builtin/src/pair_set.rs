@@ -1,7 +1,7 @@
 //! Which pairs of shapes exist, awake or asleep, and the touch events that the host has yet to get.
 
 use enginebay_api::Touch;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::shape::Shapes;
 use crate::table::ShapeIx;
@@ -9,6 +9,8 @@ use crate::table::ShapeIx;
 #[derive(Clone, Default)]
 pub struct PairSet {
     keys: FxHashSet<u64>,
+    /// Newton-metres against rolling in the last step, for which a contact has no room.
+    rolling_torques: FxHashMap<u64, f32>,
     pub events: Vec<Touch>,
     pub wants_events: bool,
 }
@@ -49,5 +51,16 @@ impl PairSet {
             self.report(pair, false, shapes);
         }
         self.keys.remove(&PairSet::key(pair));
+        if !self.rolling_torques.is_empty() {
+            self.rolling_torques.remove(&PairSet::key(pair));
+        }
+    }
+
+    pub fn rolling_torque(&self, pair: [ShapeIx; 2]) -> f32 {
+        self.rolling_torques.get(&PairSet::key(pair)).copied().unwrap_or(0.0)
+    }
+
+    pub fn set_rolling_torque(&mut self, pair: [ShapeIx; 2], torque: f32) {
+        self.rolling_torques.insert(PairSet::key(pair), torque);
     }
 }

@@ -5,6 +5,7 @@ use crate::contact::Contact;
 use crate::graph::ConstraintGraph;
 use crate::islands::Islands;
 use crate::joint::Joints;
+use crate::one_way::Passage;
 use crate::pair_set::PairSet;
 use crate::shape::Shapes;
 use crate::table::ShapeIx;
@@ -26,6 +27,8 @@ pub struct Pairs {
     pub graph: ConstraintGraph,
     pub overlaps: Vec<Overlap>,
     pub set: PairSet,
+    /// Sorted.
+    pub passages: Vec<Passage>,
 }
 
 impl Pairs {
@@ -48,7 +51,7 @@ impl Pairs {
 
     /// Drops the pairs of the shapes that are marked as outdated.
     pub fn drop_outdated(&mut self, shapes: &Shapes, islands: &mut Islands) {
-        let Pairs { contacts, overlaps, set, graph } = self;
+        let Pairs { contacts, overlaps, set, graph, passages } = self;
         let is_outdated = |pair: [ShapeIx; 2]| pair.iter().any(|&shape| shapes.details[shape].outdated);
         for place in (0..contacts.len()).rev() {
             if is_outdated(contacts[place].shapes) {
@@ -60,6 +63,7 @@ impl Pairs {
         for overlap in overlaps.extract_if(.., |overlap| is_outdated(overlap.shapes)) {
             set.remove(overlap.shapes, overlap.touching, shapes);
         }
+        passages.retain(|it| shapes.details[it.platform].exists && shapes.details[it.shape].exists);
         islands.is_stale = true;
     }
 }

@@ -27,8 +27,8 @@ pub fn report_details(world: &World, solution: &Solution, request: &StepRequest,
             output.contacts.extend((0..contact.point_count()).map(|point| ContactPoint {
                 a,
                 b,
-                // The two arms are the lever's parts along the normal and across it.
-                position: origin + normal * contact.tangent_arms[0] - normal.perp() * contact.arms[point][0],
+
+                position: origin + contact.lever(point, 0),
                 normal,
                 separation: contact.gaps[point],
                 force: contact.forces[point],
@@ -54,7 +54,7 @@ pub fn report_give(world: &World, tolerances: &Tolerances, output: &mut Output) 
         match joint.kind() {
             Kind::Hinge | Kind::Weld => span > VISIBLE_GIVE * size,
             Kind::Rod => (span - joint.rest).abs() > VISIBLE_GIVE * size.max(joint.rest),
-            Kind::Tether | Kind::Slider | Kind::Wheel => false,
+            Kind::Tether | Kind::Slider | Kind::Wheel | Kind::Linkage => false,
         }
     };
     if mechanisms

@@ -1,7 +1,7 @@
 //! Shapes. Each is a convex core of one to eight vertices, grown by a radius.
 
 use bytemuck::{Pod, Zeroable};
-use enginebay_api::{Geometry, MAX_VERTICES, ShapeDef, ShapeId, Surface, Vec2};
+use enginebay_api::{Geometry, MAX_VERTICES, ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 
 use crate::simd::{Field, field};
 
@@ -107,6 +107,8 @@ pub struct Details {
     pub exists: bool,
     /// Its pairs no longer hold, and are about to be dropped.
     pub outdated: bool,
+    /// Whether anything in its supplement is not zero.
+    pub has_supplement: bool,
     /// The radius of a circle about the centre that fits inside the shape; at least the margin.
     pub inner_radius: f32,
 }
@@ -119,6 +121,9 @@ pub struct Shapes {
     pub links: Table<ShapeIx, Link>,
     /// Whether any shape has ever had a restitution.
     pub may_bounce: bool,
+    /// Whether any has ever had a supplement.
+    pub any_supplement: bool,
+    supplements: Table<ShapeIx, SurfaceSupplement>,
     /// How many are sensors.
     pub sensors: usize,
     /// A list runs through the shapes of each body.
@@ -147,7 +152,8 @@ impl Shapes {
         let form = flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).sum();
         self.table.put(index, Shape { center, radius, margin, swing, size, body, form });
         let (id, surface, sensor) = (def.id, def.surface, def.sensor.is_on());
-        self.details.put(index, Details { id, surface, sensor, exists: true, outdated: false, inner_radius });
+        self.details
+            .put(index, Details { id, surface, sensor, exists: true, inner_radius, ..Details::default() });
         self.sensors += usize::from(sensor);
         self.next.put(index, self.first[body].replace(index));
         self.hulls.put(index, hull);
@@ -163,6 +169,27 @@ impl Shapes {
     pub fn set_surface(&mut self, index: ShapeIx, surface: Surface) {
         self.details[index].surface = surface;
         self.may_bounce |= surface.restitution > 0.0;
+    }
+
+    pub fn set_supplement(&mut self, supplement: SurfaceSupplement) {
+        let (index, none) =
+            (supplement.id.into(), SurfaceSupplement { id: supplement.id, ..Default::default() });
+        self.details[index].has_supplement = supplement != none;
+        if supplement != none {
+            self.any_supplement = true;
+            self.supplements.put(index, supplement);
+        }
+    }
+
+    /// All zero, for a shape that has none.
+    #[inline]
+    pub fn supplement(&self, index: ShapeIx) -> SurfaceSupplement {
+        if self.details[index].has_supplement { self.supplements[index] } else { Default::default() }
+    }
+
+    #[inline]
+    pub fn is_one_way(&self, index: ShapeIx) -> bool {
+        self.any_supplement && self.supplement(index).one_way != Vec2::ZERO
     }
 
     /// Starts the list of a new body's shapes.

@@ -127,7 +127,7 @@ pub fn put_to_sleep(world: &mut World, states: &mut [BodyState], scratch: &mut S
 }
 
 fn find_resting_islands(world: &mut World, fates: &mut Vec<Fate>) {
-    let World { bodies, joints, pairs, islands, .. } = world;
+    let World { bodies, shapes, joints, pairs, islands, .. } = world;
     islands.map_into(fates, |_, _| Fate::Resting);
     let is_moving = |body: BodyIx| bodies.motions[body].is_awake() && bodies.rests[body].time < SLEEP_TIME;
     let mut keep_awake = |body: BodyIx| {
@@ -143,6 +143,11 @@ fn find_resting_islands(world: &mut World, fates: &mut Vec<Fate>) {
             keep_awake(index);
             has_moving_kinematic |= !bodies.table[index].is_dynamic();
         }
+    }
+    // Like a motor, a belt may be slower than the rest speed.
+    if shapes.any_supplement {
+        let surfaced = pairs.contacts.iter().filter(|it| it.tag.is_surfaced() && it.tag.is_touching());
+        surfaced.filter(|it| it.belt_speed(shapes) != 0.0).flat_map(|it| it.bodies).for_each(&mut keep_awake);
     }
     // A kinematic body is in no island of dynamic ones, but keeps those that it touches awake.
     if has_moving_kinematic {

@@ -40,8 +40,6 @@ pub fn step(
 ) -> Result {
     let Scratch { searches, tolerances, iterative, direct, timings, .. } = scratch;
     let (dt, settings) = (request.dt, world.settings);
-    // Without continuous collision nothing looks ahead, and what is fast enough passes through.
-    let horizon = if settings.continuous.is_on() { dt } else { 0.0 };
     timings.start();
 
     // Find the shapes that have come near each other.
@@ -51,7 +49,7 @@ pub fn step(
     timings.end("broad phase");
 
     // Find where they touch or soon will, waking any sleepers among them and merging their islands.
-    collide::update_contacts(world, horizon, pool, searches, &mut scratch.collide)?;
+    collide::update_contacts(world, dt, pool, searches, &mut scratch.collide)?;
     timings.end("narrow phase");
 
     // Lay contacts and joints out in lanes, and set how much error each island may have.

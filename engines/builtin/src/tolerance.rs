@@ -204,5 +204,5 @@ pub fn is_tangled(loops: u32) -> bool {
 
 /// The iterative solver gains or loses energy wherever a joint turns under load, however small its gap is.
 pub fn is_always_direct(mechanism: &Mechanism) -> bool {
-    mechanism.keeps_energy && is_narrow(mechanism)
+    mechanism.is_delicate && is_narrow(mechanism)
 }

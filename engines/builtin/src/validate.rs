@@ -1,10 +1,13 @@
 //! Checking the ids in a batch. Threads rely on each body, shape and joint being listed once, so an id that is in
 //! use, or one that is not, is refused before it changes anything.
 
-use enginebay_api::{Batch, BodyChange, BodyDef, BodyId, JointDef, JointId, MAX_VERTICES, ShapeDef, ShapeId};
+use enginebay_api::{
+    Batch, BodyChange, BodyDef, BodyId, JointDef, JointId, JointKind, JointSupplement, MAX_VERTICES,
+    ShapeDef, ShapeId,
+};
 
 use crate::body::Bodies;
-use crate::joint::Joints;
+use crate::joint::{Joints, Kind};
 use crate::shape::Shapes;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 
@@ -111,20 +114,47 @@ impl Ids<'_> {
         id!("joint", id).is_alive(present).map(|()| index)
     }
 
-    pub fn new_joint(&self, def: &JointDef) -> Checked<JointIx> {
+    pub fn joint_without_gears(&self, id: JointId) -> Checked<JointIx> {
+        let index = self.joint(id)?;
+        let is_free = self.joints.gears_on(index, self.bodies).next().is_none();
+        id!("joint", id).require(is_free, "is removed before its gear").map(|()| index)
+    }
+
+    fn supplement(&self, def: &JointDef, supplement: Option<&JointSupplement>) -> Checked {
+        let id = id!("joint", def.id);
+        id.require(supplement.is_some() || Kind::of(def) != Kind::Linkage, "has no supplement")?;
+        for own in supplement
+            .filter(|_| def.kind == JointKind::GEAR)
+            .into_iter()
+            .flat_map(|it| [it.first, it.second])
+        {
+            let kind = self.joints.defs[self.joint(own)?].kind;
+            id.require(
+                matches!(kind, JointKind::REVOLUTE | JointKind::PRISMATIC | JointKind::WHEEL),
+                "gears a joint that is no hinge, slider or wheel",
+            )?;
+        }
+        Ok(())
+    }
+
+    pub fn new_joint(&self, def: &JointDef, supplement: Option<&JointSupplement>) -> Checked<JointIx> {
         let ((index, present), id) = (self.find_joint(def.id)?, id!("joint", def.id));
         let a = if def.a.is_world() { BodyIx::WORLD } else { self.body(def.a)? };
         let b = self.body(def.b)?;
+        self.supplement(def, supplement)?;
         id.require(a != b, "joins a body to itself")?;
         let is_enabled = |body: BodyIx| self.bodies.details[body].properties.enabled.is_on();
         id.require(is_enabled(a) && is_enabled(b), "joins a disabled body")?;
         id.is_free(present).map(|()| index)
     }
 
-    pub fn changed_joint(&self, def: &JointDef) -> Checked<JointIx> {
+    pub fn changed_joint(&self, def: &JointDef, supplement: Option<&JointSupplement>) -> Checked<JointIx> {
         let index = self.joint(def.id)?;
         let old = &self.joints.defs[index];
-        id!("joint", def.id).require((old.a, old.b) == (def.a, def.b), "changes its bodies").map(|()| index)
+        self.supplement(def, supplement)?;
+
+        id!("joint", def.id).require((old.a, old.b) == (def.a, def.b), "changes its bodies")?;
+        id!("joint", def.id).require(old.kind == def.kind, "changes its kind").map(|()| index)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::contact::Contact;
 use crate::islands::Islands;
 use crate::joint::Joints;
 use crate::mechanisms::Mechanisms;
+use crate::one_way::OneWay;
 use crate::order::Order;
 use crate::pairs::{Filter, Pairs};
 use crate::shape::Shapes;
@@ -63,6 +64,11 @@ impl World {
         for &joint in self.mechanisms.all_joints() {
             self.joints.table[joint].loads = Default::default();
         }
+    }
+
+    #[inline]
+    pub fn one_way(&self) -> OneWay<'_> {
+        OneWay { bodies: &self.bodies, shapes: &self.shapes, passages: &self.pairs.passages }
     }
 
     #[inline]

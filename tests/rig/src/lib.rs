@@ -10,6 +10,8 @@ use enginebay_api::*;
 pub struct Rig<E> {
     pub engine: E,
     pub batch: BatchBuffer,
+    /// Of that batch.
+    pub supplement: Supplement,
     /// A step of 1/60 s, with contacts and reactions, until it is changed.
     pub request: StepRequest,
     /// Of the last step.
@@ -41,6 +43,7 @@ impl<E: Plugin> Rig<E> {
         Rig {
             engine: E::create(&config).unwrap(),
             batch: BatchBuffer { world, ..BatchBuffer::default() },
+            supplement: Supplement::default(),
             request: StepRequest { dt: 1.0 / 60.0, contacts: Flag::ON, reactions: Flag::ON },
             output: Output::default(),
             states: Vec::new(),
@@ -86,6 +89,11 @@ impl<E: Plugin> Rig<E> {
     /// Applies the batch and takes so many steps. Returns `states`.
     pub fn run(&mut self, steps: usize) -> &[BodyState] {
         for _ in 0..steps {
+            if !self.supplement.is_empty() {
+                self.supplement.sort();
+                self.engine.supplement(&self.supplement).unwrap();
+                self.supplement.clear();
+            }
             self.engine.tick(&self.batch.as_batch(), &self.request, &mut self.output).unwrap();
             let added = self.batch.added_bodies.iter().map(|def| &def.state);
             for state in added.chain(&self.output.bodies) {

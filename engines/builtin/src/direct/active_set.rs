@@ -4,6 +4,7 @@
 use super::lcp::Lcp;
 use super::ldl::Triple;
 use super::row::{Row, Status};
+use crate::math::Vec2d;
 
 /// Metres a second: an error in a rate that is too small to matter.
 const RATE_TOLERANCE: f64 = 2e-5;
@@ -17,6 +18,9 @@ const MAX_PIVOT_ROUNDS: usize = 10;
 const SETBACKS: (usize, usize) = (3, 2);
 /// Rounds in which only those bounds change. The next stage goes on from where they have got to.
 const MAX_FRICTION_ROUNDS: usize = 3;
+
+/// The share of a row's mass by which its sliding counts beside its impulse. Turning makes its true mass less.
+const DISC_MASS: f64 = 0.5;
 
 impl Row {
     /// For a row with two bounds.
@@ -39,6 +43,12 @@ impl Lcp {
         let is_blow = self.rows.iter().any(|row| is_stop(row) && excess(row, &self.velocities) < -STRIKING);
         let nearness = if is_blow { SLIDING } else { -RATE_TOLERANCE };
         for index in 0..self.rows.len() {
+            if self.starts_disc(index) {
+                // Each stage gives the radius as the bound of both rows.
+                self.rows[index + 1].friction = self.rows[index + 1].bounds[1];
+                let [x, y] = self.disc_bounds(index, [0, 1].map(|i| self.rows[index + i].impulse));
+                (self.rows[index].bounds, self.rows[index + 1].bounds) = ([-x, x], [-y, y]);
+            }
             if self.rows[index].normals > 0 {
                 let grip = self.net_grip(index);
                 self.rows[index].bounds = [-grip, grip];
@@ -86,6 +96,25 @@ impl Lcp {
         Some(self.grip(row)).filter(|&grip| grip > RATE_TOLERANCE * self.rows[row].mass).unwrap_or(0.0)
     }
 
+    #[inline]
+    pub fn starts_disc(&self, row: usize) -> bool {
+        self.rows.get(row + 1).is_some_and(|next| next.ends_disc)
+    }
+
+    /// Bounds for the two rows of an impulse whose size is bounded. If it slides, they meet at the point of the disc
+    /// that opposes the sliding. If it sticks, each has the room that the other leaves.
+    fn disc_bounds(&self, first: usize, impulses: [f64; 2]) -> [f64; 2] {
+        let radius = self.rows[first + 1].friction;
+        let [x, y] = [0, 1].map(|i| {
+            let row = &self.rows[first + i];
+            impulses[i] - DISC_MASS * row.mass * (row.rate(&self.velocities) - row.target)
+        });
+        match (Vec2d { x, y }).length() {
+            size if size > radius => [x, y].map(|part| part.abs() * radius / size),
+            _ => [y, x].map(|other| (radius * radius - other * other).max(0.0).sqrt()),
+        }
+    }
+
     /// Solves as if each row's status were right.
     fn solve_active_set(&mut self) {
         self.begin_change();
@@ -110,9 +139,17 @@ impl Lcp {
     /// Finds the impulses, and changes every status that they show to be wrong. Returns how many were, and
     /// whether the bounds of sliding friction have held.
     fn pivot(&mut self) -> (usize, bool) {
-        let (mut changes, mut has_friction_settled) = (0, true);
+        let (mut changes, mut has_friction_settled, mut disc) = (0, true, None);
         for index in 0..self.rows.len() {
-            let grip = (self.rows[index].normals > 0).then(|| self.net_grip(index));
+            let grip = if self.starts_disc(index) {
+                let pair = [&self.rows[index], &self.rows[index + 1]];
+                let [x, y] = self
+                    .disc_bounds(index, pair.map(|row| row.impulse - row.weight * row.rate(&self.change)));
+                disc = Some(y);
+                Some(x)
+            } else {
+                disc.take().or_else(|| (self.rows[index].normals > 0).then(|| self.net_grip(index)))
+            };
             let row = &mut self.rows[index];
             let (slack, was_fixed) = (RATE_TOLERANCE * row.mass, row.is_fixed());
             if let Some(grip) = grip {
@@ -136,12 +173,11 @@ impl Lcp {
                 let is_wrong = if row.status == Status::AtLow { -excess } else { excess } > RATE_TOLERANCE;
                 if is_wrong { Status::Held } else { row.status }
             };
-            let (before, normals) = (std::mem::replace(&mut row.status, status), usize::from(row.normals));
+            let (before, normals) = (std::mem::replace(&mut row.status, status), row.normal_rows(index));
             changes += usize::from(before != status);
             // A contact may pull only because it sticks. It first slides, and lets go if it pulls even then.
             if before == Status::Held && status != before && grip == Some(0.0) {
-                let pulling =
-                    self.rows[index - normals..index].iter_mut().filter(|normal| normal.weight > 0.0);
+                let pulling = self.rows[normals].iter_mut().filter(|normal| normal.weight > 0.0);
                 let least = pulling.max_by(|a, b| a.impulse.total_cmp(&b.impulse));
                 least.into_iter().for_each(|normal| normal.status = Status::Held);
             }

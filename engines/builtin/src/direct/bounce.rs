@@ -11,8 +11,8 @@ impl Problem {
     fn approaches(&self, threshold: f64) -> impl Iterator<Item = (usize, f64)> {
         self.contact_rows().filter_map(move |index| {
             let (row, constraint) = (&self.lcp.rows[index], &self.constraints[index]);
-            let speed = (restitution(constraint) > 0.0)
-                .then(|| -row.rate_of(row.ends.map(|end| &self.nodes[end as usize].velocity)))?;
+            let speed =
+                (restitution(constraint) > 0.0).then(|| -row.rate_of(|end| &self.nodes[end].velocity))?;
             (speed > threshold).then(|| (index, constraint.gap() / speed))
         })
     }
@@ -45,7 +45,10 @@ impl Problem {
             let holds = constraint.gap() == 0.0
                 && (restitution(constraint) == 0.0 || (is_support && row.rate(&lcp.velocities) < threshold));
             match constraint.law {
-                Law::Lock | Law::Friction => row.bounds = [-f64::INFINITY, f64::INFINITY],
+                Law::Lock => row.bounds = [-f64::INFINITY, f64::INFINITY],
+                Law::Friction { speed } => {
+                    (row.target, row.bounds) = (speed, [-f64::INFINITY, f64::INFINITY])
+                }
                 Law::Stop { .. } if holds => row.bounds = [0.0, f64::INFINITY],
                 _ => row.fix(0.0),
             }
@@ -76,8 +79,9 @@ impl Problem {
         self.lcp.solve();
         let mut work = [0.0; 2];
         for row in &self.lcp.rows {
-            let before = row.rate_of(row.ends.map(|end| &self.nodes[end as usize].velocity));
-            work[0] += row.impulse * before;
+            let before = row.rate_of(|end| &self.nodes[end].velocity);
+            // What a belt does is not counted.
+            work[0] += row.impulse * (before - row.target);
             work[1] += 0.5 * row.impulse * (row.rate(&self.lcp.velocities) - before);
         }
         let share = choose(work);

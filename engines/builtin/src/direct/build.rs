@@ -9,6 +9,7 @@ use super::row::{Jacobian, Row};
 use crate::body::Slot;
 use crate::contact::{Contact, STRIKING};
 use crate::joint::{Joint, Kind};
+use crate::linkage::Linkage;
 use crate::math::Vec2d;
 use crate::table::{BodyIx, JointIx};
 use crate::world::World;
@@ -24,6 +25,14 @@ const CONTACT_SLOP: f64 = 0.01;
 /// The gap in a joint that is left alone, as a share of its smaller body's size; and the angle in radians, which is
 /// shared among the bodies of the group.
 const JOINT_SLOP: f64 = 2e-4;
+
+/// A joint's row along a length and its row about an angle, each with its value, slop and rigidity.
+#[derive(Clone, Copy)]
+pub struct JointScale {
+    pub along: (Row, [f64; 3]),
+    pub about: (Row, [f64; 3]),
+}
+
 impl Problem {
     /// Returns whether the group is narrow enough to be factorised.
     pub fn build(&mut self, group: Group, world: &World, dt: f64) -> bool {
@@ -37,6 +46,16 @@ impl Problem {
                 .chain(contacts.clone().map(|(_, it)| it.bodies))
                 .filter_map(|[a, b]| Some([member(a)?, member(b)?])),
         );
+        for index in group.joints().filter(|&index| world.joints.table[index].kind() == Kind::Linkage) {
+            if let Linkage::Transmission(it) = world.joints.linkage(index) {
+                let [first, second] = it.sides.map(|side| side.bodies.map(member));
+                let pairs = first
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|a| second.into_iter().flatten().map(move |b| [a, b]));
+                links.extend(pairs.filter(|[a, b]| a != b));
+            }
+        }
         if !self.lcp.ordering.analyse(group.bodies().len(), links) {
             return false;
         }
@@ -54,12 +73,28 @@ impl Problem {
         self.constraints.clear();
         self.lcp.rows.clear();
         self.joints.clear();
+        self.transmissions.clear();
         self.contacts.clear();
         self.is_struck = false;
         for index in group.joints() {
-            let ends = world.joints.table[index].bodies.map(|body| self.node_of(body, true, group, world));
-            self.add_joint(index, &world.joints.table[index], ends);
+            let joint = &world.joints.table[index];
+            let mut ends = |joint: &Joint| joint.bodies.map(|body| self.node_of(body, true, group, world));
+            match (joint.kind() == Kind::Linkage).then(|| world.joints.linkage(index)) {
+                None => {
+                    let ends = ends(joint);
+                    self.add_joint(index, joint, ends);
+                }
+                Some(Linkage::Transmission(it)) => {
+                    let ends = it.sides.each_ref().map(ends);
+                    self.add_transmission(index, it, ends, joint.loads);
+                }
+                Some(Linkage::Motor(it)) => {
+                    let ends = ends(&it.guide);
+                    self.add_motor(index, it, ends, it.speeds(&world.bodies, dt), joint.loads);
+                }
+            }
         }
+        self.joint_rows = self.constraints.len();
         for (place, contact) in contacts {
             let ends = contact.bodies.map(|body| self.node_of(body, false, group, world));
             self.add_contact(Some(place), contact, ends, world);
@@ -87,13 +122,13 @@ impl Problem {
     }
 
     /// A row between two nodes, with their reduced mass.
-    fn row(&self, ends: [u32; 2]) -> Row {
+    pub fn row(&self, ends: [u32; 2]) -> Row {
         let moved = ends.into_iter().filter(|&end| (end as usize) < self.count);
         let inverse: f64 = moved.map(|end| 1.0 / self.nodes[end as usize].mass[0]).sum();
         Row { ends, block: self.lcp.ordering.pattern.block(ends), mass: 1.0 / inverse, ..Row::default() }
     }
 
-    fn add(&mut self, row: Row, law: Law, force: f32, [value, slop, rigidity]: [f64; 3]) {
+    pub fn add(&mut self, row: Row, law: Law, force: f32, [value, slop, rigidity]: [f64; 3]) {
         let (force, impulse, total, added_inertia) = (force.into(), 0.0, 0.0, 0.0);
         self.constraints.push(Constraint {
             law,
@@ -108,9 +143,9 @@ impl Problem {
         self.lcp.rows.push(row);
     }
 
-    fn add_joint(&mut self, index: JointIx, joint: &Joint, ends: [u32; 2]) {
-        let (first, linear, count, loads) =
-            (self.constraints.len(), self.row(ends), self.count as f64, joint.loads);
+    /// Also notes which of its bodies it pulls off their centres. There is none if impulses move neither body.
+    pub fn scale_joint(&mut self, joint: &Joint, ends: [u32; 2]) -> Option<JointScale> {
+        let (linear, count) = (self.row(ends), self.count as f64);
         let (mut size, mut reach) = (f64::INFINITY, 0.0_f64);
         for (end, anchor) in
             ends.into_iter().zip(joint.anchors).filter(|&(end, _)| (end as usize) < self.count)
@@ -119,8 +154,7 @@ impl Problem {
             (size, reach) = (size.min(node.size.max(lever)), reach.max(node.size).max(lever));
             node.has_lever |= lever > 0.01 * node.size;
         }
-        let kind = joint.kind();
-        self.nodes[ends[0] as usize].has_lever |= matches!(kind, Kind::Slider | Kind::Wheel);
+        self.nodes[ends[0] as usize].has_lever |= matches!(joint.kind(), Kind::Slider | Kind::Wheel);
 
         // A row that turns has its mass at the bodies' reach. A beam of them must be the stiffer, the longer it is.
         let rigidity = (JOINT_RIGIDITY * self.mass * count).min(MAX_RIGIDITY * linear.mass);
@@ -128,6 +162,12 @@ impl Problem {
         let along = (linear, [0.0, JOINT_SLOP * size, rigidity]);
         let about =
             (turning, [0.0, JOINT_SLOP / count.min(20.0), rigidity * reach * reach * count.min(1000.0)]);
+        size.is_finite().then_some(JointScale { along, about })
+    }
+
+    fn add_joint(&mut self, index: JointIx, joint: &Joint, ends: [u32; 2]) {
+        let (first, kind, loads) = (self.constraints.len(), joint.kind(), joint.loads);
+        let Some(JointScale { along, about }) = self.scale_joint(joint, ends) else { return };
         let (lengths, has_angle) = kind.locks();
         for (lock, force) in loads.locks.into_iter().enumerate().take(lengths + usize::from(has_angle)) {
             let (row, figures) = if lock < lengths { along } else { about };
@@ -156,10 +196,17 @@ impl Problem {
             self.add(row, law, loads.motor, figures);
         }
         if matches!(kind, Kind::Rod | Kind::Tether) {
-            self.add(linear, Law::Across, 0.0, [0.0, JOINT_SLOP * size, 0.0]);
+            self.add(along.0, Law::Across, 0.0, [0.0, along.1[1], 0.0]);
         }
         let rows = first..self.constraints.len();
-        self.joints.push(JointRows { index, joint: *joint, rows, ends, levers: Default::default() });
+        self.joints.push(JointRows {
+            index,
+            joint: *joint,
+            is_motor: false,
+            rows,
+            ends,
+            levers: Default::default(),
+        });
     }
 
     pub fn add_contact(&mut self, place: Option<u32>, contact: &Contact, ends: [u32; 2], world: &World) {
@@ -171,8 +218,7 @@ impl Problem {
         for point in 0..points {
             let row = Row { jacobian: Jacobian { normal, arms: contact.arms[point].map(f64::from) }, ..row };
 
-            self.is_struck |=
-                row.rate_of(ends.map(|end| &self.nodes[end as usize].velocity)) < f64::from(-STRIKING);
+            self.is_struck |= row.rate_of(|end| &self.nodes[end].velocity) < f64::from(-STRIKING);
             self.add(
                 row,
                 Law::Stop { restitution },
@@ -182,11 +228,23 @@ impl Problem {
         }
         let jacobian = Jacobian { normal: normal.perp(), arms: contact.tangent_arms.map(f64::from) };
         let row = Row { jacobian, normals: points as u8, friction: contact.friction.into(), ..row };
-        self.add(row, Law::Friction, contact.tangent_force, [0.0, slop, rigidity]);
+        let (speed, (resistance, radius)) = match contact.tag.is_surfaced() {
+            true => (contact.belt_speed(&world.shapes).into(), contact.rolling_resistance(&world.shapes)),
+            false => Default::default(),
+        };
+        self.add(row, Law::Friction { speed }, contact.tangent_force, [0.0, slop, rigidity]);
+        if resistance > 0.0 {
+            // Taken at the rim, its rate is a speed and its bound a share of the load, like those of friction.
+            let jacobian = Jacobian { normal: Vec2d::default(), arms: [radius.into(); 2] };
+            let row = Row { jacobian, normals_gap: 1, friction: resistance.into(), ..row };
+            let force = world.pairs.set.rolling_torque(contact.shapes) / radius;
+            self.add(row, Law::Friction { speed: 0.0 }, force, [0.0, slop, rigidity]);
+        }
         self.contacts.push(ContactRows {
             place,
             shapes: contact.shapes,
             load_before: contact.forces[0] + contact.forces[1],
+            points,
             rows: first..self.constraints.len(),
         });
     }
@@ -194,9 +252,7 @@ impl Problem {
 
 fn node(index: BodyIx, World { bodies, settings, .. }: &World) -> Node {
     let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
-    let rotation = Vec2d::rotation(body.angle);
-    let (position, travel) = (bodies.position(index), Vec2d::default());
-    let arc = Arc { position, angle: body.angle, travel, rotations: [rotation; 2], chord: rotation };
+    let arc = Arc::at(bodies, index);
     let velocity =
         if motion.is_awake() { [motion.velocity.x, motion.velocity.y, motion.spin] } else { [0.0; 3] };
     let still =

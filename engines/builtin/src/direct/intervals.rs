@@ -39,8 +39,8 @@ impl Problem {
         self.waypoints.clear();
         let threshold = f64::from(world.settings.bounce_threshold).max(LEAST_THRESHOLD);
         let (mut left, mut longest, mut bounces, mut retries) = (dt, dt, 0, 0);
-        let keeps_energy =
-            self.contacts.is_empty() && self.joints.iter().all(|rows| rows.joint.keeps_energy());
+        let keeps_energy = self.contacts.is_empty()
+            && self.joints.iter().all(|rows| !rows.is_motor && rows.joint.keeps_energy());
         let last_effort = self.lcp.factorisations + MAX_EFFORT;
         while left > 0.0 {
             if self.lcp.factorisations > last_effort {
@@ -160,7 +160,7 @@ impl Problem {
         }
         let still = (wall, Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0));
         let allowance = (ALLOWANCE.0 * shapes.details[moving.0].inner_radius).min(ALLOWANCE.1);
-        let Some(time) = time_of_sinking(shapes, moving, still, allowance) else { return };
+        let Some(time) = time_of_sinking(world, moving, still, allowance) else { return };
         let sweep = sweep_of(shapes, [still, moving]);
         let mut contact = new_contact(sweep.pair, shapes, bodies);
         sweep.fill(time, contact.margins, &mut contact);

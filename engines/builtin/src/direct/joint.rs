@@ -3,8 +3,10 @@
 //! then does no work.
 
 use super::row::Jacobian;
+use crate::body::Bodies;
 use crate::joint::{Joint, Kind};
 use crate::math::Vec2d;
+use crate::table::BodyIx;
 
 /// How a body moves through an interval.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +21,20 @@ pub struct Arc {
 }
 
 impl Arc {
+    /// That of a body which stays where it is.
+    #[inline]
+    pub fn at(bodies: &Bodies, body: BodyIx) -> Arc {
+        let (position, angle) = (bodies.position(body), bodies.table[body].angle);
+        let rotation = Vec2d::rotation(angle);
+        Arc { position, angle, travel: Vec2d::default(), rotations: [rotation; 2], chord: rotation }
+    }
+
+    /// As if it stayed where it starts.
+    #[inline]
+    pub fn at_start(&self) -> Arc {
+        Arc { travel: Vec2d::default(), rotations: [self.rotations[0]; 2], chord: self.rotations[0], ..*self }
+    }
+
     /// Sets how it goes on from its start.
     #[inline]
     pub fn aim(&mut self, travel: Vec2d, turn: f64) {
@@ -52,7 +68,7 @@ impl Kind {
     /// How many of its locks are lengths, and whether an angle follows them.
     pub fn locks(self) -> (usize, bool) {
         match self {
-            Kind::Tether => (0, false),
+            Kind::Tether | Kind::Linkage => (0, false),
             Kind::Rod | Kind::Wheel => (1, false),
             Kind::Slider => (1, true),
             Kind::Hinge => (2, false),
@@ -76,7 +92,7 @@ pub fn measure(joint: &Joint, [a, b]: [&Arc; 2]) -> Measures {
     let angle = Measure { jacobian: turning, value: b.angle - a.angle + f64::from(joint.twist) };
     let none = Measure::default();
     match joint.kind() {
-        Kind::Hinge | Kind::Weld => {
+        Kind::Hinge | Kind::Weld | Kind::Linkage => {
             let locks = [along(Vec2d::X, start.x), along(Vec2d::Y, start.y), angle];
             Measures { locks, coordinate: angle, motor: turning, levers, across: none }
         }

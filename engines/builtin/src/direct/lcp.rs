@@ -11,7 +11,7 @@
 use super::interior::Barrier;
 use super::ldl::{Matrix, Triple};
 use super::ordering::Ordering;
-use super::row::{Row, Status};
+use super::row::{Row, Status, Term};
 
 /// The bodies of the ordering come first. Any others keep their velocities.
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Lcp {
     /// The bound on a row of friction.
     #[inline]
     pub fn grip(&self, row: usize) -> f64 {
-        let normals = &self.rows[row - usize::from(self.rows[row].normals)..row];
+        let normals = &self.rows[self.rows[row].normal_rows(row)];
         let grip =
             self.rows[row].friction * normals.iter().map(|normal| normal.impulse.max(0.0)).sum::<f64>();
         if self.is_frictionless { 0.0 } else { grip }
@@ -92,6 +92,11 @@ impl Lcp {
             self.matrix.reset(pattern, &self.masses);
             for row in self.rows.iter().filter(|row| row.weight > 0.0) {
                 self.matrix.add(row.ends, row.block, row.jacobian.parts(), row.weight);
+                if let Some(Term { ends, jacobian }) = row.second {
+                    self.matrix.add(ends, pattern.block(ends), jacobian.parts(), row.weight);
+                    let terms = [(row.ends, row.jacobian.parts()), (ends, jacobian.parts())];
+                    self.matrix.add_cross(pattern, terms, row.weight);
+                }
             }
             self.matrix.factorise(pattern, &self.masses);
         }

@@ -44,6 +44,29 @@ impl Matrix {
         }
     }
 
+    /// Adds what two terms of one row make together, beyond what each makes alone. They may share bodies.
+    pub fn add_cross(
+        &mut self,
+        pattern: &Pattern,
+        [first, second]: [([u32; 2], [Triple; 2]); 2],
+        weight: f64,
+    ) {
+        for (one, p) in first.0.into_iter().zip(first.1) {
+            for (other, q) in second.0.into_iter().zip(second.1) {
+                let [earlier, later] = if one < other { [p, q] } else { [q, p] };
+                for (i, j) in (0..3).flat_map(|i| (0..3).map(move |j| (i, j))) {
+                    match one == other {
+                        true => self.diagonal[one as usize][i][j] += weight * (p[i] * q[j] + q[i] * p[j]),
+                        false => {
+                            self.below[pattern.block([one, other]) as usize][i][j] +=
+                                weight * later[i] * earlier[j]
+                        }
+                    }
+                }
+            }
+        }
+    }
+
     /// No true pivot is below its mass, so that bounds what rounding can do to one.
     pub fn factorise(&mut self, pattern: &Pattern, masses: &[Triple]) {
         for (pivot, mass) in masses[..pattern.size()].iter().enumerate() {

@@ -50,7 +50,7 @@ impl Problem {
             if !must_pivot {
                 self.lcp.refine();
             }
-            if self.joints.is_empty() {
+            if self.joint_rows == 0 {
                 return true;
             }
             if self.stiffen(0.5 * h) && iteration + 2 < MAX_ITERATIONS {
@@ -80,7 +80,7 @@ impl Problem {
 
     /// Takes the joints' rows at the solution, or else at the estimate.
     fn aim(&mut self, h: f64, at_solution: bool) {
-        if !self.joints.is_empty() {
+        if self.joint_rows > 0 {
             let velocities = if at_solution { &self.lcp.velocities } else { &self.estimate };
             for (node, &[x, y, spin]) in self.nodes.iter_mut().zip(velocities) {
                 node.arc.aim(Vec2d { x, y } * h, spin * h);
@@ -97,6 +97,7 @@ impl Problem {
             (row.target, row.bounds) = match constraint.law {
                 Law::Stop { .. } => (-constraint.gap() / h, [0.0, f64::INFINITY]),
                 Law::Motor { speed, max_force } => (speed, [-0.5 * h * max_force, 0.5 * h * max_force]),
+                Law::Friction { speed } => (speed, [-f64::INFINITY, f64::INFINITY]),
                 _ => (0.0, [-f64::INFINITY, f64::INFINITY]),
             };
         }
@@ -136,7 +137,7 @@ impl Problem {
                     continue;
                 }
             };
-            let before = row.rate_of(row.ends.map(|end| &self.nodes[end as usize].velocity));
+            let before = row.rate_of(|end| &self.nodes[end].velocity);
             row.soften(weight + constraint.added_inertia, target + constraint.added_inertia * before);
         }
     }
@@ -144,10 +145,12 @@ impl Problem {
     /// How far the joints' rows at the solution are from what was solved for, in slops.
     fn linearisation_error(&self, h: f64) -> f64 {
         let rows = self.rows().take(self.contact_rows().start);
-        let errors = rows.map(|(row, constraint)| {
+        let errors = rows.enumerate().map(|(index, (row, constraint))| {
             let excess = row.excess(&self.lcp.velocities) - row.miss;
             match (constraint.law, row.status) {
-                (Law::Across | Law::Motor { .. }, _) => 0.0,
+                // A friction joint that holds must not creep, where a motor's speed may be a little off.
+                (Law::Motor { .. }, _) if !(row.ends_disc || self.lcp.starts_disc(index)) => 0.0,
+                (Law::Across, _) => 0.0,
                 (_, Status::Held) => excess.abs() * h / constraint.slop,
 
                 _ => 0.0,
@@ -199,6 +202,7 @@ impl Problem {
                     energy += constraint.impulse * rate;
                 }
                 Law::Motor { speed, max_force } => is_passive &= speed * max_force == 0.0,
+                Law::Friction { speed } => is_passive &= speed == 0.0,
                 Law::Across => constraint.impulse = 0.0,
                 _ => {}
             }
@@ -232,10 +236,11 @@ impl Problem {
             (row.target, row.bounds) = match constraint.law {
                 Law::Stop { .. } => (0.0, [0.0, f64::INFINITY]),
                 Law::Motor { speed, max_force } => (speed, [-h * max_force, h * max_force]),
+                Law::Friction { speed } => (speed, [-f64::INFINITY, f64::INFINITY]),
                 _ => (0.0, [-f64::INFINITY, f64::INFINITY]),
             };
             if let Law::Stop { restitution } = constraint.law {
-                let approach = -row.rate_of(row.ends.map(|end| &self.nodes[end as usize].velocity));
+                let approach = -row.rate_of(|end| &self.nodes[end].velocity);
                 let will_bounce = restitution > 0.0 && approach > bounce_threshold && constraint.force == 0.0;
                 if will_bounce || (constraint.gap() > 0.0 && constraint.impulse <= 0.0) {
                     row.fix(constraint.impulse);

@@ -9,7 +9,7 @@
 //! | `groups`, `build`, `problem`, `outcome` | what is solved, and how it is read from the world and written back |
 //! | `intervals` | one step of one group |
 //! | `bounce`, `midpoint`, `projection` | the stages of an interval, each of which poses one problem to `lcp` |
-//! | `joint` | the joints' rows |
+//! | `joint`, `linkage` | the joints' rows |
 //! | `row`, `lcp`, `active_set`, `interior` | which rows bear load |
 //! | `ordering`, `ldl` | the linear system |
 
@@ -22,6 +22,7 @@ mod intervals;
 mod joint;
 mod lcp;
 mod ldl;
+mod linkage;
 mod midpoint;
 mod ordering;
 mod outcome;
@@ -32,8 +33,10 @@ mod row;
 use std::sync::{Mutex, PoisonError};
 
 use groups::Groups;
+pub use joint::{Arc, Measures, measure};
 use outcome::Outcome;
 use problem::Problem;
+pub use row::Jacobian;
 
 use crate::broad::SearchPool;
 use crate::pool::{Spares, ThreadPool};

@@ -25,6 +25,7 @@ struct ContactOutcome {
     gaps: [f32; 2],
     forces: [f32; 2],
     tangent_force: f32,
+    rolling_torque: Option<f32>,
     has_pushed: bool,
     /// Its whole force along the normal before the step, if its group has been struck.
     load_before: Option<f32>,
@@ -72,7 +73,14 @@ impl Outcome {
             }
             BodyOutcome { slot: node.slot, displacement, velocity }
         }));
+        self.joints.extend(problem.transmissions.iter().map(|it| (it.index, it.loads(problem))));
         for joint in &problem.joints {
+            if joint.is_motor {
+                let loads =
+                    std::array::from_fn(|row| problem.constraints[joint.rows.start + row].force as f32);
+                self.joints.push((joint.index, Loads::of_motor(loads)));
+                continue;
+            }
             let (mut loads, mut force, mut locks, mut sign) = (Loads::default(), Vec2d::default(), 0, 1.0);
             for (row, constraint) in
                 problem.lcp.rows[joint.rows.clone()].iter().zip(&problem.constraints[joint.rows.clone()])
@@ -84,14 +92,19 @@ impl Outcome {
                     Law::Stop { .. } => (loads.limit, sign) = (loads.limit + sign * load, -1.0),
                     Law::Spring { .. } => loads.spring = load,
                     Law::Motor { .. } => loads.motor = load,
-                    Law::Friction | Law::Across => {}
+                    Law::Friction { .. } | Law::Across => {}
                 }
             }
             self.joints.push((joint.index, Loads { force: Vec2::from(force), ..loads }));
         }
 
         for contact in &problem.contacts {
-            let [points @ .., friction] = &problem.constraints[contact.rows.clone()] else { continue };
+            let (points, [friction, rolling @ ..]) =
+                problem.constraints[contact.rows.clone()].split_at(contact.points)
+            else {
+                continue;
+            };
+            let radius = problem.lcp.rows[contact.rows.end - 1].jacobian.arms[0];
             let [first, last] = [&points[0], &points[points.len() - 1]];
             let (gaps, has_pushed) =
                 ([first.value as f32, last.value as f32], first.total + last.total > 0.0);
@@ -102,6 +115,7 @@ impl Outcome {
                     gaps,
                     forces,
                     tangent_force: friction.force as f32,
+                    rolling_torque: rolling.first().map(|it| (it.force * radius) as f32),
                     has_pushed,
                     load_before: problem.is_struck.then_some(contact.load_before),
                 });
@@ -141,8 +155,13 @@ impl Outcome {
             bodies.table[body].direct_steps = HYSTERESIS.1;
         }
         self.joints.iter().for_each(|&(index, loads)| joints.table[index].loads = loads);
-        for &ContactOutcome { place, gaps, forces, tangent_force, has_pushed, .. } in &self.contacts {
+        for &ContactOutcome { place, gaps, forces, tangent_force, rolling_torque, has_pushed, .. } in
+            &self.contacts
+        {
             let (contact, gap) = (&mut pairs.contacts[place as usize], gaps[0].min(gaps[1]));
+            rolling_torque
+                .into_iter()
+                .for_each(|torque| pairs.set.set_rolling_torque(contact.shapes, torque));
             (contact.gaps, contact.forces, contact.tangent_force) = (gaps, forces, tangent_force);
             squeezed.extend(contact.body_against_wall(bodies).filter(|_| gap < -SQUEEZED));
             if has_pushed || gap < TOUCH_GAPS[0] {

@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::joint::{Arc, Measure, measure};
 use super::lcp::Lcp;
 use super::ldl::{Triple, dot};
+use super::linkage::TransmissionRows;
 use super::row::{Jacobian, Row};
 use crate::body::Slot;
-use crate::joint::Joint;
+use crate::joint::{Joint, Kind};
 use crate::math::Vec2d;
 use crate::narrow::Leg;
 use crate::solution::Waypoint;
@@ -67,7 +68,10 @@ pub enum Law {
     Stop {
         restitution: f64,
     },
-    Friction,
+    /// Against sliding, toward the speed of a belt; or against rolling.
+    Friction {
+        speed: f64,
+    },
     Motor {
         speed: f64,
         max_force: f64,
@@ -109,22 +113,24 @@ impl Constraint {
 }
 
 /// A joint's rows are its locks, and then whichever it has of the lower and the upper limit, the spring, the motor
-/// and the row across.
+/// and the row across. A motor joint's are the x, the y and the angle of its guide.
 pub struct JointRows {
     pub index: JointIx,
     pub joint: Joint,
+    pub is_motor: bool,
     pub rows: Range<usize>,
     pub ends: [u32; 2],
     pub levers: [Vec2d; 2],
 }
 
-/// A contact's rows are its points, and then its friction.
+/// A contact's rows are its points, its friction, and any rolling resistance.
 pub struct ContactRows {
     /// In the world's list; none for one that was found during the step.
     pub place: Option<u32>,
     pub shapes: [ShapeIx; 2],
     /// Newtons along the normal, before the step.
     pub load_before: f32,
+    pub points: usize,
     pub rows: Range<usize>,
 }
 
@@ -140,6 +146,9 @@ pub struct Problem {
     /// Those of the joints come first.
     pub constraints: Vec<Constraint>,
     pub joints: Vec<JointRows>,
+    pub transmissions: Vec<TransmissionRows>,
+    /// How many rows those two have.
+    pub joint_rows: usize,
     pub contacts: Vec<ContactRows>,
     /// It has a row for each constraint, and a body for each node.
     pub lcp: Lcp,
@@ -184,8 +193,9 @@ impl Problem {
 
     /// Sets the joints' rows for the nodes' arcs, and their values for the start of those.
     pub fn measure_joints(&mut self) {
-        self.lcp.is_factorised &= self.joints.is_empty();
-        for JointRows { joint, rows, ends, levers, .. } in &mut self.joints {
+        self.lcp.is_factorised &= self.joint_rows == 0;
+        self.measure_transmissions();
+        for JointRows { joint, is_motor, rows, ends, levers, .. } in &mut self.joints {
             let measures = measure(joint, ends.map(|end| &self.nodes[end as usize].arc));
             let mut rows = self.lcp.rows[rows.clone()].iter_mut().zip(&mut self.constraints[rows.clone()]);
             let mut set = |jacobian: Jacobian, value: f64| {
@@ -195,12 +205,15 @@ impl Problem {
             };
             let ((lengths, has_angle), Measure { jacobian, value }) =
                 (joint.kind().locks(), measures.coordinate);
+            if *is_motor {
+                set(jacobian, value);
+            }
             measures.locks[..lengths + usize::from(has_angle)]
                 .iter()
                 .for_each(|lock| set(lock.jacobian, lock.value));
             if joint.has(Joint::LIMIT) {
                 set(jacobian, value - f64::from(joint.limits[0]));
-                set(jacobian.reversed(), f64::from(joint.limits[1]) - value);
+                set(jacobian.times(-1.0), f64::from(joint.limits[1]) - value);
             }
             if joint.has(Joint::SPRING) {
                 set(jacobian, value - f64::from(joint.rest));
@@ -215,7 +228,7 @@ impl Problem {
 
     /// The rows of the contacts.
     pub fn contact_rows(&self) -> Range<usize> {
-        self.joints.last().map_or(0, |joint| joint.rows.end)..self.constraints.len()
+        self.joint_rows..self.constraints.len()
     }
 
     /// Moves the nodes steadily for some seconds, at the velocities of the [`Lcp`]. A contact's normal and arms are
@@ -237,19 +250,31 @@ impl Problem {
         let (before, mut has_jumped) = (&mut self.lcp.change, false);
         before.clear();
         before.extend(self.nodes.iter_mut().map(|node| [std::mem::take(&mut node.stiffness); 3]));
-        for JointRows { rows, ends, levers, .. } in &self.joints {
-            let has_across = self.constraints[rows.end - 1].law == Law::Across;
-            let own = &self.lcp.rows[rows.start..rows.end - usize::from(has_across)];
-            let impulse =
-                own.iter().fold(Vec2d::default(), |sum, row| sum + row.jacobian.normal * row.impulse);
-            self.nodes[ends[0] as usize].stiffness -= time * impulse.dot(levers[0]);
-            self.nodes[ends[1] as usize].stiffness += time * impulse.dot(levers[1]);
-            if has_across {
-                let (row, across) = (&mut self.lcp.rows[rows.end - 1], &mut self.constraints[rows.end - 1]);
+        let (nodes, constraints, rows) = (&mut self.nodes, &mut self.constraints, &self.lcp.rows);
+        let mut pull = |impulse: Vec2d, ends: [u32; 2], levers: [Vec2d; 2], last_row: usize| {
+            nodes[ends[0] as usize].stiffness -= time * impulse.dot(levers[0]);
+            nodes[ends[1] as usize].stiffness += time * impulse.dot(levers[1]);
+            let (row, across) = (&rows[last_row], &mut constraints[last_row]);
+            if across.law == Law::Across {
                 let tension = impulse.dot(row.jacobian.normal.perp()).max(0.0);
                 let stiffness = time * tension / across.value.max(across.slop);
                 has_jumped |= stiffness > 3.0 * across.rigidity + row.mass;
                 across.rigidity = stiffness;
+            }
+        };
+        for joint in &self.joints {
+            let has_across = matches!(joint.joint.kind(), Kind::Rod | Kind::Tether);
+            let own = &rows[joint.rows.start..joint.rows.end - usize::from(has_across)];
+            let impulse =
+                own.iter().fold(Vec2d::default(), |sum, row| sum + row.jacobian.normal * row.impulse);
+            pull(impulse, joint.ends, joint.levers, joint.rows.end - 1);
+        }
+        for own in &self.transmissions {
+            let row = &rows[own.rows.start];
+            for (side, jacobian) in [row.jacobian, row.second.unwrap_or_default().jacobian].iter().enumerate()
+            {
+                let last_row = (own.rows.start + 2 + 2 * side).min(own.rows.end - 1);
+                pull(jacobian.normal * row.impulse, own.ends[side], own.levers[side], last_row);
             }
         }
         for (node, [before, ..]) in self.nodes[..self.count].iter_mut().zip(before) {

@@ -78,7 +78,7 @@ impl Problem {
                     (row.target, row.bounds[0]) = (((depth - constraint.gap()) / h).min(most), 0.0);
                 }
                 Law::Across => row.soften(constraint.rigidity, 0.0),
-                Law::Friction | Law::Motor { .. } | Law::Spring { .. } => row.fix(0.0),
+                Law::Friction { .. } | Law::Motor { .. } | Law::Spring { .. } => row.fix(0.0),
             }
         }
     }

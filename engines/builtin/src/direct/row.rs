@@ -18,8 +18,31 @@ impl Jacobian {
     }
 
     #[inline]
-    pub fn reversed(&self) -> Jacobian {
-        Jacobian { normal: self.normal * -1.0, arms: self.arms.map(|arm| -arm) }
+    pub fn times(&self, factor: f64) -> Jacobian {
+        Jacobian { normal: self.normal * factor, arms: self.arms.map(|arm| arm * factor) }
+    }
+}
+
+/// A Jacobian with its two bodies.
+#[derive(Clone, Copy, Default)]
+pub struct Term {
+    pub ends: [u32; 2],
+    pub jacobian: Jacobian,
+}
+
+impl Term {
+    #[inline]
+    fn rate<'a>(&self, velocity: &impl Fn(usize) -> &'a Triple) -> f64 {
+        let [a, b] = self.ends.map(|end| velocity(end as usize));
+        dot(&[b[0] - a[0], b[1] - a[1], b[2]], &self.jacobian.parts()[1]) - a[2] * self.jacobian.arms[0]
+    }
+
+    #[inline]
+    fn push(&self, impulse: f64, momenta: &mut [Triple]) {
+        for (end, part) in self.ends.into_iter().zip(self.jacobian.parts()) {
+            let momentum = &mut momenta[end as usize];
+            *momentum = std::array::from_fn(|axis| momentum[axis] + impulse * part[axis]);
+        }
     }
 }
 
@@ -39,8 +62,11 @@ pub struct Row {
     pub block: u32,
     /// A guess before it is solved.
     pub status: Status,
-    /// For friction, how many rows just before it bound it, by their impulses times `friction`.
+    /// For friction, how many rows bound it, by their impulses times `friction`, and how many lie between them and it.
     pub normals: u8,
+    pub normals_gap: u8,
+    /// Whether it and the row before are the x and y of one impulse, whose size is bounded by `friction`.
+    pub ends_disc: bool,
     pub friction: f64,
     pub jacobian: Jacobian,
     pub target: f64,
@@ -55,17 +81,32 @@ pub struct Row {
     pub weight: f64,
     /// What the interior-point method has left of its excess.
     pub miss: f64,
+    /// What a gear or a pulley adds to its rate for its second side.
+    pub second: Option<Term>,
 }
 
 impl Row {
     #[inline]
     pub fn rate(&self, velocities: &[Triple]) -> f64 {
-        self.rate_of(self.ends.map(|end| &velocities[end as usize]))
+        self.rate_of(|end| &velocities[end])
     }
 
     #[inline]
-    pub fn rate_of(&self, [a, b]: [&Triple; 2]) -> f64 {
-        dot(&[b[0] - a[0], b[1] - a[1], b[2]], &self.jacobian.parts()[1]) - a[2] * self.jacobian.arms[0]
+    pub fn rate_of<'a>(&self, velocity: impl Fn(usize) -> &'a Triple) -> f64 {
+        let first = self.first().rate(&velocity);
+        self.second.as_ref().map_or(first, |second| first + second.rate(&velocity))
+    }
+
+    #[inline]
+    fn first(&self) -> Term {
+        Term { ends: self.ends, jacobian: self.jacobian }
+    }
+
+    /// The rows that bound one of friction, which has this place.
+    #[inline]
+    pub fn normal_rows(&self, index: usize) -> std::ops::Range<usize> {
+        let end = index - usize::from(self.normals_gap);
+        end - usize::from(self.normals)..end
     }
 
     /// How far its rate is above the one at which it would be held with its impulse.
@@ -76,10 +117,8 @@ impl Row {
 
     #[inline]
     pub fn push(&self, impulse: f64, momenta: &mut [Triple]) {
-        for (end, part) in self.ends.into_iter().zip(self.jacobian.parts()) {
-            let momentum = &mut momenta[end as usize];
-            *momentum = std::array::from_fn(|axis| momentum[axis] + impulse * part[axis]);
-        }
+        self.first().push(impulse, momenta);
+        self.second.iter().for_each(|second| second.push(impulse, momenta));
     }
 
     /// Gives it one impulse, whatever its rate.

@@ -83,7 +83,7 @@ impl IterativeSolver {
         for &body in bodies.awake.iter().filter(is_jointed) {
             for &index in &bodies.details[body].joints {
                 let joint = &joints.table[index];
-                if joint.belongs_to(body, bodies) {
+                if joint.belongs_to(body, bodies) && joint.kind() != Kind::Linkage {
                     let label = graph.take(joint.moved(bodies)).index() * Kind::COUNT + joint.kind() as usize;
                     labels.push((index, label as u8));
                     next[label] += 1;

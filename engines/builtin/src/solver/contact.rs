@@ -13,6 +13,7 @@ use super::bundle::{Bundle, Members, Pass};
 use super::row::{Both, Ends, Masses, Moved, Row};
 
 use super::state::State;
+use super::surface::Surfaces;
 use crate::body::{Bodies, Motion};
 use crate::contact::{Contact, SQUEEZED, STRIKING, TOUCH_GAPS, Tag};
 use crate::math::UNBOUNDED;
@@ -41,6 +42,7 @@ pub struct Points {
     impulse: Column,
 }
 
+#[repr(C)]
 #[derive(Clone, Copy, Zeroable)]
 pub struct Contacts<const P: usize> {
     pub ends: Ends,
@@ -66,6 +68,9 @@ pub struct Contacts<const P: usize> {
     pub strained: u32,
     pub tracked: u32,
     pub taken: u32,
+    /// Those with a belt or rolling resistance.
+    pub surfaced: u32,
+    pub surfaces: Surfaces,
 }
 
 impl<const P: usize> Contacts<P> {
@@ -127,6 +132,12 @@ impl<const P: usize> Contacts<P> {
     pub fn tangent_row<W: Width>(&self, part: Part<W>) -> Row<W::Real> {
         let (x, y) = (-part.get(&self.normal_y), part.get(&self.normal_x));
         Row { x, y, a: part.get(&self.tangent_a), b: part.get(&self.tangent_b) }
+    }
+
+    /// The rate along the tangent at which the surfaces do not slide.
+    #[inline(always)]
+    pub fn belt_speed<W: Width>(&self, part: Part<W>) -> W::Real {
+        if self.surfaced == 0 { part.splat(0.0) } else { part.get(&self.surfaces.speed) }
     }
 
     /// Applies the last step's impulses again, and notes the lanes that would sink too far under them.
@@ -224,7 +235,16 @@ impl<const P: usize> Contacts<P> {
             part.set(&mut self.peak, peak);
         } else {
             let (old, grip) = (part.get(&self.tangent_impulse), part.get(&self.friction) * load);
-            let new = solve_friction(&self.tangent_row(part), &masses, old, grip, &mut velocities);
+            if self.surfaced != 0 {
+                self.surfaces.resist_rolling(part, load, &masses, &mut velocities);
+            }
+            let new = solve_friction(
+                &self.tangent_row(part),
+                &masses,
+                old,
+                [grip, self.belt_speed(part)],
+                &mut velocities,
+            );
             part.set(&mut self.tangent_impulse, new);
         }
         self.ends.scatter(part, self.moved, &velocities, state.bodies.velocities);
@@ -269,17 +289,17 @@ pub fn solve_normals<R: Real, const P: usize>(
     new
 }
 
-/// Applies and returns the impulse that stops the sliding, as far as `grip` allows.
+/// Applies and returns the impulse that brings the sliding to `speed`, as far as `grip` allows.
 #[inline(always)]
 pub fn solve_friction<R: Real>(
     row: &Row<R>,
     masses: &Masses<R>,
     old: R,
-    grip: R,
+    [grip, speed]: [R; 2],
     velocities: &mut Both<R>,
 ) -> R {
-    let new =
-        (old - velocities.along(row) * masses.parallel_coupling(row, row).inverse_or_zero()).within(grip);
+    let new = (old - (velocities.along(row) - speed) * masses.parallel_coupling(row, row).inverse_or_zero())
+        .within(grip);
     velocities.push(&row.times(new - old), masses);
     new
 }
@@ -300,6 +320,7 @@ impl<const P: usize> Bundle for Contacts<P> {
             (first_lanes(members.count), state.substep.duration, [Indices::default(); 2]);
         (self.moved, self.touching, self.bouncy, self.struck, self.strained, self.tracked, self.taken) =
             Default::default();
+        self.surfaced = 0;
         self.ends.clear();
         for part in Part::covering(width, members.count) {
             let contacts = part.index(contacts, members.which);
@@ -333,6 +354,7 @@ impl<const P: usize> Bundle for Contacts<P> {
             }
             self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
             self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;
+            self.surfaced |= part.bits(tag.has_flags(Tag::SURFACED)) & live;
 
             let takes_shocks = part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN)) & !self.bouncy;
             if takes_shocks != 0 {

@@ -101,7 +101,8 @@ impl IterativeSolver {
 
     /// The same for joints.
     pub fn strained_joints(&self, layout: &Layout) -> impl Iterator<Item = Slot> {
-        self.joints[layout.all()].iter().flat_map(|bundle| bundle.strained_slots())
+        let linkages = self.linkages.iter().filter_map(|linkage| linkage.strained);
+        self.joints[layout.all()].iter().flat_map(|bundle| bundle.strained_slots()).chain(linkages)
     }
 
     /// Each contact's place in the world's list, and the slots of its dynamic bodies.

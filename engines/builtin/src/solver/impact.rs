@@ -214,7 +214,7 @@ fn strike<const P: usize>(
     let load = impulses.iter().sum::<f32>();
     bundle.peak.0[lane] = load.max(bundle.peak.0[lane]);
     let (tangent, grip) = (bundle.tangent_row(part), bundle.friction.0[lane] * load);
-    let friction = solve_friction(&tangent, &masses, 0.0, grip, &mut velocities);
+    let friction = solve_friction(&tangent, &masses, 0.0, [grip, bundle.belt_speed(part)], &mut velocities);
     bundle.ends.scatter(part, bundle.moved, &velocities, state.bodies.velocities);
 
     // A blow is over at once: it must not count as support, to be applied again in the next substep.

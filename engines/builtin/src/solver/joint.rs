@@ -121,7 +121,7 @@ impl Joints {
         let coordinate = match self.kind {
             Kind::Rod | Kind::Tether => span.length(),
             Kind::Hinge | Kind::Weld => angle,
-            Kind::Slider | Kind::Wheel => span.dot(part.get_xy(&self.now.axis)),
+            Kind::Slider | Kind::Wheel | Kind::Linkage => span.dot(part.get_xy(&self.now.axis)),
         };
         if self.driven {
             let excess = (part.get(&self.low) - coordinate).at_least(coordinate - part.get(&self.high));
@@ -129,7 +129,7 @@ impl Joints {
         }
         let stray = match self.kind {
             Kind::Rod => Xy::new(coordinate - part.get(&self.rest), zero),
-            Kind::Tether => Xy::new(zero, zero),
+            Kind::Tether | Kind::Linkage => Xy::new(zero, zero),
             Kind::Hinge | Kind::Weld => span,
             Kind::Slider | Kind::Wheel => Xy::new(span.cross(part.get_xy(&self.now.axis)), zero),
         };
@@ -441,6 +441,8 @@ impl Bundle for Joints {
                     self.run_rows(job, [stray], travel, Some(angle.row));
                 }
             }
+            // None is in a bundle.
+            Kind::Linkage => {}
         }
     }
 }

@@ -14,11 +14,13 @@ mod handover;
 mod impact;
 mod joint;
 mod joint_rows;
+mod linkage;
 mod row;
 mod shock;
 mod state;
 mod store;
 mod substeps;
+mod surface;
 
 pub use arrange::Label;
 use arrange::Tally;
@@ -30,6 +32,7 @@ pub use handover::ContactImpulse;
 use handover::Tracked;
 use impact::Impacts;
 use joint::Joints;
+use linkage::LinkageRows;
 use shock::Shocks;
 use state::{Arrays, Substep};
 use store::Outcomes;
@@ -37,8 +40,9 @@ use store::Outcomes;
 use crate::body::Bodies;
 use crate::contact::Contact;
 use crate::graph::ConstraintGraph;
-use crate::joint::Joint;
+
 use crate::mechanisms::Mechanisms;
+use crate::pair_set::PairSet;
 use crate::pool::ChunkOutputs;
 use crate::shape::Shapes;
 use crate::simd::Record;
@@ -63,6 +67,7 @@ pub struct IterativeSolver {
     singles: ContactSet<1>,
     doubles: ContactSet<2>,
     joints: Vec<Joints>,
+    linkages: Vec<LinkageRows>,
     impacts: Impacts,
     shocks: Shocks,
     waypoints: Vec<Waypoint>,
@@ -95,7 +100,8 @@ pub struct Input<'a> {
     bodies: &'a Bodies,
     shapes: &'a Shapes,
     contacts: &'a [Contact],
-    joints: &'a [Joint],
+    pairs: &'a PairSet,
+    joints: &'a crate::joint::Joints,
     joint_layout: &'a Layout,
     mechanisms: &'a Mechanisms,
     tolerances: &'a Tolerances,
@@ -111,7 +117,8 @@ impl<'a> Input<'a> {
             bodies: &world.bodies,
             shapes: &world.shapes,
             contacts: &world.pairs.contacts,
-            joints: world.joints.table.all(),
+            pairs: &world.pairs.set,
+            joints: &world.joints,
             joint_layout: &world.joint_layout,
             mechanisms: &world.mechanisms,
             tolerances,

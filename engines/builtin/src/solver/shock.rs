@@ -350,7 +350,13 @@ impl Pass<'_> {
         let (old, grip) = (self.extrapolate(part, &mut impulses.tangent), part.get(&bundle.friction) * load);
         part.set(
             &mut impulses.tangent[0],
-            solve_friction(&bundle.tangent_row(part), &masses, old, grip, &mut velocities),
+            solve_friction(
+                &bundle.tangent_row(part),
+                &masses,
+                old,
+                [grip, bundle.belt_speed(part)],
+                &mut velocities,
+            ),
         );
         bundle.ends.scatter(
             part,

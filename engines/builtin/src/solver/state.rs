@@ -234,10 +234,9 @@ fn response(
     }
     // What this solver makes of an embedded mechanism's contacts is kept, so it must stay stable here. Tension resists
     // a link's turning like a spring, and this much more inertia slows that spring to what a substep can follow.
-    let tensions =
-        bodies.details[index].joints.iter().map(|&joint| &joints[usize::from(joint)]).map(|joint| {
-            joint.loads.force.length() * joint.anchors[usize::from(joint.bodies[1] == index)].length()
-        });
+    let tensions = bodies.details[index].joints.iter().map(|&joint| &joints.table[joint]).map(|joint| {
+        joint.loads.force.length() * joint.anchors[usize::from(joint.bodies[1] == index)].length()
+    });
     let turning = body.inverse_inertia / (1.0 + body.inverse_inertia * h * h * tensions.sum::<f32>());
     (Record([body.inverse_mass, turning, -strictness.contacts, for_joints]), strictness.blows)
 }

@@ -49,6 +49,12 @@ impl IterativeSolver {
             squeezed.extend(contacts.filter_map(|contact| contact.body_against_wall(bodies)));
         }
 
+        if shapes.any_supplement {
+            singles.store_rolling(&pairs.contacts, &mut pairs.set, rate);
+            doubles.store_rolling(&pairs.contacts, &mut pairs.set, rate);
+        }
+
+        self.store_linkages(joints);
         let (bundles, shared) = (&self.joints, Shared::new(joints.table.all_mut()));
         pool.ranges(joint_layout.all().end, CHUNK, |range| {
             // SAFETY: a joint is in one lane of one bundle, and only that lane writes to it. None reads any.

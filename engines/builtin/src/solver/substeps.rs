@@ -40,7 +40,10 @@ impl IterativeSolver {
 
         self.each_body(pool, |first, arrays| arrays.load(&input, first - 1, h));
         self.pass(Pass::Prepare, &input, pool);
-        if joints > 0 {
+        if input.shapes.any_supplement {
+            self.load_surfaces(&input);
+        }
+        if !input.mechanisms.all.is_empty() {
             self.list_tracked();
         }
         self.begin_shocks(&input);
@@ -81,6 +84,7 @@ impl IterativeSolver {
 
     /// Contacts come after joints, so that a joint is the one to give when it pulls a body into a wall.
     fn pass(&mut self, pass: Pass, input: &Input, pool: &mut ThreadPool) {
+        self.pass_over_linkages(pass, input);
         let IterativeSolver { arrays, joints, singles, doubles, substep, .. } = self;
         let job = Job {
             pass,
@@ -89,7 +93,11 @@ impl IterativeSolver {
             arrays: arrays.shared(),
             bodies: input.bodies,
         };
-        let joints = Lent { layout: input.joint_layout, bundles: Shared::new(joints), stored: input.joints };
+        let joints = Lent {
+            layout: input.joint_layout,
+            bundles: Shared::new(joints),
+            stored: input.joints.table.all(),
+        };
         let stored = input.contacts;
         let singles = Lent { layout: &singles.layout, bundles: Shared::new(&mut singles.bundles), stored };
         let doubles = Lent { layout: &doubles.layout, bundles: Shared::new(&mut doubles.bundles), stored };

@@ -4,7 +4,9 @@
 mod batches;
 mod blows;
 mod islands;
+mod linkages;
 mod passive;
 mod properties;
 mod regressions;
 mod sandbox;
+mod surfaces;

@@ -88,6 +88,39 @@ fn random_joint(random: &mut Rng, scene: &mut Sandbox, [a, b]: [BodyId; 2]) {
     });
 }
 
+/// Gears between the scene's hinges and sliders, pulleys, friction joints and rolling resistance.
+fn add_linkages(random: &mut Rng, scene: &mut Sandbox, ids: &[BodyId]) {
+    let plain = scene.batch.added_joints.clone();
+    let geared = plain.iter().filter(|def| matches!(def.kind, JointKind::REVOLUTE | JointKind::PRISMATIC));
+    for pair in geared.collect::<Vec<_>>().chunks_exact(2).filter(|pair| pair[0].b != pair[1].b) {
+        let ratio = pick(random, &[-1.0, 0.2, 1.0, 5.0]);
+        let more = JointSupplement { first: pair[0].id, second: pair[1].id, ratio, ..Default::default() };
+        if random.bool() {
+            scene.link(JointKind::GEAR, [pair[0].b, pair[1].b], more);
+        }
+    }
+    for pair in ids.chunks_exact(2) {
+        let [a, b] = [pair[0], pair[1]].map(|id| scene.state(id).position);
+        let [ground_a, ground_b] = [a, b].map(|point| v(point.x + between(random, -1.0, 1.0), 1.5 * HALF));
+        let ratio = pick(random, &[0.5, 1.0, 3.0]);
+        let rope = (a - ground_a).length() + ratio * (b - ground_b).length();
+        let (max_force, max_torque) = (100.0 * random.f32().powi(4), random.f32());
+        let more =
+            JointSupplement { ground_a, ground_b, ratio, rope, max_force, max_torque, ..Default::default() };
+        match random.u8(0..6) {
+            0 | 1 => _ = scene.link(JointKind::PULLEY, [pair[0], pair[1]], more),
+            2 => {
+                _ = scene.link(JointKind::FRICTION, [pick(random, &[BodyId::WORLD, pair[0]]), pair[1]], more)
+            }
+            _ => {}
+        }
+    }
+    for id in scene.batch.shapes.iter().map(|shape| shape.id).collect::<Vec<_>>() {
+        let rolling_resistance = pick(random, &[0.0, 0.0, 0.02, 0.5]);
+        scene.supplement.surfaces.push(SurfaceSupplement { id, rolling_resistance, ..Default::default() });
+    }
+}
+
 /// The scene, and the shapes of each dynamic body.
 fn random_scene(seed: u64) -> (Sandbox, Vec<Vec<ShapeDef>>) {
     let (random, mut scene) = (&mut Rng::with_seed(seed), Sandbox::new(&[]));
@@ -135,6 +168,9 @@ fn random_scene(seed: u64) -> (Sandbox, Vec<Vec<ShapeDef>>) {
         }
         ids.push(id);
         all_shapes.push(shapes);
+    }
+    if seed % 3 == 2 {
+        add_linkages(random, &mut scene, &ids);
     }
     (scene, all_shapes)
 }

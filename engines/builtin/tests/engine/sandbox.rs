@@ -98,7 +98,7 @@ impl Sandbox {
         [a, b]: [BodyId; 2],
         point: Vec2,
         edit: impl FnOnce(&mut JointDef),
-    ) {
+    ) -> JointId {
         let frames = [a, b].map(|id| {
             let state = if id.is_world() { BodyState::default() } else { self.state(id) };
             JointFrame {
@@ -109,6 +109,21 @@ impl Sandbox {
         let def = self.rig.join(kind, a, b);
         [def.frame_a, def.frame_b] = frames;
         edit(def);
+        def.id
+    }
+
+    /// Adds a gear, a pulley, or a motor or friction joint between two origins.
+    pub fn link(&mut self, kind: JointKind, [a, b]: [BodyId; 2], supplement: JointSupplement) -> JointId {
+        let id = self.rig.join(kind, a, b).id;
+        self.supplement.joints.push(JointSupplement { id, ..supplement });
+        id
+    }
+
+    /// Gives a supplement to each shape of the body that was added last.
+    pub fn supplement_last(&mut self, supplement: SurfaceSupplement) {
+        let Rig { batch, supplement: all, .. } = &mut self.rig;
+        let shapes = batch.as_batch().shapes_of(batch.added_bodies.last().unwrap());
+        all.surfaces.extend(shapes.iter().map(|shape| SurfaceSupplement { id: shape.id, ..supplement }));
     }
 
     pub fn run(&mut self, steps: usize) {

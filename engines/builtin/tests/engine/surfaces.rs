@@ -1,0 +1,197 @@
+//! One-way shapes, belts, rolling resistance and the seams of tiles, in both solvers.
+
+use enginebay_api::*;
+use enginebay_rig::assert_near;
+
+use crate::sandbox::*;
+
+const UP: SurfaceSupplement = SurfaceSupplement {
+    id: ShapeId { index: 0, generation: 0 },
+    one_way: Vec2::Y,
+    surface_speed: 0.0,
+    rolling_resistance: 0.0,
+    passes_one_way: Flag::OFF,
+};
+
+/// One-way ledges of each kind, whose tops are at y = 0.
+fn ledges() -> [Vec<ShapeDef>; 4] {
+    let tile = |x: i32, height: f32| enginebay_rig::rectangle(v(x as f32, -0.5 * height), 1.0, height);
+    let line: Vec<_> = (-20..=20).map(|x| v(x as f32 + 0.5, 0.0)).collect();
+    let slab = enginebay_rig::rectangle(v(0.0, -0.1), 40.0, 0.2);
+    [
+        vec![slab],
+        (-20..20).map(|x| tile(x, 0.05)).collect(),
+        (-20..20).map(|x| tile(x, 1.0)).collect(),
+        chain(&line),
+    ]
+}
+
+/// Bodies of each kind, which reach 0.5 m below their centres.
+fn riders() -> [Vec<ShapeDef>; 4] {
+    let capsule = ShapeDef::new(Geometry::Capsule { a: v(0.0, -0.25), b: v(0.0, 0.25), radius: 0.25 });
+    let halves = [-0.25, 0.25].map(|y| enginebay_rig::rectangle(v(0.0, y), 0.6, 0.5));
+    [vec![ball(0.5)], vec![block(0.6, 1.0)], vec![capsule], halves.into()]
+}
+
+fn each_ledge_and_rider(position: Vec2, velocity: Vec2, check: impl Fn(&mut Sandbox, BodyId)) {
+    for (ledge, rider, hz) in (0..32).map(|it| (it % 4, it / 4 % 4, [60.0, 120.0][it / 16])) {
+        println!("ledge {ledge}, rider {rider}, {hz} Hz, at {velocity:?}");
+        let mut scene = Sandbox::new(&[]);
+        scene.request.dt = 1.0 / hz;
+        let mut shapes = riders()[rider].clone();
+        shapes.iter_mut().for_each(|shape| shape.surface.friction = 0.0);
+        let body = scene.add(position, &shapes, |def| {
+            (def.state.velocity, def.properties.fixed_rotation) = (velocity, Flag::ON);
+        });
+        scene.wall(Vec2::ZERO, &ledges()[ledge]);
+        scene.supplement_last(UP);
+        check(&mut scene, body);
+    }
+}
+
+fn run_for(scene: &mut Sandbox, seconds: f32) {
+    scene.run((seconds / scene.request.dt).round() as usize);
+}
+
+#[test]
+fn a_one_way_ledge_holds_what_falls_on_it_at_any_speed_and_over_its_seams() {
+    for velocity in [v(0.0, 0.0), v(5.0, -3.0), v(-3.0, -40.0), v(0.0, -300.0)] {
+        each_ledge_and_rider(v(0.3, 1.0), velocity, |scene, body| {
+            run_for(scene, 2.0);
+            assert_near(scene.state(body).position.y, 0.5, 0.005);
+            assert_near(scene.state(body).velocity.x, velocity.x, 0.01);
+        });
+    }
+}
+
+#[test]
+fn what_comes_from_below_passes_untouched_and_lands_on_top() {
+    for velocity in [v(0.0, 7.5), v(2.0, 9.0), v(0.0, 100.0)] {
+        each_ledge_and_rider(v(0.5, -2.0), velocity, |scene, body| {
+            let mut time = 0.0;
+            while scene.state(body).velocity.y > 0.0 && time < 1.0 {
+                scene.run(1);
+                time += scene.request.dt;
+                assert_near(scene.state(body).velocity.y, velocity.y - 10.0 * time, 0.01);
+                assert!(scene.output.touches.is_empty());
+            }
+            run_for(scene, 1.0);
+            assert!(scene.state(body).position.y > 0.49);
+        });
+    }
+}
+
+#[test]
+fn what_gets_only_part_of_the_way_through_falls_back() {
+    for (peak, along) in [(-0.2_f32, 0.0), (0.15, 0.0), (0.4, 0.0), (0.15, 6.0), (0.4, 6.0)] {
+        each_ledge_and_rider(v(0.5, -2.0), v(along, (20.0 * (peak + 2.0)).sqrt()), |scene, body| {
+            run_for(scene, 1.5);
+            assert!(scene.state(body).position.y < -2.0);
+            assert_near(scene.state(body).velocity.x, along, 1e-3);
+        });
+    }
+}
+
+#[test]
+fn a_shape_that_passes_for_one_step_drops_through_even_from_sleep() {
+    each_ledge_and_rider(v(0.5, 0.5), Vec2::ZERO, |scene, body| {
+        let shapes = scene.batch.shapes[..scene.batch.added_bodies[0].shape_count as usize].to_vec();
+        run_for(scene, 1.0);
+        assert!(scene.state(body).asleep.is_on());
+        for passes_one_way in [Flag::ON, Flag::OFF] {
+            for &ShapeDef { id, surface, .. } in &shapes {
+                scene.batch.changed_shapes.push(ShapeChange { id, surface });
+                scene.supplement.surfaces.push(SurfaceSupplement {
+                    id,
+                    passes_one_way,
+                    ..Default::default()
+                });
+            }
+            scene.run(1);
+        }
+        run_for(scene, 1.0);
+        assert!(scene.state(body).position.y < -4.0);
+    });
+}
+
+/// One box is left to the iterative solver, and a heavy one on a light one is solved directly.
+#[test]
+fn a_belt_speeds_its_load_up_by_friction_and_never_lets_it_sleep() {
+    for (speed, load) in [(3.0, 0.0), (-3.0, 0.0), (0.01, 0.0), (3.0, 200.0), (0.01, 200.0)] {
+        let mut scene = floored();
+        scene.supplement_last(SurfaceSupplement { surface_speed: speed, ..Default::default() });
+        let body = scene.add(v(0.0, 0.25), &[block(2.0, 0.5)], |_| ());
+        if load > 0.0 {
+            let mut rough = block(2.0, 0.5);
+            rough.surface.friction = 2.0;
+            scene.add(v(0.0, 0.75), &[rough], |def| {
+                (def.properties.mass, def.properties.inertia) = (load, load)
+            });
+        }
+        scene.run(15);
+        assert_near(scene.state(body).velocity.x, f32::clamp(speed, -1.5, 1.5), 0.03 * speed.abs());
+        scene.run(200);
+        assert_near(scene.state(body).velocity.x / speed, 1.0, 0.01);
+    }
+}
+
+#[test]
+fn a_tread_drives_its_own_body_along_the_ground() {
+    let mut scene = floored();
+    let body = scene.add(v(0.0, 0.25), &[block(2.0, 0.5)], |_| ());
+    scene.supplement_last(SurfaceSupplement { surface_speed: 2.0, ..Default::default() });
+    scene.run(60);
+    assert_near(scene.state(body).velocity.x, 2.0, 0.01);
+}
+
+/// A free hinge makes the direct solver take the wheel.
+fn wheel_on(gravity: Vec2, radius: f32, speed: f32, is_direct: bool) -> (Sandbox, BodyId) {
+    let mut scene = floored();
+    scene.batch.world.gravity = gravity;
+    scene.batch.world.sleep = Flag::OFF;
+    let rolling = |def: &mut BodyDef| (def.state.velocity.x, def.state.spin) = (speed, -speed / radius);
+    let body = scene.add(v(0.0, radius), &[ball(radius)], rolling);
+    scene.supplement_last(SurfaceSupplement { rolling_resistance: 0.1, ..Default::default() });
+    if is_direct {
+        let hub =
+            scene.add(v(0.0, radius), &[], |def| (def.properties.mass, def.state.velocity.x) = (1e-3, speed));
+        scene.join(JointKind::REVOLUTE, [body, hub], v(0.0, radius), |_| ());
+    }
+    (scene, body)
+}
+
+#[test]
+fn rolling_resistance_slows_a_wheel_and_holds_it_on_a_slope_below_its_coefficient() {
+    for (radius, is_direct) in [0.05, 0.5, 3.0].into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let (mut scene, body) = wheel_on(v(0.0, -10.0), radius, 2.0, is_direct);
+        scene.run(60);
+        assert_near(scene.state(body).velocity.x, 2.0 - 1.0 / 1.4, 0.01);
+        for (slope, expected) in [(0.09, 0.0), (0.17, 0.5 * 0.7 / 1.4 * 25.0)] {
+            let (mut scene, body) = wheel_on(v(10.0 * slope, -10.0), radius, 0.0, is_direct);
+            scene.run(300);
+            assert_near(scene.state(body).position.x, expected, 1e-3 + 0.01 * expected);
+        }
+    }
+}
+
+/// With no friction, only a slanted normal could change the speed along the floor.
+#[test]
+fn nothing_that_lands_on_tiles_is_kicked_aside_by_their_seams() {
+    let throws = [(0.0, 0.0, 0.0), (0.0, 5.0, 0.0), (0.5, 0.0, 0.0), (0.5, 3.0, 0.3), (0.0, 0.0, 0.3)];
+    for ((restitution, along, angle), rider) in throws.into_iter().flat_map(|it| [(it, 0), (it, 1), (it, 2)])
+    {
+        for (speed, place) in
+            [3.0, 10.0, 40.0].into_iter().flat_map(|it| (0..20).map(move |place| (it, place)))
+        {
+            let (mut scene, mut shape) = (Sandbox::new(&[]), riders()[rider][0]);
+            (shape.surface.friction, shape.surface.restitution) = (0.0, restitution);
+            let body = scene.add(v(0.05 * place as f32, 0.6 + 0.007 * place as f32), &[shape], |def| {
+                (def.state.velocity, def.state.angle) = (v(along, -speed), angle);
+            });
+            scene.wall(Vec2::ZERO, &ledges()[2]);
+            scene.run(20);
+            let kick = (scene.state(body).velocity.x - along).abs();
+            assert!(kick < 0.01 * speed, "{kick} m/s for rider {rider} at ({along}, {speed}), place {place}");
+        }
+    }
+}
