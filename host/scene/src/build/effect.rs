@@ -17,7 +17,10 @@ use super::names::normalized;
 use super::quantity::{amount, bounded, length, vector};
 use super::{Warnings, emitter};
 use crate::error::{Built, Fault, require};
-use crate::format::{CounterEffect, Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn};
+use crate::format::{
+    BeltEffect, CounterEffect, Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn,
+    TargetEffect,
+};
 
 /// Gathers one action's effects, one for each body or joint that is named.
 pub struct EffectList<'r, 'w> {
@@ -52,6 +55,12 @@ impl EffectList<'_, '_> {
         }
         if let Some(Object(drive)) = &written.motor {
             self.drive(drive).map_err(|fault| fault.under("motor"))?;
+        }
+        if let Some(Object(target)) = &written.target {
+            self.target(target).map_err(|fault| fault.under("target"))?;
+        }
+        if let Some(Object(belt)) = &written.belt {
+            self.belt(belt).map_err(|fault| fault.under("belt"))?;
         }
         if let Some(joints) = &written.release {
             self.on_joints(joints, "release", |joint| Ok(Effect::Release { joint: joint.serial() }))?;
@@ -148,11 +157,42 @@ impl EffectList<'_, '_> {
         self.on_joints(&written.joint, "joint", |joint| {
             let def = joint.def();
             require(def.kind != JointKind::WELD, "joint", "is a weld, which has no motor")?;
+            require(
+                def.kind != JointKind::MOTOR,
+                "joint",
+                "is a motor joint, which the effect `target` steers",
+            )?;
+            require(
+                joint.supplement().is_none(),
+                "joint",
+                "is a gear, pulley or friction joint, which has no motor",
+            )?;
             let problem = "is needed, as the joint has no motor of its own";
             require(max_force.is_some() || def.motor.enabled.is_on(), "max_force", problem)?;
             let speed = bounded(motor_speed(def.kind, written.speed.unwrap_or(0.0), units), "speed")?;
             Ok(Effect::Motor { joint: joint.serial(), speed, max_force })
         })
+    }
+
+    fn target(&mut self, written: &TargetEffect) -> Built {
+        let units = self.builder.units;
+        let to = emitter::motion([written.position, written.velocity], [written.angle, written.spin], units)?;
+        require(to != MotionChange::default(), "", "needs a `position`, `angle`, `velocity` or `spin`")?;
+        self.on_joints(&written.joint, "joint", |joint| {
+            let problem = format!("\"{}\" is not of the kind `motor`", joint.label());
+            require(joint.def().kind == JointKind::MOTOR, "joint", &problem)?;
+            Ok(Effect::Target { joint: joint.serial(), to })
+        })
+    }
+
+    fn belt(&mut self, written: &BeltEffect) -> Built {
+        let builder = self.builder;
+        let speed = bounded(builder.units.surface_speed_to_si(written.speed), "speed")?;
+        for name in names(&written.body, "body")? {
+            let mut bodies = builder.bodies.matching(name, "body")?.into_iter().map(|id| builder.serial(id));
+            bodies.try_for_each(|body| self.add(Effect::Belt { body, speed }, "body"))?;
+        }
+        Ok(())
     }
 
     fn count(&mut self, written: &CounterEffect, change: fn(f64) -> CounterChange) -> Built {

@@ -24,7 +24,7 @@ enum Named {
 type Rewrite<'r> = &'r dyn Fn(Named, &str, bool) -> Option<Vec<String>>;
 
 /// Each effect that names something: its key, the key of the names inside it, and what they name.
-const EFFECTS: [(&str, Option<&str>, Named); 8] = [
+const EFFECTS: [(&str, Option<&str>, Named); 10] = [
     ("set", Some("body"), Named::Body),
     ("add", Some("body"), Named::Body),
     ("push", Some("body"), Named::Body),
@@ -32,6 +32,8 @@ const EFFECTS: [(&str, Option<&str>, Named); 8] = [
     ("spawn", Some("emitter"), Named::Emitter),
     ("remove", None, Named::Body),
     ("motor", Some("joint"), Named::Joint),
+    ("target", Some("joint"), Named::Joint),
+    ("belt", Some("body"), Named::Body),
     ("release", None, Named::Joint),
 ];
 

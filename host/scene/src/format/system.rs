@@ -194,6 +194,10 @@ inlining! {
         gravity: Pair,
         /// Sets the motors of joints.
         motor: Object<Drive>,
+        /// Moves the targets of motor joints.
+        target: Object<TargetEffect>,
+        /// Sets the speed of belts.
+        belt: Object<BeltEffect>,
         /// Removes joints.
         release: Selection,
     }
@@ -293,6 +297,28 @@ pub struct Spawn {
     pub at: Option<String>,
     /// Wins over the emitter's own.
     pub overrides: Option<Object<Overrides>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct TargetEffect {
+    /// A joint of the kind `motor`, or a list of them.
+    pub joint: Selection,
+    /// Where it drives `b`, in the frame of `a`.
+    pub position: Option<Pair>,
+    /// Degrees, relative to `a`.
+    pub angle: Option<f64>,
+    /// Moves the target at this velocity for one tick.
+    pub velocity: Option<Pair>,
+    /// Turns the target at so many degrees a second for one tick.
+    pub spin: Option<f64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct BeltEffect {
+    /// A body, or a list of them. Of one that has belts, only those shapes change.
+    pub body: Selection,
+    /// Its `surface_speed` from now on.
+    pub speed: f64,
 }
 
 #[derive(Deserialize, JsonSchema)]

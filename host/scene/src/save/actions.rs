@@ -152,6 +152,12 @@ fn effect(effect: &Effect, world: &World, names: &Names, numbers: Numbers) -> Op
             let (name, speed) = (json!(names.joint(joint)?), motor_speed(def.kind, speed, numbers));
             ("motor", object([("joint", name), ("speed", speed), ("max_force", json!(max_force.map(plain)))]))
         }
+        Effect::Target { joint, to } => {
+            ("target", object(motion(to, numbers).into_iter().chain([("joint", json!(names.joint(joint)?))])))
+        }
+        Effect::Belt { body, speed } => {
+            ("belt", json!({ "body": names.body(body)?, "speed": numbers.surface_speed(speed) }))
+        }
         Effect::Release { joint } => ("release", json!(names.joint(joint)?)),
     })
 }

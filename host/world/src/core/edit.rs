@@ -49,6 +49,9 @@ pub enum Edit {
     RemoveJoint(JointId),
     /// Sets a property of a joint, and wakes its bodies.
     SetJoint(JointId, JointProperty),
+    /// Moves a motor joint's target: to the position and the angle, and then as far as the velocity and the spin take it
+    /// in one tick.
+    MoveTarget(JointId, MotionChange),
     Motor(JointId, Motor),
     /// Gives a joint's spring another frequency and damping ratio, or with no `hz` takes it away.
     Spring {
@@ -78,7 +81,7 @@ impl Edit {
             require(push.linear.is_finite() && push.angular.is_finite(), field, "must be finite")
         };
         match *self {
-            Edit::Move(_, change) => change.check(),
+            Edit::Move(_, change) | Edit::MoveTarget(_, change) => change.check(),
             Edit::Set(_, property) => property.check(),
             Edit::Surface(_, surface) => check_surface(&surface),
             Edit::SurfaceEffects(_, effects) => effects.check(),
@@ -119,6 +122,7 @@ impl Core {
             Edit::Force(push) => self.changes.forces.push(push),
             Edit::RemoveJoint(id) => self.remove_joint(id),
             Edit::SetJoint(id, property) => self.set_joint_property(id, property)?,
+            Edit::MoveTarget(id, to) => self.move_target(id, to)?,
             Edit::Motor(id, motor) => self.set_motor(id, motor)?,
             Edit::Spring { joint, hz, damping } => self.set_spring(joint, hz, damping)?,
             Edit::Gravity(gravity) => {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::joint::End;
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
-use crate::{Core, Joint, JointSpec};
+use crate::{Core, Joint, JointSpec, MotionChange};
 
 /// The greatest size of a ratio, and the reciprocal of the least. Beyond them, one side is lost in the other's rounding.
 pub const MAX_RATIO: f32 = 1e6;
@@ -142,6 +142,18 @@ impl Core {
     pub(crate) fn joint_supplement(&self, joint: &Joint) -> Option<JointSupplement> {
         let def = *joint.supplement()?;
         Some(JointSupplement { id: joint.def.id, error: self.gear_error(joint).unwrap_or(0.0) as f32, ..def })
+    }
+
+    /// Puts a motor joint's target at a pose, and then moves it on for one tick.
+    pub(super) fn move_target(&mut self, id: JointId, to: MotionChange) -> Checked {
+        let Some(joint) = self.joint(id) else { return Ok(()) };
+        let (old, dt) =
+            (joint.supplement().map(|it| it.target).unwrap_or_default(), (1.0 / self.settings.hz) as f32);
+        let position = to.position.unwrap_or(old.anchor) + to.velocity.unwrap_or_default() * dt;
+        let angle = JointProperty::TargetAngle(to.angle.unwrap_or(old.angle) + to.spin.unwrap_or(0.0) * dt);
+        angle.check()?;
+        self.set_joint_property(id, JointProperty::TargetPosition(position))?;
+        self.set_joint_property(id, angle)
     }
 
     pub(super) fn set_joint_property(&mut self, id: JointId, property: JointProperty) -> Checked {

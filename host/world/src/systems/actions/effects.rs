@@ -1,14 +1,14 @@
 //! Checking an action's effects, and turning them into edits.
 
-use enginebay_api::{BodyId, Flag, JointDef, Motor, Push, Vec2};
+use enginebay_api::{BodyId, Flag, JointDef, JointKind, Motor, Push, Vec2};
 
 use crate::core::counters::check_counter_value;
 use crate::core::joint::check_takes_motor;
 use crate::invalid::{Checked, bounded, bounded_vector, require};
 use crate::systems::pool::Emitters;
 use crate::{
-    Body, Core, CounterChange, Edit, Effect, EventKind, Invalid, Joint, JointSerial, MotionChange, Spawn,
-    Target, Thrust, Trigger,
+    Body, Core, CounterChange, Edit, Effect, EventKind, Invalid, Joint, JointSerial, MotionChange, Property,
+    Spawn, Target, Thrust, Trigger,
 };
 
 /// What an action is happening for.
@@ -61,6 +61,11 @@ impl Effect {
                 require(max_force.is_some() || def.motor.enabled.is_on(), "max_force", problem)?;
                 check_takes_motor(def.kind, &driven(def, speed, max_force))?;
             }
+            Effect::Target { joint, .. } => require(
+                named_joint(core, joint)?.def.kind == JointKind::MOTOR,
+                "joint",
+                "is not a motor joint",
+            )?,
             Effect::Release { joint } => _ = named_joint(core, joint)?,
             Effect::Move { to, .. } => to.check()?,
             Effect::Velocity { x, y, .. } => {
@@ -71,7 +76,7 @@ impl Effect {
                 let has_blow = matches!(when, Trigger::Event { kind: EventKind::ContactBegin, .. });
                 require(per_impulse == 0.0 || has_blow, "per_impulse", "needs the event `contact_begin`")?;
             }
-            Effect::Remove { .. } | Effect::Gravity(_) => {}
+            Effect::Belt { .. } | Effect::Remove { .. } | Effect::Gravity(_) => {}
         }
         self.edit(core, Occasion::default()).map_or(Ok(()), |edit| edit.check())
     }
@@ -103,6 +108,8 @@ impl Effect {
                 let def = &named_joint(core, joint).ok()?.def;
                 Edit::Motor(def.id, driven(def, speed, max_force))
             }
+            Effect::Target { joint, to } => Edit::MoveTarget(core.find_joint(joint)?, to),
+            Effect::Belt { speed, .. } => Edit::Set(body, Property::SurfaceSpeed(speed)),
             Effect::Release { joint } => Edit::RemoveJoint(core.find_joint(joint)?),
             Effect::Spawn { .. } => return None,
         })
@@ -111,7 +118,7 @@ impl Effect {
     /// The body that it acts on, or one that its joint holds. If there is none, an id that names no body.
     pub(super) fn body(&self, core: &Core, occasion: Occasion) -> BodyId {
         let id = match *self {
-            Effect::Motor { joint, .. } | Effect::Release { joint } => {
+            Effect::Motor { joint, .. } | Effect::Target { joint, .. } | Effect::Release { joint } => {
                 named_joint(core, joint).ok().map(|joint| joint.def.b)
             }
             _ => self.target().and_then(|target| target.find(core, occasion)).map(Body::id),
@@ -132,6 +139,7 @@ impl Effect {
             | Effect::Velocity { body, .. }
             | Effect::Remove { body } => Some(body),
             Effect::Counter { body, .. } => body,
+            Effect::Belt { body, .. } => Some(Target::Body(body)),
             _ => None,
         }
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use enginebay_api::{Feature, JointDef};
 
 use super::pool::Emitters;
-use crate::core::needs::{Needs, joint_features};
+use crate::core::needs::{Needs, body_features, joint_features};
 use crate::invalid::{Checked, not_negative, require, seconds};
 use crate::quantity::{Criterion, Ids, Watch};
 use crate::{Core, EmitterId, EventKind, Invalid, Overrides, Spawn, World};
@@ -237,9 +237,15 @@ impl Actions {
         })
     }
 
-    /// Adds the motors that they will switch on.
+    /// Adds the motors and belts that they will switch on.
     pub fn add_needs(&self, core: &Core, needs: &mut Needs) {
         for effect in self.effects() {
+            if let Effect::Belt { body, .. } = *effect
+                && let Some(body) = core.find(body).and_then(|id| core.body(id))
+                && body_features(body).all(|had| had != Feature::SurfaceSpeed)
+            {
+                needs.add([Feature::SurfaceSpeed].into_iter(), || body.label());
+            }
             if let Effect::Motor { joint, speed, max_force } = *effect
                 && let Ok(joint) = named_joint(core, joint)
             {

@@ -173,6 +173,17 @@ pub enum Effect {
         speed: f32,
         max_force: Option<f32>,
     },
+    /// Moves the target of a named motor joint: to the position and the angle, and then for one tick at the velocity and
+    /// the spin. All are relative to the joint's `a`.
+    Target {
+        joint: JointSerial,
+        to: MotionChange,
+    },
+    /// Sets the [speed](crate::SurfaceEffects::speed) of a named body's belts, or of all its shapes if it has none.
+    Belt {
+        body: Serial,
+        speed: f32,
+    },
     /// Removes a named joint.
     Release {
         joint: JointSerial,
