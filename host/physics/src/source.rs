@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use enginebay_api::{
     Area, Batch, Config, Description, Engine, Failure, Grab, Output, Plugin, Reason, Result, Statistic,
-    StepRequest,
+    StepRequest, Supplement,
 };
 use enginebay_loader::{Cancel, LoadedPlugin};
 
@@ -55,6 +55,10 @@ struct Guarded<E>(E);
 impl<E: Engine> Engine for Guarded<E> {
     fn apply(&mut self, batch: &Batch) -> Result {
         guard(|| self.0.apply(batch))
+    }
+
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        guard(|| self.0.supplement(supplement))
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
