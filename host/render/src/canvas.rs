@@ -61,7 +61,7 @@ impl Canvas {
         }
         type Pass = fn(&mut Canvas, &Layer, &Camera);
         let (first, all) = (&layers[..layers.len().min(1)], layers);
-        let passes: [(bool, &[Layer], Pass); 11] = [
+        let passes: [(bool, &[Layer], Pass); _] = [
             (overlays.trails, all, trails::draw),
             (true, all, bodies::draw_selected),
             (overlays.fluids, first, areas::draw_fluids),
@@ -69,6 +69,8 @@ impl Canvas {
             (overlays.cells, all, areas::draw_cells),
             (overlays.limits, all, joints::draw_limits),
             (overlays.joints, all, joints::draw),
+            (true, all, crate::flashes::draw_explosions),
+            (overlays.blows, all, crate::flashes::draw_blows),
             (overlays.contacts, all, marks::draw_contacts),
             (overlays.velocities, all, marks::draw_velocities),
             (true, all, gauges::draw),

@@ -16,6 +16,7 @@ pub struct Overlays {
     /// The arc that each limited hinge may swing through.
     pub limits: bool,
     pub contacts: bool,
+    pub blows: bool,
     pub velocities: bool,
     /// Whether sleeping bodies fade.
     pub sleep: bool,
@@ -32,6 +33,7 @@ impl Default for Overlays {
             joints: true,
             limits: false,
             contacts: false,
+            blows: false,
             velocities: false,
             sleep: true,
             trails: false,

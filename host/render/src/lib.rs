@@ -14,6 +14,7 @@ mod camera;
 mod canvas;
 mod field;
 mod fills;
+mod flashes;
 mod framing;
 mod gauges;
 mod grid;

@@ -27,6 +27,9 @@ pub const PULL: u32 = 0xffffff;
 pub const CELL: u32 = 0xf78fb8;
 pub const CONTACT: u32 = 0xffe98a;
 pub const DEEP_CONTACT: u32 = 0xff5c5c;
+pub const BLOW: u32 = 0xff7a5c;
+pub const BLAST: u32 = 0xffa23e;
+pub const BLAST_CORE: u32 = 0xfff3c4;
 pub const VELOCITY: u32 = 0xf2f6ff;
 pub const LIMIT: u32 = 0xffe98a;
 /// Of a hinge that has been forced past its limit.

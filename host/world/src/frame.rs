@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use enginebay_api::{BodyId, BodyKind, BodyState, Grab, JointDef, JointSupplement, ShapeDef, Vec2};
 
-use crate::{Body, Color, Counters, Fill, FluidSpec, Serial, SurfaceEffects, World};
+use crate::{Body, Color, Counters, Fill, Flash, FluidSpec, Serial, SurfaceEffects, World};
 
 /// What a body looks like.
 #[derive(Clone, Debug)]
@@ -73,6 +73,7 @@ pub struct Frame {
     pub counters: Counters,
     /// The [gauges](Counters::gauge) of the bodies that show one, each with its body's index.
     pub gauges: Vec<(usize, f32)>,
+    pub flashes: Vec<Flash>,
 }
 
 impl World {
@@ -119,6 +120,7 @@ impl World {
             draw_list,
             states: states.collect(),
             grab: self.grab(),
+            flashes: self.flashes().to_vec(),
         }
     }
 }

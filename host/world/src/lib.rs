@@ -24,6 +24,7 @@ mod systems;
 mod world;
 
 pub use crate::core::annotations::Fill;
+pub use crate::core::blows::Blow;
 pub use crate::core::body::{Body, BodySpec, Color, Motion, MotionChange, Serial, ShapeSpec};
 pub use crate::core::bounds::Bounds;
 pub use crate::core::chunks::{ChunkCounts, ChunkSpec, Focus};
@@ -32,6 +33,8 @@ pub use crate::core::data::{Data, MAX_DATA_NESTING};
 pub use crate::core::describe::{Geared, Link};
 pub use crate::core::edit::Edit;
 pub use crate::core::energy::{Energy, energy};
+pub use crate::core::explosion::Explosion;
+pub use crate::core::flashes::{FLASH_TIME, Flash, FlashKind};
 pub use crate::core::joint::{Anchors, Joint, JointSerial, JointSpec, ReservedJoint, SpringSpec};
 pub use crate::core::joint_gap::joint_gap;
 pub use crate::core::joint_supplement::{JointProperty, MAX_RATIO, has_supplement};
@@ -42,7 +45,7 @@ pub use crate::core::query::{
 };
 pub use crate::core::serials::Aliases;
 pub use crate::core::surface::SurfaceEffects;
-pub use crate::core::touches::{Blow, Event, EventKind};
+pub use crate::core::touches::{Event, EventKind};
 pub use crate::core::{Core, Settings};
 
 pub use frame::{DrawList, Drawable, Frame};

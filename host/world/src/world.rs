@@ -10,7 +10,7 @@ use enginebay_api::{BodyId, Engine, Feature, JointId};
 use crate::core::needs::Needs;
 use crate::systems::Systems;
 use crate::{
-    BodySpec, ChunkSpec, Core, DrawList, Edit, Invalid, JointSerial, JointSpec, Need, ReservedJoint, Serial,
+    BodySpec, ChunkSpec, Core, DrawList, Edit, Explosion, Invalid, JointSerial, JointSpec, Need, ReservedJoint, Serial,
     Settings,
 };
 
@@ -38,7 +38,8 @@ impl World {
         Ok(World { core: Core::new(settings)?, ..World::default() })
     }
 
-    /// The same world, keeping track of what touches what. Engines built from it report [`events`](Core::events).
+    /// The same world, keeping track of what touches what. Engines built from it report [`events`](Core::events),
+    /// and each contact that begins has its [`Blow`](crate::Blow).
     #[must_use]
     pub fn with_events(mut self) -> World {
         self.core.track_events();
@@ -55,6 +56,12 @@ impl World {
     /// Asks for contact points and joint reactions in the [`output`](Core::output) of the ticks to come.
     pub fn request_details(&mut self, contacts: bool, reactions: bool) {
         self.core.request_details(contacts, reactions);
+    }
+
+    /// Whether the events of the ticks to come have blows even if nothing needs them, and keep them as
+    /// [`flashes`](Core::flashes).
+    pub fn request_blows(&mut self, blows: bool) {
+        self.core.request_blows(blows);
     }
 
     /// Asks for the output that some quantities need, besides what is asked for already. Events start with the next
@@ -108,6 +115,11 @@ impl World {
     /// An edit that is refused changes nothing. Removing any body of a spawn returns that spawn to its pool.
     pub fn apply(&mut self, edit: Edit) -> Result<(), Invalid> {
         self.systems.emitters.apply(&mut self.core, edit)
+    }
+
+    /// Pushes the bodies around a point at the start of the next tick.
+    pub fn explode(&mut self, explosion: Explosion) -> Result<(), Invalid> {
+        self.apply(Edit::Explode(explosion))
     }
 
     /// Removes the [bodies that are out of range](Core::bodies_out_of_range), so that a scene can hold the rest.

@@ -305,7 +305,7 @@ fn the_view_moves_the_chunks_and_outlasts_a_reset() {
     let frozen = |it: &Status| it.runs[0].statistics.chunks.map(|chunks| chunks.frozen_bodies);
     bay.until("the far balls to freeze", |it| frozen(it) == Some(2) && it.runs[0].cells.is_empty());
     let view = Bounds { min: Vec2::new(890.0, -10.0), max: Vec2::new(910.0, 10.0) };
-    bay.live.send(Request::Look { view, cells: true, contacts: false });
+    bay.live.send(Request::Look { view, cells: true, contacts: false, blows: false });
     bay.until("them to thaw", |it| frozen(it) == Some(1) && !it.runs[0].cells.is_empty());
     bay.goes_on();
     for input in [Request::Pause(true), Request::Reset, Request::Step] {

@@ -83,7 +83,7 @@ fn eventful() -> Bay {
         ],
         vec![
             Input::Delete { body: Serial(6), linked: false }.into(),
-            Request::Look { view, cells: true, contacts: true },
+            Request::Look { view, cells: true, contacts: true, blows: true },
         ],
     ];
     for (index, inputs) in stages.into_iter().enumerate() {
@@ -195,6 +195,7 @@ fn whatever_a_user_does_in_whatever_order_each_run_replays() {
                     view: Bounds { min: point * 9.0, max: point * 9.0 },
                     cells: true,
                     contacts: random.bool(),
+                    blows: true,
                 },
                 17 => Request::DropFuture,
                 18 => Input::Throw { body, velocity: point }.into(),

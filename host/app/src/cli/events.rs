@@ -3,18 +3,21 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use console::{Alignment, measure_text_width, pad_str};
+use enginebay_scene::Units;
 use enginebay_text::{printable, shortened};
-use enginebay_world::{Data, Event, World};
+use enginebay_world::{Blow, Data, Event, World};
 use serde::Serialize;
 
+use super::markup::axis_number;
 use super::terminal;
 
-/// Characters: the column of the first body is as wide as the scene's longest name, within these limits.
+/// Characters: the columns of the bodies are as wide as the scene's longest name, within these limits.
 const NAME_WIDTHS: [usize; 2] = [8, 40];
 
 pub struct EventLog {
     out: BufWriter<Box<dyn Write>>,
     form: Form,
+    units: Units,
     /// After an error nothing more is written, and the run goes on for the sake of its files and its exit status.
     written: io::Result<()>,
     pub is_on_terminal: bool,
@@ -37,11 +40,29 @@ struct EventReport<'e> {
     data_a: Option<&'e Data>,
     #[serde(skip_serializing_if = "Option::is_none")]
     data_b: Option<&'e Data>,
+    #[serde(flatten)]
+    blow: Option<BlowReport>,
+}
+
+/// In the scene's units.
+#[derive(Serialize)]
+struct BlowReport {
+    position: [f32; 2],
+    normal: [f32; 2],
+    speed: f32,
+    impulse: f32,
+}
+
+impl BlowReport {
+    fn new(Blow { position, normal, speed, impulse }: Blow, units: Units) -> BlowReport {
+        let (position, speed) = (units.vector_from_si(position), units.length_from_si(speed));
+        BlowReport { position, normal: [normal.x, normal.y], speed, impulse }
+    }
 }
 
 impl EventLog {
     /// For a run of that many steps from this world.
-    pub fn begin(world: &World, steps: u64, as_json: bool) -> EventLog {
+    pub fn begin(world: &World, units: Units, steps: u64, as_json: bool) -> EventLog {
         let mut out = terminal::stream();
         let (form, written) = if as_json {
             (Form::Json { is_empty: true }, terminal::begin_json_list(&mut out, "events"))
@@ -51,10 +72,10 @@ impl EventLog {
             let step_width = steps.to_string().len().max("STEP".len());
             (
                 Form::Table { step_width, name_width },
-                row(&mut out, [step_width, name_width], ["STEP", "EVENT", "A", "B"]),
+                row(&mut out, [step_width, name_width], ["STEP", "EVENT", "A", "B", "SPEED", "IMPULSE"]),
             )
         };
-        EventLog { out, form, written, is_on_terminal: io::stdout().is_terminal() }
+        EventLog { out, form, units, written, is_on_terminal: io::stdout().is_terminal() }
     }
 
     /// Call it after every tick.
@@ -78,16 +99,17 @@ impl EventLog {
     fn write(
         &mut self,
         step: u64,
-        Event { kind, a, b, names, data, shape_data, .. }: &Event,
+        Event { kind, a, b, names, data, shape_data, blow, .. }: &Event,
     ) -> io::Result<()> {
         let (kind, a, b, [name_a, name_b]) = (kind.name(), a.0, b.0, names.each_ref().map(Option::as_deref));
+        let blow = blow.map(|blow| BlowReport::new(blow, self.units));
         match &mut self.form {
             Form::Json { is_empty } => {
                 write!(self.out, "{}\n    ", if std::mem::take(is_empty) { "" } else { "," })?;
                 let [data_a, data_b] = [0, 1].map(|side| shape_data[side].as_ref().or(data[side].as_ref()));
                 Ok(serde_json::to_writer(
                     &mut self.out,
-                    &EventReport { step, kind, a, b, name_a, name_b, data_a, data_b },
+                    &EventReport { step, kind, a, b, name_a, name_b, data_a, data_b, blow },
                 )?)
             }
             &mut Form::Table { step_width, name_width } => {
@@ -97,7 +119,13 @@ impl EventLog {
                             data.as_ref().map_or(String::new(), |it| format!(" {}", shortened(it.json())));
                         name.map_or_else(|| id.to_string(), printable) + &data
                     });
-                row(&mut self.out, [step_width, name_width], [&step.to_string(), kind, &a, &b])
+                let figures = blow.map(|it| [it.speed, it.impulse].map(|it| axis_number(it.into())));
+                let [speed, impulse] = figures.unwrap_or_default();
+                row(
+                    &mut self.out,
+                    [step_width, name_width],
+                    [&step.to_string(), kind, &a, &b, &speed, &impulse],
+                )
             }
         }
     }
@@ -106,7 +134,13 @@ impl EventLog {
 fn row(
     out: &mut impl Write,
     [step_width, name_width]: [usize; 2],
-    [step, kind, a, b]: [&str; 4],
+    [step, kind, a, b, speed, impulse]: [&str; 6],
 ) -> io::Result<()> {
-    writeln!(out, "{step:>step_width$}  {kind:<13}  {}  {b}", pad_str(a, name_width, Alignment::Left, None))
+    let padded = |name| pad_str(name, name_width, Alignment::Left, None);
+    write!(out, "{step:>step_width$}  {kind:<13}  {}  ", padded(a))?;
+    if speed.is_empty() {
+        writeln!(out, "{b}")
+    } else {
+        writeln!(out, "{}  {speed:>11}  {impulse:>11}", padded(b))
+    }
 }

@@ -80,11 +80,12 @@ impl Args {
             (options.catalogue(), self.trace.begin(document.scene(), &document.paths())?);
         plan.check_settings(&document, &catalogue)?;
         let ends_in_swap = plan.swaps.iter().any(|&(after, _)| after == steps);
-        let mut driver = Driver::start(document, &catalogue, Plan { events: self.events, ..plan });
+        let units = document.scene().units;
+        let mut driver = Driver::start(document, &catalogue, Plan { blows: self.events, ..plan });
         let (mut times, mut announced) = (StepTimes::default(), Announced::default());
         let has_output = options.json || driver.runs()[0].failure().is_none();
         let mut events = (self.events && has_output)
-            .then(|| EventLog::begin(driver.runs()[0].world(), steps, options.json));
+            .then(|| EventLog::begin(driver.runs()[0].world(), units, steps, options.json));
         let shares_terminal = events.as_ref().is_some_and(|events| events.is_on_terminal);
         let progress = if shares_terminal { ProgressBar::hidden() } else { terminal::progress(steps) };
         loop {

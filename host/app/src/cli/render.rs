@@ -83,6 +83,7 @@ pub struct Args {
 enum ExtraOverlay {
     Trails,
     Contacts,
+    Blows,
     Velocities,
     Limits,
     Chunks,
@@ -126,8 +127,13 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let (style, schedule) = (args.style(scene)?, args.schedule(format, steps, &Clock::of(&document))?);
     let output = OutputFile::claim(&args.output, &document.paths())?;
     let catalogue = options.catalogue();
-    let plan =
-        Plan { engines, fallback: options.fallback(), contacts: style.overlays.contacts, ..Plan::default() };
+    let plan = Plan {
+        engines,
+        fallback: options.fallback(),
+        contacts: style.overlays.contacts,
+        blows: style.overlays.blows,
+        ..Plan::default()
+    };
     plan.check_settings(&document, &catalogue)?;
 
     let (view, start) = (args.view(scene), scene.world.uncached_frame());
@@ -264,6 +270,7 @@ impl Args {
         let (shows, keeps) = (|extra| self.show.contains(&extra), |usual| !self.hide.contains(&usual));
         let mut overlays = Overlays::default();
         (overlays.trails, overlays.contacts) = (shows(ExtraOverlay::Trails), shows(ExtraOverlay::Contacts));
+        overlays.blows = shows(ExtraOverlay::Blows);
         (overlays.velocities, overlays.limits) =
             (shows(ExtraOverlay::Velocities), shows(ExtraOverlay::Limits));
         (overlays.chunks, overlays.cells) = (shows(ExtraOverlay::Chunks), shows(ExtraOverlay::BroadPhase));

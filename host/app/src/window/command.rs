@@ -12,7 +12,8 @@ use super::viewport::{Overlay, Tool};
 /// How much one press of `+` magnifies.
 const ZOOM_STEP: f64 = 1.25;
 /// The keys of [`Tool::all`], in its order.
-pub const TOOL_KEYS: [Key; 8] = [Key::F2, Key::F3, Key::F4, Key::F5, Key::F6, Key::F7, Key::F8, Key::F9];
+pub const TOOL_KEYS: [Key; 9] =
+    [Key::F2, Key::F3, Key::F4, Key::F5, Key::F6, Key::F7, Key::F8, Key::F9, Key::F10];
 
 /// Panels and keys only issue commands; `App` carries them out.
 #[derive(Clone, Debug)]
@@ -110,6 +111,7 @@ pub const SHORTCUTS: [(&str, &[(&str, &str)]); 6] = [
             ("Click", "Inspect a body"),
             ("Drag", "Pull a body, or fling it"),
             ("F2 to F9", "Hand, throw, delete, or things to add"),
+            ("F10", "Cast rays and shapes, or test overlaps"),
             ("Delete", "Delete the selection; with Shift, one part"),
             ("Ctrl+Z, Ctrl+Y", "Undo, redo"),
             ("Arrows, letters", "Whatever the scene says"),

@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex};
 
 use enginebay_physics::{BadSetting, Catalogue, EngineSpec, Fallback};
 use enginebay_world::World;
+use enginebay_world::quantity::Needs;
 
 use crate::recording::Entry;
 use crate::{Document, EngineChoice, Input, Recording};
@@ -35,6 +36,8 @@ pub struct Plan {
     pub fallback: Fallback,
     /// Whether the worlds have events even if the scene needs none.
     pub events: bool,
+    /// Whether they have events with blows, likewise.
+    pub blows: bool,
     /// Whether the worlds have contact points.
     pub contacts: bool,
     /// Whether runs keep what it takes to [record](Driver::record) them.
@@ -213,8 +216,11 @@ impl Driver {
     /// A scene's world with the output that the plan asks for. A recording is made and replayed with events.
     fn with_output(&self, mut world: World) -> World {
         world.request_details(self.plan.contacts, false);
-        let events = self.plan.events || self.plan.records || self.document.recording().is_some();
-        if events { world.with_events() } else { world }
+        world.request_blows(self.plan.blows);
+        let Plan { events, blows, records, .. } = self.plan;
+        let events = events || blows || records || self.document.recording().is_some();
+        world.provide(Needs { events, ..Needs::default() });
+        world
     }
 
     fn push(&mut self, run: Run) {

@@ -11,6 +11,7 @@ mod draft;
 mod files;
 mod folders;
 mod pick;
+mod query;
 mod recovery;
 mod request;
 mod run;
@@ -28,6 +29,7 @@ use enginebay_loader::Watcher;
 use enginebay_physics::{Catalogue, EngineSpec, Fallback, Identity, lock};
 
 pub use draft::{BodyKey, Change, DocumentStatus, Gesture, JointKey, MotorEffect, Scope, Tuning};
+pub use query::{Answer, Finding, Query, QueryKind};
 pub use recovery::Unsaved;
 pub use request::{Keep, Prefab, Request, SaveKind, TIME_SCALES};
 pub use run::{

@@ -12,7 +12,7 @@ use enginebay_world::quantity::Quantity;
 use enginebay_world::{Bounds, Serial};
 use serde_json::{Value, json};
 
-use super::{Change, RunId, Unsaved};
+use super::{Change, Query, RunId, Unsaved};
 use crate::{Document, Input};
 
 /// Simulated seconds a second. A scale beyond these is taken as the nearer.
@@ -93,12 +93,15 @@ pub enum Request {
     Plot(Vec<Quantity>),
     /// The body that each run is to [tell of](super::RunStatus::selected).
     Select(Option<Serial>),
+    /// The query that each run is to [answer](super::RunStatus::answer) at every tick that it shows.
+    Query(Option<Query>),
     /// What the window now shows, whose middle a scene's chunks may follow, and whether runs are to have their
-    /// cells and contacts. The view holds until another scene is opened.
+    /// cells, contacts and blows. The view holds until another scene is opened.
     Look {
         view: Bounds,
         cells: bool,
         contacts: bool,
+        blows: bool,
     },
     /// Writes a file of the tick that a run shows. The outcome is [`Status::saved`](super::Status::saved).
     Save {

@@ -10,7 +10,7 @@ use enginebay_scene::edit::Difference;
 use enginebay_world::quantity::{Judgement, Needs};
 use enginebay_world::{Body, Bounds, ChunkCounts, Frame, Joint, JointSerial, Key, PoolCounts, Serial, World};
 
-use super::{EventCounts, RunId, Sample, Trace};
+use super::{Answer, EventCounts, RunId, Sample, Trace};
 use crate::measure::Parting;
 
 /// Metres: runs have parted once a body's centres in them are farther apart than this.
@@ -57,6 +57,8 @@ pub struct RunStatus {
     pub parted: Option<Parting>,
     /// `None` if this run has no such body.
     pub selected: Option<Arc<Inspection>>,
+    /// To the [query](super::Request::Query), if there is one.
+    pub answer: Option<Arc<Answer>>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +110,7 @@ impl RunStatus {
             is_only_present: false,
             parted: None,
             selected: None,
+            answer: None,
         }
     }
 }

@@ -14,7 +14,7 @@ use super::joint::{check_motor, check_spring, check_takes, check_takes_motor};
 use super::mass::MassProperties;
 use crate::invalid::{Checked, bounded_vector, require};
 use crate::{
-    Body, BodySpec, CounterChange, CounterName, Invalid, Joint, JointProperty, JointSerial, JointSpec,
+    Body, BodySpec, CounterChange, CounterName, Explosion, Invalid, Joint, JointProperty, JointSerial, JointSpec,
     MotionChange, Property, ReservedJoint, Serial, Settings, SurfaceEffects,
 };
 
@@ -45,6 +45,8 @@ pub enum Edit {
     Impulse(Push),
     /// Pushes a body throughout the next tick.
     Force(Push),
+    /// Gives impulses to the bodies around a point, as they are placed now, and wakes them.
+    Explode(Explosion),
     /// Removes a joint with its gears.
     RemoveJoint(JointId),
     /// Sets a property of a joint, and wakes its bodies.
@@ -88,6 +90,7 @@ impl Edit {
             Edit::SetJoint(_, property) => property.check(),
             Edit::Impulse(push) => finite("impulse", push),
             Edit::Force(push) => finite("force", push),
+            Edit::Explode(explosion) => explosion.check(),
             Edit::Motor(_, motor) => check_motor(&motor),
             Edit::Spring { hz, damping, .. } => check_spring(hz, damping),
             Edit::Gravity(gravity) => bounded_vector("gravity", gravity),
@@ -120,6 +123,7 @@ impl Core {
             Edit::Wake(id) => self.wake(id),
             Edit::Impulse(push) => self.changes.impulses.push(push),
             Edit::Force(push) => self.changes.forces.push(push),
+            Edit::Explode(explosion) => self.explode(explosion),
             Edit::RemoveJoint(id) => self.remove_joint(id),
             Edit::SetJoint(id, property) => self.set_joint_property(id, property)?,
             Edit::MoveTarget(id, to) => self.move_target(id, to)?,

@@ -31,6 +31,7 @@ impl Core {
                 * size_of::<Counter>()
             + blocks * SMALL_BLOCK
             + self.store.bytes()
+            + self.blows.bytes()
             + self.touches.as_ref().map_or(0, |touches| touches.bytes())
             + output.bodies.len() * size_of::<BodyState>()
             + output.touches.len() * size_of::<Touch>()

@@ -4,6 +4,7 @@
 //! edits as any other caller, since its fields are private to this module.
 
 pub(crate) mod annotations;
+pub(crate) mod blows;
 pub(crate) mod body;
 pub(crate) mod bounds;
 mod changes;
@@ -13,6 +14,8 @@ pub(crate) mod data;
 pub(crate) mod describe;
 pub(crate) mod edit;
 pub(crate) mod energy;
+pub(crate) mod explosion;
+pub(crate) mod flashes;
 mod footprint;
 mod gear;
 mod grab;
@@ -39,9 +42,11 @@ use enginebay_api::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
-use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, Serial};
+use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, Serial, Near};
+use blows::Blows;
 use changes::Changes;
 use chunks::{Chunks, Store};
+use flashes::Flashes;
 use grab::Mouse;
 use joint_supplement::rope_in_use;
 use query::LazyIndex;
@@ -122,6 +127,10 @@ pub struct Core {
     index: LazyIndex,
     /// `None` unless someone listens to events, which cost engines time.
     touches: Option<Touches>,
+    blows: Blows,
+    flashes: Flashes,
+    /// Scratch: what an explosion reaches.
+    near: Vec<Near>,
     request: StepRequest,
     /// What the actions' conditions need, whatever is asked for.
     required: StepRequest,
@@ -137,8 +146,19 @@ impl Core {
         settings.check().map(|()| Core { settings, ..Core::default() })
     }
 
+    /// With their blows.
     pub(crate) fn track_events(&mut self) {
+        self.track_touches();
+        self.blows.is_needed = true;
+    }
+
+    /// Events without blows, which cost time.
+    pub(crate) fn track_touches(&mut self) {
         self.touches.get_or_insert_default();
+    }
+
+    pub(crate) fn request_blows(&mut self, blows: bool) {
+        self.blows.is_requested = blows;
     }
 
     pub(crate) fn request_details(&mut self, contacts: bool, reactions: bool) {
@@ -148,7 +168,7 @@ impl Core {
 
     pub(crate) fn provide(&mut self, events: bool, contacts: bool, reactions: bool) {
         if events {
-            self.track_events();
+            self.track_touches();
         }
         self.request_details(
             contacts || self.request.contacts.is_on(),

@@ -58,12 +58,13 @@ impl Core {
     }
 
     fn commit(&mut self, dt: f32) {
-        self.mark_sent();
-        self.changes.impulses.clear();
-        self.changes.forces.clear();
         if let Some(touches) = &mut self.touches {
             touches.update(&self.output.touches, &self.bodies, &self.shapes);
         }
+        self.measure_blows();
+        self.mark_sent();
+        self.changes.impulses.clear();
+        self.changes.forces.clear();
         for new in &self.output.bodies {
             let Some(body) = self.bodies.get_mut(new.id) else { continue };
             if !body.is_fixed() {
@@ -78,6 +79,7 @@ impl Core {
         }
         self.ticks += 1;
         self.time += 1.0 / self.settings.hz;
+        self.flashes.fade(self.time);
     }
 }
 

@@ -7,18 +7,18 @@
 
 use std::sync::Arc;
 
-use enginebay_api::{BodyId, ShapeId, Touch, Vec2};
+use enginebay_api::{BodyId, ShapeId, Touch};
 use rustc_hash::FxHashMap;
 
 use crate::core::ShapeOwner;
 use crate::core::annotations::Annotations;
-use crate::core::bounds::distance_to;
+use crate::core::blows::Beginning;
 use crate::core::footprint::table;
 use crate::core::slots::Slots;
-use crate::{Body, Data, Serial};
+use crate::{Blow, Body, Convex, Data, Serial};
 
 /// Metres: no bundled engine counts shapes that are farther apart than this as touching.
-const WIDEST_TOUCH: f32 = 0.025;
+pub(super) const WIDEST_TOUCH: f32 = 0.025;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventKind {
@@ -40,18 +40,6 @@ impl EventKind {
     }
 }
 
-/// How hard two bodies met.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Blow {
-    pub position: Vec2,
-    /// A unit vector from `a` toward `b`.
-    pub normal: Vec2,
-    /// Metres a second at which they approached along the normal.
-    pub speed: f32,
-    /// Newton-seconds along the normal, over the whole blow.
-    pub impulse: f32,
-}
-
 /// Two bodies have begun or ceased to touch.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -63,7 +51,7 @@ pub struct Event {
     pub ids: [BodyId; 2],
     /// Of `a` and `b`, also if they have been removed.
     pub names: [Option<Arc<str>>; 2],
-    /// Every [`ContactBegin`](EventKind::ContactBegin) has one.
+    /// Every [`ContactBegin`](EventKind::ContactBegin) has one, in a world [with events](crate::World::with_events).
     pub blow: Option<Blow>,
     /// Of `a` and `b`, likewise.
     pub data: [Option<Data>; 2],
@@ -90,6 +78,14 @@ impl Event {
     /// Whether it is an event to one who tells only the shapes of these of its two sides apart.
     pub(crate) fn concerns(&self, by_shape: [bool; 2]) -> bool {
         COARSER.iter().position(|&it| it == by_shape).is_none_or(|place| self.is_outermost[place])
+    }
+
+    /// The place of the first contact that two bodies began, among a tick's events.
+    pub(super) fn beginning(events: &[Event], [a, b]: [Serial; 2]) -> Option<usize> {
+        let pair = (a.min(b), a.max(b));
+        let first = events.partition_point(|it| (it.a, it.b) < pair);
+        let mut own = events[first..].iter().take_while(|it| (it.a, it.b) == pair);
+        Some(first + own.position(|it| it.kind == EventKind::ContactBegin)?)
     }
 }
 
@@ -136,19 +132,12 @@ impl ShapePair {
     /// bodies that are awake, and they differ on how near is touching.
     fn has_parted(&self, shapes: [ShapeId; 2], bodies: &Slots<BodyId, Body>) -> bool {
         let [Some(a), Some(b)] = self.bodies.map(|id| bodies.get(id)) else { return true };
-        let gap = |from: &Body, to: &Body| {
-            let [own, other] =
-                [from, to].map(|body| body.shapes.iter().find(|shape| shapes.contains(&shape.id)));
-            let seen = |&vertex| {
-                to.rotation().undo(from.state.position - to.state.position + from.rotation().apply(vertex))
-            };
-            let gaps = own.zip(other).into_iter().flat_map(|(own, other)| {
-                own.core().iter().map(move |vertex| distance_to(other, seen(vertex)) - own.radius)
-            });
-            gaps.fold(f32::INFINITY, f32::min)
-        };
+        let placed =
+            |body: &Body| Some(Convex::of(body, body.shapes.iter().find(|it| shapes.contains(&it.id))?));
+        let is_apart =
+            || placed(a).zip(placed(b)).is_none_or(|(a, b)| a.separation(&b).distance > WIDEST_TOUCH);
         [a, b].iter().any(|body| !body.is_fixed() && !body.is_asleep())
-            && (self.body_pair.sensor || gap(a, b).min(gap(b, a)) > WIDEST_TOUCH)
+            && (self.body_pair.sensor || is_apart())
     }
 
     fn tally(&self, change: i32) -> (BodyPair, i32, [BodyId; 2]) {
@@ -175,6 +164,8 @@ pub(crate) struct Touches {
     events: Vec<Event>,
     /// The places of this tick's events whose pairs have labels.
     labelled_events: Vec<(usize, BodyPair)>,
+    /// The pairs that began a contact in this tick, in order, with the places of their events.
+    begun: Vec<(BodyPair, usize)>,
     /// Of the bodies that have been removed since the last update, for the ends of their touches.
     removed_names: FxHashMap<Serial, Identity>,
 }
@@ -263,8 +254,26 @@ impl Touches {
         self.publish(bodies);
     }
 
+    /// After [`update`](Self::update): lists the touches of that report which began contacts, and returns the events.
+    pub(super) fn beginnings(
+        &mut self,
+        report: &[Touch],
+        shapes: &Slots<ShapeId, ShapeOwner>,
+        beginnings: &mut Vec<Beginning>,
+    ) -> &mut [Event] {
+        beginnings.extend(report.iter().filter(|touch| touch.begins.is_on()).filter_map(|touch| {
+            let (a, b) = (shapes.get(touch.a)?, shapes.get(touch.b)?);
+            let place = self.begun.binary_search_by_key(&ShapePair::of(a, b).body_pair, |it| it.0).ok()?;
+            let shapes = if a.serial < b.serial { [touch.a, touch.b] } else { [touch.b, touch.a] };
+            Some(Beginning { event: self.begun[place].1, shapes })
+        }));
+        beginnings.sort_unstable_by_key(|it| (it.event, it.shapes));
+        &mut self.events
+    }
+
     fn publish(&mut self, bodies: &Slots<BodyId, Body>) {
         self.events.clear();
+        self.begun.clear();
         self.tally.sort_unstable();
         for group in self.tally.chunk_by(|one, other| one.0 == other.0) {
             let (body_pair @ BodyPair { a, b, .. }, _, ids) = group[0];
@@ -290,6 +299,7 @@ impl Touches {
             let first = self.events.len();
             // A touch that began and ended within the tick gives both events.
             if before == 0 {
+                self.begun.extend((!body_pair.sensor).then_some((body_pair, self.events.len())));
                 self.events.push(event(true));
             }
             if after == 0 {

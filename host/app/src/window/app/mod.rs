@@ -186,6 +186,7 @@ impl App {
         }
         self.was_typing = context.egui_wants_keyboard_input();
         self.viewport.view_change().into_iter().for_each(|look| self.live.send(look));
+        self.viewport.query_change().into_iter().for_each(|query| self.live.send(query));
     }
 
     /// Returns the place that it has painted.

@@ -39,7 +39,12 @@ impl Projection {
     }
 
     fn pos(&self, model: &Model, point: Point) -> Pos2 {
-        let pixel = self.camera.to_pixel(model.scene.units.vector_to_si([point.x, point.y]));
+        self.place(model.scene.units.vector_to_si([point.x, point.y]))
+    }
+
+    /// Where a point of the world is in the window.
+    pub fn place(&self, point: enginebay_api::Vec2) -> Pos2 {
+        let pixel = self.camera.to_pixel(point);
         self.rect.min + vec2(pixel.x as f32, pixel.y as f32) / self.scale
     }
 }

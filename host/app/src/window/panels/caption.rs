@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, view: &View, inbox: &Inbox) {
     let (text, color) = match inbox.news(ui.ctx()) {
         Some((text, color)) => (text.replace('\n', " "), color),
         None if let Some(help) = view.editor_help => (format!("{help}."), ACCENT),
-        None if tool != Tool::Hand => (format!("{}. Esc ends.", tool.help()), ACCENT),
+        None if tool != Tool::Hand => (format!("{}. Esc ends.", view.viewport.pointer.help()), ACCENT),
         None if view.status.reload_error.is_some() => {
             ("The file has a mistake: this is its last good version.".into(), BAD)
         }

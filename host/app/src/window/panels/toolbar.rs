@@ -132,6 +132,9 @@ pub fn tools(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ScrollArea::vertical().id_salt("tools").min_scrolled_height(0.0).show(ui, |ui| {
         for (tool, key) in Tool::all().zip(TOOL_KEYS) {
+            if tool == Tool::Query {
+                ui.add_space(GAP);
+            }
             let response = button(ui, tool.icon(), "", tool == view.viewport.pointer.tool);
             aside(&response, RectAlign::RIGHT, |ui| {
                 paragraph(ui, &format!("{} ({})", tool.help(), key.name()), SMALL, TEXT);

@@ -4,23 +4,25 @@ mod labels;
 mod overlay;
 mod pointer;
 mod preview;
+mod query;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use egui::{Pos2, Rect, Sense, Ui, pos2, vec2};
-use enginebay_lab::live::{MAX_RUNS, Request, RunId, RunState, RunStatus, Status};
+use egui::{Pos2, Rect, Sense, Ui, UiBuilder, pos2, vec2};
+use enginebay_lab::live::{MAX_RUNS, Query, Request, RunId, RunState, RunStatus, Status};
 use enginebay_render::{Camera, Canvas, ENGINE_COLORS, Layer, Overlays, Pixel, Tile, Trails, subject, tiles};
 use enginebay_world::{Bounds, Serial};
 
 use super::command::Command;
 use super::editor::{Editor, Projection};
 use super::screen::Picture;
-use super::theme::{LINE, PANEL};
+use super::theme::{LINE, PANEL, WARN, run_color};
 pub use overlay::Overlay;
 pub use pointer::Tool;
 use pointer::{Pointer, Targets};
 pub use preview::{preview_of, tag};
+use query::Sketch;
 
 /// Where the camera looks as the window and the world change.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,6 +76,7 @@ pub struct Viewport {
     drawn: Option<(Arc<Status>, DrawState)>,
     /// The view that the simulation knows of.
     told: Option<(Camera, Overlays)>,
+    told_query: Option<Query>,
 }
 
 impl Viewport {
@@ -93,6 +96,7 @@ impl Viewport {
             canvases: Default::default(),
             drawn: None,
             told: None,
+            told_query: None,
         };
         viewport.open(status);
         viewport
@@ -198,7 +202,9 @@ impl Viewport {
         if editor.is_open() && self.is_following() {
             self.aim = Aim::Free;
         }
-        (self.scale, self.share) = (ui.pixels_per_point(), status.share(Instant::now()));
+        // An answer is of the latest tick, so the bodies must not be drawn on their way there.
+        let share = if self.told_query.is_some() { 1.0 } else { status.share(Instant::now()) };
+        (self.scale, self.share) = (ui.pixels_per_point(), share);
         if self.share < 1.0 {
             ui.ctx().request_repaint();
         }
@@ -227,14 +233,30 @@ impl Viewport {
             self.aim = Aim::Free;
         }
         for pane in &self.panes {
-            match editor.is_open() {
-                true => editor.show(
-                    ui,
-                    &response,
-                    Projection { camera: self.camera, rect: pane.rect, scale: self.scale },
-                ),
-                false => labels::show(ui, pane, status, focus, commands),
+            let projection = Projection { camera: self.camera, rect: pane.rect, scale: self.scale };
+            if editor.is_open() {
+                editor.show(ui, &response, projection);
+            } else {
+                self.sketch(ui, pane, status, projection);
+                labels::show(ui, pane, status, focus, commands);
             }
+        }
+        if self.pointer.tool == Tool::Query && !editor.is_open() {
+            query::choose(ui, place, &mut self.pointer.query);
+        }
+    }
+
+    /// The answers to the query, and the figures of blows.
+    fn sketch(&self, ui: &mut Ui, pane: &Pane, status: &Status, projection: Projection) {
+        let ui = &mut ui.new_child(UiBuilder::new().id_salt(("sketch", pane.runs[0])).max_rect(pane.rect));
+        ui.set_clip_rect(pane.rect);
+        let sketch = Sketch { ui, projection, units: status.scene.units };
+        for run in pane.drawn(status) {
+            if self.overlays.blows {
+                sketch.blows(&run.frame);
+            }
+            let color = if pane.runs.len() > 1 { run_color(run.id) } else { WARN };
+            run.answer.iter().for_each(|answer| sketch.answer(answer, color));
         }
     }
 
@@ -300,8 +322,14 @@ impl Viewport {
         }
         let [width, height] = self.camera.size().map(|pixels| pixels as f64);
         let [a, b] = [Pixel::default(), Pixel::new(width, height)].map(|corner| self.camera.to_world(corner));
-        let Overlays { cells, contacts, .. } = self.overlays;
-        Some(Request::Look { view: Bounds { min: a.min(b), max: a.max(b) }, cells, contacts })
+        let Overlays { cells, contacts, blows, .. } = self.overlays;
+        Some(Request::Look { view: Bounds { min: a.min(b), max: a.max(b) }, cells, contacts, blows })
+    }
+
+    /// Likewise for the query.
+    pub fn query_change(&mut self) -> Option<Request> {
+        let query = self.pointer.asked();
+        (std::mem::replace(&mut self.told_query, query) != query).then_some(Request::Query(query))
     }
 
     /// Puts the tiles in the window's picture, drawing them only if something in them has changed.

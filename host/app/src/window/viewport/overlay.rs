@@ -5,6 +5,7 @@ use enginebay_render::Overlays;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overlay {
     Contacts,
+    Blows,
     Joints,
     Limits,
     Velocities,
@@ -17,8 +18,9 @@ pub enum Overlay {
 
 impl Overlay {
     /// Each with its name and what it looks like.
-    pub const ALL: [(Overlay, &str, &str); 9] = [
+    pub const ALL: [(Overlay, &str, &str); 10] = [
         (Overlay::Contacts, "Contacts", "red if over 1 cm deep"),
+        (Overlay::Blows, "Blows", "with impulse and speed"),
         (Overlay::Joints, "Joints", ""),
         (Overlay::Limits, "Joint limits", "red if forced past"),
         (Overlay::Velocities, "Velocities", "0.2 s ahead"),
@@ -32,6 +34,7 @@ impl Overlay {
     pub(super) fn switch(self, overlays: &mut Overlays) -> &mut bool {
         match self {
             Overlay::Contacts => &mut overlays.contacts,
+            Overlay::Blows => &mut overlays.blows,
             Overlay::Joints => &mut overlays.joints,
             Overlay::Limits => &mut overlays.limits,
             Overlay::Velocities => &mut overlays.velocities,

@@ -5,11 +5,11 @@ use std::time::Duration;
 use egui::{CursorIcon, Event, PointerButton, Pos2, Response, Stroke, Ui, vec2};
 use enginebay_api::{BodyKind, Vec2};
 use enginebay_lab::Input;
-use enginebay_lab::live::{Prefab, Request, Status};
+use enginebay_lab::live::{Prefab, Query, Request, Status};
 use enginebay_render::{Camera, Hit, Pixel};
 use enginebay_world::{Bounds, Frame};
 
-use super::{Pane, layer_of, preview_of, tag};
+use super::{Pane, layer_of, preview_of, query, tag};
 use crate::window::command::Command;
 use crate::window::theme::*;
 use crate::window::widgets::{Icon, rounded};
@@ -35,11 +35,13 @@ pub enum Tool {
     Throw,
     Delete,
     Add(Prefab),
+    Query,
 }
 
 impl Tool {
     pub fn all() -> impl Iterator<Item = Tool> {
-        [Tool::Hand, Tool::Throw, Tool::Delete].into_iter().chain(Prefab::ALL.iter().copied().map(Tool::Add))
+        let adding = Prefab::ALL.iter().copied().map(Tool::Add);
+        [Tool::Hand, Tool::Throw, Tool::Delete].into_iter().chain(adding).chain([Tool::Query])
     }
 
     pub fn icon(self) -> Icon {
@@ -48,6 +50,7 @@ impl Tool {
             Tool::Throw => Icon::Throw,
             Tool::Delete => Icon::Delete,
             Tool::Add(prefab) => Icon::Prefab(prefab),
+            Tool::Query => Icon::Query,
         }
     }
 
@@ -59,6 +62,7 @@ impl Tool {
             Tool::Delete => {
                 "Click to delete a body with all that is joined to it; with Shift, one part".into()
             }
+            Tool::Query => "Cast rays and shapes, and see what overlaps or touches".into(),
             Tool::Add(prefab) => {
                 format!("Click to add a {}, or drag to throw one; Shift+wheel sizes it", prefab.name())
             }
@@ -76,6 +80,7 @@ enum Gesture {
     Panning(Pos2),
     Throwing(Hit),
     Adding(Prefab),
+    Asking,
     /// It has done its work.
     Spent,
 }
@@ -115,21 +120,43 @@ pub struct Pointer {
     press: Option<Press>,
     /// What the tool is about to add.
     pub(super) preview: Option<Frame>,
+    pub(super) query: Query,
+    /// Whether the query has been given a place in this scene.
+    is_query_placed: bool,
 }
 
 impl Default for Pointer {
     fn default() -> Pointer {
-        Pointer { tool: Tool::Hand, prefab_scale: 1.0, press: None, preview: None }
+        Pointer {
+            tool: Tool::Hand,
+            prefab_scale: 1.0,
+            press: None,
+            preview: None,
+            query: Query::default(),
+            is_query_placed: false,
+        }
     }
 }
 
 impl Pointer {
+    /// How its tool is used.
+    pub fn help(&self) -> String {
+        if self.tool == Tool::Query { query::help(self.query.kind).into() } else { self.tool.help() }
+    }
+
+    /// What the runs are to answer.
+    pub(super) fn asked(&self) -> Option<Query> {
+        let query = Query { size: 0.5 * self.prefab_scale, ..self.query };
+        (self.tool == Tool::Query && self.is_query_placed).then_some(query)
+    }
+
     /// Sizes the things to add for a scene, and forgets any gesture in the last one.
     pub(super) fn suit(&mut self, subject: Option<Bounds>) {
         let side =
             subject.map(|Bounds { min, max }| (max.x - min.x).min(max.y - min.y)).filter(|&side| side > 0.0);
         self.prefab_scale =
             side.map_or(1.0, |side| 1f32.clamp(PREFAB_SHARES[0] * side, PREFAB_SHARES[1] * side));
+        self.is_query_placed = false;
         self.press.iter_mut().for_each(|press| press.gesture = Gesture::Spent);
     }
 
@@ -152,7 +179,7 @@ impl Pointer {
             let factor = ZOOM_A_NOTCH.powf(notches.into());
             match tool {
                 _ if notches == 0.0 => {}
-                Tool::Add(_) if shift => {
+                Tool::Add(_) | Tool::Query if shift => {
                     self.prefab_scale = (self.prefab_scale * factor as f32).clamp(1e-3, 1e3)
                 }
                 _ => camera_move.zoom = Some((factor, targets.pixel(pane, at))),
@@ -166,6 +193,7 @@ impl Pointer {
         }
         if self.press.is_none() && viewport.is_pointer_button_down_on() {
             self.press = self.begin(ui, targets, shift, commands);
+            self.is_query_placed &= !self.press.is_some_and(|press| matches!(press.gesture, Gesture::Asking));
         }
         let Some(mut press) = self.press.take() else { return camera_move };
         if press.pane >= targets.panes.len() {
@@ -209,6 +237,13 @@ impl Pointer {
                     (at != last).then(|| targets.pixel(press.pane, at) - targets.pixel(press.pane, last));
                 press.gesture = Gesture::Panning(at);
             }
+            Gesture::Asking => {
+                if !self.is_query_placed {
+                    let body = targets.body_at(press.pane, press.at).map(|hit| hit.serial);
+                    (self.query.from, self.query.body) = (targets.point(press.pane, press.at), body);
+                }
+                (self.query.to, self.is_query_placed) = (point, true);
+            }
             Gesture::Throwing(_) if is_down => show_arrow(ui, press.at, at, velocity),
             Gesture::Throwing(hit) if has_moved => send(Input::Throw { body: hit.serial, velocity }.into()),
             Gesture::Adding(prefab) if is_down => {
@@ -238,6 +273,7 @@ impl Pointer {
             _ if targets.is_editing => return None,
             (Tool::Hand, _) => Gesture::Pressing(hit),
             (Tool::Add(prefab), _) => Gesture::Adding(prefab),
+            (Tool::Query, _) => Gesture::Asking,
             (Tool::Throw, Some(hit)) if hit.kind == BodyKind::DYNAMIC => Gesture::Throwing(hit),
             // A click that just misses a body must not take the ground away.
             (Tool::Delete, Some(hit)) if hit.kind == BodyKind::DYNAMIC || hit.distance == 0.0 => {

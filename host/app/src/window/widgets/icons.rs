@@ -26,6 +26,7 @@ pub enum Icon {
     Hand,
     Throw,
     Delete,
+    Query,
     Prefab(Prefab),
     Edit,
     New,
@@ -207,6 +208,11 @@ impl Icon {
                 painter.circle_filled(at(-4.0, 4.0), 3.2, color);
                 path(&[(-4.0, 4.0), (4.0, -4.0)]);
                 triangle([at(0.5, -6.5), at(6.5, -6.5), at(6.5, -0.5)]);
+            }
+            Icon::Query => {
+                ring(3.5, -3.5, 4.2);
+                path(&[(-6.0, 6.0), (0.5, -0.5)]);
+                dots(&[(-6.0, 6.0), (0.5, -0.5)]);
             }
             Icon::Delete => {
                 path(&[(-4.5, -3.5), (-3.8, 6.5), (3.8, 6.5), (4.5, -3.5)]);

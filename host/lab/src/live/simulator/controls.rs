@@ -6,7 +6,7 @@ use enginebay_world::{Bounds, Key};
 
 use super::Simulator;
 use crate::Input;
-use crate::live::Severity;
+use crate::live::{Query, Severity};
 
 /// What the user is really doing, which a replayed or restarted world does not know.
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub struct Controls {
     pub view: Option<Bounds>,
     pub wants_cells: bool,
     pub wants_contacts: bool,
+    pub wants_blows: bool,
+    pub query: Option<Query>,
 }
 
 impl Simulator {

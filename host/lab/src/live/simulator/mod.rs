@@ -307,8 +307,10 @@ impl Simulator {
             }
             Request::Select(selected) => (self.selected, self.is_stale) = (selected, true),
             Request::Save { what, run, path, existing } => self.save(what, run, path, existing),
-            Request::Look { view, cells, contacts } => {
+            Request::Query(query) => (self.controls.query, self.is_stale) = (query, true),
+            Request::Look { view, cells, contacts, blows } => {
                 let controls = &mut self.controls;
+                controls.wants_blows = blows;
                 self.is_stale |=
                     self.paused && (cells || controls.wants_cells || contacts != controls.wants_contacts);
                 (controls.view, controls.wants_cells, controls.wants_contacts) =
@@ -330,7 +332,10 @@ impl Simulator {
             self.follow_controls();
         }
         let (contacts, was_replaying) = (self.controls.wants_contacts, self.driver.is_replaying());
-        self.driver.runs_mut().iter_mut().for_each(|it| it.world_mut().request_details(contacts, false));
+        for run in self.driver.runs_mut() {
+            run.world_mut().request_details(contacts, false);
+            run.world_mut().request_blows(self.controls.wants_blows);
+        }
         if !self.driver.step() {
             // A run that still waits for its engine will start by itself.
             let paused = self.paused || self.driver.runs().iter().all(|run| !run.is_waiting());

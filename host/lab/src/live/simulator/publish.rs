@@ -187,13 +187,14 @@ impl Simulator {
             if self.controls.wants_contacts { world.output().contacts[..].into() } else { Arc::default() };
         let chunks = world.active_chunks().collect();
         let selected = self.selected.and_then(|serial| Inspection::of(world, serial));
+        let answer = self.controls.query.map(|query| Arc::new(query.put_to(world)));
         let keys_down = Key::all().filter(|&key| world.is_down(key)).collect();
         let (traces, judgements) = (self.driver.runs()[place].answers.traces.clone(), self.judge(id));
         let is_kept_or_this = |run: &Run| run.kept.is_some() != (run.id == id);
         let is_only_present = self.has_kept_run() && self.driver.runs().iter().all(is_kept_or_this);
 
         let run = &mut self.published[place].run;
-        run.is_only_present = is_only_present;
+        (run.is_only_present, run.answer) = (is_only_present, answer);
         (run.keys_down, run.traces, run.judgements) = (keys_down, traces, judgements);
         let last = std::mem::replace(&mut run.frame, frame);
         if !interpolates {

@@ -126,7 +126,7 @@ impl Convex {
 
 /// A [`Convex`] that borrows its vertices.
 #[derive(Clone, Copy)]
-pub(super) struct Placed<'a> {
+pub(in crate::core) struct Placed<'a> {
     pub position: DVec2,
     pub rotation: Rotation,
     pub core: &'a [Vec2],
@@ -142,7 +142,7 @@ impl<'a> Placed<'a> {
         self.core.iter().map(move |&vertex| self.in_world(vertex.into()))
     }
 
-    fn in_world(self, point: DVec2) -> DVec2 {
+    pub fn in_world(self, point: DVec2) -> DVec2 {
         self.position + point.turned(self.rotation)
     }
 
@@ -160,7 +160,7 @@ impl<'a> Placed<'a> {
         Separation { distance: nearest.distance as f32, normal, point }
     }
 
-    pub fn cast(self, translation: Translation, other: Placed, at_start: AtStart) -> Option<Impact> {
+    pub(super) fn cast(self, translation: Translation, other: Placed, at_start: AtStart) -> Option<Impact> {
         let local =
             Translation { direction: translation.direction.turned_back(other.rotation), ..translation };
         let first = with_difference(self, other, |difference| difference.cast(local, at_start))?;

@@ -12,6 +12,7 @@ mod difference;
 pub(crate) mod dvec;
 mod filter;
 mod index;
+mod manifold;
 mod sweep;
 mod tree;
 
@@ -19,11 +20,12 @@ use enginebay_api::{BodyId, BodyKind, Rotation, ShapeDef, ShapeId, Vec2};
 
 use crate::core::chunks::StorePlace;
 use crate::{Body, Bounds, Core, Serial};
-use convex::Placed;
+pub(super) use convex::Placed;
 pub use convex::{Convex, Impact, Separation};
 use difference::Translation;
 pub use filter::{Accept, AtStart, Filter};
 pub(super) use index::LazyIndex;
+pub(super) use manifold::Manifold;
 pub(super) use sweep::Sweep;
 
 /// Metres: shapes this close touch. Engines leave bodies at rest up to about this far apart.
