@@ -6,6 +6,7 @@
 
 use std::ffi::c_void;
 use std::hint::black_box;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use boxdd_sys::ffi::*;
@@ -15,6 +16,7 @@ use fastrand::Rng;
 
 const BODIES: usize = 2000;
 const TICKS: usize = 600;
+const RUNS: usize = 3;
 /// Of each kind, in a tick.
 const QUERIES: usize = 150;
 const KINDS: [&str; 6] = [
@@ -135,7 +137,7 @@ fn ask_world(
     hits: &mut Vec<Hit>,
     found: &mut Vec<Found>,
 ) -> usize {
-    let (Query { at, way, ref shape, .. }, filter) = (*query, Filter::default());
+    let (&Query { at, way, ref shape, .. }, filter) = (query, Filter::default());
     match kind {
         0 => return world.cast_ray(at, way, &filter).map(black_box).iter().len(),
         1 => world.cast_ray_all(at, way, &filter, hits),
@@ -191,7 +193,14 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
     result
 }
 
-fn against_box2d() {
+/// By kind of query and then for the update of the tree; for the world and then for Box2D.
+#[derive(Clone, Default)]
+struct Tick {
+    times: [[Duration; 2]; 7],
+    counts: [[usize; 2]; 7],
+}
+
+fn run() -> Vec<Tick> {
     let (mut rng, mut world) =
         (Rng::with_seed(1), World::new(Settings { hz: 60.0, ..Settings::default() }).unwrap());
     for side in [Vec2::X, -Vec2::X, Vec2::Y, -Vec2::Y] {
@@ -212,36 +221,48 @@ fn against_box2d() {
     let mut engine = Box2d { world: id, bodies: Vec::new() };
     world.build(&mut engine).unwrap();
 
-    let (mut times, mut counts, mut refit) = ([[Duration::ZERO; 2]; 6], [[0; 2]; 6], Duration::ZERO);
-    let (mut hits, mut found) = (Vec::new(), Vec::new());
-    for tick in 0..TICKS {
+    let (mut ticks, mut hits, mut found) = (vec![Tick::default(); TICKS], Vec::new(), Vec::new());
+    for (number, Tick { times, counts }) in ticks.iter_mut().enumerate() {
         world.tick(&mut engine).unwrap();
         let queries: [Vec<_>; 6] =
             std::array::from_fn(|kind| (0..QUERIES).map(|it| query(&mut rng, kind, it)).collect());
-        for side in [tick % 2, 1 - tick % 2] {
+        for side in [number % 2, 1 - number % 2] {
             if side == 0 {
-                timed(&mut refit, || world.overlap_point(Vec2::ZERO, &Filter::default(), &mut found));
+                timed(&mut times[KINDS.len()][0], || {
+                    world.overlap_point(Vec2::ZERO, &Filter::default(), &mut found)
+                });
             }
             for (kind, queries) in queries.iter().enumerate() {
                 let ask = |query| match side {
                     0 => ask_world(&world, kind, query, &mut hits, &mut found),
                     _ => ask_box2d(id, filter, kind, query),
                 };
-                counts[kind][side] +=
-                    timed(&mut times[kind][side], || queries.iter().map(ask).sum::<usize>());
+                counts[kind][side] = timed(&mut times[kind][side], || queries.iter().map(ask).sum());
             }
         }
     }
+    // SAFETY: the world is alive, and is not used again.
+    unsafe { b2DestroyWorld(id) };
+    ticks
+}
 
-    let row = |name: &str, times: [Duration; 2], [ours, theirs]: [usize; 2]| {
-        let [world, box2d] = times.map(|it| it.as_secs_f64() * 1e6 / TICKS as f64);
+/// The runs are all the same, so each part of each tick counts with its least time.
+fn against_box2d() {
+    let runs: [_; RUNS] = std::array::from_fn(|_| run());
+    let row = |name: &str, parts: Range<usize>| {
+        let cells = || (0..TICKS).flat_map(|tick| parts.clone().map(move |part| (tick, part)));
+        let [world, box2d] = [0, 1].map(|side| {
+            let least =
+                cells().filter_map(|(tick, part)| runs.iter().map(|run| run[tick].times[part][side]).min());
+            least.sum::<Duration>().as_secs_f64() * 1e6 / TICKS as f64
+        });
+        let [ours, theirs] =
+            [0, 1].map(|side| cells().map(|(tick, part)| runs[0][tick].counts[part][side]).sum::<usize>());
         println!("{name:24} {world:8.1} {box2d:8.1} {:6.2} {ours:10} {theirs:10}", box2d / world);
     };
     println!("{:24}    world    Box2D  ratio      found   by Box2D", "microseconds a tick");
-    (0..KINDS.len()).for_each(|kind| row(KINDS[kind], times[kind], counts[kind]));
-    row("updating the tree", [refit, Duration::ZERO], [0; 2]);
-    let total = |side: usize| times.iter().map(|it| it[side]).sum::<Duration>();
-    row("all", [total(0) + refit, total(1)], [0, 1].map(|side| counts.iter().map(|it| it[side]).sum()));
+    KINDS.iter().chain(&["updating the tree"]).enumerate().for_each(|(part, name)| row(name, part..part + 1));
+    row("all", 0..KINDS.len() + 1);
 }
 
 /// What the first query costs, and then one after a few of the bodies have moved.

@@ -10,8 +10,8 @@ use enginebay_api::{BodyId, Engine, Feature, JointId};
 use crate::core::needs::Needs;
 use crate::systems::Systems;
 use crate::{
-    BodySpec, ChunkSpec, Core, DrawList, Edit, Explosion, Invalid, JointSerial, JointSpec, Need, ReservedJoint, Serial,
-    Settings,
+    BodySpec, ChunkSpec, Core, DrawList, Edit, Explosion, Invalid, JointSerial, JointSpec, Need,
+    ReservedJoint, Serial, Settings,
 };
 
 /// Everything that is simulated, at one tick. Any engine can be [built](World::build) from a clone. Queries about
@@ -43,6 +43,7 @@ impl World {
     #[must_use]
     pub fn with_events(mut self) -> World {
         self.core.track_events();
+        self.core.need_blows(true);
         self
     }
 
@@ -68,6 +69,7 @@ impl World {
     /// engine that is built.
     pub fn provide(&mut self, needs: crate::quantity::Needs) {
         self.core.provide(needs.events, needs.contacts, needs.reactions);
+        self.core.need_blows(needs.blows);
     }
 
     pub fn add_body(&mut self, spec: &BodySpec) -> Result<BodyId, Invalid> {

@@ -25,7 +25,7 @@ fn an_event_names_a_body_that_was_removed_or_released() {
         let rows: Vec<Vec<_>> = table.lines().map(|line| line.split_whitespace().collect()).collect();
         assert_eq!(
             [&rows[0], &rows[5]],
-            [&["STEP", "EVENT", "A", "B"], &["61", "contact_end", "floor", "doomed"]]
+            [&["STEP", "EVENT", "A", "B", "SPEED", "IMPULSE"][..], &["61", "contact_end", "floor", "doomed"]]
         );
         assert_eq!(rows[2][3], "2", "a body with no name goes by its id");
     }

@@ -1,6 +1,7 @@
 //! Engine Bay as its users meet it: through the program, with real plugins and real files.
 
 mod bench;
+mod blows;
 mod check;
 mod commands;
 mod compare;

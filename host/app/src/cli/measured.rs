@@ -79,6 +79,7 @@ pub fn with_unit(value: f32, unit: Unit, units: Units) -> String {
     match value.abs() {
         0.0 | 1e-4..1e9 => format!("{value}{gap}{symbol}"),
         ..=f32::MAX => format!("{value:e}{gap}{symbol}"),
+        f32::INFINITY if unit != Unit::Time => "infinite".into(),
         _ => number(value),
     }
 }

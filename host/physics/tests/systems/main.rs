@@ -2,6 +2,7 @@
 
 mod actions;
 mod allocations;
+mod explosions;
 mod fluids;
 mod pools;
 mod quantities;

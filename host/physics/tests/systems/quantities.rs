@@ -296,3 +296,73 @@ fn no_sequence_of_words_panics() {
     }
     assert!(valid > 20, "{valid}");
 }
+
+/// A crate on two tiles, in front of a wall, behind which a guard stands in a zone.
+fn courtyard(units: &str) -> Scene {
+    let bodies = r#""bodies": [
+        { "name": "tile", "kind": "static", "grid": { "columns": 2 }, "position": [0, -1], "box": [20, 2] },
+        { "name": "crate", "position": [-4, 0.5], "box": [1, 1] },
+        { "name": "wall", "kind": "static", "position": [3, 1], "box": [1, 2] },
+        { "name": "guard", "position": [6, 0.5], "circle": 0.5, "angle": 180 },
+        { "name": "zone", "kind": "static", "position": [6, 1], "box": [2, 3], "sensor": true } ]"#;
+    scene(10.0, &format!("{units} {bodies}"))
+}
+
+#[test]
+fn queries_measure_before_the_first_tick_and_after_it() {
+    let answers = [
+        ("ray crate down", 0.5, 0.01),
+        ("ray crate right", 6.5, 0.01),
+        ("ray crate 0 guard", 9.5, 0.01),
+        ("ray crate [1, 0] zone", 9.0, 0.01),
+        ("ray guard 0 local", 2.5, 0.01),
+        ("ray [3,5] -90", 3.0, 1e-6),
+        ("ray [ 0, 4 ] [-1, -1]", 4.95, 0.02),
+        ("ray crate up", f32::INFINITY, 0.0),
+        ("clearance crate right", 6.0, 0.01),
+        ("clearance crate down", 0.0, 0.005),
+        ("clearance crate left", f32::INFINITY, 0.0),
+        ("sees crate guard", 0.0, 0.0),
+        ("sees [3, 9] *", 5.0, 0.0),
+        ("overlaps zone", 1.0, 0.0),
+        ("overlaps zone crate", 0.0, 0.0),
+        ("overlaps guard zone", 1.0, 0.0),
+        ("overlaps crate", 1.0, 0.0),
+        ("overlaps [3, 1]", 1.0, 0.0),
+        ("overlaps [7, 2] [-5, 0.2]", 3.0, 0.0),
+        ("overlaps [7, 2] [-5, 0.2] guard", 1.0, 0.0),
+    ];
+    [0.0, 0.5].into_iter().for_each(|seconds| assert_measures(&courtyard(""), seconds, &answers));
+    assert_measures(&courtyard(r#""units": { "pixels_per_metre": 2 },"#), 0.0, &answers);
+    assert!(judge(&courtyard(""), 0.1, "overlaps zone guard and sees crate wall").passed);
+}
+
+#[test]
+fn a_mistake_in_a_query_says_what_to_write() {
+    for (text, advice) in [
+        ("ray crate", "a direction"),
+        ("ray crate [0, 0]", "must not be"),
+        ("ray [1 2] up", "a point, such as"),
+        ("overlaps [1, 2", "a point, such as"),
+        ("clearance [0, 0] up", "needs a body"),
+        ("sees crate", "the name of a body"),
+        ("ray crate up gard", "did you mean `guard`"),
+    ] {
+        let message = courtyard("").quantity(text).unwrap_err().to_string();
+        assert!(message.contains(advice), "`{text}`: {message}");
+    }
+    assert_eq!(renamed("ray a [0, 1] a.b < 2", "a", "c").unwrap(), "ray c [0, 1] c.b < 2");
+}
+
+#[test]
+fn blows_are_measured_by_the_hardest_so_far() {
+    let fields = r#""bodies": [ { "name": "floor", "kind": "static", "position": [0, -1], "box": [9, 2] },
+        { "name": "ball", "position": [0, 5.5], "circle": 0.5, "mass": 2, "restitution": 0.5 } ]"#;
+    let answers = [
+        ("impulse ball floor", 30.0, 0.1),
+        ("impact_speed ball", 10.0, 0.03),
+        ("impulse ball until 0.9", 0.0, 0.0),
+        ("impulse floor after 1.5", 15.0, 0.2),
+    ];
+    assert_measures(&scene(10.0, fields), 3.0, &answers);
+}

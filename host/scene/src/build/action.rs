@@ -48,7 +48,7 @@ impl ParsedAction {
         let mut list = EffectList { builder, counts, when: &when, effects: Vec::new() };
         list.read(&self.inline, warnings)?;
         warnings.each("do", self.listed(), |effects, warnings| list.read(effects, warnings))?;
-        let problem = "does nothing; give it a `push`, `move`, `spawn`, `set`, `add`, `remove`, `gravity`, `motor` or `release`";
+        let problem = "does nothing; give it a `push`, `move`, `spawn`, `set`, `add`, `explode`, `remove`, `gravity`, `motor` or `release`";
         require(!list.effects.is_empty(), "", problem)?;
 
         let effects = list.effects;

@@ -6,8 +6,8 @@ use enginebay_api::{JointKind, Vec2};
 use enginebay_text::grouped;
 use enginebay_world::quantity::PRONOUNS;
 use enginebay_world::{
-    Body, ConditionPhase, CounterChange, CounterName, Edit, Effect, EventKind, Joint, KeyPhase, MotionChange,
-    Overrides, Target, Thrust, Trigger,
+    Body, ConditionPhase, CounterChange, CounterName, Edit, Effect, EventKind, Explosion, Joint, KeyPhase,
+    MotionChange, Overrides, Target, Thrust, Trigger,
 };
 
 use super::builder::Builder;
@@ -18,7 +18,7 @@ use super::quantity::{amount, bounded, length, vector};
 use super::{Warnings, emitter};
 use crate::error::{Built, Fault, require};
 use crate::format::{
-    BeltEffect, CounterEffect, Drive, Effects, Move, NameOr, Object, Pair, Push, Selection, Spawn,
+    BeltEffect, CounterEffect, Drive, Effects, Explode, Move, NameOr, Object, Pair, Push, Selection, Spawn,
     TargetEffect,
 };
 
@@ -46,6 +46,9 @@ impl EffectList<'_, '_> {
         }
         if let Some(Object(count)) = &written.add {
             self.count(count, CounterChange::Add).map_err(|fault| fault.under("add"))?;
+        }
+        if let Some(Object(explode)) = &written.explode {
+            self.explode(explode).map_err(|fault| fault.under("explode"))?;
         }
         if let Some(bodies) = &written.remove {
             self.on_bodies(bodies, "remove", |body| Effect::Remove { body })?;
@@ -149,6 +152,18 @@ impl EffectList<'_, '_> {
         let is_free = at.is_none() || !self.builder.world.is_carried(emitter);
         require(is_free, "at", "cannot place the spawns of an emitter that is `on` a body")?;
         self.add(Effect::Spawn { emitter, count, overrides, at }, "")
+    }
+
+    fn explode(&mut self, written: &Explode) -> Built {
+        let (at, units) = (self.place(&written.at)?, self.builder.units);
+        require(at.is_some() || written.position.is_some(), "", "needs a `position`, or a body as `at`")?;
+        let explosion = Explosion {
+            position: vector(written.position.unwrap_or_default(), units, "position")?,
+            radius: length(written.radius, units, "radius")?,
+            impulse: written.impulse as f32,
+        };
+        Edit::Explode(explosion).check()?;
+        self.add(Effect::Explode { explosion, at }, "")
     }
 
     fn drive(&mut self, written: &Drive) -> Built {

@@ -24,7 +24,8 @@ enum Named {
 type Rewrite<'r> = &'r dyn Fn(Named, &str, bool) -> Option<Vec<String>>;
 
 /// Each effect that names something: its key, the key of the names inside it, and what they name.
-const EFFECTS: [(&str, Option<&str>, Named); 10] = [
+const EFFECTS: [(&str, Option<&str>, Named); 11] = [
+    ("explode", Some("body"), Named::Body),
     ("set", Some("body"), Named::Body),
     ("add", Some("body"), Named::Body),
     ("push", Some("body"), Named::Body),

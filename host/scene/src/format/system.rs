@@ -188,6 +188,8 @@ inlining! {
         set: Object<CounterEffect>,
         /// Adds to a counter.
         add: Object<CounterEffect>,
+        /// Pushes what lies around a point away from it.
+        explode: Object<Explode>,
         /// Removes bodies, with their joints.
         remove: Selection,
         /// Sets the gravity.
@@ -319,6 +321,18 @@ pub struct BeltEffect {
     pub body: Selection,
     /// Its `surface_speed` from now on.
     pub speed: f64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Explode {
+    /// Its middle. With `at`, from that body's origin, and by default there.
+    pub position: Option<Pair>,
+    /// A body's name, "self" or "other".
+    pub at: Option<String>,
+    /// It reaches the bodies that have any part this near.
+    pub radius: f64,
+    /// N s for a body at its middle, falling evenly to 0 at the radius. A negative one pulls.
+    pub impulse: f64,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -143,6 +143,15 @@ fn effect(effect: &Effect, world: &World, names: &Names, numbers: Numbers) -> Op
                 ]),
             )
         }
+        Effect::Explode { explosion, at } => (
+            "explode",
+            object([
+                ("at", optional(at)?),
+                ("position", numbers.vector(explosion.position)),
+                ("radius", json!(numbers.length(explosion.radius))),
+                ("impulse", plain(explosion.impulse)),
+            ]),
+        ),
         Effect::Remove { body } => ("remove", target(body)?),
         Effect::Gravity(gravity) => ("gravity", numbers.vector(gravity)),
         Effect::Motor { joint, speed, max_force } => {

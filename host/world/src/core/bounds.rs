@@ -2,7 +2,7 @@
 
 use enginebay_api::{Rotation, ShapeDef, Vec2};
 
-use crate::Body;
+use crate::{Body, Convex};
 
 use crate::invalid::{Checked, bounded_vector, require};
 
@@ -58,17 +58,6 @@ impl Bounds {
 impl Body {
     /// How far a point of the world is from one of its shapes; zero or less inside that shape.
     pub fn distance(&self, shape: &ShapeDef, point: Vec2) -> f32 {
-        distance_to(shape, self.rotation().undo(point - self.state.position))
+        Convex::point(point).separation(&Convex::of(self, shape)).distance
     }
-}
-
-/// How far a point in the body's frame is from a shape; zero or less inside it.
-pub(crate) fn distance_to(shape: &ShapeDef, point: Vec2) -> f32 {
-    let core = shape.core();
-    let edges = || core.iter().zip(core.iter().cycle().skip(1));
-    if core.len() > 2 && edges().all(|(&a, &b)| (b - a).cross(point - a) >= 0.0) {
-        return -shape.radius;
-    }
-    let distances = edges().map(|(&a, &b)| (point - point.nearest_on_segment(a, b)).length());
-    distances.fold(f32::INFINITY, f32::min) - shape.radius
 }

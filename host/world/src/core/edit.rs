@@ -14,8 +14,8 @@ use super::joint::{check_motor, check_spring, check_takes, check_takes_motor};
 use super::mass::MassProperties;
 use crate::invalid::{Checked, bounded_vector, require};
 use crate::{
-    Body, BodySpec, CounterChange, CounterName, Explosion, Invalid, Joint, JointProperty, JointSerial, JointSpec,
-    MotionChange, Property, ReservedJoint, Serial, Settings, SurfaceEffects,
+    Body, BodySpec, CounterChange, CounterName, Explosion, Invalid, Joint, JointProperty, JointSerial,
+    JointSpec, MotionChange, Property, ReservedJoint, Serial, Settings, SurfaceEffects,
 };
 
 /// Metres: a sleeper this near to a body may be resting on it.

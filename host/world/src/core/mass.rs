@@ -143,8 +143,8 @@ mod tests {
     use enginebay_api::Geometry;
 
     use super::*;
+    use crate::Convex;
     use crate::ShapeSpec;
-    use crate::core::bounds::distance_to;
 
     fn body(geometry: Geometry, density: f32) -> BodySpec {
         BodySpec { shapes: vec![ShapeSpec::new(ShapeDef::new(geometry), density)], ..BodySpec::default() }
@@ -161,10 +161,11 @@ mod tests {
             Geometry::Polygon { vertices, radius: 0.5 },
         ] {
             let spec = body(geometry, 3.0);
+            let convex = Convex::new(&spec.shapes[0].def, Vec2::ZERO, enginebay_api::Rotation::IDENTITY);
             let mut counted = Moments::default();
             for cell in 0..640_000 {
                 let p = Vec2::new((cell % 800) as f32, (cell / 800) as f32) * 0.005 - Vec2::splat(1.9987);
-                if distance_to(&spec.shapes[0].def, p) <= 0.0 {
+                if Convex::point(p).separation(&convex).distance <= 0.0 {
                     counted.add(3.0 * 0.005 * 0.005, point(p), 0.0);
                 }
             }

@@ -42,7 +42,7 @@ use enginebay_api::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
-use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, Serial, Near};
+use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, Near, Serial};
 use blows::Blows;
 use changes::Changes;
 use chunks::{Chunks, Store};
@@ -146,15 +146,13 @@ impl Core {
         settings.check().map(|()| Core { settings, ..Core::default() })
     }
 
-    /// With their blows.
     pub(crate) fn track_events(&mut self) {
-        self.track_touches();
-        self.blows.is_needed = true;
+        self.touches.get_or_insert_default();
     }
 
-    /// Events without blows, which cost time.
-    pub(crate) fn track_touches(&mut self) {
-        self.touches.get_or_insert_default();
+    /// Gives events their blows for the rest of the world's life, if this says so.
+    pub(crate) fn need_blows(&mut self, blows: bool) {
+        self.blows.is_needed |= blows;
     }
 
     pub(crate) fn request_blows(&mut self, blows: bool) {
@@ -168,7 +166,7 @@ impl Core {
 
     pub(crate) fn provide(&mut self, events: bool, contacts: bool, reactions: bool) {
         if events {
-            self.track_touches();
+            self.track_events();
         }
         self.request_details(
             contacts || self.request.contacts.is_on(),

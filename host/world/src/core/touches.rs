@@ -51,7 +51,8 @@ pub struct Event {
     pub ids: [BodyId; 2],
     /// Of `a` and `b`, also if they have been removed.
     pub names: [Option<Arc<str>>; 2],
-    /// Every [`ContactBegin`](EventKind::ContactBegin) has one, in a world [with events](crate::World::with_events).
+    /// Every [`ContactBegin`](EventKind::ContactBegin) has one in a world [with events](crate::World::with_events), and
+    /// in one whose actions or quantities use blows.
     pub blow: Option<Blow>,
     /// Of `a` and `b`, likewise.
     pub data: [Option<Data>; 2],

@@ -16,6 +16,7 @@ pub enum Unit {
     Mass,
     Force,
     Torque,
+    Impulse,
     Energy,
     /// A count, a ratio, or a joint's travel, which is a length or an angle by the joint's kind.
     Number,
@@ -34,6 +35,7 @@ impl Unit {
             Unit::Mass => "kg",
             Unit::Force => "N",
             Unit::Torque => "N m",
+            Unit::Impulse => "N s",
             Unit::Energy => "J",
             Unit::Number => "",
         }

@@ -14,6 +14,8 @@ mod names;
 mod node;
 mod pairs;
 mod parse;
+mod parse_query;
+mod queries;
 mod selection;
 mod timing;
 mod tokens;
@@ -70,6 +72,8 @@ impl std::error::Error for Mistake {}
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
     pub events: bool,
+    /// Of those events. The host works them out.
+    pub blows: bool,
     pub contacts: bool,
     pub reactions: bool,
 }
@@ -89,6 +93,7 @@ impl BitOr for Needs {
     fn bitor(self, other: Needs) -> Needs {
         Needs {
             events: self.events | other.events,
+            blows: self.blows | other.blows,
             contacts: self.contacts | other.contacts,
             reactions: self.reactions | other.reactions,
         }

@@ -6,6 +6,7 @@ use super::condition::Condition;
 use super::measures::{Measure, Read, Unit, slides};
 use super::memory::Memory;
 use super::pairs::{Pair, Relation};
+use super::queries::Query;
 use super::selection::{Bodies, Joints};
 use super::timing::{Edge, Moment, Timer, Timing, Window};
 use super::values::{Fold, Key, Ledger, Summary, Values};
@@ -51,6 +52,7 @@ pub enum Node {
     /// The first, unless it names nothing.
     Either(Box<[Node; 2]>),
     Pair(Box<Pair>),
+    Query(Box<Query>),
     Number(Bodies),
     /// Of some bodies, or else of the scene.
     Counter(CounterName, Option<Bodies>),
@@ -103,7 +105,7 @@ impl Node {
             Node::OfBodies(Measure { read: Read::Moved, .. }, _) | Node::Broken(_) => {
                 self.find_members(view.world)
             }
-            Node::Pair(pair) => pair.observe(view.world),
+            Node::Pair(pair) => pair.observe(view),
             Node::OverTime(fold, node, ledger) => {
                 let now = node.values(view).each;
                 ledger.admit(now.iter().map(|it| it.0));
@@ -145,6 +147,7 @@ impl Node {
                 if values.each.is_empty() { nodes[1].values(view) } else { values }
             }
             Node::Pair(pair) => pair.values(view),
+            Node::Query(query) => query.values(view),
             Node::Number(bodies) => Values::whole(bodies.members(view.world).len() as f64),
             Node::Counter(name, None) => Values::whole(view.world.counters().get(*name).unwrap_or(f64::NAN)),
             Node::Counter(name, Some(bodies)) => {
@@ -170,6 +173,7 @@ impl Node {
             Node::World(unit, _) => *unit,
             Node::OfBodies(measure, _) | Node::OfJoints(measure, _) => measure.unit,
             Node::Pair(pair) => pair.unit,
+            Node::Query(query) => query.unit(),
             Node::Timer(timer) if timer.kind != Timing::Times => Unit::Time,
             _ => self.operand().map_or(Unit::Number, Node::unit),
         }
@@ -180,6 +184,8 @@ impl Node {
         match self {
             Node::OverTime(fold @ (Fold::Highest | Fold::Lowest), ..) => *fold,
             Node::Pair(pair) if pair.relation.is_count() => Fold::Total,
+            Node::Pair(pair) if matches!(pair.relation, Relation::Blows(_)) => Fold::Highest,
+            Node::Query(query) if query.is_count() => Fold::Total,
             Node::Window(window) if window.kept.is_some() || window.edge == Edge::Until => {
                 window.node.natural_fold()
             }
@@ -190,7 +196,7 @@ impl Node {
     pub fn course(&self) -> Course {
         match self {
             Node::Reports(..) | Node::Broken(_) => Course::Rising,
-            Node::Pair(pair) if matches!(pair.relation, Relation::Events(_)) => Course::Rising,
+            Node::Pair(pair) if pair.relation.event_kind().is_some() => Course::Rising,
             Node::OverTime(Fold::Highest | Fold::Range, ..) => Course::Rising,
             Node::OverTime(Fold::Lowest, ..) => Course::Falling,
             Node::Timer(timer) if timer.kind != Timing::First => Course::Rising,
@@ -212,6 +218,7 @@ impl Node {
             Node::OfJoints(_, joints) => joints.name_of(key),
             Node::Either(nodes) => nodes.iter().find_map(|node| node.name_of(key)),
             Node::Pair(pair) => pair.name_of(key),
+            Node::Query(query) => query.name_of(key),
             _ => self.operand()?.name_of(key),
         }
     }
@@ -221,6 +228,7 @@ impl Node {
         match self {
             Node::OfBodies(..) | Node::Counter(_, Some(_)) => true,
             Node::Pair(pair) => pair.is_of_each_body(),
+            Node::Query(query) => query.is_of_each_body(),
             Node::Across(..) => false,
             _ => !self.is_of_joints() && self.operand().is_some_and(Node::is_of_each_body),
         }
@@ -242,9 +250,10 @@ impl Node {
             }
             Node::Number(bodies) | Node::Counter(_, Some(bodies)) => visit(bodies, remembers),
             Node::Pair(pair) => {
-                let remembers = remembers || matches!(pair.relation, Relation::Events(_));
+                let remembers = remembers || pair.relation.event_kind().is_some();
                 pair.sides().for_each(|side| visit(side, remembers));
             }
+            Node::Query(query) => query.selections().for_each(|bodies| visit(bodies, remembers)),
             Node::OverTime(..) | Node::Timer(_) | Node::Window(_) => {
                 self.each_child(&mut |child| child.each_selection(true, visit))
             }
@@ -313,6 +322,7 @@ impl Node {
             }
             Node::Broken(joints) => _ = joints.members(world),
             Node::Pair(pair) => pair.note_additions(world),
+            Node::Query(query) => query.selections().for_each(|bodies| _ = bodies.members(world)),
             _ => {}
         }
     }

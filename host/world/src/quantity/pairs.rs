@@ -8,13 +8,15 @@ use super::names::Name;
 use super::node::View;
 use super::selection::{Bodies, BodyPlace, Member};
 use super::values::{Fold, Key, Ledger, Summary, Values, WHOLE};
-use crate::{Body, Core, EventKind, Serial};
+use crate::{Blow, Body, Core, EventKind, Serial};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Relation {
     /// Of the second body, seen from the first.
     Placement(fn(View, &Body, &Body) -> f64),
     Events(EventKind),
+    /// The greatest among their blows so far.
+    Blows(fn(View, Blow) -> f64),
     /// How many pairs touch now, or with `sensor` overlap.
     Touches {
         sensor: bool,
@@ -28,11 +30,20 @@ impl Relation {
         matches!(self, Relation::Events(_) | Relation::Touches { .. })
     }
 
+    /// Of the events that it adds up over time.
+    pub fn event_kind(self) -> Option<EventKind> {
+        match self {
+            Relation::Events(kind) => Some(kind),
+            Relation::Blows(_) => Some(EventKind::ContactBegin),
+            _ => None,
+        }
+    }
+
     pub fn is_between_solids(self) -> bool {
         match self {
             Relation::Events(kind) => matches!(kind, EventKind::ContactBegin | EventKind::ContactEnd),
             Relation::Touches { sensor } => !sensor,
-            Relation::Contacts(..) => true,
+            Relation::Contacts(..) | Relation::Blows(_) => true,
             Relation::Placement(_) => false,
         }
     }
@@ -43,6 +54,8 @@ pub const RELATIONS: &[(&str, Unit, Relation)] = &[
     ("turn", Unit::Angle, Relation::Placement(|view, a, b| view.oriented(angle(b) - angle(a)))),
     ("begins", Unit::Number, Relation::Events(EventKind::ContactBegin)),
     ("ends", Unit::Number, Relation::Events(EventKind::ContactEnd)),
+    ("impulse", Unit::Impulse, Relation::Blows(|_, blow| blow.impulse.into())),
+    ("impact_speed", Unit::Speed, Relation::Blows(|view, blow| view.length(blow.speed))),
     ("entries", Unit::Number, Relation::Events(EventKind::SensorBegin)),
     ("exits", Unit::Number, Relation::Events(EventKind::SensorEnd)),
     ("touching", Unit::Number, Relation::Touches { sensor: false }),
@@ -89,18 +102,22 @@ impl Pair {
         self.counts.admit(keys.into_iter());
     }
 
-    pub fn observe(&mut self, world: &Core) {
-        let Relation::Events(kind) = self.relation else { return };
+    pub fn observe(&mut self, view: View) {
+        let (Some(kind), world) = (self.relation.event_kind(), view.world) else { return };
         let is_each = self.separate_side().is_some();
         if is_each {
             self.note_additions(world);
         }
         // Events carry names, since the end of a touch is told after a body's removal.
-        for event in world.events().iter().filter(|event| event.kind == kind && event.is_of_bodies()) {
+        for event in world.events().iter().filter(|event| event.kind == kind) {
+            let after = |before: f64| match self.relation {
+                Relation::Blows(read) => event.blow.map_or(before, |blow| before.max(read(view, blow))),
+                _ => before + f64::from(event.is_of_bodies()),
+            };
             let bodies = [(event.a, event.names[0].as_deref()), (event.b, event.names[1].as_deref())];
             let credited = self.credited(bodies, |side, (serial, name)| side.has(serial, name, world));
             for (key, _) in credited.into_iter().flatten() {
-                self.counts.entry(key).into_iter().for_each(|count| *count += 1.0);
+                self.counts.entry(key).into_iter().for_each(|count| *count = after(*count));
             }
         }
         if is_each {
@@ -114,7 +131,7 @@ impl Pair {
     }
 
     pub fn exchange(&mut self, memory: &mut Memory) {
-        if let Relation::Events(_) = self.relation {
+        if self.relation.event_kind().is_some() {
             self.counts.exchange(memory, false, |count, memory| memory.number(count));
         }
     }
@@ -130,7 +147,7 @@ impl Pair {
     pub fn values(&mut self, view: View) -> Values {
         let world = view.world;
         match self.relation {
-            Relation::Events(_) => self.counts.values(|count| count),
+            Relation::Events(_) | Relation::Blows(_) => self.counts.values(|count| count),
             Relation::Placement(read) => self.placements(view, read),
             Relation::Touches { sensor } => self.gather(
                 world,

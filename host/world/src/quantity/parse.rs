@@ -6,7 +6,7 @@
 //! test        ("(" condition ")" | comparison) ["within" NUMBER]
 //! comparison  [NUMBER SIGN] quantity [SIGN NUMBER ["±" NUMBER]] window*
 //! quantity    term window*
-//! term        PREFIX term | WORD NAME* | WORD "(" condition ")"
+//! term        PREFIX term | WORD NAME* | WORD "(" condition ")" | query
 //! window      ("at" | "until" | "after") (NUMBER | "(" condition ")")
 //! ```
 
@@ -18,6 +18,7 @@ use super::measures::{BODY_MEASURES, JOINT_ANGLE, JOINT_MEASURES, Measure, Read,
 use super::names::{Name, Reference, Role};
 use super::node::Node;
 use super::pairs::{Pair, RELATIONS, Relation};
+use super::queries::QUERIES;
 use super::selection::{Bodies, Joints};
 use super::timing::{Edge, Moment, Timer, Timing, Window};
 use super::tokens::{KEYWORDS, Kind, Sign, Token, is_keyword, tokens};
@@ -41,7 +42,7 @@ pub struct Source {
     pub awaited_time: f64,
 }
 
-type Parsed<T> = Result<T, Mistake>;
+pub(super) type Parsed<T> = Result<T, Mistake>;
 
 pub fn quantity(text: &str) -> Parsed<(Node, Source)> {
     let mut parser = Parser::new(text)?;
@@ -60,7 +61,7 @@ pub fn condition(text: &str) -> Parsed<(Condition, Source)> {
     parser.finish(condition)
 }
 
-struct Parser<'t> {
+pub(super) struct Parser<'t> {
     text: &'t str,
     tokens: Vec<Token>,
     /// The index of the next token.
@@ -221,6 +222,8 @@ impl<'t> Parser<'t> {
             Node::OfJoints(measure, Joints::new(self.name(Role::Joint)?))
         } else if let Some((unit, relation)) = self.take_word(&relations) {
             self.of_pair(unit, relation)?
+        } else if let Some(word) = self.take_word(&QUERIES) {
+            self.query(word)?
         } else {
             match self.take_word(&OTHER_WORDS.map(|word| (word, word))) {
                 Some("abs") => self.abs()?,
@@ -267,7 +270,8 @@ impl<'t> Parser<'t> {
 
     fn of_pair(&mut self, unit: Unit, relation: Relation) -> Parsed<Node> {
         self.need(Needs {
-            events: relation.is_count(),
+            events: relation.is_count() || relation.event_kind().is_some(),
+            blows: matches!(relation, Relation::Blows(_)),
             contacts: matches!(relation, Relation::Contacts(..)),
             reactions: false,
         });
@@ -280,7 +284,7 @@ impl<'t> Parser<'t> {
         Ok(Node::Pair(Box::new(Pair::new(relation, unit, a, b))))
     }
 
-    fn name(&mut self, role: Role) -> Parsed<Name> {
+    pub(super) fn name(&mut self, role: Role) -> Parsed<Name> {
         let name = match (self.peek(), self.written()) {
             (Some(Kind::Quoted(name)), _) => Name::Plain(name.clone()),
             (Some(Kind::Word), Some(word)) if !is_keyword(word) => Name::of_word(word),
@@ -296,7 +300,7 @@ impl<'t> Parser<'t> {
         Ok(name)
     }
 
-    fn number(&mut self) -> Parsed<f64> {
+    pub(super) fn number(&mut self) -> Parsed<f64> {
         let written = self.written().unwrap_or_default();
         let Some(value) = number(written) else {
             return Err(self.expected(match written.trim_start_matches('-').starts_with(char::is_numeric) {
@@ -334,7 +338,7 @@ impl<'t> Parser<'t> {
     }
 
     /// The next token's text.
-    fn written(&self) -> Option<&'t str> {
+    pub(super) fn written(&self) -> Option<&'t str> {
         self.tokens.get(self.at).map(|token| &self.text[token.span.clone()])
     }
 
@@ -345,11 +349,19 @@ impl<'t> Parser<'t> {
     }
 
     /// What the next word means, if the table has it in any letter case.
-    fn take_word<T: Clone>(&mut self, table: &[(&str, T)]) -> Option<T> {
+    pub(super) fn take_word<T: Clone>(&mut self, table: &[(&str, T)]) -> Option<T> {
         let written = self.written()?;
         let (_, meaning) = table.iter().find(|(word, _)| word.eq_ignore_ascii_case(written))?;
         self.at += 1;
         Some(meaning.clone())
+    }
+
+    /// Takes the tokens up to the first that ends in this letter, and returns their text.
+    pub(super) fn take_through(&mut self, last: char) -> Option<&'t str> {
+        let rest = &self.tokens[self.at..];
+        let count = 1 + rest.iter().position(|token| self.text[token.span.clone()].ends_with(last))?;
+        self.at += count;
+        Some(&self.text[rest[0].span.start..rest[count - 1].span.end])
     }
 
     fn end_of_last(&self) -> usize {
@@ -368,7 +380,7 @@ impl<'t> Parser<'t> {
         shown(&self.since(0))
     }
 
-    fn expected(&self, what: &str) -> Mistake {
+    pub(super) fn expected(&self, what: &str) -> Mistake {
         let place = if self.at == 0 { String::new() } else { format!(" after `{}`", self.before()) };
         let found = self.written().map_or(String::new(), |word| format!(", and found `{}`", shown(word)));
         Mistake(format!("expected {what}{place}{found}{}", self.quoting_advice()))
@@ -394,12 +406,13 @@ impl<'t> Parser<'t> {
 fn is_count(node: &Node) -> bool {
     match node {
         Node::Pair(pair) => pair.relation.is_count(),
+        Node::Query(query) => query.is_count(),
         Node::OfBodies(measure, _) => matches!(measure.word, "asleep" | "held"),
         Node::Window(window) => is_count(&window.node),
         _ => matches!(node, Node::Number(_) | Node::Counter(..) | Node::Broken(_) | Node::Count(_)),
     }
 }
 
-fn number(word: &str) -> Option<f64> {
+pub(super) fn number(word: &str) -> Option<f64> {
     word.replace('−', "-").parse().ok().filter(|it: &f64| (*it as f32).is_finite())
 }

@@ -5,6 +5,7 @@ use enginebay_text::{nearest, printable, shortened};
 use super::measures::{BODY_MEASURES, JOINT_MEASURES, Unit};
 use super::node::{Node, View};
 use super::pairs::RELATIONS;
+use super::queries::QUERIES;
 use super::timing::{Edge, Timing};
 use super::values::Fold;
 use crate::{Core, energy, joint_gap};
@@ -31,7 +32,8 @@ pub const OF_THE_WORLD: [(&str, Node); 6] = [
 pub const OTHER_WORDS: [&str; 4] = ["abs", "count", "broken", "counter"];
 
 /// Words that people reach for, and ours for the same thing. They are suggested, not accepted.
-const SYNONYMS: [(&str, &str); 11] = [
+const SYNONYMS: [(&str, &str); 12] = [
+    ("raycast", "ray"),
     ("height", "y"),
     ("position", "x"),
     ("velocity", "speed"),
@@ -60,6 +62,7 @@ fn repeats(world: &Core) -> usize {
 pub fn advice(word: &str, next: Option<&str>) -> String {
     let known = (BODY_MEASURES.iter().chain(JOINT_MEASURES).map(|it| it.word))
         .chain(RELATIONS.iter().map(|it| it.0))
+        .chain(QUERIES.map(|it| it.0))
         .chain(OVER_TIME.iter().chain(&ACROSS).map(|it| it.0))
         .chain(TIMINGS.map(|it| it.0))
         .chain(OF_THE_WORLD.map(|it| it.0))

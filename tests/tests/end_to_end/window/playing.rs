@@ -127,3 +127,17 @@ fn a_larger_scale_enlarges_the_panels_and_clicks_still_hit() {
     desktop.click(PAUSE_BUTTON.map(|points| points * 3 / 2));
     desktop.wait_for_title("Ball on builtin (paused)");
 }
+
+#[test]
+fn the_query_tool_shows_what_a_ray_hits_until_it_is_left() {
+    let sandbox = Sandbox::new();
+    let desktop = open_ball(&sandbox, &json!({}));
+    rewind(&desktop, "Ball on builtin");
+    let [x, y] = find_ball(&desktop, &STAGE);
+    let is_marked = |[red, green, blue]: [u8; 3]| red > 230 && (170..205).contains(&green) && blue < 110;
+    desktop.act(&format!("key F10 mousemove {} {y} mousedown 1 mousemove {} {y} mouseup 1", x - 150, x + 150));
+    desktop.rest_pointer();
+    desktop.wait_to_see("the ball's outline", &STAGE, |shot| shot.count(is_marked) > 40);
+    desktop.act("key Escape");
+    desktop.wait_to_see("it to go", &STAGE, |shot| shot.count(is_marked) == 0);
+}

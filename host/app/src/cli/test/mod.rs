@@ -173,7 +173,7 @@ impl Checked {
         }
         shown.extend(worst_of.iter().map(|name| format!(" ({name})")));
         let end = measured::number(ending.seconds as f32);
-        if measured == f32::INFINITY {
+        if measured == f32::INFINITY && unit == Unit::Time {
             shown += &format!(" in {end} s");
         } else if measured.is_nan() && expectation.awaited_time() >= ending.seconds {
             shown += &format!(": the run ends at {end} s");

@@ -172,7 +172,8 @@ fn standing(ui: &mut Ui, view: &View, run: &RunStatus, index: usize) {
             let has_several = text.split_whitespace().any(|word| word == "and" || word == "or");
             let mut text = if has_several { format!("{}\n", it.quantity) } else { String::new() };
             text += &match it.measured {
-                f32::INFINITY => "Has not happened".into(),
+                f32::INFINITY if it.unit == Unit::Time => "Has not happened".into(),
+                f32::INFINITY => "Nothing is in the way".into(),
                 measured if measured.is_nan() => "Nothing measured".into(),
                 measured => format!("Measured {}", figure(measured, it.unit)),
             };

@@ -1,9 +1,7 @@
 //! The free space that is left in a scatter's area.
 
-use enginebay_api::{Rotation, ShapeDef, Vec2};
-use enginebay_world::{Body, Bounds, World};
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
+use enginebay_api::Vec2;
+use enginebay_world::{Bounds, Convex, Filter, Near, World};
 
 /// The circle around a copy.
 #[derive(Clone, Copy)]
@@ -12,12 +10,10 @@ pub struct Disc {
     pub radius: f32,
 }
 
-/// A shape and its body, found by the shape's bounds.
-type Obstacle<'w> = GeomWithData<Rectangle<[f32; 2]>, (&'w Body, &'w ShapeDef)>;
-
 pub struct FreeSpace<'w> {
-    /// The solid shapes that were there before, which may have any size.
-    obstacles: RTree<Obstacle<'w>>,
+    /// With the shapes that were there before.
+    world: &'w World,
+    near: Vec<Near>,
     gap: f32,
     /// A grid so coarse that a disc can meet only those in the cells around its own.
     corner: Vec2,
@@ -33,21 +29,13 @@ pub struct FreeSpace<'w> {
 impl<'w> FreeSpace<'w> {
     /// For `count` discs of at most `radius`, which stay `gap` away from everything.
     pub fn new(area: Bounds, count: u64, radius: f32, gap: f32, world: &'w World) -> FreeSpace<'w> {
-        let reach = area.grown(radius + gap);
-        let obstacles = world.bodies().flat_map(|body| {
-            let (position, rotation) = (body.state().position, Rotation::new(body.state().angle));
-            body.shapes().iter().filter(|shape| !shape.sensor.is_on()).filter_map(move |shape| {
-                let bounds = Bounds::of_shape(shape, position, rotation);
-                bounds.overlaps(reach).then(|| GeomWithData::new(envelope(bounds).into(), (body, shape)))
-            })
-        });
         let size = area.max - area.min;
         // About a cell for each disc, however sparse they are and however thin the area is.
         let sparse = (size.x * size.y / count as f32).sqrt().max(size.x.max(size.y) / count as f32);
         let cell = (2.0 * radius + gap).max(sparse).max(f32::MIN_POSITIVE);
         let [columns, rows] = [size.x, size.y].map(|side| (side / cell) as usize + 1);
-        let (obstacles, latest) = (RTree::bulk_load(obstacles.collect()), vec![None; columns * rows]);
-        FreeSpace { obstacles, gap, corner: area.min, cell, columns, rows, latest, discs: Vec::new() }
+        let (near, latest) = (Vec::new(), vec![None; columns * rows]);
+        FreeSpace { world, near, gap, corner: area.min, cell, columns, rows, latest, discs: Vec::new() }
     }
 
     /// Takes the disc's space and returns true, if all of it is free.
@@ -67,17 +55,12 @@ impl<'w> FreeSpace<'w> {
                 }
             }
         }
-        let reach = envelope(Bounds { min: disc.center, max: disc.center }.grown(clearance));
-        let mut near = self.obstacles.locate_in_envelope_intersecting(reach).map(|found| found.data);
-        if near.any(|(body, shape)| body.distance(shape, disc.center) < clearance) {
+        self.world.shapes_near(&Convex::point(disc.center), clearance, &Filter::default(), &mut self.near);
+        if self.near.iter().any(|it| it.separation.distance < clearance) {
             return false;
         }
         let before = self.latest[row * self.columns + column].replace(self.discs.len() as u32);
         self.discs.push((disc, before));
         true
     }
-}
-
-fn envelope(Bounds { min, max }: Bounds) -> AABB<[f32; 2]> {
-    AABB::from_corners([min.x, min.y], [max.x, max.y])
 }

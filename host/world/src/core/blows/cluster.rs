@@ -1,6 +1,6 @@
 //! The bodies that a blow reaches through contacts and joints, as they are at its moment.
 
-use enginebay_api::{BodyId, ShapeId};
+use enginebay_api::{BodyId, JointId, ShapeId};
 use rustc_hash::FxHashMap;
 
 use super::Beginning;
@@ -8,6 +8,7 @@ use super::encounter::{Encounter, Side};
 use super::impact::{Contact, Outcome};
 use super::path::{Path, Paths};
 use super::solver::{Law, Mover, Solver, Term};
+use crate::core::query::passes;
 use crate::core::touches::WIDEST_TOUCH;
 use crate::{Body, Convex, Core, Filter, Serial, TOUCHING};
 
@@ -31,6 +32,8 @@ pub(super) struct Cluster {
     pub members: Vec<(BodyId, Path)>,
     /// Whether no body was left out for lack of room.
     pub is_whole: bool,
+    /// Those that have their rows.
+    pub gears: Vec<JointId>,
     places: FxHashMap<BodyId, usize>,
     dynamic_bodies: usize,
     neighbours: Vec<(Serial, usize, BodyId)>,
@@ -43,6 +46,7 @@ impl Cluster {
         self.contacts.clear();
         self.members.clear();
         self.places.clear();
+        self.gears.clear();
         (self.is_whole, self.dynamic_bodies) = (true, 0);
         lead.0.iter().for_each(|side| _ = self.admit(moment, side.body.id()));
         let lead = lead.0.map(|side| side.shape.id);
@@ -86,9 +90,9 @@ impl Cluster {
         self.places.get(&id).is_some_and(|&it| it < place && self.solver.movers[it].inverse_mass > 0.0)
     }
 
-    fn add_contacts(&mut self, moment: Moment, body: &Body, shape: usize, lead: [ShapeId; 2]) {
+    fn add_contacts(&mut self, moment: Moment, body: &Body, own_index: usize, lead: [ShapeId; 2]) {
         let (Moment { core, paths, time, .. }, shape, place) =
-            (moment, &body.shapes[shape], self.places[&body.id()]);
+            (moment, &body.shapes[own_index], self.places[&body.id()]);
         if shape.sensor.is_on() {
             return;
         }
@@ -122,29 +126,35 @@ impl Cluster {
                 .map_or_else(|| paths.get(core, other).at(time), |&it| self.members[it].1);
             let encounter = Encounter([own, Side { body: other, shape: &other.shapes[index], path }]);
             let is_lead = encounter.0.iter().all(|side| lead.contains(&side.shape.id));
-            self.add_contact(moment, &encounter, is_lead);
+            self.add_contact(moment, &encounter, [own_index, index], is_lead);
         }
         self.neighbours = neighbours;
     }
 
-    fn add_contact(&mut self, moment: Moment, encounter: &Encounter, is_lead: bool) {
+    /// `places` are those of the shapes in their bodies.
+    fn add_contact(&mut self, moment: Moment, encounter: &Encounter, places: [usize; 2], is_lead: bool) {
         let manifold = encounter.manifold();
         if !is_lead && manifold.gap > WIDEST_TOUCH.into() {
             return;
         }
         let (sides, slop) = (encounter.0, encounter.slop());
-        if !is_lead && encounter.is_graze(&manifold, slop, moment.core, moment.paths) {
+        let shapes = [0, 1].map(|side| (sides[side].body, places[side]));
+        let lets_through = passes(shapes, manifold.normal.single(), manifold.gap as f32);
+        if !is_lead && (lets_through || encounter.is_graze(&manifold, slop, moment.core, moment.paths)) {
             return;
         }
         let [Some(a), Some(b)] = sides.map(|side| self.admit(moment, side.body.id())) else { return };
         let [first, second] = sides.map(|side| side.shape.surface);
         let friction = (f64::from(first.friction) * f64::from(second.friction)).sqrt();
         let normal = manifold.normal;
+        let belts: f64 =
+            shapes.iter().filter_map(|&(body, it)| body.surface_effects(it).speed).map(f64::from).sum();
         for &(position, gap) in manifold.points() {
             let [from_a, from_b] = sides.map(|side| position - side.path.position);
             let terms = |way| [Term::along(a, from_a, way).times(-1.0), Term::along(b, from_b, way)];
             let row = self.solver.add(Law::Pushes, terms(normal));
             self.solver.add(Law::Friction(friction), terms(normal.perp()));
+            self.solver.rows[row + 1].target = -belts;
             self.contacts.push(Contact {
                 shapes: sides.map(|side| side.shape.id),
                 row,

@@ -1,9 +1,10 @@
 //! What joints hold during a blow. It is too short for a spring to act.
 
-use enginebay_api::{JointDef, JointId, JointKind, Rotation};
+use enginebay_api::{JointDef, JointId, JointKind, JointSupplement, Rotation};
 
 use super::cluster::{Cluster, Moment};
 use super::solver::{Law, Term};
+use crate::Joint;
 use crate::core::query::dvec::DVec2;
 
 /// Seconds for which a motor's force counts. It is about how long engines take over a blow.
@@ -53,7 +54,13 @@ impl Cluster {
         if [def.a, def.b].into_iter().any(|end| self.precedes(end, place) || is_off(end)) {
             return;
         }
-        let Some(ends) = self.ends(moment, def) else { return };
+        for gear in moment.core.gears_of(id).iter().filter_map(|&gear| moment.core.joint(gear)) {
+            self.add_gear(moment, gear);
+        }
+        let Some(ends) = self.ends(moment, def).filter(|_| def.kind != JointKind::GEAR) else { return };
+        if let Some(rest) = joint.supplement() {
+            return self.add_supplemented(def.kind, rest, &ends);
+        }
         let mut add = |law, terms: [Term; 2]| self.solver.add_weighted(law, terms);
         if matches!(def.kind, JointKind::REVOLUTE | JointKind::WELD) {
             [DVec2::Y, DVec2::Y.perp()].into_iter().for_each(|way| add(Law::Holds, ends.along(way)));
@@ -80,6 +87,42 @@ impl Cluster {
             let driven = if def.kind == JointKind::WHEEL { ends.turning() } else { coordinate };
             add(Law::Resists(f64::from(def.motor.max_force) * MOTOR_TIME), driven);
         }
+    }
+
+    fn add_supplemented(&mut self, kind: JointKind, rest: &JointSupplement, ends: &Ends) {
+        if kind != JointKind::PULLEY {
+            let [force, torque] =
+                [rest.max_force, rest.max_torque].map(|it| Law::Resists(f64::from(it) * MOTOR_TIME));
+            [DVec2::Y, DVec2::Y.perp()]
+                .into_iter()
+                .for_each(|way| self.solver.add_weighted(force, ends.along(way)));
+            return self.solver.add_weighted(torque, ends.turning());
+        }
+        let (grounds, ratios) = ([rest.ground_a, rest.ground_b], [1.0, f64::from(rest.ratio)]);
+        let ropes = [0, 1]
+            .map(|it| DVec2::from(grounds[it]) - self.members[ends.movers[it]].1.position - ends.arms[it]);
+        if f64::from(rest.rope) - ropes[0].length() - ratios[1] * ropes[1].length() <= AT_LIMIT.into() {
+            let pull = |it: usize| ropes[it].direction().unwrap_or_default() * ratios[it];
+            self.solver.add_weighted(
+                Law::Pushes,
+                [0, 1].map(|it| Term::along(ends.movers[it], ends.arms[it], pull(it))),
+            );
+        }
+    }
+
+    /// Adds a gear when the first of its two joints is met.
+    fn add_gear(&mut self, moment: Moment, gear: &Joint) -> Option<()> {
+        if self.gears.contains(&gear.def.id) {
+            return None;
+        }
+        self.gears.push(gear.def.id);
+        let [first, second] = moment.core.joints_geared_by(gear)?.map(|joint| {
+            let ends = self.ends(moment, &joint.def)?;
+            Some(if joint.def.kind == JointKind::PRISMATIC { ends.along(ends.axis) } else { ends.turning() })
+        });
+        let ratio = f64::from(gear.supplement()?.ratio);
+        self.solver.add_weighted(Law::Holds, first?.into_iter().chain(second?.map(|term| term.times(ratio))));
+        Some(())
     }
 
     fn ends(&mut self, moment: Moment, def: &JointDef) -> Option<Ends> {

@@ -57,7 +57,8 @@ pub(super) enum Law {
 pub(super) struct Row {
     terms: Range<usize>,
     law: Law,
-    target: f64,
+    /// The velocity that it aims for.
+    pub target: f64,
     /// Makes rows of different units comparable.
     weight: f64,
     pub is_active: bool,

@@ -16,7 +16,7 @@ mod manifold;
 mod sweep;
 mod tree;
 
-use enginebay_api::{BodyId, BodyKind, Rotation, ShapeDef, ShapeId, Vec2};
+use enginebay_api::{BodyId, BodyKind, ONE_WAY_COSINE, Rotation, ShapeDef, ShapeId, Vec2};
 
 use crate::core::chunks::StorePlace;
 use crate::{Body, Bounds, Core, Serial};
@@ -30,6 +30,8 @@ pub(super) use sweep::Sweep;
 
 /// Metres: shapes this close touch. Engines leave bodies at rest up to about this far apart.
 pub const TOUCHING: f32 = 0.005;
+/// Metres: what lies deeper in a one-way shape is on its way through.
+const DEEPEST_HELD: f32 = 0.02;
 
 /// A shape that a query has found. [`Core::look_up`] gives the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,42 +147,78 @@ impl Core {
     }
 
     /// The solid shapes within [`TOUCHING`] of a body's own that it [can meet](Self::can_meet). Each comes with the
-    /// separation of the body's nearest shape, whose normal points toward the body.
+    /// separation of the body's nearest shape, whose normal points toward the body. A one-way shape counts only for
+    /// what rests on its solid side.
     pub fn touching(&self, body: BodyId, near: &mut Vec<Near>) {
         near.clear();
-        self.body(body).into_iter().for_each(|body| self.each_met(body, false, |it| near.push(it)));
+        self.each_met_by(body, false, |it| near.push(it));
         let order = |it: &Near| [it.separation.distance, it.separation.normal.x, it.separation.normal.y];
         let order = |it: &Near| (it.found.order(), order(it), [it.separation.point.x, it.separation.point.y]);
         near.sort_unstable_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal));
         near.dedup_by_key(|it| it.found);
     }
 
+    /// The same for one shape. Of a sensor, it gives what is in it.
+    pub fn touching_shape(&self, shape: ShapeId, near: &mut Vec<Near>) {
+        near.clear();
+        if let Some((body, index)) = self.shape(shape) {
+            self.each_met(body, &body.shapes[index], false, |it| near.push(it));
+        }
+        near.sort_unstable_by_key(|it| it.found.order());
+        near.dedup();
+    }
+
     /// The solid shapes that overlap any sensor of a body, and that it [can meet](Self::can_meet).
     pub fn in_sensor(&self, body: BodyId, found: &mut Vec<Found>) {
         found.clear();
-        self.body(body).into_iter().for_each(|body| self.each_met(body, true, |it| found.push(it.found)));
+        self.each_met_by(body, true, |it| found.push(it.found));
         found.sort_unstable_by_key(Found::order);
         found.dedup();
     }
 
     /// Whether they are two bodies, not both static, with no joint between them that forbids collisions.
     pub fn can_meet(&self, a: &Body, b: &Body) -> bool {
-        let (few, other) = if a.joints.len() <= b.joints.len() { (a, b) } else { (b, a) };
-        let mut joints = few.joints.iter().filter_map(|&joint| self.joint(joint)).map(|joint| &joint.def);
         a.serial != b.serial
             && [a, b].iter().any(|body| body.properties.kind != BodyKind::STATIC)
-            && !joints.any(|def| !def.collide.is_on() && [def.a, def.b].contains(&other.id()))
+            && !self.are_joined(a, b)
     }
 
-    /// What touches a body's solid shapes, or is in its sensors. In no order, and perhaps more than once.
-    pub(crate) fn each_met(&self, body: &Body, sensors: bool, mut tell: impl FnMut(Near)) {
-        let (accept, rotation) = (|other: &Body, _: &ShapeDef| self.can_meet(body, other), body.rotation());
-        let is_asked = |shape: &&ShapeDef| shape.sensor.is_on() == sensors && body.properties.enabled.is_on();
-        for shape in body.shapes.iter().filter(is_asked) {
-            let filter = Filter { surface: Some(shape.surface), accept: Some(&accept), ..Filter::default() };
-            let margin = if sensors { 0.0 } else { TOUCHING };
-            self.each_near(&Convex::new(shape, body.state.position, rotation), margin, &filter, &mut tell);
-        }
+    /// Whether a joint between two bodies forbids their collisions.
+    pub(crate) fn are_joined(&self, a: &Body, b: &Body) -> bool {
+        let (few, other) = if a.joints.len() <= b.joints.len() { (a, b) } else { (b, a) };
+        let mut joints = few.joints.iter().filter_map(|&joint| self.joint(joint)).map(|joint| &joint.def);
+        joints.any(|def| !def.collide.is_on() && [def.a, def.b].contains(&other.id()))
+    }
+
+    /// The same as [`each_met`](Self::each_met), for all of a body's solid shapes or all of its sensors.
+    fn each_met_by(&self, id: BodyId, sensors: bool, mut tell: impl FnMut(Near)) {
+        let Some(body) = self.body(id) else { return };
+        let shapes = body.shapes.iter().filter(|shape| shape.sensor.is_on() == sensors);
+        shapes.for_each(|shape| self.each_met(body, shape, false, &mut tell));
+    }
+
+    /// What touches a solid shape, or is in a sensor. With `sensors`, also the sensors that a solid shape is in. In no
+    /// order, and perhaps more than once.
+    pub(crate) fn each_met(&self, body: &Body, shape: &ShapeDef, sensors: bool, mut tell: impl FnMut(Near)) {
+        let accept =
+            |other: &Body, _: &ShapeDef| body.properties.enabled.is_on() && self.can_meet(body, other);
+        let sensors = sensors && !shape.sensor.is_on();
+        let filter =
+            Filter { surface: Some(shape.surface), sensors, accept: Some(&accept), ..Filter::default() };
+        self.each_near(&Convex::of(body, shape), TOUCHING, &filter, |near| {
+            let (Some((other, def)), Near { found, separation }) = (self.look_up(near.found), near) else {
+                return;
+            };
+            let is_met = if shape.sensor.is_on() || def.sensor.is_on() {
+                separation.distance <= 0.0
+            } else {
+                let own = body.shapes.element_offset(shape).unwrap_or(0);
+                !passes([(other, found.index), (body, own)], separation.normal, separation.distance)
+            };
+            if is_met {
+                tell(near);
+            }
+        });
     }
 
     /// In no order, and perhaps more than once.
@@ -250,4 +288,16 @@ impl Core {
             reach
         });
     }
+}
+
+/// Whether either of two shapes, each given by its body and its place there, is one-way and lets the other through.
+/// The normal points from the first to the second.
+pub(super) fn passes([a, b]: [(&Body, usize); 2], normal: Vec2, gap: f32) -> bool {
+    [(a, b.0, normal), (b, a.0, -normal)].into_iter().any(|((body, index), other, normal)| {
+        body.surface_effects(index).one_way.is_some_and(|side| {
+            other.passes_one_way()
+                || body.rotation().apply(side).dot(normal) < ONE_WAY_COSINE
+                || gap < -DEEPEST_HELD
+        })
+    })
 }

@@ -7,7 +7,7 @@ use crate::core::joint::check_takes_motor;
 use crate::invalid::{Checked, bounded, bounded_vector, require};
 use crate::systems::pool::Emitters;
 use crate::{
-    Body, Core, CounterChange, Edit, Effect, EventKind, Invalid, Joint, JointSerial, MotionChange, Property,
+    Body, Core, CounterChange, Edit, Effect, EventKind, Explosion, Invalid, Joint, JointSerial, MotionChange, Property,
     Spawn, Target, Thrust, Trigger,
 };
 
@@ -68,6 +68,7 @@ impl Effect {
             )?,
             Effect::Release { joint } => _ = named_joint(core, joint)?,
             Effect::Move { to, .. } => to.check()?,
+            Effect::Explode { explosion, .. } => Edit::Explode(explosion).check()?,
             Effect::Velocity { x, y, .. } => {
                 bounded("vx", x.unwrap_or(0.0)).and(bounded("vy", y.unwrap_or(0.0)))?
             }
@@ -103,6 +104,10 @@ impl Effect {
                 Edit::Counter(target.map(|_| body), name, change)
             }
             Effect::Remove { .. } => Edit::RemoveBody(body),
+            Effect::Explode { explosion, .. } => {
+                let position = self.origin(core, occasion)? + explosion.position;
+                Edit::Explode(Explosion { position, ..explosion })
+            }
             Effect::Gravity(gravity) => Edit::Gravity(gravity),
             Effect::Motor { joint, speed, max_force } => {
                 let def = &named_joint(core, joint).ok()?.def;
@@ -147,7 +152,7 @@ impl Effect {
     /// The body at which it happens.
     pub(super) fn place(&self) -> Option<Target> {
         match *self {
-            Effect::Move { at, .. } | Effect::Spawn { at, .. } => at,
+            Effect::Move { at, .. } | Effect::Spawn { at, .. } | Effect::Explode { at, .. } => at,
             _ => None,
         }
     }

@@ -75,7 +75,9 @@ impl World {
         self.core.require(matches!(action.when, Trigger::Event { .. }), false, false);
         for needs in condition.into_iter().chain(&action.guard).map(|it| it.condition.needs()) {
             self.core.require(needs.events, needs.contacts, needs.reactions);
+            self.core.need_blows(needs.blows);
         }
+        self.core.need_blows(action.uses_impulse());
         for effect in &action.effects {
             // An effect could not reach what was in the chunks' store.
             self.core.keep_resident(effect.body(&self.core, Occasion::default()));

@@ -4,8 +4,8 @@ use enginebay_api::Vec2;
 
 use crate::quantity::Criterion;
 use crate::{
-    CounterChange, CounterName, EmitterId, EventKind, JointSerial, Key, MotionChange, Overrides, Party,
-    Serial,
+    CounterChange, CounterName, EmitterId, EventKind, Explosion, JointSerial, Key, MotionChange, Overrides,
+    Party, Serial,
 };
 
 /// The most actions that a world may have.
@@ -31,6 +31,14 @@ impl Action {
     /// One that happens every time.
     pub fn new(when: Trigger, effects: Vec<Effect>) -> Action {
         Action { when, guard: None, effects, once: false, cooldown: 0.0, label: None }
+    }
+
+    pub(super) fn uses_impulse(&self) -> bool {
+        matches!(self.when, Trigger::Event { min_impulse, .. } if min_impulse > 0.0)
+            || self
+                .effects
+                .iter()
+                .any(|it| matches!(it, Effect::Counter { per_impulse, .. } if *per_impulse != 0.0))
     }
 }
 
@@ -164,6 +172,11 @@ pub enum Effect {
     /// Removes a body with its joints. A spawn returns to its pool.
     Remove {
         body: Target,
+    },
+    /// With `at`, its position counts from that body's origin.
+    Explode {
+        explosion: Explosion,
+        at: Option<Target>,
     },
     Gravity(Vec2),
     /// Drives a named joint, in metres or radians a second. Without `max_force` it keeps the one it has; a

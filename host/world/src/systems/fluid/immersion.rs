@@ -132,7 +132,7 @@ mod tests {
     use enginebay_api::Geometry;
 
     use super::*;
-    use crate::core::bounds::distance_to;
+    use crate::Convex;
 
     #[test]
     fn every_shape_in_any_rectangle_agrees_with_counting_small_squares() {
@@ -161,7 +161,7 @@ mod tests {
             for i in 0..160_000 {
                 let share = |step: i32| (step as f32 + 0.5) / 400.0;
                 let p = min - position + Vec2::new(size.x * share(i % 400), size.y * share(i / 400));
-                if distance_to(shape, rotation.undo(p)) <= 0.0 {
+                if Convex::point(p).separation(&Convex::new(shape, Vec2::ZERO, rotation)).distance <= 0.0 {
                     (area, moment) = (area + cell, along(moment, point(p), cell));
                 }
             }

@@ -89,7 +89,7 @@ impl World {
         let id = EmitterId(emitters.len() as u16);
         let mut emitter = Emitter::new(id, spec)?;
         if spec.release_on_contact {
-            core.track_touches();
+            core.track_events();
         }
         emitter.template.joints().iter().for_each(|joint| core.expect_joint(joint));
         (0..spec.prewarm).for_each(|_| emitter.grow(core));
