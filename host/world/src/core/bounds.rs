@@ -21,19 +21,23 @@ impl Bounds {
         core.unwrap_or(Bounds::of_point(position)).grown(shape.radius)
     }
 
+    #[inline]
     pub fn of_point(point: Vec2) -> Bounds {
         Bounds { min: point, max: point }
     }
 
     /// Its width plus its height.
+    #[inline]
     pub(crate) fn half_perimeter(self) -> f32 {
         (self.max.x - self.min.x) + (self.max.y - self.min.y)
     }
 
+    #[inline]
     pub fn union(self, other: Bounds) -> Bounds {
         Bounds { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[inline]
     pub fn grown(self, margin: f32) -> Bounds {
         Bounds { min: self.min - Vec2::splat(margin), max: self.max + Vec2::splat(margin) }
     }

@@ -155,3 +155,15 @@ fn threads_share_a_world_and_a_filter_may_ask_too() {
     let hits = std::thread::scope(|scope| [scope.spawn(ask), scope.spawn(ask)].map(|it| it.join().unwrap()));
     assert_eq!(hits.map(|hit| hit.unwrap().found.body), [ids[1]; 2]);
 }
+
+#[test]
+fn boxes_in_a_stack_overlap_however_slightly_they_are_turned() {
+    let (shape, mut rng) = (rectangle([-0.5; 2], [0.5; 2]).shapes[0].def, fastrand::Rng::with_seed(1));
+    for _ in 0..10_000 {
+        let mut slight = || (rng.f32() - 0.5) * 1e-8;
+        let [low, high] =
+            [0.0, 0.999].map(|y| Convex::new(&shape, Vec2::new(slight() * 1e-3, y), Rotation::new(slight())));
+        let Separation { distance, normal, .. } = high.separation(&low);
+        assert!((distance + 0.001).abs() < 1e-6 && normal.y > 0.999, "{distance}, {normal:?}");
+    }
+}

@@ -15,7 +15,7 @@ const TOLERANCE: f64 = 2e-5;
 struct Dice {
     rng: Rng,
     center: Vec2,
-    /// Whether numbers are halves and angles zero, which makes ties, flush faces and shared corners common.
+    /// Whether numbers are halves and angles all but zero, which makes ties, flush faces and shared corners common.
     is_on_grid: bool,
 }
 
@@ -34,7 +34,7 @@ impl Dice {
     }
 
     fn angle(&mut self) -> f32 {
-        if self.is_on_grid { 0.0 } else { self.number(7.0) }
+        if self.is_on_grid { self.number(0.6) * 1e-8 } else { self.number(7.0) }
     }
 
     fn shape(&mut self) -> ShapeDef {

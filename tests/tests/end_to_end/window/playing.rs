@@ -135,7 +135,11 @@ fn the_query_tool_shows_what_a_ray_hits_until_it_is_left() {
     rewind(&desktop, "Ball on builtin");
     let [x, y] = find_ball(&desktop, &STAGE);
     let is_marked = |[red, green, blue]: [u8; 3]| red > 230 && (170..205).contains(&green) && blue < 110;
-    desktop.act(&format!("key F10 mousemove {} {y} mousedown 1 mousemove {} {y} mouseup 1", x - 150, x + 150));
+    desktop.act(&format!(
+        "key F10 mousemove {} {y} mousedown 1 mousemove {} {y} mouseup 1",
+        x - 150,
+        x + 150
+    ));
     desktop.rest_pointer();
     desktop.wait_to_see("the ball's outline", &STAGE, |shot| shot.count(is_marked) > 40);
     desktop.act("key Escape");

@@ -87,7 +87,12 @@ impl<'a> Encounter<'a> {
     /// Newton's method on the gap, which does not overshoot for convex shapes that turn little in a step.
     fn search(&self, mut time: f64, dt: f64) -> Option<f64> {
         let is_round = |side: &&Side| side.shape.core().iter().all(|it| f64::from(it.length()) < MET);
-        let spin: f64 = self.0.iter().filter(|it| !is_round(it)).map(|it| it.path.spin.abs()).sum();
+        let spin = self
+            .0
+            .iter()
+            .filter(|it| !is_round(it))
+            .map(|it| it.path.spin.abs())
+            .fold(0.0, |sum, it| sum + it);
         let acceleration = self.0[0].path.acceleration - self.0[1].path.acceleration;
         for _ in 0..MOST_STEPS {
             let then = self.at(time);

@@ -154,6 +154,25 @@ impl<'a> Placed<'a> {
         )
     }
 
+    /// The same as a separation of zero or less, and quicker if a corner of the other lies well inside it.
+    pub fn overlaps(self, other: Placed) -> bool {
+        let corner = (other.in_world(other.core[0].into()) - self.position).turned_back(self.rotation);
+        let is_inside = match self.core {
+            [_, _, .., last] => {
+                let edges = self.core.iter().scan(*last, |from, &to| Some((std::mem::replace(from, to), to)));
+                edges.fold(true, |all, (from, to)| {
+                    all & ((DVec2::from(to) - from.into()).cross(corner - from.into()) > 0.0)
+                })
+            }
+            _ => {
+                let (offset, reach) =
+                    (corner - self.core[0].into(), 0.999 * f64::from(self.radius + other.radius));
+                offset.dot(offset) < reach * reach
+            }
+        };
+        is_inside || with_difference(self, other, |difference| difference.nearest()).distance <= 0.0
+    }
+
     pub fn separation(self, other: Placed) -> Separation {
         let nearest = with_difference(self, other, |difference| difference.nearest());
         let (point, normal) = other.surface(nearest.point, nearest.normal);

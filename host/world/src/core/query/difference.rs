@@ -10,6 +10,11 @@ use super::AtStart;
 use super::convex::Placed;
 use super::dvec::DVec2;
 
+/// Radians: a point that lies this nearly straight off an edge's end counts as lying off the edge.
+const ASKEW: f64 = 1e-6;
+/// Metres: so does one that is this near to doing so.
+const NEGLIGIBLE: f64 = 1e-12;
+
 #[derive(Clone, Copy)]
 pub(super) struct Translation {
     /// A unit vector, or zero.
@@ -115,7 +120,9 @@ impl Difference<'_> {
         };
         let point = from.source + (to.source - from.source) * along.clamp(0.0, 1.0);
         let outward = (from.at - to.at).perp().direction();
-        let (distance, normal) = match outward.filter(|_| (0.0..=1.0).contains(&along)) {
+        // Two faces that are all but parallel give two edges in a line. Rounding may choose either near their corner.
+        let is_face = |outward: &DVec2| foot.cross(*outward).abs() <= ASKEW * least.sqrt() + NEGLIGIBLE;
+        let (distance, normal) = match outward.filter(|it| (0.0..=1.0).contains(&along) || is_face(it)) {
             Some(outward) => {
                 // A hull with no area has two edges in one place, and this may be the one that faces away.
                 let height = -from.at.dot(outward);

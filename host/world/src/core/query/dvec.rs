@@ -14,43 +14,52 @@ impl DVec2 {
     pub const ZERO: DVec2 = DVec2 { x: 0.0, y: 0.0 };
     pub const Y: DVec2 = DVec2 { x: 0.0, y: 1.0 };
 
+    #[inline]
     pub fn dot(self, other: DVec2) -> f64 {
         self.x * other.x + self.y * other.y
     }
 
+    #[inline]
     pub fn cross(self, other: DVec2) -> f64 {
         self.x * other.y - self.y * other.x
     }
 
     /// Turned a quarter turn, from +x toward +y.
+    #[inline]
     pub fn perp(self) -> DVec2 {
         DVec2 { x: -self.y, y: self.x }
     }
 
+    #[inline]
     pub fn length(self) -> f64 {
         self.dot(self).sqrt()
     }
 
+    #[inline]
     pub fn direction(self) -> Option<DVec2> {
         let length = self.length();
         (length > 0.0).then(|| DVec2 { x: self.x / length, y: self.y / length })
     }
 
+    #[inline]
     pub fn turned(self, rotation: Rotation) -> DVec2 {
         self * f64::from(rotation.cos) + self.perp() * f64::from(rotation.sin)
     }
 
+    #[inline]
     pub fn turned_back(self, rotation: Rotation) -> DVec2 {
         self * f64::from(rotation.cos) - self.perp() * f64::from(rotation.sin)
     }
 
     /// Rounded to `f32`, with no negative zero.
+    #[inline]
     pub fn single(self) -> Vec2 {
         Vec2::new(self.x as f32 + 0.0, self.y as f32 + 0.0)
     }
 }
 
 impl From<Vec2> for DVec2 {
+    #[inline]
     fn from(Vec2 { x, y }: Vec2) -> DVec2 {
         DVec2 { x: x.into(), y: y.into() }
     }
@@ -58,6 +67,7 @@ impl From<Vec2> for DVec2 {
 
 impl Add for DVec2 {
     type Output = DVec2;
+    #[inline]
     fn add(self, other: DVec2) -> DVec2 {
         DVec2 { x: self.x + other.x, y: self.y + other.y }
     }
@@ -65,6 +75,7 @@ impl Add for DVec2 {
 
 impl Sub for DVec2 {
     type Output = DVec2;
+    #[inline]
     fn sub(self, other: DVec2) -> DVec2 {
         DVec2 { x: self.x - other.x, y: self.y - other.y }
     }
@@ -72,6 +83,7 @@ impl Sub for DVec2 {
 
 impl Mul<f64> for DVec2 {
     type Output = DVec2;
+    #[inline]
     fn mul(self, factor: f64) -> DVec2 {
         DVec2 { x: self.x * factor, y: self.y * factor }
     }
@@ -79,6 +91,7 @@ impl Mul<f64> for DVec2 {
 
 impl Neg for DVec2 {
     type Output = DVec2;
+    #[inline]
     fn neg(self) -> DVec2 {
         DVec2 { x: -self.x, y: -self.y }
     }

@@ -4,7 +4,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use enginebay_api::{BodyId, Rotation, ShapeDef, Vec2};
+use enginebay_api::{BodyId, Rotation, ShapeDef};
 
 use super::sweep::{Sweep, widened};
 use super::tree::Tree;
@@ -185,7 +185,15 @@ impl Index {
 
 /// A box that is sure to hold the shape.
 pub(super) fn shape_bounds(body: &Body, shape: &ShapeDef, rotation: Rotation) -> Bounds {
-    let (Bounds { min, max }, position) =
-        (Bounds::of_shape(shape, Vec2::ZERO, rotation), body.state.position);
+    let position = body.state.position;
+    // Four corners at a time, with the first in place of those that it lacks: a branch on the count is hard to predict.
+    let corners = |from: usize| {
+        let corner = |i: usize| {
+            Bounds::of_point(rotation.apply(shape.vertices[if i < shape.core().len() { i } else { 0 }]))
+        };
+        corner(from).union(corner(from + 1)).union(corner(from + 2).union(corner(from + 3)))
+    };
+    let Bounds { min, max } =
+        if shape.core().len() > 4 { corners(0).union(corners(4)) } else { corners(0) }.grown(shape.radius);
     widened(Bounds { min: min + position, max: max + position }, body.reach)
 }

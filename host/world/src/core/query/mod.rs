@@ -133,7 +133,12 @@ impl Core {
 
     pub fn overlap_shape(&self, shape: &Convex, filter: &Filter, found: &mut Vec<Found>) {
         found.clear();
-        self.each_near(shape, 0.0, filter, |near| found.push(near.found));
+        self.each_candidate(shape, Vec2::ZERO, filter, |it, other| {
+            if shape.placed().overlaps(other) {
+                found.push(it);
+            }
+            None
+        });
         found.sort_unstable_by_key(Found::order);
         found.dedup();
     }

@@ -20,23 +20,27 @@ pub(super) struct Boxes([[[f32; LANES]; 2]; 2]);
 impl Boxes {
     pub const EMPTY: Boxes = Boxes([[[f32::INFINITY; LANES]; 2], [[f32::NEG_INFINITY; LANES]; 2]]);
 
+    #[inline]
     pub fn get(&self, lane: usize) -> Bounds {
         let [min, max] = &self.0;
         Bounds { min: Vec2::new(min[0][lane], min[1][lane]), max: Vec2::new(max[0][lane], max[1][lane]) }
     }
 
+    #[inline]
     pub fn set(&mut self, lane: usize, bounds: Bounds) {
         let [min, max] = &mut self.0;
         (min[0][lane], min[1][lane]) = (bounds.min.x, bounds.min.y);
         (max[0][lane], max[1][lane]) = (bounds.max.x, bounds.max.y);
     }
 
+    #[inline]
     pub fn union(&self) -> Bounds {
         self.get(0).union(self.get(1)).union(self.get(2).union(self.get(3)))
     }
 }
 
 /// Bounds that were computed from numbers up to `scale` in size, widened to hold the exact ones.
+#[inline]
 pub(super) fn widened(bounds: Bounds, scale: f32) -> Bounds {
     let farthest = bounds.max.max(-bounds.min);
     let margin = (farthest + Vec2::splat(scale)) * ROUNDING + Vec2::splat(f32::MIN_POSITIVE.sqrt());
@@ -99,7 +103,24 @@ impl Sweep {
         entry
     }
 
-    /// The same for one box, which need not have been widened.
+    pub(super) fn is_still(&self) -> bool {
+        self.translation == Vec2::ZERO
+    }
+
+    /// A bit for each box that it overlaps where it starts.
+    #[inline]
+    pub(super) fn overlapped(&self, Boxes([min, max]): &Boxes) -> u32 {
+        let Bounds { min: low, max: high } = self.start;
+        (0..LANES).fold(0, |bits, lane| {
+            let overlaps = (min[0][lane] <= high.x)
+                & (min[1][lane] <= high.y)
+                & (max[0][lane] >= low.x)
+                & (max[1][lane] >= low.y);
+            bits | u32::from(overlaps) << lane
+        })
+    }
+
+    /// The same as [`entries`](Self::entries) for one box, which need not have been widened.
     pub fn entry(&self, bounds: Bounds) -> f32 {
         let mut boxes = Boxes::EMPTY;
         boxes.set(0, widened(bounds, bounds.half_perimeter()));

@@ -59,7 +59,26 @@ impl Tree {
     /// Visits the leaves that the sweep reaches, roughly the nearest first. `visit` returns the fraction beyond
     /// which no more are wanted, and so does this.
     pub fn search(&self, sweep: &Sweep, visit: &mut impl FnMut(u32) -> f32) -> f32 {
-        self.root.map_or(1.0, |root| self.search_under(root, sweep, 1.0, visit))
+        match self.root {
+            Some(root) if !sweep.is_still() => return self.search_under(root, sweep, 1.0, visit),
+            Some(root) => self.overlap_under(root, sweep, visit),
+            None => {}
+        }
+        1.0
+    }
+
+    fn overlap_under(&self, node: u32, sweep: &Sweep, visit: &mut impl FnMut(u32) -> f32) {
+        let node = &self.nodes[node as usize];
+        let mut lanes = sweep.overlapped(&node.boxes);
+        while lanes != 0 {
+            let child = node.children[lanes.trailing_zeros() as usize % LANES];
+            if child & LEAF == 0 {
+                self.overlap_under(child, sweep, visit)
+            } else {
+                _ = visit(child ^ LEAF)
+            }
+            lanes &= lanes - 1;
+        }
     }
 
     fn search_under(

@@ -7,8 +7,8 @@ use crate::core::joint::check_takes_motor;
 use crate::invalid::{Checked, bounded, bounded_vector, require};
 use crate::systems::pool::Emitters;
 use crate::{
-    Body, Core, CounterChange, Edit, Effect, EventKind, Explosion, Invalid, Joint, JointSerial, MotionChange, Property,
-    Spawn, Target, Thrust, Trigger,
+    Body, Core, CounterChange, Edit, Effect, EventKind, Explosion, Invalid, Joint, JointSerial, MotionChange,
+    Property, Spawn, Target, Thrust, Trigger,
 };
 
 /// What an action is happening for.
