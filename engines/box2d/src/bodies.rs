@@ -1,9 +1,10 @@
 //! Bodies: adding, changing, pushing and removing them.
 
 use boxdd_sys::ffi::{self, b2BodyId, b2BodyType, b2ContactData, b2MotionLocks};
-use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, Config, Push, Vec2};
+use enginebay_adapter::Rigid;
+use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Config, Push, Vec2};
 
-use crate::convert::{rotation, vector};
+use crate::convert::{angle, from_vector, rotation, vector};
 use crate::table::Table;
 use crate::world::World;
 
@@ -52,6 +53,33 @@ impl Bodies {
     #[inline]
     pub fn owner(&self, handle: b2BodyId) -> BodyId {
         *self.owners.get(handle.index1 as u32)
+    }
+
+    pub fn sleep_speed(&self) -> f32 {
+        self.sleep_speed
+    }
+
+    pub fn rigid(&self, id: BodyId) -> Rigid {
+        let handle = self.handle(id);
+        // SAFETY: the body is alive.
+        unsafe {
+            let (transform, kind) = (ffi::b2Body_GetTransform(handle), ffi::b2Body_GetType(handle));
+            let state = BodyState {
+                id,
+                position: from_vector(transform.p),
+                angle: angle(transform.q),
+                velocity: from_vector(ffi::b2Body_GetLinearVelocity(handle)),
+                spin: ffi::b2Body_GetAngularVelocity(handle),
+                asleep: (kind != ffi::b2BodyType_b2_staticBody && !ffi::b2Body_IsAwake(handle)).into(),
+            };
+            let is_dynamic = kind == ffi::b2BodyType_b2_dynamicBody;
+            Rigid::new(
+                state,
+                is_dynamic,
+                ffi::b2Body_GetMass(handle),
+                ffi::b2Body_GetRotationalInertia(handle),
+            )
+        }
     }
 
     /// Creates a body. Its mass can be imposed only after `add_shapes` has given it its shapes.

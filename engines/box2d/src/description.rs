@@ -1,6 +1,7 @@
 //! What Box2D can do, what it calls each thing, and what can be tuned.
 
 use boxdd_sys::ffi;
+use enginebay_adapter::claim_couplings;
 use enginebay_api::{Description, Failure, Feature, Reason, Result};
 
 const NATIVE: &[(Feature, &str)] = &[
@@ -32,6 +33,10 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::WheelLimit, "b2WheelJoint_SetLimits"),
     (Feature::WheelSpring, "b2WheelJoint_EnableSpring"),
     (Feature::WheelMotor, "b2WheelJoint_EnableMotor"),
+    (Feature::MotorJoint, "b2CreateMotorJoint, with a velocity toward the target"),
+    (Feature::FrictionJoint, "b2CreateMotorJoint, with no velocity"),
+    (Feature::OneWay, "b2World_SetPreSolveCallback"),
+    (Feature::SurfaceSpeed, "b2SurfaceMaterial.tangentSpeed"),
     (Feature::Rotation, "b2Rot"),
     (Feature::Friction, "b2SurfaceMaterial.friction"),
     (Feature::Restitution, "b2SurfaceMaterial.restitution"),
@@ -90,6 +95,12 @@ pub fn describe() -> Result<Description> {
             .choice("spin_cap", &["on", "off"], "Whether spin is capped at an eighth of a turn a step")
             .choice("warm_start", &["on", "off"], "Whether the solver starts from the last step's impulses");
     let description = NATIVE.iter().fold(description, |all, &(feature, term)| all.native(feature, term));
+    let couplings = [Feature::Gear, Feature::GearRack, Feature::GearCarried, Feature::Pulley];
+    let description = claim_couplings(description, &couplings).approximated(
+        Feature::RollingResistance,
+        "b2SurfaceMaterial.rollingResistance",
+        "takes the greater radius of a pair even if that shape's body is not dynamic",
+    );
     Ok(description.approximated(
         Feature::JointReactions,
         "b2Joint_GetConstraintForce",

@@ -1,10 +1,13 @@
 //! Joints. Each is created bare and then tuned, by the same code that applies later changes.
 
+use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use boxdd_sys::ffi::{self, b2JointId, b2Transform};
+use enginebay_adapter::Drive;
 use enginebay_api::{
-    Config, JointDef, JointFrame, JointId, JointKind, JointReaction, Result, Rotation, Vec2, wrap_angle,
+    Config, JointDef, JointFrame, JointId, JointKind, JointReaction, JointSupplement, Result, Rotation,
+    Supplement, Vec2, wrap_angle,
 };
 
 use crate::bodies::Bodies;
@@ -31,6 +34,8 @@ struct Joint {
 
 pub struct Joints {
     table: Table<Joint>,
+    /// The motor and friction joints.
+    drives: BTreeMap<JointId, JointSupplement>,
     hz: f32,
     damping: f32,
 }
@@ -38,10 +43,14 @@ pub struct Joints {
 impl Joints {
     pub fn new(config: &Config) -> Joints {
         let (hz, damping) = (config.get("joint_hz") as f32, config.get("joint_damping") as f32);
-        Joints { table: Table::default(), hz, damping }
+        Joints { table: Table::default(), drives: BTreeMap::new(), hz, damping }
     }
 
-    pub fn add(&mut self, world: &World, bodies: &Bodies, def: &JointDef) -> Result {
+    pub fn def(&self, id: JointId) -> JointDef {
+        self.table.get(id.index).def
+    }
+
+    pub fn add(&mut self, world: &World, bodies: &Bodies, def: &JointDef, supplement: &Supplement) -> Result {
         macro_rules! create {
             ($create:ident, $default:ident) => {{
                 let mut joint = ffi::$default();
@@ -66,16 +75,47 @@ impl Joints {
                 JointKind::PRISMATIC => create!(b2CreatePrismaticJoint, b2DefaultPrismaticJointDef),
                 JointKind::WELD => create!(b2CreateWeldJoint, b2DefaultWeldJointDef),
                 JointKind::WHEEL => create!(b2CreateWheelJoint, b2DefaultWheelJointDef),
+                JointKind::MOTOR | JointKind::FRICTION => create!(b2CreateMotorJoint, b2DefaultMotorJointDef),
+                // This only puts the bodies in one island. `Coupled` does the rest.
+                JointKind::GEAR | JointKind::PULLEY => create!(b2CreateFilterJoint, b2DefaultFilterJointDef),
                 JointKind(kind) => return Err(format!("there is no joint of kind {kind}").into()),
             }
         };
         let joint = Joint { handle, def: *def };
         joint.tune(None);
         self.table.insert(def.id.index, joint);
+        self.note_drive(def, supplement);
         Ok(())
     }
 
-    pub fn change(&mut self, def: &JointDef) {
+    fn note_drive(&mut self, def: &JointDef, supplement: &Supplement) {
+        if let Some(drive) = supplement.joint(def.id).filter(|_| Drive::handles(def.kind)) {
+            self.drives.insert(def.id, *drive);
+        }
+    }
+
+    /// Box2D's motor joint aims at a velocity, at two anchors that need not coincide. This sets both for a step.
+    pub fn aim_drives(&self, bodies: &Bodies, dt: f32) {
+        for (id, supplement) in &self.drives {
+            let Joint { handle, ref def } = *self.table.get(id.index);
+            let drive = Drive::new(def, supplement, [&bodies.rigid(def.a), &bodies.rigid(def.b)], dt);
+            // SAFETY: the joint is alive, and is a motor joint.
+            unsafe {
+                ffi::b2Joint_SetLocalFrameA(
+                    handle,
+                    frame(JointFrame { anchor: drive.anchor_on_a, angle: 0.0 }),
+                );
+                ffi::b2MotorJoint_SetLinearVelocity(handle, vector(drive.velocity));
+                ffi::b2MotorJoint_SetAngularVelocity(handle, drive.spin);
+                // At zero, Box2D would skip the motor and go on applying its last impulse.
+                ffi::b2MotorJoint_SetMaxVelocityForce(handle, supplement.max_force.max(f32::MIN_POSITIVE));
+                ffi::b2MotorJoint_SetMaxVelocityTorque(handle, supplement.max_torque.max(f32::MIN_POSITIVE));
+            }
+        }
+    }
+
+    pub fn change(&mut self, def: &JointDef, supplement: &Supplement) {
+        self.note_drive(def, supplement);
         let joint = self.table.get_mut(def.id.index);
         assert_eq!(joint.def.kind, def.kind, "a joint cannot change its kind");
         let old = std::mem::replace(&mut joint.def, *def);
@@ -86,6 +126,7 @@ impl Joints {
 
     pub fn remove(&mut self, id: JointId) {
         let Joint { handle, def } = self.table.take(id.index);
+        self.drives.remove(&id);
         // SAFETY: the joint was alive until it left the table.
         unsafe {
             if !def.collide.is_on() && !def.a.is_world() {
@@ -179,10 +220,11 @@ impl Joint {
                     ffi::b2WheelJoint_SetMotorSpeed(joint, motor.speed);
                     ffi::b2WheelJoint_SetMaxMotorTorque(joint, motor.max_force);
                 }
-                _ => {
+                JointKind::WELD => {
                     ffi::b2WeldJoint_SetAngularHertz(joint, hz);
                     ffi::b2WeldJoint_SetAngularDampingRatio(joint, spring.damping);
                 }
+                _ => {}
             }
         }
     }

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use boxdd_sys::ffi::{self, b2BodyId, b2Filter, b2ShapeDef, b2ShapeId};
-use enginebay_api::{Geometry, MAX_VERTICES, ShapeChange, ShapeDef, ShapeId, Surface, Vec2};
+use enginebay_adapter::{Surfaces, is_one_way};
+use enginebay_api::{
+    Geometry, MAX_VERTICES, ShapeChange, ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2,
+};
 
 use crate::convert::vector;
 use crate::table::Table;
@@ -28,6 +31,7 @@ pub struct Shapes {
     /// Box2D's groups that never collide are the negative ones, so there are only half as many as the host's.
     groups: HashMap<u32, i32>,
     scratch: Vec<b2ShapeId>,
+    pub surfaces: Surfaces,
 }
 
 impl Shapes {
@@ -38,12 +42,28 @@ impl Shapes {
         (generation == handle.generation).then_some(id)
     }
 
-    pub fn add(&mut self, body: b2BodyId, shape: &ShapeDef, events: bool) {
+    /// The supplement of a living shape.
+    pub fn surface(&self, handle: b2ShapeId) -> SurfaceSupplement {
+        self.surfaces.get(self.owners.get(handle.index1 as u32).1)
+    }
+
+    pub fn body(&self, id: ShapeId) -> b2BodyId {
+        // SAFETY: the shape is alive.
+        unsafe { ffi::b2Shape_GetBody(self.table.get(id.index).front) }
+    }
+
+    /// Whether a shape is alive, and static or asleep.
+    pub fn rests(&self, id: ShapeId) -> bool {
+        let is_alive = self.table.find(id.index).is_some_and(|shape| self.owner(shape.front) == Some(id));
+        // SAFETY: the body of a living shape is alive.
+        is_alive && !unsafe { ffi::b2Body_IsAwake(self.body(id)) }
+    }
+
+    pub fn add(&mut self, body: b2BodyId, shape: &ShapeDef, more: SurfaceSupplement, events: bool) {
         // SAFETY: it takes nothing and returns a plain value.
         let default = unsafe { ffi::b2DefaultShapeDef() };
-        let Surface { friction, restitution, .. } = shape.surface;
         let def = b2ShapeDef {
-            material: ffi::b2SurfaceMaterial { friction, restitution, ..default.material },
+            material: material(&shape.surface, &more),
             density: 0.0,
             updateBodyMass: false,
             filter: self.filter(&shape.surface),
@@ -58,7 +78,11 @@ impl Shapes {
             assert!(handle.index1 != 0, "Box2D refused {:?}", shape.geometry());
             self.owners.insert(handle.index1 as u32, (handle.generation, shape.id));
         }
+        if is_one_way(&more) {
+            created.set_one_way(true);
+        }
         self.table.insert(shape.id.index, created);
+        self.surfaces.set(more);
     }
 
     /// Forgets the shapes of a body that is about to be destroyed.
@@ -74,19 +98,29 @@ impl Shapes {
         for handle in &self.scratch {
             let (_, id) = self.owners.take(handle.index1 as u32);
             self.table.remove(id.index);
+            self.surfaces.remove(id);
         }
     }
 
-    pub fn change(&mut self, world: &mut World, change: &ShapeChange) {
+    pub fn change(&mut self, world: &mut World, change: &ShapeChange, more: SurfaceSupplement) {
         let filter = self.filter(&change.surface);
-        for handle in self.table.get(change.id.index).handles() {
+        let shape = self.table.get(change.id.index);
+        let was_one_way = is_one_way(&self.surfaces.get(change.id));
+        self.surfaces.set(more);
+        if is_one_way(&more) != was_one_way {
+            shape.set_one_way(!was_one_way);
+        }
+        for handle in shape.handles() {
             // SAFETY: the shape is alive, and so is its body.
             unsafe {
                 let body = ffi::b2Shape_GetBody(handle);
                 ffi::b2Body_SetAwake(body, true);
                 ffi::b2Body_WakeTouching(body);
-                ffi::b2Shape_SetFriction(handle, change.surface.friction);
-                ffi::b2Shape_SetRestitution(handle, change.surface.restitution);
+                ffi::b2Shape_SetSurfaceMaterial(handle, &material(&change.surface, &more));
+                if is_one_way(&more) != was_one_way {
+                    // A contact notes whether to call back when it is created. Another filter destroys it.
+                    ffi::b2Shape_SetFilter(handle, b2Filter { maskBits: u64::MAX, ..filter });
+                }
                 ffi::b2Shape_SetFilter(handle, filter);
             }
         }
@@ -110,6 +144,31 @@ impl Shapes {
 impl Shape {
     fn handles(&self) -> impl Iterator<Item = b2ShapeId> {
         std::iter::once(self.front).chain(self.back)
+    }
+
+    /// For the contacts that it gets from now on.
+    fn set_one_way(&self, on: bool) {
+        for handle in self.handles() {
+            // SAFETY: the shape is alive, and so is its body.
+            unsafe {
+                ffi::b2Shape_EnablePreSolveEvents(handle, on);
+                if on {
+                    // A recycled contact does not call back, and so would keep its verdict.
+                    ffi::b2Body_EnableContactRecycling(ffi::b2Shape_GetBody(handle), false);
+                }
+            }
+        }
+    }
+}
+
+fn material(surface: &Surface, more: &SurfaceSupplement) -> ffi::b2SurfaceMaterial {
+    ffi::b2SurfaceMaterial {
+        friction: surface.friction,
+        restitution: surface.restitution,
+        rollingResistance: more.rolling_resistance,
+        tangentSpeed: more.surface_speed,
+        userMaterialId: 0,
+        customColor: 0,
     }
 }
 

@@ -1,13 +1,14 @@
 //! The places where Box2D's meanings differ from the ABI's. The conformance suite covers the rest.
 
+use enginebay_adapter::Coupled;
 use enginebay_api::*;
 use enginebay_rig::assert_near;
 
 use super::Box2d;
 
-type Rig = enginebay_rig::Rig<Box2d>;
+type Rig = enginebay_rig::Rig<Coupled<Box2d>>;
 
-enginebay_rig::shared_tests!(Box2d);
+enginebay_rig::shared_tests!(Coupled<Box2d>);
 
 #[test]
 fn the_build_is_at_full_speed_and_the_settings_default_to_the_librarys() {

@@ -10,6 +10,7 @@ use enginebay_api::{Config, Result, Statistic, WorldSettings};
 
 use crate::convert::vector;
 use crate::description::require_instructions;
+use crate::one_way;
 
 /// Box2D keeps its worlds in one global array, and does not guard it.
 static WORLDS: Mutex<()> = Mutex::new(());
@@ -24,7 +25,7 @@ extern "C" fn discard_log(_: *const c_char) {}
 pub struct World {
     id: b2WorldId,
     settings: WorldSettings,
-    substeps: i32,
+    substeps: u32,
     /// Metres that a pair may move before its contact is computed afresh.
     recycling: f32,
     /// Whether the next step must compute every contact afresh.
@@ -55,7 +56,7 @@ impl World {
             ffi::b2World_SetCustomFilterCallback(id, Some(sensor_filter), ptr::null_mut());
             id
         };
-        let substeps = config.get("substeps") as i32;
+        let substeps = config.get("substeps") as u32;
         Ok(World { id, settings: WorldSettings::default(), substeps, recycling, stale_contacts: false })
     }
 
@@ -83,17 +84,19 @@ impl World {
         self.stale_contacts = true;
     }
 
-    /// The seconds in one substep of a step.
-    pub fn substep(&self, dt: f32) -> f32 {
-        dt / self.substeps as f32
+    pub fn substeps(&self) -> u32 {
+        self.substeps
     }
 
-    pub fn step(&mut self, dt: f32) {
+    pub fn step(&mut self, dt: f32, substeps: u32, context: &one_way::Context) {
         let recycling = if std::mem::take(&mut self.stale_contacts) { 0.0 } else { self.recycling };
-        // SAFETY: the world is alive, and `&mut self` shows that none of its event lists is borrowed.
+        // SAFETY: the world is alive, and `&mut self` shows that none of its event lists is borrowed. Only a
+        // step calls back, and the context outlives this one.
         unsafe {
             ffi::b2World_SetContactRecycleDistance(self.id, recycling);
-            ffi::b2World_Step(self.id, dt, self.substeps);
+            let context = ptr::from_ref(context).cast_mut().cast();
+            ffi::b2World_SetPreSolveCallback(self.id, Some(one_way::pre_solve), context);
+            ffi::b2World_Step(self.id, dt, substeps as i32);
         }
     }
 

@@ -1,7 +1,9 @@
 //! The host's bodies, and the pushes on them.
 
+use enginebay_adapter::Rigid;
 use enginebay_api::{
-    BodyChange, BodyDef, BodyId, BodyKind, BodyState, JointDef, Push, ShapeChange, ShapeDef,
+    BodyChange, BodyDef, BodyId, BodyKind, BodyState, JointDef, Push, ShapeChange, ShapeDef, ShapeId,
+    Supplement, SurfaceSupplement,
 };
 
 use crate::cp::{Body, Space};
@@ -11,7 +13,7 @@ use crate::slot;
 struct Entry {
     /// Chipmunk cannot disable a body, so a disabled one has none.
     body: Option<Body>,
-    shapes: Vec<ShapeDef>,
+    shapes: Vec<(ShapeDef, SurfaceSupplement)>,
     joints: i32,
 }
 
@@ -40,16 +42,19 @@ impl Entry {
 }
 
 impl Bodies {
-    pub fn add(&mut self, space: &mut Space, def: &BodyDef, shapes: &[ShapeDef]) {
+    pub fn add(&mut self, space: &mut Space, def: &BodyDef, shapes: &[ShapeDef], supplement: &Supplement) {
         let index = def.state.id.index;
         for (place, shape) in shapes.iter().enumerate() {
             *slot(&mut self.owners, shape.id.index) = (index, place);
         }
         let entry = slot(&mut self.table, index);
         entry.remove_from_space(space);
-        entry.shapes = shapes.to_vec();
-        entry.body =
-            def.properties.enabled.is_on().then(|| Body::new(space, &def.state, &def.properties, shapes));
+        entry.shapes = shapes.iter().map(|shape| (*shape, supplement.surface(shape.id))).collect();
+        entry.body = def
+            .properties
+            .enabled
+            .is_on()
+            .then(|| Body::new(space, &def.state, &def.properties, &entry.shapes));
     }
 
     pub fn remove(&mut self, space: &mut Space, id: BodyId) {
@@ -78,19 +83,32 @@ impl Bodies {
         }
     }
 
-    pub fn set_surface(&mut self, space: &mut Space, change: &ShapeChange) {
+    pub fn set_surface(&mut self, space: &mut Space, change: &ShapeChange, more: SurfaceSupplement) {
         let (index, place) = self.owners[change.id.index as usize];
         let entry = &mut self.table[index as usize];
-        entry.shapes[place].surface = change.surface;
+        (entry.shapes[place].0.surface, entry.shapes[place].1) = (change.surface, more);
         entry.wake_touching(space);
         if let Some(body) = &mut entry.body {
-            body.set_surface(space, place, &change.surface);
+            body.set_surface(space, place, &change.surface, &more);
         }
     }
 
     /// An enabled body; nothing for the fixed world.
     pub fn get(&self, id: BodyId) -> Option<&Body> {
         if id.is_world() { None } else { self.table[id.index as usize].body.as_ref() }
+    }
+
+    /// An enabled body or the fixed world, as it will be in so many seconds if its velocity stays.
+    pub fn rigid(&self, id: BodyId, ahead: f64) -> Rigid {
+        self.get(id).map(|body| body.raw().rigid(id, ahead)).unwrap_or_default()
+    }
+
+    /// A living shape of an enabled body, with that body.
+    pub fn shape(&self, id: ShapeId) -> Option<(&Body, &ShapeDef, &SurfaceSupplement)> {
+        let (index, place) = self.owners[id.index as usize];
+        let entry = &self.table[index as usize];
+        let (def, more) = entry.shapes.get(place).filter(|(def, _)| def.id == id)?;
+        Some((entry.body.as_ref()?, def, more))
     }
 
     pub fn present(&self) -> impl Iterator<Item = &Body> {
@@ -152,7 +170,7 @@ impl Bodies {
     pub fn finish_step(&mut self, states: &mut Vec<BodyState>) {
         self.forces.clear();
         for body in self.table.iter().filter_map(|entry| entry.body.as_ref()) {
-            if !body.properties().can_sleep.is_on() {
+            if body.take_on_belt() || !body.properties().can_sleep.is_on() {
                 body.wake();
             }
         }

@@ -1,5 +1,6 @@
 //! What Chipmunk can do, what it calls each thing, and what can be tuned.
 
+use enginebay_adapter::ROLLING_NOTE;
 use enginebay_api::{Description, Feature};
 
 use crate::cp::Library;
@@ -33,6 +34,14 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::WheelLimit, "the ends of the groove"),
     (Feature::WheelSpring, "cpDampedSpring along the groove"),
     (Feature::WheelMotor, "cpSimpleMotor"),
+    (Feature::Gear, "cpGearJoint"),
+    (Feature::GearRack, "a cpConstraintClass of the adapter's"),
+    (Feature::GearCarried, "a cpConstraintClass of the adapter's"),
+    (Feature::Pulley, "a cpConstraintClass of the adapter's"),
+    (Feature::MotorJoint, "cpPivotJoint and cpGearJoint, with maxBias and maxForce"),
+    (Feature::FrictionJoint, "cpPivotJoint and cpGearJoint, with maxForce and no bias"),
+    (Feature::OneWay, "cpCollisionHandler.preSolveFunc"),
+    (Feature::SurfaceSpeed, "cpArbiterSetSurfaceVelocity"),
     (Feature::Rotation, "cpBodySetMoment"),
     (Feature::Friction, "cpShapeSetFriction, given the square root"),
     (Feature::Restitution, "cpArbiterSetRestitution"),
@@ -41,7 +50,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::GravityScale, "cpBodySetVelocityUpdateFunc"),
     (Feature::FixedRotation, "an infinite moment"),
     (Feature::Sleep, "cpSpaceSetSleepTimeThreshold"),
-    (Feature::ContactEvents, "cpCollisionHandler.beginFunc, separateFunc"),
+    (Feature::ContactEvents, "cpCollisionHandler.preSolveFunc, separateFunc"),
     (Feature::ContactPoints, "cpArbiterGetContactPointSet"),
 ];
 
@@ -85,6 +94,7 @@ pub fn describe(library: &Library) -> Description {
             "cpConstraintGetImpulse",
             "each constraint tells only a size, so those of one joint are combined as if at right angles",
         )
+        .approximated(Feature::RollingResistance, "a cpSimpleMotor for each contact", ROLLING_NOTE)
         .absent(Feature::ContinuousStatic, DISCRETE)
         .absent(Feature::ContinuousBullet, DISCRETE);
     let description = match library.has_threads() {

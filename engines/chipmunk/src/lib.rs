@@ -11,17 +11,21 @@ mod cp;
 mod description;
 mod joints;
 mod plan;
+mod rolling;
 mod sleepers;
 #[cfg(test)]
 mod tests;
 
 use std::time::{Duration, Instant};
 
-use enginebay_api::{Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest};
+use enginebay_api::{
+    Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, Supplement,
+};
 
 use bodies::Bodies;
 use cp::Space;
 use joints::Joints;
+use rolling::Rolling;
 
 enginebay_api::export_plugin!(Chipmunk);
 
@@ -29,7 +33,9 @@ struct Chipmunk {
     /// First, to be dropped first: a space visits its bodies and constraints as it is freed.
     space: Space,
     joints: Joints,
+    rolling: Rolling,
     bodies: Bodies,
+    supplement: Supplement,
     substeps: u32,
     stepping: Duration,
 }
@@ -43,7 +49,9 @@ impl Plugin for Chipmunk {
         Ok(Chipmunk {
             space: Space::new(cp::library()?, config)?,
             joints: Joints::new(config),
+            rolling: Rolling::default(),
             bodies: Bodies::default(),
+            supplement: Supplement::default(),
             substeps: config.get("substeps") as u32,
             stepping: Duration::ZERO,
         })
@@ -51,9 +59,15 @@ impl Plugin for Chipmunk {
 }
 
 impl Engine for Chipmunk {
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        self.supplement.clone_from(supplement);
+        Ok(())
+    }
+
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Chipmunk { space, joints, bodies, .. } = self;
+        let Chipmunk { space, joints, rolling, bodies, supplement, .. } = self;
         space.configure(&batch.world);
+        rolling.prepare_for(space, batch, supplement);
         for &id in batch.removed_joints {
             joints.remove(space, bodies, id);
         }
@@ -61,18 +75,19 @@ impl Engine for Chipmunk {
             bodies.remove(space, id);
         }
         for def in batch.added_bodies {
-            bodies.add(space, def, batch.shapes_of(def));
+            bodies.add(space, def, batch.shapes_of(def), supplement);
         }
         for change in batch.changed_bodies {
             bodies.change(space, change);
         }
         joints.refresh(space, bodies, batch.changed_bodies);
         for change in batch.changed_shapes {
-            bodies.set_surface(space, change);
+            bodies.set_surface(space, change, supplement.surface(change.id));
         }
         for def in batch.added_joints.iter().chain(batch.changed_joints) {
-            joints.set(space, bodies, def);
+            joints.set(space, bodies, def, supplement.joint(def.id));
         }
+        supplement.clear();
         sleepers::put_to_sleep(batch, bodies, joints);
         for impulse in batch.impulses {
             bodies.apply_impulse(impulse);
@@ -84,16 +99,19 @@ impl Engine for Chipmunk {
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        let Chipmunk { space, joints, bodies, substeps, stepping } = self;
+        let Chipmunk { space, joints, rolling, bodies, substeps, stepping, .. } = self;
         let substep = f64::from(request.dt) / f64::from(*substeps);
         *stepping = Duration::ZERO;
         for _ in 0..*substeps {
             joints.tune_springs(bodies);
+            joints.aim_drives(bodies, substep);
+            rolling.fit_brakes(space, bodies, substep);
             bodies.with_forces(|| {
                 let start = Instant::now();
                 space.step(substep);
                 *stepping += start.elapsed();
             });
+            space.end_step(|id| bodies.shape(id).is_some_and(|(body, ..)| !body.is_moving()));
         }
         bodies.finish_step(&mut output.bodies);
         space.take_touches(&mut output.touches);

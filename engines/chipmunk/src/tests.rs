@@ -8,6 +8,13 @@ use crate::cp::Library;
 
 type Rig = enginebay_rig::Rig<Chipmunk>;
 
+enginebay_rig::shared_tests!(Chipmunk:
+    a_one_way_shape_takes_over_a_body_that_has_sunk_into_it,
+    a_sunken_body_slides_from_one_one_way_shape_onto_the_next,
+    a_belt_carries_a_body_as_either_shape_of_the_pair,
+    a_step_with_a_pulley_reports_and_pushes_as_any_other
+);
+
 /// Without gravity.
 fn rig(settings: &[(&str, f64)]) -> Rig {
     Rig::with(0.0, &[settings, &[("threads", 2.0)]].concat())

@@ -52,9 +52,9 @@ class Bodies {
     return record.body;
   }
 
-  resurface({ id, surface }) {
+  resurface({ id, surface, more }) {
     const { body, shapes } = this.owners[id.index];
-    shapes.find((shape) => shape.id.index === id.index).surface = surface;
+    Object.assign(shapes.find((shape) => shape.id.index === id.index), { surface, more });
     if (body) body.collisionFilter = filterOf(shapes);
     return body;
   }

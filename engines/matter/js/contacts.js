@@ -4,13 +4,15 @@
 // static body when the other falls asleep. The ABI means something else by each.
 'use strict';
 
+const { approach } = require('./surfaces.js');
+
 const isStill = (body) => body.isStatic || body.isSleeping;
 const filter = (part) => part.plugin.shape.surface.filter;
 const isPresent = (body) => body.plugin.record.body === body;
 
 class Contacts {
-  constructor(Matter, engine, sleep) {
-    Object.assign(this, { Matter, engine, sleep });
+  constructor(Matter, engine, sleep, surfaces) {
+    Object.assign(this, { Matter, engine, sleep, surfaces });
     /** The host's settings. */
     this.world = null;
     /** By a pair's id: its parts, and the update that last saw them touch. */
@@ -19,7 +21,7 @@ class Contacts {
     this.updates = 0;
   }
 
-  /** Drops the collisions that the parts' own filters, or a joint between their bodies, forbid. */
+  /** Drops the collisions that the parts' own filters, a joint between their bodies or a one-way shape forbid. */
   screen(collisions) {
     const { canCollide } = this.Matter.Detector;
     let kept = 0;
@@ -29,9 +31,10 @@ class Contacts {
       if (parentA.plugin.record.unmet?.get(parentB) > 0) continue;
       const hasParts = bodyA !== parentA || bodyB !== parentB;
       if (hasParts && !canCollide(filter(bodyA), filter(bodyB))) continue;
-      collisions[kept++] = collision;
+      if (this.surfaces.holds(collision)) collisions[kept++] = collision;
     }
     collisions.length = kept;
+    this.surfaces.turnOver();
   }
 
   /** Once Matter has updated its pairs. */
@@ -52,17 +55,8 @@ class Contacts {
     const b = pair.bodyB.plugin.shape.surface;
     const restitution = Math.max(a.restitution, b.restitution);
     pair.friction = Math.sqrt(a.friction * b.friction);
-    pair.restitution = restitution > 0 && this.approach(pair) > this.world.bounceThreshold ? restitution : 0;
-  }
-
-  /** The greatest speed at which a pair's contact points close. */
-  approach({ collision: { normal, parentA, parentB }, contactCount, contacts }) {
-    const { Body, Vector } = this.Matter;
-    const along = (body, point) =>
-      Vector.dot(Body.getVelocity(body), normal) +
-      Body.getAngularVelocity(body) * Vector.cross(Vector.sub(point, body.position), normal);
-    const closing = ({ vertex }) => along(parentB, vertex) - along(parentA, vertex);
-    return Math.max(...contacts.slice(0, contactCount).map(closing));
+    const bounces = restitution > 0 && approach(this.Matter, pair.collision) > this.world.bounceThreshold;
+    pair.restitution = bounces ? restitution : 0;
   }
 
   track({ id, bodyA, bodyB }) {

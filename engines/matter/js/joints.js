@@ -31,6 +31,15 @@ class Joints {
   add(def) {
     const joint = { def, a: this.bodies.get(def.a), b: this.bodies.get(def.b), links: [] };
     const anchors = [def.frameA.anchor, def.frameB.anchor];
+    // The Rust half holds the other kinds, and a hinge between bodies that are not dynamic is only for a gear to read.
+    const isLinked = def.kind <= JointKind.WHEEL && [joint.a, joint.b].some((body) => body && !body.isStatic);
+    if (isLinked) this.addLinks(joint, anchors);
+    this.joints.set(def.id.index, joint);
+    this.countUnmet(joint, 1);
+  }
+
+  addLinks(joint, anchors) {
+    const { def } = joint;
     if (def.kind === JointKind.WELD) {
       for (const points of this.weldPoints(joint)) this.link(joint, points, {});
     } else if (def.kind === JointKind.REVOLUTE) {
@@ -40,8 +49,6 @@ class Joints {
       if (def.limit) this.link(joint, anchors, { length: def.length, limit: def.limit });
       if (!def.spring && !def.limit) this.link(joint, anchors, { length: def.length });
     }
-    this.joints.set(def.id.index, joint);
-    this.countUnmet(joint, 1);
   }
 
   remove(id) {

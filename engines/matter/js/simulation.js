@@ -7,13 +7,13 @@ const { Joints } = require('./joints.js');
 const { Mouse } = require('./mouse.js');
 const { Sleep } = require('./sleep.js');
 const { MILLISECOND, structs } = require('./structs.js');
+const { Surfaces } = require('./surfaces.js');
 const { Reader } = require('./wire.js');
 
 class Simulation {
   constructor(Matter, settings) {
     this.Matter = Matter;
     this.structs = structs(settings.pixels_per_metre);
-    this.substeps = settings.substeps;
     this.engine = Matter.Engine.create({
       positionIterations: settings.position_iterations,
       velocityIterations: settings.velocity_iterations,
@@ -22,7 +22,8 @@ class Simulation {
     this.bodies = new Bodies(Matter, this.engine, settings);
     this.sleep = new Sleep(Matter, this.engine);
     this.joints = new Joints(Matter, this.engine, this.bodies, this.sleep);
-    this.contacts = new Contacts(Matter, this.engine, this.sleep);
+    this.surfaces = new Surfaces(Matter, this.engine, this.sleep, settings.pixels_per_metre);
+    this.contacts = new Contacts(Matter, this.engine, this.sleep, this.surfaces);
     this.mouse = new Mouse(Matter, this.engine);
     this.elapsed = 0;
 
@@ -36,6 +37,9 @@ class Simulation {
     Matter.after('Engine._bodiesApplyGravity', () => this.bodies.addForces());
     Matter.before('Pairs.update', (_, collisions) => this.contacts.screen(collisions));
     Matter.after('Pairs.update', () => this.contacts.review());
+    Matter.before('Engine._bodiesUpdateVelocities', () => this.surfaces.resistRolling());
+    const { solveVelocity } = Matter.Resolver;
+    Matter.Resolver.solveVelocity = (pairs, delta) => this.surfaces.solveVelocity(solveVelocity, pairs, delta);
   }
 
   apply(payload) {
@@ -44,6 +48,9 @@ class Simulation {
     Object.assign(engine.gravity, batch.world.gravity, { scale: 1 });
     engine.enableSleeping = batch.world.sleep;
     this.contacts.world = batch.world;
+
+    const more = new Map(batch.surfaces.map((surface) => [surface.id.index, surface]));
+    for (const shape of [...batch.shapes, ...batch.changedShapes]) shape.more = more.get(shape.id.index);
 
     for (const id of batch.removedJoints) joints.remove(id);
     for (const id of batch.removedBodies) bodies.remove(id);
@@ -69,10 +76,10 @@ class Simulation {
   step(payload, writer) {
     const request = this.structs.stepRequest(new Reader(payload));
     const { writeContact, writeState, writeTouch } = this.structs;
-    const delta = request.delta / this.substeps;
+    const delta = request.delta / request.substeps;
     this.bodies.retime(delta);
     const start = performance.now();
-    for (let i = 0; i < this.substeps; i++) this.Matter.Engine.update(this.engine, delta);
+    for (let i = 0; i < request.substeps; i++) this.Matter.Engine.update(this.engine, delta);
     this.elapsed = performance.now() - start;
 
     writer.section(() => this.bodies.finishStep((id, body) => writeState(writer, id, body)));

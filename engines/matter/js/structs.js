@@ -60,6 +60,12 @@ function structs(pixels) {
     return { id, kind, vertices, radius: r.float() * pixels, surface: surface(r), sensor: r.flag() };
   }
 
+  function surfaceSupplement(r) {
+    const [id, side] = [r.id(), vector(r, 1)];
+    const oneWay = side.x === 0 && side.y === 0 ? null : side;
+    return { id, oneWay, speed: r.float() * pixels * FRAME, resistance: r.float(), passes: r.flag() };
+  }
+
   function joint(r) {
     const [id, kind, a, b] = [r.id(), r.integer(), r.id(), r.id()];
     const frame = () => ({ anchor: vector(r, pixels), angle: r.float() });
@@ -111,9 +117,15 @@ function structs(pixels) {
     changedJoints: r.list(joint),
     impulses: r.list(push(FRAME)),
     forces: r.list(push(MILLISECOND ** 2)),
+    surfaces: r.list(surfaceSupplement),
   });
 
-  const stepRequest = (r) => ({ delta: r.float() / MILLISECOND, contacts: r.flag(), reactions: r.flag() });
+  const stepRequest = (r) => ({
+    delta: r.float() / MILLISECOND,
+    contacts: r.flag(),
+    reactions: r.flag(),
+    substeps: r.integer(),
+  });
 
   const grab = (r) => ({ body: r.id(), anchor: vector(r, pixels), target: vector(r, pixels) });
 

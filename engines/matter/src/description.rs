@@ -1,5 +1,6 @@
 //! What Matter.js can do, what it calls each thing, and what can be tuned.
 
+use enginebay_adapter::claim_couplings;
 use enginebay_api::{Description, Feature};
 
 use crate::VERSION;
@@ -12,6 +13,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::FilterGroup, "a negative collisionFilter.group"),
     (Feature::Distance, "Constraint"),
     (Feature::Revolute, "Constraint of length 0"),
+    (Feature::OneWay, "collisions dropped before Pairs.update"),
     (Feature::Rotation, "Body.setInertia"),
     (Feature::Restitution, "pair.restitution"),
     (Feature::Damping, "Body.setVelocity, setAngularVelocity before each update"),
@@ -21,6 +23,8 @@ const NATIVE: &[(Feature, &str)] = &[
 ];
 
 const FACETED: &str = "curves are cut into straight sides, 10 to 26 for a whole turn";
+
+const EXPECTED: &str = "held from outside the solver, against the loads of the step before";
 
 const APPROXIMATED: &[(Feature, &str, &str)] = &[
     (Feature::Circle, "Bodies.circle", FACETED),
@@ -32,6 +36,14 @@ const APPROXIMATED: &[(Feature, &str, &str)] = &[
     (Feature::DistanceSpring, "Constraint.stiffness, damping", "damped even when its ratio is zero"),
     (Feature::RevoluteLimit, "Body.rotate in afterUpdate", "the angle is clamped after each update"),
     (Feature::Weld, "two Constraints of length 0", "two hinges side by side, which give under load"),
+    (Feature::MotorJoint, "Body.setVelocity before each step", EXPECTED),
+    (Feature::FrictionJoint, "Body.setVelocity before each step", EXPECTED),
+    (Feature::SurfaceSpeed, "positionPrev, during Resolver.solveVelocity", "grips by Matter's own friction"),
+    (
+        Feature::RollingResistance,
+        "anglePrev, after Resolver.solveVelocity",
+        "adds to the drag of a circle's straight sides",
+    ),
     (Feature::Friction, "pair.friction", "not Coulomb's law: it brakes far harder, yet lets bodies creep"),
     (
         Feature::BounceThreshold,
@@ -51,6 +63,7 @@ const ABSENT: &[(&[Feature], &str)] = &[
             Feature::Prismatic,
             Feature::WeldSpring,
             Feature::Wheel,
+            Feature::GearRack,
         ],
         "the only constraint is a distance between two points",
     ),
@@ -86,6 +99,7 @@ pub fn describe() -> Description {
             "Every body's frictionStatic: more makes resting bodies grip",
         )
         .integer("sleep_frames", 60, 1..=100_000, "Sixtieths of a second of rest before a body sleeps");
+    description = claim_couplings(description, &[Feature::Gear, Feature::GearCarried, Feature::Pulley]);
     for &(feature, term) in NATIVE {
         description = description.native(feature, term);
     }

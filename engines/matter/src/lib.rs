@@ -5,7 +5,9 @@
 //! crate or another engine, and neither contains any of Matter.
 
 mod description;
+mod drives;
 mod fetch;
+mod mirror;
 mod node;
 mod program;
 mod script;
@@ -15,11 +17,14 @@ mod tests;
 use std::time::{Duration, Instant};
 
 use bytemuck::{Pod, bytes_of, cast_slice};
+use enginebay_adapter::{Coupled, Library, Rigid};
 use enginebay_api::{
-    Batch, Config, Description, Engine, Failure, Grab, JointDef, JointKind, Output, Plugin, Reason, Result,
-    Statistic, StepRequest, WorldSettings,
+    Batch, BodyId, Config, Description, Engine, Failure, Grab, JointDef, JointId, JointKind, Output, Plugin,
+    Reason, Result, Statistic, StepRequest, Supplement, WorldSettings,
 };
 
+use drives::Drives;
+use mirror::Mirror;
 use node::{Node, Request};
 use script::Script;
 
@@ -29,15 +34,21 @@ const VERSION: &str = "0.20.0";
 /// Seconds: Matter's own advice, of 1/60 at most, with room for rounding.
 const LONGEST_UPDATE: f32 = 1.001 / 60.0;
 
-enginebay_api::export_plugin!(Matter);
+/// The fewest updates in a step while a gear or a pulley is awake. Those get stiffer with the square of this.
+const COUPLED_SUBSTEPS: u32 = 4;
+
+enginebay_api::export_plugin!(Coupled<Matter>);
 
 struct Matter {
     node: Node,
     /// The version that the running script gives.
     version: String,
-    substeps: f32,
+    substeps: u32,
     world: Option<WorldSettings>,
     round_trip: Duration,
+    supplement: Supplement,
+    mirror: Mirror,
+    drives: Drives,
 }
 
 impl Plugin for Matter {
@@ -59,12 +70,26 @@ impl Plugin for Matter {
         let script = Script::obtain(&config.folder)?;
         let mut node = Node::start()?;
         let version = node.load(&script, &config.settings)?;
-        let substeps = config.get("substeps") as f32;
-        Ok(Matter { node, version, substeps, world: None, round_trip: Duration::ZERO })
+        let substeps = config.get("substeps") as u32;
+        Ok(Matter {
+            node,
+            version,
+            substeps,
+            world: None,
+            round_trip: Duration::ZERO,
+            supplement: Supplement::default(),
+            mirror: Mirror::new(config.get("inertia_scale") as f32),
+            drives: Drives::default(),
+        })
     }
 }
 
 impl Engine for Matter {
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        self.supplement.clone_from(supplement);
+        Ok(())
+    }
+
     fn apply(&mut self, batch: &Batch) -> Result {
         let before = self.world.replace(batch.world);
         if before.is_some_and(|world| *batch == Batch { world, ..Batch::default() }) {
@@ -82,25 +107,15 @@ impl Engine for Matter {
         put(&mut payload, batch.changed_joints);
         put(&mut payload, batch.impulses);
         put(&mut payload, batch.forces);
+        put(&mut payload, &self.supplement.surfaces);
+        self.mirror.apply(batch);
+        self.drives.apply(batch, &self.supplement);
+        self.supplement.clear();
         self.node.ask(Request::Apply, &payload).map(drop)
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        let start = Instant::now();
-        let mut words = self.node.ask(Request::Step, bytes_of(request))?;
-        take(&mut words, &mut output.bodies)?;
-        take(&mut words, &mut output.touches)?;
-        take(&mut words, &mut output.contacts)?;
-        self.round_trip = start.elapsed();
-
-        if self.version != VERSION {
-            output.notify(&format!("the script is Matter.js {}, not {VERSION}", self.version));
-        }
-        if request.dt / self.substeps > LONGEST_UPDATE {
-            output.notify("Matter.js is meant for 60 updates a second or more: raise `substeps`");
-        }
-
-        Ok(())
+        self.advance(request, self.substeps, output)
     }
 
     fn grab(&mut self, grab: Option<&Grab>) -> Result<bool> {
@@ -122,8 +137,52 @@ impl Engine for Matter {
     }
 }
 
+impl Library for Matter {
+    fn body(&self, id: BodyId) -> Rigid {
+        self.mirror.body(id)
+    }
+
+    fn joint(&self, id: JointId) -> JointDef {
+        self.mirror.joint(id)
+    }
+
+    fn substeps(&self) -> u32 {
+        self.substeps.max(COUPLED_SUBSTEPS)
+    }
+
+    fn substep(&mut self, request: &StepRequest, output: &mut Output) -> Result {
+        self.advance(request, 1, output)
+    }
+}
+
+impl Matter {
+    fn advance(&mut self, request: &StepRequest, substeps: u32, output: &mut Output) -> Result {
+        let impulses = &self.drives.impulses(&self.mirror, request.dt);
+        self.apply(&Batch { world: self.world.unwrap_or_default(), impulses, ..Batch::default() })?;
+        self.drives.begin_step(&self.mirror);
+
+        let start = Instant::now();
+        let mut words = self.node.ask(Request::Step, &[bytes_of(request), bytes_of(&substeps)].concat())?;
+        take(&mut words, &mut output.bodies)?;
+        take(&mut words, &mut output.touches)?;
+        take(&mut words, &mut output.contacts)?;
+        self.round_trip = start.elapsed();
+        self.mirror.update(&output.bodies);
+        self.drives.end_step(&self.mirror);
+
+        if self.version != VERSION {
+            output.notify(&format!("the script is Matter.js {}, not {VERSION}", self.version));
+        }
+        if request.dt / substeps as f32 > LONGEST_UPDATE {
+            output.notify("Matter.js is meant for 60 updates a second or more: raise `substeps`");
+        }
+
+        Ok(())
+    }
+}
+
 fn require_support(joint: &JointDef) -> Result {
-    let known = [JointKind::DISTANCE, JointKind::REVOLUTE, JointKind::WELD].contains(&joint.kind);
+    let known = ![JointKind::PRISMATIC, JointKind::WHEEL].contains(&joint.kind);
     let rotary_spring = joint.spring.enabled.is_on() && joint.kind != JointKind::DISTANCE;
     if known && !rotary_spring && !joint.motor.enabled.is_on() {
         return Ok(());

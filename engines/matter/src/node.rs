@@ -18,7 +18,7 @@ macro_rules! modules {
 
 const BOOT: &str = include_str!("../js/boot.js");
 const MODULES: &str = modules!(
-    "bodies.js" "contacts.js" "joints.js" "limits.js" "main.js" "mouse.js" "shapes.js" "simulation.js" "sleep.js"
+    "bodies.js" "contacts.js" "joints.js" "limits.js" "main.js" "mouse.js" "shapes.js" "simulation.js" "sleep.js" "surfaces.js"
     "structs.js" "wire.js"
 );
 

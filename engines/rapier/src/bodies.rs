@@ -1,5 +1,6 @@
 //! Bodies: adding, changing, pushing and removing them.
 
+use enginebay_adapter::Rigid;
 use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Config, Push};
 use rapier2d::prelude::{
     MassProperties, PhysicsWorld, RigidBody, RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle,
@@ -39,6 +40,12 @@ pub struct Bodies {
 pub fn id_of(body: &RigidBody) -> BodyId {
     let [index, generation, _] = unpack(body.user_data);
     BodyId { index, generation }
+}
+
+pub fn rigid(body: &RigidBody) -> Rigid {
+    let properties = body.mass_properties().local_mprops;
+    let inertia = if body.is_rotation_locked() { 0.0 } else { properties.principal_inertia() };
+    Rigid::new(crate::report::state(body), body.is_dynamic(), properties.mass(), inertia)
 }
 
 impl Bodies {

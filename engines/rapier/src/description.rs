@@ -1,5 +1,6 @@
 //! What Rapier can do, what it calls each thing, and what can be tuned.
 
+use enginebay_adapter::{ROLLING_NOTE, claim_couplings};
 use enginebay_api::{Config, Description, Feature};
 use rapier2d::dynamics::{IntegrationParameters, RigidBodyActivation, SpringCoefficients};
 
@@ -30,6 +31,8 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::WheelLimit, "limits on LinX"),
     (Feature::WheelSpring, "a position motor on LinX"),
     (Feature::WheelMotor, "a velocity motor on AngX"),
+    (Feature::OneWay, "PhysicsHooks::filter_contact_pair"),
+    (Feature::SurfaceSpeed, "SolverContact::tangent_velocity"),
     (Feature::Rotation, "Pose::rotation"),
     (Feature::Friction, "CoefficientCombineRule::GeometricMean"),
     (Feature::Restitution, "CoefficientCombineRule::Max"),
@@ -44,6 +47,9 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::ContactPoints, "NarrowPhase::contact_pairs"),
     (Feature::Threads, "a rayon pool"),
 ];
+
+const AIMED: &str =
+    "the force is limited along two axes that are aimed once a step, so a sudden load can exceed it";
 
 pub fn describe() -> Description {
     let default = IntegrationParameters::default();
@@ -111,9 +117,18 @@ pub fn describe() -> Description {
     .choice("spin_cap", &["on", "off"], "Whether spin is capped at an eighth of a turn a step")
     .choice("warm_start", &["on", "off"], "Whether contacts start from the last step's impulses")
     .choice("warm_start_joints", &["off", "on"], "Whether joints do");
+    let couplings = [Feature::Gear, Feature::GearRack, Feature::GearCarried, Feature::Pulley];
+    let description = claim_couplings(description, &couplings);
     NATIVE
         .iter()
         .fold(description, |all, &(feature, term)| all.native(feature, term))
+        .approximated(Feature::MotorJoint, "a velocity motor on each axis", AIMED)
+        .approximated(Feature::FrictionJoint, "a motor of no speed on each axis", AIMED)
+        .approximated(
+            Feature::RollingResistance,
+            "a motor of no speed on AngX, for each contact",
+            ROLLING_NOTE,
+        )
         .approximated(
             Feature::Distance,
             "limits and a position motor on coupled axes",

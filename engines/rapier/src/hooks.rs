@@ -1,17 +1,23 @@
-//! The ABI's rules that Rapier lacks, as hooks: groups, what a sensor reports, and the bounce threshold.
+//! The ABI's rules that Rapier lacks, as hooks: groups, what a sensor reports, the bounce threshold, one-way
+//! shapes and belts.
 
 use std::collections::HashMap;
 
+use enginebay_adapter::{OneWay, Party, Surfaces, is_one_way};
 use rapier2d::prelude::{
     ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags,
 };
 
+use crate::convert::{from_vector, vector};
+use crate::one_way;
 use crate::shapes::group_of;
 
 #[derive(Default)]
 pub struct Hooks {
     /// Metres a second.
     pub bounce_threshold: f32,
+    pub surfaces: Surfaces,
+    pub one_way: OneWay,
     /// How many joints keep each pair of bodies from meeting. Rapier's sensors take no notice of joints.
     apart: HashMap<[RigidBodyHandle; 2], u32>,
 }
@@ -35,7 +41,18 @@ fn share_a_group(pair: &PairFilterContext) -> bool {
 
 impl PhysicsHooks for Hooks {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
-        (!share_a_group(pair)).then(SolverFlags::default)
+        if share_a_group(pair) {
+            return None;
+        }
+        let (a, b) = (&pair.colliders[pair.collider1], &pair.colliders[pair.collider2]);
+        // Continuous collision asks about sensors too.
+        if self.surfaces.is_empty() || a.is_sensor() || b.is_sensor() {
+            return Some(SolverFlags::default());
+        }
+        let sides = [(a, &pair.bodies[pair.rigid_body1?]), (b, &pair.bodies[pair.rigid_body2?])];
+        let parties = one_way::parties(&self.surfaces, sides);
+        let is_plain = !parties.iter().any(|party| is_one_way(&party.surface));
+        (is_plain || one_way::collides(&self.one_way, parties, sides)).then(SolverFlags::default)
     }
 
     fn filter_intersection_pair(&self, pair: &PairFilterContext) -> bool {
@@ -49,7 +66,19 @@ impl PhysicsHooks for Hooks {
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
         let Some((a, b)) = pair.rigid_body1.zip(pair.rigid_body2) else { return };
         let (a, b) = (&pair.bodies[a], &pair.bodies[b]);
+        let sides = [(&pair.colliders[pair.collider1], a), (&pair.colliders[pair.collider2], b)];
         let Some(contact) = pair.rigid_mut() else { return };
+        if !self.surfaces.is_empty() {
+            let (parties, normal) = (one_way::parties(&self.surfaces, sides), from_vector(*contact.normal));
+            if !Party::admit(&parties, normal) {
+                contact.solver_contacts.clear();
+            }
+            // Rapier takes the first surface's velocity relative to the second's.
+            let speed: f32 = parties.iter().map(|party| party.surface.surface_speed).sum();
+            for point in contact.solver_contacts.iter_mut() {
+                point.tangent_velocity = vector(normal.perp() * -speed);
+            }
+        }
         let bounces = contact.solver_contacts.iter().any(|point| {
             let approach = a.velocity_at_point(point.anchor1) - b.velocity_at_point(point.anchor2);
             approach.dot(*contact.normal) >= self.bounce_threshold

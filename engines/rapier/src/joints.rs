@@ -3,17 +3,21 @@
 //! An axis has one motor, which is either a spring or a drive, and a distance has no least value. So one of
 //! the host's joints is up to three of Rapier's: see [`Part`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::{PI, TAU};
 
-use enginebay_api::{JointDef, JointId, JointKind, JointReaction, Limit, Motor, Vec2, wrap_angle};
+use enginebay_adapter::Drive;
+use enginebay_api::{
+    JointDef, JointId, JointKind, JointReaction, JointSupplement, Limit, Motor, Supplement, Vec2, wrap_angle,
+};
 use rapier2d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle, Rotation,
 };
 
-use crate::convert::{pose, slot, vector};
+use crate::convert::{from_vector, pose, slot, vector};
 use crate::hooks::Hooks;
 use crate::shapes::refresh_contacts;
+use crate::{bodies, drives};
 
 /// Radians. Rapier measures a hinge's angle within half a turn, and ignores limits that reach that far.
 const WIDEST_LIMIT: f32 = 0.99 * PI;
@@ -60,9 +64,37 @@ pub struct Joints {
     table: Vec<Option<Joint>>,
     /// The indices of the distance joints that have a least length.
     stopped: BTreeSet<u32>,
+    /// The motor and friction joints, by index.
+    drives: BTreeMap<u32, JointSupplement>,
 }
 
 impl Joints {
+    pub fn def(&self, id: JointId) -> JointDef {
+        self.table[id.index as usize].as_ref().expect("a living joint").def
+    }
+
+    /// Takes what the motor and friction joints among a batch's need, once they are added.
+    pub fn supplement(&mut self, supplement: &Supplement) {
+        for more in &supplement.joints {
+            if Drive::handles(self.def(more.id).kind) {
+                self.drives.insert(more.id.index, *more);
+            }
+        }
+    }
+
+    /// Sets each motor and friction joint for the coming step. The last had substeps of `substep` seconds.
+    pub fn aim_drives(&mut self, world: &mut PhysicsWorld, substep: f32, dt: f32) {
+        for (&index, supplement) in &self.drives {
+            let joint = self.table[index as usize].as_mut().expect("a living joint");
+            let [a, b] = joint.bodies.map(|body| bodies::rigid(&world.bodies[body]));
+            let main = joint.parts[Part::Main as usize].and_then(|part| world.impulse_joints.get(part));
+            let [x, y, _] = joint.impulse(world);
+            let axes = main.expect("a living joint").data.local_frame1.rotation;
+            let force = from_vector(axes * vector(Vec2::new(x, y))) / -substep;
+            joint.set(world, Part::Main, Some(drives::aim(&joint.def, supplement, [&a, &b], force, dt)));
+        }
+    }
+
     pub fn add(
         &mut self,
         world: &mut PhysicsWorld,
@@ -102,6 +134,7 @@ impl Joints {
     pub fn remove(&mut self, world: &mut PhysicsWorld, hooks: &mut Hooks, id: JointId) {
         let joint = self.table[id.index as usize].take().expect("a living joint");
         self.stopped.remove(&id.index);
+        self.drives.remove(&id.index);
         if !joint.def.collide.is_on() {
             hooks.let_meet(joint.bodies);
         }
@@ -222,7 +255,9 @@ fn translate(def: &JointDef) -> (GenericJoint, Option<GenericJoint>) {
         JointKind::PRISMATIC => (JointAxesMask::LOCKED_PRISMATIC_AXES, LinX, LinX),
         JointKind::WHEEL => (JointAxesMask::LIN_Y, LinX, AngX),
         JointKind::WELD if !spring.enabled.is_on() => (JointAxesMask::LOCKED_FIXED_AXES, AngX, AngX),
-        _ => (JointAxesMask::LOCKED_REVOLUTE_AXES, AngX, AngX),
+        JointKind::WELD | JointKind::REVOLUTE => (JointAxesMask::LOCKED_REVOLUTE_AXES, AngX, AngX),
+        // This puts the bodies in one island. `aim_drives` or `Coupled` does the rest.
+        _ => return (bare(def, JointAxesMask::empty()), None),
     };
     if let Some([low, high]) = length_range(def) {
         limit = Limit { enabled: true.into(), low, high };
@@ -254,7 +289,7 @@ fn translate(def: &JointDef) -> (GenericJoint, Option<GenericJoint>) {
     }
 }
 
-fn bare(def: &JointDef, locked: JointAxesMask) -> GenericJoint {
+pub fn bare(def: &JointDef, locked: JointAxesMask) -> GenericJoint {
     GenericJoint {
         local_frame1: pose(def.frame_a.anchor, def.frame_a.angle),
         local_frame2: pose(def.frame_b.anchor, def.frame_b.angle),
@@ -268,6 +303,6 @@ fn along_the_distance(joint: GenericJoint) -> GenericJoint {
     GenericJoint { coupled_axes: JointAxesMask::LIN_AXES, ..joint }
 }
 
-fn driven(mut joint: GenericJoint, axis: JointAxis, motor: Motor) -> GenericJoint {
+pub fn driven(mut joint: GenericJoint, axis: JointAxis, motor: Motor) -> GenericJoint {
     *joint.set_motor_velocity(axis, motor.speed, RIGID_DAMPING).set_motor_max_force(axis, motor.max_force)
 }

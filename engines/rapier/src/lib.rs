@@ -8,17 +8,24 @@
 mod bodies;
 mod convert;
 mod description;
+mod drives;
 mod hooks;
 mod joints;
+mod one_way;
 mod report;
 mod shapes;
 mod sleepers;
+mod surfaces;
 #[cfg(test)]
 mod tests;
 mod threads;
 
-use enginebay_api::{Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest};
-use rapier2d::pipeline::PhysicsWorld;
+use enginebay_adapter::{Brakes, Coupled, Library, Rigid};
+use enginebay_api::{
+    Batch, BodyId, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result, Statistic,
+    StepRequest, Supplement,
+};
+use rapier2d::prelude::{ImpulseJointHandle, PhysicsWorld};
 
 use bodies::Bodies;
 use hooks::Hooks;
@@ -27,7 +34,7 @@ use report::{Reporter, Touches};
 use shapes::Shapes;
 use threads::Threads;
 
-enginebay_api::export_plugin!(Rapier);
+enginebay_api::export_plugin!(Coupled<Rapier>);
 
 struct Rapier {
     world: PhysicsWorld,
@@ -37,6 +44,9 @@ struct Rapier {
     hooks: Hooks,
     touches: Touches,
     reporter: Reporter,
+    supplement: Supplement,
+    brakes: Brakes<ImpulseJointHandle>,
+    substeps: u32,
     /// How many parts continuous collision may cut a step into, when the world has it on.
     ccd_substeps: usize,
     threads: Threads,
@@ -60,6 +70,9 @@ impl Plugin for Rapier {
             hooks: Hooks::default(),
             touches: Touches::default(),
             reporter: Reporter::new(config),
+            supplement: Supplement::default(),
+            brakes: Brakes::default(),
+            substeps: config.get("substeps") as u32,
             ccd_substeps: integration_parameters.max_ccd_substeps,
             threads,
             world,
@@ -68,8 +81,13 @@ impl Plugin for Rapier {
 }
 
 impl Engine for Rapier {
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        self.supplement.clone_from(supplement);
+        Ok(())
+    }
+
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Rapier { world, bodies, shapes, joints, hooks, reporter, .. } = self;
+        let Rapier { world, bodies, shapes, joints, hooks, reporter, supplement, brakes, .. } = self;
         let settings = &batch.world;
         world.gravity = convert::vector(settings.gravity);
         world.integration_parameters.max_ccd_substeps =
@@ -80,20 +98,30 @@ impl Engine for Rapier {
         for &id in batch.removed_joints {
             joints.remove(world, hooks, id);
         }
+        for brake in brakes.release(batch) {
+            world.impulse_joints.remove(brake, false);
+        }
         for &id in batch.removed_bodies {
+            for &collider in world.bodies[bodies.handle(id)].colliders() {
+                hooks.surfaces.remove(shapes::id_of(&world.colliders[collider]));
+            }
             bodies.remove(world, id);
         }
         for def in batch.added_bodies {
             let body = bodies.add(world, def);
             for shape in batch.shapes_of(def) {
-                shapes.add(world, body, shape, settings.touches.is_on())?;
+                let more = supplement.surface(shape.id);
+                hooks.surfaces.set(more);
+                shapes.add(world, body, shape, &more, settings.touches.is_on())?;
             }
         }
         for change in batch.changed_bodies {
             bodies.change(world, change);
         }
         for change in batch.changed_shapes {
-            shapes.change(world, change);
+            let more = supplement.surface(change.id);
+            hooks.surfaces.set(more);
+            shapes.change(world, change, &more);
         }
         for def in batch.added_joints {
             joints.add(world, hooks, [bodies.handle(def.a), bodies.handle(def.b)], def);
@@ -101,6 +129,8 @@ impl Engine for Rapier {
         for def in batch.changed_joints {
             joints.change(world, def);
         }
+        joints.supplement(supplement);
+        supplement.clear();
         if batch.added_joints.iter().chain(batch.changed_joints).any(joints::limit_is_too_wide) {
             reporter.notices.push(joints::NARROWED_LIMIT);
         }
@@ -114,14 +144,50 @@ impl Engine for Rapier {
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        let Rapier { world, bodies, joints, hooks, touches, reporter, threads, .. } = self;
+        self.advance(request, self.substeps, output)
+    }
+
+    fn statistics(&mut self) -> Result<Vec<Statistic>> {
+        Ok(report::statistics(&self.world))
+    }
+}
+
+impl Library for Rapier {
+    fn body(&self, id: BodyId) -> Rigid {
+        bodies::rigid(&self.world.bodies[self.bodies.handle(id)])
+    }
+
+    fn joint(&self, id: JointId) -> JointDef {
+        self.joints.def(id)
+    }
+
+    fn substeps(&self) -> u32 {
+        self.substeps
+    }
+
+    fn substep(&mut self, request: &StepRequest, output: &mut Output) -> Result {
+        self.advance(request, 1, output)
+    }
+}
+
+impl Rapier {
+    fn advance(&mut self, request: &StepRequest, substeps: u32, output: &mut Output) -> Result {
+        let Rapier { world, bodies, shapes, joints, hooks, touches, reporter, threads, brakes, .. } = self;
         // The results are read on the thread that made them, while they are still in its cache.
         threads.run(|| {
+            let before = &world.integration_parameters;
+            let substep = before.dt / before.num_solver_iterations as f32;
+            joints.aim_drives(world, substep, request.dt);
+            surfaces::fit_brakes(brakes, world, bodies, shapes, &hooks.surfaces);
+            surfaces::wake_riders(world, shapes, &hooks.surfaces);
+            hooks.one_way.begin_step(request.dt);
             let settled = sleepers::settle(world, bodies.take_new_sleepers(), hooks, touches);
             bodies.fit_damping(world, request.dt);
             joints.place_stops(world, request.dt);
             world.integration_parameters.dt = request.dt;
+            world.integration_parameters.num_solver_iterations = substeps as usize;
             world.step_with_events(hooks, touches);
+            hooks.one_way.end_step(|id| shapes.rests(world, id));
             bodies.end_forces(world);
             sleepers::wake_unsettled(world, &settled);
 
@@ -140,9 +206,5 @@ impl Engine for Rapier {
             return Err("Rapier's solver diverged: a body's state is no longer finite".into());
         }
         Ok(())
-    }
-
-    fn statistics(&mut self) -> Result<Vec<Statistic>> {
-        Ok(report::statistics(&self.world))
     }
 }

@@ -60,7 +60,7 @@ impl Reporter {
 }
 
 #[inline]
-fn state(body: &RigidBody) -> BodyState {
+pub fn state(body: &RigidBody) -> BodyState {
     BodyState {
         id: bodies::id_of(body),
         position: from_vector(body.translation()),

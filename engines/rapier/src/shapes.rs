@@ -1,6 +1,7 @@
 //! Shapes, their materials and their filters.
 
-use enginebay_api::{Geometry, Result, ShapeChange, ShapeDef, ShapeId, Surface, Vec2};
+use enginebay_adapter::is_one_way;
+use enginebay_api::{Geometry, Result, ShapeChange, ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 use rapier2d::parry::shape::{ConvexPolygon, RoundShape};
 use rapier2d::prelude::{
     ActiveEvents, ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, Group,
@@ -30,11 +31,23 @@ pub fn group_of(collider: &Collider) -> u32 {
 }
 
 impl Shapes {
+    pub fn handle(&self, id: ShapeId) -> ColliderHandle {
+        self.handles[id.index as usize]
+    }
+
+    /// Whether a shape is alive, and static or asleep.
+    pub fn rests(&self, world: &PhysicsWorld, id: ShapeId) -> bool {
+        let collider = world.colliders.get(self.handle(id)).filter(|collider| id_of(collider) == id);
+        let body = collider.and_then(|collider| world.bodies.get(collider.parent()?));
+        body.is_some_and(|body| body.is_fixed() || body.is_sleeping())
+    }
+
     pub fn add(
         &mut self,
         world: &mut PhysicsWorld,
         body: RigidBodyHandle,
         def: &ShapeDef,
+        more: &SurfaceSupplement,
         events: bool,
     ) -> Result {
         let mut collider = outline(def.geometry())
@@ -45,15 +58,15 @@ impl Shapes {
             .restitution_combine_rule(CoefficientCombineRule::Max)
             .active_events(if events { ActiveEvents::COLLISION_EVENTS } else { ActiveEvents::empty() })
             .build();
-        set_surface(&mut collider, def.id, &def.surface);
+        set_surface(&mut collider, &def.surface, more);
         *slot(&mut self.handles, def.id.index) =
             world.colliders.insert_with_parent(collider, body, &mut world.bodies);
         Ok(())
     }
 
-    pub fn change(&self, world: &mut PhysicsWorld, change: &ShapeChange) {
-        let collider = &mut world.colliders[self.handles[change.id.index as usize]];
-        set_surface(collider, change.id, &change.surface);
+    pub fn change(&self, world: &mut PhysicsWorld, change: &ShapeChange, more: &SurfaceSupplement) {
+        let collider = &mut world.colliders[self.handle(change.id)];
+        set_surface(collider, &change.surface, more);
         refresh_contacts(collider);
     }
 }
@@ -64,17 +77,18 @@ pub fn refresh_contacts(collider: &mut Collider) {
     collider.shape_mut();
 }
 
-fn set_surface(collider: &mut Collider, id: ShapeId, surface: &Surface) {
-    collider.user_data = pack([id.index, id.generation, surface.group]);
+fn set_surface(collider: &mut Collider, surface: &Surface, more: &SurfaceSupplement) {
+    collider.user_data = pack([more.id.index, more.id.generation, surface.group]);
     collider.set_friction(surface.friction);
     collider.set_restitution(surface.restitution);
     let [category, mask] = [surface.category, surface.mask].map(Group::from_bits_retain);
     collider.set_collision_groups(InteractionGroups::new(category, mask, InteractionTestMode::And));
     // A hook costs a pair its contact recycling, so each is on only where it has work to do.
     let mut hooks = ActiveHooks::empty();
-    hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, surface.group != 0);
+    hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, surface.group != 0 || is_one_way(more));
     hooks.set(ActiveHooks::FILTER_INTERSECTION_PAIR, collider.is_sensor());
-    hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, surface.restitution > 0.0);
+    let modifies = surface.restitution > 0.0 || more.surface_speed != 0.0 || is_one_way(more);
+    hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, modifies);
     collider.set_active_hooks(hooks);
 }
 

@@ -1,13 +1,14 @@
 //! The places where Rapier's meanings differ from the ABI's. The conformance suite covers the rest.
 
+use enginebay_adapter::Coupled;
 use enginebay_api::*;
 use enginebay_rig::{assert_near, circle};
 
 use super::Rapier;
 
-type Rig = enginebay_rig::Rig<Rapier>;
+type Rig = enginebay_rig::Rig<Coupled<Rapier>>;
 
-enginebay_rig::shared_tests!(Rapier);
+enginebay_rig::shared_tests!(Coupled<Rapier>);
 
 #[test]
 fn the_settings_default_to_the_librarys() {

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use enginebay_api::{Area, Batch, Engine, Grab, Output, Result, Statistic, StepRequest};
+use enginebay_api::{Area, Batch, Engine, Grab, Output, Result, Statistic, StepRequest, Supplement};
 
-use crate::protocol::{Request, reply};
+use crate::protocol::{Changes, Request, reply};
 use crate::session::Session;
 
 /// A worker, shared by its plugin and by the one engine that it can hold.
@@ -30,24 +30,41 @@ pub struct RemoteEngine {
     worker: Arc<SharedWorker>,
     /// Until the engine declines to drag.
     may_grab: bool,
+    /// Of the next batch, with which it is sent.
+    supplement: Supplement,
 }
 
 impl RemoteEngine {
     /// Takes the worker, if it has no engine. The caller has the worker create the engine.
     pub fn take(worker: &Arc<SharedWorker>) -> Option<RemoteEngine> {
         let was_taken = worker.is_taken.swap(true, Ordering::Acquire);
-        (!was_taken).then(|| RemoteEngine { worker: Arc::clone(worker), may_grab: true })
+        (!was_taken).then(|| RemoteEngine {
+            worker: Arc::clone(worker),
+            may_grab: true,
+            supplement: Supplement::default(),
+        })
     }
 
-    fn advance(&mut self, batch: Option<Batch>, step: StepRequest, output: &mut Output) -> Result<Duration> {
-        let request = Request::Step(batch, step);
+    fn advance(&self, changes: Option<Changes>, step: StepRequest, output: &mut Output) -> Result<Duration> {
+        let request = Request::Step(changes, step);
         self.worker.session().call(&request, |from| reply::step(from, output))
+    }
+
+    fn changes<'a>(&'a self, batch: &Batch<'a>) -> Changes<'a> {
+        Changes { batch: *batch, surfaces: &self.supplement.surfaces, joints: &self.supplement.joints }
     }
 }
 
 impl Engine for RemoteEngine {
     fn apply(&mut self, batch: &Batch) -> Result {
-        self.worker.session().call(&Request::Apply(*batch), reply::nothing)
+        self.worker.session().call(&Request::Apply(self.changes(batch)), reply::nothing)?;
+        self.supplement.clear();
+        Ok(())
+    }
+
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        self.supplement.fill(&supplement.surfaces, &supplement.joints);
+        Ok(())
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
@@ -56,7 +73,9 @@ impl Engine for RemoteEngine {
 
     fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
         output.clear();
-        self.advance(Some(*batch), *request, output)
+        let time = self.advance(Some(self.changes(batch)), *request, output)?;
+        self.supplement.clear();
+        Ok(time)
     }
 
     fn grab(&mut self, grab: Option<&Grab>) -> Result<bool> {

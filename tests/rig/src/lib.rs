@@ -79,6 +79,12 @@ impl<E: Plugin> Rig<E> {
         self.add(kind, x, y, &[rectangle(Vec2::ZERO, 1.0, 1.0)])
     }
 
+    /// The supplement of the shape that was added last.
+    pub fn surface(&mut self) -> &mut SurfaceSupplement {
+        let id = self.batch.shapes.last().unwrap().id;
+        self.supplement.surfaces.push_mut(SurfaceSupplement { id, ..SurfaceSupplement::default() })
+    }
+
     /// Joins two bodies at their origins.
     pub fn join(&mut self, kind: JointKind, a: BodyId, b: BodyId) -> &mut JointDef {
         let id = JointId { index: self.joint_count, generation: 1 };

@@ -34,10 +34,10 @@ typedef struct {
     size_t slots;
     EbVec2 gravity;
     EbGrab held;
-    unsigned steps, grabs, threads;
+    unsigned steps, grabs, supplements, threads;
     int child;
-    double knob;
-    EbStatistic statistics[9];
+    double knob, supplemented;
+    EbStatistic statistics[11];
     char journal[4096];
 } Engine;
 
@@ -66,6 +66,10 @@ static const EbClaim claims[] = {
     HAS(RESTITUTION), HAS(BOUNCE_THRESHOLD), HAS(DAMPING), HAS(GRAVITY_SCALE), HAS(FIXED_ROTATION),
     HAS(SLEEP), HAS(CCD_STATIC), HAS(CCD_BULLET), HAS(EVENTS_CONTACT), HAS(OUTPUT_CONTACTS),
     HAS(OUTPUT_REACTIONS), HAS(THREADS),
+#ifndef QUIRK_NoExtensions
+    HAS(GEAR), HAS(GEAR_RACK), HAS(GEAR_CARRIED), HAS(PULLEY), HAS(MOTOR_JOINT), HAS(FRICTION_JOINT), HAS(ONE_WAY),
+    HAS(SURFACE_SPEED), HAS(ROLLING_RESISTANCE),
+#endif
 };
 
 static EbStatus describe(EbDescription *description, const char **message) {
@@ -122,6 +126,15 @@ static EbStatus apply(void *handle, const EbBatch *batch, const char **message) 
         engine->bodies[change->state.id.index].properties = change->properties;
     }
     return pass(Apply, engine->steps + 1, message);
+}
+
+/* Adds up the belts' speeds and the joints' greatest torques. */
+static EbStatus supplement(void *handle, const EbSupplement *lists, const char **message) {
+    Engine *engine = handle;
+    engine->supplements++;
+    for (size_t i = 0; i < lists->surfaces.count; i++) engine->supplemented += lists->surfaces.items[i].surface_speed;
+    for (size_t i = 0; i < lists->joints.count; i++) engine->supplemented += lists->joints.items[i].max_torque;
+    return EbStatus_OK;
 }
 
 static EbStatus step(void *handle, const EbStepRequest *request, EbOutput *output, const char **message) {
@@ -183,7 +196,8 @@ static EbStatus statistics(void *handle, EbSlice_Statistic *figures, const char 
         {"process", EbUnit_COUNT, process_id()}, {"steps", EbUnit_COUNT, engine->steps},
         {"engines", EbUnit_COUNT, engines},      {"knob", EbUnit_COUNT, engine->knob},
         {"threads", EbUnit_COUNT, engine->threads}, {"grabs", EbUnit_COUNT, engine->grabs},
-        {"child", EbUnit_COUNT, engine->child},
+        {"child", EbUnit_COUNT, engine->child},     {"supplements", EbUnit_COUNT, engine->supplements},
+        {"supplemented", EbUnit_COUNT, engine->supplemented},
 #ifdef _WIN32
         {"console windows", EbUnit_COUNT, GetConsoleWindow() != NULL},
         {"error dialogs", EbUnit_COUNT, !(GetErrorMode() & SEM_NOGPFAULTERRORBOX)},
@@ -227,6 +241,7 @@ static const void *extension(const char *name) {
     static const EbStatisticsTable statistics_table = {statistics};
     static const EbBroadPhaseTable broad_phase_table = {cells};
     static const EbSetupTable setup_table = {pending, set_up};
+    static const EbSupplementTable supplement_table = {supplement};
 #ifdef QUIRK_NullInExtension
     grab_table.grab = NULL;
 #endif
@@ -234,6 +249,9 @@ static const void *extension(const char *name) {
     if (!strcmp(name, EB_EXTENSION_STATISTICS_1)) return &statistics_table;
     if (!strcmp(name, EB_EXTENSION_BROADPHASE_1)) return &broad_phase_table;
     if (!strcmp(name, EB_EXTENSION_SETUP_1)) return &setup_table;
+#ifndef QUIRK_NoSupplement
+    if (!strcmp(name, EB_EXTENSION_SUPPLEMENT_1)) return &supplement_table;
+#endif
     return NULL;
 }
 

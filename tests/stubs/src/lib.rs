@@ -106,8 +106,10 @@ pub enum Quirk {
     ShortTable,
     /// The table is longer than the host's, and it claims a feature that the host does not know.
     Newer,
-    /// It has no `extension` function.
+    /// It has no `extension` function, and claims no feature that needs one.
     NoExtensions,
+    /// It claims every feature, and has no `supplement/1` table.
+    NoSupplement,
     /// `step` is null.
     NullFunction,
     /// `step` points at data.

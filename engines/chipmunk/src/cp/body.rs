@@ -5,8 +5,10 @@ use std::ffi::c_int;
 use std::ptr;
 use std::rc::Rc;
 
+use enginebay_adapter::is_one_way;
 use enginebay_api::{
     BodyId, BodyKind, BodyProperties, BodyState, ContactPoint, Geometry, Push, ShapeDef, ShapeId, Surface,
+    SurfaceSupplement,
 };
 
 use super::ffi::{Arbiter, Data, Filter, RawBody, RawShape, Vect};
@@ -20,6 +22,8 @@ pub struct BodyTag {
     properties: Cell<BodyProperties>,
     /// Whether it slept when the host last heard of it.
     asleep: Cell<bool>,
+    /// Whether it has touched a belt since the host last heard of it.
+    pub on_belt: Cell<bool>,
 }
 
 impl BodyTag {
@@ -37,6 +41,7 @@ pub struct ShapeTag {
     pub id: ShapeId,
     pub sensor: bool,
     pub restitution: Cell<f32>,
+    pub more: Cell<SurfaceSupplement>,
     pub body: Rc<BodyTag>,
 }
 
@@ -52,10 +57,15 @@ impl Body {
         space: &mut Space,
         state: &BodyState,
         properties: &BodyProperties,
-        shapes: &[ShapeDef],
+        shapes: &[(ShapeDef, SurfaceSupplement)],
     ) -> Body {
         let api = api();
-        let tag = Rc::new(BodyTag { id: state.id, properties: Cell::new(*properties), asleep: false.into() });
+        let tag = Rc::new(BodyTag {
+            id: state.id,
+            properties: Cell::new(*properties),
+            asleep: false.into(),
+            on_belt: false.into(),
+        });
         // SAFETY: the objects are new, and each tag lives as long as the object that points at it.
         unsafe {
             let raw = match properties.kind {
@@ -68,14 +78,19 @@ impl Body {
             body.set_properties(properties);
             body.set_state(space, state);
             (api.cpSpaceAddBody)(space.raw, raw);
-            for (index, def) in shapes.iter().enumerate() {
+            for (index, (def, more)) in shapes.iter().enumerate() {
                 let (shape, sensor) = (new_shape(raw, def), def.sensor.is_on());
-                let tag =
-                    Rc::new(ShapeTag { id: def.id, sensor, restitution: 0.0.into(), body: body.tag.clone() });
+                let tag = Rc::new(ShapeTag {
+                    id: def.id,
+                    sensor,
+                    restitution: 0.0.into(),
+                    more: Cell::new(*more),
+                    body: body.tag.clone(),
+                });
                 (api.cpShapeSetUserData)(shape, Rc::as_ptr(&tag).cast_mut().cast());
                 (api.cpShapeSetSensor)(shape, sensor.into());
                 body.shapes.push((shape, tag));
-                body.set_surface(space, index, &def.surface);
+                body.set_surface(space, index, &def.surface, more);
                 (api.cpSpaceAddShape)(space.raw, shape);
             }
             body
@@ -89,6 +104,10 @@ impl Body {
             self.shapes.iter().for_each(|&(shape, _)| (api().cpSpaceRemoveShape)(space.raw, shape));
             (api().cpSpaceRemoveBody)(space.raw, self.raw);
         }
+    }
+
+    pub fn id(&self) -> BodyId {
+        self.tag.id
     }
 
     pub fn properties(&self) -> BodyProperties {
@@ -134,7 +153,13 @@ impl Body {
         self.tag.asleep.set(false);
     }
 
-    pub fn set_surface(&mut self, space: &mut Space, index: usize, surface: &Surface) {
+    pub fn set_surface(
+        &mut self,
+        space: &mut Space,
+        index: usize,
+        surface: &Surface,
+        more: &SurfaceSupplement,
+    ) {
         let (shape, tag) = &self.shapes[index];
         let filter =
             Filter { group: surface.group as usize, categories: surface.category, mask: surface.mask };
@@ -145,7 +170,8 @@ impl Body {
             (api().cpShapeSetFilter)(*shape, filter);
         }
         tag.restitution.set(surface.restitution);
-        if surface.restitution > 0.0 {
+        tag.more.set(*more);
+        if surface.restitution > 0.0 || more.surface_speed != 0.0 || is_one_way(more) {
             space.listen();
         }
     }
@@ -189,6 +215,11 @@ impl Body {
     /// Whether it is neither static nor asleep.
     pub fn is_moving(&self) -> bool {
         self.tag.kind() != BodyKind::STATIC && !self.is_asleep()
+    }
+
+    /// Whether it has touched a belt since the last call.
+    pub fn take_on_belt(&self) -> bool {
+        self.tag.on_belt.take()
     }
 
     /// Wakes a dynamic body with its island, and restarts its wait for sleep.
@@ -243,7 +274,14 @@ impl Body {
     }
 
     /// Visits the contact points of the last step, of `dt` seconds. Over all bodies, each point comes once.
-    pub fn contacts(&self, dt: f64, mut visit: impl FnMut(ContactPoint)) {
+    pub fn contacts(&self, dt: f64, visit: impl FnMut(ContactPoint)) {
+        if !self.is_asleep() {
+            self.last_contacts(dt, visit);
+        }
+    }
+
+    /// The same, but a sleeper has those with which it fell asleep.
+    pub fn last_contacts(&self, dt: f64, mut visit: impl FnMut(ContactPoint)) {
         type Visitor<'a> = (f64, &'a mut dyn FnMut(ContactPoint));
 
         unsafe extern "C" fn each(_: *mut RawBody, arbiter: *mut Arbiter, data: Data) {
@@ -273,7 +311,7 @@ impl Body {
                 });
             }
         }
-        if self.tag.kind() == BodyKind::DYNAMIC && !self.is_asleep() {
+        if self.tag.kind() == BodyKind::DYNAMIC {
             let mut visitor: Visitor = (dt, &mut visit);
             // SAFETY: the body is alive, and the visitor outlives the call.
             unsafe { (api().cpBodyEachArbiter)(self.raw, each, ptr::from_mut(&mut visitor).cast()) };

@@ -1,7 +1,8 @@
 //! A `cpConstraint`.
 
 use super::body::Body;
-use super::ffi::{RawConstraint, Vect};
+use super::custom::{CLASS, Custom};
+use super::ffi::{ConstraintClass, RawConstraint, Vect};
 use super::library::api;
 use super::space::{Space, bias};
 
@@ -48,10 +49,22 @@ pub enum Part {
         speed: f64,
         max_force: f64,
     },
-    /// Holds the angle.
+    /// Holds `ratio` times `b`'s angle, less `a`'s.
     Gear {
         angle: f64,
+        ratio: f64,
     },
+    /// Moves a point of `b` as [`Constraint::steer`] says. It is a pivot whose correction is that motion.
+    Mover {
+        b: Vect,
+        max_force: f64,
+    },
+    /// Likewise turns `b`, and is a gear.
+    Turner {
+        max_torque: f64,
+    },
+    /// Whatever [`Constraint::customize`] makes of it.
+    Custom,
     RotaryLimit {
         min: f64,
         max: f64,
@@ -72,7 +85,11 @@ impl Part {
     pub fn is_rotary(&self) -> bool {
         matches!(
             self,
-            Part::Gear { .. } | Part::RotaryLimit { .. } | Part::RotarySpring { .. } | Part::Motor { .. }
+            Part::Gear { .. }
+                | Part::Turner { .. }
+                | Part::RotaryLimit { .. }
+                | Part::RotarySpring { .. }
+                | Part::Motor { .. }
         )
     }
 }
@@ -80,6 +97,8 @@ impl Part {
 pub struct Constraint {
     raw: *mut RawConstraint,
     part: Part,
+    /// Null, or its user data, which it owns.
+    custom: *mut Custom,
 }
 
 impl Constraint {
@@ -104,7 +123,10 @@ impl Constraint {
                 Part::Slide { a, b, min, max } => (api.cpSlideJointNew)(one, two, a, b, min, max),
                 Part::Groove { from, to, b } => (api.cpGrooveJointNew)(one, two, from, to, b),
                 Part::Spring { a, b, length } => (api.cpDampedSpringNew)(one, two, a, b, length, 0.0, 0.0),
-                Part::Gear { angle } => (api.cpGearJointNew)(one, two, angle, 1.0),
+                Part::Gear { angle, ratio } => (api.cpGearJointNew)(one, two, angle, ratio),
+                Part::Mover { b, .. } => (api.cpPivotJointNew2)(one, two, Vect::default(), b),
+                Part::Turner { .. } => (api.cpGearJointNew)(one, two, 0.0, 1.0),
+                Part::Custom => (api.cpSimpleMotorNew)(one, two, 0.0),
                 Part::RotaryLimit { min, max } => (api.cpRotaryLimitJointNew)(one, two, min, max),
                 // Unlike the others, these two measure `a` relative to `b`.
                 Part::RotarySpring { angle, stiffness, damping } => {
@@ -122,10 +144,15 @@ impl Constraint {
                     (api.cpConstraintSetMaxForce)(raw, max_force);
                 }
                 Part::Motor { max_torque, .. } => (api.cpConstraintSetMaxForce)(raw, max_torque),
+                Part::Mover { max_force, .. } | Part::Turner { max_torque: max_force } => {
+                    (api.cpConstraintSetErrorBias)(raw, 0.0);
+                    (api.cpConstraintSetMaxBias)(raw, 0.0);
+                    (api.cpConstraintSetMaxForce)(raw, max_force);
+                }
                 _ => {}
             }
             (api.cpSpaceAddConstraint)(space.raw, raw);
-            Constraint { raw, part }
+            Constraint { raw, part, custom: std::ptr::null_mut() }
         }
     }
 
@@ -149,6 +176,41 @@ impl Constraint {
         }
     }
 
+    /// Gives a new [`Part::Custom`] its class.
+    pub fn customize(&mut self, custom: Custom) {
+        assert!(self.part == Part::Custom && self.custom.is_null());
+        self.custom = Box::into_raw(Box::new(custom));
+        // SAFETY: the constraint is alive, and starts with a pointer to its class. That class uses nothing of it but
+        // the user data, which lives as long as it does.
+        unsafe {
+            (api().cpConstraintSetUserData)(self.raw, self.custom.cast());
+            self.raw.cast::<*const ConstraintClass>().write(&CLASS);
+        }
+    }
+
+    /// Has a [`Part::Mover`] head for a point of `a`, or a [`Part::Turner`] for an angle, at no more than the
+    /// respective speed. This wakes the bodies.
+    pub fn steer(&mut self, (point, speed): (Vect, f64), (angle, spin): (f64, f64)) {
+        let api = api();
+        // SAFETY: the constraint is alive, and of the class that its part says.
+        unsafe {
+            match self.part {
+                Part::Mover { .. } => (api.cpPivotJointSetAnchorA)(self.raw, point),
+                Part::Turner { .. } => (api.cpGearJointSetPhase)(self.raw, angle),
+                _ => return,
+            }
+            (api.cpConstraintSetMaxBias)(self.raw, if self.part.is_rotary() { spin } else { speed });
+        }
+    }
+
+    /// Tunes a [`Part::Motor`], and wakes its bodies.
+    pub fn set_max_torque(&mut self, torque: f64) {
+        let Part::Motor { max_torque, .. } = &mut self.part else { panic!("only a motor has a torque") };
+        *max_torque = torque;
+        // SAFETY: the constraint is alive.
+        unsafe { (api().cpConstraintSetMaxForce)(self.raw, torque) };
+    }
+
     /// The size of the impulse that it gave in the last step.
     pub fn impulse(&self) -> f64 {
         // SAFETY: the constraint is alive.
@@ -160,5 +222,9 @@ impl Drop for Constraint {
     fn drop(&mut self) {
         // SAFETY: the constraint has left the space, or the space is gone.
         unsafe { (api().cpConstraintFree)(self.raw) };
+        if !self.custom.is_null() {
+            // SAFETY: it came from a box, and the constraint that pointed at it is gone.
+            drop(unsafe { Box::from_raw(self.custom) });
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! The part of Chipmunk 7's C interface that the plugin uses, for its default build with doubles.
 
+use std::f64::consts::TAU;
 use std::ffi::{c_int, c_uint, c_ulong, c_void};
 use std::ops::{Add, Mul, Sub};
 
-use enginebay_api::Vec2;
+use enginebay_adapter::Rigid;
+use enginebay_api::{BodyId, BodyState, Vec2};
 
 /// `cpVect`.
 #[repr(C)]
@@ -86,6 +88,21 @@ pub struct RawBody {
     pub torque: f64,
 }
 
+impl RawBody {
+    /// As it will be once its position has been advanced by so many seconds. Its angle loses its whole turns.
+    pub fn rigid(&self, id: BodyId, ahead: f64) -> Rigid {
+        let state = BodyState {
+            id,
+            position: (self.position + self.velocity * ahead).into(),
+            angle: ((self.angle + self.spin * ahead) % TAU) as f32,
+            velocity: self.velocity.into(),
+            spin: self.spin as f32,
+            ..BodyState::default()
+        };
+        Rigid { state, inverse_mass: self.inverse_mass as f32, inverse_inertia: self.inverse_moment as f32 }
+    }
+}
+
 /// `cpBB`.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -132,11 +149,20 @@ pub type Data = *mut c_void;
 #[repr(C)]
 pub struct Handler {
     types: [usize; 2],
-    pub begin: unsafe extern "C" fn(*mut Arbiter, *mut RawSpace, Data) -> Bool,
+    begin: usize,
     pub pre_solve: unsafe extern "C" fn(*mut Arbiter, *mut RawSpace, Data) -> Bool,
     post_solve: usize,
     pub separate: unsafe extern "C" fn(*mut Arbiter, *mut RawSpace, Data),
     pub data: Data,
+}
+
+/// `cpConstraintClass`, from `chipmunk_structs.h`. A constraint's first field points at one.
+#[repr(C)]
+pub struct ConstraintClass {
+    pub pre_step: unsafe extern "C" fn(*mut RawConstraint, f64),
+    pub apply_cached_impulse: unsafe extern "C" fn(*mut RawConstraint, f64),
+    pub apply_impulse: unsafe extern "C" fn(*mut RawConstraint, f64),
+    pub get_impulse: unsafe extern "C" fn(*mut RawConstraint) -> f64,
 }
 
 /// Declares a table of functions, and how to fill it from a library.
@@ -230,6 +256,9 @@ functions!(Api {
     cpArbiterGetBodies(*mut Arbiter, *mut Body, *mut Body);
     cpArbiterGetContactPointSet(*mut Arbiter) -> Manifold;
     cpArbiterSetRestitution(*mut Arbiter, f64);
+    cpArbiterSetSurfaceVelocity(*mut Arbiter, Vect);
+    cpArbiterGetUserData(*mut Arbiter) -> Data;
+    cpArbiterSetUserData(*mut Arbiter, Data);
     cpArbiterTotalImpulse(*mut Arbiter) -> Vect;
     cpArbiterIsRemoval(*mut Arbiter) -> Bool;
 
@@ -237,6 +266,7 @@ functions!(Api {
     cpPinJointSetDist(Constraint, f64);
     cpSlideJointNew(Body, Body, Vect, Vect, f64, f64) -> Constraint;
     cpPivotJointNew2(Body, Body, Vect, Vect) -> Constraint;
+    cpPivotJointSetAnchorA(Constraint, Vect);
     cpGrooveJointNew(Body, Body, Vect, Vect, Vect) -> Constraint;
     cpDampedSpringNew(Body, Body, Vect, Vect, f64, f64, f64) -> Constraint;
     cpDampedSpringSetStiffness(Constraint, f64);
@@ -244,12 +274,15 @@ functions!(Api {
     cpDampedRotarySpringNew(Body, Body, f64, f64, f64) -> Constraint;
     cpRotaryLimitJointNew(Body, Body, f64, f64) -> Constraint;
     cpGearJointNew(Body, Body, f64, f64) -> Constraint;
+    cpGearJointSetPhase(Constraint, f64);
     cpSimpleMotorNew(Body, Body, f64) -> Constraint;
     cpConstraintFree(Constraint);
     cpConstraintSetMaxForce(Constraint, f64);
     cpConstraintSetMaxBias(Constraint, f64);
     cpConstraintSetErrorBias(Constraint, f64);
     cpConstraintSetCollideBodies(Constraint, Bool);
+    cpConstraintGetUserData(Constraint) -> Data;
+    cpConstraintSetUserData(Constraint, Data);
     cpConstraintGetImpulse(Constraint) -> f64;
 });
 

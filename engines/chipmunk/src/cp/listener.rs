@@ -1,18 +1,21 @@
-//! The collision handler: it records touches, and gives each contact the restitution that the ABI defines.
+//! The collision handler: it records touches, lets shapes pass one-way ones, and gives each contact the
+//! restitution and the surface velocity that the ABI defines.
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::rc::Rc;
 
-use enginebay_api::{BodyKind, Touch, WorldSettings};
+use enginebay_adapter::{Meeting, OneWay, Party, is_one_way};
+use enginebay_api::{BodyKind, Rotation, Touch, WorldSettings};
 
 use super::body::ShapeTag;
-use super::ffi::{Arbiter, Bool, Data, Handler, RawSpace};
+use super::ffi::{Arbiter, Bool, Data, Handler, RawBody, RawSpace, Vect};
 use super::library::api;
 
 #[derive(Default)]
 pub struct Listener {
     pub settings: Cell<WorldSettings>,
+    pub one_way: RefCell<OneWay>,
     touches: RefCell<Vec<Touch>>,
     /// When a collision wakes a body, Chipmunk ends its sensor overlaps untested, and begins them again in the
     /// next step. Such ends wait here for that step, so that the host sees both together and no flicker.
@@ -21,13 +24,13 @@ pub struct Listener {
 
 impl Listener {
     pub fn install(self: &Rc<Self>, handler: &mut Handler) {
-        handler.begin = begin;
         handler.pre_solve = pre_solve;
         handler.separate = separate;
         handler.data = Rc::as_ptr(self).cast_mut().cast();
     }
 
-    pub fn begin_step(&self) {
+    pub fn begin_step(&self, dt: f64) {
+        self.one_way.borrow_mut().begin_step(dt as f32);
         self.touches.borrow_mut().append(&mut self.untested_ends.borrow_mut());
     }
 
@@ -58,39 +61,99 @@ pub unsafe fn tags<'a>(arbiter: *mut Arbiter) -> [&'a ShapeTag; 2] {
     }
 }
 
-unsafe extern "C" fn begin(arbiter: *mut Arbiter, _: *mut RawSpace, data: Data) -> Bool {
-    // SAFETY: Chipmunk passes a living arbiter, and the data that `install` gave it.
-    let (listener, tags) = unsafe { (&*data.cast::<Listener>(), tags(arbiter)) };
-    listener.touches.borrow_mut().extend(listener.touch(tags, true));
-    true.into()
+/// An arbiter's user data is null, or this while its shapes count as touching.
+const TOUCHING: Data = ptr::dangling_mut();
+
+/// Notes whether an arbiter's shapes touch, and returns whether that is new.
+///
+/// # Safety
+/// The arbiter must be alive.
+unsafe fn note_touching(arbiter: *mut Arbiter, touching: bool) -> bool {
+    let data = if touching { TOUCHING } else { ptr::null_mut() };
+    // SAFETY: the caller vouches for the arbiter.
+    unsafe {
+        let is_new = (api().cpArbiterGetUserData)(arbiter) != data;
+        if is_new {
+            (api().cpArbiterSetUserData)(arbiter, data);
+        }
+        is_new
+    }
 }
 
 unsafe extern "C" fn separate(arbiter: *mut Arbiter, _: *mut RawSpace, data: Data) {
-    // SAFETY: as in `begin`.
-    let (listener, tags, removal) =
-        unsafe { (&*data.cast::<Listener>(), tags(arbiter), (api().cpArbiterIsRemoval)(arbiter) != 0) };
+    // SAFETY: Chipmunk passes a living arbiter, and the data that `install` gave it.
+    let (listener, tags, removal, touched) = unsafe {
+        let removal = (api().cpArbiterIsRemoval)(arbiter) != 0;
+        (&*data.cast::<Listener>(), tags(arbiter), removal, note_touching(arbiter, false))
+    };
     let untested = !removal && tags.iter().all(|tag| tag.body.was_still());
     let list = if untested { &listener.untested_ends } else { &listener.touches };
-    list.borrow_mut().extend(listener.touch(tags, false));
+    list.borrow_mut().extend(listener.touch(tags, false).filter(|_| touched));
 }
 
-/// Chipmunk would multiply the two restitutions and bounce at any speed, so its shapes are given none.
+/// Chipmunk calls this in each step in which two shapes overlap, sensors too.
 unsafe extern "C" fn pre_solve(arbiter: *mut Arbiter, _: *mut RawSpace, data: Data) -> Bool {
-    // SAFETY: as in `begin`. An arbiter's bodies are alive, and its contacts are valid during this callback.
+    // SAFETY: as in `separate`.
     unsafe {
-        let [first, second] = tags(arbiter);
-        let restitution = first.restitution.get().max(second.restitution.get());
-        if restitution > 0.0 {
-            let (api, mut a, mut b) = (api(), ptr::null_mut(), ptr::null_mut());
+        let (listener, tags) = (&*data.cast::<Listener>(), tags(arbiter));
+        let touching = tags.iter().any(|tag| tag.sensor) || listener.prepare(arbiter, tags);
+        if note_touching(arbiter, touching) {
+            listener.touches.borrow_mut().extend(listener.touch(tags, touching));
+        }
+        touching.into()
+    }
+}
+
+impl Listener {
+    /// Gives a contact of solid shapes its restitution and surface velocity. Returns false if they pass.
+    ///
+    /// # Safety
+    /// The arbiter must be one that Chipmunk has just passed to `pre_solve`.
+    unsafe fn prepare(&self, arbiter: *mut Arbiter, tags: [&ShapeTag; 2]) -> bool {
+        let surfaces = tags.map(|tag| tag.more.get());
+        let restitution = tags[0].restitution.get().max(tags[1].restitution.get());
+        let has_belt = surfaces.iter().any(|surface| surface.surface_speed != 0.0);
+        let has_one_way = surfaces.iter().any(is_one_way);
+        if restitution == 0.0 && !has_belt && !has_one_way {
+            return true;
+        }
+        let (api, mut a, mut b) = (api(), ptr::null_mut(), ptr::null_mut());
+        // SAFETY: an arbiter's bodies are alive, and its contacts are valid during that callback.
+        unsafe {
             (api.cpArbiterGetBodies)(arbiter, &mut a, &mut b);
             let manifold = (api.cpArbiterGetContactPointSet)(arbiter);
-            let threshold = f64::from((*data.cast::<Listener>()).settings.get().bounce_threshold);
-            let velocity = api.cpBodyGetVelocityAtWorldPoint;
-            let mut approaches = manifold.points().iter().map(|p| velocity(a, p.on_a) - velocity(b, p.on_b));
-            if approaches.any(|approach| approach.dot(manifold.normal) > threshold) {
+            let (normal, points, velocity) =
+                (manifold.normal, manifold.points(), api.cpBodyGetVelocityAtWorldPoint);
+            let approaches = points.iter().map(|p| (velocity(a, p.on_a) - velocity(b, p.on_b)).dot(normal));
+            let approach = approaches.fold(f64::MIN, f64::max);
+            if has_one_way {
+                let party = |surface, body: *mut RawBody| Party {
+                    surface,
+                    rotation: Rotation::new((*body).angle as f32),
+                };
+                let meeting = Meeting {
+                    parties: [party(surfaces[0], a), party(surfaces[1], b)],
+                    normal: normal.into(),
+                    depth: points.iter().map(|point| -point.distance).fold(0.0, f64::max) as f32,
+                    approach: approach as f32,
+                    turning: 0.0,
+                };
+                if !self.one_way.borrow().holds(&meeting) {
+                    return false;
+                }
+            }
+            // Chipmunk would multiply the two restitutions and bounce at any speed, so its shapes are given none.
+            if approach > f64::from(self.settings.get().bounce_threshold) {
                 (api.cpArbiterSetRestitution)(arbiter, restitution.into());
             }
+            if has_belt {
+                // A shape's own surface velocity is one vector, which cannot follow an outline. An arbiter's is
+                // that of the second surface relative to the first.
+                let speed = f64::from(surfaces[0].surface_speed + surfaces[1].surface_speed);
+                (api.cpArbiterSetSurfaceVelocity)(arbiter, Vect { x: -normal.y, y: normal.x } * speed);
+                tags.iter().for_each(|tag| tag.body.on_belt.set(true));
+            }
         }
+        true
     }
-    true.into()
 }

@@ -9,6 +9,7 @@
 
 mod body;
 mod constraint;
+mod custom;
 mod ffi;
 mod library;
 mod listener;
@@ -16,6 +17,7 @@ mod space;
 
 pub use body::Body;
 pub use constraint::{Constraint, Part};
+pub use custom::Custom;
 pub use ffi::Vect;
 pub use library::{Library, library};
 pub use space::Space;

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::rc::Rc;
 
-use enginebay_api::{Config, Failure, Reason, Result, Touch, WorldSettings};
+use enginebay_api::{Config, Failure, Reason, Result, ShapeId, Touch, WorldSettings};
 
 use super::ffi::{HastyApi, RawSpace};
 use super::library::{Library, api};
@@ -76,9 +76,14 @@ impl Space {
     }
 
     pub fn step(&mut self, dt: f64) {
-        self.listener.begin_step();
+        self.listener.begin_step(dt);
         // SAFETY: the space is alive, and so is all that it holds.
         unsafe { self.hasty.map_or(api().cpSpaceStep, |hasty| hasty.cpHastySpaceStep)(self.raw, dt) };
+    }
+
+    /// After each step. `rests` tells whether a shape is alive, and static or asleep.
+    pub fn end_step(&mut self, rests: impl Fn(ShapeId) -> bool) {
+        self.listener.one_way.borrow_mut().end_step(rests);
     }
 
     pub fn take_touches(&mut self, touches: &mut Vec<Touch>) {

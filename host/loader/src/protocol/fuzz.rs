@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::frame::HEADER;
 use super::reply::{self, Refusal};
-use super::{FrameError, FrameReader, Malformed, Reader, Request, Writer};
+use super::{Changes, FrameError, FrameReader, Malformed, Reader, Request, Writer};
 use crate::fault::Fault;
 
 const EXCHANGE: u32 = 7;
@@ -213,7 +213,8 @@ fn a_tick_crosses_bit_for_bit() {
             impulses: list(rng),
             forces: list(rng),
         };
-        let request = Request::Step(Some(batch.as_batch()), value(rng));
+        let changes = Changes { batch: batch.as_batch(), surfaces: &list(rng), joints: &list(rng) };
+        let request = Request::Step(Some(changes), value(rng));
         request.write(sent.begin(EXCHANGE));
         let received = Request::read(receive(&mut frames, sent.finish(), rng).unwrap()).unwrap();
         // NaN is not equal to itself, so compare the printed and the written forms.

@@ -12,5 +12,5 @@ mod request;
 mod wire;
 
 pub use frame::{FrameError, FrameReader, MAX_PAYLOAD};
-pub use request::{Options, Request};
+pub use request::{Changes, Options, Request};
 pub use wire::{MAX_ITEMS, MAX_TEXT, Malformed, Reader, Writer};

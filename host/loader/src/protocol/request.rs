@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use enginebay_api::{Area, Batch, Grab, StepRequest};
+use enginebay_api::{Area, Batch, Grab, JointSupplement, StepRequest, SurfaceSupplement};
 
 use super::wire::{Malformed, Reader, Writer};
 use crate::LoadOptions;
@@ -13,6 +13,14 @@ pub struct Options {
     pub folder: Vec<u8>,
     pub threads: u32,
     pub settings: Vec<f64>,
+}
+
+/// A batch with its supplements, which cross together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Changes<'a> {
+    pub batch: Batch<'a>,
+    pub surfaces: &'a [SurfaceSupplement],
+    pub joints: &'a [JointSupplement],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,9 +38,9 @@ pub enum Request<'a> {
     /// No body.
     Create(Options),
     /// No body.
-    Apply(Batch<'a>),
+    Apply(Changes<'a>),
     /// Applies the batch, if any, and steps. The time and the output.
-    Step(Option<Batch<'a>>, StepRequest),
+    Step(Option<Changes<'a>>, StepRequest),
     /// A flag: whether the engine takes over the dragging.
     Grab(Option<Grab>),
     /// The statistics.
@@ -86,9 +94,9 @@ impl<'a> Request<'a> {
             Request::PendingSetup(options) => options.write(out.value(3u32)),
             Request::SetUp(options) => options.write(out.value(4u32)),
             Request::Create(options) => options.write(out.value(5u32)),
-            Request::Apply(batch) => write_batch(batch, out.value(6u32)),
+            Request::Apply(changes) => write_changes(changes, out.value(6u32)),
             Request::Step(None, step) => out.value(7u32).value(*step),
-            Request::Step(Some(batch), step) => write_batch(batch, out.value(8u32)).value(*step),
+            Request::Step(Some(changes), step) => write_changes(changes, out.value(8u32)).value(*step),
             Request::Grab(grab) => out.value(9u32).list(grab.as_slice()),
             Request::Statistics => out.value(10u32),
             Request::Destroy => out.value(11u32),
@@ -104,9 +112,9 @@ impl<'a> Request<'a> {
             3 => Request::PendingSetup(Options::read(&mut from)?),
             4 => Request::SetUp(Options::read(&mut from)?),
             5 => Request::Create(Options::read(&mut from)?),
-            6 => Request::Apply(read_batch(&mut from)?),
+            6 => Request::Apply(read_changes(&mut from)?),
             7 => Request::Step(None, from.value()?),
-            8 => Request::Step(Some(read_batch(&mut from)?), from.value()?),
+            8 => Request::Step(Some(read_changes(&mut from)?), from.value()?),
             9 => Request::Grab(from.list()?.first().copied()),
             10 => Request::Statistics,
             11 => Request::Destroy,
@@ -136,12 +144,14 @@ impl Options {
 /// Writes both directions from one list of a batch's lists, so that they cannot disagree.
 macro_rules! batch_codec {
     ($($list:ident),*) => {
-        fn write_batch<'w>(batch: &Batch, out: &'w mut Writer) -> &'w mut Writer {
-            out.value(batch.world)$(.list(batch.$list))*
+        fn write_changes<'w>(changes: &Changes, out: &'w mut Writer) -> &'w mut Writer {
+            let Changes { batch, surfaces, joints } = changes;
+            out.value(batch.world)$(.list(batch.$list))*.list(surfaces).list(joints)
         }
 
-        fn read_batch<'a>(from: &mut Reader<'a>) -> Result<Batch<'a>, Malformed> {
-            Ok(Batch { world: from.value()?, $($list: from.list()?),* })
+        fn read_changes<'a>(from: &mut Reader<'a>) -> Result<Changes<'a>, Malformed> {
+            let batch = Batch { world: from.value()?, $($list: from.list()?),* };
+            Ok(Changes { batch, surfaces: from.list()?, joints: from.list()? })
         }
     };
 }

@@ -5,15 +5,15 @@ use std::io::{self, ErrorKind};
 use std::ptr;
 use std::time::Instant;
 
-use enginebay_api::abi::{RawConfig, RawDescription, RawOutput, Slice, Status};
-use enginebay_api::{Area, Batch, Failure, Grab, Reason, StepRequest};
+use enginebay_api::abi::{RawConfig, RawDescription, RawOutput, RawSupplement, RawSupport, Slice, Status};
+use enginebay_api::{Area, Failure, Feature, Grab, Reason, StepRequest};
 
 use super::answer::{self, Counts};
 use super::out_of_order;
 use super::tables::Tables;
 use crate::fault::OUT_OF_MEMORY;
 use crate::protocol::reply::Refusal;
-use crate::protocol::{Options, Request, Writer};
+use crate::protocol::{Changes, Options, Request, Writer};
 
 type Message = *mut *const c_char;
 
@@ -37,11 +37,11 @@ impl Plugin {
             (Request::PendingSetup(options), _) => self.pending_setup(&options, out),
             (Request::SetUp(options), _) => self.set_up(&options),
             (Request::Create(options), None) => self.create(&options),
-            (Request::Apply(batch), Some(engine)) => {
-                self.counts.count(&batch);
-                self.apply(engine, &batch)
+            (Request::Apply(changes), Some(engine)) => {
+                self.counts.count(&changes.batch);
+                self.apply(engine, &changes)
             }
-            (Request::Step(batch, step), Some(engine)) => self.step(engine, batch.as_ref(), &step, out),
+            (Request::Step(changes, step), Some(engine)) => self.step(engine, changes.as_ref(), &step, out),
             (Request::Grab(grab), Some(engine)) => self.grab(engine, grab.as_ref(), out),
             (Request::Statistics, Some(engine)) => self.statistics(engine, out),
             (Request::Cells(view), Some(engine)) => self.cells(engine, &view, out),
@@ -55,7 +55,14 @@ impl Plugin {
         // SAFETY: both pointers are valid for a write.
         call(self.tables.core.describe, |describe, message| unsafe { describe(&mut description, message) })?;
         // SAFETY: the plugin has just filled it in.
-        unsafe { answer::description(&description, out) }
+        unsafe { answer::description(&description, out) }?;
+        // SAFETY: the list and its texts have just been checked and read.
+        let claimed = unsafe { description.claims.get() }
+            .iter()
+            .filter(|claim| [RawSupport::NATIVE, RawSupport::APPROXIMATED].contains(&claim.support))
+            // SAFETY: likewise.
+            .filter_map(|claim| Feature::named(str::from_utf8(unsafe { answer::text(claim.feature) }).ok()?));
+        self.tables.require_for(claimed)
     }
 
     fn pending_setup(&self, options: &Options, out: &mut Writer) -> Result<(), Refusal> {
@@ -88,7 +95,13 @@ impl Plugin {
         Ok(())
     }
 
-    fn apply(&self, engine: *mut (), batch: &Batch) -> Result<(), Refusal> {
+    fn apply(&self, engine: *mut (), changes: &Changes) -> Result<(), Refusal> {
+        let Changes { batch, surfaces, joints } = changes;
+        if let Some(table) = self.tables.supplement.filter(|_| !(surfaces.is_empty() && joints.is_empty())) {
+            let lists = RawSupplement { surfaces: Slice::of(surfaces), joints: Slice::of(joints) };
+            // SAFETY: the engine is alive, and the lists live through the call.
+            call(table.supplement, |supplement, message| unsafe { supplement(engine, &lists, message) })?;
+        }
         // SAFETY: the engine is alive, and the batch lives through the call.
         call(self.tables.core.apply, |apply, message| unsafe { apply(engine, &batch.to_raw(), message) })
     }
@@ -96,14 +109,14 @@ impl Plugin {
     fn step(
         &mut self,
         engine: *mut (),
-        batch: Option<&Batch>,
+        changes: Option<&Changes>,
         request: &StepRequest,
         out: &mut Writer,
     ) -> Result<(), Refusal> {
-        batch.inspect(|batch| self.counts.count(batch));
+        changes.inspect(|changes| self.counts.count(&changes.batch));
         let mut output = RawOutput::default();
         let start = Instant::now();
-        batch.map_or(Ok(()), |batch| self.apply(engine, batch))?;
+        changes.map_or(Ok(()), |changes| self.apply(engine, changes))?;
         // SAFETY: the engine is alive, the request lives through the call, and the output is zeroed.
         call(self.tables.core.step, |step, message| unsafe { step(engine, request, &mut output, message) })?;
         out.value(start.elapsed().as_nanos() as u64);

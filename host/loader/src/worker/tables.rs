@@ -1,12 +1,14 @@
 //! Checks a plugin's tables before any function in them is called.
 
+use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
 
 use abi_stable::StableAbi;
 use enginebay_api::abi::{
     ABI_VERSION, BroadPhaseTable, Extension, GrabTable, LayoutFn, PluginTable, SetupTable, StatisticsTable,
+    SupplementTable,
 };
-use enginebay_api::{Failure, Reason};
+use enginebay_api::{Failure, Feature, Reason};
 
 use super::layout;
 use super::open::Library;
@@ -15,6 +17,19 @@ use crate::sys;
 
 const REBUILD: &str = "Build it again against this version's enginebay-api or enginebay.h.";
 
+/// The features whose numbers only "supplement/1" carries.
+const SUPPLEMENTED: [Feature; 9] = [
+    Feature::Gear,
+    Feature::GearRack,
+    Feature::GearCarried,
+    Feature::Pulley,
+    Feature::MotorJoint,
+    Feature::FrictionJoint,
+    Feature::OneWay,
+    Feature::SurfaceSpeed,
+    Feature::RollingResistance,
+];
+
 /// Copies of a plugin's tables. Every function that a table requires is there and points at code.
 pub struct Tables {
     pub core: PluginTable,
@@ -22,6 +37,22 @@ pub struct Tables {
     pub statistics: Option<StatisticsTable>,
     pub broad_phase: Option<BroadPhaseTable>,
     pub setup: Option<SetupTable>,
+    pub supplement: Option<SupplementTable>,
+}
+
+impl Tables {
+    /// Refuses a plugin that claims features, and lacks the extension that they need.
+    pub fn require_for(&self, claimed: impl Iterator<Item = Feature>) -> Result<(), Refusal> {
+        let needy: BTreeSet<_> = claimed.filter(|it| SUPPLEMENTED.contains(it)).map(Feature::name).collect();
+        if needy.is_empty() || self.supplement.is_some() {
+            return Ok(());
+        }
+        Err(incompatible(format!(
+            "claims {} but lacks the extension {}. Return that table from `extension`, or claim less.",
+            Vec::from_iter(needy).join(", "),
+            SupplementTable::NAME.to_string_lossy()
+        )))
+    }
 }
 
 /// Checks the named functions of a table.
@@ -65,6 +96,7 @@ pub fn validate_at(address: *const PluginTable, layouts: Option<LayoutFn>) -> Re
         statistics: extension(&core, layouts)?,
         broad_phase: extension(&core, layouts)?,
         setup: extension(&core, layouts)?,
+        supplement: extension(&core, layouts)?,
     };
     if let Some(table) = tables.grab {
         require!(table, &title::<GrabTable>(), grab);
@@ -77,6 +109,9 @@ pub fn validate_at(address: *const PluginTable, layouts: Option<LayoutFn>) -> Re
     }
     if let Some(table) = tables.setup {
         require!(table, &title::<SetupTable>(), pending, set_up);
+    }
+    if let Some(table) = tables.supplement {
+        require!(table, &title::<SupplementTable>(), supplement);
     }
     Ok(tables)
 }

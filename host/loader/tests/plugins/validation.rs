@@ -21,6 +21,8 @@ trials! {
     a_drifted_field_type,
     an_added_field,
     a_drift_in_an_extension,
+    a_drift_in_a_supplement,
+    a_claim_without_its_extension,
 }
 
 #[track_caller]
@@ -112,5 +114,21 @@ fn a_drift_in_an_extension() {
         "pub target: Vec2",
         "pub goal: Vec2",
         "Grab: the host has `target` where the plugin has `goal`",
+    );
+}
+
+fn a_drift_in_a_supplement() {
+    assert_drift(
+        "pub rope: f32",
+        "pub rope: u32",
+        "JointSupplement.rope: f32 in the host, u32 in the plugin",
+    );
+}
+
+fn a_claim_without_its_extension() {
+    assert_refused(
+        Quirk::NoSupplement,
+        Incompatible,
+        &["claims friction_joint, gear, ", "one_way", "supplement/1"],
     );
 }

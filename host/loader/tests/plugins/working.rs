@@ -5,7 +5,10 @@ use std::cell::Cell;
 use std::fs;
 use std::time::Duration;
 
-use enginebay_api::{Area, Config, Feature, Grab, Output, Reason, SettingRange, Support, Vec2};
+use enginebay_api::{
+    Area, Config, Feature, Grab, JointSupplement, Output, Reason, SettingRange, Supplement, Support,
+    SurfaceSupplement, Vec2,
+};
 use enginebay_stubs::{Fault, Place, Quirk, Stub};
 
 use crate::bay::{Bay, STEP, body, create, fall, statistic, world};
@@ -14,6 +17,7 @@ trials! {
     a_c_plugin_describes_itself_and_runs,
     a_rust_plugin_describes_itself_and_runs,
     apply_and_step_may_come_apart,
+    a_supplement_crosses_once_with_its_batch,
     a_large_world_crosses_whole,
     a_tick_allocates_nothing,
     settings_threads_and_the_folder_reach_the_plugin,
@@ -77,6 +81,30 @@ fn apply_and_step_may_come_apart() {
     engine.apply(&world(3).as_batch()).unwrap();
     engine.step(&STEP, &mut output).unwrap();
     assert_eq!(output.bodies.iter().map(|body| body.position.y).collect::<Vec<_>>(), [-2.0; 3]);
+}
+
+/// Two belts and a joint, whose figures add up to 7.
+fn supplement() -> Supplement {
+    let belts = [1.0, 2.0].map(|surface_speed| SurfaceSupplement { surface_speed, ..Default::default() });
+    let mut supplement = Supplement::default();
+    supplement.fill(&belts, &[JointSupplement { max_torque: 4.0, ..Default::default() }]);
+    supplement
+}
+
+fn a_supplement_crosses_once_with_its_batch() {
+    for in_process in [false, true] {
+        let mut bay = Bay::new();
+        bay.options.in_process = in_process;
+        let mut engine = create(&bay.load(&Stub::c()).unwrap()).unwrap();
+        engine.supplement(&supplement()).unwrap();
+        assert_eq!(statistic(&mut *engine, "supplements"), 0.0);
+        engine.apply(&world(1).as_batch()).unwrap();
+        fall(&mut *engine, 2).unwrap();
+        assert_eq!(statistic(&mut *engine, "supplemented"), 7.0);
+        engine.supplement(&supplement()).unwrap();
+        fall(&mut *engine, 2).unwrap();
+        assert_eq!(["supplements", "supplemented"].map(|name| statistic(&mut *engine, name)), [2.0, 14.0]);
+    }
 }
 
 fn a_large_world_crosses_whole() {
@@ -190,6 +218,7 @@ fn a_file_overwritten_or_deleted_while_it_runs() {
 fn older_and_newer_plugins() {
     let bay = Bay::new();
     let mut older = create(&bay.load(&Stub::c().quirk(Quirk::NoExtensions)).unwrap()).unwrap();
+    older.supplement(&supplement()).unwrap();
     fall(&mut *older, 2).unwrap();
     assert_eq!((older.grab(None), older.statistics()), (Ok(false), Ok(Vec::new())));
 

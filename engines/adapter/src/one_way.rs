@@ -1,0 +1,158 @@
+//! Whether a one-way shape holds what meets it.
+//!
+//! A library finds a contact only once two shapes are near or overlap, and says nothing of where they came from.
+//! So a pair counts as arriving from outside if one step's approach explains its overlap, and is then remembered
+//! from step to step.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use enginebay_api::{ONE_WAY_COSINE, Rotation, ShapeId, SurfaceSupplement, Vec2};
+
+use crate::is_one_way;
+
+/// Metres of overlap that count as none. What rests on one shape sinks into it a little, and must still slide
+/// onto its neighbour.
+const SKIN: f32 = 0.02;
+
+/// Metres a second along the normal that count as rest. A pair that parts faster is on its way out.
+const REST_SPEED: f32 = 0.1;
+
+/// A step's approach is multiplied by this, since a body may have slowed during the step.
+const APPROACH_MARGIN: f32 = 1.25;
+
+/// Metres that a body at rest may have sunk when an engine takes the world over. The engine before may have been
+/// pushing it out after a hard landing.
+const INHERITED_DEPTH: f32 = 0.25;
+
+/// One of two shapes that meet.
+#[derive(Clone, Copy)]
+pub struct Party {
+    pub surface: SurfaceSupplement,
+    /// Its body's.
+    pub rotation: Rotation,
+}
+
+/// Two solid shapes, of which at least one is one-way, that touch or nearly do.
+pub struct Meeting {
+    pub parties: [Party; 2],
+    /// From the first toward the second.
+    pub normal: Vec2,
+    /// Metres; negative where they are apart.
+    pub depth: f32,
+    /// Metres a second at which they close.
+    pub approach: f32,
+    /// Metres a second that turning may add to that, at other points of the shapes.
+    pub turning: f32,
+}
+
+impl Party {
+    /// Whether a contact with this normal may hold, whatever the pair's past.
+    pub fn admit([a, b]: &[Party; 2], normal: Vec2) -> bool {
+        !Party::released([a, b]) && a.faces(normal) && b.faces(-normal)
+    }
+
+    fn faces(&self, normal: Vec2) -> bool {
+        !is_one_way(&self.surface) || self.rotation.apply(self.surface.one_way).dot(normal) >= ONE_WAY_COSINE
+    }
+
+    fn released([a, b]: [&Party; 2]) -> bool {
+        let passes =
+            |one: &Party, other: &Party| one.surface.passes_one_way.is_on() && is_one_way(&other.surface);
+        passes(a, b) || passes(b, a)
+    }
+}
+
+/// If a pair is judged twice in a step, the later of these is remembered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Passage {
+    /// It overlaps by more than the skin.
+    Passing,
+    /// `passes_one_way` has let it in, and it has not yet come out.
+    Released,
+    Held,
+}
+
+#[derive(Default)]
+struct Memory {
+    pairs: HashMap<[ShapeId; 2], Passage>,
+    /// Metres: the deepest that each shape lies in a one-way shape that holds it.
+    sunk: HashMap<ShapeId, f32>,
+}
+
+/// Verdicts read only the step before, so they do not depend on the order in which threads ask.
+#[derive(Default)]
+pub struct OneWay {
+    before: Memory,
+    now: Mutex<Memory>,
+    has_stepped: bool,
+    /// Seconds in the present step.
+    dt: f32,
+}
+
+impl OneWay {
+    pub fn begin_step(&mut self, dt: f32) {
+        self.dt = dt;
+    }
+
+    pub fn dt(&self) -> f32 {
+        self.dt
+    }
+
+    pub fn holds(&self, meeting: &Meeting) -> bool {
+        let [a, b] = meeting.parties.map(|party| party.surface.id);
+        let pair = [a.min(b), a.max(b)];
+        let Some(passage) = self.judge(meeting, self.before.pairs.get(&pair).copied()) else { return false };
+        let mut now = self.now.lock().unwrap_or_else(PoisonError::into_inner);
+        now.pairs.entry(pair).and_modify(|known| *known = passage.max(*known)).or_insert(passage);
+        if passage == Passage::Held {
+            for id in visitors(meeting) {
+                let sunk = now.sunk.entry(id).or_default();
+                *sunk = sunk.max(meeting.depth);
+            }
+        }
+        passage == Passage::Held
+    }
+
+    /// `None` if the pair passes and there is nothing to remember.
+    fn judge(&self, meeting: &Meeting, before: Option<Passage>) -> Option<Passage> {
+        let Meeting { parties, normal, depth, approach, .. } = *meeting;
+        if Party::released(parties.each_ref()) || (before == Some(Passage::Released) && depth > 0.0) {
+            return Some(Passage::Released);
+        }
+        let arrives = || approach >= -REST_SPEED && depth <= self.deepest_arrival(meeting, before.is_none());
+        if Party::admit(&parties, normal) && (before == Some(Passage::Held) || arrives()) {
+            return Some(Passage::Held);
+        }
+        (depth > SKIN).then_some(Passage::Passing)
+    }
+
+    /// The most overlap that a pair can have without having come from inside.
+    fn deepest_arrival(&self, meeting: &Meeting, was_apart: bool) -> f32 {
+        if !self.has_stepped && meeting.approach <= REST_SPEED {
+            return INHERITED_DEPTH;
+        }
+        let sunk = visitors(meeting).filter_map(|id| self.before.sunk.get(&id).copied()).fold(0.0, f32::max);
+        let closing = if was_apart { meeting.approach.max(0.0) + meeting.turning } else { 0.0 };
+        SKIN + sunk + APPROACH_MARGIN * closing * self.dt
+    }
+
+    /// Forgets the pairs that the step did not meet, unless both shapes `rest`: they are alive, and static or asleep.
+    pub fn end_step(&mut self, rests: impl Fn(ShapeId) -> bool) {
+        let now = self.now.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for (pair, passage) in self.before.pairs.drain() {
+            if !now.pairs.contains_key(&pair) && pair.into_iter().all(&rests) {
+                now.pairs.insert(pair, passage);
+            }
+        }
+        self.before.sunk.clear();
+        std::mem::swap(&mut self.before, now);
+        self.has_stepped = true;
+    }
+}
+
+/// Each shape whose partner is one-way.
+fn visitors(meeting: &Meeting) -> impl Iterator<Item = ShapeId> {
+    let [a, b] = meeting.parties.map(|party| party.surface);
+    [(a, b), (b, a)].into_iter().filter(|(_, other)| is_one_way(other)).map(|(one, _)| one.id)
+}
