@@ -5,25 +5,30 @@ use std::time::Duration;
 
 use enginebay_api::{
     Area, Batch, BatchBuffer, BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Description,
-    Engine, Feature, Grab, JointDef, JointId, Output, Result, ShapeChange, ShapeDef, ShapeId, ShapeKind,
-    Statistic, StepRequest, Support, Surface, Vec2,
+    Engine, Feature, Grab, JointDef, JointId, JointKind, Output, Result, ShapeChange, ShapeDef, ShapeId,
+    ShapeKind, Statistic, StepRequest, Supplement, Support, Surface, SurfaceSupplement, Vec2,
 };
-use enginebay_world::{joint_features, shape_features};
+use enginebay_world::{gear_features, joint_features, shape_features};
 
 /// An engine that is sent only the structures that it claims. A shape, a sensor or a joint that it lacks is
-/// left out whole. Of a rounded corner, a filter, a limit, a spring or a motor, only that part is. A compound
-/// keeps one shape, and a kinematic body stands still.
+/// left out whole. Of a rounded corner, a filter, a belt's speed, a limit, a spring or a motor, only that part
+/// is. A compound keeps one shape, a one-way shape is solid, a kinematic body stands still, and a gear goes with
+/// either of its joints.
 pub(crate) struct Partial {
     engine: Box<dyn Engine + Send>,
     filter: Filter,
     batch: BatchBuffer,
+    /// Of the next batch: first the host's, and then what is kept of it.
+    supplement: Supplement,
 }
 
 #[derive(Default)]
 struct Filter {
     lacking: HashSet<Feature>,
     shapes_left_out: HashSet<ShapeId>,
-    joints_sent: HashSet<JointId>,
+    joints_sent: HashMap<JointId, JointDef>,
+    /// Of the shapes that have one, for when their body leaves and returns.
+    surfaces: HashMap<ShapeId, SurfaceSupplement>,
     /// What an engine can take of a body depends on its kind, which may change.
     bodies: HashMap<BodyId, (BodyKind, Vec<ShapeDef>)>,
 }
@@ -34,14 +39,30 @@ impl Partial {
             |&feature: &Feature| feature.is_structure() && description.support(feature) == Support::Absent;
         let lacking = Feature::ALL.iter().copied().filter(is_lacking).collect();
         let filter = Filter { lacking, ..Filter::default() };
-        Partial { engine, filter, batch: BatchBuffer::default() }
+        Partial { engine, filter, batch: BatchBuffer::default(), supplement: Supplement::default() }
+    }
+
+    /// Fills `batch`, and sends its supplement.
+    fn prepare(&mut self, batch: &Batch) -> Result {
+        self.filter.copy_supported(batch, &self.supplement, &mut self.batch);
+        self.filter.keep_supplement(&self.batch, &mut self.supplement);
+        if !self.supplement.is_empty() {
+            self.engine.supplement(&self.supplement)?;
+            self.supplement.clear();
+        }
+        Ok(())
     }
 }
 
 impl Engine for Partial {
     fn apply(&mut self, batch: &Batch) -> Result {
-        self.filter.copy_supported(batch, &mut self.batch);
+        self.prepare(batch)?;
         self.engine.apply(&self.batch.as_batch())
+    }
+
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        self.supplement.fill(&supplement.surfaces, &supplement.joints);
+        Ok(())
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
@@ -61,16 +82,22 @@ impl Engine for Partial {
     }
 
     fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
-        self.filter.copy_supported(batch, &mut self.batch);
+        self.prepare(batch)?;
         self.engine.tick(&self.batch.as_batch(), request, output)
     }
 }
 
 impl Filter {
-    fn copy_supported(&mut self, batch: &Batch, kept: &mut BatchBuffer) {
+    fn copy_supported(&mut self, batch: &Batch, supplement: &Supplement, kept: &mut BatchBuffer) {
         kept.clear();
         kept.world = batch.world;
-        kept.removed_joints.extend(batch.removed_joints.iter().filter(|id| self.joints_sent.remove(id)));
+        kept.removed_joints
+            .extend(batch.removed_joints.iter().filter(|id| self.joints_sent.remove(id).is_some()));
+        let removed =
+            batch.removed_bodies.iter().filter_map(|id| self.bodies.get(id)).flat_map(|(_, shapes)| shapes);
+        let resurfaced = batch.changed_shapes.iter().map(|change| change.id);
+        removed.map(|shape| shape.id).chain(resurfaced).for_each(|id| _ = self.surfaces.remove(&id));
+        self.surfaces.extend(supplement.surfaces.iter().map(|surface| (surface.id, *surface)));
         kept.removed_bodies.extend(batch.removed_bodies.iter().filter(|id| self.bodies.remove(id).is_some()));
         for body in batch.added_bodies {
             self.add_body(body.state, body.properties, batch.shapes_of(body).to_vec(), kept);
@@ -97,12 +124,46 @@ impl Filter {
         let sent = batch.changed_shapes.iter().filter(|change| !self.shapes_left_out.contains(&change.id));
         kept.changed_shapes
             .extend(sent.map(|&change| ShapeChange { surface: self.surface(change.surface), ..change }));
-        kept.added_joints.extend(batch.added_joints.iter().filter_map(|joint| self.joint(joint)));
-        self.joints_sent.extend(kept.added_joints.iter().map(|joint| joint.id));
-        let sent = batch.changed_joints.iter().filter(|joint| self.joints_sent.contains(&joint.id));
+        for joint in batch.added_joints {
+            if let Some(joint) = self.joint(joint).filter(|joint| self.has_partners(joint, supplement)) {
+                self.joints_sent.insert(joint.id, joint);
+                kept.added_joints.push(joint);
+            }
+        }
+        let sent = batch.changed_joints.iter().filter(|joint| self.joints_sent.contains_key(&joint.id));
         kept.changed_joints.extend(sent.filter_map(|joint| self.joint(joint)));
         kept.impulses.extend(batch.impulses);
         kept.forces.extend(batch.forces);
+    }
+
+    /// Makes the host's supplement into that of the batch that was kept.
+    fn keep_supplement(&self, kept: &BatchBuffer, supplement: &mut Supplement) {
+        let shapes =
+            kept.shapes.iter().map(|shape| shape.id).chain(kept.changed_shapes.iter().map(|it| it.id));
+        supplement.surfaces.clear();
+        supplement.surfaces.extend(shapes.filter_map(|id| self.surfaces.get(&id)).map(|&whole| {
+            SurfaceSupplement {
+                one_way: if self.lacks(Feature::OneWay) { Vec2::ZERO } else { whole.one_way },
+                surface_speed: if self.lacks(Feature::SurfaceSpeed) { 0.0 } else { whole.surface_speed },
+                ..whole
+            }
+        }));
+        supplement.joints.retain(|joint| self.joints_sent.contains_key(&joint.id));
+        supplement.sort();
+        supplement.surfaces.dedup_by_key(|surface| surface.id);
+    }
+
+    /// A gear needs both of its joints, and a joint with no dynamic body is only there for a gear.
+    fn has_partners(&self, joint: &JointDef, supplement: &Supplement) -> bool {
+        let kind = |id| self.bodies.get(&id).map_or(BodyKind::STATIC, |(kind, _)| *kind);
+        let Some(gear) = supplement.joint(joint.id).filter(|_| joint.kind == JointKind::GEAR) else {
+            return !self.lacks(Feature::Gear) || [joint.a, joint.b].map(kind).contains(&BodyKind::DYNAMIC);
+        };
+        let joints = self.joints_sent.get(&gear.first).zip(self.joints_sent.get(&gear.second));
+        joints.is_some_and(|joints| {
+            !gear_features(joints.into(), |id| kind(id) != BodyKind::STATIC)
+                .any(|feature| self.lacks(feature))
+        })
     }
 
     fn lacks(&self, feature: Feature) -> bool {

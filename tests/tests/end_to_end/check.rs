@@ -50,7 +50,7 @@ fn a_case_for_an_unclaimed_feature_is_listed_as_not_applicable() {
 
     let count =
         |part: &str| report[part].as_object().unwrap().values().map(|it| it.as_u64().unwrap()).sum::<u64>();
-    assert_eq!((count("contract") + count("accuracy"), count("accuracy")), (cases(&report).len() as u64, 52));
+    assert_eq!((count("contract") + count("accuracy"), count("accuracy")), (cases(&report).len() as u64, 59));
     let reading = &case(&report, "free-fall")["readings"][0];
     assert_eq!(reading["expected"], "-5 ± 0.1");
     assert!((reading["measured"].as_f64().unwrap() + 5.0).abs() < 0.1);
@@ -60,7 +60,7 @@ fn a_case_for_an_unclaimed_feature_is_listed_as_not_applicable() {
 fn a_stub_that_claims_joints_and_ignores_them_fails_every_joint_case() {
     let report = check_stub(Stub::c(), "");
     let is_joint =
-        |need: &Value| ["distance", "revolute", "prismatic", "weld", "wheel"].iter().any(|it| need == it);
+        |need: &Value| ["distance", "revolute", "prismatic", "weld", "wheel", "pulley", "motor_joint", "friction_joint"].iter().any(|it| need == it);
     let jointed = cases(&report).iter().filter(|case| case["needs"].as_array().unwrap().iter().any(is_joint));
     let results: Vec<_> = jointed.map(|case| (&case["name"], &case["result"])).collect();
     assert!(results.len() > 25 && results.iter().all(|(_, result)| *result != "passed"), "{results:?}");

@@ -11,16 +11,22 @@ use serde_json::{Map, Value, json};
 use super::Part;
 use super::change::{Change, Subject};
 
-const FILES: [(Part, &str); 11] = [
+const FILES: [(Part, &str); 17] = [
     (Part::Contract, include_str!("../../cases/motion.json")),
     (Part::Contract, include_str!("../../cases/lifecycle.json")),
     (Part::Contract, include_str!("../../cases/shapes.json")),
     (Part::Contract, include_str!("../../cases/materials.json")),
+    (Part::Contract, include_str!("../../cases/one-way.json")),
+    (Part::Contract, include_str!("../../cases/surfaces.json")),
     (Part::Contract, include_str!("../../cases/joints.json")),
+    (Part::Contract, include_str!("../../cases/gears.json")),
+    (Part::Contract, include_str!("../../cases/pulleys.json")),
+    (Part::Contract, include_str!("../../cases/drives.json")),
     (Part::Contract, include_str!("../../cases/sleep.json")),
     (Part::Contract, include_str!("../../cases/events.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy-joints.json")),
+    (Part::Accuracy, include_str!("../../cases/accuracy-machines.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy-stacks.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy-motion.json")),
 ];

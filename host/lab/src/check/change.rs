@@ -2,7 +2,7 @@
 
 use enginebay_api::{BodyId, BodyKind, Flag, JointId, Motor, Push, Surface, Vec2};
 use enginebay_scene::Scene;
-use enginebay_world::{Edit, MotionChange, Serial, World};
+use enginebay_world::{Edit, JointProperty, MotionChange, Serial, SurfaceEffects, World};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -32,7 +32,13 @@ pub enum Change {
         friction: Option<f32>,
         mask: Option<u32>,
         group: Option<u32>,
+        /// Zero makes its shapes solid from all sides.
+        one_way: Option<[f32; 2]>,
+        surface_speed: Option<f32>,
+        rolling_resistance: Option<f32>,
     },
+    /// A body, and whether it passes one-way shapes from now on.
+    PassOneWay(String, bool),
     Impulse(NamedPush),
     Force(NamedPush),
     /// Only for motors that turn.
@@ -40,6 +46,14 @@ pub enum Change {
         joint: String,
         speed: f32,
         max_force: f32,
+    },
+    /// Changes a gear, a pulley, or a motor or friction joint. The position and the angle are a motor joint's target.
+    Joint {
+        joint: String,
+        ratio: Option<f32>,
+        max_force: Option<f32>,
+        position: Option<[f32; 2]>,
+        angle: Option<f32>,
     },
     Gravity([f32; 2]),
     Hz(f64),
@@ -121,18 +135,37 @@ impl Subject {
             Change::MakeStatic(name) => each(name, &|id| Edit::Kind(id, BodyKind::STATIC)),
             Change::MakeKinematic(name) => each(name, &|id| Edit::Kind(id, BodyKind::KINEMATIC)),
             Change::MakeDynamic(name) => each(name, &|id| Edit::Kind(id, BodyKind::DYNAMIC)),
-            Change::Surface { body, friction, mask, group } => {
+            Change::Surface { body, friction, mask, group, one_way, surface_speed, rolling_resistance } => {
                 let changed = |old: Surface| Surface {
                     friction: friction.unwrap_or(old.friction),
                     mask: mask.unwrap_or(old.mask),
                     group: group.unwrap_or(old.group),
                     ..old
                 };
+                let effects = |old: SurfaceEffects| SurfaceEffects {
+                    one_way: one_way.map_or(old.one_way, |side| vector(side).direction()),
+                    speed: surface_speed.or(old.speed),
+                    rolling_resistance: rolling_resistance.unwrap_or(old.rolling_resistance),
+                };
                 let bodies = self.bodies(body).into_iter().filter_map(|it| self.world().body(it.id));
                 bodies
                     .flat_map(|body| body.shapes())
-                    .map(|it| Edit::Surface(it.id, changed(it.surface)))
+                    .flat_map(|it| {
+                        let effects = effects(self.world().surface_effects(it.id));
+                        [Edit::Surface(it.id, changed(it.surface)), Edit::SurfaceEffects(it.id, effects)]
+                    })
                     .collect()
+            }
+            Change::PassOneWay(name, passes) => each(name, &|id| Edit::PassOneWay(id, *passes)),
+            Change::Joint { joint, ratio, max_force, position, angle } => {
+                let properties = [
+                    ratio.map(JointProperty::Ratio),
+                    max_force.map(JointProperty::MaxForce),
+                    position.map(vector).map(JointProperty::TargetPosition),
+                    angle.map(f32::to_radians).map(JointProperty::TargetAngle),
+                ];
+                let set = |id| properties.into_iter().flatten().map(move |it| Edit::SetJoint(id, it));
+                self.joints(joint).into_iter().flat_map(set).collect()
             }
             Change::Impulse(push) => each(&push.body, &|id| Edit::Impulse(push.on(id))),
             Change::Force(push) => each(&push.body, &|id| Edit::Force(push.on(id))),
