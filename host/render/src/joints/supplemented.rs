@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use enginebay_api::{JointDef, JointFrame, JointId, JointKind, JointSupplement, Rotation};
+use enginebay_api::{BodyId, JointDef, JointFrame, JointId, JointKind, JointSupplement, Rotation};
 
 use super::{End, JointPainter, LEAST_LINK, LEAST_PIN};
 use crate::outline::Outline;
@@ -27,6 +27,10 @@ const MOST_DASHES: f64 = 200.0;
 struct Geared {
     /// The end that turns or slides.
     end: End,
+    /// The end that carries it.
+    base: End,
+    /// The bodies of those two.
+    bodies: [BodyId; 2],
     slides: bool,
 }
 
@@ -35,8 +39,17 @@ impl Geared {
         let joints = &layer.frame.draw_list.joints;
         let joint = &joints[joints.binary_search_by_key(&id.index, |it| it.id.index).ok()?];
         let [a, b] = End::both(layer, camera, joint)?;
-        let end = if b.center.is_none() && a.center.is_some() { a } else { b };
-        Some(Geared { end, slides: joint.kind == JointKind::PRISMATIC })
+        let (end, base, bodies) = match b.center.is_none() && a.center.is_some() {
+            true => (a, b, [joint.a, joint.b]),
+            false => (b, a, [joint.b, joint.a]),
+        };
+        Some(Geared { end, base, bodies, slides: joint.kind == JointKind::PRISMATIC })
+    }
+
+    /// The end that the other joint's wheel meets, and 1 if that turns as this joint's coordinate does. A wheel that this
+    /// joint carries round, as a planet, meets its base, which turns the other way as the planet's arm sees it.
+    fn facing(&self, other: &Geared) -> (&End, f64) {
+        if other.bodies[1] == self.bodies[0] && !self.slides { (&self.base, -1.0) } else { (&self.end, 1.0) }
     }
 }
 
@@ -67,7 +80,8 @@ impl JointPainter<'_> {
     }
 
     fn gear(&mut self, first: Geared, second: Geared, ratio: f64) {
-        let (a, b) = (&first.end, &second.end);
+        let ((a, first_way), (b, second_way)) = (first.facing(&second), second.facing(&first));
+        let ratio = ratio * first_way * second_way;
         let distance = (b.anchor - a.anchor).length();
         match (first.slides, second.slides) {
             (false, false) => {
