@@ -106,14 +106,14 @@ pub(crate) fn draw(
     };
     let in_view: Vec<_> = placed.filter(is_seen).collect();
     let mut painter = SurfacePainter { canvas, camera, pose, in_view: &in_view, is_thin: false };
-    // How far along its chain each segment starts, so that treads run on over the corners.
+    // How far along its chain each segment starts, so that marks run on over the corners.
     let (mut next, mut along) = (0, 0.0);
     for &Placed { place, .. } in &in_view {
         let before = drawable.shapes[std::mem::replace(&mut next, place)..place].iter();
         along += before.map(|it| f64::from((it.vertices[1] - it.vertices[0]).length())).sum::<f64>();
         let (shape, SurfaceEffects { one_way, speed, .. }) = (&drawable.shapes[place], effects[place]);
         painter.is_thin = shape.kind == ShapeKind::SEGMENT;
-        one_way.into_iter().for_each(|side| painter.solid_side(shape, side));
+        one_way.into_iter().for_each(|side| painter.solid_side(shape, side, along));
         speed.into_iter().for_each(|speed| painter.treads(shape, speed, time, along));
     }
 }
@@ -129,8 +129,8 @@ struct SurfacePainter<'a> {
 
 impl SurfacePainter<'_> {
     /// A line along the edges that hold things up, and under it arrows that point the way through.
-    fn solid_side(&mut self, shape: &ShapeDef, side: Vec2) {
-        let (spacing, size, mut along) = (self.spacing(0.0) * 1.5, MARK * self.canvas.density, 0.0);
+    fn solid_side(&mut self, shape: &ShapeDef, side: Vec2, mut along: f64) {
+        let (spacing, size) = (self.spacing(0.0) * 1.5, MARK * self.canvas.density);
         let (paint, up) = (Paint::plain(ONE_WAY, 1.0), self.direction(side));
         for edge in edges(shape).filter(|edge| edge.outward.dot(side) >= ONE_WAY_COSINE) {
             let ([start, end], outward) = (self.ends(&edge), self.direction(edge.outward));
@@ -138,9 +138,11 @@ impl SurfacePainter<'_> {
                 let inward = outward * if self.is_thin { 0.0 } else { -0.4 * size };
                 self.canvas.line(start + inward, end + inward, SIDE_WIDTH * self.canvas.density, &paint);
             }
-            // A straight side has its arrows in the middle.
+            // A long side has its arrows evenly between its ends, and the short ones of a curve share theirs.
             let length = f64::from(edge.length());
-            let first = if shape.radius > 0.0 && length < spacing { -along } else { 0.5 * length };
+            let even = length / (length / spacing).round();
+            let (first, spacing) =
+                if length >= spacing { (0.5 * even, even) } else { (0.5 * spacing - along, spacing) };
             along += length;
             for at in self.places(&edge, first, spacing) {
                 if self.is_exposed(at, outward) {

@@ -12,7 +12,7 @@ use enginebay_lab::live::{
 use enginebay_lab::{Document, Input};
 use enginebay_scene::Existing;
 use enginebay_scene::edit::{EntryId, List, Side};
-use enginebay_tests::{Sandbox, wait_for};
+use enginebay_tests::{Sandbox, wait_for, workspace};
 use enginebay_world::{JointSerial, Key, Serial};
 use serde_json::json;
 
@@ -145,6 +145,35 @@ fn a_torque_tuned_while_a_key_drives_leaves_the_speed_alone_and_the_run_replays(
 
     bay.send([key(false), Request::Reset]);
     assert!(selected_x(&bay.steps(60)).abs() < 0.05);
+}
+
+#[test]
+fn a_belt_a_ratio_and_a_target_are_tuned_in_the_running_world_and_the_run_replays() {
+    let bay = started(
+        Document::read(&workspace().join("tests/frozen/scenes/mechanisms.json"), &<_>::default()).unwrap(),
+    );
+    let before = bay.steps(30).runs[0].frame.states.clone();
+    bay.send([
+        tune(2, Scope::Body, BodyKey::SurfaceSpeed, 7.0),
+        tune(3, Scope::Body, BodyKey::RollingResistance, 0.3),
+        set("mesh.ratio", "-1"),
+        set("arm.max_force", "50"),
+        set("arm.target.position.x", "28"),
+    ]);
+    let tuned = bay.settled();
+    assert!(tuned.timeline.tick == 30 && tuned.runs[0].frame.states == before);
+    assert!(text(&tuned).contains(r#""surface_speed": 7, "rolling_resistance": 0.2"#), "{}", text(&tuned));
+    let frame = bay.steps(200).runs[0].frame.clone();
+    let speeds =
+        frame.draw_list.bodies[2].as_ref().unwrap().effects.as_ref().unwrap().iter().map(|it| it.speed);
+    assert!(speeds.eq([None, Some(7.0)]));
+    let [pinion, wheel, hand] = [6, 7, 12].map(|index| frame.states[index]);
+    assert!(
+        (pinion.spin - wheel.spin).abs() < 1e-3 && (hand.position.x - 28.0).abs() < 1e-2,
+        "{wheel:?} {hand:?}"
+    );
+    assert_eq!(bay.save(SaveKind::Recording, 0, "run.replay", Existing::Keep), SaveOutcome::Written);
+    bay.sandbox.run("replay run.replay --check").exits(0);
 }
 
 #[test]

@@ -358,3 +358,19 @@ fn replay_saves_a_state_and_a_trace_but_replaces_no_scene_unasked() {
     sandbox.run("replay run.replay --steps 1 --save run.replay --force").exits(2);
     sandbox.run("replay run.replay --steps 1 --save state.json --force").exits(0);
 }
+
+#[test]
+fn the_inputs_that_set_surfaces_and_joints_still_open() {
+    let path = workspace().join("tests/frozen/recordings/mechanisms.replay");
+    let end = Outcome::of(Sandbox::new().command().arg("replay").arg(path).arg("--json")).exits(0).json();
+    assert!(!end["notices"].to_string().contains("refused"), "{}", end["notices"]);
+    for (body, field, expected) in [
+        (1, "/velocity/0", 2.0),
+        (3, "/spin", -30.0),
+        (4, "/position/0", 9.0),
+        (4, "/angle", 1_f64.to_degrees()),
+    ] {
+        let found = end["bodies"][body].pointer(field).and_then(Value::as_f64).unwrap();
+        assert!((found - expected).abs() < 0.05, "{field} of body {body} is {found}");
+    }
+}

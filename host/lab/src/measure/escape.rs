@@ -86,7 +86,9 @@ fn heights(body: &Body, up: Vec2) -> (f32, f32) {
 }
 
 fn solids(body: &Body) -> impl Iterator<Item = &ShapeDef> {
-    body.shapes().iter().filter(|shape| !shape.sensor.is_on() && body.properties().enabled.is_on())
+    let two_way =
+        body.shapes().iter().enumerate().filter(|&(place, _)| body.surface_effects(place).one_way.is_none());
+    two_way.map(|(_, shape)| shape).filter(|shape| !shape.sensor.is_on() && body.properties().enabled.is_on())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,7 +212,9 @@ mod tests {
     fn leaving_by_an_opening_or_through_a_filter_does_not_count() {
         let (open, closed, sieve) =
             (r#""closed": false"#, r#""closed": true"#, r#""closed": true, "mask": 2"#);
-        for containers in [[open, open], [closed, open], [sieve, sieve]] {
+        for containers in
+            [[open, open], [closed, open], [sieve, sieve], [r#""closed": true, "one_way": true"#; 2]]
+        {
             assert_eq!(escaped("[0, -10]", containers, "[-6, 6]"), Some(0), "{containers:?}");
         }
     }

@@ -7,7 +7,7 @@ mod overlap;
 mod sinking;
 mod step_times;
 
-use enginebay_api::{BodyId, BodyKind, Vec2};
+use enginebay_api::{BodyId, BodyKind, JointKind, Vec2};
 use enginebay_world::{Body, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -126,7 +126,12 @@ fn up(world: &World) -> Option<Vec2> {
 /// The bodies that cannot fall, and all that joints or these further `links` tie to them.
 fn grounded(world: &World, links: Vec<[BodyId; 2]>) -> FxHashSet<BodyId> {
     let mut neighbours = FxHashMap::<_, Vec<_>>::default();
-    for [a, b] in world.joints().map(|joint| [joint.def().a, joint.def().b]).chain(links) {
+    let ties = world.joints().map(|joint| joint.def()).flat_map(|def| match def.kind {
+        JointKind::FRICTION => [None; 2],
+        JointKind::PULLEY => [def.a, def.b].map(|end| Some([BodyId::WORLD, end])),
+        _ => [Some([def.a, def.b]), None],
+    });
+    for [a, b] in ties.flatten().chain(links) {
         neighbours.entry(a).or_default().push(b);
         neighbours.entry(b).or_default().push(a);
     }
@@ -167,6 +172,16 @@ mod tests {
     }
 
     const FLOOR: &str = r#"{ "kind": "static", "position": [0, -1], "box": [40, 2] }"#;
+
+    #[test]
+    fn passing_a_one_way_shape_is_no_overlap_and_a_friction_joint_holds_nothing_up() {
+        let ball = r#"{ "name": "ball", "position": [0, -1], "circle": 0.5 }"#;
+        let ledge = FLOOR.replace("40, 2]", r#"40, 2], "one_way": true"#);
+        assert_eq!(overlap(&world_of(&format!(r#""bodies": [{ledge}, {ball}]"#))).pairs(), 0);
+        let joints = r#""joints": [{ "kind": "friction", "b": "ball", "max_force": 1 }]"#;
+        let fallen = of(&format!(r#""bodies": [{FLOOR}, {}], {joints}"#, ball.replace("-1", "-9")));
+        assert_eq!(fallen.escaped, Some(1));
+    }
 
     #[test]
     fn energy_follows_gravity_and_leaves_out_what_is_fixed() {

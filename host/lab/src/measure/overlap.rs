@@ -33,19 +33,23 @@ impl Overlaps {
     }
 }
 
-/// Of all pairs of shapes that should keep each other out.
+/// Of all pairs of shapes that should keep each other out. A one-way shape need not.
 pub fn overlap(world: &World) -> Overlaps {
     let mut overlaps = Overlaps::default();
-    each_touch(world, |_, _, depth| overlaps.merge(Overlaps { pairs: 1, sum: depth.into(), worst: depth }));
+    each_touch(world, false, |_, _, depth| {
+        overlaps.merge(Overlaps { pairs: 1, sum: depth.into(), worst: depth })
+    });
     overlaps
 }
 
 /// Tells the bodies and the depth of each such pair that touches.
-pub(super) fn each_touch(world: &World, mut tell: impl FnMut(&Body, &Body, f32)) {
+pub(super) fn each_touch(world: &World, with_one_way: bool, mut tell: impl FnMut(&Body, &Body, f32)) {
     let mut near = Vec::new();
     for body in world.bodies().filter(|body| body.is_movable()) {
         for shape in body.shapes().iter().filter(|shape| !shape.sensor.is_on()) {
             world.touching_shape(shape.id, &mut near);
+            let is_two_way = |id| world.surface_effects(id).one_way.is_none();
+            near.retain(|it| with_one_way || (is_two_way(shape.id) && is_two_way(it.found.shape)));
             for (other, gap) in
                 near.iter().filter_map(|it| Some((world.body(it.found.body)?, it.separation.distance)))
             {

@@ -16,7 +16,7 @@ impl Stack {
     /// `None` if half of the bodies or more begin loose: the scene is then about their fall.
     pub fn of(start: &World) -> Option<Stack> {
         let mut touches = Vec::new();
-        each_touch(start, |a, b, _| touches.push([a.id(), b.id()]));
+        each_touch(start, true, |a, b, _| touches.push([a.id(), b.id()]));
         let grounded = grounded(start, touches);
         let movable = || start.bodies().filter(|body| body.is_movable());
         let bodies = movable().filter(|body| grounded.contains(&body.id())).map(Body::serial).collect();

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use enginebay_api::Vec2;
+use enginebay_api::{BodyId, JointKind, Vec2};
 use enginebay_world::*;
 
 use crate::rig::*;
@@ -103,4 +103,28 @@ fn following_quantities_takes_no_more_memory_in_a_longer_run() {
         (BYTES.get() - before, copy).0
     });
     assert!(rig.pools().spawned > 10_000 && late < 2 * early, "{early} bytes, and then {late}");
+}
+
+#[test]
+fn steering_a_belt_a_target_and_a_passage_allocates_nothing() {
+    let mut world = world(10.0);
+    let belt = world.add_body(&floor()).unwrap();
+    let hand = world.add_body(&ball(0.5, 1.0).at(0.0, 0.5)).unwrap();
+    let motor = JointSpec { max_force: 1.0, ..JointSpec::new(JointKind::MOTOR, BodyId::WORLD, hand) };
+    let motor = world.add_joint(&motor).unwrap();
+    let mut rig = Rig::new(world);
+    let [warm, later] = [(); 2].map(|()| {
+        for tick in 0..200 {
+            let speed = if tick % 2 == 0 { 1.0 } else { -1.0 };
+            let edits = [
+                Edit::Set(belt, Property::SurfaceSpeed(speed)),
+                Edit::PassOneWay(hand, speed > 0.0),
+                Edit::MoveTarget(motor, MotionChange { spin: Some(speed), ..MotionChange::default() }),
+            ];
+            edits.into_iter().for_each(|edit| rig.world.apply(edit).unwrap());
+            rig.ticks(1);
+        }
+        CALLS.get()
+    });
+    assert_eq!(warm, later);
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use enginebay_api::*;
 use enginebay_render::{Camera, Canvas, Pixel, grid_spacing, subject};
-use enginebay_world::{Bounds, Color, Drawable, FluidSpec, Frame, Serial};
+use enginebay_world::{Bounds, Color, Drawable, FluidSpec, Frame, Serial, SurfaceEffects};
 
 const RED: Color = Color([255, 0, 0]);
 
@@ -308,5 +308,28 @@ fn the_grids_lines_are_plain_to_see_and_as_far_apart_as_it_says() {
         for pair in lines.windows(2) {
             assert!(((pair[1] - pair[0]) as f64 - spacing * unit * scale).abs() <= 1.0, "{unit} at {scale}");
         }
+    }
+}
+
+#[test]
+fn a_one_way_shape_marks_its_solid_side_and_a_belts_top_runs_toward_plus_x() {
+    let (camera, plain) = (camera(40.0), alone(slab(2.0, 1.0, 0.0), Vec2::ZERO, 0.0));
+    let with = |effects, time| {
+        let mut frame = Frame { time, ..plain.clone() };
+        drawable(&mut frame, 0).effects = Some(Arc::from([effects]));
+        frame
+    };
+    let ledge = with(SurfaceEffects { one_way: Some(Vec2::Y), ..SurfaceEffects::default() }, 0.0);
+    let is_marked = |y| color_at(&ledge, &camera, 0.1, y) != color_at(&plain, &camera, 0.1, y);
+    assert_eq!([0.97, -0.97].map(is_marked), [true, false]);
+
+    let belt = SurfaceEffects { speed: Some(1.0), ..SurfaceEffects::default() };
+    let [before, after] = [0.0, 0.1].map(|time| draw(&with(belt, time), &camera));
+    for (y, pixels) in [(0.92, 4), (-0.92, -4)] {
+        let start = camera.to_pixel(Vec2::new(-1.0, y)).y as usize * camera.size()[0] + 60;
+        let moved = start.strict_add_signed(pixels);
+        let lit = |row: &[u32]| Vec::from_iter(row[..80].iter().map(|pixel| pixel >> 8 & 0xff > 100));
+        assert_eq!(lit(&before[start..]), lit(&after[moved..]));
+        assert_ne!(lit(&before[start..]), lit(&after[start..]));
     }
 }

@@ -90,7 +90,7 @@ fn check_keys(joint: &format::Joint) -> Built {
 }
 
 fn needed<T>(written: Option<T>, key: &str) -> Built<T> {
-    written.ok_or_else(|| Fault::new("", format!("needs `{key}`")))
+    written.ok_or_else(|| Fault::new("", format!("missing field `{key}`")))
 }
 
 /// `gears` are the names of all the gears that are being added.

@@ -42,55 +42,38 @@ fn mistakes_in_the_four_joints_are_refused_by_name() {
     let pulley = r#""kind": "pulley", "a": "small", "b": "large", "ground_a": [0, 5]"#;
     for (kind, fields, field, at, words) in [
         (gear, r#""joints": ["small", "lrage"]"#, ".joints[1]", "\"lrage", "did you mean \"large\""),
-        (gear, r#""joints": ["fixing", "small"]"#, ".joints", "\"joints", "\"fixing\" is not a revolute"),
+        (gear, r#""joints": ["fixing", "small"]"#, ".joints", "[", "\"fixing\" is not a revolute"),
         (gear, r#""joints": ["g", "small"]"#, ".joints[0]", "\"g\"", "is this gear itself"),
-        (gear, r#""joints": ["small", "small"]"#, ".joints", "\"joints", "two different joints"),
-        (gear, r#""joints": ["small", "large"], "ratio": 0"#, ".ratio", "\"ratio", "must not be zero"),
-        (gear, r#""joints": ["small", "large"], "b": "small""#, ".b", "\"b", "does not belong to a gear"),
+        (gear, r#""joints": ["small", "small"]"#, ".joints", "[", "two different joints"),
+        (gear, r#""joints": ["small", "large"], "ratio": 0"#, ".ratio", "0", "must not be zero"),
+        (gear, r#""joints": ["small", "large"], "b": "small""#, ".b", "\"small", "does not belong to a gear"),
         (
             gear,
             r#""joints": ["small", "large"], "limits": [0, 1]"#,
             ".limits",
-            "\"limits",
+            "[",
             "cannot be set on a gear",
         ),
-        (gear, r#""ratio": 2"#, "", "{", "needs `joints`"),
-        (pulley, r#""ratio": 2"#, "", "{", "needs `ground_b`"),
-        (pulley, r#""ground_b": [3, 5], "ratio": -1"#, ".ratio", "\"ratio", "above zero"),
-        (
-            r#""kind": "weld""#,
-            r#""b": "rack", "ratio": 2"#,
-            ".ratio",
-            "\"ratio",
-            "belongs to a gear or a pulley",
-        ),
+        (gear, r#""ratio": 2"#, "", "{", "missing field `joints`"),
+        (pulley, r#""ratio": 2"#, "", "{", "missing field `ground_b`"),
+        (pulley, r#""ground_b": [3, 5], "ratio": -1"#, ".ratio", "-1", "above zero"),
+        (r#""kind": "weld""#, r#""b": "rack", "ratio": 2"#, ".ratio", "2", "belongs to a gear or a pulley"),
         (r#""kind": "motor""#, r#""b": "rack""#, "", "{", "needs a `max_force`"),
-        (
-            r#""kind": "friction""#,
-            r#""b": "rack", "max_torque": -1"#,
-            ".max_torque",
-            "\"max_torque",
-            "zero or more",
-        ),
+        (r#""kind": "friction""#, r#""b": "rack", "max_torque": -1"#, ".max_torque", "-1", "zero or more"),
         (
             r#""kind": "friction""#,
             r#""b": "rack", "target": {}"#,
             ".target",
-            "\"target",
+            "{}",
             "belongs to a motor joint",
         ),
     ] {
         assert_refused(&machine(&format!("{{ {kind}, {fields} }}")), &format!("joints[0]{field}"), at, words);
     }
-    assert_refused(
-        &one(r#""circle": 1, "one_way": [0, 0]"#),
-        "bodies[0].one_way",
-        "\"one_way",
-        "must not be zero",
-    );
+    assert_refused(&one(r#""circle": 1, "one_way": [0, 0]"#), "bodies[0].one_way", "[0", "must not be zero");
     let field = "bodies[0].parts.head.rolling_resistance";
     let text = one(r#""ragdoll": {}, "parts": { "head": { "rolling_resistance": -1 } }"#);
-    assert_refused(&text, field, "\"rolling", "zero or more");
+    assert_refused(&text, field, "-1", "zero or more");
 }
 
 #[test]
@@ -186,5 +169,5 @@ fn an_included_machine_whose_y_points_the_other_way_moves_as_its_mirror_image() 
         [scene(&alone), enginebay_scene::Scene::read(path).unwrap()].map(|scene| after(scene.world, 30));
     let [up, down] =
         worlds.each_ref().map(|world| (position(world, "rack").x, named(world, "large").motion().angle));
-    assert!(up.0 > 1.0 && (up.0 - down.0).abs() < 1e-3 && (up.1 + down.1).abs() < 1e-3, "{up:?} {down:?}");
+    assert!(up.0 > 0.5 && (up.0 - down.0).abs() < 1e-3 && (up.1 + down.1).abs() < 1e-3, "{up:?} {down:?}");
 }

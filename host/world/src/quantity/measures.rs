@@ -142,18 +142,23 @@ fn joint_angle(view: View, joint: &Joint) -> f64 {
     )
 }
 
-/// Whether its travel is a length, and not an angle.
-pub(super) fn slides(joint: &Joint) -> bool {
-    matches!(
-        joint.def().kind,
-        JointKind::DISTANCE | JointKind::PRISMATIC | JointKind::WHEEL | JointKind::PULLEY
-    )
+/// A gear's sum mixes radians and metres.
+pub(super) fn travel_unit(joint: &Joint) -> Unit {
+    match joint.def().kind {
+        JointKind::DISTANCE | JointKind::PRISMATIC | JointKind::WHEEL | JointKind::PULLEY => Unit::Length,
+        JointKind::GEAR => Unit::Number,
+        _ => Unit::Angle,
+    }
 }
 
 fn travel(view: View, joint: &Joint) -> f64 {
-    match joint.def().kind {
-        JointKind::GEAR => view.world.coordinate(joint).into(),
-        _ if slides(joint) => view.length(view.world.coordinate(joint)),
+    match travel_unit(joint) {
+        Unit::Number => {
+            let (sum, joints) = (view.world.coordinate(joint).into(), view.world.joints_geared_by(joint));
+            let is_length = joints.is_some_and(|[first, _]| first.def().kind == JointKind::PRISMATIC);
+            if is_length { sum } else { view.oriented(sum) }
+        }
+        Unit::Length => view.length(view.world.coordinate(joint)),
         _ => joint_angle(view, joint),
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::condition::Condition;
-use super::measures::{Measure, Read, Unit, slides};
+use super::measures::{Measure, Read, Unit, travel_unit};
 use super::memory::Memory;
 use super::pairs::{Pair, Relation};
 use super::queries::Query;
@@ -317,7 +317,7 @@ impl Node {
             Node::OfJoints(measure, joints) => {
                 let first = joints.members(world).iter().find_map(|member| world.joint(member.place?));
                 if let Some(joint) = first.filter(|_| measure.unit == Unit::Number) {
-                    measure.unit = if slides(joint) { Unit::Length } else { Unit::Angle };
+                    measure.unit = travel_unit(joint);
                 }
             }
             Node::Broken(joints) => _ = joints.members(world),

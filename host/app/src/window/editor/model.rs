@@ -153,11 +153,15 @@ impl Model {
 
     /// Where a joint is marked and picked: at anchor `b`, or for a gear where its two wheels would meet.
     pub fn place_of(&self, joint: &Joint) -> Point {
-        let ([a, b], slides) = (self.anchors(joint), |it: &&Joint| it.def().kind == JointKind::PRISMATIC);
-        match self.scene.world.joints_geared_by(joint).zip(joint.supplement()) {
-            Some((joints, _)) if joints.iter().any(slides) => a.midpoint(b),
-            Some((_, gear)) => a.lerp(b, 1.0 / (1.0 + f64::from(gear.ratio.abs()))),
-            None => b,
+        let [a, b] = self.anchors(joint);
+        let rail = |it: &Joint| self.axis(it).filter(|_| it.def().kind == JointKind::PRISMATIC);
+        let Some((joints, gear)) = self.scene.world.joints_geared_by(joint).zip(joint.supplement()) else {
+            return b;
+        };
+        match joints.map(rail) {
+            [Some(axis), None] => a + axis * axis.dot(b - a),
+            [None, Some(axis)] => b + axis * axis.dot(a - b),
+            _ => a.lerp(b, 1.0 / (1.0 + f64::from(gear.ratio.abs()))),
         }
     }
 
