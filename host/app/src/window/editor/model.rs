@@ -143,10 +143,13 @@ impl Model {
         [joint.def().a, joint.def().b].map(|id| self.scene.world.body(id))
     }
 
-    /// For a gear, those of its two joints.
+    /// For a gear, those of its two joints. A motor or friction joint acts only at anchor `b`, which is then both.
     pub fn anchors(&self, joint: &Joint) -> [Point; 2] {
         match self.scene.world.joints_geared_by(joint) {
             Some(joints) => joints.map(|it| self.anchors(it)[1]),
+            None if matches!(joint.def().kind, JointKind::MOTOR | JointKind::FRICTION) => {
+                [self.point(self.scene.world.anchors(joint)[1]); 2]
+            }
             None => self.scene.world.anchors(joint).map(|anchor| self.point(anchor)),
         }
     }
@@ -181,7 +184,9 @@ impl Model {
     /// From the frame in which a motor joint's target is written to the world's, and that target's place in the world.
     pub fn target(&self, joint: &Joint) -> Option<(Affine, Point)> {
         let motor = joint.supplement().filter(|_| joint.def().kind == JointKind::MOTOR)?;
-        let frame = self.pose_of(self.ends(joint)[0]).with_translation(self.anchors(joint)[0].to_vec2());
+        let frame = self
+            .pose_of(self.ends(joint)[0])
+            .with_translation(self.point(self.scene.world.anchors(joint)[0]).to_vec2());
         Some((frame, frame * self.point(motor.target.anchor)))
     }
 
@@ -231,7 +236,7 @@ impl Model {
     /// Those at a point or within `reach` of it. The nearest come first, and of those the smallest, which larger
     /// ones could hide.
     pub fn bodies_at(&self, at: Point, reach: f64) -> Vec<&Body> {
-        let measured = self.bodies_near(at, reach).map(|body| (self.distance(body, at).max(0.0), body));
+        let measured = self.bodies_near(at, reach).map(|body| (self.distance(body, at).max(0.0).abs(), body));
         let mut hits: Vec<_> = measured.filter(|hit| hit.0 <= reach).collect();
         hits.reverse();
         hits.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.reach().total_cmp(&b.1.reach())));
