@@ -52,7 +52,12 @@ impl Editor {
 
     /// Sets a typed [path](Self::path) to a typed value: JSON, or else a word such as `static` or `#e8833a`.
     pub fn assign(&mut self, path: &str, typed: &str) -> Edited {
-        let (path, typed) = (self.path(path)?, typed.trim());
+        self.assign_at(&self.path(path)?, typed)
+    }
+
+    /// The same at a path that has been read.
+    pub fn assign_at(&mut self, path: &Path, typed: &str) -> Edited {
+        let typed = typed.trim();
         let read = |json: Json| {
             let text = json.parse::<&RawValue>()?.get();
             Ok(if path.split_at_verbatim().is_some() {
@@ -63,12 +68,12 @@ impl Editor {
         };
         let value = match Json::new(typed, "").and_then(read) {
             Ok(value) => value,
-            Err(_) if typed.is_empty() => return Err(self.error(&path, "needs a value; `null` removes one")),
-            Err(error) if typed.starts_with(['[', '{', '"']) => return Err(self.error(&path, &error.problem)),
+            Err(_) if typed.is_empty() => return Err(self.error(path, "needs a value; `null` removes one")),
+            Err(error) if typed.starts_with(['[', '{', '"']) => return Err(self.error(path, &error.problem)),
             // JSON has no `.5` or `+5`.
             Err(_) => typed.parse().ok().filter(|it: &f64| it.is_finite()).map_or(typed.into(), Value::from),
         };
-        self.set_alone(&path, &value)
+        self.set_alone(path, &value)
     }
 
     /// Like [`set`](Self::set), but where the path leads into a pair, a motor or a spring that the text omits, the

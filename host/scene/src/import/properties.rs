@@ -66,6 +66,20 @@ pub fn object(members: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str
     format!("{{{}}}", Vec::from_iter(members).join(","))
 }
 
+/// An object with the members of another that it lacks, and likewise in objects up to `depth` inside it.
+pub fn with_defaults(json: &str, defaults: &str, depth: usize) -> String {
+    if depth == 0 || !json.starts_with('{') || !defaults.starts_with('{') {
+        return json.into();
+    }
+    let [own, defaults] = [json, defaults].map(crate::verbatim::members);
+    let known = FxHashMap::from_iter(defaults.iter().map(|(name, json)| (name, *json)));
+    let filled = |(name, json): &(String, &str)| {
+        (name.clone(), known.get(name).map_or((*json).into(), |defaults| with_defaults(json, defaults, depth - 1)))
+    };
+    let all = defaults.iter().map(|(name, json)| (name.clone(), (*json).to_owned())).chain(own.iter().map(filled));
+    object(Properties::new(all.collect()).members())
+}
+
 /// The JSON of a text.
 pub fn string(text: &str) -> String {
     Value::from(text).to_string()

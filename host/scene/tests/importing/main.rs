@@ -2,6 +2,7 @@
 
 mod fuzz;
 mod limits;
+mod properties;
 mod rube;
 mod terrain;
 mod tiled;
@@ -57,8 +58,9 @@ impl Imported {
         found.unwrap_or_else(|| panic!("no body is {name} in {}", self.json))
     }
 
+    /// Of the bodies that are more than a point.
     fn names(&self) -> Vec<&str> {
-        self.scene.world.bodies().filter_map(Body::name).collect()
+        self.scene.world.bodies().filter(|body| !body.shapes().is_empty()).filter_map(Body::name).collect()
     }
 
     /// Asserts that a body reaches from left, top to right, bottom, in the file's units.

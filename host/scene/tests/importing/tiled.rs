@@ -31,7 +31,7 @@ fn objects_turn_about_their_own_points() {
     imported.assert_spans("line", [5.0, 2.0, 15.0, 5.0]);
     imported.assert_spans("tile", [10.0, 20.0, 18.0, 52.0]);
     imported.assert_spans("flipped", [0.0, 0.0, 32.0, 16.0]);
-    imported.assert_warns(&["points", "things"]);
+    assert!(imported.body("pin").shapes().is_empty());
     imported.assert_warns(&["ellipses", "polygons: \"oval\""]);
     assert_eq!(imported.json["units"], json!({ "pixels_per_metre": 16, "y": "down" }));
 }
@@ -117,7 +117,7 @@ fn marks_and_names_decide_what_is_solid_and_options_override_them() {
     imported.assert_spans("Main", [16.0, 0.0, 32.0, 16.0]);
     assert!(imported.body("goal").shapes()[0].sensor.is_on());
     imported.assert_warns(&["tiles that are not solid (2)", "Main", "BackGround"]);
-    imported.assert_warns(&["objects that are not solid (3)", "Enemy spawns"]);
+    imported.assert_warns(&["objects that are not solid became points (3)", "Enemy spawns"]);
 
     let mut options = Options::default();
     (options.solid, options.dynamic) = (vec!["main".into(), "hostile".into()], vec!["ghost".into()]);

@@ -94,7 +94,16 @@ fn contents(world: &World) -> Vec<String> {
     joints.sort_by_key(|joint| joint.serial());
     let mut groups = Vec::new();
     let bodies = bodies.into_iter().map(|it| body(world, it, &mut groups));
-    bodies.chain(joints.into_iter().map(|it| joint(world, it))).collect()
+    let counters = (!world.counters().is_empty()).then(|| format!("counters {}", world.counters()));
+    bodies.chain(joints.into_iter().map(|it| joint(world, it))).chain(counters).collect()
+}
+
+/// Empty for a body that has none of these.
+fn annotations(body: &Body) -> String {
+    let counters = (!body.counters().is_empty()).then(|| format!(" counters {}", body.counters()));
+    let fill = body.fill().map(|it| format!(" fill {}", Vec::from_iter(it.loops.concat().into_iter().map(pair)).join(" ")));
+    let of_shapes = body.all_shape_data().iter().map(|data| format!(" shape_data {data}"));
+    body.data().map(|data| format!(" data {data}")).into_iter().chain(of_shapes).chain(counters).chain(fill).collect()
 }
 
 /// `groups` is the generated ones that have been seen so far.
@@ -137,7 +146,7 @@ fn body(world: &World, body: &Body, groups: &mut Vec<u32>) -> String {
     let is_drawn = world.body(body.id()).is_some_and(|it| it.serial() == body.serial());
     let color = is_drawn.then(|| frame.draw_list.bodies[body.id().index as usize].as_ref()?.color).flatten();
     format!(
-        "body {} {} {}{} at {} {} moving {} {} centre {} mass {} damping {} color {} within {}{surfaces}",
+        "body {} {} {}{} at {} {} moving {} {} centre {} mass {} damping {} color {} within {}{surfaces}{}",
         body.serial(),
         body.name().unwrap_or("-"),
         word(it.kind, &kinds),
@@ -151,6 +160,7 @@ fn body(world: &World, body: &Body, groups: &mut Vec<u32>) -> String {
         numbers(&[it.linear_damping, it.angular_damping, it.gravity_scale]),
         color.map_or("-".into(), |it| it.0.map(|byte| format!("{byte:02x}")).concat()),
         corners(body.bounds()),
+        annotations(body),
     )
 }
 

@@ -2,6 +2,7 @@
 
 mod assemblies;
 mod bundled;
+mod data;
 mod files;
 mod frozen;
 mod fuzz;
@@ -13,6 +14,7 @@ mod mechanisms;
 mod mistakes;
 mod outlines;
 mod ragdoll;
+mod rules;
 mod scatter;
 mod spawns;
 mod systems;

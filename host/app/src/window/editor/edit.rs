@@ -15,6 +15,8 @@ use super::model::Model;
 enum Step {
     /// Null removes the value.
     Set(Path, Value),
+    /// The same with a value as it was typed.
+    Assign(Path, String),
     Add(List, Vec<Value>),
     /// With all that needs them.
     Remove(Vec<EntryId>),
@@ -38,6 +40,10 @@ impl Edit {
     /// Null removes the value. Of an object or a list, only the members that differ are written.
     pub fn set(&mut self, path: Path, value: Value) {
         self.steps.push(Step::Set(path, value));
+    }
+
+    pub fn assign(&mut self, path: Path, typed: &str) {
+        self.steps.push(Step::Assign(path, typed.into()));
     }
 
     /// Returns the ids that the entries get, unless this edit also removes some or adds to the list again.
@@ -64,6 +70,7 @@ impl Edit {
         for step in &self.steps {
             match step {
                 Step::Set(path, value) => text.set(path, value)?,
+                Step::Assign(path, typed) => text.assign_at(path, typed)?,
                 Step::Add(list, entries) => _ = text.add_all(*list, entries)?,
                 Step::Remove(entries) => text.remove_entries(entries)?,
                 Step::Rename(entry, name) => text.rename(*entry, name)?,

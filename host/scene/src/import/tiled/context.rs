@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use enginebay_text::{nearest, shortened};
+use rustc_hash::FxHashMap;
 
 use super::files::Files;
 use super::marks::Marks;
@@ -19,6 +20,8 @@ pub struct Context<'o> {
     pub warnings: Warnings,
     pub budget: Budget,
     pub files: Files,
+    /// What each class of the map's project says by default.
+    pub classes: FxHashMap<String, Marks>,
     /// The names that the options give.
     wanted: Vec<Wanted<'o>>,
     /// Some of the names that the map has.
@@ -41,8 +44,8 @@ impl<'o> Context<'o> {
             .chain(each(&options.dynamic, |marks| marks.is_made_dynamic = true))
             .chain(each(&options.ignore, |marks| marks.is_ignored = true))
             .collect();
-        let (warnings, budget, files, present) = Default::default();
-        Context { options, warnings, budget, files, wanted, present }
+        let (warnings, budget, files, classes, present) = Default::default();
+        Context { options, warnings, budget, files, classes, wanted, present }
     }
 
     /// Marks a thing with what the options say of one of its names. Returns whether they say anything.

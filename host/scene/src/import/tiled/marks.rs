@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use enginebay_api::BodyKind;
+use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::one_way::{self, Side, Sides};
@@ -11,7 +12,7 @@ use super::solid::{self, Hint};
 use crate::import::document::{Item, Node};
 use crate::import::draft::{self, Body, Material};
 use crate::import::outline::Outline;
-use crate::import::properties::{Properties, string};
+use crate::import::properties::{Properties, string, with_defaults};
 use crate::import::warnings::Warnings;
 use crate::import::{Read, limits};
 
@@ -62,12 +63,18 @@ impl Attributes {
     /// Replaces those that the node gives.
     pub fn update(&mut self, node: &Node, context: &mut Context) -> Read {
         self.values.is_hidden = node.flag("visible")?.map_or(self.values.is_hidden, |is_visible| !is_visible);
-        self.set_properties(properties::of(node)?, context);
-        Ok(())
+        self.set_properties(properties::of(node)?, context).map_err(|problem| node.item.error(problem))
     }
 
-    pub fn set_properties(&mut self, listed: Listed, context: &mut Context) {
-        self.values.data = listed.data.over(&self.values.data);
+    pub fn set_properties(&mut self, listed: Listed, context: &mut Context) -> Result<(), String> {
+        let (mut members, classes) = (listed.members, FxHashMap::from_iter(listed.classes));
+        for (name, json) in &mut members {
+            if let Some(defaults) = classes.get(name).and_then(|class| context.classes.get(class)?.data.json()) {
+                *json = with_defaults(json, &defaults, limits::NESTING);
+                context.budget.spend_data(Some(json), 1)?;
+            }
+        }
+        self.values.data = Properties::new(members).over(&self.values.data);
         for Property { name, value } in listed.plain {
             self.named.retain(|known| *known != name);
             let is_named =
@@ -79,10 +86,12 @@ impl Attributes {
             }
             self.named.extend(is_named.then(|| name.into_owned()));
         }
+        Ok(())
     }
 
     pub fn marks(&self, name: &str, class: &str, context: &mut Context) -> Marks {
-        let mut marks = self.values.clone();
+        let defaults = context.classes.get(class);
+        let mut marks = defaults.map_or_else(|| self.values.clone(), |defaults| self.values.over(defaults));
         for name in self.named.iter().map(String::as_str).chain([name, class]) {
             context.apply_options(name, &mut marks);
         }
@@ -95,7 +104,7 @@ impl Attributes {
         let is_named_so =
             marks.solid != Some(false) && (one_way::is_named_so(name) || one_way::is_named_so(class));
         marks.one_way =
-            self.sides.one_way(marks.solid == Some(true)).or(is_named_so.then_some(Some(Side::Top)));
+            self.sides.one_way(marks.solid == Some(true)).or(marks.one_way).or(is_named_so.then_some(Some(Side::Top)));
         // Games that handle such tiles themselves often say that they do not collide.
         if marks.one_way().is_some() || self.sides.has_solid_side() {
             marks.solid = Some(true);

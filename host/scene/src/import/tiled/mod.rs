@@ -15,6 +15,7 @@ mod merge;
 mod object;
 mod one_way;
 mod properties;
+mod project;
 mod solid;
 mod terrain;
 mod tiles;
@@ -55,6 +56,7 @@ struct Map<'o> {
 pub fn convert(root: &Node, path: &Path, name: &str, options: &Options) -> Read<Converted> {
     let (origin, folder) = (root.item.origin(), path.parent().unwrap_or(Path::new("")));
     let mut context = Context::new(options);
+    project::read_classes(folder, &mut context);
     let grid = Grid::read(root)?;
     let (metre, settings) = settings(root, &grid, &mut context)?;
     let tilesets = Tilesets::read(root, folder, &mut context)?;

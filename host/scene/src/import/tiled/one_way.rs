@@ -1,8 +1,8 @@
 //! Which tiles and objects are solid from one side only. Tiled has no such thing, so each game has its own words.
 
-use super::marks::folded_key;
+use super::solid::words;
 
-/// In a [folded](folded_key) name, class, property or value.
+/// In a [folded](super::marks::folded_key) name, class, property or value.
 const WORDS: [&str; 8] =
     ["oneway", "1way", "onesided", "jumpthrough", "jumpthru", "dropthrough", "semisolid", "fallthrough"];
 /// What may follow one of those in the name of a property that switches it on.
@@ -74,17 +74,14 @@ impl Sides {
     }
 }
 
-/// Whether a name or a class says that it is one-way.
+/// Whether a name or a class says that it is one-way, as "One-way ledges" does and "Stone way" does not.
 pub fn is_named_so(name: &str) -> bool {
-    has_word(&folded_key(name))
+    let words = words(name);
+    (0..words.len()).any(|first| has_word(&words[first..words.len().min(first + 2)].concat()))
 }
 
 fn has_word(folded: &str) -> bool {
-    // "stone way" and "level1 waypoints" are something else.
-    let is_word = |word: &str, at: usize| {
-        !folded[..at].ends_with("st") && !folded[at + word.len()..].starts_with("point")
-    };
-    WORDS.iter().any(|word| folded.match_indices(word).any(|(at, _)| is_word(word, at)))
+    WORDS.iter().any(|word| folded.strip_prefix(word).is_some_and(|rest| !rest.starts_with("point")))
 }
 
 /// Whether a property of this name says what sort of thing it is.

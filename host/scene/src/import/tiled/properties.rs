@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::import::document::{Item, Node};
-use crate::import::properties::{Properties, object, string};
+use crate::import::properties::{object, string};
 use crate::import::{Read, limits};
 
 pub struct Property<'d> {
@@ -16,8 +16,10 @@ pub struct Property<'d> {
 pub struct Listed<'d> {
     /// Those that hold no others. The members of one that has a class count as the thing's own.
     pub plain: Vec<Property<'d>>,
-    /// As the editor shows them, each with its type.
-    pub data: Properties,
+    /// Each name with the JSON of its value.
+    pub members: Vec<(String, String)>,
+    /// The names of those that have a class or another custom type, each with that of the type.
+    pub classes: Vec<(String, String)>,
 }
 
 pub fn of<'d>(node: &Node<'d>) -> Read<Listed<'d>> {
@@ -26,9 +28,17 @@ pub fn of<'d>(node: &Node<'d>) -> Read<Listed<'d>> {
 
 /// The same, given the list or the object that holds them.
 pub fn listed(holder: Item) -> Read<Listed> {
-    let mut plain = Vec::new();
-    let data = Properties::new(members(holder, 0, &mut plain)?);
-    Ok(Listed { plain, data })
+    let (mut plain, mut classes) = (Vec::new(), Vec::new());
+    let members = members(holder, 0, &mut plain)?;
+    for entry in if holder.is_object() { Vec::new() } else { entries(holder)? } {
+        let entry = entry.open()?;
+        classes.extend(entry.get("propertytype").map(|class| (entry.text("name").into(), class.text().into())));
+    }
+    Ok(Listed { plain, members, classes })
+}
+
+fn entries(holder: Item) -> Read<Vec<Item>> {
+    if holder.is_list() { holder.entries() } else { holder.open()?.all("property") }
 }
 
 /// Each name with the JSON of its value.
@@ -41,7 +51,7 @@ fn members<'d>(holder: Item<'d>, depth: usize, plain: &mut Vec<Property<'d>>) ->
         return holder.open()?.fields().iter().map(member).collect();
     }
     let mut members = Vec::new();
-    for entry in if holder.is_list() { holder.entries()? } else { holder.open()?.all("property")? } {
+    for entry in entries(holder)? {
         let entry = entry.open()?;
         let name = entry.text("name");
         members.extend(typed(name.clone(), &entry, depth, plain)?.map(|json| (name.into_owned(), json)));

@@ -55,7 +55,7 @@ pub fn is_hazard(name: &str) -> bool {
 }
 
 /// In small letters. `Ground_2`, `groundTiles` and `GROUND TILES` all have the word "ground".
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (c, before) in name.chars().zip(" ".chars().chain(name.chars())) {
         spaced.extend((c.is_uppercase() && before.is_lowercase()).then_some(' '));

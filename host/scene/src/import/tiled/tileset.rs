@@ -125,7 +125,7 @@ impl Tileset {
         }
         for item in by_id("tileproperties")?.iter().flat_map(Node::fields) {
             let (tile, mut own) = (tileset.tiles.entry(key_of(item)?).or_default(), Attributes::default());
-            own.set_properties(properties::listed(*item)?, context);
+            own.set_properties(properties::listed(*item)?, context).map_err(|problem| item.error(problem))?;
             tile.marks = own.marks("", "", context).over(&tile.marks);
         }
         Ok(tileset)

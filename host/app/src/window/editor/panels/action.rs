@@ -1,7 +1,8 @@
 //! One entry of `actions`: when it happens, and what it does.
 
 use enginebay_scene::edit::{EntryId, List};
-use enginebay_world::{Body, Key};
+use enginebay_world::quantity::PRONOUNS;
+use enginebay_world::{Body, CounterName, Key};
 use serde_json::{Value, json};
 
 use super::super::drive::KEY_TRIGGERS;
@@ -10,44 +11,38 @@ use super::super::entry::round_figure;
 use super::super::entry::{self, keyword, which};
 use super::super::model::{Model, is_static};
 use super::form::{Field, Form};
+use super::trigger;
 use crate::window::theme::WEAK;
 use crate::window::widgets::{chip, remark};
 
-pub const HELP: &str = "Something that happens at a time, on a key, or when two bodies meet";
+pub const HELP: &str = "Something that happens at a time, on a key, when two bodies meet, or on a condition";
 
-/// Each as the file and the panel call it. The last four are values of `event`.
-const TRIGGERS: [(&str, &str); 8] = [
-    ("at", "At a time"),
-    ("key", "Key goes down"),
-    ("key_held", "Key is held"),
-    ("key_released", "Key goes up"),
-    ("sensor_begin", "Sensor is entered"),
-    ("sensor_end", "Sensor is left"),
-    ("contact_begin", "Contact begins"),
-    ("contact_end", "Contact ends"),
-];
-const TRIGGER_KEYS: [&str; 9] =
-    ["at", "every", "until", "key", "key_held", "key_released", "event", "a", "b"];
-const EFFECTS: [(&str, &str); 6] = [
+const EFFECTS: [(&str, &str); 9] = [
     ("release", "Release joints"),
     ("motor", "Set a motor"),
     ("push", "Push bodies"),
     ("move", "Move bodies"),
+    ("spawn", "Spawn"),
+    ("set", "Set a counter"),
+    ("add", "Add to a counter"),
     ("remove", "Remove bodies"),
     ("gravity", "Set gravity"),
 ];
-const ANYTHING: &str = "(anything)";
+const NO_EFFECT: &str = "(remove this effect)";
+const NOWHERE: &str = "(no body)";
 
 /// A line for a list.
 pub fn summary(action: &Value) -> String {
     let word = |key: &str| action[key].as_str().unwrap_or_default();
     let when = match (which(action, &KEY_TRIGGERS), word("event")) {
         (Some(key), _) => format!("{} {}", key.replace('_', " "), word(key)),
-        (None, "") => format!("at {} s", entry::number(&action["at"])),
-        (None, event) => format!("{} {}", event.replace('_', " "), word("a")),
+        (None, "") => match which(action, &trigger::CONDITIONS) {
+            Some(key) => format!("{} {}", key.replace('_', " "), word(key)),
+            None => format!("at {} s", entry::number(&action["at"])),
+        },
+        (None, event) => format!("{} {}", event.replace('_', " "), trigger::party_name(&action["a"])),
     };
-    let effect = which(action, &["release", "motor", "push", "move", "remove", "gravity", "spawn", "do"])
-        .unwrap_or_default();
+    let effect = which(action, &EFFECTS.map(|it| it.0)).unwrap_or("do");
     let targets = entry::names(entry::at(action, targets_of(effect))).join(", ");
     enginebay_text::printable(&format!("{when}: {effect} {targets}"))
 }
@@ -58,6 +53,9 @@ fn targets_of(effect: &str) -> &str {
         "motor" => "motor.joint",
         "push" => "push.body",
         "move" => "move.body",
+        "spawn" => "spawn.emitter",
+        "set" => "set.counter",
+        "add" => "add.counter",
         _ => effect,
     }
 }
@@ -120,30 +118,41 @@ pub fn names(model: &Model, of: List) -> Vec<String> {
         .collect()
 }
 
+pub fn emitters(model: &Model) -> impl Iterator<Item = &str> {
+    model.entries(List::Emitters).iter().filter_map(|emitter| emitter["name"].as_str())
+}
+
 pub fn show(form: &mut Form, id: EntryId) {
     form.heading("When");
-    trigger(form);
-    form.flag("Only once", "", "once", false);
-    form.heading("Do");
+    trigger::show(form);
     let action = form.model.entry(id);
     let present = Vec::from_iter(EFFECTS.into_iter().filter(|(key, _)| !action[key].is_null()));
-    if present.len() != 1 || which(action, &["spawn", "do"]).is_some() {
-        return remark(
-            form.ui,
-            "An action that spawns, or has several effects, is edited in the file.",
-            WEAK,
-        );
+    let is_absent = |(key, _): &(&str, &str)| action[key].is_null();
+    let absent = EFFECTS.into_iter().filter(is_absent).filter_map(|(key, name)| Some((key, name, initial(form, key)?)));
+    let absent = Vec::from_iter(absent);
+    let choices = || Vec::from_iter(absent.iter().map(|it| it.1));
+    let has_several = present.len() > 1 || !action["do"].is_null();
+    for (effect, name) in present {
+        form.heading("Do");
+        let offered = || choices().into_iter().chain(has_several.then_some(NO_EFFECT)).collect();
+        if let Some((index, _)) = form.choice("Effect", effect, name, offered) {
+            form.set("Effect", effect, Value::Null);
+            absent.get(index).into_iter().for_each(|(key, _, value)| form.set("Effect", key, value.clone()));
+        }
+        effect_rows(form, effect);
     }
-    let (effect, name) = present[0];
-    let choices = Vec::from_iter(
-        EFFECTS.into_iter().filter_map(|(key, name)| Some((key, name, initial(form.model, key)?))),
-    );
-    if let Some((index, _)) = form.choice("Effect", "", name, || choices.iter().map(|it| it.1).collect()) {
-        form.set("Effect", effect, Value::Null);
-        form.set("Effect", choices[index].0, choices[index].2.clone());
+    form.heading("Then");
+    if let Some((index, _)) = form.choice("Also", "", "Add an effect…", choices) {
+        form.set("Effect", absent[index].0, absent[index].2.clone());
     }
+    if !action["do"].is_null() {
+        remark(form.ui, "The effects in its `do` are edited in the file.", WEAK);
+    }
+}
+
+fn effect_rows(form: &mut Form, effect: &str) {
     let (length, speed) = form.units();
-    if effect != "gravity" {
+    if !matches!(effect, "gravity" | "spawn" | "set" | "add") {
         targets(
             form,
             targets_of(effect),
@@ -166,18 +175,33 @@ pub fn show(form: &mut Form, id: EntryId) {
             form.flag("Turns with the body", "", "push.local", false);
         }
         "move" => {
+            place(form, "move.at");
             form.pair(Field::new("Position", length).placeholder("as it is"), "move.position", [0.0; 2]);
             form.number(Field::new("Angle", "°").placeholder("as it is"), "move.angle", 0.0);
             form.pair(Field::new("Velocity", speed).placeholder("as it is"), "move.velocity", [0.0; 2]);
+            for (name, keys) in [("Only along x", "move.vx"), ("Only along y", "move.vy")] {
+                if form.number(Field::new(name, speed).placeholder("as it is"), keys, 0.0) {
+                    form.set(name, "move.velocity", Value::Null);
+                }
+            }
         }
+        "spawn" => {
+            let (model, shown) = (form.model, form.value("spawn.emitter").as_str().unwrap_or_default());
+            if let Some((_, name)) = form.choice("Emitter", "spawn.emitter", shown, || emitters(model).collect()) {
+                form.set("Emitter", "spawn.emitter", name.into());
+            }
+            form.number(Field::new("Count", "").whole().at_least(1.0), "spawn.count", 1.0);
+            place(form, "spawn.at");
+        }
+        "set" | "add" => counter_rows(form, effect),
         "gravity" => form.pair(Field::new("Gravity", &format!("{speed}²")), "gravity", [0.0; 2]),
         _ => {}
     }
 }
 
 /// An effect of that sort that this scene can have, if there is one.
-fn initial(model: &Model, effect: &str) -> Option<Value> {
-    let world = &model.scene.world;
+fn initial(form: &Form, effect: &str) -> Option<Value> {
+    let (model, world) = (form.model, &form.model.scene.world);
     let body = || world.bodies().find(|body| !is_static(body) && body.name().is_some());
     Some(match effect {
         "release" => world.joints().find_map(|joint| joint.name())?.into(),
@@ -186,77 +210,80 @@ fn initial(model: &Model, effect: &str) -> Option<Value> {
         }
         "push" => json!({ "body": body()?.name(), "impulse": hop(model, body()) }),
         "move" => json!({ "body": body()?.name(), "velocity": [0, 0] }),
+        "spawn" => json!({ "emitter": emitters(model).next()? }),
+        "set" | "add" => {
+            let named = world.bodies().filter(|body| body.name().is_some()).flat_map(|body| body.counters().iter());
+            let name = world.counters().iter().chain(named).next()?.name;
+            json!({ "counter": name.as_str(), "body": counter_owner(form, name), "value": 1 })
+        }
         "remove" => body()?.name().into(),
         _ => json!([0, 0]),
     })
 }
 
-fn trigger(form: &mut Form) {
-    let (model, action) = (form.model, form.value(""));
-    let key = which(action, &KEY_TRIGGERS);
-    let word = key.map(str::to_owned).or(keyword(&action["event"]));
-    let chosen = TRIGGERS.iter().find(|(it, _)| Some(*it) == word.as_deref()).unwrap_or(&TRIGGERS[0]);
-    if let Some((index, _)) = form.choice("Trigger", "", chosen.1, || TRIGGERS.map(|it| it.1).into()) {
-        let new = match TRIGGERS[index].0 {
-            "at" => json!({ "at": 1 }),
-            new if KEY_TRIGGERS.contains(&new) => {
-                json!({ new: key.map_or(json!("x"), |key| action[key].clone()) })
-            }
-            event => {
-                let suits = |body: &&Body| {
-                    body.shapes().iter().any(|it| it.sensor.is_on() == event.starts_with("sensor"))
-                };
-                let likely = model
-                    .scene
-                    .world
-                    .bodies()
-                    .filter(suits)
-                    .chain(model.scene.world.bodies())
-                    .find_map(Body::name);
-                json!({ "event": event, "a": action["a"].as_str().or(likely), "b": action["b"] })
-            }
-        };
-        TRIGGER_KEYS.into_iter().for_each(|key| form.set("Trigger", key, new[key].clone()));
-        if !KEY_TRIGGERS.contains(&TRIGGERS[index].0) {
-            form.set("Trigger", "label", Value::Null);
-        }
+/// The rows of `set` and `add`.
+fn counter_rows(form: &mut Form, effect: &str) {
+    let (world, key) = (&form.model.scene.world, |inner: &str| format!("{effect}.{inner}"));
+    let shown = form.value(&key("counter")).as_str().unwrap_or_default();
+    let choices = || {
+        let bodies = world.spawn_models().map(|(_, body)| body).chain(world.bodies());
+        let all = world.counters().iter().chain(bodies.flat_map(|body| body.counters().iter()));
+        let mut seen = std::collections::HashSet::new();
+        all.map(|counter| counter.name.as_str()).filter(|&name| seen.insert(name)).collect()
+    };
+    if let Some((_, name)) = form.choice("Counter", &key("counter"), shown, choices) {
+        let owner = name.parse().ok().and_then(|name| counter_owner(form, name));
+        form.set("Counter", &key("counter"), name.into());
+        form.set("Counter", &key("body"), json!(owner));
     }
-    let shown = |key: &str, or| action[key].as_str().unwrap_or(or);
-    if let Some(key) = key {
-        if let Some((_, name)) =
-            form.choice("Key", key, shown(key, ""), || Key::all().map(Key::name).collect())
-        {
-            form.set("Key", key, name.into());
-        }
-        form.words("Label", "label", "shown beside the key");
-    } else if word.is_some() {
-        let bodies = || model.scene.world.bodies().filter_map(Body::name);
-        if let Some((_, name)) = form.choice("Of", "a", shown("a", ""), || bodies().collect()) {
-            form.set("Body", "a", name.into());
-        }
-        if let Some((index, name)) =
-            form.choice("By", "b", shown("b", ANYTHING), || [ANYTHING].into_iter().chain(bodies()).collect())
-        {
-            form.set("Body", "b", json!((index > 0).then_some(name)));
-        }
-    } else {
-        form.number(Field::new("At", "s").at_least(0.0), "at", 0.0);
-        form.number(Field::new("Then every", "s").at_least(0.0).placeholder("never"), "every", 0.0);
+    if !form.value(&key("body")).is_null() {
+        targets(form, &key("body"), List::Bodies);
+    }
+    form.number(Field::new("Value", ""), &key("value"), 0.0);
+    if keyword(form.value("event")).as_deref() == Some("contact_begin") {
+        let field = Field::new("Per impulse", "/N s").help("This times the blow's impulse adds to the value.");
+        form.number(field, &key("per_impulse"), 0.0);
+    }
+}
+
+/// The likeliest body for an effect on a counter. `None` if it is the scene's.
+fn counter_owner(form: &Form, name: CounterName) -> Option<String> {
+    let world = &form.model.scene.world;
+    let mut owners = world.bodies().filter(|body| body.counters().get(name).is_some());
+    let owner = pronouns(form).first().copied().or_else(|| owners.find_map(Body::name));
+    owner.filter(|_| world.counters().get(name).is_none()).map(Into::into)
+}
+
+/// What the action's trigger lets its effects call bodies.
+fn pronouns(form: &Form) -> &'static [&'static str] {
+    match which(form.value(""), &["event", "when_each"]) {
+        Some("event") => &PRONOUNS,
+        Some(_) => &PRONOUNS[..1],
+        None => &[],
+    }
+}
+
+/// The body at which an effect happens.
+fn place(form: &mut Form, keys: &str) {
+    let (model, pronouns) = (form.model, pronouns(form));
+    let bodies = || model.scene.world.bodies().filter_map(Body::name);
+    let choices = || [NOWHERE].into_iter().chain(pronouns.iter().copied()).chain(bodies()).collect();
+    if let Some((index, name)) = form.choice("At", keys, form.value(keys).as_str().unwrap_or(NOWHERE), choices) {
+        form.set("Place", keys, json!((index > 0).then_some(name)));
     }
 }
 
 /// The names that an effect acts on. A click takes one away, and a menu adds one.
 fn targets(form: &mut Form, keys: &str, of: List) {
     let (model, mut chosen) = (form.model, entry::names(form.value(keys)));
-    let on_event = of == List::Bodies && !form.value("event").is_null();
-    let offered =
-        || on_event.then(|| "other".to_owned()).into_iter().chain(names(model, of)).collect::<Vec<_>>();
+    let pronouns = if of == List::Bodies { pronouns(form) } else { &[] };
+    let offered = || pronouns.iter().map(|&it| it.to_owned()).chain(names(model, of)).collect::<Vec<_>>();
     if let Some((_, name)) = form.choice("On", keys, chosen.first().copied().unwrap_or_default(), offered) {
         let rest = chosen.iter().skip(1).copied().filter(|it| *it != name);
         form.set("Target", keys, one_or_many(&Vec::from_iter([&*name].into_iter().chain(rest))));
     }
     let others = || offered().into_iter().filter(|name| !chosen.contains(&&**name)).collect();
-    if let Some((_, name)) = form.choice("And on", "", "Add another…", others) {
+    if let Some((_, name)) = form.choice("And on", keys, "Add another…", others) {
         form.set("Target", keys, one_or_many(&[&chosen[..], &[&*name]].concat()));
     }
     let mut dropped = None;

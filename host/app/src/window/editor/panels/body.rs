@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::super::entry::{self, Decimals, items, keyword, which};
 use super::form::{Field, Form, Typed, swatch};
-use super::generator;
+use super::{data, generator};
 use crate::window::theme::TEXT;
 use crate::window::widgets::segments;
 
@@ -37,7 +37,12 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
     form.with(&[having("box"), having("polygon")].concat(), |form| {
         _ = form.number(size("Corner radius"), "round", 0.0)
     });
-    form.with(&having("chain"), |form| _ = form.flag("Closed", "a loop", "closed", false));
+    form.with(&having("chain"), |form| {
+        if form.flag("Closed", "a loop", "closed", false) {
+            ["fill", "before", "after"].into_iter().for_each(|key| form.set("Closed", key, Value::Null));
+        }
+    });
+    form.with(&having("closed"), |form| _ = form.option("Filled", "only in the picture", "fill", json!(true)));
     generator::assemblies(form, ids);
 
     material(form, ids, kind == "dynamic");
@@ -74,6 +79,9 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
         form.flag("Starts asleep", "", "asleep", false);
     }
     generator::patterns(form, ids);
+
+    data::counters(form, "health");
+    data::of_bodies(form, ids);
 
     form.heading("Collision filter");
     let bits = |name, help| Field::new(name, "").whole().help(help);

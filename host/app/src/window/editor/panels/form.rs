@@ -137,6 +137,14 @@ impl<'a> Form<'a> {
         self.update(name, keys, |_| value.clone());
     }
 
+    /// Gives a key of each target a value as it was typed: JSON, or else a word. The keys may hold dots.
+    pub fn assign(&mut self, name: &str, keys: &[&str], typed: &str) {
+        let edit = self.outcome.edit.get_or_insert_with(|| Edit::new(format!("Set {}", name.to_lowercase())));
+        for (path, _) in &self.targets {
+            edit.assign(keys.iter().copied().fold(path.clone(), Path::key), typed);
+        }
+    }
+
     pub fn heading(&mut self, name: &str) {
         subheading(self.ui, name, FAINT);
     }

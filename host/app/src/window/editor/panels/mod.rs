@@ -2,6 +2,7 @@
 
 mod action;
 mod body;
+mod data;
 mod expectations;
 mod form;
 mod generator;
@@ -10,6 +11,7 @@ mod list;
 mod scene;
 mod supplemented;
 mod tools;
+mod trigger;
 
 use std::rc::Rc;
 

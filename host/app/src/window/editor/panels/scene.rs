@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::super::entry::Decimals;
 use super::super::snap::Snap;
 use super::form::{Field, Form};
-use super::{State, action, expectations, list};
+use super::{State, action, data, expectations, list};
 use crate::window::widgets::chip;
 
 /// The actions that are listed here. The list of entries has them all.
@@ -37,6 +37,7 @@ pub fn show(form: &mut Form, state: &mut State, selection: &[EntryId], snap: Sna
         form.set("First view", "camera", Value::Null);
     }
 
+    data::counters(form, "score");
     expectations::show(form, &mut state.expectation, selection);
 
     form.heading("Actions");
