@@ -90,7 +90,7 @@ pub fn merge(kinds: &[Kind]) -> Vec<Merged> {
     }
     for (index, line) in &lines {
         let neighbours = ends_of(line).map(|[end, inner]| match ends[&key(&end)][..] {
-            [one, other] => Some(if one == inner { other } else { one }),
+            [one, other] if !is_doubled(end, [one, other]) => Some(if one == inner { other } else { one }),
             // What slides on from the ground must meet no corner, which a one-way shape would let through.
             _ if kinds[*index].one_way.is_some() && edges.touch(end) => {
                 Some(along(end, minus(end, inner), 1.0))
@@ -137,6 +137,12 @@ fn facing(kind: &Kind, direction: Point) -> Vec<Vec<Point>> {
         dot([y, -x], direction) >= f64::from(ONE_WAY_COSINE) * length([x, y])
     };
     rings.iter().flat_map(|ring| sides(ring)).filter(faces).map(Vec::from).collect()
+}
+
+/// Whether two lines leave a point the same way, so that neither goes on from the other.
+fn is_doubled(point: Point, next: [Point; 2]) -> bool {
+    let [one, other] = next.map(|it| minus(it, point));
+    dot(one, other) > 0.0 && polygon::cross(one, other).abs() <= length(one) / STEPS
 }
 
 /// Each end of a line, with the point next to it.
