@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::broad::Search;
 use crate::contact::Contact;
+use crate::islands::Effort;
 use crate::narrow::{Leg, Sweep, ordered};
 use crate::solver::Label;
 use crate::table::{BodyIx, ShapeIx};
@@ -21,7 +22,7 @@ use crate::world::World;
 const MAX_COLLISIONS: f32 = 40.0;
 
 /// Passing a blow on to a body costs as much as this many visits to a contact.
-const EFFORT: f32 = 200.0;
+const EFFORT: Effort = Effort { spent: 200.0, earned: 0.0 };
 
 #[derive(Default)]
 pub struct Anticipation {

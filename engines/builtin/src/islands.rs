@@ -16,17 +16,26 @@ const COLLISION_MEMORY: f32 = 0.6;
 
 /// A loose pile lands with up to this many collisions for each body. One that has had more is churning for good.
 const LANDING_COLLISIONS: f32 = 3.0;
-/// In visits to a contact, of about 5 ns: what an island may spend on the blows of such a landing.
-const LANDING_EFFORT: f32 = 8e6;
+/// In visits to a contact, of about 4 ns: what an island may spend on the blows of such a landing beyond what it earns by
+/// coming to rest, and what it may spend in all.
+const LANDING_EFFORT: f32 = 4e6;
+const MAX_LANDING_EFFORT: f32 = 6e7;
+
+/// What following the blows of a landing has cost and earned, in visits to a contact.
+#[derive(Clone, Copy, Default)]
+pub struct Effort {
+    pub spent: f32,
+    pub earned: f32,
+}
 
 /// What has lately happened to an island, or one body's share of that.
 #[derive(Clone, Copy, Default)]
 pub struct History {
     /// About how many collisions there have been between its bodies in the last few tenths of a second.
     pub collisions: f32,
-    /// Since the island last had none: all its collisions, and what it has spent on blows, in visits to a contact.
+    /// Since the island last had none: all its collisions, and what its blows have cost.
     total_collisions: f32,
-    effort: f32,
+    effort: Effort,
 }
 
 impl History {
@@ -34,7 +43,8 @@ impl History {
     fn add(&mut self, other: History) {
         self.collisions += other.collisions;
         self.total_collisions += other.total_collisions;
-        self.effort += other.effort;
+        self.effort.spent += other.effort.spent;
+        self.effort.earned += other.effort.earned;
     }
 
     /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow. The rest is forgotten
@@ -71,8 +81,15 @@ impl Island {
 
     /// Whether its collisions may be those of one landing, with room in its budget for some more effort.
     pub fn is_landing(&self, effort: f32) -> bool {
+        let Effort { spent, earned } = self.history.effort;
         self.history.total_collisions < LANDING_COLLISIONS * self.bodies as f32
-            && self.history.effort + effort < LANDING_EFFORT
+            && (spent - earned).max(0.0) + effort < LANDING_EFFORT
+            && spent < MAX_LANDING_EFFORT
+    }
+
+    /// Whether it has taken a shock since it last had no collisions.
+    pub fn was_struck(&self) -> bool {
+        self.history.effort.spent > 0.0
     }
 
     /// Its width over its height along a direction, or 1 if that is more.
@@ -200,12 +217,16 @@ impl Islands {
     #[inline]
     pub fn count_collision(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
         ends.into_iter().for_each(|body| {
-            self.note(body, History { collisions: 0.5, total_collisions: 0.5, effort: 0.0 }, bodies)
+            self.note(
+                body,
+                History { collisions: 0.5, total_collisions: 0.5, effort: Effort::default() },
+                bodies,
+            )
         });
     }
 
-    /// Counts what following a blow has cost at an awake body, in visits to a contact.
-    pub fn spend(&mut self, body: BodyIx, effort: f32, bodies: &Bodies) {
+    /// Counts what following a blow has cost at an awake body.
+    pub fn spend(&mut self, body: BodyIx, effort: Effort, bodies: &Bodies) {
         self.note(body, History { effort, ..History::default() }, bodies);
     }
 

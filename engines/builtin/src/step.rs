@@ -28,6 +28,7 @@ pub struct Scratch {
     continuous: continuous::Scratch,
     sensor: sensor::Scratch,
     sleep: sleep::Scratch,
+    report: report::Scratch,
     pub timings: Timings,
 }
 
@@ -94,7 +95,7 @@ pub fn step(
     world.since_split += dt;
     if world.since_split >= SPLIT_PERIOD {
         world.since_split = 0.0;
-        report::report_give(world, tolerances, output);
+        report::report_give(world, tolerances, &mut scratch.report, output);
         world.islands.split(&mut world.bodies, &world.pairs.contacts, &world.joints);
         if settings.sleep.is_on() {
             sleep::put_to_sleep(world, &mut output.bodies[first..], &mut scratch.sleep);

@@ -55,9 +55,12 @@ struct IslandTolerance {
     strictness: f32,
     blow_strictness: f32,
     is_cheap: bool,
+    was_struck: bool,
     takes_shocks: bool,
     /// Whether it is landing layer by layer.
     is_loose: bool,
+
+    affords_whole_shock: bool,
     usual_mass: f32,
     depth: f32,
 }
@@ -91,9 +94,11 @@ impl Tolerances {
             let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.min(MAX_RATIO));
             let depth = (2.0 * (bodies + ratio)).sqrt().min(MAX_DEPTH);
             // Where collisions have loosened the direct solver's tolerance, shocks stand in for it while they can.
-            let is_landing = island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
-            let is_loose = is_landing && collisions > COLLISIONS;
-            let is_wide = loops > BLOW_LOOPS && (is_landing || collisions < CALM * depth);
+            let is_loose = island.is_landing(0.0) && collisions > COLLISIONS;
+            let is_calm = loops > BLOW_LOOPS && collisions < CALM * depth;
+            let is_wide = is_calm || (loops > BLOW_LOOPS && island.is_landing(0.0));
+            let affords_whole_shock =
+                is_calm || island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
             IslandTolerance {
                 root,
@@ -104,8 +109,10 @@ impl Tolerances {
                     0.0
                 },
                 is_cheap: cost <= WHOLE_ISLAND,
+                was_struck: island.was_struck(),
                 takes_shocks: is_wide || is_loose,
                 is_loose,
+                affords_whole_shock,
                 usual_mass: island.usual_mass(),
                 depth,
             }
@@ -125,11 +132,22 @@ impl Tolerances {
         self.by_island[island.index()].is_cheap
     }
 
-    /// Kilograms: the unit in which a blow must be heavy to be a shock. In a loose pile that is landing, any blow is, as
-    /// those of its layers add up.
-    pub fn shock_mass(&self, island: IslandIx) -> f32 {
-        let island = &self.by_island[island.index()];
-        if island.is_loose { 0.0 } else { island.usual_mass }
+    /// Kilograms.
+    pub fn usual_mass(&self, island: IslandIx) -> f32 {
+        self.by_island[island.index()].usual_mass
+    }
+
+    pub fn was_struck(&self, island: IslandIx) -> bool {
+        self.by_island[island.index()].was_struck
+    }
+
+    pub fn is_loose(&self, island: IslandIx) -> bool {
+        self.by_island[island.index()].is_loose
+    }
+
+    /// Whether a shock may go through all of an island, and not only the front of its landing.
+    pub fn affords_whole_shock(&self, island: IslandIx) -> bool {
+        self.by_island[island.index()].affords_whole_shock
     }
 
     /// About how many bodies deep it is, with its heaviest counted as several.

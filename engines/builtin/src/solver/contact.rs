@@ -13,7 +13,7 @@ use super::bundle::{Bundle, Members, Pass};
 use super::row::{Both, Ends, Masses, Moved, Row};
 
 use super::state::State;
-use super::surface::Surfaces;
+
 use crate::body::{Bodies, Motion};
 use crate::contact::{Contact, SQUEEZED, STRIKING, TOUCH_GAPS, Tag};
 use crate::math::UNBOUNDED;
@@ -42,7 +42,6 @@ pub struct Points {
     impulse: Column,
 }
 
-#[repr(C)]
 #[derive(Clone, Copy, Zeroable)]
 pub struct Contacts<const P: usize> {
     pub ends: Ends,
@@ -68,9 +67,9 @@ pub struct Contacts<const P: usize> {
     pub strained: u32,
     pub tracked: u32,
     pub taken: u32,
-    /// Those with a belt or rolling resistance.
+    /// Those with a belt or rolling resistance, and the place of their [columns](super::surface).
     pub surfaced: u32,
-    pub surfaces: Surfaces,
+    pub surfaces: u32,
 }
 
 impl<const P: usize> Contacts<P> {
@@ -112,6 +111,23 @@ impl<const P: usize> Contacts<P> {
         [met & !self.touching & live, (met | self.touching) & !close & live, deep & on_wall & live]
     }
 
+    /// Takes the geometry and the friction of another bundle's lane, with its ends as [`Ends::copy_lane`] takes them.
+    #[inline]
+    pub fn copy_lane(&mut self, lane: usize, from: &Self, own: usize, ends: [(u32, bool); 2]) {
+        self.ends.copy_lane(lane, (&from.ends, own), ends, &mut self.moved);
+        let copy = |to: &mut Column, from: &Column| to.0[lane] = from.0[own];
+        copy(&mut self.normal_x, &from.normal_x);
+        copy(&mut self.normal_y, &from.normal_y);
+        copy(&mut self.friction, &from.friction);
+        copy(&mut self.tangent_a, &from.tangent_a);
+        copy(&mut self.tangent_b, &from.tangent_b);
+        for (to, from) in self.points.iter_mut().zip(&from.points) {
+            copy(&mut to.arm_a, &from.arm_a);
+            copy(&mut to.arm_b, &from.arm_b);
+            copy(&mut to.gap, &from.gap);
+        }
+    }
+
     /// Along the normal at each point, and along the tangent, in the last substep.
     pub fn impulses(&self, lane: usize) -> [f32; 3] {
         let normal = |point: usize| self.points.get(point).map_or(0.0, |point| point.impulse.0[lane]);
@@ -132,12 +148,6 @@ impl<const P: usize> Contacts<P> {
     pub fn tangent_row<W: Width>(&self, part: Part<W>) -> Row<W::Real> {
         let (x, y) = (-part.get(&self.normal_y), part.get(&self.normal_x));
         Row { x, y, a: part.get(&self.tangent_a), b: part.get(&self.tangent_b) }
-    }
-
-    /// The rate along the tangent at which the surfaces do not slide.
-    #[inline(always)]
-    pub fn belt_speed<W: Width>(&self, part: Part<W>) -> W::Real {
-        if self.surfaced == 0 { part.splat(0.0) } else { part.get(&self.surfaces.speed) }
     }
 
     /// Applies the last step's impulses again, and notes the lanes that would sink too far under them.
@@ -236,13 +246,13 @@ impl<const P: usize> Contacts<P> {
         } else {
             let (old, grip) = (part.get(&self.tangent_impulse), part.get(&self.friction) * load);
             if self.surfaced != 0 {
-                self.surfaces.resist_rolling(part, load, &masses, &mut velocities);
+                self.resist_rolling((part, state), load, &masses, &mut velocities);
             }
             let new = solve_friction(
                 &self.tangent_row(part),
                 &masses,
                 old,
-                [grip, self.belt_speed(part)],
+                [grip, self.belt_speed(part, state.surfaces)],
                 &mut velocities,
             );
             part.set(&mut self.tangent_impulse, new);

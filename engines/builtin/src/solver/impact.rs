@@ -45,7 +45,7 @@ impl IterativeSolver {
         if !input.shapes.may_bounce {
             return;
         }
-        let (state, impacts) = (&self.arrays.state(self.substep), &mut self.impacts);
+        let (state, impacts) = (&self.arrays.state(self.substep, &mut self.surfaces), &mut self.impacts);
         impacts.last_blows.resize(state.bodies.velocities.len(), None);
         for number in 0..MAX_ROUNDS {
             let (round, before) = (Round { input, state, is_first: number == 0 }, impacts.blows.len());
@@ -74,7 +74,7 @@ impl IterativeSolver {
 
     /// After the solve pass: notes the pairs that have bounced and are parting too slowly.
     pub(super) fn check_bounces(&mut self) {
-        let state = &self.arrays.state(self.substep);
+        let state = &self.arrays.state(self.substep, &mut self.surfaces);
         for Blow { place: (lane, points), parting, .. } in self.impacts.blows.drain(..) {
             match points {
                 1 => check_parting(&mut self.singles.bundles[lane / LANES], lane % LANES, parting, state),
@@ -214,7 +214,13 @@ fn strike<const P: usize>(
     let load = impulses.iter().sum::<f32>();
     bundle.peak.0[lane] = load.max(bundle.peak.0[lane]);
     let (tangent, grip) = (bundle.tangent_row(part), bundle.friction.0[lane] * load);
-    let friction = solve_friction(&tangent, &masses, 0.0, [grip, bundle.belt_speed(part)], &mut velocities);
+    let friction = solve_friction(
+        &tangent,
+        &masses,
+        0.0,
+        [grip, bundle.belt_speed(part, state.surfaces)],
+        &mut velocities,
+    );
     bundle.ends.scatter(part, bundle.moved, &velocities, state.bodies.velocities);
 
     // A blow is over at once: it must not count as support, to be applied again in the next substep.

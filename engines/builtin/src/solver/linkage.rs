@@ -16,6 +16,9 @@ use crate::linkage::{Linkage, measure_now};
 use crate::simd::{Real, Record};
 use crate::table::{BodyIx, JointIx};
 
+/// A slip adds up from step to step, so it must be this many times smaller than a joint's gap.
+const SLIP_STRICTNESS: f32 = 200.0;
+
 type Records<'a> = &'a [std::cell::Cell<Record>];
 
 /// A row on up to four bodies, none of them twice.
@@ -33,7 +36,7 @@ struct Row {
 
 #[derive(Clone, Copy)]
 enum Law {
-    /// With the direction of its force on the first side, and whether that side turns.
+    /// With the direction of its force on the first side, which is zero if that turns.
     Transmission { is_rope: bool, direction: Vec2 },
     /// With the greatest impulse and angular impulse of a substep.
     Motor { most: [f32; 2] },
@@ -88,6 +91,12 @@ impl Row {
         }
     }
 
+    /// A body for which an error is outside the tolerance of joints.
+    fn strained(&self, error: f32, state: &State) -> Option<Slot> {
+        let strictness = |slot: Slot| state.bodies.inverse_masses[slot.index()].get().0[3].abs();
+        self.each().map(|(slot, _)| slot).find(|&slot| error.abs() * strictness(slot) > 1.0)
+    }
+
     fn set_impulse(&mut self, impulse: f32, state: &State) {
         self.push(impulse - self.impulse, state);
         self.impulse = impulse;
@@ -135,9 +144,8 @@ impl LinkageRows {
                 };
                 let impulse = (row.impulse - (row.along(velocities) + bias) * row.mass) / (1.0 + compliance);
                 row.set_impulse(if is_rope { impulse.min(0.0) } else { impulse }, state);
-                let strictness = |slot: &Slot| state.bodies.inverse_masses[slot.index()].get().0[3].abs();
-                let is_strained = |slot: &Slot| !is_slack && excess.abs() * strictness(slot) > 1.0;
-                self.strained = row.slots[..row.count].iter().copied().find(is_strained);
+
+                self.strained = row.strained(if is_slack { 0.0 } else { excess }, state);
             }
             (Law::Motor { most: [force, torque] }, [x, y, angle]) => {
                 let wanted = |row: &Row, mass: f32| row.impulse - (row.along(velocities) - row.goal) * mass;
@@ -149,6 +157,17 @@ impl LinkageRows {
                     if impulse.length() > force { impulse * (force / impulse.length()) } else { impulse };
                 x.set_impulse(impulse.x, state);
                 y.set_impulse(impulse.y, state);
+
+                // Below its bounds it should not have slipped at all.
+                let holds = [impulse.length() < 0.99 * force, angle.impulse.abs() < 0.99 * torque];
+                let mut held =
+                    [(&*x, holds[0]), (y, holds[0]), (angle, holds[1])].into_iter().filter(|it| it.1);
+                let slip =
+                    |row: &Row| row.along(state.bodies.displacements) - row.goal / state.substep.step_rate;
+                if state.substep.is_last && pass == Pass::Relax {
+                    self.strained =
+                        held.find_map(|(row, _)| row.strained(SLIP_STRICTNESS * slip(row), state));
+                }
             }
         }
     }
@@ -156,7 +175,7 @@ impl LinkageRows {
 
 impl IterativeSolver {
     pub(super) fn pass_over_linkages(&mut self, pass: Pass, input: &Input) {
-        let state = &self.arrays.state(self.substep);
+        let state = &self.arrays.state(self.substep, &mut self.surfaces);
         if pass == Pass::Prepare {
             self.linkages.clear();
             self.linkages

@@ -8,6 +8,7 @@
 
 mod arrange;
 mod block;
+mod blow;
 mod bundle;
 mod contact;
 mod handover;
@@ -36,6 +37,7 @@ use linkage::LinkageRows;
 use shock::Shocks;
 use state::{Arrays, Substep};
 use store::Outcomes;
+use surface::Surfaces;
 
 use crate::body::Bodies;
 use crate::contact::Contact;
@@ -68,6 +70,7 @@ pub struct IterativeSolver {
     doubles: ContactSet<2>,
     joints: Vec<Joints>,
     linkages: Vec<LinkageRows>,
+    surfaces: Vec<Surfaces>,
     impacts: Impacts,
     shocks: Shocks,
     waypoints: Vec<Waypoint>,

@@ -161,6 +161,29 @@ impl Ends {
         self.slots = Default::default();
     }
 
+    #[inline]
+    pub fn slots(&self, lane: usize) -> [Slot; 2] {
+        self.slots.each_ref().map(|slots| Slot(slots.0[lane]))
+    }
+
+    /// Takes a lane of another's. Each of its bodies gets a new slot, and becomes immovable unless its flag is on.
+    #[inline]
+    pub fn copy_lane(
+        &mut self,
+        lane: usize,
+        (from, own): (&Ends, usize),
+        ends: [(u32, bool); 2],
+        moved: &mut Moved,
+    ) {
+        for (end, (slot, is_free)) in ends.into_iter().enumerate() {
+            self.slots[end].0[lane] = slot;
+            for column in [2 * end, 2 * end + 1] {
+                self.masses[column].0[lane] = if is_free { from.masses[column].0[own] } else { 0.0 };
+            }
+            moved.0[end] |= u32::from(self.masses[2 * end].0[lane] > 0.0) << lane;
+        }
+    }
+
     /// The slots of a lane's bodies, with [`Slot::STILL`] for one that impulses do not move.
     #[inline]
     pub fn moved_slots(&self, moved: Moved, lane: usize) -> [Slot; 2] {

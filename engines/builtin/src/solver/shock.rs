@@ -1,86 +1,88 @@
 //! Shocks: heavy blows through a pile that is too wide or too loose for the direct solver.
 //!
 //! Substeps pass a blow on by about one body each. A wide pile that lands would therefore be compressed while the
-//! blow travels up it, and then spring back. So before the first substep and after the last, the velocities of its island are made to
-//! agree with all its contacts, by projected Gauss-Seidel with Nesterov's momentum. The passes that this takes grow
-//! with the pile's depth, and not with its square. Its impulses are not kept for a warm start.
+//! blow travels up it, and then spring back. So before the first substep and after the last, the velocities of its
+//! island are made to agree with all its contacts, by projected Gauss-Seidel with Nesterov's momentum. The passes that
+//! this takes grow with the pile's depth, and not with its square. Its impulses are not kept for a warm start.
+//!
+//! [`super::blow`] decides which bodies take one. They and their contacts are copied side by side for the passes.
 
 use std::cell::Cell;
 
-use bytemuck::Zeroable;
-use enginebay_api::Vec2;
+use bytemuck::{Zeroable, cast_slice_mut};
 
+use super::blow::Blows;
 use super::contact::{Contacts, solve_friction, solve_normals};
 use super::handover::{ContactImpulse, Tracked};
-use super::row::Moved;
+use super::surface::Surfaces;
 use super::{ContactSet, Input, IterativeSolver};
 use crate::body::{Motion, Slot};
-use crate::contact::STRIKING;
 use crate::graph::Color;
-use crate::simd::{Column, LANES, Part, Real, Record, Width, dispatch, each_bit, first_lanes};
+use crate::islands::Effort;
+use crate::simd::{Column, LANES, Part, Real, Record, Scalar, Width, dispatch, each_bit};
 use crate::table::IslandIx;
 use crate::tolerance::shock_passes;
 use crate::world::World;
 
-/// A blow is a shock if the mass behind it is that of this many of the island's usual bodies. A pile soaks up less.
-const LEAST_MASS: f32 = 2.5;
-/// It must also strike with this many of them at once, or with one of the square root of that times their mass. Loose
-/// bodies that rattle in a swaying pile do not.
-const LEAST_FRONT: f32 = 8.0;
+/// In visits to a contact: what it costs to find that a body is firm, and what that body earns for its island. So a
+/// landing that goes dead may go on, while a heap that only churns runs out.
+const FIRM: Effort = Effort { spent: 4.0, earned: 400.0 };
 /// The momentum falls short of 1 by this over the depth of the pile, which damps its slowest vibration best.
 const DAMPING: f32 = 3.5;
 
-/// The fastest blow in an island.
+/// A contact that a shock passes through.
 #[derive(Clone, Copy)]
-struct Blow {
-    normal: Vec2,
-    speed: f32,
-    /// Over all the struck contacts: the speed times the squared mass of the heavier body that impulses move.
-    front: f32,
-    /// Those of its two bodies. One that impulses do not move stands for both.
-    velocities: [Vec2; 2],
-    /// The island's momentum along the normal, as seen from each.
-    momenta: [f32; 2],
-}
-
-/// The lanes of one bundle that belong to one island.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Lanes {
+struct Link {
     island: IslandIx,
     color: u8,
     points: u8,
-    bundle: u32,
-    bits: u32,
+    /// Among all of its set's.
+    lane: u32,
 }
 
-/// A bundle's impulses after the last pass, and after the one before.
-#[derive(Clone, Copy, Zeroable)]
-struct Impulses {
-    normals: [[Column; 2]; 2],
-    tangent: [Column; 2],
-}
-
-/// A body of a struck island.
+/// A body that a shock moves.
 #[derive(Clone, Copy)]
 struct Member {
     island: IslandIx,
     slot: Slot,
-    /// Its velocity before all passes, and after the one before the last.
-    start: Record,
-    before: Record,
-    /// Its share of the visits to contacts.
-    effort: f32,
+    /// Its share of its island's.
+    effort: Effort,
+}
+
+/// Up to sixteen links of one colour, whose bodies are numbered by their places in the [`Pile`].
+#[derive(Clone, Copy, Zeroable)]
+struct Packed<const P: usize> {
+    contacts: Contacts<P>,
+    belt_speed: Column,
+    count: usize,
+    /// After the last pass, and after the one before.
+    normals: [[Column; 2]; P],
+    tangent: [Column; 2],
+}
+
+/// The part of one island that takes a shock.
+#[derive(Default)]
+struct Pile {
+    singles: Vec<Packed<1>>,
+    doubles: Vec<Packed<2>>,
+    /// For each colour, how many bundles of those two there are up to its end.
+    colors: Vec<[usize; 2]>,
+    /// The still slot, then the members, and then the bodies that they touch.
+    slots: Vec<Slot>,
+    velocities: Vec<Record>,
+    /// After the pass before the last.
+    before: Vec<Record>,
+    /// By slot: its place in `slots`, or zero.
+    places: Vec<u32>,
 }
 
 #[derive(Default)]
 pub struct Shocks {
-    /// By island.
-    blows: Vec<Option<Blow>>,
+    blows: Blows,
+    /// Both in the order of their islands.
     members: Vec<Member>,
-    lanes: Vec<Lanes>,
-    impulses: Vec<Impulses>,
-    /// By slot.
-    velocities: Vec<Record>,
+    links: Vec<Link>,
+    pile: Pile,
 }
 
 impl IterativeSolver {
@@ -94,275 +96,224 @@ impl IterativeSolver {
     /// Once the bundles are filled: finds the shocks, and slows their islands so that no gap more than closes.
     pub(super) fn begin_shocks(&mut self, input: &Input) {
         let IterativeSolver { shocks, singles, doubles, .. } = self;
-        shocks.blows.clear();
         shocks.members.clear();
-        shocks.find_blows(singles, input);
-        shocks.find_blows(doubles, input);
-        if shocks.blows.is_empty() || !shocks.keep_heavy_blows(input) {
+        if !shocks.blows.find(singles, doubles, input) {
             return;
         }
         shocks.find_members(input);
-        shocks.lanes.clear();
-        shocks.find_lanes(singles, input);
-        shocks.find_lanes(doubles, input);
-        shocks.merge_lanes();
-        shocks.velocities.clear();
-        shocks.velocities.push(Record::default());
-        shocks.velocities.extend(input.bodies.slots().map(|(index, _)| {
-            let Motion { velocity, spin, .. } = input.bodies.motions[index];
-            Record([velocity.x, velocity.y, spin, 0.0])
-        }));
-        self.absorb_shocks(input);
+        shocks.links.clear();
+        for color in 0..Color::COUNT {
+            shocks.find_links(singles, color, input);
+            shocks.find_links(doubles, color, input);
+        }
+        if !shocks.links.is_sorted_by_key(|link| link.island) {
+            shocks.links.sort_unstable_by_key(|link| (link.island, link.color, link.points, link.lane));
+        }
+        self.absorb_shocks(input, true);
     }
 
     /// After the last substep: takes away the speed with which those gaps have closed.
     pub(super) fn end_shocks(&mut self, input: &Input) {
-        if !self.shocks.members.is_empty() {
-            self.shocks.velocities.clone_from(&self.arrays.velocities);
-            self.absorb_shocks(input);
-        }
+        self.absorb_shocks(input, false);
     }
 
-    /// Makes the shocks' own velocities agree with the present gaps, and adds that change to those of the substeps.
-    fn absorb_shocks(&mut self, input: &Input) {
-        let IterativeSolver { shocks, singles, doubles, arrays, tracked, substep, .. } = self;
-        let Shocks { members, lanes, impulses, velocities, .. } = shocks;
-        let velocities = Cell::from_mut(&mut velocities[..]).as_slice_of_cells();
+    /// Makes some velocities agree with the present gaps, and adds that change to those of the substeps. At the start,
+    /// they are the velocities from before the step.
+    fn absorb_shocks(&mut self, input: &Input, is_start: bool) {
+        let IterativeSolver { shocks, singles, doubles, arrays, tracked, substep, surfaces, .. } = self;
+        let surfaces = Cell::from_mut(&mut surfaces[..]).as_slice_of_cells();
+        let Shocks { blows, members, links, pile } = shocks;
         for members in members.chunk_by_mut(|a, b| a.island == b.island) {
             let island = members[0].island;
-            let lanes = &lanes[lanes.partition_point(|it| it.island < island)
-                ..lanes.partition_point(|it| it.island <= island)];
-            impulses.clear();
-            impulses.resize(lanes.len(), Impulses::zeroed());
-            let depth = input.tolerances.depth(island);
-            let contacts: u32 = lanes.iter().map(|lanes| lanes.bits.count_ones()).sum();
-            let effort = shock_passes(depth) * contacts as f32 / members.len() as f32;
-            for member in members.iter_mut() {
-                let start = velocities[member.slot.index()].get();
-                *member = Member { start, before: start, effort: member.effort + effort, ..*member };
-            }
+            let Some(blow) = blows.of(island) else { continue };
+            let links = &links[links.partition_point(|it| it.island < island)
+                ..links.partition_point(|it| it.island <= island)];
+            let start = |slot: Slot, of_substep: &[Record]| match is_start && slot != Slot::STILL {
+                true => {
+                    let Motion { velocity, spin, .. } = input.bodies.motions[input.bodies.in_slot(slot)];
+                    Record([velocity.x, velocity.y, spin, 0.0])
+                }
+                false => of_substep[slot.index()],
+            };
+            pile.pack(members, links, (singles, doubles, surfaces), arrays.velocities.len());
+            pile.velocities.clear();
+            pile.velocities.extend(pile.slots.iter().map(|&slot| start(slot, &arrays.velocities)));
+            pile.before.clone_from(&pile.velocities);
 
+            let depth = blow.depth(members.len(), island, input.tolerances);
             for number in 0..shock_passes(depth) as u32 {
                 let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth).max(0.0);
-                let pass = Pass { singles, doubles, velocities, momentum, step_rate: substep.step_rate };
-                dispatch!(input.level, width => pass.visit(width, members, lanes, impulses));
+                dispatch!(input.level, width => pile.pass(width, momentum, substep.step_rate));
             }
 
-            for &Member { slot, start, .. } in members.iter() {
-                let change = combine([velocities[slot.index()].get(), start], [1.0, -1.0]);
-                for records in [&mut arrays.velocities, &mut arrays.unconstrained] {
-                    records[slot.index()] = combine([records[slot.index()], change], [1.0; 2]);
+            let (firm, share) = (blow.firm as f32, 1.0 / members.len() as f32);
+            for (member, end) in members.iter_mut().zip(&pile.velocities[1..]) {
+                let (start, index) = (start(member.slot, &arrays.velocities), member.slot.index());
+                for Record(own) in [&mut arrays.velocities[index], &mut arrays.unconstrained[index]] {
+                    (0..3).for_each(|axis| own[axis] += end.0[axis] - start.0[axis]);
                 }
+                member.effort.spent += share * (shock_passes(depth) * links.len() as f32 + FIRM.spent * firm);
+                member.effort.earned += share * FIRM.earned * firm;
             }
-            for (lanes, impulses) in lanes.iter().zip(impulses.iter()) {
-                match lanes.points {
-                    1 => singles.track(lanes, impulses, tracked),
-                    _ => doubles.track(lanes, impulses, tracked),
-                }
-            }
+            track(&pile.singles, links, singles, tracked);
+            track(&pile.doubles, links, doubles, tracked);
         }
-    }
-}
-
-#[inline(always)]
-fn combine([a, b]: [Record; 2], weights: [f32; 2]) -> Record {
-    Record(std::array::from_fn(|axis| a.0[axis] * weights[0] + b.0[axis] * weights[1]))
-}
-
-impl Input<'_> {
-    fn island(&self, slot: Slot) -> IslandIx {
-        self.tolerances.root(self.bodies.table[self.bodies.in_slot(slot)].island)
     }
 }
 
 impl Shocks {
-    fn find_blows<const P: usize>(&mut self, set: &ContactSet<P>, input: &Input) {
-        for (number, bundle) in set.each().filter(|(_, bundle)| bundle.struck != 0) {
-            self.blows.resize(input.tolerances.island_count(), None);
-            for lane in each_bit(bundle.struck) {
-                let contact = &input.contacts[set.layout.members(number).which.0[lane] as usize];
-                let [a, b] = contact.bodies.map(|body| input.bodies.motions[body].velocity);
-                let velocities = match contact.tag.dynamic() {
-                    [false, _] => [a; 2],
-                    [_, false] => [b; 2],
-                    _ => [a, b],
-                };
-                let (normal, speed) = (contact.normal, (a - b).dot(contact.normal).max(STRIKING));
-                let known = &mut self.blows[input.island(bundle.moved_slot(lane)).index()];
-                let masses =
-                    contact.bodies.map(|body| input.bodies.table[body].inverse_mass.inverse_or_zero());
-                let heavier = masses[0].max(masses[1]);
-                let front = known.map_or(0.0, |known| known.front) + speed * heavier * heavier;
-                let fastest = known.filter(|known| known.speed >= speed);
-                *known = Some(Blow {
-                    front,
-                    ..fastest.unwrap_or(Blow { normal, speed, front, velocities, momenta: [0.0; 2] })
-                });
-            }
-        }
-    }
-
-    /// Returns whether there are any. The mass behind a blow is the lesser of those that move with its two sides.
-    fn keep_heavy_blows(&mut self, input: &Input) -> bool {
-        let (bodies, usual) =
-            (input.bodies, |island: usize| input.tolerances.shock_mass(IslandIx(island as u32)));
-        for (island, blow) in self.blows.iter_mut().enumerate() {
-            blow.take_if(|blow| blow.front < LEAST_FRONT * usual(island) * usual(island) * blow.speed);
-        }
-        if self.blows.iter().all(Option::is_none) {
-            return false;
-        }
-
-        for (index, slot) in bodies.slots().filter(|&(index, _)| bodies.table[index].is_dynamic()) {
-            if let Some(Blow { normal, velocities, momenta, .. }) =
-                &mut self.blows[input.island(slot).index()]
-            {
-                for (momentum, &frame) in momenta.iter_mut().zip(velocities.iter()) {
-                    *momentum += (bodies.motions[index].velocity - frame).dot(*normal)
-                        / bodies.table[index].inverse_mass;
-                }
-            }
-        }
-        for (island, blow) in self.blows.iter_mut().enumerate() {
-            blow.take_if(|Blow { speed, momenta: [a, b], .. }| {
-                a.abs().min(b.abs()) < LEAST_MASS * usual(island) * *speed
-            });
-        }
-        self.blows.iter().any(Option::is_some)
-    }
-
     fn find_members(&mut self, input: &Input) {
-        for (_, slot) in input.bodies.slots() {
-            let (island, (start, before, effort)) = (input.island(slot), Default::default());
-            self.members.extend(self.blows[island.index()].map(|_| Member {
-                island,
-                slot,
-                start,
-                before,
-                effort,
-            }));
+        for (_, slot) in input.bodies.slots().filter(|&(_, slot)| self.blows.moves(slot)) {
+            let (island, effort) = (input.island(slot), Effort::default());
+            self.members.extend(self.blows.of(island).map(|_| Member { island, slot, effort }));
         }
         self.members.sort_unstable_by_key(|member| (member.island, member.slot));
     }
 
     /// A contact that can bounce is left to do so.
-    fn find_lanes<const P: usize>(&mut self, set: &ContactSet<P>, input: &Input) {
-        for color in 0..Color::COUNT {
-            for (number, bundle) in set.layout.bundles(color).map(|number| (number, &set.bundles[number])) {
-                for lane in each_bit((bundle.moved.0[0] | bundle.moved.0[1]) & !bundle.bouncy) {
-                    let (island, bits) = (input.island(bundle.moved_slot(lane)), 1 << lane);
-                    let own =
-                        Lanes { island, color: color as u8, points: P as u8, bundle: number as u32, bits };
-                    self.lanes.extend(self.blows[island.index()].map(|_| own));
+    fn find_links<const P: usize>(&mut self, set: &ContactSet<P>, color: usize, input: &Input) {
+        for (number, bundle) in set.layout.bundles(color).map(|number| (number, &set.bundles[number])) {
+            for lane in each_bit((bundle.moved.0[0] | bundle.moved.0[1]) & !bundle.bouncy) {
+                let [a, b] = bundle.ends.moved_slots(bundle.moved, lane);
+                if self.blows.moves(a) || self.blows.moves(b) {
+                    let (island, lane) = (input.island(a.max(b)), (number * LANES + lane) as u32);
+                    self.links.push(Link { island, color: color as u8, points: P as u8, lane });
                 }
             }
         }
     }
-
-    /// Joins the lanes of each island and bundle. Those of the overflow may share a body, and so take turns.
-    fn merge_lanes(&mut self) {
-        self.lanes.sort_unstable();
-        self.lanes.dedup_by(|next, last| {
-            let joins = Lanes { bits: last.bits, ..*next } == *last
-                && usize::from(last.color) != Color::OVERFLOW.index();
-            last.bits |= if joins { next.bits } else { 0 };
-            joins
-        });
-    }
 }
 
-impl<const P: usize> ContactSet<P> {
-    /// Gives embedded mechanisms their part of a shock.
-    fn track(&self, lanes: &Lanes, impulses: &Impulses, tracked: &mut Vec<Tracked>) {
-        let number = lanes.bundle as usize;
-        tracked.extend(each_bit(lanes.bits & self.bundles[number].tracked).map(|lane| {
-            let contact = self.layout.members(number).which.0[lane];
-            let normals = impulses.normals.map(|[last, _]| last.0[lane]);
-            Tracked {
-                place: None,
-                impulse: ContactImpulse { contact, normals, tangent: impulses.tangent[0].0[lane] },
-            }
-        }));
-    }
-}
-
-/// One visit to each contact of an island.
-struct Pass<'a> {
-    singles: &'a ContactSet<1>,
-    doubles: &'a ContactSet<2>,
-    velocities: &'a [Cell<Record>],
-    /// The share of the last pass's change that is made again first, to impulses and velocities alike.
-    momentum: f32,
-    step_rate: f32,
-}
-
-impl Pass<'_> {
-    #[inline(always)]
-    fn visit<W: Width>(&self, width: W, members: &mut [Member], lanes: &[Lanes], impulses: &mut [Impulses]) {
-        for member in members {
-            let cell = &self.velocities[member.slot.index()];
-            let change =
-                combine([cell.get(), std::mem::replace(&mut member.before, cell.get())], [1.0, -1.0]);
-            cell.set(combine([cell.get(), change], [1.0, self.momentum]));
-        }
-        for (&Lanes { points, bundle, bits, .. }, impulses) in lanes.iter().zip(impulses) {
-            for part in Part::covering(width, LANES)
-                .filter(|part| bits >> part.first_lane & first_lanes(W::LANES) != 0)
-            {
-                match points {
-                    1 => self.solve(&self.singles.bundles[bundle as usize], part, bits, impulses),
-                    _ => self.solve(&self.doubles.bundles[bundle as usize], part, bits, impulses),
-                }
-            }
+/// Gives embedded mechanisms their part of a shock.
+fn track<const P: usize>(
+    packed: &[Packed<P>],
+    links: &[Link],
+    set: &ContactSet<P>,
+    tracked: &mut Vec<Tracked>,
+) {
+    let lanes = packed.iter().flat_map(|bundle| (0..bundle.count).map(move |lane| (bundle, lane)));
+    for ((bundle, lane), link) in lanes.zip(links.iter().filter(|link| usize::from(link.points) == P)) {
+        let (number, own) = (link.lane as usize / LANES, link.lane as usize % LANES);
+        if set.bundles[number].tracked >> own & 1 != 0 {
+            let contact = set.layout.members(number).which.0[own];
+            let normals = [0, 1].map(|point| bundle.normals.get(point).map_or(0.0, |[last, _]| last.0[lane]));
+            let impulse = ContactImpulse { contact, normals, tangent: bundle.tangent[0].0[lane] };
+            tracked.push(Tracked { place: None, impulse });
         }
     }
+}
 
-    #[inline(always)]
-    fn extrapolate<W: Width>(&self, part: Part<W>, [last, before]: &mut [Column; 2]) -> W::Real {
-        let (last, change) = (part.get(last), part.get(last) - part.get(before));
-        part.set(before, last);
-        last + change * self.momentum
-    }
-
-    /// A gap may close in this step, and no more. The lanes of other islands are worked out too, but move nothing.
-    #[inline(always)]
-    fn solve<W: Width, const P: usize>(
-        &self,
-        bundle: &Contacts<P>,
-        part: Part<W>,
-        bits: u32,
-        impulses: &mut Impulses,
+impl Pile {
+    fn pack(
+        &mut self,
+        members: &[Member],
+        links: &[Link],
+        sets: (&ContactSet<1>, &ContactSet<2>, &[Cell<Surfaces>]),
+        slots: usize,
     ) {
-        let (rows, masses, zero) = (bundle.normal_rows(part), bundle.ends.masses(part), part.splat(0.0));
-        let mut velocities = bundle.ends.gather(part, self.velocities);
-        let (mut old, mut errors, mut stiffness) = ([zero; P], [zero; P], [zero; P]);
-        for i in 0..P {
-            old[i] = self.extrapolate(part, &mut impulses.normals[i]);
-            errors[i] =
-                velocities.along(&rows[i]) + part.get(&bundle.points[i].gap).positive_part() * self.step_rate;
-            stiffness[i] = masses.parallel_coupling(&rows[i], &rows[i]);
+        let Pile { singles, doubles, colors, slots: own, places, .. } = self;
+        places.resize(slots, 0);
+        own.clear();
+        own.push(Slot::STILL);
+        own.extend(members.iter().map(|member| member.slot));
+        own.iter().zip(0..).for_each(|(slot, place)| places[slot.index()] = place);
+        // A body's place, and whether it is a member.
+        let mut place_of = |slot: Slot| {
+            if places[slot.index()] == 0 && slot != Slot::STILL {
+                places[slot.index()] = own.len() as u32;
+                own.push(slot);
+            }
+            (places[slot.index()], (1..=members.len() as u32).contains(&places[slot.index()]))
+        };
+        singles.clear();
+        doubles.clear();
+        colors.clear();
+        // The links of the overflow may share a body, and so take turns.
+        for links in
+            links.chunk_by(|a, b| a.color == b.color && usize::from(a.color) != Color::OVERFLOW.index())
+        {
+            let (ones, twos) = links.split_at(links.partition_point(|link| link.points == 1));
+            ones.chunks(LANES).for_each(|links| {
+                singles.push_mut(Packed::zeroed()).fill(links, sets.0, sets.2, &mut place_of)
+            });
+            twos.chunks(LANES).for_each(|links| {
+                doubles.push_mut(Packed::zeroed()).fill(links, sets.1, sets.2, &mut place_of)
+            });
+            colors.push([singles.len(), doubles.len()]);
         }
-        let (new, mut load) = (solve_normals(&rows, &masses, old, errors, stiffness, &mut velocities), zero);
-        for ([column, _], impulse) in impulses.normals.iter_mut().zip(new) {
-            part.set(column, impulse);
-            load = load + impulse;
+        own.iter().for_each(|slot| places[slot.index()] = 0);
+    }
+
+    /// One visit to each contact. A share `momentum` of the last pass's change is made again first, to impulses and
+    /// velocities alike.
+    #[inline(always)]
+    fn pass<W: Width>(&mut self, width: W, momentum: f32, step_rate: f32) {
+        let flat: [&mut [f32]; 2] = [cast_slice_mut(&mut self.velocities), cast_slice_mut(&mut self.before)];
+        let [now, before] = flat;
+        for (now, before) in now.iter_mut().zip(before) {
+            *now += (*now - std::mem::replace(before, *now)) * momentum;
         }
-        let (old, grip) = (self.extrapolate(part, &mut impulses.tangent), part.get(&bundle.friction) * load);
-        part.set(
-            &mut impulses.tangent[0],
-            solve_friction(
-                &bundle.tangent_row(part),
-                &masses,
-                old,
-                [grip, bundle.belt_speed(part)],
-                &mut velocities,
-            ),
-        );
-        bundle.ends.scatter(
-            part,
-            Moved(bundle.moved.0.map(|moved| moved & bits)),
-            &velocities,
-            self.velocities,
-        );
+        let (velocities, mut done) = (Cell::from_mut(&mut self.velocities[..]).as_slice_of_cells(), [0; 2]);
+        for &[ones, twos] in &self.colors {
+            for bundle in &mut self.singles[done[0]..ones] {
+                bundle.solve(width, velocities, momentum, step_rate);
+            }
+            for bundle in &mut self.doubles[done[1]..twos] {
+                bundle.solve(width, velocities, momentum, step_rate);
+            }
+            done = [ones, twos];
+        }
+    }
+}
+
+#[inline(always)]
+fn extrapolate<W: Width>(part: Part<W>, [last, before]: &mut [Column; 2], momentum: f32) -> W::Real {
+    let (last, change) = (part.get(last), part.get(last) - part.get(before));
+    part.set(before, last);
+    last + change * momentum
+}
+
+impl<const P: usize> Packed<P> {
+    fn fill(
+        &mut self,
+        links: &[Link],
+        set: &ContactSet<P>,
+        surfaces: &[Cell<Surfaces>],
+        place_of: &mut impl FnMut(Slot) -> (u32, bool),
+    ) {
+        self.count = links.len();
+        for (lane, link) in links.iter().enumerate() {
+            let (from, own) = (&set.bundles[link.lane as usize / LANES], link.lane as usize % LANES);
+            self.belt_speed.0[lane] = from.belt_speed(Part { width: Scalar, first_lane: own }, surfaces);
+            self.contacts.copy_lane(lane, from, own, from.ends.slots(own).map(&mut *place_of));
+        }
+    }
+
+    /// A gap may close in this step, and no more.
+    #[inline(always)]
+    fn solve<W: Width>(&mut self, width: W, all: &[Cell<Record>], momentum: f32, step_rate: f32) {
+        let bundle = &self.contacts;
+        for part in Part::covering(width, self.count) {
+            let (rows, masses, zero) = (bundle.normal_rows(part), bundle.ends.masses(part), part.splat(0.0));
+            let mut velocities = bundle.ends.gather(part, all);
+            let (mut old, mut errors, mut stiffness) = ([zero; P], [zero; P], [zero; P]);
+            for i in 0..P {
+                old[i] = extrapolate(part, &mut self.normals[i], momentum);
+                errors[i] =
+                    velocities.along(&rows[i]) + part.get(&bundle.points[i].gap).positive_part() * step_rate;
+                stiffness[i] = masses.parallel_coupling(&rows[i], &rows[i]);
+            }
+            let (new, mut load) =
+                (solve_normals(&rows, &masses, old, errors, stiffness, &mut velocities), zero);
+            for ([column, _], impulse) in self.normals.iter_mut().zip(new) {
+                part.set(column, impulse);
+                load = load + impulse;
+            }
+            let old = extrapolate(part, &mut self.tangent, momentum);
+            let limits = [part.get(&bundle.friction) * load, part.get(&self.belt_speed)];
+            let new = solve_friction(&bundle.tangent_row(part), &masses, old, limits, &mut velocities);
+            part.set(&mut self.tangent[0], new);
+            bundle.ends.scatter(part, bundle.moved, &velocities, all);
+        }
     }
 }

@@ -10,6 +10,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use enginebay_api::Vec2;
 
 use super::Input;
+use super::surface::Surfaces;
 use crate::math::decay;
 use crate::pool::Shared;
 use crate::simd::{Real, Record};
@@ -103,10 +104,11 @@ macro_rules! each_array {
     }};
 }
 
-/// What a pass over constraints sees of the bodies.
+/// What a pass over constraints sees beside them.
 pub struct State<'a> {
     pub substep: Substep,
     pub bodies: Arrays<&'a [Cell<Record>]>,
+    pub surfaces: &'a [Cell<Surfaces>],
 }
 
 impl Arrays<Vec<Record>> {
@@ -119,9 +121,10 @@ impl Arrays<Vec<Record>> {
         each_array!(self, records => Shared::new(records))
     }
 
-    pub fn state(&mut self, substep: Substep) -> State<'_> {
+    pub fn state<'a>(&'a mut self, substep: Substep, surfaces: &'a mut [Surfaces]) -> State<'a> {
         State {
             substep,
+            surfaces: Cell::from_mut(surfaces).as_slice_of_cells(),
             bodies: each_array!(self, records => Cell::from_mut(&mut records[..]).as_slice_of_cells()),
         }
     }
@@ -130,11 +133,17 @@ impl Arrays<Vec<Record>> {
 impl<'a> Arrays<Shared<'a, Record>> {
     /// # Safety
     ///
-    /// No other thread may read or write a body that is written through the result, nor the other way round.
+    /// No other thread may read or write a body or a surface that is written through the result, nor the other way round.
     #[inline(always)]
-    pub unsafe fn state(self, substep: Substep) -> State<'a> {
+    pub unsafe fn state(self, substep: Substep, surfaces: Shared<'a, Surfaces>) -> State<'a> {
         // SAFETY: by the caller's promise.
-        State { substep, bodies: each_array!(self, records => unsafe { records.cells() }) }
+        unsafe {
+            State {
+                substep,
+                bodies: each_array!(self, records => records.cells()),
+                surfaces: surfaces.cells(),
+            }
+        }
     }
 
     /// # Safety

@@ -50,8 +50,7 @@ impl IterativeSolver {
         }
 
         if shapes.any_supplement {
-            singles.store_rolling(&pairs.contacts, &mut pairs.set, rate);
-            doubles.store_rolling(&pairs.contacts, &mut pairs.set, rate);
+            self.store_rolling(pairs);
         }
 
         self.store_linkages(joints);

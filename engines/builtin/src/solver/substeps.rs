@@ -9,6 +9,7 @@ use fearless_simd::Level;
 
 use super::bundle::{Bundle, Layout, Pass, Run};
 use super::state::{Arrays, State, Substep};
+use super::surface::Surfaces;
 use super::{Input, IterativeSolver};
 use crate::body::Bodies;
 use crate::graph::Color;
@@ -85,12 +86,13 @@ impl IterativeSolver {
     /// Contacts come after joints, so that a joint is the one to give when it pulls a body into a wall.
     fn pass(&mut self, pass: Pass, input: &Input, pool: &mut ThreadPool) {
         self.pass_over_linkages(pass, input);
-        let IterativeSolver { arrays, joints, singles, doubles, substep, .. } = self;
+        let IterativeSolver { arrays, joints, singles, doubles, substep, surfaces, .. } = self;
         let job = Job {
             pass,
             level: input.level,
             substep: *substep,
             arrays: arrays.shared(),
+            surfaces: Shared::new(surfaces),
             bodies: input.bodies,
         };
         let joints = Lent {
@@ -142,6 +144,7 @@ struct Job<'a> {
     level: Level,
     substep: Substep,
     arrays: Arrays<Shared<'a, Record>>,
+    surfaces: Shared<'a, Surfaces>,
     bodies: &'a Bodies,
 }
 
@@ -156,10 +159,13 @@ impl Job<'_> {
             return;
         }
         let first = constraints.layout.bundles(color).start + range.start;
-        // SAFETY: no other thread has these bundles. A constraint writes only to bodies that it moves, and no other
+        // SAFETY: no other thread has these bundles, or their surfaces. A constraint writes only to bodies that it moves, and no other
         // of its colour has any of those.
         let (bundles, state): (_, State) = unsafe {
-            (constraints.bundles.part(first..first + range.len()), self.arrays.state(self.substep))
+            (
+                constraints.bundles.part(first..first + range.len()),
+                self.arrays.state(self.substep, self.surfaces),
+            )
         };
         let mut run = Run {
             first,

@@ -31,7 +31,17 @@ fn a_short_stack_lands_dead_at_any_moment_of_a_step() {
 #[test]
 fn a_pyramid_of_any_base_lands_dead() {
     let whole = [6, 15, 21, 22, 23, 35, 50, 70].map(|base| (base, 0.0));
-    let loose = [(8, 0.05), (15, 0.02), (20, 0.05), (25, 0.02), (30, 0.1), (40, 0.05)];
+    let loose = [
+        (8, 0.05),
+        (15, 0.02),
+        (20, 0.05),
+        (25, 0.02),
+        (30, 0.1),
+        (40, 0.05),
+        (44, 0.02),
+        (54, 0.1),
+        (70, 0.05),
+    ];
     for ((base, gap), hz) in whole.into_iter().chain(loose).flat_map(|size| [(size, 60), (size, 120)]) {
         let mut scene = floored();
         scene.request.dt = 1.0 / hz as f32;
@@ -48,6 +58,43 @@ fn a_pyramid_of_any_base_lands_dead() {
         }
         assert!(has_landed);
     }
+}
+
+/// Balls in a bin, in rows that land one after another. Returns how far their centre of mass rose from its lowest.
+fn rebound_of_heap(scene: &mut Sandbox, [columns, rows]: [usize; 2], friction: f32, stagger: f32) -> f32 {
+    let (mut random, width, height) = (fastrand::Rng::with_seed(1), 0.52 * columns as f32 + 0.3, rows as f32);
+    [-1.0, width + 1.0].into_iter().for_each(|x| _ = scene.wall(v(x, 0.0), &[block(2.0, 2.0 * height)]));
+    for (column, row) in (0..columns * rows).map(|place| (place % columns, place / columns)) {
+        let x = 0.27 + 0.52 * column as f32 + stagger * (row % 2) as f32 + 0.01 * random.f32();
+        let mut shape = ball(0.25);
+        shape.surface.friction = friction;
+        scene.add(v(x, 0.75 + 0.52 * row as f32), &[shape], |_| ());
+    }
+    let (mut lowest, mut rise) = (f32::INFINITY, 0.0_f32);
+    for _ in 0..(2.0 / scene.request.dt) as usize {
+        scene.run(1);
+        let middle = scene.dynamic().map(|def| def.state.position.y).sum::<f32>() / (columns * rows) as f32;
+        (lowest, rise) = (lowest.min(middle), rise.max(middle - lowest));
+    }
+    rise
+}
+
+#[test]
+fn a_heap_of_balls_lands_dead() {
+    for (size, hz) in [[20, 20], [40, 40], [25, 70]].into_iter().flat_map(|it| [(it, 60.0), (it, 120.0)]) {
+        let mut scene = floored();
+        scene.request.dt = 1.0 / hz;
+        let rise = rebound_of_heap(&mut scene, size, 0.6, 0.26);
+        assert!(rise < 0.05 && scene.notices.is_empty(), "{size:?} at {hz} Hz: {rise} m. {}", scene.notices);
+    }
+}
+
+/// Slippery columns buckle, so the heap flows and none of it becomes firm.
+#[test]
+fn a_heap_that_springs_back_gives_a_notice() {
+    let mut scene = floored();
+    assert!(rebound_of_heap(&mut scene, [60, 70], 0.0, 0.0) > 0.1);
+    assert!(scene.notices.contains("may spring back"));
 }
 
 /// Left to the substeps, the ram would go on for metres before the far end moved.

@@ -205,6 +205,19 @@ fn a_friction_joint_holds_on_a_turntable_until_that_takes_too_much_force() {
 }
 
 #[test]
+fn a_friction_joint_holds_a_light_tray_under_a_heavy_load() {
+    let mut scene = Sandbox::new(&[]);
+    let tray = scene.add(Vec2::ZERO, &[block(2.0, 0.2)], |_| ());
+    scene.add(v(0.0, 0.6), &[block(1.0, 1.0)], |def| {
+        (def.properties.mass, def.properties.inertia) = (1000.0, 167.0)
+    });
+    let more = JointSupplement { max_force: 11_000.0, max_torque: 1000.0, ..Default::default() };
+    scene.link(JointKind::FRICTION, [WORLD, tray], more);
+    scene.run(120);
+    assert_near(scene.state(tray).position.y, 0.0, 2e-4);
+}
+
+#[test]
 fn a_motor_joint_reaches_its_target_without_overshoot_and_holds_a_load() {
     for (load, strength) in [(1.0, 2.0), (1000.0, 3.0), (1.0, 1e6), (0.01, 30.0)] {
         let mut scene = Sandbox::new(&[]);

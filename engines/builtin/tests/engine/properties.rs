@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 1_525_847_943_563_593_319, "on {threads} threads");
+        assert_eq!(hash(&scene), 281_732_472_582_247_615, "on {threads} threads");
     }
 }
 
