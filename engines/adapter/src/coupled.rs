@@ -68,7 +68,8 @@ struct Link {
 /// A library with gears and pulleys.
 pub struct Coupled<L> {
     library: L,
-    links: BTreeMap<JointId, Link>,
+    /// By joint, and by place among its couplings.
+    links: BTreeMap<(JointId, usize), Link>,
     supplement: Supplement,
     world: WorldSettings,
     /// The host's, for the next step. The library ends them after each slice.
@@ -120,19 +121,27 @@ impl<L: Library> Engine for Coupled<L> {
         self.forces.extend(batch.forces);
         let library = &self.library;
         let mut relink = false;
-        for id in batch.removed_joints {
-            relink |= self.links.remove(id).is_some();
+        for &id in batch.removed_joints {
+            relink |= self.links.extract_if((id, 0)..(id, usize::MAX), |_, _| true).count() > 0;
         }
         for def in
             batch.added_joints.iter().chain(batch.changed_joints).filter(|def| Coupling::handles(def.kind))
         {
             let supplement = self.supplement.joint(def.id).ok_or("a gear or a pulley has no supplement")?;
-            let coupling = Coupling::new(def, supplement, |id| library.joint(id), |id| library.body(id));
-            let strain = self.links.get(&def.id).map_or(0.0, |old| old.excess() - old.excused);
-            let mut link =
-                Link { coupling, excused: 0.0, impulse: 0.0, target: 0.0, places: [0; 4], is_awake: true };
-            link.excuse_all_but(strain);
-            self.links.insert(def.id, link);
+            let couplings = Coupling::all(def, supplement, |id| library.joint(id), |id| library.body(id));
+            for (place, coupling) in couplings.into_iter().enumerate() {
+                let strain = self.links.get(&(def.id, place)).map_or(0.0, Link::strain);
+                let mut link = Link {
+                    coupling,
+                    excused: 0.0,
+                    impulse: 0.0,
+                    target: 0.0,
+                    places: [0; 4],
+                    is_awake: true,
+                };
+                link.excuse_all_but(strain);
+                self.links.insert((def.id, place), link);
+            }
             relink = true;
         }
         self.supplement.clear();
@@ -142,7 +151,7 @@ impl<L: Library> Engine for Coupled<L> {
         if !batch.changed_bodies.is_empty() {
             // The host sends a gear again after a teleport, but not a pulley.
             for link in self.links.values_mut().filter(|link| link.coupling.is_rope()) {
-                let strain = link.excess() - link.excused;
+                let strain = link.strain();
                 link.coupling.measure(0.0, |id| self.library.body(id));
                 link.excuse_all_but(strain);
             }
@@ -202,9 +211,9 @@ impl<L: Library> Coupled<L> {
         }
         self.slices.finish(output);
         if request.reactions.is_on() {
-            output.reactions.retain(|reaction| !self.links.contains_key(&reaction.id));
-            let awake = self.links.values().filter(|link| link.is_awake);
-            output.reactions.extend(awake.map(|link| link.coupling.reaction(link.impulse / h)));
+            output.reactions.retain(|reaction| !self.links.contains_key(&(reaction.id, 0)));
+            let awake = self.links.iter().filter(|((_, place), link)| *place == 0 && link.is_awake);
+            output.reactions.extend(awake.map(|(_, link)| link.coupling.reaction(link.impulse / h)));
         }
         Ok(())
     }
@@ -267,11 +276,16 @@ impl Link {
         if self.coupling.is_rope() { error.max(0.0) } else { error }
     }
 
-    /// `strain` is the part of the error that bears a load.
+    /// The part of the error that bears a load.
+    fn strain(&self) -> f32 {
+        self.excess() - self.excused
+    }
+
     fn excuse_all_but(&mut self, strain: f32) {
-        let excused = self.excess() - strain;
-        self.excused =
-            if self.coupling.is_rope() { (self.excess() - strain.max(0.0)).max(0.0) } else { excused };
+        self.excused = match self.coupling.is_rope() {
+            true => (self.excess() - strain.max(0.0)).max(0.0),
+            false => self.excess() - strain,
+        };
     }
 
     /// Returns the change in its impulse.

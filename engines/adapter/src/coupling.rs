@@ -5,12 +5,17 @@
 //! | A hinge's or a wheel's angle | ω_b − ω_a |
 //! | A slider's way d·u along its axis u | u·(v_b − v_a) + (r_b × u) ω_b − ((r_a + d) × u) ω_a |
 //! | The length of a rope, along u from its ground | u·v + (r × u) ω |
+//!
+//! A pulley has two more, which stop each load short of its ground. Past it, the rope's direction would reverse.
 
 use std::f64::consts::TAU;
 
 use enginebay_api::{BodyId, JointDef, JointId, JointKind, JointReaction, JointSupplement, Rotation, Vec2};
 
 use crate::Rigid;
+
+/// Metres of rope that are left on a side whose load is drawn all the way up.
+const SHORTEST_SIDE: f32 = 0.01;
 
 /// How fast a coupling's error grows with one body's velocity and spin.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +44,10 @@ pub struct Coupling {
     supplement: JointSupplement,
     /// A gear's two joints.
     joints: Option<[JointDef; 2]>,
+    /// What each coordinate is multiplied by.
+    weights: [f32; 2],
+    /// The most that a rope's sum may be.
+    most: f32,
     /// The coordinates when they were last measured.
     coordinates: [f64; 2],
     error: f64,
@@ -50,22 +59,29 @@ impl Coupling {
         kind == JointKind::GEAR || kind == JointKind::PULLEY
     }
 
-    /// `joint` and `body` give what the library holds once the batch is applied.
-    pub fn new(
+    /// A joint's equation, and then any stops. `joint` and `body` give what the library holds once the batch is
+    /// applied.
+    pub fn all(
         def: &JointDef,
         supplement: &JointSupplement,
         joint: impl Fn(JointId) -> JointDef,
         body: impl Fn(BodyId) -> Rigid,
-    ) -> Coupling {
+    ) -> Vec<Coupling> {
         let joints = (def.kind == JointKind::GEAR).then(|| [supplement.first, supplement.second].map(joint));
-        let (def, supplement) = (*def, *supplement);
-        let mut coupling =
-            Coupling { def, supplement, joints, coordinates: [0.0; 2], error: 0.0, row: Row::default() };
-        coupling.measure(0.0, body);
-        if joints.is_some() {
-            coupling.error = supplement.error.into();
-        }
-        coupling
+        let stops = [([-1.0, 0.0], -SHORTEST_SIDE), ([0.0, -1.0], -SHORTEST_SIDE)];
+        let stops = stops.into_iter().filter(|_| joints.is_none());
+        let equations = [([1.0, supplement.ratio], supplement.rope)].into_iter().chain(stops);
+        let coupling = |(weights, most)| {
+            let (def, supplement, row) = (*def, *supplement, Row::default());
+            let mut coupling =
+                Coupling { def, supplement, joints, weights, most, coordinates: [0.0; 2], error: 0.0, row };
+            coupling.measure(0.0, &body);
+            if joints.is_some() {
+                coupling.error = supplement.error.into();
+            }
+            coupling
+        };
+        equations.map(coupling).collect()
     }
 
     /// Its bodies, which may repeat and may be the fixed world.
@@ -93,13 +109,13 @@ impl Coupling {
     pub fn measure(&mut self, elapsed: f32, body: impl Fn(BodyId) -> Rigid) {
         let ids = self.bodies();
         let bodies = ids.map(|id| Rigid::of(id, &body));
-        let JointSupplement { ratio, rope, ground_a, ground_b, .. } = self.supplement;
+        let JointSupplement { ground_a, ground_b, .. } = self.supplement;
         let ropes = [(ground_a, self.def.frame_a.anchor), (ground_b, self.def.frame_b.anchor)];
         let mut terms = [Term::default(); 4];
         if self.is_rope() {
-            self.error = -f64::from(rope);
+            self.error = -f64::from(self.most);
         }
-        for (side, weight) in [1.0, ratio].into_iter().enumerate() {
+        for (side, weight) in self.weights.into_iter().enumerate() {
             let (a, b) = (&bodies[2 * side], &bodies[2 * side + 1]);
             let (coordinate, change, gradients) = match self.joints.map(|joints| joints[side]) {
                 None => {

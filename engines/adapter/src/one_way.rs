@@ -4,7 +4,7 @@
 //! So a pair counts as arriving from outside if one step's approach explains its overlap, and is then remembered
 //! from step to step.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
 use enginebay_api::{ONE_WAY_COSINE, Rotation, ShapeId, SurfaceSupplement, Vec2};
@@ -29,6 +29,8 @@ const INHERITED_DEPTH: f32 = 0.25;
 #[derive(Clone, Copy)]
 pub struct Party {
     pub surface: SurfaceSupplement,
+    /// Any number that the shapes of its body share, and no others.
+    pub body: u32,
     /// Its body's.
     pub rotation: Rotation,
 }
@@ -78,6 +80,9 @@ struct Memory {
     pairs: HashMap<[ShapeId; 2], Passage>,
     /// Metres: the deepest that each shape lies in a one-way shape that holds it.
     sunk: HashMap<ShapeId, f32>,
+    /// Each body that has a shape deep inside a one-way shape, with that shape. Its other shapes pass too, or a
+    /// figure that jumps short would hang by its head.
+    inside: HashSet<(u32, ShapeId)>,
 }
 
 /// Verdicts read only the step before, so they do not depend on the order in which threads ask.
@@ -106,10 +111,12 @@ impl OneWay {
         let mut now = self.now.lock().unwrap_or_else(PoisonError::into_inner);
         now.pairs.entry(pair).and_modify(|known| *known = passage.max(*known)).or_insert(passage);
         if passage == Passage::Held {
-            for id in visitors(meeting) {
-                let sunk = now.sunk.entry(id).or_default();
+            for (visitor, _) in visits(meeting) {
+                let sunk = now.sunk.entry(visitor.surface.id).or_default();
                 *sunk = sunk.max(meeting.depth);
             }
+        } else if meeting.depth > SKIN {
+            now.inside.extend(visits(meeting).map(|(visitor, one_way)| (visitor.body, one_way)));
         }
         passage == Passage::Held
     }
@@ -120,7 +127,13 @@ impl OneWay {
         if Party::released(parties.each_ref()) || (before == Some(Passage::Released) && depth > 0.0) {
             return Some(Passage::Released);
         }
-        let arrives = || approach >= -REST_SPEED && depth <= self.deepest_arrival(meeting, before.is_none());
+        let is_inside =
+            |(visitor, one_way): (Party, _)| self.before.inside.contains(&(visitor.body, one_way));
+        // A pair that was inside itself may have come out on top since.
+        let is_led_in = before.is_none() && visits(meeting).any(is_inside);
+        let arrives = || {
+            !is_led_in && approach >= -REST_SPEED && depth <= self.deepest_arrival(meeting, before.is_none())
+        };
         if Party::admit(&parties, normal) && (before == Some(Passage::Held) || arrives()) {
             return Some(Passage::Held);
         }
@@ -132,7 +145,8 @@ impl OneWay {
         if !self.has_stepped && meeting.approach <= REST_SPEED {
             return INHERITED_DEPTH;
         }
-        let sunk = visitors(meeting).filter_map(|id| self.before.sunk.get(&id).copied()).fold(0.0, f32::max);
+        let sunk = visits(meeting).filter_map(|(visitor, _)| self.before.sunk.get(&visitor.surface.id));
+        let sunk = sunk.copied().fold(0.0, f32::max);
         let closing = if was_apart { meeting.approach.max(0.0) + meeting.turning } else { 0.0 };
         SKIN + sunk + APPROACH_MARGIN * closing * self.dt
     }
@@ -146,13 +160,15 @@ impl OneWay {
             }
         }
         self.before.sunk.clear();
+        self.before.inside.clear();
         std::mem::swap(&mut self.before, now);
         self.has_stepped = true;
     }
 }
 
-/// Each shape whose partner is one-way.
-fn visitors(meeting: &Meeting) -> impl Iterator<Item = ShapeId> {
-    let [a, b] = meeting.parties.map(|party| party.surface);
-    [(a, b), (b, a)].into_iter().filter(|(_, other)| is_one_way(other)).map(|(one, _)| one.id)
+/// Each party whose partner is one-way, with that partner's id.
+fn visits(meeting: &Meeting) -> impl Iterator<Item = (Party, ShapeId)> {
+    let [a, b] = meeting.parties;
+    let both = [(a, b.surface), (b, a.surface)].into_iter();
+    both.filter(|(_, other)| is_one_way(other)).map(|(one, other)| (one, other.id))
 }

@@ -63,13 +63,15 @@ impl Side {
             let velocity = ffi::b2Body_GetWorldPointVelocity(body, point);
             (core(shape), ffi::b2Body_GetTransform(body), velocity, ffi::b2Body_GetAngularVelocity(body))
         };
+        // SAFETY: likewise.
+        let body = unsafe { ffi::b2Shape_GetBody(shape) }.index1 as u32;
         let rotation = Rotation { cos: transform.q.c, sin: transform.q.s };
         let most = |of: &dyn Fn(Vec2) -> f32| {
             vertices[..count].iter().map(|&vertex| of(from_vector(vertex))).fold(f32::MIN, f32::max)
         };
         let origin = (from_vector(transform.p) - from_vector(point)).dot(toward);
         Side {
-            party: Party { surface: shapes.surface(shape), rotation },
+            party: Party { surface: shapes.surface(shape), body, rotation },
             reach: origin + most(&|vertex| rotation.apply(vertex).dot(toward)) + radius,
             speed: from_vector(velocity).dot(toward),
             turning: spin.abs() * most(&Vec2::length),

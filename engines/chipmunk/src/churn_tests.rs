@@ -14,6 +14,7 @@ struct Host {
     bodies: Vec<BodyDef>,
     joints: Vec<JointDef>,
     batch: BatchBuffer,
+    supplement: Supplement,
 }
 
 impl Host {
@@ -45,8 +46,20 @@ impl Host {
         let def = BodyDef { state: self.state(id, properties.kind), properties, first_shape, shape_count: 1 };
         let sensor = (self.rng.u32(..6) == 0).into();
         self.batch.shapes.push(ShapeDef { id: shape_of(id), sensor, ..ShapeDef::new(outline) });
+        self.resurface(shape_of(id));
         self.batch.added_bodies.push(def);
         def
+    }
+
+    fn resurface(&mut self, id: ShapeId) {
+        let mut sometimes = |value: f32| if self.rng.u32(..5) == 0 { value } else { 0.0 };
+        self.supplement.surfaces.push(SurfaceSupplement {
+            id,
+            one_way: Vec2::Y * sometimes(1.0),
+            surface_speed: sometimes(0.1),
+            rolling_resistance: sometimes(0.1) + sometimes(0.1),
+            passes_one_way: (sometimes(1.0) > 0.0).into(),
+        });
     }
 
     fn detach(&mut self, id: BodyId) {
@@ -63,7 +76,15 @@ impl Host {
             && ends.iter().any(|end| end.kind == BodyKind::DYNAMIC)
             && self.joints.iter().all(|joint| joint.id.index != index)
         {
-            let (id, kind) = (JointId { index, generation: 1 }, JointKind(self.rng.u32(..5)));
+            let (id, kind) = (JointId { index, generation: 1 }, JointKind(self.rng.u32(..8)));
+            // A gear would need two joints of its own.
+            let kind = if kind == JointKind::GEAR { JointKind::FRICTION } else { kind };
+            if kind.0 > JointKind::GEAR.0 {
+                let (ground_a, ground_b) = (Vec2::new(-1.0, 5.0), Vec2::new(1.0, 5.0));
+                let rope =
+                    JointSupplement { id, ratio: 1.0, rope: 9.0, ground_a, ground_b, ..Default::default() };
+                self.supplement.joints.push(JointSupplement { max_force: 5.0, max_torque: 1.0, ..rope });
+            }
             let joint =
                 JointDef { id, kind, a: a.state.id, b: b.state.id, length: 1.0, ..JointDef::default() };
             self.joints.push(joint);
@@ -94,6 +115,7 @@ impl Host {
             3 => {
                 let surface = Surface { group: self.rng.u32(..2), restitution: 0.3, ..Surface::default() };
                 self.batch.changed_shapes.push(ShapeChange { id: shape_of(id), surface });
+                self.resurface(shape_of(id));
             }
             4 if properties.kind == BodyKind::DYNAMIC && properties.enabled.is_on() => {
                 let wake = self.rng.bool().into();
@@ -133,13 +155,20 @@ fn no_run_of_edits_trips_an_assertion() {
     let (mut output, mut sleeps) = (Output::default(), 0);
     for seed in 0..40 {
         let mut engine = Chipmunk::create(&config).unwrap();
-        let mut host =
-            Host { rng: Rng::with_seed(seed), bodies: vec![], joints: vec![], batch: Default::default() };
+        let mut host = Host {
+            rng: Rng::with_seed(seed),
+            bodies: vec![],
+            joints: vec![],
+            batch: Default::default(),
+            supplement: Default::default(),
+        };
         host.batch.world.touches = Flag::ON;
         host.add_floor();
         host.bodies = (0..BODIES).map(|index| host.add(BodyId { index, generation: 1 })).collect();
         (0..5).for_each(|_| host.join());
         for tick in 1..2000 {
+            host.supplement.sort();
+            engine.supplement(&std::mem::take(&mut host.supplement)).unwrap();
             engine.tick(&host.batch.as_batch(), &request, &mut output).unwrap();
             assert!(output.bodies.iter().all(|state| state.position.is_finite()), "seed {seed}, tick {tick}");
             sleeps += output.bodies.iter().filter(|state| state.asleep.is_on()).count();

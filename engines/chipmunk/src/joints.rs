@@ -63,14 +63,16 @@ impl Joints {
     ) {
         let base = |id: JointId| self.table[id.index as usize].as_ref().expect("a living joint").def;
         let coupled = more.filter(|_| Coupling::handles(def.kind));
-        let mut coupling = coupled.map(|more| Coupling::new(def, more, base, |id| bodies.rigid(id, 0.0)));
+        let couplings = coupled
+            .map(|more| Coupling::all(def, more, base, |id| bodies.rigid(id, 0.0)))
+            .unwrap_or_default();
         let joint = slot(&mut self.table, def.id.index).get_or_insert_with(|| {
             bodies.count_joint(def, 1);
             Joint::default()
         });
         (joint.def, joint.more, joint.spring_mass, joint.aim) =
             (*def, *more.unwrap_or(&joint.more), 0.0, None);
-        if let Some(coupling) = &coupling {
+        if let Some(coupling) = couplings.first() {
             joint.constraints.drain(..).for_each(|stale| stale.remove(space));
             joint.coupling = plain_gear(def, coupling, bodies).or(Some(Part::Custom));
             joint.first_turns = coupling.first_turns();
@@ -85,13 +87,14 @@ impl Joints {
         for stale in joint.constraints.extract_if(.., |constraint| !parts.contains(&constraint.part())) {
             stale.remove(space);
         }
+        let mut create = |part| Constraint::new(space, ends, part, def.collide.is_on(), self.correction);
+        for coupling in couplings.into_iter().filter(|_| parts.contains(&Part::Custom)) {
+            let custom = Custom::new(coupling, |id| bodies.get(id), self.correction);
+            joint.constraints.push_mut(create(Part::Custom)).customize(custom);
+        }
         for part in parts {
             if joint.constraints.iter().all(|constraint| constraint.part() != part) {
-                let mut constraint = Constraint::new(space, ends, part, def.collide.is_on(), self.correction);
-                if let Some(coupling) = coupling.take().filter(|_| part == Part::Custom) {
-                    constraint.customize(Custom::new(coupling, |id| bodies.get(id), self.correction));
-                }
-                joint.constraints.push(constraint);
+                joint.constraints.push(create(part));
             }
         }
         joint.tune_spring(bodies);
@@ -150,6 +153,8 @@ impl Joints {
                 // Chipmunk tells the torque on `b`, and the ABI asks for that on the first joint.
                 Some(Part::Gear { ratio, .. }) => (0.0, size(true) / ratio.abs() as f32),
                 Some(_) if joint.first_turns => (0.0, size(false)),
+                // The others are a pulley's stops.
+                Some(_) => ((joint.constraints[0].impulse() / dt) as f32, 0.0),
                 _ => (size(false), size(true)),
             };
             JointReaction { id: joint.def.id, force, torque }

@@ -37,7 +37,6 @@ class Simulation {
     Matter.after('Engine._bodiesApplyGravity', () => this.bodies.addForces());
     Matter.before('Pairs.update', (_, collisions) => this.contacts.screen(collisions));
     Matter.after('Pairs.update', () => this.contacts.review());
-    Matter.before('Engine._bodiesUpdateVelocities', () => this.surfaces.resistRolling());
     const { solveVelocity } = Matter.Resolver;
     Matter.Resolver.solveVelocity = (pairs, delta) => this.surfaces.solveVelocity(solveVelocity, pairs, delta);
   }

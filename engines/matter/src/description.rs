@@ -39,11 +39,6 @@ const APPROXIMATED: &[(Feature, &str, &str)] = &[
     (Feature::MotorJoint, "Body.setVelocity before each step", EXPECTED),
     (Feature::FrictionJoint, "Body.setVelocity before each step", EXPECTED),
     (Feature::SurfaceSpeed, "positionPrev, during Resolver.solveVelocity", "grips by Matter's own friction"),
-    (
-        Feature::RollingResistance,
-        "anglePrev, after Resolver.solveVelocity",
-        "adds to the drag of a circle's straight sides",
-    ),
     (Feature::Friction, "pair.friction", "not Coulomb's law: it brakes far harder, yet lets bodies creep"),
     (
         Feature::BounceThreshold,
@@ -68,6 +63,7 @@ const ABSENT: &[(&[Feature], &str)] = &[
         "the only constraint is a distance between two points",
     ),
     (&[Feature::ContinuousStatic, Feature::ContinuousBullet], "collisions are tested once an update"),
+    (&[Feature::RollingResistance], "a circle is a polygon, whose own drag and hops swamp any such torque"),
     (&[Feature::JointReactions], "constraints move bodies directly, and compute no force"),
     (&[Feature::Threads], "it runs on one JavaScript thread"),
 ];

@@ -19,6 +19,7 @@ pub type Side<'a> = (&'a Collider, &'a RigidBody);
 pub fn parties(surfaces: &Surfaces, sides: [Side; 2]) -> [Party; 2] {
     sides.map(|(collider, body)| Party {
         surface: surfaces.get(id_of(collider)),
+        body: crate::bodies::id_of(body).index,
         rotation: Rotation { cos: body.rotation().cos(), sin: body.rotation().sin() },
     })
 }

@@ -12,6 +12,7 @@ use enginebay_world::Edit;
 thread_local! {
     /// What the fakes of this test's thread have been sent, and how many of them are alive.
     static BATCHES: RefCell<Vec<BatchBuffer>> = const { RefCell::new(Vec::new()) };
+    static SUPPLEMENTS: RefCell<Vec<Supplement>> = const { RefCell::new(Vec::new()) };
     static ALIVE: RefCell<usize> = const { RefCell::new(0) };
 }
 
@@ -24,8 +25,15 @@ struct Fake<const FULL: bool> {
 
 impl<const FULL: bool> Plugin for Fake<FULL> {
     fn describe() -> Result<Description> {
-        let few =
-            [Feature::Circle, Feature::Polygon, Feature::Distance, Feature::Revolute, Feature::RevoluteMotor];
+        let few = [
+            Feature::Circle,
+            Feature::Polygon,
+            Feature::Distance,
+            Feature::Revolute,
+            Feature::RevoluteMotor,
+            Feature::Gear,
+            Feature::SurfaceSpeed,
+        ];
         let features = if FULL { Feature::ALL } else { &few };
         let claimed = features.iter().filter(|&&feature| feature != Feature::Friction);
         Ok(claimed
@@ -54,6 +62,11 @@ impl<const FULL: bool> Engine for Fake<FULL> {
             ..BatchBuffer::default()
         };
         BATCHES.with_borrow_mut(|batches| batches.push(copy));
+        Ok(())
+    }
+
+    fn supplement(&mut self, supplement: &Supplement) -> Result {
+        SUPPLEMENTS.with_borrow_mut(|supplements| supplements.push(supplement.clone()));
         Ok(())
     }
 
@@ -258,4 +271,24 @@ fn what_is_left_out_never_reaches_the_engine_and_is_there_for_the_next() {
         (whole.shapes.len(), whole.added_joints.len(), whole.added_joints[0].limit.enabled),
         (5, 2, Flag::ON)
     );
+}
+
+#[test]
+fn a_gear_is_left_out_with_its_joint_and_a_supplement_keeps_what_the_engine_has() {
+    let scene = r#"{ "bodies": [
+        { "name": "a", "circle": 1, "one_way": [0, 1], "surface_speed": 2 },
+        { "name": "b", "circle": 1 }, { "name": "c", "circle": 1 }, { "name": "rack", "circle": 1 } ],
+      "joints": [
+        { "name": "a", "kind": "revolute", "b": "a" }, { "name": "b", "kind": "revolute", "b": "b" },
+        { "name": "c", "kind": "revolute", "a": "b", "b": "c" }, { "name": "rail", "kind": "prismatic", "b": "rack" },
+        { "kind": "gear", "joints": ["a", "b"], "ratio": 3 }, { "kind": "gear", "joints": ["a", "c"] },
+        { "kind": "gear", "joints": ["a", "rail"] }, { "kind": "friction", "b": "rack", "max_force": 1 } ] }"#;
+    let catalogue = catalogue(EngineOptions { allow_missing: true, ..EngineOptions::default() });
+    let mut simulation = simulation(&catalogue, scene, "meagre", Fallback::Builtin);
+    simulation.tick().unwrap();
+    let kinds = Vec::from_iter(BATCHES.take()[0].added_joints.iter().map(|joint| joint.kind));
+    assert_eq!(kinds, [JointKind::REVOLUTE, JointKind::REVOLUTE, JointKind::REVOLUTE, JointKind::GEAR]);
+    let [Supplement { surfaces, joints, .. }] = &SUPPLEMENTS.take()[..] else { panic!("not one supplement") };
+    assert_eq!(Vec::from_iter(joints.iter().map(|joint| joint.ratio)), [3.0]);
+    assert_eq!(Vec::from_iter(surfaces.iter().map(|it| (it.one_way, it.surface_speed))), [(Vec2::ZERO, 2.0)]);
 }

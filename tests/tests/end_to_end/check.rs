@@ -59,8 +59,11 @@ fn a_case_for_an_unclaimed_feature_is_listed_as_not_applicable() {
 #[test]
 fn a_stub_that_claims_joints_and_ignores_them_fails_every_joint_case() {
     let report = check_stub(Stub::c(), "");
-    let is_joint =
-        |need: &Value| ["distance", "revolute", "prismatic", "weld", "wheel", "pulley", "motor_joint", "friction_joint"].iter().any(|it| need == it);
+    let is_joint = |need: &Value| {
+        ["distance", "revolute", "prismatic", "weld", "wheel", "pulley", "motor_joint", "friction_joint"]
+            .iter()
+            .any(|it| need == it)
+    };
     let jointed = cases(&report).iter().filter(|case| case["needs"].as_array().unwrap().iter().any(is_joint));
     let results: Vec<_> = jointed.map(|case| (&case["name"], &case["result"])).collect();
     assert!(results.len() > 25 && results.iter().all(|(_, result)| *result != "passed"), "{results:?}");

@@ -18,7 +18,7 @@ use super::space::Space;
 
 /// What callbacks know of a body: its user data.
 pub struct BodyTag {
-    id: BodyId,
+    pub id: BodyId,
     properties: Cell<BodyProperties>,
     /// Whether it slept when the host last heard of it.
     asleep: Cell<bool>,

@@ -127,12 +127,13 @@ impl Listener {
             let approaches = points.iter().map(|p| (velocity(a, p.on_a) - velocity(b, p.on_b)).dot(normal));
             let approach = approaches.fold(f64::MIN, f64::max);
             if has_one_way {
-                let party = |surface, body: *mut RawBody| Party {
-                    surface,
+                let party = |place: usize, body: *mut RawBody| Party {
+                    surface: surfaces[place],
+                    body: tags[place].body.id.index,
                     rotation: Rotation::new((*body).angle as f32),
                 };
                 let meeting = Meeting {
-                    parties: [party(surfaces[0], a), party(surfaces[1], b)],
+                    parties: [party(0, a), party(1, b)],
                     normal: normal.into(),
                     depth: points.iter().map(|point| -point.distance).fold(0.0, f64::max) as f32,
                     approach: approach as f32,
