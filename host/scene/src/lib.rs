@@ -35,9 +35,9 @@ mod verbatim;
 mod write;
 
 use anyhow::Result;
-use enginebay_api::Feature;
+use enginebay_api::{Feature, Vec2};
 use enginebay_world::quantity::{Expectation, Mistake, Quantity};
-use enginebay_world::{Bounds, World};
+use enginebay_world::{Bounds, Serial, World};
 
 pub use detect::{Format, detect};
 pub use error::SceneError;
@@ -63,6 +63,8 @@ pub struct Scene {
     pub units: Units,
     /// What the view must take in at first, in metres. Without it, the view fits the world.
     pub camera: Option<Bounds>,
+    /// The body that the view then moves with.
+    pub follow: Option<Follow>,
     /// How many ticks a run lasts, if the scene gives `steps` or `seconds`.
     pub steps: Option<u64>,
     /// What should hold of such a run.
@@ -71,6 +73,15 @@ pub struct Scene {
     pub warnings: Vec<String>,
     /// Which entry of the text each body and joint comes from.
     pub origins: Origins,
+}
+
+/// A body that a view moves with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Follow {
+    /// Which body.
+    pub body: Serial,
+    /// Metres from its centre to the middle of the view.
+    pub offset: Vec2,
 }
 
 /// What a list says of a scene.

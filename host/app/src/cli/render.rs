@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
+use enginebay_api::Vec2;
 use enginebay_lab::{Clock, Driver, Plan, Run};
 use enginebay_render::{Overlays, subject};
-use enginebay_scene::Scene;
+use enginebay_scene::{Follow, Scene};
 use enginebay_world::{Bounds, Frame};
 use serde::Serialize;
 
@@ -57,7 +58,7 @@ pub struct Args {
     /// Two opposite corners of what to show, in the scene's units [default: the scene's camera, or all the action]
     #[arg(long, value_name = "X,Y,X,Y", value_parser = corners, allow_hyphen_values = true, help_heading = "Picture")]
     view: Option<[[f64; 2]; 2]>,
-    /// Keep the body of that name in the middle
+    /// Keep the body of that name in the middle [default: the one that the scene's camera follows, unless --view is given]
     #[arg(long, value_name = "BODY", help_heading = "Picture")]
     follow: Option<String>,
     /// Also draw these
@@ -276,8 +277,11 @@ impl Args {
         (overlays.chunks, overlays.cells) = (shows(ExtraOverlay::Chunks), shows(ExtraOverlay::BroadPhase));
         (overlays.joints, overlays.fluids) = (keeps(DefaultOverlay::Joints), keeps(DefaultOverlay::Fluids));
         overlays.sleep = keeps(DefaultOverlay::Sleep);
-        let followed = self.follow.as_ref().map(|name| body_named(&scene.world, name));
-        let (labels, followed) = (keeps(DefaultOverlay::Labels), followed.transpose()?);
+        let followed = match &self.follow {
+            Some(name) => Some(Follow { body: body_named(&scene.world, name)?, offset: Vec2::ZERO }),
+            None => scene.follow.filter(|_| self.view.is_none()),
+        };
+        let labels = keeps(DefaultOverlay::Labels);
         Ok(Style { overlays, labels, followed, ..Style::new(self.size, self.layout, scene.units.y_down) })
     }
 

@@ -24,7 +24,9 @@ pub fn cut(scene: Scene, written: &Chunks) -> Built<Scene> {
 }
 
 fn focus(scene: &Scene, written: &Chunks) -> Built<Focus> {
-    let camera = Focus::Camera(scene.camera.map_or(Vec2::ZERO, |view| (view.min + view.max) / 2.0));
+    let middle = scene.camera.map_or(Vec2::ZERO, |view| (view.min + view.max) / 2.0);
+    // A run without a window has no view to move.
+    let camera = scene.follow.map_or(Focus::Camera(middle), |follow| Focus::Body(follow.body));
     let name = match &written.focus {
         None => return Ok(camera),
         Some(NameOr::Other(point)) => return vector(*point, scene.units, "focus").map(Focus::Point),

@@ -4,6 +4,7 @@ mod action;
 mod assembly;
 mod body;
 mod builder;
+pub mod camera;
 mod chunks;
 mod counts;
 mod effect;
@@ -79,6 +80,9 @@ fn build(json: &Json, included: &[Json], is_sample: bool) -> Result<(Scene, Coun
         scene.world.add_counter(counter).map_err(|invalid| json.report(invalid.into()))?;
     }
     let omitted = fill(&mut scene, &Lists { is_sample, is_whole: true, joined: Joined::new(files) })?;
+    if let Some(Object(written)) = &file.camera {
+        camera::aim(&mut scene, written).map_err(|fault| json.report(fault.under("camera")))?;
+    }
     expect(&mut scene, &file, json)?;
     if file.units.is_none()
         && let Some(hint) = pixels::hint(&scene.world)

@@ -1,4 +1,4 @@
-//! A scene's own fields: everything but its lists and its chunks.
+//! A scene's own fields: everything but its lists, its camera and its chunks.
 
 use std::path::Path;
 
@@ -7,7 +7,6 @@ use enginebay_text::{grouped, printable};
 use enginebay_world::{Settings, World};
 
 use super::names::checked_name;
-use super::quantity::region;
 use crate::error::{Built, Fault, require};
 use crate::format::{self, Direction, Object};
 use crate::{Origins, Scene, Units, limits};
@@ -38,7 +37,8 @@ pub fn empty_scene(file: &format::Scene, origin: &str, units: Units, settings: S
         description: printable(file.description.as_deref().unwrap_or_default()),
         world: World::new(settings)?,
         units,
-        camera: region(&file.camera, units, "camera")?,
+        camera: None,
+        follow: None,
         steps: steps(file, settings.hz)?,
         expect: Vec::new(),
         warnings: Vec::new(),

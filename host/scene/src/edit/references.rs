@@ -186,6 +186,14 @@ impl Editor {
             rewrite_field(&mut fields, "focus", (Named::Body, false), rewrite);
             self.set(&chunks, &fields.into())?;
         }
+        let camera = Path::scene().key("camera");
+        if let Some(Value::Object(mut fields)) = self.get(&camera) {
+            let is_whole = rewrite_field(&mut fields, "follow", (Named::Body, false), rewrite) || {
+                fields.remove("offset");
+                fields.contains_key("center") && fields.contains_key("size")
+            };
+            self.set(&camera, &if is_whole { fields.into() } else { Value::Null })?;
+        }
         let expect = Path::scene().key("expect");
         if let Some(Value::Array(lines)) = self.get(&expect) {
             self.set(

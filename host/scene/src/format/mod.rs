@@ -106,8 +106,8 @@ pub struct Scene<'t> {
     pub continuous: Option<bool>,
     /// A slower approach does not bounce. Default: 0.5 m/s.
     pub bounce_threshold: Option<f64>,
-    /// What the first view takes in. Default: the whole scene.
-    pub camera: Option<Object<Region>>,
+    /// What the first view takes in, and a body that it follows. Default: the whole scene.
+    pub camera: Option<Object<Camera>>,
     /// How many ticks a run without a window lasts.
     pub steps: Option<Whole<0, { limits::STEPS as i64 }>>,
     /// Instead of `steps`: how long such a run lasts. Default: 5.
@@ -180,6 +180,18 @@ pub struct Units {
 pub enum Direction {
     Up,
     Down,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Camera {
+    /// The middle of the view, [x, y]. With `follow`, it is not needed.
+    pub center: Option<Pair>,
+    /// [width, height]. With `follow`, the default is 32 by 20 m.
+    pub size: Option<Pair>,
+    /// The name of a body to keep in the middle.
+    pub follow: Option<String>,
+    /// From the followed body's centre to the middle of the view. Default: [0, 0].
+    pub offset: Option<Pair>,
 }
 
 /// A rectangle along the axes.

@@ -18,12 +18,11 @@ use enginebay_world::{
 };
 use serde_json::{Map, Value, json};
 
+use crate::build::camera::USUAL_VIEW;
 use crate::print::{Printer, short};
 use crate::verbatim::verbatim;
 use crate::{Scene, SceneText, Units, limits};
 
-/// Metres: the view of a scene that has none, where one is needed to say what its chunks start around.
-const USUAL_VIEW: Vec2 = Vec2::new(32.0, 20.0);
 /// Metres and radians, and those a second: anything less is what rounding has left of zero, as cos(90°) is -4e-8.
 const NOISE: f32 = 1e-6;
 
@@ -92,11 +91,24 @@ impl Scene {
                 "bounce_threshold",
                 unless(bounce_threshold == usual.bounce_threshold, numbers.length(bounce_threshold)),
             ),
-            ("camera", json!(camera.map(|view| numbers.region(view)))),
+            ("camera", json!(camera.map(|view| self.camera_entry(view, names)))),
             ("steps", json!(self.steps)),
             ("chunks", json!(chunks)),
             ("counters", counters(world.counters(), false)),
         ]
+    }
+
+    /// A camera whose body is gone keeps its first view.
+    fn camera_entry(&self, view: Bounds, names: &Names) -> Value {
+        let numbers = Numbers(self.units);
+        match self.follow.and_then(|follow| Some((names.body(follow.body)?, follow.offset))) {
+            Some((name, offset)) => object([
+                ("follow", json!(name)),
+                ("offset", unless(offset == Vec2::ZERO, numbers.vector(offset))),
+                ("size", numbers.vector(view.max - view.min)),
+            ]),
+            None => numbers.region(view),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use enginebay_api::BodyState;
 use enginebay_lab::compare::Comparison;
 use enginebay_lab::{Clock, Document};
 use enginebay_render::Overlays;
+use enginebay_scene::Follow;
 use enginebay_world::{Bounds, Drawable, Frame, Serial};
 
 use crate::cli::picture::{self, Animation, Capture, Capturer, Layout, Painter, Style, frame_all};
@@ -25,6 +26,7 @@ const CLOSE_UP_REACHES: f32 = 2.0;
 pub struct PageCaptures {
     start: Frame,
     camera: Option<Bounds>,
+    followed: Option<Follow>,
     y_down: bool,
     capturer: Capturer,
     captures: Vec<Capture>,
@@ -56,8 +58,8 @@ impl PageCaptures {
             .map(|gap| clock.tick_at(seconds * gap as f64 / gaps as f64).min(steps as f64))
             .collect();
         let capturer = Capturer::new(schedule, Overlays::default());
-        let (camera, y_down) = (scene.camera, scene.units.y_down);
-        PageCaptures { start, camera, y_down, capturer, captures: Vec::new(), parting: None }
+        let (camera, followed, y_down) = (scene.camera, scene.follow, scene.units.y_down);
+        PageCaptures { start, camera, followed, y_down, capturer, captures: Vec::new(), parting: None }
     }
 
     /// Call it at the start and after every tick.
@@ -77,6 +79,7 @@ impl PageCaptures {
         let close_up = self.parting.as_ref().map(|(capture, body)| {
             Painter::new(overlaid, around(capture, *body).or(view)).paint(capture).png()
         });
+        let [tiled, overlaid] = [tiled, overlaid].map(|style| Style { followed: self.followed, ..style });
         let (animation, speed) = self.animate(tiled, view)?;
         let sharp = Style { size: tiled.size.map(|side| 2 * side), ..tiled }.with_density(2.0);
         Ok(Pictures {

@@ -1,8 +1,11 @@
 //! Draws a capture: the engines in tiles or over each other, under a strip with their names.
 
+use enginebay_api::Vec2;
 use enginebay_physics::Incident;
 use enginebay_render::{BACKDROP_COLOR, Camera, Canvas, Overlays, Tile, tiles};
-use enginebay_world::{Bounds, Color, Serial};
+use enginebay_scene::Follow;
+use enginebay_world::{Bounds, Color};
+use rustc_hash::FxHashMap;
 
 use super::capture::View;
 use super::lettering::Lettering;
@@ -45,13 +48,15 @@ pub struct Style {
     /// Whether the names and the time are shown. A failure always is.
     pub labels: bool,
     pub y_down: bool,
-    /// A body that each tile keeps in its middle.
-    pub followed: Option<Serial>,
+    /// A body that each tile moves with.
+    pub followed: Option<Follow>,
 }
 
 pub struct Painter {
     style: Style,
     view: Option<Bounds>,
+    /// By engine: where the followed body last took the view, which stays there once that is gone.
+    middles: FxHashMap<usize, Vec2>,
     canvas: Canvas,
     lettering: Lettering,
 }
@@ -73,7 +78,7 @@ impl Painter {
     pub fn new(style: Style, view: Option<Bounds>) -> Painter {
         let mut canvas = Canvas::default();
         canvas.set_density(style.density);
-        Painter { style, view, canvas, lettering: Lettering::new() }
+        Painter { style, view, middles: FxHashMap::default(), canvas, lettering: Lettering::new() }
     }
 
     pub fn size(&self) -> [usize; 2] {
@@ -111,8 +116,10 @@ impl Painter {
         let layers: Vec<_> = layers.collect();
         let mut camera = Camera::new(area.size[0], area.size[1], y_down);
         self.view.into_iter().for_each(|view| camera.fit(view));
-        if let Some(center) = followed.and_then(|body| layers[0].position_of(body)) {
-            camera.center_on(center);
+        let middle = followed.and_then(|it| Some(layers[0].position_of(it.body)? + it.offset));
+        self.middles.extend(middle.map(|middle| (views[0].0, middle)));
+        if let Some(&middle) = self.middles.get(&views[0].0) {
+            camera.center_on(middle);
         }
         self.canvas.draw_layers(&layers, &camera, overlays);
         let (stride, [left, top]) = (picture.size[0], area.corner);

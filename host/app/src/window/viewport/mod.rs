@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use egui::{Pos2, Rect, Sense, Ui, UiBuilder, pos2, vec2};
+use enginebay_api::Vec2;
 use enginebay_lab::live::{MAX_RUNS, Query, Request, RunId, RunState, RunStatus, Status};
 use enginebay_render::{Camera, Canvas, ENGINE_COLORS, Layer, Overlays, Pixel, Tile, Trails, subject, tiles};
 use enginebay_world::{Bounds, Serial};
@@ -61,6 +62,11 @@ pub struct Viewport {
     /// It has the size of a tile.
     camera: Camera,
     aim: Aim,
+    /// Whether the view moves with the body that the scene's camera follows, if it has one. Panning ends that.
+    obeys_scene: bool,
+    /// Where a followed body last took the view, which stays there once that is gone.
+    followed_to: Option<Vec2>,
+    was_editing: bool,
     /// The bounds to frame, as of the last fit.
     subject: Option<Bounds>,
     selected: Option<Serial>,
@@ -87,6 +93,9 @@ impl Viewport {
             overlays: Overlays::default(),
             camera: Camera::new(0, 0, false),
             aim: Aim::Fitted,
+            obeys_scene: true,
+            followed_to: None,
+            was_editing: false,
             subject: None,
             selected: None,
             trails: Default::default(),
@@ -164,17 +173,18 @@ impl Viewport {
         let is_running = |run: &&RunStatus| run.state == RunState::Running;
         let run = status.runs.iter().find(is_running).unwrap_or(&status.runs[0]);
         (self.subject, self.aim) = (status.scene.camera.or_else(|| subject(&run.frame)), Aim::Fitted);
+        (self.obeys_scene, self.followed_to) = (true, None);
     }
 
     /// Takes in those bounds.
     pub fn frame(&mut self, bounds: Bounds) {
-        (self.subject, self.aim) = (Some(bounds), Aim::Fitted);
+        (self.subject, self.aim, self.obeys_scene) = (Some(bounds), Aim::Fitted, false);
     }
 
     /// Slides the world across the view, by points.
     pub fn pan(&mut self, way: egui::Vec2) {
         self.camera.pan(Pixel::new(way.x.into(), way.y.into()) * self.scale.into());
-        self.aim = Aim::Free;
+        (self.aim, self.obeys_scene) = (Aim::Free, false);
     }
 
     /// Magnifies about the middle.
@@ -201,6 +211,9 @@ impl Viewport {
     ) {
         if editor.is_open() && self.is_following() {
             self.aim = Aim::Free;
+        }
+        if std::mem::replace(&mut self.was_editing, editor.is_open()) != editor.is_open() {
+            self.switch_editor(status, editor.is_open());
         }
         // An answer is of the latest tick, so the bodies must not be drawn on their way there.
         let share = if self.told_query.is_some() { 1.0 } else { status.share(Instant::now()) };
@@ -230,7 +243,7 @@ impl Viewport {
         }
         if let Some(way) = camera_move.pan {
             self.camera.pan(way);
-            self.aim = Aim::Free;
+            (self.aim, self.obeys_scene) = (Aim::Free, false);
         }
         for pane in &self.panes {
             let projection = Projection { camera: self.camera, rect: pane.rect, scale: self.scale };
@@ -301,17 +314,33 @@ impl Viewport {
         }
     }
 
+    /// The editor shows the scene at its start, so a view that has followed a body goes back there, and on again.
+    fn switch_editor(&mut self, status: &Status, is_open: bool) {
+        if status.scene.follow.is_some() && (self.obeys_scene || !is_open) {
+            self.fit(status);
+        }
+    }
+
     fn take_aim(&mut self, status: &Status, focus: RunId) {
-        match self.aim {
-            Aim::Fitted => self.subject.into_iter().for_each(|bounds| self.camera.fit(bounds)),
-            Aim::Following => {
-                let place = |run: &RunStatus| layer_of(run, self.share).position_of(selected_in(run)?);
-                let running = status.run(focus).into_iter().chain(&status.runs);
-                if let Some(point) = running.filter(|run| run.state == RunState::Running).find_map(place) {
-                    self.camera.center_on(point);
-                }
+        if self.aim == Aim::Fitted {
+            self.subject.into_iter().for_each(|bounds| self.camera.fit(bounds));
+        }
+        let follow = status.scene.follow.filter(|_| self.obeys_scene && !self.was_editing);
+        let middle = |run: &RunStatus| {
+            let layer = layer_of(run, self.share);
+            if self.aim == Aim::Following {
+                return layer.position_of(selected_in(run)?);
             }
-            Aim::Free => {}
+            // A view that moved with a body in the hand would take the hand along, without end.
+            let held = run.frame.grab.and_then(|it| run.frame.draw_list.bodies.get(it.body.index as usize));
+            let follow = follow.filter(|it| held.and_then(Option::as_ref).is_none_or(|held| held.serial != it.body))?;
+            Some(layer.position_of(follow.body)? + follow.offset)
+        };
+        let running = status.run(focus).into_iter().chain(&status.runs);
+        let last = self.followed_to.filter(|_| follow.is_some() && self.aim == Aim::Fitted);
+        if let Some(point) = running.filter(|run| run.state == RunState::Running).find_map(middle).or(last) {
+            self.camera.center_on(point);
+            self.followed_to = Some(point);
         }
     }
 
