@@ -6,7 +6,7 @@ use enginebay_world::Drawable;
 use crate::camera::Pose;
 use crate::outline::Outline;
 use crate::palette::{self, Paint};
-use crate::{Camera, Canvas, Layer, Pixel, fills, surfaces};
+use crate::{Camera, Canvas, Layer, Pixel, characters, fills, surfaces};
 
 /// A body that reaches no farther than this many pixels is a dot: its shapes and its angle are never read.
 const DOT_REACH: f64 = 2.0;
@@ -83,6 +83,7 @@ pub(crate) fn draw(canvas: &mut Canvas, layer: &Layer, camera: &Camera, style: S
         if let Some(effects) = &drawable.effects {
             surfaces::draw(canvas, camera, (drawable, effects), &state, layer.time());
         }
+        characters::draw(canvas, camera, drawable, &state);
     }
 }
 
@@ -133,6 +134,7 @@ fn draw_with_halo(
     if let Some(effects) = &drawable.effects {
         surfaces::draw(canvas, camera, (drawable, effects), &state, layer.time());
     }
+    characters::draw(canvas, camera, drawable, &state);
 }
 
 /// A hairline on small bodies, and a little more on large ones.
@@ -154,7 +156,7 @@ struct BodyPainter {
 impl BodyPainter {
     #[inline]
     fn new(drawable: &Drawable, camera: &Camera, center: Pixel, angle: f32) -> BodyPainter {
-        let has_spokes = drawable.kind != BodyKind::STATIC;
+        let has_spokes = drawable.kind != BodyKind::STATIC && drawable.up.is_none();
         BodyPainter { pose: camera.pose(center, angle), scale: camera.scale(), growth: 0.0, has_spokes }
     }
 

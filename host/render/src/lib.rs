@@ -12,6 +12,7 @@ mod areas;
 mod bodies;
 mod camera;
 mod canvas;
+mod characters;
 mod field;
 mod fills;
 mod flashes;

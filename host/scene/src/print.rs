@@ -23,11 +23,11 @@ const ORDER: &[&str] = &[
     "circle", "box", "capsule", "polygon", "segment", "chain", "closed", "before", "after", "offset", "rotation", "round",
     "mass", "center", "size", "inertia", "density", "friction", "restitution",
     "one_way", "surface_speed", "rolling_resistance", "sensor", "group", "category", "mask",
-    "linear_damping", "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "can_sleep", "color",
+    "linear_damping", "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "can_sleep", "color", "character",
     "anchor", "anchor_a", "anchor_b", "ground_a", "ground_b", "ratio", "sum",
     "axis", "length", "reference_angle", "limits", "spring", "motor", "collide",
     "gravity", "hz", "damping", "target", "speed", "max_force", "max_torque", "sleep", "continuous", "bounce_threshold",
-    "camera", "steps", "seconds", "time", "chunks", "fluids",
+    "jump_height", "max_slope", "step_height", "camera", "steps", "seconds", "time", "chunks", "fluids",
 ];
 /// These are long, and so come after all others.
 const LAST: &[&str] = &[

@@ -17,6 +17,8 @@ pub struct Drawable {
     pub shapes: Arc<[ShapeDef]>,
     /// One for each shape, or `None` if all are plain.
     pub effects: Option<Arc<[SurfaceEffects]>>,
+    /// If it is a character, the way that is up for it.
+    pub up: Option<Vec2>,
     /// No part of it is farther than this from its centre.
     pub reach: f32,
     /// With the way from the body's origin to its centre.
@@ -34,6 +36,7 @@ impl Drawable {
             color: body.color,
             shapes: Arc::clone(&body.shapes),
             effects: body.effects.clone(),
+            up: world.up_of(body),
             reach: fill_reach.map_or(body.reach, |reach| body.reach.max(reach + body.center.length())),
             fill: body.fill().map(|fill| (Arc::clone(fill), body.center)),
             is_marker: body.shapes.is_empty()

@@ -5,7 +5,7 @@
 //! with its edits still pending. Loading, resetting, swapping and recovering are then one operation:
 //! [`World::build`] on a fresh engine.
 //!
-//! `core` has the bodies, joints, edits, events and the step. `systems` (actions, emitters and fluids) is built on
+//! `core` has the bodies, joints, edits, events and the step. `systems` (actions, emitters, fluids, characters) is built on
 //! it, and `world` joins the two. [`quantity`] is the language in which users ask about a run.
 //!
 //! Everything is in metres, kilograms, seconds and radians. This crate does no I/O, reads no clock, starts no
@@ -27,6 +27,7 @@ pub use crate::core::annotations::Fill;
 pub use crate::core::blows::Blow;
 pub use crate::core::body::{Body, BodySpec, Color, Motion, MotionChange, Serial, ShapeSpec};
 pub use crate::core::bounds::Bounds;
+pub use crate::core::character::{Character, Gait, Ground};
 pub use crate::core::chunks::{ChunkCounts, ChunkSpec, Focus};
 pub use crate::core::counters::{Counter, CounterChange, CounterName, Counters, MAX_COUNTERS};
 pub use crate::core::data::{Data, MAX_DATA_NESTING};

@@ -152,7 +152,7 @@ impl World {
     pub fn tick(&mut self, engine: &mut dyn Engine) -> enginebay_api::Result<Duration> {
         self.run_systems();
         let spent = self.core.step(engine)?;
-        self.systems.after_step(&self.core);
+        self.systems.after_step(&mut self.core);
         Ok(spent)
     }
 

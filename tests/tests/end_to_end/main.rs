@@ -2,6 +2,7 @@
 
 mod bench;
 mod blows;
+mod characters;
 mod check;
 mod commands;
 mod compare;

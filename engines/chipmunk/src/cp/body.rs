@@ -139,8 +139,13 @@ impl Body {
     /// This wakes the body.
     pub fn set_state(&mut self, space: &mut Space, state: &BodyState) {
         let api = api();
+        let is_teleported = state.position != self.raw().position.into();
         // SAFETY: the body is alive, and its shapes, if it has any yet, are in the space.
         unsafe {
+            if is_teleported {
+                // This clears the velocity with which the next step would have pushed it out of an overlap.
+                (api.cpBodyUpdatePosition)(self.raw, 0.0);
+            }
             (api.cpBodySetPosition)(self.raw, state.position.into());
             (api.cpBodySetAngle)(self.raw, state.angle.into());
             if self.tag.kind() == BodyKind::STATIC {

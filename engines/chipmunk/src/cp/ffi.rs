@@ -236,6 +236,7 @@ functions!(Api {
     cpBodyGetUserData(Body) -> Data;
     cpBodySetUserData(Body, Data);
     cpBodySetVelocityUpdateFunc(Body, unsafe extern "C" fn(Body, Vect, f64, f64));
+    cpBodyUpdatePosition(Body, f64);
     cpBodyUpdateVelocity(Body, Vect, f64, f64);
     cpBodyEachArbiter(Body, unsafe extern "C" fn(Body, *mut Arbiter, Data), Data);
 

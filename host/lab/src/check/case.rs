@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::Part;
 use super::change::{Change, Subject};
 
-const FILES: [(Part, &str); 17] = [
+const FILES: [(Part, &str); 18] = [
     (Part::Contract, include_str!("../../cases/motion.json")),
     (Part::Contract, include_str!("../../cases/lifecycle.json")),
     (Part::Contract, include_str!("../../cases/shapes.json")),
@@ -24,6 +24,7 @@ const FILES: [(Part, &str); 17] = [
     (Part::Contract, include_str!("../../cases/drives.json")),
     (Part::Contract, include_str!("../../cases/sleep.json")),
     (Part::Contract, include_str!("../../cases/events.json")),
+    (Part::Contract, include_str!("../../cases/characters.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy-joints.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy-machines.json")),

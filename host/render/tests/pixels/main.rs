@@ -35,6 +35,7 @@ fn add(frame: &mut Frame, shape: ShapeDef, position: Vec2, angle: f32) -> BodyId
         color: Some(RED),
         shapes,
         effects: None,
+        up: None,
         reach,
         fill: None,
         is_marker: false,

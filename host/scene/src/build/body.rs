@@ -6,9 +6,9 @@ use serde_json::value::RawValue;
 
 use super::names::checked_name;
 use super::shape::{self, Material};
-use super::{Warnings, fill, fluid};
+use super::{Warnings, character, fill, fluid};
 use crate::Units;
-use crate::error::Built;
+use crate::error::{Built, require};
 use crate::format::{self, Pair};
 
 /// A body, and what an assembly must know to make parts like it.
@@ -66,7 +66,11 @@ pub fn prototype(body: &mut format::Body, units: Units, warnings: &mut Warnings)
         asleep: body.asleep.unwrap_or(usual.asleep),
         color: body.color.map(|color| color.0),
         drag: body.drag.as_ref().map_or(usual.drag, |drag| fluid::drag(&drag.0, units)),
+        character: body.character.as_ref().map(|it| character::character(&it.0, units)),
+        gait: body.character.as_ref().map_or(usual.gait, |it| character::gait(&it.0, units)),
     };
+    let may_turn = body.fixed_rotation == Some(false) && spec.character.is_some();
+    require(!may_turn, "fixed_rotation", "cannot be false for a character, which never turns")?;
     warn_of_unused_motion(&spec, warnings);
     let (kind, fixed_rotation) = (body.kind.map(|kind| kind.0), body.fixed_rotation);
     Ok(Prototype {
@@ -85,5 +89,6 @@ fn warn_of_unused_motion(spec: &BodySpec, warnings: &mut Warnings) {
     warnings.warn_if(is_static && moves, "velocity", "has no effect on a static body; make it kinematic");
     warnings.warn_if(is_static && spins, "spin", "has no effect on a static body; make it kinematic");
     warnings.warn_if(spec.fixed_rotation && spins, "spin", "has no effect with `fixed_rotation`");
+    warnings.warn_if(spec.character.is_some() && spins, "spin", "has no effect on a character");
     warnings.warn_if(spec.asleep && (moves || spins), "asleep", "has no effect on a body that moves");
 }

@@ -19,7 +19,7 @@ use super::{Warnings, emitter};
 use crate::error::{Built, Fault, require};
 use crate::format::{
     BeltEffect, CounterEffect, Drive, Effects, Explode, Move, NameOr, Object, Pair, Push, Selection, Spawn,
-    TargetEffect,
+    TargetEffect, Walk,
 };
 
 /// Gathers one action's effects, one for each body or joint that is named.
@@ -37,6 +37,15 @@ impl EffectList<'_, '_> {
         }
         if let Some(Object(relocate)) = &written.relocate {
             self.relocate(relocate).map_err(|fault| fault.under("move"))?;
+        }
+        if let Some(Object(walk)) = &written.walk {
+            warnings.placed(|fault| fault.under("walk"), |warnings| self.walk(walk, warnings))?;
+        }
+        if let Some(bodies) = &written.jump {
+            self.on_characters(bodies, "jump", |body| Effect::Jump { body })?;
+        }
+        if let Some(bodies) = &written.drop {
+            self.on_characters(bodies, "drop", |body| Effect::Drop { body })?;
         }
         if let Some(Object(spawn)) = &written.spawn {
             self.spawn(spawn).map_err(|fault| fault.under("spawn"))?;
@@ -94,21 +103,49 @@ impl EffectList<'_, '_> {
             "needs a `force`, `torque`, `impulse` or `angular_impulse`",
         )?;
 
-        let lasts = matches!(
-            self.when,
-            Trigger::Key { phase: KeyPhase::Held, .. }
-                | Trigger::Condition { phase: ConditionPhase::Holds, .. }
-                | Trigger::Time { until: Some(_), .. }
-                | Trigger::Time { every: Some(_), .. }
-        );
         let problem = "gives a force for only one tick; use an `impulse`, or keep it up with `until`, `while` or `key_held`";
-        warnings.warn_if(force.is_some() && !lasts, "", problem);
+        warnings.warn_if(force.is_some() && !self.lasts(), "", problem);
         if let Some(thrust) = force {
             self.on_bodies(&push.body, "body", |body| Effect::Force { body, thrust })?;
         }
         impulse.map_or(Ok(()), |thrust| {
             self.on_bodies(&push.body, "body", |body| Effect::Impulse { body, thrust })
         })
+    }
+
+    /// Whether the action happens tick after tick.
+    fn lasts(&self) -> bool {
+        matches!(
+            self.when,
+            Trigger::Key { phase: KeyPhase::Held, .. }
+                | Trigger::Condition { phase: ConditionPhase::Holds, .. }
+                | Trigger::Time { until: Some(_), .. }
+                | Trigger::Time { every: Some(_), .. }
+        )
+    }
+
+    fn walk(&mut self, written: &Walk, warnings: &mut Warnings) -> Built {
+        let direction = written.direction as f32;
+        require(direction.abs() <= 1.0, "direction", "must be from -1 to 1; the character has the `speed`")?;
+        warnings.warn_if(
+            !self.lasts(),
+            "",
+            "lasts only one tick; keep it up with `until`, `while` or `key_held`",
+        );
+        self.on_characters(&written.body, "body", |body| Effect::Walk { body, direction })
+    }
+
+    /// Like [`on_bodies`](Self::on_bodies), and each that is named must be a character.
+    fn on_characters(&mut self, bodies: &Selection, field: &str, effect: impl Fn(Target) -> Effect) -> Built {
+        let builder = self.builder;
+        let named =
+            names(bodies, field)?.iter().flat_map(|name| builder.bodies.matching(name, field)).flatten();
+        if let Some(body) = named.filter_map(|id| builder.world.body(id)).find(|it| it.character().is_none())
+        {
+            let problem = format!("\"{}\" is not a character; give it `\"character\": {{}}`", body.label());
+            return Err(Fault::new(field, problem));
+        }
+        self.on_bodies(bodies, field, effect)
     }
 
     fn relocate(&mut self, written: &Move) -> Built {

@@ -5,6 +5,7 @@ mod assembly;
 mod body;
 mod builder;
 pub mod camera;
+mod character;
 mod chunks;
 mod counts;
 mod effect;

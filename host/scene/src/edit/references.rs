@@ -24,13 +24,16 @@ enum Named {
 type Rewrite<'r> = &'r dyn Fn(Named, &str, bool) -> Option<Vec<String>>;
 
 /// Each effect that names something: its key, the key of the names inside it, and what they name.
-const EFFECTS: [(&str, Option<&str>, Named); 11] = [
+const EFFECTS: [(&str, Option<&str>, Named); 14] = [
     ("explode", Some("body"), Named::Body),
     ("set", Some("body"), Named::Body),
     ("add", Some("body"), Named::Body),
     ("push", Some("body"), Named::Body),
     ("move", Some("body"), Named::Body),
     ("spawn", Some("emitter"), Named::Emitter),
+    ("walk", Some("body"), Named::Body),
+    ("jump", None, Named::Body),
+    ("drop", None, Named::Body),
     ("remove", None, Named::Body),
     ("motor", Some("joint"), Named::Joint),
     ("target", Some("joint"), Named::Joint),

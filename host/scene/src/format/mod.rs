@@ -32,6 +32,7 @@ macro_rules! inlining {
     };
 }
 
+mod character;
 mod generator;
 mod object;
 mod rules;
@@ -46,6 +47,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+pub use character::*;
 pub use generator::*;
 pub use object::{Object, key_advice};
 pub use rules::*;
@@ -294,6 +296,8 @@ inlining! {
         pub counters: Option<Counters>,
         /// An area that is only drawn: true for the inside of its closed chains, or loops of points in its frame.
         pub fill: Option<Fill>,
+        /// Makes it a character, which never turns, and which the effects `walk`, `jump` and `drop` move.
+        pub character: Option<Object<Character>>,
         /// Makes copies in columns and rows. `position` is the middle of the lowest row.
         pub grid: Option<Object<Grid>>,
         /// Makes a pyramid of copies.

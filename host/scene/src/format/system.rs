@@ -8,7 +8,7 @@ use super::schema::KeyName;
 use super::value::Vocabulary;
 use super::{
     ActionState, Bits, Body, CounterEffect, Counters, Hex, Keyword, List, NameOr, Object, Pair, Party,
-    Region, Seed, Units, Whole,
+    Region, Seed, Units, Walk, Whole,
 };
 use crate::limits;
 
@@ -182,6 +182,12 @@ inlining! {
         push: Object<Push>,
         /// Sets a body's place or velocity.
         relocate as "move": Object<Move>,
+        /// Has characters walk for one tick.
+        walk: Object<Walk>,
+        /// Has characters jump, if they are on the ground.
+        jump: Selection,
+        /// Has characters drop through the one-way shapes that they stand on.
+        drop: Selection,
         /// Makes an emitter emit.
         spawn: Object<Spawn>,
         /// Sets a counter.

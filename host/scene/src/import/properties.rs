@@ -74,9 +74,13 @@ pub fn with_defaults(json: &str, defaults: &str, depth: usize) -> String {
     let [own, defaults] = [json, defaults].map(crate::verbatim::members);
     let known = FxHashMap::from_iter(defaults.iter().map(|(name, json)| (name, *json)));
     let filled = |(name, json): &(String, &str)| {
-        (name.clone(), known.get(name).map_or((*json).into(), |defaults| with_defaults(json, defaults, depth - 1)))
+        (
+            name.clone(),
+            known.get(name).map_or((*json).into(), |defaults| with_defaults(json, defaults, depth - 1)),
+        )
     };
-    let all = defaults.iter().map(|(name, json)| (name.clone(), (*json).to_owned())).chain(own.iter().map(filled));
+    let all =
+        defaults.iter().map(|(name, json)| (name.clone(), (*json).to_owned())).chain(own.iter().map(filled));
     object(Properties::new(all.collect()).members())
 }
 

@@ -153,6 +153,11 @@ fn effect(effect: &Effect, world: &World, names: &Names, numbers: Numbers) -> Op
             ]),
         ),
         Effect::Remove { body } => ("remove", target(body)?),
+        Effect::Walk { body, direction } => {
+            ("walk", object([("body", target(body)?), ("direction", plain(direction))]))
+        }
+        Effect::Jump { body } => ("jump", target(body)?),
+        Effect::Drop { body } => ("drop", target(body)?),
         Effect::Gravity(gravity) => ("gravity", numbers.vector(gravity)),
         Effect::Motor { joint, speed, max_force } => {
             let def = world.joint(world.find_joint(joint)?)?.def();

@@ -1,7 +1,7 @@
 //! The entries of `bodies`.
 
 use enginebay_api::{BodyKind, Vec2};
-use enginebay_world::{Body, Drag};
+use enginebay_world::{Body, Character, Drag, Gait};
 use serde_json::{Value, json};
 
 use super::{Names, Numbers, color, counters, fields, object, plain, shapes, unless};
@@ -26,6 +26,7 @@ pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
             fill.loops.iter().map(|it| Value::from_iter(it.iter().map(|&it| numbers.vector(it)))).collect()
         }
     });
+    let character = spec.character.filter(|_| spec.kind == BodyKind::DYNAMIC);
     entry.extend(fields([
         ("name", json!(names.body(body.serial()))),
         ("kind", kind),
@@ -40,7 +41,7 @@ pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
         ("linear_damping", unless(spec.linear_damping == 0.0, plain(spec.linear_damping))),
         ("angular_damping", unless(spec.angular_damping == 0.0, plain(spec.angular_damping))),
         ("gravity_scale", unless(spec.gravity_scale == 1.0, plain(spec.gravity_scale))),
-        ("fixed_rotation", flag(spec.fixed_rotation)),
+        ("fixed_rotation", flag(spec.fixed_rotation && character.is_none())),
         ("bullet", flag(spec.bullet)),
         ("can_sleep", unless(spec.can_sleep, json!(false))),
         ("color", color(spec.color)),
@@ -48,8 +49,23 @@ pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
         ("counters", counters(&spec.counters, true)),
         ("fill", json!(fill)),
         ("drag", unless(spec.drag == Drag::BLUNT, drag(spec.drag, numbers))),
+        ("character", json!(character.map(|it| self::character(it, spec.gait, numbers)))),
     ]));
     Value::Object(entry)
+}
+
+fn character(character: Character, gait: Gait, numbers: Numbers) -> Value {
+    let state = object([
+        ("walking", unless(gait.walking == 0.0, numbers.length(gait.walking))),
+        ("dropping", unless(!gait.dropping, json!(true))),
+    ]);
+    object([
+        ("speed", numbers.length(character.speed)),
+        ("jump_height", numbers.length(character.jump_height)),
+        ("max_slope", numbers.angle(character.max_slope)),
+        ("step_height", json!(character.step_height.map(|it| numbers.length(it)))),
+        ("state", unless(gait == Gait::default(), state)),
+    ])
 }
 
 fn drag(Drag { k, cd, forward, lateral, angular, point }: Drag, numbers: Numbers) -> Value {

@@ -13,7 +13,10 @@ fn data(data: Option<&Data>) -> Value {
 
 #[test]
 fn properties_keep_their_types_and_are_inherited_alike_from_xml_and_json() {
-    let xml = map(1, 1, r##"<tileset firstgid="1"><tile id="0" type="Chest"><properties>
+    let xml = map(
+        1,
+        1,
+        r##"<tileset firstgid="1"><tile id="0" type="Chest"><properties>
           <property name="from" value="tile"/><property name="heavy" type="bool" value="true"/></properties></tile></tileset>
         <group><properties><property name="world" type="int" value="2"/></properties>
         <objectgroup><properties><property name="from" value="layer"/></properties>
@@ -24,7 +27,8 @@ fn properties_keep_their_types_and_are_inherited_alike_from_xml_and_json() {
           <property name="loot" type="class" propertytype="Loot"><properties><property name="gold" type="int" value="3"/>
             <property name="bag" type="class" propertytype="Bag"/></properties></property>
           <property name="keys" type="list"><item type="int" value="1"/><item value="two"/></property>
-        </properties></object></objectgroup></group>"##);
+        </properties></object></objectgroup></group>"##,
+    );
     let typed = |name, kind, value: Value| json!({ "name": name, "type": kind, "value": value });
     let own = [
         typed("Id", "int", json!(9007199254740993u64)),
@@ -100,10 +104,15 @@ fn each_edge_belongs_to_the_tile_in_front_and_goes_on_smoothly_into_the_next() {
     for _ in 0..150 {
         let (width, height, density) = (random.usize(1..9), random.usize(1..9), random.f32());
         let mut cells = |ids: &[u32]| {
-            Vec::from_iter((0..width * height).map(|_| if random.f32() < density { ids[random.usize(..ids.len())] } else { 0 }))
+            Vec::from_iter(
+                (0..width * height)
+                    .map(|_| if random.f32() < density { ids[random.usize(..ids.len())] } else { 0 }),
+            )
         };
         let layers = [("Ground", cells(&[1, 1, 4])), ("Lava", cells(&[0, 1]))];
-        let written = layers.iter().map(|(name, ids)| layer(name, &Vec::from_iter(ids.iter().map(u32::to_string)).join(",")));
+        let written = layers
+            .iter()
+            .map(|(name, ids)| layer(name, &Vec::from_iter(ids.iter().map(u32::to_string)).join(",")));
         let imported = import(&map(width, height, &(tileset.clone() + &String::from_iter(written))));
         let front = |point: Vec2| {
             let is_inside = (0.0..width as f32).contains(&point.x) && (0.0..height as f32).contains(&point.y);
@@ -113,7 +122,11 @@ fn each_edge_belongs_to_the_tile_in_front_and_goes_on_smoothly_into_the_next() {
         let bodies = Vec::from_iter(imported.scene.world.bodies());
         let all = Vec::from_iter(bodies.iter().flat_map(|body| segments(body)));
         for &[_, a, b, next] in &all {
-            assert!(all.iter().any(|it| it[..3] == [a, b, next]), "nothing follows {b:?} in {}", imported.json);
+            assert!(
+                all.iter().any(|it| it[..3] == [a, b, next]),
+                "nothing follows {b:?} in {}",
+                imported.json
+            );
         }
         for body in &bodies {
             for (place, shape) in body.shapes().iter().enumerate() {
@@ -121,7 +134,8 @@ fn each_edge_belongs_to_the_tile_in_front_and_goes_on_smoothly_into_the_next() {
                 let way = (to - from).direction().unwrap();
                 let is_sharp = !data(body.shape_data(place).or(body.data()))["sharp"].is_null();
                 for step in 0..(to - from).length().round() as usize {
-                    let beside = [0.5, -0.5].map(|side| front(from + way * (step as f32 + 0.5) + way.perp() * side));
+                    let beside =
+                        [0.5, -0.5].map(|side| front(from + way * (step as f32 + 0.5) + way.perp() * side));
                     let own = Some((body.name().unwrap(), is_sharp));
                     assert!(beside.contains(&None) && beside.contains(&own), "{from:?} in {}", imported.json);
                 }
@@ -129,7 +143,12 @@ fn each_edge_belongs_to_the_tile_in_front_and_goes_on_smoothly_into_the_next() {
         }
         for cell @ [x, y] in (0..width * height).map(|index| [index % width, index / width]) {
             let drawn = bodies.iter().rev().find(|body| covers(body, cell)).and_then(|body| body.name());
-            assert_eq!(drawn, front(Vec2::new(x as f32, y as f32)).map(|it| it.0), "{cell:?} in {}", imported.json);
+            assert_eq!(
+                drawn,
+                front(Vec2::new(x as f32, y as f32)).map(|it| it.0),
+                "{cell:?} in {}",
+                imported.json
+            );
         }
     }
 }
@@ -142,10 +161,23 @@ fn with_tile(tile: &str, width: usize, ids: &str) -> Imported {
 #[test]
 fn one_way_tiles_are_known_by_the_words_that_games_use() {
     let tile = |properties: &[(&str, &str)]| {
-        let each = properties.iter().map(|(name, value)| format!(r#"<property name="{name}" value="{value}"/>"#));
+        let each =
+            properties.iter().map(|(name, value)| format!(r#"<property name="{name}" value="{value}"/>"#));
         format!("><properties>{}</properties>", String::from_iter(each))
     };
-    let names = ["one_way", "oneway", "one-way", "oneWay", "isOneWay", "one_way_collision", "OneWayPlatform", "jumpThru", "semi_solid", "collideUp", "ge_collide_up"];
+    let names = [
+        "one_way",
+        "oneway",
+        "one-way",
+        "oneWay",
+        "isOneWay",
+        "one_way_collision",
+        "OneWayPlatform",
+        "jumpThru",
+        "semi_solid",
+        "collideUp",
+        "ge_collide_up",
+    ];
     let mut forms = Vec::from_iter(names.map(|name| (tile(&[(name, "true")]), Some([0.0, -1.0]))));
     forms.extend([
         (r#"type="one-way">"#.into(), Some([0.0, -1.0])),
@@ -162,7 +194,10 @@ fn one_way_tiles_are_known_by_the_words_that_games_use() {
         let imported = with_tile(&tile, 1, "4");
         assert_eq!(imported.body("Main").surface_effects(0).one_way.map(|it| [it.x, it.y]), side, "{tile}");
     }
-    let ledge = format!(r#"<objectgroup><object name="ledge" width="32" height="4">{}</object></objectgroup>"#, property("oneWay", "true"));
+    let ledge = format!(
+        r#"<objectgroup><object name="ledge" width="32" height="4">{}</object></objectgroup>"#,
+        property("oneWay", "true")
+    );
     assert_eq!(import(&map(1, 1, &ledge)).json["bodies"][0]["one_way"], true);
 }
 
@@ -172,7 +207,10 @@ fn each_row_of_one_way_tiles_holds_on_its_top_and_meets_the_ground_without_a_cor
     let at = |x: f32, y: f32| Some(Vec2::new(x, y));
     let mut tops = segments(imported.body("Main"));
     tops.sort_by(|a, b| a[1].unwrap().y.total_cmp(&b[1].unwrap().y));
-    assert_eq!(tops, [[at(-16.0, 0.0), at(16.0, 0.0), at(48.0, 0.0), None], [None, at(32.0, 16.0), at(48.0, 16.0), None]]);
+    assert_eq!(
+        tops,
+        [[at(-16.0, 0.0), at(16.0, 0.0), at(48.0, 0.0), None], [None, at(32.0, 16.0), at(48.0, 16.0), None]]
+    );
     assert!(covers(imported.body("Main"), [2, 1]) && !covers(imported.body("Main"), [1, 1]));
     // They do not keep the ground from being guessed.
     let level = map(2, 1, &(layer("Ground", "3,0") + &layer("One-way ledges", "0,3")));
@@ -206,11 +244,23 @@ fn the_projects_classes_supply_their_defaults() {
     };
     let loot = r#"<properties><property name="loot" type="class" propertytype="Loot">
         <properties><property name="gems" type="int" value="9"/></properties></property></properties>"#;
-    let level = map(1, 1, &format!(r#"<objectgroup><object name="a" type="Ledge" width="8" height="8">{loot}</object></objectgroup>"#));
-    let in_project = |text: &str| try_files(&[("maps/a.tmx", &level), ("game.tiled-project", text)], &Options::default()).unwrap();
+    let level = map(
+        1,
+        1,
+        &format!(
+            r#"<objectgroup><object name="a" type="Ledge" width="8" height="8">{loot}</object></objectgroup>"#
+        ),
+    );
+    let in_project = |text: &str| {
+        try_files(&[("maps/a.tmx", &level), ("game.tiled-project", text)], &Options::default()).unwrap()
+    };
     let body = &in_project(&project(".")).json["bodies"][0];
-    let expected = json!({ "class": "Ledge", "oneWay": true, "hp": 5, "loot": { "gold": 1, "gems": 9, "more": {} } });
+    let expected =
+        json!({ "class": "Ledge", "oneWay": true, "hp": 5, "loot": { "gold": 1, "gems": 9, "more": {} } });
     assert_eq!((&body["data"], &body["one_way"]), (&expected, &json!(true)));
-    assert_eq!(in_project(&project("other")).json["bodies"][0]["data"], json!({ "class": "Ledge", "loot": { "gems": 9 } }));
+    assert_eq!(
+        in_project(&project("other")).json["bodies"][0]["data"],
+        json!({ "class": "Ledge", "loot": { "gems": 9 } })
+    );
     in_project("{ broken").assert_warns(&["cannot be read", "game.tiled-project:1"]);
 }

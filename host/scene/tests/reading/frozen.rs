@@ -74,6 +74,15 @@ fn meaning(scene: Scene) -> Vec<String> {
         format!("gravity {} hz {} sleep {}", pair(settings.gravity), settings.hz, settings.sleep),
         format!("continuous {} bounce {}", settings.continuous, numbers(&[settings.bounce_threshold])),
     ];
+    lines.extend(scene.follow.map(|it| format!("follow {} offset {}", it.body, pair(it.offset))));
+    lines.extend(world.bodies().filter_map(|body| {
+        let (it, step_height) = body.character().zip(world.step_height_of(body))?;
+        Some(format!(
+            "character {} {}",
+            body.serial(),
+            numbers(&[it.speed, it.jump_height, it.max_slope, step_height])
+        ))
+    }));
     lines.extend(contents(&world));
     if let Some(steps) = scene.steps {
         let keys: Vec<_> = world.keys().into_iter().map(|(key, _)| key).collect();
@@ -101,9 +110,17 @@ fn contents(world: &World) -> Vec<String> {
 /// Empty for a body that has none of these.
 fn annotations(body: &Body) -> String {
     let counters = (!body.counters().is_empty()).then(|| format!(" counters {}", body.counters()));
-    let fill = body.fill().map(|it| format!(" fill {}", Vec::from_iter(it.loops.concat().into_iter().map(pair)).join(" ")));
+    let fill = body
+        .fill()
+        .map(|it| format!(" fill {}", Vec::from_iter(it.loops.concat().into_iter().map(pair)).join(" ")));
     let of_shapes = body.all_shape_data().iter().map(|data| format!(" shape_data {data}"));
-    body.data().map(|data| format!(" data {data}")).into_iter().chain(of_shapes).chain(counters).chain(fill).collect()
+    body.data()
+        .map(|data| format!(" data {data}"))
+        .into_iter()
+        .chain(of_shapes)
+        .chain(counters)
+        .chain(fill)
+        .collect()
 }
 
 /// `groups` is the generated ones that have been seen so far.

@@ -48,7 +48,8 @@ fn when_acts_as_a_condition_begins_and_while_for_as_long_as_it_holds() {
 
     // One that holds at the start begins there, but an engine must first have said what touches.
     let resting = json!([{ "name": "box", "position": [0, 0.499], "box": [1, 1] }]);
-    let actions = [("n", "y box < 1"), ("m", "touching box floor = 0")].map(|(it, when)| counting(it, json!({ "when": when })));
+    let actions = [("n", "y box < 1"), ("m", "touching box floor = 0")]
+        .map(|(it, when)| counting(it, json!({ "when": when })));
     assert_eq!(counts(&run(&text(resting, json!(actions)), 50)), [1.0, 0.0]);
 }
 
@@ -86,7 +87,12 @@ fn a_blow_costs_each_body_of_a_group_its_impulse_unless_it_is_too_weak() {
         (ball["mass"], ball["counters"]) = (json!(2), json!({ "Health": 100 }));
         ball
     };
-    let balls = json!([ball("ball.a", -1.0, 3.0), ball("ball.b", 1.0, -3.0), ball("ball.c", 10.0, 0.9), ball("ball.d", 11.0, 0.0)]);
+    let balls = json!([
+        ball("ball.a", -1.0, 3.0),
+        ball("ball.b", 1.0, -3.0),
+        ball("ball.c", 10.0, 0.9),
+        ball("ball.d", 11.0, 0.0)
+    ]);
     let hit = json!({ "event": "contact_begin", "a": "ball", "min_impulse": 2 });
     let mut damage = hit.clone();
     damage["add"] = json!({ "body": "self", "counter": "health", "value": -1, "per_impulse": -10 });
@@ -100,7 +106,8 @@ fn a_blow_costs_each_body_of_a_group_its_impulse_unless_it_is_too_weak() {
 
 #[test]
 fn a_guard_can_measure_the_bodies_of_the_event() {
-    let gate = json!({ "name": "gate", "kind": "static", "position": [1, 5], "box": [0.2, 8], "sensor": true });
+    let gate =
+        json!({ "name": "gate", "kind": "static", "position": [1, 5], "box": [0.2, 8], "sensor": true });
     let bodies = json!([gate, drifting("Cars 1", [0.0, 4.0], 1.0), drifting("Cars 2", [0.0, 6.0], 3.0)]);
     let trap = json!({ "event": "sensor_begin", "a": "gate", "b": "Cars*", "if": "speed other > 2 and x self = 1", "remove": "other" });
     let world = run(&text(bodies, json!([trap])), 150);
@@ -109,9 +116,7 @@ fn a_guard_can_measure_the_bodies_of_the_event() {
 
 #[test]
 fn data_tells_the_shapes_of_one_body_apart_and_changes_nothing_for_its_name() {
-    let strip = |from: i32, to: i32, data: Value| {
-        json!({ "segment": [[from, 2], [to, 2]], "before": [from - 1, 2], "after": [to + 1, 2], "data": data })
-    };
+    let strip = |from: i32, to: i32, data: Value| json!({ "segment": [[from, 2], [to, 2]], "before": [from - 1, 2], "after": [to + 1, 2], "data": data });
     let lava = json!({ "hot": true });
     let level = json!({ "name": "level", "kind": "static", "friction": 0, "data": { "level": 1 }, "shapes": [
         strip(-2, 2, Value::Null), strip(2, 3, lava.clone()), strip(3, 4, lava.clone()), strip(4, 6, json!("ice")),
@@ -126,7 +131,8 @@ fn data_tells_the_shapes_of_one_body_apart_and_changes_nothing_for_its_name() {
         (json!({ "data": "nose" }), json!(["floor", "level"]), [1.0, 0.0]),
     ] {
         let on = |counter, event| counting(counter, json!({ "event": event, "a": a, "b": b }));
-        let world = run(&text(json!([level, sled]), json!([on("n", "contact_begin"), on("m", "contact_end")])), 200);
+        let world =
+            run(&text(json!([level, sled]), json!([on("n", "contact_begin"), on("m", "contact_end")])), 200);
         assert_eq!(counts(&world), [begins, ends], "{a} and {b}");
         assert_near(position(&world, "sled").x, 10.0);
     }
@@ -144,7 +150,8 @@ fn one_component_of_a_velocity_is_set_and_a_body_goes_to_another() {
         ]),
     );
     level["units"] = json!({ "pixels_per_metre": 100, "y": "down" });
-    level["emitters"] = json!([{ "name": "dust", "body": { "position": [-100, 0], "circle": 5, "gravity_scale": 0 } }]);
+    level["emitters"] =
+        json!([{ "name": "dust", "body": { "position": [-100, 0], "circle": 5, "gravity_scale": 0 } }]);
     assert_at(named(&run(&level, 10), "puck").motion().velocity, [1.0, 0.5]);
     let world = run(&level, 200);
     assert_at(position(&world, "puck"), [3.0, 4.6]);
@@ -212,7 +219,11 @@ fn a_condition_of_an_included_file_keeps_that_files_units() {
     let part = json!({ "units": { "pixels_per_metre": 10, "y": "down" }, "counters": { "n": 0 },
         "bodies": [{ "name": "stone", "circle": 1 }], "actions": [counting("n", json!({ "when": "y stone > 49 and vy stone > 0" }))] });
     std::fs::write(folder.path().join("part.json"), part.to_string()).unwrap();
-    std::fs::write(folder.path().join("whole.json"), r#"{ "hz": 100, "include": ["part.json"], "counters": { "n": 5 } }"#).unwrap();
+    std::fs::write(
+        folder.path().join("whole.json"),
+        r#"{ "hz": 100, "include": ["part.json"], "counters": { "n": 5 } }"#,
+    )
+    .unwrap();
     let source = SceneText::read(folder.path().join("whole.json"), &<_>::default()).unwrap();
     let whole = source.scene().unwrap();
     let saved = scene(&whole.text_at(&source, &whole.world).unwrap());
@@ -238,23 +249,45 @@ fn a_mistake_is_refused_by_name() {
         (format!(r#"{hit}, "if": "max y other > 1", {add}"#), "if", "\"max", "no past"),
         (format!(r#""when": "time > 1", "state": {{ "trigger": "1" }}, {add}"#), "when", "\"time", "`state`"),
         (format!(r#"{hit}, "min_impulse": -1, {add}"#), "min_impulse", "-1", "zero or more"),
-        (format!(r#""event": "contact_end", "a": "pig", "min_impulse": 1, {add}"#), "min_impulse", "1", "contact_begin"),
+        (
+            format!(r#""event": "contact_end", "a": "pig", "min_impulse": 1, {add}"#),
+            "min_impulse",
+            "1",
+            "contact_begin",
+        ),
         (format!(r#"{hit}, "b": ["pig", "wolf"], {add}"#), "b", "[", "no body is called \"wolf\""),
         (format!(r#"{hit}, "b": {{}}, {add}"#), "b", "{}", "needs `data`"),
         (r#""at": 1, "remove": "self""#.into(), "remove", "\"self", "`when_each`"),
         (r#""at": 1, "add": { "counter": "score" }"#.into(), "add", "{", "needs a `value`"),
         (r#""at": 1, "set": { "counter": "score", "value": 1e30 }"#.into(), "set.value", "1e30", "1e15"),
-        (r#""at": 1, "add": { "counter": "score", "per_impulse": 1 }"#.into(), "add.per_impulse", "1", "contact_begin"),
-        (r#""at": 1, "add": { "body": "pig", "counter": "helth", "value": 1 }"#.into(), "add.counter", "\"helth", "`health`"),
-        (r#""at": 1, "move": { "body": "pig", "vx": 1, "velocity": [0, 0] }"#.into(), "move.velocity", "[", "beside `vx`"),
+        (
+            r#""at": 1, "add": { "counter": "score", "per_impulse": 1 }"#.into(),
+            "add.per_impulse",
+            "1",
+            "contact_begin",
+        ),
+        (
+            r#""at": 1, "add": { "body": "pig", "counter": "helth", "value": 1 }"#.into(),
+            "add.counter",
+            "\"helth",
+            "`health`",
+        ),
+        (
+            r#""at": 1, "move": { "body": "pig", "vx": 1, "velocity": [0, 0] }"#.into(),
+            "move.velocity",
+            "[",
+            "beside `vx`",
+        ),
         (r#""at": 1, "move": { "body": "pig", "at": "sty" }"#.into(), "move.at", "\"sty", "no body"),
     ] {
         let pig = r#"{ "name": "pig", "circle": 1, "counters": { "health": 3 } }"#;
-        let text = format!(r#"{{ "counters": {{ "score": 0 }}, "bodies": [{pig}], "actions": [{{ {action} }}] }}"#);
+        let text =
+            format!(r#"{{ "counters": {{ "score": 0 }}, "bodies": [{pig}], "actions": [{{ {action} }}] }}"#);
         assert_refused(&text, &format!("actions[0].{field}"), at, words);
     }
     assert_refused(r#"{ "counters": { "a": "1" } }"#, "counters.a", "\"1\"", "a number");
     assert_refused(r#"{ "counters": { "a": 1, "A": 2 } }"#, "counters", "{", "duplicate");
-    let lost = text(json!([]), json!([counting("n", json!({ "event": "contact_begin", "a": { "data": "lava" } }))]));
+    let lost =
+        text(json!([]), json!([counting("n", json!({ "event": "contact_begin", "a": { "data": "lava" } }))]));
     assert!(scene(&lost.to_string()).warnings[0].contains("actions[0].a.data: matches no body or shape"));
 }

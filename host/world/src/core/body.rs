@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::annotations::Annotations;
 use super::changes::Sync;
+use super::character::{Character, CharacterState, Gait};
 use super::pooled::PoolPlace;
 use crate::core::mass::{self, MassProperties};
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
@@ -157,6 +158,10 @@ pub struct BodySpec {
     pub data: Option<Data>,
     pub counters: Counters,
     pub fill: Option<Arc<Fill>>,
+    /// Makes it walk and jump, and fixes its rotation.
+    pub character: Option<Character>,
+    /// What that character is doing at the start.
+    pub gait: Gait,
 }
 
 impl Default for BodySpec {
@@ -182,6 +187,8 @@ impl Default for BodySpec {
             data: None,
             counters: Counters::default(),
             fill: None,
+            character: None,
+            gait: Gait::default(),
         }
     }
 }
@@ -202,6 +209,7 @@ impl BodySpec {
         bounded("gravity_scale", self.gravity_scale)?;
         self.drag.check()?;
         self.fill.as_deref().map_or(Ok(()), Fill::check)?;
+        self.check_character()?;
         let mass = mass::of(self);
         if self.kind == BodyKind::DYNAMIC {
             let has_area = self.shapes.iter().any(|shape| shape.def.kind != ShapeKind::SEGMENT);
@@ -243,6 +251,7 @@ pub struct Body {
     pub(crate) pool: Option<PoolPlace>,
     /// `None` for [`Drag::BLUNT`], which nearly every body has.
     pub(crate) drag: Option<Box<Drag>>,
+    pub(crate) character: Option<Box<CharacterState>>,
     pub(crate) serial: Serial,
     pub(crate) name: Option<Arc<str>>,
     pub(crate) color: Option<Color>,
@@ -277,7 +286,7 @@ impl Body {
                 linear_damping: spec.linear_damping,
                 angular_damping: spec.angular_damping,
                 gravity_scale: spec.gravity_scale,
-                fixed_rotation: spec.fixed_rotation.into(),
+                fixed_rotation: (spec.fixed_rotation || spec.character.is_some()).into(),
                 bullet: spec.bullet.into(),
                 can_sleep: spec.can_sleep.into(),
             },
@@ -289,6 +298,7 @@ impl Body {
             pool: None,
             parked: false,
             drag: (spec.drag != Drag::BLUNT).then(|| Box::new(spec.drag)),
+            character: spec.character.map(|character| Box::new(CharacterState::new(character, spec.gait))),
             serial,
             name: spec.name.as_deref().map(Into::into),
             color: spec.color,

@@ -102,7 +102,8 @@ impl Core {
         }
         for &id in &changes.surfaces {
             if let Some((body, place)) = self.shape(id).filter(|(body, _)| body.sync.sent) {
-                batch.changed_shapes.push(ShapeChange { id, surface: body.shapes[place].surface });
+                let surface = body.shape_as_sent(&body.shapes[place]).surface;
+                batch.changed_shapes.push(ShapeChange { id, surface });
                 supplement.surfaces.extend(body.surface_supplement(place));
             }
         }
@@ -183,6 +184,6 @@ fn write_new_body(body: &Body, batch: &mut BatchBuffer, supplement: &mut Supplem
         first_shape: batch.shapes.len() as u32,
         shape_count: body.shapes.len() as u32,
     });
-    batch.shapes.extend_from_slice(&body.shapes);
+    batch.shapes.extend(body.shapes.iter().map(|shape| body.shape_as_sent(shape)));
     supplement.surfaces.extend(body.surface_supplements());
 }

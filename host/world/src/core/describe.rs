@@ -50,6 +50,8 @@ impl Body {
             data: self.data().cloned(),
             counters: self.counters.clone(),
             fill: self.fill().cloned(),
+            character: self.character(),
+            gait: self.character.as_ref().map(|state| state.gait).unwrap_or_default(),
         }
     }
 }

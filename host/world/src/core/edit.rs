@@ -48,6 +48,12 @@ pub enum Edit {
     /// Gives impulses to the bodies around a point, as they are placed now, and wakes them.
     Explode(Explosion),
     /// Removes a joint with its gears.
+    /// Has a character walk in the next tick, at this share of its speed: from -1 to 1. Several add up.
+    Walk(BodyId, f32),
+    /// Has a character jump in the next tick, if it is then on the ground.
+    Jump(BodyId),
+    /// Has a character drop through the one-way shape that it stands on, if it does.
+    Drop(BodyId),
     RemoveJoint(JointId),
     /// Sets a property of a joint, and wakes its bodies.
     SetJoint(JointId, JointProperty),
@@ -91,6 +97,8 @@ impl Edit {
             Edit::Impulse(push) => finite("impulse", push),
             Edit::Force(push) => finite("force", push),
             Edit::Explode(explosion) => explosion.check(),
+            Edit::Walk(_, direction) => require(direction.abs() <= 1.0, "direction", "must be from -1 to 1"),
+            Edit::Jump(_) | Edit::Drop(_) => Ok(()),
             Edit::Motor(_, motor) => check_motor(&motor),
             Edit::Spring { hz, damping, .. } => check_spring(hz, damping),
             Edit::Gravity(gravity) => bounded_vector("gravity", gravity),
@@ -124,6 +132,9 @@ impl Core {
             Edit::Impulse(push) => self.changes.impulses.push(push),
             Edit::Force(push) => self.changes.forces.push(push),
             Edit::Explode(explosion) => self.explode(explosion),
+            Edit::Walk(id, direction) => self.edit_character(id, |it| it.intent.walk += direction)?,
+            Edit::Jump(id) => self.edit_character(id, |it| it.intent.jump = true)?,
+            Edit::Drop(id) => self.edit_character(id, |it| it.intent.drop = true)?,
             Edit::RemoveJoint(id) => self.remove_joint(id),
             Edit::SetJoint(id, property) => self.set_joint_property(id, property)?,
             Edit::MoveTarget(id, to) => self.move_target(id, to)?,
@@ -131,6 +142,8 @@ impl Core {
             Edit::Spring { joint, hz, damping } => self.set_spring(joint, hz, damping)?,
             Edit::Gravity(gravity) => {
                 if std::mem::replace(&mut self.settings.gravity, gravity) != gravity {
+                    // Characters are drawn facing their way up.
+                    self.revision += u64::from(!self.characters.is_empty());
                     self.wake_where(|_| true);
                 }
             }

@@ -3,6 +3,7 @@
 use enginebay_api::{BodyId, BodyState, ContactPoint, JointId, JointReaction, ShapeId, Touch};
 
 use crate::core::ShapeOwner;
+use crate::core::character::CharacterState;
 use crate::{Body, Core, Counter, Joint};
 
 /// Bytes of a small allocation, such as a name or a body's list of joints, with the allocator's own share.
@@ -26,6 +27,7 @@ impl Core {
             + self.bodies.slot_count() * size_of::<(BodyId, Option<Body>)>()
             + self.shapes.slot_count() * size_of::<(ShapeId, Option<ShapeOwner>)>()
             + self.joints.slot_count() * size_of::<(JointId, Option<Joint>)>()
+            + self.characters.len() * size_of::<(BodyId, CharacterState)>()
             + named
             + self.bodies.values().map(|body| body.counters.iter().len()).sum::<usize>()
                 * size_of::<Counter>()

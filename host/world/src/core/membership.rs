@@ -21,6 +21,9 @@ impl Core {
                     ShapeOwner { body: id, serial: body.serial, place, sensor: shape.sensor.is_on(), label };
                 shape.id = self.shapes.insert_with(|_| owner);
             }
+            if body.character.is_some() {
+                self.characters.insert(self.characters.partition_point(|&other| other < id), id);
+            }
             let is_findable = body.name.is_some() && body.pool.is_none();
             self.named_bodies.extend(is_findable.then_some((body.serial, id)));
             self.changes.list_body(&mut body);
@@ -34,6 +37,9 @@ impl Core {
         let body = self.bodies.remove(id)?;
         for shape in body.shapes.iter() {
             self.shapes.remove(shape.id);
+        }
+        if let Ok(place) = self.characters.binary_search(&id) {
+            self.characters.remove(place);
         }
         if body.name.is_some() {
             self.named_bodies.remove(&body.serial);

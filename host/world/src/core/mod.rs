@@ -8,6 +8,7 @@ pub(crate) mod blows;
 pub(crate) mod body;
 pub(crate) mod bounds;
 mod changes;
+pub(crate) mod character;
 pub(crate) mod chunks;
 pub(crate) mod counters;
 pub(crate) mod data;
@@ -118,6 +119,8 @@ pub struct Core {
     named_joints: FxHashMap<JointSerial, JointId>,
     /// For each joint that gears use, those gears.
     gears: FxHashMap<JointId, Vec<JointId>>,
+    /// Sorted.
+    characters: Vec<BodyId>,
     /// Engines are then always asked for reactions.
     has_breakable_joints: bool,
     chunks: Option<Chunks>,

@@ -101,8 +101,10 @@ pub(crate) fn body_features(body: &Body) -> impl Iterator<Item = Feature> {
         (dynamic && properties.gravity_scale != 1.0, Feature::GravityScale),
         (dynamic && properties.bullet.is_on(), Feature::ContinuousBullet),
     ]);
-    own.chain(body.shapes.iter().flat_map(|shape| shape_features(shape, properties.kind)))
-        .chain(body.surface_supplements().flat_map(|surface| surface_features(&surface)))
+    own.chain(
+        body.shapes.iter().flat_map(|shape| shape_features(&body.shape_as_sent(shape), properties.kind)),
+    )
+    .chain(body.surface_supplements().flat_map(|surface| surface_features(&surface)))
 }
 
 impl Link<'_> {

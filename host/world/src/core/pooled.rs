@@ -7,6 +7,7 @@ use std::sync::Arc;
 use enginebay_api::{BodyId, BodyKind, BodyProperties, Flag, JointId, Surface};
 
 use super::Core;
+use super::character::{CharacterState, Gait};
 use crate::{Body, Color, Joint, JointSerial, Motion, Serial, SurfaceEffects};
 
 /// Which pool a body belongs to, and its place in that. Only the pool's owner gives the numbers a meaning.
@@ -40,6 +41,9 @@ impl Core {
             (Serial(self.bodies_made), reuse.properties, reuse.color);
         (body.parked, body.frozen, body.dormant, body.state.asleep) = (false, false, false, Flag::OFF);
         body.take_motion(reuse.motion);
+        if let Some(state) = body.character.as_deref_mut() {
+            *state = CharacterState::new(state.character, Gait::default());
+        }
         if reuse.asleep && self.settings.sleep {
             body.start_asleep();
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Core;
 use super::body::check_movable;
+use super::character::Character;
 use super::mass::MassProperties;
 use crate::SurfaceEffects;
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
@@ -26,6 +27,8 @@ pub enum Property {
     SurfaceSpeed(f32),
     /// Of all its shapes.
     RollingResistance(f32),
+    /// Of a body that is a character already.
+    Character(Character),
 }
 
 impl Property {
@@ -40,6 +43,7 @@ impl Property {
             Property::AngularDamping(value) => from_zero("angular_damping", value),
             Property::GravityScale(value) => bounded("gravity_scale", value),
             Property::Drag(drag) => drag.check(),
+            Property::Character(character) => character.check(),
             Property::SurfaceSpeed(value) => bounded("surface_speed", value),
             Property::RollingResistance(value) => from_zero("rolling_resistance", value),
         }
@@ -97,6 +101,9 @@ impl Core {
                 self.change_surface_effects(id, |_, old| SurfaceEffects { rolling_resistance, ..old });
                 return Ok(());
             }
+            Property::Character(character) => {
+                return self.edit_character(id, |it| it.character = character).map(|()| self.wake(id));
+            }
             Property::Mass(mass) => {
                 require(properties.kind == BodyKind::DYNAMIC, "mass", "can be set only on a dynamic body")?;
                 let inertia = properties.inertia * (mass / properties.mass);
@@ -105,7 +112,10 @@ impl Core {
             }
             Property::LinearDamping(damping) => properties.linear_damping = damping,
             Property::AngularDamping(damping) => properties.angular_damping = damping,
-            Property::GravityScale(scale) => properties.gravity_scale = scale,
+            Property::GravityScale(scale) => {
+                properties.gravity_scale = scale;
+                self.revision += u64::from(body.character.is_some());
+            }
             Property::Drag(drag) => body.drag = (drag != Drag::BLUNT).then(|| Box::new(drag)),
         }
         if properties != body.properties {

@@ -90,6 +90,9 @@ pub const BODY_MEASURES: &[Measure] = &[
     of_body("slip", "Angle between its x axis and its velocity", Unit::Angle, slip),
     measure("moved", "Distance from its start", Unit::Length, Read::Moved),
     of_body("asleep", "1 while it sleeps", Unit::Number, |_, body| body.is_asleep().into()),
+    of_body("grounded", "1 while a character is on the ground", Unit::Number, |view, body| {
+        view.world.ground_of(body).is_some().into()
+    }),
     of_body("mass", "Mass", Unit::Mass, |_, body| body.properties().mass.into()),
     of_body("held", "1 while the hand holds it", Unit::Number, held),
 ];

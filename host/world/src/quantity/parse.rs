@@ -407,7 +407,7 @@ fn is_count(node: &Node) -> bool {
     match node {
         Node::Pair(pair) => pair.relation.is_count(),
         Node::Query(query) => query.is_count(),
-        Node::OfBodies(measure, _) => matches!(measure.word, "asleep" | "held"),
+        Node::OfBodies(measure, _) => matches!(measure.word, "asleep" | "held" | "grounded"),
         Node::Window(window) => is_count(&window.node),
         _ => matches!(node, Node::Number(_) | Node::Counter(..) | Node::Broken(_) | Node::Count(_)),
     }

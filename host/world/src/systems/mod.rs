@@ -1,13 +1,15 @@
-//! Actions, emitters and fluids. They edit the [`Core`] before each step, so they work on every engine and carry on
-//! through a swap or a crash.
+//! Actions, emitters, fluids and characters. They edit the [`Core`] between steps, so they work on every engine and
+//! carry on through a swap or a crash.
 
 pub(crate) mod actions;
+mod character;
 pub(crate) mod fluid;
 pub(crate) mod pool;
 
 use crate::Core;
 use crate::core::needs::Needs;
 use actions::Actions;
+use character::Characters;
 use fluid::Fluids;
 use pool::Emitters;
 
@@ -16,6 +18,7 @@ pub(crate) struct Systems {
     actions: Actions,
     pub emitters: Emitters,
     fluids: Fluids,
+    characters: Characters,
     /// Whether they have run before the coming step.
     have_run: bool,
 }
@@ -35,9 +38,11 @@ impl Systems {
         core.follow_focus();
         // After all that pushes or thaws them.
         self.fluids.push_bodies(core);
+        self.characters.steer(core);
     }
 
-    pub fn after_step(&mut self, core: &Core) {
+    pub fn after_step(&mut self, core: &mut Core) {
+        self.characters.settle(core);
         self.actions.observe(core);
         self.emitters.finish_cooling();
         self.have_run = false;

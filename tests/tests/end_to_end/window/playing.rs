@@ -145,3 +145,27 @@ fn the_query_tool_shows_what_a_ray_hits_until_it_is_left() {
     desktop.act("key Escape");
     desktop.wait_to_see("it to go", &STAGE, |shot| shot.count(is_marked) == 0);
 }
+
+#[test]
+fn the_view_follows_the_scenes_body_until_it_is_panned() {
+    let sandbox = Sandbox::new();
+    let mut scene = ball_scene(&json!({ "name": "ball" }));
+    scene["camera"] = json!({ "follow": "ball", "size": [12, 10] });
+    scene["actions"] = json!([{ "key": "x", "move": { "body": "ball", "position": [2, 0] } }]);
+    sandbox.write("ball.json", scene);
+    let desktop = Desktop::open(&sandbox, &["ball.json"]);
+    desktop.wait_for_title("Ball on builtin");
+    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
+
+    desktop.act("key x");
+    let mark = [ORIGIN[0] + 2 * METRE, ORIGIN[1] - 3 * METRE];
+    desktop.wait_to_see("the mark to come nearer", &STAGE, |shot| {
+        shot.find(is_green).is_some_and(|at| is_near(at, mark, 3))
+    });
+    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
+
+    desktop.act("mousemove 400 500 mousedown 3 mousemove 350 500 mouseup 3");
+    wait_for_ball_at(&desktop, &STAGE, [ORIGIN[0] - 50, ORIGIN[1]]);
+    desktop.act("key f");
+    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
+}

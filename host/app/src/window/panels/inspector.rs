@@ -188,9 +188,26 @@ fn properties(
         }
     };
     let from_zero = |name, unit, most: f64| Slider::new(name, unit, 0.0..=most).limits(0.0..=MOST);
+    if let Some(character) = body.character() {
+        subheading(ui, "Character", FAINT);
+        let (units, length) = view.units();
+        let (speed, metre) = (if length == "m" { "m/s" } else { "px/s" }, units.pixels_per_metre);
+        let step_height = view.status.scene.world.step_height_of(body).unwrap_or_default();
+        for (name, unit, most, value, key) in [
+            ("Speed", speed, 20.0, character.speed, BodyKey::Speed),
+            ("Jump height", length, 8.0, character.jump_height, BodyKey::JumpHeight),
+            ("Step height", length, 2.0, step_height, BodyKey::StepHeight),
+        ] {
+            offer(ui, from_zero(name, unit, most * metre), units.length_from_si(value), key);
+        }
+        let slope = Slider::new("Steepest slope", "°", 0.0..=89.0).limits(0.0..=89.0);
+        offer(ui, slope, units.angle_from_si(character.max_slope), BodyKey::MaxSlope);
+    }
     if let Some(shape) = body.shapes().first() {
         subheading(ui, "Material", FAINT);
-        offer(ui, from_zero("Friction", "", 2.0), shape.surface.friction, BodyKey::Friction);
+        if body.character().is_none() {
+            offer(ui, from_zero("Friction", "", 2.0), shape.surface.friction, BodyKey::Friction);
+        }
         let restitution =
             from_zero("Restitution", "", 1.0).help("The share of its speed that a bounce gives back.");
         offer(ui, restitution, shape.surface.restitution, BodyKey::Restitution);

@@ -333,7 +333,8 @@ impl Viewport {
             }
             // A view that moved with a body in the hand would take the hand along, without end.
             let held = run.frame.grab.and_then(|it| run.frame.draw_list.bodies.get(it.body.index as usize));
-            let follow = follow.filter(|it| held.and_then(Option::as_ref).is_none_or(|held| held.serial != it.body))?;
+            let follow = follow
+                .filter(|it| held.and_then(Option::as_ref).is_none_or(|held| held.serial != it.body))?;
             Some(layer.position_of(follow.body)? + follow.offset)
         };
         let running = status.run(focus).into_iter().chain(&status.runs);

@@ -21,6 +21,7 @@ const TUNABLE: &[&str] = &[
     "linear_damping",
     "angular_damping",
     "drag",
+    "character",
     "motor",
     "spring",
     "surface_speed",
@@ -136,6 +137,11 @@ fn properties(before: &Body, after: &Body) -> Option<Vec<Property>> {
         let given = old.iter().map(|old| if old.is_some() || !had_belts { speed } else { 0.0 });
         changed
             .push(given.eq(new.iter().map(|it| it.unwrap_or(0.0))).then_some(Property::SurfaceSpeed(speed))?);
+    }
+    match (before.character(), after.character()) {
+        (old, new) if old == new => {}
+        (Some(_), Some(new)) => changed.push(Property::Character(new)),
+        _ => return None,
     }
     let (old, new) = (before.properties(), after.properties());
     if new.kind == BodyKind::DYNAMIC {

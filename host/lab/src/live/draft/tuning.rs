@@ -66,6 +66,10 @@ pub enum BodyKey {
     DragK,
     SurfaceSpeed,
     RollingResistance,
+    Speed,
+    JumpHeight,
+    MaxSlope,
+    StepHeight,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +94,10 @@ impl BodyKey {
             "drag.k",
             "surface_speed",
             "rolling_resistance",
+            "character.speed",
+            "character.jump_height",
+            "character.max_slope",
+            "character.step_height",
         ][self as usize]
     }
 
@@ -199,7 +207,7 @@ pub(in crate::live) fn tune_bodies(
                 return with_members(written, |it| {
                     ["density", "mass", "inertia"].iter().for_each(|key| scale(it, key, factor))
                 });
-            } else if is_whole {
+            } else if is_whole || key.name().starts_with("character") {
                 return set_for_entry(written, key, value);
             }
             for (part, body) in chosen.iter().filter(|(_, body)| key != BodyKey::Mass || is_dynamic(body)) {
@@ -247,7 +255,10 @@ fn set_for_entry(entry: &mut Value, key: BodyKey, value: f64) {
 }
 
 fn set_own(owner: &mut Value, key: BodyKey, value: f64, inherited_drag: Option<Value>) {
-    let Some((_, field)) = key.name().split_once('.') else { return owner[key.name()] = tidy(value) };
+    let Some((group, field)) = key.name().split_once('.') else { return owner[key.name()] = tidy(value) };
+    if group == "character" {
+        return owner.get_mut(group).into_iter().for_each(|character| character[field] = tidy(value));
+    }
     let drag = &mut owner["drag"];
     if drag.is_null() {
         *drag = inherited_drag.unwrap_or(json!({}));

@@ -100,6 +100,9 @@ pub fn of(entry: &mut format::Body, prototype: &Prototype) -> Built<Option<Keyed
         (Some((first, _)), Some((second, _))) => {
             Err(Fault::new(second, format!("cannot stand beside `{first}`; give each an entry of its own")))
         }
+        (Some((key, _)), _) if prototype.spec.character.is_some() => {
+            Err(Fault::new("character", format!("cannot stand beside `{key}`; a character is one body")))
+        }
         (only, _) => Ok(only),
     }
 }

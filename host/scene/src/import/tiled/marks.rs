@@ -69,7 +69,9 @@ impl Attributes {
     pub fn set_properties(&mut self, listed: Listed, context: &mut Context) -> Result<(), String> {
         let (mut members, classes) = (listed.members, FxHashMap::from_iter(listed.classes));
         for (name, json) in &mut members {
-            if let Some(defaults) = classes.get(name).and_then(|class| context.classes.get(class)?.data.json()) {
+            if let Some(defaults) =
+                classes.get(name).and_then(|class| context.classes.get(class)?.data.json())
+            {
                 *json = with_defaults(json, &defaults, limits::NESTING);
                 context.budget.spend_data(Some(json), 1)?;
             }
@@ -103,8 +105,11 @@ impl Attributes {
         marks.data = marks.data.over(&Properties::new(class_data.into_iter().collect()));
         let is_named_so =
             marks.solid != Some(false) && (one_way::is_named_so(name) || one_way::is_named_so(class));
-        marks.one_way =
-            self.sides.one_way(marks.solid == Some(true)).or(marks.one_way).or(is_named_so.then_some(Some(Side::Top)));
+        marks.one_way = self
+            .sides
+            .one_way(marks.solid == Some(true))
+            .or(marks.one_way)
+            .or(is_named_so.then_some(Some(Side::Top)));
         // Games that handle such tiles themselves often say that they do not collide.
         if marks.one_way().is_some() || self.sides.has_solid_side() {
             marks.solid = Some(true);

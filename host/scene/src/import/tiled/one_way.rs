@@ -48,7 +48,8 @@ impl Sides {
             WORDS.iter().any(|word| bare.strip_prefix(word).is_some_and(|it| ENDINGS.contains(&it)));
         let starts = ["collides", "collide", "collision", "solid"];
         // The s of `collides` is no compass point.
-        let side = starts.iter().find_map(|start| Side::named(bare.strip_prefix(start).filter(|it| it.len() > 1)?));
+        let side =
+            starts.iter().find_map(|start| Side::named(bare.strip_prefix(start).filter(|it| it.len() > 1)?));
         match side {
             _ if is_switch => self.one_way = Some((!is_no).then(|| Side::named(value).unwrap_or(Side::Top))),
             Some(side) => self.solid[side as usize] = Some(!is_no),

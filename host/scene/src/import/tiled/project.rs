@@ -24,14 +24,18 @@ pub fn read_classes(folder: &Path, context: &mut Context) {
         match read(&path, &folder, context) {
             Ok(true) => return context.files.paths.push(path),
             Ok(false) => {}
-            Err(error) => context.warnings.add("left out the classes of a project that cannot be read", &error.to_string()),
+            Err(error) => context
+                .warnings
+                .add("left out the classes of a project that cannot be read", &error.to_string()),
         }
     }
 }
 
 fn projects_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut projects = Vec::from_iter(paths.filter(|it| it.extension().is_some_and(|it| it == "tiled-project") && it.is_file()));
+    let mut projects = Vec::from_iter(
+        paths.filter(|it| it.extension().is_some_and(|it| it == "tiled-project") && it.is_file()),
+    );
     projects.sort();
     projects
 }
@@ -41,7 +45,9 @@ fn read(path: &Path, map_folder: &Path, context: &mut Context) -> Read<bool> {
     let (text, origin) = (read_text(path)?, path.file_name().unwrap_or_default().to_string_lossy());
     let document = Document::new(&text, &origin)?;
     let (root, own) = (document.root()?, path.parent().unwrap_or(path));
-    let holds_map = |folder: &Item| fs::canonicalize(own.join(&*folder.text())).is_ok_and(|it| map_folder.starts_with(it));
+    let holds_map = |folder: &Item| {
+        fs::canonicalize(own.join(&*folder.text())).is_ok_and(|it| map_folder.starts_with(it))
+    };
     let folders = root.list("folders")?;
     if !folders.is_empty() && own != map_folder && !folders.iter().any(holds_map) {
         return Ok(false);

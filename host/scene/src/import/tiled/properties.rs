@@ -32,7 +32,8 @@ pub fn listed(holder: Item) -> Read<Listed> {
     let members = members(holder, 0, &mut plain)?;
     for entry in if holder.is_object() { Vec::new() } else { entries(holder)? } {
         let entry = entry.open()?;
-        classes.extend(entry.get("propertytype").map(|class| (entry.text("name").into(), class.text().into())));
+        classes
+            .extend(entry.get("propertytype").map(|class| (entry.text("name").into(), class.text().into())));
     }
     Ok(Listed { plain, members, classes })
 }

@@ -66,6 +66,10 @@ impl Effect {
                 "joint",
                 "is not a motor joint",
             )?,
+            Effect::Walk { body, .. } | Effect::Jump { body } | Effect::Drop { body } => {
+                let named = if let Target::Body(serial) = body { core.find(serial) } else { None };
+                named.map_or(Ok(()), |id| core.require_character(id))?
+            }
             Effect::Release { joint } => _ = named_joint(core, joint)?,
             Effect::Move { to, .. } => to.check()?,
             Effect::Explode { explosion, .. } => Edit::Explode(explosion).check()?,
@@ -108,6 +112,9 @@ impl Effect {
                 let position = self.origin(core, occasion)? + explosion.position;
                 Edit::Explode(Explosion { position, ..explosion })
             }
+            Effect::Walk { direction, .. } => Edit::Walk(body, direction),
+            Effect::Jump { .. } => Edit::Jump(body),
+            Effect::Drop { .. } => Edit::Drop(body),
             Effect::Gravity(gravity) => Edit::Gravity(gravity),
             Effect::Motor { joint, speed, max_force } => {
                 let def = &named_joint(core, joint).ok()?.def;
@@ -142,6 +149,9 @@ impl Effect {
             | Effect::Impulse { body, .. }
             | Effect::Move { body, .. }
             | Effect::Velocity { body, .. }
+            | Effect::Walk { body, .. }
+            | Effect::Jump { body }
+            | Effect::Drop { body }
             | Effect::Remove { body } => Some(body),
             Effect::Counter { body, .. } => body,
             Effect::Belt { body, .. } => Some(Target::Body(body)),

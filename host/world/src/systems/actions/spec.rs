@@ -178,6 +178,19 @@ pub enum Effect {
         explosion: Explosion,
         at: Option<Target>,
     },
+    /// Has a character walk for one tick, at this share of its speed: from -1 to 1.
+    Walk {
+        body: Target,
+        direction: f32,
+    },
+    /// Has a character jump, if it is on the ground.
+    Jump {
+        body: Target,
+    },
+    /// Has a character drop through the one-way shape that it stands on.
+    Drop {
+        body: Target,
+    },
     Gravity(Vec2),
     /// Drives a named joint, in metres or radians a second. Without `max_force` it keeps the one it has; a
     /// `max_force` of zero lets the joint run free.

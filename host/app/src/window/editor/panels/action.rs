@@ -17,11 +17,14 @@ use crate::window::widgets::{chip, remark};
 
 pub const HELP: &str = "Something that happens at a time, on a key, when two bodies meet, or on a condition";
 
-const EFFECTS: [(&str, &str); 9] = [
+const EFFECTS: [(&str, &str); 12] = [
     ("release", "Release joints"),
     ("motor", "Set a motor"),
     ("push", "Push bodies"),
     ("move", "Move bodies"),
+    ("walk", "Walk"),
+    ("jump", "Jump"),
+    ("drop", "Drop through"),
     ("spawn", "Spawn"),
     ("set", "Set a counter"),
     ("add", "Add to a counter"),
@@ -53,6 +56,7 @@ fn targets_of(effect: &str) -> &str {
         "motor" => "motor.joint",
         "push" => "push.body",
         "move" => "move.body",
+        "walk" => "walk.body",
         "spawn" => "spawn.emitter",
         "set" => "set.counter",
         "add" => "add.counter",
@@ -128,7 +132,10 @@ pub fn show(form: &mut Form, id: EntryId) {
     let action = form.model.entry(id);
     let present = Vec::from_iter(EFFECTS.into_iter().filter(|(key, _)| !action[key].is_null()));
     let is_absent = |(key, _): &(&str, &str)| action[key].is_null();
-    let absent = EFFECTS.into_iter().filter(is_absent).filter_map(|(key, name)| Some((key, name, initial(form, key)?)));
+    let absent = EFFECTS
+        .into_iter()
+        .filter(is_absent)
+        .filter_map(|(key, name)| Some((key, name, initial(form, key)?)));
     let absent = Vec::from_iter(absent);
     let choices = || Vec::from_iter(absent.iter().map(|it| it.1));
     let has_several = present.len() > 1 || !action["do"].is_null();
@@ -187,11 +194,18 @@ fn effect_rows(form: &mut Form, effect: &str) {
         }
         "spawn" => {
             let (model, shown) = (form.model, form.value("spawn.emitter").as_str().unwrap_or_default());
-            if let Some((_, name)) = form.choice("Emitter", "spawn.emitter", shown, || emitters(model).collect()) {
+            if let Some((_, name)) =
+                form.choice("Emitter", "spawn.emitter", shown, || emitters(model).collect())
+            {
                 form.set("Emitter", "spawn.emitter", name.into());
             }
             form.number(Field::new("Count", "").whole().at_least(1.0), "spawn.count", 1.0);
             place(form, "spawn.at");
+        }
+        "walk" => {
+            let direction =
+                Field::new("Direction", "").at_least(-1.0).help("From -1 to 1, where 1 is toward +x.");
+            form.number(direction, "walk.direction", 1.0);
         }
         "set" | "add" => counter_rows(form, effect),
         "gravity" => form.pair(Field::new("Gravity", &format!("{speed}²")), "gravity", [0.0; 2]),
@@ -203,6 +217,7 @@ fn effect_rows(form: &mut Form, effect: &str) {
 fn initial(form: &Form, effect: &str) -> Option<Value> {
     let (model, world) = (form.model, &form.model.scene.world);
     let body = || world.bodies().find(|body| !is_static(body) && body.name().is_some());
+    let character = || world.bodies().filter(|body| body.character().is_some()).find_map(Body::name);
     Some(match effect {
         "release" => world.joints().find_map(|joint| joint.name())?.into(),
         "motor" => {
@@ -210,9 +225,12 @@ fn initial(form: &Form, effect: &str) -> Option<Value> {
         }
         "push" => json!({ "body": body()?.name(), "impulse": hop(model, body()) }),
         "move" => json!({ "body": body()?.name(), "velocity": [0, 0] }),
+        "walk" => json!({ "body": character()?, "direction": 1 }),
+        "jump" | "drop" => character()?.into(),
         "spawn" => json!({ "emitter": emitters(model).next()? }),
         "set" | "add" => {
-            let named = world.bodies().filter(|body| body.name().is_some()).flat_map(|body| body.counters().iter());
+            let named =
+                world.bodies().filter(|body| body.name().is_some()).flat_map(|body| body.counters().iter());
             let name = world.counters().iter().chain(named).next()?.name;
             json!({ "counter": name.as_str(), "body": counter_owner(form, name), "value": 1 })
         }
@@ -241,7 +259,8 @@ fn counter_rows(form: &mut Form, effect: &str) {
     }
     form.number(Field::new("Value", ""), &key("value"), 0.0);
     if keyword(form.value("event")).as_deref() == Some("contact_begin") {
-        let field = Field::new("Per impulse", "/N s").help("This times the blow's impulse adds to the value.");
+        let field =
+            Field::new("Per impulse", "/N s").help("This times the blow's impulse adds to the value.");
         form.number(field, &key("per_impulse"), 0.0);
     }
 }
@@ -268,7 +287,9 @@ fn place(form: &mut Form, keys: &str) {
     let (model, pronouns) = (form.model, pronouns(form));
     let bodies = || model.scene.world.bodies().filter_map(Body::name);
     let choices = || [NOWHERE].into_iter().chain(pronouns.iter().copied()).chain(bodies()).collect();
-    if let Some((index, name)) = form.choice("At", keys, form.value(keys).as_str().unwrap_or(NOWHERE), choices) {
+    if let Some((index, name)) =
+        form.choice("At", keys, form.value(keys).as_str().unwrap_or(NOWHERE), choices)
+    {
         form.set("Place", keys, json!((index > 0).then_some(name)));
     }
 }

@@ -42,7 +42,9 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
             ["fill", "before", "after"].into_iter().for_each(|key| form.set("Closed", key, Value::Null));
         }
     });
-    form.with(&having("closed"), |form| _ = form.option("Filled", "only in the picture", "fill", json!(true)));
+    form.with(&having("closed"), |form| {
+        _ = form.option("Filled", "only in the picture", "fill", json!(true))
+    });
     generator::assemblies(form, ids);
 
     material(form, ids, kind == "dynamic");
@@ -77,6 +79,7 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
         form.flag("Fixed rotation", "nothing turns it", "fixed_rotation", false);
         form.flag("Bullet", "never tunnels", "bullet", false);
         form.flag("Starts asleep", "", "asleep", false);
+        super::character::show(form, ids);
     }
     generator::patterns(form, ids);
 

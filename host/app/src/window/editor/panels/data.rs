@@ -19,7 +19,9 @@ pub fn counters(form: &mut Form, example: &str) {
         let name_shown = enginebay_text::printable(name);
         let field = Field::new(&name_shown, "").help("What it starts at. Empty the field to remove it.");
         match form.numbers(&field, "counters", &[(value, false)]) {
-            Some((_, Typed::Number(value))) => form.assign(name, &["counters", name], &exact(value).to_string()),
+            Some((_, Typed::Number(value))) => {
+                form.assign(name, &["counters", name], &exact(value).to_string())
+            }
             Some((_, Typed::Nothing)) if members.len() == 1 => form.set(name, "counters", Value::Null),
             Some((_, Typed::Nothing)) => form.assign(name, &["counters", name], "null"),
             None => {}

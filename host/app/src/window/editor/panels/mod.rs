@@ -2,6 +2,7 @@
 
 mod action;
 mod body;
+mod character;
 mod data;
 mod expectations;
 mod form;

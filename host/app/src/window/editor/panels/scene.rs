@@ -69,7 +69,9 @@ fn follow(form: &mut Form) {
         camera["follow"] = json!((index > 0).then_some(name));
         if index == 0 {
             let [center, size] = ["center", "size"].map(|key| camera[key].take());
-            camera = json!((!center.is_null() && !size.is_null()).then(|| json!({ "center": center, "size": size })));
+            camera = json!(
+                (!center.is_null() && !size.is_null()).then(|| json!({ "center": center, "size": size }))
+            );
         }
         form.set("Follow", "camera", camera);
     }

@@ -53,7 +53,8 @@ pub fn show(form: &mut Form) {
         party(form, ["Of", "Of, with data"], "a");
         party(form, ["By", "By, with data"], "b");
         if chosen.0 == "contact_begin" {
-            let field = Field::new("Least impulse", "N s").at_least(0.0).help("A weaker blow does not count.");
+            let field =
+                Field::new("Least impulse", "N s").at_least(0.0).help("A weaker blow does not count.");
             form.number(field, "min_impulse", 0.0);
         }
     } else {
@@ -61,7 +62,11 @@ pub fn show(form: &mut Form) {
         form.number(Field::new("Then every", "s").at_least(0.0).placeholder("never"), "every", 0.0);
     }
     condition_row(form, "Only if", "if", "state.if");
-    form.number(Field::new("Cooldown", "s").at_least(0.0).help("It does not happen again for so long."), "cooldown", 0.0);
+    form.number(
+        Field::new("Cooldown", "s").at_least(0.0).help("It does not happen again for so long."),
+        "cooldown",
+        0.0,
+    );
     form.flag("Only once", "", "once", false);
 }
 
@@ -75,11 +80,15 @@ fn initial(model: &Model, action: &Value, trigger: &str) -> Value {
         }
         _ if CONDITIONS.contains(&trigger) => {
             let body = world.bodies().filter(|body| !is_static(body)).find_map(Body::name);
-            let usual = body.map_or("time > 1".into(), |name| format!("speed {} > {}", quoted(name), 10.0 * model.metre()));
+            let usual = body.map_or("time > 1".into(), |name| {
+                format!("speed {} > {}", quoted(name), 10.0 * model.metre())
+            });
             json!({ trigger: kept(&CONDITIONS).unwrap_or(usual.into()) })
         }
         event => {
-            let suits = |body: &&Body| body.shapes().iter().any(|it| it.sensor.is_on() == event.starts_with("sensor"));
+            let suits = |body: &&Body| {
+                body.shapes().iter().any(|it| it.sensor.is_on() == event.starts_with("sensor"))
+            };
             let likely = world.bodies().filter(suits).chain(world.bodies()).find_map(Body::name);
             json!({ "event": event, "a": kept(&["a"]).unwrap_or(json!(likely)), "b": action["b"] })
         }
@@ -100,7 +109,8 @@ fn party_bodies(party: &Value) -> &Value {
 
 /// A few words for a list.
 pub fn party_name(party: &Value) -> String {
-    Vec::from_iter(entry::names(party_bodies(party)).into_iter().chain(verbatim_text(&party["data"]))).join(", ")
+    Vec::from_iter(entry::names(party_bodies(party)).into_iter().chain(verbatim_text(&party["data"])))
+        .join(", ")
 }
 
 fn party(form: &mut Form, [name, data_name]: [&str; 2], key: &str) {

@@ -1,0 +1,280 @@
+//! After the step: where a character really is, from its plan and from what the engine has made of that.
+
+use enginebay_api::Vec2;
+
+use super::footing::Footing;
+use super::steer::{GRIP, Plan, Support, absorb, land, take_off};
+use super::surroundings::{Hit, Obstacle, PARTING_SPEED, Surroundings};
+use crate::core::character::CharacterState;
+use crate::{Body, Core, Edit, MotionChange, Separation};
+
+/// Metres: engines act on contacts that are up to this far apart.
+const ENGINE_MARGIN: f32 = 0.025;
+/// Metres a second: a slower drift is left to the engine, since a correction would keep the body from sleeping.
+const CREEP: f32 = 2e-4;
+/// Metres a second, likewise for an error of its velocity.
+const STILL: f32 = 0.02;
+/// Metres a second: a loose body that comes up under it faster than this lifts it off the ground.
+const LIFTING_SPEED: f32 = 0.5;
+
+/// One character, while it is being settled. Positions are from where it started.
+struct Settling<'a> {
+    core: &'a Core,
+    body: &'a Body,
+    state: &'a mut CharacterState,
+    plan: &'a Plan,
+    around: Surroundings<'a>,
+    dt: f32,
+    engine: Outcome,
+}
+
+#[derive(Clone, Copy)]
+struct Outcome {
+    at: Vec2,
+    velocity: Vec2,
+}
+
+/// Returns the correction, if the engine's answer needs one.
+pub fn settle(
+    core: &Core,
+    body: &Body,
+    state: &mut CharacterState,
+    plan: &Plan,
+    obstacles: &mut Vec<Obstacle>,
+) -> Option<Edit> {
+    let engine = Outcome { at: body.state.position - plan.start, velocity: body.state.velocity };
+    state.last = Some([body.state.position, engine.velocity]);
+    if body.is_asleep()
+        && plan.support.is_none_or(|_| plan.velocity.length() < STILL && state.gait.walking == 0.0)
+    {
+        return None;
+    }
+    let dt = (1.0 / core.settings().hz) as f32;
+    let mut around = Surroundings::new(core, body, state, plan.start, obstacles);
+    let travel = plan.path.length().max(engine.at.length()) + ENGINE_MARGIN;
+    around.gather(core, body, state, travel, (plan.velocity, dt));
+    if state.gait.dropping {
+        around.pass_one_way();
+    }
+    let mut settling = Settling { core, body, state, plan, around, dt, engine };
+    let Outcome { at, velocity } = match plan.support {
+        Some(support) => settling.on_ground(&support),
+        None => settling.in_air(),
+    };
+    let position = plan.start + at;
+    let is_near = (at - engine.at).length() <= CREEP * dt || position == body.state.position;
+    if is_near && (velocity - engine.velocity).length() <= STILL {
+        return None;
+    }
+    // An edit places the origin, and the centre is then worked out from that.
+    let arm = body.rotation().apply(body.center);
+    state.last = Some([position - arm + arm, velocity]);
+    let change =
+        MotionChange { position: Some(position - arm), velocity: Some(velocity), ..MotionChange::default() };
+    Some(Edit::Move(body.id(), change))
+}
+
+impl Settling<'_> {
+    fn on_ground(&mut self, support: &Support) -> Outcome {
+        let (plan, engine, dt) = (self.plan, self.engine, self.dt);
+        let (before, ground) = (support.footing, self.core.body(support.body));
+        let carried = ground.filter(|it| !it.is_fixed()).map_or(Vec2::ZERO, |it| {
+            it.state.position - plan.start + it.rotation().apply(support.anchor) - before.point
+        });
+        if self.is_lifted(support) {
+            return self.as_the_engine_has_it();
+        }
+        let pace = self.state.gait.walking + self.state.sliding;
+        let mut distance = (pace + before.belt) * dt;
+        let base = plan.velocity - before.tangent * pace;
+        if let Some(change) = self.knock(&before) {
+            absorb(self.state, change);
+            distance = (engine.at - (plan.sent_start - plan.start) - carried).dot(before.tangent);
+        }
+
+        let from = self.around.clear_of(Vec2::ZERO, Obstacle::is_still).unwrap_or_default();
+        let from = self.around.slide(from, carried, |it| !it.is_loose && it.body != support.body);
+        let walk = self.around.walk(from, &Footing { point: before.point + carried, ..before }, distance);
+        let Some(at) = self.around.clear_of(walk.end, |it| !it.is_loose) else {
+            return self.as_the_engine_has_it();
+        };
+        let moving = self.around.contacts(at, 2.0 * self.around.skin).map(Hit::touching).find(|hit| {
+            self.around.obstacles[hit.obstacle].is_kinematic() && self.around.is_wall(at, hit, &before)
+        });
+        let reached = walk.wall.filter(|wall| self.unspent(wall, (walk.end - from).length()) == 0.0);
+        for wall in reached.into_iter().chain(moving) {
+            let wall_velocity = self.around.obstacles[wall.obstacle].velocity_at(wall.point);
+            let change = (wall_velocity - base).dot(before.tangent) - self.pace();
+            absorb(self.state, if change * wall.normal.dot(before.tangent) > 0.0 { change } else { 0.0 });
+        }
+        let Some(footing) = walk.footing else {
+            let velocity = base + before.tangent * self.pace();
+            take_off(self.state, Vec2::ZERO, self.around.right);
+            return Outcome { at, velocity };
+        };
+        self.state.ground = Some(self.around.ground(&footing));
+        self.stand(at, &footing, base)
+    }
+
+    /// Its speed over the ground.
+    fn pace(&self) -> f32 {
+        self.state.gait.walking + self.state.sliding
+    }
+
+    /// `base` is the velocity that it would have without its pace, if loose ground had kept its own.
+    fn stand(&self, at: Vec2, footing: &Footing, base: Vec2) -> Outcome {
+        let (engine, obstacle) = (self.engine, &self.around.obstacles[footing.obstacle]);
+        let mut velocity = footing.velocity + footing.tangent * self.pace();
+        let ground = self.core.body(obstacle.body).filter(|_| obstacle.is_loose);
+        if let Some(mass) = ground.map(|it| it.properties.mass) {
+            // Its weight is the engine's matter. It follows ground that falls away as far as that is the heavier.
+            let parting = (engine.velocity - velocity).dot(footing.above);
+            let followed = parting.max(0.0) * mass / (mass + self.body.properties.mass);
+            velocity += footing.above * (parting - followed)
+                + footing.tangent * (base - footing.velocity).dot(footing.tangent);
+        }
+        // At rest and on loose ground, it is as deep as the engine likes.
+        let height = (at - engine.at).dot(footing.normal);
+        let was_on_it = self.plan.support.is_some_and(|it| it.body == obstacle.body);
+        let is_left = match obstacle.is_loose {
+            true => height.abs() < self.around.touch() || (height > 0.0 && was_on_it && self.pace() == 0.0),
+            false => {
+                let is_at_rest = velocity == Vec2::ZERO && self.plan.velocity == Vec2::ZERO;
+                is_at_rest && (-self.around.skin..self.around.touch()).contains(&height)
+            }
+        };
+        Outcome { at: if is_left { at - footing.normal * height } else { at }, velocity }
+    }
+
+    /// The change in its speed along the ground that other bodies and joints have made, if they have made one.
+    /// Scenery, with its seams, can only have slowed it; so a slowing counts only if there is something to blame.
+    fn knock(&self, before: &Footing) -> Option<f32> {
+        let along = |velocity: Vec2| velocity.dot(before.tangent);
+        let (found, expected) = (along(self.engine.velocity), along(self.plan.velocity));
+        let (change, grip) = (found - expected, GRIP * self.around.gravity * self.dt);
+        let ground = along(before.velocity);
+        let could_be_scenery =
+            (expected.min(ground).min(0.0) - grip..=expected.max(ground).max(0.0) + grip).contains(&found);
+        let opposes = |hit: Hit| {
+            let own = along(self.around.obstacles[hit.obstacle].velocity_at(hit.point) - before.velocity);
+            along(hit.normal) * change > 0.0
+                && (own * change.signum() > PARTING_SPEED
+                    || self.around.is_wall(self.engine.at, &hit, before))
+        };
+        let stands_firm = self.pace() == 0.0 && change.abs() <= grip;
+        let has_cause =
+            || !self.body.joints.is_empty() || self.loose_contacts().map(Hit::touching).any(opposes);
+        (!stands_firm && (!could_be_scenery || has_cause())).then_some(change)
+    }
+
+    /// The loose bodies that the engine may have had it touch.
+    fn loose_contacts(&self) -> impl Iterator<Item = (usize, Separation)> {
+        let margin = ENGINE_MARGIN + self.plan.path.length();
+        self.around
+            .contacts(self.engine.at, margin)
+            .filter(|(place, _)| self.around.obstacles[*place].is_loose)
+    }
+
+    /// Whether a joint or a loose body has taken it off the ground, or that ground has thrown it.
+    fn is_lifted(&self, support: &Support) -> bool {
+        let (around, before) = (&self.around, &support.footing);
+        let ground = around.obstacles.iter().find(|it| it.body == support.body);
+        let ground_velocity = ground.map_or(before.velocity, |it| it.velocity_at(before.point));
+        let parting = (self.engine.velocity - ground_velocity).dot(before.above);
+        let comes_up = |(place, contact): (usize, Separation)| {
+            let other = &around.obstacles[place];
+            let rise = (other.velocity_at(contact.point) - ground_velocity).dot(around.up);
+            other.body != support.body && contact.normal.dot(around.up) > 0.1 && rise > LIFTING_SPEED
+        };
+        // A lift that stops keeps its rider. A catapult is what would throw it by half its height or more.
+        let rise = (self.engine.velocity - before.tangent * self.pace()).dot(around.up).max(0.0);
+        let is_thrown = ground.is_some_and(|it| it.is_loose)
+            && rise * rise > around.gravity * (around.extent.max.y - around.extent.min.y);
+        (parting > STILL && !self.body.joints.is_empty())
+            || (parting > PARTING_SPEED && is_thrown)
+            || (parting > LIFTING_SPEED && self.loose_contacts().any(comes_up))
+    }
+
+    fn in_air(&mut self) -> Outcome {
+        let (plan, engine) = (self.plan, self.engine);
+        let noise = 0.05 * self.around.gravity * self.dt + 1e-4 * (1.0 + plan.velocity.length());
+        let is_disturbed = (engine.velocity - plan.velocity).length() > noise;
+        let mut scenery = self.around.contacts(Vec2::ZERO, ENGINE_MARGIN + plan.path.length());
+        let could_be_scenery = scenery.any(|(place, _)| !self.around.obstacles[place].is_loose)
+            && engine.velocity.length() <= plan.velocity.length() + noise;
+        drop(scenery);
+        let is_held = self.core.grab().is_some_and(|grab| grab.body == plan.body);
+        if is_held
+            || !self.body.joints.is_empty()
+            || (is_disturbed && (!could_be_scenery || self.loose_contacts().count() > 0))
+        {
+            return self.as_the_engine_has_it();
+        }
+
+        let from = self.around.clear_of(Vec2::ZERO, Obstacle::is_still).unwrap_or_default();
+        let flight = self.around.fly(from, plan.path, plan.velocity);
+        let bounces = flight.first.is_some_and(|hit| {
+            let own = self.around.obstacles[hit.obstacle].velocity_at(hit.point);
+            self.around.bounces(self.core, hit.obstacle, (own - plan.velocity).dot(hit.normal))
+        });
+        let Some(at) = self.around.clear_of(flight.end, |it| !it.is_loose).filter(|_| !bounces) else {
+            return self.as_the_engine_has_it();
+        };
+        let touching = self.around.contacts(at, 2.0 * self.around.skin);
+        let moving = touching.filter(|(place, _)| self.around.obstacles[*place].is_kinematic());
+        let mut velocity = moving.fold(flight.velocity, |velocity, (place, it)| {
+            self.around.velocity_after(velocity, place, [it.point, it.normal])
+        });
+        let footing = flight.landing.or_else(|| self.footing_at(Outcome { at, velocity }));
+        let unspent = flight.first.map_or(0.0, |hit| self.unspent(&hit, hit.distance));
+        match footing.filter(|it| !self.around.obstacles[it.obstacle].is_loose) {
+            Some(footing) => {
+                self.touch_down(flight.velocity, &footing);
+                let falling = match flight.landing {
+                    Some(_) => unspent,
+                    None => (footing.velocity - velocity).dot(footing.above).max(0.0),
+                };
+                velocity = footing.velocity + footing.tangent * self.pace() - footing.above * falling;
+            }
+            None => {
+                velocity -= flight.first.map_or(Vec2::ZERO, |hit| hit.normal * unspent);
+                take_off(self.state, velocity - plan.velocity, self.around.right);
+            }
+        }
+        Outcome { at, velocity }
+    }
+
+    /// The speed toward something that it has just reached after this distance, if the engine has yet to stop it. It
+    /// keeps that for a tick, so that the engine reports the blow as hard as it was.
+    fn unspent(&self, hit: &Hit, distance: f32) -> f32 {
+        let own = self.around.obstacles[hit.obstacle].velocity_at(hit.point);
+        let approach = (own - self.engine.velocity).dot(hit.normal);
+        if distance > 2.0 * self.around.skin && approach > PARTING_SPEED { approach } else { 0.0 }
+    }
+
+    /// Unless it is leaving that ground, or about to bounce on it.
+    fn footing_at(&self, Outcome { at, velocity }: Outcome) -> Option<Footing> {
+        self.around.standing(at).filter(|it| {
+            let approach = (it.velocity - velocity).dot(it.above);
+            !self.plan.is_borne
+                && it.is_reached_at(velocity)
+                && !self.around.bounces(self.core, it.obstacle, approach)
+        })
+    }
+
+    fn touch_down(&mut self, velocity: Vec2, footing: &Footing) {
+        land(self.state, velocity, footing, self.around.right);
+        self.state.ground = Some(self.around.ground(footing));
+    }
+
+    /// Leaves it where the engine has put it.
+    fn as_the_engine_has_it(&mut self) -> Outcome {
+        let is_lifted = self.plan.support.is_some() && !self.body.joints.is_empty();
+        match self.footing_at(self.engine).filter(|_| !is_lifted) {
+            // Without friction, the engine has turned some of a fall onto a slope into a slide.
+            Some(footing) => self.touch_down(self.plan.velocity, &footing),
+            None => take_off(self.state, self.engine.velocity - self.plan.velocity, self.around.right),
+        }
+        self.engine
+    }
+}

@@ -1,0 +1,362 @@
+//! Before the step: the pushes that give a character the velocity that it should have.
+
+use enginebay_api::{BodyId, Push, Vec2};
+
+use super::footing::Footing;
+use super::surroundings::{Obstacle, PARTING_SPEED, Surroundings};
+use crate::core::character::CharacterState;
+use crate::{Body, Core, Edit, Ground, MotionChange};
+
+/// Seconds from rest to full speed, and back.
+const GROUND_RESPONSE: f32 = 0.08;
+const AIR_RESPONSE: f32 = 0.16;
+/// As a multiple of its weight: how hard it pushes what does not move. At its full speed, it has nothing left.
+const STRENGTH: f32 = 5.0;
+/// The coefficient of the friction with which it resists blows and pushes.
+pub const GRIP: f32 = 1.0;
+/// As a share of its weight: the most with which starting and stopping push loose ground. The rest comes from
+/// nowhere, or a character this nimble would kick away every crate that it stood on.
+const KICK: f32 = 0.3;
+/// The least share of a change in loose ground's velocity that it follows in a tick, however light that ground is. A
+/// light plank may be held by something firm.
+const LEAST_FOLLOWING: f32 = 0.5;
+
+/// What a character is expected to do in a step.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub body: BodyId,
+    /// Where its centre is, and where the engine was told that it is.
+    pub start: Vec2,
+    pub sent_start: Vec2,
+    /// Its velocity at the end of the step and its displacement, if it meets nothing new.
+    pub velocity: Vec2,
+    pub path: Vec2,
+    pub support: Option<Support>,
+    /// Whether it is in the hand, or is pushed up by more than its weight, and so stands on nothing.
+    pub is_borne: bool,
+}
+
+/// The ground at the start of the step.
+#[derive(Clone, Copy, Debug)]
+pub struct Support {
+    pub body: BodyId,
+    /// The point of contact in the frame of that body's centre, and from the character's.
+    pub anchor: Vec2,
+    pub footing: Footing,
+}
+
+/// One character, while it is being steered.
+struct Steering<'a> {
+    core: &'a Core,
+    body: &'a Body,
+    state: &'a mut CharacterState,
+    around: Surroundings<'a>,
+    edits: &'a mut Vec<Edit>,
+    dt: f32,
+    /// As the engine has it.
+    mass: f32,
+    /// With the impulses that it has coming.
+    velocity: Vec2,
+    /// From gravity and the forces that it has coming.
+    acceleration: Vec2,
+    /// The speed at which it is told to walk.
+    target: f32,
+}
+
+/// `None` if it needs nothing in this tick.
+pub fn steer(
+    core: &Core,
+    body: &Body,
+    state: &mut CharacterState,
+    [force, impulse]: [Vec2; 2],
+    obstacles: &mut Vec<Obstacle>,
+    edits: &mut Vec<Edit>,
+) -> Option<Plan> {
+    let is_left_alone = state.intent == Default::default() && force == Vec2::ZERO && impulse == Vec2::ZERO;
+    let is_still = |ground: Ground| {
+        let has_belt = core.surface_effects(ground.shape).speed.is_some_and(|speed| speed != 0.0);
+        let moves = |it: &Body| !it.is_fixed() && (it.state.velocity != Vec2::ZERO || it.state.spin != 0.0);
+        !has_belt && core.body(ground.body).is_some_and(|it| it.is_asleep() || !moves(it))
+    };
+    if !body.is_movable()
+        || (body.is_asleep() && is_left_alone && state.last.is_some() && state.ground.is_none_or(is_still))
+    {
+        return None;
+    }
+    if state.last.is_some_and(|[position, _]| position != body.state.position) {
+        (state.ground, state.sliding) = (None, 0.0);
+    }
+    let (dt, properties) = ((1.0 / core.settings().hz) as f32, body.as_sent().1);
+    let (mass, speed) = (properties.mass, state.character.speed);
+    let velocity = body.state.velocity + impulse / mass;
+    let around = Surroundings::here(core, body, state, (speed + state.sliding.abs()) * dt, obstacles);
+    let acceleration = core.settings().gravity * properties.gravity_scale + force / mass;
+    let target = state.intent.walk.clamp(-1.0, 1.0) * speed;
+    let mut steering =
+        Steering { core, body, state, around, edits, dt, mass, velocity, acceleration, target };
+    Some(steering.plan(force / mass))
+}
+
+impl Steering<'_> {
+    fn plan(&mut self, outside_acceleration: Vec2) -> Plan {
+        // What edits have done to its velocity since the last tick.
+        let knock = self.state.last.map_or(Vec2::ZERO, |[_, velocity]| self.velocity - velocity);
+        if self.state.last.is_none() && self.state.gait.walking == 0.0 {
+            // A body that starts out moving the way that it walks is taken to be walking already.
+            let sideways = self.velocity.dot(self.around.right);
+            self.state.gait.walking = sideways.clamp(self.target.min(0.0), self.target.max(0.0));
+        }
+        let footing = self.find_footing(knock);
+        match (footing, self.state.ground) {
+            (Some(it), Some(_)) => {
+                absorb(self.state, (knock + outside_acceleration * self.dt).dot(it.tangent))
+            }
+            (Some(it), None) => land(self.state, self.velocity, &it, self.around.right),
+            (None, _) => take_off(self.state, knock, self.around.right),
+        }
+        self.state.ground = footing.map(|it| self.around.ground(&it));
+        match footing {
+            Some(footing) if self.state.intent.jump && self.state.character.jump_height > 0.0 => {
+                self.jump(&footing)
+            }
+            Some(footing) => self.walk(&footing),
+            None => self.fly(),
+        }
+    }
+
+    fn is_borne(&self) -> bool {
+        self.core.grab().is_some_and(|grab| grab.body == self.body.id())
+            || self.acceleration.dot(self.around.up) >= 0.0
+    }
+
+    /// The ground, unless it is leaving that, bouncing on it or dropping through it.
+    fn find_footing(&mut self, knock: Vec2) -> Option<Footing> {
+        let (is_borne, around) = (self.is_borne(), &mut self.around);
+        let is_one_way = |around: &Surroundings, place: usize| around.obstacles[place].one_way.is_some();
+        let mut footing = around.standing(Vec2::ZERO);
+        let was_dropping = self.state.gait.dropping;
+        if was_dropping
+            || (self.state.intent.drop && footing.is_some_and(|it| is_one_way(around, it.obstacle)))
+        {
+            // Once it is inside them, they let it pass as they do whatever comes from below.
+            let is_above =
+                around.contacts(Vec2::ZERO, around.touch()).any(|(place, _)| is_one_way(around, place));
+            if is_above {
+                around.pass_one_way();
+            }
+            footing = around.standing(Vec2::ZERO);
+            self.state.gait.dropping = is_above && footing.is_none();
+            self.edits.push(Edit::PassOneWay(self.body.id(), self.state.gait.dropping));
+        }
+        footing.filter(|it| {
+            let is_on_it = match self.state.ground {
+                Some(_) => !it.is_left_at(self.velocity) || knock.dot(it.above) <= PARTING_SPEED,
+                None => it.is_reached_at(self.velocity),
+            };
+            let approach = (it.velocity - self.velocity).dot(it.above);
+            let bounces = self.state.ground.is_none() && around.bounces(self.core, it.obstacle, approach);
+            !is_borne && is_on_it && !bounces
+        })
+    }
+
+    fn walk(&mut self, footing: &Footing) -> Plan {
+        let (dt, Footing { tangent, normal, .. }) = (self.dt, *footing);
+        let (before, grip) = (self.state.gait.walking, GRIP * self.around.gravity * dt);
+        self.state.sliding -= self.state.sliding.clamp(-grip, grip);
+        let mut change = self.change_of_pace(GROUND_RESPONSE);
+        let is_pushing =
+            change * self.target > 0.0 && before * self.target >= 0.0 && self.meets_load(footing);
+        if is_pushing {
+            let most = STRENGTH * self.around.gravity * dt * (1.0 - before / self.target);
+            change = (self.target - before).clamp(-most, most);
+        }
+        self.state.gait.walking += change;
+        let pace = self.state.gait.walking + self.state.sliding;
+
+        // What it takes to keep up with the ground is shared with that ground, if that is loose.
+        let lag = pace - change - (self.velocity - footing.velocity).dot(tangent);
+        let pair_mass = self.pair_mass(footing, tangent);
+        let following = lag * (pair_mass / self.mass).max(LEAST_FOLLOWING);
+        let expected = footing.velocity + tangent * (pace - lag + following);
+
+        // The engine must find it touching the ground: it is sent into its skin, and a landing keeps its speed.
+        let gap = self.around.contacts(Vec2::ZERO, self.around.touch()).find(|it| it.0 == footing.obstacle);
+        let gap = gap.map_or(0.0, |(_, it)| it.distance);
+        let pressing = if gap > 0.5 * self.around.skin { (gap + 0.5 * self.around.skin) / dt } else { 0.0 };
+        let falling = (footing.velocity - self.velocity).dot(footing.above).max(0.0);
+        let mut sent = expected - tangent * if is_pushing { change } else { 0.0 } - footing.above * falling;
+        sent -= normal * ((sent - footing.velocity).dot(normal) + pressing).max(0.0);
+
+        let holding = (normal * self.acceleration.dot(normal) - self.acceleration) * self.mass;
+        let force = holding + tangent * if is_pushing { change * self.mass / dt } else { 0.0 };
+        let wakes = pace != 0.0 || footing.velocity.length() > PARTING_SPEED || footing.belt != 0.0;
+        self.push(self.body.id(), Vec2::ZERO, [force, (sent - self.velocity) * self.mass], wakes);
+        let most_kick = KICK * self.mass * self.around.gravity * dt;
+        let kick = if is_pushing { 0.0 } else { (change * pair_mass).clamp(-most_kick, most_kick) };
+        self.push_ground(footing, [-force, -tangent * (lag * pair_mass + kick)], pace != 0.0);
+
+        let ground = self.core.body(self.around.obstacles[footing.obstacle].body);
+        let anchor = |it: &Body| it.rotation().undo(self.around.origin - it.state.position + footing.point);
+        let support = Support {
+            body: ground.map_or(BodyId::WORLD, Body::id),
+            anchor: ground.map(anchor).unwrap_or_default(),
+            footing: *footing,
+        };
+        let sent_start = self.lift_onto_step(footing, (pace + footing.belt) * dt);
+        let start = self.around.origin;
+        Plan {
+            body: self.body.id(),
+            start,
+            sent_start,
+            velocity: expected,
+            path: expected * dt,
+            support: Some(support),
+            is_borne: false,
+        }
+    }
+
+    /// Whether it is up against a loose body that it cannot step onto.
+    fn meets_load(&self, footing: &Footing) -> bool {
+        let way = footing.tangent * self.target.signum();
+        let ahead = self.around.cast(Vec2::ZERO, way, self.around.touch(), |it| it.is_loose);
+        ahead.is_some_and(|hit| self.around.is_wall(Vec2::ZERO, &hit, footing))
+    }
+
+    /// The engine would have it run into the step that it is about to climb. That does no harm, unless there are
+    /// bodies or joints to feel it. Returns where the engine is told that it is.
+    fn lift_onto_step(&mut self, footing: &Footing, distance: f32) -> Vec2 {
+        let around = &mut self.around;
+        if distance == 0.0 || (self.body.joints.is_empty() && around.obstacles.iter().all(Obstacle::is_still))
+        {
+            return around.origin;
+        }
+        let from = around.clear_of(Vec2::ZERO, Obstacle::is_still).unwrap_or_default();
+        let walk = around.walk(from, footing, distance);
+        if !walk.has_stepped {
+            return around.origin;
+        }
+        let lift = around.up * walk.end.dot(around.up).max(0.0);
+        let position = Some(self.body.motion().position + lift);
+        self.edits.push(Edit::Move(self.body.id(), MotionChange { position, ..MotionChange::default() }));
+        around.origin + lift
+    }
+
+    fn jump(&mut self, footing: &Footing) -> Plan {
+        let (up, right) = (self.around.up, self.around.right);
+        let speed = (2.0 * self.around.gravity * self.state.character.jump_height).sqrt();
+        let pace = footing.tangent * (self.state.gait.walking + self.state.sliding);
+        // Running uphill may be nearly as fast upward as the jump, which would then not leave the slope.
+        let rise = speed.max(pace.dot(up) + speed / 2.0);
+        let velocity = footing.velocity + right * pace.dot(right) + up * rise;
+        self.push_ground(footing, [Vec2::ZERO, -up * (speed * self.pair_mass(footing, up))], true);
+        self.push(self.body.id(), Vec2::ZERO, [Vec2::ZERO, (velocity - self.velocity) * self.mass], true);
+        self.velocity = velocity;
+        take_off(self.state, Vec2::ZERO, right);
+        self.fly()
+    }
+
+    fn fly(&mut self) -> Plan {
+        let (around, dt) = (&self.around, self.dt);
+        // Steering into a slope that is too steep would hold it there, or take it up.
+        let is_barred = around.contacts(Vec2::ZERO, around.touch()).any(|(place, it)| {
+            let slides =
+                (self.velocity - around.obstacles[place].velocity_at(it.point)).dot(around.up) <= 0.0;
+            let is_steep = it.normal.dot(around.up) > 0.01 && !around.is_walkable(it.normal);
+            let way = around.right * self.target.signum();
+            is_steep
+                && slides
+                && around
+                    .cast(Vec2::ZERO, way, around.touch(), |_| true)
+                    .is_some_and(|hit| hit.obstacle == place && hit.normal.dot(around.up) > 0.01)
+        });
+        if is_barred {
+            self.target = 0.0;
+        }
+        let change = self.change_of_pace(AIR_RESPONSE);
+        self.state.gait.walking += change;
+        let (id, start, steered) = (self.body.id(), self.around.origin, self.around.right * change);
+        let wakes = change != 0.0 || self.state.gait.dropping;
+        self.push(id, Vec2::ZERO, [Vec2::ZERO, steered * self.mass], wakes);
+
+        // The trapezoidal rule, which is exact for a parabola.
+        let (from, damping) = (self.velocity + steered, self.body.properties.linear_damping * dt / 2.0);
+        let velocity = (from * (1.0 - damping).max(0.0) + self.acceleration * dt) / (1.0 + damping);
+        Plan {
+            body: id,
+            start,
+            sent_start: start,
+            velocity,
+            path: (from + velocity) * (dt / 2.0),
+            support: None,
+            is_borne: self.is_borne(),
+        }
+    }
+
+    /// How much its own speed changes in this tick.
+    fn change_of_pace(&self, response: f32) -> f32 {
+        let walking = self.state.gait.walking;
+        let most = self.state.character.speed.max(walking.abs()).max(PARTING_SPEED) * self.dt / response;
+        (self.target - walking).clamp(-most, most)
+    }
+
+    /// The impulse that changes its speed over the ground in some direction by one, if nothing holds that ground.
+    fn pair_mass(&self, footing: &Footing, way: Vec2) -> f32 {
+        let Some((ground, arm)) = self.loose_ground(footing) else { return self.mass };
+        let (properties, lever) = (ground.as_sent().1, arm.cross(way));
+        let turning =
+            if properties.fixed_rotation.is_on() { 0.0 } else { lever * lever / properties.inertia };
+        1.0 / (1.0 / self.mass + 1.0 / properties.mass + turning)
+    }
+
+    /// With the way from its centre to the contact.
+    fn loose_ground(&self, footing: &Footing) -> Option<(&Body, Vec2)> {
+        let ground =
+            self.core.body(self.around.obstacles[footing.obstacle].body).filter(|it| it.is_movable())?;
+        Some((ground, self.around.origin - ground.state.position + footing.point))
+    }
+
+    fn push_ground(&mut self, footing: &Footing, pushes: [Vec2; 2], wakes: bool) {
+        if let Some((id, arm)) = self.loose_ground(footing).map(|(ground, arm)| (ground.id(), arm)) {
+            self.push(id, arm, pushes, wakes);
+        }
+    }
+
+    fn push(&mut self, body: BodyId, arm: Vec2, [force, impulse]: [Vec2; 2], wakes: bool) {
+        let push = |linear: Vec2| Push { body, linear, angular: arm.cross(linear), wake: wakes.into() };
+        self.edits.extend((force != Vec2::ZERO).then(|| Edit::Force(push(force))));
+        self.edits.extend((impulse != Vec2::ZERO).then(|| Edit::Impulse(push(impulse))));
+    }
+}
+
+impl Surroundings<'_> {
+    /// Whether it bounces off an obstacle that it meets at this speed.
+    pub fn bounces(&self, core: &Core, place: usize, approach: f32) -> bool {
+        let obstacle = &self.obstacles[place];
+        let mut surfaces = self.shapes_meeting(obstacle).map(|it| it.surface).chain([obstacle.surface]);
+        approach > core.settings().bounce_threshold && surfaces.any(|it| it.restitution > 0.0)
+    }
+}
+
+/// Takes a change of its speed that was not its own doing. That first uses up the walking that it opposes, so that a
+/// wall stops a character and stores nothing. The rest is a slide.
+pub fn absorb(state: &mut CharacterState, change: f32) {
+    let walking = state.gait.walking;
+    let lost = (-change).clamp(walking.min(0.0), walking.max(0.0));
+    (state.gait.walking, state.sliding) = (walking - lost, state.sliding + change + lost);
+}
+
+/// It takes up the ground's velocity at once. Only speed that neither the ground nor its walking explains is a slide.
+pub fn land(state: &mut CharacterState, velocity: Vec2, footing: &Footing, right: Vec2) {
+    let (sideways, parts) = (velocity.dot(right), [footing.velocity.dot(right), state.gait.walking]);
+    let [least, most] = [f32::min, f32::max].map(|bound| bound(parts[0], 0.0) + bound(parts[1], 0.0));
+    state.sliding = sideways - sideways.clamp(least, most);
+}
+
+/// In the air, its walking is level, and all other velocity just goes on. `change` is what was not its own doing.
+pub fn take_off(state: &mut CharacterState, change: Vec2, right: Vec2) {
+    if let Some(ground) = state.ground.take() {
+        state.gait.walking *= ground.tangent.dot(right);
+    }
+    absorb(state, change.dot(right));
+    state.sliding = 0.0;
+}
