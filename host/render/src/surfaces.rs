@@ -23,6 +23,8 @@ const LEAST_REACH: f64 = 7.0;
 const ARC_PIECE: f32 = 0.2;
 /// Pixels: an outline is hidden where another shape of its body lies this far outside it.
 const PROBE: f64 = 0.75;
+/// Of a body with more polygons than this in view, inner edges are marked too, as each mark would be tested against all.
+const MOST_COVERING: usize = 300;
 
 /// A straight piece of an outline, in its body's frame. The outside is on its right, with y up.
 #[derive(Clone, Copy)]
@@ -105,7 +107,11 @@ pub(crate) fn draw(
         camera.sees((min + max) * 0.5, 0.5 * (max - min).length() + SPACING)
     };
     let in_view: Vec<_> = placed.filter(is_seen).collect();
-    let mut painter = SurfacePainter { canvas, camera, pose, in_view: &in_view, is_thin: false };
+    let mut polygons: Vec<_> = in_view.iter().filter(|shape| shape.count > 2).collect();
+    if !(2..=MOST_COVERING).contains(&polygons.len()) {
+        polygons.clear();
+    }
+    let mut painter = SurfacePainter { canvas, camera, pose, covering: &polygons, is_thin: false };
     // How far along its chain each segment starts, so that marks run on over the corners.
     let (mut next, mut along) = (0, 0.0);
     for &Placed { place, .. } in &in_view {
@@ -122,7 +128,8 @@ struct SurfacePainter<'a> {
     canvas: &'a mut Canvas,
     camera: &'a Camera,
     pose: Pose,
-    in_view: &'a [Placed],
+    /// The shapes that may hide the outlines of others.
+    covering: &'a [&'a Placed],
     /// Whether the shape is a segment, which has no inside to hold marks.
     is_thin: bool,
 }
@@ -203,7 +210,7 @@ impl SurfacePainter<'_> {
     /// Whether a point of an outline is on the outside of the whole body.
     fn is_exposed(&self, at: Pixel, outward: Pixel) -> bool {
         let beyond = at + outward * PROBE;
-        self.in_view.len() == 1 || !self.in_view.iter().any(|shape| shape.count > 2 && shape.covers(beyond))
+        !self.covering.iter().any(|shape| shape.covers(beyond))
     }
 
     /// A triangle about a point, with its tip `ahead` of that.

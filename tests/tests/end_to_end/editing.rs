@@ -150,7 +150,7 @@ fn a_torque_tuned_while_a_key_drives_leaves_the_speed_alone_and_the_run_replays(
 #[test]
 fn a_belt_a_ratio_and_a_target_are_tuned_in_the_running_world_and_the_run_replays() {
     let bay = started(
-        Document::read(&workspace().join("tests/frozen/scenes/mechanisms.json"), &<_>::default()).unwrap(),
+        Document::read(workspace().join("tests/frozen/scenes/mechanisms.json"), &<_>::default()).unwrap(),
     );
     let before = bay.steps(30).runs[0].frame.states.clone();
     bay.send([

@@ -110,7 +110,9 @@ impl JointSpec {
         }
         bounded_vector("axis", self.axis)?;
         require(self.axis.direction().is_some(), "axis", "must not be zero")?;
-        self.length.map_or(Ok(()), |length| positive("length", length).and(bounded("length", length)))?;
+        self.length.map_or(Ok(()), |length| positive("length", length))?;
+        // A pulley's is a sum, with its ratio.
+        bounded("length", self.length.filter(|_| self.kind != JointKind::PULLEY).unwrap_or(0.0))?;
         self.reference_angle.map_or(Ok(()), |angle| bounded("reference_angle", angle))?;
         if let Some([low, high]) = self.limits {
             require(self.kind != JointKind::WELD, "limits", "cannot be set on a weld")?;

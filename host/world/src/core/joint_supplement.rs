@@ -81,7 +81,8 @@ impl JointSpec {
         let check = |property: JointProperty| property.check_for(self.kind);
         match self.kind {
             JointKind::GEAR => {
-                require(self.sum.is_none_or(f64::is_finite), "sum", "must be a finite number")?;
+                let fits = self.sum.is_none_or(|sum| sum.abs() <= 1e14);
+                require(fits, "sum", "must be a finite number, at most 1e14 in size")?;
                 check(JointProperty::Ratio(self.ratio))
             }
             JointKind::PULLEY => {

@@ -59,9 +59,9 @@ impl Drive {
                 let action = model.entry(id);
                 let key = keyword(&action[entry::which(action, &KEY_TRIGGERS)?])?;
                 let sign = [-1.0, 1.0][keys.0.iter().position(|it| *it == key)?];
-                let is_plain =
-                    entry::which(action, &["push", "move", "spawn", "remove", "gravity", "release", "do"])
-                        .is_none();
+                let is_usual =
+                    |key: &String| KEY_TRIGGERS.contains(&&**key) || matches!(&**key, "motor" | "label");
+                let is_plain = action.as_object()?.keys().all(is_usual);
                 let is_stop = number(&action["motor"]["speed"]) == 0.0;
                 (is_plain && entry::names(&action["motor"]["joint"]) == [joint])
                     .then_some((id, if is_stop { 0.0 } else { sign }))

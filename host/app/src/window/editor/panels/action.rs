@@ -1,5 +1,6 @@
 //! One entry of `actions`: when it happens, and what it does.
 
+use enginebay_api::JointKind;
 use enginebay_scene::edit::{EntryId, List};
 use enginebay_world::quantity::PRONOUNS;
 use enginebay_world::{Body, CounterName, Key};
@@ -17,9 +18,11 @@ use crate::window::widgets::{chip, remark};
 
 pub const HELP: &str = "Something that happens at a time, on a key, when two bodies meet, or on a condition";
 
-const EFFECTS: [(&str, &str); 12] = [
+const EFFECTS: [(&str, &str); 14] = [
     ("release", "Release joints"),
     ("motor", "Set a motor"),
+    ("target", "Move a motor joint's target"),
+    ("belt", "Set a belt's speed"),
     ("push", "Push bodies"),
     ("move", "Move bodies"),
     ("walk", "Walk"),
@@ -54,6 +57,8 @@ pub fn summary(action: &Value) -> String {
 fn targets_of(effect: &str) -> &str {
     match effect {
         "motor" => "motor.joint",
+        "target" => "target.joint",
+        "belt" => "belt.body",
         "push" => "push.body",
         "move" => "move.body",
         "walk" => "walk.body",
@@ -74,6 +79,15 @@ pub fn add(model: &Model, ids: &[EntryId]) -> Edit {
     let first = ids.first().and_then(|&id| model.bodies_of(id).next());
     let action = match (ids, first) {
         ([], _) => json!({ "key": key, "gravity": [0, 0] }),
+        (_, None)
+            if ids.iter().flat_map(|&id| model.joints_of(id)).all(|it| it.def().kind == JointKind::MOTOR) =>
+        {
+            let velocity = model.decimals.pair((0.0, 2.0 * model.metre() * model.up()));
+            json!({ "key_held": key, "target": { "joint": one_or_many(&names), "velocity": velocity } })
+        }
+        (_, Some(body)) if is_belt(body) => {
+            json!({ "key": key, "belt": { "body": one_or_many(&names), "speed": 0 } })
+        }
         (_, None) => json!({ "key": key, "release": one_or_many(&names) }),
         (_, Some(body)) if is_static(body) && body.name().is_none_or(|name| name == names[0]) => {
             let is_sensor = body.shapes().iter().any(|shape| shape.sensor.is_on());
@@ -85,6 +99,10 @@ pub fn add(model: &Model, ids: &[EntryId]) -> Edit {
     };
     edit.selection = Some(edit.add(model, List::Actions, vec![action]));
     edit
+}
+
+fn is_belt(body: &Body) -> bool {
+    (0..body.shapes().len()).any(|place| body.surface_effects(place).speed.is_some())
 }
 
 /// An impulse that sends a body up at about 5 m/s.
@@ -163,7 +181,7 @@ fn effect_rows(form: &mut Form, effect: &str) {
         targets(
             form,
             targets_of(effect),
-            if matches!(effect, "release" | "motor") { List::Joints } else { List::Bodies },
+            if matches!(effect, "release" | "motor" | "target") { List::Joints } else { List::Bodies },
         );
     }
     match effect {
@@ -174,6 +192,15 @@ fn effect_rows(form: &mut Form, effect: &str) {
                 0.0,
             )
         }
+        "target" => {
+            let field = |name, unit| Field::new(name, unit).placeholder("as it is");
+            let lasting = "It lasts one tick, so it suits a key that is held.";
+            form.pair(field("Position", length), "target.position", [0.0; 2]);
+            form.number(field("Angle", "°"), "target.angle", 0.0);
+            form.pair(Field::new("Velocity", speed).help(lasting), "target.velocity", [0.0; 2]);
+            form.number(Field::new("Spin", "°/s").help(lasting), "target.spin", 0.0);
+        }
+        "belt" => _ = form.number(Field::new("Speed", speed), "belt.speed", 0.0),
         "push" => {
             let lasting = "It lasts one tick, so it suits a key that is held.";
             form.pair(Field::new("Impulse", "N s"), "push.impulse", [0.0; 2]);
@@ -222,6 +249,13 @@ fn initial(form: &Form, effect: &str) -> Option<Value> {
         "release" => world.joints().find_map(|joint| joint.name())?.into(),
         "motor" => {
             json!({ "joint": world.joints().filter(|it| it.def().motor.enabled.is_on()).find_map(|it| it.name())?, "speed": 0 })
+        }
+        "target" => {
+            let mut motors = world.joints().filter(|joint| joint.def().kind == JointKind::MOTOR);
+            json!({ "joint": motors.find_map(|joint| joint.name())?, "angle": 0 })
+        }
+        "belt" => {
+            json!({ "body": world.bodies().filter(|body| is_belt(body)).find_map(Body::name)?, "speed": 0 })
         }
         "push" => json!({ "body": body()?.name(), "impulse": hop(model, body()) }),
         "move" => json!({ "body": body()?.name(), "velocity": [0, 0] }),
