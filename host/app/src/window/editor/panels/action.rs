@@ -21,7 +21,7 @@ pub const HELP: &str = "Something that happens at a time, on a key, when two bod
 const EFFECTS: [(&str, &str); 14] = [
     ("release", "Release joints"),
     ("motor", "Set a motor"),
-    ("target", "Move a motor joint's target"),
+    ("target", "Move a target"),
     ("belt", "Set a belt's speed"),
     ("push", "Push bodies"),
     ("move", "Move bodies"),
