@@ -9,7 +9,7 @@ use enginebay_tests::{Sandbox, workspace};
 use serde_json::{Value, json};
 
 /// Objects whose keys are names from engines or scenes.
-const MAPS: [&str; 4] = ["settings", "features", "values", "measures"];
+const MAPS: [&str; 5] = ["counters", "settings", "features", "values", "measures"];
 
 /// Between them, these fill every list and give every key a value. `every.json` has a joint, a stack and an emitter.
 const DOCUMENTS: &[&str] = &[
@@ -154,8 +154,8 @@ fn keys_and_columns(sandbox: &Sandbox) -> BTreeSet<String> {
     Stub::c().fault(Fault::Segfault, Place::Loading).install(&sandbox.engines(), "crash");
     Stub::c().fault(Fault::Error, Place::Step(1)).install(&sandbox.engines(), "late");
     let bodies = json!([
-        { "name": "floor", "kind": "static", "position": [0, -1], "box": [40, 2] },
-        { "name": "ball", "position": [0, 0.49], "circle": 0.5 },
+        { "name": "floor", "kind": "static", "position": [0, -1], "shapes": [{ "box": [40, 2], "data": "any" }] },
+        { "name": "ball", "position": [0, 0.49], "circle": 0.5, "data": "any", "counters": { "health": 1 } },
         { "name": "bob", "position": [5, 9], "circle": 0.5 },
     ]);
     let joints = json!([{ "kind": "revolute", "b": "bob", "anchor": [5, 10] }]);
@@ -163,7 +163,7 @@ fn keys_and_columns(sandbox: &Sandbox) -> BTreeSet<String> {
     let expect = ["y b* > 0"];
     sandbox.write(
         "every.json",
-        json!({ "bodies": bodies, "joints": joints, "emitters": emitters, "expect": expect }),
+        json!({ "bodies": bodies, "joints": joints, "emitters": emitters, "expect": expect, "counters": { "score": 0 } }),
     );
     sandbox.write("run.replay", include_str!("../../frozen/recordings/version-1.replay"));
     sandbox.write("bad.json", json!({ "bodies": [{ "circle": -1 }] }));

@@ -26,6 +26,7 @@ mod questions;
 mod ragdolls;
 mod recordings;
 mod render;
+mod rules;
 mod saving;
 mod side_by_side;
 mod swaps;

@@ -334,3 +334,33 @@ fn a_one_way_shape_marks_its_solid_side_and_a_belts_top_runs_toward_plus_x() {
         assert_ne!(lit(&before[start..]), lit(&after[start..]));
     }
 }
+
+#[test]
+fn a_fill_covers_its_loops_but_not_their_holes_and_can_be_picked() {
+    let square = |half: f32| {
+        [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Vec2::new(x, y) * half).into()
+    };
+    let mut frame = alone(circle(0.5), Vec2::ZERO, 0.0);
+    let (camera, bare) = (camera(10.0), frame.clone());
+    // The outer loop reaches far past every side of the picture.
+    let fill = enginebay_world::Fill { loops: vec![square(5000.0), square(4.0), square(2.0)] };
+    (drawable(&mut frame, 0).fill, drawable(&mut frame, 0).reach) = (Some((fill.into(), Vec2::ZERO)), 8000.0);
+    for (x, y, is_inside) in
+        [(9.9, -7.9, true), (-4.2, 0.3, true), (3.8, 0.3, false), (0.3, -2.2, false), (1.8, 1.8, true)]
+    {
+        assert_eq!(color_at(&frame, &camera, x, y) != color_at(&bare, &camera, x, y), is_inside, "{x}, {y}");
+        let hit =
+            enginebay_render::Layer::new(&frame).body_at(&camera, camera.to_pixel(Vec2::new(x, y)), 0.0);
+        assert_eq!(hit.is_some(), is_inside, "{x}, {y}");
+    }
+}
+
+#[test]
+fn a_gauge_lies_over_its_body_and_is_as_long_as_its_share() {
+    let mut frame = alone(circle(1.0), Vec2::ZERO, 0.0);
+    let (camera, bare) = (camera(20.0), frame.clone());
+    frame.gauges = vec![(0, 0.5)];
+    let [left, right, none] =
+        [(&frame, -0.5), (&frame, 0.5), (&bare, 0.5)].map(|(it, x)| color_at(it, &camera, x, 1.25));
+    assert!(left >> 16 > 0xc0 && right >> 16 < 0x40 && right != none, "{left:x}, {right:x}");
+}

@@ -34,7 +34,7 @@ fn tiles(width: usize, ids: &[u32]) -> Imported {
 #[test]
 fn every_encoding_gives_the_same_scene() {
     let ids = [1, 0, 0x8000_0001, 1, 1, 1];
-    let expected = tiles(3, &ids).json;
+    let expected = import(&map(3, 2, &layer("solid", &csv(&ids)))).json;
     let bytes = ids.map(u32::to_le_bytes).concat();
     let elements = String::from_iter(ids.map(|id| format!(r#"<tile gid="{id}"/>"#)));
     let mut forms = vec![(String::new(), elements, json!({ "data": ids }))];

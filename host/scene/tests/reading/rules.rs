@@ -22,8 +22,9 @@ fn run(text: &Value, ticks: u32) -> World {
     after(scene.world, ticks)
 }
 
+/// The scene's `n` and `m`.
 fn counts(world: &World) -> Vec<f64> {
-    world.counters().iter().map(|counter| counter.value).collect()
+    ["n", "m"].into_iter().filter_map(|name| world.counters().get(name.parse().unwrap())).collect()
 }
 
 fn health(world: &World, name: &str) -> f64 {
