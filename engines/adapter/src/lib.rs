@@ -8,6 +8,7 @@
 mod coupled;
 mod coupling;
 mod drive;
+mod ghost;
 mod one_way;
 mod rigid;
 mod rolling;
@@ -17,6 +18,7 @@ mod surfaces;
 pub use coupled::{Coupled, Library, claim_couplings};
 pub use coupling::{Coupling, Row, Term};
 pub use drive::Drive;
+pub use ghost::is_ghost;
 pub use one_way::{Meeting, OneWay, Party};
 pub use rigid::Rigid;
 pub use rolling::{Brakes, ROLLING_NOTE, Roller, RollingContact};

@@ -78,8 +78,8 @@ impl Shapes {
             assert!(handle.index1 != 0, "Box2D refused {:?}", shape.geometry());
             self.owners.insert(handle.index1 as u32, (handle.generation, shape.id));
         }
-        if is_one_way(&more) {
-            created.set_one_way(true);
+        if is_one_way(&more) || created.back.is_some() {
+            created.set_one_way(is_one_way(&more));
         }
         self.table.insert(shape.id.index, created);
         self.surfaces.set(more);
@@ -146,12 +146,12 @@ impl Shape {
         std::iter::once(self.front).chain(self.back)
     }
 
-    /// For the contacts that it gets from now on.
+    /// For the contacts that it gets from now on. A chain's segments always call back, against ghost collisions.
     fn set_one_way(&self, on: bool) {
         for handle in self.handles() {
             // SAFETY: the shape is alive, and so is its body.
             unsafe {
-                ffi::b2Shape_EnablePreSolveEvents(handle, on);
+                ffi::b2Shape_EnablePreSolveEvents(handle, on || self.back.is_some());
                 if on {
                     // A recycled contact does not call back, and so would keep its verdict.
                     ffi::b2Body_EnableContactRecycling(ffi::b2Shape_GetBody(handle), false);

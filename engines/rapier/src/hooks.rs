@@ -1,16 +1,17 @@
 //! The ABI's rules that Rapier lacks, as hooks: groups, what a sensor reports, the bounce threshold, one-way
-//! shapes and belts.
+//! shapes, belts, and the neighbours of a chain's segments.
 
 use std::collections::HashMap;
 
-use enginebay_adapter::{OneWay, Party, Surfaces, is_one_way};
+use enginebay_adapter::{OneWay, Party, Surfaces, is_ghost, is_one_way};
+use enginebay_api::{ShapeDef, ShapeKind, Vec2};
 use rapier2d::prelude::{
     ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags,
 };
 
 use crate::convert::{from_vector, vector};
 use crate::one_way;
-use crate::shapes::group_of;
+use crate::shapes::{group_of, id_of};
 
 #[derive(Default)]
 pub struct Hooks {
@@ -20,9 +21,29 @@ pub struct Hooks {
     pub one_way: OneWay,
     /// How many joints keep each pair of bodies from meeting. Rapier's sensors take no notice of joints.
     apart: HashMap<[RigidBodyHandle; 2], u32>,
+    /// By the index of a segment's id: its ends between the points before and after it.
+    chains: HashMap<u32, [Vec2; 4]>,
 }
 
 impl Hooks {
+    pub fn note_outline(&mut self, shape: &ShapeDef) {
+        if let (ShapeKind::SEGMENT, [a, b, before, after, ..]) = (shape.kind, shape.vertices) {
+            self.chains.insert(shape.id.index, [before, a, b, after]);
+        }
+    }
+
+    /// `normal` points from the first toward the second.
+    fn is_ghost(&self, [(segment, own), (other, others)]: [one_way::Side; 2], normal: Vec2) -> bool {
+        let chain = segment.shape().as_segment().and_then(|_| self.chains.get(&id_of(segment).index));
+        let (Some(chain), Some(outline)) = (chain, other.shape().as_support_map()) else { return false };
+        let chain = chain.map(|point| from_vector(segment.position().transform_point(vector(point))));
+        let at = other.position().translation;
+        let velocity = from_vector(others.velocity_at_point(at) - own.velocity_at_point(at));
+        is_ghost(chain, normal, velocity, |from, way| {
+            (from_vector(outline.support_point(other.position(), vector(way))) - from).dot(way)
+        })
+    }
+
     pub fn keep_apart(&mut self, bodies: [RigidBodyHandle; 2]) {
         *self.apart.entry(bodies).or_default() += 1;
     }
@@ -68,8 +89,12 @@ impl PhysicsHooks for Hooks {
         let (a, b) = (&pair.bodies[a], &pair.bodies[b]);
         let sides = [(&pair.colliders[pair.collider1], a), (&pair.colliders[pair.collider2], b)];
         let Some(contact) = pair.rigid_mut() else { return };
+        let normal = from_vector(*contact.normal);
+        if self.is_ghost(sides, normal) || self.is_ghost([sides[1], sides[0]], -normal) {
+            contact.solver_contacts.clear();
+        }
         if !self.surfaces.is_empty() {
-            let (parties, normal) = (one_way::parties(&self.surfaces, sides), from_vector(*contact.normal));
+            let parties = one_way::parties(&self.surfaces, sides);
             if !Party::admit(&parties, normal) {
                 contact.solver_contacts.clear();
             }

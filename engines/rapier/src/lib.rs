@@ -112,6 +112,7 @@ impl Engine for Rapier {
             for shape in batch.shapes_of(def) {
                 let more = supplement.surface(shape.id);
                 hooks.surfaces.set(more);
+                hooks.note_outline(shape);
                 shapes.add(world, body, shape, &more, settings.touches.is_on())?;
             }
         }

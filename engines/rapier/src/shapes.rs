@@ -88,7 +88,7 @@ fn set_surface(collider: &mut Collider, surface: &Surface, more: &SurfaceSupplem
     hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, surface.group != 0 || is_one_way(more));
     hooks.set(ActiveHooks::FILTER_INTERSECTION_PAIR, collider.is_sensor());
     let modifies = surface.restitution > 0.0 || more.surface_speed != 0.0 || is_one_way(more);
-    hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, modifies);
+    hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, modifies || collider.shape().as_segment().is_some());
     collider.set_active_hooks(hooks);
 }
 

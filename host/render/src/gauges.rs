@@ -7,8 +7,8 @@ use crate::palette::{self, Paint};
 use crate::{Camera, Canvas, Layer, Pixel};
 
 /// Points: the least and the most that a bar is wide, how thick it is, and how far above its body.
-const WIDTHS: [f64; 2] = [14.0, 40.0];
-const THICKNESS: f64 = 3.0;
+const WIDTHS: [f64; 2] = [12.0, 28.0];
+const THICKNESS: f64 = 2.5;
 const GAP: f64 = 5.0;
 /// Points: a body that reaches less far would be lost under its bar.
 const LEAST_REACH: f64 = 2.5;

@@ -79,3 +79,16 @@ fn data_comes_back_in_output_as_it_was_written() {
         .run("run scene.json --steps 1 --with a.data.A.1=18446744073709551617")
         .prints("[1.50, 18446744073709551617]");
 }
+
+#[test]
+fn a_box_slides_off_the_edge_of_imported_ground_without_tripping() {
+    let sandbox = sled_on_level();
+    for engine in ["builtin", "box2d", "rapier", "chipmunk"] {
+        let report = sandbox.json(&format!("run game.json --engine {engine} --no-fallback --seconds 3"));
+        let sled = list(&report["bodies"]).last().unwrap();
+        assert!(
+            (number(&sled["position"][0]) - 416.0).abs() < 2.0 && number(&sled["angle"]) < 20.0,
+            "{engine}: {sled}"
+        );
+    }
+}

@@ -84,6 +84,10 @@ fn build(json: &Json, included: &[Json], is_sample: bool) -> Result<(Scene, Coun
     if let Some(Object(written)) = &file.camera {
         camera::aim(&mut scene, written).map_err(|fault| json.report(fault.under("camera")))?;
     }
+    let touching = file.touching.iter().flat_map(|list| &list.0);
+    scene.world.resume_touches(&Vec::from_iter(
+        touching.map(|pair| pair.0.map(|id| enginebay_world::Serial(id.0 as u64))),
+    ));
     expect(&mut scene, &file, json)?;
     if file.units.is_none()
         && let Some(hint) = pixels::hint(&scene.world)

@@ -15,6 +15,8 @@ enum Named {
     Joint,
     Emitter,
     BodyOrEmitter,
+    /// A counter of bodies.
+    Counter,
     /// In an expectation or a condition.
     Any,
 }
@@ -94,6 +96,7 @@ impl Editor {
         loop {
             let is_gone = |named, name: &str, is_list: bool| match before.owner(named, name) {
                 Some(owner) => gone.contains(&owner),
+                None if named == Named::Counter => !before.may_keep_counter(name, &gone),
                 None if is_list => {
                     let members = before.members(named, name);
                     !members.is_empty() && members.iter().all(|it| gone.contains(it))
@@ -112,6 +115,15 @@ impl Editor {
             let removed: Vec<_> = gone.iter().filter(|it| it.list == list).map(|it| it.index).collect();
             self.rearrange(list, &removed, &[])
         })
+    }
+
+    /// Whether a body may have a counter once some entries are gone.
+    fn may_keep_counter(&self, name: &str, gone: &BTreeSet<EntryId>) -> bool {
+        let name = name.to_lowercase();
+        let mut entries = self.entries(List::Bodies).chain(self.entries(List::Emitters));
+        let mentions = |entry| self.entry_text(entry).is_some_and(|text| text.to_lowercase().contains(&name));
+        self.get(&Path::scene().key("include")).is_some()
+            || entries.any(|entry| !gone.contains(&entry) && mentions(entry))
     }
 
     /// The entry that has a name, among those that may not share it with an entry of this list.
@@ -135,6 +147,7 @@ impl Editor {
             Named::Body => self.find(List::Bodies, name),
             Named::Joint => self.find(List::Joints, name),
             Named::Emitter => return self.find(List::Emitters, name),
+            Named::Counter => return None,
             Named::BodyOrEmitter => self.holder(List::Bodies, name),
             Named::Any => self.holder(List::Bodies, name).or(self.find(List::Joints, name)),
         };
@@ -280,8 +293,10 @@ fn rewrite_effects(effects: &mut Map<String, Value>, rewrite: Rewrite) -> bool {
         let kind = (named, named != Named::Emitter);
         let is_left = match (inner, effects.get_mut(key)) {
             (Some(inner), Some(Value::Object(effect))) => {
+                let is_of_bodies = effect.contains_key("body");
                 rewrite_field(effect, inner, kind, rewrite)
                     & rewrite_field(effect, "at", (Named::Body, false), rewrite)
+                    & (!is_of_bodies || rewrite_field(effect, "counter", (Named::Counter, false), rewrite))
             }
             _ => rewrite_field(effects, key, kind, rewrite),
         };

@@ -142,6 +142,8 @@ pub struct Scene<'t> {
     #[serde(borrow)]
     #[schemars(with = "Option<List<Action, MAX_ACTIONS>>")]
     pub actions: Entries<'t, MAX_ACTIONS>,
+    /// The ids of bodies whose contact had begun before, as saving a running scene writes them. No action counts it again.
+    pub touching: Option<List<Two<Times>, { 4 * limits::BODIES }>>,
     /// What should hold of a run, for `enginebay test`: "x cart > 30 within 5", "max tilt cart < 60".
     pub expect: Option<List<String, { limits::EXPECTATIONS }>>,
 }

@@ -47,6 +47,10 @@ impl Scene {
         printer.list("emitters", &emitters);
         let actions = world.remaining_actions();
         printer.list("actions", actions.filter_map(|action| actions::entry(&action, world, &names, numbers)));
+        let touching = world.known_touches();
+        if !touching.is_empty() {
+            printer.field("touching", &json!(touching));
+        }
         let text = printer.finish();
         Scene::parse(&text, "the saved scene").context("A scene cannot hold this state")?;
         Ok(text)

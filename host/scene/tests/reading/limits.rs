@@ -10,7 +10,7 @@ fn times(count: usize, entry: &str) -> String {
 #[test]
 fn nesting_is_refused_where_it_passes_the_limit() {
     let error = refusal(&format!("{{ \"bodies\":\n{}", "[".repeat(1 << 20)));
-    assert_eq!(error.to_string(), "test.json:2:32: is nested deeper than the limit of 32 brackets");
+    assert_eq!(error.to_string(), "test.json:2:80: is nested deeper than the limit of 80 brackets");
     let brackets = "[{".repeat(99);
     assert_eq!(
         scene(&format!(r#"{{ "description": "{brackets}" /* {brackets} */ }}"#)).description,

@@ -173,7 +173,7 @@ fn each_spawn_and_each_part_has_counters_of_its_own() {
     level["emitters"] = json!([{ "name": "drop", "rate": 1, "cap": 1, "body": { "position": [0, 1], "circle": 0.1, "counters": { "health": 5 } } }]);
     let world = run(&level, 310);
     assert_eq!([counts(&world)[0], health(&world, "drop")], [3.0, 5.0]);
-    assert_eq!(named(&world, "post.1").counters().to_string(), "health 9, armour 1");
+    assert_eq!(named(&world, "post.1").counters().to_string(), "armour 1, health 9");
     assert_eq!(health(&world, "post.0"), 3.0);
 }
 
@@ -181,7 +181,10 @@ fn each_spawn_and_each_part_has_counters_of_its_own() {
 fn a_saved_scene_goes_on_with_what_its_conditions_remember() {
     let mut row = drifting("puck", [-3.0, 5.0], 1.0);
     (row["grid"], row["counters"]) = (json!({ "columns": 3, "spacing": [1, 0] }), json!({ "health": 4 }));
-    let bodies = json!([drifting("victim", [0.0, 9.0], 0.0), row]);
+    // One rests from the start, and one lands after 1.8 s.
+    let crates = [(0, 0.5), (1, 16.4)]
+        .map(|(it, y)| json!({ "name": format!("crate.{it}"), "position": [50 + 5 * it, y], "box": [1, 1] }));
+    let bodies = json!([drifting("victim", [0.0, 9.0], 0.0), row, crates[0], crates[1]]);
     let conditions = [
         json!({ "when": "time > 0.2" }),
         json!({ "when": "time > 2.5" }),
@@ -192,7 +195,9 @@ fn a_saved_scene_goes_on_with_what_its_conditions_remember() {
         json!({ "when_each": "max x puck > -1.005" }),
         json!({ "when_each": "counter health spark < 1" }),
         json!({ "every": 0.5, "if": "x puck.0 < -2.9 at 1 and range x puck > 2.2" }),
-        json!({ "when": "entries spark >= 1 or times (count spark > 0) >= 3" }),
+        json!({ "when": "times (count spark > 0) >= 3" }),
+        json!({ "when": "begins crate >= 2" }),
+        json!({ "event": "contact_begin", "a": "crate" }),
     ];
     for condition in conditions {
         let hurt = json!({ "when_each": "x spark > 20.3", "add": { "body": "self", "counter": "health", "value": -1 } });

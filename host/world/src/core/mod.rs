@@ -339,6 +339,14 @@ impl Core {
         self.touches.iter().flat_map(move |touches| touches.body_pairs(sensor))
     }
 
+    pub(crate) fn inherit_touches(&mut self, pairs: &[[Serial; 2]]) {
+        self.touches.iter_mut().for_each(|touches| touches.inherit(pairs.iter().copied()));
+    }
+
+    pub(crate) fn inherited_touches(&self) -> &[[Serial; 2]] {
+        self.touches.as_ref().map_or(&[], Touches::inherited)
+    }
+
     /// The engine's checked reply to the last tick: its notice, and any details that were asked for.
     pub fn output(&self) -> &Output {
         &self.output

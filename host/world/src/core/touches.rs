@@ -60,6 +60,8 @@ pub struct Event {
     pub shape_data: [Option<Data>; 2],
     /// Its answers to [`concerns`](Self::concerns), for each of [`COARSER`].
     is_outermost: [bool; 3],
+    /// It only tells of a touch that had begun in the run from which the scene was saved.
+    is_inherited: bool,
 }
 
 /// The ways to look at a pair with the shapes of only one body told apart, or of neither.
@@ -71,14 +73,16 @@ impl Event {
         self.blow.map_or(0.0, |blow| blow.impulse)
     }
 
-    /// Whether the two bodies did not touch at all before it, or do not after it. Only data on shapes makes other events.
+    /// Whether the two bodies did not touch at all before it, or do not after it. Other events come from data on shapes,
+    /// and from the start of a saved scene.
     pub fn is_of_bodies(&self) -> bool {
         self.concerns([false; 2])
     }
 
     /// Whether it is an event to one who tells only the shapes of these of its two sides apart.
     pub(crate) fn concerns(&self, by_shape: [bool; 2]) -> bool {
-        COARSER.iter().position(|&it| it == by_shape).is_none_or(|place| self.is_outermost[place])
+        !self.is_inherited
+            && COARSER.iter().position(|&it| it == by_shape).is_none_or(|place| self.is_outermost[place])
     }
 
     /// The place of the first contact that two bodies began, among a tick's events.
@@ -156,6 +160,8 @@ pub(crate) struct Touches {
     body_pairs: FxHashMap<BodyPair, i32>,
     /// How many of the `body_pairs` with labels there are, in each of the [`COARSER`] ways to look at them.
     labelled_pairs: FxHashMap<(BodyPair, [bool; 2]), u32>,
+    /// The bodies that were touching when the scene was saved, and may not have been reported since. In order.
+    inherited: Vec<[Serial; 2]>,
     /// The pairs that may still be unconfirmed.
     unconfirmed: Vec<[ShapeId; 2]>,
     /// Whether any pair may have lost a body, so that the next update must look at all.
@@ -191,6 +197,25 @@ impl Touches {
         table::<([ShapeId; 2], ShapePair)>(self.pairs.capacity())
             + table::<(BodyPair, i32)>(self.body_pairs.capacity())
             + self.events.len() * size_of::<Event>()
+    }
+
+    pub fn inherited(&self) -> &[[Serial; 2]] {
+        &self.inherited
+    }
+
+    pub fn inherit(&mut self, pairs: impl Iterator<Item = [Serial; 2]>) {
+        self.inherited = pairs.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        self.inherited.sort_unstable();
+    }
+
+    /// Engines report what touches in the first step in which one of the two is awake, and later begins are new.
+    fn forget_inherited(&mut self, bodies: &Slots<BodyId, Body>) {
+        if self.inherited.is_empty() {
+            return;
+        }
+        let awake = bodies.values().filter(|body| !body.is_fixed() && !body.is_asleep());
+        let awake = rustc_hash::FxHashSet::from_iter(awake.map(Body::serial));
+        self.inherited.retain(|pair| !pair.iter().any(|serial| awake.contains(serial)));
     }
 
     /// A body has been removed or disabled.
@@ -293,6 +318,7 @@ impl Touches {
                 data: sides.map(|(_, annotations)| annotations?.data.clone()),
                 shape_data: [0, 1].map(|side| sides[side].1?.labelled(body_pair.labels[side]?).cloned()),
                 is_outermost: [true; 3],
+                is_inherited: begins && self.inherited.binary_search(&[a.min(b), a.max(b)]).is_ok(),
                 blow: None,
             };
             let before = self.body_pairs.remove(&body_pair).unwrap_or(0);
@@ -313,6 +339,7 @@ impl Touches {
             }
         }
         self.find_outermost();
+        self.forget_inherited(bodies);
         self.tally.clear();
         self.removed_names.clear();
     }

@@ -25,6 +25,11 @@ impl Ids {
             ranked(world.links().map(|link| (pool(link.b), link.joint.serial().0)).collect()),
         ])
     }
+
+    /// `None` if it is gone.
+    pub fn body(&self, serial: crate::Serial) -> Option<crate::Serial> {
+        self.0[0].get(&serial.0).copied().map(crate::Serial)
+    }
 }
 
 pub enum Memory<'m> {

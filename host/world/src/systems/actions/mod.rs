@@ -3,6 +3,7 @@
 mod effects;
 mod keys;
 mod party;
+mod resume;
 mod spec;
 
 use std::cell::LazyCell;

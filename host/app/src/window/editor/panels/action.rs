@@ -44,6 +44,7 @@ pub fn summary(action: &Value) -> String {
         (Some(key), _) => format!("{} {}", key.replace('_', " "), word(key)),
         (None, "") => match which(action, &trigger::CONDITIONS) {
             Some(key) => format!("{} {}", key.replace('_', " "), word(key)),
+            None if action["every"].is_number() => format!("every {} s", entry::number(&action["every"])),
             None => format!("at {} s", entry::number(&action["at"])),
         },
         (None, event) => format!("{} {}", event.replace('_', " "), trigger::party_name(&action["a"])),

@@ -28,7 +28,7 @@ pub fn counters(form: &mut Form, example: &str) {
         }
     }
     let ui = &mut form.row("New counter", "", "A named number that actions change and conditions read.", "");
-    let typed = text_field(ui, ui.available_width(), "", example, false);
+    let typed = text_field(ui, ui.available_width(), "", &format!("a name, such as {example}"), false);
     if let Some(name) = typed.filter(|name| members.iter().all(|it| !it.0.eq_ignore_ascii_case(name))) {
         form.assign("Counter", &["counters", &name], "0");
     }
@@ -56,6 +56,6 @@ fn row(form: &mut Form, name: &str) {
 pub fn json_field(form: &mut Form, name: &str, keys: &str) -> Option<String> {
     let written = verbatim_text(form.value(keys)).unwrap_or_default();
     let ui = &mut form.row(name, "", "Any JSON, or a word.", keys);
-    let typed = text_field(ui, ui.available_width(), written, r#"{ "lava": true }"#, false)?;
+    let typed = text_field(ui, ui.available_width(), written, "any JSON", false)?;
     Some(if typed.is_empty() { "null".into() } else { typed })
 }

@@ -97,7 +97,7 @@ fn initial(model: &Model, action: &Value, trigger: &str) -> Value {
 
 /// `memory` is the key of what a saved condition remembers, which would not fit another.
 fn condition_row(form: &mut Form, name: &str, key: &str, memory: &str) {
-    if let Some(text) = form.text(name, key, "counter lives > 0", false) {
+    if let Some(text) = form.text(name, key, "such as counter lives > 0", false) {
         form.set(name, key, json!((!text.is_empty()).then_some(text)));
         form.set(name, memory, Value::Null);
     }
