@@ -49,7 +49,7 @@ impl Annotations {
             // The pieces of one outline follow each other.
             for run in spec.shapes.chunk_by(|a, b| a.data == b.data) {
                 let label = run[0].data.as_ref().map_or(0, |data| {
-                    *known.entry(data).or_insert_with(|| {
+                    *known.entry(data.json()).or_insert_with(|| {
                         shape_data.push(data.clone());
                         shape_data.len() as u32
                     })

@@ -95,7 +95,7 @@ impl Watch {
         if let Some(text) = &criterion.memory {
             let mut memory = Memory::reading(text);
             watch.exchange(&mut memory);
-            if !memory.has_fitted() || !(watch.per_metre.is_normal() && watch.head_start.is_finite()) {
+            if !(memory.has_fitted() && watch.per_metre.is_normal() && watch.head_start.is_finite()) {
                 return Err(Mistake(
                     "does not fit the action's `state`; delete that to start it afresh".into(),
                 ));
