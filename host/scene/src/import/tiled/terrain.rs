@@ -28,8 +28,11 @@ const REGION: f64 = 16_384.0;
 #[derive(Default)]
 pub struct Terrain {
     kinds: Vec<Kind>,
-    indices: FxHashMap<(BodyKey, Option<Side>, Option<Rc<str>>), usize>,
+    indices: FxHashMap<KindKey, usize>,
 }
+
+/// The body, the solid side of a one-way tile, and the data.
+type KindKey = (BodyKey, Option<Side>, Option<Rc<str>>);
 
 /// The layer's number, the bits of the friction and of the restitution, and being a sensor.
 type BodyKey = (usize, u32, u32, bool);
