@@ -396,9 +396,9 @@ fn every_bundled_scene_survives_each_operation_on_all_of_it() {
         let places = |bench: &Bench| {
             let model = bench.model();
             let anchors = model.written_joints().flat_map(|(_, joint)| model.anchors(joint));
-            Vec::from_iter(
-                model.scene.world.bodies().map(|body| model.point(body.state().position)).chain(anchors),
-            )
+            // The spawns with which an emitter starts are edited in the file.
+            let bodies = model.scene.world.bodies().filter(|body| model.entry_of(body).is_some());
+            Vec::from_iter(bodies.map(|body| model.point(body.state().position)).chain(anchors))
         };
         let (before, metre) = (places(&bench), bench.model().metre());
         bench.does(Operation::SelectAll).does(Operation::Nudge(Vec2::new(4.0, 0.0)));
