@@ -103,6 +103,7 @@ fn platform<E: Plugin>(rig: &mut Rig<E>, x: f32) {
 
 pub fn a_one_way_shape_takes_over_a_body_that_has_sunk_into_it<E: Plugin>() {
     let mut rig = Rig::<E>::new(10.0);
+    rig.batch.world.sleep = Flag::OFF;
     platform(&mut rig, 0.0);
     rig.cube(BodyKind::DYNAMIC, -1.0, 0.35);
     rig.cube(BodyKind::DYNAMIC, 1.0, 0.35).state.velocity.y = -2.0;
