@@ -22,7 +22,7 @@ const CLOSING_RATE: f64 = 20.0;
 const BRAKING: f64 = 0.4;
 
 #[derive(Clone, Copy)]
-#[expect(clippy::large_enum_variant, reason = "linkages are few, and are copied without allocating")]
+
 pub enum Linkage {
     Transmission(Transmission),
     Motor(Motor),

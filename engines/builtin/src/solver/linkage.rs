@@ -16,8 +16,12 @@ use crate::linkage::{Linkage, measure_now};
 use crate::simd::{Real, Record};
 use crate::table::{BodyIx, JointIx};
 
-/// A slip adds up from step to step, so it must be this many times smaller than a joint's gap.
-const SLIP_STRICTNESS: f32 = 200.0;
+/// A slip adds up from step to step, so it must be this many times smaller than an overlap. Contacts cause it, and their
+/// tolerance is the one that widens in a crowd.
+const SLIP_STRICTNESS: f32 = 4.0;
+/// The places of a body's strictness for contacts and for joints, in its record of inverse masses.
+const CONTACTS: usize = 2;
+const JOINTS: usize = 3;
 
 type Records<'a> = &'a [std::cell::Cell<Record>];
 
@@ -91,9 +95,9 @@ impl Row {
         }
     }
 
-    /// A body for which an error is outside the tolerance of joints.
-    fn strained(&self, error: f32, state: &State) -> Option<Slot> {
-        let strictness = |slot: Slot| state.bodies.inverse_masses[slot.index()].get().0[3].abs();
+    /// A body for which an error is outside one of its tolerances.
+    fn strained(&self, error: f32, tolerance: usize, state: &State) -> Option<Slot> {
+        let strictness = |slot: Slot| state.bodies.inverse_masses[slot.index()].get().0[tolerance].abs();
         self.each().map(|(slot, _)| slot).find(|&slot| error.abs() * strictness(slot) > 1.0)
     }
 
@@ -145,7 +149,7 @@ impl LinkageRows {
                 let impulse = (row.impulse - (row.along(velocities) + bias) * row.mass) / (1.0 + compliance);
                 row.set_impulse(if is_rope { impulse.min(0.0) } else { impulse }, state);
 
-                self.strained = row.strained(if is_slack { 0.0 } else { excess }, state);
+                self.strained = row.strained(if is_slack { 0.0 } else { excess }, JOINTS, state);
             }
             (Law::Motor { most: [force, torque] }, [x, y, angle]) => {
                 let wanted = |row: &Row, mass: f32| row.impulse - (row.along(velocities) - row.goal) * mass;
@@ -166,7 +170,7 @@ impl LinkageRows {
                     |row: &Row| row.along(state.bodies.displacements) - row.goal / state.substep.step_rate;
                 if state.substep.is_last && pass == Pass::Relax {
                     self.strained =
-                        held.find_map(|(row, _)| row.strained(SLIP_STRICTNESS * slip(row), state));
+                        held.find_map(|(row, _)| row.strained(SLIP_STRICTNESS * slip(row), CONTACTS, state));
                 }
             }
         }

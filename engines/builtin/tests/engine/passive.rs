@@ -88,7 +88,7 @@ fn random_joint(random: &mut Rng, scene: &mut Sandbox, [a, b]: [BodyId; 2]) {
     });
 }
 
-/// Gears between the scene's hinges and sliders, pulleys, friction joints and rolling resistance.
+/// Gears between the scene's hinges and sliders, pulleys, friction joints, rolling resistance and a one-way ledge.
 fn add_linkages(random: &mut Rng, scene: &mut Sandbox, ids: &[BodyId]) {
     let plain = scene.batch.added_joints.clone();
     let geared = plain.iter().filter(|def| matches!(def.kind, JointKind::REVOLUTE | JointKind::PRISMATIC));
@@ -119,6 +119,12 @@ fn add_linkages(random: &mut Rng, scene: &mut Sandbox, ids: &[BodyId]) {
         let rolling_resistance = pick(random, &[0.0, 0.0, 0.02, 0.5]);
         scene.supplement.surfaces.push(SurfaceSupplement { id, rolling_resistance, ..Default::default() });
     }
+    // Below the lowest row.
+    scene.wall(v(0.0, -0.7 * HALF), &[block(pick(random, &[0.8, 2.0]) * HALF, 0.1)]);
+    scene.supplement_last(SurfaceSupplement {
+        one_way: pick(random, &[Vec2::Y, -Vec2::Y]),
+        ..Default::default()
+    });
 }
 
 /// The scene, and the shapes of each dynamic body.
