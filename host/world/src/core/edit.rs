@@ -386,6 +386,7 @@ impl Core {
         let shift = center - std::mem::replace(&mut body.center, center);
         body.shapes = body.shapes.iter().map(|&shape| recentred(shape, shift)).collect();
         body.reach = reach(&body.shapes);
+        self.index.note_renewal(id);
         for &joint in &body.joints {
             if let Some(Joint { def, .. }) = self.joints.get_mut(joint)
                 && def.kind != JointKind::GEAR

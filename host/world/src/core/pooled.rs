@@ -61,7 +61,7 @@ impl Core {
         }
         (body.sync.state_changed, body.sync.properties_changed) = (true, true);
         self.changes.list_body(body);
-        self.index.note(id);
+        self.index.note_renewal(id);
         self.bodies_made += 1;
         self.parked -= 1;
         self.revision += 1;

@@ -133,6 +133,10 @@ fn a_spawn_is_found_only_while_it_is_out_of_its_pool() {
     world.run_systems();
     world.overlap_point(Vec2::ZERO, &Filter::default(), &mut found);
     assert_eq!(found.len(), 1);
+    assert_eq!(
+        world.look_up(found[0]).map(|(body, _)| body.serial()),
+        world.bodies().map(Body::serial).next()
+    );
     world.apply(Edit::RemoveBody(found[0].body)).unwrap();
     world.overlap_point(Vec2::ZERO, &Filter::default(), &mut found);
     assert_eq!(found, []);

@@ -115,7 +115,9 @@ impl Convex {
     }
 
     pub(super) fn is_finite(&self) -> bool {
-        self.radius.is_finite() && self.points().all(Vec2::is_finite)
+        let Convex { position, rotation, radius, .. } = *self;
+        let others = [position.single(), Vec2::new(rotation.cos, rotation.sin), Vec2::splat(radius)];
+        self.vertices[..self.count].iter().chain(&others).all(|it| it.is_finite())
     }
 
     pub(super) fn placed(&self) -> Placed<'_> {
@@ -177,6 +179,20 @@ impl<'a> Placed<'a> {
         let nearest = with_difference(self, other, |difference| difference.nearest());
         let (point, normal) = other.surface(nearest.point, nearest.normal);
         Separation { distance: nearest.distance as f32, normal, point }
+    }
+
+    /// How far it reaches to the right of a line through `origin`, and to the left, as a range.
+    #[inline]
+    pub(super) fn width_across(self, origin: DVec2, direction: DVec2) -> [f64; 2] {
+        let (local, offset) = (direction.turned_back(self.rotation), direction.cross(self.position - origin));
+        let sides = self.core.iter().map(|&vertex| local.cross(vertex.into()));
+        let [low, high] = sides.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], it| {
+            [if it < low { it } else { low }, if it > high { it } else { high }]
+        });
+        // A rotation is a unit only to the precision of an `f32`.
+        let margin =
+            f64::from(self.radius) + 1e-6 * (offset.abs() + low.abs() + high.abs() + f64::from(self.radius));
+        [offset + low - margin, offset + high + margin]
     }
 
     pub(super) fn cast(self, translation: Translation, other: Placed, at_start: AtStart) -> Option<Impact> {

@@ -54,18 +54,31 @@ impl Default for Filter<'_> {
 }
 
 impl Filter<'_> {
+    /// `look_up` is called only if the rest does not decide.
     #[inline]
-    pub(super) fn takes(&self, body: &Body, shape: &ShapeDef) -> bool {
+    pub(super) fn takes<'w>(
+        &self,
+        serial: Serial,
+        is_sensor: bool,
+        look_up: impl FnOnce() -> Option<(&'w Body, &'w ShapeDef)>,
+    ) -> bool {
+        let takes_any_kind = self.statics && self.kinematics && self.dynamics;
+        let is_open =
+            takes_any_kind && self.mask == u32::MAX && self.surface.is_none() && self.accept.is_none();
+        (if is_sensor { self.sensors } else { self.solids })
+            && self.except != Some(serial)
+            && (is_open || look_up().is_some_and(|(body, shape)| self.takes_details(body, shape)))
+    }
+
+    fn takes_details(&self, body: &Body, shape: &ShapeDef) -> bool {
         let takes_kind = match body.properties.kind {
             BodyKind::STATIC => self.statics,
             BodyKind::KINEMATIC => self.kinematics,
             _ => self.dynamics,
         };
         takes_kind
-            && (if shape.sensor.is_on() { self.sensors } else { self.solids })
             && (self.mask == u32::MAX || shape.surface.category & self.mask != 0)
             && self.surface.is_none_or(|surface| surface.meets(&shape.surface))
-            && self.except != Some(body.serial)
             && self.accept.is_none_or(|accept| accept(body, shape))
     }
 }

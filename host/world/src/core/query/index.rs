@@ -4,12 +4,13 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use enginebay_api::{BodyId, Rotation, ShapeDef};
+use enginebay_api::{BodyId, Rotation, ShapeDef, ShapeId, Vec2};
 
-use super::sweep::{Sweep, widened};
+use super::convex::Placed;
+use super::sweep::{ROUNDING, Sweep, widened};
 use super::tree::Tree;
 use crate::core::slots::Slots;
-use crate::{Body, Bounds};
+use crate::{Body, Bounds, Found, Serial};
 
 /// If more than one shape in this many has changed, refitting the whole tree is quicker than moving each.
 const MANY: usize = 12;
@@ -42,6 +43,14 @@ impl LazyIndex {
         }
     }
 
+    /// A body has kept its id, and got another serial or another centre for its shapes.
+    pub fn note_renewal(&mut self, id: BodyId) {
+        self.note(id);
+        if let Some(index) = self.stale.get_mut().unwrap_or_else(PoisonError::into_inner) {
+            index.listings[id.index as usize].id = BodyId::WORLD;
+        }
+    }
+
     pub(super) fn get(&self, bodies: &Slots<BodyId, Body>) -> &Index {
         self.fresh.get_or_init(|| {
             let stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner).take();
@@ -57,21 +66,55 @@ impl LazyIndex {
 }
 
 /// What the tree has of the body in one slot.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Listing {
     id: BodyId,
-    rotation: Rotation,
     first_leaf: Option<u32>,
+    leaves: u32,
     has_changed: bool,
 }
 
+/// All that most queries need of a shape. Reading it from the body would miss the cache three times.
 #[derive(Clone, Copy, Debug)]
 struct Leaf {
-    body: u32,
+    body: BodyId,
+    serial: Serial,
+    shape: ShapeId,
     /// Its place among the body's shapes.
-    shape: u32,
-    /// The body's next leaf.
-    next: Option<u32>,
+    index: u32,
+    is_sensor: bool,
+    position: Vec2,
+    rotation: Rotation,
+    radius: f32,
+    vertex_count: u8,
+    /// The first of them.
+    vertices: [Vec2; 4],
+}
+
+/// A rounded box around a shape, along its body's axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    center: Vec2,
+    half: Vec2,
+    radius: f32,
+}
+
+impl Extent {
+    pub fn of(shape: &ShapeDef) -> Extent {
+        let Bounds { min, max } =
+            Bounds::of_shape(&ShapeDef { radius: 0.0, ..*shape }, Vec2::ZERO, Rotation::IDENTITY);
+        let scale = min.length() + max.length() + shape.radius;
+        Extent { center: (min + max) * 0.5, half: (max - min) * 0.5, radius: shape.radius + ROUNDING * scale }
+    }
+
+    /// A box that is sure to hold the shape.
+    #[inline]
+    pub fn bounds(&self, position: Vec2, rotation: Rotation) -> Bounds {
+        let (center, Vec2 { x, y }) = (position + rotation.apply(self.center), self.half);
+        let (cos, sin) = (rotation.cos.abs(), rotation.sin.abs());
+        let half = Vec2::new(cos * x + sin * y, sin * x + cos * y) + Vec2::splat(self.radius);
+        widened(Bounds { min: center - half, max: center + half }, 0.0)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -80,120 +123,121 @@ pub(super) struct Index {
     /// By the index of a body's id.
     listings: Vec<Listing>,
     leaves: Vec<Leaf>,
+    /// By leaf, each with its body's next leaf.
+    extents: Vec<(Extent, Option<u32>)>,
     free_leaves: Vec<u32>,
     changed: Vec<u32>,
+    /// How many leaves those bodies have.
+    changed_leaves: usize,
 }
 
 impl Index {
-    /// As [`Tree::search`], giving each shape as its body, its place in that, and the body's rotation.
-    pub fn search<'a>(
+    /// As [`Tree::search`], giving each shape with whether it is a sensor.
+    pub fn search(
         &self,
-        bodies: &'a Slots<BodyId, Body>,
+        bodies: &Slots<BodyId, Body>,
         sweep: &Sweep,
-        mut visit: impl FnMut(&'a Body, usize, Rotation) -> f32,
+        mut visit: impl FnMut(Found, Placed, bool) -> f32,
     ) -> f32 {
         self.tree.search(sweep, &mut |leaf| {
-            let Leaf { body, shape, .. } = self.leaves[leaf as usize];
-            let rotation = self.listings[body as usize].rotation;
-            bodies.at(body as usize).map_or(1.0, |body| visit(body, shape as usize, rotation))
+            let leaf @ &Leaf { body, serial, shape, index, rotation, radius, .. } =
+                &self.leaves[leaf as usize];
+            let all = || Some(bodies.get(body)?.shapes[index as usize].core());
+            let core = leaf.vertices.get(..leaf.vertex_count.into()).or_else(all).unwrap_or(&leaf.vertices);
+            let found = Found { body, serial, shape, index: index as usize, stored: None };
+            visit(found, Placed { position: leaf.position.into(), rotation, core, radius }, leaf.is_sensor)
         })
     }
 
     fn note(&mut self, slot: usize) {
         if slot >= self.listings.len() {
-            let rotation = Rotation::IDENTITY;
-            self.listings.resize(
-                slot + 1,
-                Listing { id: BodyId::WORLD, rotation, first_leaf: None, has_changed: false },
-            );
+            self.listings.resize(slot + 1, Listing::default());
         }
-        if !std::mem::replace(&mut self.listings[slot].has_changed, true) {
+        let listing = &mut self.listings[slot];
+        if !std::mem::replace(&mut listing.has_changed, true) {
             self.changed.push(slot as u32);
+            self.changed_leaves += listing.leaves as usize;
         }
     }
 
     fn refresh(&mut self, bodies: &Slots<BodyId, Body>) {
         let present = |slot: u32| bodies.at(slot as usize).filter(|body| body.properties.enabled.is_on());
-        let mut changed = std::mem::take(&mut self.changed);
-        let (mut moved, mut added) = (0, 0);
-        for &slot in &changed {
-            let (body, listing) = (present(slot), self.listings[slot as usize]);
-            if listing.first_leaf.is_some() && body.is_some_and(|body| body.id() == listing.id) {
-                moved += body.map_or(0, |body| body.shapes.len());
-            } else {
-                self.unlist(slot);
-                added += body.map_or(0, |body| body.shapes.len());
-            }
-        }
-        let [many_moved, many_added] = [moved, added].map(|count| count * MANY > self.tree.len());
+        let will_refit = std::mem::take(&mut self.changed_leaves) * MANY > self.tree.len();
+        let (mut changed, mut added) = (std::mem::take(&mut self.changed), 0);
         // What is new goes in last, since it finds its place by the boxes of the rest.
         changed.retain(|&slot| {
-            let listing = &mut self.listings[slot as usize];
+            let (body, listing) = (present(slot), &mut self.listings[slot as usize]);
             listing.has_changed = false;
-            let Some(body) = present(slot) else { return false };
-            (listing.id, listing.rotation) = (body.id(), body.rotation());
-            let is_new = listing.first_leaf.is_none();
-            self.follow(body, many_moved);
-            is_new
+            if let Some(body) = body.filter(|body| body.id() == listing.id) {
+                self.follow(body, will_refit);
+                return false;
+            }
+            self.unlist(slot);
+            added += body.map_or(0, |body| body.shapes.len());
+            true
         });
-        let is_worn = many_moved && self.tree.refit();
-        changed.drain(..).filter_map(present).for_each(|body| self.list(body, many_added || is_worn));
+        let will_rebuild = (will_refit && self.tree.refit()) || added * MANY > self.tree.len();
+        changed.drain(..).filter_map(present).for_each(|body| self.list(body, will_rebuild));
         self.changed = changed;
-        if is_worn || self.tree.needs_rebuilding() {
+        if will_rebuild || self.tree.is_worn_by_insertions() {
             self.tree.rebuild();
         }
     }
 
+    #[inline]
     fn follow(&mut self, body: &Body, will_refit: bool) {
-        let Listing { rotation, first_leaf: mut next, .. } = self.listings[body.id().index as usize];
+        let (position, rotation) = (body.state.position, body.rotation());
+        let mut next = self.listings[body.id().index as usize].first_leaf;
         while let Some(leaf) = next {
-            let bounds =
-                shape_bounds(body, &body.shapes[self.leaves[leaf as usize].shape as usize], rotation);
+            let (entry, extent);
+            (entry, (extent, next)) = (&mut self.leaves[leaf as usize], self.extents[leaf as usize]);
+            (entry.position, entry.rotation) = (position, rotation);
+            let bounds = extent.bounds(position, rotation);
             if will_refit {
                 self.tree.overwrite(leaf, bounds);
             } else if self.tree.bounds(leaf).union(bounds) != self.tree.bounds(leaf) {
                 self.tree.remove(leaf);
                 self.tree.insert(leaf, bounds.grown(SLACK * bounds.half_perimeter()));
             }
-            next = self.leaves[leaf as usize].next;
         }
     }
 
     fn list(&mut self, body: &Body, will_rebuild: bool) {
-        let listing = &mut self.listings[body.id().index as usize];
-        for (place, shape) in body.shapes.iter().enumerate() {
-            let entry = Leaf { body: body.id().index, shape: place as u32, next: listing.first_leaf };
+        let (id, position, rotation, mut next) = (body.id(), body.state.position, body.rotation(), None);
+        for (index, shape) in (0..).zip(body.shapes.iter()) {
+            let entry = Leaf {
+                body: id,
+                serial: body.serial,
+                shape: shape.id,
+                index,
+                is_sensor: shape.sensor.is_on(),
+                position,
+                rotation,
+                radius: shape.radius,
+                vertex_count: shape.core().len() as u8,
+                vertices: std::array::from_fn(|place| shape.vertices[place]),
+            };
+            let extent = Extent::of(shape);
             let leaf = self.free_leaves.pop().unwrap_or_else(|| {
                 self.leaves.push(entry);
+                self.extents.push((extent, next));
                 self.leaves.len() as u32 - 1
             });
-            (self.leaves[leaf as usize], listing.first_leaf) = (entry, Some(leaf));
-            let bounds = shape_bounds(body, shape, listing.rotation);
+            (self.leaves[leaf as usize], self.extents[leaf as usize], next) =
+                (entry, (extent, next), Some(leaf));
+            let bounds = extent.bounds(position, rotation);
             if will_rebuild { self.tree.stage(leaf, bounds) } else { self.tree.insert(leaf, bounds) }
         }
+        let leaves = body.shapes.len() as u32;
+        self.listings[id.index as usize] = Listing { id, first_leaf: next, leaves, has_changed: false };
     }
 
     fn unlist(&mut self, slot: u32) {
-        let mut next = self.listings[slot as usize].first_leaf.take();
+        let mut next = std::mem::take(&mut self.listings[slot as usize]).first_leaf;
         while let Some(leaf) = next {
             self.tree.remove(leaf);
             self.free_leaves.push(leaf);
-            next = self.leaves[leaf as usize].next;
+            next = self.extents[leaf as usize].1;
         }
     }
-}
-
-/// A box that is sure to hold the shape.
-pub(super) fn shape_bounds(body: &Body, shape: &ShapeDef, rotation: Rotation) -> Bounds {
-    let position = body.state.position;
-    // Four corners at a time, with the first in place of those that it lacks: a branch on the count is hard to predict.
-    let corners = |from: usize| {
-        let corner = |i: usize| {
-            Bounds::of_point(rotation.apply(shape.vertices[if i < shape.core().len() { i } else { 0 }]))
-        };
-        corner(from).union(corner(from + 1)).union(corner(from + 2).union(corner(from + 3)))
-    };
-    let Bounds { min, max } =
-        if shape.core().len() > 4 { corners(0).union(corners(4)) } else { corners(0) }.grown(shape.radius);
-    widened(Bounds { min: min + position, max: max + position }, body.reach)
 }

@@ -16,7 +16,7 @@ mod manifold;
 mod sweep;
 mod tree;
 
-use enginebay_api::{BodyId, BodyKind, ONE_WAY_COSINE, Rotation, ShapeDef, ShapeId, Vec2};
+use enginebay_api::{BodyId, BodyKind, ONE_WAY_COSINE, ShapeDef, ShapeId, Vec2};
 
 use crate::core::chunks::StorePlace;
 use crate::{Body, Bounds, Core, Serial};
@@ -249,7 +249,13 @@ impl Core {
     /// `tell` returns the fraction beyond which no more are wanted.
     fn each_hit(&self, shape: &Convex, translation: Vec2, filter: &Filter, mut tell: impl FnMut(Hit) -> f32) {
         let way = Translation::new(translation);
+        let origin = shape.placed().position;
+        let [low, high] = shape.placed().width_across(origin, way.direction);
         self.each_candidate(shape, translation, filter, |found, other| {
+            let [other_low, other_high] = other.width_across(origin, way.direction);
+            if other_low > high || other_high < low {
+                return None;
+            }
             let Impact { fraction, point, normal } = shape.placed().cast(way, other, filter.at_start)?;
             Some(tell(Hit {
                 found,
@@ -271,23 +277,25 @@ impl Core {
     ) {
         let Some(sweep) = Sweep::new(shape, translation) else { return };
         let mut limit = 1.0;
-        let mut visit = |body: &Body, index: usize, rotation: Rotation, stored: Option<StorePlace>| {
-            let def = &body.shapes[index];
-            if filter.takes(body, def) {
-                let (id, shape) = if stored.is_none() { (body.id(), def.id) } else { Default::default() };
-                let found = Found { body: id, serial: body.serial, shape, index, stored };
-                limit = test(found, Placed::new(def, body.state.position, rotation)).unwrap_or(limit);
+        let mut visit = |found: Found, placed: Placed, is_sensor: bool| {
+            if filter.takes(found.serial, is_sensor, || self.look_up(found)) {
+                limit = test(found, placed).unwrap_or(limit);
             }
             limit
         };
-        let index = self.index.get(&self.bodies);
-        let mut reach =
-            index.search(&self.bodies, &sweep, |body, index, turn| visit(body, index, turn, None));
+        let mut reach = self.index.get(&self.bodies).search(&self.bodies, &sweep, &mut visit);
         self.search_store(&sweep, reach, |place, body| {
-            let rotation = body.rotation();
-            for (index, shape) in body.shapes.iter().enumerate() {
-                if sweep.entry(index::shape_bounds(body, shape, rotation)) <= reach {
-                    reach = visit(body, index, rotation, Some(place));
+            let (position, rotation, serial) = (body.state.position, body.rotation(), body.serial);
+            for (index, def) in body.shapes.iter().enumerate() {
+                if sweep.entry(index::Extent::of(def).bounds(position, rotation)) <= reach {
+                    let found = Found {
+                        body: BodyId::WORLD,
+                        serial,
+                        shape: ShapeId::default(),
+                        index,
+                        stored: Some(place),
+                    };
+                    reach = visit(found, Placed::new(def, position, rotation), def.sensor.is_on());
                 }
             }
             reach

@@ -83,7 +83,7 @@ impl Sweep {
     }
 
     /// For each box, a fraction of the translation before which it is not touched; infinity if it never is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entries(&self, boxes: &Boxes) -> [f32; LANES] {
         let (mut entry, mut exit) = ([0.0; LANES], [1.0; LANES]);
         for axis in 0..2 {

@@ -1,6 +1,6 @@
 //! A bounding volume hierarchy with four children to a node.
 //!
-//! It is built from the top by splitting space in halves. Single leaves then come and go as in an R-tree: a full
+//! It is built from the top by splitting space in halves, along a Morton order. Single leaves then come and go as in an R-tree: a full
 //! node splits and hands one half to its parent, so the depth grows only at the root. When many leaves move, their
 //! boxes are overwritten and the rest refitted. Either way it tells when it is worn enough to be built anew.
 
@@ -13,7 +13,7 @@ use crate::Bounds;
 const LEAF: u32 = 1 << 31;
 const NONE: u32 = u32::MAX;
 /// Refitting has worn a tree out when its nodes are on average this many times as large as they were made.
-const WORN_GROWTH: f32 = 1.4;
+const WORN_GROWTH: f32 = 1.15;
 /// No node counts for more in that average, so that a few bodies that fly off do not decide it.
 const MOST_GROWTH: f32 = 4.0;
 /// Insertions have worn it out when there have been this many for each leaf.
@@ -38,6 +38,9 @@ struct Node {
 /// A child with its box.
 type Entry = (Bounds, u32);
 
+/// A Morton code in the high half, and the place of a leaf among those of a build in the low one.
+type Key = u64;
+
 #[derive(Debug, Default)]
 pub(super) struct Tree {
     nodes: Vec<Node>,
@@ -49,6 +52,8 @@ pub(super) struct Tree {
     insertions: usize,
     /// The leaves of the next build.
     staged: Vec<Entry>,
+    /// Scratch for a build.
+    keys: Vec<Key>,
 }
 
 impl Tree {
@@ -181,33 +186,38 @@ impl Tree {
         bounds
     }
 
-    pub fn needs_rebuilding(&self) -> bool {
-        !self.staged.is_empty() || self.insertions > WORN_INSERTIONS * self.leaves
+    pub fn is_worn_by_insertions(&self) -> bool {
+        self.insertions > WORN_INSERTIONS * self.leaves
     }
 
     pub fn rebuild(&mut self) {
-        let mut leaves = std::mem::take(&mut self.staged);
+        let (mut leaves, mut keys) = (std::mem::take(&mut self.staged), std::mem::take(&mut self.keys));
         for node in 0..self.nodes.len() as u32 {
             leaves.extend(self.entries(node).filter(|(_, child)| child & LEAF != 0));
         }
         self.nodes.clear();
         self.free.clear();
         self.insertions = 0;
-        self.root = (!leaves.is_empty()).then(|| self.build(&mut leaves).1);
+        keys.extend(0..leaves.len() as u64);
+        self.root = (!keys.is_empty()).then(|| self.build(&mut keys, &leaves).1);
         leaves.clear();
-        self.staged = leaves;
+        keys.clear();
+        (self.staged, self.keys) = (leaves, keys);
     }
 
-    fn build(&mut self, leaves: &mut [Entry]) -> Entry {
-        if leaves.len() <= LANES {
-            return self.make_node(leaves);
+    fn build(&mut self, keys: &mut [Key], leaves: &[Entry]) -> Entry {
+        let leaf = |key: Key| leaves[key as u32 as usize];
+        if keys.len() <= LANES {
+            let children: [Entry; LANES] = std::array::from_fn(|lane| leaf(keys[lane.min(keys.len() - 1)]));
+            return self.make_node(&children[..keys.len()]);
         }
-        let mut groups: [&mut [Entry]; LANES] = [leaves, &mut [], &mut [], &mut []];
+        let mut groups: [&mut [Key]; LANES] = [keys, &mut [], &mut [], &mut []];
         for next in 1..LANES {
             let largest = (0..next).max_by_key(|&it| groups[it].len()).unwrap_or(0);
-            (groups[largest], groups[next]) = halves(std::mem::take(&mut groups[largest]));
+            (groups[largest], groups[next]) = halves(std::mem::take(&mut groups[largest]), leaves);
         }
-        let children = groups.map(|group| if let [only] = group { *only } else { self.build(group) });
+        let children =
+            groups.map(|group| if let [only] = group { leaf(*only) } else { self.build(group, leaves) });
         self.make_node(&children)
     }
 
@@ -262,7 +272,8 @@ impl Tree {
         }
         let mut all = [child; LANES + 1];
         all.iter_mut().zip(self.entries(node)).for_each(|(slot, entry)| *slot = entry);
-        let (axis, _) = widest_axis(&all);
+        let Bounds { min, max } = spread(all.iter());
+        let axis = if max.x - min.x >= max.y - min.y { Vec2::X } else { Vec2::Y };
         all.sort_unstable_by(|a, b| middle(a, axis).total_cmp(&middle(b, axis)));
         let is_nearer_first = 2.0 * middle(&all[2], axis) < middle(&all[1], axis) + middle(&all[3], axis);
         let (first, second) = all.split_at(if is_nearer_first { 3 } else { 2 });
@@ -294,23 +305,36 @@ fn middle((bounds, _): &Entry, axis: Vec2) -> f32 {
     (bounds.min + bounds.max).dot(axis)
 }
 
-/// The axis along which the entries are most spread out, and the [`middle`] of that spread.
-fn widest_axis(entries: &[Entry]) -> (Vec2, f32) {
-    let centers = entries.iter().map(|(bounds, _)| Bounds::of_point(bounds.min + bounds.max));
-    let spread = centers.fold(Boxes::EMPTY.get(0), Bounds::union);
-    let size = spread.max - spread.min;
-    let axis = if size.x >= size.y { Vec2::X } else { Vec2::Y };
-    (axis, (spread.min + spread.max).dot(axis) / 2.0)
+/// Around the doubled centres of some entries.
+fn spread<'a>(entries: impl Iterator<Item = &'a Entry>) -> Bounds {
+    entries
+        .map(|(bounds, _)| Bounds::of_point(bounds.min + bounds.max))
+        .fold(Boxes::EMPTY.get(0), Bounds::union)
 }
 
-/// Splits two or more entries in the middle of their spread, or by count if they are all in one place.
-fn halves(entries: &mut [Entry]) -> (&mut [Entry], &mut [Entry]) {
-    let (axis, pivot) = widest_axis(entries);
-    let mut low = 0;
-    for place in 0..entries.len() {
-        let is_low = middle(&entries[place], axis) < pivot;
-        entries.swap(low, place);
-        low += usize::from(is_low);
+/// Splits two or more keys at the middle of the least cell that holds them all, or by count if they are in one place.
+fn halves<'a>(keys: &'a mut [Key], leaves: &[Entry]) -> (&'a mut [Key], &'a mut [Key]) {
+    let difference = |keys: &[Key]| (keys[0] ^ keys[keys.len() - 1]) >> 32;
+    if difference(keys) == 0 {
+        sort_by_place(keys, leaves);
     }
-    entries.split_at_mut(if low == 0 || low == entries.len() { entries.len() / 2 } else { low })
+    let low =
+        difference(keys).checked_ilog2().map(|bit| keys.partition_point(|key| key >> (32 + bit) & 1 == 0));
+    keys.split_at_mut(low.unwrap_or(keys.len() / 2))
+}
+
+/// Gives the keys Morton codes in a square around just these leaves, and sorts them.
+fn sort_by_place(keys: &mut [Key], leaves: &[Entry]) {
+    let Bounds { min, max } = spread(keys.iter().map(|&key| &leaves[key as u32 as usize]));
+    let scale = f32::from(u16::MAX) / (max.x - min.x).max(max.y - min.y);
+    let spaced = |cell: f32| {
+        let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
+        steps.into_iter().fold(u64::from(cell as u16), |bits, (shift, mask)| (bits | bits << shift) & mask)
+    };
+    for key in keys.iter_mut() {
+        let (bounds, _) = leaves[*key as u32 as usize];
+        let cell = (bounds.min + bounds.max - min) * scale;
+        *key = (spaced(cell.x) << 1 | spaced(cell.y)) << 32 | u64::from(*key as u32);
+    }
+    keys.sort_unstable();
 }
