@@ -265,7 +265,7 @@ fn against_box2d() {
     row("all", 0..KINDS.len() + 1);
 }
 
-/// What the first query costs, and then one after a few of the bodies have moved.
+/// What the first query costs, and then the median of one after a few of the bodies have moved.
 fn after_changes() {
     println!("\n   bodies  first query, ms  after 1 move, µs  after 100 moves, µs");
     for count in [1000, 10_000, 100_000, 1_000_000] {
@@ -274,18 +274,21 @@ fn after_changes() {
             |it| world.add_body(&body(shape(it, 0.4), BodyKind::DYNAMIC, within(&mut rng, room), Vec2::ZERO));
         let ids: Vec<_> = (0..count).map(|it| add(it).unwrap()).collect();
         let ask = |world: &World| black_box(world.cast_ray(Vec2::ZERO, Vec2::X * 20.0, &Filter::default()));
-        let mut times = [Duration::ZERO; 3];
-        timed(&mut times[0], || ask(&world));
-        for (time, moves) in times[1..].iter_mut().zip([1, 100]) {
-            for _ in 0..1000 {
+        let mut first = Duration::ZERO;
+        timed(&mut first, || ask(&world));
+        let [one, hundred] = [1, 100].map(|moves| {
+            let mut times = [Duration::ZERO; 1001];
+            for time in &mut times {
                 for _ in 0..moves {
                     let change = MotionChange { position: Some(within(&mut rng, room)), ..<_>::default() };
                     world.apply(Edit::Move(ids[rng.usize(..count)], change)).unwrap();
                 }
                 timed(time, || ask(&world));
             }
-        }
-        let [first, one, hundred] = times.map(|it| it.as_secs_f64() * 1e3);
+            times.sort_unstable();
+            times[times.len() / 2].as_secs_f64() * 1e6
+        });
+        let first = first.as_secs_f64() * 1e3;
         println!("{count:9} {first:16.2} {one:17.2} {hundred:20.1}");
     }
 }

@@ -6,7 +6,7 @@
 
 use enginebay_api::ShapeId;
 
-use super::solver::Solver;
+use super::solver::{LENIENCE, Solver};
 use crate::core::query::dvec::DVec2;
 
 /// Seconds: what closes this soon after the first touch belongs to the same blow.
@@ -15,7 +15,7 @@ const MOST_ROUNDS: usize = 48;
 /// After this many, nothing bounces, which ends the rattling of something light between two heavy things.
 const BOUNCING_ROUNDS: usize = 32;
 /// An approach of this many times the solver's tolerance needs another round.
-const NOTICEABLE: f64 = 20.0;
+const NOTICEABLE: f64 = 5.0 * LENIENCE;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contact {

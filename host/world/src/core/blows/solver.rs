@@ -8,6 +8,11 @@ use std::ops::Range;
 
 use crate::core::query::dvec::DVec2;
 
+/// A simple blow is solved to the tolerance within this many iterations. Any other stops ...
+const QUICK: u32 = 64;
+/// ... at this many times the tolerance.
+pub(super) const LENIENCE: f64 = 200.0;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mover {
     pub velocity: DVec2,
@@ -141,7 +146,8 @@ impl Solver {
     pub fn solve(&mut self, tolerance: f64, work: &mut usize) {
         self.choose_steps();
         let mut run = 0.0;
-        loop {
+        for iteration in 0.. {
+            let tolerance = if iteration < QUICK { tolerance } else { LENIENCE * tolerance };
             let (mut error, mut overshoot, mut last) = (0f64, 0.0, 0.0);
             for place in 0..self.rows.len() {
                 let row = &self.rows[place];

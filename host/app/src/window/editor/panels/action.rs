@@ -18,7 +18,7 @@ use crate::window::widgets::{chip, remark};
 
 pub const HELP: &str = "Something that happens at a time, on a key, when two bodies meet, or on a condition";
 
-const EFFECTS: [(&str, &str); 14] = [
+const EFFECTS: [(&str, &str); 15] = [
     ("release", "Release joints"),
     ("motor", "Set a motor"),
     ("target", "Move a target"),
@@ -31,6 +31,7 @@ const EFFECTS: [(&str, &str); 14] = [
     ("spawn", "Spawn"),
     ("set", "Set a counter"),
     ("add", "Add to a counter"),
+    ("explode", "Explode"),
     ("remove", "Remove bodies"),
     ("gravity", "Set gravity"),
 ];
@@ -64,6 +65,7 @@ fn targets_of(effect: &str) -> &str {
         "move" => "move.body",
         "walk" => "walk.body",
         "spawn" => "spawn.emitter",
+        "explode" => "explode.at",
         "set" => "set.counter",
         "add" => "add.counter",
         _ => effect,
@@ -178,7 +180,7 @@ pub fn show(form: &mut Form, id: EntryId) {
 
 fn effect_rows(form: &mut Form, effect: &str) {
     let (length, speed) = form.units();
-    if !matches!(effect, "gravity" | "spawn" | "set" | "add") {
+    if !matches!(effect, "explode" | "gravity" | "spawn" | "set" | "add") {
         targets(
             form,
             targets_of(effect),
@@ -236,6 +238,13 @@ fn effect_rows(form: &mut Form, effect: &str) {
             form.number(direction, "walk.direction", 1.0);
         }
         "set" | "add" => counter_rows(form, effect),
+        "explode" => {
+            place(form, "explode.at");
+            form.pair(Field::new("Position", length), "explode.position", [0.0; 2]);
+            form.number(Field::new("Radius", length).at_least(0.0), "explode.radius", 0.0);
+            let help = "For a body at its middle. It falls evenly to 0 at the radius.";
+            form.number(Field::new("Impulse", "N s").help(help), "explode.impulse", 0.0);
+        }
         "gravity" => form.pair(Field::new("Gravity", &format!("{speed}²")), "gravity", [0.0; 2]),
         _ => {}
     }
@@ -268,6 +277,13 @@ fn initial(form: &Form, effect: &str) -> Option<Value> {
                 world.bodies().filter(|body| body.name().is_some()).flat_map(|body| body.counters().iter());
             let name = world.counters().iter().chain(named).next()?.name;
             json!({ "counter": name.as_str(), "body": counter_owner(form, name), "value": 1 })
+        }
+        "explode" => {
+            let mass =
+                world.bodies().find(|body| !is_static(body)).map_or(1.0, |body| body.properties().mass);
+            let [radius, impulse] =
+                [4.0 * model.metre(), 10.0 * f64::from(mass)].map(|it| entry::exact(round_figure(it)));
+            json!({ "at": pronouns(form).first(), "position": [0, 0], "radius": radius, "impulse": impulse })
         }
         "remove" => body()?.name().into(),
         _ => json!([0, 0]),
