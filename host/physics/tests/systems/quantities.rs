@@ -323,7 +323,7 @@ fn queries_measure_before_the_first_tick_and_after_it() {
         ("clearance crate down", 0.0, 0.005),
         ("clearance crate left", f32::INFINITY, 0.0),
         ("sees crate guard", 0.0, 0.0),
-        ("sees [3, 9] *", 5.0, 0.0),
+        ("sees [3, 9] tile", 2.0, 0.0),
         ("overlaps zone", 1.0, 0.0),
         ("overlaps zone crate", 0.0, 0.0),
         ("overlaps guard zone", 1.0, 0.0),

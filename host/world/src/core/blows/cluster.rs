@@ -155,10 +155,13 @@ impl Cluster {
             let row = self.solver.add(Law::Pushes, terms(normal));
             self.solver.add(Law::Friction(friction), terms(normal.perp()));
             self.solver.rows[row + 1].target = -belts;
+            // Across a gap, they meet nearer to the slower one.
+            let [forth, back] = sides.map(|side| side.path.velocity_at(position).dot(normal));
+            let share = if forth > back { (forth / (forth - back)).clamp(0.0, 1.0) } else { 0.5 };
             self.contacts.push(Contact {
                 shapes: sides.map(|side| side.shape.id),
                 row,
-                position,
+                position: position + normal * (gap.max(0.0) * (share - 0.5)),
                 normal,
                 gap: if is_lead { gap - manifold.gap.max(0.0) } else { gap },
                 slop,
