@@ -98,3 +98,16 @@ fn the_end_of_a_touch_names_a_body_that_was_removed() {
     assert_eq!(rig.tick(&[]), [ContactEnd]);
     assert_eq!(rig.world.events()[0].names, [None, Some("ball".into())]);
 }
+
+#[test]
+fn a_touch_that_is_reported_early_has_the_blow_that_is_to_come() {
+    for speed in [0.05, 1.0] {
+        let motion = Motion { position: Vec2::Y * 2.02, velocity: Vec2::Y * -speed, ..Motion::default() };
+        let ball = BodySpec { motion, mass: Some(3.0), gravity_scale: 0.0, ..circles(&[0.0]) };
+        let mut rig = Rig::new(ball);
+        assert_eq!(rig.tick(&[(0, true)]), [ContactBegin]);
+        let blow = rig.world.events()[0].blow.unwrap();
+        let errors = [(blow.position - Vec2::Y).length(), blow.speed - speed, blow.impulse - 3.0 * speed];
+        assert!(blow.normal == Vec2::Y && errors.iter().all(|it| it.abs() < 1e-4), "{blow:?}");
+    }
+}
