@@ -170,3 +170,17 @@ fn half_of_a_motor_joints_target_leaves_the_other_as_placed() {
         "joints": [ { "name": "arm", "kind": "motor", "b": "hand", "max_force": 1 } ] }"#;
     assert!(assigned(text, &["arm.target.position.y=9"]).contains("[3, 9]"));
 }
+
+#[test]
+fn the_camera_and_a_characters_actions_follow_its_name_and_go_with_it() {
+    let text = r#"{
+      "camera": { "follow": "hero", "offset": [0, 1] },
+      "bodies": [ { "name": "hero", "circle": 1, "character": {} } ],
+      "actions": [ { "key_held": "d", "walk": { "body": "hero", "direction": 1 } }, { "key": "w", "jump": "hero", "drop": ["hero"] } ]
+    }"#;
+    let hero = EntryId { list: List::Bodies, index: 0 };
+    let renamed = edited(text, |editor| editor.rename(hero, "ann").unwrap());
+    assert_eq!(renamed, text.replace("hero", "ann"));
+    let removed = scene(&edited(text, |editor| editor.remove_entries(&[hero]).unwrap()));
+    assert!(removed.camera.is_none() && removed.world.keys().is_empty());
+}

@@ -155,17 +155,18 @@ fn the_view_follows_the_scenes_body_until_it_is_panned() {
     sandbox.write("ball.json", scene);
     let desktop = Desktop::open(&sandbox, &["ball.json"]);
     desktop.wait_for_title("Ball on builtin");
-    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
+    let [x, y] = find_ball(&desktop, &STAGE);
+    let first_mark = wait_for("the mark", || desktop.look(&STAGE).find(is_green));
 
     desktop.act("key x");
-    let mark = [ORIGIN[0] + 2 * METRE, ORIGIN[1] - 3 * METRE];
+    let mark = [x.midpoint(first_mark[0]), first_mark[1]];
     desktop.wait_to_see("the mark to come nearer", &STAGE, |shot| {
         shot.find(is_green).is_some_and(|at| is_near(at, mark, 3))
     });
-    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
+    wait_for_ball_at(&desktop, &STAGE, [x, y]);
 
     desktop.act("mousemove 400 500 mousedown 3 mousemove 350 500 mouseup 3");
-    wait_for_ball_at(&desktop, &STAGE, [ORIGIN[0] - 50, ORIGIN[1]]);
+    wait_for_ball_at(&desktop, &STAGE, [x - 50, y]);
     desktop.act("key f");
-    wait_for_ball_at(&desktop, &STAGE, ORIGIN);
+    wait_for_ball_at(&desktop, &STAGE, [x, y]);
 }

@@ -19,6 +19,8 @@ const GRAZE: f32 = 1.5;
 const TOUCH: f32 = 10.0;
 /// Skins: how far it may press into a loose body that it pushes, so that the engine finds the contact.
 const GIVE: f32 = 15.0;
+/// Metres: a drop lasts until it is this deep in a one-way shape. Engines take hold of what is within 2 cm of the top.
+const DROP_DEPTH: f32 = 0.05;
 /// Metres a second: anything slower is not leaving a surface.
 pub const PARTING_SPEED: f32 = 0.1;
 /// The tangent of the steepest slope that is allowed for in looking for the ground below.
@@ -208,7 +210,8 @@ impl<'a> Surroundings<'a> {
             let is_rising = (velocity - own_velocity).dot(side) > PARTING_SPEED;
             let is_ground = state.ground.is_some_and(|ground| ground.shape == it.shape);
             it.one_way = Some((side, now.min(0.0) - self.touch()));
-            is_ground || before >= 0.0 || (before >= -self.touch() && !is_rising)
+            let depth = if state.gait.dropping { DROP_DEPTH.max(self.touch()) } else { self.touch() };
+            is_ground || before >= 0.0 || (before >= -depth && !is_rising)
         });
         *self.obstacles = obstacles;
         if body.passes_one_way() && !state.gait.dropping {
