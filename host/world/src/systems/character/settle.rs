@@ -4,12 +4,12 @@ use enginebay_api::Vec2;
 
 use super::footing::Footing;
 use super::steer::{GRIP, Plan, Support, absorb, land, take_off};
-use super::surroundings::{Hit, Obstacle, PARTING_SPEED, Surroundings};
+use super::surroundings::{ENGINE_MARGIN, Hit, Obstacle, PARTING_SPEED, Surroundings};
 use crate::core::character::CharacterState;
 use crate::{Body, Core, Edit, MotionChange, Separation};
 
-/// Metres: engines act on contacts that are up to this far apart.
-const ENGINE_MARGIN: f32 = 0.025;
+/// Metres a second: a corner that an engine catches it on can push it back this fast, as can a plank that wobbles.
+const REBOUND: f32 = 1.5;
 /// Metres a second: a slower drift is left to the engine, since a correction would keep the body from sleeping.
 const CREEP: f32 = 2e-4;
 /// Metres a second, likewise for an error of its velocity.
@@ -87,6 +87,8 @@ impl Settling<'_> {
         let pace = self.state.gait.walking + self.state.sliding;
         let mut distance = (pace + before.belt) * dt;
         let base = plan.velocity - before.tangent * pace;
+        let coasting = (base - before.tangent * before.belt) * dt;
+        let carried = carried * support.carrying + coasting * (1.0 - support.carrying);
         if let Some(change) = self.knock(&before) {
             absorb(self.state, change);
             distance = (engine.at - (plan.sent_start - plan.start) - carried).dot(before.tangent);
@@ -107,6 +109,7 @@ impl Settling<'_> {
             let change = (wall_velocity - base).dot(before.tangent) - self.pace();
             absorb(self.state, if change * wall.normal.dot(before.tangent) > 0.0 { change } else { 0.0 });
         }
+        let at = walk.wall.filter(|_| reached.is_none()).map_or(at, |wall| self.pressed(at, &wall));
         let Some(footing) = walk.footing else {
             let velocity = base + before.tangent * self.pace();
             take_off(self.state, Vec2::ZERO, self.around.right);
@@ -153,12 +156,13 @@ impl Settling<'_> {
         let (found, expected) = (along(self.engine.velocity), along(self.plan.velocity));
         let (change, grip) = (found - expected, GRIP * self.around.gravity * self.dt);
         let ground = along(before.velocity);
-        let could_be_scenery =
-            (expected.min(ground).min(0.0) - grip..=expected.max(ground).max(0.0) + grip).contains(&found);
+        let rebound = if change * self.pace() < 0.0 { REBOUND } else { 0.0 };
+        let (least, most) = (expected.min(ground).min(0.0), expected.max(ground).max(0.0));
+        let could_be_scenery = (least - grip - rebound..=most + grip + rebound).contains(&found);
         let opposes = |hit: Hit| {
             let own = along(self.around.obstacles[hit.obstacle].velocity_at(hit.point) - before.velocity);
             along(hit.normal) * change > 0.0
-                && (own * change.signum() > PARTING_SPEED
+                && (own * change.signum() > rebound.max(PARTING_SPEED)
                     || self.around.is_wall(self.engine.at, &hit, before))
         };
         let stands_firm = self.pace() == 0.0 && change.abs() <= grip;
@@ -241,7 +245,14 @@ impl Settling<'_> {
                 take_off(self.state, velocity - plan.velocity, self.around.right);
             }
         }
+        let at = flight.first.filter(|_| unspent > 0.0).map_or(at, |hit| self.pressed(at, &hit));
         Outcome { at, velocity }
+    }
+
+    /// Through its skin, onto what the engine has yet to feel. Box2D and Rapier do not look again at a pair that was
+    /// just out of their margin until it has moved by that margin.
+    fn pressed(&self, at: Vec2, hit: &Hit) -> Vec2 {
+        at - hit.normal * (1.25 * self.around.skin)
     }
 
     /// The speed toward something that it has just reached after this distance, if the engine has yet to stop it. It

@@ -3,7 +3,7 @@
 use enginebay_api::{BodyId, Push, Vec2};
 
 use super::footing::Footing;
-use super::surroundings::{Obstacle, PARTING_SPEED, Surroundings};
+use super::surroundings::{ENGINE_MARGIN, Hit, Obstacle, PARTING_SPEED, Surroundings};
 use crate::core::character::CharacterState;
 use crate::{Body, Core, Edit, Ground, MotionChange};
 
@@ -18,7 +18,7 @@ pub const GRIP: f32 = 1.0;
 /// nowhere, or a character this nimble would kick away every crate that it stood on.
 const KICK: f32 = 0.3;
 /// The least share of a change in loose ground's velocity that it follows in a tick, however light that ground is. A
-/// light plank may be held by something firm.
+/// light plank may be held by something firm. A pebble just rolls out from under it.
 const LEAST_FOLLOWING: f32 = 0.5;
 
 /// What a character is expected to do in a step.
@@ -43,6 +43,8 @@ pub struct Support {
     /// The point of contact in the frame of that body's centre, and from the character's.
     pub anchor: Vec2,
     pub footing: Footing,
+    /// How far the character goes where that ground goes, from 0 to 1. It is less than 1 only on a pebble.
+    pub carrying: f32,
 }
 
 /// One character, while it is being steered.
@@ -89,7 +91,8 @@ pub fn steer(
     let (dt, properties) = ((1.0 / core.settings().hz) as f32, body.as_sent().1);
     let (mass, speed) = (properties.mass, state.character.speed);
     let velocity = body.state.velocity + impulse / mass;
-    let around = Surroundings::here(core, body, state, (speed + state.sliding.abs()) * dt, obstacles);
+    let around =
+        Surroundings::here(core, body, state, (speed + state.sliding.abs()) * dt + ENGINE_MARGIN, obstacles);
     let acceleration = core.settings().gravity * properties.gravity_scale + force / mass;
     let target = state.intent.walk.clamp(-1.0, 1.0) * speed;
     let mut steering =
@@ -176,7 +179,12 @@ impl Steering<'_> {
         // What it takes to keep up with the ground is shared with that ground, if that is loose.
         let lag = pace - change - (self.velocity - footing.velocity).dot(tangent);
         let pair_mass = self.pair_mass(footing, tangent);
-        let following = lag * (pair_mass / self.mass).max(LEAST_FOLLOWING);
+        let is_pebble = self.loose_ground(footing).is_some_and(|(ground, _)| {
+            ground.joints.is_empty()
+                && 2.0 * ground.reach < self.around.extent.max.x - self.around.extent.min.x
+        });
+        let share = (pair_mass / self.mass).max(if is_pebble { 0.0 } else { LEAST_FOLLOWING });
+        let following = lag * share;
         let expected = footing.velocity + tangent * (pace - lag + following);
 
         // The engine must find it touching the ground: it is sent into its skin, and a landing keeps its speed.
@@ -201,6 +209,7 @@ impl Steering<'_> {
             body: ground.map_or(BodyId::WORLD, Body::id),
             anchor: ground.map(anchor).unwrap_or_default(),
             footing: *footing,
+            carrying: (share / LEAST_FOLLOWING).min(1.0),
         };
         let sent_start = self.lift_onto_step(footing, (pace + footing.belt) * dt);
         let start = self.around.origin;
@@ -222,20 +231,26 @@ impl Steering<'_> {
         ahead.is_some_and(|hit| self.around.is_wall(Vec2::ZERO, &hit, footing))
     }
 
-    /// The engine would have it run into the step that it is about to climb. That does no harm, unless there are
-    /// bodies or joints to feel it. Returns where the engine is told that it is.
+    /// The engine would have it run into the step or the seam that it is about to cross. That does no harm, unless there
+    /// are bodies or joints to feel it. Returns where the engine is told that it is.
     fn lift_onto_step(&mut self, footing: &Footing, distance: f32) -> Vec2 {
-        let around = &mut self.around;
+        let around = &self.around;
         if distance == 0.0 || (self.body.joints.is_empty() && around.obstacles.iter().all(Obstacle::is_still))
         {
             return around.origin;
         }
-        let from = around.clear_of(Vec2::ZERO, Obstacle::is_still).unwrap_or_default();
-        let walk = around.walk(from, footing, distance);
-        if !walk.has_stepped {
+        let ahead = around.contacts(Vec2::ZERO, distance.abs() + ENGINE_MARGIN).map(Hit::touching);
+        let steep = ahead
+            .filter(|it| it.normal.dot(footing.tangent) * distance < 0.0 && !around.is_walkable(it.normal));
+        let rises = steep.filter_map(|hit| {
+            let rise = around.step(Vec2::ZERO, &hit, Some(footing.point))? - around.extent.min.y;
+            (rise > around.skin || around.obstacles[hit.obstacle].is_loose).then_some(rise.max(0.0))
+        });
+        let Some(rise) = rises.reduce(f32::max).map(|rise| rise + ENGINE_MARGIN) else {
             return around.origin;
-        }
-        let lift = around.up * walk.end.dot(around.up).max(0.0);
+        };
+        let lift =
+            around.up * around.cast(Vec2::ZERO, around.up, rise, |_| true).map_or(rise, |it| it.distance);
         let position = Some(self.body.motion().position + lift);
         self.edits.push(Edit::Move(self.body.id(), MotionChange { position, ..MotionChange::default() }));
         around.origin + lift

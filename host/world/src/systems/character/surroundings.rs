@@ -19,6 +19,8 @@ const GRAZE: f32 = 1.5;
 const TOUCH: f32 = 10.0;
 /// Skins: how far it may press into a loose body that it pushes, so that the engine finds the contact.
 const GIVE: f32 = 15.0;
+/// Metres: engines act on contacts that are up to this far apart.
+pub const ENGINE_MARGIN: f32 = 0.025;
 /// Metres: a drop lasts until it is this deep in a one-way shape. Engines take hold of what is within 2 cm of the top.
 const DROP_DEPTH: f32 = 0.05;
 /// Metres a second: anything slower is not leaving a surface.

@@ -13,8 +13,6 @@ pub struct Walk {
     pub end: Vec2,
     /// `None` if it has gone over an edge.
     pub footing: Option<Footing>,
-    /// Whether it has gone up a step.
-    pub has_stepped: bool,
     /// The scenery that has stopped it.
     pub wall: Option<Hit>,
 }
@@ -65,7 +63,7 @@ impl Surroundings<'_> {
         let below = below.filter(|(drop, next)| *drop <= depth(grade(footing.normal) + grade(next.normal)));
         let unlift = || self.cast(at, -self.up, lifted, |_| true).map_or(lifted, |hit| hit.distance);
         let end = at - self.up * below.map_or_else(unlift, |(drop, _)| drop);
-        Walk { end, footing: below.map(|(_, footing)| footing), has_stepped: lifted > 0.0, wall }
+        Walk { end, footing: below.map(|(_, footing)| footing), wall }
     }
 
     /// Goes as far as it can, sliding along the chosen obstacles.
