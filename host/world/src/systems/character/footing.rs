@@ -40,7 +40,7 @@ impl Footing {
     /// Whether a character that comes through the air with this velocity has landed on it.
     pub fn is_reached_at(&self, velocity: Vec2) -> bool {
         let is_falling = (self.velocity - velocity).dot(self.above) > PARTING_SPEED && velocity != Vec2::ZERO;
-        !self.is_left_at(velocity) && !(self.is_ahead && is_falling)
+        !(self.is_left_at(velocity) || (self.is_ahead && is_falling))
     }
 }
 
