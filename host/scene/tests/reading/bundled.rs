@@ -82,7 +82,9 @@ fn the_million_has_about_5000_active_bodies() {
 
 #[test]
 fn every_whole_example_in_the_manual_loads_cleanly() {
-    for (page, examples) in [("scenes", 4), ("generators", 8), ("systems", 6), ("questions", 1)] {
+    for (page, examples) in
+        [("scenes", 4), ("generators", 8), ("systems", 6), ("questions", 1), ("characters", 1)]
+    {
         let path = format!("{}/../../docs/{page}.md", env!("CARGO_MANIFEST_DIR"));
         let manual = std::fs::read_to_string(path).unwrap();
         let blocks = manual.split("```json\n").skip(1).map(|rest| rest.split("```").next().unwrap());
