@@ -35,8 +35,9 @@ impl JointKind {
     /// Anchor `b` stays on the axis. The limit and the spring act along the axis; the motor turns the angle.
     pub const WHEEL: JointKind = JointKind(4);
     /// The coordinate of one hinge or slider plus `ratio` times that of another stays the same. It acts on the
-    /// bodies of those two joints. Its own `a` and `b` are one body of each, and matter only for `collide`. This and
-    /// the kinds below have a `JointSupplement`, and no limit, spring or motor.
+    /// bodies of those two joints. Its own `a` and `b` are the moving body of each, for `collide` and for sleep. Its
+    /// reaction is what it puts on the first coordinate. This and the kinds below have a `JointSupplement`, and no
+    /// limit, spring or motor.
     pub const GEAR: JointKind = JointKind(5);
     /// The distance from anchor `a` to `ground_a` plus `ratio` times that from anchor `b` to `ground_b` is at most
     /// `rope`. Its reaction is the tension on `a`'s side.

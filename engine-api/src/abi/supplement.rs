@@ -41,9 +41,10 @@ pub struct SurfaceSupplement {
 pub struct JointSupplement {
     /// Which joint.
     pub id: JointId,
-    /// A gear's first hinge or slider. The host adds it before the gear, and removes the gear first.
+    /// A gear's first hinge, slider or wheel joint; a wheel counts by its angle. The host adds it before the gear, and
+    /// removes the gear first. It may have no dynamic body, and is then sent only to be read.
     pub first: JointId,
-    /// A gear's second hinge or slider, likewise.
+    /// A gear's second joint, likewise.
     pub second: JointId,
     /// What the second coordinate of a gear or a pulley is multiplied by. Not zero, and positive for a pulley.
     pub ratio: f32,
