@@ -79,6 +79,8 @@ pub(crate) struct CharacterState {
     /// Metres a second along the ground: what is left of blows and pushes.
     pub sliding: f32,
     pub ground: Option<Ground>,
+    /// For how many ticks it has been on the ground with no speed left from a fall, up to 255.
+    pub footed_ticks: u8,
     /// Its centre's position and velocity after the last tick, which show what edits have done since.
     pub last: Option<[Vec2; 2]>,
 }
@@ -105,6 +107,11 @@ impl Body {
         self.character.as_ref().map(|state| state.character)
     }
 
+    /// Whether it is a character that stands on another body.
+    pub(super) fn stands_on(&self, other: BodyId) -> bool {
+        self.character.as_ref().is_some_and(|state| state.ground.is_some_and(|ground| ground.body == other))
+    }
+
     /// One of its shapes as engines get it. Friction would hold a character to walls; the host gives it its grip.
     pub(super) fn shape_as_sent(&self, shape: &ShapeDef) -> ShapeDef {
         let friction = if self.character.is_some() { 0.0 } else { shape.surface.friction };
@@ -116,6 +123,13 @@ impl Core {
     /// The bodies that are characters, in the order of their ids. Disabled and pooled ones are included.
     pub(crate) fn characters(&self) -> &[BodyId] {
         &self.characters
+    }
+
+    /// Says of some of this tick's events, by their places, that nothing was struck.
+    pub(crate) fn cancel_blows(&mut self, events: impl Iterator<Item = usize>) {
+        if let Some(touches) = &mut self.touches {
+            events.for_each(|place| touches.cancel_blow(place));
+        }
     }
 
     pub(crate) fn character_mut(&mut self, id: BodyId) -> Option<&mut CharacterState> {

@@ -3,7 +3,7 @@
 use enginebay_api::{Flag, Push, ShapeDef, Vec2};
 
 use super::query::dvec::DVec2;
-use crate::invalid::{Checked, bounded, bounded_vector, positive, require};
+use crate::invalid::{Checked, bounded, bounded_vector, positive};
 use crate::{Body, Convex, Core, Filter, FlashKind, Near};
 
 /// One impulse for each dynamic body that has any part within the radius. Walls give no shelter.
@@ -20,7 +20,7 @@ impl Explosion {
     pub(super) fn check(&self) -> Checked {
         bounded_vector("position", self.position)?;
         positive("radius", self.radius).and(bounded("radius", self.radius))?;
-        require(self.impulse.is_finite(), "impulse", "must be finite")
+        bounded("impulse", self.impulse)
     }
 
     /// `None` for a body that is centred on the position, which has no way that leads away.

@@ -121,7 +121,7 @@ struct ShapePair {
     body_pair: BodyPair,
     /// In the order of `body_pair`.
     bodies: [BodyId; 2],
-    /// An earlier engine reported it, and this one has not yet.
+    /// An earlier engine reported it and this one has not yet, or this one has ended it under a character's feet.
     unconfirmed: bool,
 }
 
@@ -143,6 +143,12 @@ impl ShapePair {
             || placed(a).zip(placed(b)).is_none_or(|(a, b)| a.separation(&b).distance > WIDEST_TOUCH);
         [a, b].iter().any(|body| !body.is_fixed() && !body.is_asleep())
             && (self.body_pair.sensor || is_apart())
+    }
+
+    fn is_underfoot(&self, bodies: &Slots<BodyId, Body>) -> bool {
+        let [a, b] = self.bodies;
+        let stands = |(one, other)| bodies.get(one).is_some_and(|it: &Body| it.stands_on(other));
+        !self.body_pair.sensor && [(a, b), (b, a)].into_iter().any(stands)
     }
 
     fn tally(&self, change: i32) -> (BodyPair, i32, [BodyId; 2]) {
@@ -180,6 +186,11 @@ pub(crate) struct Touches {
 impl Touches {
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// Leaves an event's blow its place and its normal.
+    pub fn cancel_blow(&mut self, event: usize) {
+        self.events[event].blow.iter_mut().for_each(|blow| (blow.speed, blow.impulse) = (0.0, 0.0));
     }
 
     pub fn count(&self) -> usize {
@@ -249,7 +260,14 @@ impl Touches {
         for touch in report {
             let key = [touch.a.min(touch.b), touch.a.max(touch.b)];
             if !touch.begins.is_on() {
-                self.tally.extend(self.pairs.remove(&key).map(|pair| pair.tally(-1)));
+                match self.pairs.get_mut(&key) {
+                    // The engine lets a character leave the ground at a crest, but the host keeps it there.
+                    Some(pair) if pair.is_underfoot(bodies) => {
+                        self.unconfirmed
+                            .extend((!std::mem::replace(&mut pair.unconfirmed, true)).then_some(key));
+                    }
+                    _ => self.tally.extend(self.pairs.remove(&key).map(|pair| pair.tally(-1))),
+                }
             } else if let (Some(a), Some(b)) = (shapes.get(touch.a), shapes.get(touch.b))
                 && a.body != b.body
                 && is_present(a.body)

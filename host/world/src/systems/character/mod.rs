@@ -35,6 +35,8 @@ pub(crate) struct Characters {
     obstacles: Vec<Obstacle>,
     /// Scratch: applied once every character has had its turn, so that all see the same world.
     edits: Vec<Edit>,
+    /// Scratch: the places of the events in which a character has only walked onto something.
+    strides: Vec<usize>,
 }
 
 impl Characters {
@@ -73,9 +75,17 @@ impl Characters {
     pub fn settle(&mut self, core: &mut Core) {
         for plan in self.plans.drain(..) {
             update(core, plan.body, |core, body, state| {
-                self.edits.extend(settle::settle(core, body, state, &plan, &mut self.obstacles));
+                self.edits.extend(settle::settle(
+                    core,
+                    body,
+                    state,
+                    &plan,
+                    &mut self.obstacles,
+                    &mut self.strides,
+                ));
             });
         }
+        core.cancel_blows(self.strides.drain(..));
         self.apply_edits(core);
     }
 

@@ -17,6 +17,9 @@ const STILL: f32 = 0.02;
 /// Metres a second: a loose body that comes up under it faster than this lifts it off the ground.
 const LIFTING_SPEED: f32 = 0.5;
 
+/// An engine may report a landing this many ticks after it.
+const LATE_TICKS: u8 = 2;
+
 /// One character, while it is being settled. Positions are from where it started.
 struct Settling<'a> {
     core: &'a Core,
@@ -34,13 +37,14 @@ struct Outcome {
     velocity: Vec2,
 }
 
-/// Returns the correction, if the engine's answer needs one.
+/// Returns the correction, if the engine's answer needs one. It lists in `strides` the events whose blows it has not felt.
 pub fn settle(
     core: &Core,
     body: &Body,
     state: &mut CharacterState,
     plan: &Plan,
     obstacles: &mut Vec<Obstacle>,
+    strides: &mut Vec<usize>,
 ) -> Option<Edit> {
     let engine = Outcome { at: body.state.position - plan.start, velocity: body.state.velocity };
     state.last = Some([body.state.position, engine.velocity]);
@@ -57,6 +61,9 @@ pub fn settle(
         around.pass_one_way();
     }
     let mut settling = Settling { core, body, state, plan, around, dt, engine };
+    if let Some(support) = plan.support.filter(|_| settling.state.footed_ticks > LATE_TICKS) {
+        settling.list_strides(&support.footing, strides);
+    }
     let Outcome { at, velocity } = match plan.support {
         Some(support) => settling.on_ground(&support),
         None => settling.in_air(),
@@ -117,6 +124,26 @@ impl Settling<'_> {
         };
         self.state.ground = Some(self.around.ground(&footing));
         self.stand(at, &footing, base)
+    }
+
+    /// To an engine, a step, a ramp or a seam is something that it runs into. But it walks onto those with no blow.
+    fn list_strides(&self, before: &Footing, strides: &mut Vec<usize>) {
+        let (around, id) = (&self.around, self.body.id());
+        let blows =
+            self.core.events().iter().enumerate().filter(|(_, it)| it.blow.is_some() && it.ids.contains(&id));
+        for (place, event) in blows {
+            let other = event.ids[usize::from(event.ids[0] == id)];
+            let near =
+                around.contacts(Vec2::ZERO, ENGINE_MARGIN + self.plan.path.length()).map(Hit::touching);
+            let mut own = near.filter(|hit| around.obstacles[hit.obstacle].body == other).peekable();
+            let is_stride = |hit: Hit| {
+                let approach =
+                    (around.obstacles[hit.obstacle].velocity_at(hit.point) - before.velocity).dot(hit.normal);
+                let is_passive = approach < PARTING_SPEED || around.obstacles[hit.obstacle].is_still();
+                is_passive && !around.is_wall(Vec2::ZERO, &hit, before)
+            };
+            strides.extend((own.peek().is_some() && own.all(is_stride)).then_some(place));
+        }
     }
 
     /// Its speed over the ground.

@@ -192,6 +192,8 @@ impl Steering<'_> {
         let gap = gap.map_or(0.0, |(_, it)| it.distance);
         let pressing = if gap > 0.5 * self.around.skin { (gap + 0.5 * self.around.skin) / dt } else { 0.0 };
         let falling = (footing.velocity - self.velocity).dot(footing.above).max(0.0);
+        self.state.footed_ticks =
+            if falling > PARTING_SPEED { 0 } else { self.state.footed_ticks.saturating_add(1) };
         let mut sent = expected - tangent * if is_pushing { change } else { 0.0 } - footing.above * falling;
         sent -= normal * ((sent - footing.velocity).dot(normal) + pressing).max(0.0);
 
@@ -271,6 +273,7 @@ impl Steering<'_> {
     }
 
     fn fly(&mut self) -> Plan {
+        self.state.footed_ticks = 0;
         let (around, dt) = (&self.around, self.dt);
         // Steering into a slope that is too steep would hold it there, or take it up.
         let is_barred = around.contacts(Vec2::ZERO, around.touch()).any(|(place, it)| {
