@@ -118,7 +118,7 @@ fn the_committed_copy_is_current() {
 #[test]
 fn every_key_is_described_in_the_schema_and_in_the_manual() {
     let page = |name| std::fs::read_to_string(format!("{ROOT}/docs/{name}.md")).unwrap();
-    let (root, manual) = (root(), ["scenes", "generators", "systems"].map(page).concat());
+    let (root, manual) = (root(), ["scenes", "generators", "systems", "characters"].map(page).concat());
     for (name, schema) in keys(&root) {
         assert!(schema["description"].is_string(), "{name} has no comment");
         let key = name.split_once('.').unwrap().1;
