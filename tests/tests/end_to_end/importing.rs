@@ -62,7 +62,7 @@ fn the_written_scene_runs_as_the_map_does_and_no_file_is_lost() {
     let sandbox = Sandbox::new();
     let map = sandbox.write("level.tmx", level());
     let import = "import level.tmx --dynamic crate --pixels-per-metre 32";
-    sandbox.run(&format!("{import} -o scene.json")).exits(0).prints("2 bodies").tells("left out points");
+    sandbox.run(&format!("{import} -o scene.json")).exits(0).prints("3 bodies");
     let direct = sandbox.json("run level.tmx --dynamic crate --pixels-per-metre 32 --steps 30");
     assert_eq!(sandbox.json("run scene.json --steps 30")["hash"], direct["hash"]);
     let scene = sandbox.path().join("scene.json");

@@ -110,7 +110,7 @@ fn a_car_on_a_drawn_hill_passes_the_test_that_was_put_together_for_it() {
     session.draw("t", &[&[[-8.0, 0.0]], &[[2.0, 2.0]], &[[12.0, 0.0]]]);
     session.act("key Return");
     session.draw("k", &[&[[-12.0, 1.0]]]);
-    let (starting_speed, bound, add) = (346, 313, 387);
+    let (starting_speed, bound, add) = (346, 387, 460);
     session.type_in_row(starting_speed, "6");
     session.desktop.change(&PROPERTIES, || session.desktop.click(SCENE_TAB));
     session.desktop.change(&PROPERTIES, || session.desktop.click([1220, bound]));
@@ -128,7 +128,7 @@ fn play_runs_what_was_drawn_and_the_editor_shows_it_as_written_again() {
     let sandbox = Sandbox::new();
     let session = Session::open(&sandbox);
     session.draw("c", &[&[[0.0, 6.0], [1.0, 6.0]]]);
-    let color = 347;
+    let color = 419;
     session.type_in_row(color, "#f00");
     session.desktop.act("key Escape Escape");
     wait_for_ball_at(&session.desktop, &VIEWPORT, pixel([0.0, 6.0]));

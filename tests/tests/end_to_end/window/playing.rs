@@ -58,7 +58,7 @@ fn sliders_tune_the_world_and_the_selected_body() {
     desktop.change(&DETAILS, || desktop.click([x, y]));
     desktop.wait_to_see("its halo", &STAGE, |shot| shot.count(is_white) > 100);
     // A tap on the left end of the slider for its gravity scale.
-    desktop.click([1091, 384]);
+    desktop.click([1091, 408]);
     desktop.act("key space");
     wait_for_ball(&desktop, "the ball to fall upward", |at| at[1] < y - 20);
 }
@@ -109,7 +109,7 @@ fn the_menu_switches_an_overlay_on() {
     let below = [x - 20..x + 20, y + 35..y + 120];
     assert_eq!(desktop.look(&below).count(is_white), 0);
     desktop.change(&STAGE, || desktop.click([595, 22]));
-    desktop.click([640, 134]);
+    desktop.click([640, 158]);
     desktop.wait_to_see("the velocity's arrow", &below, |shot| shot.count(is_white) > 10);
 }
 

@@ -32,7 +32,7 @@ const FRICTION_FIELD: Point = [1238, 312];
 /// For a body that is one of several, the choice between them comes first.
 const COPY_FRICTION_FIELD: Point = [1238, 344];
 const FRICTION_MARK: Point = [971, 312];
-const TORQUE_FIELD: Point = [1238, 575];
+const TORQUE_FIELD: Point = [1238, 599];
 const WINDOW_NAME: Area = [40..140, 10..34];
 
 fn open_level(sandbox: &Sandbox) -> Desktop<'_> {
