@@ -407,8 +407,9 @@ typedef uint32_t EbJointKind;
 // Anchor `b` stays on the axis. The limit and the spring act along the axis; the motor turns the angle.
 #define EbJointKind_WHEEL 4
 // The coordinate of one hinge or slider plus `ratio` times that of another stays the same. It acts on the
-// bodies of those two joints. Its own `a` and `b` are one body of each, and matter only for `collide`. This and
-// the kinds below have a `JointSupplement`, and no limit, spring or motor.
+// bodies of those two joints. Its own `a` and `b` are the moving body of each, for `collide` and for sleep. Its
+// reaction is what it puts on the first coordinate. This and the kinds below have a `JointSupplement`, and no
+// limit, spring or motor.
 #define EbJointKind_GEAR 5
 // The distance from anchor `a` to `ground_a` plus `ratio` times that from anchor `b` to `ground_b` is at most
 // `rope`. Its reaction is the tension on `a`'s side.
@@ -777,9 +778,10 @@ typedef struct {
 typedef struct {
   // Which joint.
   EbJointId id;
-  // A gear's first hinge or slider. The host adds it before the gear, and removes the gear first.
+  // A gear's first hinge, slider or wheel joint; a wheel counts by its angle. The host adds it before the gear, and
+  // removes the gear first. It may have no dynamic body, and is then sent only to be read.
   EbJointId first;
-  // A gear's second hinge or slider, likewise.
+  // A gear's second joint, likewise.
   EbJointId second;
   // What the second coordinate of a gear or a pulley is multiplied by. Not zero, and positive for a pulley.
   float ratio;
