@@ -1,9 +1,12 @@
 //! The two traits that an engine implements.
 
 use std::borrow::Cow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::{Area, Batch, Config, Description, Grab, Output, Result, StepRequest, Supplement};
+use crate::{
+    Area, Batch, Config, Description, Failure, Grab, Output, Reason, Result, Snapshot, StepRequest,
+    Stopwatch, Supplement,
+};
 
 /// A running engine: a copy of the host's world that can be advanced in time. Dropping it is its teardown.
 ///
@@ -39,11 +42,22 @@ pub trait Engine {
         Ok(Vec::new())
     }
 
+    /// Copies all that decides the engine's future, and changes nothing of it. The default returns `None`: the
+    /// engine cannot go back. See [`SnapshotTable`](crate::abi::SnapshotTable).
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        Ok(None)
+    }
+
+    /// Goes back to a snapshot that this engine saved. The same calls then give the same results, bit for bit.
+    fn restore(&mut self, _snapshot: &Snapshot) -> Result {
+        Err(Failure::new(Reason::Unsupported, "the engine has no snapshots"))
+    }
+
     /// Applies a batch and steps, replacing `output`, and returns the time spent inside the engine. Only a
     /// stand-in for an engine elsewhere overrides this, to make one round trip and leave it out of the time.
     fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
         output.clear();
-        let start = Instant::now();
+        let start = Stopwatch::start();
         self.apply(batch)?;
         self.step(request, output)?;
         Ok(start.elapsed())

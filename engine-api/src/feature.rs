@@ -100,6 +100,7 @@ features! {
         ContactEvents "events.contact" "Reports when solid shapes begin and cease to touch.",
         ContactPoints "output.contacts" "Reports contact points on request.",
         JointReactions "output.reactions" "Reports joint reactions on request.",
+        Snapshots "snapshots" "The engine can go back to an earlier moment, and repeat the run from there bit for bit.",
         Threads "threads" "A step can use several threads.",
     }
 }

@@ -8,12 +8,17 @@
 //! All that is public here is permanent. A type that is not `non_exhaustive` mirrors one of the ABI's frozen
 //! structs, and never gains a field or a variant; a method that a trait gains has a default.
 //!
+//! The default feature `plugin` has the export macro and the layout check. Without it, the crate also builds for
+//! WebAssembly. The features `glam` and `mint` convert [`Vec2`] to and from those crates' vectors.
+//!
 //! This crate knows no scene, no window and no particular engine.
 
 pub mod abi;
 mod batch;
+mod convert;
 mod description;
 mod engine;
+#[cfg(feature = "plugin")]
 #[doc(hidden)]
 pub mod export;
 mod failure;
@@ -22,6 +27,8 @@ mod feature;
 pub mod files;
 mod geometry;
 mod math;
+mod snapshot;
+mod stopwatch;
 mod supplement;
 
 pub use abi::body::*;
@@ -38,4 +45,6 @@ pub use failure::{Failure, Reason, Result};
 pub use feature::Feature;
 pub use geometry::Geometry;
 pub use math::{Rotation, wrap_angle};
+pub use snapshot::Snapshot;
+pub use stopwatch::Stopwatch;
 pub use supplement::Supplement;

@@ -150,10 +150,10 @@ impl Rotation {
     /// No turn.
     pub const IDENTITY: Rotation = Rotation { cos: 1.0, sin: 0.0 };
 
-    /// The rotation by `radians`.
+    /// The rotation by `radians`. It has the same bits on every platform, which the standard `sin_cos` has not.
     #[inline]
     pub fn new(radians: f32) -> Rotation {
-        let (sin, cos) = radians.sin_cos();
+        let (sin, cos) = libm::sincosf(radians);
         Rotation { cos, sin }
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use enginebay_api::Feature;
 use enginebay_api::abi::{
-    BroadPhaseTable, Extension, GrabTable, SetupTable, StatisticsTable, SupplementTable,
+    BroadPhaseTable, Extension, GrabTable, SetupTable, SnapshotTable, StatisticsTable, SupplementTable,
 };
 
 const PREFACE: &str = "\
@@ -42,6 +42,7 @@ fn names() -> String {
         SetupTable::NAME,
         BroadPhaseTable::NAME,
         SupplementTable::NAME,
+        SnapshotTable::NAME,
     ] {
         text += &define("EXTENSION", name.to_str().unwrap());
     }
@@ -54,8 +55,15 @@ fn names() -> String {
 }
 
 fn generate(root: &Path) -> String {
-    let tables =
-        ["PluginTable", "GrabTable", "StatisticsTable", "SetupTable", "BroadPhaseTable", "SupplementTable"];
+    let tables = [
+        "PluginTable",
+        "GrabTable",
+        "StatisticsTable",
+        "SetupTable",
+        "BroadPhaseTable",
+        "SupplementTable",
+        "SnapshotTable",
+    ];
     let config = cbindgen::Config {
         language: cbindgen::Language::C,
         style: cbindgen::Style::Type,

@@ -1,6 +1,5 @@
 //! Rigid bodies, and the pushes that act on them.
 
-use abi_stable::StableAbi;
 use bytemuck::{Pod, Zeroable};
 
 use super::value::{Flag, Vec2};
@@ -8,7 +7,8 @@ use super::value::{Flag, Vec2};
 /// Names a body. The host assigns ids and keeps indices dense, so an engine can index an array with them. An
 /// index is used again, with a higher generation, after its body is removed. Generations start at 1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct BodyId {
     /// The slot.
     pub index: u32,
@@ -18,7 +18,8 @@ pub struct BodyId {
 
 /// What moves a body.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct BodyKind(pub u32);
 
 impl BodyKind {
@@ -32,7 +33,8 @@ impl BodyKind {
 
 /// Where a body is and how it moves. A body's origin is its centre of mass.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct BodyState {
     /// Whose state this is.
     pub id: BodyId,
@@ -50,7 +52,8 @@ pub struct BodyState {
 
 /// What a body is, apart from its shapes and its state.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct BodyProperties {
     /// What moves it.
     pub kind: BodyKind,
@@ -76,7 +79,8 @@ pub struct BodyProperties {
 
 /// A new body.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct BodyDef {
     /// Its id and first state.
     pub state: BodyState,
@@ -91,7 +95,8 @@ pub struct BodyDef {
 /// A change to a living body. Both halves are always current, so an engine may ignore the flags and take
 /// everything. A change wakes the body and the sleepers that touched it: only a new body can arrive asleep.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct BodyChange {
     /// Its id and state. A new position is a teleport: nothing is hit on the way.
     pub state: BodyState,
@@ -105,7 +110,8 @@ pub struct BodyChange {
 
 /// A force or an impulse at the centre of mass of an enabled dynamic body.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Push {
     /// What is pushed.
     pub body: BodyId,

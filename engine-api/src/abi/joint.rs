@@ -1,6 +1,5 @@
 //! Joints. Each has one coordinate, measured of `b` relative to `a`, for its limit, spring and motor.
 
-use abi_stable::StableAbi;
 use bytemuck::{Pod, Zeroable};
 
 use super::body::BodyId;
@@ -8,7 +7,8 @@ use super::value::{Flag, Vec2};
 
 /// Names a joint, as a body's id names a body. Joints have indices of their own.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct JointId {
     /// The slot.
     pub index: u32,
@@ -19,7 +19,8 @@ pub struct JointId {
 /// What a joint holds, and what its coordinate is. The joint's *angle* is
 /// `(b.angle + frame_b.angle) - (a.angle + frame_a.angle)`. Its *axis* is the x axis of frame `a`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct JointKind(pub u32);
 
 impl JointKind {
@@ -50,7 +51,8 @@ impl JointKind {
 
 /// Where a joint is fixed to a body, in that body's frame. It never depends on the present pose.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct JointFrame {
     /// Metres from the body's origin.
     pub anchor: Vec2,
@@ -60,7 +62,8 @@ pub struct JointFrame {
 
 /// Bounds on a joint's coordinate, in metres or radians.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Limit {
     /// Whether the joint has one.
     pub enabled: Flag,
@@ -73,7 +76,8 @@ pub struct Limit {
 /// A spring on a joint's coordinate. With m the effective mass of the two bodies along that coordinate and
 /// w = 2 pi hz, its stiffness is m w² and its damping 2 m w `damping`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Spring {
     /// Whether the joint has one.
     pub enabled: Flag,
@@ -87,7 +91,8 @@ pub struct Spring {
 
 /// Drives a joint at a speed.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Motor {
     /// Whether the joint has one.
     pub enabled: Flag,
@@ -99,7 +104,8 @@ pub struct Motor {
 
 /// A joint between two different, enabled bodies, of which at least one is dynamic.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct JointDef {
     /// Its id.
     pub id: JointId,

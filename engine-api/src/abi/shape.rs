@@ -1,6 +1,5 @@
 //! Convex shapes and their surfaces. The host splits anything else into these.
 
-use abi_stable::StableAbi;
 use bytemuck::{Pod, Zeroable};
 
 use super::value::{Flag, Vec2};
@@ -10,7 +9,8 @@ pub const MAX_VERTICES: usize = 8;
 
 /// Names a shape, as a body's id names a body. Shapes have indices of their own.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct ShapeId {
     /// The slot.
     pub index: u32,
@@ -20,7 +20,8 @@ pub struct ShapeId {
 
 /// How to read a shape's vertices.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct ShapeKind(pub u32);
 
 impl ShapeKind {
@@ -38,7 +39,8 @@ impl ShapeKind {
 /// How a shape meets others. Two shapes meet if each one's category is in the other's mask, they share no
 /// non-zero group, and no joint between their bodies forbids it.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Surface {
     /// Coulomb coefficient. A pair uses the geometric mean of its two.
     pub friction: f32,
@@ -54,7 +56,8 @@ pub struct Surface {
 
 /// A new shape, in its body's frame.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct ShapeDef {
     /// Its id.
     pub id: ShapeId,
@@ -74,7 +77,8 @@ pub struct ShapeDef {
 
 /// A new surface for a living shape. It wakes the shape's body and the sleepers that touch it.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct ShapeChange {
     /// Which shape.
     pub id: ShapeId,

@@ -2,7 +2,6 @@
 
 use std::ffi::c_char;
 
-use abi_stable::StableAbi;
 use bytemuck::{Pod, Zeroable};
 
 use super::body::{BodyChange, BodyDef, BodyId, BodyState, Push};
@@ -12,7 +11,8 @@ use super::value::{Flag, Slice, Vec2};
 
 /// What holds for the whole world.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct WorldSettings {
     /// Metres a second squared. There is no up direction but this.
     pub gravity: Vec2,
@@ -29,7 +29,8 @@ pub struct WorldSettings {
 /// All that has changed since the last batch, to be applied in the order of the fields. The first batch holds
 /// the whole world. Every id in it is alive when its turn comes. Adding a body or a joint wakes nothing.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawBatch {
     /// The settings, whether or not they have changed.
     pub world: WorldSettings,
@@ -58,7 +59,8 @@ pub struct RawBatch {
 
 /// Asks for one step.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct StepRequest {
     /// Seconds; positive.
     pub dt: f32,
@@ -72,7 +74,8 @@ pub struct StepRequest {
 /// asleep ends no touch. The ends that follow from removing or disabling a body may be left out: the host
 /// makes its own. If a pair both ends and begins in one step, the last entry must be what holds now.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Touch {
     /// Either shape.
     pub a: ShapeId,
@@ -84,7 +87,8 @@ pub struct Touch {
 
 /// A point at which two solid shapes touch.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct ContactPoint {
     /// Either shape.
     pub a: ShapeId,
@@ -102,7 +106,8 @@ pub struct ContactPoint {
 
 /// How hard a joint has worked to hold its bodies, with its limit, spring and motor.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct JointReaction {
     /// Which joint.
     pub id: JointId,
@@ -115,7 +120,8 @@ pub struct JointReaction {
 /// The result of a step. The host zeroes it first. The engine owns what it points at, until the next call on
 /// that engine. Every number must be finite, and every id one that the host has sent.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, StableAbi)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawOutput {
     /// Each body that moved, woke or fell asleep, at most once. Others may be included.
     pub bodies: Slice<BodyState>,

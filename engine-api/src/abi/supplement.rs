@@ -2,7 +2,6 @@
 
 use std::ffi::{CStr, c_char};
 
-use abi_stable::StableAbi;
 use bytemuck::{Pod, Zeroable};
 
 use super::extension::Extension;
@@ -16,7 +15,8 @@ pub const ONE_WAY_COSINE: f32 = 0.5;
 /// More about the surface of a shape in the next batch's `shapes` or `changed_shapes`. A shape that is in one of
 /// those lists and has no supplement has zero for all of these.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct SurfaceSupplement {
     /// Which shape.
     pub id: ShapeId,
@@ -37,7 +37,8 @@ pub struct SurfaceSupplement {
 /// The rest of a gear, pulley, motor or friction joint in the next batch's `added_joints` or `changed_joints`.
 /// Each of those has one. Fields that its kind does not use are zero.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct JointSupplement {
     /// Which joint.
     pub id: JointId,
@@ -67,7 +68,8 @@ pub struct JointSupplement {
 
 /// The supplements of one batch.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, StableAbi)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawSupplement {
     /// In the order of their ids, at most one for each shape.
     pub surfaces: Slice<SurfaceSupplement>,
@@ -78,7 +80,8 @@ pub struct RawSupplement {
 /// "supplement/1": needed for the features `one_way`, `surface_speed`, `rolling_resistance`, `gear`, `pulley`,
 /// `motor_joint` and `friction_joint`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct SupplementTable {
     /// Called just before the `apply` of each batch that has supplements. Copy them, and use them in that call.
     pub supplement: Option<

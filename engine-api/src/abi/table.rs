@@ -2,9 +2,6 @@
 
 use std::ffi::{CStr, c_char};
 
-use abi_stable::StableAbi;
-use abi_stable::type_layout::TypeLayout;
-
 use super::step::{RawBatch, RawOutput, StepRequest};
 use super::value::{Slice, Status};
 
@@ -26,11 +23,13 @@ pub const LAYOUT_SYMBOL: &CStr = c"enginebay_plugin_layout";
 /// The type of [`LAYOUT_SYMBOL`]. Given an extension's name, or an empty one for the [`PluginTable`], it
 /// returns that table's layout in the format of abi_stable 0.11, or null.
 /// cbindgen:ignore
-pub type LayoutFn = unsafe extern "C" fn(table: *const c_char) -> *const TypeLayout;
+#[cfg(feature = "plugin")]
+pub type LayoutFn = unsafe extern "C" fn(table: *const c_char) -> *const abi_stable::type_layout::TypeLayout;
 
 /// How well an engine has a feature.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, StableAbi)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawSupport(pub u32);
 
 impl RawSupport {
@@ -44,7 +43,8 @@ impl RawSupport {
 
 /// What an engine claims about one feature.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawClaim {
     /// The feature's name, such as "revolute.limit". The host ignores names that it does not know.
     pub feature: *const c_char,
@@ -58,7 +58,8 @@ pub struct RawClaim {
 
 /// A row of the mapping table that is not a feature: "world", "body", "step", "teardown" and the like.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawConcept {
     /// The host's word.
     pub name: *const c_char,
@@ -68,7 +69,8 @@ pub struct RawConcept {
 
 /// What values a setting takes.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, StableAbi)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct SettingKind(pub u32);
 
 impl SettingKind {
@@ -82,7 +84,8 @@ impl SettingKind {
 
 /// Something that the user may tune. The host parses and checks the values.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawSetting {
     /// The key, in lower case with underscores.
     pub name: *const c_char,
@@ -102,7 +105,8 @@ pub struct RawSetting {
 
 /// Who an engine is and what it can do. All that it points at lives as long as the library.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, StableAbi)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawDescription {
     /// The name to show, such as "Box2D".
     pub name: *const c_char,
@@ -120,7 +124,8 @@ pub struct RawDescription {
 
 /// How to set an engine up.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct RawConfig {
     /// The folder of the plugin's file. The code itself may be running from a private copy elsewhere.
     pub folder: *const c_char,
@@ -136,7 +141,8 @@ pub struct RawConfig {
 /// live at once. What the host passes in is valid during the call only. Texts are UTF-8 and end in a zero
 /// byte. A call that fails may point `*message` at the reason, which stays valid until that thread's next call.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct PluginTable {
     /// The ABI version that the plugin was built against. First in every version of this table.
     pub abi_version: u32,

@@ -1,11 +1,11 @@
 //! The small values that everything else is made of.
 
-use abi_stable::StableAbi;
 use bytemuck::{Pod, Zeroable};
 
 /// A point or a direction.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Vec2 {
     /// Along the first axis.
     pub x: f32,
@@ -15,7 +15,8 @@ pub struct Vec2 {
 
 /// Zero is false; anything else is true.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Flag(pub u32);
 
 impl Flag {
@@ -41,7 +42,8 @@ impl From<bool> for Flag {
 /// How a call ended. After anything but OK or UNSUPPORTED from an optional call, the host calls nothing on
 /// that engine except `destroy`. A value that is not listed counts as ERROR.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, StableAbi)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Status(pub u32);
 
 impl Status {
@@ -61,7 +63,8 @@ impl Status {
 
 /// A borrowed array. `items` may be null when `count` is zero.
 #[repr(C)]
-#[derive(Debug, StableAbi)]
+#[derive(Debug)]
+#[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]
 pub struct Slice<T> {
     /// The first item.
     pub items: *const T,

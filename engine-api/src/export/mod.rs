@@ -14,11 +14,11 @@ pub use abi_stable::type_layout::TypeLayout;
 
 use crate::abi::{
     ABI_VERSION, BroadPhaseTable, Extension, GrabTable, PluginTable, RawBatch, RawConfig, RawDescription,
-    RawOutput, RawStatistic, RawSupplement, RawUnit, SetupTable, Slice, StatisticsTable, Status,
-    SupplementTable,
+    RawOutput, RawSnapshot, RawStatistic, RawSupplement, RawUnit, SetupTable, Slice, SnapshotTable,
+    StatisticsTable, Status, SupplementTable,
 };
 use crate::{
-    Area, Batch, Config, Failure, Grab, Output, Plugin, Reason, Result, StatisticUnit, StepRequest,
+    Area, Batch, Config, Failure, Grab, Output, Plugin, Reason, Result, Snapshot, StatisticUnit, StepRequest,
     Supplement,
 };
 use texts::{c_string, leak_description, lend};
@@ -95,6 +95,7 @@ pub fn layout(table: &CStr) -> *const TypeLayout {
         (SetupTable::NAME, SetupTable::LAYOUT),
         (BroadPhaseTable::NAME, BroadPhaseTable::LAYOUT),
         (SupplementTable::NAME, SupplementTable::LAYOUT),
+        (SnapshotTable::NAME, SnapshotTable::LAYOUT),
     ];
     layouts.into_iter().find(|(name, _)| *name == table).map_or(ptr::null(), |(_, layout)| layout)
 }
@@ -230,6 +231,9 @@ unsafe extern "C" fn extension<P: Plugin>(name: *const c_char) -> *const () {
         entry(const { &StatisticsTable { statistics: Some(statistics::<P>) } }),
         entry(const { &BroadPhaseTable { cells: Some(cells::<P>) } }),
         entry(const { &SupplementTable { supplement: Some(supplement::<P>) } }),
+        entry(
+            const { &SnapshotTable { save: Some(save::<P>), restore: Some(restore::<P>), release: Some(release) } },
+        ),
         entry(const { &SetupTable { pending: Some(pending::<P>), set_up: Some(set_up::<P>) } }),
     ];
     // SAFETY: the host passes a text that ends in a zero byte.
@@ -257,6 +261,33 @@ unsafe extern "C" fn supplement<P: Plugin>(
         on::<P>(engine, message, |Instance { engine, supplement, .. }| {
             supplement.fill((*raw).surfaces.get(), (*raw).joints.get());
             engine.supplement(supplement)
+        })
+    }
+}
+
+unsafe extern "C" fn save<P: Plugin>(engine: *mut (), raw: *mut RawSnapshot, message: Message) -> Status {
+    // SAFETY: the host passes a living handle and valid pointers.
+    unsafe {
+        on::<P>(engine, message, |instance| {
+            let declined = || Failure::new(Reason::Unsupported, "the engine has no snapshots");
+            let snapshot = Box::new(instance.engine.save()?.ok_or_else(declined)?);
+            raw.write(RawSnapshot { bytes: snapshot.bytes() as u64, handle: Box::into_raw(snapshot).cast() });
+            Ok(())
+        })
+    }
+}
+
+unsafe extern "C" fn restore<P: Plugin>(engine: *mut (), handle: *mut (), message: Message) -> Status {
+    // SAFETY: the host passes a living engine, and a handle from `save` that it has not released.
+    unsafe { on::<P>(engine, message, |instance| instance.engine.restore(&*handle.cast::<Snapshot>())) }
+}
+
+unsafe extern "C" fn release(_engine: *mut (), handle: *mut (), message: Message) -> Status {
+    // SAFETY: the handle came from `Box::into_raw` in `save`, and the host does not use it again.
+    unsafe {
+        guarded(message, || {
+            drop(Box::from_raw(handle.cast::<Snapshot>()));
+            Ok(())
         })
     }
 }

@@ -52,6 +52,7 @@ fn term(feature: Feature) -> Option<&'static str> {
         ContinuousStatic | ContinuousBullet => "prediction, sweep",
         ContactEvents | ContactPoints => "Contact",
         JointReactions => "Joint",
+        Snapshots => "World",
         Threads => "ThreadPool",
         _ => return None,
     })

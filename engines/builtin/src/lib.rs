@@ -51,7 +51,8 @@ mod validate;
 mod world;
 
 use enginebay_api::{
-    Area, Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, Supplement,
+    Area, Batch, Config, Description, Engine, Output, Plugin, Result, Snapshot, Statistic, StepRequest,
+    Supplement,
 };
 
 use crate::pool::ThreadPool;
@@ -108,6 +109,17 @@ impl Engine for Builtin {
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
         step::step(&mut self.world, request, &mut self.pool, &mut self.stepping, output)
+    }
+
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        Ok(Some(Snapshot::new(self.world.clone(), self.world.bytes())))
+    }
+
+    /// A snapshot of any built-in engine will do.
+    fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        self.world.clone_from(snapshot.state()?);
+        self.editing.supplement.clear();
+        Ok(())
     }
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {

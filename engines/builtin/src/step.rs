@@ -1,8 +1,8 @@
 //! One step, phase by phase.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use enginebay_api::{BodyState, Output, Result, Statistic, StepRequest};
+use enginebay_api::{BodyState, Output, Result, Statistic, StepRequest, Stopwatch};
 
 use crate::broad::SearchPool;
 use crate::direct::DirectSolver;
@@ -109,19 +109,18 @@ pub fn step(
 /// How long each phase of the last step took.
 #[derive(Default)]
 pub struct Timings {
-    mark: Option<Instant>,
+    stopwatch: Stopwatch,
     phases: Vec<(&'static str, Duration)>,
 }
 
 impl Timings {
     fn start(&mut self) {
         self.phases.clear();
-        self.mark = Some(Instant::now());
+        self.stopwatch = Stopwatch::start();
     }
 
     fn end(&mut self, phase: &'static str) {
-        let now = Instant::now();
-        self.phases.extend(self.mark.replace(now).map(|mark| (phase, now - mark)));
+        self.phases.push((phase, self.stopwatch.lap()));
     }
 
     pub fn statistics(&self) -> impl Iterator<Item = Statistic> {

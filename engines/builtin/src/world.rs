@@ -15,6 +15,11 @@ use crate::shape::Shapes;
 use crate::solver::Layout;
 use crate::table::{BodyIx, Table};
 
+/// What each takes in all the tables that have a row for it, roughly.
+const BODY_BYTES: usize = 256;
+const SHAPE_BYTES: usize = 160;
+const CONTACT_BYTES: usize = size_of::<Contact>() + 24;
+
 #[derive(Clone)]
 pub struct World {
     pub settings: WorldSettings,
@@ -54,6 +59,17 @@ impl World {
             order,
             since_split,
         }
+    }
+
+    /// About how many bytes a clone takes.
+    pub fn bytes(&self) -> usize {
+        let asleep: usize = self.sleepers.islands.iter().map(|island| island.contacts.len()).sum();
+        BODY_BYTES * self.bodies.table.all().len()
+            + SHAPE_BYTES * self.shapes.table.all().len()
+            + size_of_val(self.shapes.hulls.all())
+            + size_of_val(self.joints.table.all())
+            + size_of_val(self.joints.defs.all())
+            + CONTACT_BYTES * (self.pairs.contacts.len() + asleep)
     }
 
     /// The forces of a step that ran away would carry that on into the next.

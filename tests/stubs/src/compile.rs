@@ -118,8 +118,8 @@ fn api_crate(root: &Path, drift: Option<(&str, &str)>) -> PathBuf {
         assert!(sources.iter().any(|(_, text)| text.contains(from)), "the API has no `{from}` to change");
         sources.iter_mut().for_each(|(_, text)| *text = text.replace(from, to));
     }
-    let (abi_stable, bytemuck) = (newest_rlib("abi_stable"), newest_rlib("bytemuck"));
-    let folder = cached((&sources, &abi_stable, &bytemuck), |folder| {
+    let dependencies = ["abi_stable", "bytemuck", "libm"].map(|name| (name, newest_rlib(name)));
+    let folder = cached((&sources, &dependencies), |folder| {
         for (path, text) in &sources {
             let copy = folder.join(path.strip_prefix(root).unwrap());
             fs::create_dir_all(copy.parent().unwrap()).unwrap();
@@ -128,10 +128,11 @@ fn api_crate(root: &Path, drift: Option<(&str, &str)>) -> PathBuf {
         let mut rustc = rustc("enginebay_api", "rlib", folder);
         rustc
             .arg(folder.join("lib.rs"))
+            .arg(r#"--cfg=feature="plugin""#)
             .env("CARGO_PKG_NAME", "enginebay-api")
             .env("CARGO_PKG_VERSION", "1.0.0");
-        rustc.arg(format!("--extern=abi_stable={}", abi_stable.display()));
-        run(rustc.arg(format!("--extern=bytemuck={}", bytemuck.display())), folder)
+        let externs = dependencies.iter().map(|(name, rlib)| format!("--extern={name}={}", rlib.display()));
+        run(rustc.args(externs), folder)
     });
     folder.join("libenginebay_api.rlib")
 }
