@@ -47,6 +47,7 @@ macro_rules! batch {
 
             /// # Safety
             /// Every slice of `raw` must be valid for as long as the result is used.
+            #[cfg(feature = "plugin")]
             pub(crate) unsafe fn from_raw(raw: &RawBatch) -> Batch<'_> {
                 // SAFETY: the caller vouches for the slices.
                 unsafe { Batch { world: raw.world, $($list: raw.$list.get(),)* } }

@@ -1,10 +1,9 @@
 //! What the engine claims, what it calls things, and what may be tuned.
 
 use enginebay_api::{Config, Description, Feature};
-use fearless_simd::Level;
 
 use crate::broad::Method;
-use crate::simd::level_of_at_most;
+use crate::simd::Level;
 
 const WIDTHS: [(&str, usize); 3] = [("16", 16), ("8", 8), ("4", 4)];
 
@@ -59,7 +58,7 @@ fn term(feature: Feature) -> Option<&'static str> {
 }
 
 pub fn level(config: &Config) -> Level {
-    level_of_at_most(WIDTHS[config.get("lanes") as usize].1)
+    Level::of_at_most(WIDTHS[config.get("lanes") as usize].1)
 }
 
 pub fn method(config: &Config) -> Method {

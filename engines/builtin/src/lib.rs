@@ -132,7 +132,7 @@ impl Engine for Builtin {
             Statistic::count("contacts", self.stepping.iterative.contact_count()),
             Statistic::count("direct bodies", self.stepping.direct.body_count()),
             Statistic::count("direct factorisations", self.stepping.direct.factorisations()),
-            Statistic::count("SIMD lanes", simd::lanes_of(self.world.broad.level())),
+            Statistic::count("SIMD lanes", self.world.broad.level().lanes()),
             Statistic::count("threads", self.pool.threads()),
         ];
         Ok(counts.into_iter().chain(self.stepping.timings.statistics()).collect())

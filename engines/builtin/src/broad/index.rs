@@ -1,12 +1,10 @@
 //! A set of boxes that is built at once and then only searched, by either method.
 
-use fearless_simd::Level;
-
 use super::grid::Grid;
 use super::quadtree::Quadtree;
 use super::search::Search;
 use crate::math::Aabb;
-use crate::simd::dispatch;
+use crate::simd::{Level, dispatch};
 use crate::table::ShapeIx;
 
 #[derive(Clone, Copy, Debug)]

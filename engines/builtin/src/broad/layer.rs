@@ -3,11 +3,10 @@
 //! Boxes that changed lately are in a small index that is rebuilt often. All others are in one that is rebuilt
 //! seldom, so that static and sleeping shapes cost nothing from step to step.
 
-use fearless_simd::Level;
-
 use super::index::{Entry, Index, Method};
 use super::search::Search;
 use crate::math::Aabb;
+use crate::simd::Level;
 use crate::table::{ShapeIx, Table};
 
 /// A box that has stood through this many rebuilds belongs with the settled ones.

@@ -16,13 +16,12 @@ use std::ops::Range;
 use enginebay_api::{Area, MAX_CELLS};
 use fast::FastShapes;
 pub use fast::MovingBox;
-use fearless_simd::Level;
 pub use index::Method;
 use layer::Layer;
 pub use search::{Search, SearchPool};
 
 use crate::math::Aabb;
-use crate::simd::dispatch;
+use crate::simd::{Level, dispatch};
 use crate::table::{ShapeIx, Table};
 
 #[derive(Clone, Copy)]

@@ -18,14 +18,13 @@ use std::cell::Cell;
 
 pub use class::{distance_to, new_contact, ordered};
 use enginebay_api::MAX_VERTICES;
-use fearless_simd::Level;
 pub use sweep::{Leg, Sweep};
 use update::Lanes;
 pub use update::View;
 
 use crate::contact::{Class, Contact};
 use crate::shape::FEW;
-use crate::simd::{Indices, LANES, Part, Width, dispatch, first_lanes, prefetch};
+use crate::simd::{Indices, LANES, Level, Part, Width, dispatch, first_lanes, prefetch};
 
 /// The most contacts that are updated together.
 pub const CHUNK: usize = 512;

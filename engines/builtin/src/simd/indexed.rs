@@ -16,7 +16,7 @@ pub struct Field<T> {
 }
 
 impl<T: Pod> Field<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn at(offset: usize) -> Field<T> {
         assert!(offset < size_of::<T>() && size_of::<[f32; 4]>() <= size_of::<T>() - offset);
         Field { offset, owner: PhantomData }
@@ -55,7 +55,7 @@ pub struct Indexed<'a, W, H> {
 }
 
 impl<W: Width> Part<W> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn index<'a, H>(self, items: &'a [H], indices: &'a Indices) -> Indexed<'a, W, H> {
         let indices = &indices.0[self.lanes()];
         assert!(self.width.are_below(indices, items.len() as u32));
@@ -64,7 +64,7 @@ impl<W: Width> Part<W> {
 }
 
 impl<'a, W: Width, H> Indexed<'a, W, H> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn item(&self, lane: usize) -> &'a H {
         // SAFETY: `index` has checked every index.
         unsafe { self.items.get_unchecked(self.indices[lane] as usize) }
@@ -72,10 +72,10 @@ impl<'a, W: Width, H> Indexed<'a, W, H> {
 }
 
 impl<W: Width, T: Pod> Indexed<'_, W, T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(&self, field: Field<T>) -> [W::Real; 4] {
         self.part.width.gather(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             // SAFETY: the field lies within the item, which is plain data.
             |lane| unsafe {
                 std::ptr::from_ref(self.item(lane)).byte_add(field.offset).cast::<[f32; 4]>().read_unaligned()
@@ -85,22 +85,22 @@ impl<W: Width, T: Pod> Indexed<'_, W, T> {
 }
 
 impl<W: Width, T: Pod> Indexed<'_, W, Cell<T>> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn address(&self, lane: usize, field: &Field<T>) -> *mut [f32; 4] {
         self.item(lane).as_ptr().wrapping_byte_add(field.offset).cast()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&self, field: Field<T>) -> [W::Real; 4] {
         self.part.width.gather(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             // SAFETY: the field lies within the cell, which holds plain data.
             |lane| unsafe { self.address(lane, &field).read_unaligned() },
         )
     }
 
     /// Writes the lanes whose bits, as lanes of the whole column, are set.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set(&self, field: Field<T>, values: [W::Real; 4], lanes: u32) {
         let lanes = lanes >> self.part.lanes().start & first_lanes(W::LANES);
         // SAFETY: the field lies within the cell, and any bits are a value of plain data.

@@ -1,59 +1,73 @@
 //! Choosing the instructions that kernels run with.
+//!
+//! Each level is a copy of every kernel. A build with debug assertions has only the baseline, as its code is several
+//! times as large, and would take minutes to compile.
 
-use fearless_simd::{Level, prelude::*};
+#[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+use super::sets::{Avx2, Avx512};
+use super::{Baseline, Width};
 
-use super::Width;
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy)]
+pub enum Level {
+    Baseline,
+    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+    Avx2(Avx2),
+    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+    Avx512(Avx512),
+}
 
-/// Runs an expression with a [`Native`](super::Native) width of a level. Each arm is a copy of the kernel, so the
-/// level between the baseline and AVX2, which has no more lanes, goes without.
+/// Runs an expression with the [`Width`] of a level.
 macro_rules! dispatch {
     ($level:expr, $width:pat => $value:expr) => {
         match $level {
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx512(simd) => dispatch!(@with simd, $width => $value),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx2(simd) => dispatch!(@with simd, $width => $value),
-            _ => dispatch!(@with $crate::simd::baseline(), $width => $value),
+            $crate::simd::Level::Baseline => $crate::simd::Level::run_baseline(
+                #[inline(always)]
+                |$width| $value,
+            ),
+            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            $crate::simd::Level::Avx2(set) => set.run(
+                #[inline(always)]
+                |$width| $value,
+            ),
+            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            $crate::simd::Level::Avx512(set) => set.run(
+                #[inline(always)]
+                |$width| $value,
+            ),
         }
     };
-    (@with $simd:expr, $width:pat => $value:expr) => {{
-        let simd = $simd;
-        fearless_simd::Simd::vectorize(simd, #[inline(always)] || {
-            let $width = $crate::simd::Native(simd);
-            $value
-        })
-    }};
 }
 pub(crate) use dispatch;
 
-/// What every CPU of this architecture has: four lanes.
-#[inline(always)]
-pub fn baseline() -> impl Simd {
-    cfg_select! {
-        all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2") => {
-            Level::baseline().as_sse2().expect("the target has SSE2")
-        }
-        all(target_arch = "aarch64", target_feature = "neon") => {
-            Level::baseline().as_neon().expect("the target has Neon")
-        }
-        _ => fearless_simd::Fallback::new(),
+impl Level {
+    /// Those that this CPU has, from the narrowest.
+    pub fn available() -> impl Iterator<Item = Level> {
+        let levels = [
+            Some(Level::Baseline),
+            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            Avx2::detect().map(Level::Avx2),
+            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            Avx512::detect().map(Level::Avx512),
+        ];
+        levels.into_iter().flatten()
     }
-}
 
-/// The best level of this CPU that has at most so many lanes.
-pub fn level_of_at_most(lanes: usize) -> Level {
-    let best = Level::new();
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    let lesser = best.as_avx2().map(Level::Avx2);
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    let lesser = None;
-    let mut levels = [best].into_iter().chain(lesser);
-    levels.find(|&level| lanes_of(level) <= lanes).unwrap_or(Level::baseline())
-}
-
-pub fn lanes_of(level: Level) -> usize {
-    fn of<W: Width>(_: W) -> usize {
-        W::LANES
+    /// The widest that has at most so many lanes.
+    pub fn of_at_most(lanes: usize) -> Level {
+        Level::available().filter(|level| level.lanes() <= lanes).last().unwrap_or(Level::Baseline)
     }
-    dispatch!(level, width => of(width))
+
+    pub fn lanes(self) -> usize {
+        fn of<W: Width>(_: W) -> usize {
+            W::LANES
+        }
+        dispatch!(self, width => of(width))
+    }
+
+    /// Out of line as the other levels are, so that the caller's code stays small.
+    #[inline(never)]
+    pub fn run_baseline<T>(kernel: impl FnOnce(Baseline) -> T) -> T {
+        kernel(Baseline::default())
+    }
 }

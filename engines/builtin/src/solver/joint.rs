@@ -64,13 +64,13 @@ pub struct Joints {
 }
 
 impl Joints {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn slides(&self) -> bool {
         matches!(self.kind, Kind::Slider | Kind::Wheel)
     }
 
     /// Takes the limits, springs and motors, with what they bore in the last step.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_drives<W: Width>(
         &mut self,
         part: Part<W>,
@@ -94,7 +94,7 @@ impl Joints {
     }
 
     /// `rate` is substeps a second.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store<W: Width>(&self, width: W, members: Members, joints: &[Cell<Joint>], rate: f32) {
         for part in Part::covering(width, members.count) {
             let (joints, live) = (part.index(joints, members.which), first_lanes(members.count));
@@ -113,7 +113,7 @@ impl Joints {
     }
 
     /// Notes the lanes in which a lock or the limit is too far out. An angle counts by how far it moves the lever.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn check<W: Width>(&mut self, part: Part<W>) {
         let (span, zero) = (part.get_xy(&self.now.span), part.splat(0.0));
         let angle = if self.has_angle() { part.get(&self.now.angle) } else { zero };
@@ -140,7 +140,7 @@ impl Joints {
     }
 
     /// The impulses of the limit, the spring and the motor.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drives<W: Width>(&self, part: Part<W>) -> [W::Real; 3] {
         match self.driven {
             true => [part.get(&self.limit), part.get(&self.spring), part.get(&self.motor)],
@@ -149,7 +149,7 @@ impl Joints {
     }
 
     /// Works out the geometry from how far the bodies have moved.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn follow<W: Width>(&mut self, part: Part<W>, state: &State) {
         let displacements = self.ends.gather(part, state.bodies.displacements);
         let ([turn_a, turn_b], [x, y], start) =
@@ -171,13 +171,13 @@ impl Joints {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_angle(&self) -> bool {
         matches!(self.kind, Kind::Weld | Kind::Slider) || (self.kind == Kind::Hinge && self.driven)
     }
 
     /// Runs a pass on a joint of these locks, this coordinate, and this row for its motor.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run_rows<W: Width, const N: usize>(
         &mut self,
         (pass, part, state): (Pass, Part<W>, &State),
@@ -255,7 +255,7 @@ impl Joints {
     }
 
     /// Solves the spring, the motor and the limit, in the order of rising importance.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drive<W: Width, const N: usize>(
         &mut self,
         part: Part<W>,
@@ -311,7 +311,7 @@ fn along<R: Real>(direction: Xy<R>, span: Xy<R>, lever_a: Xy<R>, lever_b: Xy<R>)
 impl Bundle for Joints {
     type Stored = Joint;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load<W: Width>(
         &mut self,
         width: W,
@@ -363,7 +363,7 @@ impl Bundle for Joints {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &State) {
         if pass == Pass::Relax {
             self.follow(part, state);

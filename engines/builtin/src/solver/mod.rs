@@ -28,7 +28,6 @@ use arrange::Tally;
 pub use bundle::Layout;
 use contact::Contacts;
 use enginebay_api::Vec2;
-use fearless_simd::Level;
 pub use handover::ContactImpulse;
 use handover::Tracked;
 use impact::Impacts;
@@ -47,7 +46,7 @@ use crate::mechanisms::Mechanisms;
 use crate::pair_set::PairSet;
 use crate::pool::ChunkOutputs;
 use crate::shape::Shapes;
-use crate::simd::Record;
+use crate::simd::{Level, Record};
 use crate::solution::{Solution, Waypoint};
 use crate::table::JointIx;
 use crate::tolerance::Tolerances;
@@ -93,7 +92,7 @@ impl IterativeSolver {
     }
 
     fn level(&self) -> Level {
-        self.level.unwrap_or(Level::baseline())
+        self.level.unwrap_or(Level::Baseline)
     }
 }
 

@@ -5,8 +5,6 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use fearless_simd::Level;
-
 use super::bundle::{Bundle, Layout, Pass, Run};
 use super::state::{Arrays, State, Substep};
 use super::surface::Surfaces;
@@ -14,7 +12,7 @@ use super::{Input, IterativeSolver};
 use crate::body::Bodies;
 use crate::graph::Color;
 use crate::pool::{Shared, ThreadPool};
-use crate::simd::{LANES, Record, dispatch};
+use crate::simd::{LANES, Level, Record, dispatch};
 
 /// In bundles of one-point contacts. With less, the threads would spend longer on meeting after each colour than
 /// they save.

@@ -111,6 +111,26 @@ fn a_clone_goes_on_as_the_original_does() {
     }
 }
 
+/// The scratch memory then holds what later steps left there.
+#[test]
+fn a_restored_engine_repeats_its_run() {
+    for seed in 0..4 {
+        let mut scene = jumble(seed, &[]);
+        let mut past = Vec::new();
+        for _ in 0..14 {
+            scene.run(23);
+            let snapshot = scene.engine.save().unwrap().unwrap();
+            scene.run(9);
+            past.push((snapshot, scene.output.bodies.clone()));
+        }
+        for place in [13, 0, 7, 7, 2, 12, 1, 5] {
+            scene.engine.restore(&past[place].0).unwrap();
+            scene.run(9);
+            assert!(scene.output.bodies == past[place].1, "seed {seed}, snapshot {place}");
+        }
+    }
+}
+
 #[test]
 fn jumbles_gain_no_energy_and_stay_in_their_pen() {
     for seed in 0..6 {
