@@ -243,7 +243,7 @@ mod tests {
         for (method, seed) in methods.flat_map(|method| (0..6).map(move |seed| (method, seed))) {
             let mut random = fastrand::Rng::with_seed(seed);
             let (mut broad, mut known, mut new) =
-                (BroadPhase::new(Level::new(), method), BTreeSet::new(), Search::default());
+                (BroadPhase::new(Level::of_at_most(16), method), BTreeSet::new(), Search::default());
             let (count, spread) = (150, [5.0, 40.0, 3000.0][seed as usize % 3]);
             let origin = Vec2::splat([0.0, -1e5][seed as usize % 2]);
             (0..count).for_each(|index| broad.reserve(ShapeIx(index)));
