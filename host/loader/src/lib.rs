@@ -5,7 +5,8 @@
 //! [`Engine`](enginebay_api::Engine) like any other, and whatever the plugin does, the caller gets a
 //! [`Failure`](enginebay_api::Failure) that gives the file, the cause and what to try.
 //!
-//! The worker is the host's own program, started again, so `main` must begin with [`run_worker_if_asked`].
+//! The worker is the host's own program, started again, so `main` must begin with [`run_worker_if_asked`]. With
+//! [`LoadOptions::for_library`] it need not.
 //!
 //! This crate knows no scene and no world. It bounds the lengths of what a plugin returns and makes its texts
 //! safe to show; whether the ids are alive and the numbers finite is for the caller to check.

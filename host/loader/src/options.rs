@@ -25,6 +25,15 @@ pub struct LoadOptions {
     /// The program to start as the worker, if not this one. It must call
     /// [`run_worker_if_asked`](crate::run_worker_if_asked).
     pub worker_program: Option<PathBuf>,
+    /// Has the worker serve before its `main`, which then need not call anything.
+    pub before_main: bool,
+}
+
+impl LoadOptions {
+    /// The defaults, for a library, which has no say over its program's `main`.
+    pub fn for_library() -> LoadOptions {
+        LoadOptions { before_main: true, ..LoadOptions::default() }
+    }
 }
 
 impl Default for LoadOptions {
@@ -38,6 +47,7 @@ impl Default for LoadOptions {
             require_pins: false,
             in_process: false,
             worker_program: None,
+            before_main: false,
         }
     }
 }

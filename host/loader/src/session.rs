@@ -165,7 +165,7 @@ impl Worker {
             let program = options.worker_program.clone().map_or_else(sys::own_program, Ok)?;
             let (capture, output) = Capture::start().context("cannot capture its output")?;
             let mut command = Command::new(&program);
-            command.args(worker::arguments(&plugin, copy.is_linked, options.memory_limit));
+            command.args(worker::arguments(&plugin, copy.is_linked, options));
             command.stdout(output.try_clone()?).stderr(output);
             let process = sys::Process::spawn(command, worker_end, copy.folder(), options.memory_limit)
                 .with_context(|| format!("cannot start {}", shown(&program)))?;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{self, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 
+use crate::loader::{Cancel, LoadOptions, LoadedPlugin, PluginFile, SearchPath, probe_all};
 use enginebay_api::{Description, Failure, Plugin, Reason, Result};
 use enginebay_builtin::Builtin;
-use enginebay_loader::{Cancel, LoadOptions, LoadedPlugin, PluginFile, SearchPath, probe_all};
 use enginebay_text::nearest;
 
 use crate::factory::SetupListener;
@@ -98,6 +98,10 @@ impl Catalogue {
 
     pub fn options(&self) -> &EngineOptions {
         &self.options
+    }
+
+    pub(crate) fn options_mut(&mut self) -> &mut EngineOptions {
+        &mut self.options
     }
 
     /// The built-in engine, then the files that look like plugins. None is opened.
@@ -253,6 +257,7 @@ impl Catalogue {
 }
 
 /// Serves an engine as a worker and exits, if this process was started for that. Call it at the start of `main`.
+#[cfg(feature = "plugins")]
 pub fn run_worker_if_asked() {
     enginebay_loader::run_worker_if_asked();
     enginebay_loader::run_linked_worker_if_asked::<Builtin>();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::loader::{Cancel, LoadedPlugin};
 use enginebay_api::{Config, Description, Engine, Result};
-use enginebay_loader::{Cancel, LoadedPlugin};
 
 use crate::Identity;
 use crate::source::Source;

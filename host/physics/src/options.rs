@@ -103,9 +103,9 @@ impl EngineOptions {
     fn plain_config(&self, description: &Description) -> Config {
         let mut config = Config::new(description);
         if description.support(Feature::Threads) != Support::Absent {
-            let cores = thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-            let suited = cores.saturating_sub(self.spare_cores).clamp(1, MOST_THREADS_UNASKED);
-            config.threads = self.threads.map_or(suited, NonZero::get);
+            let cores = || thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+            let suited = || cores().saturating_sub(self.spare_cores).clamp(1, MOST_THREADS_UNASKED);
+            config.threads = self.threads.map_or_else(suited, NonZero::get);
         }
         config
     }

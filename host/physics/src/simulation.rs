@@ -1,5 +1,6 @@
 //! A world on an engine, which can be changed at any tick and may fail at any tick.
 
+use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -158,6 +159,20 @@ impl Simulation {
 
     pub fn failures(&self) -> &[Incident] {
         &self.failures
+    }
+
+    /// Forgets them, so that a long run keeps no growing list.
+    pub(crate) fn take_failures(&mut self) -> Vec<Incident> {
+        std::mem::take(&mut self.failures)
+    }
+
+    pub(crate) fn forget_failure(&mut self, incident: &Incident) {
+        self.failures.retain(|it| it != incident);
+    }
+
+    /// For the engines to come. Returns the number before.
+    pub(crate) fn set_threads(&mut self, threads: Option<NonZero<u32>>) -> Option<NonZero<u32>> {
+        std::mem::replace(&mut self.catalogue.options_mut().threads, threads)
     }
 
     /// What was approximated, capped or left out, each once, in the order in which it came up.

@@ -3,11 +3,11 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
+use crate::loader::{Cancel, LoadedPlugin};
 use enginebay_api::{
     Area, Batch, Config, Description, Engine, Failure, Grab, Output, Plugin, Reason, Result, Statistic,
     StepRequest, Supplement,
 };
-use enginebay_loader::{Cancel, LoadedPlugin};
 
 type Create = fn(&Config, &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>>;
 

@@ -5,7 +5,7 @@ use std::path::{self, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use enginebay_loader::PluginFile;
+use crate::loader::PluginFile;
 
 use crate::{Assignment, BadSetting};
 

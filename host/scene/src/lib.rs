@@ -27,26 +27,24 @@ mod json;
 mod limits;
 mod open;
 mod origins;
-mod polygon;
 mod print;
 mod save;
-mod units;
 mod verbatim;
 mod write;
 
 use anyhow::Result;
 use enginebay_api::{Feature, Vec2};
 use enginebay_world::quantity::{Expectation, Mistake, Quantity};
-use enginebay_world::{Bounds, Serial, World};
+use enginebay_world::{Bounds, Serial, World, polygon};
 
 pub use detect::{Format, detect};
+pub use enginebay_world::Units;
 pub use error::SceneError;
 pub use format::schema;
 pub use include::Included;
 pub use json::Json;
 pub use open::{SceneText, read_text};
 pub use origins::{Origin, Origins};
-pub use units::Units;
 pub use write::{Existing, encoded_like, write_file, write_file_from};
 
 /// A world at its first tick, and how to show it.

@@ -18,9 +18,9 @@ pub const BODIES: usize = 2_000_000;
 pub const SHAPES: usize = 4_000_000;
 pub const JOINTS: usize = 2_000_000;
 /// In one chain.
-pub const CHAIN_POINTS: usize = 100_000;
+pub const CHAIN_POINTS: usize = enginebay_world::MAX_CHAIN_POINTS;
 /// In one polygon, where the search for a crossing is quadratic at worst.
-pub const POLYGON_POINTS: usize = 10_000;
+pub const POLYGON_POINTS: usize = enginebay_world::MAX_POLYGON_POINTS;
 /// In all polygons together, as they are written.
 pub const ALL_POLYGON_POINTS: usize = 10_000_000;
 /// In one body's `shapes`.
@@ -36,7 +36,7 @@ pub const EFFECTS: usize = 1_000_000;
 /// Lines in `expect`. Each may look at every body in every tick.
 pub const EXPECTATIONS: usize = 1_000;
 /// Characters. A generator copies a name for every body.
-pub const NAME_LENGTH: usize = 100;
+pub const NAME_LENGTH: usize = enginebay_world::MAX_NAME_LENGTH;
 /// Ticks: three months at 120 Hz.
 pub const STEPS: u64 = 1_000_000_000;
 /// Any more are only counted, since finding each one's line means reading the file again.

@@ -19,7 +19,7 @@ pub struct Invalid {
 }
 
 impl Invalid {
-    pub(crate) fn new(field: &'static str, problem: impl Into<String>) -> Invalid {
+    pub fn new(field: &'static str, problem: impl Into<String>) -> Invalid {
         Invalid { field, shape: None, problem: problem.into() }
     }
 }

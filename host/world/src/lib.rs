@@ -17,10 +17,14 @@ mod core;
 mod frame;
 mod invalid;
 mod noise;
+mod outline;
 pub mod pair;
+pub mod polygon;
 pub mod quantity;
+mod ragdoll;
 mod stepper;
 mod systems;
+mod units;
 mod world;
 
 pub use crate::core::annotations::Fill;
@@ -32,6 +36,7 @@ pub use crate::core::chunks::{ChunkCounts, ChunkSpec, Focus};
 pub use crate::core::counters::{Counter, CounterChange, CounterName, Counters, MAX_COUNTERS};
 pub use crate::core::data::{Data, MAX_DATA_NESTING};
 pub use crate::core::describe::{Geared, Link};
+pub use crate::core::directory::{MAX_NAME_LENGTH, News, Record};
 pub use crate::core::edit::Edit;
 pub use crate::core::energy::{Energy, energy};
 pub use crate::core::explosion::Explosion;
@@ -39,7 +44,9 @@ pub use crate::core::flashes::{FLASH_TIME, Flash, FlashKind};
 pub use crate::core::joint::{Anchors, Joint, JointSerial, JointSpec, ReservedJoint, SpringSpec};
 pub use crate::core::joint_gap::joint_gap;
 pub use crate::core::joint_supplement::{JointProperty, MAX_RATIO, has_supplement};
-pub use crate::core::needs::{Need, gear_features, joint_features, shape_features, surface_features};
+pub use crate::core::needs::{
+    Need, body_features, gear_features, joint_features, shape_features, surface_features,
+};
 pub use crate::core::property::{Drag, Property};
 pub use crate::core::query::{
     Accept, AtStart, Convex, Filter, Found, Hit, Impact, Near, Separation, TOUCHING,
@@ -52,6 +59,8 @@ pub use crate::core::{Core, Settings};
 pub use frame::{DrawList, Drawable, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use noise::Noise;
+pub use outline::{Decomposer, MAX_CHAIN_POINTS, MAX_POLYGON_POINTS};
+pub use ragdoll::Ragdoll;
 pub use stepper::Stepper;
 pub use systems::actions::{
     Action, ConditionPhase, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger,
@@ -61,4 +70,5 @@ pub use systems::pool::{
     EmitterId, EmitterSpec, LiveBody, LiveSpawn, MAX_EMITTERS, MAX_POOLED, MAX_RATE, Overrides, Parts,
     PoolCounts, Progress, Spawn, Spread,
 };
+pub use units::Units;
 pub use world::World;

@@ -47,6 +47,16 @@ impl World {
         self
     }
 
+    /// The same world for a game: with events but no blows, and keeping what it takes to find bodies and joints by
+    /// [serial](Core::body_numbered) and [name](Core::body_named), to give [`news`](Core::news), and to tell
+    /// [what has moved](Core::each_moved). It must have its chunks by then.
+    #[must_use]
+    pub fn with_directory(mut self) -> World {
+        self.core.track_events();
+        self.core.open_directory();
+        self
+    }
+
     /// The same world with chunks. It must not have been given to an engine yet, and every id changes.
     pub fn with_chunks(mut self, spec: ChunkSpec) -> Result<World, Invalid> {
         self.core.cut_into_chunks(spec)?;
@@ -63,6 +73,11 @@ impl World {
     /// [`flashes`](Core::flashes).
     pub fn request_blows(&mut self, blows: bool) {
         self.core.request_blows(blows);
+    }
+
+    /// The same without the flashes.
+    pub fn want_blows(&mut self, blows: bool) {
+        self.core.want_blows(blows);
     }
 
     /// Asks for the output that some quantities need, besides what is asked for already. Events start with the next
@@ -116,7 +131,27 @@ impl World {
 
     /// An edit that is refused changes nothing. Removing any body of a spawn returns that spawn to its pool.
     pub fn apply(&mut self, edit: Edit) -> Result<(), Invalid> {
-        self.systems.emitters.apply(&mut self.core, edit)
+        self.systems.emitters.apply(&mut self.core, edit)?;
+        match edit {
+            Edit::Move(id, to) if to.position.is_some() || to.angle.is_some() => self.core.forget_before(id),
+            Edit::Kind(id, _) => self.core.forget_before(id),
+            Edit::Fluid(index, spec) => self.replace_fluid(index, spec),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn set_user_data(&mut self, body: Serial, user_data: u64) {
+        self.core.set_user_data(body, user_data);
+    }
+
+    pub fn clear_news(&mut self) {
+        self.core.clear_news();
+    }
+
+    /// Starts the list of [moved](Core::each_moved) bodies anew: empty, or with `all` of them.
+    pub fn forget_moved(&mut self, all: bool) {
+        self.core.forget_moved(all);
     }
 
     /// Pushes the bodies around a point at the start of the next tick.

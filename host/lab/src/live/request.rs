@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use enginebay_api::Vec2;
 use enginebay_physics::EngineSpec;
-use enginebay_scene::edit::{Side, tidy};
+use enginebay_scene::edit::{Side, TidyUnits, tidy};
 use enginebay_scene::{Existing, Units};
 use enginebay_world::quantity::Quantity;
 use enginebay_world::{Bounds, Serial};

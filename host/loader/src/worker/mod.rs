@@ -15,7 +15,7 @@ use enginebay_api::abi::PluginTable;
 
 use crate::protocol::reply::{self, Refusal};
 use crate::protocol::{FrameReader, Request, Writer};
-use crate::sys;
+use crate::{LoadOptions, sys};
 use calls::Plugin;
 use open::Library;
 
@@ -23,6 +23,8 @@ use open::Library;
 const FLAG: &str = "--enginebay-worker";
 /// The same, of a worker for the engine that is linked into the program.
 const LINKED_FLAG: &str = "--enginebay-linked-worker";
+/// The same, of a worker that serves before `main`.
+const EARLY_FLAG: &str = "--enginebay-early-worker";
 /// The second. The program may have been replaced on disk since the host started.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -35,10 +37,30 @@ pub struct Arguments {
     pub linked: Option<&'static PluginTable>,
 }
 
+/// The system calls this before `main`, as it does the constructors of C++.
+#[used]
+// SAFETY: each of these sections is a list of such functions. This one reads the arguments, which the standard library
+// has by then, and in any process but a worker it does nothing more.
+#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+#[cfg_attr(not(any(windows, target_vendor = "apple")), unsafe(link_section = ".init_array"))]
+static BEFORE_MAIN: extern "C" fn() = serve_if_early;
+
+extern "C" fn serve_if_early() {
+    run_if(EARLY_FLAG, None);
+}
+
 /// The command line that makes this program a worker.
-pub fn arguments(plugin: &Path, is_linked: bool, memory_limit: Option<u64>) -> [OsString; 4] {
-    let limit = memory_limit.map_or("unlimited".into(), |bytes| bytes.to_string());
-    [if is_linked { LINKED_FLAG } else { FLAG }.into(), VERSION.into(), limit.into(), plugin.into()]
+pub fn arguments(plugin: &Path, is_linked: bool, options: &LoadOptions) -> [OsString; 4] {
+    // The use keeps it in a static library's link. The call keeps a worker that has reached `main` from starting another.
+    std::hint::black_box(&BEFORE_MAIN)();
+    let flag = match (is_linked, options.before_main) {
+        (true, _) => LINKED_FLAG,
+        (false, true) => EARLY_FLAG,
+        (false, false) => FLAG,
+    };
+    let limit = options.memory_limit.map_or("unlimited".into(), |bytes| bytes.to_string());
+    [flag.into(), VERSION.into(), limit.into(), plugin.into()]
 }
 
 /// Serves as a worker and exits, if this process was started as one. Call it first in `main`.

@@ -68,6 +68,7 @@ pub fn prototype(body: &mut format::Body, units: Units, warnings: &mut Warnings)
         drag: body.drag.as_ref().map_or(usual.drag, |drag| fluid::drag(&drag.0, units)),
         character: body.character.as_ref().map(|it| character::character(&it.0, units)),
         gait: body.character.as_ref().map_or(usual.gait, |it| character::gait(&it.0, units)),
+        user_data: 0,
     };
     let may_turn = body.fixed_rotation == Some(false) && spec.character.is_some();
     require(!may_turn, "fixed_rotation", "cannot be false for a character, which never turns")?;

@@ -1,15 +1,25 @@
 //! One entry of `fluids`, and a body's `drag`.
 
-use enginebay_world::{Drag, FluidSpec};
+use enginebay_world::{Drag, FluidSpec, World};
 
+use super::names::checked_name;
 use super::quantity::region;
-use crate::error::Built;
+use crate::error::{Built, require};
 use crate::{Units, format};
 
 pub const NO_FLUID: &str =
     "has no effect in a scene without `fluids`; for air everywhere, add one with no `region`";
 
-pub fn spec(written: format::Fluid, units: Units) -> Built<FluidSpec> {
+pub fn add(written: format::Fluid, units: Units, world: &mut World) -> Built {
+    let name = written.name.as_deref().map(checked_name).transpose()?;
+    let is_new = name.is_none() || world.fluid_names().all(|(_, other)| other != name.as_deref());
+    require(is_new, "name", "is that of an earlier fluid too")?;
+    world.add_fluid(&spec(written, units)?)?;
+    name.into_iter().for_each(|name| world.name_fluid(&name));
+    Ok(())
+}
+
+fn spec(written: format::Fluid, units: Units) -> Built<FluidSpec> {
     Ok(FluidSpec {
         region: region(&written.region, units, "region")?,
         density: written.density.map_or(FluidSpec::default().density, |density| density as f32),

@@ -157,7 +157,7 @@ fn populate(scene: &mut Scene, lists: &Lists, warnings: &mut Warnings) -> Built<
     let (world, joined) = (&mut scene.world, &lists.joined);
     let units_in = |list| joined.entries(list).map(|(_, units)| units);
     warnings.each("fluids", joined.entries("fluids"), |(entry, units), _| {
-        Ok(world.add_fluid(&fluid::spec(format::entry(entry)?, units)?)?)
+        fluid::add(format::entry(entry)?, units, world)
     })?;
 
     // All that makes bodies is read, and its sum held to the limits, before any of it runs.

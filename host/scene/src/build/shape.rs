@@ -2,17 +2,15 @@
 
 use enginebay_api::{Geometry, ShapeDef, Surface, Vec2};
 use enginebay_text::grouped;
-use enginebay_world::{ShapeSpec, SurfaceEffects};
+use enginebay_world::{Decomposer, ShapeSpec, SurfaceEffects};
 
 use super::Warnings;
-use super::quantity::{amount, length, vector};
+use super::quantity::amount;
 use crate::error::{Built, Fault, require};
 use crate::format::{Facing, Object, Pair, Shape, Two};
-use crate::polygon::{self, Flaw, Point};
 use crate::{Units, limits};
 
 const OUTLINES: &str = "`circle`, `box`, `polygon`, `capsule`, `segment` or `chain`";
-const POSITIVE: &str = "must have a size above zero";
 
 /// A body's pieces: those of its inline shape, or those of its `shapes`, whose materials default to its own.
 pub fn all(
@@ -105,23 +103,26 @@ fn pieces(shape: &Shape, material: Material, units: Units, warnings: &mut Warnin
         )?;
     }
 
-    let mut decomposer = Decomposer::new(shape, field, material, units)?;
+    let (offset, rotation) = (shape.offset.unwrap_or_default().0, sin_cos(shape.rotation.unwrap_or(0.0)));
+    let mut decomposer = Decomposer::new(field, units, offset, rotation)?;
     let points = |list: &[Pair]| list.iter().map(|point| point.0).collect::<Vec<_>>();
+    let neighbours = neighbours.map(|point| point.map(|point| point.0));
     if let Some(radius) = shape.circle {
-        decomposer.capsule([0.0; 2], radius)?;
+        decomposer.capsule([-0.0; 2], [0.0; 2], radius)?;
     } else if let Some(Two([width, height])) = shape.rectangle {
         decomposer.rectangle(width / 2.0, height / 2.0, round)?;
     } else if let Some(Two([between, radius])) = shape.capsule {
         require(between >= 0.0, field, "must have a length of zero or more")?;
-        decomposer.capsule([between / 2.0, 0.0], radius)?;
+        decomposer.capsule([-between / 2.0, -0.0], [between / 2.0, 0.0], radius)?;
     } else if let Some(polygon) = &shape.polygon {
-        decomposer.polygon(&points(&polygon.0), round)?;
+        decomposer.polygon(&points(&polygon.0), round, material.effects.one_way)?;
     } else if let Some(ends) = &shape.segment {
         decomposer.chain(&points(&ends.0), false, neighbours)?;
     } else if let Some(chain) = &shape.chain {
         decomposer.chain(&points(&chain.0), shape.closed.unwrap_or(false), neighbours)?;
     }
-    Ok(decomposer.pieces)
+    let material = Material { density: material.density * decomposer.area_share, ..material };
+    Ok(decomposer.pieces.iter().map(|piece| material.shaped(piece.geometry())).collect())
 }
 
 /// What a shape is made of, and what it meets.
@@ -199,130 +200,9 @@ pub fn effects(
     Ok(effects.check().map(|()| effects)?)
 }
 
-/// Takes one outline in the file's units and the shape's frame, and gives pieces in metres and the body's frame.
-struct Decomposer {
-    /// The outline's key, for faults.
-    field: &'static str,
-    material: Material,
-    units: Units,
-    offset: Point,
-    sin_cos: (f64, f64),
-    pieces: Vec<ShapeSpec>,
-}
-
-impl Decomposer {
-    fn new(shape: &Shape, field: &'static str, material: Material, units: Units) -> Built<Decomposer> {
-        let offset = shape.offset.unwrap_or_default();
-        vector(offset, units, "offset")?;
-        let degrees = shape.rotation.unwrap_or(0.0) % 360.0;
-        let (sin, cos) = degrees.to_radians().sin_cos();
-        let sin_cos = if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
-        Ok(Decomposer { field, material, units, offset: offset.0, sin_cos, pieces: Vec::with_capacity(1) })
-    }
-
-    /// From `-end` to `end`; a circle if those are one point.
-    fn capsule(&mut self, end: Point, radius: f64) -> Built {
-        let radius = length(radius, self.units, self.field)?;
-        require(radius > 0.0, self.field, POSITIVE)?;
-        let (a, b) = (self.place(end.map(|it| -it))?, self.place(end)?);
-        self.push(match (b - a).direction() {
-            Some(_) => Geometry::Capsule { a, b, radius },
-            None => Geometry::Circle { center: a, radius },
-        });
-        Ok(())
-    }
-
-    fn rectangle(&mut self, half_width: f64, half_height: f64, round: f64) -> Built {
-        require(half_width > 0.0 && half_height > 0.0, self.field, POSITIVE)?;
-        let (x, y) = (half_width - round, half_height - round);
-        require(x >= 0.0 && y >= 0.0, "round", "must be at most half of the box's shorter side")?;
-        if x == 0.0 || y == 0.0 {
-            return self.capsule([x, y], round);
-        }
-        self.convex(&[[-x, -y], [x, -y], [x, y], [-x, y]], round)?;
-        self.require_area()
-    }
-
-    fn polygon(&mut self, points: &[Point], round: f64) -> Built {
-        points.iter().try_for_each(|&point| vector(Two(point), self.units, self.field).map(drop))?;
-        // From the body's frame back to that of the points.
-        let cuts = self.material.effects.one_way.and_then(Vec2::direction).map(|side| {
-            let (Vec2 { x, y }, (sin, cos)) = (self.units.direction(side), self.sin_cos);
-            let turned = [cos * f64::from(x) + sin * f64::from(y), cos * f64::from(y) - sin * f64::from(x)];
-            turned.map(|it| it / polygon::length(turned))
-        });
-        let pieces = polygon::split_along(points, round, cuts).map_err(|flaw| match flaw {
-            Flaw::NoArea => Fault::new(self.field, "needs at least three points that are not in a line"),
-            Flaw::Crossing(near) => {
-                let near = near.map_or(String::new(), |[x, y]| format!(" near [{}, {}]", x as f32, y as f32));
-                Fault::new(self.field, format!("crosses itself{near}; list its points in order around it"))
-            }
-            Flaw::TooRound => Fault::new("round", "is too large to fit inside this polygon"),
-        })?;
-        self.material.density *= pieces.area_share as f32;
-        pieces.cores.iter().try_for_each(|core| self.convex(core, round))?;
-        self.require_area()
-    }
-
-    /// Adds a piece, less any corner that `f32` flattens. A sliver may leave nothing.
-    fn convex(&mut self, core: &[Point], radius: f64) -> Built {
-        let mut vertices = core.iter().map(|&point| self.place(point)).collect::<Built<Vec<_>>>()?;
-        if self.units.is_mirrored {
-            vertices.reverse();
-        }
-        let flat_corner = |v: &[Vec2]| {
-            let at = |i: usize| v[i % v.len()];
-            (0..v.len()).find(|&i| (at(i) - at(i + v.len() - 1)).cross(at(i + 1) - at(i)) <= 0.0)
-        };
-        while let Some(corner) = flat_corner(&vertices) {
-            vertices.remove(corner);
-        }
-        if vertices.len() >= 3 {
-            self.push(Geometry::Polygon {
-                vertices: &vertices,
-                radius: length(radius, self.units, "round")?,
-            });
-        }
-        Ok(())
-    }
-
-    fn require_area(&self) -> Built {
-        require(!self.pieces.is_empty(), self.field, "is too small or too thin to simulate")
-    }
-
-    fn chain(&mut self, points: &[Point], closed: bool, [before, after]: [Option<Pair>; 2]) -> Built {
-        let placed = polygon::path(points, closed).into_iter().map(|point| self.place(point));
-        let mut points = placed.collect::<Built<Vec<_>>>()?;
-        let same = |a: Vec2, b: Vec2| (b - a).direction().is_none();
-        points.dedup_by(|b, a| same(*a, *b));
-        if closed && matches!(points[..], [first, .., last] if same(first, last)) {
-            points.pop();
-        }
-        let count = points.len();
-        require(count >= 2, self.field, "needs at least two different points")?;
-        require(count >= 3 || !closed, self.field, "needs at least three different points to be closed")?;
-        let neighbour = |point: Option<Pair>, end: Vec2, key| -> Built<_> {
-            let point = point.map(|point| self.place(point.0)).transpose()?;
-            require(point.is_none_or(|it| !same(it, end)), key, "must differ from the chain's end")
-                .map(|()| point)
-        };
-        let (before, after) =
-            (neighbour(before, points[0], "before")?, neighbour(after, points[count - 1], "after")?);
-        for i in 0..if closed { count } else { count - 1 } {
-            let previous = (closed || i > 0).then(|| points[(i + count - 1) % count]).or(before);
-            let next = (closed || i + 2 < count).then(|| points[(i + 2) % count]).or(after);
-            self.push(Geometry::Segment { a: points[i], b: points[(i + 1) % count], previous, next });
-        }
-        Ok(())
-    }
-
-    fn place(&self, [x, y]: Point) -> Built<Vec2> {
-        let (sin, cos) = self.sin_cos;
-        let placed = [self.offset[0] + (cos * x - sin * y), self.offset[1] + (sin * x + cos * y)];
-        vector(Two(placed), self.units, self.field)
-    }
-
-    fn push(&mut self, geometry: Geometry) {
-        self.pieces.push(self.material.shaped(geometry));
-    }
+/// Exact at quarter turns.
+fn sin_cos(degrees: f64) -> (f64, f64) {
+    let degrees = degrees % 360.0;
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) }
 }

@@ -9,7 +9,7 @@ use enginebay_world::Joint;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Edited, Editor, EntryId, List, Path, tidy, value};
+use super::{Edited, Editor, EntryId, List, Path, TidyUnits, tidy, value};
 use crate::build::names::unknown;
 use crate::{Json, Scene, SceneError, Units, format, print, verbatim};
 

@@ -37,7 +37,7 @@ pub use matching::Matching;
 pub use merge::{Conflict, Side, merge};
 pub use path::{EntryId, List, Path};
 use splice::{Addition, Content, Splices, Style, indent_at};
-pub use value::tidy;
+pub use value::{TidyUnits, tidy};
 
 /// What an edit gives.
 pub type Edited<T = ()> = Result<T, SceneError>;

@@ -21,19 +21,26 @@ pub fn tidy(number: impl Into<f64>) -> Value {
     if rounded.fract() == 0.0 && rounded.abs() < 1e15 { (rounded as i64).into() } else { rounded.into() }
 }
 
-impl Units {
-    /// A length, speed or acceleration, [tidy] and as the file would give it.
-    pub fn length_value(self, metres: f32) -> Value {
+/// Numbers in SI as a file in some units would give them, [tidy].
+pub trait TidyUnits {
+    /// A length, speed or acceleration.
+    fn length_value(self, metres: f32) -> Value;
+    /// A position, velocity or acceleration.
+    fn vector_value(self, vector: Vec2) -> Value;
+    /// An angle or a spin, in degrees.
+    fn angle_value(self, radians: f32) -> Value;
+}
+
+impl TidyUnits for Units {
+    fn length_value(self, metres: f32) -> Value {
         tidy(f64::from(metres) * self.pixels_per_metre)
     }
 
-    /// A position, velocity or acceleration, [tidy] and as the file would give it.
-    pub fn vector_value(self, vector: Vec2) -> Value {
+    fn vector_value(self, vector: Vec2) -> Value {
         [vector.x, vector.y].map(|it| self.length_value(it)).into_iter().collect()
     }
 
-    /// An angle or a spin, [tidy] and in degrees.
-    pub fn angle_value(self, radians: f32) -> Value {
+    fn angle_value(self, radians: f32) -> Value {
         tidy(f64::from(radians).to_degrees())
     }
 }

@@ -26,6 +26,8 @@ pub struct Chunks {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Fluid {
+    /// By which a game finds it. No two fluids may share one.
+    pub name: Option<String>,
     /// Default: everywhere.
     pub region: Option<Object<Region>>,
     /// kg/m². Default: 2.

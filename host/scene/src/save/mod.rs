@@ -41,7 +41,8 @@ impl Scene {
         for (key, value) in self.head(world, &names).into_iter().filter(|(_, value)| !value.is_null()) {
             printer.field(key, &value);
         }
-        printer.list("fluids", world.fluid_specs().map(|spec| fluid(&spec, numbers)));
+        let fluids = world.fluid_specs().zip(world.fluid_names());
+        printer.list("fluids", fluids.map(|(spec, (_, name))| fluid(&spec, name, numbers)));
         printer.list("bodies", bodies.iter().map(|body| bodies::body(body, &names, numbers)));
         printer.list("joints", links.iter().map(|link| joints::joint(link, &names, numbers)));
         printer.list("emitters", &emitters);
@@ -116,8 +117,9 @@ impl Scene {
     }
 }
 
-fn fluid(spec: &FluidSpec, numbers: Numbers) -> Value {
+fn fluid(spec: &FluidSpec, name: Option<&str>, numbers: Numbers) -> Value {
     object([
+        ("name", json!(name)),
         ("region", json!(spec.region.map(|region| numbers.region(region)))),
         ("density", plain(spec.density)),
         ("current", unless(spec.current == Vec2::ZERO, numbers.vector(spec.current))),

@@ -1,6 +1,6 @@
 //! An edit changes its own value, and writes what is new as the text around it is written.
 
-use enginebay_scene::edit::{EntryId, List, Path, tidy};
+use enginebay_scene::edit::{EntryId, List, Path, TidyUnits, tidy};
 use serde_json::{Value, json};
 
 use crate::{assigned, edited, editor, scene};

@@ -15,6 +15,7 @@ use super::annotations::Annotations;
 use super::changes::Sync;
 use super::character::{Character, CharacterState, Gait};
 use super::pooled::PoolPlace;
+use super::poses::Before;
 use crate::core::mass::{self, MassProperties};
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
 use crate::{Bounds, Counters, Data, Drag, Fill, SurfaceEffects};
@@ -162,6 +163,8 @@ pub struct BodySpec {
     pub character: Option<Character>,
     /// What that character is doing at the start.
     pub gait: Gait,
+    /// A game's own number for it.
+    pub user_data: u64,
 }
 
 impl Default for BodySpec {
@@ -189,6 +192,7 @@ impl Default for BodySpec {
             fill: None,
             character: None,
             gait: Gait::default(),
+            user_data: 0,
         }
     }
 }
@@ -234,6 +238,7 @@ pub(crate) fn check_movable(mass: MassProperties, field: &'static str) -> Checke
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Body {
+    pub(crate) before: Before,
     pub(crate) joints: Vec<JointId>,
     pub(crate) state: BodyState,
     /// Asleep ever since the engine got it, so the engine may not know what it rests on.
@@ -253,6 +258,8 @@ pub struct Body {
     pub(crate) drag: Option<Box<Drag>>,
     pub(crate) character: Option<Box<CharacterState>>,
     pub(crate) serial: Serial,
+    pub(crate) stamp: u32,
+    pub(crate) user_data: u64,
     pub(crate) name: Option<Arc<str>>,
     pub(crate) color: Option<Color>,
     pub(crate) annotations: Option<Arc<Annotations>>,
@@ -277,6 +284,7 @@ impl Body {
         let center = if dynamic { mass.center } else { Vec2::ZERO };
         let shapes: Arc<[ShapeDef]> = spec.shapes.iter().map(|shape| recentred(shape.def, center)).collect();
         let mut body = Body {
+            before: Before::NONE,
             state: BodyState::default(),
             properties: BodyProperties {
                 kind: spec.kind,
@@ -300,6 +308,8 @@ impl Body {
             drag: (spec.drag != Drag::BLUNT).then(|| Box::new(spec.drag)),
             character: spec.character.map(|character| Box::new(CharacterState::new(character, spec.gait))),
             serial,
+            stamp: 0,
+            user_data: spec.user_data,
             name: spec.name.as_deref().map(Into::into),
             color: spec.color,
             annotations: Annotations::of(spec),
@@ -322,6 +332,20 @@ impl Body {
 
     pub fn serial(&self) -> Serial {
         self.serial
+    }
+
+    /// A hash of when and how it was made. A world that has gone back in time gives out its serials again, and this
+    /// tells a body that is made anew from another that has taken its number.
+    pub fn stamp(&self) -> u32 {
+        self.stamp
+    }
+
+    pub fn color(&self) -> Option<Color> {
+        self.color
+    }
+
+    pub fn user_data(&self) -> u64 {
+        self.user_data
     }
 
     pub fn name(&self) -> Option<&str> {

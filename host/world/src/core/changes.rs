@@ -154,6 +154,7 @@ impl Core {
     /// Notes that the engine has every listed body and joint as it is now.
     pub(super) fn mark_sent(&mut self) {
         for id in self.changes.bodies.drain(..) {
+            self.directory.iter_mut().for_each(|it| it.placed.note(id, self.bodies.slot_count()));
             if let Some(body) = self.bodies.get_mut(id) {
                 body.sync = Sync::clean(true);
             }

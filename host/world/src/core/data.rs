@@ -43,6 +43,19 @@ impl Data {
         self.0.json.get()
     }
 
+    /// A JSON string.
+    pub fn of_text(text: &str) -> Data {
+        serde_json::Value::from(text).to_string().parse().expect("any text is a JSON string")
+    }
+
+    /// Its text, if it is a JSON string.
+    pub fn as_text(&self) -> Option<&str> {
+        match self.json().starts_with('"').then(|| self.tree()) {
+            Some(Tree::String(text)) => Some(text),
+            _ => None,
+        }
+    }
+
     /// Whether it has all that the pattern has. An object may have more keys, and a list more items. A list also
     /// matches a value that it holds, so `["lava", "hot"]` matches `"lava"`.
     pub fn matches(&self, pattern: &Data) -> bool {

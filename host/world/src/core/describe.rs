@@ -52,6 +52,7 @@ impl Body {
             fill: self.fill().cloned(),
             character: self.character(),
             gait: self.character.as_ref().map(|state| state.gait).unwrap_or_default(),
+            user_data: self.user_data,
         }
     }
 }

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use enginebay_api::{
-    BodyId, BodyKind, BodyProperties, Flag, Grab, JointId, JointKind, Motor, Push, ShapeId, Spring, Surface,
-    Vec2,
+    BodyId, BodyKind, BodyProperties, Flag, Grab, JointId, JointKind, Limit, Motor, Push, ShapeId, Spring,
+    Surface, Vec2,
 };
 
 use super::Core;
 use super::body::{check_movable, check_surface, reach, recentred};
 use super::changes::Sync;
-use super::joint::{check_motor, check_spring, check_takes, check_takes_motor};
+use super::joint::{check_limits, check_motor, check_spring, check_takes, check_takes_motor};
 use super::mass::MassProperties;
 use crate::invalid::{Checked, bounded_vector, require};
 use crate::{
-    Body, BodySpec, CounterChange, CounterName, Explosion, Invalid, Joint, JointProperty, JointSerial,
-    JointSpec, MotionChange, Property, ReservedJoint, Serial, Settings, SurfaceEffects,
+    Body, BodySpec, CounterChange, CounterName, EmitterId, EmitterSpec, Explosion, FluidSpec, Invalid, Joint,
+    JointProperty, JointSerial, JointSpec, MotionChange, Property, ReservedJoint, Serial, Settings,
+    SurfaceEffects,
 };
 
 /// Metres: a sleeper this near to a body may be resting on it.
@@ -47,13 +48,13 @@ pub enum Edit {
     Force(Push),
     /// Gives impulses to the bodies around a point, as they are placed now, and wakes them.
     Explode(Explosion),
-    /// Removes a joint with its gears.
     /// Has a character walk in the next tick, at this share of its speed: from -1 to 1. Several add up.
     Walk(BodyId, f32),
     /// Has a character jump in the next tick, if it is then on the ground.
     Jump(BodyId),
     /// Has a character drop through the one-way shape that it stands on, if it does.
     Drop(BodyId),
+    /// Removes a joint with its gears.
     RemoveJoint(JointId),
     /// Sets a property of a joint, and wakes its bodies.
     SetJoint(JointId, JointProperty),
@@ -61,6 +62,8 @@ pub enum Edit {
     /// in one tick.
     MoveTarget(JointId, MotionChange),
     Motor(JointId, Motor),
+    /// Gives a joint a low and a high limit, in place of any that it has.
+    Limits(JointId, [f32; 2]),
     /// Gives a joint's spring another frequency and damping ratio, or with no `hz` takes it away.
     Spring {
         joint: JointId,
@@ -80,6 +83,12 @@ pub enum Edit {
     Focus(Vec2),
     /// Changes a counter of a body, or with `None` of the scene. Nothing happens if there is no such counter.
     Counter(Option<BodyId>, CounterName, CounterChange),
+    /// Brings a body out of the chunks' store, with all that is jointed to it, so that it has an id.
+    Fetch(Serial),
+    /// Has an emitter make so many emissions a second from now on, the first at once.
+    EmitterRate(EmitterId, f64),
+    /// Replaces the fluid at that place in the order of adding, or with `None` removes it.
+    Fluid(usize, Option<FluidSpec>),
 }
 
 impl Edit {
@@ -109,6 +118,10 @@ impl Edit {
             Edit::Drag(target) => bounded_vector("target", target),
             Edit::Focus(point) => bounded_vector("point", point),
             Edit::Counter(.., change) => change.check(),
+            Edit::Limits(_, limits) => check_limits(JointKind::REVOLUTE, limits),
+            Edit::EmitterRate(_, rate) => EmitterSpec::check_rate(rate),
+            Edit::Fluid(_, spec) => spec.map_or(Ok(()), |spec| spec.check()),
+            Edit::Fetch(_) => Ok(()),
             Edit::RemoveBody(_) | Edit::Kind(..) | Edit::Enable(..) | Edit::Wake(_) => Ok(()),
             Edit::PassOneWay(..) | Edit::RemoveJoint(_) | Edit::Release => Ok(()),
         }
@@ -155,6 +168,10 @@ impl Core {
             Edit::Release => self.mouse.held = None,
             Edit::Focus(point) => self.look_at(point),
             Edit::Counter(body, name, change) => self.change_counter(body, name, change),
+            Edit::Limits(id, limits) => self.set_limits(id, limits)?,
+            Edit::Fetch(serial) => self.fetch(serial),
+            // The systems carry these out.
+            Edit::EmitterRate(..) | Edit::Fluid(..) => {}
         }
         Ok(())
     }
@@ -175,6 +192,7 @@ impl Core {
     pub(crate) fn add_body(&mut self, spec: &BodySpec) -> Result<BodyId, Invalid> {
         let mut body = Body::new(spec, Serial(self.bodies_made))?;
         self.bodies_made += 1;
+        body.stamp = body.new_stamp(self.ticks);
         if spec.asleep && self.settings.sleep {
             body.start_asleep();
         }
@@ -184,6 +202,7 @@ impl Core {
     pub(super) fn remove_body(&mut self, id: BodyId) {
         self.disturb(id);
         if let Some(body) = self.take_body(id) {
+            self.directory.iter_mut().for_each(|directory| directory.remove_body(&body));
             body.joints.iter().for_each(|&joint| self.remove_joint(joint));
         }
     }
@@ -238,12 +257,14 @@ impl Core {
     }
 
     fn set_surface(&mut self, shape: ShapeId, surface: Surface) {
-        let Some(id) = self.shapes.get(shape).map(|owner| owner.body) else { return };
-        self.disturb(id);
+        let Some((id, place)) = self.shape(shape).map(|(body, place)| (body.id(), place)) else { return };
+        // Once for a run of one body's shapes: a chain may have thousands, and each would search the world for sleepers.
+        if self.changes.surfaces.last().and_then(|&last| self.body_of(last)).map(Body::id) != Some(id) {
+            self.disturb(id);
+        }
         self.wake(id);
         if let Some(body) = self.bodies.get_mut(id) {
-            let shapes = Arc::make_mut(&mut body.shapes).iter_mut();
-            shapes.filter(|def| def.id == shape).for_each(|def| def.surface = surface);
+            Arc::make_mut(&mut body.shapes)[place].surface = surface;
             self.changes.surfaces.push(shape);
         }
     }
@@ -290,6 +311,7 @@ impl Core {
             def,
             name,
             serial,
+            stamp: self.new_joint_stamp(&def),
             break_force,
             break_torque,
             limits: spec.limits,
@@ -304,7 +326,8 @@ impl Core {
         while let Some(&gear) = self.gears_of(id).last() {
             self.remove_joint(gear);
         }
-        if let Some(Joint { def, .. }) = self.take_joint(id) {
+        if let Some(joint @ Joint { def, .. }) = self.take_joint(id) {
+            self.directory.iter_mut().for_each(|directory| directory.remove_joint(&joint));
             self.wake(def.a);
             self.wake(def.b);
         }
@@ -316,6 +339,27 @@ impl Core {
         };
         check_takes_motor(joint.def.kind, &motor)?;
         joint.def.motor = motor;
+        self.note_joint_change(id);
+        Ok(())
+    }
+
+    fn set_limits(&mut self, id: JointId, limits @ [low, high]: [f32; 2]) -> Checked {
+        let Some(joint) = self.joints.get_mut(id).filter(|it| it.limits != Some(limits)) else {
+            return Ok(());
+        };
+        check_takes("limits", joint.def.kind, true).and(check_limits(joint.def.kind, limits))?;
+        let old_middle = joint.middle();
+        joint.limits = Some(limits);
+        let (middle, def) = (joint.middle(), &mut joint.def);
+        def.limit = Limit { enabled: Flag::ON, low: low - middle, high: high - middle };
+        if middle != old_middle {
+            def.frame_a.angle += middle - old_middle;
+            def.spring.target -= middle - old_middle;
+            // Engines keep a joint's frames for life, so it leaves the engine and returns.
+            (0..self.gears_of(id).len()).for_each(|it| self.withdraw_joint(self.gears_of(id)[it]));
+            self.withdraw_joint(id);
+        }
+        self.revision += 1;
         self.note_joint_change(id);
         Ok(())
     }
@@ -354,9 +398,12 @@ impl Core {
         }
     }
 
-    pub(super) fn wake_where(&mut self, chosen: impl Fn(&Body) -> bool) {
-        let sleepers = self.bodies().filter(|body| body.is_asleep() && chosen(body));
-        sleepers.map(Body::id).collect::<Vec<_>>().into_iter().for_each(|id| self.wake(id));
+    pub(crate) fn wake_where(&mut self, chosen: impl Fn(&Body) -> bool) {
+        for slot in 0..self.bodies.slot_count() {
+            if let Some(body) = self.bodies.at(slot).filter(|it| it.is_asleep() && !it.parked && chosen(it)) {
+                self.wake(body.id());
+            }
+        }
     }
 
     /// Engines wake what rests on a changed body only through contacts that they have found, and they find none
@@ -374,8 +421,10 @@ impl Core {
         self.disturb(id);
         self.mouse.let_go_of(id);
         self.withdraw_joints(id);
-        for end in self.joints_of(id).flat_map(|joint| [joint.def.a, joint.def.b]).collect::<Vec<_>>() {
-            self.wake(end);
+        let mut place = 0;
+        while let Some(Joint { def, .. }) = self.body(id).and_then(|it| self.joint(*it.joints.get(place)?)) {
+            [def.a, def.b].into_iter().for_each(|end| self.wake(end));
+            place += 1;
         }
     }
 

@@ -33,6 +33,7 @@ impl Core {
                 * size_of::<Counter>()
             + blocks * SMALL_BLOCK
             + self.store.bytes()
+            + self.directory.as_ref().map_or(0, |directory| directory.bytes())
             + self.blows.bytes()
             + self.touches.as_ref().map_or(0, |touches| touches.bytes())
             + output.bodies.len() * size_of::<BodyState>()

@@ -1,5 +1,7 @@
 //! A joint as it is asked for, and its frames, which are fixed once and never taken from a later pose.
 
+use std::sync::Arc;
+
 use enginebay_api::{
     BodyId, Flag, JointDef, JointFrame, JointId, JointKind, Limit, Motor, Rotation, Spring, Vec2,
 };
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Body;
 use crate::core::changes::Sync;
-use crate::core::joint_supplement::{Supplemented, has_supplement};
+use crate::core::joint_supplement::{Supplemented, has_supplement, rope_in_use};
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
 
 /// Where a joint is fixed to its bodies.
@@ -114,17 +116,7 @@ impl JointSpec {
         // A pulley's is a sum, with its ratio.
         bounded("length", self.length.filter(|_| self.kind != JointKind::PULLEY).unwrap_or(0.0))?;
         self.reference_angle.map_or(Ok(()), |angle| bounded("reference_angle", angle))?;
-        if let Some([low, high]) = self.limits {
-            require(self.kind != JointKind::WELD, "limits", "cannot be set on a weld")?;
-            bounded("limits", low).and(bounded("limits", high))?;
-            require(low <= high, "limits", "must give the low value first")?;
-            let is_length = low >= 0.0 && high > 0.0;
-            require(
-                self.kind != JointKind::DISTANCE || is_length,
-                "limits",
-                "must be lengths, from zero up",
-            )?;
-        }
+        self.limits.map_or(Ok(()), |limits| check_limits(self.kind, limits))?;
         if let Some(SpringSpec { hz, damping, target }) = self.spring {
             check_spring(Some(hz), damping)?;
             bounded("spring.target", target.unwrap_or(0.0))?;
@@ -204,6 +196,14 @@ pub(super) fn check_takes(field: &'static str, kind: JointKind, is_given: bool) 
     )
 }
 
+pub(super) fn check_limits(kind: JointKind, [low, high]: [f32; 2]) -> Checked {
+    require(kind != JointKind::WELD, "limits", "cannot be set on a weld")?;
+    bounded("limits", low).and(bounded("limits", high))?;
+    require(low <= high, "limits", "must give the low value first")?;
+    let is_length = low >= 0.0 && high > 0.0;
+    require(kind != JointKind::DISTANCE || is_length, "limits", "must be lengths, from zero up")
+}
+
 pub(crate) fn check_takes_motor(kind: JointKind, motor: &Motor) -> Checked {
     check_takes("motor", kind, motor.enabled.is_on())?;
     require(kind != JointKind::WELD || !motor.enabled.is_on(), "motor", "cannot be set on a weld")
@@ -263,8 +263,10 @@ pub struct ReservedJoint {
 #[derive(Clone, Debug)]
 pub struct Joint {
     pub(crate) def: JointDef,
-    pub(crate) name: Option<Box<str>>,
+    pub(crate) name: Option<Arc<str>>,
     pub(crate) serial: JointSerial,
+    /// See [`Body::stamp`].
+    pub(crate) stamp: u32,
     /// Infinite, like the torque, for a joint that never breaks.
     pub(crate) break_force: f32,
     pub(crate) break_torque: f32,
@@ -285,6 +287,31 @@ impl Joint {
         self.limits
             .filter(|_| self.def.kind == JointKind::REVOLUTE)
             .map_or(0.0, |[low, high]| (low + high) / 2.0)
+    }
+
+    /// Where its anchors are in the world, if these are its bodies.
+    pub fn anchors(&self, [a, b]: [Option<&Body>; 2]) -> [Vec2; 2] {
+        [(a, self.def.frame_a), (b, self.def.frame_b)].map(|(body, frame)| {
+            body.map_or(frame.anchor, |body| body.state.position + body.rotation().apply(frame.anchor))
+        })
+    }
+
+    /// Its [coordinate](crate::Core::coordinate), if these are its bodies. A gear's is zero here.
+    pub fn coordinate(&self, bodies: [Option<&Body>; 2]) -> f32 {
+        let (def, [a, b]) = (&self.def, self.anchors(bodies));
+        let angles = bodies.map(|body| body.map_or(0.0, |body| body.state.angle));
+        let (angle_a, angle_b) = (angles[0] + def.frame_a.angle, angles[1] + def.frame_b.angle);
+        match def.kind {
+            JointKind::DISTANCE => (b - a).length(),
+            JointKind::PRISMATIC | JointKind::WHEEL => Rotation::new(angle_a).undo(b - a).x,
+            JointKind::GEAR => 0.0,
+            JointKind::PULLEY => self.supplement().map_or(0.0, |pulley| rope_in_use(pulley, [a, b])),
+            _ => angle_b - angle_a,
+        }
+    }
+
+    pub fn stamp(&self) -> u32 {
+        self.stamp
     }
 
     pub fn serial(&self) -> JointSerial {

@@ -6,6 +6,7 @@ use enginebay_api::{BodyId, JointId};
 
 use crate::core::ShapeOwner;
 use crate::core::changes::Sync;
+use crate::core::poses::Before;
 use crate::{Body, Core, Joint};
 
 impl Core {
@@ -14,6 +15,7 @@ impl Core {
         self.revision += 1;
         self.bodies.insert_with(|id| {
             (body.state.id, body.sync, body.dormant) = (id, Sync::default(), body.is_asleep());
+            body.before = Before::NONE;
             let annotations = body.annotations.as_deref();
             for (place, shape) in (0..).zip(Arc::make_mut(&mut body.shapes)) {
                 let label = annotations.and_then(|it| it.label(place as usize));
@@ -26,6 +28,7 @@ impl Core {
             }
             let is_findable = body.name.is_some() && body.pool.is_none();
             self.named_bodies.extend(is_findable.then_some((body.serial, id)));
+            self.directory.iter_mut().for_each(|directory| directory.add_body(&body));
             self.changes.list_body(&mut body);
             self.index.note(id);
             body
@@ -64,6 +67,7 @@ impl Core {
                 }
             }
             self.named_joints.extend(joint.name.is_some().then_some((joint.serial, id)));
+            self.directory.iter_mut().for_each(|directory| directory.add_joint(&joint));
             self.changes.list_joint(&mut joint);
             joint
         });
@@ -97,7 +101,7 @@ impl Core {
         self.revision += 1;
     }
 
-    fn withdraw_joint(&mut self, id: JointId) {
+    pub(super) fn withdraw_joint(&mut self, id: JointId) {
         let Some(joint) = self.joints.get_mut(id) else { return };
         self.changes.removed_joints.extend(std::mem::take(&mut joint.sync.sent).then_some(id));
         self.changes.list_joint(joint);

@@ -13,6 +13,7 @@ pub(crate) mod chunks;
 pub(crate) mod counters;
 pub(crate) mod data;
 pub(crate) mod describe;
+pub(crate) mod directory;
 pub(crate) mod edit;
 pub(crate) mod energy;
 pub(crate) mod explosion;
@@ -27,6 +28,7 @@ pub(crate) mod mass;
 mod membership;
 pub(crate) mod needs;
 pub(crate) mod pooled;
+mod poses;
 pub(crate) mod property;
 pub(crate) mod query;
 mod reply;
@@ -37,8 +39,8 @@ mod tick;
 pub(crate) mod touches;
 
 use enginebay_api::{
-    BatchBuffer, BodyId, BodyKind, JointId, JointKind, Output, Rotation, ShapeId, StepRequest, Supplement,
-    Vec2, WorldSettings,
+    BatchBuffer, BodyId, BodyKind, JointId, JointKind, Output, ShapeId, StepRequest, Supplement, Vec2,
+    WorldSettings,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,9 +49,9 @@ use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, Near, Se
 use blows::Blows;
 use changes::Changes;
 use chunks::{Chunks, Store};
+use directory::Directory;
 use flashes::Flashes;
 use grab::Mouse;
-use joint_supplement::rope_in_use;
 use query::LazyIndex;
 use serials::Renumbered;
 use slots::Slots;
@@ -117,6 +119,8 @@ pub struct Core {
     changes: Changes,
     named_bodies: FxHashMap<Serial, BodyId>,
     named_joints: FxHashMap<JointSerial, JointId>,
+    /// `None` unless someone holds serials, as a game does.
+    directory: Option<Directory>,
     /// For each joint that gears use, those gears.
     gears: FxHashMap<JointId, Vec<JointId>>,
     /// Sorted.
@@ -156,6 +160,10 @@ impl Core {
     /// Gives events their blows for the rest of the world's life, if this says so.
     pub(crate) fn need_blows(&mut self, blows: bool) {
         self.blows.is_needed |= blows;
+    }
+
+    pub(crate) fn want_blows(&mut self, blows: bool) {
+        self.blows.is_wanted = blows;
     }
 
     pub(crate) fn request_blows(&mut self, blows: bool) {
@@ -276,11 +284,7 @@ impl Core {
 
     /// Where a joint's two anchors are in the world.
     pub fn anchors(&self, joint: &Joint) -> [Vec2; 2] {
-        [(joint.def.a, joint.def.frame_a), (joint.def.b, joint.def.frame_b)].map(|(id, frame)| {
-            self.body(id).map_or(frame.anchor, |body| {
-                body.state.position + Rotation::new(body.state.angle).apply(frame.anchor)
-            })
-        })
+        joint.anchors([joint.def.a, joint.def.b].map(|id| self.body(id)))
     }
 
     /// A body, and if it is dynamic, all the dynamic ones that joints link it to: a whole ragdoll or car.
@@ -304,15 +308,9 @@ impl Core {
     /// What a joint's limit and spring act on, in metres or radians. For a gear or a pulley, it is the sum that
     /// the joint holds.
     pub fn coordinate(&self, joint: &Joint) -> f32 {
-        let (def, [a, b]) = (&joint.def, self.anchors(joint));
-        let angle = |id| self.body(id).map_or(0.0, |body| body.state.angle);
-        let (angle_a, angle_b) = (angle(def.a) + def.frame_a.angle, angle(def.b) + def.frame_b.angle);
-        match def.kind {
-            JointKind::DISTANCE => (b - a).length(),
-            JointKind::PRISMATIC | JointKind::WHEEL => Rotation::new(angle_a).undo(b - a).x,
+        match joint.def.kind {
             JointKind::GEAR => self.gear_sum(joint).unwrap_or(0.0) as f32,
-            JointKind::PULLEY => joint.supplement().map_or(0.0, |pulley| rope_in_use(pulley, [a, b])),
-            _ => angle_b - angle_a,
+            _ => joint.coordinate([joint.def.a, joint.def.b].map(|id| self.body(id))),
         }
     }
 

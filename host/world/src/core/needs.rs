@@ -87,7 +87,8 @@ pub fn joint_features(joint: &JointDef) -> impl Iterator<Item = Feature> + use<>
     ])
 }
 
-pub(crate) fn body_features(body: &Body) -> impl Iterator<Item = Feature> {
+/// The features that a body and its shapes need.
+pub fn body_features(body: &Body) -> impl Iterator<Item = Feature> {
     let properties = &body.properties;
     let dynamic = properties.kind == BodyKind::DYNAMIC;
     let off_centre = |shape: &ShapeDef| shape.kind == ShapeKind::CIRCLE && shape.vertices[0] != Vec2::ZERO;
@@ -108,7 +109,8 @@ pub(crate) fn body_features(body: &Body) -> impl Iterator<Item = Feature> {
 }
 
 impl Link<'_> {
-    pub(crate) fn features(&self) -> impl Iterator<Item = Feature> {
+    /// The features that the joint needs.
+    pub fn features(&self) -> impl Iterator<Item = Feature> {
         let of_gear = self.geared.into_iter().flat_map(|geared| {
             let ends = geared.map(|it| [it.joint.def.a, it.joint.def.b].into_iter().zip(it.bodies));
             let moves = move |id| {

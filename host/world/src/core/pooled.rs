@@ -8,6 +8,7 @@ use enginebay_api::{BodyId, BodyKind, BodyProperties, Flag, JointId, Surface};
 
 use super::Core;
 use super::character::{CharacterState, Gait};
+use super::poses::Before;
 use crate::{Body, Color, Joint, JointSerial, Motion, Serial, SurfaceEffects};
 
 /// Which pool a body belongs to, and its place in that. Only the pool's owner gives the numbers a meaning.
@@ -23,6 +24,7 @@ pub(crate) struct Reuse {
     pub properties: BodyProperties,
     pub color: Option<Color>,
     pub asleep: bool,
+    pub user_data: u64,
     pub effects: Option<Arc<[SurfaceEffects]>>,
 }
 
@@ -41,6 +43,9 @@ impl Core {
             (Serial(self.bodies_made), reuse.properties, reuse.color);
         (body.parked, body.frozen, body.dormant, body.state.asleep) = (false, false, false, Flag::OFF);
         body.take_motion(reuse.motion);
+        (body.stamp, body.user_data, body.before) =
+            (body.new_stamp(self.ticks), reuse.user_data, Before::NONE);
+        self.directory.iter_mut().for_each(|directory| directory.add_spawn(body));
         if let Some(state) = body.character.as_deref_mut() {
             *state = CharacterState::new(state.character, Gait::default());
         }
@@ -78,12 +83,14 @@ impl Core {
         if let Some(body) = self.bodies.get_mut(id).filter(|body| !body.parked) {
             (body.parked, body.frozen) = (true, false);
             self.parked += 1;
+            self.directory.iter_mut().for_each(|directory| directory.remove_body(body));
         }
     }
 
     /// Adds a copy of a joint that has been checked, with the next serial. It wakes nothing.
     pub(crate) fn add_joint_copy(&mut self, joint: Joint) -> JointId {
         self.joints_made += 1;
-        self.put_joint(Joint { serial: JointSerial(self.joints_made - 1), ..joint })
+        let stamp = self.new_joint_stamp(&joint.def);
+        self.put_joint(Joint { serial: JointSerial(self.joints_made - 1), stamp, ..joint })
     }
 }

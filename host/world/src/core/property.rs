@@ -1,6 +1,8 @@
 //! The properties of a body that can be changed while it runs.
 
-use enginebay_api::{BodyId, BodyKind, ShapeDef, Surface, Vec2};
+use std::sync::Arc;
+
+use enginebay_api::{BodyId, BodyKind, Surface, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::Core;
@@ -33,7 +35,7 @@ pub enum Property {
 
 impl Property {
     /// Whether any body could have this value.
-    pub(super) fn check(&self) -> Checked {
+    pub fn check(&self) -> Checked {
         let from_zero = |field, value| not_negative(field, value).and(bounded(field, value));
         match *self {
             Property::Friction(value) => from_zero("friction", value),
@@ -127,14 +129,12 @@ impl Core {
     }
 
     fn resurface(&mut self, id: BodyId, change: impl Fn(Surface) -> Surface) -> Checked {
-        let Some(shapes) = self.body(id).map(|body| body.shapes.clone()) else { return Ok(()) };
         // Once for all its shapes: a chain may have thousands, and each would search the world for sleepers.
         self.disturb(id);
         self.wake(id);
-        self.changes.surfaces.extend(shapes.iter().map(|shape| shape.id));
-        let changed = shapes.iter().map(|&it| ShapeDef { surface: change(it.surface), ..it });
         if let Some(body) = self.bodies.get_mut(id) {
-            body.shapes = changed.collect();
+            self.changes.surfaces.extend(body.shapes.iter().map(|shape| shape.id));
+            Arc::make_mut(&mut body.shapes).iter_mut().for_each(|it| it.surface = change(it.surface));
         }
         Ok(())
     }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use enginebay_api::{BatchBuffer, BodyState, Engine, JointReaction, Result, StepRequest, Supplement};
 
-use crate::Core;
+use super::poses::Before;
+use crate::{Core, News};
 
 impl Core {
     pub(crate) fn build(&mut self, engine: &mut dyn Engine) -> Result {
@@ -33,7 +34,11 @@ impl Core {
     pub(crate) fn break_joints(&mut self) {
         for place in 0..self.output.reactions.len() {
             let JointReaction { id, force, torque } = self.output.reactions[place];
-            if self.joint(id).is_some_and(|joint| force > joint.break_force || torque > joint.break_torque) {
+            if let Some(joint) =
+                self.joint(id).filter(|it| force > it.break_force || torque > it.break_torque)
+            {
+                let news = News::Broke { joint: joint.serial, stamp: joint.stamp };
+                self.directory.iter_mut().for_each(|directory| directory.news.push(news));
                 self.remove_joint(id);
             }
         }
@@ -65,12 +70,19 @@ impl Core {
         self.mark_sent();
         self.changes.impulses.clear();
         self.changes.forces.clear();
+        let slots = self.bodies.slot_count();
         for new in &self.output.bodies {
             let Some(body) = self.bodies.get_mut(new.id) else { continue };
             if !body.is_fixed() {
                 let asleep = new.asleep.is_on();
                 if !(asleep && new.position == body.state.position && new.angle == body.state.angle) {
                     self.index.note(new.id);
+                }
+                if let Some(directory) = &mut self.directory {
+                    body.before = Before::of(&body.state, self.ticks + 1);
+                    if asleep && !body.is_asleep() {
+                        directory.placed.note(new.id, slots);
+                    }
                 }
                 body.state =
                     BodyState { angle: unwrapped(&body.state, new, dt), asleep: asleep.into(), ..*new };

@@ -1,6 +1,7 @@
 //! Comparisons, joined by `and` and `or`.
 
 use super::bound::Bound;
+use super::list::List;
 use super::node::{Course, Node, View};
 use super::values::{Fold, Key, WHOLE};
 use super::{Closest, Judgement};
@@ -45,10 +46,10 @@ impl Condition {
     }
 
     /// Those for which it holds, in order.
-    pub fn holding(&mut self, view: View) -> Vec<Key> {
-        let keys = self.first_node().values(view).each.into_iter().map(|(key, _)| key).collect::<Vec<_>>();
+    pub fn holding(&mut self, view: View) -> List<Key> {
+        let keys = self.first_node().values(view).each.iter().map(|it| it.0).collect::<List<_>>();
         let holds = self.holds_for(&keys, view);
-        keys.into_iter().zip(holds).filter_map(|(key, holds)| holds.then_some(key)).collect()
+        keys.iter().zip(holds.iter()).filter_map(|(&key, holds)| holds.then_some(key)).collect()
     }
 
     pub fn judge(&mut self, view: View) -> Judgement {
@@ -71,7 +72,7 @@ impl Condition {
         }
     }
 
-    fn holds_for(&mut self, keys: &[Key], view: View) -> Vec<bool> {
+    fn holds_for(&mut self, keys: &[Key], view: View) -> List<bool> {
         let (parts, decisive) = match self {
             Condition::Comparison(it) => {
                 let values = it.node.values(view);
@@ -80,9 +81,13 @@ impl Condition {
             Condition::All(parts) => (parts, false),
             Condition::Any(parts) => (parts, true),
         };
-        parts.iter_mut().fold(vec![!decisive; keys.len()], |so_far, part| {
-            let pairs = so_far.into_iter().zip(part.holds_for(keys, view));
-            pairs.map(|(so_far, own)| if own == decisive { own } else { so_far }).collect()
+        parts.iter_mut().fold(keys.iter().map(|_| !decisive).collect(), |so_far: List<_>, part| {
+            let own = part.holds_for(keys, view);
+            so_far
+                .iter()
+                .zip(own.iter())
+                .map(|(&so_far, &own)| if own == decisive { own } else { so_far })
+                .collect()
         })
     }
 }

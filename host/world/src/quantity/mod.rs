@@ -8,6 +8,7 @@
 
 mod bound;
 mod condition;
+mod list;
 mod measures;
 mod memory;
 mod names;

@@ -1,8 +1,7 @@
 //! A quantity as a tree, each node with what it must remember of the ticks so far.
 
-use rustc_hash::FxHashMap;
-
 use super::condition::Condition;
+use super::list::List;
 use super::measures::{Measure, Read, Unit, travel_unit};
 use super::memory::Memory;
 use super::pairs::{Pair, Relation};
@@ -109,7 +108,7 @@ impl Node {
             Node::OverTime(fold, node, ledger) => {
                 let now = node.values(view).each;
                 ledger.admit(now.iter().map(|it| it.0));
-                for &(key, value) in &now {
+                for &(key, value) in now.iter() {
                     ledger.entry(key).into_iter().for_each(|summary| summary.add(value));
                 }
                 ledger.retire(|key| now.binary_search_by_key(&key, |it| it.0).is_ok(), |it| it.fold(*fold));
@@ -155,7 +154,7 @@ impl Node {
                 members.filter_map(|it| Some((it.key, it.body(view.world)?.counters().get(*name)?))).collect()
             }
             Node::Broken(joints) => Values::whole(joints.lost() as f64),
-            Node::Abs(node) => node.values(view).each.into_iter().map(|(key, it)| (key, it.abs())).collect(),
+            Node::Abs(node) => node.values(view).each.iter().map(|&(key, it)| (key, it.abs())).collect(),
             Node::Across(fold, node) => Values::whole(node.values(view).fold(*fold)),
             Node::OverTime(fold, _, ledger) => ledger.values(|summary| summary.fold(*fold)),
             Node::Count(condition) => Values::whole(condition.count(view) as f64),
@@ -340,13 +339,14 @@ fn of_bodies(read: Read, bodies: &mut Bodies, view: View) -> Values {
 }
 
 fn of_joints(read: Read, joints: &mut Joints, view: View) -> Values {
-    let reactions: FxHashMap<_, _> = match read {
+    let mut reactions: List<_> = match read {
         Read::Reaction(read) => view.world.output().reactions.iter().map(|it| (it.id, read(it))).collect(),
-        _ => FxHashMap::default(),
+        _ => List::default(),
     };
+    reactions.sort_unstable_by_key(|it| it.0);
     let value = |id| match read {
         Read::Joint(read) => Some(read(view, view.world.joint(id)?)),
-        _ => reactions.get(&id).copied().map(f64::from),
+        _ => Some(reactions[reactions.binary_search_by_key(&id, |it| it.0).ok()?].1.into()),
     };
     let members = joints.members(view.world).iter();
     members.map(|member| (member.key, member.place.and_then(value).unwrap_or(f64::NAN))).collect()

@@ -2,6 +2,7 @@
 
 use enginebay_api::ContactPoint;
 
+use super::list::List;
 use super::measures::{Unit, angle};
 use super::memory::Memory;
 use super::names::Name;
@@ -89,17 +90,20 @@ pub struct Pair {
     b: Option<Bodies>,
     /// Of events.
     counts: Ledger<f64>,
+    /// Scratch.
+    sums: Ledger<Summary>,
 }
 
 impl Pair {
     pub fn new(relation: Relation, unit: Unit, a: Name, b: Option<Name>) -> Pair {
-        Pair { relation, unit, a: Bodies::new(a), b: b.map(Bodies::new), counts: Ledger::default() }
+        let (counts, sums) = Default::default();
+        Pair { relation, unit, a: Bodies::new(a), b: b.map(Bodies::new), counts, sums }
     }
 
     pub fn note_additions(&mut self, world: &Core) {
         self.find_members(world);
         let keys = self.keys(world);
-        self.counts.admit(keys.into_iter());
+        self.counts.admit(keys.iter().copied());
     }
 
     pub fn observe(&mut self, view: View) {
@@ -182,13 +186,16 @@ impl Pair {
         [Some(&self.a), self.b.as_ref()].into_iter().rposition(has_star)
     }
 
-    fn keys(&mut self, world: &Core) -> Vec<Key> {
+    fn keys(&mut self, world: &Core) -> List<Key> {
         let side = match self.separate_side() {
             Some(0) => Some(&mut self.a),
             Some(_) => self.b.as_mut(),
             None => None,
         };
-        side.map_or(vec![WHOLE], |side| side.members(world).iter().map(|it| it.key).collect())
+        side.map_or_else(
+            || List::from_iter([WHOLE]),
+            |side| side.members(world).iter().map(|it| it.key).collect(),
+        )
     }
 
     /// The values that a meeting of two bodies counts toward, each with whether it names them the other way round.
@@ -215,15 +222,17 @@ impl Pair {
         read: impl Fn(T, bool) -> f64,
     ) -> Values {
         self.find_members(world);
-        let mut sums = Ledger::<Summary>::default();
-        sums.admit(self.keys(world).into_iter());
+        let mut sums = std::mem::take(&mut self.sums);
+        sums.clear();
+        sums.admit(self.keys(world).iter().copied());
         for (serials, meeting) in meetings {
             let has = |side: &Bodies, (serial, ()): (Serial, ())| side.member(serial.0).is_some();
             for (key, is_reversed) in self.credited(serials.map(|it| (it, ())), has).into_iter().flatten() {
                 sums.entry(key).into_iter().for_each(|sum| sum.add(read(meeting, is_reversed)));
             }
         }
-        sums.values(|sum| sum.fold(fold))
+        self.sums = sums;
+        self.sums.values(|sum| sum.fold(fold))
     }
 
     /// One side is a single body, and each body of the other has a value.

@@ -2,9 +2,10 @@
 
 use enginebay_api::{Rotation, ShapeDef, Vec2};
 
+use super::list::List;
 use super::measures::Unit;
 use super::node::View;
-use super::selection::Bodies;
+use super::selection::{Bodies, BodyPlace, Member};
 use super::values::{Key, Values};
 use crate::{Body, Bounds, Convex, Core, Filter, MAX_MAGNITUDE, Serial, TOUCHING};
 
@@ -82,9 +83,8 @@ impl Query {
     }
 
     pub fn values(&mut self, view: View) -> Values {
-        let members = self.among.as_mut().map(|among| among.members(view.world));
-        let targets = members.map(|all| Vec::from_iter(all.iter().filter_map(|it| it.body(view.world))));
-        let asker = Asker { view, word: self.word, direction: self.direction, targets: targets.as_deref() };
+        let targets = self.among.as_mut().map(|among| among.members(view.world));
+        let asker = Asker { view, word: self.word, direction: self.direction, targets };
         match &mut self.subject {
             Subject::Area(corners) => {
                 let [min, max] = corners.map(|corner| vector(view, corner.map(|it| it / view.per_metre)));
@@ -127,7 +127,7 @@ struct Asker<'a> {
     word: Word,
     direction: Option<Direction>,
     /// In the order of their serials.
-    targets: Option<&'a [&'a Body]>,
+    targets: Option<&'a [Member<BodyPlace>]>,
 }
 
 impl Asker<'_> {
@@ -149,7 +149,7 @@ impl Asker<'_> {
                 self.view.length(distances.fold(f32::INFINITY, f32::min))
             }),
             (Word::Sees, _) => {
-                let is_seen = |target: &&&Body| {
+                let is_seen = |target: &&Body| {
                     let blocks =
                         |body: &Body, _: &ShapeDef| is_other(body) && body.serial() != target.serial();
                     let filter = Filter { accept: Some(&blocks), ..Filter::default() };
@@ -157,14 +157,19 @@ impl Asker<'_> {
                         && target.properties().enabled.is_on()
                         && world.cast_ray(area.min, target.motion().position - area.min, &filter).is_none()
                 };
-                self.targets.unwrap_or_default().iter().filter(is_seen).count() as f64
+                self.targets
+                    .unwrap_or_default()
+                    .iter()
+                    .filter_map(|it| it.body(world))
+                    .filter(is_seen)
+                    .count() as f64
             }
             (Word::Overlaps, _) => self.overlapping(world, own, area, &filter) as f64,
         }
     }
 
     fn overlapping(&self, world: &Core, own: Option<&Body>, area: Bounds, filter: &Filter) -> usize {
-        let mut found = Vec::new();
+        let mut found = List::default();
         match own {
             None => world.each_near(&Convex::rectangle(area), 0.0, filter, |it| found.push(it.found.serial)),
             Some(own) => {
@@ -180,7 +185,7 @@ impl Asker<'_> {
     }
 
     fn is_target(&self, serial: Serial) -> bool {
-        self.targets.is_none_or(|targets| targets.binary_search_by_key(&serial, |it| it.serial()).is_ok())
+        self.targets.is_none_or(|targets| targets.binary_search_by_key(&serial.0, |it| it.key).is_ok())
     }
 
     /// `None` along a gravity of zero.

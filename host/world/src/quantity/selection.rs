@@ -27,6 +27,8 @@ pub struct Selection<Place> {
     revision: Option<u64>,
     /// In the order of the keys.
     members: Vec<Member<Place>>,
+    /// Empty: the memory for the next `members`.
+    spare: Vec<Member<Place>>,
     /// How many have ceased to exist.
     lost: usize,
 }
@@ -53,7 +55,8 @@ pub type Joints = Selection<Option<JointId>>;
 
 impl<Place> Selection<Place> {
     pub fn new(name: Name) -> Self {
-        Selection { name, is_exact: false, is_pinned: false, revision: None, members: Vec::new(), lost: 0 }
+        let (members, spare) = Default::default();
+        Selection { name, is_exact: false, is_pinned: false, revision: None, members, spare, lost: 0 }
     }
 
     /// As they were last found.
@@ -91,15 +94,17 @@ impl<Place> Selection<Place> {
         self.is_exact |= found.iter().any(|it| self.name.is_exactly(it.name.as_deref()));
         found.retain(|it| !self.is_exact || self.name.is_exactly(it.name.as_deref()));
         found.sort_unstable_by_key(|it| it.key);
-        let before = std::mem::replace(&mut self.members, found);
+        let mut before = std::mem::replace(&mut self.members, found);
         self.lost += before.iter().filter(|it| self.member(it.key).is_none()).count();
-        self.revision = Some(world.revision());
+        before.clear();
+        (self.revision, self.spare) = (Some(world.revision()), before);
     }
 }
 
 impl Bodies {
     pub fn members(&mut self, world: &Core) -> &[Member<BodyPlace>] {
         if !self.is_pinned && self.revision != Some(world.revision()) && !self.is_one_findable_body(world) {
+            let mut found = std::mem::take(&mut self.spare);
             let all = world.all_bodies().filter(|body| self.has(body.serial(), body.name(), world));
             let member = |body: &Body| {
                 let (key, id) = (body.serial().0, body.id());
@@ -108,7 +113,8 @@ impl Bodies {
                 let place = BodyPlace { id, stored: is_stored.then(|| Box::new(body.clone())), start };
                 Member { key, name: body.name.clone(), place }
             };
-            self.replace(all.map(member).collect(), world);
+            found.extend(all.map(member));
+            self.replace(found, world);
         }
         &self.members
     }
@@ -158,14 +164,16 @@ impl Member<BodyPlace> {
 impl Joints {
     pub fn members(&mut self, world: &Core) -> &[Member<Option<JointId>>] {
         if self.revision != Some(world.revision()) {
+            let mut found = std::mem::take(&mut self.spare);
             let id = |joint: &Joint| world.common_joint_serial(joint.serial()).0;
             let all = world.all_joints().filter(|joint| self.stands_for(joint.name(), || id(joint)));
             let member = |joint: &Joint| {
                 let id = joint.def().id;
                 let place = world.joint(id).filter(|&live| std::ptr::eq(live, joint)).map(|_| id);
-                Member { key: joint.serial().0, name: joint.name().map(Arc::from), place }
+                Member { key: joint.serial().0, name: joint.name.clone(), place }
             };
-            self.replace(all.map(member).collect(), world);
+            found.extend(all.map(member));
+            self.replace(found, world);
         }
         &self.members
     }

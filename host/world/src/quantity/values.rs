@@ -1,5 +1,6 @@
 //! A quantity's values at one tick: one for each body or joint that it names.
 
+use super::list::List;
 use super::memory::Memory;
 
 /// The serial of a body or a joint, or [`WHOLE`].
@@ -66,7 +67,7 @@ impl Summary {
 #[derive(Clone, Debug, Default)]
 pub struct Values {
     /// In the order of the keys. NaN where there is nothing to measure.
-    pub each: Vec<(Key, f64)>,
+    pub each: List<(Key, f64)>,
     /// The last values of those that no longer exist, for a quantity that covers the past. An emitter makes bodies
     /// without end, so they cannot be kept one by one.
     pub gone: Summary,
@@ -122,7 +123,7 @@ impl<T: Copy + Default> Ledger<T> {
             }
         }
         if self.entries.len() > known {
-            self.entries.sort_by_key(|it| it.0);
+            self.entries.sort_unstable_by_key(|it| it.0);
         }
     }
 
@@ -145,6 +146,11 @@ impl<T: Copy + Default> Ledger<T> {
     pub fn exchange(&mut self, memory: &mut Memory, of_joints: bool, entry: impl Fn(&mut T, &mut Memory)) {
         memory.keyed(&mut self.entries, of_joints, entry);
         self.gone.exchange(memory);
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.gone = Summary::default();
     }
 
     pub fn restart(&mut self) {

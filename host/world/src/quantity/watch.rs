@@ -1,6 +1,7 @@
 //! A condition that the world follows itself, for an action.
 
 use super::condition::Condition;
+use super::list::List;
 use super::memory::{Ids, Memory};
 use super::names::{self, Name};
 use super::node::{Node, View};
@@ -146,8 +147,8 @@ impl Watch {
     }
 
     /// The same for each body of its first comparison. One in the chunks' store waits for its return.
-    pub fn begins_for_each(&mut self, world: &Core) -> Vec<Spawn> {
-        let (mut holding, mut begun) = (self.condition.holding(self.view(world)), Vec::new());
+    pub fn begins_for_each(&mut self, world: &Core) -> List<Spawn> {
+        let (mut holding, mut begun) = (self.condition.holding(self.view(world)), List::default());
         holding.retain(|key| {
             let is_new = self.held.binary_search(key).is_err();
             let mut found = None;
@@ -159,7 +160,7 @@ impl Watch {
             }
             !is_new || found.is_some()
         });
-        self.held = holding;
+        self.held.clone_from(&holding);
         begun
     }
 

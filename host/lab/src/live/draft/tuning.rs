@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use enginebay_api::{BodyKind, JointDef, JointKind};
-use enginebay_scene::edit::{Difference, Editor, EntryId, List, motor_value, spring_value, tidy};
+use enginebay_scene::edit::{Difference, Editor, EntryId, List, TidyUnits, motor_value, spring_value, tidy};
 use enginebay_scene::{Origin, Scene};
 use enginebay_world::{Body, Joint, JointSerial, Serial};
 use serde_json::{Value, json};

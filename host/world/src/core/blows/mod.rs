@@ -80,6 +80,8 @@ pub(super) struct Blows {
     /// Whether something in the world needs them, and whether they are asked for besides.
     pub is_needed: bool,
     pub is_requested: bool,
+    /// They are asked for, but not as flashes.
+    pub is_wanted: bool,
     paths: Paths,
     cluster: Cluster,
     /// Each with its shapes in the order of its event.
@@ -94,10 +96,8 @@ pub(super) struct Blows {
 impl Core {
     /// After a step's touches are in, while the bodies and the pending edits are as they were before it.
     pub(super) fn measure_blows(&mut self) {
-        let Some(mut touches) = self.touches.take_if(|_| self.blows.is_needed || self.blows.is_requested)
-        else {
-            return;
-        };
+        let is_on = self.blows.is_needed || self.blows.is_requested || self.blows.is_wanted;
+        let Some(mut touches) = self.touches.take_if(|_| is_on) else { return };
         let mut blows = std::mem::take(&mut self.blows);
         let mut found = std::mem::take(&mut blows.found);
         let events = touches.beginnings(&self.output.touches, &self.shapes, &mut found);

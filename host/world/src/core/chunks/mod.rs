@@ -104,6 +104,9 @@ impl Core {
         let Some(Chunks { grid, center, .. }) = &mut self.chunks else { return };
         *center = center.max(Vec2::splat(-MAX_MAGNITUDE)).min(Vec2::splat(MAX_MAGNITUDE));
         self.store.retain(*grid, Body::is_in_range);
+        if self.directory.is_some() {
+            self.open_directory();
+        }
     }
 
     pub(super) fn look_at(&mut self, point: Vec2) {

@@ -52,6 +52,22 @@ impl Store {
         self.groups.get(place.group as usize)?.as_ref()?.bodies.get(place.body as usize)
     }
 
+    /// How many places for groups there are, in use or not.
+    pub fn group_count(&self) -> u32 {
+        self.groups.len() as u32
+    }
+
+    /// The bodies and the joints of a group.
+    pub fn group(&self, place: u32) -> (&[Body], &[Joint]) {
+        let group = self.groups.get(place as usize).and_then(Option::as_ref);
+        group.map_or((&[], &[]), |group| (&group.bodies, &group.joints))
+    }
+
+    pub fn bodies_mut(&mut self, place: u32) -> &mut [Body] {
+        let group = self.groups.get_mut(place as usize).and_then(Option::as_mut);
+        group.map_or(&mut [], |group| &mut Arc::make_mut(group).bodies)
+    }
+
     /// The chunks that may hold something, in no order.
     pub(super) fn chunks(&self) -> impl ExactSizeIterator<Item = Chunk> {
         self.by_chunk.keys().copied()
@@ -123,7 +139,7 @@ impl Store {
         }
     }
 
-    fn put(&mut self, grid: Grid, group: Group) {
+    fn put(&mut self, grid: Grid, group: Group) -> u32 {
         let place = self.free.pop().unwrap_or_else(|| {
             self.groups.push(None);
             self.groups.len() as u32 - 1
@@ -131,6 +147,7 @@ impl Store {
         grid.span(group.bounds).for_each(|chunk| self.by_chunk.entry(chunk).or_default().push(place));
         self.body_count += group.bodies.len();
         self.groups[place as usize] = Some(Arc::new(group));
+        place
     }
 
     fn take(&mut self, grid: Grid, place: u32) -> Option<Group> {
@@ -164,9 +181,17 @@ impl Core {
             let can_leave = bodies().all(|body| body.properties.enabled.is_on() && !body.resident);
             if can_leave && covered.is_some_and(|mut chunks| !chunks.any(&needed)) {
                 let packed = world.pack(group);
-                world.store.put(grid, packed);
+                let place = world.store.put(grid, packed);
+                world.directory.iter_mut().for_each(|it| it.add_stored(&world.store, place));
             }
         });
+    }
+
+    /// Brings back one group. It is stored again when the active chunks next change, unless it is needed by then.
+    pub(in crate::core) fn restore_group(&mut self, place: u32) {
+        if let Some(group) = self.chunks.as_ref().and_then(|chunks| self.store.take(chunks.grid, place)) {
+            self.unpack(group);
+        }
     }
 
     /// Brings back all that overlaps a chunk.

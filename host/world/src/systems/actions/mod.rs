@@ -271,7 +271,7 @@ impl Scheduled {
             ConditionPhase::Begins => watch.begins(core),
             ConditionPhase::Holds => watch.holds(core),
             ConditionPhase::BeginsForEach => {
-                for own in watch.begins_for_each(core) {
+                for &own in watch.begins_for_each(core).iter() {
                     self.fire(core, emitters, Occasion { own: Some(own), ..Occasion::default() });
                 }
                 false

@@ -8,6 +8,8 @@ mod immersion;
 mod implicit;
 mod spec;
 
+use std::sync::Arc;
+
 use enginebay_api::{BodyId, Push, Rotation, Vec2};
 use rustc_hash::FxHashMap;
 
@@ -25,6 +27,7 @@ const EVERYWHERE: Bounds = Bounds { min: Vec2::splat(f32::NEG_INFINITY), max: Ve
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fluids {
     all: Vec<Fluid>,
+    made: usize,
     /// By the index of a body's id.
     predictions: Vec<Option<Prediction>>,
     /// Scratch: the forces and the impulses that bodies already have coming, and the fluids of the current body.
@@ -38,6 +41,9 @@ pub(crate) struct Fluids {
 
 #[derive(Clone, Debug)]
 struct Fluid {
+    /// How many were added before it.
+    index: usize,
+    name: Option<Arc<str>>,
     spec: FluidSpec,
     /// What later fluids have left of its region.
     pieces: Vec<Bounds>,
@@ -64,7 +70,7 @@ impl Fluids {
         let near = Bounds { min: center, max: center }.grown(body.reach);
         let mut measures = None;
         self.contacts.clear();
-        for Fluid { spec, pieces } in &self.all {
+        for Fluid { spec, pieces, .. } in &self.all {
             let (mut immersion, mut share) = (Immersion::default(), 0.0);
             for &piece in pieces.iter().filter(|piece| piece.overlaps(near)) {
                 let (rotation, area, up) = *measures
@@ -85,20 +91,57 @@ impl Fluids {
 impl World {
     pub fn add_fluid(&mut self, spec: &FluidSpec) -> Checked {
         spec.check()?;
-        require(self.systems.fluids.all.len() < MAX_FLUIDS, "fluids", "are more than the limit of 100")?;
-        let region = spec.region.unwrap_or(EVERYWHERE);
-        for Fluid { pieces, .. } in &mut self.systems.fluids.all {
-            *pieces = pieces.iter().flat_map(|&piece| without(piece, region)).collect();
-        }
-        self.systems.fluids.all.push(Fluid { spec: *spec, pieces: vec![region] });
-        self.draw_list = None;
-        // A scene may start with sleepers in a fluid; one that comes later disturbs them.
-        let wet = self.bodies().filter(|body| self.ticks() > 0 && body.bounds().overlaps(region));
-        wet.map(Body::id).collect::<Vec<_>>().into_iter().try_for_each(|id| self.apply(Edit::Wake(id)))
+        require(self.fluid_specs().count() < MAX_FLUIDS, "fluids", "are more than the limit of 100")?;
+        let fluids = &mut self.systems.fluids;
+        fluids.all.push(Fluid { index: fluids.made, name: None, spec: *spec, pieces: Vec::new() });
+        fluids.made += 1;
+        self.rearrange_fluids(spec.region);
+        Ok(())
+    }
+
+    /// Names the fluid that was added last.
+    pub fn name_fluid(&mut self, name: &str) {
+        self.systems.fluids.all.last_mut().into_iter().for_each(|fluid| fluid.name = Some(name.into()));
     }
 
     pub fn fluid_specs(&self) -> impl Iterator<Item = FluidSpec> {
         self.systems.fluids.all.iter().map(|fluid| fluid.spec)
+    }
+
+    /// Each fluid's place in the order of adding, and its name.
+    pub fn fluid_names(&self) -> impl Iterator<Item = (usize, Option<&str>)> {
+        self.systems.fluids.all.iter().map(|fluid| (fluid.index, fluid.name.as_deref()))
+    }
+
+    pub(crate) fn replace_fluid(&mut self, index: usize, spec: Option<FluidSpec>) {
+        let all = &mut self.systems.fluids.all;
+        let Some(place) = all.iter().position(|it| it.index == index && Some(it.spec) != spec) else {
+            return;
+        };
+        let old = match spec {
+            Some(spec) => std::mem::replace(&mut all[place].spec, spec),
+            None => all.remove(place).spec,
+        };
+        self.rearrange_fluids(old.region.zip(spec.unwrap_or(old).region).map(|(old, new)| old.union(new)));
+    }
+
+    /// After a change of the fluids in a region.
+    fn rearrange_fluids(&mut self, region: Option<Bounds>) {
+        let all = &mut self.systems.fluids.all;
+        for place in 0..all.len() {
+            let hole = all[place].spec.region.unwrap_or(EVERYWHERE);
+            for Fluid { pieces, .. } in &mut all[..place] {
+                if pieces.iter().any(|piece| piece.overlaps(hole)) {
+                    *pieces = pieces.iter().flat_map(|&piece| without(piece, hole)).collect();
+                }
+            }
+            all[place].pieces = vec![hole];
+        }
+        self.draw_list = None;
+        // A scene may start with sleepers in a fluid; one that comes later disturbs them.
+        if self.ticks() > 0 {
+            self.core.wake_where(|body| body.bounds().overlaps(region.unwrap_or(EVERYWHERE)));
+        }
     }
 }
 
@@ -106,7 +149,8 @@ impl Fluids {
     /// Pushes every body that is in a fluid. It allows for the pushes so far, so it comes after them.
     pub fn push_bodies(&mut self, core: &mut Core) {
         let (settings, ticks) = (*core.settings(), core.ticks());
-        if self.all.is_empty() {
+        // After the last one is removed, bodies may still have its virtual mass.
+        if self.made == 0 {
             return;
         }
         self.pushed.clear();

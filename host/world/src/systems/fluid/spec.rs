@@ -29,7 +29,7 @@ impl Default for FluidSpec {
 }
 
 impl FluidSpec {
-    pub(super) fn check(&self) -> Checked {
+    pub(crate) fn check(&self) -> Checked {
         self.region.map_or(Ok(()), |region| region.check("region"))?;
         not_negative("density", self.density).and(bounded("density", self.density))?;
         bounded_vector("current", self.current)

@@ -108,6 +108,19 @@ impl Emitter {
         (((now - start) * rate).floor() + 1.0).min(in_all.ceil()) as u64
     }
 
+    /// From a time on the world's clock. The rate that it has already changes nothing.
+    pub(super) fn set_rate(&mut self, rate: f64, time: f64) {
+        let now = self.progress.time + time;
+        if self.spec.rate != rate || self.spec.start > now || self.spec.stop.is_some() {
+            // The share of the wait for the next emission that is over, so that a rate which changes often keeps its pace.
+            let (spec, scheduled) = (Arc::make_mut(&mut self.spec), self.scheduled as f64);
+            let is_running = spec.rate > 0.0 && rate > 0.0 && spec.stop.is_none_or(|stop| stop > now);
+            let wait = (scheduled - (now - spec.start) * spec.rate).clamp(0.0, 1.0);
+            spec.start = if is_running && scheduled > 0.0 { now + wait / rate } else { now };
+            (spec.rate, spec.stop, self.scheduled) = (rate, None, 0);
+        }
+    }
+
     pub(super) fn member_of(&self, body: &Body) -> Member {
         body.pool.map_or(0, |it| it.place) / self.template.bodies().len() as u32
     }
@@ -198,6 +211,7 @@ impl Emitter {
                 properties: overrides.properties(usual.properties),
                 color: overrides.color.or(usual.color),
                 asleep,
+                user_data: usual.user_data,
                 effects: usual.effects.clone(),
             };
             core.unpark(

@@ -76,7 +76,7 @@ pub struct PoolCounts {
 pub(crate) struct Emitters(Vec<Emitter>);
 
 impl World {
-    /// Adds an emitter and warms its pool. Add it after the body that carries it, and before any chunks or engine.
+    /// Adds an emitter and warms its pool. Add it after the body that carries it. Its times count from tick 0.
     pub fn add_emitter(&mut self, spec: &EmitterSpec) -> Result<EmitterId, Invalid> {
         let (core, Emitters(emitters)) = (&mut self.core, &mut self.systems.emitters);
         spec.check()?;
@@ -113,6 +113,11 @@ impl World {
     /// The names that the emitters give to their spawns, and to the parts of those.
     pub fn spawn_names(&self) -> impl Iterator<Item = &str> {
         self.spawn_models().filter_map(|(_, body)| body.name())
+    }
+
+    /// Each emitter, in the order of adding.
+    pub fn emitter_specs(&self) -> impl ExactSizeIterator<Item = (EmitterId, &EmitterSpec)> {
+        self.systems.emitters.0.iter().enumerate().map(|(index, it)| (EmitterId(index as u16), &*it.spec))
     }
 
     /// Whether an emitter is on a body, in whose frame it then spawns.
@@ -152,6 +157,10 @@ impl Emitters {
         {
             self.0[emitter.index()].release(core, id);
             return Ok(());
+        }
+        if let Edit::EmitterRate(id, rate) = edit {
+            self.get(id).and(edit.check())?;
+            self.0[id.index()].set_rate(rate, core.time());
         }
         core.apply(edit)
     }

@@ -86,7 +86,7 @@ impl Default for EmitterSpec {
 impl EmitterSpec {
     /// Checks all but the body's own fields.
     pub(super) fn check(&self) -> Checked {
-        require((0.0..=MAX_RATE).contains(&self.rate), "rate", "must be from 0 to 1,000,000 a second")?;
+        EmitterSpec::check_rate(self.rate)?;
         seconds("start", self.start)?;
         require(self.stop.is_none_or(|stop| stop >= self.start), "stop", "must not be before `start`")?;
         require(self.lifetime.is_none_or(|lifetime| lifetime > 0.0), "lifetime", "must be above zero")?;
@@ -98,6 +98,10 @@ impl EmitterSpec {
         self.formation.iter().try_for_each(|&offset| bounded_vector("position", offset))?;
         self.spread.check()?;
         self.overrides.iter().try_for_each(Overrides::check)
+    }
+
+    pub(crate) fn check_rate(rate: f64) -> Checked {
+        require((0.0..=MAX_RATE).contains(&rate), "rate", "must be from 0 to 1,000,000 a second")
     }
 
     /// What it counts for against [`MAX_POOLED`].

@@ -1,4 +1,4 @@
-//! The units of a scene file, and of the output that describes it.
+//! The units of a scene file or a game, and of the output that describes it.
 
 use enginebay_api::Vec2;
 
@@ -6,7 +6,6 @@ use enginebay_api::Vec2;
 ///
 /// A y that points down mirrors no number: it turns over only the view and the default gravity.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Units {
     /// How many of the file's lengths make a metre; 1 if it is written in metres.
     pub pixels_per_metre: f64,
@@ -14,7 +13,7 @@ pub struct Units {
     pub y_down: bool,
     /// Whether they are those of an included file whose y points the other way than the scene's. Its numbers are
     /// then mirrored as they are read, so that it looks as it does alone.
-    pub(crate) is_mirrored: bool,
+    pub is_mirrored: bool,
 }
 
 impl Default for Units {
@@ -25,32 +24,32 @@ impl Default for Units {
 
 impl Units {
     /// The sign of y that the view shows as up.
-    pub(crate) fn up(self) -> f32 {
+    pub fn up(self) -> f32 {
         if self.y_down { -1.0 } else { 1.0 }
     }
 
     /// Those for reading this file's entries into a scene that has others.
-    pub(crate) fn inside(self, scene: Units) -> Units {
+    pub fn inside(self, scene: Units) -> Units {
         Units { y_down: scene.y_down, is_mirrored: self.y_down != scene.y_down, ..self }
     }
 
     /// For sizes and spreads, which have no direction.
-    pub(crate) fn unmirrored(self) -> Units {
+    pub fn unmirrored(self) -> Units {
         Units { is_mirrored: false, ..self }
     }
 
     /// A y, an angle or a torque of the file, as the world counts it. Zero gets no sign.
-    pub(crate) fn oriented(self, value: f32) -> f32 {
+    pub fn oriented(self, value: f32) -> f32 {
         if self.is_mirrored { 0.0 - value } else { value }
     }
 
     /// A force or an axis of the file, as the world counts it.
-    pub(crate) fn direction(self, vector: Vec2) -> Vec2 {
+    pub fn direction(self, vector: Vec2) -> Vec2 {
         Vec2::new(vector.x, self.oriented(vector.y))
     }
 
     /// The low and the high end of a range of angles, once each is in SI.
-    pub(crate) fn ordered(self, [from, to]: [f32; 2]) -> [f32; 2] {
+    pub fn ordered(self, [from, to]: [f32; 2]) -> [f32; 2] {
         if self.is_mirrored { [to, from] } else { [from, to] }
     }
 
