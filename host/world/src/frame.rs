@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use enginebay_api::{BodyId, BodyKind, BodyState, Grab, JointDef, JointSupplement, ShapeDef, Vec2};
 
-use crate::{Body, Color, Counters, Fill, Flash, FluidSpec, Serial, SurfaceEffects, World};
+use crate::{Body, Color, Counters, Fill, Flash, FluidSpec, MinMax, Serial, SurfaceEffects, World};
 
 /// What a body looks like.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Drawable {
             shapes: Arc::clone(&body.shapes),
             effects: body.effects.clone(),
             up: world.up_of(body),
-            reach: fill_reach.map_or(body.reach, |reach| body.reach.max(reach + body.center.length())),
+            reach: fill_reach.map_or(body.reach, |reach| body.reach.at_least(reach + body.center.length())),
             fill: body.fill().map(|fill| (Arc::clone(fill), body.center)),
             is_marker: body.shapes.is_empty()
                 && fill_reach.is_none()

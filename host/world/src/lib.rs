@@ -16,6 +16,7 @@
 mod core;
 mod frame;
 mod invalid;
+mod min_max;
 mod noise;
 mod outline;
 pub mod pair;
@@ -58,6 +59,7 @@ pub use crate::core::{Core, Settings};
 
 pub use frame::{DrawList, Drawable, Frame};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
+pub use min_max::MinMax;
 pub use noise::Noise;
 pub use outline::{Decomposer, MAX_CHAIN_POINTS, MAX_POLYGON_POINTS};
 pub use ragdoll::Ragdoll;

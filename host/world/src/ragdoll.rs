@@ -4,7 +4,7 @@
 
 use enginebay_api::{Flag, Geometry, JointKind, Motor, Vec2};
 
-use crate::{Anchors, Body, BodySpec, JointSpec, ShapeSpec};
+use crate::{Anchors, Body, BodySpec, JointSpec, MinMax, ShapeSpec};
 
 /// Metres in a unit of the table below, at scale 1.
 const UNIT: f32 = 0.01;
@@ -100,7 +100,7 @@ impl Ragdoll {
             let [from, to] = limb.limits.map(|degrees| degrees.to_radians() * self.up);
             let mut spec = JointSpec {
                 anchors: Anchors::Shared(anchor),
-                limits: Some([from.min(to), from.max(to)]),
+                limits: Some([from.at_most(to), from.at_least(to)]),
                 ..JointSpec::new(JointKind::REVOLUTE, part(limb.parent).id(), part(index + 1).id())
             };
             if friction > 0.0 {

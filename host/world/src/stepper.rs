@@ -1,5 +1,7 @@
 //! Turns irregular display frames into ticks at a steady rate.
 
+use crate::MinMax;
+
 /// Milliseconds: a longer frame is a stall, such as a dragged window, and is not made up for.
 const MAX_FRAME_MS: f64 = 60.0;
 /// The cap on ticks a frame at 120 Hz or less, which is just above what the longest frame holds.
@@ -28,13 +30,13 @@ impl Stepper {
     /// Takes the time since the last frame, and returns how many ticks are due. At the cap the backlog is
     /// dropped, so that one slow frame cannot cause a slower one. A time that is negative or NaN counts as none.
     pub fn advance(&mut self, frame_ms: f64) -> u32 {
-        self.remainder_ms += if frame_ms > 0.0 { frame_ms.min(MAX_FRAME_MS) } else { 0.0 };
+        self.remainder_ms += if frame_ms > 0.0 { frame_ms.at_most(MAX_FRAME_MS) } else { 0.0 };
         let due = (self.remainder_ms / self.tick_ms) as u32;
         if due >= self.cap {
             self.reset();
             return self.cap;
         }
-        self.remainder_ms = (self.remainder_ms - f64::from(due) * self.tick_ms).max(0.0);
+        self.remainder_ms = (self.remainder_ms - f64::from(due) * self.tick_ms).at_least(0.0);
         due
     }
 

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use enginebay_api::{BodyKind, JointKind, Rotation, ShapeDef, Vec2};
-use enginebay_world::{self as inner, Bounds};
+use enginebay_world::{self as inner, Bounds, MinMax};
 
 use super::{BodyId, Scale, World};
 
@@ -130,7 +130,7 @@ fn outline(shape: &ShapeDef, draw: &mut dyn FnMut(Vec2, Vec2)) {
 
 /// From one unit vector to another, which is `turn` farther on.
 fn arc(center: Vec2, radius: f32, [mut from, end]: [Vec2; 2], turn: f32, draw: &mut dyn FnMut(Vec2, Vec2)) {
-    let count = (turn / TAU * CIRCLE_LINES).round().max(1.0) as u32;
+    let count = (turn / TAU * CIRCLE_LINES).round().at_least(1.0) as u32;
     let step = Rotation::new(turn / count as f32);
     for line in 1..=count {
         let to = if line == count { end } else { step.apply(from) };

@@ -1,7 +1,7 @@
 //! Forces, impulses, explosions and the pointer's grab.
 
 use enginebay_api::{self as api, Flag, Grab, Push, Rotation, Vec2};
-use enginebay_world::{self as inner, Edit, Explosion, MAX_MAGNITUDE, Serial};
+use enginebay_world::{self as inner, Edit, Explosion, MAX_MAGNITUDE, MinMax, Serial};
 
 use super::error::{finite, require};
 use super::{BodyId, Result, Scale, World};
@@ -144,7 +144,7 @@ impl World {
 fn check_push(body: &inner::Body, field: &'static str, linear: Vec2, angular: f32) -> Result {
     finite(field, [linear.x, linear.y, angular])?;
     let api::BodyProperties { kind, mass, inertia, .. } = *body.properties();
-    let most = (linear.x.abs().max(linear.y.abs()) / mass).max(angular.abs() / inertia);
+    let most = (linear.x.abs().at_least(linear.y.abs()) / mass).at_least(angular.abs() / inertia);
     let problem = "is too large for this body: it would change its speed or spin by over ten million";
     require(kind != api::BodyKind::DYNAMIC || most <= MAX_MAGNITUDE, field, problem)
 }

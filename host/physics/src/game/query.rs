@@ -1,7 +1,7 @@
 //! Ray casts, shape casts and overlap tests.
 
 use enginebay_api::{Rotation, Vec2};
-use enginebay_world::{self as inner, AtStart, Convex, Data, Found, MAX_MAGNITUDE};
+use enginebay_world::{self as inner, AtStart, Convex, Data, Found, MAX_MAGNITUDE, MinMax};
 
 use super::error::{finite, require};
 use super::{BodyId, BodyKind, Result, Scale, Shape, World};
@@ -187,7 +187,7 @@ impl World {
     fn point(&self, field: &'static str, point: Vec2) -> Result<Vec2> {
         finite(field, [point.x, point.y])?;
         let point = self.state.units.to_si(point);
-        let is_in_range = point.x.abs().max(point.y.abs()) <= MAX_MAGNITUDE;
+        let is_in_range = point.x.abs().at_least(point.y.abs()) <= MAX_MAGNITUDE;
         require(is_in_range, field, "must be at most ten million metres in size").map(|()| point)
     }
 

@@ -133,7 +133,7 @@ pub struct Budget(usize, usize);
 impl Budget {
     /// For data that is written so many times.
     pub fn spend_data(&mut self, json: Option<&str>, times: usize) -> Result<(), String> {
-        self.1 += json.map_or(0, |json| json.len() * times);
+        self.1 = self.1.saturating_add(json.map_or(0, |json| json.len().saturating_mul(times)));
         match self.1 <= limits::DATA_BYTES {
             true => Ok(()),
             false => Err("from here on, the custom properties take more than the limit of 64 MiB".into()),
@@ -273,7 +273,7 @@ fn outline(Shape { outline, neighbours, .. }: &Shape, fields: &mut Fields) {
                 fields.set("circle", number(radius));
             } else {
                 fields.set("capsule", pair([length(axis), radius]));
-                fields.number("rotation", axis[1].atan2(axis[0]).to_degrees(), 0.0);
+                fields.number("rotation", libm::atan2(axis[1], axis[0]).to_degrees(), 0.0);
             }
             fields.pair("offset", along(a, axis, 0.5));
         }

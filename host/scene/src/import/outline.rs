@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use enginebay_api::MAX_VERTICES;
+use enginebay_world::MinMax;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::simplify::SimplifyShape;
 use i_triangle::float::convex::ConvexSplitStrategy;
@@ -55,7 +56,7 @@ impl Transform {
 
     /// From +x toward +y. Quarter turns are exact.
     pub fn turn(degrees: f64) -> Transform {
-        let (sin, cos) = degrees.to_radians().sin_cos();
+        let (sin, cos) = libm::sincos(degrees.to_radians());
         let (sin, cos) = if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
         Transform { x: [cos, sin], y: [-sin, cos], origin: [0.0; 2] }
     }
@@ -103,14 +104,14 @@ impl Outline {
 
     /// The greatest size of any coordinate.
     pub fn reach(&self) -> f64 {
-        self.points().as_flattened().iter().fold(0.0, |most, it| it.abs().max(most))
+        self.points().as_flattened().iter().fold(0.0, |most, it| it.abs().at_least(most))
     }
 
     /// Its least and its greatest corner, if it is a rectangle along the axes.
     pub fn as_box(&self) -> Option<[Point; 2]> {
         let (Outline::Polygon(_), &[a, b, c, d]) = (self, self.points()) else { return None };
         let others = [[a[0], c[1]], [c[0], a[1]]];
-        let corners = [f64::min, f64::max].map(|pick| [pick(a[0], c[0]), pick(a[1], c[1])]);
+        let corners = [f64::at_most, f64::at_least].map(|pick| [pick(a[0], c[0]), pick(a[1], c[1])]);
         ([b, d] == others || [d, b] == others).then_some(corners)
     }
 
@@ -131,10 +132,10 @@ impl Outline {
 
     /// What a scene takes in its place: usually itself. `metre` is a metre in its units, and `owner` is for warnings.
     pub fn repaired(self, metre: f64, warnings: &mut Warnings, owner: &str) -> Vec<Outline> {
-        let least = (THINNEST * metre).max(PRECISION * self.reach());
+        let least = (THINNEST * metre).at_least(PRECISION * self.reach());
         let is_thick = |points: &[Point]| 2.0 * area(points).abs() > least * perimeter(points);
         let is_thick_box = |[low, high]: [Point; 2]| {
-            (0..2).all(|i| high[i] - low[i] > 2.0 * (THINNEST * metre).max(PRECISION * low[i].abs()))
+            (0..2).all(|i| high[i] - low[i] > 2.0 * (THINNEST * metre).at_least(PRECISION * low[i].abs()))
         };
         let repaired = match self {
             Outline::Round { radius, .. } => Vec::from_iter((radius >= least).then_some(self)),
@@ -191,7 +192,8 @@ fn rim([a, b]: [Point; 2], radius: f64) -> Vec<Point> {
     let [x, y] = minus(b, a);
     let half = |center: Point, from: f64| {
         (0..=ELLIPSE_SIDES / 2 - usize::from(a == b)).map(move |side| {
-            let (sin, cos) = (y.atan2(x) + from + TAU * side as f64 / ELLIPSE_SIDES as f64).sin_cos();
+            let (sin, cos) =
+                libm::sincos(libm::atan2(y, x) + from + TAU * side as f64 / ELLIPSE_SIDES as f64);
             along(center, [cos, sin], radius)
         })
     };

@@ -57,7 +57,7 @@ fn outline(run: &[ShapeSpec], numbers: Numbers) -> Map<String, Value> {
     match run[0].def.geometry() {
         Geometry::Circle { center, radius } => fields([("circle", numbers.length(radius)), offset(center)]),
         Geometry::Capsule { a, b, radius } => {
-            let degrees = f64::from(b.y - a.y).atan2(f64::from(b.x - a.x)).to_degrees();
+            let degrees = libm::atan2(f64::from(b.y - a.y), f64::from(b.x - a.x)).to_degrees();
             let capsule = json!([numbers.length((b - a).length()), numbers.length(radius)]);
             let rotation = unless(degrees == 0.0, json!((degrees * 1e4).round() / 1e4 + 0.0));
             fields([("capsule", capsule), offset((a + b) / 2.0), ("rotation", rotation)])

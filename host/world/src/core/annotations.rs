@@ -6,7 +6,7 @@ use enginebay_api::Vec2;
 use rustc_hash::FxHashMap;
 
 use crate::invalid::{Checked, bounded_vector, require};
-use crate::{Body, BodySpec, Data};
+use crate::{Body, BodySpec, Data, MinMax};
 
 /// An area that is painted behind a body's shapes, such as the ground inside a chain. Nothing collides with it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,7 +59,7 @@ impl Annotations {
         }
         (spec.data.is_some() || spec.fill.is_some() || !labels.is_empty()).then(|| {
             let points = spec.fill.iter().flat_map(|fill| fill.loops.iter().flatten());
-            let fill_reach = points.map(|point| point.length()).fold(0.0, f32::max);
+            let fill_reach = points.map(|point| point.length()).fold(0.0, f32::at_least);
             Arc::new(Annotations {
                 data: spec.data.clone(),
                 shape_data,

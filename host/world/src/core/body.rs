@@ -18,7 +18,7 @@ use super::pooled::PoolPlace;
 use super::poses::Before;
 use crate::core::mass::{self, MassProperties};
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
-use crate::{Bounds, Counters, Data, Drag, Fill, SurfaceEffects};
+use crate::{Bounds, Counters, Data, Drag, Fill, MinMax, SurfaceEffects};
 
 /// A body's number in output and events. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -479,7 +479,7 @@ impl Body {
 
 pub(crate) fn reach(shapes: &[ShapeDef]) -> f32 {
     let reaches = shapes.iter().flat_map(|shape| shape.core().iter().map(|v| v.length() + shape.radius));
-    reaches.fold(0.0, f32::max)
+    reaches.fold(0.0, f32::at_least)
 }
 
 /// The shape as seen from a centre that has moved by `shift`.

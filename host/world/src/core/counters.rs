@@ -8,7 +8,7 @@ use enginebay_text::printable;
 use serde::{Serialize, Serializer};
 
 use crate::invalid::{Checked, require};
-use crate::{Body, Core, Invalid};
+use crate::{Body, Core, Invalid, MinMax};
 
 /// The most counters that the scene, or one body, may have.
 pub const MAX_COUNTERS: usize = 32;
@@ -137,7 +137,7 @@ impl Counters {
     /// How full the first counter is that is full above zero, from 0 to 1. `None` while it is full.
     pub fn gauge(&self) -> Option<f32> {
         let first = self.iter().find(|it| it.full > 0.0)?;
-        (first.value < first.full).then(|| (first.value / first.full).max(0.0) as f32)
+        (first.value < first.full).then(|| (first.value / first.full).at_least(0.0) as f32)
     }
 
     /// Takes the values of those that `other` has too.

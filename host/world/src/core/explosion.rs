@@ -4,7 +4,7 @@ use enginebay_api::{Flag, Push, ShapeDef, Vec2};
 
 use super::query::dvec::DVec2;
 use crate::invalid::{Checked, bounded, bounded_vector, positive};
-use crate::{Body, Convex, Core, Filter, FlashKind, Near};
+use crate::{Body, Convex, Core, Filter, FlashKind, MinMax, Near};
 
 /// One impulse for each dynamic body that has any part within the radius. Walls give no shelter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +25,7 @@ impl Explosion {
 
     /// `None` for a body that is centred on the position, which has no way that leads away.
     fn push(&self, body: &Body, Near { separation, .. }: Near) -> Option<Push> {
-        let (distance, radius) = (f64::from(separation.distance.max(0.0)), f64::from(self.radius));
+        let (distance, radius) = (f64::from(separation.distance.at_least(0.0)), f64::from(self.radius));
         let center = DVec2::from(body.state.position) - self.position.into();
         let nearest = DVec2::from(separation.normal) * -distance;
         // A small body is pushed at its centre, and a long one nearer to the end that the blast reaches.

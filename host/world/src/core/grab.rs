@@ -6,7 +6,7 @@ use std::f32::consts::TAU;
 use enginebay_api::{BodyId, Engine, Flag, Grab, Push, Result};
 
 use crate::core::slots::Slots;
-use crate::{Body, Core};
+use crate::{Body, Core, MinMax};
 
 /// The frequency of the spring between the pointer and the held point: quick, yet heavy things lag a little.
 const SPRING_HZ: f32 = 6.0;
@@ -58,12 +58,12 @@ impl Mouse {
 fn spring_force(body: &Body, grab: &Grab, dt: f32) -> Push {
     let (state, properties) = (&body.state, &body.properties);
     let arm = body.rotation().apply(grab.anchor);
-    let omega = TAU * SPRING_HZ.min(1.0 / (TICKS_A_PERIOD * dt));
+    let omega = TAU * SPRING_HZ.at_most(1.0 / (TICKS_A_PERIOD * dt));
     let (stiffness, damping) = (omega * omega, 2.0 * SPRING_DAMPING * omega + omega * omega * dt);
     let stretch = grab.target - (state.position + arm);
     let velocity = state.velocity + arm.perp() * state.spin;
     let mut acceleration = (stretch * stiffness - velocity * damping) / (1.0 + damping * dt);
-    acceleration *= (MAX_ACCELERATION / acceleration.length()).min(1.0);
+    acceleration *= (MAX_ACCELERATION / acceleration.length()).at_most(1.0);
 
     // Across the arm the point is lighter, as the body can turn: (1/m + p pᵀ/I)⁻¹ by Sherman and Morrison.
     let across = arm.perp();

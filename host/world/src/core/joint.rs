@@ -179,7 +179,7 @@ impl JointSpec {
             kind if has_supplement(kind) => def.frame_a.angle = 0.0,
             _ => {
                 let axis = Rotation::new(end_a.angle).undo(self.axis);
-                def.frame_a.angle = axis.y.atan2(axis.x);
+                def.frame_a.angle = libm::atan2f(axis.y, axis.x);
                 def.frame_b.angle = def.frame_a.angle - reference;
             }
         }

@@ -2,7 +2,7 @@
 
 use enginebay_api::{JointKind, Limit, Rotation};
 
-use crate::{Core, Joint};
+use crate::{Core, Joint, MinMax};
 
 /// The farthest that any joint's anchors are from where it should hold them, in metres; `None` without joints.
 pub fn joint_gap(world: &Core) -> Option<f64> {
@@ -11,7 +11,7 @@ pub fn joint_gap(world: &Core) -> Option<f64> {
     let holding = world.joints().filter(|joint| {
         world.joints_geared_by(joint).map_or(has_bodies(joint), |joints| joints.into_iter().all(has_bodies))
     });
-    holding.map(|joint| gap(world, joint)).reduce(f32::max).map(f64::from)
+    holding.map(|joint| gap(world, joint)).reduce(f32::at_least).map(f64::from)
 }
 
 /// From anchor `b` to the nearest place that the joint allows it.
@@ -28,7 +28,7 @@ fn gap(world: &Core, joint: &Joint) -> f32 {
         }
         JointKind::GEAR => slip(world, joint).unwrap_or(0.0),
         JointKind::PULLEY => {
-            joint.supplement().map_or(0.0, |it| (world.coordinate(joint) - it.rope).max(0.0))
+            joint.supplement().map_or(0.0, |it| (world.coordinate(joint) - it.rope).at_least(0.0))
         }
         // These are meant to give way.
         JointKind::MOTOR | JointKind::FRICTION => 0.0,
@@ -48,5 +48,5 @@ fn slip(world: &Core, gear: &Joint) -> Option<f32> {
 }
 
 fn beyond(limit: Limit, value: f32) -> f32 {
-    if limit.enabled.is_on() { (limit.low - value).max(value - limit.high).max(0.0) } else { 0.0 }
+    if limit.enabled.is_on() { (limit.low - value).at_least(value - limit.high).at_least(0.0) } else { 0.0 }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::joint::End;
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
-use crate::{Core, Joint, JointSpec, MotionChange};
+use crate::{Core, Joint, JointSpec, MinMax, MotionChange};
 
 /// The greatest size of a ratio, and the reciprocal of the least. Beyond them, one side is lost in the other's rounding.
 pub const MAX_RATIO: f32 = 1e6;
@@ -170,7 +170,7 @@ impl Core {
                     Some([_, second]) => new.sum += more * self.geared_coordinate(second),
                     None => {
                         let anchors = self.anchors(joint);
-                        let slack = (old.def.rope - rope_in_use(&old.def, anchors)).max(0.0);
+                        let slack = (old.def.rope - rope_in_use(&old.def, anchors)).at_least(0.0);
                         new.def.rope = rope_in_use(&new.def, anchors) + slack;
                     }
                 }

@@ -7,7 +7,7 @@ use std::f64::consts::{PI, TAU};
 
 use enginebay_api::{ShapeDef, Vec2};
 
-use crate::BodySpec;
+use crate::{BodySpec, MinMax};
 
 /// The radius of gyration, in metres, of a body that is given a mass but has no shape to spread it over.
 const SHAPELESS_GYRATION: f64 = 0.5;
@@ -64,10 +64,10 @@ impl Moments {
                 let middle = along(along(a, edge, 0.5), normal, r / 2.0);
                 self.add(density * length * r, middle, (length * length + r * r) / 12.0);
 
-                let turn = cross(edge, next).atan2(dot(edge, next)).rem_euclid(TAU);
-                let bisector = normal[1].atan2(normal[0]) + turn / 2.0;
-                let reach = 4.0 * r * (turn / 2.0).sin() / (3.0 * turn.max(f64::MIN_POSITIVE));
-                let centroid = along(b, [bisector.cos(), bisector.sin()], reach);
+                let turn = libm::atan2(cross(edge, next), dot(edge, next)).rem_euclid(TAU);
+                let bisector = libm::atan2(normal[1], normal[0]) + turn / 2.0;
+                let reach = 4.0 * r * libm::sin(turn / 2.0) / (3.0 * turn.at_least(f64::MIN_POSITIVE));
+                let centroid = along(b, [libm::cos(bisector), libm::sin(bisector)], reach);
                 self.add(density * turn * r * r / 2.0, centroid, r * r / 2.0 - reach * reach);
             }
         }
@@ -101,7 +101,8 @@ pub(crate) fn of(spec: &BodySpec) -> MassProperties {
     let spread = weighed
         .or_else(|| sum(&|moments, shape, _| moments.add_area(shape, 1.0)))
         .or_else(|| sum(&|moments, shape, _| moments.add_rod(shape)));
-    let (centroid, gyration_squared) = spread.map_or(([0.0; 2], SHAPELESS_GYRATION.powi(2)), |moments| {
+    let shapeless = ([0.0; 2], SHAPELESS_GYRATION * SHAPELESS_GYRATION);
+    let (centroid, gyration_squared) = spread.map_or(shapeless, |moments| {
         let centroid = moments.first.map(|first| first / moments.mass);
         (centroid, moments.second / moments.mass - dot(centroid, centroid))
     });

@@ -45,7 +45,7 @@ use enginebay_api::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
-use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, Near, Serial};
+use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, MinMax, Near, Serial};
 use blows::Blows;
 use changes::Changes;
 use chunks::{Chunks, Store};
@@ -196,7 +196,7 @@ impl Core {
 
     /// Has engines report reactions from now on, if this joint, or one like it that is still to come, can break.
     pub(crate) fn expect_joint(&mut self, joint: &Joint) {
-        self.has_breakable_joints |= joint.break_force.min(joint.break_torque).is_finite();
+        self.has_breakable_joints |= joint.break_force.at_most(joint.break_torque).is_finite();
     }
 
     /// Counts the edits that change which bodies and joints there are, or how they are drawn.

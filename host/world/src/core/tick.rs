@@ -7,7 +7,7 @@ use std::time::Duration;
 use enginebay_api::{BatchBuffer, BodyState, Engine, JointReaction, Result, StepRequest, Supplement};
 
 use super::poses::Before;
-use crate::{Core, News};
+use crate::{Core, MinMax, News};
 
 impl Core {
     pub(crate) fn build(&mut self, engine: &mut dyn Engine) -> Result {
@@ -103,7 +103,7 @@ fn send(supplement: &Supplement, engine: &mut dyn Engine) -> Result {
 /// plus the whole turns that bring it nearest to where their mean would have.
 fn unwrapped(old: &BodyState, new: &BodyState, dt: f32) -> f32 {
     let (turn, least, most) =
-        (new.angle - old.angle, old.spin.min(new.spin) * dt, old.spin.max(new.spin) * dt);
+        (new.angle - old.angle, old.spin.at_most(new.spin) * dt, old.spin.at_least(new.spin) * dt);
     if (least - PI..most + PI).contains(&turn) {
         return new.angle;
     }

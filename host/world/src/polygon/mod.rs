@@ -9,6 +9,8 @@ use enginebay_api::MAX_VERTICES;
 use i_triangle::float::convex::ConvexSplitStrategy;
 use i_triangle::float::triangulatable::Triangulatable;
 
+use crate::MinMax;
+
 pub type Point = [f64; 2];
 
 /// Radians: a smaller turn is lost in the `f32` that engines use, so its three points count as collinear.
@@ -109,7 +111,7 @@ fn convex_pieces(outline: &[Point]) -> Result<Vec<Vec<Point>>, Flaw> {
     // An outline that crosses itself exactly at one of its points covers more or less than its own area. The
     // triangulation's grid may move each edge by a little, which matters to a thin outline.
     let (whole, covered) = (area(outline), pieces.iter().map(|piece| area(piece)).sum::<f64>());
-    let grid_error = perimeter(outline).powi(2) * GRID_STEP;
+    let grid_error = libm::pow(perimeter(outline), 2.0) * GRID_STEP;
     if (covered - whole).abs() > AREA_ERROR * whole + grid_error {
         return Err(Flaw::Crossing(None));
     }
@@ -123,7 +125,7 @@ fn crossing(outline: &[Point]) -> Option<Point> {
     let sides = |(a, b): (Point, Point), (c, d): (Point, Point)| {
         let (edge, least) = (minus(b, a), dot(minus(b, a), minus(b, a)) * STRAIGHT * STRAIGHT);
         let (c, d) = (cross(edge, minus(c, a)), cross(edge, minus(d, a)));
-        (c * d < 0.0 && c.abs().min(d.abs()) > least).then(|| c / (c - d))
+        (c * d < 0.0 && c.abs().at_most(d.abs()) > least).then(|| c / (c - d))
     };
     edges.iter().enumerate().find_map(|(index, &edge)| {
         edges[index + 1..].iter().take_while(|other| other.0[0] <= edge.1[0]).find_map(|&other| {
@@ -152,7 +154,8 @@ fn inset(outline: &[Point], distance: f64) -> Option<Vec<Point>> {
 /// The area within `radius` of a polygon: a strip on each edge, plus a sector at each outer corner, less the
 /// overlap of two strips at each inner one.
 fn grown_area(core: &[Point], radius: f64) -> f64 {
-    let corners: f64 = turns(core).map(|turn| if turn > 0.0 { turn / 2.0 } else { (turn / 2.0).tan() }).sum();
+    let corners: f64 =
+        turns(core).map(|turn| if turn > 0.0 { turn / 2.0 } else { libm::tan(turn / 2.0) }).sum();
     area(core) + perimeter(core) * radius + corners * radius * radius
 }
 
@@ -171,7 +174,7 @@ fn edges(outline: &[Point]) -> impl Iterator<Item = (Point, Point)> {
 
 /// The angle by which the outline turns at each corner.
 fn turns(outline: &[Point]) -> impl Iterator<Item = f64> {
-    let turn = |a: Point, b: Point| cross(a, b).atan2(dot(a, b));
+    let turn = |a: Point, b: Point| libm::atan2(cross(a, b), dot(a, b));
     triples(outline).map(move |[before, corner, after]| turn(minus(corner, before), minus(after, corner)))
 }
 

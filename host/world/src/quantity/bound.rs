@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::values::{Key, Values, WHOLE};
+use crate::MinMax;
 
 /// One end of a range.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +42,7 @@ impl Bound {
             Bound::Near { value, .. } => (measured - value).abs(),
             Bound::Range { low, high } => {
                 let below = low.map_or(f64::NEG_INFINITY, |low| low.value - measured);
-                below.max(high.map_or(f64::NEG_INFINITY, |high| measured - high.value))
+                below.at_least(high.map_or(f64::NEG_INFINITY, |high| measured - high.value))
             }
         }
     }

@@ -9,7 +9,7 @@ use super::names::Name;
 use super::node::View;
 use super::selection::{Bodies, BodyPlace, Member};
 use super::values::{Fold, Key, Ledger, Summary, Values, WHOLE};
-use crate::{Blow, Body, Core, EventKind, Serial};
+use crate::{Blow, Body, Core, EventKind, MinMax, Serial};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Relation {
@@ -115,7 +115,7 @@ impl Pair {
         // Events carry names, since the end of a touch is told after a body's removal.
         for event in world.events().iter().filter(|event| event.kind == kind) {
             let after = |before: f64| match self.relation {
-                Relation::Blows(read) => event.blow.map_or(before, |blow| before.max(read(view, blow))),
+                Relation::Blows(read) => event.blow.map_or(before, |blow| before.at_least(read(view, blow))),
                 _ => before + f64::from(event.is_of_bodies()),
             };
             let bodies = [(event.a, event.names[0].as_deref()), (event.b, event.names[1].as_deref())];

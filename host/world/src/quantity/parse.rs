@@ -25,7 +25,7 @@ use super::tokens::{KEYWORDS, Kind, Sign, Token, is_keyword, tokens};
 use super::values::Ledger;
 use super::words::{ACROSS, EDGES, OF_THE_WORLD, OTHER_WORDS, OVER_TIME, TIMINGS, advice, shown};
 use super::{MAX_LENGTH, Mistake, Needs};
-use crate::{CounterName, Invalid};
+use crate::{CounterName, Invalid, MinMax};
 
 /// Brackets and prefixes inside each other.
 const MAX_DEPTH: usize = 32;
@@ -188,7 +188,7 @@ impl<'t> Parser<'t> {
             _ => Moment::Time(self.seconds()?),
         };
         if let (Moment::Time(time), Edge::At | Edge::After) = (&moment, edge) {
-            self.source.awaited_time = self.source.awaited_time.max(*time);
+            self.source.awaited_time = self.source.awaited_time.at_least(*time);
         }
         self.nested(|parser| {
             parser.windows(Node::Window(Box::new(Window { edge, moment, node, kept: None })))

@@ -14,6 +14,7 @@ use super::node::Node;
 use super::parse::{Parsed, Parser, number};
 use super::queries::{DIRECTIONS, Direction, Point, Query, Subject, Word};
 use super::selection::Bodies;
+use crate::MinMax;
 
 impl Parser<'_> {
     pub(super) fn query(&mut self, word: Word) -> Parsed<Node> {
@@ -37,7 +38,7 @@ impl Parser<'_> {
         }
         let way = match self.point()? {
             Some([0.0, 0.0]) => return Err(Mistake("a direction must not be `[0, 0]`".into())),
-            Some(way) => way.map(|it| it / way[0].abs().max(way[1].abs())),
+            Some(way) => way.map(|it| it / way[0].abs().at_least(way[1].abs())),
             None if self.written().and_then(number).is_some() => heading(self.number()?),
             None => {
                 return Err(self.expected("a direction: `up`, `down`, `left`, `right`, degrees, or `[x, y]`"));

@@ -7,7 +7,7 @@ use super::measures::Unit;
 use super::node::View;
 use super::selection::{Bodies, BodyPlace, Member};
 use super::values::{Key, Values};
-use crate::{Body, Bounds, Convex, Core, Filter, MAX_MAGNITUDE, Serial, TOUCHING};
+use crate::{Body, Bounds, Convex, Core, Filter, MAX_MAGNITUDE, MinMax, Serial, TOUCHING};
 
 /// Metres: a cast this long leaves any world.
 const FAR: f32 = 4.0 * MAX_MAGNITUDE;
@@ -108,7 +108,7 @@ fn vector(view: View, [x, y]: Point) -> Vec2 {
 
 /// How far a shape can move. At rest it lies a little inside its support, so what it would only brush does not count.
 fn clearance(world: &Core, own: &Body, shape: &ShapeDef, way: Vec2, filter: Filter) -> f32 {
-    let (convex, depth) = (Convex::of(own, shape), TOUCHING.min(0.05 * own.reach()));
+    let (convex, depth) = (Convex::of(own, shape), TOUCHING.at_most(0.05 * own.reach()));
     let blocks = |body: &Body, other: &ShapeDef| {
         let (target, aside) = (Convex::of(body, other), (way / FAR).perp() * (2.0 * depth));
         let is_hit = |offset| {
@@ -146,7 +146,7 @@ impl Asker<'_> {
             (Word::Clearance, Some(own)) => self.way(Some(own)).map_or(f64::NAN, |way| {
                 let solids = own.shapes().iter().filter(|shape| !shape.sensor.is_on());
                 let distances = solids.map(|shape| clearance(world, own, shape, way, filter));
-                self.view.length(distances.fold(f32::INFINITY, f32::min))
+                self.view.length(distances.fold(f32::INFINITY, f32::at_most))
             }),
             (Word::Sees, _) => {
                 let is_seen = |target: &&Body| {

@@ -4,6 +4,7 @@ use super::condition::Condition;
 use super::memory::Memory;
 use super::node::{Node, View};
 use super::values::Values;
+use crate::MinMax;
 
 /// Of a tick: a time that lies half-way between two ticks belongs to the later, as a run's length does.
 const ROUNDING: f64 = 1e-4;
@@ -88,7 +89,7 @@ impl Timer {
             joined => joined.holds(view),
         };
         match self.kind {
-            Timing::First if holds => self.value = self.value.min(view.time()),
+            Timing::First if holds => self.value = self.value.at_most(view.time()),
             Timing::Duration if holds => self.value += 1.0 / view.world.settings().hz,
             Timing::Times if holds && !self.held => self.value += 1.0,
             _ => {}

@@ -2,6 +2,7 @@
 
 use super::list::List;
 use super::memory::Memory;
+use crate::MinMax;
 
 /// The serial of a body or a joint, or [`WHOLE`].
 pub type Key = u64;
@@ -40,8 +41,12 @@ impl Summary {
     pub fn add(&mut self, value: f64) {
         if !value.is_nan() {
             let Summary { count, sum, low, high } = *self;
-            *self =
-                Summary { count: count + 1, sum: sum + value, low: low.min(value), high: high.max(value) };
+            *self = Summary {
+                count: count + 1,
+                sum: sum + value,
+                low: low.at_most(value),
+                high: high.at_least(value),
+            };
         }
     }
 

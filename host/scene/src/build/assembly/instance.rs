@@ -113,8 +113,9 @@ impl<'s, 'w> Instance<'s, 'w> {
         if let Some(fill) = spec.fill.as_mut().filter(|_| scale != 1.0) {
             std::sync::Arc::make_mut(fill).loops.iter_mut().flatten().for_each(|point| *point *= scale);
         }
-        spec.mass = spec.mass.map(|mass| mass * scale.powi(2));
-        spec.inertia = spec.inertia.map(|inertia| inertia * scale.powi(4));
+        let area = scale * scale;
+        spec.mass = spec.mass.map(|mass| mass * area);
+        spec.inertia = spec.inertia.map(|inertia| inertia * (area * area));
         for shape in spec.shapes.iter_mut().map(|shape| &mut shape.def) {
             shape.vertices = shape.vertices.map(|vertex| vertex * scale);
             shape.radius *= scale;

@@ -14,7 +14,7 @@ mod span;
 mod walls;
 
 use enginebay_api::{Geometry, Rotation, Vec2};
-use enginebay_world::{BodySpec, Bounds, ShapeSpec};
+use enginebay_world::{BodySpec, Bounds, MinMax, ShapeSpec};
 
 use super::body::Prototype;
 use super::counts::Counts;
@@ -125,7 +125,7 @@ pub fn extent(assembly: &dyn Assembly, angle: f32) -> Extent {
     let middle = (bounds.min + bounds.max) / 2.0;
     Extent {
         bounds,
-        radius: corners().map(|(at, radius)| (at - middle).length() + radius).fold(0.0, f32::max),
+        radius: corners().map(|(at, radius)| (at - middle).length() + radius).fold(0.0, f32::at_least),
     }
 }
 

@@ -59,7 +59,7 @@ impl Span {
         require((to - from).direction().is_some(), "to", "must be another point than `from`")?;
         let sag = length(written.sag.unwrap_or(0.0), units, "sag")?;
         let downward = if to.x >= from.x { -units.up() } else { units.up() };
-        let bend = 2.0 * f64::from(2.0 * sag * downward / (to - from).length()).atan();
+        let bend = 2.0 * libm::atan(f64::from(2.0 * sag * downward / (to - from).length()));
         let arc = Arc { from, to, links: written.links.0 as usize, bend };
 
         let pitch = (arc.hinge(1) - from).length();
@@ -79,8 +79,9 @@ impl Arc {
     fn hinge(&self, index: usize) -> Vec2 {
         let share = index as f64 / self.links as f64;
         // The chord to a point of the arc, as a share of the whole chord and an angle from it.
-        let reach = if self.bend == 0.0 { share } else { (self.bend * share).sin() / self.bend.sin() };
-        let (sin, cos) = (self.bend * (1.0 - share)).sin_cos();
+        let reach =
+            if self.bend == 0.0 { share } else { libm::sin(self.bend * share) / libm::sin(self.bend) };
+        let (sin, cos) = libm::sincos(self.bend * (1.0 - share));
         let line = self.to - self.from;
         self.from + line * (reach * cos) as f32 + line.perp() * (reach * sin) as f32
     }
@@ -97,7 +98,7 @@ impl Assembly for Span {
         Part {
             body: &self.link,
             position: (start + end) / 2.0,
-            angle: (end.y - start.y).atan2(end.x - start.x),
+            angle: libm::atan2f(end.y - start.y, end.x - start.x),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The `walls` generator: one body of up to four boxes, around an empty rectangle.
 
 use enginebay_api::{BodyKind, Vec2};
-use enginebay_world::BodySpec;
+use enginebay_world::{BodySpec, MinMax};
 
 use super::Single;
 use crate::build::body::Prototype;
@@ -16,7 +16,7 @@ pub fn new(written: Walls, prototype: &Prototype) -> Built<Single> {
     prototype.require_no_shape()?;
     let inside = area(written.size, prototype.units, "size")?;
     let thickness =
-        size(written.thickness, USUAL_THICKNESS * inside.x.max(inside.y), prototype.units, "thickness")?;
+        size(written.thickness, USUAL_THICKNESS * inside.x.at_least(inside.y), prototype.units, "thickness")?;
     let is_closed = |side| !written.open.iter().flat_map(|open| &open.0).any(|open| open.0 == side);
 
     // The floor and the ceiling cover the corners.

@@ -1,7 +1,7 @@
 //! The free space that is left in a scatter's area.
 
 use enginebay_api::Vec2;
-use enginebay_world::{Bounds, Convex, Filter, Near, World};
+use enginebay_world::{Bounds, Convex, Filter, MinMax, Near, World};
 
 /// The circle around a copy.
 #[derive(Clone, Copy)]
@@ -31,8 +31,8 @@ impl<'w> FreeSpace<'w> {
     pub fn new(area: Bounds, count: u64, radius: f32, gap: f32, world: &'w World) -> FreeSpace<'w> {
         let size = area.max - area.min;
         // About a cell for each disc, however sparse they are and however thin the area is.
-        let sparse = (size.x * size.y / count as f32).sqrt().max(size.x.max(size.y) / count as f32);
-        let cell = (2.0 * radius + gap).max(sparse).max(f32::MIN_POSITIVE);
+        let sparse = (size.x * size.y / count as f32).sqrt().at_least(size.x.at_least(size.y) / count as f32);
+        let cell = (2.0 * radius + gap).at_least(sparse).at_least(f32::MIN_POSITIVE);
         let [columns, rows] = [size.x, size.y].map(|side| (side / cell) as usize + 1);
         let (near, latest) = (Vec::new(), vec![None; columns * rows]);
         FreeSpace { world, near, gap, corner: area.min, cell, columns, rows, latest, discs: Vec::new() }

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use enginebay_api::{Rotation, Vec2};
 use enginebay_text::grouped;
 use enginebay_world::Noise;
-use enginebay_world::{Bounds, Motion, World};
+use enginebay_world::{Bounds, MinMax, Motion, World};
 
 use super::free_space::{Disc, FreeSpace};
 use super::{Extent, Place};
@@ -44,9 +44,11 @@ impl Scatter {
             gap: length(written.gap.unwrap_or(0.0), units, "gap")?,
         };
         scale(scatter.scale[0], "scale").and(scale(scatter.scale[1], "scale"))?;
-        for (field, least) in
-            [("size", scatter.size.x.min(scatter.size.y)), ("speed", scatter.speed[0]), ("gap", scatter.gap)]
-        {
+        for (field, least) in [
+            ("size", scatter.size.x.at_most(scatter.size.y)),
+            ("speed", scatter.speed[0]),
+            ("gap", scatter.gap),
+        ] {
             require(least >= 0.0, field, "must be zero or more")?;
         }
         Ok(scatter)

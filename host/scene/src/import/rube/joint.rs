@@ -1,6 +1,6 @@
 //! A joint. Each of Box2D's eleven kinds but the mouse joint has an equivalent in a scene.
 
-use enginebay_world::{MAX_MAGNITUDE, MAX_RATIO};
+use enginebay_world::{MAX_MAGNITUDE, MAX_RATIO, MinMax};
 
 use super::body::ReadBody;
 use super::{amount, degrees, flag, float, vector, warn_of_the_rest};
@@ -187,7 +187,7 @@ impl Writer<'_> {
                 self.strength().map(|()| "motor")?
             }
             "rope" => {
-                let longest = float(self.node, "maxLength")?.max(SLOP);
+                let longest = float(self.node, "maxLength")?.at_least(SLOP);
                 self.fields.set("limits", draft::pair([0.0, longest]));
                 "distance"
             }
@@ -197,7 +197,7 @@ impl Writer<'_> {
                     self.warnings.add("distance joints of no length became revolute joints", self.label);
                     return Ok("revolute");
                 }
-                self.fields.set("length", draft::number(length.max(SLOP)));
+                self.fields.set("length", draft::number(length.at_least(SLOP)));
                 "distance"
             }
         })
@@ -247,7 +247,7 @@ impl Writer<'_> {
             if low > high {
                 self.warnings.add("limits that gave the high value first were swapped", self.label);
             }
-            self.fields.set("limits", draft::pair([low.min(high), low.max(high)]));
+            self.fields.set("limits", draft::pair([low.at_most(high), low.at_least(high)]));
         }
         Ok(())
     }
@@ -269,7 +269,7 @@ impl Writer<'_> {
         if is_sprung {
             let mut spring = Fields::default();
             spring.set("hz", draft::number(hz));
-            spring.number("damping", float(self.node, damping)?.max(0.0), 0.0);
+            spring.number("damping", float(self.node, damping)?.at_least(0.0), 0.0);
             self.fields.set("spring", spring);
         }
         Ok(is_sprung)

@@ -2,6 +2,8 @@
 //!
 //! Where that engine corrects or ignores something, the scene does as it would.
 
+use enginebay_world::MinMax;
+
 mod body;
 mod filter;
 mod joint;
@@ -122,7 +124,7 @@ fn amount(node: &Node, key: &str, warnings: &mut Warnings) -> Read<f64> {
     if amount < 0.0 {
         warnings.add("negative amounts became zero", key);
     }
-    Ok(f64::from(amount.max(0.0) as f32))
+    Ok(f64::from(amount.at_least(0.0) as f32))
 }
 
 /// Zero is written as a plain number, or not at all.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use enginebay_world::MinMax;
 use rstar::primitives::{GeomWithData, Line};
 use rstar::{AABB, RTree};
 
@@ -65,8 +66,10 @@ impl Edges {
     /// Adds the start of a side, and each point of it at which the kind changes, with the kind from there on.
     fn cut(&self, [a, b]: [Point; 2], usual: usize, corners: &mut Vec<(Point, usize)>) {
         let (way, span) = (minus(b, a), length(minus(b, a)));
-        let area =
-            AABB::from_corners([0, 1].map(|i| a[i].min(b[i]) - NEAR), [0, 1].map(|i| a[i].max(b[i]) + NEAR));
+        let area = AABB::from_corners(
+            [0, 1].map(|i| a[i].at_most(b[i]) - NEAR),
+            [0, 1].map(|i| a[i].at_least(b[i]) + NEAR),
+        );
         // Where each edge that lies along the side begins to cover it, and where it ceases to.
         let mut changes = Vec::new();
         for (number, edge) in self.0.locate_in_envelope_intersecting(area).enumerate() {

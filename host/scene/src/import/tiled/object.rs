@@ -4,6 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use enginebay_text::{grouped, shortened};
+use enginebay_world::MinMax;
 
 use super::context::Context;
 use super::grid::Grid;
@@ -157,7 +158,7 @@ impl Object {
         match self.shape {
             ObjectShape::Ellipse => Outline::circle([0.0; 2], 1.0).moved(&Transform::scale([x, y])),
             ObjectShape::Capsule => {
-                let radius = x.min(y);
+                let radius = x.at_most(y);
                 Outline::Round { ends: [[radius - x, radius - y], [x - radius, y - radius]], radius }
             }
             _ => Outline::rectangle([2.0 * x, 2.0 * y]).moved(&Transform::shift([-x, -y])),

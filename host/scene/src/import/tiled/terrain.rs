@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use enginebay_api::BodyKind;
+use enginebay_world::MinMax;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
@@ -191,8 +192,8 @@ fn bodies_of(
     let region_of = |points: &[Point]| {
         [0, 1].map(|axis| {
             let values = || points.iter().map(|point| point[axis]);
-            ((values().fold(f64::MAX, f64::min) + values().fold(f64::MIN, f64::max)) / 2.0 / side).round()
-                as i64
+            ((values().fold(f64::MAX, f64::at_most) + values().fold(f64::MIN, f64::at_least)) / 2.0 / side)
+                .round() as i64
         })
     };
     let local = |region: [i64; 2]| Transform::shift(region.map(|index| -index as f64 * side));
@@ -239,7 +240,7 @@ fn bodies_of(
 fn with_neighbours(shape: Shape, neighbours: [Option<Point>; 2], metre: f64) -> Shape {
     let Outline::Chain { points, closed: false } = &shape.outline else { return shape };
     let is_apart =
-        |a: Point, b: Point| (0..2).any(|i| (a[i] - b[i]).abs() > (1e-4 * metre).max(1e-6 * a[i].abs()));
+        |a: Point, b: Point| (0..2).any(|i| (a[i] - b[i]).abs() > (1e-4 * metre).at_least(1e-6 * a[i].abs()));
     let ends = [points[0], points[points.len() - 1]];
     Shape { neighbours: [0, 1].map(|end| neighbours[end].filter(|&it| is_apart(it, ends[end]))), ..shape }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use enginebay_api::BodyKind;
+use enginebay_world::MinMax;
 use rustc_hash::FxHashMap;
 
 use super::Map;
@@ -158,7 +159,7 @@ fn snapped(mut outline: Outline, size: Point) -> Outline {
     let before = outline.clone();
     let (Outline::Polygon(points) | Outline::Chain { points, .. }) = &mut outline else { return outline };
     for (value, size) in points.iter_mut().flat_map(|point| point.iter_mut().zip(size)) {
-        let is_near = |edge: &f64| (*value - edge).abs() < SNAP.0.min(SNAP.1 * size);
+        let is_near = |edge: &f64| (*value - edge).abs() < SNAP.0.at_most(SNAP.1 * size);
         *value = [0.0, size].into_iter().find(is_near).unwrap_or(*value);
     }
     let is_flattened = |axis: usize| outline.points().windows(2).all(|pair| pair[0][axis] == pair[1][axis]);

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use enginebay_world::MinMax;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
@@ -225,7 +226,7 @@ impl PlacedTile {
         let (size, has) = (self.size(grid), |flag| self.flags & flag != 0);
         let mut scale = [width / size[0], height / size[1]];
         if self.tileset.keeps_aspect {
-            scale = [scale[0].min(scale[1]); 2];
+            scale = [scale[0].at_most(scale[1]); 2];
         }
         let mut shift = Transform::scale(scale).apply(self.tileset.offset);
         let mut transform = Transform::shift(size.map(|it| -it / 2.0)).then(Transform::scale(scale));

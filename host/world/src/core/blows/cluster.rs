@@ -10,7 +10,7 @@ use super::path::{Path, Paths};
 use super::solver::{Law, Mover, Solver, Term};
 use crate::core::query::passes;
 use crate::core::touches::WIDEST_TOUCH;
-use crate::{Body, Convex, Core, Filter, Serial, TOUCHING};
+use crate::{Body, Convex, Core, Filter, MinMax, Serial, TOUCHING};
 
 /// What a cluster is gathered from.
 #[derive(Clone, Copy)]
@@ -161,11 +161,11 @@ impl Cluster {
             self.contacts.push(Contact {
                 shapes: sides.map(|side| side.shape.id),
                 row,
-                position: position + normal * (gap.max(0.0) * (share - 0.5)),
+                position: position + normal * (gap.at_least(0.0) * (share - 0.5)),
                 normal,
-                gap: if is_lead { gap - manifold.gap.max(0.0) } else { gap },
+                gap: if is_lead { gap - manifold.gap.at_least(0.0) } else { gap },
                 slop,
-                restitution: first.restitution.max(second.restitution).into(),
+                restitution: first.restitution.at_least(second.restitution).into(),
                 is_between_dynamic_bodies: sides[1].body.is_movable(),
                 result: Outcome::default(),
             });

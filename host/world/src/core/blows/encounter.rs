@@ -6,7 +6,7 @@ use super::path::{Path, Paths};
 use crate::core::query::dvec::DVec2;
 use crate::core::query::{Manifold, Placed};
 use crate::core::touches::WIDEST_TOUCH;
-use crate::{Body, Core};
+use crate::{Body, Core, MinMax};
 
 /// Seconds past the end of the tick in which shapes that an engine already counts as touching may meet. It takes 0.07
 /// to fall the widest such gap.
@@ -68,14 +68,14 @@ impl<'a> Encounter<'a> {
     /// When they first touch. An engine may report that before it happens, or only in the tick after.
     pub fn arrival(&self, dt: f64) -> Option<f64> {
         let [a, b] = &self.0;
-        let since = a.path.since.max(b.path.since);
+        let since = a.path.since.at_least(b.path.since);
         let start =
             Encounter(self.0.map(|side| Side { path: Path::of(&side.body.state), ..side })).manifold();
         let may_have_met =
             since < 0.0 && start.gap <= WIDEST_TOUCH.into() && self.at(since).manifold().gap > MET;
-        let from = if may_have_met { since } else { since.max(0.0) };
+        let from = if may_have_met { since } else { since.at_least(0.0) };
         self.search(from, dt).or_else(|| {
-            let (then, time) = (self.at(from.max(0.0)), from.max(0.0));
+            let (then, time) = (self.at(from.at_least(0.0)), from.at_least(0.0));
             let manifold = then.manifold();
             let speed = then.velocity_at(manifold.center(0.0)).dot(manifold.normal);
             let creeps =
@@ -106,7 +106,7 @@ impl<'a> Encounter<'a> {
                 (speed + final_speed > 0.0).then(|| 2.0 * gap / (speed + final_speed))
             });
             let has_left = time > dt && manifold.gap > WIDEST_TOUCH.into();
-            time += waits.fold(MOST_TURN / spin, f64::min);
+            time += waits.fold(MOST_TURN / spin, f64::at_most);
             if has_left || time > dt + LOOKAHEAD {
                 return None;
             }
@@ -120,7 +120,7 @@ impl<'a> Encounter<'a> {
         let velocity = self.velocity_at(point);
         let (speed, [a, b]) = (velocity.dot(normal), self.placed());
         let way = if speed > CREEP { velocity * speed.recip() } else { normal };
-        let onward = Placed { position: a.position + way * (manifold.gap.max(0.0) + PROBE * slop), ..a };
+        let onward = Placed { position: a.position + way * (manifold.gap.at_least(0.0) + PROBE * slop), ..a };
         let was_stopped = || {
             let velocities = self.0.map(|side| {
                 Path { position: side.path.position, ..paths.outcome(core, side.body) }.velocity_at(point)

@@ -7,6 +7,7 @@
 use enginebay_api::ShapeId;
 
 use super::solver::{LENIENCE, Solver};
+use crate::MinMax;
 use crate::core::query::dvec::DVec2;
 
 /// Seconds: what closes this soon after the first touch belongs to the same blow.
@@ -64,21 +65,22 @@ impl Impact<'_> {
         let (mut left, noticeable) = (DURATION, NOTICEABLE * self.tolerance);
         for round in 0..MOST_ROUNDS {
             let least_bounce =
-                if round < BOUNCING_ROUNDS { self.bounce_threshold.max(noticeable) } else { f64::MAX };
+                if round < BOUNCING_ROUNDS { self.bounce_threshold.at_least(noticeable) } else { f64::MAX };
             for contact in self.contacts.iter_mut() {
                 let (approach, is_closed) = (-self.solver.velocity(contact.row), contact.is_closed());
                 let result = &mut contact.result;
                 result.approach = approach;
                 result.bounces = is_closed && contact.restitution > 0.0 && approach > least_bounce;
                 if is_closed && result.normal_impulse == 0.0 {
-                    result.speed = Some(approach.max(result.speed.unwrap_or(0.0)));
+                    result.speed = Some(approach.at_least(result.speed.unwrap_or(0.0)));
                 }
             }
             let approaching = || self.contacts.iter().filter(|it| it.result.approach > noticeable);
             if approaching().any(Contact::is_closed) {
                 self.collide();
             } else {
-                let wait = approaching().map(|it| it.gap / it.result.approach).fold(f64::INFINITY, f64::min);
+                let wait =
+                    approaching().map(|it| it.gap / it.result.approach).fold(f64::INFINITY, f64::at_most);
                 left -= wait;
                 self.contacts.iter_mut().for_each(|it| it.gap -= it.result.approach * wait);
             }

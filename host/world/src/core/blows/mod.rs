@@ -18,7 +18,7 @@ mod solver;
 use enginebay_api::{ShapeId, Vec2};
 
 use crate::core::query::dvec::DVec2;
-use crate::{Core, Event, FlashKind};
+use crate::{Core, Event, FlashKind, MinMax};
 use cluster::{Cluster, Moment};
 use encounter::{Encounter, Side};
 use impact::{Contact, Impact};
@@ -180,7 +180,7 @@ impl Blows {
             return false;
         }
         let speeds = manifold.points().iter().map(|&(point, _)| lead.velocity_at(point).dot(manifold.normal));
-        let speed = speeds.fold(0.0, f64::max);
+        let speed = speeds.fold(0.0, f64::at_least);
         let most_bodies = if speed < GENTLE { BODIES_A_GENTLE_BLOW } else { share };
         let moment = Moment { core, paths: &self.paths, time, beginnings: &self.beginnings, most_bodies };
         self.cluster.gather(moment, lead);
@@ -188,7 +188,7 @@ impl Blows {
         let Cluster { solver, contacts, members, is_whole, .. } = &mut self.cluster;
         let work = if *is_whole { WORK } else { WORK_A_BODY * most_bodies };
         let (bounce_threshold, tolerance) =
-            (core.settings.bounce_threshold.into(), TOLERANCE * speed.max(GENTLE));
+            (core.settings.bounce_threshold.into(), TOLERANCE * speed.at_least(GENTLE));
         Impact { solver, contacts, bounce_threshold, tolerance, work }.resolve();
         for (&(id, path), mover) in members.iter().zip(&solver.movers).filter(|_| *is_whole) {
             if (mover.velocity - path.velocity).length() > tolerance
@@ -238,11 +238,11 @@ impl Blows {
         let changes = expected.0.iter().zip(&found.0).zip([-1.0, 1.0]).filter_map(|((side, found), sign)| {
             let change = sign * (found.path.velocity - side.path.velocity).dot(normal);
             let is_free = side.body.is_movable() && side.body.joints.is_empty();
-            is_free.then(|| (change.max(0.0), f64::from(side.body.as_sent().1.mass)))
+            is_free.then(|| (change.at_least(0.0), f64::from(side.body.as_sent().1.mass)))
         });
         let (change, mass) = changes.min_by(|a, b| (a.0 * a.1).total_cmp(&(b.0 * b.1))).unwrap_or_default();
         let restitution =
-            encounter.0[0].shape.surface.restitution.max(encounter.0[1].shape.surface.restitution);
+            encounter.0[0].shape.surface.restitution.at_least(encounter.0[1].shape.surface.restitution);
         let (speed, impulse) = (change as f32 / (1.0 + restitution), (change * mass) as f32);
         Blow { position: position.single(), normal: normal.single(), speed, impulse }
     }
@@ -254,7 +254,7 @@ impl Sum {
         let (Some(speed), normal) = (contact.result.speed, contact.normal * sign) else { return };
         // Contacts without an impulse count alike, and only if there is no other.
         let weight = contact.result.normal_impulse + 1e-30;
-        self.speed = Some(speed.max(self.speed.unwrap_or(0.0)));
+        self.speed = Some(speed.at_least(self.speed.unwrap_or(0.0)));
         self.weight += weight;
         self.position = self.position + contact.position * weight;
         self.normal = self.normal + normal * weight;
@@ -274,7 +274,7 @@ impl Sum {
             speed: self.speed? as f32 + 0.0,
             position: (self.position * self.weight.recip()).single(),
             normal: normal.single(),
-            impulse: self.impulse.dot(normal).max(0.0) as f32 + 0.0,
+            impulse: self.impulse.dot(normal).at_least(0.0) as f32 + 0.0,
         })
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::core::query::Placed;
 use crate::core::query::dvec::DVec2;
-use crate::{Body, Core};
+use crate::{Body, Core, MinMax};
 
 /// A change of velocity over a tick is taken to go on if it is at most this many times what gravity and forces give.
 /// That covers friction and swinging. A greater one was a blow.
@@ -165,7 +165,7 @@ impl Paths {
                 let share = (path.position - earlier.position.into()).dot(mean) / (mean.dot(mean) * dt);
                 // Engines integrate in ways that differ by half a tick's change, which matters to what is slow.
                 if share < WHOLE_WAY && (1.0 - WHOLE_WAY) * mean.length() > change.length() * dt / 2.0 {
-                    path.time = -dt * (1.0 - share.max(0.0));
+                    path.time = -dt * (1.0 - share.at_least(0.0));
                     path.velocity = path.velocity + change * path.time;
                 }
             }

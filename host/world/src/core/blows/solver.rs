@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use crate::MinMax;
 use crate::core::query::dvec::DVec2;
 
 /// A simple blow is solved to the tolerance within this many iterations. Any other stops ...
@@ -158,12 +159,12 @@ impl Solver {
                 let wanted = row.applied - row.step * (self.velocity(place) - row.target);
                 let next = match row.law {
                     Law::Holds => wanted,
-                    Law::Pushes => wanted.max(0.0),
-                    Law::Resists(most) => wanted.min(most).max(-most),
-                    Law::Friction(friction) => wanted.min(friction * last).max(-friction * last),
+                    Law::Pushes => wanted.at_least(0.0),
+                    Law::Resists(most) => wanted.at_most(most).at_least(-most),
+                    Law::Friction(friction) => wanted.at_most(friction * last).at_least(-friction * last),
                 };
                 let change = (next - row.applied) / row.step;
-                error = error.max(change * change * row.weight);
+                error = error.at_least(change * change * row.weight);
                 overshoot += change * (row.impulse - next);
                 (last, self.rows[place].next) = (next + row.preload, next);
             }

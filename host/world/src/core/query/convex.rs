@@ -5,7 +5,7 @@ use enginebay_api::{MAX_VERTICES, Rotation, ShapeDef, Vec2};
 use super::AtStart;
 use super::difference::{Translation, with_difference};
 use super::dvec::DVec2;
-use crate::{Body, Bounds};
+use crate::{Body, Bounds, MinMax};
 
 /// Everything within a radius of the hull of one to eight points, at a place in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +76,7 @@ impl Convex {
     fn hull(points: &[Vec2], radius: f32) -> Convex {
         let mut vertices = [Vec2::ZERO; MAX_VERTICES];
         vertices[..points.len()].copy_from_slice(points);
-        let (count, radius) = (points.len(), radius.max(0.0));
+        let (count, radius) = (points.len(), radius.at_least(0.0));
         Convex { position: DVec2::ZERO, rotation: Rotation::IDENTITY, vertices, count, radius }
     }
 
@@ -88,7 +88,7 @@ impl Convex {
     /// With a greater radius. A negative margin takes away no more than the radius.
     #[must_use]
     pub fn grown(self, margin: f32) -> Convex {
-        Convex { radius: (self.radius + margin).max(0.0), ..self }
+        Convex { radius: (self.radius + margin).at_least(0.0), ..self }
     }
 
     /// The corners of its hull in the world, in the order of rising angle.

@@ -9,6 +9,7 @@ use enginebay_api::{MAX_VERTICES, Vec2};
 use super::AtStart;
 use super::convex::Placed;
 use super::dvec::DVec2;
+use crate::MinMax;
 
 /// Radians: a point that lies this nearly straight off an edge's end counts as lying off the edge.
 const ASKEW: f64 = 1e-6;
@@ -108,7 +109,7 @@ impl Difference<'_> {
         let (mut least, mut best, mut is_inside) = (f64::INFINITY, None, self.corners.len() > 2);
         for (from, to) in self.edges() {
             let edge = to.at - from.at;
-            let along = -from.at.dot(edge) / edge.dot(edge).max(f64::MIN_POSITIVE);
+            let along = -from.at.dot(edge) / edge.dot(edge).at_least(f64::MIN_POSITIVE);
             let foot = from.at + edge * along.clamp(0.0, 1.0);
             is_inside &= from.at.cross(edge) >= 0.0;
             if foot.dot(foot) < least {

@@ -3,6 +3,7 @@
 use super::convex::Placed;
 use super::difference::with_difference;
 use super::dvec::DVec2;
+use crate::MinMax;
 
 /// Metres: two faces that share less than this meet in one point.
 const LEAST_WIDTH: f64 = 1e-6;
@@ -46,7 +47,7 @@ impl Placed<'_> {
         let across = normal.perp();
         let seen = |it: DVec2| DVec2 { x: (it - point).dot(across), y: (it - point).dot(normal) };
         let (own, facing) = (own.map(seen), facing.map(seen));
-        let (low, high) = (own[0].x.max(facing[1].x), own[1].x.min(facing[0].x));
+        let (low, high) = (own[0].x.at_least(facing[1].x), own[1].x.at_most(facing[0].x));
         if high - low < LEAST_WIDTH {
             return single;
         }
@@ -72,6 +73,6 @@ impl Placed<'_> {
         let (count, vertex) = (self.core.len(), |i: usize| DVec2::from(self.core[i % self.core.len()]));
         let middle = (0..count).map(vertex).fold(DVec2::ZERO, |sum, it| sum + it) * (count as f64).recip();
         let depth = |i| Some((vertex(i + 1) - vertex(i)).direction()?.cross(middle - vertex(i)));
-        f64::from(self.radius) + (0..count).filter_map(depth).reduce(f64::min).unwrap_or(0.0)
+        f64::from(self.radius) + (0..count).filter_map(depth).reduce(f64::at_most).unwrap_or(0.0)
     }
 }

@@ -19,7 +19,7 @@ mod tree;
 use enginebay_api::{BodyId, BodyKind, ONE_WAY_COSINE, ShapeDef, ShapeId, Vec2};
 
 use crate::core::chunks::StorePlace;
-use crate::{Body, Bounds, Core, Serial};
+use crate::{Body, Bounds, Core, MinMax, Serial};
 pub(super) use convex::Placed;
 pub use convex::{Convex, Impact, Separation};
 use difference::Translation;
@@ -228,7 +228,7 @@ impl Core {
 
     /// In no order, and perhaps more than once.
     pub(crate) fn each_near(&self, shape: &Convex, margin: f32, filter: &Filter, mut tell: impl FnMut(Near)) {
-        self.each_candidate(&shape.grown(margin.max(0.0)), Vec2::ZERO, filter, |found, other| {
+        self.each_candidate(&shape.grown(margin.at_least(0.0)), Vec2::ZERO, filter, |found, other| {
             let separation = shape.placed().separation(other);
             if separation.distance <= margin {
                 tell(Near { found, separation });

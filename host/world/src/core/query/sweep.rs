@@ -3,7 +3,7 @@
 use enginebay_api::Vec2;
 
 use super::convex::Convex;
-use crate::Bounds;
+use crate::{Bounds, MinMax};
 
 /// How many boxes are tested at once.
 pub(super) const LANES: usize = 4;
@@ -79,7 +79,10 @@ impl Sweep {
     /// Around its way, up to a fraction.
     pub fn bounds(&self, fraction: f32) -> Bounds {
         let (Bounds { min, max }, way) = (self.start, self.translation * fraction);
-        widened(self.start.union(Bounds { min: min + way, max: max + way }), way.x.abs().max(way.y.abs()))
+        widened(
+            self.start.union(Bounds { min: min + way, max: max + way }),
+            way.x.abs().at_least(way.y.abs()),
+        )
     }
 
     /// For each box, a fraction of the translation before which it is not touched; infinity if it never is.

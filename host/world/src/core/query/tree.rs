@@ -7,7 +7,7 @@
 use enginebay_api::Vec2;
 
 use super::sweep::{Boxes, LANES, Sweep};
-use crate::Bounds;
+use crate::{Bounds, MinMax};
 
 /// Set in a child that is a leaf's number and not a node's.
 const LEAF: u32 = 1 << 31;
@@ -182,7 +182,7 @@ impl Tree {
             }
         }
         let bounds = self.nodes[node].boxes.union();
-        *growth += f64::from((bounds.half_perimeter() / self.nodes[node].first_size).min(MOST_GROWTH));
+        *growth += f64::from((bounds.half_perimeter() / self.nodes[node].first_size).at_most(MOST_GROWTH));
         bounds
     }
 
@@ -326,7 +326,7 @@ fn halves<'a>(keys: &'a mut [Key], leaves: &[Entry]) -> (&'a mut [Key], &'a mut 
 /// Gives the keys Morton codes in a square around just these leaves, and sorts them.
 fn sort_by_place(keys: &mut [Key], leaves: &[Entry]) {
     let Bounds { min, max } = spread(keys.iter().map(|&key| &leaves[key as u32 as usize]));
-    let scale = f32::from(u16::MAX) / (max.x - min.x).max(max.y - min.y);
+    let scale = f32::from(u16::MAX) / (max.x - min.x).at_least(max.y - min.y);
     let spaced = |cell: f32| {
         let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
         steps.into_iter().fold(u64::from(cell as u16), |bits, (shift, mask)| (bits | bits << shift) & mask)

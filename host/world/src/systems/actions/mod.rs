@@ -15,7 +15,7 @@ use super::pool::Emitters;
 use crate::core::needs::{Needs, body_features, joint_features};
 use crate::invalid::{Checked, not_negative, require, seconds};
 use crate::quantity::{Criterion, Ids, Watch};
-use crate::{Core, EmitterId, EventKind, Invalid, Overrides, Spawn, World};
+use crate::{Core, EmitterId, EventKind, Invalid, MinMax, Overrides, Spawn, World};
 pub(crate) use effects::Occasion;
 use effects::{driven, named_joint};
 pub use keys::Key;
@@ -125,7 +125,7 @@ impl World {
     /// serials, and then each emitter's spawns.
     pub fn remaining_actions(&self) -> impl Iterator<Item = Action> {
         // To the nanosecond: the time is a sum of ticks, and its last digits are noise.
-        let from_now = |time: f64| ((time - self.time()) * 1e9).round().max(0.0) / 1e9;
+        let from_now = |time: f64| ((time - self.time()) * 1e9).round().at_least(0.0) / 1e9;
         let scheduled = self
             .systems
             .actions
@@ -201,7 +201,9 @@ impl Actions {
                     let is_in_time = is_first || until.is_none_or(|until| due + (now - core.time()) < until);
                     *next = match every {
                         _ if !is_in_time => f64::INFINITY,
-                        Some(every) => (at + (((now - at) / every).floor() + 1.0) * every).min(now + every),
+                        Some(every) => {
+                            (at + (((now - at) / every).floor() + 1.0) * every).at_most(now + every)
+                        }
                         None if until.is_some() => now.next_up(),
                         None => f64::INFINITY,
                     };

@@ -3,7 +3,7 @@
 use enginebay_api::Vec2;
 
 use super::surroundings::{Hit, Obstacle, PARTING_SPEED, Surroundings};
-use crate::{Convex, Ground, Separation, SurfaceEffects};
+use crate::{Convex, Ground, MinMax, Separation, SurfaceEffects};
 
 /// Of a cosine: a slope that is at the limit but for rounding is walkable.
 const ROUNDING: f32 = 1e-5;
@@ -86,7 +86,7 @@ impl Surroundings<'_> {
                 it.one_way.is_none() && distance <= tread && (distance < 0.0 || !self.is_walkable(normal))
             };
             let is_higher =
-                |it: &Vec2| (*it - crest).dot(limit).min((*it - crest).dot(self.up)) > 0.01 * self.skin;
+                |it: &Vec2| (*it - crest).dot(limit).at_most((*it - crest).dot(self.up)) > 0.01 * self.skin;
             let higher = self.met().filter(goes_on).map(|it| it.farthest(limit)).filter(is_higher);
             match higher.max_by(|a, b| a.dot(limit).total_cmp(&b.dot(limit))) {
                 Some(next) => crest = next,

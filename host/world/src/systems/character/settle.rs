@@ -6,7 +6,7 @@ use super::footing::Footing;
 use super::steer::{GRIP, Plan, Support, absorb, land, take_off};
 use super::surroundings::{ENGINE_MARGIN, Hit, Obstacle, PARTING_SPEED, Surroundings};
 use crate::core::character::CharacterState;
-use crate::{Body, Core, Edit, MotionChange, Separation};
+use crate::{Body, Core, Edit, MinMax, MotionChange, Separation};
 
 /// Metres a second: a corner that an engine catches it on can push it back this fast, as can a plank that wobbles.
 const REBOUND: f32 = 1.5;
@@ -55,7 +55,7 @@ pub fn settle(
     }
     let dt = (1.0 / core.settings().hz) as f32;
     let mut around = Surroundings::new(core, body, state, plan.start, obstacles);
-    let travel = plan.path.length().max(engine.at.length()) + ENGINE_MARGIN;
+    let travel = plan.path.length().at_least(engine.at.length()) + ENGINE_MARGIN;
     around.gather(core, body, state, travel, (plan.velocity, dt));
     if state.gait.dropping {
         around.pass_one_way();
@@ -159,7 +159,7 @@ impl Settling<'_> {
         if let Some(mass) = ground.map(|it| it.properties.mass) {
             // Its weight is the engine's matter. It follows ground that falls away as far as that is the heavier.
             let parting = (engine.velocity - velocity).dot(footing.above);
-            let followed = parting.max(0.0) * mass / (mass + self.body.properties.mass);
+            let followed = parting.at_least(0.0) * mass / (mass + self.body.properties.mass);
             velocity += footing.above * (parting - followed)
                 + footing.tangent * (base - footing.velocity).dot(footing.tangent);
         }
@@ -184,12 +184,12 @@ impl Settling<'_> {
         let (change, grip) = (found - expected, GRIP * self.around.gravity * self.dt);
         let ground = along(before.velocity);
         let rebound = if change * self.pace() < 0.0 { REBOUND } else { 0.0 };
-        let (least, most) = (expected.min(ground).min(0.0), expected.max(ground).max(0.0));
+        let (least, most) = (expected.at_most(ground).at_most(0.0), expected.at_least(ground).at_least(0.0));
         let could_be_scenery = (least - grip - rebound..=most + grip + rebound).contains(&found);
         let opposes = |hit: Hit| {
             let own = along(self.around.obstacles[hit.obstacle].velocity_at(hit.point) - before.velocity);
             along(hit.normal) * change > 0.0
-                && (own * change.signum() > rebound.max(PARTING_SPEED)
+                && (own * change.signum() > rebound.at_least(PARTING_SPEED)
                     || self.around.is_wall(self.engine.at, &hit, before))
         };
         let stands_firm = self.pace() == 0.0 && change.abs() <= grip;
@@ -218,7 +218,7 @@ impl Settling<'_> {
             other.body != support.body && contact.normal.dot(around.up) > 0.1 && rise > LIFTING_SPEED
         };
         // A lift that stops keeps its rider. A catapult is what would throw it by half its height or more.
-        let rise = (self.engine.velocity - before.tangent * self.pace()).dot(around.up).max(0.0);
+        let rise = (self.engine.velocity - before.tangent * self.pace()).dot(around.up).at_least(0.0);
         let is_thrown = ground.is_some_and(|it| it.is_loose)
             && rise * rise > around.gravity * (around.extent.max.y - around.extent.min.y);
         (parting > STILL && !self.body.joints.is_empty())
@@ -263,7 +263,7 @@ impl Settling<'_> {
                 self.touch_down(flight.velocity, &footing);
                 let falling = match flight.landing {
                     Some(_) => unspent,
-                    None => (footing.velocity - velocity).dot(footing.above).max(0.0),
+                    None => (footing.velocity - velocity).dot(footing.above).at_least(0.0),
                 };
                 velocity = footing.velocity + footing.tangent * self.pace() - footing.above * falling;
             }

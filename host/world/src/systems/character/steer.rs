@@ -5,7 +5,7 @@ use enginebay_api::{BodyId, Push, Vec2};
 use super::footing::Footing;
 use super::surroundings::{ENGINE_MARGIN, Hit, Obstacle, PARTING_SPEED, Surroundings};
 use crate::core::character::CharacterState;
-use crate::{Body, Core, Edit, Ground, MotionChange};
+use crate::{Body, Core, Edit, Ground, MinMax, MotionChange};
 
 /// Seconds from rest to full speed, and back.
 const GROUND_RESPONSE: f32 = 0.08;
@@ -107,7 +107,7 @@ impl Steering<'_> {
         if self.state.last.is_none() && self.state.gait.walking == 0.0 {
             // A body that starts out moving the way that it walks is taken to be walking already.
             let sideways = self.velocity.dot(self.around.right);
-            self.state.gait.walking = sideways.clamp(self.target.min(0.0), self.target.max(0.0));
+            self.state.gait.walking = sideways.clamp(self.target.at_most(0.0), self.target.at_least(0.0));
         }
         let footing = self.find_footing(knock);
         match (footing, self.state.ground) {
@@ -183,7 +183,7 @@ impl Steering<'_> {
             ground.joints.is_empty()
                 && 2.0 * ground.reach < self.around.extent.max.x - self.around.extent.min.x
         });
-        let share = (pair_mass / self.mass).max(if is_pebble { 0.0 } else { LEAST_FOLLOWING });
+        let share = (pair_mass / self.mass).at_least(if is_pebble { 0.0 } else { LEAST_FOLLOWING });
         let following = lag * share;
         let expected = footing.velocity + tangent * (pace - lag + following);
 
@@ -191,11 +191,11 @@ impl Steering<'_> {
         let gap = self.around.contacts(Vec2::ZERO, self.around.touch()).find(|it| it.0 == footing.obstacle);
         let gap = gap.map_or(0.0, |(_, it)| it.distance);
         let pressing = if gap > 0.5 * self.around.skin { (gap + 0.5 * self.around.skin) / dt } else { 0.0 };
-        let falling = (footing.velocity - self.velocity).dot(footing.above).max(0.0);
+        let falling = (footing.velocity - self.velocity).dot(footing.above).at_least(0.0);
         self.state.footed_ticks =
             if falling > PARTING_SPEED { 0 } else { self.state.footed_ticks.saturating_add(1) };
         let mut sent = expected - tangent * if is_pushing { change } else { 0.0 } - footing.above * falling;
-        sent -= normal * ((sent - footing.velocity).dot(normal) + pressing).max(0.0);
+        sent -= normal * ((sent - footing.velocity).dot(normal) + pressing).at_least(0.0);
 
         let holding = (normal * self.acceleration.dot(normal) - self.acceleration) * self.mass;
         let force = holding + tangent * if is_pushing { change * self.mass / dt } else { 0.0 };
@@ -211,7 +211,7 @@ impl Steering<'_> {
             body: ground.map_or(BodyId::WORLD, Body::id),
             anchor: ground.map(anchor).unwrap_or_default(),
             footing: *footing,
-            carrying: (share / LEAST_FOLLOWING).min(1.0),
+            carrying: (share / LEAST_FOLLOWING).at_most(1.0),
         };
         let sent_start = self.lift_onto_step(footing, (pace + footing.belt) * dt);
         let start = self.around.origin;
@@ -246,9 +246,9 @@ impl Steering<'_> {
             .filter(|it| it.normal.dot(footing.tangent) * distance < 0.0 && !around.is_walkable(it.normal));
         let rises = steep.filter_map(|hit| {
             let rise = around.step(Vec2::ZERO, &hit, Some(footing.point))? - around.extent.min.y;
-            (rise > around.skin || around.obstacles[hit.obstacle].is_loose).then_some(rise.max(0.0))
+            (rise > around.skin || around.obstacles[hit.obstacle].is_loose).then_some(rise.at_least(0.0))
         });
-        let Some(rise) = rises.reduce(f32::max).map(|rise| rise + ENGINE_MARGIN) else {
+        let Some(rise) = rises.reduce(f32::at_least).map(|rise| rise + ENGINE_MARGIN) else {
             return around.origin;
         };
         let lift =
@@ -263,7 +263,7 @@ impl Steering<'_> {
         let speed = (2.0 * self.around.gravity * self.state.character.jump_height).sqrt();
         let pace = footing.tangent * (self.state.gait.walking + self.state.sliding);
         // Running uphill may be nearly as fast upward as the jump, which would then not leave the slope.
-        let rise = speed.max(pace.dot(up) + speed / 2.0);
+        let rise = speed.at_least(pace.dot(up) + speed / 2.0);
         let velocity = footing.velocity + right * pace.dot(right) + up * rise;
         self.push_ground(footing, [Vec2::ZERO, -up * (speed * self.pair_mass(footing, up))], true);
         self.push(self.body.id(), Vec2::ZERO, [Vec2::ZERO, (velocity - self.velocity) * self.mass], true);
@@ -298,7 +298,7 @@ impl Steering<'_> {
 
         // The trapezoidal rule, which is exact for a parabola.
         let (from, damping) = (self.velocity + steered, self.body.properties.linear_damping * dt / 2.0);
-        let velocity = (from * (1.0 - damping).max(0.0) + self.acceleration * dt) / (1.0 + damping);
+        let velocity = (from * (1.0 - damping).at_least(0.0) + self.acceleration * dt) / (1.0 + damping);
         Plan {
             body: id,
             start,
@@ -313,7 +313,8 @@ impl Steering<'_> {
     /// How much its own speed changes in this tick.
     fn change_of_pace(&self, response: f32) -> f32 {
         let walking = self.state.gait.walking;
-        let most = self.state.character.speed.max(walking.abs()).max(PARTING_SPEED) * self.dt / response;
+        let most =
+            self.state.character.speed.at_least(walking.abs()).at_least(PARTING_SPEED) * self.dt / response;
         (self.target - walking).clamp(-most, most)
     }
 
@@ -359,14 +360,15 @@ impl Surroundings<'_> {
 /// wall stops a character and stores nothing. The rest is a slide.
 pub fn absorb(state: &mut CharacterState, change: f32) {
     let walking = state.gait.walking;
-    let lost = (-change).clamp(walking.min(0.0), walking.max(0.0));
+    let lost = (-change).clamp(walking.at_most(0.0), walking.at_least(0.0));
     (state.gait.walking, state.sliding) = (walking - lost, state.sliding + change + lost);
 }
 
 /// It takes up the ground's velocity at once. Only speed that neither the ground nor its walking explains is a slide.
 pub fn land(state: &mut CharacterState, velocity: Vec2, footing: &Footing, right: Vec2) {
     let (sideways, parts) = (velocity.dot(right), [footing.velocity.dot(right), state.gait.walking]);
-    let [least, most] = [f32::min, f32::max].map(|bound| bound(parts[0], 0.0) + bound(parts[1], 0.0));
+    let [least, most] =
+        [f32::at_most, f32::at_least].map(|bound| bound(parts[0], 0.0) + bound(parts[1], 0.0));
     state.sliding = sideways - sideways.clamp(least, most);
 }
 

@@ -7,7 +7,7 @@
 use enginebay_api::{BodyId, ONE_WAY_COSINE, Rotation, ShapeDef, ShapeId, Surface, Vec2};
 
 use crate::core::character::CharacterState;
-use crate::{Body, Bounds, Convex, Core, Filter, Separation, Serial};
+use crate::{Body, Bounds, Convex, Core, Filter, MinMax, Separation, Serial};
 
 /// Metres: the skin of a character that is at least [`FULL_SIZE`] across. Engines count this as touching.
 const SKIN: f32 = 0.001;
@@ -140,12 +140,12 @@ impl<'a> Surroundings<'a> {
         let solids = || body.shapes.iter().filter(|shape| !shape.sensor.is_on());
         let reach = |way: Vec2| {
             let reaches = solids().map(|it| farthest(&Convex::new(it, Vec2::ZERO, rotation), way).dot(way));
-            reaches.fold(f32::MIN, f32::max)
+            reaches.fold(f32::MIN, f32::at_least)
         };
         let extent =
             Bounds { min: -Vec2::new(reach(-right), reach(-up)), max: Vec2::new(reach(right), reach(up)) };
         let size = extent.max - extent.min;
-        let rounding = 2.0 * f32::EPSILON * origin.x.abs().max(origin.y.abs());
+        let rounding = 2.0 * f32::EPSILON * origin.x.abs().at_least(origin.y.abs());
         obstacles.clear();
         Surroundings {
             obstacles,
@@ -156,7 +156,7 @@ impl<'a> Surroundings<'a> {
             right,
             gravity: gravity.length(),
             extent,
-            skin: (SKIN * (size.x.min(size.y) / FULL_SIZE).clamp(0.01, 1.0)).max(rounding),
+            skin: (SKIN * (size.x.at_most(size.y) / FULL_SIZE).clamp(0.01, 1.0)).at_least(rounding),
             step_height: state.character.step_height.unwrap_or(size.y / 4.0),
             max_slope: Rotation::new(state.character.max_slope),
         }
@@ -173,7 +173,7 @@ impl<'a> Surroundings<'a> {
         (velocity, elapsed): (Vec2, f32),
     ) {
         let margin =
-            self.step_height + travel * (1.0 + 2.0 * MOST_GRADE.min(self.grade())) + 50.0 * self.skin;
+            self.step_height + travel * (1.0 + 2.0 * MOST_GRADE.at_most(self.grade())) + 50.0 * self.skin;
         let near = self.bounds_at(Vec2::ZERO).grown(margin);
         let area = Convex::rectangle(near).moved(self.origin);
         let accept = |other: &Body, _: &ShapeDef| core.can_meet(body, other);
@@ -211,8 +211,8 @@ impl<'a> Surroundings<'a> {
             let (before, now) = (distance(own_velocity * elapsed), distance(Vec2::ZERO));
             let is_rising = (velocity - own_velocity).dot(side) > PARTING_SPEED;
             let is_ground = state.ground.is_some_and(|ground| ground.shape == it.shape);
-            it.one_way = Some((side, now.min(0.0) - self.touch()));
-            let depth = if state.gait.dropping { DROP_DEPTH.max(self.touch()) } else { self.touch() };
+            it.one_way = Some((side, now.at_most(0.0) - self.touch()));
+            let depth = if state.gait.dropping { DROP_DEPTH.at_least(self.touch()) } else { self.touch() };
             is_ground || before >= 0.0 || (before >= -depth && !is_rising)
         });
         *self.obstacles = obstacles;
@@ -299,7 +299,7 @@ impl<'a> Surroundings<'a> {
                 let shape = Convex::new(shape, from, self.rotation);
                 let Some((entry, hit)) = self.cast_at(&shape, way, reach, place) else { continue };
                 let aside = |side: Vec2| (from - obstacle.farthest(side)).dot(side);
-                let rank = entry + aside(way.perp()).max(aside(-way.perp())).clamp(0.0, self.skin);
+                let rank = entry + aside(way.perp()).at_least(aside(-way.perp())).clamp(0.0, self.skin);
                 if hit.distance < length && first.is_none_or(|(best, _)| rank < best) {
                     first = Some((rank, hit));
                 }
@@ -319,7 +319,7 @@ impl<'a> Surroundings<'a> {
             true if start.distance < 0.0 => start.distance,
             _ => self.skin,
         };
-        let deepest = start.distance.min(kept).min(0.0) - GRAZE * self.skin;
+        let deepest = start.distance.at_most(kept).at_most(0.0) - GRAZE * self.skin;
         let (mut entry, mut now) = (0.0, start);
         for _ in 0..16 {
             let closing = -way.dot(now.normal);
@@ -331,7 +331,7 @@ impl<'a> Surroundings<'a> {
             if now.distance - deepest < 0.05 * self.skin {
                 // At the very bottom of an overlap, the nearest side may be one that it only moves along.
                 let closing = Some(-way.dot(now.normal)).filter(|&it| it > 1e-3)?;
-                let distance = (entry - (kept - now.distance) / closing).max(0.0);
+                let distance = (entry - (kept - now.distance) / closing).at_least(0.0);
                 let hit = Hit { obstacle: place, distance, normal: now.normal, point: now.point };
                 return holds(obstacle, start.distance, now.normal).then_some((entry, hit));
             }

@@ -4,6 +4,7 @@ use enginebay_api::Vec2;
 
 use super::footing::Footing;
 use super::surroundings::{Hit, MOST_GRADE, Obstacle, Surroundings};
+use crate::MinMax;
 
 /// How many surfaces one tick's path may meet.
 const MOST_TURNS: usize = 12;
@@ -49,7 +50,7 @@ impl Surroundings<'_> {
             if rise > 0.5 * self.skin {
                 // It must get far enough over the edge to be held by it.
                 (at, lifted) = (at + self.up * rise, lifted + rise);
-                (way, left) = (self.right * sign, left.max(4.0 * self.skin));
+                (way, left) = (self.right * sign, left.at_least(4.0 * self.skin));
             } else if !obstacle.is_loose || std::mem::replace(&mut obstacle.gives, true) {
                 wall = (!obstacle.is_loose).then_some(hit);
                 break;
@@ -57,9 +58,9 @@ impl Surroundings<'_> {
         }
 
         // Down by a step, and by as much as the slopes on either side of a crest have fallen away.
-        let grade = |normal: Vec2| (normal.dot(self.right) / normal.dot(self.up)).abs().min(MOST_GRADE);
+        let grade = |normal: Vec2| (normal.dot(self.right) / normal.dot(self.up)).abs().at_most(MOST_GRADE);
         let depth = |grades: f32| lifted + self.step_height + self.touch() + distance.abs() * grades;
-        let below = self.ground_below(at, depth(2.0 * MOST_GRADE.min(self.grade())));
+        let below = self.ground_below(at, depth(2.0 * MOST_GRADE.at_most(self.grade())));
         let below = below.filter(|(drop, next)| *drop <= depth(grade(footing.normal) + grade(next.normal)));
         let unlift = || self.cast(at, -self.up, lifted, |_| true).map_or(lifted, |hit| hit.distance);
         let end = at - self.up * below.map_or_else(unlift, |(drop, _)| drop);
@@ -111,8 +112,8 @@ impl Surroundings<'_> {
     fn deflected(&self, mut motion: Vec2, normal: Vec2) -> Vec2 {
         let (sideways, lean) = (motion.dot(self.right), normal.dot(self.right));
         if normal.dot(self.up) > 0.0 && sideways * lean < 0.0 && motion.dot(normal) < 0.0 {
-            motion += self.right * (sideways.abs().min(-motion.dot(normal) / lean.abs()) * lean.signum());
+            motion += self.right * (sideways.abs().at_most(-motion.dot(normal) / lean.abs()) * lean.signum());
         }
-        motion - normal * motion.dot(normal).min(0.0)
+        motion - normal * motion.dot(normal).at_most(0.0)
     }
 }

@@ -5,7 +5,7 @@ use enginebay_api::{BodyProperties, Rotation, ShapeDef, ShapeKind, Vec2};
 use super::immersion::Immersion;
 use super::implicit::{Step, Triple, dot, each};
 use crate::core::mass::{self, Point, cross, point};
-use crate::{Body, Drag, FluidSpec};
+use crate::{Body, Drag, FluidSpec, MinMax};
 
 /// The damping ratio of bobbing and rolling, which stands for the waves that they would make. Quadratic drag
 /// alone fades with the motion, and would leave a float bobbing for minutes.
@@ -95,7 +95,7 @@ pub(super) fn act(
     let error = around.expected.map_or([0.0; 3], |expected| each(|i| state[i] - expected[i]));
     let load = each(|i| -error[i] * before[i] / dt);
     let is_loaded = mass::dot([load[0], load[1]], up) > LEAST_LOAD * own[0] * g;
-    let bobbing = (waterline[0] / own[0]).max(waterline[2] / own[2]) * dt * dt;
+    let bobbing = (waterline[0] / own[0]).at_least(waterline[2] / own[2]) * dt * dt;
     let virtual_mass =
         if around.is_sprung { 1.0 } else { virtual_mass(body.virtual_mass, bobbing, is_loaded) };
 
@@ -104,7 +104,7 @@ pub(super) fn act(
     let turns = !body.properties.fixed_rotation.is_on();
     let inverse_mass = each(|i| if i < 2 || turns { 1.0 / masses[i] } else { 0.0 });
     let dampings = [linear_damping, linear_damping, angular_damping].map(f64::from);
-    let kept = dampings.map(|damping| if damping > 0.0 { (-damping * dt).exp() } else { 1.0 });
+    let kept = dampings.map(|damping| if damping > 0.0 { libm::exp(-damping * dt) } else { 1.0 });
     let now = each(|i| (state[i] + around.impulse[i] * inverse_mass[i]) * kept[i]);
 
     let (displaced, moment) = (weighed(&|it| it.area), [0, 1].map(|i| weighed(&|it| it.moment[i])));
@@ -114,11 +114,11 @@ pub(super) fn act(
 
     // The load that contacts and joints supported in the last tick will not move the body, and so meets no drag. Without this a
     // light raft would lose much of its lift to the drag of a rise that its load prevents.
-    let supported = each(|i| load[i].clamp(steady[i].min(0.0), steady[i].max(0.0)));
+    let supported = each(|i| load[i].clamp(steady[i].at_most(0.0), steady[i].at_least(0.0)));
     let mut step =
         Step::new(dt, inverse_mass, each(|i| now[i] + (steady[i] - supported[i]) * inverse_mass[i] * dt));
 
-    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / masses[0]).max(1.0));
+    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / masses[0]).at_least(1.0));
     contacts.iter().for_each(|contact| drag(&mut step, body, rotation, contact, now));
 
     let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i]);
@@ -128,7 +128,11 @@ pub(super) fn act(
     ];
     let sudden = |i: usize| {
         let change = (step.velocity[i] - now[i]) * masses[i];
-        if brakes[i / 2] { change.clamp(resistance[i].min(0.0), resistance[i].max(0.0)) } else { 0.0 }
+        if brakes[i / 2] {
+            change.clamp(resistance[i].at_most(0.0), resistance[i].at_least(0.0))
+        } else {
+            0.0
+        }
     };
     let impulse = each(sudden);
 
@@ -149,7 +153,7 @@ pub(super) fn act(
 fn virtual_mass(present: f32, bobbing: f64, is_loaded: bool) -> f32 {
     let needed = (bobbing / STIFFEST_BOBBING) as f32;
     match is_loaded && needed > present {
-        true => (1.5 * needed).min(MAX_VIRTUAL_MASS),
+        true => (1.5 * needed).at_most(MAX_VIRTUAL_MASS),
         false if bobbing > 0.0 => present,
         false => 1.0,
     }
@@ -163,7 +167,7 @@ fn float(step: &mut Step, dt: f64, up: Point, [heave, first, second]: Triple, ri
     if heave > 0.0 {
         let lever = first / heave;
         for (axis, stiffness) in [([up[0], up[1], lever], heave), ([0.0, 0.0, 1.0], second - first * lever)] {
-            let waves = 2.0 * WAVE_DAMPING * (stiffness.max(0.0) * laden / step.mobility(axis)).sqrt();
+            let waves = 2.0 * WAVE_DAMPING * (stiffness.at_least(0.0) * laden / step.mobility(axis)).sqrt();
             step.damp(axis, stiffness * dt + waves, 0.0);
         }
     }
@@ -190,14 +194,15 @@ fn drag(step: &mut Step, body: &Body, rotation: Rotation, contact: &FluidContact
         0.0
     };
     let blunt = share * (f64::from(k) + pressure * width);
-    let blunt = step.quadratic(blunt, mobilities[0].min(mobilities[1]), speed, reached);
+    let blunt = step.quadratic(blunt, mobilities[0].at_most(mobilities[1]), speed, reached);
     for (i, k) in [forward, lateral].into_iter().enumerate() {
         let own = step.quadratic(share * f64::from(k), mobilities[i], present[i].abs(), undamped[i].abs());
         step.damp(axes[i], blunt + own, flows[i]);
     }
 
     // By default, that of a plate as long as the body, turning about its middle.
-    let angular = angular.map_or(pressure * f64::from(body.reach).powi(4) / 2.0, f64::from);
+    let reach_squared = f64::from(body.reach) * f64::from(body.reach);
+    let angular = angular.map_or(pressure * (reach_squared * reach_squared) / 2.0, f64::from);
     let spin = [0.0, 0.0, 1.0];
     let strength = step.quadratic(share * angular, step.mobility(spin), now[2].abs(), step.undamped[2].abs());
     step.damp(spin, strength, 0.0);
@@ -208,8 +213,8 @@ fn frontal_width(body: &Body, flow: Vec2) -> f64 {
     let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
     for shape in body.shapes.iter().filter(|shape| !shape.sensor.is_on()) {
         for across in shape.core().iter().map(|&vertex| flow.cross(vertex)) {
-            (low, high) = (low.min(across - shape.radius), high.max(across + shape.radius));
+            (low, high) = (low.at_most(across - shape.radius), high.at_least(across + shape.radius));
         }
     }
-    (high - low).max(0.0).into()
+    (high - low).at_least(0.0).into()
 }

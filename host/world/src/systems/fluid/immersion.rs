@@ -8,8 +8,8 @@ use std::f64::consts::{PI, TAU};
 
 use enginebay_api::{Rotation, ShapeDef, Vec2};
 
-use crate::Bounds;
 use crate::core::mass::{self, Point, along, cross, dot, minus, point};
+use crate::{Bounds, MinMax};
 
 /// The submerged part of a body, along the world's axes and measured from the body's centre.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,9 +59,13 @@ impl Clipper<'_> {
                 continue;
             }
             let (edge, next) = (minus(b, a), minus(c, b));
-            let facing = (-edge[0]).atan2(edge[1]);
+            let facing = libm::atan2(-edge[0], edge[1]);
             self.edge(on_circle(a, radius, facing), on_circle(b, radius, facing));
-            let turn = if core.len() == 2 { PI } else { cross(edge, next).atan2(dot(edge, next)).max(0.0) };
+            let turn = if core.len() == 2 {
+                PI
+            } else {
+                libm::atan2(cross(edge, next), dot(edge, next)).at_least(0.0)
+            };
             self.arc(b, radius, facing, turn);
         }
     }
@@ -82,7 +86,7 @@ impl Clipper<'_> {
     fn arc(&mut self, center: Point, radius: f64, start: f64, turn: f64) {
         // A side that misses the circle gives NaN, which is no cut.
         let mut cuts = self.sides().map(|(axis, side)| {
-            let (toward, spread) = (axis as f64 * PI / 2.0, ((side - center[axis]) / radius).acos());
+            let (toward, spread) = (axis as f64 * PI / 2.0, libm::acos((side - center[axis]) / radius));
             [toward - spread, toward + spread].map(|angle| (angle - start).rem_euclid(TAU))
         });
         for_each_piece(cuts.as_flattened_mut(), turn, |from, to| {
@@ -90,8 +94,10 @@ impl Clipper<'_> {
             let at = |angle| on_circle(center, radius, angle);
             if self.chord(at(start + from), at(start + to), at(middle)) {
                 // The circular segment between the chord and the arc.
-                let area = radius * radius * (half - half.sin() * half.cos());
-                let about_center = on_circle([0.0; 2], 2.0 / 3.0 * (radius * half.sin()).powi(3), middle);
+                let (sin, cos) = libm::sincos(half);
+                let (area, half_chord) = (radius * radius * (half - sin * cos), radius * sin);
+                let about_center =
+                    on_circle([0.0; 2], 2.0 / 3.0 * (half_chord * half_chord * half_chord), middle);
                 self.sum.area += area;
                 self.sum.moment = along(along(self.sum.moment, center, area), about_center, 1.0);
             }
@@ -115,7 +121,8 @@ impl Clipper<'_> {
 }
 
 fn on_circle(center: Point, radius: f64, angle: f64) -> Point {
-    along(center, [angle.cos(), angle.sin()], radius)
+    let (sin, cos) = libm::sincos(angle);
+    along(center, [cos, sin], radius)
 }
 
 /// Visits the pieces into which those `cuts` that lie between zero and `end` divide that span.

@@ -4,6 +4,8 @@
 //! speed, coefficient or mass can make the step overshoot. Adding dampers one at a time, by Sherman and
 //! Morrison's formula, gives the same result as solving for all at once.
 
+use crate::MinMax;
+
 /// Along x, along y, and about the centre: of a velocity, a force or an impulse.
 pub(super) type Triple = [f64; 3];
 
@@ -45,7 +47,7 @@ impl Step {
     pub fn damp(&mut self, axis: Triple, strength: f64, target: f64) {
         let mobility = self.mobility(axis);
         if strength > 0.0 && mobility > 0.0 {
-            let softness = (1.0 / (strength * self.dt)).max(mobility / STIFFEST);
+            let softness = (1.0 / (strength * self.dt)).at_least(mobility / STIFFEST);
             let yielding = self.response.map(|row| dot(row, axis));
             let gain = 1.0 / (softness + dot(axis, yielding));
             let impulse = gain * (target - dot(axis, self.velocity));
@@ -62,6 +64,6 @@ impl Step {
     /// up uses the speed that it will reach, so it never passes its terminal speed.
     pub fn quadratic(&self, k: f64, mobility: f64, now: f64, undamped: f64) -> f64 {
         let reached = 2.0 * undamped / (1.0 + (1.0 + 4.0 * k * mobility * self.dt * undamped).sqrt());
-        k * now.max(reached)
+        k * now.at_least(reached)
     }
 }

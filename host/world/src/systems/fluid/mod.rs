@@ -14,7 +14,7 @@ use enginebay_api::{BodyId, Push, Rotation, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::invalid::{Checked, require};
-use crate::{Body, Bounds, Core, Edit, Serial, World};
+use crate::{Body, Bounds, Core, Edit, MinMax, Serial, World};
 use forces::{FluidContact, Surroundings};
 use immersion::Immersion;
 use implicit::{Triple, each};
@@ -77,7 +77,7 @@ impl Fluids {
                     .get_or_insert_with(|| (body.rotation(), forces::area(body), forces::up(gravity)));
                 forces::hull(body).for_each(|shape| immersion.add(shape, center, rotation, piece, up));
                 if area > 0.0 {
-                    share = (immersion.area / area).min(1.0);
+                    share = (immersion.area / area).at_most(1.0);
                 } else if piece.contains(center) {
                     share = 1.0;
                 }

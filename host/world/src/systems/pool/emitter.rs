@@ -10,7 +10,7 @@ use super::{EmitterId, EmitterSpec, Overrides, Parts, Progress, Spawn};
 use crate::core::needs::{Needs, body_features};
 use crate::core::pooled::{PoolPlace, Reuse};
 use crate::invalid::{Checked, require};
-use crate::{Body, Core, JointSerial, LiveBody, Motion, Noise};
+use crate::{Body, Core, JointSerial, LiveBody, MinMax, Motion, Noise};
 
 /// A place in a pool.
 pub(super) type Member = u32;
@@ -105,7 +105,7 @@ impl Emitter {
         }
         // The one that falls on `stop` itself, but for rounding, is left out.
         let in_all = stop.map_or(f64::INFINITY, |stop| (stop - start) * rate * (1.0 - 1e-12));
-        (((now - start) * rate).floor() + 1.0).min(in_all.ceil()) as u64
+        (((now - start) * rate).floor() + 1.0).at_most(in_all.ceil()) as u64
     }
 
     /// From a time on the world's clock. The rate that it has already changes nothing.

@@ -5,7 +5,7 @@ use enginebay_api::{Surface, Vec2};
 use super::emitter::{Emitter, Member};
 use super::{EmitterId, Overrides, Spawn};
 use crate::invalid::{Checked, require, seconds};
-use crate::{Body, Core, Counters, Invalid, Joint, Motion, MotionChange, World};
+use crate::{Body, Core, Counters, Invalid, Joint, MinMax, Motion, MotionChange, World};
 
 /// All of an emitter's past that decides what it does next, but for its live spawns.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -108,7 +108,7 @@ impl Emitter {
         self.own_joints(core, member).for_each(|(place, _)| broken[place] = false);
         let is_pinned = template.is_pinned();
         Some(LiveSpawn {
-            lifetime: end.is_finite().then(|| (end - core.time()).max(0.0)),
+            lifetime: end.is_finite().then(|| (end - core.time()).at_least(0.0)),
             position: if is_pinned { origin.position } else { Vec2::ZERO },
             angle: if is_pinned { origin.angle } else { 0.0 },
             bodies: bodies.zip(template.bodies()).map(|(body, usual)| self.live_body(body, usual)).collect(),
