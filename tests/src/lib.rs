@@ -15,6 +15,11 @@ use tempfile::TempDir;
 
 pub use program::{cargo, plugin, program, workspace};
 
+/// The examples in the guide for games run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/in-your-game.md")]
+struct InYourGame;
+
 /// So long that only what will never happen fails to happen within it, even on a crowded machine.
 const DEADLINE: Duration = Duration::from_secs(60);
 
