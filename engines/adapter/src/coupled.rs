@@ -7,11 +7,13 @@
 //! the coupling is therefore a damped spring of stiffness m/h², with m the lighter side's mass. It gives under
 //! load, but it is stable at any ratio of masses, which an impulse kept from slice to slice would not be.
 
+mod snapshot;
+
 use std::collections::BTreeMap;
 
 use enginebay_api::{
     Area, Batch, BodyId, Config, Description, Engine, Feature, Grab, JointDef, JointId, Output, Plugin, Push,
-    Result, Statistic, StepRequest, Supplement, WorldSettings,
+    Result, Snapshot, Statistic, StepRequest, Supplement, WorldSettings,
 };
 
 use crate::slices::Slices;
@@ -52,6 +54,7 @@ pub fn claim_couplings(description: Description, features: &[Feature]) -> Descri
     features.iter().fold(description, claim)
 }
 
+#[derive(Clone)]
 struct Link {
     coupling: Coupling,
     /// The part of the error that is yet to be taken up.
@@ -180,6 +183,14 @@ impl<L: Library> Engine for Coupled<L> {
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
         self.library.broad_phase(view)
+    }
+
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        snapshot::save(self)
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        snapshot::restore(self, snapshot)
     }
 }
 

@@ -39,6 +39,7 @@ impl Term {
     }
 }
 
+#[derive(Clone)]
 pub struct Coupling {
     def: JointDef,
     supplement: JointSupplement,

@@ -75,7 +75,7 @@ enum Passage {
     Held,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Memory {
     pairs: HashMap<[ShapeId; 2], Passage>,
     /// Metres: the deepest that each shape lies in a one-way shape that holds it.
@@ -93,6 +93,13 @@ pub struct OneWay {
     has_stepped: bool,
     /// Seconds in the present step.
     dt: f32,
+}
+
+impl Clone for OneWay {
+    fn clone(&self) -> OneWay {
+        let now = self.now.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        OneWay { before: self.before.clone(), now: Mutex::new(now), ..*self }
+    }
 }
 
 impl OneWay {

@@ -30,6 +30,7 @@ pub struct RollingContact {
     pub force: f32,
 }
 
+#[derive(Clone)]
 struct Brake<M> {
     motor: M,
     bodies: [BodyId; 2],
@@ -37,6 +38,7 @@ struct Brake<M> {
 }
 
 /// The brakes of a world, each with the library's motor `M`.
+#[derive(Clone)]
 pub struct Brakes<M>(BTreeMap<[ShapeId; 2], Brake<M>>);
 
 impl<M> Default for Brakes<M> {

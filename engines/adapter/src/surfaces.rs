@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use enginebay_api::{ShapeId, SurfaceSupplement, Vec2};
 
 /// Holds only those that are not all zero, so a world without any pays nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Surfaces(BTreeMap<ShapeId, SurfaceSupplement>);
 
 pub fn is_one_way(surface: &SurfaceSupplement) -> bool {

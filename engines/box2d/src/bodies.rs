@@ -11,12 +11,14 @@ use crate::world::World;
 /// Damping that leaves exp(-this) of a velocity after one substep has stopped it; more would only overflow.
 const FULL_DECAY: f32 = 30.0;
 
+#[derive(Clone)]
 struct Body {
     handle: b2BodyId,
     /// The host's linear and angular damping.
     damping: [f32; 2],
 }
 
+#[derive(Clone)]
 pub struct Bodies {
     table: Table<Body>,
     /// The host's id for each of Box2D's indices: all that reporting a move has to look up.

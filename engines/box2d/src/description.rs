@@ -49,6 +49,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::ContinuousBullet, "b2BodyDef.isBullet"),
     (Feature::ContactEvents, "b2World_GetContactEvents"),
     (Feature::ContactPoints, "b2Body_GetContactData"),
+    (Feature::Snapshots, "b2World_Snapshot, b2World_Restore"),
     (Feature::Threads, "b2WorldDef.workerCount"),
 ];
 

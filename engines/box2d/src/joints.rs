@@ -27,11 +27,13 @@ pub fn limit_is_too_wide(def: &JointDef) -> bool {
         && (def.limit.low < -WIDEST_LIMIT || def.limit.high > WIDEST_LIMIT)
 }
 
+#[derive(Clone)]
 struct Joint {
     handle: b2JointId,
     def: JointDef,
 }
 
+#[derive(Clone)]
 pub struct Joints {
     table: Table<Joint>,
     /// The motor and friction joints.

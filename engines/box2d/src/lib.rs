@@ -14,6 +14,7 @@ mod joints;
 mod one_way;
 mod report;
 mod shapes;
+mod snapshot;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -21,8 +22,8 @@ mod world;
 
 use enginebay_adapter::{Coupled, Library, OneWay, Rigid};
 use enginebay_api::{
-    Batch, BodyId, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result, Statistic,
-    StepRequest, Supplement,
+    Batch, BodyId, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result, Snapshot,
+    Statistic, StepRequest, Supplement,
 };
 
 use belts::Belts;
@@ -120,6 +121,14 @@ impl Engine for Box2d {
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         Ok(self.world.statistics())
+    }
+
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        snapshot::save(self).map(Some)
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        snapshot::restore(self, snapshot)
     }
 }
 

@@ -25,6 +25,7 @@ const SPIN_CAPPED: &str =
 const SLOW_BUILD: &str =
     "this Box2D was built without the flags in .cargo/config.toml, so it is slower than it should be";
 
+#[derive(Clone)]
 pub struct Reporter {
     max_speed: f32,
     spin_cap: bool,

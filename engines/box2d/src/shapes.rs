@@ -18,12 +18,13 @@ const SHORTEST_EDGE: f32 = 0.0051;
 
 /// What stands for one of the host's shapes. Inside a chain that is one shape for each side: Box2D's chain
 /// segments let things slide over their joins without catching, but are solid from one side only.
+#[derive(Clone)]
 struct Shape {
     front: b2ShapeId,
     back: Option<b2ShapeId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Shapes {
     table: Table<Shape>,
     /// For each of Box2D's indices, its generation there and the host's id.

@@ -1,6 +1,7 @@
 //! Things kept by the index of their id.
 
 /// A sparse array. Looking up an empty slot panics, so that no dead id reaches the library.
+#[derive(Clone)]
 pub struct Table<T>(Vec<Option<T>>);
 
 const DEAD: &str = "the batch names something that does not exist";

@@ -1,5 +1,7 @@
 //! The Box2D world: its creation, its settings, its step and its counters.
 
+mod image;
+
 use std::ffi::{c_char, c_void};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -11,6 +13,7 @@ use enginebay_api::{Config, Result, Statistic, WorldSettings};
 use crate::convert::vector;
 use crate::description::require_instructions;
 use crate::one_way;
+pub use image::Image;
 
 /// Box2D keeps its worlds in one global array, and does not guard it.
 static WORLDS: Mutex<()> = Mutex::new(());
@@ -30,6 +33,8 @@ pub struct World {
     recycling: f32,
     /// Whether the next step must compute every contact afresh.
     stale_contacts: bool,
+    /// Its image from when it was empty.
+    empty: Vec<u8>,
 }
 
 impl World {
@@ -57,7 +62,16 @@ impl World {
             id
         };
         let substeps = config.get("substeps") as u32;
-        Ok(World { id, settings: WorldSettings::default(), substeps, recycling, stale_contacts: false })
+        // SAFETY: the world is alive.
+        let empty = unsafe { image::write(id) };
+        Ok(World {
+            id,
+            settings: WorldSettings::default(),
+            substeps,
+            recycling,
+            stale_contacts: false,
+            empty,
+        })
     }
 
     pub fn id(&self) -> b2WorldId {

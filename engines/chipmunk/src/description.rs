@@ -95,6 +95,7 @@ pub fn describe(library: &Library) -> Description {
             "each constraint tells only a size, so those of one joint are combined as if at right angles",
         )
         .approximated(Feature::RollingResistance, "a cpSimpleMotor for each contact", ROLLING_NOTE)
+        .absent(Feature::Snapshots, "the library cannot copy a space with its cached contacts")
         .absent(Feature::ContinuousStatic, DISCRETE)
         .absent(Feature::ContinuousBullet, DISCRETE);
     let description = match library.has_threads() {

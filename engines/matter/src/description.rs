@@ -65,6 +65,7 @@ const ABSENT: &[(&[Feature], &str)] = &[
     (&[Feature::ContinuousStatic, Feature::ContinuousBullet], "collisions are tested once an update"),
     (&[Feature::RollingResistance], "a circle is a polygon, whose own drag and hops swamp any such torque"),
     (&[Feature::JointReactions], "constraints move bodies directly, and compute no force"),
+    (&[Feature::Snapshots], "the library cannot copy an engine with its cached pairs"),
     (&[Feature::Threads], "it runs on one JavaScript thread"),
 ];
 

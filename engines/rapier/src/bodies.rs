@@ -20,6 +20,7 @@ struct Body {
     can_sleep: bool,
 }
 
+#[derive(Clone)]
 pub struct Bodies {
     table: Vec<Option<Body>>,
     /// A fixed body at the origin, for joints to the fixed world.

@@ -45,6 +45,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::ContinuousBullet, "RigidBody::enable_ccd"),
     (Feature::ContactEvents, "CollisionEvent"),
     (Feature::ContactPoints, "NarrowPhase::contact_pairs"),
+    (Feature::Snapshots, "a clone of the sets of a PhysicsWorld"),
     (Feature::Threads, "a rayon pool"),
 ];
 

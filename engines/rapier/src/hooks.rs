@@ -13,7 +13,7 @@ use crate::convert::{from_vector, vector};
 use crate::one_way;
 use crate::shapes::{group_of, id_of};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Hooks {
     /// Metres a second.
     pub bounce_threshold: f32,

@@ -53,13 +53,14 @@ enum Part {
     Stop,
 }
 
+#[derive(Clone)]
 struct Joint {
     def: JointDef,
     bodies: [RigidBodyHandle; 2],
     parts: [Option<ImpulseJointHandle>; 3],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Joints {
     table: Vec<Option<Joint>>,
     /// The indices of the distance joints that have a least length.

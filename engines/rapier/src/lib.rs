@@ -15,6 +15,7 @@ mod one_way;
 mod report;
 mod shapes;
 mod sleepers;
+mod snapshot;
 mod surfaces;
 #[cfg(test)]
 mod tests;
@@ -22,8 +23,8 @@ mod threads;
 
 use enginebay_adapter::{Brakes, Coupled, Library, Rigid};
 use enginebay_api::{
-    Batch, BodyId, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result, Statistic,
-    StepRequest, Supplement,
+    Batch, BodyId, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result, Snapshot,
+    Statistic, StepRequest, Supplement,
 };
 use rapier2d::prelude::{ImpulseJointHandle, PhysicsWorld};
 
@@ -150,6 +151,14 @@ impl Engine for Rapier {
 
     fn statistics(&mut self) -> Result<Vec<Statistic>> {
         Ok(report::statistics(&self.world))
+    }
+
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        Ok(Some(snapshot::save(self)))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        snapshot::restore(self, snapshot)
     }
 }
 

@@ -23,6 +23,7 @@ const SPEED_CAPPED: &str = "Rapier capped a body's speed; the setting max_speed 
 const SPIN_CAPPED: &str =
     "Rapier capped a body's spin at an eighth of a turn a step; spin_cap=off lifts the cap";
 
+#[derive(Clone)]
 pub struct Reporter {
     spin_cap: bool,
     /// The bodies that were awake after the last step. Rapier does not say which fall asleep.

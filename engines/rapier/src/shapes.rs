@@ -13,7 +13,7 @@ use crate::convert::{pack, slot, unpack, vector};
 /// How far a rectangle's corners may be from square, as a share of its sides: a few roundings of an `f32`.
 const SQUARENESS: f32 = 1e-5;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Shapes {
     /// By the host's index. Those of removed bodies stay until their slot is used again.
     handles: Vec<ColliderHandle>,

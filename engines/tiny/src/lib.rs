@@ -50,6 +50,7 @@ impl Plugin for Tiny {
             .native(Feature::GravityScale, "integrate")
             .native(Feature::FixedRotation, "nothing turns a ball")
             .native(Feature::ContactEvents, "World::touching")
+            .absent(Feature::Snapshots, "it does not implement `save` and `restore`")
             .integer("substeps", 4, 1..=1000, "Substeps in a step")
             .integer("link_passes", 8, 1..=1000, "Passes over the links in a substep"))
     }

@@ -4,10 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use enginebay_api::{Area, Batch, Engine, Grab, Output, Result, Statistic, StepRequest, Supplement};
+use enginebay_api::{
+    Area, Batch, Engine, Grab, Output, Result, Snapshot, Statistic, StepRequest, Supplement,
+};
 
 use crate::protocol::{Changes, Request, reply};
 use crate::session::Session;
+use crate::snapshots::Snapshots;
 
 /// A worker, shared by its plugin and by the one engine that it can hold.
 pub struct SharedWorker {
@@ -32,6 +35,7 @@ pub struct RemoteEngine {
     may_grab: bool,
     /// Of the next batch, with which it is sent.
     supplement: Supplement,
+    snapshots: Snapshots,
 }
 
 impl RemoteEngine {
@@ -42,6 +46,7 @@ impl RemoteEngine {
             worker: Arc::clone(worker),
             may_grab: true,
             supplement: Supplement::default(),
+            snapshots: Snapshots::new(),
         })
     }
 
@@ -68,11 +73,13 @@ impl Engine for RemoteEngine {
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
+        self.snapshots.release_dropped(&mut self.worker.session())?;
         self.advance(None, *request, output).map(drop)
     }
 
     fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
         output.clear();
+        self.snapshots.release_dropped(&mut self.worker.session())?;
         let time = self.advance(Some(self.changes(batch)), *request, output)?;
         self.supplement.clear();
         Ok(time)
@@ -92,6 +99,14 @@ impl Engine for RemoteEngine {
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
         self.worker.session().call(&Request::Cells(view), reply::cells)
+    }
+
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        self.snapshots.save(&mut self.worker.session())
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        self.snapshots.restore(&mut self.worker.session(), snapshot)
     }
 }
 

@@ -23,6 +23,7 @@ mod private;
 mod protocol;
 mod search;
 mod session;
+mod snapshots;
 mod sys;
 mod wait;
 mod watch;

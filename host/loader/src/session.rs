@@ -115,6 +115,11 @@ impl Session {
         self.state.as_mut().is_ok_and(|worker| !has_ended(worker))
     }
 
+    /// The bytes that the worker may allocate.
+    pub fn memory_limit(&self) -> Option<u64> {
+        self.options.memory_limit
+    }
+
     pub fn peak_memory(&self) -> Option<u64> {
         self.state.as_ref().ok()?.process.as_ref()?.0.peak_memory()
     }

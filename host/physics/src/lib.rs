@@ -12,6 +12,7 @@
 //! | Ask what is where | [`World::cast_ray`], [`World::overlap_point`], [`World::touching`] |
 //! | Work in pixels | [`World::in_pixels`] |
 //! | See what is simulated | [`World::debug_lines`] |
+//! | Roll back | [`World::snapshot`], [`World::restore`] |
 //! | Change the engine | [`World::set_engine`] |
 //!
 //! Wherever a call takes a vector, it takes a [`Vec2`], an `[f32; 2]` or an `(f32, f32)`. Angles are in radians.
@@ -57,6 +58,7 @@ use enginebay_loader as loader;
 #[doc(inline)]
 pub use enginebay_api::Vec2;
 pub use game::*;
+pub use simulation::Restored;
 
 #[cfg(feature = "plugins")]
 #[doc(hidden)]
@@ -67,7 +69,7 @@ pub use {
     factory::{Factory, Instance},
     incident::Incident,
     options::{Assignment, BadSetting, EngineOptions, accepted_values},
-    simulation::{Fallback, Simulation},
+    simulation::{Fallback, Moment, Simulation},
     spec::{EngineSpec, Identity, Listing},
 };
 

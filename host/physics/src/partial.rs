@@ -6,7 +6,7 @@ use std::time::Duration;
 use enginebay_api::{
     Area, Batch, BatchBuffer, BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Description,
     Engine, Feature, Grab, JointDef, JointId, JointKind, Output, Result, ShapeChange, ShapeDef, ShapeId,
-    ShapeKind, Statistic, StepRequest, Supplement, Support, Surface, SurfaceSupplement, Vec2,
+    ShapeKind, Snapshot, Statistic, StepRequest, Supplement, Support, Surface, SurfaceSupplement, Vec2,
 };
 use enginebay_world::{gear_features, joint_features, shape_features};
 
@@ -22,7 +22,7 @@ pub(crate) struct Partial {
     supplement: Supplement,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Filter {
     lacking: HashSet<Feature>,
     shapes_left_out: HashSet<ShapeId>,
@@ -81,6 +81,19 @@ impl Engine for Partial {
         self.engine.broad_phase(view)
     }
 
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        Ok(self.engine.save()?.map(|inner| {
+            let bytes = inner.bytes() + self.filter.bytes();
+            Snapshot::new((inner, self.filter.clone()), bytes)
+        }))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        let (inner, filter): &(Snapshot, Filter) = snapshot.state()?;
+        self.filter.clone_from(filter);
+        self.engine.restore(inner)
+    }
+
     fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
         self.prepare(batch)?;
         self.engine.tick(&self.batch.as_batch(), request, output)
@@ -88,6 +101,12 @@ impl Engine for Partial {
 }
 
 impl Filter {
+    fn bytes(&self) -> usize {
+        let body =
+            |(_, shapes): &(_, Vec<_>)| size_of::<(BodyId, Vec<ShapeDef>)>() + size_of_val(&shapes[..]);
+        self.bodies.values().map(body).sum::<usize>() + self.joints_sent.len() * size_of::<JointDef>()
+    }
+
     fn copy_supported(&mut self, batch: &Batch, supplement: &Supplement, kept: &mut BatchBuffer) {
         kept.clear();
         kept.world = batch.world;

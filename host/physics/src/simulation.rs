@@ -1,5 +1,7 @@
 //! A world on an engine, which can be changed at any tick and may fail at any tick.
 
+mod moment;
+
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,6 +12,7 @@ use enginebay_world::World;
 use crate::fit::{Fit, fit};
 use crate::partial::Partial;
 use crate::{Catalogue, EngineSpec, Factory, Identity, Incident, Instance};
+pub use moment::{Moment, Restored};
 
 /// An engine that words its notice anew at every tick must not fill the memory or the screen.
 const MOST_NOTICES: usize = 100;
@@ -33,6 +36,8 @@ pub struct Simulation {
     running: Option<Instance>,
     /// Whether structures are being kept from the running engine.
     is_partial: bool,
+    /// Made anew for each engine, so that a [`Moment`] can tell whether its own is running.
+    instance: Arc<()>,
     failures: Vec<Incident>,
     notices: Vec<String>,
 }
@@ -40,8 +45,17 @@ pub struct Simulation {
 impl Simulation {
     /// A world with no engine yet: [`swap`](Self::swap) gives it one.
     pub fn new(world: World, catalogue: &Catalogue, fallback: Fallback) -> Simulation {
-        let (catalogue, (failures, notices)) = (catalogue.clone(), Default::default());
-        Simulation { fallback, world, catalogue, running: None, is_partial: false, failures, notices }
+        let (catalogue, (instance, failures, notices)) = (catalogue.clone(), Default::default());
+        Simulation {
+            fallback,
+            world,
+            catalogue,
+            running: None,
+            is_partial: false,
+            instance,
+            failures,
+            notices,
+        }
     }
 
     /// Moves the world onto an engine, and waits for the one before to be destroyed. An error means that the engine
@@ -84,7 +98,7 @@ impl Simulation {
             engine = Box::new(Partial::new(engine, description));
         }
         self.world.build(&mut *engine)?;
-        self.is_partial = fit.partial;
+        (self.is_partial, self.instance) = (fit.partial, Arc::default());
         fit.notices.into_iter().for_each(|notice| self.add_notice(notice));
         Ok(self.running.replace(Instance { engine, factory }).map(|instance| instance.factory))
     }

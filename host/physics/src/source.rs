@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::loader::{Cancel, LoadedPlugin};
 use enginebay_api::{
-    Area, Batch, Config, Description, Engine, Failure, Grab, Output, Plugin, Reason, Result, Statistic,
-    StepRequest, Supplement,
+    Area, Batch, Config, Description, Engine, Failure, Grab, Output, Plugin, Reason, Result, Snapshot,
+    Statistic, StepRequest, Supplement,
 };
 
 type Create = fn(&Config, &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>>;
@@ -35,6 +35,10 @@ impl Source {
             Source::Linked(description, _) => description,
             Source::Loaded(plugin, _) => plugin.description(),
         }
+    }
+
+    pub fn is_linked(&self) -> bool {
+        matches!(self, Source::Linked(..))
     }
 
     pub fn create(&self, config: &Config, on_setup: &dyn Fn(&str)) -> Result<Box<dyn Engine + Send>> {
@@ -75,6 +79,14 @@ impl<E: Engine> Engine for Guarded<E> {
 
     fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
         guard(|| self.0.broad_phase(view))
+    }
+
+    fn save(&mut self) -> Result<Option<Snapshot>> {
+        guard(|| self.0.save())
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result {
+        guard(|| self.0.restore(snapshot))
     }
 }
 

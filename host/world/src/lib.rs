@@ -15,6 +15,7 @@
 
 mod core;
 mod frame;
+mod in_place;
 mod invalid;
 mod min_max;
 mod noise;

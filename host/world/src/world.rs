@@ -204,6 +204,14 @@ impl World {
         World { core: self.core.snapshot(), systems: self.systems.clone(), draw_list: None }
     }
 
+    /// Becomes a clone of a snapshot, in the memory that it has. The engine must go back too, or be built anew.
+    pub fn restore(&mut self, snapshot: &World) {
+        let World { core, systems, draw_list: _ } = snapshot;
+        self.core.return_to(core);
+        self.systems.clone_from(systems);
+        self.draw_list = None;
+    }
+
     /// About how many bytes a snapshot takes.
     pub fn bytes(&self) -> usize {
         self.core.bytes() + self.systems.bytes()

@@ -95,6 +95,25 @@ pub fn a_static_sensor_reports_only_solid_shapes_that_are_dynamic<E: Plugin>() {
     assert_eq!(seen, [3]);
 }
 
+/// For the engines that have snapshots.
+pub fn a_restore_brings_back_no_touch_from_the_run_that_it_leaves<E: Plugin>() {
+    for steps in 1..=2 {
+        let mut rig = Rig::<E>::new(10.0);
+        rig.cube(BodyKind::STATIC, 0.0, -0.5);
+        let cube = rig.cube(BodyKind::DYNAMIC, 0.0, 0.5).state.id;
+        rig.run(5);
+        let snapshot = rig.engine.save().unwrap().expect("a snapshot");
+        rig.run(1);
+        let first = rig.output.clone();
+        rig.run(steps);
+        rig.batch.removed_bodies.push(cube);
+        rig.run(1);
+        rig.engine.restore(&snapshot).unwrap();
+        rig.run(1);
+        assert_eq!(rig.output, first);
+    }
+}
+
 /// Adds a one-way platform, 4 m long, with its top at y = 0.
 fn platform<E: Plugin>(rig: &mut Rig<E>, x: f32) {
     rig.add(BodyKind::STATIC, x, -0.25, &[rectangle(Vec2::ZERO, 4.0, 0.5)]);

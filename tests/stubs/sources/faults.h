@@ -11,7 +11,8 @@ enum Fault {
     NoFault, Hang, Segfault, Abort, Exit, StackOverflow, RunawayMemory, Error, Unavailable, GarbledError,
     Flood, EndlessFlood, Killed, Stopped, Scribble, Nan, UnknownId, AbsurdCount, NullList
 };
-enum Place { Nowhere, Loading, Entry, Describe, Setup, Create, Apply, Step, Grab, Statistics, Cells, Destroy };
+enum Place { Nowhere, Loading, Entry, Describe, Setup, Create, Apply, Step, Grab, Statistics, Cells,
+             Save, Restore, Release, Destroy };
 
 #ifndef FAULT
 #define FAULT NoFault

@@ -37,11 +37,11 @@ typedef struct {
     unsigned steps, grabs, supplements, threads;
     int child;
     double knob, supplemented;
-    EbStatistic statistics[11];
+    EbStatistic statistics[12];
     char journal[4096];
 } Engine;
 
-static int engines;
+static int engines, snapshots;
 static int is_set_up;
 
 static void note(const Engine *engine, const char *line) {
@@ -66,7 +66,10 @@ static const EbClaim claims[] = {
     HAS(RESTITUTION), HAS(BOUNCE_THRESHOLD), HAS(DAMPING), HAS(GRAVITY_SCALE), HAS(FIXED_ROTATION),
     HAS(SLEEP), HAS(CCD_STATIC), HAS(CCD_BULLET), HAS(EVENTS_CONTACT), HAS(OUTPUT_CONTACTS),
     HAS(OUTPUT_REACTIONS), HAS(THREADS),
-#ifndef QUIRK_NoExtensions
+#ifdef QUIRK_Snapshots
+    HAS(SNAPSHOTS),
+#endif
+#if !defined(QUIRK_NoExtensions) && !defined(QUIRK_NoGears)
     HAS(GEAR), HAS(GEAR_RACK), HAS(GEAR_CARRIED), HAS(PULLEY), HAS(MOTOR_JOINT), HAS(FRICTION_JOINT), HAS(ONE_WAY),
     HAS(SURFACE_SPEED), HAS(ROLLING_RESISTANCE),
 #endif
@@ -197,7 +200,7 @@ static EbStatus statistics(void *handle, EbSlice_Statistic *figures, const char 
         {"engines", EbUnit_COUNT, engines},      {"knob", EbUnit_COUNT, engine->knob},
         {"threads", EbUnit_COUNT, engine->threads}, {"grabs", EbUnit_COUNT, engine->grabs},
         {"child", EbUnit_COUNT, engine->child},     {"supplements", EbUnit_COUNT, engine->supplements},
-        {"supplemented", EbUnit_COUNT, engine->supplemented},
+        {"supplemented", EbUnit_COUNT, engine->supplemented}, {"snapshots", EbUnit_COUNT, snapshots},
 #ifdef _WIN32
         {"console windows", EbUnit_COUNT, GetConsoleWindow() != NULL},
         {"error dialogs", EbUnit_COUNT, !(GetErrorMode() & SEM_NOGPFAULTERRORBOX)},
@@ -221,6 +224,42 @@ static EbStatus cells(void *handle, const EbArea *view, EbSlice_Area *found, con
     return pass(Cells, 0, message);
 }
 
+/* Gives `to` a copy of the world of `from`. */
+static void copy_world(Engine *to, const Engine *from) {
+    size_t bytes = from->slots * sizeof *from->bodies;
+    to->bodies = realloc(to->bodies, bytes + 1);
+    to->moved = realloc(to->moved, from->slots * sizeof *from->moved + 1);
+    if (bytes) memcpy(to->bodies, from->bodies, bytes);
+    to->slots = from->slots;
+    to->held = from->held;
+}
+
+static EbStatus save(void *handle, EbSnapshot *snapshot, const char **message) {
+#ifndef QUIRK_Snapshots
+    return EbStatus_UNSUPPORTED;
+#endif
+    Engine *copy = calloc(1, sizeof *copy);
+    copy_world(copy, handle);
+    *snapshot = (EbSnapshot){copy, FAULT == AbsurdCount && PLACE == Save ? (uint64_t)-1 : 1 << 20};
+    snapshots++;
+    return pass(Save, 0, message);
+}
+
+static EbStatus restore(void *handle, void *snapshot, const char **message) {
+    copy_world(handle, snapshot);
+    return pass(Restore, 0, message);
+}
+
+static EbStatus release(void *handle, void *snapshot, const char **message) {
+    Engine *copy = snapshot;
+    note(handle, "release\n");
+    free(copy->bodies);
+    free(copy->moved);
+    free(copy);
+    snapshots--;
+    return pass(Release, 0, message);
+}
+
 static EbStatus pending(const EbConfig *config, const char **work, const char **message) {
     int needs_setup = PLACE == Setup;
 #ifdef QUIRK_NeedsSetup
@@ -242,6 +281,13 @@ static const void *extension(const char *name) {
     static const EbBroadPhaseTable broad_phase_table = {cells};
     static const EbSetupTable setup_table = {pending, set_up};
     static const EbSupplementTable supplement_table = {supplement};
+    static EbSnapshotTable snapshot_table = {save, restore, release};
+#ifdef QUIRK_NullRelease
+    snapshot_table.release = NULL;
+#endif
+#ifndef QUIRK_NoSnapshotTable
+    if (!strcmp(name, EB_EXTENSION_SNAPSHOT_1)) return &snapshot_table;
+#endif
 #ifdef QUIRK_NullInExtension
     grab_table.grab = NULL;
 #endif

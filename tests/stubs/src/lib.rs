@@ -5,7 +5,7 @@
 //! let crash = Stub::c().fault(Fault::Segfault, Place::Step(3)).install(folder, "crash");
 //! ```
 //!
-//! Left alone, a stub claims every feature and lets its bodies fall through each other, by semi-implicit
+//! Left alone, a stub claims every feature but snapshots, and lets its bodies fall through each other, by semi-implicit
 //! Euler. The sources are in `sources/`. Each variant is compiled once, and kept in `stubs/` in Cargo's
 //! output folder. This crate knows nothing of the host.
 
@@ -56,7 +56,7 @@ pub enum Fault {
     Nan,
     /// Reports a body that the host never sent. In a step only.
     UnknownId,
-    /// Claims far more bodies than it has. In a step only.
+    /// Claims far more bodies than it has in a step, or an absurd size in `save`.
     AbsurdCount,
     /// Gives a count with a null pointer. In a step only.
     NullList,
@@ -85,6 +85,12 @@ pub enum Place {
     Statistics,
     /// In `cells`. C stubs only.
     Cells,
+    /// In `save`. This and the next two give a C stub [`Quirk::Snapshots`].
+    Save,
+    /// In `restore`.
+    Restore,
+    /// In `release`.
+    Release,
     /// In `destroy`.
     Destroy,
 }
@@ -144,6 +150,15 @@ pub enum Quirk {
     RefusesToAttach,
     /// Its broad phase has two cells: the view, and one that is not finite.
     Cells,
+    /// It has snapshots, each of which says that it takes 1 MiB. The statistic "snapshots" counts those that it
+    /// holds, and a journal gets a "release" line for each.
+    Snapshots,
+    /// It claims neither gears nor any other feature that needs a supplement.
+    NoGears,
+    /// It has no `snapshot/1` table.
+    NoSnapshotTable,
+    /// `release` in the `snapshot/1` table is null.
+    NullRelease,
     /// No body ever moves.
     Frozen,
 }
@@ -187,7 +202,12 @@ impl Stub {
 
     /// With that fault.
     pub fn fault(self, fault: Fault, place: Place) -> Stub {
-        Stub { fault: Some((fault, place)), ..self }
+        let stub = Stub { fault: Some((fault, place)), ..self };
+        if matches!(place, Place::Save | Place::Restore | Place::Release) {
+            stub.quirk(Quirk::Snapshots)
+        } else {
+            stub
+        }
     }
 
     /// With that quirk as well.

@@ -26,6 +26,8 @@ mod questions;
 mod ragdolls;
 mod recordings;
 mod render;
+mod rewind;
+mod rollback;
 mod rules;
 mod saving;
 mod side_by_side;

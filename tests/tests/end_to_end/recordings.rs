@@ -7,7 +7,7 @@ use enginebay_lab::Document;
 use enginebay_lab::Input;
 use enginebay_lab::live::{EngineState, Prefab, Request, RunState, SaveKind, SaveOutcome};
 use enginebay_scene::Existing;
-use enginebay_stubs::{Fault, Place, Quirk, Stub};
+use enginebay_stubs::{Fault, Place, Stub};
 use enginebay_tests::{Outcome, Sandbox, workspace};
 use enginebay_world::{Bounds, Drag, JointSerial, Key, Property, Serial};
 use serde_json::{Value, json};
@@ -25,12 +25,12 @@ const YARD: &str = r#"{ "name": "Yard", // A comment, which the recording keeps.
   "emitters": [{ "rate": 4, "lifetime": 1, "body": { "circle": 0.1, "position": [9, 3] } }],
   "actions": [{ "key_held": "up", "push": { "body": "crate.2", "force": [0, 15] } }] }"#;
 
-fn record(bay: &Bay, place: usize) -> Value {
+pub fn record(bay: &Bay, place: usize) -> Value {
     assert_eq!(bay.save(SaveKind::Recording, place, "run.replay", Existing::Replace), SaveOutcome::Written);
     serde_json::from_slice(&fs::read(bay.sandbox.path().join("run.replay")).unwrap()).unwrap()
 }
 
-fn kinds(recording: &Value) -> Vec<&str> {
+pub fn kinds(recording: &Value) -> Vec<&str> {
     let mut kinds: Vec<_> =
         recording["inputs"].as_array().unwrap().iter().flat_map(|it| it["kind"].as_str()).collect();
     kinds.sort_unstable();
@@ -217,20 +217,6 @@ fn whatever_a_user_does_in_whatever_order_each_run_replays() {
             );
         }
     }
-}
-
-#[test]
-fn a_run_too_slow_to_repeat_resumes_on_fresh_engines_and_still_replays() {
-    let stack = r#"{ "bodies": [{ "kind": "static", "position": [0, -1], "box": [60, 2] },
-        { "box": [1, 1], "position": [0, 0.5], "stack": { "count": 6 } }] }"#;
-    let bay = Bay::showing(scene(stack), "box2d,slow", &[("slow", Stub::c().quirk(Quirk::Slow))]);
-    bay.at_start(2);
-    bay.steps(7);
-    bay.send([Request::Seek(6)]);
-    assert!(bay.steps(2).messages.iter().any(|message| message.text.contains("tick 6 on a fresh engine")));
-    let recording = record(&bay, 0);
-    assert_eq!((kinds(&recording), &recording["inputs"][0]["tick"]), (vec!["swap"], &json!(6)));
-    assert_eq!(bay.sandbox.json("replay run.replay --check")["steps"], 8);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn labels(status: &Status) -> Vec<&str> {
     status.runs.iter().map(|run| run.label.as_str()).collect()
 }
 
-fn states(status: &Status) -> Vec<Vec<BodyState>> {
+pub fn states(status: &Status) -> Vec<Vec<BodyState>> {
     status.runs.iter().map(|run| run.frame.states.clone()).collect()
 }
 

@@ -23,6 +23,15 @@ pub(crate) struct Questions {
 }
 
 impl Questions {
+    /// Whether these ask anything that the others do not.
+    pub fn has_more_than(&self, others: &Questions) -> bool {
+        fn has_more(these: &[impl ToString], others: &[impl ToString]) -> bool {
+            these.iter().map(ToString::to_string).any(|it| others.iter().all(|other| other.to_string() != it))
+        }
+        let judged = if self.steps == others.steps { &others.expect[..] } else { &[] };
+        has_more(&self.plots, &others.plots) || has_more(&self.expect, judged)
+    }
+
     fn needs(&self) -> Needs {
         let each = self.plots.iter().map(Quantity::needs).chain(self.expect.iter().map(Expectation::needs));
         each.fold(Needs::default(), |all, one| all | one)
@@ -85,6 +94,11 @@ pub(crate) struct Followers {
 impl Followers {
     pub fn are_for(&self, questions: &Arc<Questions>) -> bool {
         Arc::ptr_eq(&self.questions, questions)
+    }
+
+    /// Whether any of these is not among their own questions.
+    pub fn lack_any_of(&self, questions: &Questions) -> bool {
+        questions.has_more_than(&self.questions)
     }
 
     /// One for each expectation, if it can be judged. `world` is the one that they have followed.

@@ -3,10 +3,12 @@
 //! Each engine has a [`Run`]. A run whose engine fails stays behind at its last good tick. Only a run that is alone
 //! falls back, so no comparison shows one engine in another's place.
 //!
-//! This file goes forward along the tape. `steering` changes the tape and the runs, and goes back.
+//! This file goes forward along the tape. `steering` changes the tape and the runs, and `rewind` goes back.
 
 mod answers;
 mod history;
+mod keyframes;
+mod rewind;
 mod run;
 mod steering;
 mod verdict;
@@ -21,9 +23,9 @@ use crate::recording::Entry;
 use crate::{Document, EngineChoice, Input, Recording};
 pub use answers::Trace;
 pub(crate) use answers::{Answers, Questions};
+pub(crate) use rewind::{Checkpoint, Inexact, RERUN_WITHIN};
 pub(crate) use run::{Call, Kept};
 pub use run::{EventCounts, Run, RunId};
-pub(crate) use steering::Checkpoint;
 pub use verdict::Verdict;
 
 /// What a [`Driver`] is to do with a document.

@@ -11,6 +11,7 @@ use enginebay_world::quantity::Judgement;
 use enginebay_world::{EventKind, World};
 
 use super::history::Swap;
+use super::keyframes::Keyframes;
 use super::{Answers, Driver};
 use crate::recording::{Entry, Hash};
 use crate::{Document, EngineChoice, EngineRecord, Input};
@@ -68,7 +69,7 @@ pub struct Run {
     pub(super) choice: Option<EngineChoice>,
     /// The latest engine, which stays usable though its file is deleted.
     loaded: Option<(EngineChoice, Factory)>,
-    identity: Arc<Identity>,
+    pub(super) identity: Arc<Identity>,
     pub(super) failure: Option<Incident>,
     /// The reason for which an engine has failed in the coming step, until another takes over. The systems have run.
     pub(super) failed_step: Option<String>,
@@ -81,6 +82,7 @@ pub struct Run {
     last_step: Duration,
     /// What running it again would take.
     pub(super) cost: Duration,
+    pub(super) keyframes: Keyframes,
     /// Those of the scene.
     pub(super) units: Units,
     call: Arc<Mutex<Option<Call>>>,
@@ -113,6 +115,7 @@ impl Run {
             checks: driver.plan.records.then(Vec::new),
             last_step: Duration::ZERO,
             cost: Duration::ZERO,
+            keyframes: Keyframes::default(),
             units: driver.document.scene().units,
             call: Arc::clone(&driver.call),
         }
@@ -320,7 +323,7 @@ impl Run {
         (self.choice, self.loaded) = (Some(choice.clone()), Some((choice, factory)));
     }
 
-    fn canceller(&self) -> Option<Arc<Cancel>> {
+    pub(super) fn canceller(&self) -> Option<Arc<Cancel>> {
         self.engine()?.canceller()
     }
 
@@ -330,7 +333,11 @@ impl Run {
     }
 
     /// Lets other threads see that the call has not returned, and takes note of its failures.
-    fn watched<T>(&mut self, cancel: Option<Arc<Cancel>>, call: impl FnOnce(&mut Simulation) -> T) -> T {
+    pub(super) fn watched<T>(
+        &mut self,
+        cancel: Option<Arc<Cancel>>,
+        call: impl FnOnce(&mut Simulation) -> T,
+    ) -> T {
         let (tick, known) = (self.world().ticks(), self.simulation.failures().len());
         *lock(&self.call) = cancel.map(|cancel| Call { run: self.id, cancel, began: Instant::now() });
         let answer = call(&mut self.simulation);

@@ -1,35 +1,14 @@
-//! What a user can do to a driver while it runs: give inputs, add and remove runs, start again, and go back.
+//! What a user can do to a driver while it runs: give inputs, add and remove runs, and start again.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use enginebay_api::Failure;
 use enginebay_physics::{Factory, Identity, Instance};
 use enginebay_world::{JointSerial, Serial, World};
 
-use super::history::Snapshot;
-use super::{Driver, Kept, Questions, Run, RunId};
+use super::{Checkpoint, Driver, Kept, Questions, Run, RunId};
 use crate::recording::Entry;
 use crate::{Document, EngineChoice, Input, Recording};
-
-/// All runs just after one tick.
-#[derive(Clone)]
-pub(crate) struct Checkpoint {
-    pub tick: u64,
-    /// Of those that had come so far.
-    pub snapshots: Vec<Snapshot>,
-}
-
-impl Checkpoint {
-    /// Simulated seconds.
-    pub fn time(&self) -> f64 {
-        self.snapshots.first().map_or(0.0, |snapshot| snapshot.world.time())
-    }
-
-    pub fn of(&self, id: RunId) -> Option<&Snapshot> {
-        self.snapshots.iter().find(|snapshot| snapshot.id == id)
-    }
-}
 
 impl Driver {
     pub(crate) fn run_mut(&mut self, id: RunId) -> Option<&mut Run> {
@@ -192,32 +171,6 @@ impl Driver {
         self.restart_where(|_| true);
     }
 
-    /// Call it just after a tick.
-    pub(crate) fn checkpoint(&mut self) -> Checkpoint {
-        let present =
-            self.runs.iter_mut().filter(|run| run.world().ticks() == self.tick && run.engine().is_some());
-        Checkpoint { tick: self.tick, snapshots: present.map(Run::snapshot).collect() }
-    }
-
-    /// About how long it would take to run all engines from the start to a tick.
-    pub(crate) fn cost_of_reaching(&self, tick: u64) -> Duration {
-        self.runs.iter().map(|run| run.cost).sum::<Duration>().mul_f64(tick as f64 / self.tick.max(1) as f64)
-    }
-
-    /// Goes back, and keeps the tape. Returns whether every run was exact: see [`Run::rewind`].
-    pub(crate) fn rewind(&mut self, checkpoint: &Checkpoint, is_exact: bool) -> bool {
-        if checkpoint.tick == 0 {
-            self.restart();
-            return true;
-        }
-        self.move_to(checkpoint.tick);
-        (0..self.runs.len()).fold(true, |all, place| {
-            let Some(snapshot) = checkpoint.of(self.runs[place].id) else { return all };
-            let start = is_exact.then(|| self.first_world(&self.runs[place]));
-            self.runs[place].rewind(snapshot, &self.tape, start) && all
-        })
-    }
-
     /// A run up to a checkpoint, or else up to now.
     pub(crate) fn record_until(&self, id: RunId, checkpoint: Option<&Checkpoint>) -> Option<Recording> {
         self.run(id)?.record(&self.tape, &self.document, checkpoint.and_then(|checkpoint| checkpoint.of(id)))
@@ -244,12 +197,12 @@ impl Driver {
     }
 
     /// To just after a tick that has been passed.
-    fn move_to(&mut self, tick: u64) {
+    pub(super) fn move_to(&mut self, tick: u64) {
         (self.tick, self.cursor) = (tick, self.tape.partition_point(|entry| entry.tick < tick));
         self.replay.iter_mut().for_each(|replay| replay.forget_after(tick));
     }
 
-    fn first_world(&self, run: &Run) -> World {
+    pub(super) fn first_world(&self, run: &Run) -> World {
         self.with_output(self.start_of(run).clone())
     }
 

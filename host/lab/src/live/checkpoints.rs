@@ -1,11 +1,16 @@
-//! The past that the timeline can show at once: copies of the runs' worlds, within a budget of memory and time.
+//! The past that the timeline can show at once: copies of the runs' worlds, with the keyframes that make going
+//! back to them exact, within a budget of memory and time.
 
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::driver::{Checkpoint, Driver};
 
 /// For all copies together.
 const MOST_BYTES: usize = 192 << 20;
+/// For the engines' states in one checkpoint.
+const MOST_OF_ENGINES: usize = MOST_BYTES / 2;
 /// What is copied for each tick, on average: every tick of a scene of two hundred bodies.
 const BYTES_A_TICK: usize = 64 << 10;
 /// Bytes of worlds that the sampler gets in one job, unless one checkpoint has more.
@@ -18,9 +23,12 @@ const SLOW_INTERVAL: Duration = Duration::from_millis(250);
 const SLOW_SHARE: u32 = 20;
 
 pub(super) struct Checkpoints {
-    /// In order, each with its bytes. The first is tick 0, whose world is the scene's.
+    /// In order, each with the bytes of its worlds. The first is tick 0, whose world is the scene's.
     kept: Vec<(Checkpoint, usize)>,
+    /// Of those worlds, and of the keyframes that they refer to.
     bytes: usize,
+    /// The addresses of those keyframes.
+    keyframes: HashSet<usize>,
     due_tick: u64,
     due_time: Instant,
 }
@@ -28,7 +36,13 @@ pub(super) struct Checkpoints {
 impl Checkpoints {
     pub fn new() -> Checkpoints {
         let start = Checkpoint { tick: 0, snapshots: Vec::new() };
-        Checkpoints { kept: vec![(start, 0)], bytes: 0, due_tick: 0, due_time: Instant::now() }
+        Checkpoints {
+            kept: vec![(start, 0)],
+            bytes: 0,
+            keyframes: HashSet::new(),
+            due_tick: 0,
+            due_time: Instant::now(),
+        }
     }
 
     /// Call it after each tick. Returns the checkpoint if it is kept.
@@ -37,17 +51,17 @@ impl Checkpoints {
         if driver.tick() < self.due_tick && began < self.due_time {
             return None;
         }
-        let checkpoint = driver.checkpoint();
-        let bytes: usize = checkpoint.snapshots.iter().map(|it| it.world.bytes()).sum();
+        let checkpoint = driver.checkpoint(MOST_OF_ENGINES);
+        let bytes: usize = checkpoint.snapshots.iter().map(|it| it.world().bytes()).sum();
         let for_rate = (driver.leader().world().settings().hz / FINEST_HZ) as u64;
         self.due_tick = checkpoint.tick + (bytes.div_ceil(BYTES_A_TICK) as u64).max(for_rate);
         self.due_time = began + SLOW_INTERVAL.max(began.elapsed() * SLOW_SHARE);
-        while self.bytes + bytes > MOST_BYTES && self.kept.len() > 1 {
+        self.bytes += bytes + keyframe_bytes(&checkpoint, &mut self.keyframes);
+        self.kept.push((checkpoint, bytes));
+        while self.bytes > MOST_BYTES && self.kept.len() > 2 {
             thin(&mut self.kept);
             self.count_bytes();
         }
-        self.bytes += bytes;
-        self.kept.push((checkpoint, bytes));
         self.kept.last().map(|(checkpoint, _)| checkpoint)
     }
 
@@ -84,8 +98,19 @@ impl Checkpoints {
     }
 
     fn count_bytes(&mut self) {
-        self.bytes = self.kept.iter().map(|(_, bytes)| bytes).sum();
+        self.keyframes.clear();
+        self.bytes =
+            self.kept.iter().map(|(it, bytes)| bytes + keyframe_bytes(it, &mut self.keyframes)).sum();
     }
+}
+
+/// What a checkpoint's keyframes take besides its own worlds, unless they are among those that are counted already.
+fn keyframe_bytes(checkpoint: &Checkpoint, counted: &mut HashSet<usize>) -> usize {
+    let each = checkpoint.snapshots.iter().filter_map(|snapshot| {
+        let keyframe = snapshot.keyframe.as_ref().filter(|it| counted.insert(Arc::as_ptr(it).addr()))?;
+        Some(keyframe.engine_bytes()? + if snapshot.is_keyframe() { 0 } else { keyframe.world().bytes() })
+    });
+    each.sum()
 }
 
 /// Drops every second entry of the older half, but never the first, and at least one of two or more.

@@ -75,6 +75,8 @@ pub struct Timeline {
     pub replaying: bool,
     /// The one that the engines are being fast-forwarded to.
     pub seeking_to: Option<u64>,
+    /// Why playing from the one that is shown would not repeat the run exactly, if it would not.
+    pub inexact: Option<Arc<str>>,
     /// In order. Inputs that follow each other closely share one.
     pub marks: Arc<[Mark]>,
 }

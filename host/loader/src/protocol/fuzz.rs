@@ -62,6 +62,7 @@ enum Kind {
     Step,
     Statistics,
     Cells,
+    Saved,
     Description,
     Refusal,
 }
@@ -79,6 +80,7 @@ fn sound_frame(rng: &mut Rng, kind: Kind) -> Vec<u8> {
         Kind::Statistics => {
             several(rng, out, |rng, out| _ = out.bytes(&text(rng)).value(rng.u32(..3)).value(rng.u64(..)));
         }
+        Kind::Saved => _ = out.flag(true).value(rng.u64(..1 << 30)),
         Kind::Cells => _ = out.list(&list::<Area>(rng)),
         Kind::Description => {
             texts(rng, out, 3);
@@ -146,6 +148,7 @@ fn decode(payload: Reader, kind: Kind) -> Result<(Vec<String>, usize), Fault> {
                 (output.notice.split('\n').map(str::to_owned).collect(), size)
             }
             Kind::Statistics => (reply::statistics(from)?.into_iter().map(|s| s.name.into()).collect(), 0),
+            Kind::Saved => reply::saved(from).map(|_| (Vec::new(), 0))?,
             Kind::Cells => (Vec::new(), size_of_val(&reply::cells(from)?[..])),
             Kind::Description => {
                 let description = reply::description(from)?;
@@ -170,7 +173,14 @@ fn damaged_replies_are_refused_or_read_safely() {
     let (mut read, mut refused) = (0, 0);
     for (seed, mut rng) in seeds() {
         let kind = rng
-            .choice([Kind::Step, Kind::Statistics, Kind::Cells, Kind::Description, Kind::Refusal])
+            .choice([
+                Kind::Step,
+                Kind::Statistics,
+                Kind::Cells,
+                Kind::Saved,
+                Kind::Description,
+                Kind::Refusal,
+            ])
             .unwrap();
         let mut frame = sound_frame(&mut rng, kind);
         let sound = decode(receive(&mut frames, &frame, &mut rng).unwrap(), kind);

@@ -18,6 +18,9 @@ const DONE: u32 = 0;
 const REFUSED: u32 = 1;
 const REPORTED: u32 = 2;
 
+/// Bytes. Callers add up what snapshots take, and must not overflow.
+const MAX_SNAPSHOT: u64 = 1 << 40;
+
 /// A reason is sent as its index here. A worker gives no other.
 const REASONS: [Reason; 8] = [
     Reason::EngineError,
@@ -112,6 +115,16 @@ pub fn statistics(from: &mut Reader) -> Result<Vec<Statistic>, Malformed> {
 pub fn cells(from: &mut Reader) -> Result<Vec<Area>, Malformed> {
     let cells: &[Area] = from.list()?;
     Ok(cells.iter().copied().filter(|cell| cell.min.is_finite() && cell.max.is_finite()).collect())
+}
+
+/// The bytes of the snapshot, if the engine has taken one.
+pub fn saved(from: &mut Reader) -> Result<Option<usize>, Malformed> {
+    if !from.flag()? {
+        return Ok(None);
+    }
+    let bytes = Some(from.value::<u64>()?).filter(|&bytes| bytes <= MAX_SNAPSHOT);
+    let bytes = bytes.and_then(|bytes| usize::try_from(bytes).ok());
+    bytes.map(Some).ok_or(Malformed("it claims that its snapshot takes more than a terabyte"))
 }
 
 /// Claims of features that this version does not know are left out.

@@ -47,7 +47,13 @@ pub enum Request<'a> {
     Statistics,
     /// The broad phase's cells in a view.
     Cells(Area),
-    /// Destroys the engine, if there is one. No body.
+    /// Takes a snapshot, to be known by this number. A flag: whether the engine has done so. If it has, the bytes.
+    Save(u32),
+    /// No body.
+    Restore(u32),
+    /// Frees these snapshots. No body.
+    Release(&'a [u32]),
+    /// Destroys the engine, if there is one, after freeing its snapshots. No body.
     Destroy,
 }
 
@@ -65,6 +71,9 @@ impl<'a> Request<'a> {
             Request::Grab(_) => "while dragging a body",
             Request::Statistics => "while reporting statistics",
             Request::Cells(_) => "while reporting its broad phase",
+            Request::Save(_) => "while taking a snapshot",
+            Request::Restore(_) => "while restoring a snapshot",
+            Request::Release(_) => "while freeing a snapshot",
             Request::Destroy => "while destroying an engine",
         }
     }
@@ -80,6 +89,9 @@ impl<'a> Request<'a> {
             | Request::Grab(_)
             | Request::Statistics
             | Request::Cells(_)
+            | Request::Save(_)
+            | Request::Restore(_)
+            | Request::Release(_)
             | Request::Destroy => (options.step_timeout, "If it is only slow, raise --step-timeout."),
             // A batch with no step is a whole world, so applying it is part of loading.
             _ => (options.load_timeout, "If it is only slow, raise --load-timeout."),
@@ -101,6 +113,9 @@ impl<'a> Request<'a> {
             Request::Statistics => out.value(10u32),
             Request::Destroy => out.value(11u32),
             Request::Cells(view) => out.value(12u32).value(*view),
+            Request::Save(number) => out.value(13u32).value(*number),
+            Request::Restore(number) => out.value(14u32).value(*number),
+            Request::Release(numbers) => out.value(15u32).list(numbers),
         };
     }
 
@@ -119,6 +134,9 @@ impl<'a> Request<'a> {
             10 => Request::Statistics,
             11 => Request::Destroy,
             12 => Request::Cells(from.value()?),
+            13 => Request::Save(from.value()?),
+            14 => Request::Restore(from.value()?),
+            15 => Request::Release(from.list()?),
             _ => return Err(Malformed("the request is of no known kind")),
         };
         from.end().map(|()| request)

@@ -1,11 +1,14 @@
 //! Calls a plugin's functions, by the rules stated on `PluginTable`.
 
+use std::collections::BTreeMap;
 use std::ffi::{CString, c_char};
 use std::io::{self, ErrorKind};
 use std::ptr;
 use std::time::Instant;
 
-use enginebay_api::abi::{RawConfig, RawDescription, RawOutput, RawSupplement, RawSupport, Slice, Status};
+use enginebay_api::abi::{
+    RawConfig, RawDescription, RawOutput, RawSnapshot, RawSupplement, RawSupport, Slice, Status,
+};
 use enginebay_api::{Area, Failure, Feature, Grab, Reason, StepRequest};
 
 use super::answer::{self, Counts};
@@ -23,11 +26,13 @@ pub struct Plugin {
     /// Null is a handle like any other: an engine may keep its state in globals.
     engine: Option<*mut ()>,
     counts: Counts,
+    /// The engine's handles, by the numbers that the host knows them by.
+    snapshots: BTreeMap<u32, *mut ()>,
 }
 
 impl Plugin {
     pub fn new(tables: Tables) -> Plugin {
-        Plugin { tables, engine: None, counts: Counts::default() }
+        Plugin { tables, engine: None, counts: Counts::default(), snapshots: BTreeMap::new() }
     }
 
     /// Does what is asked, and writes the body of the reply.
@@ -45,6 +50,11 @@ impl Plugin {
             (Request::Grab(grab), Some(engine)) => self.grab(engine, grab.as_ref(), out),
             (Request::Statistics, Some(engine)) => self.statistics(engine, out),
             (Request::Cells(view), Some(engine)) => self.cells(engine, &view, out),
+            (Request::Save(number), Some(engine)) => self.save(engine, number, out),
+            (Request::Restore(number), Some(engine)) => self.restore(engine, number),
+            (Request::Release(numbers), Some(engine)) => {
+                numbers.iter().try_for_each(|&it| self.release(engine, it))
+            }
             (Request::Destroy, _) => self.destroy(),
             _ => Err(out_of_order()),
         }
@@ -151,10 +161,41 @@ impl Plugin {
         unsafe { answer::cells(if done { cells } else { Slice::default() }, out) }
     }
 
+    fn save(&mut self, engine: *mut (), number: u32, out: &mut Writer) -> Result<(), Refusal> {
+        let save = self.tables.snapshot.and_then(|table| table.save);
+        let mut snapshot = RawSnapshot { handle: ptr::null_mut(), bytes: 0 };
+        // SAFETY: the engine is alive, and the other two are valid for a write.
+        let done = call_optional(save, |save, message| unsafe { save(engine, &mut snapshot, message) })?;
+        out.flag(done);
+        if done {
+            self.snapshots.insert(number, snapshot.handle);
+            out.value(snapshot.bytes);
+        }
+        Ok(())
+    }
+
+    fn restore(&self, engine: *mut (), number: u32) -> Result<(), Refusal> {
+        let restore = self.tables.snapshot.and_then(|table| table.restore);
+        let &handle = self.snapshots.get(&number).ok_or_else(out_of_order)?;
+        // SAFETY: the engine is alive, and the handle is one of its own that has not been released.
+        call(restore, |restore, message| unsafe { restore(engine, handle, message) })
+    }
+
+    fn release(&mut self, engine: *mut (), number: u32) -> Result<(), Refusal> {
+        let release = self.tables.snapshot.and_then(|table| table.release);
+        let handle = self.snapshots.remove(&number).ok_or_else(out_of_order)?;
+        // SAFETY: the engine is alive, and the handle is one of its own, which is now forgotten.
+        call(release, |release, message| unsafe { release(engine, handle, message) })
+    }
+
     fn destroy(&mut self) -> Result<(), Refusal> {
         let Some(engine) = self.engine.take() else { return Ok(()) };
+        let mut released = Ok(());
+        while let Some(&number) = self.snapshots.keys().next() {
+            released = released.and(self.release(engine, number));
+        }
         // SAFETY: the engine was alive, and its handle is now forgotten.
-        call(self.tables.core.destroy, |destroy, message| unsafe { destroy(engine, message) })
+        released.and(call(self.tables.core.destroy, |destroy, message| unsafe { destroy(engine, message) }))
     }
 }
 

@@ -5,8 +5,8 @@ use std::ffi::{CStr, c_void};
 
 use abi_stable::StableAbi;
 use enginebay_api::abi::{
-    ABI_VERSION, BroadPhaseTable, Extension, GrabTable, LayoutFn, PluginTable, SetupTable, StatisticsTable,
-    SupplementTable,
+    ABI_VERSION, BroadPhaseTable, Extension, GrabTable, LayoutFn, PluginTable, SetupTable, SnapshotTable,
+    StatisticsTable, SupplementTable,
 };
 use enginebay_api::{Failure, Feature, Reason};
 
@@ -38,21 +38,32 @@ pub struct Tables {
     pub broad_phase: Option<BroadPhaseTable>,
     pub setup: Option<SetupTable>,
     pub supplement: Option<SupplementTable>,
+    pub snapshot: Option<SnapshotTable>,
 }
 
 impl Tables {
     /// Refuses a plugin that claims features, and lacks the extension that they need.
     pub fn require_for(&self, claimed: impl Iterator<Item = Feature>) -> Result<(), Refusal> {
-        let needy: BTreeSet<_> = claimed.filter(|it| SUPPLEMENTED.contains(it)).map(Feature::name).collect();
-        if needy.is_empty() || self.supplement.is_some() {
-            return Ok(());
-        }
-        Err(incompatible(format!(
-            "claims {} but lacks the extension {}. Return that table from `extension`, or claim less.",
-            Vec::from_iter(needy).join(", "),
-            SupplementTable::NAME.to_string_lossy()
-        )))
+        let claimed: Vec<_> = claimed.collect();
+        require_extension(&self.supplement, &SUPPLEMENTED, &claimed)?;
+        require_extension(&self.snapshot, &[Feature::Snapshots], &claimed)
     }
+}
+
+fn require_extension<T: Extension>(
+    table: &Option<T>,
+    users: &[Feature],
+    claimed: &[Feature],
+) -> Result<(), Refusal> {
+    let needy: BTreeSet<_> = claimed.iter().filter(|it| users.contains(it)).map(|it| it.name()).collect();
+    if needy.is_empty() || table.is_some() {
+        return Ok(());
+    }
+    Err(incompatible(format!(
+        "claims {} but lacks the extension {}. Return that table from `extension`, or claim less.",
+        Vec::from_iter(needy).join(", "),
+        T::NAME.to_string_lossy()
+    )))
 }
 
 /// Checks the named functions of a table.
@@ -97,6 +108,7 @@ pub fn validate_at(address: *const PluginTable, layouts: Option<LayoutFn>) -> Re
         broad_phase: extension(&core, layouts)?,
         setup: extension(&core, layouts)?,
         supplement: extension(&core, layouts)?,
+        snapshot: extension(&core, layouts)?,
     };
     if let Some(table) = tables.grab {
         require!(table, &title::<GrabTable>(), grab);
@@ -112,6 +124,9 @@ pub fn validate_at(address: *const PluginTable, layouts: Option<LayoutFn>) -> Re
     }
     if let Some(table) = tables.supplement {
         require!(table, &title::<SupplementTable>(), supplement);
+    }
+    if let Some(table) = tables.snapshot {
+        require!(table, &title::<SnapshotTable>(), save, restore, release);
     }
     Ok(tables)
 }

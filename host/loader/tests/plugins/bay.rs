@@ -59,6 +59,11 @@ impl Bay {
         engine.grab(Some(&Grab { body: body(0), ..Grab::default() }))?;
         engine.statistics()?;
         engine.broad_phase(Area::default())?;
+        if let Some(snapshot) = engine.save()? {
+            engine.restore(&snapshot)?;
+            drop(snapshot);
+            engine.save()?;
+        }
         drop(engine);
         plugin.finish_teardown()
     }

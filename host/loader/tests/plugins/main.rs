@@ -23,6 +23,7 @@ mod pins;
 #[cfg(any(target_os = "linux", windows))]
 mod processes;
 mod running;
+mod snapshots;
 #[cfg(any(target_os = "linux", windows))]
 #[cfg_attr(target_os = "linux", path = "system/linux.rs")]
 #[cfg_attr(windows, path = "system/windows.rs")]
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
         files::trials(),
         pins::trials(),
         running::trials(),
+        snapshots::trials(),
         validation::trials(),
         working::trials(),
     ];

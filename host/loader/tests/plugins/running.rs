@@ -42,7 +42,7 @@ trials! {
 }
 
 /// Each place with the words for it. A status can be returned from all but the first two.
-const PLACES: [(Place, &str); 11] = [
+const PLACES: [(Place, &str); 14] = [
     (Place::Loading, "while loading"),
     (Place::Entry, "in its entry point"),
     (Place::Describe, "while describing itself"),
@@ -54,6 +54,9 @@ const PLACES: [(Place, &str); 11] = [
     (Place::Statistics, "while reporting statistics"),
     (Place::Cells, "while reporting its broad phase"),
     (Place::Destroy, "while destroying an engine"),
+    (Place::Save, "while taking a snapshot"),
+    (Place::Restore, "while restoring a snapshot"),
+    (Place::Release, "while freeing a snapshot"),
 ];
 /// Loading, create, step and destroy.
 const MAIN_PLACES: [(Place, &str); 4] = [PLACES[0], PLACES[4], PLACES[6], PLACES[10]];

@@ -20,6 +20,7 @@ mod pose;
 mod pushes;
 mod query;
 mod ragdoll;
+mod rollback;
 mod settings;
 mod shape;
 mod step;
@@ -46,6 +47,7 @@ pub use lines::Line;
 pub use pose::Pose;
 pub use query::{Filter, Hit};
 pub use ragdoll::Ragdoll;
+pub use rollback::Snapshot;
 pub use shape::Shape;
 
 use crate::Simulation;
@@ -166,8 +168,7 @@ impl World {
     }
 
     /// Call it once the simulation and the state have been put back.
-    #[allow(dead_code)]
-    pub(crate) fn after_restore(&mut self) {
+    fn after_restore(&mut self) {
         self.inner_mut().forget_moved(true);
         self.features = Features::default();
     }

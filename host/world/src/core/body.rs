@@ -16,7 +16,9 @@ use super::changes::Sync;
 use super::character::{Character, CharacterState, Gait};
 use super::pooled::PoolPlace;
 use super::poses::Before;
+use super::shared_list::SharedList;
 use crate::core::mass::{self, MassProperties};
+use crate::in_place::clone_in_place;
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
 use crate::{Bounds, Counters, Data, Drag, Fill, MinMax, SurfaceEffects};
 
@@ -233,13 +235,13 @@ pub(crate) fn check_movable(mass: MassProperties, field: &'static str) -> Checke
 }
 
 /// A body in a world.
-// What each tick reads and writes of it lies together: its state and flags, the kind in its properties, and the list
+// What each tick reads and writes of it lies together: its state and flags, the kind in its properties, and the field
 // in which an `Option` of it keeps its tag.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[repr(C)]
 pub struct Body {
     pub(crate) before: Before,
-    pub(crate) joints: Vec<JointId>,
+    pub(crate) pool: Option<PoolPlace>,
     pub(crate) state: BodyState,
     /// Asleep ever since the engine got it, so the engine may not know what it rests on.
     pub(crate) dormant: bool,
@@ -253,9 +255,9 @@ pub struct Body {
     /// Engines get its mass and inertia times this, for the fluid that moves with it. Its weight stays the same.
     pub(crate) virtual_mass: f32,
     pub(crate) sync: Sync,
-    pub(crate) pool: Option<PoolPlace>,
+    pub(crate) joints: SharedList<JointId>,
     /// `None` for [`Drag::BLUNT`], which nearly every body has.
-    pub(crate) drag: Option<Box<Drag>>,
+    pub(crate) drag: Option<Arc<Drag>>,
     pub(crate) character: Option<Box<CharacterState>>,
     pub(crate) serial: Serial,
     pub(crate) stamp: u32,
@@ -275,6 +277,12 @@ pub struct Body {
     pub(crate) effects: Option<Arc<[SurfaceEffects]>>,
     pub(crate) passes_one_way: bool,
 }
+
+clone_in_place! { Body {
+    pool, state, dormant, frozen, resident, parked, properties, virtual_mass, sync, character, serial, color,
+    counters, center, mass_center, reach, passes_one_way, before, stamp, user_data;
+    shared joints, drag, name, annotations, shapes, effects
+}}
 
 impl Body {
     /// Awake, and with no id yet.
@@ -305,7 +313,7 @@ impl Body {
             resident: false,
             pool: None,
             parked: false,
-            drag: (spec.drag != Drag::BLUNT).then(|| Box::new(spec.drag)),
+            drag: (spec.drag != Drag::BLUNT).then(|| Arc::new(spec.drag)),
             character: spec.character.map(|character| Box::new(CharacterState::new(character, spec.gait))),
             serial,
             stamp: 0,
@@ -320,7 +328,7 @@ impl Body {
             shapes,
             effects: SurfaceEffects::of(&spec.shapes),
             passes_one_way: false,
-            joints: Vec::new(),
+            joints: SharedList::default(),
         };
         body.take_motion(spec.motion);
         Ok(body)

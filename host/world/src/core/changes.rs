@@ -8,6 +8,7 @@ use enginebay_api::{
     WorldSettings,
 };
 
+use crate::in_place::clone_in_place;
 use crate::{Body, Core, Joint};
 
 /// How the engine's copy of a body or joint differs from the world's.
@@ -26,7 +27,7 @@ impl Sync {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Changes {
     pub removed_joints: Vec<JointId>,
     pub removed_bodies: Vec<BodyId>,
@@ -36,6 +37,10 @@ pub(crate) struct Changes {
     pub impulses: Vec<Push>,
     pub forces: Vec<Push>,
 }
+
+clone_in_place! { Changes {
+    removed_joints, removed_bodies, bodies, joints, surfaces, impulses, forces
+}}
 
 impl Changes {
     pub fn list_body(&mut self, body: &mut Body) {

@@ -436,7 +436,7 @@ impl Core {
         body.shapes = body.shapes.iter().map(|&shape| recentred(shape, shift)).collect();
         body.reach = reach(&body.shapes);
         self.index.note_renewal(id);
-        for &joint in &body.joints {
+        for &joint in body.joints.iter() {
             if let Some(Joint { def, .. }) = self.joints.get_mut(joint)
                 && def.kind != JointKind::GEAR
             {

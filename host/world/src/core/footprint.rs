@@ -6,22 +6,14 @@ use crate::core::ShapeOwner;
 use crate::core::character::CharacterState;
 use crate::{Body, Core, Counter, Joint};
 
-/// Bytes of a small allocation, such as a name or a body's list of joints, with the allocator's own share.
-const SMALL_BLOCK: usize = 32;
+/// The allocator's own share of a small allocation.
+const SMALL_BLOCK: usize = 16;
 
 impl Core {
-    /// A clone without the buffers that the next tick fills anew.
-    pub(crate) fn snapshot(&mut self) -> Core {
-        let buffers = (std::mem::take(&mut self.batch), std::mem::take(&mut self.supplement));
-        let snapshot = self.clone();
-        (self.batch, self.supplement) = buffers;
-        snapshot
-    }
-
-    /// About how many bytes a clone takes. Clones share the shapes, and the bodies in the chunks' store.
+    /// About how many bytes a clone takes. Clones share the shapes, names and lists of joints, and the bodies in the chunks' store.
     pub(crate) fn bytes(&self) -> usize {
         let named = table::<(u64, BodyId)>(self.named_bodies.capacity() + self.named_joints.capacity());
-        let blocks = self.named_bodies.len() + self.named_joints.len() + self.joints.len() * 2;
+        let blocks = self.bodies.values().filter(|body| !body.counters.is_empty()).count();
         let output = &self.output;
         size_of::<Core>()
             + self.bodies.slot_count() * size_of::<(BodyId, Option<Body>)>()

@@ -63,7 +63,7 @@ impl Core {
             (joint.def.id, joint.sync) = (id, Sync::default());
             for end in [joint.def.a, joint.def.b] {
                 if let Some(body) = self.bodies.get_mut(end) {
-                    body.joints.push(id);
+                    body.joints.edit().push(id);
                 }
             }
             self.named_joints.extend(joint.name.is_some().then_some((joint.serial, id)));
@@ -80,7 +80,7 @@ impl Core {
         let joint = self.joints.remove(id)?;
         for end in [joint.def.a, joint.def.b] {
             if let Some(body) = self.bodies.get_mut(end) {
-                body.joints.retain(|&other| other != id);
+                body.joints.edit().retain(|&other| other != id);
             }
         }
         self.named_joints.remove(&joint.serial);

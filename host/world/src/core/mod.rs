@@ -33,7 +33,9 @@ pub(crate) mod property;
 pub(crate) mod query;
 mod reply;
 pub(crate) mod serials;
+mod shared_list;
 mod slots;
+mod snapshot;
 pub(crate) mod surface;
 mod tick;
 pub(crate) mod touches;
@@ -44,6 +46,7 @@ use enginebay_api::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::in_place::clone_in_place;
 use crate::invalid::{Checked, bounded_vector, not_negative, require};
 use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, MinMax, Near, Serial};
 use blows::Blows;
@@ -102,7 +105,7 @@ struct ShapeOwner {
 }
 
 /// The bodies and joints of a [`World`](crate::World), at one tick.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Core {
     settings: Settings,
     bodies: Slots<BodyId, Body>,
@@ -147,6 +150,13 @@ pub struct Core {
     supplement: Supplement,
     output: Output,
 }
+
+clone_in_place! { Core {
+    settings, bodies, shapes, joints, bodies_made, joints_made, parked, renumbered_bodies, renumbered_joints,
+    ticks, time, changes, named_bodies, named_joints, gears, characters, has_breakable_joints, chunks, store,
+    mouse, index, touches, blows, flashes, near, request, required, counters, revision, batch, supplement,
+    output, directory
+}}
 
 impl Core {
     pub(crate) fn new(settings: Settings) -> Result<Core, Invalid> {
@@ -302,7 +312,7 @@ impl Core {
 
     /// The joints that hold a body.
     pub fn joints_of(&self, id: BodyId) -> impl Iterator<Item = &Joint> {
-        self.body(id).into_iter().flat_map(|body| &body.joints).filter_map(|&joint| self.joint(joint))
+        self.body(id).into_iter().flat_map(|body| body.joints.iter()).filter_map(|&joint| self.joint(joint))
     }
 
     /// What a joint's limit and spring act on, in metres or radians. For a gear or a pulley, it is the sum that

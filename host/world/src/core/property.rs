@@ -118,7 +118,7 @@ impl Core {
                 properties.gravity_scale = scale;
                 self.revision += u64::from(body.character.is_some());
             }
-            Property::Drag(drag) => body.drag = (drag != Drag::BLUNT).then(|| Box::new(drag)),
+            Property::Drag(drag) => body.drag = (drag != Drag::BLUNT).then(|| drag.into()),
         }
         if properties != body.properties {
             (body.properties, body.sync.properties_changed) = (properties, true);

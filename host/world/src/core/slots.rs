@@ -2,6 +2,8 @@
 
 use enginebay_api::{BodyId, JointId, ShapeId};
 
+use crate::in_place::clone_in_place;
+
 /// An index with a generation.
 pub(crate) trait Key: Copy {
     fn new(index: u32, generation: u32) -> Self;
@@ -23,13 +25,17 @@ macro_rules! keys {
 
 keys!(BodyId, ShapeId, JointId);
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Slots<K, T> {
     /// Each slot's latest key. They lie apart from the values, so that checking a reply's ids reads little memory.
     keys: Vec<K>,
     values: Vec<Option<T>>,
     free: Vec<u32>,
 }
+
+clone_in_place! { Slots<K, T> {
+    keys, values, free
+}}
 
 impl<K, T> Default for Slots<K, T> {
     fn default() -> Self {

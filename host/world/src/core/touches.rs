@@ -15,6 +15,7 @@ use crate::core::annotations::Annotations;
 use crate::core::blows::Beginning;
 use crate::core::footprint::table;
 use crate::core::slots::Slots;
+use crate::in_place::clone_in_place;
 use crate::{Blow, Body, Convex, Data, Serial};
 
 /// Metres: no bundled engine counts shapes that are farther apart than this as touching.
@@ -159,7 +160,7 @@ impl ShapePair {
 /// What an event tells of a body.
 type Identity = (Option<Arc<str>>, Option<Arc<Annotations>>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Touches {
     pairs: FxHashMap<[ShapeId; 2], ShapePair>,
     /// How many pairs of shapes each pair of bodies has.
@@ -182,6 +183,11 @@ pub(crate) struct Touches {
     /// Of the bodies that have been removed since the last update, for the ends of their touches.
     removed_names: FxHashMap<Serial, Identity>,
 }
+
+clone_in_place! { Touches {
+    pairs, body_pairs, labelled_pairs, inherited, unconfirmed, has_departures, tally, events, labelled_events,
+    begun, removed_names
+}}
 
 impl Touches {
     pub fn events(&self) -> &[Event] {

@@ -40,8 +40,15 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     if track.is_positive() {
         let span = timeline.end.max((LEAST_SPAN * view.status.scene.world.settings().hz) as u64).max(1);
         send(commands, bar(ui, track, timeline, span).map(Request::Seek));
+        timeline.inexact.iter().for_each(|reasons| warn_inexact(ui, track, reasons));
     }
     ui.take_available_space();
+}
+
+/// Says over the bar's end why playing from the tick that is shown would not repeat the run.
+fn warn_inexact(ui: &Ui, track: Rect, reasons: &str) {
+    let text = line(ui, &format!("Not exact from here: {reasons}"), SMALL, WARN, track.width());
+    put(ui, pos2(track.right(), track.center().y - 1.0), Align2::RIGHT_BOTTOM, text);
 }
 
 /// Whether the engines keep up, or else what the run is doing.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use enginebay_world::quantity::Judgement;
 
 use super::Simulator;
-use super::rewind::EXACT_WITHIN;
-use crate::driver::{Answers, Questions};
+use crate::driver::{Answers, Questions, RERUN_WITHIN};
 use crate::live::RunId;
 
 impl Simulator {
@@ -24,15 +23,14 @@ impl Simulator {
         if (&plots, &expect, questions.steps) == (&old_plots, &old_expect, before.steps) {
             return;
         }
-        let has_new = plots.iter().any(|it| !old_plots.contains(it))
-            || expect.iter().any(|it| !old_expect.contains(it) || questions.steps != before.steps);
+        let has_new = questions.has_more_than(&before);
         self.driver.ask(Arc::new(questions));
         self.is_stale = true;
         let reached = self.driver.tick();
-        if has_new && reached > 0 && self.driver.cost_of_reaching(reached) <= EXACT_WITHIN {
+        if has_new && reached > 0 && self.driver.cost() <= RERUN_WITHIN {
             let (aim, plays) = (self.aimed_tick().max(reached), self.means_to_play());
             let (viewing, last) = (self.viewing.take(), self.checkpoints.nearest(reached).clone());
-            self.driver.rewind(&last, true);
+            self.driver.rewind(&last);
             self.forget_after(last.tick);
             self.run_up_to(aim, plays);
             viewing.into_iter().for_each(|it| self.view(it));

@@ -151,6 +151,7 @@ impl Simulator {
             reached,
             end: end.max(reached),
             replaying: tick < end || (self.viewing.is_none() && self.driver.is_replaying()),
+            inexact: self.rewind_warning(),
             seeking_to: self.fast_forward.map(|it| it.to),
             marks: self.marks(end.max(reached)),
         };

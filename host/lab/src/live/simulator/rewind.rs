@@ -1,20 +1,18 @@
 //! Scrubbing back, and going on from there.
 //!
 //! Scrubbing only shows a kept checkpoint, and leaves the engines where they are. To go on from it, they must come
-//! back too. An engine's contact cache cannot be copied, so the exact way back is to run from the
-//! start. If that would take too long, fresh engines are built from the checkpoint, as in a swap, and so recorded.
+//! back too, which the driver does. Where that is not exact, the user is told both before and after.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use enginebay_physics::Identity;
 use enginebay_world::World;
 
 use super::Simulator;
-use crate::driver::Checkpoint;
+use crate::driver::{Checkpoint, Inexact};
 use crate::live::{RunId, Severity};
 
-/// The longest that the user is kept waiting for an exact way back.
-pub const EXACT_WITHIN: Duration = Duration::from_secs(1);
 /// Between the frames that are shown on the way to a tick.
 const FAST_FORWARD_FRAMES: Duration = Duration::from_millis(30);
 
@@ -62,7 +60,7 @@ impl Simulator {
         let present = own.world();
         Some(match &self.viewing {
             Some(Checkpoint { tick: 0, .. }) => self.driver.start_of(own),
-            Some(checkpoint) => checkpoint.of(run).map_or(present, |it| &it.world),
+            Some(checkpoint) => checkpoint.of(run).map_or(present, |it| it.world()),
             None => present,
         })
     }
@@ -104,15 +102,24 @@ impl Simulator {
 
     /// A recording must show what was recorded, however long the way back to the shown tick is.
     fn replay_from_start(&mut self, further: u64, then_plays: bool) -> bool {
-        let is_far =
-            |tick| self.driver.recording().is_some() && self.driver.cost_of_reaching(tick) > EXACT_WITHIN;
-        let Some(tick) = self.viewing.as_ref().map(|it| it.tick).filter(|&tick| is_far(tick)) else {
+        let Some(tick) = self.viewing.as_ref().filter(|it| self.must_replay(it)).map(|it| it.tick) else {
             return false;
         };
         self.driver.restart();
         self.begin_again();
         self.fast_forward = Some(FastForward { to: tick + further, then_plays });
         true
+    }
+
+    fn must_replay(&self, checkpoint: &Checkpoint) -> bool {
+        let is_avoidable = |&(_, reason): &(_, Inexact)| reason != Inexact::Replaced;
+        self.driver.recording().is_some() && self.driver.foresee_inexact(checkpoint).iter().any(is_avoidable)
+    }
+
+    /// Why playing from the tick that is shown would not repeat the run, if it would not.
+    pub(super) fn rewind_warning(&self) -> Option<Arc<str>> {
+        let checkpoint = self.viewing.as_ref().filter(|it| !self.must_replay(it))?;
+        explain(&self.driver.foresee_inexact(checkpoint)).map(Arc::from)
     }
 
     pub(super) fn step_forward(&mut self) {
@@ -129,13 +136,11 @@ impl Simulator {
             self.pause(true);
         }
         let Some(checkpoint) = self.viewing.take() else { return };
-        let is_exact = self.driver.cost_of_reaching(checkpoint.tick) <= EXACT_WITHIN;
-        if !self.driver.rewind(&checkpoint, is_exact) {
-            let text = format!(
-                "Resumed at tick {} on a fresh engine, so it may go on a little differently.",
-                checkpoint.tick
-            );
-            self.shared.status.edit(|status| status.add_message(Severity::Info, text));
+        if let Some(reasons) = explain(&self.driver.rewind(&checkpoint)) {
+            let tick = checkpoint.tick;
+            let text =
+                format!("Resumed at tick {tick} on a fresh engine, so it may go on differently: {reasons}.");
+            self.tell(Severity::Notice, text);
         }
         self.forget_after(checkpoint.tick);
         self.renew_needs();
@@ -176,4 +181,16 @@ impl Simulator {
             .edit(|status| status.add_message(severity, format!("The recording ends here{outcome}.")));
         self.pause(true);
     }
+}
+
+/// `None` if every run is exact.
+fn explain(inexact: &[(Arc<Identity>, Inexact)]) -> Option<String> {
+    let clause = |(engine, reason): &(Arc<Identity>, Inexact)| match reason {
+        Inexact::Replaced => format!("{engine} took over later, and stays"),
+        Inexact::NoSnapshots => format!("{engine} has no snapshots"),
+        Inexact::NoRoom => format!("there was no room for a snapshot of {engine}"),
+        Inexact::Ended => format!("{engine} has been restarted since, which ended its snapshots"),
+        Inexact::Diverged => format!("{engine} did not repeat its run"),
+    };
+    (!inexact.is_empty()).then(|| inexact.iter().map(clause).collect::<Vec<_>>().join("; "))
 }

@@ -27,7 +27,7 @@ impl Simulator {
             let phases: Arc<[_]> = figures.filter(|figure| figure.unit == StatisticUnit::Seconds).collect();
             let step_time = published.since_sample.take().unwrap_or_default();
             for (moment, checkpoint) in moments.iter_mut().zip(&due) {
-                let world = checkpoint.of(id).map(|snapshot| Arc::clone(&snapshot.world));
+                let world = checkpoint.of(id).map(|snapshot| Arc::clone(snapshot.world()));
                 moment.extend(world.map(|world| SampledRun {
                     run: id,
                     world,

@@ -219,7 +219,8 @@ impl Core {
 
     fn pack(&mut self, group: &[BodyId]) -> Group {
         let mut bodies: Box<[Body]> = group.iter().filter_map(|&id| self.take_body(id)).collect();
-        let ids: Vec<_> = bodies.iter_mut().flat_map(|body| std::mem::take(&mut body.joints)).collect();
+        let ids: Vec<_> =
+            bodies.iter_mut().flat_map(|body| std::mem::take(&mut body.joints).to_vec()).collect();
         let is_gear = |&id: &JointId| self.joint(id).is_some_and(|joint| joint.def.kind == JointKind::GEAR);
         let (gears, others): (Vec<_>, Vec<_>) = ids.into_iter().partition(is_gear);
         let gears: Vec<_> = gears.into_iter().filter_map(|id| self.take_joint(id)).collect();

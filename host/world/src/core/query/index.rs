@@ -2,7 +2,7 @@
 //!
 //! It is a cache. It only proposes candidates, so no answer depends on its history, and a clone starts without it.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use enginebay_api::{BodyId, Rotation, ShapeDef, ShapeId, Vec2};
 
@@ -48,6 +48,31 @@ impl LazyIndex {
         self.note(id);
         if let Some(index) = self.stale.get_mut().unwrap_or_else(PoisonError::into_inner) {
             index.listings[id.index as usize].id = BodyId::WORLD;
+        }
+    }
+
+    /// All bodies are about to be replaced by those of another moment, in which an id may be of another body.
+    pub fn note_differences(&mut self, now: &Slots<BodyId, Body>, then: &Slots<BodyId, Body>) {
+        let stale = self.stale.get_mut().unwrap_or_else(PoisonError::into_inner);
+        *stale = self.fresh.take().or(stale.take());
+        let Some(index) = stale else { return };
+        let place = |it: &Body| (it.state.position, it.state.angle, it.properties.enabled);
+        for slot in 0..now.slot_count().max(then.slot_count()) {
+            match (now.at(slot), then.at(slot)) {
+                (None, None) => {}
+                (Some(now), Some(then))
+                    if (now.id(), now.serial) == (then.id(), then.serial)
+                        && Arc::ptr_eq(&now.shapes, &then.shapes) =>
+                {
+                    if place(now) != place(then) {
+                        index.note(slot);
+                    }
+                }
+                _ => {
+                    index.note(slot);
+                    index.listings[slot].id = BodyId::WORLD;
+                }
+            }
         }
     }
 

@@ -28,7 +28,7 @@ impl Parts {
     /// A spawn then passes through itself, and meets the others.
     pub fn of(model: &World, own_group: Option<u32>) -> Parts {
         let mut bodies: Vec<_> = model.bodies().cloned().collect();
-        bodies.iter_mut().for_each(|body| body.joints.clear());
+        bodies.iter_mut().for_each(|body| body.joints = Default::default());
         let place = |id: BodyId| match bodies.binary_search_by_key(&id.index, |body| body.id().index) {
             Ok(index) if !id.is_world() => BodyId { index: index as u32, ..id },
             _ => BodyId::WORLD,
