@@ -825,12 +825,34 @@ typedef struct {
   EbStatus (*supplement)(void *engine, const EbSupplement *supplement, const char **message);
 } EbSupplementTable;
 
+// A copy of all that decides an engine's future. The engine owns it, and it never leaves the engine's process.
+typedef struct {
+  // Anything that the engine knows it by.
+  void *handle;
+  // About how much memory it takes. The host keeps fewer snapshots the larger they are.
+  uint64_t bytes;
+} EbSnapshot;
+
+// "snapshot/1": needed for the feature `snapshots`. The host calls these after an `apply` or a `step`, never between
+// a supplement and its batch. It releases every snapshot before it destroys the engine.
+typedef struct {
+  // Copies the engine's state, with its caches, ids and grab, and changes none of it. UNSUPPORTED says that this
+  // engine has no snapshots, and is no failure.
+  EbStatus (*save)(void *engine, EbSnapshot *snapshot, const char **message);
+  // Goes back to a snapshot of this engine: the same calls then give the same results as they did after `save`,
+  // bit for bit. Every snapshot stays valid, and may be restored any number of times and in any order.
+  EbStatus (*restore)(void *engine, void *handle, const char **message);
+  // Frees a snapshot of this engine.
+  EbStatus (*release)(void *engine, void *handle, const char **message);
+} EbSnapshotTable;
+
 /* The names of the extensions. */
 #define EB_EXTENSION_GRAB_1 "grab/1"
 #define EB_EXTENSION_STATISTICS_1 "statistics/1"
 #define EB_EXTENSION_SETUP_1 "setup/1"
 #define EB_EXTENSION_BROADPHASE_1 "broadphase/1"
 #define EB_EXTENSION_SUPPLEMENT_1 "supplement/1"
+#define EB_EXTENSION_SNAPSHOT_1 "snapshot/1"
 
 /* The features. Every engine has the rest: static and dynamic bodies, gravity, pushes, and adding,
  * changing, disabling and removing at any tick. */
@@ -940,6 +962,8 @@ typedef struct {
 #define EB_FEATURE_OUTPUT_CONTACTS "output.contacts"
 /* Reports joint reactions on request. */
 #define EB_FEATURE_OUTPUT_REACTIONS "output.reactions"
+/* The engine can go back to an earlier moment, and repeat the run from there bit for bit. */
+#define EB_FEATURE_SNAPSHOTS "snapshots"
 /* A step can use several threads. */
 #define EB_FEATURE_THREADS "threads"
 
