@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{Built, Fault, Step, require};
 use crate::format::{self, Entries, Include};
+use crate::store::Store;
 use crate::{Format, Json, SceneError, SceneText, detect, import, json, limits};
 
 const KEY: &str = "include";
@@ -52,7 +53,7 @@ impl<'o> Gathered<'o> {
         }
         let origin = path.display().to_string();
         let json = format::read(text, &origin)?;
-        self.open.push((real(path), printable(&origin)));
+        self.open.push((self.options.store.real(path), printable(&origin)));
         for (index, entry) in entries(&json)?.iter().enumerate() {
             let place = |fault: Fault| json.report(fault.within(KEY, index));
             let entry = read_entry(entry).map_err(place)?;
@@ -73,15 +74,18 @@ impl<'o> Gathered<'o> {
             solid: or(&entry.solid, &self.options.solid),
             dynamic: or(&entry.dynamic, &self.options.dynamic),
             ignore: or(&entry.ignore, &self.options.ignore),
+            store: self.options.store.clone(),
         }
     }
 
     /// Whether a file is still to be read. One that has joined the scene already does not join it again.
     fn admit(&self, path: &Path, options: &import::Options) -> Built<bool> {
-        let (shown, real) = (shortened_path(path), real(path));
-        // Reading a pipe or a device might never end.
-        let lack = if path.exists() { "is not a plain file" } else { "is not there" };
-        require(path.is_file(), "", &format!("{shown} {lack}; a path here is relative to this file"))?;
+        let (store, shown) = (&options.store, shortened_path(path));
+        let Some(size) = store.size(path) else {
+            let lack = if store.has(path) { "is not a plain file" } else { store.absence() };
+            return Err(Fault::new("", format!("{shown} {lack}; a path here is relative to this file")));
+        };
+        let real = store.real(path);
         if let Some(first) = self.open.iter().position(|(open, _)| *open == real) {
             let mut cycle: Vec<_> = self.open[first..].iter().map(|(_, origin)| origin.as_str()).collect();
             cycle.push(cycle[0]);
@@ -98,7 +102,6 @@ impl<'o> Gathered<'o> {
         require(self.done.len() + self.open.len() <= most, "", &problem)?;
         let problem = format!("includes files inside each other deeper than the limit of {deepest}");
         require(self.open.len() <= deepest, "", &problem)?;
-        let size = path.metadata().map_or(0, |it| it.len());
         let problem =
             format!("makes the scene's files larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
         require((self.bytes as u64).saturating_add(size) <= limits::FILE_BYTES as u64, "", &problem)?;
@@ -128,7 +131,7 @@ impl<'o> Gathered<'o> {
         }
         self.follow(&read.text, path)?;
         self.included.push(Included { origin: read.origin_of_text(), text: read.text });
-        self.done.push((real(path), options));
+        self.done.push((options.store.real(path), options));
         Ok(())
     }
 }
@@ -163,6 +166,7 @@ pub(crate) fn listed(text: &str) -> Vec<serde_json::Value> {
 
 /// The text of the file at `from`, with the paths that it includes as a file at `to` must give them.
 pub(crate) fn moved(text: &str, from: &Path, to: &Path) -> Result<String, SceneError> {
+    let real = |path: &Path| Store::Disk.real(path);
     let (origin, folder, mut moved) = (from.display().to_string(), real(folder_of(to)), text.to_owned());
     if real(folder_of(from)) == folder || !may_include(text) {
         return Ok(moved);
@@ -189,11 +193,6 @@ fn resolve(includer: &Path, written: &str) -> PathBuf {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// One name for a file, whatever links and dots lead to it.
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 fn shortened_path(path: &Path) -> String {

@@ -11,6 +11,12 @@
 //! back as a [`SceneError`] with its file, line and field. `save` goes the other way, and [`edit`] changes a text
 //! in place.
 //!
+//! | Cargo feature | Adds |
+//! |---|---|
+//! | `import` | Tiled's maps and R.U.B.E's exports |
+//! | `schema` | `schema`, the JSON Schema of the format |
+//! | `write` | `write_file` and its kin |
+//!
 //! This crate knows no engine, and prints nothing.
 
 #![forbid(unsafe_code)]
@@ -21,6 +27,7 @@ mod detect;
 pub mod edit;
 mod error;
 mod format;
+#[cfg_attr(not(feature = "import"), path = "import/absent.rs")]
 pub mod import;
 mod include;
 mod json;
@@ -29,7 +36,9 @@ mod open;
 mod origins;
 mod print;
 mod save;
+mod store;
 mod verbatim;
+#[cfg(feature = "write")]
 mod write;
 
 use anyhow::Result;
@@ -40,11 +49,13 @@ use enginebay_world::{Bounds, Serial, World, polygon};
 pub use detect::{Format, detect};
 pub use enginebay_world::Units;
 pub use error::SceneError;
+#[cfg(feature = "schema")]
 pub use format::schema;
 pub use include::Included;
 pub use json::Json;
 pub use open::{SceneText, read_text};
 pub use origins::{Origin, Origins};
+#[cfg(feature = "write")]
 pub use write::{Existing, encoded_like, write_file, write_file_from};
 
 /// A world at its first tick, and how to show it.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use enginebay_api::files::{self, ReadError};
 
 use crate::import::{self, Converted};
 use crate::include::{self, Gathered, Included};
+use crate::store::Store;
 use crate::{Format, Scene, SceneError, build, detect, format, limits};
 
 /// The text of a file of any kind, up to the size that a scene may have.
@@ -55,6 +56,14 @@ impl SceneText {
         Ok(read)
     }
 
+    /// Like [`read`](Self::read), for files that are held in memory, each as its path and its text. The first is the one
+    /// to read, and the rest are those that it may name. Nothing is read from the disk.
+    pub fn from_texts(files: &[(&str, &str)], options: &import::Options) -> Result<SceneText> {
+        let (first, _) = files.first().context("no file is given; the first must be the scene or the map")?;
+        let options = import::Options { store: Store::of(files)?, ..options.clone() };
+        SceneText::read(first.replace('\\', "/"), &options)
+    }
+
     /// The files that [`read`](Self::read) comes to before it fails, if it does. One may be missing.
     pub fn files_sought(path: &Path, options: &import::Options) -> Vec<PathBuf> {
         let mut gathered = Gathered::new(options);
@@ -72,7 +81,8 @@ impl SceneText {
 
     pub(crate) fn read_alone(path: &Path, options: &import::Options) -> Result<SceneText, SceneError> {
         let origin = path.display().to_string();
-        let mut read = SceneText { options: options.clone(), ..SceneText::new(read_text(path)?, origin) };
+        let mut read =
+            SceneText { options: options.clone(), ..SceneText::new(options.store.read(path)?, origin) };
         let format = detect(&read.text);
         if matches!(format, Format::Rube | Format::Tiled) {
             let Converted { text, warnings, files } = import::convert(format, &read.text, path, options)?;

@@ -1,11 +1,11 @@
 //! A character and the effect that walks it, as they are written.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Object, Selection};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Character {
     /// Along the ground, and sideways in the air. Default: 5 m/s.
     pub speed: Option<f64>,
@@ -19,7 +19,8 @@ pub struct Character {
     pub state: Option<Object<CharacterState>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CharacterState {
     /// The part of its velocity that is its own walking.
     pub walking: Option<f64>,
@@ -27,7 +28,8 @@ pub struct CharacterState {
     pub dropping: Option<bool>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Walk {
     /// A character's name, or a list of names.
     pub body: Selection,

@@ -1,7 +1,6 @@
 //! The generators, as they are written: patterns that copy an entry, and assemblies that give it parts.
 
 use enginebay_api::BodyKind;
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::value::Vocabulary;
@@ -13,7 +12,8 @@ pub type Count = Whole<1, { limits::BODIES as i64 }>;
 /// A column and a row, from 0.
 pub type Cell = Two<Whole<0, { limits::BODIES as i64 }>>;
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Grid {
     /// Default: 1.
     pub columns: Option<Count>,
@@ -27,7 +27,8 @@ pub struct Grid {
     pub jitter: Option<f64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pyramid {
     /// The copies in its lowest row.
     pub base: Count,
@@ -35,7 +36,8 @@ pub struct Pyramid {
     pub spacing: Option<Pair>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Stack {
     /// How many copies.
     pub count: Count,
@@ -43,7 +45,8 @@ pub struct Stack {
     pub spacing: Option<Pair>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Scatter {
     /// How many copies.
     pub count: Count,
@@ -61,7 +64,8 @@ pub struct Scatter {
     pub gap: Option<f64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ragdoll {
     /// At 1, the default, it is 1.85 m tall.
     pub scale: Option<f64>,
@@ -72,7 +76,8 @@ pub struct Ragdoll {
 }
 
 /// A rope or a bridge.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Span {
     /// How many.
     pub links: Count,
@@ -92,7 +97,8 @@ pub struct Span {
     pub pinned: Option<Two<bool>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cloth {
     /// How many particles across.
     pub columns: Count,
@@ -106,7 +112,8 @@ pub struct Cloth {
     pub hinged: Option<bool>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SoftBody {
     /// How many particles across.
     pub columns: Count,
@@ -116,7 +123,8 @@ pub struct SoftBody {
     pub spacing: Option<Pair>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Car {
     /// Between the wheels' centres. Default: 2 m.
     pub wheelbase: Option<f64>,
@@ -130,7 +138,8 @@ pub struct Car {
     pub torque: Option<f64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Walls {
     /// [width, height] inside.
     pub size: Pair,
@@ -150,7 +159,8 @@ pub enum Side {
 }
 
 /// How one part of an assembly, or one copy of a pattern, differs from the rest.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Part {
     /// `static` pins this part.
     pub kind: Option<Keyword<BodyKind>>,

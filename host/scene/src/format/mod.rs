@@ -12,12 +12,14 @@ macro_rules! inlining {
         $Outer:ident { $($own:tt)* }
     ) => {
         $(#[$doc])*
-        #[derive(Deserialize, JsonSchema)]
+        #[derive(Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         pub struct $Inner {
             $($(#[$meaning])* $(#[serde(rename = $key)])? pub $field: Option<$Field>,)*
         }
 
-        #[derive(Deserialize, JsonSchema)]
+        #[derive(Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         pub struct $Outer {
             $($own)*
             $($(#[$meaning])* $(#[serde(rename = $key)])? $field: Option<$Field>,)*
@@ -36,6 +38,7 @@ mod character;
 mod generator;
 mod object;
 mod rules;
+#[cfg(feature = "schema")]
 mod schema;
 mod system;
 mod value;
@@ -43,7 +46,6 @@ mod value;
 use enginebay_api::files::ReadError;
 use enginebay_api::{BodyKind, JointKind};
 use enginebay_world::{MAX_ACTIONS, MAX_EMITTERS, MAX_FLUIDS};
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -51,6 +53,7 @@ pub use character::*;
 pub use generator::*;
 pub use object::{Object, key_advice};
 pub use rules::*;
+#[cfg(feature = "schema")]
 pub use schema::schema;
 pub use system::*;
 pub use value::Vocabulary;
@@ -84,7 +87,8 @@ pub fn entry<'t, T: Deserialize<'t>>(text: &'t RawValue) -> Built<T> {
 }
 
 /// A scene for Engine Bay: metres, kilograms, seconds and degrees, with y up, unless `units` says otherwise.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Scene<'t> {
     /// The path or address of this schema, for editors. Engine Bay ignores it.
     #[serde(rename = "$schema")]
@@ -120,27 +124,30 @@ pub struct Scene<'t> {
     pub counters: Option<Counters>,
     /// Scenes, Tiled maps and R.U.B.E exports whose contents join this scene, by paths relative to its file.
     #[serde(borrow)]
-    #[schemars(with = "Option<List<NameOr<Include>, { limits::INCLUDED_FILES }>>")]
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "Option<List<NameOr<Include>, { limits::INCLUDED_FILES }>>")
+    )]
     pub include: Entries<'t, { limits::INCLUDED_FILES }>,
     /// Bodies, and generators of them. Ids count up in this order.
     #[serde(borrow)]
-    #[schemars(with = "Option<List<Body, { limits::BODIES }>>")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Body, { limits::BODIES }>>"))]
     pub bodies: Entries<'t, { limits::BODIES }>,
     /// Joints between named bodies.
     #[serde(borrow)]
-    #[schemars(with = "Option<List<Joint, { limits::JOINTS }>>")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Joint, { limits::JOINTS }>>"))]
     pub joints: Entries<'t, { limits::JOINTS }>,
     /// Regions that buoy up and drag the bodies in them.
     #[serde(borrow)]
-    #[schemars(with = "Option<List<Fluid, MAX_FLUIDS>>")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Fluid, MAX_FLUIDS>>"))]
     pub fluids: Entries<'t, MAX_FLUIDS>,
     /// Sources of pooled bodies.
     #[serde(borrow)]
-    #[schemars(with = "Option<List<Emitter, MAX_EMITTERS>>")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Emitter, MAX_EMITTERS>>"))]
     pub emitters: Entries<'t, MAX_EMITTERS>,
     /// What happens at a time, on a key, on an event or on a condition.
     #[serde(borrow)]
-    #[schemars(with = "Option<List<Action, MAX_ACTIONS>>")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Action, MAX_ACTIONS>>"))]
     pub actions: Entries<'t, MAX_ACTIONS>,
     /// The ids of bodies whose contact had begun before, as saving a running scene writes them. No action counts it again.
     pub touching: Option<List<Two<Times>, { 4 * limits::BODIES }>>,
@@ -149,7 +156,8 @@ pub struct Scene<'t> {
 }
 
 /// A Tiled map to include, with what the map does not say itself.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Include {
     /// Its path, relative to this file.
     pub file: String,
@@ -172,7 +180,8 @@ pub struct Addition<'t> {
     pub joints: Entries<'t, { limits::JOINTS }>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Units {
     /// How many of the file's lengths make a metre. Default: 1.
     pub pixels_per_metre: Option<f64>,
@@ -186,7 +195,8 @@ pub enum Direction {
     Down,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Camera {
     /// The middle of the view, [x, y]. With `follow`, it is not needed.
     pub center: Option<Pair>,
@@ -199,7 +209,8 @@ pub struct Camera {
 }
 
 /// A rectangle along the axes.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Region {
     /// [x, y].
     pub center: Pair,
@@ -388,7 +399,8 @@ inlining! {
 }
 
 /// Where a motor joint drives `b`.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pose {
     /// Of its anchor: from the anchor of `a`, in the frame of `a`.
     pub position: Option<Pair>,
@@ -396,7 +408,8 @@ pub struct Pose {
     pub angle: Option<f64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spring {
     /// Its frequency.
     pub hz: f64,
@@ -406,7 +419,8 @@ pub struct Spring {
     pub target: Option<f64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Motor {
     /// Degrees a second where it turns, and otherwise a speed. Default: 0, a brake.
     pub speed: Option<f64>,

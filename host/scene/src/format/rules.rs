@@ -4,7 +4,6 @@ use std::fmt;
 
 use enginebay_text::{grouped, shortened};
 use enginebay_world::MAX_COUNTERS;
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
@@ -32,7 +31,8 @@ impl<'t> Deserialize<'t> for AnyJson {
 pub struct Counters(pub enginebay_world::Counters);
 
 /// A counter that is not full.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Counter {
     /// What it starts at.
     pub value: f64,
@@ -109,7 +109,8 @@ impl<'t> Visitor<'t> for VisitorOf<CounterValue> {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CounterEffect {
     /// The counter's name.
     pub counter: String,
@@ -122,7 +123,8 @@ pub struct CounterEffect {
 }
 
 /// Chooses bodies and shapes by their `data`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Choice {
     /// What the data of the shape, or else of its body, must have: { "lethal": true }.
     pub data: Option<AnyJson>,
@@ -161,7 +163,8 @@ impl<'t> Visitor<'t> for VisitorOf<Party> {
 }
 
 /// What an action's conditions remember of the run that was saved.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ActionState {
     /// That of its `when`, `when_each` or `while`.
     pub trigger: Option<String>,

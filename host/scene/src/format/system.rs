@@ -1,7 +1,6 @@
 //! What the host runs beside the engine, as it is written.
 
 use enginebay_world::{EventKind, MAX_POOLED};
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::schema::KeyName;
@@ -12,7 +11,8 @@ use super::{
 };
 use crate::limits;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Chunks {
     /// The side of a square chunk. Default: 16 m.
     pub size: Option<f64>,
@@ -24,7 +24,8 @@ pub struct Chunks {
     pub focus: Option<NameOr<Pair>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fluid {
     /// By which a game finds it. No two fluids may share one.
     pub name: Option<String>,
@@ -38,7 +39,8 @@ pub struct Fluid {
     pub color: Option<Hex>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Drag {
     /// The drag coefficient. Default: 1, or 0 beside `k`, `forward` or `lateral`.
     pub cd: Option<f64>,
@@ -57,7 +59,8 @@ pub struct Drag {
 /// A number of a pool's bodies.
 pub type Pooled<const LEAST: i64> = Whole<LEAST, { MAX_POOLED as i64 }>;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Emitter {
     /// For actions; every spawn has it.
     pub name: Option<String>,
@@ -93,7 +96,8 @@ pub struct Emitter {
     pub state: Option<Object<EmitterState>>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spread {
     /// Along x and along y.
     pub position: Option<Pair>,
@@ -146,7 +150,8 @@ inlining! {
 /// How many times something has happened. JSON's numbers are exact up to here.
 pub type Times = Whole<0, { 1 << 53 }>;
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EmitterState {
     /// The seconds that have passed for the emitter. Its `start` and `stop` count from that long ago.
     pub time: Option<f64>,
@@ -160,7 +165,8 @@ pub struct EmitterState {
     pub live: Option<List<Object<LiveSpawn>, { MAX_POOLED as usize }>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LiveSpawn {
     /// The seconds that it has left. Default: the emitter's `lifetime`.
     pub lifetime: Option<f64>,
@@ -219,13 +225,13 @@ inlining! {
         /// The time from which it no longer does. Without `every`, it happens each tick until then.
         pub until: Option<f64>,
         /// When this key goes down: left, right, up, down, or a letter but f, n and r.
-        #[schemars(with = "Option<KeyName>")]
+        #[cfg_attr(feature = "schema", schemars(with = "Option<KeyName>"))]
         pub key: Option<String>,
         /// Each tick while this key is down.
-        #[schemars(with = "Option<KeyName>")]
+        #[cfg_attr(feature = "schema", schemars(with = "Option<KeyName>"))]
         pub key_held: Option<String>,
         /// When this key goes up.
-        #[schemars(with = "Option<KeyName>")]
+        #[cfg_attr(feature = "schema", schemars(with = "Option<KeyName>"))]
         pub key_released: Option<String>,
         /// For each such event between `a` and `b`.
         pub event: Option<Keyword<EventKind>>,
@@ -259,7 +265,8 @@ inlining! {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Push {
     /// A name, a list of names, "self" or "other".
     pub body: Selection,
@@ -277,7 +284,8 @@ pub struct Push {
     pub local: Option<bool>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Move {
     /// A name, a list of names, "self" or "other".
     pub body: Selection,
@@ -297,7 +305,8 @@ pub struct Move {
     pub spin: Option<f64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spawn {
     /// An emitter's name.
     pub emitter: String,
@@ -309,7 +318,8 @@ pub struct Spawn {
     pub overrides: Option<Object<Overrides>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TargetEffect {
     /// A joint of the kind `motor`, or a list of them.
     pub joint: Selection,
@@ -323,7 +333,8 @@ pub struct TargetEffect {
     pub spin: Option<f64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BeltEffect {
     /// A body, or a list of them. Of one that has belts, only those shapes change.
     pub body: Selection,
@@ -331,7 +342,8 @@ pub struct BeltEffect {
     pub speed: f64,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Explode {
     /// Its middle. With `at`, from that body's origin, and by default there.
     pub position: Option<Pair>,
@@ -343,7 +355,8 @@ pub struct Explode {
     pub impulse: f64,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Drive {
     /// A name, or a list of names.
     pub joint: Selection,

@@ -7,45 +7,22 @@
 mod document;
 mod draft;
 mod limits;
+mod options;
 mod outline;
 mod properties;
 mod rube;
 mod tiled;
 mod warnings;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use document::Document;
+pub(crate) use options::Converted;
+pub use options::Options;
 
 use crate::{Format, SceneError};
 
 type Read<T = ()> = Result<T, SceneError>;
-
-/// What a Tiled map does not say itself.
-///
-/// Each list holds names, in any letter case: of layers, groups, objects, classes, or properties that are true. A
-/// name that the map does not have is an error.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Options {
-    /// The map's scale. Without it, the map's `pixelsPerMetre` property decides, or else a tile is a metre wide.
-    pub pixels_per_metre: Option<f64>,
-    /// If there are any, these are solid, and nothing else is but moving bodies.
-    pub solid: Vec<String>,
-    /// These become dynamic bodies.
-    pub dynamic: Vec<String>,
-    /// These are left out.
-    pub ignore: Vec<String>,
-}
-
-/// What an importer gives.
-pub(crate) struct Converted {
-    /// A scene.
-    pub text: String,
-    pub warnings: Vec<String>,
-    /// Those that were read beside the first.
-    pub files: Vec<PathBuf>,
-}
 
 /// Converts the text of the file at `path`, which is R.U.B.E's or Tiled's.
 pub(crate) fn convert(format: Format, text: &str, path: &Path, options: &Options) -> Read<Converted> {

@@ -280,3 +280,45 @@ fn a_saved_moment_needs_no_other_file_and_its_emitters_go_on() {
         assert_at(b.motion().velocity, [0.0, 4.0]);
     }
 }
+
+const TILED: &str = r#"<map orientation="orthogonal" width="2" height="1" tilewidth="16" tileheight="16">
+  <tileset firstgid="1" source="../Sets/ground.tsx"/>
+  <layer name="Ground" width="2" height="1"><data encoding="csv">1,1</data></layer>
+  <objectgroup><object id="1" name="crate" class="Loose" x="0" y="-16" width="16" height="16"/></objectgroup>
+</map>"#;
+const TILESET: &str = r#"<tileset name="ground" tilewidth="16" tileheight="16" tilecount="1" columns="1">
+  <tile id="0"><objectgroup><object x="0" y="8" width="16" height="8"/></objectgroup></tile>
+</tileset>"#;
+const PROJECT: &str = r#"{ "folders": ["."], "propertyTypes": [ { "name": "Loose", "type": "class",
+  "members": [ { "name": "dynamic", "type": "bool", "value": true } ] } ] }"#;
+
+#[test]
+fn files_in_memory_give_what_the_same_files_on_the_disk_do() {
+    let marked = format!("\u{feff}{TILESET}");
+    let files = [
+        ("main.json", r#"{ "include": ["maps/one.tmx", "./maps/../maps/one.tmx"] }"#),
+        ("maps/one.tmx", TILED),
+        ("sets/ground.tsx", &marked),
+        ("game.tiled-project", PROJECT),
+    ];
+    let folder = Folder::new();
+    let paths = files.map(|(name, text)| folder.write(name, text));
+    let on_disk = SceneText::read(&paths[0], &Default::default()).unwrap();
+    let in_memory = SceneText::from_texts(&files, &Default::default()).unwrap();
+    assert_eq!(in_memory.included.len(), 1);
+    assert_eq!(in_memory.included[0].text, on_disk.included[0].text);
+    assert!(named(&in_memory.scene().unwrap().world, "crate").is_movable());
+}
+
+#[test]
+fn files_in_memory_never_lead_to_the_disk() {
+    let path = Folder::new();
+    let text = json!({ "include": [path.write("there.json", "{}")] }).to_string();
+    let refusal = |files: &[_]| SceneText::from_texts(files, &Default::default()).unwrap_err().to_string();
+    assert!(
+        refusal(&[("main.json", &*text)]).contains("there.json\" is not among the files that were given")
+    );
+    assert!(refusal(&[("one.tmx", TILED)]).contains("ground.tsx\" is not among the files that were given"));
+    assert!(refusal(&[("a.json", "{}"), ("./a.json", "{}")]).contains("is given twice"));
+    assert!(refusal(&[]).contains("no file is given"));
+}

@@ -1,6 +1,5 @@
 //! The tilesets and templates that a map keeps in other files.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -13,7 +12,7 @@ use super::tileset::Tileset;
 use crate::import::document::{Document, Item, Node};
 use crate::import::{Read, limits};
 use crate::limits::FILE_BYTES;
-use crate::read_text;
+use crate::store::Store;
 
 /// What has been read, by the path that named it.
 #[derive(Default)]
@@ -41,7 +40,7 @@ pub fn read<T>(
     context: &mut Context,
     take: impl FnOnce(&Node, &Path, &mut Context) -> Read<T>,
 ) -> Read<T> {
-    let files = &mut context.files;
+    let (files, store) = (&mut context.files, &context.options.store);
     files.tried += 1;
     if files.tried > limits::FILES {
         return Err(
@@ -50,23 +49,23 @@ pub fn read<T>(
     }
     let asked = named(reference, folder);
     let shown = shortened(&reference.text());
-    let path = find(&asked, folder).ok_or_else(|| {
-        reference
-            .error(format!("the {kind} \"{shown}\" is not there; put it at that path or beside this file"))
+    let path = find(&asked, folder, store).ok_or_else(|| {
+        let lack = store.absence();
+        reference.error(format!("the {kind} \"{shown}\" {lack}; put it at that path or beside this file"))
     })?;
     if path != asked {
         context
             .warnings
             .add("files were found by another spelling, or beside the file that names them", &shown);
     }
-    files.bytes += fs::metadata(&path).map_or(0, |it| it.len());
+    files.bytes += store.size(&path).unwrap_or(0);
     if files.bytes > FILE_BYTES as u64 {
         let problem =
             format!("the files that the map names are larger than the limit of {} MiB", FILE_BYTES >> 20);
         return Err(reference.error(problem));
     }
     let origin = path.display().to_string();
-    let text = read_text(&path)?;
+    let text = store.read(&path)?;
     files.paths.push(path.clone());
     let wrong = || reference.error(format!("\"{shown}\" is not a Tiled {kind}"));
     if !text.trim_start().starts_with(['<', '{', '/']) {
@@ -82,25 +81,25 @@ pub fn read<T>(
 }
 
 /// Maps travel: from Windows, where letter case does not count, and into folders without their old neighbours.
-/// Only a plain file will do, since reading a pipe or a device might never end.
-fn find(asked: &Path, folder: &Path) -> Option<PathBuf> {
-    if asked.is_file() {
+fn find(asked: &Path, folder: &Path, store: &Store) -> Option<PathBuf> {
+    let is_file = |path: &Path| store.size(path).is_some();
+    if is_file(asked) {
         return Some(asked.into());
     }
-    let beside = || in_any_case(&folder.join(asked.file_name()?));
-    in_any_case(asked).filter(|it| it.is_file()).or_else(beside).filter(|it| it.is_file())
+    let beside = || in_any_case(&folder.join(asked.file_name()?), store);
+    in_any_case(asked, store).filter(|it| is_file(it)).or_else(beside).filter(|it| is_file(it))
 }
 
-fn in_any_case(path: &Path) -> Option<PathBuf> {
+fn in_any_case(path: &Path, store: &Store) -> Option<PathBuf> {
     let mut found = PathBuf::new();
     for component in path.components() {
         let name = match component {
-            Component::Normal(name) if !found.join(name).exists() => {
+            Component::Normal(name) if !store.has(&found.join(name)) => {
                 let folded = |name: &std::ffi::OsStr| {
                     crate::build::names::normalized(&name.to_string_lossy()).to_lowercase()
                 };
-                let (entries, wanted) = (fs::read_dir(Path::new(".").join(&found)).ok()?, folded(name));
-                entries.flatten().map(|entry| entry.file_name()).filter(|it| folded(it) == wanted).min()?
+                let wanted = folded(name);
+                store.names_in(&found).into_iter().find(|it| folded(it) == wanted)?
             }
             other => other.as_os_str().to_owned(),
         };

@@ -1,6 +1,5 @@
 //! The classes of the Tiled project that a map belongs to. A map holds only the values that differ from their defaults.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -10,7 +9,7 @@ use super::marks::Attributes;
 use super::properties;
 use crate::import::Read;
 use crate::import::document::{Document, Item, Node};
-use crate::read_text;
+use crate::store::Store;
 
 /// How many folders above a map's own are searched.
 const FOLDERS_ABOVE: usize = 4;
@@ -19,8 +18,9 @@ const NESTING: usize = 16;
 
 /// Reads the classes of the nearest project whose folders hold the map, if there is one.
 pub fn read_classes(folder: &Path, context: &mut Context) {
-    let Ok(folder) = fs::canonicalize(Path::new(".").join(folder)) else { return };
-    for path in folder.ancestors().take(FOLDERS_ABOVE + 1).flat_map(projects_in) {
+    let store = &context.options.store;
+    let folder = store.real(folder);
+    for path in folder.ancestors().take(FOLDERS_ABOVE + 1).flat_map(|it| projects_in(it, store)) {
         match read(&path, &folder, context) {
             Ok(true) => return context.files.paths.push(path),
             Ok(false) => {}
@@ -31,23 +31,19 @@ pub fn read_classes(folder: &Path, context: &mut Context) {
     }
 }
 
-fn projects_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut projects = Vec::from_iter(
-        paths.filter(|it| it.extension().is_some_and(|it| it == "tiled-project") && it.is_file()),
-    );
-    projects.sort();
-    projects
+fn projects_in(folder: &Path, store: &Store) -> Vec<PathBuf> {
+    let paths = store.names_in(folder).into_iter().map(|name| folder.join(name));
+    let is_project = |it: &PathBuf| it.extension().is_some_and(|it| it == "tiled-project");
+    paths.filter(|it| is_project(it) && store.size(it).is_some()).collect()
 }
 
 /// Returns whether the map's folder is one of the project's.
 fn read(path: &Path, map_folder: &Path, context: &mut Context) -> Read<bool> {
-    let (text, origin) = (read_text(path)?, path.file_name().unwrap_or_default().to_string_lossy());
+    let store = &context.options.store;
+    let (text, origin) = (store.read(path)?, path.file_name().unwrap_or_default().to_string_lossy());
     let document = Document::new(&text, &origin)?;
     let (root, own) = (document.root()?, path.parent().unwrap_or(path));
-    let holds_map = |folder: &Item| {
-        fs::canonicalize(own.join(&*folder.text())).is_ok_and(|it| map_folder.starts_with(it))
-    };
+    let holds_map = |folder: &Item| map_folder.starts_with(store.real(&own.join(&*folder.text())));
     let folders = root.list("folders")?;
     if !folders.is_empty() && own != map_folder && !folders.iter().any(holds_map) {
         return Ok(false);
