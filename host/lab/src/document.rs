@@ -1,20 +1,17 @@
 //! What a user opens: a scene, or a recording with its scene inside.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use enginebay_scene::edit::{Edited, Editor};
-use enginebay_scene::{Format, Scene, SceneError, SceneText, detect, import};
+use enginebay_scene::{Format, SavedState, Scene, SceneText, detect, import};
 use enginebay_world::World;
 
 use crate::{BorrowedInputs, Clock, Recording};
 
-/// How many of the bodies that a saved state lacks are named.
-const MOST_NAMED: usize = 5;
 /// Simulated seconds that a run lasts if its scene does not say.
 const USUAL_SECONDS: f64 = 5.0;
 
@@ -32,13 +29,6 @@ pub struct Document {
     source: Option<Arc<Files>>,
     /// Whether its file is a scene, and neither a recording nor another program's.
     is_own: bool,
-}
-
-/// The text of a scene that starts where a world was.
-pub struct SavedState {
-    pub text: String,
-    /// Names the bodies that were left out.
-    pub warning: Option<String>,
 }
 
 /// What it takes to read a document again, and to know when to.
@@ -167,26 +157,7 @@ impl Document {
 
     /// A scene that starts as a world of this document's is now.
     pub fn save_state(&self, world: &World) -> Result<SavedState> {
-        let mut labels: Vec<_> = world.bodies_out_of_range().map(|body| body.label()).collect();
-        let (count, mut world) = (labels.len(), Cow::Borrowed(world));
-        let warning = (count > 0).then(|| {
-            world.to_mut().remove_out_of_range();
-            labels.truncate(MOST_NAMED);
-            labels.extend((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)));
-            format!(
-                "Left out of the saved scene, with their joints: {}. A scene holds no position, angle or speed \
-                 beyond ten million metres or radians.",
-                labels.join(", ")
-            )
-        });
-        let text = self.scene.text_at(&self.text, &world).map_err(|error| match error.downcast_ref() {
-            // Its line is that of a text which is never written.
-            Some(SceneError { field, problem, .. }) => {
-                anyhow!("A scene cannot hold this state: `{field}` {problem}")
-            }
-            None => error,
-        })?;
-        Ok(SavedState { text, warning })
+        self.scene.saved_state(&self.text, world)
     }
 
     pub(crate) fn text(&self) -> &Arc<SceneText> {

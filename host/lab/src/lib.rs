@@ -22,7 +22,7 @@ mod roster;
 mod variation;
 
 pub use clock::Clock;
-pub use document::{Document, SavedState};
+pub use document::Document;
 pub use driver::{Driver, EventCounts, Plan, Run, RunId, Verdict};
 pub use recording::{EngineChoice, EngineRecord, Input, Recording};
 pub use variation::{BorrowedInputs, PathValue};

@@ -55,6 +55,7 @@ pub use include::Included;
 pub use json::Json;
 pub use open::{SceneText, read_text};
 pub use origins::{Origin, Origins};
+pub use save::SavedState;
 #[cfg(feature = "write")]
 pub use write::{Existing, encoded_like, write_file, write_file_from};
 

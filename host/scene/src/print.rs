@@ -19,7 +19,7 @@ const ORDER: &[&str] = &[
     "while", "if", "once", "cooldown", "label",
     "emitter", "joint", "counter", "value", "per_impulse", "count", "on", "follow",
     "rate", "start", "stop", "lifetime", "region",
-    "position", "angle", "velocity", "vx", "vy", "spin", "asleep",
+    "position", "angle", "velocity", "vx", "vy", "spin", "asleep", "enabled",
     "circle", "box", "capsule", "polygon", "segment", "chain", "closed", "before", "after", "offset", "rotation", "round",
     "mass", "center", "size", "inertia", "density", "friction", "restitution",
     "one_way", "surface_speed", "rolling_resistance", "sensor", "group", "category", "mask",

@@ -64,6 +64,7 @@ pub fn prototype(body: &mut format::Body, units: Units, warnings: &mut Warnings)
         bullet: body.bullet.unwrap_or(usual.bullet),
         can_sleep: body.can_sleep.unwrap_or(usual.can_sleep),
         asleep: body.asleep.unwrap_or(usual.asleep),
+        enabled: body.enabled.unwrap_or(usual.enabled),
         color: body.color.map(|color| color.0),
         drag: body.drag.as_ref().map_or(usual.drag, |drag| fluid::drag(&drag.0, units)),
         character: body.character.as_ref().map(|it| character::character(&it.0, units)),

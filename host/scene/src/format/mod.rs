@@ -301,6 +301,8 @@ inlining! {
         pub asleep: Option<bool>,
         /// Whether it may ever sleep. Default: true.
         pub can_sleep: Option<bool>,
+        /// If false, it neither moves nor collides until a game enables it. Default: true.
+        pub enabled: Option<bool>,
         /// "#rrggbb" or "#rgb". Default: automatic.
         pub color: Option<Hex>,
         /// How fluids resist it. Default: by its size.

@@ -1,15 +1,14 @@
 //! The entries of `bodies`.
 
 use enginebay_api::{BodyKind, Vec2};
-use enginebay_world::{Body, Character, Drag, Gait};
+use enginebay_world::{BodySpec, Character, Drag, Gait};
 use serde_json::{Value, json};
 
-use super::{Names, Numbers, color, counters, fields, object, plain, shapes, unless};
+use super::{Numbers, color, counters, fields, object, plain, shapes, unless};
 use crate::build::fill::closed_chains;
 use crate::verbatim;
 
-pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
-    let spec = body.spec();
+pub(super) fn body(spec: BodySpec, name: Option<&str>, numbers: Numbers) -> Value {
     let mut entry = shapes::fields_of(&spec.shapes, numbers);
     let is_symmetric = ["circle", "box", "capsule"].iter().any(|&key| entry.contains_key(key));
     let is_centred = is_symmetric && !entry.contains_key("offset");
@@ -28,13 +27,14 @@ pub(super) fn body(body: &Body, names: &Names, numbers: Numbers) -> Value {
     });
     let character = spec.character.filter(|_| spec.kind == BodyKind::DYNAMIC);
     entry.extend(fields([
-        ("name", json!(names.body(body.serial()))),
+        ("name", json!(name)),
         ("kind", kind),
         ("position", numbers.vector(motion.position)),
         ("angle", unless(motion.angle == 0.0, numbers.angle(motion.angle))),
         ("velocity", unless(motion.velocity == Vec2::ZERO, numbers.vector(motion.velocity))),
         ("spin", unless(motion.spin == 0.0, numbers.angle(motion.spin))),
         ("asleep", flag(spec.asleep)),
+        ("enabled", unless(spec.enabled, json!(false))),
         ("mass", json!(spec.mass.map(plain))),
         ("center", json!(center.map(|center| numbers.vector(center)))),
         ("inertia", json!(spec.inertia.map(plain))),

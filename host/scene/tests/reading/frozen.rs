@@ -134,6 +134,7 @@ fn body(world: &World, body: &Body, groups: &mut Vec<u32>) -> String {
         (!it.can_sleep.is_on(), " sleepless"),
         (body.is_asleep(), " asleep"),
         (body.is_frozen(), " frozen"),
+        (!it.enabled.is_on(), " disabled"),
     ];
     let surfaces = body.shapes().iter().enumerate().map(|(place, shape)| {
         let surface = shape.surface;

@@ -155,6 +155,8 @@ pub struct BodySpec {
     pub can_sleep: bool,
     /// Starts asleep, if it is dynamic and at rest in a world with sleep.
     pub asleep: bool,
+    /// See [`Edit::Enable`](crate::Edit::Enable).
+    pub enabled: bool,
     pub color: Option<Color>,
     /// How fluids resist it.
     pub drag: Drag,
@@ -187,6 +189,7 @@ impl Default for BodySpec {
             bullet: false,
             can_sleep: true,
             asleep: false,
+            enabled: true,
             color: None,
             drag: Drag::BLUNT,
             data: None,
@@ -296,7 +299,7 @@ impl Body {
             state: BodyState::default(),
             properties: BodyProperties {
                 kind: spec.kind,
-                enabled: Flag::ON,
+                enabled: spec.enabled.into(),
                 mass: mass.mass,
                 inertia: mass.inertia,
                 linear_damping: spec.linear_damping,

@@ -45,6 +45,7 @@ impl Body {
             bullet: properties.bullet.is_on(),
             can_sleep: properties.can_sleep.is_on(),
             asleep: is_dynamic && self.is_asleep(),
+            enabled: properties.enabled.is_on(),
             color: self.color,
             drag: self.drag(),
             data: self.data().cloned(),

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use enginebay_api::BodyId;
+use enginebay_api::{BodyId, JointId};
 
 use crate::{Core, JointSerial, Serial};
 
@@ -99,6 +99,12 @@ impl Core {
         (Serial(self.bodies_made), JointSerial(self.joints_made))
     }
 
+    /// The same as common serials.
+    pub fn next_common_serials(&self) -> (Serial, JointSerial) {
+        let (body, joint) = self.next_serials();
+        (self.common_serial(body), self.common_joint_serial(joint))
+    }
+
     pub(crate) fn set_aliases(&mut self, [bodies, joints]: [Aliases; 2]) {
         (self.renumbered_bodies.aliases, self.renumbered_joints.aliases) =
             (Some(bodies.into()), Some(joints.into()));
@@ -127,8 +133,21 @@ impl Core {
     /// The present id of any body that engines have, by its common serial. Unlike [`find`](Self::find), it may
     /// look at them all.
     pub fn locate(&self, common: Serial) -> Option<BodyId> {
-        let serial = Serial(self.renumbered_bodies.own(common.0));
+        let serial = self.own_serial(common);
         self.find(serial).or_else(|| self.bodies().find(|body| body.serial == serial).map(|body| body.id()))
+    }
+
+    /// The common serial of any body that engines have.
+    pub fn serial_of(&self, id: BodyId) -> Option<Serial> {
+        self.body(id).filter(|body| !body.parked).map(|body| self.common_serial(body.serial))
+    }
+
+    pub fn joint_serial_of(&self, id: JointId) -> Option<JointSerial> {
+        self.joint(id).map(|joint| self.common_joint_serial(joint.serial))
+    }
+
+    pub fn own_serial(&self, common: Serial) -> Serial {
+        Serial(self.renumbered_bodies.own(common.0))
     }
 
     /// It differs from the body's own only after [`add_numbered`](crate::World::add_numbered) has found its serials taken,

@@ -74,6 +74,8 @@ impl Parts {
         };
         let moves = parts.bodies.iter().any(|body| body.properties.kind != BodyKind::STATIC);
         require(moves, "kind", "must not be static in an emitter")?;
+        let is_enabled = parts.bodies.iter().all(|body| body.properties.enabled.is_on());
+        require(is_enabled, "enabled", "must not be false in an emitter")?;
         parts.bodies.iter_mut().for_each(|body| body.serial = UNSPAWNED);
         Ok(parts)
     }
