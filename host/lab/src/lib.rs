@@ -17,9 +17,10 @@ mod document;
 mod driver;
 pub mod live;
 pub mod measure;
-mod recording;
 mod roster;
 mod variation;
+
+use enginebay_physics::recording;
 
 pub use clock::Clock;
 pub use document::Document;

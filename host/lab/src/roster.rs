@@ -131,20 +131,15 @@ impl Roster {
     /// The same inputs for the scene as it is written now, at the same times, without those that the text has taken over.
     pub fn translate(&self, tape: &[Entry]) -> Vec<Entry> {
         let translate = |mut entry: Entry| {
-            let joint = |joint: &JointSerial| self.after_restart(1, joint.0).map(JointSerial);
             match &mut entry.input {
                 Input::Spawn { body, joint, .. } => {
                     (body.0, joint.0) = (self.spawned(0, body.0), self.spawned(1, joint.0))
                 }
-                Input::Grab { body, .. }
-                | Input::Throw { body, .. }
-                | Input::Delete { body, .. }
-                | Input::Set { body, .. } => *body = self.body_after_restart(*body)?,
-                Input::Motor { joints, .. }
-                | Input::Spring { joints, .. }
-                | Input::SetJoint { joints, .. } => *joints = joints.iter().filter_map(joint).collect(),
                 Input::Swap { .. } => return None,
-                _ => {}
+                _ => {
+                    let joint = |joint: JointSerial| self.after_restart(1, joint.0).map(JointSerial);
+                    entry.input = entry.input.renumbered(|body| self.body_after_restart(body), joint)?;
+                }
             }
             Some(entry)
         };

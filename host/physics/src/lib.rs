@@ -19,6 +19,8 @@
 //!
 //! | Cargo feature | Adds |
 //! |---|---|
+//! | `scenes` | `World::load` and its kin for scene files, `World::to_scene`, and recordings |
+//! | `import` | All that, and loading Tiled maps and R.U.B.E exports |
 //! | `plugins` | Engines in shared libraries, for [`World::set_engine`] |
 //! | `glam`, `mint` | Their vectors, wherever a call takes one, and `From` both ways |
 
@@ -44,6 +46,9 @@ mod loader;
 #[doc(hidden)]
 mod options;
 mod partial;
+#[cfg_attr(not(feature = "scenes"), path = "recording/absent.rs")]
+#[doc(hidden)]
+pub mod recording;
 #[doc(hidden)]
 mod simulation;
 mod source;

@@ -1,5 +1,8 @@
 //! A world on an engine, which can be changed at any tick and may fail at any tick.
 
+mod editor;
+#[cfg(feature = "scenes")]
+mod inputs;
 mod moment;
 
 use std::num::NonZero;
@@ -11,7 +14,9 @@ use enginebay_world::World;
 
 use crate::fit::{Fit, fit};
 use crate::partial::Partial;
+use crate::recording::{Locator, Recorder};
 use crate::{Catalogue, EngineSpec, Factory, Identity, Incident, Instance};
+pub(crate) use editor::{Change, Editor};
 pub use moment::{Moment, Restored};
 
 /// An engine that words its notice anew at every tick must not fill the memory or the screen.
@@ -40,6 +45,9 @@ pub struct Simulation {
     instance: Arc<()>,
     failures: Vec<Incident>,
     notices: Vec<String>,
+    recorder: Recorder,
+    #[cfg_attr(not(feature = "scenes"), expect(dead_code))]
+    locator: Locator,
 }
 
 impl Simulation {
@@ -55,6 +63,8 @@ impl Simulation {
             instance,
             failures,
             notices,
+            recorder: Recorder::default(),
+            locator: Locator::default(),
         }
     }
 
@@ -98,6 +108,7 @@ impl Simulation {
             engine = Box::new(Partial::new(engine, description));
         }
         self.world.build(&mut *engine)?;
+        self.recorder.note_engine(&self.world, &factory);
         (self.is_partial, self.instance) = (fit.partial, Arc::default());
         fit.notices.into_iter().for_each(|notice| self.add_notice(notice));
         Ok(self.running.replace(Instance { engine, factory }).map(|instance| instance.factory))
@@ -124,6 +135,7 @@ impl Simulation {
     /// the failure that has stopped the simulation.
     pub fn tick(&mut self) -> Result<Duration, Incident> {
         let spent = self.call(1, |world, engine| world.tick(engine))?;
+        self.recorder.note_tick(&self.world);
         if let Some(factory) = self.engine().filter(|_| !self.world.output().notice.is_empty()) {
             let lines = self.world.output().notice.lines().filter(|line| !line.is_empty());
             let notices: Vec<_> = lines.map(|line| format!("{}: {line}", factory.label())).collect();
@@ -157,7 +169,7 @@ impl Simulation {
         &self.world
     }
 
-    /// For edits between ticks.
+    /// For what is done between ticks and need not be recorded.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
@@ -222,6 +234,9 @@ impl Simulation {
                 Err(failure) => {
                     let factory = factory.clone();
                     self.stop();
+                    if ahead > 0 {
+                        self.recorder.note_failed_step(failure.reason.name());
+                    }
                     self.recover(self.incident(&factory, ahead, failure));
                 }
             }

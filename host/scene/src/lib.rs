@@ -53,6 +53,7 @@ pub use error::SceneError;
 pub use format::schema;
 pub use include::Included;
 pub use json::Json;
+pub use limits::FILE_BYTES;
 pub use open::{SceneText, read_text};
 pub use origins::{Origin, Origins};
 pub use save::SavedState;

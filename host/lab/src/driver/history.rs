@@ -1,12 +1,11 @@
-//! A run's past. Its state follows from the scene, the tape's inputs and its own swaps, so it can be run again or
-//! written out.
+//! A run's past. Its state follows from the scene, the tape's inputs and its own swaps, so it can be run again.
 
 use enginebay_physics::Simulation;
 use enginebay_world::World;
 
 use super::rewind::Snapshot;
 use super::{Answers, Run};
-use crate::recording::{Entry, Hash, VERSION, host};
+use crate::recording::Entry;
 use crate::{Document, EngineChoice, EngineRecord, Input, Recording};
 
 /// A moment at which an engine was built from a run's world.
@@ -23,11 +22,11 @@ pub(super) struct Swap {
 }
 
 /// The inputs among these entries, with the swaps but the first in their places.
-pub(super) fn merge(entries: &[Entry], swaps: &[Swap], engine: impl Fn(&Swap) -> EngineChoice) -> Vec<Entry> {
+pub(super) fn merge(entries: &[Entry], swaps: &[Swap]) -> Vec<Entry> {
     let (mut merged, mut swaps) = (Vec::new(), swaps.iter().skip(1).peekable());
     for index in 0..=entries.len() {
         while let Some(swap) = swaps.next_if(|swap| swap.after <= index) {
-            let input = Input::Swap { engine: engine(swap), failure: swap.failure.clone() };
+            let input = Input::Swap { engine: Some(swap.choice.clone()), failure: swap.failure.clone() };
             merged.push(Entry::new(swap.tick, input));
         }
         merged.extend(entries.get(index).filter(|entry| !matches!(entry.input, Input::Swap { .. })).cloned());
@@ -63,37 +62,12 @@ impl Run {
         self.simulation = Simulation::new(world, self.simulation.catalogue(), self.simulation.fallback);
         (self.cursor, self.swaps, self.failed_step, self.events, self.cost, self.keyframes) =
             Default::default();
-        self.checks.iter_mut().for_each(Vec::clear);
+        self.begin_recording();
     }
 
     /// The run up to a snapshot, or else up to now. `None` if no engine has run it.
-    pub(super) fn record(
-        &self,
-        tape: &[Entry],
-        document: &Document,
-        until: Option<&Snapshot>,
-    ) -> Option<Recording> {
+    pub(super) fn record(&self, document: &Document, until: Option<&Snapshot>) -> Option<Recording> {
         let document = self.kept.as_ref().map_or(document, |kept| &kept.document);
-        let world = until.map_or(self.world(), |snapshot| snapshot.world());
-        let ticks = world.ticks();
-        let (entries, swaps) = match until {
-            Some(_) => {
-                (tape.partition_point(|it| it.tick < ticks), self.swaps.partition_point(|it| it.tick < ticks))
-            }
-            None => (self.cursor, self.swaps.len()),
-        };
-        Some(Recording {
-            version: VERSION,
-            host: host(),
-            name: document.scene().name.clone(),
-            engine: self.swaps.first()?.record.clone(),
-            ticks,
-            hash: Hash(world.hash()),
-            failure: self.failed_step.clone().filter(|_| until.is_none()),
-            inputs: merge(&tape[..entries], &self.swaps[..swaps], |swap| swap.record.clone().into()),
-            checks: self.checks.iter().flatten().copied().filter(|&(tick, _)| tick <= ticks).collect(),
-            scene: document.text().text.lines().map(str::to_owned).collect(),
-            included: document.text().included.iter().map(Into::into).collect(),
-        })
+        self.simulation.recording(until.map(|it| &*it.moment), document.text(), &document.scene().name)
     }
 }

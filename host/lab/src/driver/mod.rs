@@ -87,7 +87,7 @@ impl Driver {
             driver.tape.retain(|entry| !matches!(entry.input, Input::Swap { .. }));
         }
         for (tick, engine) in std::mem::take(&mut driver.plan.swaps) {
-            let input = Input::Swap { engine: EngineChoice::Named(engine), failure: None };
+            let input = Input::Swap { engine: Some(EngineChoice::Named(engine)), failure: None };
             driver
                 .tape
                 .insert(driver.tape.partition_point(|entry| entry.tick <= tick), Entry::new(tick, input));
@@ -183,7 +183,7 @@ impl Driver {
 
     /// A run so far. `None` if no engine has started in it.
     pub fn record(&self, id: RunId) -> Option<Recording> {
-        self.run(id)?.record(&self.tape, &self.document, None)
+        self.run(id)?.record(&self.document, None)
     }
 
     pub(crate) fn run(&self, id: RunId) -> Option<&Run> {

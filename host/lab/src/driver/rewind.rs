@@ -22,7 +22,7 @@ pub(crate) const RERUN_WITHIN: Duration = Duration::from_secs(1);
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     pub id: RunId,
-    moment: Arc<Moment>,
+    pub(super) moment: Arc<Moment>,
     /// The last moment up to this one that has the state of the same engine.
     pub keyframe: Option<Arc<Moment>>,
     has_snapshots: bool,
@@ -189,17 +189,15 @@ impl Run {
         let (tick, answers) = (world.ticks(), self.answers.clone());
         let cursor = tape.partition_point(|entry| entry.tick < tick);
         let (latest, follows_swaps) = (self.choice.clone(), self.follows_swaps);
-        let (mut swaps, mut checks) = (self.swaps.clone(), self.checks.clone());
+        let mut swaps = self.swaps.clone();
         swaps.retain(|swap| swap.tick < tick);
-        checks.iter_mut().for_each(|checks| checks.retain(|&(at, _)| at <= tick));
         let then = swaps.last().map(|swap| swap.choice.clone());
 
         let has_arrived = self.without_fallback(|run| match (start, &snapshot.keyframe) {
             (Some(start), _) => {
                 (run.choice, run.follows_swaps) = (swaps.first().map(|swap| swap.choice.clone()), true);
                 run.restart(start);
-                let has_arrived =
-                    run.run_to(world, &merge(&tape[..cursor], &swaps, |swap| swap.choice.clone()));
+                let has_arrived = run.run_to(world, &merge(&tape[..cursor], &swaps));
                 run.incidents.truncate(incidents);
                 has_arrived
             }
@@ -217,7 +215,8 @@ impl Run {
         if !has_arrived || way == Way::Keyframe {
             self.answers = answers.rewound(&snapshot.followers, world, self.per_metre());
         }
-        (self.cursor, self.swaps, self.checks, self.follows_swaps) = (cursor, swaps, checks, follows_swaps);
+        (self.cursor, self.swaps, self.follows_swaps) = (cursor, swaps, follows_swaps);
+        self.simulation.take_past_of(&snapshot.moment);
         (self.events, self.cost, self.failure, self.failed_step) =
             (snapshot.events, snapshot.cost, None, None);
         self.keyframes.renew();

@@ -13,11 +13,8 @@ use enginebay_world::{EventKind, World};
 use super::history::Swap;
 use super::keyframes::Keyframes;
 use super::{Answers, Driver};
-use crate::recording::{Entry, Hash};
+use crate::recording::Entry;
 use crate::{Document, EngineChoice, EngineRecord, Input};
-
-/// Ticks between two of the hashes that tell where a replay begins to differ.
-const CHECK_INTERVAL: u64 = 120;
 
 /// Names a run for as long as it lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,8 +74,8 @@ pub struct Run {
     pub(crate) events: EventCounts,
     pub(crate) answers: Answers,
     pub(crate) kept: Option<Kept>,
-    /// `None` unless it may be recorded.
-    pub(super) checks: Option<Vec<(u64, Hash)>>,
+    /// Whether it may be recorded.
+    records: bool,
     last_step: Duration,
     /// What running it again would take.
     pub(super) cost: Duration,
@@ -97,7 +94,7 @@ impl Run {
         catalogue: &Catalogue,
         driver: &Driver,
     ) -> Run {
-        Run {
+        let mut run = Run {
             id,
             answers: Answers::new(&driver.questions, &world, driver.document.scene().units.pixels_per_metre),
             kept: None,
@@ -112,12 +109,21 @@ impl Run {
             failed_step: None,
             incidents: Vec::new(),
             events: EventCounts::default(),
-            checks: driver.plan.records.then(Vec::new),
+            records: driver.plan.records,
             last_step: Duration::ZERO,
             cost: Duration::ZERO,
             keyframes: Keyframes::default(),
             units: driver.document.scene().units,
             call: Arc::clone(&driver.call),
+        };
+        run.begin_recording();
+        run
+    }
+
+    /// Call it whenever it has a new simulation.
+    pub(super) fn begin_recording(&mut self) {
+        if self.records {
+            self.simulation.start_recording();
         }
     }
 
@@ -195,7 +201,15 @@ impl Run {
         let (tick, mut refusal) = (self.world().ticks(), None);
         let due =
             |cursor| tape.get(cursor).filter(|entry: &&Entry| entry.tick <= tick).map(|entry| &entry.input);
+        // A check looks at the whole world, so one serves for a whole row of inputs.
+        let mut may_need_more = false;
         while let Some(input) = due(self.cursor) {
+            if matches!(input, Input::Swap { .. }) && std::mem::take(&mut may_need_more) {
+                match self.follows_swaps && may_follow_failure(input) {
+                    true => self.without_fallback(Run::check_features),
+                    false => self.check_features(),
+                }
+            }
             self.cursor += 1;
             if self.kept.is_some() && tape[self.cursor - 1].is_edit {
                 continue;
@@ -203,18 +217,17 @@ impl Run {
             if let Input::Swap { engine, failure } = input {
                 if self.follows_swaps && (self.failure.is_none() || may_follow_failure(input)) {
                     failure.iter().for_each(|reason| self.repeat_failed_step(reason, retries));
-                    self.swap(engine.clone());
+                    engine.iter().for_each(|engine| self.swap(engine.clone()));
                 }
                 continue;
             }
-            if let Err(error) = input.apply(self.simulation.world_mut(), self.units) {
+            if let Err(error) = self.simulation.take_input(input, self.units) {
                 refusal = Some(format!("{error:#}"));
             }
-            if input.may_add_needs() {
-                let check = |run: &mut Run| run.watched(run.canceller(), Simulation::check_features);
-                let swap_is_next = self.follows_swaps && due(self.cursor).is_some_and(may_follow_failure);
-                if swap_is_next { self.without_fallback(check) } else { check(self) }
-            }
+            may_need_more |= input.may_add_needs();
+        }
+        if may_need_more {
+            self.check_features();
         }
         // An earlier text may well lack the body that an input names.
         refusal.filter(|_| self.kept.is_none())
@@ -230,9 +243,6 @@ impl Run {
         for event in world.events() {
             self.events.contact_begin += u64::from(event.kind == EventKind::ContactBegin);
             self.events.sensor_begin += u64::from(event.kind == EventKind::SensorBegin);
-        }
-        if let Some(checks) = self.checks.as_mut().filter(|_| world.ticks().is_multiple_of(CHECK_INTERVAL)) {
-            checks.push((world.ticks(), Hash(world.hash())));
         }
         (self.last_step, self.cost) = (spent, self.cost + began.elapsed());
         true
@@ -298,18 +308,23 @@ impl Run {
         answer
     }
 
+    fn check_features(&mut self) {
+        self.watched(self.canceller(), Simulation::check_features);
+    }
+
     /// Leaves the world as it is after a step that has failed, and with no engine.
     fn repeat_failed_step(&mut self, reason: &str, retries: bool) {
         self.world_mut().run_systems();
         if retries {
-            let before = self.world().clone();
+            let before = self.simulation.snapshot_world();
             if self.without_fallback(|run| run.call(Simulation::tick)).is_some() {
                 let (engine, step) = (&self.identity, self.world().ticks());
                 self.add_notice(format!("{engine} did not fail at step {step}, as it had ({reason:.20})"));
-                *self.world_mut() = before;
+                self.world_mut().restore(before.world());
+                self.simulation.take_past_of(&before);
             }
         }
-        self.simulation.stop();
+        self.simulation.fail_step(reason);
         self.failed_step = Some(reason.into());
     }
 
@@ -362,5 +377,8 @@ impl Run {
 
 /// Whether an input is a swap that has happened before, perhaps because of a failure that now happens again.
 fn may_follow_failure(input: &Input) -> bool {
-    matches!(input, Input::Swap { engine: EngineChoice::Recorded(_) | EngineChoice::Fallback, .. })
+    matches!(
+        input,
+        Input::Swap { engine: None | Some(EngineChoice::Recorded(_) | EngineChoice::Fallback), .. }
+    )
 }

@@ -173,7 +173,7 @@ impl Driver {
 
     /// A run up to a checkpoint, or else up to now.
     pub(crate) fn record_until(&self, id: RunId, checkpoint: Option<&Checkpoint>) -> Option<Recording> {
-        self.run(id)?.record(&self.tape, &self.document, checkpoint.and_then(|checkpoint| checkpoint.of(id)))
+        self.run(id)?.record(&self.document, checkpoint.and_then(|checkpoint| checkpoint.of(id)))
     }
 
     /// The world that a run starts from.

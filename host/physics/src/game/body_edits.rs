@@ -98,7 +98,7 @@ impl World {
     /// Sets the game's own number for it.
     pub fn set_user_data(&mut self, body: BodyId, user_data: u64) -> Result {
         let serial = self.look_up_body(body)?.0.serial();
-        self.inner_mut().set_user_data(serial, user_data);
+        self.inner_mut().unrecorded().set_user_data(serial, user_data);
         Ok(())
     }
 

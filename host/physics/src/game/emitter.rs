@@ -1,7 +1,7 @@
 //! Sources of short-lived bodies.
 
 use enginebay_api::Vec2;
-use enginebay_world::{Edit, EmitterSpec, MotionChange, Overrides, Spread};
+use enginebay_world::{Edit, EmitterSpec, MotionChange, Spread};
 
 use super::error::require;
 use super::names::adding;
@@ -78,7 +78,8 @@ impl Emitter {
 
     /// The same seed gives the same spread in every run. The default is 0.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.spec.seed = seed;
+        // A scene holds 32 bits of it.
+        self.spec.seed = (seed ^ seed >> 32) & u64::from(u32::MAX);
         self
     }
 }
@@ -106,7 +107,7 @@ impl World {
         let (id, units) = (self.look_up_emitter(emitter)?, self.state.units);
         let (position, velocity) = (Some(units.to_si(position)), Some(units.to_si(velocity)));
         let motion = MotionChange { position, velocity, ..MotionChange::default() };
-        let spawn = self.inner_mut().spawn(id, &Overrides { motion, ..Overrides::default() })?;
+        let spawn = self.inner_mut().spawn(id, motion)?;
         Ok(spawn.and_then(|spawn| self.inner().body(spawn.id)).map(|body| self.handle_of(body)))
     }
 

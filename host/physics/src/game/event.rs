@@ -191,7 +191,7 @@ impl World {
     /// since each impact is solved anew, which in a churning heap can take longer than the step. It changes no motion.
     pub fn measure_impacts(&mut self, measure: bool) {
         self.state.measures_impacts = measure;
-        self.inner_mut().want_blows(measure);
+        self.inner_mut().unrecorded().want_blows(measure);
     }
 
     pub(super) fn events_mut(&mut self) -> &mut Vec<Event> {

@@ -77,7 +77,7 @@ impl World {
         let spec = checked.and_then(|()| fluid.to_spec(self.state.units));
         let added = spec.and_then(|spec| Ok(self.inner_mut().add_fluid(&spec)?));
         added.map_err(|error| error.within(adding("fluid", name)))?;
-        name.into_iter().for_each(|name| self.inner_mut().name_fluid(name));
+        name.into_iter().for_each(|name| self.inner_mut().unrecorded().name_fluid(name));
         Ok(self.state.tag.fluid(self.inner().fluid_names().last().map_or(0, |(index, _)| index)))
     }
 

@@ -14,6 +14,8 @@ mod fluid;
 mod handle;
 mod joint;
 mod joint_edits;
+#[cfg(feature = "scenes")]
+mod level;
 mod lines;
 mod names;
 mod pose;
@@ -43,6 +45,8 @@ pub use fluid::Fluid;
 pub use handle::{BodyId, EmitterId, FluidId, JointId};
 pub use joint::Joint;
 pub use joint_edits::JointRef;
+#[cfg(feature = "scenes")]
+pub use level::Camera;
 pub use lines::Line;
 pub use pose::Pose;
 pub use query::{Filter, Hit};
@@ -51,6 +55,7 @@ pub use rollback::Snapshot;
 pub use shape::Shape;
 
 use crate::Simulation;
+use crate::simulation::Editor;
 use engine::Features;
 use error::require;
 use handle::Tag;
@@ -114,6 +119,9 @@ pub(crate) struct State {
     held: Vec<Held>,
     events: Arc<Vec<Event>>,
     measures_impacts: bool,
+    /// `None` for a world that was made in code.
+    #[cfg(feature = "scenes")]
+    level: Option<Arc<level::Level>>,
 }
 
 impl World {
@@ -161,7 +169,17 @@ impl World {
     pub(crate) fn from_parts(world: enginebay_world::World, units: Units) -> Result<World> {
         let (tag, stepper) = (Tag::new(), Stepper::new(world.settings().hz));
         let (held, events, measures_impacts) = Default::default();
-        let state = State { units, tag, stepper, share: 1.0, held, events, measures_impacts };
+        let state = State {
+            units,
+            tag,
+            stepper,
+            share: 1.0,
+            held,
+            events,
+            measures_impacts,
+            #[cfg(feature = "scenes")]
+            level: None,
+        };
         let simulation = engine::start(world.with_directory())?;
         let (poses, features, removed, engine_time) = Default::default();
         Ok(World { simulation, state, poses, features, removed, engine_time })
@@ -169,7 +187,7 @@ impl World {
 
     /// Call it once the simulation and the state have been put back.
     fn after_restore(&mut self) {
-        self.inner_mut().forget_moved(true);
+        self.inner_mut().unrecorded().forget_moved(true);
         self.features = Features::default();
     }
 
@@ -177,11 +195,11 @@ impl World {
         self.simulation.world()
     }
 
-    fn inner_mut(&mut self) -> &mut enginebay_world::World {
+    fn inner_mut(&mut self) -> Editor<'_> {
         if self.poses.outdate() {
             self.simulation.world_mut().forget_moved(false);
         }
-        self.simulation.world_mut()
+        self.simulation.edit()
     }
 
     fn apply(&mut self, edit: Edit) -> Result {

@@ -9,12 +9,14 @@ use enginebay_api::{Feature, Snapshot, Support};
 use enginebay_world::World;
 
 use super::Simulation;
+use crate::recording::Recorder;
 use crate::{EngineSpec, Factory, Incident, Instance};
 
 /// A simulation between two ticks, with the edits that were then pending.
 pub struct Moment {
     world: Arc<World>,
     engine: Option<EngineState>,
+    pub(super) recorder: Recorder,
 }
 
 struct EngineState {
@@ -78,7 +80,7 @@ impl Simulation {
 
     /// The present moment, without the engine's state.
     pub fn snapshot_world(&mut self) -> Moment {
-        Moment { world: Arc::new(self.world.snapshot()), engine: None }
+        Moment { world: Arc::new(self.world.snapshot()), engine: None, recorder: self.recorder.mark() }
     }
 
     /// Whether a moment has the state of the very engine that is running.
@@ -98,6 +100,7 @@ impl Simulation {
     /// The world is the moment's whatever happens. An error is the failure that has stopped the simulation.
     pub fn restore(&mut self, moment: &Moment) -> Result<Restored, Incident> {
         self.world.restore(&moment.world);
+        self.recorder.go_to(&moment.recorder);
         let Some(state) = moment.engine.as_ref().filter(|_| self.can_restore(moment)) else {
             return self.rebuild();
         };

@@ -74,9 +74,11 @@ fn added(spec: &EmitterSpec, model: &Body, world: &World, numbers: Numbers) -> M
 
 /// A game may have changed it. What it has not stays as it is written.
 fn set_timing(fields: &mut Map<String, Value>, spec: &EmitterSpec) {
-    for (key, value, usual) in
-        [("rate", Some(spec.rate), Some(0.0)), ("start", Some(spec.start), Some(0.0)), ("stop", spec.stop, None)]
-    {
+    for (key, value, usual) in [
+        ("rate", Some(spec.rate), Some(0.0)),
+        ("start", Some(spec.start), Some(0.0)),
+        ("stop", spec.stop, None),
+    ] {
         let written = fields.iter().find(|(it, _)| it.eq_ignore_ascii_case(key)).and_then(|it| it.1.as_f64());
         if written.or(usual) != value {
             fields.retain(|it, _| !it.eq_ignore_ascii_case(key));

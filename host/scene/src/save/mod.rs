@@ -79,7 +79,10 @@ impl Scene {
         }
         let fluids = world.fluid_specs().zip(world.fluid_names());
         printer.list("fluids", fluids.map(|(spec, (_, name))| fluid(&spec, name, numbers)));
-        printer.list("bodies", bodies.iter().map(|it| bodies::body(it.spec(), names.body(it.serial()), numbers)));
+        printer.list(
+            "bodies",
+            bodies.iter().map(|it| bodies::body(it.spec(), names.body(it.serial()), numbers)),
+        );
         printer.list("joints", links.iter().map(|link| joints::joint(link, &names, numbers)));
         printer.list("emitters", &emitters);
         let actions = world.remaining_actions();

@@ -7,7 +7,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use enginebay_api::{
-    BodyId, BodyKind, BodyProperties, BodyState, Flag, JointId, Rotation, ShapeDef, ShapeKind, Surface, Vec2,
+    BodyId, BodyKind, BodyProperties, BodyState, JointId, Rotation, ShapeDef, ShapeKind, Surface, Vec2,
 };
 use serde::{Deserialize, Serialize};
 

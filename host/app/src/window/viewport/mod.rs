@@ -124,6 +124,11 @@ impl Viewport {
         if self.camera.is_y_down() != status.scene.units.y_down {
             self.open(status);
         }
+        // A game's recording may start from an empty scene, and add everything by its inputs.
+        if self.subject.is_none() && self.aim == Aim::Fitted && status.timeline.replaying {
+            self.fit(status);
+            self.pointer.suit(self.subject);
+        }
         for run in status.runs.iter().filter(|_| self.overlays.trails) {
             self.trails[run.id.index()].record(&run.frame, selected_in(run));
         }

@@ -1,21 +1,34 @@
 //! One file with a scene and all that was done to it, tick by tick. `docs/recordings.md` gives the format.
+//!
+//! A simulation's `recorder` keeps the [`Input`]s that it has taken, and `describe` makes a game's calls into inputs
+//! too. `apply` carries an input out.
 
+mod apply;
+mod bodies;
+mod describe;
 mod engine;
+mod fields;
 mod input;
+mod joints;
+mod locator;
+mod recorder;
+mod systems;
 
 use std::env::consts::{ARCH, OS};
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
-use enginebay_physics::{Catalogue, EngineSpec};
-use enginebay_scene::{Included, Json, Scene, SceneError, SceneText};
+use enginebay_scene::{FILE_BYTES, Included, Json, Scene, SceneError, SceneText};
 use serde::{Deserialize, Serialize};
 
+use crate::{Catalogue, EngineSpec};
 pub use engine::{EngineChoice, EngineRecord};
 pub use input::{Entry, Input};
+pub(crate) use locator::Locator;
+pub(crate) use recorder::Recorder;
 
 /// The newest version of the format that this program reads, and the one that it writes.
-pub(crate) const VERSION: u64 = 1;
+const VERSION: u64 = 1;
 /// Three months at 120 Hz, as for a scene.
 const MOST_TICKS: u64 = 1_000_000_000;
 
@@ -43,12 +56,12 @@ impl TryFrom<String> for Hash {
 #[serde(deny_unknown_fields)]
 pub struct Recording {
     #[serde(rename = "recording")]
-    pub(crate) version: u64,
+    pub version: u64,
     /// The program's version and the platform.
-    pub(crate) host: String,
+    pub host: String,
     /// The scene's, which may have come from its file's name.
-    pub(crate) name: String,
-    pub(crate) engine: EngineRecord,
+    pub name: String,
+    pub engine: EngineRecord,
     pub ticks: u64,
     /// After the inputs of the last tick.
     pub hash: Hash,
@@ -58,17 +71,17 @@ pub struct Recording {
     pub inputs: Vec<Entry>,
     /// The hash just after some of the ticks.
     #[serde(default)]
-    pub(crate) checks: Vec<(u64, Hash)>,
+    pub checks: Vec<(u64, Hash)>,
     /// The lines of its text.
-    pub(crate) scene: Vec<String>,
+    pub scene: Vec<String>,
     /// The files that it includes, in the order in which they join it.
     #[serde(default)]
-    pub(crate) included: Vec<IncludedFile>,
+    pub included: Vec<IncludedFile>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct IncludedFile {
+pub struct IncludedFile {
     /// Without its folder, which tells of the machine that it was on.
     file: String,
     /// The lines of its text.
@@ -83,7 +96,7 @@ impl From<&Included> for IncludedFile {
 }
 
 /// What must be the same, beside the engine, for a replay to be exact.
-pub(crate) fn host() -> String {
+pub fn host() -> String {
     format!("{} {ARCH}-{OS}", env!("CARGO_PKG_VERSION"))
 }
 
@@ -92,7 +105,7 @@ impl Recording {
     pub const EXTENSION: &str = "replay";
 
     /// Reads a text, which messages call `origin`.
-    pub(crate) fn parse(text: &str, origin: &str) -> Result<Recording, SceneError> {
+    pub fn parse(text: &str, origin: &str) -> Result<Recording, SceneError> {
         let json = Json::new(text, origin)?;
         // A newer file may have keys that this version does not know, and its version is the better complaint.
         let problem = match json.field("recording").map(str::parse) {
@@ -154,21 +167,21 @@ impl Recording {
     }
 
     /// Those of its engines that a catalogue lists, without their settings.
-    pub(crate) fn installed(&self, catalogue: &Catalogue) -> Vec<EngineSpec> {
+    pub fn installed(&self, catalogue: &Catalogue) -> Vec<EngineSpec> {
         let mut specs: Vec<_> = self.engine_records().filter_map(|record| record.find(catalogue)).collect();
         specs.dedup();
         specs
     }
 
-    pub(crate) fn engine_records(&self) -> impl Iterator<Item = &EngineRecord> {
+    pub fn engine_records(&self) -> impl Iterator<Item = &EngineRecord> {
         let swaps = self.inputs.iter().filter_map(|entry| match &entry.input {
-            Input::Swap { engine: EngineChoice::Recorded(engine), .. } => Some(engine),
+            Input::Swap { engine: Some(EngineChoice::Recorded(engine)), .. } => Some(engine),
             _ => None,
         });
         [&self.engine].into_iter().chain(swaps)
     }
 
-    pub(crate) fn scene_text(&self, origin: &str) -> SceneText {
+    pub fn scene_text(&self, origin: &str) -> SceneText {
         let mut text = SceneText::new(self.scene.join("\n"), format!("the scene in {origin}"));
         let included = |IncludedFile { file, scene }: &IncludedFile| Included {
             origin: format!("{file} in {origin}"),
@@ -178,8 +191,19 @@ impl Recording {
         text
     }
 
-    pub(crate) fn name_scene(&self, scene: &mut Scene) {
+    pub fn name_scene(&self, scene: &mut Scene) {
         scene.name = enginebay_text::printable(&self.name).chars().take(100).collect();
+    }
+
+    /// The file, unless it is too large to be opened.
+    pub(crate) fn to_readable_text(&self) -> Result<String> {
+        let text = self.to_text();
+        let (size, limit) = (text.len().div_ceil(1 << 20), FILE_BYTES >> 20);
+        ensure!(
+            size <= limit,
+            "the recording has grown to {size} MiB, and none over {limit} MiB can be opened"
+        );
+        Ok(text)
     }
 
     /// The file: JSON with an input a line.

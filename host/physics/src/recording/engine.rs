@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use enginebay_api::{Failure, Feature, Reason, Result, Support};
-use enginebay_physics::{Assignment, Catalogue, EngineSpec, Factory, Identity, Listing};
 use serde::{Deserialize, Serialize};
+
+use crate::{Assignment, Catalogue, EngineSpec, Factory, Identity, Listing};
 
 const MOST_THREADS: u32 = 256;
 
@@ -30,7 +31,7 @@ impl From<EngineRecord> for EngineChoice {
 }
 
 impl EngineChoice {
-    pub(crate) fn prepare(&self, catalogue: &Catalogue) -> Result<Factory> {
+    pub fn prepare(&self, catalogue: &Catalogue) -> Result<Factory> {
         match self {
             EngineChoice::Recorded(record) => record.prepare(catalogue),
             EngineChoice::Named(spec) => catalogue.prepare(spec),
@@ -39,7 +40,7 @@ impl EngineChoice {
     }
 
     /// Without loading it.
-    pub(crate) fn identify(&self, catalogue: &Catalogue) -> Arc<Identity> {
+    pub fn identify(&self, catalogue: &Catalogue) -> Arc<Identity> {
         match self {
             EngineChoice::Recorded(record) => match record.find(catalogue) {
                 Some(found) => catalogue.identify(&record.spec(found.name)),
@@ -70,7 +71,7 @@ pub struct EngineRecord {
 }
 
 impl EngineRecord {
-    pub(crate) fn of(factory: &Factory) -> EngineRecord {
+    pub fn of(factory: &Factory) -> EngineRecord {
         let values = factory.description().settings.iter().zip(&factory.config.settings);
         let changed = values.filter(|(setting, (_, value))| *value != setting.default);
         let settings = changed.map(|(setting, &(_, value))| Assignment::of(setting, value));
@@ -83,7 +84,7 @@ impl EngineRecord {
         }
     }
 
-    pub(crate) fn check(&self) -> anyhow::Result<()> {
+    pub fn check(&self) -> anyhow::Result<()> {
         let is_name = !self.name.is_empty() && !self.name.contains(['/', '\\']);
         ensure!(is_name, "an engine's `name` must be a name, and no path; give a path with --engine");
         let mut texts =
@@ -97,7 +98,7 @@ impl EngineRecord {
     }
 
     /// Its name with its settings.
-    pub(crate) fn label(&self) -> String {
+    pub fn label(&self) -> String {
         self.spec(self.name.clone()).to_string()
     }
 
@@ -108,7 +109,7 @@ impl EngineRecord {
     }
 
     /// The listed engine of this name.
-    pub(crate) fn find(&self, catalogue: &Catalogue) -> Option<EngineSpec> {
+    pub fn find(&self, catalogue: &Catalogue) -> Option<EngineSpec> {
         let listing = catalogue.list().into_iter().find(|listing| listing.name == self.name)?;
         // A name that ends like a library would be looked for in the current folder first.
         let is_plain = catalogue.find(&self.name).is_ok_and(|found| found == listing);
