@@ -117,8 +117,8 @@ impl World {
     /// every later release read it, and the window can edit it.
     ///
     /// It has the bodies, joints, fluids, emitters, counters and actions, with their names. It has no handles and no user
-    /// data, and none of the engine's caches, so it goes on as after [`set_engine`](World::set_engine). A body that has gone
-    /// beyond ten million metres is left out, and named in a comment.
+    /// data, and none of the engine's caches, so it goes on as after [`set_engine`](World::set_engine). A comment on its
+    /// first line names anything else that a scene cannot hold: a body beyond ten million metres, or a joint on a spawn.
     ///
     /// ```
     /// use enginebay_physics::{Body, Shape, World};

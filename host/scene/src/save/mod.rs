@@ -8,11 +8,11 @@ mod bodies;
 mod emitters;
 mod joints;
 mod shapes;
+mod state;
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use enginebay_api::Vec2;
 use enginebay_world::{
     Body, Bounds, Color, Counters, FluidSpec, Focus, JointSerial, Link, Serial, Settings, World,
@@ -22,47 +22,13 @@ use serde_json::{Map, Value, json};
 use crate::build::camera::USUAL_VIEW;
 use crate::print::{Printer, short};
 use crate::verbatim::verbatim;
-use crate::{Scene, SceneError, SceneText, Units, limits};
+use crate::{Scene, SceneText, Units, limits};
+pub use state::SavedState;
 
 /// Metres and radians, and those a second: anything less is what rounding has left of zero, as cos(90°) is -4e-8.
 const NOISE: f32 = 1e-6;
 
-/// How many of the bodies that a saved state lacks are named.
-const MOST_NAMED: usize = 5;
-
-/// The text of a scene that starts where a world was.
-pub struct SavedState {
-    /// The scene.
-    pub text: String,
-    /// Names the bodies that were left out.
-    pub warning: Option<String>,
-}
-
 impl Scene {
-    /// Like [`text_at`](Self::text_at), but it leaves out the bodies that have gone too far for a scene to hold.
-    pub fn saved_state(&self, source: &SceneText, world: &World) -> Result<SavedState> {
-        let mut labels: Vec<_> = world.bodies_out_of_range().map(|body| body.label()).collect();
-        let (count, mut world) = (labels.len(), Cow::Borrowed(world));
-        let warning = (count > 0).then(|| {
-            world.to_mut().remove_out_of_range();
-            labels.truncate(MOST_NAMED);
-            labels.extend((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)));
-            format!(
-                "Left out of the saved scene, with their joints: {}. A scene holds no position, angle or speed \
-                 beyond ten million metres or radians.",
-                labels.join(", ")
-            )
-        });
-        let text = self.text_at(source, &world).map_err(|error| match error.downcast_ref() {
-            // Its line is that of a text which is never written.
-            Some(SceneError { field, problem, .. }) => {
-                anyhow!("A scene cannot hold this state: `{field}` {problem}")
-            }
-            None => error,
-        })?;
-        Ok(SavedState { text, warning })
-    }
-
     /// The text of a scene that starts as `world` is now. That must have come from this scene, and this from `source`.
     pub fn text_at(&self, source: &SceneText, world: &World) -> Result<String> {
         let emitters = emitters::entries(source, world, self.units)?;
