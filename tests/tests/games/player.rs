@@ -134,7 +134,8 @@ impl Player {
     fn add_body(&mut self) -> Outcome {
         if self.random.u8(..12) == 0 {
             let ragdoll = Ragdoll::new(self.length(1.7)).at(self.place()).angle(self.random.f32());
-            return self.world.add_ragdoll(ragdoll.velocity(self.vector(2.0))).map(drop);
+            let velocity = self.vector(2.0);
+            return self.world.add_ragdoll(ragdoll.velocity(velocity)).map(drop);
         }
         let body = self.new_body();
         self.world.add_body(body).map(drop)
