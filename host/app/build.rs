@@ -1,4 +1,4 @@
-//! Embeds the sources of the API crate and the tiny engines, which `enginebay new` writes.
+//! Embeds the sources of the API crate, the C++ header and the tiny engines, which `enginebay new` writes.
 //!
 //! Each of those crates has a `links` key, so Cargo tells this script its folder, in the workspace or in a registry's
 //! cache alike. There is no copy to fall behind.
@@ -6,7 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const SOURCES: [(&str, &[&str]); 3] = [
+const SOURCES: [(&str, &[&str]); 4] = [
+    ("ADAPTER_CPP", &["include"]),
     ("API", &["Cargo.toml", "LICENSE-MIT", "build.rs", "include", "src"]),
     ("TINY", &["src"]),
     ("TINY_C", &["tiny.c"]),

@@ -3,7 +3,8 @@
 use enginebay_tests::{Sandbox, list, number};
 use serde_json::{Value, json};
 
-const ENGINES: [&str; 4] = ["builtin", "box2d", "rapier", "chipmunk"];
+/// With one substep, Box2D 2.4 would cap the fastest ball.
+const ENGINES: [&str; 5] = ["builtin", "box2d", "box2d2:substeps=2", "rapier", "chipmunk"];
 
 fn fixed(name: &str, position: [f64; 2], size: [f64; 2]) -> Value {
     json!({ "name": name, "kind": "static", "position": position, "box": size })
@@ -31,7 +32,7 @@ fn with(mut entry: Value, key: &str, value: Value) -> Value {
 }
 
 /// On each engine, the first contact of each pair.
-fn first_blows(scene: &Value, pairs: &[[&str; 2]]) -> [Vec<Value>; 4] {
+fn first_blows(scene: &Value, pairs: &[[&str; 2]]) -> [Vec<Value>; ENGINES.len()] {
     let sandbox = Sandbox::new();
     sandbox.write("scene.json", scene);
     ENGINES.map(|engine| {

@@ -45,6 +45,11 @@ fn scene(case: &Value, outline: &Value, hz: u32) -> Value {
 }
 
 fn meets_every_case(engine: &str) {
+    let faults = faults_on(engine);
+    assert!(faults.is_empty(), "on {engine}:\n{}", faults.join("\n"));
+}
+
+fn faults_on(engine: &str) -> Vec<String> {
     let (sandbox, mut files) = (Sandbox::new(), Vec::new());
     for case in CASES.into_iter().flat_map(|text| serde_json::from_str::<Vec<Value>>(text).unwrap()) {
         let own = [("own", json!({}))];
@@ -68,9 +73,9 @@ fn meets_every_case(engine: &str) {
             ));
         }
     }
-    assert!(faults.is_empty(), "on {engine}:\n{}", faults.join("\n"));
     assert_eq!(list(&report["results"]).len(), files.len());
-    outcome.exits(0);
+    outcome.exits(i32::from(!faults.is_empty()));
+    faults
 }
 
 #[test]
@@ -86,6 +91,19 @@ fn on_box2d() {
 #[test]
 fn on_rapier() {
     meets_every_case("rapier");
+}
+
+#[test]
+fn on_box2d2() {
+    let known = [
+        // Its bounce gives back what gravity adds in a step, which at 60 Hz is past the tolerance.
+        "bounces on a trampoline",
+        // It holds a box up to 5 mm off the plank, and the host goes on pressing it down.
+        "weighs the same on a tilted plank, box",
+    ];
+    let faults = faults_on("box2d2");
+    let is_known = |fault: &String| known.iter().any(|case| fault.contains(case));
+    assert!(faults.iter().all(is_known), "{}", faults.join("\n"));
 }
 
 #[test]
@@ -209,5 +227,5 @@ fn the_platformer_can_be_played_to_its_goal() {
     std::fs::copy(workspace().join("scenes/games/platformer.json"), sandbox.path().join("platformer.json"))
         .unwrap();
     sandbox.write("player.json", include_str!("characters/player.json"));
-    sandbox.run("test player.json --engines builtin,box2d,rapier,chipmunk").exits(0);
+    sandbox.run("test player.json --engines builtin,box2d,box2d2,rapier,chipmunk").exits(0);
 }

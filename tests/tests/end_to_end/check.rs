@@ -21,7 +21,7 @@ fn check_stub(stub: Stub, options: &str) -> Value {
 
 #[test]
 fn every_bundled_engine_keeps_the_contract() {
-    for engine in ["builtin", "box2d", "rapier", "chipmunk", "matter", "tiny", "tiny_c"] {
+    for engine in ["builtin", "box2d", "box2d2", "rapier", "chipmunk", "matter", "tiny", "tiny_c"] {
         let outcome = Sandbox::new().run(&format!("check {engine} --json"));
         let report = outcome.json();
         let failed: Vec<_> = cases(&report).iter().filter(|case| case["result"] == "failed").collect();

@@ -16,14 +16,16 @@ enum Excuse {
     Named(&'static [&'static str]),
 }
 
-const EXCUSES: [(&str, Excuse); 9] = [
+const EXCUSES: [(&str, Excuse); 10] = [
     ("dominoes", Approximates("friction")),
     ("hammer", Approximates("circle")),
     ("arch", Approximates("friction")),
     ("continuous", Lacks("ccd.static")),
     ("friction-ramps", Approximates("friction")),
     // They miss the accuracy case `mass-ratio-1000`, which this scene shows.
-    ("heavy-on-light", Named(&["box2d", "rapier", "chipmunk", "matter"])),
+    ("heavy-on-light", Named(&["box2d", "box2d2", "rapier", "chipmunk", "matter"])),
+    // It gives back the speed that gravity adds during the step of the bounce, so the ideal ball climbs.
+    ("bounce", Named(&["box2d2"])),
     ("breakable", Lacks("output.reactions")),
     // Its joint friction slips, unless it is given more `iterations`.
     ("cartwheels", Named(&["rapier"])),
@@ -182,6 +184,11 @@ fn on_builtin() {
 #[test]
 fn on_box2d() {
     tour("box2d");
+}
+
+#[test]
+fn on_box2d2() {
+    tour("box2d2");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod bench;
 mod blows;
+#[cfg(unix)]
+mod box2d2;
 mod characters;
 mod check;
 mod commands;

@@ -46,6 +46,40 @@ fn the_page_leads_to_a_checked_plugin_in_c() {
 }
 
 #[test]
+fn the_page_leads_to_a_checked_adapter_in_cpp() {
+    follow("### C++");
+}
+
+#[test]
+fn an_exception_in_a_cpp_adapter_is_a_failure_with_its_message() {
+    let sandbox = Sandbox::new();
+    sandbox.run("new mine --lang c++").exits(0);
+    let source = fs::read_to_string(sandbox.path().join("mine/mine.cpp")).unwrap();
+    let throws = r#"
+        if (substeps == 1) throw eb::Error("the pump is dry");
+        if (substeps == 2) throw std::logic_error("two gears in one place");
+        if (substeps == 3) throw 3;
+        if (substeps == 4) bodies[EbBodyId{0, 99}];
+        world.step("#;
+    sandbox.write("mine/mine.cpp", source.replace("world.step(", throws));
+    let strict = "CXXFLAGS=-Wall -Wextra -Wshadow -pedantic -Werror";
+    Outcome::of(sandbox.command_for("make").args(["-C", "mine", strict])).exits(0);
+
+    sandbox.write("ball.json", r#"{ "bodies": [{ "circle": 1 }] }"#);
+    for (substeps, reason, message) in [
+        (1, "engine_error", "the pump is dry"),
+        (2, "crashed", "two gears in one place"),
+        (3, "crashed", "an exception"),
+        (4, "engine_error", "nothing has the id 0:99"),
+    ] {
+        let command =
+            format!("run ball.json --engine mine:substeps={substeps} --engine-dir mine --no-fallback --json");
+        let failure = sandbox.run(&command).exits(1).json()["failures"][0].take();
+        assert!(failure["reason"] == reason && failure["message"].to_string().contains(message), "{failure}");
+    }
+}
+
+#[test]
 fn a_project_is_named_after_its_folder_and_overwrites_nothing() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json("new deep/Fast-2D --lang c")["engine"], "fast_2d");

@@ -38,7 +38,7 @@ fn sled_on_level() -> Sandbox {
 #[test]
 fn lava_is_told_from_the_ground_and_nothing_catches_where_they_meet() {
     let sandbox = sled_on_level();
-    for engine in ["builtin", "box2d", "rapier", "chipmunk"] {
+    for engine in ["builtin", "box2d", "box2d2", "rapier", "chipmunk"] {
         let report = sandbox.json(&format!("run game.json --engine {engine} --no-fallback --events"));
         let sled = list(&report["bodies"]).last().unwrap();
         assert!(
@@ -87,7 +87,7 @@ fn data_comes_back_in_output_as_it_was_written() {
 #[test]
 fn a_box_slides_off_the_edge_of_imported_ground_without_tripping() {
     let sandbox = sled_on_level();
-    for engine in ["builtin", "box2d", "rapier", "chipmunk"] {
+    for engine in ["builtin", "box2d", "box2d2", "rapier", "chipmunk"] {
         let report = sandbox.json(&format!("run game.json --engine {engine} --no-fallback --seconds 3"));
         let sled = list(&report["bodies"]).last().unwrap();
         assert!(

@@ -3,7 +3,7 @@
 use enginebay_tests::Sandbox;
 use serde_json::{Value, json};
 
-const FULL_ENGINES: [&str; 4] = ["builtin", "box2d", "rapier", "chipmunk"];
+const FULL_ENGINES: [&str; 5] = ["builtin", "box2d", "box2d2", "rapier", "chipmunk"];
 
 /// Runs a scene for `steps` on every ordered pair of engines, with a swap after step `at`. `check` gets the
 /// bodies at the swap and at the end.

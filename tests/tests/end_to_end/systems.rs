@@ -9,6 +9,7 @@ use enginebay_world::*;
 const ENGINES: &[&str] = &[
     "builtin",
     "box2d",
+    "box2d2",
     "rapier",
     "chipmunk",
     #[cfg(unix)]

@@ -19,11 +19,13 @@ const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"
 /// Write a plugin project that builds and loads as it is
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
-The project holds a small working engine and its own copy of the interface.
+The project holds a small working engine and its own copy of the interface. In Rust and C you rewrite that engine.
+In C++ it stands in for an existing one, and you rewrite the calls into it.
 
 Examples:
   enginebay new my_engine --lang rust
-  enginebay new my_engine --lang c")]
+  enginebay new my_engine --lang c
+  enginebay new my_adapter --lang c++")]
 pub struct Args {
     /// A new or empty folder; the engine takes its name
     dir: PathBuf,
@@ -36,6 +38,8 @@ pub struct Args {
 enum Language {
     Rust,
     C,
+    #[value(name = "c++", alias = "cpp")]
+    Cpp,
 }
 
 struct Project {
@@ -51,6 +55,7 @@ pub fn run(Args { dir, lang }: &Args, options: &Options) -> anyhow::Result<ExitC
     let Project { files, build, output } = match lang {
         Language::Rust => rust_project(&name),
         Language::C => c_project(&name),
+        Language::Cpp => cpp_project(&name),
     };
     // Hidden files, such as a fresh `.git`, leave a folder empty enough.
     let is_visible = |entry: fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
@@ -126,6 +131,22 @@ fn c_project(name: &str) -> Project {
                 .replace("{library}", &library),
         ),
         ("README.md", &include_str!("../../templates/c/README.md").replace("{name}", name)),
+        (".gitignore", &format!("/{library}\n")),
+        ("LICENSE-MIT", source("api/LICENSE-MIT")),
+    ]);
+    Project { files, build: "make", output: "." }
+}
+
+fn cpp_project(name: &str) -> Project {
+    let library = format!("{DLL_PREFIX}enginebay_{name}{DLL_SUFFIX}");
+    let filled = |template: &str| template.replace("{name}", name).replace("{library}", &library);
+    let files = owned([
+        (&format!("{name}.cpp"), &filled(include_str!("../../templates/cpp/adapter.cpp"))),
+        ("stand_in.hpp", include_str!("../../templates/cpp/stand_in.hpp")),
+        ("enginebay.hpp", source("adapter_cpp/include/enginebay.hpp")),
+        ("enginebay.h", source("api/include/enginebay.h")),
+        ("Makefile", &filled(include_str!("../../templates/cpp/Makefile"))),
+        ("README.md", &filled(include_str!("../../templates/cpp/README.md"))),
         (".gitignore", &format!("/{library}\n")),
         ("LICENSE-MIT", source("api/LICENSE-MIT")),
     ]);
