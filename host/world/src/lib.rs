@@ -55,7 +55,7 @@ pub use crate::core::query::{
 };
 pub use crate::core::serials::Aliases;
 pub use crate::core::surface::SurfaceEffects;
-pub use crate::core::touches::{Event, EventKind};
+pub use crate::core::touches::{EVENT_ROOM, Event, EventKind};
 pub use crate::core::{Core, Settings};
 
 pub use frame::{DrawList, Drawable, Frame};

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use enginebay_api::{self as api, Feature};
 use enginebay_world::body_features;
 
-use super::error::require;
+use super::error::{require, without_options};
 use super::{Error, ErrorKind, Event, JointId, Result, World};
 use crate::loader::{LoadOptions, SearchPath};
 use crate::{Catalogue, EngineOptions, EngineSpec, Factory, Fallback, Simulation};
@@ -95,8 +95,11 @@ impl World {
 
     fn swap(&mut self, spec: &EngineSpec) -> Result {
         self.inner_mut();
-        let swapped = self.simulation.swap(spec);
-        swapped.inspect_err(|incident| self.simulation.forget_failure(incident))?;
+        if let Err(incident) = self.simulation.swap(spec) {
+            self.simulation.forget_failure(&incident);
+            let message = format!("{} could not start: {}", incident.engine, incident.failure);
+            return Err(Error::new(ErrorKind::Engine, without_options(&message)));
+        }
         self.features = Features::default();
         Ok(())
     }

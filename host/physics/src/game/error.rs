@@ -79,8 +79,23 @@ impl From<Invalid> for Error {
 #[doc(hidden)]
 impl From<Incident> for Error {
     fn from(incident: Incident) -> Error {
-        Error::new(ErrorKind::Engine, incident.to_string())
+        Error::new(ErrorKind::Engine, without_options(&incident.to_string()))
     }
+}
+
+/// A failure's first line is its cause and then advice. A game has no use for advice about the program's options.
+pub(super) fn without_options(message: &str) -> String {
+    let (line, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
+    let mut kept = String::new();
+    for sentence in line.split_inclusive(". ") {
+        if kept.is_empty() || !sentence.contains(" --") {
+            kept += sentence;
+        } else if sentence.ends_with(':') {
+            // It introduces the lines below.
+            kept.extend(sentence.split_inclusive(", ").filter(|clause| !clause.contains(" --")));
+        }
+    }
+    kept.trim_end().to_owned() + rest
 }
 
 pub(super) fn require(holds: bool, field: &'static str, problem: &str) -> Result {

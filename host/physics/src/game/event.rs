@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use enginebay_api::Vec2;
-use enginebay_world::{self as inner, Data, EventKind, News, Record};
+use enginebay_world::{self as inner, Data, EVENT_ROOM, EventKind, News, Record};
 
 use super::{BodyId, EmitterId, Error, ErrorKind, JointId, Result, Scale, World};
 
@@ -188,7 +188,7 @@ impl World {
     }
 
     /// Whether each [`Event::ContactBegin`] has an [`impact`](Contact::impact), for damage and for sounds. It is off at first,
-    /// since each impact is solved anew, which in a churning heap can take longer than the step. It changes no motion.
+    /// since each impact is solved anew, which in a churning heap can take several times as long as the step. It changes no motion.
     pub fn measure_impacts(&mut self, measure: bool) {
         self.state.measures_impacts = measure;
         self.inner_mut().unrecorded().want_blows(measure);
@@ -221,7 +221,9 @@ impl World {
     fn convert_events(&mut self) {
         let (world, state) = (self.simulation.world(), &mut self.state);
         let (tag, units, events) = (state.tag, state.units, Arc::make_mut(&mut state.events));
+        events.reserve(EVENT_ROOM.saturating_sub(events.len()));
         self.removed.clear();
+        self.removed.reserve(EVENT_ROOM);
         for &news in world.news() {
             match news {
                 News::Spawned(body, emitter) => {

@@ -34,8 +34,8 @@ impl World {
     /// calls between the same steps give the same bits in every run.
     ///
     /// A plugin's failure is no error: the built-in engine takes over, with an
-    /// [`Event::EngineFailed`](super::Event::EngineFailed). An error means that the built-in engine could not go on, as when
-    /// a body has flown out of range. The world then stays at its last tick, and can be edited and stepped again.
+    /// [`Event::EngineFailed`](super::Event::EngineFailed). An error means that the built-in engine itself has failed.
+    /// The world then stays at its last tick, and can be edited and stepped again.
     pub fn step(&mut self) -> Result {
         self.take_ticks(1, 1.0)
     }

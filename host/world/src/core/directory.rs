@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::chunks::Store;
 use super::footprint::table;
 use super::poses::Placed;
-use crate::{Body, Core, EmitterId, Joint, JointSerial, Link, Noise, Serial};
+use crate::{Body, Core, EVENT_ROOM, EmitterId, Joint, JointSerial, Link, Noise, Serial};
 
 /// The most characters in a name.
 pub const MAX_NAME_LENGTH: usize = 100;
@@ -190,7 +190,10 @@ impl Core {
     }
 
     pub(crate) fn clear_news(&mut self) {
-        self.directory.iter_mut().for_each(|directory| directory.news.clear());
+        self.directory.iter_mut().for_each(|directory| {
+            directory.news.clear();
+            directory.news.reserve(EVENT_ROOM);
+        });
     }
 
     /// It changes nothing that is simulated, so a stored body stays in the store.

@@ -70,12 +70,14 @@ impl Core {
         self.mark_sent();
         self.changes.impulses.clear();
         self.changes.forces.clear();
-        let slots = self.bodies.slot_count();
+        let (slots, has_index) = (self.bodies.slot_count(), self.index.exists());
         for new in &self.output.bodies {
             let Some(body) = self.bodies.get_mut(new.id) else { continue };
             if !body.is_fixed() {
                 let asleep = new.asleep.is_on();
-                if !(asleep && new.position == body.state.position && new.angle == body.state.angle) {
+                if has_index
+                    && !(asleep && new.position == body.state.position && new.angle == body.state.angle)
+                {
                     self.index.note(new.id);
                 }
                 if let Some(directory) = &mut self.directory {

@@ -21,6 +21,9 @@ use crate::{Blow, Body, Convex, Data, Serial};
 /// Metres: no bundled engine counts shapes that are farther apart than this as touching.
 pub(super) const WIDEST_TOUCH: f32 = 0.025;
 
+/// Lists of a tick's events start with room for this many, so that a rare busy tick in a small world allocates nothing.
+pub const EVENT_ROOM: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventKind {
     ContactBegin,
@@ -263,6 +266,9 @@ impl Touches {
         shapes: &Slots<ShapeId, ShapeOwner>,
     ) {
         let is_present = |id| bodies.get(id).is_some_and(|body: &Body| body.properties.enabled.is_on());
+        if !report.is_empty() {
+            self.make_room();
+        }
         for touch in report {
             let key = [touch.a.min(touch.b), touch.a.max(touch.b)];
             if !touch.begins.is_on() {
@@ -311,6 +317,7 @@ impl Touches {
         shapes: &Slots<ShapeId, ShapeOwner>,
         beginnings: &mut Vec<Beginning>,
     ) -> &mut [Event] {
+        beginnings.reserve(EVENT_ROOM);
         beginnings.extend(report.iter().filter(|touch| touch.begins.is_on()).filter_map(|touch| {
             let (a, b) = (shapes.get(touch.a)?, shapes.get(touch.b)?);
             let place = self.begun.binary_search_by_key(&ShapePair::of(a, b).body_pair, |it| it.0).ok()?;
@@ -319,6 +326,12 @@ impl Touches {
         }));
         beginnings.sort_unstable_by_key(|it| (it.event, it.shapes));
         &mut self.events
+    }
+
+    fn make_room(&mut self) {
+        self.tally.reserve(EVENT_ROOM);
+        self.events.reserve(EVENT_ROOM.saturating_sub(self.events.len()));
+        self.begun.reserve(EVENT_ROOM.saturating_sub(self.begun.len()));
     }
 
     fn publish(&mut self, bodies: &Slots<BodyId, Body>) {

@@ -18,7 +18,7 @@ mod solver;
 use enginebay_api::{ShapeId, Vec2};
 
 use crate::core::query::dvec::DVec2;
-use crate::{Core, Event, FlashKind, MinMax};
+use crate::{Core, EVENT_ROOM, Event, FlashKind, MinMax};
 use cluster::{Cluster, Moment};
 use encounter::{Encounter, Side};
 use impact::{Contact, Impact};
@@ -121,6 +121,8 @@ impl Blows {
     fn measure(&mut self, core: &Core, beginnings: &[Beginning], events: &mut [Event]) {
         if !beginnings.is_empty() {
             self.paths.start(core);
+            self.beginnings.reserve(2 * EVENT_ROOM);
+            self.arrivals.reserve(EVENT_ROOM);
             let reversed =
                 beginnings.iter().map(|it| Beginning { shapes: [it.shapes[1], it.shapes[0]], ..*it });
             self.beginnings.extend(beginnings.iter().copied().chain(reversed));

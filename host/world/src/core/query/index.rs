@@ -43,6 +43,11 @@ impl LazyIndex {
         }
     }
 
+    /// Whether any query has been made. Until then, nothing need be noted.
+    pub fn exists(&mut self) -> bool {
+        self.fresh.get().is_some() || self.stale.get_mut().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
     /// A body has kept its id, and got another serial or another centre for its shapes.
     pub fn note_renewal(&mut self, id: BodyId) {
         self.note(id);

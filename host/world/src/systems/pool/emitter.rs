@@ -40,6 +40,8 @@ pub(crate) struct Emitter {
     pub(super) origins: Vec<Origin>,
     /// With the time at which each ends. Stale entries are dropped before the next tick.
     pub(super) live: Vec<(Spawn, f64)>,
+    /// Whether `live` may have any.
+    pub(super) has_released: bool,
     pub(super) cooling: Vec<Member>,
     pub(super) free: Vec<Member>,
 }
@@ -61,6 +63,7 @@ impl Emitter {
             bodies,
             origins,
             live,
+            has_released: false,
             cooling,
             free,
         })
@@ -116,7 +119,7 @@ impl Emitter {
             let (spec, scheduled) = (Arc::make_mut(&mut self.spec), self.scheduled as f64);
             let is_running = spec.rate > 0.0 && rate > 0.0 && spec.stop.is_none_or(|stop| stop > now);
             let wait = (scheduled - (now - spec.start) * spec.rate).clamp(0.0, 1.0);
-            spec.start = if is_running && scheduled > 0.0 { now + wait / rate } else { now };
+            spec.start = if is_running { now + wait / rate } else { now };
             (spec.rate, spec.stop, self.scheduled) = (rate, None, 0);
         }
     }
@@ -255,6 +258,7 @@ impl Emitter {
             core.park(id, usual.properties.kind);
         }
         self.cooling.push(member);
+        self.has_released = true;
     }
 }
 

@@ -192,7 +192,12 @@ impl Emitters {
         let now = core.due_time();
         for emitter in &mut self.0 {
             let (region, mut live) = (emitter.spec.region, std::mem::take(&mut emitter.live));
+            // Reading every body would miss the cache for each.
+            let only_time_counts = region.is_none() && !emitter.has_released;
             live.retain(|&(spawn, end)| {
+                if only_time_counts && now < end {
+                    return true;
+                }
                 let Some(body) = spawn.body(core) else { return false };
                 let stays = now < end && region.is_none_or(|region| region.contains(body.state.position));
                 if !stays {
@@ -200,7 +205,7 @@ impl Emitters {
                 }
                 stays
             });
-            emitter.live = live;
+            (emitter.live, emitter.has_released) = (live, false);
         }
         if self.0.iter().any(|emitter| emitter.spec.release_on_contact) {
             for place in 0..core.events().len() {

@@ -1,0 +1,96 @@
+//! Frames of any length: the accumulator, held inputs, events and poses.
+
+use std::collections::HashMap;
+
+use crate::*;
+
+#[test]
+fn forces_walks_and_events_do_not_depend_on_the_frame_rate() {
+    let play = |fps: f32| {
+        let (mut world, _) = with_floor();
+        let rocket = world.add_body(ball(-9.0, 0.5)).unwrap();
+        let hero = world.add_body(ball(0.0, 0.5).character(Character::new(5.0, 1.0))).unwrap();
+        world.add_body(Body::fixed(Shape::circle(0.2).sensor()).at([2.0, 0.5])).unwrap();
+        let mut events = Vec::new();
+        while world.ticks() < 120 {
+            world.apply_force(rocket, [0.0, 20.0]).and(world.walk(hero, 1.0)).unwrap();
+            world.advance(1.0 / fps).unwrap();
+            events.extend(world.events().map(|event| format!("{event:?}")));
+        }
+        (world.ticks(), world.hash(), events)
+    };
+    let usual = play(120.0);
+    assert!(usual.2.iter().any(|event| event.starts_with("SensorEnd")));
+    for fps in [30.0, 60.0, 144.0, 1000.0] {
+        assert_eq!(play(fps), usual, "at {fps} frames a second");
+    }
+}
+
+#[test]
+fn poses_move_evenly_between_ticks_and_jump_with_a_teleport() -> Outcome {
+    let mut world = weightless();
+    world.set_hz(20.0)?;
+    let top = Body::dynamic(Shape::circle(0.5).offset([1.0, 0.0])).velocity([2.0, 0.0]).spin(1.0);
+    let top = world.add_body(top)?;
+    for frame in 1..=100 {
+        world.advance(0.007)?;
+        let (time, pose) = ((0.007 * frame as f32 - 0.05).max(0.0), world.body(top)?.pose());
+        near(pose.angle, time, 1e-3);
+        near(pose.position.x, 1.0 + 2.0 * time - time.cos(), 1e-3);
+        assert!(world.poses() == [pose] || world.ticks() == 0);
+    }
+    world.set_position(top, [50.0, 0.0])?;
+    near(world.poses()[0].position.x, 50.0, 1e-4);
+    Ok(())
+}
+
+#[test]
+fn sprites_that_follow_the_poses_are_always_where_their_bodies_are() -> Outcome {
+    let (mut world, floor) = with_floor();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut bodies = Vec::from_iter((0..12).map(|it| world.add_body(ball(2.0 * it as f32, 1.0)).unwrap()));
+    bodies.push(world.add_body(ball(-9.0, 1.0).character(Character::new(5.0, 1.0)))?);
+    let lift = world.add_body(Body::kinematic(Shape::circle(1.0)).at([0.0, 50.0]))?;
+    world.add_emitter(Emitter::new(ball(-20.0, 1.0)).rate(1.0).lifetime(1.5))?;
+    let (mut sprites, mut shortest) = (HashMap::new(), usize::MAX);
+    for _ in 0..1500 {
+        match random.u8(..60) {
+            0 => world.apply_impulse(bodies[random.usize(..13)], [0.0, 2.0])?,
+            1 => world.set_position(bodies[random.usize(..13)], [random.f32() * 80.0, 2.0])?,
+            2 => world.set_velocity(lift, [f32::from(random.bool()), 0.0])?,
+            3 if random.u8(..9) == 0 => world.set_position(floor, [random.f32(), -1.0])?,
+            _ => {}
+        }
+        for _ in 0..[1, 1, 1, 0, 30][random.usize(..5)] {
+            world.advance(random.f32() * random.f32() * 0.03)?;
+        }
+        let listed = HashMap::<_, _>::from_iter(world.poses().iter().map(|pose| (pose.body, *pose)));
+        assert_eq!(listed.len(), world.poses().len());
+        shortest = shortest.min(listed.len());
+        sprites.extend(listed);
+        world.bodies().for_each(|body| assert_eq!(sprites[&body.id()], body.pose()));
+    }
+    assert!(shortest <= 3, "what rests is left out, and yet there were always {shortest}");
+    Ok(())
+}
+
+#[test]
+fn debug_lines_trace_each_outline() -> Outcome {
+    let tau = std::f32::consts::TAU;
+    for (shape, length) in [
+        (Shape::circle(1.0), tau + 1.0),
+        (Shape::capsule([0.0, 0.0], [0.0, 3.0], 1.0), tau + 6.0),
+        (Shape::rectangle(4.0, 3.0).round(1.0).rotation(0.3), tau + 6.0),
+        (Shape::closed_chain([[0.0, 0.0], [3.0, 0.0], [3.0, 4.0]]), 12.0),
+    ] {
+        let (mut world, mut sum) = (World::new(), 0.0);
+        let body = world.add_body(Body::fixed(shape).at([5.0, 5.0]).angle(1.0))?;
+        world.debug_lines(|line| {
+            sum += (line.to - line.from).length();
+            assert_eq!(world.overlap_shape(&Shape::circle(1e-3), line.to, Filter::ALL), Ok(vec![line.body]));
+            assert_eq!(line.body, body);
+        });
+        near(sum, length, 0.03);
+    }
+    Ok(())
+}
