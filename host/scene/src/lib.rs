@@ -14,16 +14,18 @@
 //! | Cargo feature | Adds |
 //! |---|---|
 //! | `import` | Tiled's maps and R.U.B.E's exports |
-//! | `schema` | `schema`, the JSON Schema of the format |
+//! | `schema` | `schema`, the JSON Schema of the format, and the editor in `edit`, which follows it |
 //! | `write` | `write_file` and its kin |
 //!
 //! This crate knows no engine, and prints nothing.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "schema"), allow(dead_code, reason = "parts of the readers serve only the editor"))]
 
 mod build;
 mod detect;
+#[cfg_attr(not(feature = "schema"), path = "edit/absent.rs")]
 pub mod edit;
 mod error;
 mod format;
@@ -43,8 +45,10 @@ mod write;
 
 use anyhow::Result;
 use enginebay_api::{Feature, Vec2};
+#[cfg(feature = "import")]
+use enginebay_world::polygon;
 use enginebay_world::quantity::{Expectation, Mistake, Quantity};
-use enginebay_world::{Bounds, Serial, World, polygon};
+use enginebay_world::{Bounds, Serial, World};
 
 pub use detect::{Format, detect};
 pub use enginebay_world::Units;

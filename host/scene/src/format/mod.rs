@@ -51,7 +51,9 @@ use serde_json::value::RawValue;
 
 pub use character::*;
 pub use generator::*;
-pub use object::{Object, key_advice};
+pub use object::Object;
+#[cfg(feature = "schema")]
+pub use object::key_advice;
 pub use rules::*;
 #[cfg(feature = "schema")]
 pub use schema::schema;

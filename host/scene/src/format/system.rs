@@ -3,6 +3,7 @@
 use enginebay_world::{EventKind, MAX_POOLED};
 use serde::Deserialize;
 
+#[cfg(feature = "schema")]
 use super::schema::KeyName;
 use super::value::Vocabulary;
 use super::{
