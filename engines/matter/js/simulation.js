@@ -44,7 +44,11 @@ class Simulation {
   apply(payload) {
     const batch = this.structs.batch(new Reader(payload));
     const { bodies, engine, joints, sleep } = this;
-    Object.assign(engine.gravity, batch.world.gravity, { scale: 1 });
+    const { gravity } = batch.world;
+    if (gravity.x !== engine.gravity.x || gravity.y !== engine.gravity.y || (engine.enableSleeping && !batch.world.sleep)) {
+      for (const body of engine.world.bodies) sleep.wake(body);
+    }
+    Object.assign(engine.gravity, gravity, { scale: 1 });
     engine.enableSleeping = batch.world.sleep;
     this.contacts.world = batch.world;
 

@@ -1,4 +1,4 @@
-//! What a user opens: a scene, or a recording with its scene inside.
+//! What a user opens: a scene, or a recording or a conformance case with its scene inside.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,8 @@ use enginebay_scene::edit::{Edited, Editor};
 use enginebay_scene::{Format, SavedState, Scene, SceneText, detect, import};
 use enginebay_world::World;
 
+use crate::check::Case;
+use crate::recording::Entry;
 use crate::{BorrowedInputs, Clock, Recording};
 
 /// Simulated seconds that a run lasts if its scene does not say.
@@ -26,6 +28,8 @@ pub struct Document {
     editors: [Arc<OnceLock<Edited<Editor>>>; 2],
     recording: Option<Arc<Recording>>,
     borrowed: Option<Arc<BorrowedInputs>>,
+    /// The edits of a conformance case.
+    script: Arc<[Entry]>,
     source: Option<Arc<Files>>,
     /// Whether its file is a scene, and neither a recording nor another program's.
     is_own: bool,
@@ -49,10 +53,14 @@ pub(crate) fn stamp(path: &Path) -> Stamp {
 }
 
 impl Document {
-    /// A text that is a scene or a recording. No file is watched for it.
+    /// A text that is a scene, a recording or one conformance case. No file is watched for it.
     pub fn new(text: SceneText) -> Result<Document> {
-        let recording =
-            (detect(&text.text) == Format::Recording).then(|| Recording::parse(&text.text, &text.origin));
+        let format = detect(&text.text);
+        if format == Format::Case {
+            let case = Case::parse_one(&text.text, &text.origin)?;
+            return case.document(case.first_rate());
+        }
+        let recording = (format == Format::Recording).then(|| Recording::parse(&text.text, &text.origin));
         let recording = recording.transpose()?.map(Arc::new);
         let text = recording.as_ref().map(|it| it.scene_text(&text.origin)).unwrap_or(text);
         let (scene, text) = (parse(&text, recording.as_deref())?, Arc::new(text));
@@ -63,6 +71,7 @@ impl Document {
             text,
             recording,
             borrowed: None,
+            script: Arc::default(),
             source: None,
             is_own: false,
         })
@@ -100,9 +109,8 @@ impl Document {
         let others = text.files.iter().filter(|file| *file != path).map(|file| (file.clone(), stamp(file)));
         let stamps = [(path.to_owned(), before)].into_iter().chain(others).collect();
         let source = Some(Arc::new(Files { path: path.into(), options: options.clone(), stamps }));
+        let is_own = detect(&text.text) == Format::Scene && text.converted_from.is_none() && before.is_some();
         let document = Document::new(text)?;
-        let is_own =
-            document.recording.is_none() && document.text.converted_from.is_none() && before.is_some();
         Ok(Document { source, is_own, ..document })
     }
 
@@ -135,6 +143,15 @@ impl Document {
     /// Those that it has [borrowed](Self::borrow_inputs) from a recording.
     pub fn borrowed_inputs(&self) -> Option<&BorrowedInputs> {
         self.borrowed.as_deref()
+    }
+
+    /// What is done to the scene in every run, whatever the user does.
+    pub(crate) fn script(&self) -> &[Entry] {
+        &self.script
+    }
+
+    pub(crate) fn with_script(self, script: Vec<Entry>) -> Document {
+        Document { script: script.into(), ..self }
     }
 
     pub(crate) fn set_tape(&mut self, recording: Option<Recording>, borrowed: Option<BorrowedInputs>) {

@@ -16,11 +16,20 @@ use crate::snapshots::Snapshots;
 pub struct SharedWorker {
     pub session: Mutex<Session>,
     is_taken: AtomicBool,
+    has_one_aside: AtomicBool,
 }
 
 impl SharedWorker {
     pub fn new(session: Session) -> Arc<SharedWorker> {
-        Arc::new(SharedWorker { session: Mutex::new(session), is_taken: AtomicBool::new(false) })
+        let (is_taken, has_one_aside) = Default::default();
+        Arc::new(SharedWorker { session: Mutex::new(session), is_taken, has_one_aside })
+    }
+
+    pub fn switch_engines(&self) -> Result {
+        let mut session = self.session();
+        let was_taken = self.is_taken.swap(self.has_one_aside.load(Ordering::Acquire), Ordering::AcqRel);
+        self.has_one_aside.store(was_taken, Ordering::Release);
+        session.call(&Request::Switch, reply::nothing)
     }
 
     pub fn session(&self) -> MutexGuard<'_, Session> {

@@ -99,6 +99,12 @@ impl LoadedPlugin {
         Ok(Box::new(engine))
     }
 
+    /// Has the worker set its engine aside, and take up the one that it set aside before, if any. So two engines can
+    /// live in one load of the library. One that is aside must be neither called nor dropped.
+    pub fn switch_engines(&self) -> Result {
+        self.worker.switch_engines()
+    }
+
     /// Waits for the `destroy` that dropping the last engine began, and reports a fault in it, or the earlier
     /// failure that ended the worker.
     pub fn finish_teardown(&self) -> Result {

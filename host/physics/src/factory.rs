@@ -48,6 +48,11 @@ impl Factory {
         self.source.plugin().map_or(Ok(()), LoadedPlugin::finish_teardown)
     }
 
+    /// As [`LoadedPlugin::switch_engines`]. Engines that are linked into the program need no switching.
+    pub fn switch_engines(&self) -> Result {
+        self.source.plugin().map_or(Ok(()), LoadedPlugin::switch_engines)
+    }
+
     /// Whether it can still make engines.
     pub fn is_alive(&self) -> bool {
         self.source.plugin().is_none_or(LoadedPlugin::is_alive)

@@ -82,6 +82,10 @@ impl LoadedPlugin {
         match *self {}
     }
 
+    pub fn switch_engines(&self) -> Result {
+        match *self {}
+    }
+
     pub fn is_alive(&self) -> bool {
         match *self {}
     }

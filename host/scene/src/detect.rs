@@ -11,6 +11,8 @@ pub enum Format {
     Scene,
     /// A scene with the inputs of one run.
     Recording,
+    /// A conformance case, or a list of them.
+    Case,
     /// One of R.U.B.E's JSON files.
     Rube,
     /// One of Tiled's files, as XML or JSON.
@@ -24,7 +26,7 @@ pub fn detect(text: &str) -> Format {
     if is_xml(text) {
         return Format::Tiled;
     }
-    let (mut depth, mut is_in_body) = (0_usize, false);
+    let (mut depth, mut is_in_body, mut is_in_item) = (0_usize, false, false);
     let (mut has_layers, mut has_tile_size, mut is_tiled, mut is_rube) = (false, false, false, false);
     let own = scan(text, |_, token| {
         let (key, value) = match token {
@@ -40,8 +42,10 @@ pub fn detect(text: &str) -> Format {
         match depth {
             1 if is("bodies") => return Break(Format::Scene),
             1 if is("recording") => return Break(Format::Recording),
+            1 if is("stages") => return Break(Format::Case),
+            2 if is_in_item && is("stages") => return Break(Format::Case),
             1 => {
-                is_in_body = is("body");
+                (is_in_body, is_in_item) = (is("body"), key.is_empty());
                 has_layers |= is("layers");
                 has_tile_size |= is("tilewidth");
                 is_tiled |= is("maps") || (is("type") && TILED_TYPES.contains(&value));

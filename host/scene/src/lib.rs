@@ -24,6 +24,7 @@
 #![cfg_attr(not(feature = "schema"), allow(dead_code, reason = "parts of the readers serve only the editor"))]
 
 mod build;
+mod case_edit;
 mod detect;
 #[cfg_attr(not(feature = "schema"), path = "edit/absent.rs")]
 pub mod edit;
@@ -50,6 +51,7 @@ use enginebay_world::polygon;
 use enginebay_world::quantity::{Expectation, Mistake, Quantity};
 use enginebay_world::{Bounds, Serial, World};
 
+pub use case_edit::{CaseEdit, Named};
 pub use detect::{Format, detect};
 pub use enginebay_world::Units;
 pub use error::SceneError;

@@ -53,6 +53,7 @@ pub use crate::core::property::{Drag, Property};
 pub use crate::core::query::{
     Accept, AtStart, Convex, Filter, Found, Hit, Impact, Near, Separation, TOUCHING,
 };
+pub use crate::core::retune::Switch;
 pub use crate::core::serials::Aliases;
 pub use crate::core::surface::SurfaceEffects;
 pub use crate::core::touches::{EVENT_ROOM, Event, EventKind};

@@ -43,6 +43,7 @@ typedef struct {
 
 static int engines, snapshots;
 static int is_set_up;
+static Engine *newest;
 
 static void note(const Engine *engine, const char *line) {
 #ifdef QUIRK_Journal
@@ -103,6 +104,7 @@ static EbStatus create(const EbConfig *config, void **handle, const char **messa
     engine->child = start_child();
 #endif
     engines++;
+    newest = engine;
     note(engine, "create\n");
     return EbStatus_OK;
 }
@@ -142,6 +144,9 @@ static EbStatus supplement(void *handle, const EbSupplement *lists, const char *
 
 static EbStatus step(void *handle, const EbStepRequest *request, EbOutput *output, const char **message) {
     Engine *engine = handle;
+#ifdef QUIRK_OneWorld
+    if (newest) engine = newest;
+#endif
     size_t count = 0;
     for (size_t i = 0; i < engine->slots; i++) {
         EbBodyState *state = &engine->bodies[i].state;
@@ -174,8 +179,11 @@ static EbStatus step(void *handle, const EbStepRequest *request, EbOutput *outpu
 static EbStatus destroy(void *handle, const char **message) {
     Engine *engine = handle;
     note(engine, "destroy\n");
+    if (engine == newest) newest = NULL;
+#ifndef QUIRK_Leaky
     free(engine->bodies);
     free(engine->moved);
+#endif
     free(engine);
     engines--;
     return pass(Destroy, 0, message);

@@ -161,6 +161,10 @@ pub enum Quirk {
     NullRelease,
     /// No body ever moves.
     Frozen,
+    /// `destroy` frees no body.
+    Leaky,
+    /// `step` advances the newest engine, whichever it is given.
+    OneWorld,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -33,12 +33,18 @@ fn every_bundled_engine_keeps_the_contract() {
 
 #[test]
 fn a_missed_accuracy_case_is_shown_and_is_no_failure() {
-    let outcome = Sandbox::new().run("check box2d --only free-fall,mass-ratio-1000").exits(0);
-    outcome
-        .prints("-5 ± 0.1")
-        .prints("<- wrong")
-        .prints("Accuracy: 1 of 2 passed")
-        .prints("missed mass-ratio-1000");
+    let run =
+        |more| Sandbox::new().run(&format!("check box2d --only free-fall,mass-ratio-1000 {more}")).exits(0);
+    let brief =
+        run("").prints("mass-ratio-1000  missed").prints("<- wrong").prints("Accuracy: 1 of 2 passed, in ");
+    assert!(!brief.stdout.contains("free-fall"), "{}", brief.stdout);
+    run("--all").prints("-5 ± 0.1");
+
+    let report = run("--json").json();
+    let seconds = |of: &Value| of["engine_seconds"].as_f64().unwrap();
+    let sum: f64 = cases(&report).iter().map(seconds).sum();
+    assert!(sum > 0.0 && (seconds(&report["accuracy"]) - sum).abs() < 1e-9, "{report}");
+    assert_eq!(case(&report, "free-fall")["steps"], 60);
 }
 
 #[test]
@@ -48,8 +54,8 @@ fn a_case_for_an_unclaimed_feature_is_listed_as_not_applicable() {
     assert_eq!(hinge["result"], "not_applicable");
     assert_eq!(hinge["exemption"], "lacks revolute, revolute.limit");
 
-    let count =
-        |part: &str| report[part].as_object().unwrap().values().map(|it| it.as_u64().unwrap()).sum::<u64>();
+    let verdicts = ["passed", "failed", "missed", "not_applicable"];
+    let count = |part: &str| verdicts.iter().map(|it| report[part][it].as_u64().unwrap()).sum::<u64>();
     assert_eq!((count("contract") + count("accuracy"), count("accuracy")), (cases(&report).len() as u64, 59));
     let reading = &case(&report, "free-fall")["readings"][0];
     assert_eq!(reading["expected"], "-5 ± 0.1");

@@ -24,6 +24,7 @@ const DOCUMENTS: &[&str] = &[
     "check box2d --only fall,revolute",
     "check tiny --only revolute",
     "check late --only fall",
+    "check --only free-fall --write case.json",
     "bench every.json --engine box2d,tiny,crash --allow-missing --steps 9 --repeats 2 --baseline best.json",
     "compare every.json --engines box2d,tiny,crash --allow-missing --steps 60",
     "compare hammer --engine builtin,box2d --tolerance 0 --steps 9",

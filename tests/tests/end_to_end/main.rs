@@ -4,6 +4,7 @@ mod bench;
 mod blows;
 #[cfg(unix)]
 mod box2d2;
+mod cases;
 mod characters;
 mod check;
 mod commands;

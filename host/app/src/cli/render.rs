@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use enginebay_api::Vec2;
-use enginebay_lab::{Clock, Driver, Plan, Run};
+use enginebay_lab::{Clock, Document, Driver, Plan, Run};
+use enginebay_physics::EngineSpec;
 use enginebay_render::{Overlays, subject};
 use enginebay_scene::{Follow, Scene};
 use enginebay_world::{Bounds, Frame};
@@ -124,6 +125,30 @@ struct Report {
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let (format, engines) = (Format::of(&args.output)?, engine_list(&args.engines)?);
     let document = args.inputs.play_on(scenes::load(&args.scene, options)?, &args.length, options)?;
+    draw(args, format, document, engines, options)
+}
+
+/// Renders a document as the command does when it is given only `-o` and `--engines`.
+pub fn draw_as_usual(
+    document: Document,
+    output: &Path,
+    engines: Vec<EngineSpec>,
+    options: &Options,
+) -> anyhow::Result<ExitCode> {
+    let command = <Args as clap::Args>::augment_args(clap::Command::new("render"));
+    let usual = <Args as clap::FromArgMatches>::from_arg_matches(
+        &command.try_get_matches_from(["render", "-", "-o", "-"])?,
+    )?;
+    draw(&Args { output: output.into(), ..usual }, Format::of(output)?, document, engines, options)
+}
+
+fn draw(
+    args: &Args,
+    format: Format,
+    document: Document,
+    engines: Vec<EngineSpec>,
+    options: &Options,
+) -> anyhow::Result<ExitCode> {
     let (scene, steps) = (document.scene(), args.length.steps(&document));
     let (style, schedule) = (args.style(scene)?, args.schedule(format, steps, &Clock::of(&document))?);
     let output = OutputFile::claim(&args.output, &document.paths())?;

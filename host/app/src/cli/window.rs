@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use enginebay_lab::Plan;
 use enginebay_lab::live::MAX_RUNS;
-use enginebay_physics::EngineOptions;
+use enginebay_lab::{Document, Plan};
+use enginebay_physics::{EngineOptions, EngineSpec};
 
 use super::names::engine_list;
 use super::options::Options;
@@ -50,10 +50,20 @@ pub fn open(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let named = engines.len();
     ensure!(named <= MAX_RUNS, Usage(format!("the window runs at most {MAX_RUNS} engines, not {named}")));
     let origin = args.scene.clone().unwrap_or_else(|| enginebay_scenes::opening().name.into());
-    let document = scenes::load(&origin, options)?;
+    show(scenes::load(&origin, options)?, origin, engines, args.ui_scale, options)
+}
+
+/// `origin` is the document's path or name.
+pub fn show(
+    document: Document,
+    origin: PathBuf,
+    engines: Vec<EngineSpec>,
+    ui_scale: Option<f32>,
+    options: &Options,
+) -> anyhow::Result<ExitCode> {
     let catalogue = options.catalogue_with(EngineOptions { spare_cores: 1, ..options.engines() });
     Plan { engines: engines.clone(), ..Plan::default() }.check_settings(&document, &catalogue)?;
     let (fallback, import) = (options.fallback(), options.import());
-    crate::window::open(Startup { catalogue, document, origin, engines, fallback, import }, args.ui_scale)?;
+    crate::window::open(Startup { catalogue, document, origin, engines, fallback, import }, ui_scale)?;
     Ok(ExitCode::SUCCESS)
 }

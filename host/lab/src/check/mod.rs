@@ -3,11 +3,17 @@
 //! The *contract* is what every engine must do, and each feature that it claims; its tolerances are wide. The
 //! *accuracy* cases are physics that real engines often get wrong, and only make a score.
 
+mod audit;
+mod calls;
 mod case;
-mod change;
+mod examined;
+mod file;
+mod inspection;
 mod outcome;
+mod probe;
 #[cfg(test)]
 mod sabotage;
+mod selection;
 mod trial;
 
 use enginebay_api::{Description, Feature, Result, Support};
@@ -15,6 +21,7 @@ use enginebay_physics::{Catalogue, EngineSpec, Factory};
 
 pub use case::{Case, cases};
 pub use outcome::{Outcome, Part, Reading, Tally, Verdict};
+pub use selection::select;
 
 /// Runs cases on one engine. Each case gets a fresh engine, and after a crash a fresh worker.
 pub struct Checker {
@@ -42,10 +49,17 @@ impl Checker {
         if !unmet.is_empty() {
             return Outcome::not_applicable(unmet.join("; "));
         }
-        let mut readings = Vec::new();
-        let factory = self.catalogue.prepare(&self.factory.identity.spec);
-        let failure = factory.and_then(|factory| trial::run(case, factory, &mut readings)).err();
-        Outcome::of(case, readings, failure)
+        let (spec, mut log) = (&self.factory.identity.spec, outcome::Log::default());
+        let factory = self.catalogue.prepare(spec);
+        if let Some(why) = case.probe.zip(factory.as_ref().ok()).and_then(|(probe, it)| probe.exemption(it)) {
+            return Outcome::not_applicable(why.into());
+        }
+        let done = factory.and_then(|mut factory| {
+            factory.config.threads = case.threads.unwrap_or(factory.config.threads);
+            trial::run(case, &factory, &mut log)?;
+            case.probe.map_or(Ok(()), |probe| probe.run(case, &self.catalogue, spec, &mut log))
+        });
+        Outcome::of(case, log, done.err())
     }
 }
 
@@ -85,16 +99,25 @@ mod tests {
     }
 
     #[test]
-    fn every_case_is_listed_once_and_expects_something() {
+    fn every_case_is_valid_and_is_listed_once() {
         let cases = cases();
         let names: BTreeSet<_> = cases.iter().map(|case| &case.name).collect();
         assert_eq!(names.len(), cases.len());
-        for case in &cases {
-            assert!(case.stages.last().is_some_and(|stage| !stage.expect.is_empty()), "{}", case.name);
-            assert_eq!(case.scene(case.rates[0]).warnings, [""; 0]);
-        }
         let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/cases")).unwrap();
-        let texts = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
-        assert_eq!(texts.map(|text| text.matches("\"stages\"").count()).sum::<usize>(), cases.len());
+        let read = files.flat_map(|file| Case::read(&file.unwrap().path()).unwrap());
+        assert_eq!(read.count(), cases.len());
+        assert!(cases.iter().all(|case| !case.about.is_empty()));
+    }
+
+    #[test]
+    fn every_case_is_written_out_as_itself_and_opens_as_a_document() {
+        for case in cases() {
+            let text = Case::text_of(std::slice::from_ref(&case));
+            let read = Case::parse_one(&text, &case.name).unwrap();
+            assert_eq!((read.part, read.needs()), (case.part, case.needs()), "{text}");
+            let [one, other] = [&read, &case].map(|it| it.document(it.first_rate()).unwrap());
+            assert_eq!((one.scene().world.hash(), one.steps()), (other.scene().world.hash(), other.steps()));
+            assert_eq!(one.script().len(), other.script().len(), "{text}");
+        }
     }
 }

@@ -1,17 +1,30 @@
 //! What came of a case, and of many.
 
+use std::time::Duration;
+
 use enginebay_api::{Failure, Reason};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Case;
 
 /// Which half of the suite a case belongs to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
     #[default]
     Contract,
     Accuracy,
+}
+
+impl Part {
+    pub const ALL: [Part; 2] = [Part::Contract, Part::Accuracy];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Part::Contract => "contract",
+            Part::Accuracy => "accuracy",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,6 +55,22 @@ pub struct Reading {
     pub passed: bool,
 }
 
+impl Reading {
+    /// Of something that must never happen.
+    pub(super) fn of_count(quantity: &str, count: u32, hz: f64, seconds: f64) -> Reading {
+        let (quantity, expected) = (quantity.into(), "0".into());
+        Reading { quantity, hz, seconds, expected, measured: count as f32, passed: count == 0 }
+    }
+}
+
+/// What the runs of a case have given so far.
+#[derive(Default)]
+pub(super) struct Log {
+    pub readings: Vec<Reading>,
+    pub steps: u64,
+    pub engine_time: Duration,
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -52,38 +81,54 @@ pub struct Outcome {
     pub failure: Option<Failure>,
     /// Why the case does not apply, if it does not: `lacks sleep`.
     pub exemption: Option<String>,
+    /// Those that the engine completed, at all the case's rates.
+    pub steps: u64,
+    /// What those steps took inside the engine, without a plugin's trip to its process.
+    pub engine_time: Duration,
 }
 
 impl Outcome {
     pub(super) fn not_applicable(why: String) -> Outcome {
-        Outcome { verdict: Verdict::NotApplicable, readings: Vec::new(), failure: None, exemption: Some(why) }
+        Outcome {
+            verdict: Verdict::NotApplicable,
+            readings: Vec::new(),
+            failure: None,
+            exemption: Some(why),
+            steps: 0,
+            engine_time: Duration::ZERO,
+        }
     }
 
-    pub(super) fn of(case: &Case, readings: Vec<Reading>, failure: Option<Failure>) -> Outcome {
+    pub(super) fn of(case: &Case, log: Log, failure: Option<Failure>) -> Outcome {
+        let Log { readings, steps, engine_time } = log;
         let verdict = match failure.as_ref().map(|failure| failure.reason) {
             None if readings.iter().all(|reading| reading.passed) => Verdict::Passed,
             None | Some(Reason::BadOutput) if case.part == Part::Accuracy => Verdict::Missed,
             _ => Verdict::Failed,
         };
-        Outcome { verdict, readings, failure, exemption: None }
+        Outcome { verdict, readings, failure, exemption: None, steps, engine_time }
     }
 }
 
-/// How many cases had each verdict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+/// How many cases had each verdict, and what they cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Tally {
     pub passed: usize,
     pub failed: usize,
     pub missed: usize,
     pub not_applicable: usize,
+    pub steps: u64,
+    pub engine_seconds: f64,
 }
 
 impl Tally {
-    pub fn of(verdicts: impl IntoIterator<Item = Verdict>) -> Tally {
+    pub fn of<'o>(outcomes: impl IntoIterator<Item = &'o Outcome>) -> Tally {
         let mut tally = Tally::default();
-        for verdict in verdicts {
-            *match verdict {
+        for outcome in outcomes {
+            tally.steps += outcome.steps;
+            tally.engine_seconds += outcome.engine_time.as_secs_f64();
+            *match outcome.verdict {
                 Verdict::Passed => &mut tally.passed,
                 Verdict::Failed => &mut tally.failed,
                 Verdict::Missed => &mut tally.missed,

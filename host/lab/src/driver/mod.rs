@@ -206,6 +206,8 @@ impl Driver {
     fn load_tape(&mut self) {
         self.tape = self.document.recording().map_or(Vec::new(), |recording| recording.inputs.clone());
         self.tape.extend(self.document.borrowed_inputs().iter().flat_map(|it| it.entries.iter().cloned()));
+        self.tape.extend(self.document.script().iter().cloned());
+        self.tape.sort_by_key(|entry| entry.tick);
         self.replay = self.document.recording().map(|_| verdict::ReplayState::default());
     }
 

@@ -221,6 +221,11 @@ impl Run {
                 }
                 continue;
             }
+            if let Some(factory) = self.engine().filter(|_| input.is_rebuild()).cloned() {
+                // It is recorded as a swap, and a failure is noted among the incidents.
+                let _ = self.watched(factory.canceller(), |simulation| simulation.swap_to(&factory));
+                continue;
+            }
             if let Err(error) = self.simulation.take_input(input, self.units) {
                 refusal = Some(format!("{error:#}"));
             }

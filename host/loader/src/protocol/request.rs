@@ -47,6 +47,8 @@ pub enum Request<'a> {
     Statistics,
     /// The broad phase's cells in a view.
     Cells(Area),
+    /// Sets the engine aside, and takes up the one that was set aside before. Either may be none. No body.
+    Switch,
     /// Takes a snapshot, to be known by this number. A flag: whether the engine has done so. If it has, the bytes.
     Save(u32),
     /// No body.
@@ -65,7 +67,7 @@ impl<'a> Request<'a> {
             Request::Validate => "while loading, in its entry point",
             Request::Describe => "while describing itself",
             Request::SetUp(_) => "while setting itself up",
-            Request::PendingSetup(_) | Request::Create(_) => "while creating an engine",
+            Request::PendingSetup(_) | Request::Create(_) | Request::Switch => "while creating an engine",
             Request::Apply(_) => "while applying changes",
             Request::Step(..) => "while stepping",
             Request::Grab(_) => "while dragging a body",
@@ -100,6 +102,7 @@ impl<'a> Request<'a> {
 
     pub fn write(&self, out: &mut Writer) {
         match self {
+            Request::Switch => out.value(16u32),
             Request::Open => out.value(0u32),
             Request::Validate => out.value(1u32),
             Request::Describe => out.value(2u32),
@@ -137,6 +140,7 @@ impl<'a> Request<'a> {
             13 => Request::Save(from.value()?),
             14 => Request::Restore(from.value()?),
             15 => Request::Release(from.list()?),
+            16 => Request::Switch,
             _ => return Err(Malformed("the request is of no known kind")),
         };
         from.end().map(|()| request)

@@ -28,11 +28,19 @@ pub struct Plugin {
     counts: Counts,
     /// The engine's handles, by the numbers that the host knows them by.
     snapshots: BTreeMap<u32, *mut ()>,
+    /// An engine that lives on while requests go to another.
+    aside: (Option<*mut ()>, Counts, BTreeMap<u32, *mut ()>),
 }
 
 impl Plugin {
     pub fn new(tables: Tables) -> Plugin {
-        Plugin { tables, engine: None, counts: Counts::default(), snapshots: BTreeMap::new() }
+        Plugin {
+            tables,
+            engine: None,
+            counts: Counts::default(),
+            snapshots: BTreeMap::new(),
+            aside: Default::default(),
+        }
     }
 
     /// Does what is asked, and writes the body of the reply.
@@ -55,9 +63,19 @@ impl Plugin {
             (Request::Release(numbers), Some(engine)) => {
                 numbers.iter().try_for_each(|&it| self.release(engine, it))
             }
+            (Request::Switch, _) => {
+                self.switch();
+                Ok(())
+            }
             (Request::Destroy, _) => self.destroy(),
             _ => Err(out_of_order()),
         }
+    }
+
+    fn switch(&mut self) {
+        std::mem::swap(&mut self.engine, &mut self.aside.0);
+        std::mem::swap(&mut self.counts, &mut self.aside.1);
+        std::mem::swap(&mut self.snapshots, &mut self.aside.2);
     }
 
     fn describe(&self, out: &mut Writer) -> Result<(), Refusal> {
@@ -202,6 +220,8 @@ impl Plugin {
 /// A plugin in the host's process has no other way to be freed after the host has given up on it.
 impl Drop for Plugin {
     fn drop(&mut self) {
+        self.destroy().ok();
+        self.switch();
         self.destroy().ok();
     }
 }

@@ -6,6 +6,7 @@ use enginebay_scene::{Scene, Units};
 use enginebay_world::{
     CounterChange, CounterName, Edit, EmitterId, Explosion, MotionChange, Overrides, Property, Serial, World,
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::joints::JointRecord;
@@ -45,6 +46,7 @@ impl Input {
             Input::AddFluid { spec } => World::default().add_fluid(&spec.spec())?,
             Input::AddEmitter { spec } => _ = spec.spec(None)?,
             Input::Emit { body, .. } => check_new(body.0)?,
+            Input::CaseEdit { edit } => _ = enginebay_scene::CaseEdit::deserialize(edit)?,
             Input::Counter { name, .. } => _ = name.parse::<CounterName>()?,
             Input::Swap { engine: Some(EngineChoice::Recorded(record)), .. } => record.check()?,
             Input::Swap { engine: None, failure } => ensure!(failure.is_some(), "a swap needs an `engine`"),
@@ -113,6 +115,7 @@ impl Input {
             Input::Spawn { .. } | Input::Key { .. } | Input::Swap { .. } | Input::Fetch { .. } => {
                 return None;
             }
+            Input::CaseEdit { .. } => return None,
             Input::AddBody { .. } | Input::AddJoint { .. } | Input::AddFluid { .. } => return None,
             Input::AddEmitter { .. } | Input::Emit { .. } | Input::EmitterRate { .. } => return None,
         })
@@ -135,6 +138,7 @@ impl Input {
             Delete { body, linked } | Set { body, linked, .. } => {
                 group(world, body, linked).into_iter().try_for_each(|id| on_body(world, id))?;
             }
+            CaseEdit { ref edit } => enginebay_scene::CaseEdit::deserialize(edit)?.apply(world)?,
             Throw { body, .. } => {
                 let mut ids = group(world, body, true);
                 ids.retain(|&id| world.body(id).is_some_and(|body| body.is_movable()));

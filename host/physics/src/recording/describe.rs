@@ -87,6 +87,8 @@ impl Input {
                     add: matches!(change, CounterChange::Add(_)),
                 }
             }
+            // Only conformance cases make these, and their edits are recorded whole.
+            Edit::Switch(..) | Edit::NoLimits(_) | Edit::Rest(..) | Edit::Settings(_) => return None,
             Edit::Fetch(serial) => Input::Fetch { body: world.common_serial(serial) },
             Edit::EmitterRate(emitter, rate) => Input::EmitterRate { emitter: emitter.index(), rate },
             Edit::Fluid(fluid, to) => Input::SetFluid { fluid, to: to.map(FluidRecord::of) },

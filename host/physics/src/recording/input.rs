@@ -117,6 +117,10 @@ pub enum Input {
         #[serde(with = "pair")]
         point: Vec2,
     },
+    /// An entry of the `do` of a conformance case, in metres and degrees.
+    CaseEdit {
+        edit: Value,
+    },
     /// Moves the world onto another engine.
     Swap {
         /// `None` after a failure, if other inputs came before any engine took over.
@@ -260,11 +264,16 @@ impl Input {
             Set { to, .. } => {
                 matches!(to, Friction(_) | Restitution(_) | SurfaceSpeed(_) | RollingResistance(_))
             }
-            Spawn { .. } | AddBody { .. } | AddJoint { .. } | AddEmitter { .. } => true,
+            Spawn { .. } | CaseEdit { .. } | AddBody { .. } | AddJoint { .. } | AddEmitter { .. } => true,
             Motor { .. } | Spring { .. } | Limits { .. } => true,
             SetKind { .. } | Surface { .. } | SurfaceEffects { .. } => true,
             _ => false,
         }
+    }
+
+    /// Whether it asks for a fresh engine of the kind that is running.
+    pub fn is_rebuild(&self) -> bool {
+        matches!(self, Input::CaseEdit { edit } if edit == "rebuild")
     }
 
     /// Whether it leaves no trace of `earlier`, if that came just before it.
@@ -317,7 +326,7 @@ impl Input {
             | Rate { .. }
             | Focus { .. }
             | Swap { .. } => {}
-            Explode { .. } | AddFluid { .. } | SetFluid { .. } | EmitterRate { .. } => {}
+            CaseEdit { .. } | Explode { .. } | AddFluid { .. } | SetFluid { .. } | EmitterRate { .. } => {}
         }
         Some(self)
     }

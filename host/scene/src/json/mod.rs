@@ -103,6 +103,20 @@ impl<'t> Json<'t> {
         self.report(Fault::new(key, problem))
     }
 
+    /// An error at a field whose path is written as a [`SceneError`] has it: `[2].scene.bodies[0]`.
+    pub fn error_within(&self, path: &str, problem: &str) -> SceneError {
+        let steps = path.split(['.', '[']).filter(|step| !step.is_empty()).map(|step| {
+            let index = step.strip_suffix(']').and_then(|digits| digits.parse().ok());
+            index.map_or_else(|| Step::Key(step.into()), Step::Index)
+        });
+        self.report(Fault { path: steps.collect(), problem: problem.into() })
+    }
+
+    /// A value as JSON that people can read and edit, laid out as a saved scene is.
+    pub fn text_of(value: &serde_json::Value) -> String {
+        crate::print::value(value, 0) + "\n"
+    }
+
     pub(crate) fn origin(&self) -> &'t str {
         self.origin
     }

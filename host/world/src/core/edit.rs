@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use enginebay_api::{
-    BodyId, BodyKind, BodyProperties, Flag, Grab, JointId, JointKind, Limit, Motor, Push, ShapeId, Spring,
-    Surface, Vec2,
+    BodyId, BodyKind, BodyProperties, Flag, Grab, JointId, JointKind, Motor, Push, ShapeId, Spring, Surface,
+    Vec2,
 };
 
 use super::Core;
@@ -12,11 +12,11 @@ use super::body::{check_movable, check_surface, reach, recentred};
 use super::changes::Sync;
 use super::joint::{check_limits, check_motor, check_spring, check_takes, check_takes_motor};
 use super::mass::MassProperties;
-use crate::invalid::{Checked, bounded_vector, require};
+use crate::invalid::{Checked, bounded, bounded_vector, require};
 use crate::{
     Body, BodySpec, CounterChange, CounterName, EmitterId, EmitterSpec, Explosion, FluidSpec, Invalid, Joint,
     JointProperty, JointSerial, JointSpec, MotionChange, Property, ReservedJoint, Serial, Settings,
-    SurfaceEffects,
+    SurfaceEffects, Switch,
 };
 
 /// Metres: a sleeper this near to a body may be resting on it.
@@ -35,6 +35,8 @@ pub enum Edit {
     Enable(BodyId, bool),
     /// Sets a property, and wakes the body.
     Set(BodyId, Property),
+    /// Turns a property on or off, and wakes the body.
+    Switch(BodyId, Switch, bool),
     /// Gives one shape another material and filter.
     Surface(ShapeId, Surface),
     /// Makes one shape one-way, a belt, or hard to roll on.
@@ -70,6 +72,12 @@ pub enum Edit {
         hz: Option<f32>,
         damping: f32,
     },
+    /// Takes a joint's limits away.
+    NoLimits(JointId),
+    /// Sets a distance joint's length, or where the spring of another joint rests.
+    Rest(JointId, f32),
+    /// Replaces all the settings. Another gravity, or the end of sleep, wakes everything.
+    Settings(Settings),
     /// Wakes everything, if it differs.
     Gravity(Vec2),
     /// Ticks a simulated second.
@@ -110,6 +118,9 @@ impl Edit {
             Edit::Jump(_) | Edit::Drop(_) => Ok(()),
             Edit::Motor(_, motor) => check_motor(&motor),
             Edit::Spring { hz, damping, .. } => check_spring(hz, damping),
+            Edit::NoLimits(_) | Edit::Switch(..) => Ok(()),
+            Edit::Rest(_, rest) => bounded("spring.target", rest),
+            Edit::Settings(settings) => settings.check(),
             Edit::Gravity(gravity) => bounded_vector("gravity", gravity),
             Edit::Rate(hz) => Settings { hz, ..Settings::default() }.check(),
             Edit::Grab(grab) => {
@@ -153,13 +164,11 @@ impl Core {
             Edit::MoveTarget(id, to) => self.move_target(id, to)?,
             Edit::Motor(id, motor) => self.set_motor(id, motor)?,
             Edit::Spring { joint, hz, damping } => self.set_spring(joint, hz, damping)?,
-            Edit::Gravity(gravity) => {
-                if std::mem::replace(&mut self.settings.gravity, gravity) != gravity {
-                    // Characters are drawn facing their way up.
-                    self.revision += u64::from(!self.characters.is_empty());
-                    self.wake_where(|_| true);
-                }
-            }
+            Edit::NoLimits(id) => self.set_limits(id, None)?,
+            Edit::Rest(id, rest) => self.set_rest(id, rest)?,
+            Edit::Switch(id, switch, on) => self.set_switch(id, switch, on)?,
+            Edit::Settings(settings) => self.set_settings(settings),
+            Edit::Gravity(gravity) => self.set_settings(Settings { gravity, ..self.settings }),
             Edit::Rate(hz) => self.settings.hz = hz,
             Edit::Grab(grab) => {
                 self.mouse.held = self.body(grab.body).filter(|it| it.is_movable()).map(|_| grab)
@@ -168,7 +177,7 @@ impl Core {
             Edit::Release => self.mouse.held = None,
             Edit::Focus(point) => self.look_at(point),
             Edit::Counter(body, name, change) => self.change_counter(body, name, change),
-            Edit::Limits(id, limits) => self.set_limits(id, limits)?,
+            Edit::Limits(id, limits) => self.set_limits(id, Some(limits))?,
             Edit::Fetch(serial) => self.fetch(serial),
             // The systems carry these out.
             Edit::EmitterRate(..) | Edit::Fluid(..) => {}
@@ -339,27 +348,6 @@ impl Core {
         };
         check_takes_motor(joint.def.kind, &motor)?;
         joint.def.motor = motor;
-        self.note_joint_change(id);
-        Ok(())
-    }
-
-    fn set_limits(&mut self, id: JointId, limits @ [low, high]: [f32; 2]) -> Checked {
-        let Some(joint) = self.joints.get_mut(id).filter(|it| it.limits != Some(limits)) else {
-            return Ok(());
-        };
-        check_takes("limits", joint.def.kind, true).and(check_limits(joint.def.kind, limits))?;
-        let old_middle = joint.middle();
-        joint.limits = Some(limits);
-        let (middle, def) = (joint.middle(), &mut joint.def);
-        def.limit = Limit { enabled: Flag::ON, low: low - middle, high: high - middle };
-        if middle != old_middle {
-            def.frame_a.angle += middle - old_middle;
-            def.spring.target -= middle - old_middle;
-            // Engines keep a joint's frames for life, so it leaves the engine and returns.
-            (0..self.gears_of(id).len()).for_each(|it| self.withdraw_joint(self.gears_of(id)[it]));
-            self.withdraw_joint(id);
-        }
-        self.revision += 1;
         self.note_joint_change(id);
         Ok(())
     }

@@ -94,14 +94,18 @@ impl Core {
     pub(super) fn withdraw_joints(&mut self, id: BodyId) {
         let mut place = 0;
         while let Some(&joint) = self.body(id).and_then(|body| body.joints.get(place)) {
-            (0..self.gears_of(joint).len()).for_each(|it| self.withdraw_joint(self.gears_of(joint)[it]));
-            self.withdraw_joint(joint);
+            self.withdraw_with_gears(joint);
             place += 1;
         }
         self.revision += 1;
     }
 
-    pub(super) fn withdraw_joint(&mut self, id: JointId) {
+    pub(super) fn withdraw_with_gears(&mut self, joint: JointId) {
+        (0..self.gears_of(joint).len()).for_each(|it| self.withdraw_joint(self.gears_of(joint)[it]));
+        self.withdraw_joint(joint);
+    }
+
+    fn withdraw_joint(&mut self, id: JointId) {
         let Some(joint) = self.joints.get_mut(id) else { return };
         self.changes.removed_joints.extend(std::mem::take(&mut joint.sync.sent).then_some(id));
         self.changes.list_joint(joint);

@@ -32,6 +32,7 @@ mod poses;
 pub(crate) mod property;
 pub(crate) mod query;
 mod reply;
+pub(crate) mod retune;
 pub(crate) mod serials;
 mod shared_list;
 mod slots;

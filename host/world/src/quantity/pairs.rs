@@ -73,6 +73,7 @@ pub const RELATIONS: &[(&str, Unit, Relation)] = &[
         Unit::Number,
         Relation::Contacts(Fold::Average, |view, it| view.oriented(it.normal.y.into())),
     ),
+    ("separation", Unit::Length, Relation::Contacts(Fold::Lowest, |view, it| view.length(it.separation))),
     ("contact_force", Unit::Force, Relation::Contacts(Fold::Total, |_, it| it.force.into())),
 ];
 

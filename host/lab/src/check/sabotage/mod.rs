@@ -1,0 +1,114 @@
+//! Tests the suite itself: the built-in engine with any one thing broken must fail a case of the contract.
+//!
+//! `mutants` spoils each field of the header's plain structs, and `flaws` breaks the sentences that are about more than
+//! one field. A field that has neither, and is not listed in `exemptions`, fails a test here.
+
+mod exemptions;
+mod flaws;
+mod header;
+mod mutants;
+mod wrapper;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Case, Part, Verdict, cases};
+use header::Header;
+use mutants::{Mutant, mutants};
+use wrapper::{Entry, Saboteur};
+
+fn contract() -> Vec<Case> {
+    cases().into_iter().filter(|case| case.part == Part::Contract).collect()
+}
+
+/// Spoils nothing, and notes the mutants that would have changed something.
+struct Scout {
+    mutants: Rc<FxHashMap<(&'static str, u32), Vec<(usize, Mutant)>>>,
+    reached: Rc<RefCell<Vec<bool>>>,
+}
+
+impl Saboteur for Scout {
+    fn entry(&mut self, entry: Entry) -> bool {
+        let mut reached = self.reached.borrow_mut();
+        for (place, mutant) in self.mutants.get(&(entry.list, entry.kind)).into_iter().flatten() {
+            reached[*place] |= mutant.changes(&entry);
+        }
+        true
+    }
+}
+
+#[test]
+fn spoiling_any_field_for_any_kind_fails_a_case() {
+    let mutants: Vec<_> = mutants(&Header::read()).into_iter().filter(|it| !it.1).map(|it| it.0).collect();
+    let mut by_list: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (place, mutant) in mutants.iter().enumerate() {
+        by_list.entry((mutant.list, mutant.kind)).or_default().push((place, mutant.clone()));
+    }
+    let (by_list, cases, mut scouted) = (Rc::new(by_list), contract(), Vec::new());
+    for case in &cases {
+        let reached = Rc::new(RefCell::new(vec![false; mutants.len()]));
+        let outcome =
+            wrapper::run(case, Scout { mutants: Rc::clone(&by_list), reached: Rc::clone(&reached) });
+        assert_ne!(
+            outcome.verdict,
+            Verdict::Failed,
+            "{} fails with nothing spoiled: {outcome:#?}",
+            case.name
+        );
+        scouted.push((outcome.engine_time, case, reached.take()));
+    }
+    scouted.sort_by_key(|it| it.0);
+
+    let mut survivors = Vec::new();
+    for (place, mutant) in mutants.iter().enumerate() {
+        let fails = |(_, case, reached): &(_, &Case, Vec<bool>)| {
+            reached[place] && wrapper::run(case, mutant.clone()).verdict == Verdict::Failed
+        };
+        match scouted.iter().position(fails) {
+            // The next mutant is a neighbour of this one, so the same case is the likeliest to fail.
+            Some(killer) => scouted[..=killer].rotate_right(1),
+            None => survivors.push(mutant.to_string()),
+        }
+    }
+    println!("{} mutants on {} cases", mutants.len(), cases.len());
+    assert!(
+        survivors.is_empty(),
+        "{} of {} fail no case:\n{}",
+        survivors.len(),
+        mutants.len(),
+        survivors.join("\n")
+    );
+}
+
+#[test]
+fn every_field_of_the_header_is_spoiled() {
+    let header = Header::read();
+    let of_mutants = mutants(&header).into_iter().filter(|it| !it.1).flat_map(|it| it.0.fields);
+    let of_flaws = flaws::FLAWS.iter().flat_map(|flaw| flaw.fields.split_whitespace());
+    let spoiled: BTreeSet<_> = of_mutants
+        .chain(of_flaws.chain(exemptions::UNSEEN_FIELDS.iter().copied()).map(String::from))
+        .collect();
+    // A list is spoiled with the field that holds it.
+    let structs = header.0.iter().filter(|(name, _)| !name.starts_with("Slice_"));
+    let all: BTreeSet<_> =
+        structs.flat_map(|(name, fields)| fields.iter().map(move |it| format!("{name}.{}", it.0))).collect();
+    assert!(all.len() > 150, "the header was misread");
+    assert_eq!(Vec::from_iter(all.symmetric_difference(&spoiled)), [""; 0]);
+}
+
+#[test]
+fn each_flaw_fails_its_own_case() {
+    let cases = contract();
+    let passes = |flaw: &&'static flaws::Flaw| {
+        let case = cases
+            .iter()
+            .find(|case| case.name == flaw.case)
+            .unwrap_or_else(|| panic!("no case {}", flaw.case));
+        let outcome = wrapper::run(case, flaws::Flawed::new(flaw));
+        outcome.verdict != Verdict::Failed || outcome.failure.is_some()
+    };
+    assert_eq!(Vec::from_iter(flaws::FLAWS.iter().filter(passes).map(|flaw| flaw.name)), [""; 0]);
+}
