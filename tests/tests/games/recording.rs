@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use enginebay_physics::recording::Input;
 use enginebay_physics::*;
+use enginebay_scene::SceneText;
 use enginebay_stubs::{Fault, Place, Stub};
 use enginebay_tests::{Outcome, Sandbox, list, plugin, workspace};
+use enginebay_world::Serial;
 use serde_json::{Value, json};
 
 use crate::player::{LEVEL, Player};
@@ -140,19 +143,18 @@ fn a_long_run_with_a_snapshot_at_every_tick_is_dropped_on_a_small_stack() {
 
 #[test]
 fn changes_between_a_failed_step_and_the_next_engine_replay_in_their_place() {
-    let (sandbox, mut world) = (Sandbox::new(), recorded());
-    // Its gravity takes it out of range at once, while the emitter gives the failed step something to do.
-    world.add_emitter(Emitter::new(Body::dynamic(Shape::circle(0.1))).rate(120.0)).unwrap();
-    let wild = Body::dynamic(Shape::circle(0.5)).at([9.9e6, 0.0]).velocity([9e6, 0.0]).gravity_scale(1e7);
-    let wild = world.add_body(wild).unwrap();
-    world.set_hz(1.0).and(world.set_gravity([1e7, 0.0])).unwrap();
-    assert!((0..2_000).any(|_| world.step().is_err()), "the built-in engine never failed");
-    world.remove_body(wild).and(world.set_gravity([0.0, -1.0])).and(world.set_hz(120.0)).unwrap();
-    for body in Vec::from_iter(world.bodies().map(BodyRef::id)) {
-        world.remove_body(body).unwrap();
-    }
-    take_steps(&mut world, 10);
-    assert_replays(&sandbox, &world, "");
+    // The emitter spawns body 0 in the step that fails, so only an input after that finds it.
+    let text = SceneText::new(r#"{ "emitters": [{ "rate": 1, "body": { "circle": 0.1 } }] }"#, "drip");
+    let (sandbox, scene) = (Sandbox::new(), text.scene().unwrap());
+    let mut simulation = Simulation::new(scene.world, &Catalogue::default(), Fallback::None);
+    assert!(simulation.start_recording() && simulation.swap(&EngineSpec::builtin()).is_ok());
+    simulation.fail_step("error");
+    simulation.take_input(&Input::Throw { body: Serial(0), velocity: Vec2::X }, scene.units).unwrap();
+    simulation.swap(&EngineSpec::builtin()).and(simulation.tick()).unwrap();
+
+    sandbox.write("run.replay", simulation.recording(None, &text, "").unwrap().to_text());
+    let end = sandbox.json("replay run.replay --check");
+    assert_eq!([&end["matches"], &end["bodies"][0]["velocity"][0]], [&json!(true), &json!(1.0)]);
 }
 
 #[test]
@@ -192,7 +194,7 @@ fn a_damaged_input_of_a_game_is_refused_with_its_place() {
         (body(json!({ "shapes": [{ "kind": "circle", "points": [[0, 0]], "radius": -1 }] })), "above zero"),
         (body(json!({ "name": "\u{1b}[2J" })), "control characters"),
         (body(json!({ "data": "{" })), "not valid JSON"),
-        (body(json!({ "masse": 1 })), "masse"),
+        (body(json!({ "masse": 1 })), "did you mean `mass`"),
         (json!({ "kind": "add_joint", "joint": u64::MAX, "spec": {} }), "too large"),
         (json!({ "kind": "force", "body": 0, "linear": [1e300, 0] }), "finite"),
         (json!({ "kind": "counter", "name": "", "value": 1 }), "not empty"),
