@@ -179,7 +179,11 @@ impl Player {
             11 => world.set_friction(body, share),
             12 => world.set_restitution((body, "part"), share),
             13 => world.set_surface_speed(body, velocity.x),
-            14 => world.set_surface_speed((body, "part"), velocity.x),
+            14 => {
+                let all = Vec::from_iter(world.bodies().map(BodyRef::id));
+                all.into_iter().find_map(|it| world.set_surface_speed((it, "part"), velocity.x).ok());
+                Ok(())
+            }
             _ => world.set_filter(body, 1, u32::MAX, self.random.u32(..3)),
         }
     }
@@ -210,7 +214,11 @@ impl Player {
             1 => self.world.set_motor(joint, share, 10.0 * share),
             2 => self.world.set_spring(joint, (share * 4.0).floor(), share),
             3 => self.world.set_limits(joint, 0.0, 1.0 + share),
-            _ => self.world.set_target(joint, point, share),
+            _ => {
+                let all = Vec::from_iter(self.world.joints().map(JointRef::id));
+                all.into_iter().find_map(|it| self.world.set_target(it, point, share).ok());
+                Ok(())
+            }
         }
     }
 

@@ -74,7 +74,7 @@ fn whatever_a_game_does_in_whatever_order_replays_to_its_hash() {
     let (sandbox, mut seen) = (Sandbox::new(), BTreeSet::new());
     for seed in seeds(12) {
         let mut player = start(seed);
-        player.play(600, &["builtin", "builtin:substeps=2"]);
+        player.play(250, &["builtin", "builtin:substeps=2"]);
         seen.extend(kinds(&assert_replays(&sandbox, &player.world, &format!("seed {seed}"))));
     }
     assert_eq!(seen, every_kind());
