@@ -3,7 +3,7 @@
 //! The narrow phase leaves a pair idle if its bodies move together, as the boxes of a falling column do. When the
 //! first is stopped, the others may close their gaps within the same step. Found one a step, their contacts would
 //! come too late, and ever later up the column. So the travel that a blow takes from a body is passed on across each
-//! gap that it can close. A heap that goes on churning has too many blows for that.
+//! gap that it can close, and a contact that has not quite closed passes its blow on in the next step. A heap that goes on churning has too many blows for that.
 
 use std::collections::VecDeque;
 
@@ -36,17 +36,26 @@ pub struct Anticipation {
 }
 
 impl Anticipation {
-    /// Takes a contact that has just become active, and the velocity of its body `b` as seen from `a`.
+    /// Takes a contact that has just become active or that expects a blow, and the velocity of its body `b` as seen
+    /// from `a`. Returns whether a blow is to be expected in the next step.
     #[inline]
-    pub fn note(&mut self, contact: &Contact, velocity: Vec2, world: &World, horizon: f32) {
-        let travel = -velocity.dot(contact.normal) * horizon - contact.gaps[0].min(contact.gaps[1]).max(0.0);
-        if travel > contact.margins {
-            for (body, sign) in contact.bodies.into_iter().zip([1.0, -1.0]) {
-                if world.islands.is_undisturbed(body) && world.bodies.table[body].is_dynamic() {
+    pub fn note(&mut self, contact: &Contact, velocity: Vec2, world: &World, horizon: f32) -> bool {
+        let closing = -velocity.dot(contact.normal) * horizon;
+        if closing <= contact.margins {
+            return false;
+        }
+        let travel = closing - contact.gaps[0].min(contact.gaps[1]).max(0.0);
+        let is_first = |body: BodyIx| contact.tag.expects_blow() || world.islands.is_undisturbed(body);
+        let mut is_expected = false;
+        for (body, sign) in contact.bodies.into_iter().zip([1.0, -1.0]) {
+            if is_first(body) && world.bodies.table[body].is_dynamic() {
+                if travel > contact.margins {
                     self.reach(body, contact.normal * (sign * travel), 0.0);
                 }
+                is_expected = travel <= contact.margins;
             }
         }
+        is_expected && !contact.tag.expects_blow()
     }
 
     /// Lists a blow, unless the body has had one that is within `slack` metres of it.
@@ -87,7 +96,8 @@ impl Anticipation {
                 let legs = contact.bodies.map(|body| Leg::of(&world.bodies, body, Vec2::ZERO, 0.0));
                 Sweep { shapes: &world.shapes, pair: contact.shapes, legs }.fill(0.0, travel, contact);
                 if contact.is_active() {
-                    *label = activate(world, place);
+ contact.tag.set_expects_blow(true);
+ *label = activate(world, place);
                 }
             }
         }
@@ -116,8 +126,11 @@ impl Anticipation {
             let legs = pair.map(|shape| Leg::of(bodies, shapes.table[shape].body, Vec2::ZERO, 0.0));
             let (normal, gap) = Sweep { shapes, pair, legs }.separation(0.0);
             let (closing, gap) = (if pair[0] == own { -normal } else { normal }.dot(loss), gap.max(0.0));
+// A gap that all but closes counts too, or a body could land on one of its two supports alone.
+            if closing > margins.max(gap - margins) && gap > 0.9 * margins {
+                self.pairs.insert(sorted(pair), loss.length() + margins);
+            }
             if closing > gap.max(margins) {
-                self.pairs.extend((gap > 0.9 * margins).then_some((sorted(pair), loss.length())));
                 self.reach(other, loss * (1.0 - gap / closing), margins);
             }
         }

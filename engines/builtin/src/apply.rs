@@ -42,7 +42,11 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     fn edit(&mut self, batch: &Batch) -> Checked {
-        self.world.settings = batch.world;
+        let before = std::mem::replace(&mut self.world.settings, batch.world);
+        if before.gravity != batch.world.gravity || (before.sleep.is_on() && !batch.world.sleep.is_on()) {
+            let all = (0..self.world.bodies.table.all().len() as u32).map(BodyIx);
+            all.for_each(|index| self.keep_awake(index));
+        }
         self.world.pairs.set.wants_events = batch.world.touches.is_on();
 
         batch.removed_joints.iter().try_for_each(|&id| self.remove_joint(id))?;
@@ -64,8 +68,10 @@ impl Editor<'_> {
 
         for push in batch.impulses {
             if let Some((body, motion)) = self.pushed(push)? {
-                motion.velocity += push.linear * body.inverse_mass;
-                motion.spin += push.angular * body.inverse_inertia;
+                let (linear, angular) = (push.linear * body.inverse_mass, push.angular * body.inverse_inertia);
+                (motion.velocity, motion.spin) = (motion.velocity + linear, motion.spin + angular);
+                let (rim, rest) = (angular * body.size(), &mut self.world.bodies.rests[push.body.into()]);
+                rest.pushed = [rest.pushed[0] + linear.x, rest.pushed[1] + linear.y, rest.pushed[2] + rim];
             }
         }
         for push in batch.forces {

@@ -108,6 +108,8 @@ pub struct Rest {
     pub accelerating: f32,
     /// What the last step added to its velocity, and to the speed of its rim.
     pub gain: [f32; 3],
+    /// What impulses have added to those since.
+    pub pushed: [f32; 3],
 }
 
 impl Rest {

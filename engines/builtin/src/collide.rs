@@ -75,7 +75,7 @@ struct Review {
     first: usize,
     labels: Vec<Label>,
     parted: Selection,
-    /// Those that have become active or idle, lack a colour, or have a body that sleeps.
+    /// Those that have become active or idle, lack a colour, expect a blow, or have a body that sleeps.
     changed: Selection,
     /// Those that are active, and have one dynamic body.
     landings: Selection,
@@ -185,7 +185,7 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
             let tag = contact.tag;
             let [awake_a, awake_b] = if sleepers.any { contact.bodies.map(is_awake) } else { tag.dynamic() };
             let has_sleeper = (tag.dynamic()[0] & !awake_a) | (tag.dynamic()[1] & !awake_b);
-            let as_active = has_sleeper | (tag.color == Color::NONE) | (tag.color == Color::OVERFLOW);
+            let as_active = has_sleeper | tag.expects_blow() | (tag.color == Color::NONE) | (tag.color == Color::OVERFLOW);
             let as_idle = !(awake_a | awake_b) | (tag.color != Color::NONE);
             review
                 .changed
@@ -227,7 +227,8 @@ fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, passages, .
             let contact = &mut pairs.contacts[place];
             let is_asleep = are_awake(contact, bodies) == [false; 2];
             if is_asleep || !contact.is_active() {
-                let color = std::mem::replace(&mut contact.tag.color, Color::NONE);
+                contact.tag.set_expects_blow(false);
+let color = std::mem::replace(&mut contact.tag.color, Color::NONE);
                 if color != Color::NONE {
                     pairs.graph.release(color, contact.moved());
                     islands.unlink(contact.bodies, bodies);
@@ -255,13 +256,17 @@ fn activate(
         if awake_a != awake_b && tag.dynamic()[usize::from(awake_a)] {
             disturbed.push(ends);
         }
+        let [a, b] = ends.map(|body| world.bodies.motions[body].velocity);
+        if tag.color == Color::NONE || tag.expects_blow() {
+            let expects_blow = anticipation.note(contact, b - a, world, horizon);
+            world.pairs.contacts[place].tag.set_expects_blow(expects_blow);
+        }
         if tag.color == Color::OVERFLOW {
             let contact = &mut world.pairs.contacts[place];
             contact.tag.color = world.pairs.graph.take(contact.moved());
             labels[place] = Label::of(contact);
         } else if tag.color == Color::NONE {
-            let [a, b] = ends.map(|body| world.bodies.motions[body].velocity);
-            anticipation.note(contact, b - a, world, horizon);
+            
             labels[place] = add_to_graph(world, place);
 
             let is_link = tag.dynamic() == [true; 2] && awake_a && awake_b;

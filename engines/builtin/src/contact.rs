@@ -74,7 +74,7 @@ pub struct Tag {
     /// What the host has been told.
     touching: u8,
     /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, whether they are swept, whether they
-    /// have a belt or rolling resistance, and whether either is one-way.
+    /// have a belt or rolling resistance, whether either is one-way, and whether a blow is expected.
     traits: u8,
 }
 
@@ -110,6 +110,17 @@ impl Tag {
     #[inline]
     pub fn is_one_way(self) -> bool {
         self.traits & 32 != 0
+    }
+
+    /// Whether the contact became active in the last step for a blow that may not have come yet.
+    #[inline]
+    pub fn expects_blow(self) -> bool {
+        self.traits & 64 != 0
+    }
+
+    #[inline]
+    pub fn set_expects_blow(&mut self, expects: bool) {
+        self.traits = self.traits & !64 | u8::from(expects) << 6;
     }
 
     /// Which of the two bodies impulses move.

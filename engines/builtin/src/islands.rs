@@ -5,8 +5,7 @@
 
 use enginebay_api::Vec2;
 
-use crate::body::Bodies;
-use crate::contact::Contact;
+use crate::body::{Bodies, Slot};
 use crate::joint::{Joints, Kind};
 use crate::math::Aabb;
 use crate::table::{BodyIx, IslandIx, Table};
@@ -18,8 +17,11 @@ const COLLISION_MEMORY: f32 = 0.6;
 const LANDING_COLLISIONS: f32 = 3.0;
 /// In visits to a contact, of about 4 ns: what an island may spend on the blows of such a landing beyond what it earns by
 /// coming to rest, and what it may spend in all.
-const LANDING_EFFORT: f32 = 4e6;
+const LANDING_EFFORT: f32 = 8e6;
 const MAX_LANDING_EFFORT: f32 = 6e7;
+/// Toward either of these, likewise, its shocks become cheaper and less exact.
+const AMPLE_EFFORT: f32 = 4e5;
+const MAX_AMPLE_EFFORT: f32 = 1.8e7;
 
 /// What following the blows of a landing has cost and earned, in visits to a contact.
 #[derive(Clone, Copy, Default)]
@@ -85,6 +87,12 @@ impl Island {
         self.history.total_collisions < LANDING_COLLISIONS * self.bodies as f32
             && (spent - earned).max(0.0) + effort < LANDING_EFFORT
             && spent < MAX_LANDING_EFFORT
+    }
+
+    /// From 0 to 1, as its landing begins to use up its budget.
+    pub fn thrift(&self) -> f32 {
+        let Effort { spent, earned } = self.history.effort;
+        ((spent - earned) / AMPLE_EFFORT).max(spent / MAX_AMPLE_EFFORT).min(1.0)
     }
 
     /// Whether it has taken a shock since it last had no collisions.
@@ -243,8 +251,9 @@ impl Islands {
         self.histories.get(body).is_none_or(|history| history.collisions <= 0.5)
     }
 
-    /// Makes each island one connected set again, and lets past collisions fade.
-    pub fn split(&mut self, bodies: &mut Bodies, contacts: &[Contact], joints: &Joints) {
+    /// Makes each island one connected set again, and lets past collisions fade. `touching` has the two dynamic bodies
+    /// of each active contact between such.
+    pub fn split(&mut self, bodies: &mut Bodies, touching: impl Iterator<Item = [Slot; 2]>, joints: &Joints) {
         for &body in &bodies.awake {
             let root = self.root(bodies.table[body].island);
             self.histories[body].fade(self.all[root.index()].history.collisions);
@@ -256,13 +265,11 @@ impl Islands {
         for place in 0..bodies.awake.len() {
             self.open(bodies.awake[place], bodies, joints);
         }
-        // Each body's island now has its place in the awake list, and a contact that links two is between awake ones.
-        for contact in
-            contacts.iter().filter(|contact| contact.is_active() && contact.tag.dynamic() == [true; 2])
-        {
-            let roots = contact.bodies.map(|body| self.root(IslandIx(bodies.motions[body].slot.0 - 1)));
+        // Each body's island now has its place in the awake list.
+        touching.for_each(|ends| {
+            let roots = ends.map(|slot| self.root(IslandIx(slot.0 - 1)));
             self.merge(roots);
-        }
+        });
         for &body in bodies.awake.iter().filter(|&&body| bodies.table[body].has_joints) {
             let own = bodies.details[body].joints.iter().map(|&joint| joints.table[joint].bodies);
             own.filter(|ends| ends[1] == body).for_each(|ends| self.link(ends, bodies));

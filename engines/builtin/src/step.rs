@@ -96,7 +96,7 @@ pub fn step(
     if world.since_split >= SPLIT_PERIOD {
         world.since_split = 0.0;
         report::report_give(world, tolerances, &mut scratch.report, output);
-        world.islands.split(&mut world.bodies, &world.pairs.contacts, &world.joints);
+        world.islands.split(&mut world.bodies, iterative.touching(), &world.joints);
         if settings.sleep.is_on() {
             sleep::put_to_sleep(world, &mut output.bodies[first..], &mut scratch.sleep);
         }

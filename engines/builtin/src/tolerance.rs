@@ -61,6 +61,7 @@ struct IslandTolerance {
     is_loose: bool,
 
     affords_whole_shock: bool,
+    thrift: f32,
     usual_mass: f32,
     depth: f32,
 }
@@ -113,7 +114,8 @@ impl Tolerances {
                 takes_shocks: is_wide || is_loose,
                 is_loose,
                 affords_whole_shock,
-                usual_mass: island.usual_mass(),
+                thrift: island.thrift(),
+ usual_mass: island.usual_mass(),
                 depth,
             }
         });
@@ -148,6 +150,11 @@ impl Tolerances {
     /// Whether a shock may go through all of an island, and not only the front of its landing.
     pub fn affords_whole_shock(&self, island: IslandIx) -> bool {
         self.by_island[island.index()].affords_whole_shock
+    }
+
+    /// The first of two values for a landing with budget to spare, and the second for one without.
+    pub fn by_budget(&self, island: IslandIx, [ample, spare]: [f32; 2]) -> f32 {
+        ample + (spare - ample) * self.by_island[island.index()].thrift
     }
 
     /// About how many bodies deep it is, with its heaviest counted as several.

@@ -68,6 +68,6 @@ impl Level {
     /// Out of line as the other levels are, so that the caller's code stays small.
     #[inline(never)]
     pub fn run_baseline<T>(kernel: impl FnOnce(Baseline) -> T) -> T {
-        kernel(Baseline::default())
+        kernel(Default::default())
     }
 }

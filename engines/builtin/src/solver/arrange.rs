@@ -4,13 +4,14 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::IterativeSolver;
+use super::{ContactSet, IterativeSolver};
 use super::bundle::Layout;
 use crate::body::Bodies;
 use crate::contact::Contact;
 use crate::graph::Color;
 use crate::joint::{Joints, Kind};
-use crate::pool::{Shared, ThreadPool};
+use crate::pool::{ChunkOutputs, Shared, ThreadPool};
+use crate::simd::LANES;
 use crate::table::BodyIx;
 
 const CHUNK: usize = 2048;
@@ -36,6 +37,20 @@ pub struct Tally([u32; 2 * Color::COUNT + 1]);
 impl Default for Tally {
     fn default() -> Self {
         Tally([0; _])
+    }
+}
+
+impl<const P: usize> ContactSet<P> {
+    /// Each tally must have the lanes at which its chunk ends.
+    fn list_by_place(&mut self, tallies: &mut ChunkOutputs<Tally>) {
+        self.by_place.clear();
+        let mut left: [_; Color::COUNT] = std::array::from_fn(|color| self.layout.bundles(color));
+        for Tally(ends) in tallies.iter_mut() {
+            for (left, end) in left.iter_mut().zip(ends[P - 1..].iter().step_by(2)) {
+                let begun = (*end as usize).div_ceil(LANES).saturating_sub(left.start);
+                self.by_place.extend(left.take(begun).map(|number| number as u32));
+            }
+        }
     }
 }
 
@@ -71,6 +86,8 @@ impl IterativeSolver {
                 next[label] += 1;
             }
         });
+        singles.list_by_place(tallies);
+        doubles.list_by_place(tallies);
     }
 
     /// Colours the joints of the awake bodies. That holds until joints or their bodies come or go.

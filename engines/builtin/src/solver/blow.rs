@@ -22,8 +22,11 @@ const LEAST_FRONT: f32 = 8.0;
 const SHALLOW: f32 = 15.0;
 /// The least cosine of the angle to gravity, for a fall and for the normal of a floor.
 const UPRIGHT: f32 = 0.8;
-/// A body is firm if it is slower than this share of the blow, or than anything that strikes.
-const FIRM_SHARE: f32 = 0.1;
+/// A body is firm if it is slower than this share of the blow, or than anything that strikes. What speed the firm
+/// keep compresses the pile, so the share is small [while the budget allows](Tolerances::by_budget).
+const FIRM_SHARE: [f32; 2] = [0.02, 0.1];
+/// In bodies, likewise: a front counts as this much deeper than it is.
+const EXTRA_DEPTH: [f32; 2] = [10.0, 3.0];
 
 /// In bodies: the front of a pile that is mostly firm counts as no deeper.
 const MAX_FRONT_DEPTH: f32 = 20.0;
@@ -79,7 +82,7 @@ impl Blow {
     /// In bodies, of the part of an island that takes it, which has so many members.
     pub fn depth(&self, members: usize, island: IslandIx, tolerances: &Tolerances) -> f32 {
         let of_island = tolerances.depth(island);
-        let of_front = 3.0 + 2.0 * members as f32 / self.contacts as f32;
+        let of_front = tolerances.by_budget(island, EXTRA_DEPTH) + 2.0 * members as f32 / self.contacts as f32;
         match self.ground {
             None => of_island,
             Some(_) if self.firm as usize > members || !tolerances.affords_whole_shock(island) => {
@@ -207,16 +210,16 @@ impl Blows {
     /// Also sums the momenta.
     fn find_roles(&mut self, input: &Input) {
         self.all.iter_mut().flatten().for_each(|blow| (blow.momenta, blow.firm) = Default::default());
-        self.roles.clear();
-        self.roles.push(Role::Elsewhere);
+        self.roles.clear(); self.roles.push(Role::Elsewhere);
         self.roles.extend(input.bodies.slots().map(|(index, slot)| {
-            let Some(blow) = &mut self.all[input.island(slot).index()] else { return Role::Elsewhere };
+            let island = input.island(slot);
+let Some(blow) = &mut self.all[island.index()] else { return Role::Elsewhere };
             let (velocity, body) = (input.bodies.motions[index].velocity, &input.bodies.table[index]);
             for (momentum, frame) in blow.momenta.iter_mut().zip(blow.velocities) {
                 *momentum += (velocity - frame).dot(blow.normal) * body.inverse_mass.inverse_or_zero();
             }
             // What hangs from a joint may give way.
-            let most = STRIKING.max(FIRM_SHARE * blow.speed);
+            let most = STRIKING.max(input.tolerances.by_budget(island, FIRM_SHARE) * blow.speed);
             let is_slow = |ground: Vec2| (velocity - ground).length_squared() < most * most;
             let is_firm = blow.ground.is_some_and(is_slow) && !body.has_joints;
             blow.firm += u32::from(is_firm);

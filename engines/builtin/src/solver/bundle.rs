@@ -9,14 +9,17 @@ use crate::body::Bodies;
 
 use crate::simd::{Indices, LANES, Part, Scalar, Width, prefetch};
 
+/// How many bundles ahead their constraints are prefetched.
+pub const AHEAD: usize = 2;
+
 /// One visit to every constraint.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pass {
-    /// In the first substep: fill the bundles, and apply the last step's impulses again.
+    /// In the first substep: fill the joints' bundles, and apply the last step's impulses again.
     Prepare,
     /// Before the bodies move: hold them, with a bias that corrects errors.
     Solve,
-    /// After they move: hold them, and take away the speed of that bias_rate, which would otherwise be a bounce.
+    /// After they move: hold them, and take away the speed of that bias, which would otherwise be a bounce.
     Relax,
 }
 
@@ -32,6 +35,8 @@ pub struct Members<'a> {
 pub trait Bundle: Zeroable + Copy + Send {
     /// How such a constraint is kept between steps.
     type Stored: Sync;
+    /// Whether the bundles are [filled](super::load) before the first pass, and not in it.
+    const IS_LOADED_AHEAD: bool;
 
     fn load<W: Width>(
         &mut self,
@@ -96,10 +101,10 @@ impl Layout {
         bundles.resize(self.counts.len().max(bundles.len()), B::zeroed());
     }
 
-    /// Starts fetching the constraints of the bundle that comes soon after this one.
+    /// Starts fetching the constraints of a bundle, if there is one of that number.
     #[inline(always)]
     pub fn prefetch<T>(&self, bundle: usize, stored: &[T]) {
-        if let Some(which) = self.members.get(bundle + 2) {
+        if let Some(which) = self.members.get(bundle) {
             which.0.iter().for_each(|&index| prefetch(stored, index as usize));
         }
     }
@@ -123,10 +128,12 @@ pub struct Run<'a, B: Bundle> {
 impl<B: Bundle> Run<'_, B> {
     #[inline(always)]
     pub fn visit<W: Width>(&mut self, width: W, pass: Pass) {
-        for (bundle, number) in self.bundles.iter_mut().zip(self.first..) {
-            let members = self.layout.members(number);
-            if pass == Pass::Prepare {
-                self.layout.prefetch(number, self.stored);
+        for (place, number) in (0..self.bundles.len()).zip(self.first..) {
+            // A kernel reads its columns out of order, which the CPU does not take for a stream.
+            prefetch(self.bundles, place + 1);
+            let (bundle, members) = (&mut self.bundles[place], self.layout.members(number));
+            if pass == Pass::Prepare && !B::IS_LOADED_AHEAD {
+                self.layout.prefetch(number + AHEAD, self.stored);
                 bundle.load(width, members, self.stored, self.bodies, self.state);
             }
             for part in Part::covering(width, members.count) {

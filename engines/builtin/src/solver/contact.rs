@@ -264,7 +264,7 @@ impl<const P: usize> Contacts<P> {
 /// Applies and returns the impulses `λ ≥ 0` for which `errors + K (λ - old) ≥ 0`, with equality wherever `λ > 0`.
 /// `K` has `stiffness` on its diagonal.
 ///
-/// For two points: solve for both as if they could bias_rate, clamp the first, solve the second given the first,
+/// For two points: solve for both as if they could pull, clamp the first, solve the second given the first,
 /// and then the first given the second. That is exact in each of the four cases of the complementarity problem.
 #[inline(always)]
 pub fn solve_normals<R: Real, const P: usize>(
@@ -316,6 +316,7 @@ pub fn solve_friction<R: Real>(
 
 impl<const P: usize> Bundle for Contacts<P> {
     type Stored = Contact;
+    const IS_LOADED_AHEAD: bool = true;
 
     #[inline(always)]
     fn load<W: Width>(

@@ -310,6 +310,7 @@ fn along<R: Real>(direction: Xy<R>, span: Xy<R>, lever_a: Xy<R>, lever_b: Xy<R>)
 
 impl Bundle for Joints {
     type Stored = Joint;
+    const IS_LOADED_AHEAD: bool = false;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn load<W: Width>(

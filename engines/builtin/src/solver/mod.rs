@@ -16,6 +16,7 @@ mod impact;
 mod joint;
 mod joint_rows;
 mod linkage;
+mod load;
 mod row;
 mod shock;
 mod state;
@@ -38,7 +39,7 @@ use state::{Arrays, Substep};
 use store::Outcomes;
 use surface::Surfaces;
 
-use crate::body::Bodies;
+use crate::body::{Bodies, Slot};
 use crate::contact::Contact;
 use crate::graph::ConstraintGraph;
 
@@ -46,7 +47,7 @@ use crate::mechanisms::Mechanisms;
 use crate::pair_set::PairSet;
 use crate::pool::ChunkOutputs;
 use crate::shape::Shapes;
-use crate::simd::{Level, Record};
+use crate::simd::{Level, Record, each_bit};
 use crate::solution::{Solution, Waypoint};
 use crate::table::JointIx;
 use crate::tolerance::Tolerances;
@@ -57,6 +58,16 @@ use crate::world::World;
 struct ContactSet<const P: usize> {
     layout: Layout,
     bundles: Vec<Contacts<P>>,
+    /// The numbers of the bundles, in the order in which their contacts lie in memory. Going by colour would fetch each
+    /// part of that memory once for each colour.
+    by_place: Vec<u32>,
+}
+
+impl<const P: usize> ContactSet<P> {
+    fn touching(&self) -> impl Iterator<Item = [Slot; 2]> {
+        let both_moved = |bundle: &Contacts<P>| each_bit(bundle.moved.0[0] & bundle.moved.0[1]);
+        self.each().flat_map(move |(_, bundle)| both_moved(bundle).map(|lane| bundle.ends.slots(lane)))
+    }
 }
 
 #[derive(Default)]
@@ -89,6 +100,12 @@ impl IterativeSolver {
     /// How many contacts were solved in the last step.
     pub fn contact_count(&self) -> usize {
         self.singles.layout.count() + self.doubles.layout.count()
+    }
+
+    /// The bodies of each of those that is between two dynamic ones. The bundles have them in far less memory than the
+    /// contacts do.
+    pub fn touching(&self) -> impl Iterator<Item = [Slot; 2]> {
+        self.singles.touching().chain(self.doubles.touching())
     }
 
     fn level(&self) -> Level {

@@ -19,6 +19,7 @@ use super::{ContactSet, Input, IterativeSolver};
 use crate::body::{Motion, Slot};
 use crate::graph::Color;
 use crate::islands::Effort;
+use crate::math::UNBOUNDED;
 use crate::simd::{Column, LANES, Part, Real, Record, Scalar, Width, dispatch, each_bit};
 use crate::table::IslandIx;
 use crate::tolerance::shock_passes;
@@ -29,6 +30,15 @@ use crate::world::World;
 const FIRM: Effort = Effort { spent: 4.0, earned: 400.0 };
 /// The momentum falls short of 1 by this over the depth of the pile, which damps its slowest vibration best.
 const DAMPING: f32 = 3.5;
+/// Metres: a gap that is wider at the end of a step is left to the next, which also knows the contacts beside it.
+const SHUT: f32 = 0.005;
+
+/// How fast a gap may close: within one step, or at any speed if it is wider than some metres.
+#[derive(Clone, Copy)]
+struct Closing {
+    step_rate: f32,
+    widest: f32,
+}
 
 /// A contact that a shock passes through.
 #[derive(Clone, Copy)]
@@ -140,10 +150,11 @@ impl IterativeSolver {
             pile.velocities.extend(pile.slots.iter().map(|&slot| start(slot, &arrays.velocities)));
             pile.before.clone_from(&pile.velocities);
 
-            let depth = blow.depth(members.len(), island, input.tolerances);
+            let depth = blow.depth(members.len(), island, input.tolerances) ;
+            let closing = Closing { step_rate: substep.step_rate, widest: if is_start { UNBOUNDED } else { SHUT } };
             for number in 0..shock_passes(depth) as u32 {
                 let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth).max(0.0);
-                dispatch!(input.level, width => pile.pass(width, momentum, substep.step_rate));
+                dispatch!(input.level, width => pile.pass(width, momentum, closing));
             }
 
             let (firm, share) = (blow.firm as f32, 1.0 / members.len() as f32);
@@ -247,7 +258,7 @@ impl Pile {
     /// One visit to each contact. A share `momentum` of the last pass's change is made again first, to impulses and
     /// velocities alike.
     #[inline(always)]
-    fn pass<W: Width>(&mut self, width: W, momentum: f32, step_rate: f32) {
+    fn pass<W: Width>(&mut self, width: W, momentum: f32, closing: Closing) {
         let flat: [&mut [f32]; 2] = [cast_slice_mut(&mut self.velocities), cast_slice_mut(&mut self.before)];
         let [now, before] = flat;
         for (now, before) in now.iter_mut().zip(before) {
@@ -256,10 +267,10 @@ impl Pile {
         let (velocities, mut done) = (Cell::from_mut(&mut self.velocities[..]).as_slice_of_cells(), [0; 2]);
         for &[ones, twos] in &self.colors {
             for bundle in &mut self.singles[done[0]..ones] {
-                bundle.solve(width, velocities, momentum, step_rate);
+                bundle.solve(width, velocities, momentum, closing);
             }
             for bundle in &mut self.doubles[done[1]..twos] {
-                bundle.solve(width, velocities, momentum, step_rate);
+                bundle.solve(width, velocities, momentum, closing);
             }
             done = [ones, twos];
         }
@@ -291,7 +302,7 @@ impl<const P: usize> Packed<P> {
 
     /// A gap may close in this step, and no more.
     #[inline(always)]
-    fn solve<W: Width>(&mut self, width: W, all: &[Cell<Record>], momentum: f32, step_rate: f32) {
+    fn solve<W: Width>(&mut self, width: W, all: &[Cell<Record>], momentum: f32, closing: Closing) {
         let bundle = &self.contacts;
         for part in Part::covering(width, self.count) {
             let (rows, masses, zero) = (bundle.normal_rows(part), bundle.ends.masses(part), part.splat(0.0));
@@ -299,8 +310,9 @@ impl<const P: usize> Packed<P> {
             let (mut old, mut errors, mut stiffness) = ([zero; P], [zero; P], [zero; P]);
             for i in 0..P {
                 old[i] = extrapolate(part, &mut self.normals[i], momentum);
-                errors[i] =
-                    velocities.along(&rows[i]) + part.get(&bundle.points[i].gap).positive_part() * step_rate;
+                let gap = part.get(&bundle.points[i].gap).positive_part();
+                let allowed = gap.if_above(gap.like(closing.widest), gap.like(UNBOUNDED), gap * closing.step_rate);
+                errors[i] = velocities.along(&rows[i]) + allowed;
                 stiffness[i] = masses.parallel_coupling(&rows[i], &rows[i]);
             }
             let (new, mut load) =

@@ -5,10 +5,11 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::bundle::AHEAD;
 use super::{ContactSet, IterativeSolver};
 use crate::contact::Contact;
 use crate::pool::{Shared, ThreadPool};
-use crate::simd::{Width, dispatch, each_bit};
+use crate::simd::{LANES, Width, dispatch, each_bit, prefetch};
 use crate::table::BodyIx;
 use crate::world::World;
 
@@ -16,13 +17,20 @@ use crate::world::World;
 const CHUNK: usize = 32;
 
 /// What has happened to contacts in a step, by their places in the list.
-#[derive(Default)]
 pub struct Outcomes {
     /// Those that have begun to touch, and then those that have ceased. A pair may do both within a step.
     begun: Vec<u32>,
     ended: Vec<u32>,
     /// Those that have pressed a body deep into something that does not yield.
     squeezed: Vec<u32>,
+}
+
+/// With room for a whole chunk, so that no later step allocates.
+impl Default for Outcomes {
+    fn default() -> Self {
+        let [begun, ended, squeezed] = std::array::from_fn(|_| Vec::with_capacity(CHUNK * LANES));
+        Outcomes { begun, ended, squeezed }
+    }
 }
 
 impl IterativeSolver {
@@ -70,12 +78,16 @@ impl<const P: usize> ContactSet<P> {
     fn store<W: Width>(
         &self,
         width: W,
-        bundles: Range<usize>,
+        places: Range<usize>,
         (contacts, rate): (&[Cell<Contact>], f32),
         Outcomes { begun, ended, squeezed }: &mut Outcomes,
     ) {
-        for number in bundles {
-            self.layout.prefetch(number, contacts);
+        for place in places {
+            if let Some(&soon) = self.by_place.get(place + AHEAD) {
+                self.layout.prefetch(soon as usize, contacts);
+                prefetch(&self.bundles, soon as usize);
+            }
+            let number = self.by_place[place] as usize;
             let members = self.layout.members(number);
             let lanes = self.bundles[number].store(width, members, contacts, rate);
             for (list, lanes) in [&mut *begun, &mut *ended, &mut *squeezed].into_iter().zip(lanes) {

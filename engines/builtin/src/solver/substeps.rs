@@ -38,6 +38,7 @@ impl IterativeSolver {
         let pool = if is_small { &mut ThreadPool::default() } else { pool };
 
         self.each_body(pool, |first, arrays| arrays.load(&input, first - 1, h));
+        self.load_contacts(&input, pool);
         self.pass(Pass::Prepare, &input, pool);
         if input.shapes.any_supplement {
             self.load_surfaces(&input);

@@ -44,6 +44,7 @@ width! {
     join |blocks| _mm256_set_m128(blocks[1], blocks[0]);
     split |a| [_mm256_castps256_ps128(a), _mm256_extractf128_ps::<1>(a)];
     zip _mm256_unpacklo_ps, _mm256_unpackhi_ps;
+    at_least _mm256_max_ps, at_most _mm256_min_ps;
     compress |bits, a| {
         let lanes = _mm_cvtsi64_si128(SET_LANES[bits as usize & 0xff]);
         _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(lanes))

@@ -50,5 +50,6 @@ width! {
         _mm512_extractf32x4_ps::<3>(a),
     ];
     zip _mm512_unpacklo_ps, _mm512_unpackhi_ps;
+    at_least _mm512_max_ps, at_most _mm512_min_ps;
     compress |bits, a| _mm512_maskz_compress_ps(bits as u16, a);
 }

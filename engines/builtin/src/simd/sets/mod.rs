@@ -9,7 +9,7 @@
 /// from such a value or from another vector, so it is the same proof.
 ///
 /// `join` takes the records of every fourth lane, `split` hands them back, and `zip` interleaves two vectors within
-/// each block of four lanes.
+/// each block of four lanes. `at_least` and `at_most` must give their second operand for equal zeros and for NaN.
 #[allow(unused_macros, reason = "some targets have no SIMD")]
 macro_rules! width {
     (
@@ -27,6 +27,7 @@ macro_rules! width {
         join |$join_a:ident| $join:expr;
         split |$split_a:ident| $split:expr;
         zip $zip_low:path, $zip_high:path;
+        $(at_least $max:path, at_most $min:path;)?
         $(compress |$compress_bits:ident, $compress_a:ident| $compress:expr;)?
     ) => {
         #[allow(unused_unsafe, reason = "not every set's intrinsics are unsafe")]
@@ -94,6 +95,18 @@ macro_rules! width {
                     let $flags_a = self.0;
                     Masks(width!(@run $has_flags))
                 }
+
+                $(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    fn at_least(self, floor: Reals) -> Reals {
+                        Reals(width!(@run $max(self.0, floor.0)))
+                    }
+
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    fn at_most(self, ceiling: Reals) -> Reals {
+                        Reals(width!(@run $min(self.0, ceiling.0)))
+                    }
+                )?
 
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 fn root(self) -> Reals {

@@ -24,6 +24,7 @@ width! {
     join |blocks| blocks[0];
     split |a| [a];
     zip _mm_unpacklo_ps, _mm_unpackhi_ps;
+    at_least _mm_max_ps, at_most _mm_min_ps;
 }
 
 #[inline]
