@@ -96,8 +96,8 @@ impl Anticipation {
                 let legs = contact.bodies.map(|body| Leg::of(&world.bodies, body, Vec2::ZERO, 0.0));
                 Sweep { shapes: &world.shapes, pair: contact.shapes, legs }.fill(0.0, travel, contact);
                 if contact.is_active() {
- contact.tag.set_expects_blow(true);
- *label = activate(world, place);
+                    contact.tag.set_expects_blow(true);
+                    *label = activate(world, place);
                 }
             }
         }
@@ -126,7 +126,7 @@ impl Anticipation {
             let legs = pair.map(|shape| Leg::of(bodies, shapes.table[shape].body, Vec2::ZERO, 0.0));
             let (normal, gap) = Sweep { shapes, pair, legs }.separation(0.0);
             let (closing, gap) = (if pair[0] == own { -normal } else { normal }.dot(loss), gap.max(0.0));
-// A gap that all but closes counts too, or a body could land on one of its two supports alone.
+            // A gap that all but closes counts too, or a body could land on one of its two supports alone.
             if closing > margins.max(gap - margins) && gap > 0.9 * margins {
                 self.pairs.insert(sorted(pair), loss.length() + margins);
             }

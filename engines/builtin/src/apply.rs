@@ -68,7 +68,8 @@ impl Editor<'_> {
 
         for push in batch.impulses {
             if let Some((body, motion)) = self.pushed(push)? {
-                let (linear, angular) = (push.linear * body.inverse_mass, push.angular * body.inverse_inertia);
+                let (linear, angular) =
+                    (push.linear * body.inverse_mass, push.angular * body.inverse_inertia);
                 (motion.velocity, motion.spin) = (motion.velocity + linear, motion.spin + angular);
                 let (rim, rest) = (angular * body.size(), &mut self.world.bodies.rests[push.body.into()]);
                 rest.pushed = [rest.pushed[0] + linear.x, rest.pushed[1] + linear.y, rest.pushed[2] + rim];

@@ -185,7 +185,10 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
             let tag = contact.tag;
             let [awake_a, awake_b] = if sleepers.any { contact.bodies.map(is_awake) } else { tag.dynamic() };
             let has_sleeper = (tag.dynamic()[0] & !awake_a) | (tag.dynamic()[1] & !awake_b);
-            let as_active = has_sleeper | tag.expects_blow() | (tag.color == Color::NONE) | (tag.color == Color::OVERFLOW);
+            let as_active = has_sleeper
+                | tag.expects_blow()
+                | (tag.color == Color::NONE)
+                | (tag.color == Color::OVERFLOW);
             let as_idle = !(awake_a | awake_b) | (tag.color != Color::NONE);
             review
                 .changed
@@ -228,7 +231,7 @@ fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, passages, .
             let is_asleep = are_awake(contact, bodies) == [false; 2];
             if is_asleep || !contact.is_active() {
                 contact.tag.set_expects_blow(false);
-let color = std::mem::replace(&mut contact.tag.color, Color::NONE);
+                let color = std::mem::replace(&mut contact.tag.color, Color::NONE);
                 if color != Color::NONE {
                     pairs.graph.release(color, contact.moved());
                     islands.unlink(contact.bodies, bodies);
@@ -266,7 +269,6 @@ fn activate(
             contact.tag.color = world.pairs.graph.take(contact.moved());
             labels[place] = Label::of(contact);
         } else if tag.color == Color::NONE {
-            
             labels[place] = add_to_graph(world, place);
 
             let is_link = tag.dynamic() == [true; 2] && awake_a && awake_b;

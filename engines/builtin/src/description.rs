@@ -15,7 +15,7 @@ pub fn describe() -> Description {
         .concept("broad phase", "Grid, Quadtree")
         .concept("step", "substeps")
         .concept("teardown", "drop")
-.concept("effort", "substeps")
+        .concept("effort", "substeps")
         .integer("substeps", 4, 1..=64, "Substeps a tick of the iterative solver; more make piles stiffer")
         .choice("broadphase", &["grid", "quadtree"], "What finds the shapes that are near each other")
         .real(

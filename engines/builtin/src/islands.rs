@@ -17,11 +17,11 @@ const COLLISION_MEMORY: f32 = 0.6;
 const LANDING_COLLISIONS: f32 = 3.0;
 /// In visits to a contact, of about 4 ns: what an island may spend on the blows of such a landing beyond what it earns by
 /// coming to rest, and what it may spend in all.
-const LANDING_EFFORT: f32 = 8e6;
+const LANDING_EFFORT: f32 = 4e6;
 const MAX_LANDING_EFFORT: f32 = 6e7;
 /// Toward either of these, likewise, its shocks become cheaper and less exact.
-const AMPLE_EFFORT: f32 = 4e5;
-const MAX_AMPLE_EFFORT: f32 = 1.8e7;
+const AMPLE_EFFORT: f32 = 2e5;
+const MAX_AMPLE_EFFORT: f32 = 6e6;
 
 /// What following the blows of a landing has cost and earned, in visits to a contact.
 #[derive(Clone, Copy, Default)]

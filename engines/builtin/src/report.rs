@@ -17,7 +17,7 @@ const SQUASHED_CONTACTS: usize = 10;
 const HEAVY: f32 = 30.0;
 
 /// Metres a second: a heap that rises as a whole at this speed is springing back.
-const REBOUND: f32 = 0.2;
+const REBOUND: f32 = 0.12;
 
 #[derive(Default)]
 pub struct Scratch {

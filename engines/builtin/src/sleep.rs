@@ -26,15 +26,15 @@ impl Rest {
             return self.reset();
         }
         let gain: [f32; 3] = std::array::from_fn(|axis| gain[axis] + self.pushed[axis]);
-let least = dt * if is_on_soft { LEAST_SOFT_ACCELERATION } else { LEAST_ACCELERATION };
+        let least = dt * if is_on_soft { LEAST_SOFT_ACCELERATION } else { LEAST_ACCELERATION };
         let agreement: f32 = gain.iter().zip(self.gain).map(|(now, before)| now * before).sum();
         let accelerating = if agreement > least * least { self.accelerating + dt } else { 0.0 };
         *self = Rest {
             time: if accelerating > ACCELERATING_TIME { 0.0 } else { self.time + dt },
             accelerating,
             gain,
- pushed: [0.0; 3],
- ..*self
+            pushed: [0.0; 3],
+            ..*self
         };
     }
 }

@@ -115,7 +115,7 @@ impl Tolerances {
                 is_loose,
                 affords_whole_shock,
                 thrift: island.thrift(),
- usual_mass: island.usual_mass(),
+                usual_mass: island.usual_mass(),
                 depth,
             }
         });

@@ -4,8 +4,8 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::{ContactSet, IterativeSolver};
 use super::bundle::Layout;
+use super::{ContactSet, IterativeSolver};
 use crate::body::Bodies;
 use crate::contact::Contact;
 use crate::graph::Color;

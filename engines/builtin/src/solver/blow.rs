@@ -82,7 +82,8 @@ impl Blow {
     /// In bodies, of the part of an island that takes it, which has so many members.
     pub fn depth(&self, members: usize, island: IslandIx, tolerances: &Tolerances) -> f32 {
         let of_island = tolerances.depth(island);
-        let of_front = tolerances.by_budget(island, EXTRA_DEPTH) + 2.0 * members as f32 / self.contacts as f32;
+        let of_front =
+            tolerances.by_budget(island, EXTRA_DEPTH) + 2.0 * members as f32 / self.contacts as f32;
         match self.ground {
             None => of_island,
             Some(_) if self.firm as usize > members || !tolerances.affords_whole_shock(island) => {
@@ -210,10 +211,11 @@ impl Blows {
     /// Also sums the momenta.
     fn find_roles(&mut self, input: &Input) {
         self.all.iter_mut().flatten().for_each(|blow| (blow.momenta, blow.firm) = Default::default());
-        self.roles.clear(); self.roles.push(Role::Elsewhere);
+        self.roles.clear();
+        self.roles.push(Role::Elsewhere);
         self.roles.extend(input.bodies.slots().map(|(index, slot)| {
             let island = input.island(slot);
-let Some(blow) = &mut self.all[island.index()] else { return Role::Elsewhere };
+            let Some(blow) = &mut self.all[island.index()] else { return Role::Elsewhere };
             let (velocity, body) = (input.bodies.motions[index].velocity, &input.bodies.table[index]);
             for (momentum, frame) in blow.momenta.iter_mut().zip(blow.velocities) {
                 *momentum += (velocity - frame).dot(blow.normal) * body.inverse_mass.inverse_or_zero();

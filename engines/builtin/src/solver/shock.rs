@@ -14,13 +14,14 @@ use bytemuck::{Zeroable, cast_slice_mut};
 use super::blow::Blows;
 use super::contact::{Contacts, solve_friction, solve_normals};
 use super::handover::{ContactImpulse, Tracked};
+use super::row::Moved;
 use super::surface::Surfaces;
 use super::{ContactSet, Input, IterativeSolver};
 use crate::body::{Motion, Slot};
 use crate::graph::Color;
 use crate::islands::Effort;
 use crate::math::UNBOUNDED;
-use crate::simd::{Column, LANES, Part, Real, Record, Scalar, Width, dispatch, each_bit};
+use crate::simd::{Column, LANES, Level, Part, Real, Record, Scalar, Width, dispatch, each_bit};
 use crate::table::IslandIx;
 use crate::tolerance::shock_passes;
 use crate::world::World;
@@ -32,6 +33,8 @@ const FIRM: Effort = Effort { spent: 4.0, earned: 400.0 };
 const DAMPING: f32 = 3.5;
 /// Metres: a gap that is wider at the end of a step is left to the next, which also knows the contacts beside it.
 const SHUT: f32 = 0.005;
+/// Metres a second, [by the budget](crate::tolerance::Tolerances::by_budget): the mean error that a shock may leave.
+const SETTLED: [f32; 2] = [0.01, 0.15];
 
 /// How fast a gap may close: within one step, or at any speed if it is wider than some metres.
 #[derive(Clone, Copy)]
@@ -150,12 +153,11 @@ impl IterativeSolver {
             pile.velocities.extend(pile.slots.iter().map(|&slot| start(slot, &arrays.velocities)));
             pile.before.clone_from(&pile.velocities);
 
-            let depth = blow.depth(members.len(), island, input.tolerances) ;
-            let closing = Closing { step_rate: substep.step_rate, widest: if is_start { UNBOUNDED } else { SHUT } };
-            for number in 0..shock_passes(depth) as u32 {
-                let momentum = (number as f32 / (number as f32 + 3.0)).min(1.0 - DAMPING / depth).max(0.0);
-                dispatch!(input.level, width => pile.pass(width, momentum, closing));
-            }
+            let depth = blow.depth(members.len(), island, input.tolerances);
+            let closing =
+                Closing { step_rate: substep.step_rate, widest: if is_start { UNBOUNDED } else { SHUT } };
+            let settled = input.tolerances.by_budget(island, SETTLED);
+            let passes = pile.solve(input.level, depth, closing, settled);
 
             let (firm, share) = (blow.firm as f32, 1.0 / members.len() as f32);
             for (member, end) in members.iter_mut().zip(&pile.velocities[1..]) {
@@ -163,7 +165,7 @@ impl IterativeSolver {
                 for Record(own) in [&mut arrays.velocities[index], &mut arrays.unconstrained[index]] {
                     (0..3).for_each(|axis| own[axis] += end.0[axis] - start.0[axis]);
                 }
-                member.effort.spent += share * (shock_passes(depth) * links.len() as f32 + FIRM.spent * firm);
+                member.effort.spent += share * (passes * links.len() as f32 + FIRM.spent * firm);
                 member.effort.earned += share * FIRM.earned * firm;
             }
             track(&pile.singles, links, singles, tracked);
@@ -255,6 +257,29 @@ impl Pile {
         own.iter().for_each(|slot| places[slot.index()] = 0);
     }
 
+    /// Makes passes until the velocities are within about `settled` of their end, and returns how many.
+    fn solve(&mut self, level: Level, depth: f32, closing: Closing, settled: f32) -> f32 {
+        let mut passes = 0.0;
+        while passes < shock_passes(depth).floor() {
+            let momentum = (passes / (passes + 3.0)).min(1.0 - DAMPING / depth).max(0.0);
+            dispatch!(level, width => self.pass(width, momentum, closing));
+            passes += 1.0;
+            // A change takes as many passes to die out as the pile is deep.
+            if passes >= depth && passes % 4.0 == 0.0 && self.mean_change() * depth < settled {
+                break;
+            }
+        }
+        passes
+    }
+
+    /// Metres a second: what the last pass has done to a body's velocity.
+    fn mean_change(&self) -> f32 {
+        let change = |(now, before): (&Record, &Record)| {
+            (now.0[0] - before.0[0]).abs() + (now.0[1] - before.0[1]).abs()
+        };
+        self.velocities.iter().zip(&self.before).map(change).sum::<f32>() / self.velocities.len() as f32
+    }
+
     /// One visit to each contact. A share `momentum` of the last pass's change is made again first, to impulses and
     /// velocities alike.
     #[inline(always)]
@@ -311,7 +336,8 @@ impl<const P: usize> Packed<P> {
             for i in 0..P {
                 old[i] = extrapolate(part, &mut self.normals[i], momentum);
                 let gap = part.get(&bundle.points[i].gap).positive_part();
-                let allowed = gap.if_above(gap.like(closing.widest), gap.like(UNBOUNDED), gap * closing.step_rate);
+                let allowed =
+                    gap.if_above(gap.like(closing.widest), gap.like(UNBOUNDED), gap * closing.step_rate);
                 errors[i] = velocities.along(&rows[i]) + allowed;
                 stiffness[i] = masses.parallel_coupling(&rows[i], &rows[i]);
             }
@@ -325,7 +351,8 @@ impl<const P: usize> Packed<P> {
             let limits = [part.get(&bundle.friction) * load, part.get(&self.belt_speed)];
             let new = solve_friction(&bundle.tangent_row(part), &masses, old, limits, &mut velocities);
             part.set(&mut self.tangent[0], new);
-            bundle.ends.scatter(part, bundle.moved, &velocities, all);
+            // What cannot move gets its own velocity back, which is quicker than leaving its lanes out.
+            bundle.ends.scatter(part, Moved([u32::MAX; 2]), &velocities, all);
         }
     }
 }

@@ -60,6 +60,28 @@ fn a_pyramid_of_any_base_lands_dead() {
     }
 }
 
+/// The tip is a whip: what the rows below leave of their speed comes out there many times over.
+#[test]
+fn a_loose_pyramid_keeps_its_tip_at_any_speed() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for case in 0..24 {
+        let (base, gap) = (random.usize(18..46), 0.02 + 0.14 * random.f32());
+        let (speed, hz) = ([8.0, 12.0, 16.0][case % 3], [60, 120][case % 2]);
+        let mut scene = floored();
+        scene.request.dt = 1.0 / hz as f32;
+        let top = *loose_pyramid(&mut scene, v(0.0, 0.1 + 0.4 * random.f32()), base, gap).last().unwrap();
+        scene.batch.added_bodies[1..].iter_mut().for_each(|def| def.state.velocity.y = -speed);
+        let (start, mut lowest) = (scene.state(top).position, f32::INFINITY);
+        for _ in 0..3 * hz / 2 {
+            scene.run(1);
+            let Vec2 { x, y } = scene.state(top).position;
+            lowest = lowest.min(y);
+            let moved = v(x - start.x, y - lowest);
+            assert!(moved.x.abs() < 0.25 && moved.y < 0.1, "{base}, {gap}, {speed} m/s, {hz} Hz: {moved:?}");
+        }
+    }
+}
+
 /// Balls in a bin, in rows that land one after another. Returns how far their centre of mass rose from its lowest.
 fn rebound_of_heap(scene: &mut Sandbox, [columns, rows]: [usize; 2], friction: f32, stagger: f32) -> f32 {
     let (mut random, width, height) = (fastrand::Rng::with_seed(1), 0.52 * columns as f32 + 0.3, rows as f32);
