@@ -14,6 +14,7 @@ use crate::broad::Search;
 use crate::contact::Contact;
 use crate::islands::Effort;
 use crate::narrow::{Leg, Sweep, ordered};
+use crate::simd::Real;
 use crate::solver::Label;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;

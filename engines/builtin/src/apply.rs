@@ -10,6 +10,7 @@ use crate::broad::Search;
 use crate::joint::Joint;
 use crate::linkage::Linkage;
 use crate::refit::{Refit, refit_body};
+use crate::simd::Real;
 use crate::sleep::wake;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 use crate::validate::{self, Checked, Ids};
@@ -102,8 +103,8 @@ impl Editor<'_> {
             shapes.set_supplement(self.scratch.supplement.surface(shape.id));
             broad.reserve(shape_index);
             let body = &mut bodies.table[index];
-            body.reach = body.reach.max(shapes.table[shape_index].swing + shape.radius);
-            body.thickness = body.thickness.min(shapes.details[shape_index].inner_radius);
+            body.reach = body.reach.at_least(shapes.table[shape_index].swing + shape.radius);
+            body.thickness = body.thickness.at_most(shapes.details[shape_index].inner_radius);
         }
         let World { bodies, joints, islands, sleepers, settings, .. } = self.world;
         if bodies.details[index].can_move() && !(def.state.asleep.is_on() && settings.sleep.is_on()) {

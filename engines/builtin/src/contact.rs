@@ -5,7 +5,7 @@ use enginebay_api::Vec2;
 
 use crate::body::Bodies;
 use crate::math::Pose;
-use crate::simd::{Field, field};
+use crate::simd::{Field, Real, field};
 
 use crate::graph::Color;
 use crate::shape::Shapes;
@@ -208,7 +208,7 @@ impl Contact {
     pub fn approach(&self, bodies: &Bodies) -> f32 {
         let [a, b] = self.bodies.map(|body| &bodies.motions[body]);
         let [first, second] = self.arms.map(|[arm_a, arm_b]| arm_a * a.spin - arm_b * b.spin);
-        (a.velocity - b.velocity).dot(self.normal) + first.max(second)
+        (a.velocity - b.velocity).dot(self.normal) + first.at_least(second)
     }
 
     /// Makes it idle, with nothing cached.
@@ -226,12 +226,12 @@ impl Contact {
     pub fn rolling_resistance(&self, shapes: &Shapes) -> (f32, f32) {
         let [a, b] = self.shapes.map(|shape| shapes.supplement(shape).rolling_resistance);
         let radius =
-            (0..2).filter(|&end| self.tag.dynamic()[end]).map(|end| self.radii[end]).fold(0.0, f32::max);
-        (if radius > 0.0 { a.max(b) } else { 0.0 }, radius)
+            (0..2).filter(|&end| self.tag.dynamic()[end]).map(|end| self.radii[end]).fold(0.0, f32::at_least);
+        (if radius > 0.0 { a.at_least(b) } else { 0.0 }, radius)
     }
 
     pub fn restitution(&self, shapes: &Shapes) -> f32 {
         let [a, b] = self.shapes.map(|shape| shapes.details[shape].surface.restitution);
-        a.max(b)
+        a.at_least(b)
     }
 }

@@ -11,6 +11,7 @@ use crate::body::{Body, Slot};
 use crate::broad::SearchPool;
 use crate::obstacles::time_of_sinking;
 use crate::pool::{ChunkOutputs, ThreadPool};
+use crate::simd::Real;
 use crate::solution::Solution;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
@@ -128,10 +129,10 @@ impl Sweeper<'_> {
         self.solution.spans(bodies.motions[body].slot).find_map(|span @ [start, end]| {
             let [own, other] = [body, owner].map(|body| self.solution.leg(bodies, body, span));
             let shares = shapes.of(body).filter(meets).filter_map(|shape| {
-                let allowance = (ALLOWANCE.0 * shapes.details[shape].inner_radius).min(ALLOWANCE.1);
+                let allowance = (ALLOWANCE.0 * shapes.details[shape].inner_radius).at_most(ALLOWANCE.1);
                 time_of_sinking(self.world, (shape, own), (obstacle, other), allowance)
             });
-            shares.reduce(f32::min).map(|share| start + (end - start) * share)
+            shares.reduce(f32::at_most).map(|share| start + (end - start) * share)
         })
     }
 }
@@ -149,7 +150,7 @@ fn stop(World { bodies, settings, .. }: &World, solution: &mut Solution, stops: 
             (settings.gravity * bodies.table[body].gravity_scale, solution.velocity(slot).0);
         let unearned = 2.0 * gravity.dot(whole - solution.displacement(slot).0);
         let Vec2 { x, y } = match unearned > 0.0 {
-            true => velocity * (1.0 - unearned / velocity.length_squared()).max(0.0).sqrt(),
+            true => velocity * (1.0 - unearned / velocity.length_squared()).at_least(0.0).sqrt(),
             false => velocity,
         };
         // One that cannot move at all is wedged, and must not gather speed.

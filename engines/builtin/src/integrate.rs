@@ -7,7 +7,7 @@ use enginebay_api::{BodyState, Rotation, Vec2};
 use crate::body::{Bodies, Body, Motion, Rest};
 use crate::math::{Vec2d, reduced, sin_cos};
 use crate::pool::{Shared, ThreadPool};
-use crate::simd::{Record, dispatch};
+use crate::simd::{Real, Record, dispatch};
 use crate::solution::Solution;
 use crate::world::World;
 
@@ -83,7 +83,7 @@ fn follow_rest(rest: &mut Rest, body: &Body, motion: &Motion, solution: &Solutio
     // Being pushed out of an overlap moves a body without giving it a velocity.
     let speed = |linear: Vec2, angular: f32| linear.length() + angular.abs() * body.size();
     let (speed, gain) =
-        (speed(velocity, spin).max(0.5 * speed(shift, turn) / dt), velocity - motion.velocity);
+        (speed(velocity, spin).at_least(0.5 * speed(shift, turn) / dt), velocity - motion.velocity);
     let free = (gravity * body.gravity_scale + body.force * body.inverse_mass) * dt;
     let is_on_soft = body.direct_steps == 0 && (gain - free).length_squared() > 0.25 * free.length_squared();
     rest.follow(speed, [gain.x, gain.y, (spin - motion.spin) * body.size()], is_on_soft, dt);

@@ -8,6 +8,7 @@ use enginebay_api::Vec2;
 use crate::body::{Bodies, Slot};
 use crate::joint::{Joints, Kind};
 use crate::math::Aabb;
+use crate::simd::Real;
 use crate::table::{BodyIx, IslandIx, Table};
 
 /// The share of a body's count of collisions that is left after each split.
@@ -85,7 +86,7 @@ impl Island {
     pub fn is_landing(&self, effort: f32) -> bool {
         let Effort { spent, earned } = self.history.effort;
         self.history.total_collisions < LANDING_COLLISIONS * self.bodies as f32
-            && (spent - earned).max(0.0) + effort < LANDING_EFFORT
+            && (spent - earned).at_least(0.0) + effort < LANDING_EFFORT
             && spent < MAX_LANDING_EFFORT
     }
 
@@ -114,8 +115,8 @@ impl Island {
 
     /// Its heaviest body, as a multiple of the mean of the others.
     pub fn mass_ratio(&self) -> f32 {
-        let others = (self.mass - self.heaviest).max(1e-6 * self.heaviest);
-        if others > 0.0 { (self.heaviest * (self.bodies - 1) as f32 / others).max(1.0) } else { 1.0 }
+        let others = (self.mass - self.heaviest).at_least(1e-6 * self.heaviest);
+        if others > 0.0 { (self.heaviest * (self.bodies - 1) as f32 / others).at_least(1.0) } else { 1.0 }
     }
 }
 
@@ -209,7 +210,7 @@ impl Islands {
         island.bodies += other.bodies;
         island.links += other.links + 1;
         island.mass += other.mass;
-        island.heaviest = island.heaviest.max(other.heaviest);
+        island.heaviest = island.heaviest.at_least(other.heaviest);
         island.history.add(other.history);
     }
 

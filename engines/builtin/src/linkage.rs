@@ -13,7 +13,7 @@ use enginebay_api::{JointDef, JointFrame, JointKind, JointSupplement, Vec2};
 use crate::body::Bodies;
 use crate::direct::{Arc, Measures, measure};
 use crate::joint::{Joint, Joints, Kind};
-use crate::math::{Vec2d, rotation};
+use crate::math::{MinMax, Vec2d, rotation};
 use crate::table::{BodyIx, JointIx};
 
 /// Per second: how fast a motor joint closes the last of its error.
@@ -135,7 +135,7 @@ impl Motor {
         let [a, b] = self.guide.bodies.map(|body| &bodies.table[body]);
         let rate = |error: f64, most: f32, inverse: f32| {
             let braking = BRAKING * f64::from(most) * f64::from(inverse);
-            -(2.0 * braking / error).sqrt().min(CLOSING_RATE).min(0.5 / dt)
+            -(2.0 * braking / error).sqrt().at_most(CLOSING_RATE).at_most(0.5 / dt)
         };
         let distance = Vec2d { x: x.value, y: y.value }.length();
         let linear = rate(distance, self.max_force, a.inverse_mass + b.inverse_mass);

@@ -58,6 +58,25 @@ pub fn decay(x: f32) -> f32 {
     if x == 0.0 { 1.0 } else { 1.0 / (1.0 + x * (1.0 + x * (0.5 + x * (1.0 / 6.0)))) }
 }
 
+/// For an `f64`, what [`Real`] has for an `f32`: a `max` and a `min` that choose between 0 and -0 alike on every CPU.
+/// These ignore a NaN on either side.
+pub trait MinMax {
+    fn at_least(self, floor: Self) -> Self;
+    fn at_most(self, ceiling: Self) -> Self;
+}
+
+impl MinMax for f64 {
+    #[inline]
+    fn at_least(self, floor: f64) -> f64 {
+        if self > floor || floor.is_nan() { self } else { floor }
+    }
+
+    #[inline]
+    fn at_most(self, ceiling: f64) -> f64 {
+        if self < ceiling || ceiling.is_nan() { self } else { ceiling }
+    }
+}
+
 /// A vector in double precision; or a rotation, as the vector to which it turns the x axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vec2d {

@@ -5,6 +5,7 @@ use enginebay_api::Vec2;
 use crate::math::Aabb;
 use crate::narrow::{Leg, Sweep, distance_to, ordered};
 use crate::shape::{Corner, Shapes};
+use crate::simd::Real;
 use crate::table::ShapeIx;
 use crate::world::World;
 
@@ -25,13 +26,13 @@ fn capsule_along(shapes: &Shapes, index: ShapeIx, leg: &Leg) -> ([Vec2; 2], f32)
         return ([Vec2::ZERO, leg.travel], shape.size + offset);
     }
     let ends = [leg.rotation.apply(shape.center), leg.travel + leg.at(1.0).1.apply(shape.center)];
-    (ends, shape.size + offset * (0.125 * leg.turn * leg.turn).min(2.0))
+    (ends, shape.size + offset * (0.125 * leg.turn * leg.turn).at_most(2.0))
 }
 
 /// A box that holds a shape all along a leg.
 pub fn bounds_along(shapes: &Shapes, index: ShapeIx, leg: &Leg) -> Aabb {
     let (([from, to], radius), position) = (capsule_along(shapes, index, leg), Vec2::from(leg.position));
-    let rounding = 2.0 * f32::EPSILON * position.x.abs().max(position.y.abs());
+    let rounding = 2.0 * f32::EPSILON * position.x.abs().at_least(position.y.abs());
     Aabb::at(position + from).union(&Aabb::at(position + to)).grown(radius + rounding)
 }
 
@@ -86,7 +87,7 @@ fn time_of_sinking_in_solid(
     let start = sweep.separation(0.0);
     if start.1 > -core {
         let allowance = if start.1 > 0.0 { ARRIVAL_SHARE * allowance } else { allowance };
-        let goal = [start.1.min(0.0) - allowance, 0.25 * allowance];
+        let goal = [start.1.at_most(0.0) - allowance, 0.25 * allowance];
         return sweep.time_of_impact(start, |time| sweep.separation(time), goal);
     }
     let sweep = Sweep { shapes, pair: [obstacle.0, moving.0], legs: [obstacle.1, moving.1] };
@@ -98,6 +99,6 @@ fn time_of_sinking_in_solid(
     }
     // A disc that starts in the obstacle shrinks, so that it can slide along. It must not shrink to nothing, or it
     // would creep across step by step.
-    let radius = core.min(0.5 * start.1).max((0.25 * core).min(0.999 * start.1));
+    let radius = core.at_most(0.5 * start.1).at_least((0.25 * core).at_most(0.999 * start.1));
     sweep.time_of_impact(start, separation, [radius, 0.1 * radius])
 }

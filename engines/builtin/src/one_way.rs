@@ -10,6 +10,7 @@ use crate::body::Bodies;
 use crate::contact::Contact;
 use crate::narrow::{Leg, Sweep, distance_to};
 use crate::shape::Shapes;
+use crate::simd::Real;
 use crate::table::{BodyIx, ShapeIx};
 
 /// The overlap with which a shape still counts as outside: a share of its inner radius, and at most so many metres. The
@@ -51,7 +52,7 @@ impl OneWay<'_> {
             let (platform, shape) = (contact.shapes[end], contact.shapes[1 - end]);
             let (normal, gap) = match contact.is_active() {
                 true if self.holds(contact, end, blind_time) => continue,
-                true => (contact.normal, contact.gaps[0].min(contact.gaps[1])),
+                true => (contact.normal, contact.gaps[0].at_most(contact.gaps[1])),
                 // A link of a chain gives no points where its neighbour would.
                 false if self.passage(platform, shape).is_some() => {
                     let legs = contact.bodies.map(|body| Leg::of(self.bodies, body, Vec2::ZERO, 0.0));
@@ -102,9 +103,9 @@ impl OneWay<'_> {
             Some(_) if approach < -LEAVING => -contact.margins,
             Some(_) => self.tolerance(shape, SHALLOW),
             None if approach < -LEAVING => self.tolerance(shape, SHALLOW),
-            None => self.tolerance(shape, PLACED) + approach.max(0.0) * blind_time,
+            None => self.tolerance(shape, PLACED) + approach.at_least(0.0) * blind_time,
         };
-        if facing < ONE_WAY_COSINE || contact.gaps[0].min(contact.gaps[1]) < -tolerance {
+        if facing < ONE_WAY_COSINE || contact.gaps[0].at_most(contact.gaps[1]) < -tolerance {
             return false;
         }
 
@@ -130,7 +131,7 @@ impl OneWay<'_> {
     }
 
     fn tolerance(&self, shape: ShapeIx, (share, most): (f32, f32)) -> f32 {
-        (share * self.shapes.details[shape].inner_radius).min(most)
+        (share * self.shapes.details[shape].inner_radius).at_most(most)
     }
 
     fn passage(&self, platform: ShapeIx, shape: ShapeIx) -> Option<&Passage> {

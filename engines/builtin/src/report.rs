@@ -4,6 +4,7 @@ use enginebay_api::{ContactPoint, JointReaction, Output, StepRequest};
 
 use crate::contact::SQUEEZED;
 use crate::joint::Kind;
+use crate::simd::Real;
 use crate::solution::Solution;
 use crate::table::{BodyIx, JointIx};
 use crate::tolerance::{Tolerances, is_narrow};
@@ -70,10 +71,10 @@ pub fn report_give(world: &World, tolerances: &Tolerances, scratch: &mut Scratch
         let joint = &joints.table[index];
         let [a, b] = [0, 1].map(|end| bodies.motions[joint.bodies[end]].pose.apply(joint.anchors[end]));
         let (span, size) =
-            ((b - a).length(), bodies.table[joint.bodies[1]].size().max(joint.anchors[1].length()));
+            ((b - a).length(), bodies.table[joint.bodies[1]].size().at_least(joint.anchors[1].length()));
         match joint.kind() {
             Kind::Hinge | Kind::Weld => span > VISIBLE_GIVE * size,
-            Kind::Rod => (span - joint.rest).abs() > VISIBLE_GIVE * size.max(joint.rest),
+            Kind::Rod => (span - joint.rest).abs() > VISIBLE_GIVE * size.at_least(joint.rest),
             Kind::Tether | Kind::Slider | Kind::Wheel | Kind::Linkage => false,
         }
     };
@@ -101,21 +102,21 @@ pub fn report_give(world: &World, tolerances: &Tolerances, scratch: &mut Scratch
 
 fn is_squashed(World { bodies, pairs, .. }: &World, tolerances: &Tolerances) -> bool {
     let links = pairs.contacts.iter().filter(|contact| {
-        contact.gaps[0].min(contact.gaps[1]) < -SQUEEZED
+        contact.gaps[0].at_most(contact.gaps[1]) < -SQUEEZED
             && contact.is_active()
             && contact.tag.dynamic() == [true; 2]
     });
     let mut sunk = 0;
     for contact in links {
         let ([a, b], depth) =
-            (contact.bodies.map(|body| &bodies.table[body]), -contact.gaps[0].min(contact.gaps[1]));
-        if depth > VISIBLE_GIVE * a.thickness.min(b.thickness)
+            (contact.bodies.map(|body| &bodies.table[body]), -contact.gaps[0].at_most(contact.gaps[1]));
+        if depth > VISIBLE_GIVE * a.thickness.at_most(b.thickness)
             && a.direct_steps == 0
             && !tolerances.is_cheap(a.island)
         {
             sunk += 1;
             if sunk == SQUASHED_CONTACTS
-                || a.inverse_mass.max(b.inverse_mass) > HEAVY * a.inverse_mass.min(b.inverse_mass)
+                || a.inverse_mass.at_least(b.inverse_mass) > HEAVY * a.inverse_mass.at_most(b.inverse_mass)
             {
                 return true;
             }

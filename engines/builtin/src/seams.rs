@@ -11,6 +11,7 @@ use enginebay_api::Vec2;
 
 use crate::contact::Contact;
 use crate::narrow::distance_to;
+use crate::simd::Real;
 use crate::table::ShapeIx;
 use crate::world::World;
 
@@ -83,7 +84,7 @@ impl<'a> Landing<'a> {
     }
 
     fn gap(self) -> f32 {
-        self.contact.gaps[0].min(self.contact.gaps[1])
+        self.contact.gaps[0].at_most(self.contact.gaps[1])
     }
 
     #[inline]
@@ -116,7 +117,7 @@ impl<'a> Landing<'a> {
             let (distance, turn) = (distance_to(shapes, self.wall()), bodies.motions[near].pose.rotation);
             let points = [0, 1].map(|point| turn.undo(offset + other.contact.lever(point, other.end)));
             height >= -FLUSH * margins
-                && points.iter().any(|&point| distance(point).1 < margins + 0.5 * other.gap().max(0.0))
+                && points.iter().any(|&point| distance(point).1 < margins + 0.5 * other.gap().at_least(0.0))
         };
         height <= FLUSH * margins && (is_on_same_end() || is_at_seam())
     }

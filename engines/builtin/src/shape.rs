@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{Geometry, MAX_VERTICES, ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 
-use crate::simd::{Field, field};
+use crate::simd::{Field, Real, field};
 
 use crate::table::{BodyIx, ShapeIx, Table};
 
@@ -137,11 +137,11 @@ impl Shapes {
         let (index, core, link) = (def.id.into(), def.core(), Link::new(def));
         let hull = Hull::new(core);
         let center = core.iter().fold(Vec2::ZERO, |sum, &vertex| sum + vertex) / core.len() as f32;
-        let farthest_from = |point: Vec2| core.iter().map(|&v| (v - point).length()).fold(0.0, f32::max);
+        let farthest_from = |point: Vec2| core.iter().map(|&v| (v - point).length()).fold(0.0, f32::at_least);
         let depths = hull.0.iter().map(|corner| corner.normal.dot(corner.vertex - center));
         let size = farthest_from(center) + def.radius;
-        let margin = MARGIN.min(MARGIN_SHARE * size);
-        let inner_radius = (depths.fold(f32::INFINITY, f32::min) + def.radius).max(margin);
+        let margin = MARGIN.at_most(MARGIN_SHARE * size);
+        let inner_radius = (depths.fold(f32::INFINITY, f32::at_most) + def.radius).at_least(margin);
 
         let (radius, swing) = (def.radius, farthest_from(Vec2::ZERO));
         let flags = [

@@ -6,7 +6,7 @@ use crate::body::{Bodies, Slot};
 use crate::broad::MovingBox;
 use crate::math::Aabb;
 use crate::narrow::Leg;
-use crate::simd::Record;
+use crate::simd::{Real, Record};
 use crate::table::BodyIx;
 
 /// A place at which a body's path bends, as it does at a bounce.
@@ -95,7 +95,7 @@ impl Solution<'_> {
     #[inline]
     pub fn bounds(&self, bodies: &Bodies, index: BodyIx, slot: Slot) -> MovingBox {
         let position = bodies.motions[index].pose.position;
-        let rounding = 2.0 * f32::EPSILON * position.x.abs().max(position.y.abs());
+        let rounding = 2.0 * f32::EPSILON * position.x.abs().at_least(position.y.abs());
         let start = Aabb::at(position).grown(bodies.table[index].reach + rounding);
         let at = |&Record([x, y, ..]): &Record| start.shifted(Vec2::new(x, y));
         let straight = MovingBox { start, end: at(&self.displacements[slot.index()]) };

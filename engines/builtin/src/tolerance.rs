@@ -9,6 +9,7 @@ use enginebay_api::Vec2;
 use crate::body::Bodies;
 use crate::islands::Islands;
 use crate::mechanisms::{Mechanism, Mechanisms};
+use crate::simd::Real;
 use crate::table::{BodyIx, IslandIx};
 
 /// The overlap that an island without loops may have: a share of a body's inner radius, within bounds in metres.
@@ -92,8 +93,8 @@ impl Tolerances {
             let loops = island.loops() as f32 * square(island.aspect(gravity));
             let churn = square(island.loops() as f32 * collisions / CHURN);
             let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions / COLLISIONS) + churn;
-            let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.min(MAX_RATIO));
-            let depth = (2.0 * (bodies + ratio)).sqrt().min(MAX_DEPTH);
+            let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.at_most(MAX_RATIO));
+            let depth = (2.0 * (bodies + ratio)).sqrt().at_most(MAX_DEPTH);
             // Where collisions have loosened the direct solver's tolerance, shocks stand in for it while they can.
             let is_loose = island.is_landing(0.0) && collisions > COLLISIONS;
             let is_calm = loops > BLOW_LOOPS && collisions < CALM * depth;
@@ -198,7 +199,7 @@ impl Tolerances {
 
 #[inline]
 fn affordability(loops: f32) -> f32 {
-    (1.0 - square(square(loops / MAX_LOOPS))).max(0.0)
+    (1.0 - square(square(loops / MAX_LOOPS))).at_least(0.0)
 }
 
 /// As a share, for every error of a mechanism's bodies. A wide mesh stands for cloth, which must give a little: held

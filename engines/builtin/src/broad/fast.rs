@@ -6,6 +6,7 @@
 use enginebay_api::Vec2;
 
 use crate::math::Aabb;
+use crate::simd::Real;
 use crate::table::ShapeIx;
 
 /// A node with no more boxes than this is a leaf.
@@ -37,8 +38,8 @@ impl MovingBox {
         for (start, end) in gaps(&self.start, &other.start).into_iter().zip(gaps(&self.end, &other.end)) {
             match (start > 0.0, end > 0.0) {
                 (true, true) => return false,
-                (true, false) => first = first.max(start / (start - end)),
-                (false, true) => last = last.min(start / (start - end)),
+                (true, false) => first = first.at_least(start / (start - end)),
+                (false, true) => last = last.at_most(start / (start - end)),
                 (false, false) => {}
             }
         }

@@ -9,6 +9,7 @@ use enginebay_api::Vec2;
 use super::index::Entry;
 use super::search::Hits;
 use crate::math::Aabb;
+use crate::simd::Real;
 
 /// A square with no more boxes than this is quicker to read whole than to cut.
 const FEW: usize = 16;
@@ -46,7 +47,7 @@ impl Quadtree {
         self.entries.extend_from_slice(boxes);
         let Aabb { min, max } =
             boxes.iter().fold(Aabb::EMPTY, |all, entry| all.union(&Aabb::at(middle(entry))));
-        self.grow([0, boxes.len()], min, (max - min).x.max((max - min).y), 0);
+        self.grow([0, boxes.len()], min, (max - min).x.at_least((max - min).y), 0);
     }
 
     /// Makes the node of a square and the entries in it, and returns its bounds.
@@ -56,7 +57,7 @@ impl Quadtree {
         }
         let (index, half) = (self.nodes.len(), 0.5 * side);
         let is_leaf = end - first <= FEW || depth == MAX_DEPTH;
-        let is_large = |entry: &Entry| entry.bounds.size().x.max(entry.bounds.size().y) > 2.0 * side;
+        let is_large = |entry: &Entry| entry.bounds.size().x.at_least(entry.bounds.size().y) > 2.0 * side;
         let own_end = if is_leaf { end } else { self.part([first, end], is_large) };
         let mut bounds =
             self.entries[first..own_end].iter().fold(Aabb::EMPTY, |all, entry| all.union(&entry.bounds));

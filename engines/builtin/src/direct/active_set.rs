@@ -4,7 +4,7 @@
 use super::lcp::Lcp;
 use super::ldl::Triple;
 use super::row::{Row, Status};
-use crate::math::Vec2d;
+use crate::math::{MinMax, Vec2d};
 
 /// Metres a second: an error in a rate that is too small to matter.
 const RATE_TOLERANCE: f64 = 2e-5;
@@ -111,7 +111,7 @@ impl Lcp {
         });
         match (Vec2d { x, y }).length() {
             size if size > radius => [x, y].map(|part| part.abs() * radius / size),
-            _ => [y, x].map(|other| (radius * radius - other * other).max(0.0).sqrt()),
+            _ => [y, x].map(|other| (radius * radius - other * other).at_least(0.0).sqrt()),
         }
     }
 

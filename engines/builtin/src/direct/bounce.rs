@@ -5,6 +5,7 @@
 //! down a row of balls.
 
 use super::problem::{Constraint, Law, Problem, plus};
+use crate::math::MinMax;
 
 impl Problem {
     /// For each contact point that is closing fast enough to bounce: its row, and the seconds until it strikes.
@@ -19,7 +20,7 @@ impl Problem {
 
     /// In seconds.
     pub fn next_bounce(&self, threshold: f64) -> Option<f64> {
-        self.approaches(threshold).map(|(_, time)| time).reduce(f64::min)
+        self.approaches(threshold).map(|(_, time)| time).reduce(f64::at_most)
     }
 
     /// Bounces the contacts that will strike within `window` seconds, and returns whether there were any.
@@ -62,12 +63,14 @@ impl Problem {
         for &index in striking {
             let (row, constraint) = (&mut self.lcp.rows[index], &self.constraints[index]);
             row.impulse = restitution(constraint) * constraint.impulse;
-            (row.bounds[0], most) = (row.impulse, most.max(restitution(constraint)));
+            (row.bounds[0], most) = (row.impulse, most.at_least(restitution(constraint)));
         }
         // Friction and unequal restitutions can make that law give back more energy than it took.
         let allowed = -most * most * absorbed;
         self.take_impulses(|[linear, square]: [f64; 2]| match linear + square > allowed && square > 0.0 {
-            true => ((linear * linear + 4.0 * square * allowed.max(0.0)).sqrt() - linear) / (2.0 * square),
+            true => {
+                ((linear * linear + 4.0 * square * allowed.at_least(0.0)).sqrt() - linear) / (2.0 * square)
+            }
             false => 1.0,
         });
     }

@@ -10,7 +10,8 @@ use crate::body::Slot;
 use crate::contact::{Contact, STRIKING};
 use crate::joint::{Joint, Kind};
 use crate::linkage::Linkage;
-use crate::math::Vec2d;
+use crate::math::{MinMax, Vec2d};
+use crate::simd::Real;
 use crate::table::{BodyIx, JointIx};
 use crate::world::World;
 
@@ -151,17 +152,20 @@ impl Problem {
             ends.into_iter().zip(joint.anchors).filter(|&(end, _)| (end as usize) < self.count)
         {
             let (node, lever) = (&mut self.nodes[end as usize], f64::from(anchor.length()));
-            (size, reach) = (size.min(node.size.max(lever)), reach.max(node.size).max(lever));
+            (size, reach) =
+                (size.at_most(node.size.at_least(lever)), reach.at_least(node.size).at_least(lever));
             node.has_lever |= lever > 0.01 * node.size;
         }
         self.nodes[ends[0] as usize].has_lever |= matches!(joint.kind(), Kind::Slider | Kind::Wheel);
 
         // A row that turns has its mass at the bodies' reach. A beam of them must be the stiffer, the longer it is.
-        let rigidity = (JOINT_RIGIDITY * self.mass * count).min(MAX_RIGIDITY * linear.mass);
+        let rigidity = (JOINT_RIGIDITY * self.mass * count).at_most(MAX_RIGIDITY * linear.mass);
         let turning = Row { mass: linear.mass * size * size, ..linear };
         let along = (linear, [0.0, JOINT_SLOP * size, rigidity]);
-        let about =
-            (turning, [0.0, JOINT_SLOP / count.min(20.0), rigidity * reach * reach * count.min(1000.0)]);
+        let about = (
+            turning,
+            [0.0, JOINT_SLOP / count.at_most(20.0), rigidity * reach * reach * count.at_most(1000.0)],
+        );
         size.is_finite().then_some(JointScale { along, about })
     }
 
@@ -177,7 +181,7 @@ impl Problem {
         if joint.has(Joint::LIMIT) {
             let figures = if kind == Kind::Hinge { [0.0, JOINT_SLOP, figures[2]] } else { figures };
             for force in [loads.limit, -loads.limit] {
-                self.add(row, Law::Stop { restitution: 0.0 }, force.max(0.0), figures);
+                self.add(row, Law::Stop { restitution: 0.0 }, force.at_least(0.0), figures);
             }
         }
         if joint.has(Joint::SPRING) {
@@ -211,7 +215,7 @@ impl Problem {
 
     pub fn add_contact(&mut self, place: Option<u32>, contact: &Contact, ends: [u32; 2], world: &World) {
         let (first, row, normal) = (self.constraints.len(), self.row(ends), Vec2d::from(contact.normal));
-        let rigidity = (CONTACT_RIGIDITY * self.mass).min(MAX_RIGIDITY * row.mass);
+        let rigidity = (CONTACT_RIGIDITY * self.mass).at_most(MAX_RIGIDITY * row.mass);
         let (slop, points) = (CONTACT_SLOP * f64::from(contact.margins), contact.point_count());
         let restitution =
             if world.shapes.may_bounce { contact.restitution(&world.shapes).into() } else { 0.0 };
@@ -263,7 +267,7 @@ fn node(index: BodyIx, World { bodies, settings, .. }: &World) -> Node {
     let mass = 1.0 / f64::from(body.inverse_mass);
     let force = Vec2d::from(settings.gravity) * (mass * f64::from(body.gravity_scale)) + body.force.into();
     Node {
-        mass: [mass, mass, (1.0 / f64::from(body.inverse_inertia)).min(UNTURNABLE)],
+        mass: [mass, mass, (1.0 / f64::from(body.inverse_inertia)).at_most(UNTURNABLE)],
         force: [force.x, force.y, body.torque.into()],
         damping: [body.linear_damping, body.linear_damping, body.angular_damping].map(f64::from),
         size: body.size().into(),

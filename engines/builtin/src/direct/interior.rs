@@ -7,7 +7,7 @@
 
 use super::lcp::Lcp;
 use super::row::{Row, Status};
-use crate::math::Vec2d;
+use crate::math::{MinMax, Vec2d};
 
 const MAX_ITERATIONS: usize = 30;
 /// The bounds of friction follow the normal impulses for this many iterations, shrinking at most this far in each.
@@ -45,13 +45,13 @@ impl Lcp {
             // The predictor aims at the solution, and its progress sets how far the corrector aims.
             self.weigh();
             self.barriers.iter_mut().for_each(|barrier| barrier.goal = 0.0);
-            let (share, now) = (self.newton_step().min(1.0), self.mean_product(0.0));
+            let (share, now) = (self.newton_step().at_most(1.0), self.mean_product(0.0));
             let ratio = self.mean_product(share) / now;
             for barrier in &mut self.barriers {
                 barrier.goal = barrier.scale * now * ratio * ratio * ratio
                     - share * barrier.room_change * barrier.speed_change;
             }
-            let share = (CAUTION * self.newton_step()).min(1.0);
+            let share = (CAUTION * self.newton_step()).at_most(1.0);
             self.advance(share);
             remainder *= 1.0 - share;
             if remainder < 1e-4
@@ -82,7 +82,7 @@ impl Lcp {
             lack if row.bounds[0].is_finite() => lack,
             lack => lack.abs(),
         };
-        let speed = self.rows.iter().map(violation).fold(LEAST_START, f64::max);
+        let speed = self.rows.iter().map(violation).fold(LEAST_START, f64::at_least);
         let mass: f64 = self.masses[..self.ordering.pattern.size()].iter().map(|mass| mass[0]).sum();
 
         self.barriers.clear();
@@ -103,11 +103,11 @@ impl Lcp {
                 let (middle, half) = (0.5 * (low + high), 0.5 * (high - low));
                 let lean = -excess / (excess.abs() + speed);
                 row.impulse = middle + half * lean.clamp(-0.99, 0.99);
-                scale = half.min(100.0 * scale * speed) / speed;
+                scale = half.at_most(100.0 * scale * speed) / speed;
                 speeds = [row.impulse - low, high - row.impulse].map(|room| scale * speed * speed / room);
             } else if low.is_finite() {
-                speeds[0] = speed + excess.max(0.0);
-                scale = scale.max((row.start - low) / speed);
+                speeds[0] = speed + excess.at_least(0.0);
+                scale = scale.at_least((row.start - low) / speed);
                 row.impulse = low + scale * speed * speed / speeds[0];
             }
             for ((sign, bound), speed) in
@@ -163,8 +163,9 @@ impl Lcp {
             barrier.room_change = barrier.sign * self.impulse_changes[barrier.row as usize];
             barrier.speed_change =
                 (barrier.goal - barrier.speed * barrier.room_change) * inverse - barrier.speed;
-            shrinkage =
-                shrinkage.max(-barrier.room_change * inverse).max(-barrier.speed_change / barrier.speed);
+            shrinkage = shrinkage
+                .at_least(-barrier.room_change * inverse)
+                .at_least(-barrier.speed_change / barrier.speed);
         }
         1.0 / shrinkage
     }
@@ -194,7 +195,7 @@ impl Lcp {
             let Barrier { row: index, sign, .. } = self.barriers[place];
             if sign > 0.0 && self.rows[index as usize].normals > 0 {
                 let (grip, row) = (self.grip(index as usize), &mut self.rows[index as usize]);
-                let scale = (grip / row.bounds[1]).max(LEAST_GRIP_SHARE);
+                let scale = (grip / row.bounds[1]).at_least(LEAST_GRIP_SHARE);
                 (row.bounds, row.impulse) = (row.bounds.map(|bound| bound * scale), row.impulse * scale);
                 self.barriers[place..place + 2].iter_mut().for_each(|barrier| barrier.room *= scale);
             }

@@ -6,10 +6,10 @@ use super::ldl::dot;
 use super::midpoint::MAX_TURN;
 use super::problem::{Problem, times};
 use crate::broad::Search;
-use crate::math::Vec2d;
+use crate::math::{MinMax, Vec2d};
 use crate::narrow::{Leg, new_contact};
 use crate::obstacles::{bounds_along, sweep_of, time_of_sinking};
-use crate::simd::Record;
+use crate::simd::{Real, Record};
 use crate::solution::Waypoint;
 use crate::table::ShapeIx;
 use crate::world::World;
@@ -37,7 +37,7 @@ const ALLOWANCE: (f32, f32) = (0.15, 0.02);
 impl Problem {
     pub fn step(&mut self, world: &World, dt: f64, search: &mut Search) {
         self.waypoints.clear();
-        let threshold = f64::from(world.settings.bounce_threshold).max(LEAST_THRESHOLD);
+        let threshold = f64::from(world.settings.bounce_threshold).at_least(LEAST_THRESHOLD);
         let (mut left, mut longest, mut bounces, mut retries) = (dt, dt, 0, 0);
         let keeps_energy = self.contacts.is_empty()
             && self.joints.iter().all(|rows| !rows.is_motor && rows.joint.keeps_energy());
@@ -46,9 +46,9 @@ impl Problem {
             if self.lcp.factorisations > last_effort {
                 (longest, bounces, retries) = (dt, MAX_BOUNCES, MAX_RETRIES);
             }
-            let mut h = longest.min(MAX_TURN / self.fastest_lever(|index| self.nodes[index].velocity));
+            let mut h = longest.at_most(MAX_TURN / self.fastest_lever(|index| self.nodes[index].velocity));
             if keeps_energy {
-                h = h.min(FINE_TURN / self.typical_spin());
+                h = h.at_most(FINE_TURN / self.typical_spin());
             }
             if world.shapes.may_bounce {
                 while bounces < MAX_BOUNCES && self.bounce(threshold, BOUNCE_WINDOW * dt) {
@@ -56,9 +56,9 @@ impl Problem {
                 }
                 // Stopping a little short of the next leaves room for the approach to quicken.
                 let next = self.next_bounce(threshold).filter(|_| bounces < MAX_BOUNCES);
-                h = next.map_or(h, |time| h.min(time - 0.5 * BOUNCE_WINDOW * dt));
+                h = next.map_or(h, |time| h.at_most(time - 0.5 * BOUNCE_WINDOW * dt));
             }
-            let parts = (left / h.max(SHORTEST * dt) - 1e-6).ceil().max(1.0);
+            let parts = (left / h.at_least(SHORTEST * dt) - 1e-6).ceil().at_least(1.0);
             let h = left / parts;
 
             if !self.find_mean_velocities(h)
@@ -159,7 +159,7 @@ impl Problem {
             return;
         }
         let still = (wall, Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0));
-        let allowance = (ALLOWANCE.0 * shapes.details[moving.0].inner_radius).min(ALLOWANCE.1);
+        let allowance = (ALLOWANCE.0 * shapes.details[moving.0].inner_radius).at_most(ALLOWANCE.1);
         let Some(time) = time_of_sinking(world, moving, still, allowance) else { return };
         let sweep = sweep_of(shapes, [still, moving]);
         let mut contact = new_contact(sweep.pair, shapes, bodies);

@@ -12,6 +12,7 @@ use super::interior::Barrier;
 use super::ldl::{Matrix, Triple};
 use super::ordering::Ordering;
 use super::row::{Row, Status, Term};
+use crate::math::MinMax;
 
 /// The bodies of the ordering come first. Any others keep their velocities.
 #[derive(Default)]
@@ -72,7 +73,7 @@ impl Lcp {
     pub fn grip(&self, row: usize) -> f64 {
         let normals = &self.rows[self.rows[row].normal_rows(row)];
         let grip =
-            self.rows[row].friction * normals.iter().map(|normal| normal.impulse.max(0.0)).sum::<f64>();
+            self.rows[row].friction * normals.iter().map(|normal| normal.impulse.at_least(0.0)).sum::<f64>();
         if self.is_frictionless { 0.0 } else { grip }
     }
 

@@ -1,6 +1,7 @@
 //! The sparse factorisation `L D Lᵀ` of a matrix with a block of 3 x 3 for each body and each link between two.
 
 use super::ordering::Pattern;
+use crate::math::MinMax;
 
 /// Along x, along y, and of the angle.
 pub type Triple = [f64; 3];
@@ -71,12 +72,12 @@ impl Matrix {
     pub fn factorise(&mut self, pattern: &Pattern, masses: &[Triple]) {
         for (pivot, mass) in masses[..pattern.size()].iter().enumerate() {
             let own = &mut self.diagonal[pivot];
-            let first = 1.0 / own[0][0].max(mass[0]);
+            let first = 1.0 / own[0][0].at_least(mass[0]);
             let (l10, l20) = (own[1][0] * first, own[2][0] * first);
             let (second, coupling) =
-                (1.0 / (own[1][1] - l10 * own[1][0]).max(mass[1]), own[2][1] - l20 * own[1][0]);
+                (1.0 / (own[1][1] - l10 * own[1][0]).at_least(mass[1]), own[2][1] - l20 * own[1][0]);
             let l21 = coupling * second;
-            let third = 1.0 / (own[2][2] - l20 * own[2][0] - l21 * coupling).max(mass[2]);
+            let third = 1.0 / (own[2][2] - l20 * own[2][0] - l21 * coupling).at_least(mass[2]);
             *own = [[first, 0.0, 0.0], [l10, second, 0.0], [l20, l21, third]];
 
             let blocks = pattern.column(pivot);

@@ -10,7 +10,7 @@ use super::problem::{JointRows, Law, Problem};
 use super::row::{Row, Term};
 use crate::joint::{Kind, Loads};
 use crate::linkage::{Motor, Transmission};
-use crate::math::{UNBOUNDED, Vec2d};
+use crate::math::{MinMax, UNBOUNDED, Vec2d};
 use crate::table::JointIx;
 
 /// How near a pulley's wheel a load stops, in slops: 1% of its size. At the wheel the rope has no direction.
@@ -49,7 +49,7 @@ impl Problem {
                 if it.sides[side].kind() == Kind::Hinge { about } else { along };
             inverse_mass += factor * factor / row.mass;
             compliance += factor * factor / rigidity;
-            slop = slop.min(factor * own_slop);
+            slop = slop.at_most(factor * own_slop);
         }
         let second = Some(Term { ends: ends[1], ..Term::default() });
         let row = Row { mass: 1.0 / inverse_mass, second, ..self.row(ends[0]) };

@@ -11,7 +11,7 @@
 use super::ldl::{Triple, dot};
 use super::problem::{Law, Problem, plus, times};
 use super::row::Status;
-use crate::math::{Vec2d, decay};
+use crate::math::{MinMax, Vec2d, decay};
 
 const MAX_ITERATIONS: usize = 8;
 /// Shares of a row's slop: an error in its value that ends the iterations, one that is too much to accept, and one
@@ -75,7 +75,7 @@ impl Problem {
     /// Radians a second.
     pub fn fastest_lever(&self, velocity: impl Fn(usize) -> Triple) -> f64 {
         let levered = self.nodes.iter().enumerate().filter(|(_, node)| node.has_lever);
-        levered.map(|(index, _)| velocity(index)[2].abs()).fold(0.0, f64::max)
+        levered.map(|(index, _)| velocity(index)[2].abs()).fold(0.0, f64::at_least)
     }
 
     /// Takes the joints' rows at the solution, or else at the estimate.
@@ -125,7 +125,7 @@ impl Problem {
                 Law::Spring { mass, stiffness, damping } => {
                     let weight = 0.5 * h * (0.5 * h * stiffness + damping);
                     // Only one that is too stiff to follow is damped.
-                    constraint.added_inertia = (weight - 2.0 * mass).max(0.0);
+                    constraint.added_inertia = (weight - 2.0 * mass).at_least(0.0);
                     (weight, -0.5 * h * stiffness * constraint.value)
                 }
                 Law::Across => {
@@ -170,10 +170,11 @@ impl Problem {
             let (scale, difference) = ([1.0, 1.0, node.size * node.size], plus(residual, before, -1.0));
             along += dot(&times(before, scale), &difference);
             change += dot(&times(difference, scale), &difference);
-            turn = turn.max(if node.has_lever { residual[2].abs() * h } else { 0.0 });
+            turn = turn.at_least(if node.has_lever { residual[2].abs() * h } else { 0.0 });
         }
         let share = last_share.map_or(1.0, |share| -share * along / change);
-        let share = if share > 0.9 || share.is_nan() { 1.0 } else { share.max(0.25) }.min(MAX_TURN / turn);
+        let share =
+            if share > 0.9 || share.is_nan() { 1.0 } else { share.at_least(0.25) }.at_most(MAX_TURN / turn);
         self.estimate
             .iter_mut()
             .zip(&self.residuals)
@@ -289,7 +290,7 @@ impl Problem {
         };
         let kept = 0.5 * self.mass * dot(&drift, &drift);
         if energy > kept && energy > most {
-            let scale = ((most - kept).max(0.0) / (energy - kept)).sqrt();
+            let scale = ((most - kept).at_least(0.0) / (energy - kept)).sqrt();
             nodes
                 .iter_mut()
                 .for_each(|node| node.velocity = plus(drift, plus(node.velocity, drift, -1.0), scale));

@@ -8,7 +8,7 @@ use crate::body::Slot;
 use crate::contact::{SQUEEZED, TOUCH_GAPS};
 use crate::joint::Loads;
 use crate::math::Vec2d;
-use crate::simd::Record;
+use crate::simd::{Real, Record};
 use crate::solution::Waypoint;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 use crate::tolerance::HYSTERESIS;
@@ -120,7 +120,7 @@ impl Outcome {
                     load_before: problem.is_struck.then_some(contact.load_before),
                 });
             } else if has_pushed
-                && gaps[0].min(gaps[1]) > TOUCH_GAPS[0]
+                && gaps[0].at_most(gaps[1]) > TOUCH_GAPS[0]
                 && !problem
                     .contacts
                     .iter()
@@ -136,7 +136,9 @@ impl Outcome {
     pub fn forget_blows(&self, World { pairs, .. }: &mut World) {
         for &ContactOutcome { place, load_before, forces, tangent_force, .. } in &self.contacts {
             let load = forces[0] + forces[1];
-            if let Some(before) = load_before.map(|before| before.max(0.0)).filter(|&before| before < load) {
+            if let Some(before) =
+                load_before.map(|before| before.at_least(0.0)).filter(|&before| before < load)
+            {
                 let (contact, share) = (&mut pairs.contacts[place as usize], before / load);
                 (contact.forces, contact.tangent_force) =
                     (forces.map(|force| force * share), tangent_force * share);
@@ -158,7 +160,7 @@ impl Outcome {
         for &ContactOutcome { place, gaps, forces, tangent_force, rolling_torque, has_pushed, .. } in
             &self.contacts
         {
-            let (contact, gap) = (&mut pairs.contacts[place as usize], gaps[0].min(gaps[1]));
+            let (contact, gap) = (&mut pairs.contacts[place as usize], gaps[0].at_most(gaps[1]));
             rolling_torque
                 .into_iter()
                 .for_each(|torque| pairs.set.set_rolling_torque(contact.shapes, torque));

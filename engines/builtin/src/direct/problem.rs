@@ -9,7 +9,7 @@ use super::linkage::TransmissionRows;
 use super::row::{Jacobian, Row};
 use crate::body::Slot;
 use crate::joint::{Joint, Kind};
-use crate::math::Vec2d;
+use crate::math::{MinMax, Vec2d};
 use crate::narrow::Leg;
 use crate::solution::Waypoint;
 use crate::table::{BodyIx, JointIx, ShapeIx};
@@ -256,8 +256,8 @@ impl Problem {
             nodes[ends[1] as usize].stiffness += time * impulse.dot(levers[1]);
             let (row, across) = (&rows[last_row], &mut constraints[last_row]);
             if across.law == Law::Across {
-                let tension = impulse.dot(row.jacobian.normal.perp()).max(0.0);
-                let stiffness = time * tension / across.value.max(across.slop);
+                let tension = impulse.dot(row.jacobian.normal.perp()).at_least(0.0);
+                let stiffness = time * tension / across.value.at_least(across.slop);
                 has_jumped |= stiffness > 3.0 * across.rigidity + row.mass;
                 across.rigidity = stiffness;
             }
@@ -278,7 +278,7 @@ impl Problem {
             }
         }
         for (node, [before, ..]) in self.nodes[..self.count].iter_mut().zip(before) {
-            node.stiffness = node.stiffness.max(0.0);
+            node.stiffness = node.stiffness.at_least(0.0);
             has_jumped |= node.stiffness > 3.0 * *before + node.mass[2];
         }
         has_jumped

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::problem::{Law, Problem};
+use crate::math::MinMax;
 
 /// Metres a second: an overlap is pushed out no faster than the first, and a joint is pulled shut no faster than the
 /// second. An angle counts in radians.
@@ -45,9 +46,9 @@ impl Problem {
             // A wedge would be squeezed out far, and the rows hold only for a short way.
             let (mut speed, mut turn) = (0.0_f64, 0.0_f64);
             for &[x, y, spin] in &self.lcp.velocities {
-                (speed, turn) = (speed.max((x * x + y * y).sqrt()), turn.max(spin.abs() * h));
+                (speed, turn) = (speed.at_least((x * x + y * y).sqrt()), turn.at_least(spin.abs() * h));
             }
-            let share = (fastest / speed).min(MAX_TURN / turn).min(1.0);
+            let share = (fastest / speed).at_most(MAX_TURN / turn).at_most(1.0);
             self.lcp.velocities.as_flattened_mut().iter_mut().for_each(|speed| *speed *= share);
             self.advance(h);
             // Further passes only shut the joints, which turning has opened again.
@@ -74,8 +75,8 @@ impl Problem {
             match constraint.law {
                 Law::Lock => row.target = (-constraint.value / h).clamp(-most, most),
                 Law::Stop { .. } => {
-                    let depth = (-constraint.value - 0.25 * constraint.slop).max(0.0);
-                    (row.target, row.bounds[0]) = (((depth - constraint.gap()) / h).min(most), 0.0);
+                    let depth = (-constraint.value - 0.25 * constraint.slop).at_least(0.0);
+                    (row.target, row.bounds[0]) = (((depth - constraint.gap()) / h).at_most(most), 0.0);
                 }
                 Law::Across => row.soften(constraint.rigidity, 0.0),
                 Law::Friction { .. } | Law::Motor { .. } | Law::Spring { .. } => row.fix(0.0),

@@ -1,7 +1,7 @@
 //! One row of a complementarity problem: a direction in which two bodies can be pushed apart, and its bounds.
 
 use super::ldl::{Triple, dot};
-use crate::math::Vec2d;
+use crate::math::{MinMax, Vec2d};
 
 /// One row of `J`. Its rate is `n·(v_b - v_a) + b w_b - a w_a`, with `[a, b]` as its arms.
 #[derive(Clone, Copy, Default)]
@@ -142,7 +142,7 @@ impl Row {
     #[inline]
     pub fn net_impulse(&self) -> f64 {
         match self.status {
-            Status::Held => self.impulse.max(self.bounds[0]).min(self.bounds[1]),
+            Status::Held => self.impulse.at_least(self.bounds[0]).at_most(self.bounds[1]),
             Status::AtLow => self.bounds[0],
             Status::AtHigh => self.bounds[1],
         }

@@ -76,7 +76,7 @@ impl Blow {
     /// The mass behind it is the lesser of those that move with its two sides.
     fn is_heavy(&self, usual: f32) -> bool {
         self.is_broad(usual)
-            && self.momenta[0].abs().min(self.momenta[1].abs()) >= LEAST_MASS * usual * self.speed
+            && self.momenta[0].abs().at_most(self.momenta[1].abs()) >= LEAST_MASS * usual * self.speed
     }
 
     /// In bodies, of the part of an island that takes it, which has so many members.
@@ -87,9 +87,9 @@ impl Blow {
         match self.ground {
             None => of_island,
             Some(_) if self.firm as usize > members || !tolerances.affords_whole_shock(island) => {
-                of_front.min(MAX_FRONT_DEPTH)
+                of_front.at_most(MAX_FRONT_DEPTH)
             }
-            Some(_) => of_front.min(of_island),
+            Some(_) => of_front.at_most(of_island),
         }
     }
 }
@@ -170,10 +170,10 @@ impl Blows {
             for lane in each_bit(bundle.struck) {
                 let contact = set.contact(number, lane, input);
                 let [a, b] = contact.bodies.map(|body| input.bodies.motions[body].velocity);
-                let speed = (a - b).dot(contact.normal).max(STRIKING);
+                let speed = (a - b).dot(contact.normal).at_least(STRIKING);
                 let masses =
                     contact.bodies.map(|body| input.bodies.table[body].inverse_mass.inverse_or_zero());
-                let heavier = masses[0].max(masses[1]);
+                let heavier = masses[0].at_least(masses[1]);
                 let blow = self.all[input.island(bundle.moved_slot(lane)).index()].get_or_insert_default();
                 (blow.contacts, blow.front) = (blow.contacts + 1, blow.front + speed * heavier * heavier);
                 if speed > blow.speed {

@@ -205,14 +205,14 @@ fn strike<const P: usize>(
     let (mut errors, mut parting) = ([UNBOUNDED; P], [0.0; 2]);
     for i in (0..P).filter(|&i| slack[i] <= 0.0) {
         let half_gain = 0.5 * (velocity_gains.along(&rows[i]) + rates[i] - coasting.along(&rows[i]));
-        parting[i] = (half_gain - restitution * (rates[i] - half_gain)).max(0.0);
+        parting[i] = (half_gain - restitution * (rates[i] - half_gain)).at_least(0.0);
         errors[i] = rates[i] - parting[i];
     }
     let masses = bundle.ends.masses(part);
     let stiffness = rows.map(|row| masses.parallel_coupling(&row, &row));
     let impulses = solve_normals(&rows, &masses, [0.0; P], errors, stiffness, &mut velocities);
     let load = impulses.iter().sum::<f32>();
-    bundle.peak.0[lane] = load.max(bundle.peak.0[lane]);
+    bundle.peak.0[lane] = load.at_least(bundle.peak.0[lane]);
     let (tangent, grip) = (bundle.tangent_row(part), bundle.friction.0[lane] * load);
     let friction = solve_friction(
         &tangent,

@@ -147,7 +147,7 @@ impl LinkageRows {
                     false => (excess * bias_rate).within(MAX_CORRECTION),
                 };
                 let impulse = (row.impulse - (row.along(velocities) + bias) * row.mass) / (1.0 + compliance);
-                row.set_impulse(if is_rope { impulse.min(0.0) } else { impulse }, state);
+                row.set_impulse(if is_rope { impulse.at_most(0.0) } else { impulse }, state);
 
                 self.strained = row.strained(if is_slack { 0.0 } else { excess }, JOINTS, state);
             }
@@ -155,7 +155,7 @@ impl LinkageRows {
                 let wanted = |row: &Row, mass: f32| row.impulse - (row.along(velocities) - row.goal) * mass;
                 angle.set_impulse(wanted(angle, angle.mass).within(torque), state);
                 // One mass for both makes a force at its bound point against the sliding.
-                let mass = x.mass.min(y.mass) * if x.mass == y.mass { 1.0 } else { 0.8 };
+                let mass = x.mass.at_most(y.mass) * if x.mass == y.mass { 1.0 } else { 0.8 };
                 let impulse = Vec2::new(wanted(x, mass), wanted(y, mass));
                 let impulse =
                     if impulse.length() > force { impulse * (force / impulse.length()) } else { impulse };
