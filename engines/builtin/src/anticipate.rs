@@ -45,7 +45,7 @@ impl Anticipation {
         if closing <= contact.margins {
             return false;
         }
-        let travel = closing - contact.gaps[0].min(contact.gaps[1]).max(0.0);
+        let travel = closing - contact.gaps[0].at_most(contact.gaps[1]).at_least(0.0);
         let is_first = |body: BodyIx| contact.tag.expects_blow() || world.islands.is_undisturbed(body);
         let mut is_expected = false;
         for (body, sign) in contact.bodies.into_iter().zip([1.0, -1.0]) {
@@ -126,12 +126,12 @@ impl Anticipation {
             let (own, pair) = (pair[0], ordered(pair, shapes));
             let legs = pair.map(|shape| Leg::of(bodies, shapes.table[shape].body, Vec2::ZERO, 0.0));
             let (normal, gap) = Sweep { shapes, pair, legs }.separation(0.0);
-            let (closing, gap) = (if pair[0] == own { -normal } else { normal }.dot(loss), gap.max(0.0));
+            let (closing, gap) = (if pair[0] == own { -normal } else { normal }.dot(loss), gap.at_least(0.0));
             // A gap that all but closes counts too, or a body could land on one of its two supports alone.
-            if closing > margins.max(gap - margins) && gap > 0.9 * margins {
+            if closing > margins.at_least(gap - margins) && gap > 0.9 * margins {
                 self.pairs.insert(sorted(pair), loss.length() + margins);
             }
-            if closing > gap.max(margins) {
+            if closing > gap.at_least(margins) {
                 self.reach(other, loss * (1.0 - gap / closing), margins);
             }
         }

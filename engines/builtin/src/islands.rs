@@ -21,7 +21,7 @@ const LANDING_COLLISIONS: f32 = 3.0;
 const LANDING_EFFORT: f32 = 4e6;
 const MAX_LANDING_EFFORT: f32 = 6e7;
 /// Toward either of these, likewise, its shocks become cheaper and less exact.
-const AMPLE_EFFORT: f32 = 2e5;
+const AMPLE_EFFORT: f32 = 5e5;
 const MAX_AMPLE_EFFORT: f32 = 6e6;
 
 /// What following the blows of a landing has cost and earned, in visits to a contact.
@@ -93,7 +93,7 @@ impl Island {
     /// From 0 to 1, as its landing begins to use up its budget.
     pub fn thrift(&self) -> f32 {
         let Effort { spent, earned } = self.history.effort;
-        ((spent - earned) / AMPLE_EFFORT).max(spent / MAX_AMPLE_EFFORT).min(1.0)
+        ((spent - earned) / AMPLE_EFFORT).at_least(spent / MAX_AMPLE_EFFORT).at_most(1.0)
     }
 
     /// Whether it has taken a shock since it last had no collisions.

@@ -221,7 +221,7 @@ impl Blows {
                 *momentum += (velocity - frame).dot(blow.normal) * body.inverse_mass.inverse_or_zero();
             }
             // What hangs from a joint may give way.
-            let most = STRIKING.max(input.tolerances.by_budget(island, FIRM_SHARE) * blow.speed);
+            let most = STRIKING.at_least(input.tolerances.by_budget(island, FIRM_SHARE) * blow.speed);
             let is_slow = |ground: Vec2| (velocity - ground).length_squared() < most * most;
             let is_firm = blow.ground.is_some_and(is_slow) && !body.has_joints;
             blow.firm += u32::from(is_firm);

@@ -261,7 +261,7 @@ impl Pile {
     fn solve(&mut self, level: Level, depth: f32, closing: Closing, settled: f32) -> f32 {
         let mut passes = 0.0;
         while passes < shock_passes(depth).floor() {
-            let momentum = (passes / (passes + 3.0)).min(1.0 - DAMPING / depth).max(0.0);
+            let momentum = (passes / (passes + 3.0)).at_most(1.0 - DAMPING / depth).at_least(0.0);
             dispatch!(level, width => self.pass(width, momentum, closing));
             passes += 1.0;
             // A change takes as many passes to die out as the pile is deep.

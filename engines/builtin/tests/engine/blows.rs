@@ -71,14 +71,15 @@ fn a_loose_pyramid_keeps_its_tip_at_any_speed() {
         scene.request.dt = 1.0 / hz as f32;
         let top = *loose_pyramid(&mut scene, v(0.0, 0.1 + 0.4 * random.f32()), base, gap).last().unwrap();
         scene.batch.added_bodies[1..].iter_mut().for_each(|def| def.state.velocity.y = -speed);
-        let (start, mut lowest) = (scene.state(top).position, f32::INFINITY);
+        let (rest, mut has_landed) = (v(scene.state(top).position.x, base as f32 - 0.5), false);
         for _ in 0..3 * hz / 2 {
             scene.run(1);
-            let Vec2 { x, y } = scene.state(top).position;
-            lowest = lowest.min(y);
-            let moved = v(x - start.x, y - lowest);
-            assert!(moved.x.abs() < 0.25 && moved.y < 0.1, "{base}, {gap}, {speed} m/s, {hz} Hz: {moved:?}");
+            has_landed |= scene.state(top).velocity.y > -1.0;
+            let moved = scene.state(top).position - rest;
+            let is_dead = moved.x.abs() < 0.25 && moved.y < 0.06;
+            assert!(is_dead || !has_landed, "{base}, {gap}, {speed} m/s, {hz} Hz: {moved:?}");
         }
+        assert!(has_landed);
     }
 }
 

@@ -132,7 +132,7 @@ fn a_heap_that_is_too_wide_to_bear_a_load_gives_a_notice() {
 }
 
 #[test]
-fn a_churning_heap_that_is_squashed_gives_a_notice() {
+fn a_heap_that_is_dropped_ten_metres_lands_dead() {
     let mut scene = floored();
     for side in [-1.0, 1.0] {
         scene.wall(v(19.5 * side, 30.0), &[block(2.0, 60.0)]);
@@ -141,6 +141,12 @@ fn a_churning_heap_that_is_squashed_gives_a_notice() {
         let (column, row) = ((place % 70) as f32, (place / 70) as f32);
         scene.add(v(0.52 * column + 0.26 * (row % 2.0) - 18.1, 10.0 + 0.52 * row), &[ball(0.25)], |_| ());
     }
-    scene.run(130);
-    assert!(scene.notices.contains("a heap has been squashed"), "{}", scene.notices);
+    let mut lowest = f32::INFINITY;
+    for step in 0..180 {
+        scene.run(1);
+        let middle = scene.dynamic().map(|def| def.state.position.y).sum::<f32>() / (70.0 * 70.0);
+        lowest = lowest.min(middle);
+        // It is 36 m high, and the overlaps that its landing has left are pushed out.
+        assert!(middle < lowest + 0.1, "step {step}: {} m", middle - lowest);
+    }
 }

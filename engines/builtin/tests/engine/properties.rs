@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 16_283_803_881_651_928_604, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 19_681_980_725_061_800, "with choice {choice} of lanes");
     }
 }
 
@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 281_732_472_582_247_615, "on {threads} threads");
+        assert_eq!(hash(&scene), 620_392_183_285_278_742, "on {threads} threads");
     }
 }
 
