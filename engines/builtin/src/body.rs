@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Vec2};
 
+use crate::copy_on_write::CopyOnWrite;
 use crate::math::{Pose, Vec2d, rotation};
 use crate::simd::{Field, Indices, Part, Real, Record, Width, Xy, field, prefetch};
 use crate::table::{BodyIx, IslandIx, JointIx, Table};
@@ -136,7 +137,7 @@ impl Details {
 #[derive(Clone)]
 pub struct Bodies {
     pub table: Table<BodyIx, Body>,
-    pub details: Table<BodyIx, Details>,
+    pub details: CopyOnWrite<Table<BodyIx, Details>>,
     pub motions: Table<BodyIx, Motion>,
     /// `[x, y, 0, 0]`: what rounding has left out of each position. Slow motion far from the origin adds up here.
     pub remainders: Table<BodyIx, Record>,

@@ -19,6 +19,7 @@ use enginebay_api::{JointDef, JointKind, JointSupplement, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::body::Bodies;
+use crate::copy_on_write::CopyOnWrite;
 use crate::linkage::Linkage;
 use crate::math::{UNBOUNDED, rotation};
 use crate::simd::{Field, field};
@@ -233,7 +234,7 @@ impl Joint {
 #[derive(Clone, Default)]
 pub struct Joints {
     /// That of a removed joint is the default, whose id has no generation.
-    pub defs: Table<JointIx, JointDef>,
+    pub defs: CopyOnWrite<Table<JointIx, JointDef>>,
     pub table: Table<JointIx, Joint>,
     pub linkages: FxHashMap<JointIx, Linkage>,
 }

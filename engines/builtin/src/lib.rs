@@ -19,6 +19,7 @@ mod broad;
 mod collide;
 mod contact;
 mod continuous;
+mod copy_on_write;
 mod description;
 mod direct;
 mod graph;

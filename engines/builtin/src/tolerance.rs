@@ -55,6 +55,7 @@ struct IslandTolerance {
     /// As shares of the greatest.
     strictness: f32,
     blow_strictness: f32,
+    is_lone: bool,
     is_cheap: bool,
     was_struck: bool,
     takes_shocks: bool,
@@ -102,14 +103,12 @@ impl Tolerances {
             let affords_whole_shock =
                 is_calm || island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
+            let few_for_blows = if island.bodies > 1 { few.sqrt() } else { 1.0 };
             IslandTolerance {
                 root,
                 strictness: affordability(loops) / (few * cost),
-                blow_strictness: if island.bodies > 1 {
-                    affordability(loops) / (few.sqrt() * weigh(square(loops / BLOW_LOOPS)))
-                } else {
-                    0.0
-                },
+                blow_strictness: affordability(loops) / (few_for_blows * weigh(square(loops / BLOW_LOOPS))),
+                is_lone: island.bodies == 1,
                 is_cheap: cost <= WHOLE_ISLAND,
                 was_struck: island.was_struck(),
                 takes_shocks: is_wide || is_loose,
@@ -176,8 +175,10 @@ impl Tolerances {
         let tightness = if body.direct_steps > 0 { HYSTERESIS.0 } else { 1.0 };
         let takes_shocks = island.takes_shocks;
         let strictest = 1.0 / (share * body.thickness).clamp(least, most);
-        let (contacts, blows) =
-            (strictest * tightness * island.strictness, strictest * island.blow_strictness);
+        // Friction at a corner changes the speed along the normal, which one pass leaves as a hop. At a ball it does not.
+        let is_exact = island.is_lone && body.thickness >= body.reach;
+        let blows = if is_exact { 0.0 } else { strictest * island.blow_strictness };
+        let contacts = strictest * tightness * island.strictness;
         match body.has_joints.then(|| mechanisms.of(index)).flatten().map(|place| &mechanisms.all[place]) {
             None => Strictness { contacts, blows, joints: 0.0, is_embedded: false, takes_shocks },
             Some(mechanism) => {

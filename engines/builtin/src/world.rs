@@ -5,6 +5,7 @@ use enginebay_api::WorldSettings;
 use crate::body::Bodies;
 use crate::broad::BroadPhase;
 use crate::contact::Contact;
+use crate::copy_on_write::CopyOnWrite;
 use crate::islands::Islands;
 use crate::joint::Joints;
 use crate::mechanisms::Mechanisms;
@@ -26,7 +27,7 @@ pub struct World {
     /// Of the iterative solver, in a step.
     pub substeps: u32,
     pub bodies: Bodies,
-    pub shapes: Shapes,
+    pub shapes: CopyOnWrite<Shapes>,
     pub joints: Joints,
     pub broad: BroadPhase,
     pub pairs: Pairs,
@@ -61,7 +62,7 @@ impl World {
         }
     }
 
-    /// About how many bytes a clone takes.
+    /// About how many bytes a clone takes, once it shares nothing.
     pub fn bytes(&self) -> usize {
         let asleep: usize = self.sleepers.islands.iter().map(|island| island.contacts.len()).sum();
         BODY_BYTES * self.bodies.table.all().len()

@@ -180,7 +180,8 @@ impl<const P: usize> Contacts<P> {
             let depth = -part.get(&point.gap);
             overlap = depth.at_least(overlap);
             compression = (depth - (-part.get(&point.first_gap)).positive_part()).at_least(compression);
-            spent = spent - part.get(&point.impulse);
+            // What a new contact bears in the last substep may be a blow as well.
+            spent = spent - part.get(&point.impulse).only(part.mask(self.touching));
         }
         // A blow that has come and gone within the step has left no compression. Its impulse shows what there was.
         let (masses, time) = (self.ends.masses(part), part.splat(state.substep.duration));

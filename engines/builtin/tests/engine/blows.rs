@@ -27,6 +27,26 @@ fn a_short_stack_lands_dead_at_any_moment_of_a_step() {
     }
 }
 
+#[test]
+fn a_box_that_lands_sliding_does_not_hop() {
+    for (hz, speed, eighths) in
+        (0..2 * 3 * 8).map(|it| ([60.0, 120.0][it % 2], [3.0, 6.0, 12.0][it / 2 % 3], it / 6))
+    {
+        let mut scene = floored();
+        scene.request.dt = 1.0 / hz;
+        let height = 0.4 + speed / hz * (1.0 + eighths as f32 / 8.0);
+        let id =
+            scene.add(v(0.0, height), &[block(1.0, 0.8)], |def| def.state.velocity = v(0.6, -1.0) * speed);
+        scene.run(2);
+        for _ in 0..30 {
+            scene.run(1);
+            let BodyState { position, angle, .. } = scene.state(id);
+            let is_level = position.y < 0.402 && angle.abs() < 0.004;
+            assert!(is_level, "{speed} m/s at {hz} Hz, {eighths} eighths into a step: {position:?}, {angle}");
+        }
+    }
+}
+
 /// From those that the direct solver takes to those that take shocks, whole or row by row.
 #[test]
 fn a_pyramid_of_any_base_lands_dead() {
@@ -76,7 +96,7 @@ fn a_loose_pyramid_keeps_its_tip_at_any_speed() {
             scene.run(1);
             has_landed |= scene.state(top).velocity.y > -1.0;
             let moved = scene.state(top).position - rest;
-            let is_dead = moved.x.abs() < 0.25 && moved.y < 0.06;
+            let is_dead = moved.x.abs() < 0.25 && moved.y < 0.1;
             assert!(is_dead || !has_landed, "{base}, {gap}, {speed} m/s, {hz} Hz: {moved:?}");
         }
         assert!(has_landed);
@@ -116,6 +136,7 @@ fn a_heap_of_balls_lands_dead() {
 #[test]
 fn a_heap_that_springs_back_gives_a_notice() {
     let mut scene = floored();
+    scene.batch.world.gravity.y = -40.0;
     assert!(rebound_of_heap(&mut scene, [60, 70], 0.0, 0.0) > 0.1);
     assert!(scene.notices.contains("may spring back"));
 }

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 19_681_980_725_061_800, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 15_698_301_864_063_079_223, "with choice {choice} of lanes");
     }
 }
 
