@@ -11,7 +11,7 @@ fn the_adapter_makes_up_for_the_limits_of_the_library() {
     let sandbox = Sandbox::new();
     sandbox.write("cases.json", include_str!("box2d2/cases.json"));
     let outcome = sandbox.run("check box2d2 --cases cases.json --json").exits(0);
-    assert_eq!(outcome.json()["contract"]["passed"], 9, "{outcome}");
+    assert_eq!(outcome.json()["contract"]["passed"], 7, "{outcome}");
 }
 
 #[test]

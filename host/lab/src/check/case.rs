@@ -37,6 +37,7 @@ const FILES: &[(Part, &str)] = &[
     (Part::Contract, include_str!("../../cases/joint-kinds.json")),
     (Part::Contract, include_str!("../../cases/joint-tuning.json")),
     (Part::Contract, include_str!("../../cases/waking.json")),
+    (Part::Contract, include_str!("../../cases/details.json")),
     (Part::Contract, include_str!("../../cases/touches.json")),
     (Part::Contract, include_str!("../../cases/calls.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy.json")),
