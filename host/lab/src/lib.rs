@@ -15,6 +15,7 @@ mod clock;
 pub mod compare;
 mod document;
 mod driver;
+pub mod effort;
 pub mod live;
 pub mod measure;
 mod roster;

@@ -28,6 +28,8 @@ const DOCUMENTS: &[&str] = &[
     "bench every.json --engine box2d,tiny,crash --allow-missing --steps 9 --repeats 2 --baseline best.json",
     "compare every.json --engines box2d,tiny,crash --allow-missing --steps 60",
     "compare hammer --engine builtin,box2d --tolerance 0 --steps 9",
+    "bench every.json --engine box2d,crash --allow-missing --steps 9 --quick --effort",
+    "compare every.json --engines box2d,crash --allow-missing --steps 60 --effort-levels 1",
     "render every.json -o out.png --engine tiny,crash --allow-missing --steps 1 --size 16x16",
     "replay old.replay --engine tiny --allow-missing",
     "replay old.replay --engine late",

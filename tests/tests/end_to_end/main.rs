@@ -10,6 +10,7 @@ mod check;
 mod commands;
 mod compare;
 mod editing;
+mod effort;
 mod events;
 mod failures;
 mod frozen_abi;

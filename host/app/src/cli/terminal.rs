@@ -172,6 +172,25 @@ impl Table {
     }
 }
 
+/// Headings as [`Table::new`] takes them, and rows of text: a table for a terminal or a page.
+pub struct TableText {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl TableText {
+    /// With a blank line after it, or not at all if it has no rows.
+    pub fn print(self) -> io::Result<()> {
+        if self.rows.is_empty() {
+            return Ok(());
+        }
+        let mut table = Table::new(&self.headings);
+        self.rows.into_iter().for_each(|row| table.row(row));
+        table.print()?;
+        print("")
+    }
+}
+
 fn longest_word(text: &str) -> usize {
     text.split_whitespace().map(console::measure_text_width).max().unwrap_or(0)
 }

@@ -2,6 +2,7 @@
 //! starts at zero, and each bar has its figure beside it.
 
 use super::report::{EngineReport, Report, SceneReport};
+use crate::cli::effort;
 use crate::cli::figures::ratio;
 use crate::cli::markup::{Text, css_color, put, shortened};
 use crate::cli::terminal::{counted, figure};
@@ -45,6 +46,14 @@ pub fn draw(report: &Report) -> String {
          viewBox=\"0 0 {WIDTH} {height}\" role=\"img\">\n<title>Engine Bay: time for a step</title>\n\
          <style>{STYLE}</style>\n<rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"#0e1117\"/>\n{svg}</svg>\n"
     )
+}
+
+/// Error against cost, in place of the bars.
+pub fn draw_effort(report: &Report) -> anyhow::Result<String> {
+    let scenes = report.scenes.iter().filter_map(|it| {
+        Some(effort::chart::Scene { name: &it.scene, unit: it.length_unit, curves: it.effort.as_ref()? })
+    });
+    effort::chart::draw(&Vec::from_iter(scenes), &conditions(report))
 }
 
 fn conditions(Report { host, threads, repeats, .. }: &Report) -> String {

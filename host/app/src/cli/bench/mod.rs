@@ -17,7 +17,7 @@ use enginebay_scene::Units;
 
 use super::options::Length;
 use super::output::OutputFile;
-use super::{Options, Usage, scenes, status_after, terminal};
+use super::{Options, Usage, effort, scenes, status_after, terminal};
 use baseline::Baseline;
 use report::{Report, SceneReport};
 
@@ -39,10 +39,13 @@ const SUITE: [&str; 9] = [
 #[command(after_help = "\
 Each engine has one untimed run, for its errors, phases and memory. Then come the timed repeats, in a
 shuffled order. SPEED is the mean step time of the fastest other engine divided by this one's.
+MEAN is the time inside the engine. WALL is a whole run, and includes a plugin's trip to its process
+at every step, which the built-in engine does not make.
 
 Examples:
   enginebay bench --engines builtin,box2d,rapier --chart speed.svg
   enginebay bench large-pyramid --engines box2d,box2d:substeps=8 --repeats 5 --json
+  enginebay bench tumbler --engines builtin,box2d,rapier --effort --chart cost.svg
   enginebay bench -o before.json
   enginebay bench --baseline before.json")]
 pub struct Args {
@@ -63,7 +66,7 @@ pub struct Args {
     /// Also write the JSON document to this file
     #[arg(short, long, value_name = "FILE.json")]
     output: Option<PathBuf>,
-    /// Draw the step times as a chart
+    /// Draw the step times as a chart, or with --effort error against cost
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
     /// Fail if time, memory or an error is worse than in this earlier JSON document
@@ -72,6 +75,8 @@ pub struct Args {
     /// How much worse than the baseline a figure may be
     #[arg(long, value_name = "PERCENT", default_value = "25", value_parser = percent, requires = "baseline")]
     margin: f64,
+    #[command(flatten)]
+    effort: effort::Args,
 }
 
 /// A scene that has been found sound. Its world is not kept, since every run reads it again.
@@ -91,6 +96,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let threads = asked.threads.unwrap_or(NonZero::<u32>::MIN);
     let catalogue = options.catalogue_with(EngineOptions { threads: Some(threads), ..asked });
     catalogue.check_settings(&engines)?;
+    let plan = args.effort.plan(&engines, &catalogue, false)?;
     let labels: Vec<_> = engines.iter().map(|engine| catalogue.identify(engine).label.clone()).collect();
     let baseline = args.baseline.as_ref().map(|path| Baseline::read(path, &subjects, &labels, threads.get()));
     let baseline = baseline.transpose()?;
@@ -106,9 +112,9 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         engines: &engines,
         repeats,
     });
-    let progress = terminal::progress(
-        benchmarks.clone().map(|benchmark| benchmark.ticks()).fold(0, u64::saturating_add),
-    );
+    let effort_ticks = plan.iter().flat_map(|plan| subjects.iter().map(|it| plan.ticks(it.steps, repeats)));
+    let ticks = benchmarks.clone().map(|benchmark| benchmark.ticks()).chain(effort_ticks);
+    let progress = terminal::progress(ticks.fold(0, u64::saturating_add));
     let (mut scenes, mut printed) = (Vec::new(), Ok(()));
     for (subject, benchmark) in subjects.iter().zip(benchmarks) {
         let mut on_turn = None;
@@ -122,7 +128,10 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
             progress.inc(ticks);
         })?;
         announce(&subject.name, &labels, &results);
-        let scene = SceneReport::new(subject, &labels, results);
+        let measure = |plan: &effort::Plan| {
+            plan.measure(&subject.document, (subject.steps, repeats), &catalogue, &progress)
+        };
+        let scene = SceneReport::new(subject, &labels, results, plan.as_ref().map(measure).transpose()?);
         if !options.json {
             printed = printed.and_then(|()| table::print_scene(&scene));
         }
@@ -143,7 +152,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         file.write(serde_json::to_string_pretty(&report)? + "\n")?;
     }
     if let Some(file) = chart {
-        file.write(chart::draw(&report))?;
+        file.write(if plan.is_some() { chart::draw_effort(&report)? } else { chart::draw(&report) })?;
     }
     status_after(printed, report.has_failed())
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::BenchScene;
 use super::baseline::Regression;
+use crate::cli::effort::{self, Curve};
 use crate::cli::figures::{FailureReport, Host, LengthUnit, Setup, against_fastest_other};
 
 /// Bytes, as for `--memory-limit`.
@@ -31,6 +32,8 @@ pub struct SceneReport {
     pub joints: usize,
     pub length_unit: LengthUnit,
     pub results: Vec<EngineReport>,
+    /// `None` unless it was asked for.
+    pub effort: Option<Vec<Curve>>,
 }
 
 #[derive(Serialize)]
@@ -93,7 +96,9 @@ impl Report {
 
     pub fn has_failed(&self) -> bool {
         let mut results = self.scenes.iter().flat_map(|scene| &scene.results);
-        results.any(|result| result.failure.is_some()) || self.regressions.iter().flatten().next().is_some()
+        results.any(|result| result.failure.is_some())
+            || self.scenes.iter().any(|scene| effort::has_failed(&scene.effort))
+            || self.regressions.iter().flatten().next().is_some()
     }
 }
 
@@ -102,6 +107,7 @@ impl SceneReport {
         subject: &BenchScene,
         labels: &[String],
         results: Vec<Result<Measurement, Incident>>,
+        effort: Option<Vec<Curve>>,
     ) -> Self {
         let results = labels.iter().zip(results).map(|(label, result)| EngineReport {
             engine: label.clone(),
@@ -121,7 +127,7 @@ impl SceneReport {
         }
         let &BenchScene { steps, bodies, joints, units, .. } = subject;
         let (scene, length_unit) = (subject.name.clone(), LengthUnit::of(units));
-        SceneReport { scene, steps, bodies, joints, length_unit, results }
+        SceneReport { scene, steps, bodies, joints, length_unit, results, effort }
     }
 }
 

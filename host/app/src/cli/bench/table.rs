@@ -3,6 +3,7 @@
 use std::io;
 
 use super::report::{EngineReport, Figures, Phase, Report, SceneReport, Summary};
+use crate::cli::effort;
 use crate::cli::figures::{HASH_DIGITS_SHOWN, error_cells, error_headings, or_dash, ratio};
 use crate::cli::terminal::{self, Table, counted, figure};
 
@@ -54,7 +55,7 @@ pub fn print_scene(report: &SceneReport) -> io::Result<()> {
         table.print()?;
         terminal::print("")?;
     }
-    Ok(())
+    effort::print(&report.effort, *length_unit)
 }
 
 pub fn print_summary(Report { summary, scenes, regressions, .. }: &Report) -> io::Result<()> {
@@ -68,6 +69,7 @@ pub fn print_summary(Report { summary, scenes, regressions, .. }: &Report) -> io
         }
         table.print()?;
     }
+    terminal::print("MEAN is inside the engine. HOST and WALL include a plugin's trip to its process.")?;
     if regressions.as_ref().is_some_and(Vec::is_empty) {
         terminal::print("No figure is worse than the baseline by more than the margin.")?;
     }

@@ -22,7 +22,7 @@ use super::markup::COLORS;
 use super::names::engine_list;
 use super::options::{Inputs, Length};
 use super::output::OutputFile;
-use super::{Options, Usage, scenes, status_after, terminal};
+use super::{Options, Usage, effort, scenes, status_after, terminal};
 use page::Page;
 use pictures::PageCaptures;
 use report::Report;
@@ -35,7 +35,8 @@ const DEFAULT_TOLERANCE: f64 = 0.01;
 #[command(after_help = "\
 Examples:
   enginebay compare arch --engines builtin,box2d,rapier --report arch.html
-  enginebay compare stairs --engines box2d,box2d:substeps=8 --tolerance 0.1 --json")]
+  enginebay compare stairs --engines box2d,box2d:substeps=8 --tolerance 0.1 --json
+  enginebay compare wrecking-ball --effort --chart cost.svg")]
 pub struct Args {
     /// A scene file, a recording, or a bundled scene's name
     scene: PathBuf,
@@ -52,6 +53,11 @@ pub struct Args {
     /// Also write one self-contained page, with pictures, plots and the differences in features
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Draw error against cost; implies --effort
+    #[arg(long, value_name = "FILE.svg")]
+    chart: Option<PathBuf>,
+    #[command(flatten)]
+    effort: effort::Args,
 }
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
@@ -60,6 +66,11 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let (steps, per_metre) = (args.length.steps(&document), scene.units.pixels_per_metre);
     let tolerance = args.tolerance.unwrap_or(DEFAULT_TOLERANCE * per_metre);
     let page_file = OutputFile::claim_any(args.report.as_ref(), &document.paths())?;
+    let chart_file = OutputFile::claim_chart(args.chart.as_ref(), &document.paths())?;
+    ensure!(
+        args.chart.is_none() || args.chart != args.report,
+        Usage("give --chart and --report a file each".into())
+    );
     let engines = if args.engines.is_empty() {
         able_engines(options, &scene.world)
     } else {
@@ -71,11 +82,17 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let spare_cores = (cores - (cores / engines.len()).max(1)) as u32;
     let catalogue = options.catalogue_with(EngineOptions { spare_cores, ..options.engines() });
     catalogue.check_settings(&engines)?;
+    let plan = args.effort.plan(&engines, &catalogue, chart_file.is_some())?;
+    ensure!(
+        plan.is_none() || steps > 1,
+        Usage("--effort needs at least 2 steps, as the first is not timed".into())
+    );
 
     let mut captures = page_file.as_ref().map(|_| PageCaptures::new(&document, steps, engines.len()));
     let driver = Driver::start(document.clone(), &catalogue, Plan { engines, ..Plan::default() });
     let mut comparison = Comparison::new(driver, steps, tolerance / per_metre);
-    let progress = terminal::progress(steps);
+    let progress =
+        terminal::progress(steps.saturating_add(plan.as_ref().map_or(0, |plan| plan.ticks(steps, 0))));
     for tick in 0.. {
         captures.iter_mut().for_each(|captures| captures.look(&mut comparison, tick));
         if !comparison.tick() {
@@ -86,13 +103,14 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     progress.set_message("drawing the report");
     let pictures = captures.map(|captures| captures.draw(&mut comparison)).transpose()?;
     let findings = comparison.finish();
+    let effort = plan.map(|plan| plan.measure(&document, (steps, 0), &catalogue, &progress)).transpose()?;
     drop(progress);
 
     for outcome in &findings.results {
         outcome.notices.iter().for_each(terminal::note);
         outcome.failure.iter().for_each(terminal::error);
     }
-    let report = Report::new(&args.scene, scene, steps, tolerance, &findings);
+    let report = Report { effort, ..Report::new(&args.scene, scene, steps, tolerance, &findings) };
     let mut printed = if options.json { terminal::print_json(&report) } else { table::print(&report) };
     if let Some((file, pictures)) = page_file.zip(pictures) {
         file.write(Page { scene, report: &report, findings: &findings, pictures }.html()?)?;
@@ -101,7 +119,11 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
                 printed.and_then(|()| terminal::print(format_args!("\nWrote {}", file.path().display())));
         }
     }
-    status_after(printed, findings.results.iter().any(|outcome| outcome.failure.is_some()))
+    if let Some(file) = chart_file {
+        file.write(report.effort_chart()?.unwrap_or_default())?;
+    }
+    let has_failed = findings.results.iter().any(|outcome| outcome.failure.is_some());
+    status_after(printed, has_failed || effort::has_failed(&report.effort))
 }
 
 /// The engines that load and have the structures that a world needs. A note tells of each other one.

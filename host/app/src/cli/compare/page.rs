@@ -10,10 +10,11 @@ use super::features::{Claim, Difference};
 use super::pictures::Pictures;
 use super::plot::{self, Line, Scale};
 use super::report::Report;
-use super::table::{self, TableText};
+use super::table;
+use crate::cli::effort;
 use crate::cli::figures::Setup;
 use crate::cli::markup::{Text, css_color, put};
-use crate::cli::terminal::counted;
+use crate::cli::terminal::{TableText, counted};
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -35,6 +36,7 @@ impl Page<'_> {
         put!(html, "<style>\n{STYLE}</style>\n</head>\n<body>\n<main>");
         self.opening(&mut html);
         self.figures(&mut html);
+        self.effort(&mut html)?;
         self.parting(&mut html);
         self.plots(&mut html)?;
         self.features(&mut html);
@@ -78,6 +80,16 @@ impl Page<'_> {
              Sinking is how far the top of a stack fell. Escaped bodies left their container or fell out of the \
              scene. A dash does not apply to this scene.</p>"
         );
+    }
+
+    fn effort(&self, html: &mut String) -> anyhow::Result<()> {
+        if let Some((curves, svg)) = self.report.effort.as_ref().zip(self.report.effort_chart()?) {
+            put!(html, "<h2>Error against cost</h2>\n<figure>{svg}</figure>");
+            effort::tables(curves, self.report.length_unit)
+                .into_iter()
+                .for_each(|table| self.grid(html, table));
+        }
+        Ok(())
     }
 
     fn parting(&self, html: &mut String) {

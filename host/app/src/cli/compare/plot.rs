@@ -2,7 +2,8 @@
 
 use plotters::prelude::*;
 
-use crate::cli::markup::{GRID, WEAK, axis_number, engine_color};
+use crate::cli::markup::{GRID, WEAK, axis_number};
+use crate::cli::panels::series_color;
 
 const SIZE: (u32, u32) = (500, 250);
 /// Figures that differ by less than this share are plotted as equal, and not as rounding noise blown up.
@@ -66,10 +67,9 @@ pub fn draw(lines: &[Line], scale: Scale) -> anyhow::Result<Option<String>> {
     }
     // The first engine is drawn last, on top.
     for (engine, points) in lines.iter().rev() {
-        let [red, green, blue] = engine_color(*engine).0;
         let points =
             points.iter().filter(|(_, value)| value.is_finite()).map(|&(time, it)| (time, height(it)));
-        chart.draw_series(LineSeries::new(points, RGBColor(red, green, blue).stroke_width(2)))?;
+        chart.draw_series(LineSeries::new(points, series_color(*engine).stroke_width(2)))?;
     }
     area.present()?;
     drop((chart, area));

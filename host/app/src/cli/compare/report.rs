@@ -9,6 +9,7 @@ use enginebay_scene::Scene;
 use serde::Serialize;
 
 use super::features::{self, Difference};
+use crate::cli::effort::{Curve, chart};
 use crate::cli::figures::{FailureReport, Host, LengthUnit, Setup, against_fastest_other};
 
 #[derive(Serialize)]
@@ -26,6 +27,8 @@ pub struct Report {
     pub results: Vec<EngineReport>,
     /// By the feature's name.
     pub features: BTreeMap<&'static str, Difference>,
+    /// `None` unless it was asked for.
+    pub effort: Option<Vec<Curve>>,
 }
 
 #[derive(Serialize)]
@@ -114,7 +117,15 @@ impl Report {
             pairs: findings.pairs.iter().map(pair).collect(),
             results: results.collect(),
             features: features::differences(findings, &scene.world),
+            effort: None,
         }
+    }
+
+    /// Error against cost, if that was measured.
+    pub fn effort_chart(&self) -> anyhow::Result<Option<String>> {
+        let Some(curves) = &self.effort else { return Ok(None) };
+        let scene = chart::Scene { name: &self.scene, unit: self.length_unit, curves };
+        chart::draw(&[scene], &format!("One run at each level. {}", self.host)).map(Some)
     }
 
     /// One sentence on where the engines part.

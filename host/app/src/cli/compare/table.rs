@@ -3,25 +3,16 @@
 use std::io;
 
 use super::report::{EngineReport, PairReport, Report};
+use crate::cli::effort;
 use crate::cli::figures::{HASH_DIGITS_SHOWN, error_cells, error_headings, or_dash, ratio};
-use crate::cli::terminal::{self, Table, counted, figure};
-
-/// Headings as [`Table::new`] takes them, and rows of text.
-pub struct TableText {
-    pub headings: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-}
+use crate::cli::terminal::{self, TableText, counted, figure};
 
 pub fn print(report: &Report) -> io::Result<()> {
     terminal::print(format_args!("{}: {}", report.scene, extent(report)))?;
     // With two engines, the verdict and one line more say all that the third table would.
     let grids = [Some(times(report)), Some(errors(report)), (report.pairs.len() > 1).then(|| pairs(report))];
-    for TableText { headings, rows } in grids.into_iter().flatten().filter(|grid| !grid.rows.is_empty()) {
-        let mut table = Table::new(&headings);
-        rows.into_iter().for_each(|row| table.row(row));
-        table.print()?;
-        terminal::print("")?;
-    }
+    grids.into_iter().flatten().try_for_each(TableText::print)?;
+    effort::print(&report.effort, report.length_unit)?;
     terminal::print(report.verdict())?;
     if let [PairReport { divergence: Some(_), greatest_distance, final_distance, .. }] = report.pairs[..] {
         let [greatest, last] = [greatest_distance, final_distance].map(|it| report.length_unit.length(it));

@@ -3,85 +3,64 @@
 
 use std::ops::Range;
 
-use enginebay_text::printable;
-use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Best;
 use super::grid::Axis;
 use super::report::Results;
-use crate::cli::markup::{GRID, WEAK, axis_number, engine_color, in_xml, shortened};
+use crate::cli::markup::{GRID, WEAK, axis_number};
+use crate::cli::panels::{
+    self, AXIS_HEIGHT, Area, MOST_COLUMNS, STRONG, TOP_MARGIN, builder, fitted, font, series_color,
+};
 use crate::cli::terminal::{counted, figure};
 
 // Pixels.
-const PANEL: (u32, u32) = (720, 440);
-const HEADER: u32 = 72;
-const MARGIN: i32 = 24;
-const TOP_MARGIN: i32 = 8;
-const AXIS_HEIGHT: i32 = 46;
 const SCALE_WIDTH: u32 = 110;
 /// The size of the smallest cell that shows its value.
 const LABELLED_CELL: (u32, u32) = (38, 18);
 
-/// Panels side by side.
-const MOST_COLUMNS: usize = 2;
 /// More points than this on a curve would hide it.
 const MOST_MARKED: usize = 60;
 /// Values that differ by less than this share are drawn as equal, and not as rounding noise blown up.
 const LEAST_SPAN: f64 = 1e-3;
 
-const BACKGROUND: RGBColor = RGBColor(0x0e, 0x11, 0x17);
-const STRONG: RGBColor = RGBColor(0xdd, 0xe3, 0xee);
 const FAILED: RGBColor = RGBColor(0xff, 0x80, 0x80);
 /// From the lowest value to the highest. It gets lighter all the way, so it can be read without its hues.
 const HEAT: [[u8; 3]; 5] =
     [[0x33, 0x22, 0x6b], [0x2a, 0x5c, 0x9e], [0x1f, 0x9a, 0x98], [0x7c, 0xcb, 0x62], [0xf6, 0xe8, 0x5a]];
 
-type Area<'s> = DrawingArea<SVGBackend<'s>, Shift>;
-
 pub fn draw(results: &Results) -> anyhow::Result<String> {
     let is_heat_map = results.grid.axes.len() == 2;
     let per_measure = if is_heat_map { results.engines.len() } else { 1 };
-    let panels = results.measures.len() * per_measure;
-    let columns = if per_measure > 1 { per_measure } else { panels.min(MOST_COLUMNS) };
-    let rows = panels.div_ceil(columns);
-
-    let mut svg = String::new();
-    let size = (PANEL.0 * columns as u32, HEADER + PANEL.1 * rows as u32);
-    let whole = SVGBackend::with_string(&mut svg, size).into_drawing_area();
-    whole.fill(&BACKGROUND)?;
-    let (header, body) = whole.split_vertically(HEADER);
-    draw_header(&header, results, is_heat_map)?;
-    for (panel, area) in body.split_evenly((rows, columns)).iter().enumerate().take(panels) {
-        let (measure, engine) = (panel / per_measure, panel % per_measure);
-        let on = if per_measure > 1 { format!(" on {}", results.engines[engine]) } else { String::new() };
-        let title = fitted(&format!("{}{on}", results.heading(measure)), 80);
-        area.draw_text(&title, &font(19, STRONG), (MARGIN, 14))?;
-        let area = area.margin(38, 10, 8, 8);
-        if is_heat_map {
-            heat_map(&area, results, measure, engine)?
+    let titles = (0..results.measures.len() * per_measure).map(|panel| {
+        let on = if per_measure > 1 {
+            format!(" on {}", results.engines[panel % per_measure])
         } else {
-            curves(&area, results, measure)?
-        }
-    }
-    whole.present()?;
-    drop((whole, header, body));
-    Ok(svg)
+            String::new()
+        };
+        format!("{}{on}", results.heading(panel / per_measure))
+    });
+    let titles: Vec<_> = titles.collect();
+    let columns = if per_measure > 1 { per_measure } else { titles.len().min(MOST_COLUMNS) };
+    let [title, key] = header(results, is_heat_map);
+    panels::draw(&[&title, &key], &titles, columns, |panel, area| {
+        let (measure, engine) = (panel / per_measure, panel % per_measure);
+        if is_heat_map { heat_map(area, results, measure, engine) } else { curves(area, results, measure) }
+    })
 }
 
-fn draw_header(area: &Area, results: &Results, is_heat_map: bool) -> anyhow::Result<()> {
+fn header(results: &Results, is_heat_map: bool) -> [String; 2] {
     let mut title = format!("{}: {}", results.scene, counted(results.outcomes.len() as u64, "run", "runs"));
     title
         .extend(results.engines.first().filter(|_| results.engines.len() == 1).map(|it| format!(" on {it}")));
-    area.draw_text(&fitted(&title, 64), &font(23, STRONG), (MARGIN, 18))?;
     let end = if results.best == Best::Lowest { "lowest" } else { "highest" };
     let mark = if is_heat_map { "outline" } else { "ring" };
     let mut key = format!("The {mark} marks the run with the {end} first measure.");
     if results.outcomes.iter().any(|it| it.measures.iter().any(|value| !value.is_finite())) {
         key += " A cross is a run with no value, and a red one failed.";
     }
-    Ok(area.draw_text(&key, &font(15, WEAK), (MARGIN, 48))?)
+    [title, key]
 }
 
 fn curves(area: &Area, results: &Results, measure: usize) -> anyhow::Result<()> {
@@ -93,8 +72,8 @@ fn curves(area: &Area, results: &Results, measure: usize) -> anyhow::Result<()> 
     } else {
         -0.5..places.len() as f64 - 0.5
     };
-    let legend = if results.engines.len() > 1 { 24 * results.engines.len().div_ceil(4) as u32 } else { 0 };
-    let (legend, area) = area.split_vertically(legend);
+    let named = if results.engines.len() > 1 { &results.engines[..] } else { &[] };
+    let area = panels::legend(area, named.iter().map(String::as_str).enumerate())?;
     let mut chart = builder(&area).build_cartesian_2d(across, values.clone())?;
     let label = |&place: &f64| if numbers.is_some() { axis_number(place) } else { value_label(axis, place) };
     chart
@@ -116,9 +95,8 @@ fn curves(area: &Area, results: &Results, measure: usize) -> anyhow::Result<()> 
         (places[results.grid.place(outcome.run, 0)], f64::from(outcome.measures[measure]))
     };
     // The first engine is drawn last, on top.
-    for (engine, label) in results.engines.iter().enumerate().rev() {
-        let [red, green, blue] = engine_color(engine).0;
-        let color = RGBColor(red, green, blue);
+    for engine in (0..results.engines.len()).rev() {
+        let color = series_color(engine);
         let mut own: Vec<_> = of_engine(results, engine).collect();
         own.sort_by(|&a, &b| point(a).0.total_cmp(&point(b).0));
         for stretch in own.split(|&place| !point(place).1.is_finite()) {
@@ -135,11 +113,6 @@ fn curves(area: &Area, results: &Results, measure: usize) -> anyhow::Result<()> 
             EmptyElement::at((point(place).0, values.start))
                 + Cross::new((0, -8 - 10 * engine as i32), 4, color)
         }))?;
-        if results.engines.len() > 1 {
-            let (x, y) = (76 + 156 * (engine % 4) as i32, 4 + 24 * (engine / 4) as i32);
-            legend.draw(&Rectangle::new([(x, y + 3), (x + 14, y + 7)], color.filled()))?;
-            legend.draw_text(&fitted(label, 19), &font(15, STRONG), (x + 20, y))?;
-        }
     }
     let best = best(results).map(point).filter(|point| point.1.is_finite());
     chart.draw_series(best.map(|point| Circle::new(point, 8, WHITE.stroke_width(2))))?;
@@ -223,21 +196,6 @@ fn color_scale(area: &Area, values: Range<f64>) -> anyhow::Result<()> {
         area.draw_text(&four_digits(value), &style, (24, height(label, LABELS - 1)))?;
     }
     Ok(())
-}
-
-fn builder<'a, 'b, 's>(area: &'a Area<'s>) -> ChartBuilder<'a, 'b, SVGBackend<'s>> {
-    let mut builder = ChartBuilder::on(area);
-    builder.margin_top(TOP_MARGIN).margin_right(20).x_label_area_size(AXIS_HEIGHT).y_label_area_size(84);
-    builder
-}
-
-/// A user's text, in at most that many characters. The backend escapes markup.
-fn fitted(text: &str, length: usize) -> String {
-    shortened(&printable(text), length).chars().map(in_xml).collect()
-}
-
-fn font(size: u32, color: RGBColor) -> TextStyle<'static> {
-    ("sans-serif", size).into_font().color(&color)
 }
 
 /// Places in the results.
