@@ -56,7 +56,7 @@ fn a_case_for_an_unclaimed_feature_is_listed_as_not_applicable() {
 
     let verdicts = ["passed", "failed", "missed", "not_applicable"];
     let count = |part: &str| verdicts.iter().map(|it| report[part][it].as_u64().unwrap()).sum::<u64>();
-    assert_eq!((count("contract") + count("accuracy"), count("accuracy")), (cases(&report).len() as u64, 59));
+    assert_eq!((count("contract") + count("accuracy"), count("accuracy")), (cases(&report).len() as u64, 60));
     let reading = &case(&report, "free-fall")["readings"][0];
     assert_eq!(reading["expected"], "-5 ± 0.1");
     assert!((reading["measured"].as_f64().unwrap() + 5.0).abs() < 0.1);
