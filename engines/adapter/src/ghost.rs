@@ -24,12 +24,16 @@ pub fn is_ghost(chain: [Vec2; 4], normal: Vec2, velocity: Vec2, reach: impl Fn(V
             return false;
         };
         let rises_toward = |up: Vec2| up.dot(far - corner) > STRAIGHT * (far - corner).length();
+        // In a hollow only the segment's own face can be met, and never the end at which it starts.
+        let is_at_corner = normal.dot(far - corner) < -HINDRANCE * (far - corner).length();
         let slides_on = |up: Vec2| {
             let depth = reach(corner, -up);
             depth.abs() <= SINKING.min(reach(corner, up) / 4.0)
         };
         velocity.cross(back).abs() <= LANDING.0.max(LANDING.1 * velocity.dot(back).abs())
-            && [back.perp(), -back.perp()].into_iter().any(|up| !rises_toward(up) && slides_on(up))
+            && [back.perp(), -back.perp()]
+                .into_iter()
+                .any(|up| (is_at_corner || !rises_toward(up)) && slides_on(up))
     })
 }
 
@@ -46,10 +50,14 @@ mod tests {
     }
 
     #[test]
-    fn only_what_slides_over_a_level_or_falling_corner_is_let_through() {
-        for (far, is_ghost) in
-            [([1.0, 0.0], true), ([1.0, -1.0], true), ([0.0, -1.0], true), ([0.0, 1.0], false)]
-        {
+    fn only_what_slides_into_the_end_of_a_segment_is_let_through() {
+        for (far, is_ghost) in [
+            ([1.0, 0.1], true),
+            ([1.0, 0.0], true),
+            ([1.0, -1.0], true),
+            ([0.0, -1.0], true),
+            ([0.0, 1.0], false),
+        ] {
             assert_eq!(is_let_through(far, 1.0, -0.005, 0.0), is_ghost, "{far:?}");
         }
         assert!(!is_let_through([0.0, -1.0], 1.0, -1.0, 0.0), "it is under the floor, in the corner");

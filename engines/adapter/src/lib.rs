@@ -9,17 +9,25 @@ mod coupled;
 mod coupling;
 mod drive;
 mod ghost;
+mod motors;
 mod one_way;
 mod rigid;
 mod rolling;
 mod slices;
 mod surfaces;
+mod winding;
 
 pub use coupled::{Coupled, Library, claim_couplings};
 pub use coupling::{Coupling, Row, Term};
 pub use drive::Drive;
 pub use ghost::is_ghost;
+pub use motors::RunningMotors;
 pub use one_way::{Meeting, OneWay, Party};
-pub use rigid::Rigid;
+pub use rigid::{Rigid, damping};
 pub use rolling::{Brakes, ROLLING_NOTE, Roller, RollingContact};
 pub use surfaces::{Surfaces, is_one_way};
+pub use winding::Windings;
+
+/// How the bullets of Box2D and Rapier differ from those of an engine that sweeps every pair.
+pub const BULLETS_NOTE: &str =
+    "a bullet is not swept against other bullets, so two can pass through each other";

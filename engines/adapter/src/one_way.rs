@@ -25,6 +25,12 @@ const APPROACH_MARGIN: f32 = 1.25;
 /// pushing it out after a hard landing.
 const INHERITED_DEPTH: f32 = 0.25;
 
+/// Metres that ground may stand above a one-way shape and count as flush with it.
+const FLUSH: f32 = 0.005;
+
+/// The cosine of the angle within which a contact supports a shape as a one-way shape does: 3 degrees.
+const SUPPORTS: f32 = 0.9986;
+
 /// One of two shapes that meet.
 #[derive(Clone, Copy)]
 pub struct Party {
@@ -78,8 +84,8 @@ enum Passage {
 #[derive(Clone, Default)]
 struct Memory {
     pairs: HashMap<[ShapeId; 2], Passage>,
-    /// Metres: the deepest that each shape lies in a one-way shape that holds it.
-    sunk: HashMap<ShapeId, f32>,
+    /// Metres: the deepest that each shape lies in a one-way shape that holds it, with the normal toward it there.
+    sunk: HashMap<ShapeId, (f32, [f32; 2])>,
     /// Each body that has a shape deep inside a one-way shape, with that shape. Its other shapes pass too, or a
     /// figure that jumps short would hang by its head.
     inside: HashSet<(u32, ShapeId)>,
@@ -119,13 +125,30 @@ impl OneWay {
         now.pairs.entry(pair).and_modify(|known| *known = passage.max(*known)).or_insert(passage);
         if passage == Passage::Held {
             for (visitor, _) in visits(meeting) {
-                let sunk = now.sunk.entry(visitor.surface.id).or_default();
-                *sunk = sunk.max(meeting.depth);
+                let up = if visitor.surface.id == b { meeting.normal } else { -meeting.normal };
+                let found = (meeting.depth.max(0.0), [up.x, up.y]);
+                let sunk = now.sunk.entry(visitor.surface.id).or_insert(found);
+                *sunk = if found > *sunk { found } else { *sunk };
             }
         } else if meeting.depth > SKIN {
             now.inside.extend(visits(meeting).map(|(visitor, one_way)| (visitor.body, one_way)));
         }
         passage == Passage::Held
+    }
+
+    /// The shapes that one-way shapes held in the last step, in no order.
+    pub fn riders(&self) -> impl Iterator<Item = ShapeId> {
+        self.before.sunk.keys().copied()
+    }
+
+    /// Whether a contact only catches a shape that slides from a one-way shape onto flush ground. No chain can smooth
+    /// that seam. `normal` points toward the shape, and `overlap` gives how far the ground rises past its lowest
+    /// point, for a direction that is up.
+    pub fn is_seam(&self, rider: ShapeId, normal: Vec2, overlap: impl FnOnce(Vec2) -> f32) -> bool {
+        self.before.sunk.get(&rider).is_some_and(|&(depth, [x, y])| {
+            let up = Vec2::new(x, y);
+            normal.dot(up) < SUPPORTS && (-SKIN..depth + FLUSH).contains(&overlap(up))
+        })
     }
 
     /// `None` if the pair passes and there is nothing to remember.
@@ -153,7 +176,7 @@ impl OneWay {
             return INHERITED_DEPTH;
         }
         let sunk = visits(meeting).filter_map(|(visitor, _)| self.before.sunk.get(&visitor.surface.id));
-        let sunk = sunk.copied().fold(0.0, f32::max);
+        let sunk = sunk.map(|&(depth, _)| depth).fold(0.0, f32::max);
         let closing = if was_apart { meeting.approach.max(0.0) + meeting.turning } else { 0.0 };
         SKIN + sunk + APPROACH_MARGIN * closing * self.dt
     }

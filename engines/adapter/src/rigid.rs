@@ -1,6 +1,12 @@
 //! A body as a joint sees it.
 
-use enginebay_api::{BodyId, BodyState, Rotation, Vec2};
+use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Rotation, Vec2};
+
+/// The linear and the angular damping to give a library, which would damp a kinematic body too.
+pub fn damping(properties: &BodyProperties) -> [f32; 2] {
+    let is_dynamic = properties.kind == BodyKind::DYNAMIC;
+    if is_dynamic { [properties.linear_damping, properties.angular_damping] } else { [0.0; 2] }
+}
 
 /// A body's state and its response to impulses. The default is the fixed world.
 #[derive(Clone, Copy, Debug, Default)]

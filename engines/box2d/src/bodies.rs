@@ -1,7 +1,7 @@
 //! Bodies: adding, changing, pushing and removing them.
 
 use boxdd_sys::ffi::{self, b2BodyId, b2BodyType, b2ContactData, b2MotionLocks};
-use enginebay_adapter::Rigid;
+use enginebay_adapter::{Rigid, damping};
 use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Config, Push, Vec2};
 
 use crate::convert::{angle, from_vector, rotation, vector};
@@ -10,6 +10,9 @@ use crate::world::World;
 
 /// Damping that leaves exp(-this) of a velocity after one substep has stopped it; more would only overflow.
 const FULL_DECAY: f32 = 30.0;
+
+/// A sleep threshold that no body is slower than.
+pub const NEVER_SLEEPS: f32 = -1.0;
 
 #[derive(Clone)]
 struct Body {
@@ -57,8 +60,19 @@ impl Bodies {
         *self.owners.get(handle.index1 as u32)
     }
 
+    pub fn is_dynamic(&self, id: BodyId) -> bool {
+        // SAFETY: the body is alive.
+        unsafe { ffi::b2Body_GetType(self.handle(id)) == ffi::b2BodyType_b2_dynamicBody }
+    }
+
     pub fn sleep_speed(&self) -> f32 {
         self.sleep_speed
+    }
+
+    /// A kinematic body keeps its velocity, however small that is.
+    fn sleep_threshold(&self, state: &BodyState, properties: &BodyProperties) -> f32 {
+        let moves = state.velocity != Vec2::ZERO || state.spin != 0.0;
+        if properties.kind == BodyKind::KINEMATIC && moves { NEVER_SLEEPS } else { self.sleep_speed }
     }
 
     pub fn rigid(&self, id: BodyId) -> Rigid {
@@ -98,7 +112,7 @@ impl Bodies {
                 linearVelocity: vector(state.velocity),
                 angularVelocity: if properties.fixed_rotation.is_on() { 0.0 } else { state.spin },
                 gravityScale: properties.gravity_scale,
-                sleepThreshold: self.sleep_speed,
+                sleepThreshold: self.sleep_threshold(state, properties),
                 motionLocks: locks(properties),
                 enableSleep: properties.can_sleep.is_on(),
                 isAwake: !asleep,
@@ -113,7 +127,7 @@ impl Bodies {
         // SAFETY: the body is alive. Its shapes have no density: this is for the extents that the call also
         // computes, without which there is no continuous collision.
         unsafe { ffi::b2Body_ApplyMassFromShapes(handle) };
-        let body = Body { handle, damping: [properties.linear_damping, properties.angular_damping] };
+        let body = Body { handle, damping: damping(properties) };
         body.impose_mass(properties);
         body.fit_damping(self.substep);
         self.table.insert(state.id.index, body);
@@ -133,6 +147,7 @@ impl Bodies {
 
     pub fn change(&mut self, change: &BodyChange) {
         let BodyChange { state, properties, .. } = change;
+        let sleep_threshold = self.sleep_threshold(state, properties);
         let body = self.table.get_mut(state.id.index);
         let handle = body.handle;
 
@@ -143,6 +158,7 @@ impl Bodies {
             if was_static || self.unlinked_sleepers {
                 ffi::b2Body_WakeTouching(handle);
             }
+            ffi::b2Body_SetSleepThreshold(handle, sleep_threshold);
             if !properties.enabled.is_on() {
                 ffi::b2Body_Disable(handle);
             }
@@ -152,7 +168,7 @@ impl Bodies {
                 ffi::b2Body_SetMotionLocks(handle, locks(properties));
                 ffi::b2Body_SetBullet(handle, properties.bullet.is_on());
                 ffi::b2Body_EnableSleep(handle, properties.can_sleep.is_on());
-                body.damping = [properties.linear_damping, properties.angular_damping];
+                body.damping = damping(properties);
                 body.impose_mass(properties);
                 body.fit_damping(self.substep);
             }
@@ -170,6 +186,11 @@ impl Bodies {
                 ffi::b2Body_SetAngularVelocity(handle, state.spin);
             }
         }
+    }
+
+    pub fn wake_all(&self) {
+        // SAFETY: the bodies are alive.
+        self.table.iter().for_each(|body| unsafe { ffi::b2Body_SetAwake(body.handle, true) });
     }
 
     pub fn apply_impulse(&self, impulse: &Push) {

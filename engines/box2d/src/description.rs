@@ -1,7 +1,7 @@
 //! What Box2D can do, what it calls each thing, and what can be tuned.
 
 use boxdd_sys::ffi;
-use enginebay_adapter::claim_couplings;
+use enginebay_adapter::{BULLETS_NOTE, claim_couplings};
 use enginebay_api::{Description, Failure, Feature, Reason, Result};
 
 const NATIVE: &[(Feature, &str)] = &[
@@ -9,7 +9,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::Polygon, "b2Polygon"),
     (Feature::RoundedPolygon, "b2Polygon.radius"),
     (Feature::Capsule, "b2Capsule"),
-    (Feature::Segment, "b2Segment; inside a chain, a b2ChainSegment for each side"),
+    (Feature::StaticSegment, "b2Segment; inside a chain, a b2ChainSegment for each side"),
     (Feature::Compound, "several shapes on a body"),
     (Feature::Kinematic, "b2_kinematicBody"),
     (Feature::Sensor, "b2ShapeDef.isSensor"),
@@ -46,9 +46,9 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::FixedRotation, "b2MotionLocks.angularZ"),
     (Feature::Sleep, "b2World_EnableSleeping"),
     (Feature::ContinuousStatic, "b2World_EnableContinuous"),
-    (Feature::ContinuousBullet, "b2BodyDef.isBullet"),
     (Feature::ContactEvents, "b2World_GetContactEvents"),
     (Feature::ContactPoints, "b2Body_GetContactData"),
+    (Feature::JointReactions, "b2Joint_GetConstraintForce, plus the springs of hinges and sliders"),
     (Feature::Snapshots, "b2World_Snapshot, b2World_Restore"),
     (Feature::Threads, "b2WorldDef.workerCount"),
 ];
@@ -68,6 +68,7 @@ pub fn describe() -> Result<Description> {
             .concept("force", "b2Body_ApplyForceToCenter")
             .concept("impulse", "b2Body_ApplyLinearImpulseToCenter")
             .concept("step", "b2World_Step")
+            .concept("effort", "substeps, contact_hz, joint_hz")
             .concept("teardown", "b2DestroyWorld")
             .integer("substeps", 4, 1..=256, "Solver substeps in a step")
             .real(
@@ -102,10 +103,10 @@ pub fn describe() -> Result<Description> {
         "b2SurfaceMaterial.rollingResistance",
         "takes the greater radius of a pair even if that shape's body is not dynamic",
     );
-    Ok(description.approximated(
-        Feature::JointReactions,
-        "b2Joint_GetConstraintForce",
-        "leaves out the springs of hinges and sliders",
+    Ok(description.approximated(Feature::ContinuousBullet, "b2BodyDef.isBullet", BULLETS_NOTE).approximated(
+        Feature::Segment,
+        "as on a static body, and a b2Capsule",
+        "Box2D has no routine for two segments, so a dynamic one meets others as a capsule 1 cm thick",
     ))
 }
 

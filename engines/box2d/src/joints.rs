@@ -1,10 +1,10 @@
 //! Joints. Each is created bare and then tuned, by the same code that applies later changes.
 
 use std::collections::BTreeMap;
-use std::f32::consts::PI;
+use std::f32::consts::TAU;
 
 use boxdd_sys::ffi::{self, b2JointId, b2Transform};
-use enginebay_adapter::Drive;
+use enginebay_adapter::{Drive, Rigid, Windings};
 use enginebay_api::{
     Config, JointDef, JointFrame, JointId, JointKind, JointReaction, JointSupplement, Result, Rotation,
     Supplement, Vec2, wrap_angle,
@@ -14,18 +14,6 @@ use crate::bodies::Bodies;
 use crate::convert::{from_vector, rotation, vector};
 use crate::table::Table;
 use crate::world::World;
-
-/// Radians. Box2D measures a hinge's angle within half a turn, and takes limits only this far from zero.
-const WIDEST_LIMIT: f32 = 0.99 * PI;
-
-pub const NARROWED_LIMIT: &str =
-    "Box2D cannot limit a hinge to more than 356°, so wider limits were narrowed to that";
-
-pub fn limit_is_too_wide(def: &JointDef) -> bool {
-    def.kind == JointKind::REVOLUTE
-        && def.limit.enabled.is_on()
-        && (def.limit.low < -WIDEST_LIMIT || def.limit.high > WIDEST_LIMIT)
-}
 
 #[derive(Clone)]
 struct Joint {
@@ -118,12 +106,20 @@ impl Joints {
 
     pub fn change(&mut self, def: &JointDef, supplement: &Supplement) {
         self.note_drive(def, supplement);
+        self.retune(def);
+        // SAFETY: the joint is alive.
+        unsafe { ffi::b2Joint_WakeBodies(self.table.get(def.id.index).handle) }
+    }
+
+    pub fn retune(&mut self, def: &JointDef) {
         let joint = self.table.get_mut(def.id.index);
         assert_eq!(joint.def.kind, def.kind, "a joint cannot change its kind");
         let old = std::mem::replace(&mut joint.def, *def);
+        if def.frame_a != old.frame_a {
+            // SAFETY: the joint is alive.
+            unsafe { ffi::b2Joint_SetLocalFrameA(joint.handle, frame(def.frame_a)) }
+        }
         joint.tune(Some(&old));
-        // SAFETY: the joint is alive.
-        unsafe { ffi::b2Joint_WakeBodies(joint.handle) }
     }
 
     pub fn remove(&mut self, id: JointId) {
@@ -139,19 +135,50 @@ impl Joints {
         }
     }
 
-    pub fn reactions(&self, reactions: &mut Vec<JointReaction>) {
-        for &Joint { handle, def: JointDef { id, .. } } in self.table.iter() {
+    pub fn reactions(&self, bodies: &Bodies, windings: &Windings, reactions: &mut Vec<JointReaction>) {
+        for &Joint { handle, ref def } in self.table.iter() {
             // SAFETY: the joint is alive, and so are its bodies.
-            unsafe {
-                let bodies = [ffi::b2Joint_GetBodyB(handle), ffi::b2Joint_GetBodyA(handle)];
-                if bodies.into_iter().any(|body| ffi::b2Body_IsAwake(body)) {
-                    let force = from_vector(ffi::b2Joint_GetConstraintForce(handle)).length();
-                    let torque = ffi::b2Joint_GetConstraintTorque(handle).abs();
-                    reactions.push(JointReaction { id, force, torque });
+            let (force, torque) = unsafe {
+                let ends = [ffi::b2Joint_GetBodyB(handle), ffi::b2Joint_GetBodyA(handle)];
+                if !ends.into_iter().any(|body| ffi::b2Body_IsAwake(body)) {
+                    continue;
                 }
-            }
+                (ffi::b2Joint_GetConstraintForce(handle), ffi::b2Joint_GetConstraintTorque(handle))
+            };
+            let (spring_force, spring_torque) = unreported_spring(def, bodies);
+            let wound = windings.torque(def.id, |id| bodies.rigid(id));
+            reactions.push(JointReaction {
+                id: def.id,
+                force: (from_vector(force) + spring_force).length(),
+                torque: (torque + spring_torque + wound).abs(),
+            });
         }
     }
+}
+
+/// The force and the torque on `b` of a hinge's or a slider's spring, which Box2D leaves out of a reaction.
+fn unreported_spring(def: &JointDef, bodies: &Bodies) -> (Vec2, f32) {
+    if !def.spring.enabled.is_on() || ![JointKind::REVOLUTE, JointKind::PRISMATIC].contains(&def.kind) {
+        return (Vec2::ZERO, 0.0);
+    }
+    let ([a, b], rate) = ([def.a, def.b].map(|id| bodies.rigid(id)), TAU * def.spring.hz);
+    let pull = |stretch: f32, speed: f32, mobility: f32| match mobility > 0.0 {
+        true => -rate * (rate * stretch + 2.0 * def.spring.damping * speed) / mobility,
+        false => 0.0,
+    };
+    if def.kind == JointKind::REVOLUTE {
+        let angle = (b.state.angle + def.frame_b.angle) - (a.state.angle + def.frame_a.angle);
+        let (stretch, spin) = (wrap_angle(angle - def.spring.target), b.state.spin - a.state.spin);
+        return (Vec2::ZERO, pull(stretch, spin, a.inverse_inertia + b.inverse_inertia));
+    }
+    let axis = Rotation::new(a.state.angle + def.frame_a.angle).apply(Vec2::X);
+    let arm_b = b.arm(def.frame_b.anchor);
+    let arm_a = b.state.position - a.state.position + arm_b;
+    let way = (arm_a - a.arm(def.frame_a.anchor)).dot(axis);
+    let speed = (b.velocity_at(arm_b) - a.velocity_at(arm_a)).dot(axis);
+    let mobility =
+        |body: Rigid, arm: Vec2| body.inverse_mass + body.inverse_inertia * arm.cross(axis).powi(2);
+    (axis * pull(way - def.spring.target, speed, mobility(a, arm_a) + mobility(b, arm_b)), 0.0)
 }
 
 impl Joint {
@@ -186,13 +213,12 @@ impl Joint {
                     ffi::b2DistanceJoint_SetMaxMotorForce(joint, motor.max_force);
                 }
                 JointKind::REVOLUTE => {
-                    let [low, high] = [limit.low, limit.high].map(|a| a.clamp(-WIDEST_LIMIT, WIDEST_LIMIT));
                     ffi::b2RevoluteJoint_EnableLimit(joint, limited);
-                    ffi::b2RevoluteJoint_SetLimits(joint, low, high);
+                    ffi::b2RevoluteJoint_SetLimits(joint, limit.low, limit.high);
                     ffi::b2RevoluteJoint_EnableSpring(joint, sprung);
                     ffi::b2RevoluteJoint_SetSpringHertz(joint, hz);
                     ffi::b2RevoluteJoint_SetSpringDampingRatio(joint, spring.damping);
-                    ffi::b2RevoluteJoint_SetTargetAngle(joint, wrap_angle(spring.target));
+                    ffi::b2RevoluteJoint_SetTargetAngle(joint, spring.target);
                     ffi::b2RevoluteJoint_EnableMotor(joint, driven);
                     ffi::b2RevoluteJoint_SetMotorSpeed(joint, motor.speed);
                     ffi::b2RevoluteJoint_SetMaxMotorTorque(joint, motor.max_force);

@@ -6,7 +6,7 @@
 //! Box2D's functions take ids and trust them. Every `unsafe` block here rests on one rule: a [`World`] and its
 //! tables hold only ids that are alive, and a lookup of anything else panics before the library is called.
 
-mod belts;
+mod awake;
 mod bodies;
 mod convert;
 mod description;
@@ -20,13 +20,13 @@ mod table;
 mod tests;
 mod world;
 
-use enginebay_adapter::{Coupled, Library, OneWay, Rigid};
+use enginebay_adapter::{Coupled, Library, OneWay, Rigid, RunningMotors, Windings};
 use enginebay_api::{
-    Batch, BodyId, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result, Snapshot,
-    Statistic, StepRequest, Supplement,
+    Batch, BodyId, BodyKind, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result,
+    ShapeKind, Snapshot, Statistic, StepRequest, Supplement,
 };
 
-use belts::Belts;
+use awake::Awake;
 use bodies::Bodies;
 use joints::Joints;
 use report::Reporter;
@@ -43,7 +43,9 @@ struct Box2d {
     reporter: Reporter,
     supplement: Supplement,
     one_way: OneWay,
-    belts: Belts,
+    awake: Awake,
+    motors: RunningMotors,
+    windings: Windings,
 }
 
 impl Plugin for Box2d {
@@ -60,7 +62,9 @@ impl Plugin for Box2d {
             reporter: Reporter::new(config),
             supplement: Supplement::default(),
             one_way: OneWay::default(),
-            belts: Belts::default(),
+            awake: Awake::default(),
+            motors: RunningMotors::default(),
+            windings: Windings::default(),
             world,
         })
     }
@@ -73,8 +77,14 @@ impl Engine for Box2d {
     }
 
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Box2d { world, bodies, shapes, joints, reporter, supplement, .. } = self;
+        let Box2d { world, bodies, shapes, joints, supplement, motors, windings, .. } = self;
+        motors.apply(batch);
+        windings.apply(batch);
+        if batch.world.gravity != world.settings().gravity {
+            bodies.wake_all();
+        }
         world.configure(&batch.world);
+        let events = batch.world.touches.is_on();
         for &id in batch.removed_joints {
             joints.remove(id);
         }
@@ -85,26 +95,30 @@ impl Engine for Box2d {
         for def in batch.added_bodies {
             bodies.add(world, def, |body| {
                 for shape in batch.shapes_of(def) {
-                    shapes.add(body, shape, supplement.surface(shape.id), batch.world.touches.is_on());
+                    shapes.add(body, shape, supplement.surface(shape.id), events);
+                }
+                let has_segment = batch.shapes_of(def).iter().any(|shape| shape.kind == ShapeKind::SEGMENT);
+                if has_segment && def.properties.kind == BodyKind::DYNAMIC {
+                    shapes.add_wires(body, events);
                 }
             });
         }
         for change in batch.changed_bodies {
+            if change.properties.kind == BodyKind::DYNAMIC && !bodies.is_dynamic(change.state.id) {
+                shapes.add_wires(bodies.handle(change.state.id), events);
+            }
             bodies.change(change);
         }
         for change in batch.changed_shapes {
             shapes.change(world, change, supplement.surface(change.id));
         }
         for def in batch.added_joints {
-            joints.add(world, bodies, def, supplement)?;
+            joints.add(world, bodies, &windings.centred(def), supplement)?;
         }
         for def in batch.changed_joints {
-            joints.change(def, supplement);
+            joints.change(&windings.centred(def), supplement);
         }
         supplement.clear();
-        if batch.added_joints.iter().chain(batch.changed_joints).any(joints::limit_is_too_wide) {
-            reporter.notices.push(joints::NARROWED_LIMIT);
-        }
         for impulse in batch.impulses {
             bodies.apply_impulse(impulse);
         }
@@ -153,14 +167,18 @@ impl Library for Box2d {
 
 impl Box2d {
     fn advance(&mut self, request: &StepRequest, substeps: u32, output: &mut Output) {
-        let Box2d { world, bodies, shapes, joints, reporter, one_way, belts, .. } = self;
+        let Box2d { world, bodies, shapes, joints, reporter, one_way, awake, motors, windings, .. } = self;
         bodies.fit_damping(request.dt / substeps as f32);
         joints.aim_drives(bodies, request.dt);
+        windings.begin_step(|def| joints.retune(def));
+        windings.pushes(|id| bodies.rigid(id)).iter().for_each(|torque| bodies.apply_force(torque));
         one_way.begin_step(request.dt);
         let context = one_way::Context { shapes, one_way };
-        belts.keep_awake(shapes, bodies, || world.step(request.dt, substeps, &context));
+        awake.during(shapes, bodies, motors, || world.step(request.dt, substeps, &context));
         one_way.end_step(|id| shapes.rests(id));
+        one_way.riders().for_each(|id| shapes.watch(id));
         reporter.bodies(world, bodies, request.dt, output);
+        windings.end_step(&output.bodies, request.dt);
         if world.settings().touches.is_on() {
             report::touches(world, shapes, &mut output.touches);
         }
@@ -168,7 +186,7 @@ impl Box2d {
             reporter.contacts(world, shapes, request.dt, &mut output.contacts);
         }
         if request.reactions.is_on() {
-            joints.reactions(&mut output.reactions);
+            joints.reactions(bodies, windings, &mut output.reactions);
         }
         reporter.notices.drain(..).for_each(|notice| output.notify(notice));
     }

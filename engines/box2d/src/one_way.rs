@@ -9,7 +9,7 @@ use boxdd_sys::ffi::{self, b2ShapeId, b2Vec2};
 use enginebay_adapter::{Meeting, OneWay, Party, is_ghost, is_one_way};
 use enginebay_api::{MAX_VERTICES, Rotation, Vec2};
 
-use crate::convert::from_vector;
+use crate::convert::{from_vector, vector};
 use crate::shapes::Shapes;
 
 /// What the callback reads during a step.
@@ -28,18 +28,22 @@ pub unsafe extern "C" fn pre_solve(
     context: *mut c_void,
 ) -> bool {
     let normal = from_vector(normal);
+    // SAFETY: the caller vouches for it.
+    let Context { shapes, one_way } = unsafe { &*context.cast::<Context>() };
     // SAFETY: the caller vouches for both shapes.
-    if unsafe { is_ghost_of(a, b, point, normal) || is_ghost_of(b, a, point, -normal) } {
+    if unsafe { is_ghost_of(shapes, [a, b], point, normal) || is_ghost_of(shapes, [b, a], point, -normal) } {
         return false;
     }
-    // SAFETY: the caller vouches for all three.
-    let (one_way, a, b) = unsafe {
-        let Context { shapes, one_way } = &*context.cast::<Context>();
-        if !is_one_way(&shapes.surface(a)) && !is_one_way(&shapes.surface(b)) {
-            return true;
-        }
-        (one_way, Side::read(shapes, a, point, normal), Side::read(shapes, b, point, -normal))
-    };
+    if !is_one_way(&shapes.surface(a)) && !is_one_way(&shapes.surface(b)) {
+        let is_seam = |rider, ground, normal| {
+            // SAFETY: likewise.
+            let reach = |shape, toward| unsafe { Side::read(shapes, shape, point, toward) }.reach;
+            one_way.is_seam(shapes.surface(rider).id, normal, |up| reach(ground, up) + reach(rider, -up))
+        };
+        return !is_seam(b, a, normal) && !is_seam(a, b, -normal);
+    }
+    // SAFETY: likewise.
+    let (a, b) = unsafe { (Side::read(shapes, a, point, normal), Side::read(shapes, b, point, -normal)) };
     one_way.holds(&Meeting {
         parties: [a.party, b.party],
         normal,
@@ -49,27 +53,29 @@ pub unsafe extern "C" fn pre_solve(
     })
 }
 
-/// Box2D smooths a chain's own side. But the segment for the inner side of a cliff would trip what slides over its edge.
+/// Box2D smooths a chain's own side. But the segment for the inner side of a cliff would trip what slides over its
+/// edge, and so would the plain segment at each end of a chain.
 ///
 /// # Safety
 /// Both shapes must be alive.
-unsafe fn is_ghost_of(segment: b2ShapeId, other: b2ShapeId, point: b2Vec2, normal: Vec2) -> bool {
-    // SAFETY: the caller vouches for the shapes, and each is read as its own type. When Box2D calls back, no other
-    // thread writes to either body.
-    let (link, (vertices, count, radius), [own, others]) = unsafe {
-        if ffi::b2Shape_GetType(segment) != ffi::b2ShapeType_b2_chainSegmentShape {
-            return false;
-        }
+unsafe fn is_ghost_of(
+    shapes: &Shapes,
+    [segment, other]: [b2ShapeId; 2],
+    point: b2Vec2,
+    normal: Vec2,
+) -> bool {
+    let Some(chain) = shapes.chain(segment) else { return false };
+    // SAFETY: the caller vouches for the shapes. When Box2D calls back, no other thread writes to either body.
+    let ((vertices, count, radius), [own, others]) = unsafe {
         let bodies = [segment, other].map(|shape| ffi::b2Shape_GetBody(shape));
         let motions =
             bodies.map(|it| (ffi::b2Body_GetTransform(it), ffi::b2Body_GetWorldPointVelocity(it, point)));
-        (ffi::b2Shape_GetChainSegment(segment), core(other), motions)
+        (core(other), motions)
     };
     let place = |pose: ffi::b2Transform, local| {
         from_vector(pose.p) + Rotation { cos: pose.q.c, sin: pose.q.s }.apply(from_vector(local))
     };
-    let chain =
-        [link.ghost1, link.segment.point1, link.segment.point2, link.ghost2].map(|it| place(own.0, it));
+    let chain = chain.map(|it| place(own.0, vector(it)));
     is_ghost(chain, normal, from_vector(others.1) - from_vector(own.1), |from, way| {
         vertices[..count].iter().map(|&it| (place(others.0, it) - from).dot(way)).fold(f32::MIN, f32::max)
             + radius

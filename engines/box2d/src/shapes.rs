@@ -16,12 +16,19 @@ use crate::world::World;
 /// allows for rounding, one becomes the circle around it.
 const SHORTEST_EDGE: f32 = 0.0051;
 
+/// Metres. Box2D has no routine for two segments, so a dynamic one meets others as a capsule of this radius.
+const WIRE_RADIUS: f32 = 0.005;
+
 /// What stands for one of the host's shapes. Inside a chain that is one shape for each side: Box2D's chain
 /// segments let things slide over their joins without catching, but are solid from one side only.
 #[derive(Clone)]
 struct Shape {
     front: b2ShapeId,
     back: Option<b2ShapeId>,
+    /// That capsule, for a solid segment whose body is or has been dynamic.
+    wire: Option<b2ShapeId>,
+    /// For a solid segment: its ends between the points before and after it, as in the ABI.
+    chain: Option<[Vec2; 4]>,
 }
 
 #[derive(Clone, Default)]
@@ -46,6 +53,22 @@ impl Shapes {
     /// The supplement of a living shape.
     pub fn surface(&self, handle: b2ShapeId) -> SurfaceSupplement {
         self.surfaces.get(self.owners.get(handle.index1 as u32).1)
+    }
+
+    fn find(&self, handle: b2ShapeId) -> &Shape {
+        self.table.get(self.owners.get(handle.index1 as u32).1.index)
+    }
+
+    /// The ends and the neighbours of a living shape, if it is a solid segment.
+    pub fn chain(&self, handle: b2ShapeId) -> Option<[Vec2; 4]> {
+        self.find(handle).chain
+    }
+
+    /// Whether two living shapes may meet, if either is a wire. One meets other wires, and segments that have none.
+    pub fn wire_meets(&self, pair: [b2ShapeId; 2]) -> Option<bool> {
+        let is_wire = |it: b2ShapeId| self.find(it).wire.is_some_and(|wire| wire.index1 == it.index1);
+        let is_bare_segment = |it| self.find(it).chain.is_some() && self.find(it).wire.is_none();
+        pair.into_iter().any(is_wire).then(|| pair.into_iter().all(|it| is_wire(it) || is_bare_segment(it)))
     }
 
     pub fn body(&self, id: ShapeId) -> b2BodyId {
@@ -74,20 +97,60 @@ impl Shapes {
             enableContactEvents: events,
             ..default
         };
-        let created = create(body, &def, shape.geometry());
+        let mut created = create(body, &def, shape.geometry());
+        let [a, b, before, after, ..] = shape.vertices;
+        let is_segment = matches!(without_short_edge(shape.geometry()), Geometry::Segment { .. });
+        created.chain = (is_segment && !def.isSensor).then_some([before, a, b, after]);
         for handle in created.handles() {
             assert!(handle.index1 != 0, "Box2D refused {:?}", shape.geometry());
             self.owners.insert(handle.index1 as u32, (handle.generation, shape.id));
         }
-        if is_one_way(&more) || created.back.is_some() {
+        if is_one_way(&more) || created.has_neighbour() {
             created.set_one_way(is_one_way(&more));
         }
         self.table.insert(shape.id.index, created);
         self.surfaces.set(more);
     }
 
-    /// Forgets the shapes of a body that is about to be destroyed.
-    pub fn forget(&mut self, body: b2BodyId) {
+    /// Gives the segments of a body that is to be dynamic their wires. Its mass must be set afterwards.
+    pub fn add_wires(&mut self, body: b2BodyId, events: bool) {
+        self.list_shapes(body);
+        for &handle in &self.scratch {
+            let id = self.owners.get(handle.index1 as u32).1;
+            let shape = self.table.get_mut(id.index);
+            let (Some([_, a, b, _]), None) = (shape.chain, shape.wire) else { continue };
+            let capsule = ffi::b2Capsule { center1: vector(a), center2: vector(b), radius: WIRE_RADIUS };
+            // SAFETY: the body and its shape are alive, and the definition starts from the library's default.
+            let wire = unsafe {
+                let def = b2ShapeDef {
+                    material: ffi::b2Shape_GetSurfaceMaterial(handle),
+                    density: 0.0,
+                    updateBodyMass: false,
+                    filter: ffi::b2Shape_GetFilter(handle),
+                    enableCustomFiltering: true,
+                    enableSensorEvents: false,
+                    enableContactEvents: events,
+                    ..ffi::b2DefaultShapeDef()
+                };
+                ffi::b2CreateCapsuleShape(body, &def, &capsule)
+            };
+            shape.wire = Some(wire);
+            shape.set_one_way(is_one_way(&self.surfaces.get(id)));
+            self.owners.insert(wire.index1 as u32, (wire.generation, id));
+        }
+    }
+
+    /// Makes a living shape's new contacts call back, from now on.
+    pub fn watch(&self, id: ShapeId) {
+        // SAFETY: the shape is alive.
+        self.table
+            .get(id.index)
+            .handles()
+            .for_each(|it| unsafe { ffi::b2Shape_EnablePreSolveEvents(it, true) });
+    }
+
+    /// Fills `scratch`.
+    fn list_shapes(&mut self, body: b2BodyId) {
         self.scratch.clear();
         // SAFETY: the body is alive. The library fills as many items as it returns, and no more than `room`.
         unsafe {
@@ -96,6 +159,11 @@ impl Shapes {
             let count = ffi::b2Body_GetShapes(body, self.scratch.as_mut_ptr(), room);
             self.scratch.set_len(count as usize);
         }
+    }
+
+    /// Forgets the shapes of a body that is about to be destroyed.
+    pub fn forget(&mut self, body: b2BodyId) {
+        self.list_shapes(body);
         for handle in &self.scratch {
             let (_, id) = self.owners.take(handle.index1 as u32);
             self.table.remove(id.index);
@@ -144,7 +212,11 @@ impl Shapes {
 
 impl Shape {
     fn handles(&self) -> impl Iterator<Item = b2ShapeId> {
-        std::iter::once(self.front).chain(self.back)
+        std::iter::once(self.front).chain(self.back).chain(self.wire)
+    }
+
+    fn has_neighbour(&self) -> bool {
+        self.chain.is_some_and(|[before, a, b, after]| before != a || after != b)
     }
 
     /// For the contacts that it gets from now on. A chain's segments always call back, against ghost collisions.
@@ -152,7 +224,7 @@ impl Shape {
         for handle in self.handles() {
             // SAFETY: the shape is alive, and so is its body.
             unsafe {
-                ffi::b2Shape_EnablePreSolveEvents(handle, on || self.back.is_some());
+                ffi::b2Shape_EnablePreSolveEvents(handle, on || self.has_neighbour());
                 if on {
                     // A recycled contact does not call back, and so would keep its verdict.
                     ffi::b2Body_EnableContactRecycling(ffi::b2Shape_GetBody(handle), false);
@@ -209,7 +281,7 @@ fn create(body: b2BodyId, def: &b2ShapeDef, geometry: Geometry) -> Shape {
             }
         }
     };
-    Shape { front, back }
+    Shape { front, back, wire: None, chain: None }
 }
 
 fn without_short_edge(geometry: Geometry) -> Geometry {

@@ -2,7 +2,7 @@
 //!
 //! An image goes back into the world that it came from, so the ids in the tables are those that are then alive.
 
-use enginebay_adapter::OneWay;
+use enginebay_adapter::{OneWay, RunningMotors, Windings};
 use enginebay_api::{Result, Snapshot};
 
 use crate::Box2d;
@@ -22,11 +22,13 @@ struct State {
     joints: Joints,
     reporter: Reporter,
     one_way: OneWay,
+    motors: RunningMotors,
+    windings: Windings,
 }
 
 pub fn save(engine: &Box2d) -> Result<Snapshot> {
     // Those that are left out hold nothing from one call to the next.
-    let Box2d { world, bodies, shapes, joints, reporter, one_way, supplement: _, belts: _ } = engine;
+    let Box2d { world, bodies, shapes, joints, reporter, one_way, motors, windings, supplement: _, awake: _ } = engine;
     let state = State {
         image: world.save()?,
         bodies: bodies.clone(),
@@ -34,18 +36,22 @@ pub fn save(engine: &Box2d) -> Result<Snapshot> {
         joints: joints.clone(),
         reporter: reporter.clone(),
         one_way: one_way.clone(),
+        motors: motors.clone(),
+        windings: windings.clone(),
     };
     let bytes = state.image.bytes();
     Ok(Snapshot::new(state, bytes + bytes / TABLES_SHARE))
 }
 
 pub fn restore(engine: &mut Box2d, snapshot: &Snapshot) -> Result {
-    let State { image, bodies, shapes, joints, reporter, one_way } = snapshot.state()?;
+    let State { image, bodies, shapes, joints, reporter, one_way, motors, windings } = snapshot.state()?;
     engine.world.restore(image)?;
     engine.bodies.clone_from(bodies);
     engine.shapes.clone_from(shapes);
     engine.joints.clone_from(joints);
     engine.reporter.clone_from(reporter);
     engine.one_way.clone_from(one_way);
+    engine.motors.clone_from(motors);
+    engine.windings.clone_from(windings);
     Ok(())
 }

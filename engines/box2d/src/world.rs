@@ -58,7 +58,6 @@ impl World {
                 return Err("Box2D holds at most 128 worlds at once".into());
             }
             ffi::b2World_EnableWarmStarting(id, config.get("warm_start") == 0.0);
-            ffi::b2World_SetCustomFilterCallback(id, Some(sensor_filter), ptr::null_mut());
             id
         };
         let substeps = config.get("substeps") as u32;
@@ -110,6 +109,7 @@ impl World {
             ffi::b2World_SetContactRecycleDistance(self.id, recycling);
             let context = ptr::from_ref(context).cast_mut().cast();
             ffi::b2World_SetPreSolveCallback(self.id, Some(one_way::pre_solve), context);
+            ffi::b2World_SetCustomFilterCallback(self.id, Some(filter), context);
             ffi::b2World_Step(self.id, dt, substeps as i32);
         }
     }
@@ -186,9 +186,13 @@ unsafe fn list<'a, T>(items: *const T, count: i32) -> &'a [T] {
     if count == 0 { &[] } else { unsafe { slice::from_raw_parts(items, count as usize) } }
 }
 
-/// Asked only about pairs with a sensor in them. Left alone, Box2D's sensors would also report other sensors,
+/// Asked only about pairs with a sensor or a wire in them. Left alone, Box2D's sensors would also report other sensors,
 /// pairs in which neither body is dynamic, and bodies that a joint keeps from meeting.
-unsafe extern "C" fn sensor_filter(a: b2ShapeId, b: b2ShapeId, _: *mut c_void) -> bool {
+unsafe extern "C" fn filter(a: b2ShapeId, b: b2ShapeId, context: *mut c_void) -> bool {
+    // SAFETY: the library passes the context of the present step.
+    if let Some(meets) = unsafe { &*context.cast::<one_way::Context>() }.shapes.wire_meets([a, b]) {
+        return meets;
+    }
     // SAFETY: the library passes living shapes. These functions only read what a step does not change, so its
     // threads may call them at once.
     unsafe {

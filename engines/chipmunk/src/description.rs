@@ -34,10 +34,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::WheelLimit, "the ends of the groove"),
     (Feature::WheelSpring, "cpDampedSpring along the groove"),
     (Feature::WheelMotor, "cpSimpleMotor"),
-    (Feature::Gear, "cpGearJoint"),
-    (Feature::GearRack, "a cpConstraintClass of the adapter's"),
-    (Feature::GearCarried, "a cpConstraintClass of the adapter's"),
-    (Feature::Pulley, "a cpConstraintClass of the adapter's"),
+    (Feature::Pulley, CUSTOM),
     (Feature::MotorJoint, "cpPivotJoint and cpGearJoint, with maxBias and maxForce"),
     (Feature::FrictionJoint, "cpPivotJoint and cpGearJoint, with maxForce and no bias"),
     (Feature::OneWay, "cpCollisionHandler.preSolveFunc"),
@@ -54,6 +51,11 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::ContactPoints, "cpArbiterGetContactPointSet"),
 ];
 
+const CUSTOM: &str = "a cpConstraintClass of the adapter's";
+
+const TRAINS: &str =
+    "a train whose wheels differ a thousandfold in inertia diverges unless `iterations` is raised";
+
 const DISCRETE: &str = "collisions are tested once a step; more substeps narrow the gaps";
 
 pub fn describe(library: &Library) -> Description {
@@ -67,6 +69,7 @@ pub fn describe(library: &Library) -> Description {
         .concept("force", "cpBody.f, t")
         .concept("impulse", "cpBody.v, w")
         .concept("step", "cpSpaceStep")
+        .concept("effort", "substeps")
         .concept("teardown", "cpSpaceFree")
         .integer("iterations", 10, 1..=10_000, "Solver passes in a substep")
         .integer("substeps", 1, 1..=256, "Calls of cpSpaceStep in a step")
@@ -94,6 +97,9 @@ pub fn describe(library: &Library) -> Description {
             "cpConstraintGetImpulse",
             "each constraint tells only a size, so those of one joint are combined as if at right angles",
         )
+        .approximated(Feature::Gear, "cpGearJoint", TRAINS)
+        .approximated(Feature::GearRack, CUSTOM, TRAINS)
+        .approximated(Feature::GearCarried, CUSTOM, TRAINS)
         .approximated(Feature::RollingResistance, "a cpSimpleMotor for each contact", ROLLING_NOTE)
         .absent(Feature::Snapshots, "the library cannot copy a space with its cached contacts")
         .absent(Feature::ContinuousStatic, DISCRETE)

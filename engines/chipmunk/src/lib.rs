@@ -18,12 +18,13 @@ mod tests;
 
 use std::time::{Duration, Instant};
 
+use enginebay_adapter::RunningMotors;
 use enginebay_api::{
     Batch, Config, Description, Engine, Output, Plugin, Result, Statistic, StepRequest, Supplement,
 };
 
 use bodies::Bodies;
-use cp::Space;
+use cp::{Body, Space};
 use joints::Joints;
 use rolling::Rolling;
 
@@ -35,6 +36,7 @@ struct Chipmunk {
     joints: Joints,
     rolling: Rolling,
     bodies: Bodies,
+    motors: RunningMotors,
     supplement: Supplement,
     substeps: u32,
     stepping: Duration,
@@ -51,6 +53,7 @@ impl Plugin for Chipmunk {
             joints: Joints::new(config),
             rolling: Rolling::default(),
             bodies: Bodies::default(),
+            motors: RunningMotors::default(),
             supplement: Supplement::default(),
             substeps: config.get("substeps") as u32,
             stepping: Duration::ZERO,
@@ -65,7 +68,8 @@ impl Engine for Chipmunk {
     }
 
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Chipmunk { space, joints, rolling, bodies, supplement, .. } = self;
+        let Chipmunk { space, joints, rolling, bodies, motors, supplement, .. } = self;
+        motors.apply(batch);
         space.configure(&batch.world);
         rolling.prepare_for(space, batch, supplement);
         for &id in batch.removed_joints {
@@ -99,7 +103,7 @@ impl Engine for Chipmunk {
     }
 
     fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        let Chipmunk { space, joints, rolling, bodies, substeps, stepping, .. } = self;
+        let Chipmunk { space, joints, rolling, bodies, motors, substeps, stepping, .. } = self;
         let substep = f64::from(request.dt) / f64::from(*substeps);
         *stepping = Duration::ZERO;
         for _ in 0..*substeps {
@@ -113,6 +117,8 @@ impl Engine for Chipmunk {
             });
             space.end_step(|id| bodies.shape(id).is_some_and(|(body, ..)| !body.is_moving()));
         }
+        // Chipmunk judges rest by speed alone.
+        motors.bodies().filter_map(|id| bodies.get(id)).filter(|body| body.is_moving()).for_each(Body::wake);
         bodies.finish_step(&mut output.bodies);
         space.take_touches(&mut output.touches);
         if request.contacts.is_on() {

@@ -66,6 +66,7 @@ class Contacts {
     } else {
       this.touching.set(id, { bodyA, bodyB, seen: this.updates });
       this.tell(bodyA, bodyB, true);
+      if (!bodyA.isSensor && !bodyB.isSensor) this.sleep.meet(bodyA.parent, bodyB.parent);
     }
   }
 

@@ -46,7 +46,8 @@ function createPart(Matter, shape) {
   return Matter.Body.create({ ...options, vertices, position: Matter.Vertices.centre(vertices) });
 }
 
-/** A body at the origin, whose position is that of the shapes' frame. Each part has its `plugin.shape`. */
+/** A body at the origin, whose position is that of the shapes' frame. Each part has its `plugin.shape`.
+ * No vertex is farther than `plugin.reach` from that position. */
 function createBody(Matter, shapes) {
   const { Body, Vector } = Matter;
   const parts = shapes.map((shape) => {
@@ -57,6 +58,7 @@ function createBody(Matter, shapes) {
   const alone = parts.length === 1 && Vector.magnitude(parts[0].position) < CENTRED;
   const body = alone ? parts[0] : Body.create({ parts });
   Body.setCentre(body, { x: 0, y: 0 });
+  body.plugin.reach = body.vertices.reduce((most, vertex) => Math.max(most, Vector.magnitude(vertex)), 0);
   return body;
 }
 

@@ -20,7 +20,7 @@ class Simulation {
       constraintIterations: settings.constraint_iterations,
     });
     this.bodies = new Bodies(Matter, this.engine, settings);
-    this.sleep = new Sleep(Matter, this.engine);
+    this.sleep = new Sleep(Matter, this.engine, settings);
     this.joints = new Joints(Matter, this.engine, this.bodies, this.sleep);
     this.surfaces = new Surfaces(Matter, this.engine, this.sleep, settings.pixels_per_metre);
     this.contacts = new Contacts(Matter, this.engine, this.sleep, this.surfaces);

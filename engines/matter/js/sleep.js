@@ -1,5 +1,8 @@
 // Waking. Matter wakes a sleeper only when a moving dynamic body hits it, so it would float when its support
 // goes, and let kinematic bodies through. contacts.js covers the touches that end; the rest is here.
+//
+// Matter's measure of motion adds radians to pixels, and so takes a wheel at 900 degrees a second to be at rest.
+// A body is therefore kept awake while any point of it is faster than `sleep_speed`.
 'use strict';
 
 const { BodyKind } = require('./structs.js');
@@ -17,14 +20,27 @@ function near({ bounds: one }, { bounds: other }) {
 }
 
 class Sleep {
-  constructor(Matter, engine) {
+  constructor(Matter, engine, settings) {
     Object.assign(this, { Matter, engine });
+    /** Pixels in a sixtieth of a second, as Matter gives speeds. */
+    this.restSpeed = (settings.sleep_speed * settings.pixels_per_metre * Matter.Common._baseDelta) / 1000;
     /** The bodies that have slept since they came, and so have no touches to tell what they rest on. */
     this.dormant = new Set();
   }
 
   wake(body) {
     if (body && !body.isStatic) this.Matter.Sleeping.set(body, false);
+  }
+
+  isMoving(body) {
+    const { Body } = this.Matter;
+    return Body.getSpeed(body) + Body.getAngularSpeed(body) * body.plugin.reach > this.restSpeed;
+  }
+
+  /** Wakes a sleeper that a moving body has begun to touch, however gently. */
+  meet(a, b) {
+    if (a.isSleeping && this.isMoving(b)) this.wake(a);
+    if (b.isSleeping && this.isMoving(a)) this.wake(b);
   }
 
   /** Puts a body to sleep or wakes it, as the host says. */
@@ -58,6 +74,7 @@ class Sleep {
     for (const body of this.engine.world.bodies) {
       const kinematic = body.plugin.record.properties.kind === BodyKind.KINEMATIC;
       if (kinematic && body.speed + body.angularSpeed > 0) this.wakeAround(body);
+      if (!body.isSleeping && body.sleepCounter > 0 && this.isMoving(body)) body.sleepCounter = 0;
     }
     const woken = [];
     for (const body of this.dormant) {

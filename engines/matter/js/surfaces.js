@@ -7,9 +7,11 @@ const ONE_WAY_COSINE = 0.5;
 /** Metres, and metres a second. */
 const [SKIN, INHERITED_DEPTH, REST_SPEED] = [0.02, 0.25, 0.1];
 const APPROACH_MARGIN = 1.25;
+/** Metres, and a cosine. */
+const [FLUSH, SUPPORTS] = [0.005, 0.9986];
 const Passage = { PASSING: 0, RELEASED: 1, HELD: 2 };
 
-/** What an update leaves for the next: each pair's passage, how deep each part is held, and what is inside what. */
+/** What an update leaves for the next: each pair's passage, how each part is held, and what is inside what. */
 const memory = () => ({ pairs: new Map(), sunk: new Map(), inside: new Set() });
 const more = (part) => part.plugin.shape.more;
 const isStill = (body) => body.isStatic || body.isSleeping;
@@ -38,7 +40,8 @@ class Surfaces {
   holds(collision) {
     const { bodyA, bodyB, depth } = collision;
     const visitors = [more(bodyB)?.oneWay && bodyA, more(bodyA)?.oneWay && bodyB].filter(Boolean);
-    if (visitors.length === 0 || bodyA.isSensor || bodyB.isSensor) return true;
+    if (bodyA.isSensor || bodyB.isSensor) return true;
+    if (visitors.length === 0) return !this.isSeam(collision, bodyA, bodyB) && !this.isSeam(collision, bodyB, bodyA);
     const id = this.Matter.Pair.id(bodyA, bodyB);
     const passage = this.judge(collision, visitors, this.before?.pairs.get(id)?.passage);
     if (passage !== undefined) this.now.pairs.set(id, { passage, parts: [bodyA, bodyB] });
@@ -46,8 +49,21 @@ class Surfaces {
       if (depth > SKIN * this.pixels) for (const part of visitors) this.now.inside.add(visit(collision, part));
       return false;
     }
-    for (const part of visitors) this.now.sunk.set(part, Math.max(depth, this.now.sunk.get(part) ?? 0));
+    for (const part of visitors) {
+      const up = this.Matter.Vector.mult(collision.normal, part === bodyA ? 1 : -1);
+      if (depth >= (this.now.sunk.get(part)?.depth ?? 0)) this.now.sunk.set(part, { depth, up });
+    }
     return true;
+  }
+
+  /** Whether a collision only catches a part that slides from a one-way shape onto flush ground. */
+  isSeam({ bodyA, normal }, rider, ground) {
+    const { depth, up } = this.before?.sunk.get(rider) ?? {};
+    const { dot } = this.Matter.Vector;
+    if (!up || dot(normal, up) * (rider === bodyA ? 1 : -1) >= SUPPORTS) return false;
+    const heights = (part) => part.vertices.map((vertex) => dot(vertex, up));
+    // A segment stands half a pixel above its line.
+    return Math.max(...heights(ground)) - Math.min(...heights(rider)) < depth + FLUSH * this.pixels + 0.5;
   }
 
   judge(collision, visitors, before) {
@@ -61,7 +77,7 @@ class Surfaces {
     const closing = approach(this.Matter, collision);
     const rest = (REST_SPEED * this.pixels * Common._baseDelta) / 1000;
     const travel = (Math.max(closing, 0) * this.engine.timing.lastDelta) / Common._baseDelta;
-    const sunk = Math.max(...visitors.map((part) => this.before?.sunk.get(part) ?? 0));
+    const sunk = Math.max(...visitors.map((part) => this.before?.sunk.get(part)?.depth ?? 0));
     let deepest = SKIN * this.pixels + sunk + (before === undefined ? APPROACH_MARGIN * travel : 0);
     // Gravity has acted by now, so in the first update nothing is quite at rest.
     if (!this.before && closing <= 3 * rest) deepest = INHERITED_DEPTH * this.pixels;

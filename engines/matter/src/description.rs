@@ -81,6 +81,7 @@ pub fn describe() -> Description {
         .concept("impulse", "Body.setVelocity")
         .concept("drag", "MouseConstraint")
         .concept("step", "Engine.update")
+        .concept("effort", "substeps")
         .concept("teardown", "Events.off, Composite.clear, Engine.clear")
         .integer("position_iterations", 6, 1..=1000, "Passes that push overlapping bodies apart")
         .integer("velocity_iterations", 4, 1..=1000, "Passes that solve the velocities at contacts")
@@ -94,6 +95,12 @@ pub fn describe() -> Description {
             0.5,
             0.0..=1000.0,
             "Every body's frictionStatic: more makes resting bodies grip",
+        )
+        .real(
+            "sleep_speed",
+            0.05,
+            0.0..=100.0,
+            "A body with no point faster than this many m/s may fall asleep",
         )
         .integer("sleep_frames", 60, 1..=100_000, "Sixtieths of a second of rest before a body sleeps");
     description = claim_couplings(description, &[Feature::Gear, Feature::GearCarried, Feature::Pulley]);

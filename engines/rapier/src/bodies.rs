@@ -1,6 +1,6 @@
 //! Bodies: adding, changing, pushing and removing them.
 
-use enginebay_adapter::Rigid;
+use enginebay_adapter::{Rigid, damping};
 use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Config, Push};
 use rapier2d::prelude::{
     MassProperties, PhysicsWorld, RigidBody, RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle,
@@ -18,11 +18,15 @@ struct Body {
     /// The host's linear and angular damping.
     damping: [f32; 2],
     can_sleep: bool,
+    /// Whether it is enabled and not static.
+    moves: bool,
 }
 
 #[derive(Clone)]
 pub struct Bodies {
     table: Vec<Option<Body>>,
+    /// How many of them are enabled and not static.
+    moving_count: usize,
     /// A fixed body at the origin, for joints to the fixed world.
     ground: RigidBodyHandle,
     /// Those that have a force on them, which Rapier would keep for ever.
@@ -53,6 +57,7 @@ impl Bodies {
     pub fn new(world: &mut PhysicsWorld, config: &Config) -> Bodies {
         Bodies {
             table: Vec::new(),
+            moving_count: 0,
             ground: world.insert_body(RigidBodyBuilder::fixed()),
             pressed: Vec::new(),
             new_sleepers: Vec::new(),
@@ -67,6 +72,22 @@ impl Bodies {
         if id.is_world() { self.ground } else { self.table[id.index as usize].expect("a living body").handle }
     }
 
+    pub fn rigid(&self, world: &PhysicsWorld, id: BodyId) -> Rigid {
+        rigid(&world.bodies[self.handle(id)])
+    }
+
+    pub fn moving_count(&self) -> usize {
+        self.moving_count
+    }
+
+    /// Restarts the wait for sleep of a dynamic body that is awake.
+    pub fn keep_awake(&self, world: &mut PhysicsWorld, id: BodyId) {
+        let handle = self.handle(id);
+        if world.bodies[handle].is_dynamic() && !world.bodies[handle].is_sleeping() {
+            world.wake_up(handle, true);
+        }
+    }
+
     pub fn add(&mut self, world: &mut PhysicsWorld, def: &BodyDef) -> RigidBodyHandle {
         let id = def.state.id;
         let builder = RigidBodyBuilder::new(body_type(def.properties.kind))
@@ -79,7 +100,9 @@ impl Bodies {
     }
 
     pub fn remove(&mut self, world: &mut PhysicsWorld, id: BodyId) {
-        world.remove_body(self.table[id.index as usize].take().expect("a living body").handle);
+        let own = self.table[id.index as usize].take().expect("a living body");
+        self.moving_count -= usize::from(own.moves);
+        world.remove_body(own.handle);
     }
 
     pub fn change(&mut self, world: &mut PhysicsWorld, change: &BodyChange) {
@@ -101,9 +124,12 @@ impl Bodies {
         handle: RigidBodyHandle,
         properties: &BodyProperties,
     ) {
-        let damping = [properties.linear_damping, properties.angular_damping];
-        let own = Body { handle, damping, can_sleep: properties.can_sleep.is_on() };
-        *slot(&mut self.table, id.index) = Some(own);
+        let damping = damping(properties);
+        let moves = properties.enabled.is_on() && properties.kind != BodyKind::STATIC;
+        let own = Body { handle, damping, can_sleep: properties.can_sleep.is_on(), moves };
+        let before = slot(&mut self.table, id.index).replace(own);
+        self.moving_count += usize::from(moves);
+        self.moving_count -= usize::from(before.is_some_and(|it| it.moves));
 
         let body = &mut world.bodies[handle];
         body.set_body_type(body_type(properties.kind), false);

@@ -1,6 +1,6 @@
 //! What Rapier can do, what it calls each thing, and what can be tuned.
 
-use enginebay_adapter::{ROLLING_NOTE, claim_couplings};
+use enginebay_adapter::{BULLETS_NOTE, ROLLING_NOTE, claim_couplings};
 use enginebay_api::{Config, Description, Feature};
 use rapier2d::dynamics::{IntegrationParameters, RigidBodyActivation, SpringCoefficients};
 
@@ -42,7 +42,6 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::FixedRotation, "RigidBody::lock_rotations"),
     (Feature::Sleep, "RigidBodyActivation"),
     (Feature::ContinuousStatic, "CCDSolver"),
-    (Feature::ContinuousBullet, "RigidBody::enable_ccd"),
     (Feature::ContactEvents, "CollisionEvent"),
     (Feature::ContactPoints, "NarrowPhase::contact_pairs"),
     (Feature::Snapshots, "a clone of the sets of a PhysicsWorld"),
@@ -68,6 +67,7 @@ pub fn describe() -> Description {
     .concept("force", "RigidBody::add_force, reset_forces")
     .concept("impulse", "RigidBody::apply_impulse")
     .concept("step", "PhysicsWorld::step_with_events")
+    .concept("effort", "substeps, contact_hz")
     .concept("teardown", "drop")
     .integer("substeps", default.num_solver_iterations as i32, 1..=256, "Solver substeps in a step")
     .integer("iterations", default.num_internal_pgs_iterations as i32, 1..=256, "Solver passes in a substep")
@@ -123,6 +123,7 @@ pub fn describe() -> Description {
     NATIVE
         .iter()
         .fold(description, |all, &(feature, term)| all.native(feature, term))
+        .approximated(Feature::ContinuousBullet, "RigidBody::enable_ccd", BULLETS_NOTE)
         .approximated(Feature::MotorJoint, "a velocity motor on each axis", AIMED)
         .approximated(Feature::FrictionJoint, "a motor of no speed on each axis", AIMED)
         .approximated(

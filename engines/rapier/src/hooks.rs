@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use enginebay_adapter::{OneWay, Party, Surfaces, is_ghost, is_one_way};
 use enginebay_api::{ShapeDef, ShapeKind, Vec2};
 use rapier2d::prelude::{
-    ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags,
+    Collider, ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags,
 };
 
 use crate::convert::{from_vector, vector};
@@ -41,6 +41,16 @@ impl Hooks {
         let velocity = from_vector(others.velocity_at_point(at) - own.velocity_at_point(at));
         is_ghost(chain, normal, velocity, |from, way| {
             (from_vector(outline.support_point(other.position(), vector(way))) - from).dot(way)
+        })
+    }
+
+    /// `normal` points from the first, which is not one-way, toward the second.
+    fn is_seam(&self, [(ground, _), (rider, _)]: [one_way::Side; 2], normal: Vec2) -> bool {
+        let farthest =
+            |it: &Collider, way| Some(it.shape().as_support_map()?.support_point(it.position(), vector(way)));
+        self.one_way.is_seam(id_of(rider), normal, |up| {
+            let ends = farthest(ground, up).zip(farthest(rider, -up));
+            ends.map_or(f32::MAX, |(top, bottom)| from_vector(top - bottom).dot(up))
         })
     }
 
@@ -95,7 +105,10 @@ impl PhysicsHooks for Hooks {
         }
         if !self.surfaces.is_empty() {
             let parties = one_way::parties(&self.surfaces, sides);
-            if !Party::admit(&parties, normal) {
+            let is_plain = !parties.iter().any(|party| is_one_way(&party.surface));
+            let is_seam =
+                is_plain && (self.is_seam(sides, normal) || self.is_seam([sides[1], sides[0]], -normal));
+            if is_seam || !Party::admit(&parties, normal) {
                 contact.solver_contacts.clear();
             }
             // Rapier takes the first surface's velocity relative to the second's.

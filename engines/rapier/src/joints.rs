@@ -4,11 +4,11 @@
 //! the host's joints is up to three of Rapier's: see [`Part`].
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use enginebay_adapter::Drive;
 use enginebay_api::{
-    JointDef, JointId, JointKind, JointReaction, JointSupplement, Limit, Motor, Supplement, Vec2, wrap_angle,
+    JointDef, JointId, JointKind, JointReaction, JointSupplement, Limit, Motor, Supplement, Vec2,
 };
 use rapier2d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle, Rotation,
@@ -18,9 +18,6 @@ use crate::convert::{from_vector, pose, slot, vector};
 use crate::hooks::Hooks;
 use crate::shapes::refresh_contacts;
 use crate::{bodies, drives};
-
-/// Radians. Rapier measures a hinge's angle within half a turn, and ignores limits that reach that far.
-const WIDEST_LIMIT: f32 = 0.99 * PI;
 
 /// Per second. A motor pulls toward its speed at this rate, which is so high that only its greatest force counts.
 const RIGID_DAMPING: f32 = 1e9;
@@ -33,15 +30,6 @@ const STRUT_SLACK: f32 = 1e-4;
 
 /// Metres. A stop is aimed once its joint may come this near to it, beyond twice what its speed would cover.
 const STOP_MARGIN: f32 = 0.1;
-
-pub const NARROWED_LIMIT: &str =
-    "Rapier cannot limit a hinge to a whole turn, so wider limits were narrowed to 356°";
-
-pub fn limit_is_too_wide(def: &JointDef) -> bool {
-    def.kind == JointKind::REVOLUTE
-        && def.limit.enabled.is_on()
-        && (def.limit.low < -WIDEST_LIMIT || def.limit.high > WIDEST_LIMIT)
-}
 
 #[derive(Clone, Copy)]
 enum Part {
@@ -112,12 +100,13 @@ impl Joints {
     }
 
     pub fn change(&mut self, world: &mut PhysicsWorld, def: &JointDef) {
-        for body in self.tune(world, def).bodies {
+        self.tune(world, def);
+        for body in self.table[def.id.index as usize].as_ref().expect("a living joint").bodies {
             world.bodies[body].wake_up(true);
         }
     }
 
-    fn tune(&mut self, world: &mut PhysicsWorld, def: &JointDef) -> &Joint {
+    pub fn tune(&mut self, world: &mut PhysicsWorld, def: &JointDef) {
         let joint = self.table[def.id.index as usize].as_mut().expect("a living joint");
         let (main, drive) = translate(def);
         joint.def = *def;
@@ -129,7 +118,6 @@ impl Joints {
             self.stopped.remove(&def.id.index);
             joint.set(world, Part::Stop, None);
         }
-        joint
     }
 
     pub fn remove(&mut self, world: &mut PhysicsWorld, hooks: &mut Hooks, id: JointId) {
@@ -154,7 +142,13 @@ impl Joints {
         }
     }
 
-    pub fn reactions(&self, world: &PhysicsWorld, reactions: &mut Vec<JointReaction>) {
+    /// `wound` gives the torque on `b` that is added from outside.
+    pub fn reactions(
+        &self,
+        world: &PhysicsWorld,
+        wound: impl Fn(JointId) -> f32,
+        reactions: &mut Vec<JointReaction>,
+    ) {
         let parameters = &world.integration_parameters;
         // A joint keeps the impulses of its last substep.
         let rate = parameters.num_solver_iterations as f32 / parameters.dt;
@@ -163,7 +157,7 @@ impl Joints {
             reactions.push(JointReaction {
                 id: joint.def.id,
                 force: Vec2::new(x, y).length(),
-                torque: turn.abs(),
+                torque: (turn - wound(joint.def.id)).abs(),
             });
         }
     }
@@ -250,7 +244,7 @@ fn length_range(def: &JointDef) -> Option<[f32; 2]> {
 /// A joint's main part, and its drive if it needs one.
 fn translate(def: &JointDef) -> (GenericJoint, Option<GenericJoint>) {
     use JointAxis::{AngX, LinX};
-    let JointDef { mut limit, mut spring, motor, .. } = *def;
+    let JointDef { mut limit, spring, motor, .. } = *def;
     let (locked, axis, motor_axis) = match def.kind {
         JointKind::DISTANCE => (JointAxesMask::empty(), LinX, LinX),
         JointKind::PRISMATIC => (JointAxesMask::LOCKED_PRISMATIC_AXES, LinX, LinX),
@@ -262,10 +256,6 @@ fn translate(def: &JointDef) -> (GenericJoint, Option<GenericJoint>) {
     };
     if let Some([low, high]) = length_range(def) {
         limit = Limit { enabled: true.into(), low, high };
-    } else if axis == AngX {
-        spring.target = wrap_angle(spring.target);
-        [limit.low, limit.high] =
-            [limit.low, limit.high].map(|angle| angle.clamp(-WIDEST_LIMIT, WIDEST_LIMIT));
     }
 
     let part = |locked| match def.kind {

@@ -21,7 +21,7 @@ mod surfaces;
 mod tests;
 mod threads;
 
-use enginebay_adapter::{Brakes, Coupled, Library, Rigid};
+use enginebay_adapter::{Brakes, Coupled, Library, Rigid, RunningMotors, Windings};
 use enginebay_api::{
     Batch, BodyId, Config, Description, Engine, JointDef, JointId, Output, Plugin, Result, Snapshot,
     Statistic, StepRequest, Supplement,
@@ -47,6 +47,8 @@ struct Rapier {
     reporter: Reporter,
     supplement: Supplement,
     brakes: Brakes<ImpulseJointHandle>,
+    motors: RunningMotors,
+    windings: Windings,
     substeps: u32,
     /// How many parts continuous collision may cut a step into, when the world has it on.
     ccd_substeps: usize,
@@ -73,6 +75,8 @@ impl Plugin for Rapier {
             reporter: Reporter::new(config),
             supplement: Supplement::default(),
             brakes: Brakes::default(),
+            motors: RunningMotors::default(),
+            windings: Windings::default(),
             substeps: config.get("substeps") as u32,
             ccd_substeps: integration_parameters.max_ccd_substeps,
             threads,
@@ -88,9 +92,14 @@ impl Engine for Rapier {
     }
 
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Rapier { world, bodies, shapes, joints, hooks, reporter, supplement, brakes, .. } = self;
+        let Rapier { world, bodies, shapes, joints, hooks, supplement, brakes, motors, windings, .. } = self;
+        motors.apply(batch);
+        windings.apply(batch);
         let settings = &batch.world;
-        world.gravity = convert::vector(settings.gravity);
+        let gravity = convert::vector(settings.gravity);
+        if std::mem::replace(&mut world.gravity, gravity) != gravity {
+            world.wake_up_all(true);
+        }
         world.integration_parameters.max_ccd_substeps =
             if settings.continuous.is_on() { self.ccd_substeps } else { 0 };
         hooks.bounce_threshold = settings.bounce_threshold;
@@ -126,16 +135,13 @@ impl Engine for Rapier {
             shapes.change(world, change, &more);
         }
         for def in batch.added_joints {
-            joints.add(world, hooks, [bodies.handle(def.a), bodies.handle(def.b)], def);
+            joints.add(world, hooks, [bodies.handle(def.a), bodies.handle(def.b)], &windings.centred(def));
         }
         for def in batch.changed_joints {
-            joints.change(world, def);
+            joints.change(world, &windings.centred(def));
         }
         joints.supplement(supplement);
         supplement.clear();
-        if batch.added_joints.iter().chain(batch.changed_joints).any(joints::limit_is_too_wide) {
-            reporter.notices.push(joints::NARROWED_LIMIT);
-        }
         for impulse in batch.impulses {
             bodies.apply_impulse(world, impulse);
         }
@@ -164,7 +170,7 @@ impl Engine for Rapier {
 
 impl Library for Rapier {
     fn body(&self, id: BodyId) -> Rigid {
-        bodies::rigid(&self.world.bodies[self.bodies.handle(id)])
+        self.bodies.rigid(&self.world, id)
     }
 
     fn joint(&self, id: JointId) -> JointDef {
@@ -182,7 +188,20 @@ impl Library for Rapier {
 
 impl Rapier {
     fn advance(&mut self, request: &StepRequest, substeps: u32, output: &mut Output) -> Result {
-        let Rapier { world, bodies, shapes, joints, hooks, touches, reporter, threads, brakes, .. } = self;
+        let Rapier {
+            world,
+            bodies,
+            shapes,
+            joints,
+            hooks,
+            touches,
+            reporter,
+            threads,
+            brakes,
+            motors,
+            windings,
+            ..
+        } = self;
         // The results are read on the thread that made them, while they are still in its cache.
         threads.run(|| {
             let before = &world.integration_parameters;
@@ -190,26 +209,37 @@ impl Rapier {
             joints.aim_drives(world, substep, request.dt);
             surfaces::fit_brakes(brakes, world, bodies, shapes, &hooks.surfaces);
             surfaces::wake_riders(world, shapes, &hooks.surfaces);
+            motors.bodies().for_each(|id| bodies.keep_awake(world, id));
             hooks.one_way.begin_step(request.dt);
             let settled = sleepers::settle(world, bodies.take_new_sleepers(), hooks, touches);
+            sleepers::wake_struck(world, bodies.moving_count(), hooks, touches);
+            windings.begin_step(|def| joints.tune(world, def));
+            for torque in windings.pushes(|id| bodies.rigid(world, id)) {
+                bodies.apply_force(world, &torque);
+            }
             bodies.fit_damping(world, request.dt);
             joints.place_stops(world, request.dt);
             world.integration_parameters.dt = request.dt;
             world.integration_parameters.num_solver_iterations = substeps as usize;
             world.step_with_events(hooks, touches);
             hooks.one_way.end_step(|id| shapes.rests(world, id));
+            shapes.watch(world, hooks.one_way.riders());
             bodies.end_forces(world);
             sleepers::wake_unsettled(world, &settled);
 
             reporter.bodies(world, output);
+            windings.end_step(&output.bodies, request.dt);
             touches.deliver(&mut output.touches);
             if request.contacts.is_on() {
                 report::contacts(world, &mut output.contacts);
             }
             if request.reactions.is_on() {
-                joints.reactions(world, &mut output.reactions);
+                joints.reactions(
+                    world,
+                    |id| windings.torque(id, |id| bodies.rigid(world, id)),
+                    &mut output.reactions,
+                );
             }
-            reporter.notices.drain(..).for_each(|notice| output.notify(notice));
         });
         // Rapier takes such a body out of the world and carries on, which would be another scene.
         if !world.quarantine().is_empty() {

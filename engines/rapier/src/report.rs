@@ -28,13 +28,11 @@ pub struct Reporter {
     spin_cap: bool,
     /// The bodies that were awake after the last step. Rapier does not say which fall asleep.
     awake: Vec<RigidBodyHandle>,
-    /// What the next step must tell the user.
-    pub notices: Vec<&'static str>,
 }
 
 impl Reporter {
     pub fn new(config: &Config) -> Reporter {
-        Reporter { spin_cap: config.get("spin_cap") == 0.0, awake: Vec::new(), notices: Vec::new() }
+        Reporter { spin_cap: config.get("spin_cap") == 0.0, awake: Vec::new() }
     }
 
     pub fn bodies(&mut self, world: &PhysicsWorld, output: &mut Output) {

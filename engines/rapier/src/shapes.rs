@@ -64,15 +64,31 @@ impl Shapes {
         Ok(())
     }
 
+    /// Makes the contacts of these living shapes pass through the hooks, until their surfaces change.
+    pub fn watch(&self, world: &mut PhysicsWorld, ids: impl Iterator<Item = ShapeId>) {
+        let hook = ActiveHooks::MODIFY_SOLVER_CONTACTS;
+        let mut new: Vec<_> =
+            ids.filter(|&id| !world.colliders[self.handle(id)].active_hooks().contains(hook)).collect();
+        // Rapier lists changed colliders in the order of the calls.
+        new.sort_unstable();
+        for id in new {
+            let collider = &mut world.colliders[self.handle(id)];
+            collider.set_active_hooks(collider.active_hooks() | hook);
+        }
+    }
+
     pub fn change(&self, world: &mut PhysicsWorld, change: &ShapeChange, more: &SurfaceSupplement) {
         let collider = &mut world.colliders[self.handle(change.id)];
         set_surface(collider, &change.surface, more);
         refresh_contacts(collider);
+        if let Some(body) = collider.parent().filter(|&body| world.bodies[body].is_enabled()) {
+            world.wake_up(body, true);
+        }
     }
 }
 
 /// Rapier recycles a resting pair's contact without looking at materials, hooks or joints again. Marking the
-/// outline as changed makes it look, and wakes the collider's body and its neighbours.
+/// outline as changed makes it look, and wakes the collider's neighbours.
 pub fn refresh_contacts(collider: &mut Collider) {
     collider.shape_mut();
 }

@@ -1,11 +1,15 @@
-//! Keeping asleep the bodies that arrive asleep.
+//! Sleepers that get new contacts, which Rapier can be made to find in a step of no length.
 //!
-//! Rapier wakes both sides of every new contact, and to an engine that has just been given a resting pile,
-//! all its contacts are new. So it finds them in a step of no length, and then the pile is put back to sleep.
+//! It wakes both sides of every new contact, and to an engine that has just been given a resting pile, all its
+//! contacts are new. So it finds them in such a step, and then the pile is put back to sleep.
+//!
+//! In the step in which a contact wakes an island, it leaves that island's other contacts out of the solver, and a
+//! blow drives the sleeper into its support. So a sleeper that is about to be struck is woken in such a step too.
 
 use std::collections::HashSet;
 
-use rapier2d::prelude::{PhysicsWorld, RigidBodyHandle};
+use rapier2d::parry::query;
+use rapier2d::prelude::{Collider, PhysicsWorld, QueryFilter, RigidBody, RigidBodyHandle};
 
 use crate::hooks::Hooks;
 use crate::report::Touches;
@@ -45,6 +49,44 @@ pub fn settle(
         world.bodies[handle].sleep();
     }
     sleepers
+}
+
+/// `moving_count` is the number of bodies that are enabled and not static.
+pub fn wake_struck(world: &mut PhysicsWorld, moving_count: usize, hooks: &Hooks, touches: &Touches) {
+    let awake = world.islands.num_active_bodies();
+    let is_struck = match moving_count.saturating_sub(awake) {
+        0 => false,
+        // The search starts from the smaller of the two groups.
+        asleep if asleep < awake => {
+            let mut sleepers = world.bodies.iter().filter(|(_, body)| body.is_sleeping() && !body.is_fixed());
+            sleepers.any(|(_, body)| meets_across_sleep(world, body))
+        }
+        _ => world.active_bodies().any(|(_, body)| meets_across_sleep(world, body)),
+    };
+    if is_struck {
+        world.integration_parameters.dt = 0.0;
+        world.step_with_events(hooks, touches);
+    }
+}
+
+/// Whether a body is near enough for a contact with one that sleeps if it does not, or the reverse.
+fn meets_across_sleep(world: &PhysicsWorld, body: &RigidBody) -> bool {
+    let reach = world.integration_parameters.prediction_distance();
+    let differs = |other: &Collider| {
+        let parent = other.parent().map(|handle| &world.bodies[handle]);
+        parent.is_some_and(|it| !it.is_fixed() && it.is_sleeping() != body.is_sleeping())
+            && !other.is_sensor()
+    };
+    let mut solids = body.colliders().iter().map(|&it| &world.colliders[it]).filter(|it| !it.is_sensor());
+    solids.any(|own| {
+        let mut near =
+            world.intersect_aabb_conservative(own.compute_collision_aabb(reach), QueryFilter::new());
+        near.any(|(_, other)| {
+            differs(other)
+                && query::contact(own.position(), own.shape(), other.position(), other.shape(), reach)
+                    .is_ok_and(|contact| contact.is_some())
+        })
+    })
 }
 
 /// A settled body whose island was kept awake after all would move while it is marked as sleeping.

@@ -3,7 +3,7 @@
 //! Rapier's pipelines cannot be cloned. They hold only buffers and what can be worked out from the sets, but that
 //! would be stale after a restore, so they are made anew.
 
-use enginebay_adapter::Brakes;
+use enginebay_adapter::{Brakes, RunningMotors, Windings};
 use enginebay_api::{Result, Snapshot};
 use rapier2d::prelude::{
     Collider, ContactManifold, ContactPair, ImpulseJoint, ImpulseJointHandle, PhysicsWorld, RigidBody,
@@ -27,6 +27,8 @@ struct State {
     hooks: Hooks,
     reporter: Reporter,
     brakes: Brakes<ImpulseJointHandle>,
+    motors: RunningMotors,
+    windings: Windings,
 }
 
 pub fn save(engine: &Rapier) -> Snapshot {
@@ -38,6 +40,8 @@ pub fn save(engine: &Rapier) -> Snapshot {
         hooks,
         reporter,
         brakes,
+        motors,
+        windings,
         // These hold nothing from one call to the next, ...
         touches: _,
         supplement: _,
@@ -54,12 +58,14 @@ pub fn save(engine: &Rapier) -> Snapshot {
         hooks: hooks.clone(),
         reporter: reporter.clone(),
         brakes: brakes.clone(),
+        motors: motors.clone(),
+        windings: windings.clone(),
     };
     Snapshot::new(state, bytes(world))
 }
 
 pub fn restore(engine: &mut Rapier, snapshot: &Snapshot) -> Result {
-    let State { world, bodies, shapes, joints, hooks, reporter, brakes } = snapshot.state()?;
+    let State { world, bodies, shapes, joints, hooks, reporter, brakes, motors, windings } = snapshot.state()?;
     engine.world = copy(world);
     engine.bodies.clone_from(bodies);
     engine.shapes.clone_from(shapes);
@@ -67,6 +73,8 @@ pub fn restore(engine: &mut Rapier, snapshot: &Snapshot) -> Result {
     engine.hooks.clone_from(hooks);
     engine.reporter.clone_from(reporter);
     engine.brakes.clone_from(brakes);
+    engine.motors.clone_from(motors);
+    engine.windings.clone_from(windings);
     Ok(())
 }
 

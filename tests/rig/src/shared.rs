@@ -10,7 +10,6 @@ macro_rules! shared_tests {
     ($Engine:ty) => {
         $crate::shared_tests!($Engine:
             strong_damping_decays_exponentially,
-            a_limit_that_is_too_wide_is_narrowed_with_a_notice,
             a_jointed_stack_that_arrives_asleep_stays_so_until_its_support_goes,
             a_resting_contact_bears_the_weight_and_takes_a_new_friction,
             a_static_sensor_reports_only_solid_shapes_that_are_dynamic,
@@ -35,17 +34,6 @@ pub fn strong_damping_decays_exponentially<E: Plugin>() {
     (body.state.velocity.x, body.properties.linear_damping) = (100.0, 30.0);
     rig.run(6);
     assert_near(rig.states[0].velocity.x, 100.0 * (-3.0f32).exp(), 1e-3);
-}
-
-pub fn a_limit_that_is_too_wide_is_narrowed_with_a_notice<E: Plugin>() {
-    let mut rig = Rig::<E>::new(0.0);
-    let bar = rig.cube(BodyKind::DYNAMIC, 0.0, 0.0).state.id;
-    let hinge = rig.join(JointKind::REVOLUTE, BodyId::WORLD, bar);
-    hinge.limit = Limit { enabled: Flag::ON, low: -4.0, high: 4.0 };
-    hinge.motor = Motor { enabled: Flag::ON, speed: 1.0, max_force: 10.0 };
-    rig.run(300);
-    assert_near(rig.states[0].angle, 3.11, 0.01);
-    assert!(rig.notices.contains("narrowed"));
 }
 
 pub fn a_jointed_stack_that_arrives_asleep_stays_so_until_its_support_goes<E: Plugin>() {

@@ -43,6 +43,8 @@ pub struct ShapeTag {
     pub restitution: Cell<f32>,
     pub more: Cell<SurfaceSupplement>,
     pub body: Rc<BodyTag>,
+    /// Only its outline stays current.
+    pub def: ShapeDef,
 }
 
 pub struct Body {
@@ -86,6 +88,7 @@ impl Body {
                     restitution: 0.0.into(),
                     more: Cell::new(*more),
                     body: body.tag.clone(),
+                    def: *def,
                 });
                 (api.cpShapeSetUserData)(shape, Rc::as_ptr(&tag).cast_mut().cast());
                 (api.cpShapeSetSensor)(shape, sensor.into());

@@ -6,7 +6,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use enginebay_adapter::{Meeting, OneWay, Party, is_one_way};
-use enginebay_api::{BodyKind, Rotation, Touch, WorldSettings};
+use enginebay_api::{BodyKind, Rotation, Touch, Vec2, WorldSettings};
 
 use super::body::ShapeTag;
 use super::ffi::{Arbiter, Bool, Data, Handler, RawBody, RawSpace, Vect};
@@ -114,6 +114,10 @@ impl Listener {
         let restitution = tags[0].restitution.get().max(tags[1].restitution.get());
         let has_belt = surfaces.iter().any(|surface| surface.surface_speed != 0.0);
         let has_one_way = surfaces.iter().any(is_one_way);
+        // SAFETY: the caller vouches for the arbiter.
+        if !has_one_way && unsafe { self.is_seam(arbiter, tags) } {
+            return false;
+        }
         if restitution == 0.0 && !has_belt && !has_one_way {
             return true;
         }
@@ -156,5 +160,29 @@ impl Listener {
             }
         }
         true
+    }
+
+    /// # Safety
+    /// As for `prepare`.
+    unsafe fn is_seam(&self, arbiter: *mut Arbiter, tags: [&ShapeTag; 2]) -> bool {
+        let one_way = self.one_way.borrow();
+        if one_way.riders().next().is_none() {
+            return false;
+        }
+        let (mut a, mut b) = (ptr::null_mut(), ptr::null_mut());
+        // SAFETY: an arbiter's bodies are alive, and its contacts are valid during that callback.
+        let (bodies, normal): (_, Vec2) = unsafe {
+            (api().cpArbiterGetBodies)(arbiter, &mut a, &mut b);
+            ([*a, *b], (api().cpArbiterGetContactPointSet)(arbiter).normal.into())
+        };
+        let reach = |place: usize, way: Vec2| {
+            let (body, def, way) = (&bodies[place], &tags[place].def, Vect::from(way));
+            let corners =
+                def.core().iter().map(|&it| (body.position + Vect::from(it).turned(body.angle)).dot(way));
+            corners.fold(f64::MIN, f64::max) + f64::from(def.radius)
+        };
+        [(1, normal), (0, -normal)].into_iter().any(|(rider, normal)| {
+            one_way.is_seam(tags[rider].id, normal, |up| (reach(1 - rider, up) + reach(rider, -up)) as f32)
+        })
     }
 }
