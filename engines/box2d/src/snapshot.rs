@@ -28,7 +28,8 @@ struct State {
 
 pub fn save(engine: &Box2d) -> Result<Snapshot> {
     // Those that are left out hold nothing from one call to the next.
-    let Box2d { world, bodies, shapes, joints, reporter, one_way, motors, windings, supplement: _, awake: _ } = engine;
+    let Box2d { world, bodies, shapes, joints, reporter, one_way, motors, windings, supplement: _, awake: _ } =
+        engine;
     let state = State {
         image: world.save()?,
         bodies: bodies.clone(),

@@ -65,7 +65,8 @@ pub fn save(engine: &Rapier) -> Snapshot {
 }
 
 pub fn restore(engine: &mut Rapier, snapshot: &Snapshot) -> Result {
-    let State { world, bodies, shapes, joints, hooks, reporter, brakes, motors, windings } = snapshot.state()?;
+    let State { world, bodies, shapes, joints, hooks, reporter, brakes, motors, windings } =
+        snapshot.state()?;
     engine.world = copy(world);
     engine.bodies.clone_from(bodies);
     engine.shapes.clone_from(shapes);

@@ -57,7 +57,9 @@ impl Space {
         unsafe {
             (api().cpSpaceSetSleepTimeThreshold)(self.raw, sleep_time);
             // Setting gravity wakes everything, even if it stays the same.
-            if before.is_none_or(|before| before.gravity != settings.gravity || before.sleep.is_on() && !settings.sleep.is_on()) {
+            if before.is_none_or(|before| {
+                before.gravity != settings.gravity || before.sleep.is_on() && !settings.sleep.is_on()
+            }) {
                 (api().cpSpaceSetGravity)(self.raw, settings.gravity.into());
             }
         }
