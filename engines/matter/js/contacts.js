@@ -45,6 +45,7 @@ class Contacts {
       if (!pair.isActive) continue;
       this.mix(pair);
       if (tracks) this.track(pair);
+      if (!pair.isSensor) pair.bodyA.parent.plugin.hasTouched = pair.bodyB.parent.plugin.hasTouched = true;
     }
     if (tracks) this.sweep();
     else this.touching.clear();

@@ -2,13 +2,17 @@
 // goes, and let kinematic bodies through. contacts.js covers the touches that end; the rest is here.
 //
 // Matter's measure of motion adds radians to pixels, and so takes a wheel at 900 degrees a second to be at rest.
-// A body is therefore kept awake while any point of it is faster than `sleep_speed`.
+// A body is therefore kept awake while it travels or turns its rim faster than `sleep_speed`. That is judged over
+// its whole wait for sleep, since Matter's bodies jitter and rock.
 'use strict';
 
 const { BodyKind } = require('./structs.js');
 
 /** Pixels: bodies this near may be resting on each other. */
 const RESTING_GAP = 1;
+
+/** Radians a second that count as rest for a body which touches another. */
+const CREEPING_SPIN = Math.PI;
 
 function near({ bounds: one }, { bounds: other }) {
   return (
@@ -33,8 +37,24 @@ class Sleep {
   }
 
   isMoving(body) {
-    const { Body } = this.Matter;
-    return Body.getSpeed(body) + Body.getAngularSpeed(body) * body.plugin.reach > this.restSpeed;
+    return this.Matter.Body.getSpeed(body) > this.restSpeed;
+  }
+
+  /** Restarts a body's wait for sleep once it has gone farther than `sleep_speed` would take it in all of that wait. */
+  postpone(body) {
+    const { position, angle, plugin } = body;
+    const from = plugin.restPose;
+    if (from && body.sleepCounter > 0) {
+      const way = Math.hypot(position.x - from.x, position.y - from.y);
+      const turn = Math.abs(angle - from.angle);
+      const most = this.restSpeed * body.sleepThreshold;
+      // A faceted ball on a floor keeps itself turning, at about 50 degrees a second.
+      const isCreeping = plugin.hasTouched && turn <= (CREEPING_SPIN * body.sleepThreshold) / 60;
+      if (way <= most && (isCreeping || turn * plugin.reach <= most)) return;
+    }
+    body.sleepCounter = 0;
+    plugin.hasTouched = false;
+    plugin.restPose = Object.assign(from ?? {}, { x: position.x, y: position.y, angle });
   }
 
   /** Wakes a sleeper that a moving body has begun to touch, however gently. */
@@ -74,7 +94,7 @@ class Sleep {
     for (const body of this.engine.world.bodies) {
       const kinematic = body.plugin.record.properties.kind === BodyKind.KINEMATIC;
       if (kinematic && body.speed + body.angularSpeed > 0) this.wakeAround(body);
-      if (!body.isSleeping && body.sleepCounter > 0 && this.isMoving(body)) body.sleepCounter = 0;
+      if (!body.isStatic && !body.isSleeping) this.postpone(body);
     }
     const woken = [];
     for (const body of this.dormant) {

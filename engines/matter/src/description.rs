@@ -98,9 +98,9 @@ pub fn describe() -> Description {
         )
         .real(
             "sleep_speed",
-            0.05,
+            0.14,
             0.0..=100.0,
-            "A body with no point faster than this many m/s may fall asleep",
+            "A body slower than this many m/s, on average, may fall asleep",
         )
         .integer("sleep_frames", 60, 1..=100_000, "Sixtieths of a second of rest before a body sleeps");
     description = claim_couplings(description, &[Feature::Gear, Feature::GearCarried, Feature::Pulley]);

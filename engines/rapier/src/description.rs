@@ -9,7 +9,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::Polygon, "Cuboid, ConvexPolygon"),
     (Feature::RoundedPolygon, "RoundCuboid, RoundConvexPolygon"),
     (Feature::Capsule, "Capsule"),
-    (Feature::Segment, "Segment"),
+    (Feature::Segment, "Segment, with a contact skin on a dynamic body"),
     (Feature::Compound, "several colliders on a body"),
     (Feature::Kinematic, "RigidBodyType::KinematicVelocityBased"),
     (Feature::Sensor, "ColliderBuilder::sensor"),

@@ -20,8 +20,11 @@ pub fn aim(
 ) -> GenericJoint {
     let (drive, turn) = (Drive::new(def, supplement, [a, b], dt), Rotation::new(a.state.angle));
     let velocity = b.velocity_at(b.arm(def.frame_b.anchor)) - a.velocity_at(a.arm(drive.anchor_on_a));
-    let mass = (a.inverse_mass + b.inverse_mass).recip();
-    let needed = force + turn.undo(drive.velocity - velocity) * (mass / dt);
+    let impulse = impulse_for(
+        [(a, a.arm(drive.anchor_on_a)), (b, b.arm(def.frame_b.anchor))],
+        drive.velocity - velocity,
+    );
+    let needed = force + turn.undo(impulse) / dt;
     let (x, wanted) = (needed.direction().unwrap_or(Vec2::X), turn.undo(drive.velocity));
     let used = (needed.length() / supplement.max_force).min(1.0);
 
@@ -35,4 +38,16 @@ pub fn aim(
     motors.into_iter().fold(joint, |joint, (axis, speed, max_force)| {
         driven(joint, axis, Motor { enabled: true.into(), speed, max_force })
     })
+}
+
+/// The impulse between the ends of two arms that changes their relative velocity by so much.
+fn impulse_for(ends: [(&Rigid, Vec2); 2], change: Vec2) -> Vec2 {
+    let response = |push: Vec2| {
+        let [a, b] = ends.map(|(body, arm)| {
+            push * body.inverse_mass + arm.perp() * (arm.cross(push) * body.inverse_inertia)
+        });
+        a + b
+    };
+    let (x, y) = (response(Vec2::X), response(Vec2::Y));
+    Vec2::new(change.cross(y), x.cross(change)) / x.cross(y).max(f32::MIN_POSITIVE)
 }

@@ -125,9 +125,13 @@ impl Engine for Rapier {
                 hooks.note_outline(shape);
                 shapes.add(world, body, shape, &more, settings.touches.is_on())?;
             }
+            shapes::fit_skins(world, body);
         }
         for change in batch.changed_bodies {
             bodies.change(world, change);
+            if change.properties_changed.is_on() {
+                shapes::fit_skins(world, bodies.handle(change.state.id));
+            }
         }
         for change in batch.changed_shapes {
             let more = supplement.surface(change.id);

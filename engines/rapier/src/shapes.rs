@@ -13,6 +13,9 @@ use crate::convert::{pack, slot, unpack, vector};
 /// How far a rectangle's corners may be from square, as a share of its sides: a few roundings of an `f32`.
 const SQUARENESS: f32 = 1e-5;
 
+/// Metres around a dynamic segment. Two that touch have no inside to take a normal from, and catch on each other.
+const SEGMENT_SKIN: f32 = 0.005;
+
 #[derive(Clone, Default)]
 pub struct Shapes {
     /// By the host's index. Those of removed bodies stay until their slot is used again.
@@ -83,6 +86,17 @@ impl Shapes {
         refresh_contacts(collider);
         if let Some(body) = collider.parent().filter(|&body| world.bodies[body].is_enabled()) {
             world.wake_up(body, true);
+        }
+    }
+}
+
+/// Gives a body's segments the skin that its kind needs.
+pub fn fit_skins(world: &mut PhysicsWorld, body: RigidBodyHandle) {
+    let skin = if world.bodies[body].is_dynamic() { SEGMENT_SKIN } else { 0.0 };
+    for &handle in world.bodies[body].colliders() {
+        let collider = &world.colliders[handle];
+        if collider.contact_skin() != skin && collider.shape().as_segment().is_some() {
+            world.colliders[handle].set_contact_skin(skin);
         }
     }
 }
