@@ -8,13 +8,13 @@
 //!
 //! A file's text is recognised (`detect`) and, if it is another program's, converted (`import`). It is read as JSON
 //! (`json`) into the types of `format`, and `build` turns those into bodies and joints. A mistake at any stage comes
-//! back as a [`SceneError`] with its file, line and field. `save` goes the other way, and [`edit`] changes a text
-//! in place.
+//! back as a [`SceneError`] with its file, line and field. `save` goes the other way, `export` writes another program's
+//! file, and [`edit`] changes a text in place.
 //!
 //! | Cargo feature | Adds |
 //! |---|---|
-//! | `import` | Tiled's maps and R.U.B.E's exports |
 //! | `schema` | `schema`, the JSON Schema of the format, and the editor in `edit`, which follows it |
+//! | `import` | Tiled's maps and R.U.B.E's exports, and `export` |
 //! | `write` | `write_file` and its kin |
 //!
 //! This crate knows no engine, and prints nothing.
@@ -29,6 +29,8 @@ mod detect;
 #[cfg_attr(not(feature = "schema"), path = "edit/absent.rs")]
 pub mod edit;
 mod error;
+#[cfg(feature = "import")]
+pub mod export;
 mod format;
 #[cfg_attr(not(feature = "import"), path = "import/absent.rs")]
 pub mod import;

@@ -87,3 +87,37 @@ fn the_version_names_the_abi_and_bash_completes_an_option() {
     let path = sandbox.write("complete.sh", script + ask);
     assert_eq!(Outcome::of(Command::new("bash").arg(path)).exits(0).stdout, "--solid\n");
 }
+
+#[test]
+fn an_export_runs_as_its_scene_does_and_no_file_is_lost() {
+    let sandbox = Sandbox::new();
+    let values = "--with ball.restitution=0.3 --with scene.bounce_threshold=1";
+    let report = sandbox.json(&format!("export hammer {values} -o out.json"));
+    assert_eq!(
+        (&report["file"], &report["bodies"], &report["joints"]),
+        (&json!("out.json"), &json!(4), &json!(1))
+    );
+    let [direct, exported] =
+        [&format!("hammer {values}"), "out.json"].map(|it| sandbox.json(&format!("run {it} --seconds 2")));
+    for (name, axis) in [("ball", 1), ("hammer", 0), ("hammer", 1)] {
+        let [was, is] = [&direct, &exported].map(|run| number(&body(run, name)["position"][axis]));
+        assert!((was - is).abs() < 1e-3, "{name}: {was}, {is}");
+    }
+
+    let read = || fs::read_to_string(sandbox.path().join("out.json")).unwrap();
+    let first = read();
+    assert_eq!(sandbox.run(&format!("export hammer {values}")).exits(0).stdout, first);
+    sandbox.write("bad.json", json!({ "bodies": [{ "circle": -1 }] }));
+    for (refused, cause) in [
+        ("hammer -o out.json", "give --force"),
+        ("out.json -o out.json --force", "is read by this command"),
+        ("bad.json -o out.json --force", "bad.json:1"),
+        ("hammer --with bal.mass=1 -o out.json --force", "did you mean"),
+        ("hammer -o absent/out.json", "its folder does not exist"),
+    ] {
+        let stderr = sandbox.run(&format!("export {refused}")).exits(2).stderr;
+        assert!(stderr.contains(cause) && read() == first, "{stderr}");
+    }
+    let replaced = sandbox.run("export fountain -o out.json --force").exits(0).prints("Wrote out.json");
+    assert!(replaced.stderr.contains("fountain: left out emitters") && read() != first);
+}

@@ -36,7 +36,7 @@ fn shared_options(command: &str) -> (&'static [&'static [&'static str]], &'stati
         "check" => (&[JSON, SETTINGS, LOADING, STEPPING], "1"),
         "engines" => (&[JSON, LOADING], ""),
         "pin" => (&[JSON, FOLDERS], ""),
-        "import" => (&[JSON, WITH, MAPS], ""),
+        "import" | "export" => (&[JSON, WITH, MAPS], ""),
         "scenes" | "new" => (&[JSON], ""),
         _ => (&[], ""),
     }

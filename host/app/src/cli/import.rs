@@ -8,10 +8,10 @@ use enginebay_lab::PathValue;
 use enginebay_scene::{Format, SceneText};
 use serde::Serialize;
 
+use super::export::wrote;
 use super::options::Options;
 use super::output::OutputFile;
-use super::terminal::{self, counted};
-use super::{Usage, status_after};
+use super::{Usage, status_after, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,9 +76,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let printed = if options.json {
         terminal::print_json(&Report { file, format, bodies, joints, warnings: &scene.warnings })
     } else {
-        let (bodies, joints) =
-            (counted(bodies as u64, "body", "bodies"), counted(joints as u64, "joint", "joints"));
-        terminal::print(format_args!("Wrote {file}: {bodies}, {joints}"))
+        terminal::print(wrote(&file, bodies, joints))
     };
     status_after(printed, false)
 }

@@ -7,6 +7,7 @@ mod completions;
 mod effort;
 mod engines;
 mod events;
+mod export;
 mod figures;
 mod headless;
 mod help;
@@ -96,6 +97,7 @@ enum Command {
     Render(render::Args),
     Replay(replay::Args),
     Import(import::Args),
+    Export(export::Args),
     Schema(schema::Args),
     New(new::Args),
     Pin(pin::Args),
@@ -164,6 +166,7 @@ fn dispatch(Cli { command, window, options }: &Cli) -> anyhow::Result<ExitCode> 
         Command::Render(args) => render::run(args, options),
         Command::Replay(args) => replay::run(args, options),
         Command::Import(args) => import::run(args, options),
+        Command::Export(args) => export::run(args, options),
         Command::Schema(args) => schema::run(args, options),
         Command::New(args) => new::run(args, options),
         Command::Pin(args) => pin::run(args, options),

@@ -10,9 +10,9 @@ mod limits;
 mod options;
 mod outline;
 mod properties;
-mod rube;
+pub(crate) mod rube;
 mod tiled;
-mod warnings;
+pub(crate) mod warnings;
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! What an import changed or left out, with one warning for each kind of thing.
+//! What an import or an export changed or left out, with one warning for each kind of thing.
 
 use enginebay_text::{grouped, shortened};
 

@@ -1,5 +1,6 @@
-//! The importers, from other programs' files to scenes and warnings.
+//! The importers, from other programs' files to scenes and warnings, and the way back.
 
+mod export;
 mod fuzz;
 mod limits;
 mod properties;

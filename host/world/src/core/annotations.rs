@@ -1,4 +1,5 @@
-//! What a body carries that no engine hears of: its data, that of its shapes, and the area that is drawn filled.
+//! What a body carries that no engine hears of: its data, that of its shapes, their densities, and the area that is
+//! drawn filled.
 
 use std::sync::Arc;
 
@@ -35,6 +36,8 @@ pub(crate) struct Annotations {
     shape_data: Vec<Data>,
     /// For each shape, the place of its data in `shape_data` from 1, or 0. Empty if none has any.
     labels: Vec<u32>,
+    /// For each shape. Empty if all have the same.
+    densities: Vec<f32>,
     pub fill: Option<Arc<Fill>>,
     /// No point of the fill is farther than this from the origin.
     pub fill_reach: f32,
@@ -57,13 +60,15 @@ impl Annotations {
                 labels.extend(run.iter().map(|_| label));
             }
         }
-        (spec.data.is_some() || spec.fill.is_some() || !labels.is_empty()).then(|| {
+        let is_mixed = spec.shapes.iter().any(|shape| shape.density != spec.shapes[0].density);
+        (spec.data.is_some() || spec.fill.is_some() || !labels.is_empty() || is_mixed).then(|| {
             let points = spec.fill.iter().flat_map(|fill| fill.loops.iter().flatten());
             let fill_reach = points.map(|point| point.length()).fold(0.0, f32::at_least);
             Arc::new(Annotations {
                 data: spec.data.clone(),
                 shape_data,
                 labels,
+                densities: spec.shapes.iter().filter(|_| is_mixed).map(|shape| shape.density).collect(),
                 fill: spec.fill.clone(),
                 fill_reach,
             })
@@ -100,6 +105,11 @@ impl Body {
     pub fn has_data(&self, pattern: &Data) -> bool {
         self.data().is_some_and(|data| data.matches(pattern))
             || self.all_shape_data().iter().any(|data| data.matches_over(self.data(), pattern))
+    }
+
+    /// How dense the shape at this place was made, beside the body's others. Only the ratios mean anything.
+    pub fn relative_density(&self, place: usize) -> f32 {
+        self.annotations.as_ref().and_then(|it| it.densities.get(place).copied()).unwrap_or(1.0)
     }
 
     pub fn fill(&self) -> Option<&Arc<Fill>> {

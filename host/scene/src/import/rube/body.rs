@@ -9,7 +9,7 @@ use super::{amount, any_float, degrees, flag, float, properties, vector, warn_of
 use crate::import::Read;
 use crate::import::document::{Item, Node};
 use crate::import::draft::{self, Body, Budget, Fields, Material, Shape};
-use crate::import::outline::Outline;
+use crate::import::outline::{Outline, Transform};
 use crate::import::warnings::Warnings;
 use crate::limits::{CHAIN_POINTS, POLYGON_POINTS};
 use crate::polygon::{Point, along, area, cross, dot, length, minus};
@@ -23,6 +23,9 @@ const FIXTURE_KEYS: &str = "name density friction restitution sensor filter-cate
 const SAME_MASS: f64 = 1e-4;
 /// The squared radius of gyration, in m², that keeps a spin as good as constant.
 const UNSTOPPABLE: f64 = 1e6;
+
+/// Metres, or that share of the distance from the origin: a ghost vertex that is nearer to its end gives no direction.
+const LEAST_LINK: f64 = 1e-4;
 
 /// A body, and what its joints must know of it.
 pub struct ReadBody {
@@ -70,11 +73,18 @@ pub fn read(
 
 fn motion(node: &Node, body: &mut Body, warnings: &mut Warnings) -> Read {
     let (velocity, spin) = (vector(node, "linearVelocity")?, degrees(node, "angularVelocity")?);
-    body.fields.pair("velocity", velocity);
     body.fields.number("spin", spin, 0.0);
     if body.kind != BodyKind::DYNAMIC {
+        body.fields.pair("velocity", velocity);
         return Ok(());
     }
+    // Loaders give a body its velocity before its mass, so Box2D takes it for that of the origin.
+    let center = match amount(node, "massData-mass", &mut Warnings::default())? {
+        0.0 => MassData::of(&body.shapes).center,
+        _ => vector(node, "massData-center")?,
+    };
+    let [x, y] = Transform::turn(degrees(node, "angle")?).apply(center);
+    body.fields.pair("velocity", along(velocity, [-y, x], spin.to_radians()));
     let is_fixed = flag(node, "fixedRotation")?;
     let turns = mass(node, body, is_fixed, warnings)?;
     let Body { name, fields, .. } = body;
@@ -212,7 +222,32 @@ fn fixture(node: &Node, owner: &str, budget: &mut Budget, warnings: &mut Warning
     budget.spend(outline.points().len()).map_err(|problem| node.item.error(problem))?;
     let (data, outlines) = (properties::data(node, warnings)?, outline.repaired(1.0, warnings, owner));
     budget.spend_data(data.as_deref(), outlines.len()).map_err(|problem| node.item.error(problem))?;
-    Ok(outlines.into_iter().map(|outline| Shape::new(outline, material, data.clone())).collect())
+    let neighbours = neighbours(node)?;
+    let shape = |outline: Outline| {
+        let neighbours = match &outline {
+            Outline::Chain { points, closed: false } => [(0, points[0]), (1, points[points.len() - 1])]
+                .map(|(side, end)| neighbours[side].filter(|&it| is_apart(it, end))),
+            _ => [None; 2],
+        };
+        Shape { outline, material, data: data.clone(), neighbours }
+    };
+    Ok(outlines.into_iter().map(shape).collect())
+}
+
+/// Whether a scene can tell two points of a chain apart, however far out they are.
+fn is_apart(a: Point, b: Point) -> bool {
+    length(minus(a, b)) > LEAST_LINK * length(b).max(1.0)
+}
+
+/// The ghost vertices of an edge or a chain.
+fn neighbours(fixture: &Node) -> Read<[Option<Point>; 2]> {
+    let (line, keys) = match (fixture.child("edge")?, fixture.child("chain")?) {
+        (Some(edge), _) => (edge, [["hasVertex0", "vertex0"], ["hasVertex3", "vertex3"]]),
+        (_, Some(chain)) => (chain, [["hasPrevVertex", "prevVertex"], ["hasNextVertex", "nextVertex"]]),
+        _ => return Ok([None; 2]),
+    };
+    let [before, after] = keys.map(|[has, key]| flag(&line, has)?.then(|| vector(&line, key)).transpose());
+    Ok([before?, after?])
 }
 
 fn outline(fixture: &Node) -> Read<Option<Outline>> {

@@ -16,7 +16,7 @@ use super::{Converted, Read};
 use crate::polygon::Point;
 
 /// Box2D 2 lets nothing bounce that approaches more slowly, in m/s.
-const BOUNCE_THRESHOLD: f64 = 1.0;
+pub const BOUNCE_THRESHOLD: f64 = 1.0;
 /// The solver's settings as the editor presets them. A scene has none, so only a change is worth a warning.
 const SOLVER: [(&str, &str); 5] = [
     ("velocityIterations", "8"),
@@ -28,7 +28,7 @@ const SOLVER: [(&str, &str); 5] = [
 const KEYS: &str = "gravity allowSleep continuousPhysics stepsPerSecond body joint image collisionbitplanes \
                     velocityIterations positionIterations warmStarting subStepping autoClearForces";
 
-pub fn convert(world: &Node, name: &str) -> Read<Converted> {
+pub(super) fn convert(world: &Node, name: &str) -> Read<Converted> {
     let (warnings, budget) = (&mut Warnings::default(), &mut Budget::default());
     let settings = settings(world, warnings)?;
     let (bodies, joints) = (world.list("body")?, world.list("joint")?);
