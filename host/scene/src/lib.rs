@@ -13,8 +13,8 @@
 //!
 //! | Cargo feature | Adds |
 //! |---|---|
-//! | `schema` | `schema`, the JSON Schema of the format, and the editor in `edit`, which follows it |
 //! | `import` | Tiled's maps and R.U.B.E's exports, and `export` |
+//! | `schema` | `schema`, the JSON Schema of the format, and the editor in `edit`, which follows it |
 //! | `write` | `write_file` and its kin |
 //!
 //! This crate knows no engine, and prints nothing.

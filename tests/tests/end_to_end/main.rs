@@ -4,6 +4,8 @@ mod bench;
 mod blows;
 #[cfg(unix)]
 mod box2d2;
+#[cfg(target_os = "linux")]
+mod c_library;
 mod cases;
 mod characters;
 mod check;
