@@ -24,7 +24,7 @@ pub enum Probe {
     Description,
     /// Once an engine has been made, `setup/1` has no work left.
     Setup,
-    /// The case ends in another state with more effort.
+    /// With more effort, the case ends in another state and still meets its expectations.
     Effort,
     /// Running the case again and again does not make the worker grow.
     Memory,
@@ -74,7 +74,9 @@ impl Probe {
                         },
                     );
                 }
-                let is_same = run(&usual)?.hash() == run(&other)?.hash();
+                let first = log.readings.len();
+                let is_same = run(&usual)?.hash() == trial::run_once(case, hz, &[], &other, log)?.hash();
+                log.readings[first..].iter_mut().for_each(|it| it.quantity += ", at another effort");
                 log.readings.push(count("another effort changes nothing", is_same.into()));
             }
             Probe::Memory => {
