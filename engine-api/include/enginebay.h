@@ -310,6 +310,7 @@ typedef uint32_t EbShapeKind;
 #define EbShapeKind_CAPSULE 1
 // Two vertices and no radius; solid from both sides. In a chain, `vertices[2]` is the point before the
 // first vertex and `vertices[3]` the point after the second; a free end repeats its own vertex there.
+// Two segments collide as any two shapes do. An engine in which they do not claims `segment` as approximated.
 #define EbShapeKind_SEGMENT 2
 // Three or more vertices, strictly convex, in the order of rising angle. A radius rounds it outward.
 #define EbShapeKind_POLYGON 3
@@ -398,7 +399,8 @@ typedef uint32_t EbJointKind;
 // The coordinate is the distance between the anchors. With no limit, spring or motor it is held at
 // `length` (a rod); with any of them it is free but for them.
 #define EbJointKind_DISTANCE 0
-// The anchors coincide. The coordinate is the angle, and limits are centred on zero.
+// The anchors coincide. The coordinate is the angle. The host centres the limits on zero by turning frame `a`,
+// and moves the spring's target with them, so an engine uses both as they are given.
 #define EbJointKind_REVOLUTE 1
 // Anchor `b` stays on the axis, and the angle at zero. The coordinate is the way along the axis.
 #define EbJointKind_PRISMATIC 2
@@ -439,6 +441,11 @@ typedef struct {
 
 // A spring on a joint's coordinate. With m the effective mass of the two bodies along that coordinate and
 // w = 2 pi hz, its stiffness is m w² and its damping 2 m w `damping`.
+// m is that of the coordinate alone, whatever else the joint holds. For an angle, 1/m is the sum of 1/inertia over
+// both bodies. For a length along the unit vector u, it is the sum of 1/mass + (r x u)²/inertia, with r from each
+// body's origin to anchor `b`. A body that is not dynamic adds nothing, and one of fixed rotation only 1/mass.
+// An engine takes m at the pose in which the joint is added, and again when the spring is switched on or when
+// either body's mass, inertia or fixed rotation changes. It may also take it at any later pose.
 typedef struct {
   // Whether the joint has one.
   EbFlag enabled;
@@ -610,7 +617,7 @@ typedef struct {
   EbJointId id;
   // The size of the force, in newtons.
   float force;
-  // The size of the torque, in newton-metres.
+  // The size of the torque about anchor `b`, in newton-metres.
   float torque;
 } EbJointReaction;
 
@@ -634,7 +641,7 @@ typedef struct {
   // The reactions of joints that are awake, if the request asks for them.
   EbSlice_JointReaction reactions;
   // Null, or things that the user should know, one a line, such as that a speed was capped. The host shows
-  // each once, however often it comes.
+  // each once, however often it comes. A cap on speed or on spin must have a notice with that word in it.
   const char *notice;
 } EbOutput;
 

@@ -27,7 +27,8 @@ impl JointKind {
     /// The coordinate is the distance between the anchors. With no limit, spring or motor it is held at
     /// `length` (a rod); with any of them it is free but for them.
     pub const DISTANCE: JointKind = JointKind(0);
-    /// The anchors coincide. The coordinate is the angle, and limits are centred on zero.
+    /// The anchors coincide. The coordinate is the angle. The host centres the limits on zero by turning frame `a`,
+    /// and moves the spring's target with them, so an engine uses both as they are given.
     pub const REVOLUTE: JointKind = JointKind(1);
     /// Anchor `b` stays on the axis, and the angle at zero. The coordinate is the way along the axis.
     pub const PRISMATIC: JointKind = JointKind(2);
@@ -75,6 +76,11 @@ pub struct Limit {
 
 /// A spring on a joint's coordinate. With m the effective mass of the two bodies along that coordinate and
 /// w = 2 pi hz, its stiffness is m w² and its damping 2 m w `damping`.
+/// m is that of the coordinate alone, whatever else the joint holds. For an angle, 1/m is the sum of 1/inertia over
+/// both bodies. For a length along the unit vector u, it is the sum of 1/mass + (r x u)²/inertia, with r from each
+/// body's origin to anchor `b`. A body that is not dynamic adds nothing, and one of fixed rotation only 1/mass.
+/// An engine takes m at the pose in which the joint is added, and again when the spring is switched on or when
+/// either body's mass, inertia or fixed rotation changes. It may also take it at any later pose.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "plugin", derive(abi_stable::StableAbi))]

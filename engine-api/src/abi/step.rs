@@ -113,7 +113,7 @@ pub struct JointReaction {
     pub id: JointId,
     /// The size of the force, in newtons.
     pub force: f32,
-    /// The size of the torque, in newton-metres.
+    /// The size of the torque about anchor `b`, in newton-metres.
     pub torque: f32,
 }
 
@@ -132,7 +132,7 @@ pub struct RawOutput {
     /// The reactions of joints that are awake, if the request asks for them.
     pub reactions: Slice<JointReaction>,
     /// Null, or things that the user should know, one a line, such as that a speed was capped. The host shows
-    /// each once, however often it comes.
+    /// each once, however often it comes. A cap on speed or on spin must have a notice with that word in it.
     pub notice: *const c_char,
 }
 
