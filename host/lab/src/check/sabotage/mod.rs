@@ -24,9 +24,12 @@ fn contract() -> Vec<Case> {
     cases().into_iter().filter(|case| case.part == Part::Contract).collect()
 }
 
+/// The mutants of each list and kind, with their places among all.
+type ByList = FxHashMap<(&'static str, u32), Vec<(usize, Mutant)>>;
+
 /// Spoils nothing, and notes the mutants that would have changed something.
 struct Scout {
-    mutants: Rc<FxHashMap<(&'static str, u32), Vec<(usize, Mutant)>>>,
+    mutants: Rc<ByList>,
     reached: Rc<RefCell<Vec<bool>>>,
 }
 
