@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use program::{cargo, plugin, program, workspace};
+pub use program::{cargo, example, plugin, program, workspace};
 
 /// The examples in the guide for games run as tests.
 #[cfg(doctest)]

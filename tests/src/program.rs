@@ -11,7 +11,9 @@ use crate::Outcome;
 /// Names a program to test as it is, with its plugins beside it: an installed or a cross-built one.
 const PREBUILT: &str = "ENGINEBAY_TEST_PROGRAM";
 
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| env::var_os(PREBUILT).map_or_else(build, PathBuf::from));
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    env::var_os(PREBUILT).map_or_else(|| build(&[]).join(format!("enginebay{EXE_SUFFIX}")), PathBuf::from)
+});
 
 /// The `enginebay` binary, built once for each run of the tests.
 pub fn program() -> &'static Path {
@@ -23,6 +25,11 @@ pub fn plugin(name: &str) -> PathBuf {
     let path = program().with_file_name(format!("{DLL_PREFIX}enginebay_{name}{DLL_SUFFIX}"));
     assert!(path.is_file(), "the build made no {}", path.display());
     path
+}
+
+/// One of the workspace's examples, freshly built.
+pub fn example(name: &str) -> PathBuf {
+    build(&["--example", name]).join("examples").join(format!("{name}{EXE_SUFFIX}"))
 }
 
 /// The top folder of the project.
@@ -41,12 +48,13 @@ pub fn cargo() -> Command {
     cargo
 }
 
-fn build() -> PathBuf {
+/// Returns the folder of this test's profile.
+fn build(targets: &[&str]) -> PathBuf {
     // A test binary lies in `deps`, within the folder of its profile.
     let folder = env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
     let profile = folder.file_name().unwrap().to_str().unwrap().replace("debug", "dev");
     let mut build = cargo();
     build.current_dir(workspace()).args(["build", "--workspace", "--quiet", "--profile", &profile]);
-    Outcome::of(build.arg("--target-dir").arg(folder.parent().unwrap())).exits(0);
-    folder.join(format!("enginebay{EXE_SUFFIX}"))
+    Outcome::of(build.args(targets).arg("--target-dir").arg(folder.parent().unwrap())).exits(0);
+    folder
 }

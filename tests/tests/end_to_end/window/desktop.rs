@@ -42,7 +42,11 @@ pub struct Desktop<'s> {
 impl Desktop<'_> {
     /// Starts the program, and waits until an engine runs the scene. The window is in the screen's corner.
     pub fn open<'s>(sandbox: &'s Sandbox, arguments: &[&str]) -> Desktop<'s> {
-        let mut command = sandbox.command();
+        Desktop::start(sandbox, sandbox.command().args(arguments), ".on.*Engine.Bay")
+    }
+
+    /// Starts any program, and waits for a window whose title matches a pattern with no spaces.
+    pub fn start<'s>(sandbox: &'s Sandbox, command: &mut Command, title: &str) -> Desktop<'s> {
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-noreset", "-nocursor", "-nolisten", "tcp", "-screen", "0", SCREEN]);
         server.arg("-fbdir").arg(sandbox.path()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -51,15 +55,12 @@ impl Desktop<'_> {
         assert!(!number.is_empty(), "Xvfb did not start");
 
         let display = format!(":{}", number.trim());
-        command
-            .args(arguments)
-            .env("DISPLAY", &display)
-            .stderr(File::create(sandbox.path().join("log")).unwrap());
+        command.env("DISPLAY", &display).stderr(File::create(sandbox.path().join("log")).unwrap());
         let program = Process(command.spawn().unwrap());
         let mut desktop = Desktop { program, _server: server, sandbox, display, window: String::new() };
         desktop.window = wait_for("the window", || {
             assert!(desktop.program.0.try_wait().unwrap().is_none(), "it ended: {}", desktop.log());
-            desktop.xdotool("search --name .on.*Engine.Bay").stdout.lines().next().map(str::to_owned)
+            desktop.xdotool(&format!("search --name {title}")).stdout.lines().next().map(str::to_owned)
         });
         desktop.act(&format!("windowmove {} 0 0", desktop.window));
         desktop.rest_pointer();

@@ -6,6 +6,7 @@ mod desktop;
 mod editing;
 mod files;
 mod keyboard;
+mod platformer;
 mod playing;
 mod unsaved;
 
