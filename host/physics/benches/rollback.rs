@@ -2,6 +2,7 @@
 //!
 //! As in a networked game, the last eight snapshots are kept, one is taken before each step, and the world often goes
 //! back a few steps. A snapshot's time includes dropping the oldest. Each figure is a median.
+//! Tables that snapshots share are copied by the first step that changes them, so the steps between are timed too.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -81,7 +82,9 @@ fn median(mut times: Vec<f64>) -> f64 {
 }
 
 fn main() {
-    println!("scene       step, us  snapshot, us  of a step  restore, us  of a step      kB");
+    println!(
+        "scene       step, us  snapshot, us  of a step  restore, us  of a step  step between, us      kB"
+    );
     for (name, fill) in SCENES {
         let mut world = World::new();
         world.set_hz(60.0).unwrap();
@@ -94,7 +97,7 @@ fn main() {
             world.add_body(Body::fixed(Shape::rectangle(size[0], size[1])).at(at)).unwrap();
         }
         fill(&mut world);
-        let [mut steps, mut snapshots, mut restores] = [const { Vec::new() }; 3];
+        let [mut steps, mut snapshots, mut restores, mut between] = [const { Vec::new() }; 4];
         (0..WARM_UP).for_each(|_| world.step().unwrap());
         // Timed apart, since steps are slower among copies that fill the caches.
         (0..FRAMES).for_each(|_| timed(&mut steps, || world.step().unwrap()));
@@ -105,16 +108,16 @@ fn main() {
                 kept.truncate(KEPT - 1);
                 kept.push_front(world.snapshot().unwrap());
             });
-            world.step().unwrap();
+            timed(&mut between, || world.step().unwrap());
             if frame % KEPT == 0 {
                 timed(&mut restores, || world.restore(&kept[2]).unwrap());
             }
         }
-        let [step, snapshot, restore] = [steps, snapshots, restores].map(median);
+        let [step, snapshot, restore, between] = [steps, snapshots, restores, between].map(median);
         let ([saving, restoring], size) =
             ([snapshot, restore].map(|time| time / step), kept[0].bytes() / 1000);
         println!(
-            "{name:10} {step:9.0} {snapshot:13.0} {saving:10.2} {restore:12.0} {restoring:10.2} {size:7}"
+            "{name:10} {step:9.0} {snapshot:13.0} {saving:10.2} {restore:12.0} {restoring:10.2} {between:17.0} {size:7}"
         );
     }
 }

@@ -43,6 +43,7 @@ pub struct Simulation {
     is_partial: bool,
     /// Made anew for each engine, so that a [`Moment`] can tell whether its own is running.
     instance: Arc<()>,
+    spare: Arc<moment::Spare>,
     failures: Vec<Incident>,
     notices: Vec<String>,
     recorder: Recorder,
@@ -61,6 +62,7 @@ impl Simulation {
             running: None,
             is_partial: false,
             instance,
+            spare: Arc::default(),
             failures,
             notices,
             recorder: Recorder::default(),

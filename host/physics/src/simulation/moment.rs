@@ -3,20 +3,33 @@
 //! A plugin's state stays in its worker and ends with its engine. The built-in engine's is a plain value, which any
 //! built-in engine can take.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use enginebay_api::{Feature, Snapshot, Support};
 use enginebay_world::World;
 
 use super::Simulation;
 use crate::recording::Recorder;
-use crate::{EngineSpec, Factory, Incident, Instance};
+use crate::{EngineSpec, Factory, Incident, Instance, lock};
 
 /// A simulation between two ticks, with the edits that were then pending.
 pub struct Moment {
     world: Arc<World>,
     engine: Option<EngineState>,
     pub(super) recorder: Recorder,
+    spare: Weak<Spare>,
+}
+
+/// The world of the moment that was last dropped. Copying over it takes half the time of a clone, as it allocates nothing
+/// and already has its share of each body's shapes.
+pub(super) type Spare = Mutex<Option<Arc<World>>>;
+
+impl Drop for Moment {
+    fn drop(&mut self) {
+        if let Some(spare) = self.spare.upgrade() {
+            *lock(&spare) = Some(Arc::clone(&self.world));
+        }
+    }
 }
 
 struct EngineState {
@@ -56,7 +69,7 @@ impl Simulation {
 
     /// The present moment. It lacks the engine's state if the engine has no snapshots, declines or fails.
     pub fn snapshot(&mut self) -> Moment {
-        let (moment, has_snapshots) = (self.snapshot_world(), self.has_snapshots());
+        let (mut moment, has_snapshots) = (self.snapshot_world(), self.has_snapshots());
         let Some(Instance { engine, factory }) = self.running.as_mut().filter(|_| has_snapshots) else {
             return moment;
         };
@@ -64,23 +77,25 @@ impl Simulation {
             Ok(snapshot) => {
                 let (instance, portable) =
                     (Arc::clone(&self.instance), is_builtin(factory).then(|| factory.clone()));
-                Moment {
-                    engine: snapshot.map(|snapshot| EngineState { snapshot, instance, portable }),
-                    ..moment
-                }
+                moment.engine = snapshot.map(|snapshot| EngineState { snapshot, instance, portable });
             }
             Err(failure) => {
                 let factory = factory.clone();
                 self.stop();
                 self.recover(self.incident(&factory, 0, failure));
-                moment
             }
         }
+        moment
     }
 
     /// The present moment, without the engine's state.
     pub fn snapshot_world(&mut self) -> Moment {
-        Moment { world: Arc::new(self.world.snapshot()), engine: None, recorder: self.recorder.mark() }
+        let spare = lock(&self.spare).take().and_then(|mut spare| {
+            Arc::get_mut(&mut spare)?.restore(&self.world);
+            Some(spare)
+        });
+        let world = spare.unwrap_or_else(|| Arc::new(self.world.snapshot()));
+        Moment { world, engine: None, recorder: self.recorder.mark(), spare: Arc::downgrade(&self.spare) }
     }
 
     /// Whether a moment has the state of the very engine that is running.

@@ -9,6 +9,7 @@ use enginebay_api::{BodyId, JointDef, JointId};
 use rustc_hash::FxHashMap;
 
 use super::chunks::Store;
+use super::copy_on_write::CopyOnWrite;
 use super::footprint::table;
 use super::poses::Placed;
 use crate::{Body, Core, EVENT_ROOM, EmitterId, Joint, JointSerial, Link, Noise, Serial};
@@ -45,11 +46,11 @@ enum Place<Id> {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Directory {
-    bodies: FxHashMap<Serial, Place<BodyId>>,
-    joints: FxHashMap<JointSerial, Place<JointId>>,
-    /// Shared between clones, since names seldom come and go. Spawns are left out.
-    body_names: Arc<FxHashMap<Arc<str>, Serial>>,
-    joint_names: Arc<FxHashMap<Arc<str>, JointSerial>>,
+    bodies: CopyOnWrite<FxHashMap<Serial, Place<BodyId>>>,
+    joints: CopyOnWrite<FxHashMap<JointSerial, Place<JointId>>>,
+    /// Spawns are left out.
+    body_names: CopyOnWrite<FxHashMap<Arc<str>, Serial>>,
+    joint_names: CopyOnWrite<FxHashMap<Arc<str>, JointSerial>>,
     pub news: Vec<News>,
     pub placed: Placed,
 }
@@ -70,7 +71,7 @@ impl Directory {
     pub fn remove_body(&mut self, body: &Body) {
         self.bodies.remove(&body.serial);
         if let Some(name) = body.name().filter(|&name| self.body_names.get(name) == Some(&body.serial)) {
-            Arc::make_mut(&mut self.body_names).remove(name);
+            self.body_names.remove(name);
         }
         self.news.push(News::Removed(body.record()));
     }
@@ -82,7 +83,7 @@ impl Directory {
     pub fn remove_joint(&mut self, joint: &Joint) {
         self.joints.remove(&joint.serial);
         if let Some(name) = joint.name().filter(|&name| self.joint_names.get(name) == Some(&joint.serial)) {
-            Arc::make_mut(&mut self.joint_names).remove(name);
+            self.joint_names.remove(name);
         }
     }
 
@@ -102,14 +103,14 @@ impl Directory {
         if let Some(name) =
             body.name.as_ref().filter(|&it| !body.is_spawn() && !self.body_names.contains_key(it))
         {
-            Arc::make_mut(&mut self.body_names).insert(Arc::clone(name), body.serial);
+            self.body_names.insert(Arc::clone(name), body.serial);
         }
     }
 
     fn list_joint(&mut self, joint: &Joint, place: Place<JointId>) {
         self.joints.insert(joint.serial, place);
         if let Some(name) = joint.name().filter(|&name| !self.joint_names.contains_key(name)) {
-            Arc::make_mut(&mut self.joint_names).insert(name.into(), joint.serial);
+            self.joint_names.insert(name.into(), joint.serial);
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{Body, Core, Counter, Joint};
 const SMALL_BLOCK: usize = 16;
 
 impl Core {
-    /// About how many bytes a clone takes. Clones share the shapes, names and lists of joints, and the bodies in the chunks' store.
+    /// About how many bytes a clone takes, once its tables have changed. Clones share the shapes, names and lists of joints, and the bodies in the chunks' store.
     pub(crate) fn bytes(&self) -> usize {
         let named = table::<(u64, BodyId)>(self.named_bodies.capacity() + self.named_joints.capacity());
         let blocks = self.bodies.values().filter(|body| !body.counters.is_empty()).count();

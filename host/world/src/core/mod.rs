@@ -10,6 +10,7 @@ pub(crate) mod bounds;
 mod changes;
 pub(crate) mod character;
 pub(crate) mod chunks;
+mod copy_on_write;
 pub(crate) mod counters;
 pub(crate) mod data;
 pub(crate) mod describe;
@@ -34,7 +35,6 @@ pub(crate) mod query;
 mod reply;
 pub(crate) mod retune;
 pub(crate) mod serials;
-mod shared_list;
 mod slots;
 mod snapshot;
 pub(crate) mod surface;
@@ -53,6 +53,7 @@ use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, MinMax, 
 use blows::Blows;
 use changes::Changes;
 use chunks::{Chunks, Store};
+use copy_on_write::CopyOnWrite;
 use directory::Directory;
 use flashes::Flashes;
 use grab::Mouse;
@@ -110,8 +111,8 @@ struct ShapeOwner {
 pub struct Core {
     settings: Settings,
     bodies: Slots<BodyId, Body>,
-    shapes: Slots<ShapeId, ShapeOwner>,
-    joints: Slots<JointId, Joint>,
+    shapes: CopyOnWrite<Slots<ShapeId, ShapeOwner>>,
+    joints: CopyOnWrite<Slots<JointId, Joint>>,
     bodies_made: u64,
     joints_made: u64,
     /// How many of `bodies` are parked.
@@ -121,8 +122,8 @@ pub struct Core {
     ticks: u64,
     time: f64,
     changes: Changes,
-    named_bodies: FxHashMap<Serial, BodyId>,
-    named_joints: FxHashMap<JointSerial, JointId>,
+    named_bodies: CopyOnWrite<FxHashMap<Serial, BodyId>>,
+    named_joints: CopyOnWrite<FxHashMap<JointSerial, JointId>>,
     /// `None` unless someone holds serials, as a game does.
     directory: Option<Directory>,
     /// For each joint that gears use, those gears.

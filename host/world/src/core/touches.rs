@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::core::ShapeOwner;
 use crate::core::annotations::Annotations;
 use crate::core::blows::Beginning;
+use crate::core::copy_on_write::CopyOnWrite;
 use crate::core::footprint::table;
 use crate::core::slots::Slots;
 use crate::in_place::clone_in_place;
@@ -165,9 +166,9 @@ type Identity = (Option<Arc<str>>, Option<Arc<Annotations>>);
 
 #[derive(Debug, Default)]
 pub(crate) struct Touches {
-    pairs: FxHashMap<[ShapeId; 2], ShapePair>,
+    pairs: CopyOnWrite<FxHashMap<[ShapeId; 2], ShapePair>>,
     /// How many pairs of shapes each pair of bodies has.
-    body_pairs: FxHashMap<BodyPair, i32>,
+    body_pairs: CopyOnWrite<FxHashMap<BodyPair, i32>>,
     /// How many of the `body_pairs` with labels there are, in each of the [`COARSER`] ways to look at them.
     labelled_pairs: FxHashMap<(BodyPair, [bool; 2]), u32>,
     /// The bodies that were touching when the scene was saved, and may not have been reported since. In order.
