@@ -31,6 +31,8 @@ pub enum Call {
     Inspection,
     /// Each step asks for contact points and reactions.
     Details,
+    /// Every few steps, the engine saves, and repeats earlier steps from their snapshots.
+    Rollback,
 }
 
 pub fn odd(flag: &mut Flag) {

@@ -43,6 +43,7 @@ const FILES: &[(Part, &str)] = &[
     (Part::Contract, include_str!("../../cases/chains.json")),
     (Part::Contract, include_str!("../../cases/slow.json")),
     (Part::Contract, include_str!("../../cases/turns.json")),
+    (Part::Contract, include_str!("../../cases/snapshots.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy-joints.json")),
     (Part::Accuracy, include_str!("../../cases/accuracy-machines.json")),

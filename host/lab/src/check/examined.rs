@@ -35,7 +35,8 @@ impl Examined {
                 Call::TurnedFrames => calls::turn_frames(&mut batch, &mut supplement),
                 Call::ReversedBodies => batch.added_bodies.reverse(),
                 Call::NoExtraWakes => calls::drop_extra_wakes(&mut batch, |id| audit.body(id)),
-                Call::TwoBatches | Call::SecondEngine | Call::Inspection | Call::Details => {}
+                Call::TwoBatches | Call::SecondEngine | Call::Inspection | Call::Details | Call::Rollback => {
+                }
             }
         }
         audit.note_batch(&batch.as_batch());

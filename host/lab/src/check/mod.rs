@@ -11,6 +11,7 @@ mod file;
 mod inspection;
 mod outcome;
 mod probe;
+mod rollback;
 #[cfg(test)]
 mod sabotage;
 mod selection;

@@ -15,6 +15,7 @@ use super::case::{Case, Stage};
 use super::examined::Examined;
 use super::inspection::inspect;
 use super::outcome::Log;
+use super::rollback::RolledBack;
 use super::{Part, Reading};
 
 /// The ticks for which a [second engine](Call::SecondEngine) lives.
@@ -119,6 +120,9 @@ impl Trial<'_> {
 
     fn start_engine(&mut self) -> Result<Box<dyn Engine + Send>> {
         let mut engine = self.factory.create()?.engine;
+        if self.calls.contains(&Call::Rollback) {
+            engine = Box::new(RolledBack::new(engine, Arc::clone(&self.audit)));
+        }
         // An accuracy case is only a score, and its time should be the engine's alone.
         if self.case.part == Part::Contract || !self.calls.is_empty() {
             engine = Box::new(Examined::new(engine, self.calls, Arc::clone(&self.audit)));
