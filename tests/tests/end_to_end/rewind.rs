@@ -23,6 +23,7 @@ fn told(status: &Status) -> Vec<&str> {
 fn an_engine_with_snapshots_goes_back_without_running_from_the_start() {
     let stub = slow().quirk(Quirk::Snapshots).quirk(Quirk::Journal);
     let bay = Bay::showing(scene(HEAP), "slow", &[("slow", stub)]);
+    bay.running_on("slow");
     bay.at_start(1);
     let late = bay.steps(9);
     let created =
