@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use enginebay_api::{BodyKind, JointKind, Rotation, Vec2};
-use enginebay_world::{Anchors, Body, JointSerial, JointSpec, Link, SpringSpec, World};
+use enginebay_world::{Anchors, Body, JointSerial, JointSpec, Link, MinMax, SpringSpec, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Places, origin_shift};
@@ -298,7 +298,7 @@ impl Writer<'_> {
     fn with_limits(&self, entry: Object, sense: f32, zero: f32) -> Object {
         let [low, high] = self.spec.limits.unwrap_or_default().map(|it| (it - zero) * sense);
         let entry = entry.with("enableLimit", self.spec.limits.is_some());
-        entry.number("lowerLimit", low.min(high)).number("upperLimit", low.max(high))
+        entry.number("lowerLimit", low.at_most(high)).number("upperLimit", low.at_least(high))
     }
 
     fn with_motor(&self, entry: Object, sense: f32, strength: &str) -> Object {

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use enginebay_api::BodyKind;
 use enginebay_text::grouped;
+use enginebay_world::MinMax;
 
 use super::{amount, any_float, degrees, flag, float, properties, vector, warn_of_the_rest};
 use crate::import::Read;
@@ -236,7 +237,7 @@ fn fixture(node: &Node, owner: &str, budget: &mut Budget, warnings: &mut Warning
 
 /// Whether a scene can tell two points of a chain apart, however far out they are.
 fn is_apart(a: Point, b: Point) -> bool {
-    length(minus(a, b)) > LEAST_LINK * length(b).max(1.0)
+    length(minus(a, b)) > LEAST_LINK * length(b).at_least(1.0)
 }
 
 /// The ghost vertices of an edge or a chain.
