@@ -11,6 +11,7 @@ pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec2, D::Error>
     <[f32; 2]>::deserialize(from).map(|[x, y]| Vec2::new(x, y))
 }
 
+#[cfg(feature = "derive")]
 pub(crate) mod optional {
     use super::*;
 

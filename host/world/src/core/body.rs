@@ -9,7 +9,6 @@ use std::sync::Arc;
 use enginebay_api::{
     BodyId, BodyKind, BodyProperties, BodyState, JointId, Rotation, ShapeDef, ShapeKind, Surface, Vec2,
 };
-use serde::{Deserialize, Serialize};
 
 use super::annotations::Annotations;
 use super::changes::Sync;
@@ -23,7 +22,8 @@ use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, po
 use crate::{Bounds, Counters, Data, Drag, Fill, MinMax, SurfaceEffects};
 
 /// A body's number in output and events. It counts up in the order of creation and is never used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
 pub struct Serial(pub u64);
 
 impl fmt::Display for Serial {

@@ -1,7 +1,6 @@
 //! What makes a body a character, what it has been told to do, and what it remembers. The system of that name moves it.
 
 use enginebay_api::{BodyId, BodyKind, ShapeDef, ShapeId, Surface, Vec2};
-use serde::{Deserialize, Serialize};
 
 use crate::invalid::{Checked, bounded, not_negative, require};
 use crate::{Body, BodySpec, Core};
@@ -10,7 +9,8 @@ use crate::{Body, BodySpec, Core};
 const STEEPEST: f32 = 1.5534;
 
 /// How a body walks and jumps. It is dynamic and never turns, and up is against its gravity.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
 pub struct Character {
     /// Metres a second along the ground, and sideways in the air.
     pub speed: f32,

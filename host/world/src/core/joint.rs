@@ -5,7 +5,6 @@ use std::sync::Arc;
 use enginebay_api::{
     BodyId, Flag, JointDef, JointFrame, JointId, JointKind, Limit, Motor, Rotation, Spring, Vec2,
 };
-use serde::{Deserialize, Serialize};
 
 use crate::Body;
 use crate::core::changes::Sync;
@@ -250,7 +249,8 @@ impl End {
 }
 
 /// A joint's number. It counts up in the order of creation and is never used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
 pub struct JointSerial(pub u64);
 
 /// A serial that has been set aside for a joint which is added later, such as a gear that is listed before its joints.

@@ -1,7 +1,6 @@
 //! What gears, pulleys, motor joints and friction joints have besides a [`JointDef`], and edits to that.
 
 use enginebay_api::{JointDef, JointFrame, JointId, JointKind, JointSupplement, Vec2};
-use serde::{Deserialize, Serialize};
 
 use super::joint::End;
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
@@ -21,8 +20,9 @@ pub(crate) struct Supplemented {
 
 /// One property of a gear, a pulley, a motor joint or a friction joint, with a value for it. Recordings hold it in its
 /// serialized form, which is permanent.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "derive", serde(rename_all = "snake_case"))]
 pub enum JointProperty {
     /// Of a gear or a pulley. It holds from where the bodies are now.
     Ratio(f32),
@@ -30,7 +30,7 @@ pub enum JointProperty {
     MaxForce(f32),
     MaxTorque(f32),
     /// Where a motor joint drives anchor `b`: from anchor `a`, in the frame of `a`.
-    TargetPosition(#[serde(with = "crate::pair")] Vec2),
+    TargetPosition(#[cfg_attr(feature = "derive", serde(with = "crate::pair"))] Vec2),
     /// The angle of `b` relative to `a` that it drives to, by the shorter way.
     TargetAngle(f32),
 }

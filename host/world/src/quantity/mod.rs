@@ -124,8 +124,9 @@ impl FromStr for Quantity {
 }
 
 /// What should hold of a run. It is displayed as it was typed.
-#[derive(Clone, Debug, serde::Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "derive", derive(serde::Deserialize))]
+#[cfg_attr(feature = "derive", serde(try_from = "String"))]
 pub struct Expectation {
     source: Source,
     condition: Condition,

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Invalid, KeyPhase};
 
 /// The window keeps F, N and R, the digits, the space bar and all punctuation for itself.
@@ -13,8 +11,9 @@ const NAMES: [&str; 27] = [
 ];
 
 /// An arrow key, or a letter that is not one of the window's own shortcuts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "&str", try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "derive", serde(into = "&str", try_from = "String"))]
 pub struct Key(u8);
 
 impl From<Key> for &str {

@@ -12,7 +12,6 @@ mod state;
 mod template;
 
 use enginebay_api::BodyId;
-use serde::Serialize;
 
 use crate::core::needs::Needs;
 use crate::invalid::{Checked, require};
@@ -59,7 +58,8 @@ impl Body {
 }
 
 /// The figures of all of a world's pools together, by the names that output gives them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "derive", derive(serde::Serialize))]
 pub struct PoolCounts {
     /// Spawns in use. One with parts counts once.
     pub live: usize,
