@@ -190,7 +190,13 @@ impl Steering<'_> {
         // The engine must find it touching the ground: it is sent into its skin, and a landing keeps its speed.
         let gap = self.around.contacts(Vec2::ZERO, self.around.touch()).find(|it| it.0 == footing.obstacle);
         let gap = gap.map_or(0.0, |(_, it)| it.distance);
-        let pressing = if gap > 0.5 * self.around.skin { (gap + 0.5 * self.around.skin) / dt } else { 0.0 };
+        // Once it stands on loose ground its weight is enough, and pressing would load one that an engine holds off.
+        let has_settled = pace == 0.0 && self.state.footed_ticks > 0 && self.loose_ground(footing).is_some();
+        let pressing = if gap > 0.5 * self.around.skin && !has_settled {
+            (gap + 0.5 * self.around.skin) / dt
+        } else {
+            0.0
+        };
         let falling = (footing.velocity - self.velocity).dot(footing.above).at_least(0.0);
         self.state.footed_ticks =
             if falling > PARTING_SPEED { 0 } else { self.state.footed_ticks.saturating_add(1) };
