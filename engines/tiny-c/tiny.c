@@ -269,7 +269,7 @@ static const EbClaim CLAIMS[] = {
     {EB_FEATURE_GRAVITY_SCALE, EbSupport_NATIVE, "integrate", NULL},
     {EB_FEATURE_FIXED_ROTATION, EbSupport_NATIVE, "nothing turns a ball", NULL},
     {EB_FEATURE_EVENTS_CONTACT, EbSupport_NATIVE, "World.touching", NULL},
-    {"snapshots", EbSupport_ABSENT, NULL, "it has no snapshot/1 table"},
+    {EB_FEATURE_SNAPSHOTS, EbSupport_ABSENT, NULL, "it has no snapshot/1 table"},
 };
 
 static const EbConcept CONCEPTS[] = {
