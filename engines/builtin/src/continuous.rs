@@ -3,12 +3,14 @@
 //! Predicted contacts stop a body that keeps to its course. One that is struck, bounces or spins within a step leaves
 //! that course, so afterwards each of its shapes is swept along the path that it really took. If one sinks into a
 //! wall, the body stops there with its velocity, and the next step finds the contact. A body that is being crushed
-//! into a wall gets the same, however slowly it goes.
+//! into a wall gets the same, however slowly it goes. Moving bodies also stop a bullet, and a body that a motor has
+//! flung, such as a flipper.
 
 use enginebay_api::{BodyKind, Vec2};
 
 use crate::body::{Body, Slot};
 use crate::broad::SearchPool;
+use crate::joint::Joint;
 use crate::obstacles::time_of_sinking;
 use crate::pool::{ChunkOutputs, ThreadPool};
 use crate::simd::Real;
@@ -44,20 +46,22 @@ pub struct Scratch {
 pub fn stop_at_walls(
     world: &World,
     solution: &mut Solution,
+    dt: f32,
     pool: &mut ThreadPool,
     searches: &SearchPool,
     Scratch { chunks, stops, squeezed }: &mut Scratch,
 ) {
-    let (bodies, sweeper) = (&world.bodies, Sweeper { world, solution, searches });
+    let (bodies, sweeper) = (&world.bodies, Sweeper { world, solution, searches, dt });
     let has_walls = world.settings.continuous.is_on() && world.broad.has_static();
-    let is_swept = |body: &Body| body.is_dynamic() && (has_walls || body.is_bullet);
+    let is_swept = |body: &Body| body.is_dynamic() && (has_walls || body.is_bullet || body.has_joints);
     pool.ranges_into(bodies.awake.len(), CHUNK, chunks, |range, Sweeps { stops, bullets }| {
         let slots = bodies.awake[range.clone()].iter().copied().zip((range.start as u32 + 1..).map(Slot));
         let fast = slots.filter(|&(index, slot)| {
             let body = &bodies.table[index];
             let is_fast = is_swept(body) && sweeper.solution.is_fast(bodies, index, slot, FAST_SHARE);
-            bullets.extend((is_fast && body.is_bullet).then_some(index));
-            is_fast && !body.is_bullet
+            let is_bullet = is_fast && (body.is_bullet || sweeper.is_flung(index));
+            bullets.extend(is_bullet.then_some(index));
+            is_fast && !is_bullet && has_walls
         });
         sweeper.sweep(fast, false, stops);
     });
@@ -68,11 +72,14 @@ pub fn stop_at_walls(
     squeezed.sort_unstable();
     squeezed.dedup();
     for are_bullets in [false, true] {
-        let is_chosen =
-            |&index: &BodyIx| is_swept(&bodies.table[index]) && bodies.table[index].is_bullet == are_bullets;
+        let sweeper = Sweeper { world, solution, searches, dt };
+        let is_chosen = |&index: &BodyIx| {
+            let body = &bodies.table[index];
+            is_swept(body) && (body.is_bullet || sweeper.is_flung(index)) == are_bullets
+        };
         let chosen =
             squeezed.iter().copied().filter(is_chosen).map(|index| (index, bodies.motions[index].slot));
-        Sweeper { world, solution, searches }.sweep(chosen, are_bullets, stops);
+        sweeper.sweep(chosen, are_bullets, stops);
         stop(world, solution, stops);
     }
     squeezed.clear();
@@ -82,9 +89,29 @@ struct Sweeper<'a> {
     world: &'a World,
     solution: &'a Solution<'a>,
     searches: &'a SearchPool,
+    /// Seconds.
+    dt: f32,
 }
 
 impl Sweeper<'_> {
+    /// Whether a body with a running motor has gone far beyond the path that its contacts were predicted for.
+    #[inline]
+    fn is_flung(&self, index: BodyIx) -> bool {
+        let World { bodies, joints, settings, .. } = self.world;
+        let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
+        let is_running = |joint: &Joint| joint.has(Joint::MOTOR) && joint.motor_speed != 0.0;
+        let strays = || {
+            let (shift, turn) = self.solution.displacement(motion.slot);
+            let stray = (shift - motion.velocity * self.dt).length()
+                + (turn - motion.spin * self.dt).abs() * body.reach;
+            stray > body.thickness
+        };
+        body.has_joints
+            && settings.continuous.is_on()
+            && strays()
+            && bodies.details[index].joints.iter().any(|&joint| is_running(&joints.table[joint]))
+    }
+
     #[inline]
     fn sweep(
         &self,
@@ -119,7 +146,8 @@ impl Sweeper<'_> {
         let owner = shapes.table[obstacle].body;
         let stops = (bodies.details[owner].properties.kind == BodyKind::STATIC
             && settings.continuous.is_on())
-            || (bodies.table[body].is_bullet && !bodies.table[owner].is_bullet);
+            || (bodies.table[body].is_bullet && !bodies.table[owner].is_bullet)
+            || self.is_flung(body);
         if !stops || shapes.details[obstacle].sensor {
             return None;
         }

@@ -85,7 +85,7 @@ pub fn step(
     solution.sort_waypoints();
     report::report_details(world, &solution, request, output);
     direct.forget_blows(world);
-    continuous::stop_at_walls(world, &mut solution, pool, searches, &mut scratch.continuous);
+    continuous::stop_at_walls(world, &mut solution, dt, pool, searches, &mut scratch.continuous);
     sensor::update_sensors(world, &solution, dt, &mut scratch.sensor);
     let first = output.bodies.len();
     output.bodies.resize(first + world.bodies.awake.len(), BodyState::default());

@@ -610,6 +610,10 @@ EbpStatus ebp_set_gravity(EbpWorld *world, EbpVec2 gravity);
 // Sets how many ticks make a second, from 1 to 100,000.
 EbpStatus ebp_set_hz(EbpWorld *world, float hz);
 
+// Sets the speed of approach below which nothing bounces. It is 0.5 m/s at first, which lets a ball come to rest.
+// A game of pool needs far less.
+EbpStatus ebp_set_bounce_threshold(EbpWorld *world, float speed);
+
 // A disc around the origin.
 EbpShape ebp_circle(float radius);
 

@@ -163,3 +163,10 @@ pub extern "C" fn ebp_set_gravity(world: Option<&mut EbpWorld>, gravity: EbpVec2
 pub extern "C" fn ebp_set_hz(world: Option<&mut EbpWorld>, hz: f32) -> EbpStatus {
     change(world, |world| Ok(world.set_hz(hz)?))
 }
+
+/// Sets the speed of approach below which nothing bounces. It is 0.5 m/s at first, which lets a ball come to rest.
+/// A game of pool needs far less.
+#[unsafe(no_mangle)]
+pub extern "C" fn ebp_set_bounce_threshold(world: Option<&mut EbpWorld>, speed: f32) -> EbpStatus {
+    change(world, |world| Ok(world.set_bounce_threshold(speed)?))
+}

@@ -265,7 +265,10 @@ impl Player {
         let (share, change) = (self.random.f64(), self.vector(0.5));
         match self.random.u8(..5) {
             0 => self.world.set_gravity(self.world.gravity() + change),
-            1 => self.world.set_hz(60.0 + 100.0 * share as f32),
+            1 => self
+                .world
+                .set_hz(60.0 + 100.0 * share as f32)
+                .and(self.world.set_bounce_threshold(share as f32)),
             2 => self.world.set_key("up", share < 0.5),
             3 => self.world.set_counter("score", share),
             _ => self.world.set_focus([self.length(100.0) * share.round() as f32, 0.0]),

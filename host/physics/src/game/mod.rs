@@ -117,6 +117,8 @@ pub(crate) struct State {
     /// How far through the last tick poses are shown, from 0 to 1.
     share: f32,
     held: Vec<Held>,
+    /// In the order of their bodies.
+    taps: Vec<pushes::Tap>,
     events: Arc<Vec<Event>>,
     measures_impacts: bool,
     /// `None` for a world that was made in code.
@@ -168,13 +170,14 @@ impl World {
     /// Builds the built-in engine from a world that no engine has had.
     pub(crate) fn from_parts(world: enginebay_world::World, units: Units) -> Result<World> {
         let (tag, stepper) = (Tag::new(), Stepper::new(world.settings().hz));
-        let (held, events, measures_impacts) = Default::default();
+        let (held, taps, events, measures_impacts) = Default::default();
         let state = State {
             units,
             tag,
             stepper,
             share: 1.0,
             held,
+            taps,
             events,
             measures_impacts,
             #[cfg(feature = "scenes")]

@@ -4,13 +4,21 @@ use enginebay_api::{self as api, Flag, Grab, Push, Rotation, Vec2};
 use enginebay_world::{self as inner, Edit, Explosion, MAX_MAGNITUDE, MinMax, Serial};
 
 use super::error::{finite, require};
-use super::{BodyId, Result, Scale, World};
+use super::{BodyId, Result, Scale, State, World};
 
 /// What a body is given before every tick of the next step or advance.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Held {
     Force { body: Serial, linear: Vec2, angular: f32 },
     Walk(Serial, f32),
+}
+
+/// The forces on a body in frames that took no tick, each weighted by its frame's share of a tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tap {
+    body: Serial,
+    linear: Vec2,
+    angular: f32,
 }
 
 /// # Pushing
@@ -135,6 +143,40 @@ impl World {
                 }
                 Held::Walk(_, direction) => Edit::Walk(body.id(), direction),
             })?;
+        }
+        Ok(())
+    }
+
+    /// After a frame that took no tick, and lasted this share of one.
+    pub(super) fn keep_taps(&mut self, share: f32) {
+        let State { held, taps, .. } = &mut self.state;
+        for &held in held.iter() {
+            let Held::Force { body, linear, angular } = held else { continue };
+            let place = taps.binary_search_by_key(&body, |tap| tap.body).unwrap_or_else(|place| {
+                taps.insert(place, Tap { body, linear: Vec2::ZERO, angular: 0.0 });
+                place
+            });
+            taps[place].linear += linear * share;
+            taps[place].angular += angular * share;
+        }
+    }
+
+    /// A force that is held in this frame acts for whole ticks, and so stands for the taps before it.
+    pub(super) fn apply_taps(&mut self) -> Result {
+        let State { held, taps, .. } = &mut self.state;
+        for held in held.iter() {
+            if let Held::Force { body, .. } = held
+                && let Ok(place) = taps.binary_search_by_key(body, |tap| tap.body)
+            {
+                (taps[place].linear, taps[place].angular) = (Vec2::ZERO, 0.0);
+            }
+        }
+        while let Some(Tap { body, linear, angular }) = self.state.taps.pop() {
+            if let Some((body, false)) = self.inner().body_numbered(body)
+                && (linear, angular) != (Vec2::ZERO, 0.0)
+            {
+                self.apply(Edit::Force(Push { body: body.id(), linear, angular, wake: Flag::ON }))?;
+            }
         }
         Ok(())
     }

@@ -29,6 +29,12 @@ impl World {
         self.apply(Edit::Rate(hz.into()))
     }
 
+    /// Sets the speed of approach below which nothing bounces. It is 0.5 m/s at first, which lets a ball come to rest.
+    /// A game of pool needs far less.
+    pub fn set_bounce_threshold(&mut self, speed: f32) -> Result {
+        self.apply(Edit::BounceThreshold(self.state.units.metres(speed)))
+    }
+
     /// Tells a scene's actions that a key is down or up: `"left"`, `"right"`, `"up"`, `"down"`, or a letter other than f, n
     /// and r. It may be called in every frame.
     pub fn set_key(&mut self, key: &str, down: bool) -> Result {

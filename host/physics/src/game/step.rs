@@ -27,6 +27,9 @@ impl World {
         }
         let due = stepper.advance(f64::from(seconds) * 1000.0);
         let share = (stepper.remainder_ms() / stepper.tick_ms()) as f32;
+        if due == 0 {
+            self.keep_taps(seconds * hz as f32);
+        }
         self.take_ticks(due, share).map(|()| due)
     }
 
@@ -76,6 +79,7 @@ impl World {
     fn tick(&mut self) -> Result {
         self.prepare_engine()?;
         self.apply_held()?;
+        self.apply_taps()?;
         let ticked = self.simulation.tick();
         self.collect_failures();
         self.engine_time += ticked?;

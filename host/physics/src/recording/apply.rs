@@ -72,6 +72,7 @@ impl Input {
             }
             Input::Delete { .. } => Edit::RemoveBody(body),
             Input::Gravity { gravity } => Edit::Gravity(gravity),
+            Input::BounceThreshold { speed } => Edit::BounceThreshold(speed),
             Input::Rate { hz } => Edit::Rate(hz.into()),
             Input::Set { to, .. } => Edit::Set(body, to),
             Input::Motor { enabled, speed, max_force, .. } => {
@@ -182,6 +183,7 @@ impl Input {
             Drag { .. }
             | Release
             | Gravity { .. }
+            | BounceThreshold { .. }
             | Rate { .. }
             | Focus { .. }
             | Explode { .. }

@@ -69,6 +69,7 @@ impl Input {
             Edit::Limits(id, to) => Input::Limits { joints: joints(id)?, to },
             Edit::Spring { joint, hz, damping } => Input::Spring { joints: joints(joint)?, hz, damping },
             Edit::Gravity(gravity) => Input::Gravity { gravity },
+            Edit::BounceThreshold(speed) => Input::BounceThreshold { speed },
             Edit::Rate(hz) => Input::Rate { hz: hz as f32 },
             // Grabbing a body that is gone lets go of any other.
             Edit::Grab(Grab { body: id, anchor, target }) => {

@@ -85,6 +85,9 @@ pub enum Input {
     Rate {
         hz: f32,
     },
+    BounceThreshold {
+        speed: f32,
+    },
     /// With `linked`, a mass is that of all the bodies together.
     Set {
         body: Serial,
@@ -323,6 +326,7 @@ impl Input {
             | Release
             | Key { .. }
             | Gravity { .. }
+            | BounceThreshold { .. }
             | Rate { .. }
             | Focus { .. }
             | Swap { .. } => {}

@@ -27,6 +27,62 @@ fn forces_walks_and_events_do_not_depend_on_the_frame_rate() {
 }
 
 #[test]
+fn a_force_in_a_frame_that_takes_no_tick_acts_for_that_frame() -> Outcome {
+    let mut world = World::new();
+    let puck = world.add_body(ball(0.0, 0.0).mass(2.0))?;
+    world.apply_force(puck, [100.0, 0.0])?;
+    assert_eq!(world.advance(0.004)?, 0);
+    world.advance(0.05)?;
+    assert!((world.body(puck)?.velocity().x - 0.2).abs() < 1e-5);
+    Ok(())
+}
+
+#[test]
+fn a_velocity_that_is_set_replaces_earlier_impulses_and_not_later_ones() -> Outcome {
+    let mut world = World::new();
+    let puck = world.add_body(ball(0.0, 0.0).mass(2.0))?;
+    world.apply_impulse_at(puck, [10.0, 0.0], [0.0, 0.5])?;
+    world.set_velocity(puck, [1.0, 0.0])?;
+    world.apply_impulse(puck, [1.0, 0.0])?;
+    world.step()?;
+    assert!(world.body(puck)?.velocity().x == 1.5 && world.body(puck)?.spin() < -1.0);
+    Ok(())
+}
+
+#[test]
+fn a_slow_ball_bounces_above_the_threshold_that_is_set() -> Outcome {
+    let mut world = World::in_pixels(400.0, YAxis::Down)?;
+    world.set_gravity([0.0, 0.0])?;
+    world.set_bounce_threshold(10.0)?;
+    world.add_body(Body::fixed(Shape::segment([30.0, -99.0], [30.0, 99.0])))?;
+    let ball = world.add_body(Body::dynamic(Shape::circle(11.0).restitution(1.0)).velocity([100.0, 0.0]))?;
+    (0..60).try_for_each(|_| world.step())?;
+    assert!((world.body(ball)?.velocity().x + 100.0).abs() < 1.0);
+    Ok(())
+}
+
+/// Its motor takes it from rest to full speed within a tick, so its velocity did not foretell the blow.
+#[test]
+fn a_flipper_strikes_the_ball_at_any_speed() -> Outcome {
+    for (speed, place) in [30.0, 50.0, 60.0, 80.0].into_iter().flat_map(|it| (0..10).map(move |n| (it, n))) {
+        let mut world = World::new();
+        world.set_gravity([0.0, 0.0])?;
+        let flipper =
+            world.add_body(Body::dynamic(Shape::capsule([0.0, 0.0], [0.75, 0.0], 0.05)).mass(1.0))?;
+        world.add_joint(
+            Joint::revolute(BodyId::WORLD, flipper, [0.0, 0.0]).limits(0.0, 1.0).motor(speed, 1e4),
+        )?;
+        let along = Vec2::new(1.0, 0.33 + 0.06 * place as f32).direction().unwrap();
+        let ball =
+            world.add_body(Body::dynamic(Shape::circle(0.135)).mass(0.08).at(along * 0.65).bullet())?;
+        (0..12).try_for_each(|_| world.step())?;
+        let share = along.cross(world.body(ball)?.velocity()) / (0.65 * speed);
+        assert!(share > 0.5, "at {speed} rad/s, place {place}: {share} of the flipper's speed");
+    }
+    Ok(())
+}
+
+#[test]
 fn poses_move_evenly_between_ticks_and_jump_with_a_teleport() -> Outcome {
     let mut world = weightless();
     world.set_hz(20.0)?;

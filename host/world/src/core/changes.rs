@@ -8,6 +8,9 @@ use enginebay_api::{
     WorldSettings,
 };
 
+use rustc_hash::FxHashSet;
+
+use crate::MotionChange;
 use crate::in_place::clone_in_place;
 use crate::{Body, Core, Joint};
 
@@ -35,14 +38,37 @@ pub(crate) struct Changes {
     joints: Vec<JointId>,
     pub surfaces: Vec<ShapeId>,
     pub impulses: Vec<Push>,
+    /// The bodies of those.
+    pushed: FxHashSet<BodyId>,
     pub forces: Vec<Push>,
 }
 
 clone_in_place! { Changes {
-    removed_joints, removed_bodies, bodies, joints, surfaces, impulses, forces
+    removed_joints, removed_bodies, bodies, joints, surfaces, impulses, pushed, forces
 }}
 
 impl Changes {
+    pub fn add_impulse(&mut self, push: Push) {
+        self.pushed.insert(push.body);
+        self.impulses.push(push);
+    }
+
+    pub fn clear_pushes(&mut self) {
+        self.impulses.clear();
+        self.pushed.clear();
+        self.forces.clear();
+    }
+
+    /// A velocity or a spin that is set replaces what earlier impulses would have added to it.
+    pub fn overrule_impulses(&mut self, id: BodyId, change: &MotionChange) {
+        if (change.velocity.is_some() || change.spin.is_some()) && self.pushed.contains(&id) {
+            for push in self.impulses.iter_mut().filter(|push| push.body == id) {
+                push.linear = change.velocity.map_or(push.linear, |_| Default::default());
+                push.angular = change.spin.map_or(push.angular, |_| 0.0);
+            }
+        }
+    }
+
     pub fn list_body(&mut self, body: &mut Body) {
         if !std::mem::replace(&mut body.sync.listed, true) {
             self.bodies.push(body.id());

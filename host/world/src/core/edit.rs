@@ -80,6 +80,8 @@ pub enum Edit {
     Settings(Settings),
     /// Wakes everything, if it differs.
     Gravity(Vec2),
+    /// Metres a second.
+    BounceThreshold(f32),
     /// Ticks a simulated second.
     Rate(f64),
     /// Takes hold of a dynamic body, in place of any other, and pulls it toward the target.
@@ -122,6 +124,9 @@ impl Edit {
             Edit::Rest(_, rest) => bounded("spring.target", rest),
             Edit::Settings(settings) => settings.check(),
             Edit::Gravity(gravity) => bounded_vector("gravity", gravity),
+            Edit::BounceThreshold(speed) => {
+                Settings { bounce_threshold: speed, ..Settings::default() }.check()
+            }
             Edit::Rate(hz) => Settings { hz, ..Settings::default() }.check(),
             Edit::Grab(grab) => {
                 bounded_vector("anchor", grab.anchor).and(bounded_vector("target", grab.target))
@@ -153,7 +158,7 @@ impl Core {
             Edit::SurfaceEffects(shape, effects) => self.set_surface_effects(shape, effects),
             Edit::PassOneWay(id, passes) => self.set_passes_one_way(id, passes),
             Edit::Wake(id) => self.wake(id),
-            Edit::Impulse(push) => self.changes.impulses.push(push),
+            Edit::Impulse(push) => self.changes.add_impulse(push),
             Edit::Force(push) => self.changes.forces.push(push),
             Edit::Explode(explosion) => self.explode(explosion),
             Edit::Walk(id, direction) => self.edit_character(id, |it| it.intent.walk += direction)?,
@@ -169,6 +174,9 @@ impl Core {
             Edit::Switch(id, switch, on) => self.set_switch(id, switch, on)?,
             Edit::Settings(settings) => self.set_settings(settings),
             Edit::Gravity(gravity) => self.set_settings(Settings { gravity, ..self.settings }),
+            Edit::BounceThreshold(speed) => {
+                self.set_settings(Settings { bounce_threshold: speed, ..self.settings })
+            }
             Edit::Rate(hz) => self.settings.hz = hz,
             Edit::Grab(grab) => {
                 self.mouse.held = self.body(grab.body).filter(|it| it.is_movable()).map(|_| grab)
@@ -221,6 +229,7 @@ impl Core {
         motion.check()?;
         self.disturb(id);
         self.edit_state(id, |body| body.take_motion(motion));
+        self.changes.overrule_impulses(id, &change);
         if change.position.is_some() || change.angle.is_some() {
             self.resend_gears_on(id);
         }

@@ -68,8 +68,7 @@ impl Core {
         }
         self.measure_blows();
         self.mark_sent();
-        self.changes.impulses.clear();
-        self.changes.forces.clear();
+        self.changes.clear_pushes();
         let (slots, has_index) = (self.bodies.slot_count(), self.index.exists());
         for new in &self.output.bodies {
             let Some(body) = self.bodies.get_mut(new.id) else { continue };

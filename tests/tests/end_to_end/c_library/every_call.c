@@ -7,6 +7,7 @@ static void worlds(void) {
     uint32_t ticks;
     OK(ebp_new_world_in_pixels(50, EBP_Y_DOWN, &world));
     OK(ebp_set_hz(world, 100));
+    OK(ebp_set_bounce_threshold(world, 0.25f));
     EbpShape circle = ebp_circle(25);
     EbpBodyId ball = add(world, ebp_dynamic(&circle), 0, 0);
     OK(ebp_advance(world, 0.035f, &ticks));
