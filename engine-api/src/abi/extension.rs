@@ -1,7 +1,12 @@
 //! Optional tables, asked for by name. A name fixes its table for ever: a change takes a new name.
 
 use std::ffi::{CStr, c_char};
+// Without the layout check, nothing is asked of a table.
+#[cfg(not(feature = "plugin"))]
+use std::marker::Sized as StableAbi;
 
+#[cfg(feature = "plugin")]
+use abi_stable::StableAbi;
 use bytemuck::{Pod, Zeroable};
 
 use super::body::BodyId;
@@ -9,7 +14,7 @@ use super::table::RawConfig;
 use super::value::{Slice, Status, Vec2};
 
 /// A table that `PluginTable::extension` may return.
-pub trait Extension: Copy {
+pub trait Extension: StableAbi + Copy {
     /// The name to ask for.
     const NAME: &'static CStr;
 }

@@ -2,6 +2,9 @@
 
 use std::ffi::{CStr, c_char};
 
+#[cfg(feature = "plugin")]
+use abi_stable::type_layout::TypeLayout;
+
 use super::step::{RawBatch, RawOutput, StepRequest};
 use super::value::{Slice, Status};
 
@@ -24,7 +27,7 @@ pub const LAYOUT_SYMBOL: &CStr = c"enginebay_plugin_layout";
 /// returns that table's layout in the format of abi_stable 0.11, or null.
 /// cbindgen:ignore
 #[cfg(feature = "plugin")]
-pub type LayoutFn = unsafe extern "C" fn(table: *const c_char) -> *const abi_stable::type_layout::TypeLayout;
+pub type LayoutFn = unsafe extern "C" fn(table: *const c_char) -> *const TypeLayout;
 
 /// How well an engine has a feature.
 #[repr(transparent)]

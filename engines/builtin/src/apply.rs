@@ -46,7 +46,12 @@ impl Editor<'_> {
         let before = std::mem::replace(&mut self.world.settings, batch.world);
         if before.gravity != batch.world.gravity || (before.sleep.is_on() && !batch.world.sleep.is_on()) {
             let all = (0..self.world.bodies.table.all().len() as u32).map(BodyIx);
-            all.for_each(|index| self.keep_awake(index));
+            for index in all {
+                // An index that the host has skipped has no body.
+                if !self.world.bodies.table[index].id.is_world() {
+                    self.keep_awake(index);
+                }
+            }
         }
         self.world.pairs.set.wants_events = batch.world.touches.is_on();
 

@@ -15,7 +15,7 @@ use crate::player::{LEVEL, Player};
 use crate::{hash, take_steps};
 
 /// All that a game's calls give.
-const KINDS: &str = "add_body add_emitter add_fluid add_joint counter delete drag drop emit emitter_rate enable explode \
+const KINDS: &str = "add_body add_emitter add_fluid add_joint bounce_threshold counter delete drag drop emit emitter_rate enable explode \
     fetch focus force grab gravity impulse jump key limits motor move move_target rate release remove_joint set \
     set_fluid set_kind spring surface surface_effects swap wake walk";
 const FROZEN: &str = "tests/frozen/recordings/game.replay";

@@ -131,10 +131,7 @@ pub fn validate_at(address: *const PluginTable, layouts: Option<LayoutFn>) -> Re
     Ok(tables)
 }
 
-fn extension<T: Extension + StableAbi>(
-    core: &PluginTable,
-    layouts: Option<LayoutFn>,
-) -> Result<Option<T>, Refusal> {
+fn extension<T: Extension>(core: &PluginTable, layouts: Option<LayoutFn>) -> Result<Option<T>, Refusal> {
     // SAFETY: the function points at code, takes a text, and its result is checked before it is followed.
     let address = core.extension.map(|extension| unsafe { extension(T::NAME.as_ptr()) });
     let Some(address) = address.filter(|address| !address.is_null()) else { return Ok(None) };

@@ -59,7 +59,7 @@ unsafe impl GlobalAlloc for Counting {
 
 fn a_c_plugin_describes_itself_and_runs() {
     let bay = Bay::new();
-    let plugin = bay.load(&Stub::c()).unwrap();
+    let plugin = bay.load(&Stub::c().quirk(Quirk::Snapshots)).unwrap();
     let description = plugin.description();
     assert_eq!((&*description.name, &*description.version, &*description.summary), ("Stub", "1", ""));
     assert!(Feature::ALL.iter().all(|&feature| description.support(feature) == Support::Native));
@@ -222,7 +222,7 @@ fn older_and_newer_plugins() {
     fall(&mut *older, 2).unwrap();
     assert_eq!((older.grab(None), older.statistics()), (Ok(false), Ok(Vec::new())));
 
-    let newer = Stub::c().quirk(Quirk::Newer);
+    let newer = Stub::c().quirk(Quirk::Newer).quirk(Quirk::Snapshots);
     assert_eq!(bay.load(&newer).unwrap().description().claims.len(), Feature::ALL.len());
     assert_eq!(bay.live(&newer), Ok(()));
 

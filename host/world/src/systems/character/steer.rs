@@ -151,8 +151,11 @@ impl Steering<'_> {
             self.state.gait.dropping = is_above && footing.is_none();
             self.edits.push(Edit::PassOneWay(self.body.id(), self.state.gait.dropping));
         }
+        let around = &self.around;
         footing.filter(|it| {
             let is_on_it = match self.state.ground {
+                // To keep up with a pebble that it squeezes out ahead would make both ever faster.
+                Some(_) if self.is_pebble(it) => !it.is_left_at(self.velocity),
                 Some(_) => !it.is_left_at(self.velocity) || knock.dot(it.above) <= PARTING_SPEED,
                 None => it.is_reached_at(self.velocity),
             };
@@ -160,6 +163,12 @@ impl Steering<'_> {
             let bounces = self.state.ground.is_none() && around.bounces(self.core, it.obstacle, approach);
             !is_borne && is_on_it && !bounces
         })
+    }
+
+    fn is_pebble(&self, footing: &Footing) -> bool {
+        let width = self.around.extent.max.x - self.around.extent.min.x;
+        self.loose_ground(footing)
+            .is_some_and(|(ground, _)| ground.joints.is_empty() && 2.0 * ground.reach < width)
     }
 
     fn walk(&mut self, footing: &Footing) -> Plan {
@@ -179,11 +188,8 @@ impl Steering<'_> {
         // What it takes to keep up with the ground is shared with that ground, if that is loose.
         let lag = pace - change - (self.velocity - footing.velocity).dot(tangent);
         let pair_mass = self.pair_mass(footing, tangent);
-        let is_pebble = self.loose_ground(footing).is_some_and(|(ground, _)| {
-            ground.joints.is_empty()
-                && 2.0 * ground.reach < self.around.extent.max.x - self.around.extent.min.x
-        });
-        let share = (pair_mass / self.mass).at_least(if is_pebble { 0.0 } else { LEAST_FOLLOWING });
+        let share =
+            (pair_mass / self.mass).at_least(if self.is_pebble(footing) { 0.0 } else { LEAST_FOLLOWING });
         let following = lag * share;
         let expected = footing.velocity + tangent * (pace - lag + following);
 
