@@ -15,7 +15,7 @@ const WAVE_DAMPING: f64 = 0.3;
 const SHARP_BRAKING: f64 = 0.25;
 /// Buoyancy comes a tick late, which feeds the swaying of whatever rests on a float. The float's own damping outweighs
 /// that while the square of the radians that it bobs through in a tick is below this.
-const STIFFEST_BOBBING: f64 = 0.02;
+const STIFFEST_BOBBING: f64 = 0.03;
 /// As a multiple of a body's own.
 const MAX_VIRTUAL_MASS: f32 = 1e6;
 /// A load of less than this share of a float's weight is too light to sway it.
