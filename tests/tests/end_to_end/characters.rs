@@ -95,8 +95,12 @@ fn on_rapier() {
 
 #[test]
 fn on_box2d2() {
-    // Its bounce gives back what gravity adds in a step, which at 60 Hz is past the tolerance.
-    let known = ["bounces on a trampoline"];
+    let known = [
+        // Its bounce gives back what gravity adds in a step, which at 60 Hz is past the tolerance.
+        "bounces on a trampoline",
+        // It holds a box up to 5 mm off the plank, on which that then creeps.
+        "weighs the same on a tilted plank, box",
+    ];
     let faults = faults_on("box2d2");
     let is_known = |fault: &String| known.iter().any(|case| fault.contains(case));
     assert!(faults.iter().all(is_known), "{}", faults.join("\n"));

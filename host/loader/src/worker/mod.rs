@@ -113,6 +113,7 @@ pub fn serve(link: &mut (impl Read + Write), given: &Arguments) {
 }
 
 /// How far the loading has come.
+#[expect(clippy::large_enum_variant, reason = "a worker has only one")]
 enum LoadState {
     Started,
     Open(Library),
