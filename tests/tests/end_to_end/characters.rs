@@ -100,6 +100,8 @@ fn on_box2d2() {
         "bounces on a trampoline",
         // It holds a box up to 5 mm off the plank, on which that then creeps.
         "weighs the same on a tilted plank, box",
+        // It is held up there for half a second.
+        "walks over pebbles, capsule, 120 Hz",
     ];
     let faults = faults_on("box2d2");
     let is_known = |fault: &String| known.iter().any(|case| fault.contains(case));

@@ -20,8 +20,6 @@ const KICK: f32 = 0.3;
 /// The least share of a change in loose ground's velocity that it follows in a tick, however light that ground is. A
 /// light plank may be held by something firm. A pebble just rolls out from under it.
 const LEAST_FOLLOWING: f32 = 0.5;
-/// As a multiple of its own speed: from here on it lets a pebble go.
-const RACING: f32 = 1.4;
 
 /// What a character is expected to do in a step.
 #[derive(Clone, Copy, Debug)]
@@ -153,12 +151,11 @@ impl Steering<'_> {
             self.state.gait.dropping = is_above && footing.is_none();
             self.edits.push(Edit::PassOneWay(self.body.id(), self.state.gait.dropping));
         }
-        let (around, is_racing) =
-            (&self.around, self.velocity.length() > RACING * self.state.character.speed);
+        let around = &self.around;
         footing.filter(|it| {
             let is_on_it = match self.state.ground {
                 // To keep up with a pebble that it squeezes out ahead would make both ever faster.
-                Some(_) if is_racing && self.is_pebble(it) => !it.is_left_at(self.velocity),
+                Some(_) if self.is_pebble(it) => !it.is_left_at(self.velocity),
                 Some(_) => !it.is_left_at(self.velocity) || knock.dot(it.above) <= PARTING_SPEED,
                 None => it.is_reached_at(self.velocity),
             };
