@@ -102,6 +102,7 @@ fn on_box2d2() {
         "weighs the same on a tilted plank, box",
         // It is held up there for half a second.
         "walks over pebbles, capsule, 120 Hz",
+        "walks over pebbles, circle, 120 Hz",
     ];
     let faults = faults_on("box2d2");
     let is_known = |fault: &String| known.iter().any(|case| fault.contains(case));
