@@ -16,6 +16,8 @@
 pub mod abi;
 mod batch;
 mod convert;
+#[doc(hidden)]
+pub mod copy_on_write;
 mod description;
 mod engine;
 #[cfg(feature = "plugin")]
@@ -23,7 +25,7 @@ mod engine;
 pub mod export;
 mod failure;
 mod feature;
-#[cfg(feature = "files")]
+#[cfg(feature = "text-files")]
 pub mod files;
 mod geometry;
 mod math;

@@ -1,7 +1,8 @@
 //! Text files and pins, read by the same rules in the host and in a plugin that has files of its own.
 //!
-//! This module needs the Cargo feature `files`.
+//! This module needs the Cargo feature `files`. The feature `text-files` has it without the pins.
 
+#[cfg(feature = "files")]
 mod pin;
 
 use std::fs::File;
@@ -11,6 +12,7 @@ use std::{error, fmt};
 
 use encoding_rs::{DecoderResult, UTF_8};
 
+#[cfg(feature = "files")]
 pub use pin::Pin;
 
 /// Bytes decoded at a time, so that a large file is never held twice.

@@ -1,9 +1,9 @@
 //! Bodies, and the dense list of those that are awake. A step costs nothing for any other.
 
 use bytemuck::{Pod, Zeroable};
+use enginebay_api::copy_on_write::CopyOnWrite;
 use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Vec2};
 
-use crate::copy_on_write::CopyOnWrite;
 use crate::math::{Pose, Vec2d, rotation};
 use crate::simd::{Field, Indices, Part, Real, Record, Width, Xy, field, prefetch};
 use crate::table::{BodyIx, IslandIx, JointIx, Table};

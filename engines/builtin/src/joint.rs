@@ -15,11 +15,11 @@
 //! Any other joint is a [linkage](crate::linkage).
 
 use bytemuck::{Pod, Zeroable};
+use enginebay_api::copy_on_write::CopyOnWrite;
 use enginebay_api::{JointDef, JointKind, JointSupplement, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::body::Bodies;
-use crate::copy_on_write::CopyOnWrite;
 use crate::linkage::Linkage;
 use crate::math::{UNBOUNDED, rotation};
 use crate::simd::{Field, field};

@@ -19,7 +19,6 @@ mod broad;
 mod collide;
 mod contact;
 mod continuous;
-mod copy_on_write;
 mod description;
 mod direct;
 mod graph;

@@ -1,11 +1,11 @@
 //! All that decides the future, as one value. A clone of it goes on in the same way, bit for bit.
 
 use enginebay_api::WorldSettings;
+use enginebay_api::copy_on_write::CopyOnWrite;
 
 use crate::body::Bodies;
 use crate::broad::BroadPhase;
 use crate::contact::Contact;
-use crate::copy_on_write::CopyOnWrite;
 use crate::islands::Islands;
 use crate::joint::Joints;
 use crate::mechanisms::Mechanisms;

@@ -13,9 +13,9 @@ use enginebay_api::{
 use super::annotations::Annotations;
 use super::changes::Sync;
 use super::character::{Character, CharacterState, Gait};
-use super::copy_on_write::SharedList;
 use super::pooled::PoolPlace;
 use super::poses::Before;
+use super::shared_list::SharedList;
 use crate::core::mass::{self, MassProperties};
 use crate::in_place::clone_in_place;
 use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
+use enginebay_api::copy_on_write::CopyOnWrite;
 use enginebay_api::{BodyId, JointDef, JointId};
 use rustc_hash::FxHashMap;
 
 use super::chunks::Store;
-use super::copy_on_write::CopyOnWrite;
 use super::footprint::table;
 use super::poses::Placed;
 use crate::{Body, Core, EVENT_ROOM, EmitterId, Joint, JointSerial, Link, Noise, Serial};

@@ -10,7 +10,6 @@ pub(crate) mod bounds;
 mod changes;
 pub(crate) mod character;
 pub(crate) mod chunks;
-mod copy_on_write;
 pub(crate) mod counters;
 pub(crate) mod data;
 pub(crate) mod describe;
@@ -35,12 +34,14 @@ pub(crate) mod query;
 mod reply;
 pub(crate) mod retune;
 pub(crate) mod serials;
+mod shared_list;
 mod slots;
 mod snapshot;
 pub(crate) mod surface;
 mod tick;
 pub(crate) mod touches;
 
+use enginebay_api::copy_on_write::CopyOnWrite;
 use enginebay_api::{
     BatchBuffer, BodyId, BodyKind, JointId, JointKind, Output, ShapeId, StepRequest, Supplement, Vec2,
     WorldSettings,
@@ -53,7 +54,6 @@ use crate::{Body, Bounds, Counters, Event, Invalid, Joint, JointSerial, MinMax, 
 use blows::Blows;
 use changes::Changes;
 use chunks::{Chunks, Store};
-use copy_on_write::CopyOnWrite;
 use directory::Directory;
 use flashes::Flashes;
 use grab::Mouse;

@@ -7,13 +7,13 @@
 
 use std::sync::Arc;
 
+use enginebay_api::copy_on_write::CopyOnWrite;
 use enginebay_api::{BodyId, ShapeId, Touch};
 use rustc_hash::FxHashMap;
 
 use crate::core::ShapeOwner;
 use crate::core::annotations::Annotations;
 use crate::core::blows::Beginning;
-use crate::core::copy_on_write::CopyOnWrite;
 use crate::core::footprint::table;
 use crate::core::slots::Slots;
 use crate::in_place::clone_in_place;

@@ -3,8 +3,9 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-/// A clone costs nothing. Each mutable access checks that the value is not shared, so it is too slow for a step.
-#[derive(Clone, Default)]
+/// A clone costs nothing. Each mutable access checks that the value is not shared, and copies it if it is, so read through
+/// `&` where nothing changes.
+#[derive(Clone, Debug, Default)]
 pub struct CopyOnWrite<T>(Arc<T>);
 
 impl<T> Deref for CopyOnWrite<T> {
