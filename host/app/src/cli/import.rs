@@ -6,11 +6,9 @@ use std::process::ExitCode;
 use anyhow::bail;
 use enginebay_lab::PathValue;
 use enginebay_scene::{Format, SceneText};
-use serde::Serialize;
 
-use super::export::wrote;
+use super::conversion::{Destination, report};
 use super::options::Options;
-use super::output::OutputFile;
 use super::{Usage, status_after, terminal};
 
 const EXAMPLES: &str = "\
@@ -26,21 +24,8 @@ Every command that takes a scene also takes these files as they are.";
 pub struct Args {
     /// R.U.B.E's exported JSON, or a Tiled map as XML or JSON
     file: PathBuf,
-    /// The scene to write [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Replace that file if it exists
-    #[arg(long, requires = "output")]
-    force: bool,
-}
-
-#[derive(Serialize)]
-struct Report<'a> {
-    file: String,
-    format: &'static str,
-    bodies: usize,
-    joints: usize,
-    warnings: &'a [String],
+    #[command(flatten)]
+    destination: Destination,
 }
 
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
@@ -64,19 +49,12 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
             (changed, scene)
         }
     };
-    let output = OutputFile::claim_scene(args.output.as_ref(), &text.files, args.force)?;
+    let output = args.destination.claim(&text.files)?;
     scene.warnings.iter().for_each(terminal::warn);
     let Some(output) = output else {
         return status_after(terminal::print(text.text.trim_end()), false);
     };
     output.write(&text.text)?;
-
-    let (bodies, joints) = (scene.world.bodies().count(), scene.world.joints().count());
-    let file = output.path().display().to_string();
-    let printed = if options.json {
-        terminal::print_json(&Report { file, format, bodies, joints, warnings: &scene.warnings })
-    } else {
-        terminal::print(wrote(&file, bodies, joints))
-    };
-    status_after(printed, false)
+    let counts = [scene.world.bodies().count(), scene.world.joints().count()];
+    report(&output, Some(format), counts, &scene.warnings, options)
 }

@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod compare;
 mod completions;
+mod conversion;
 mod effort;
 mod engines;
 mod events;
