@@ -143,6 +143,8 @@ typedef struct {
   float spin;
   // Unless it is 0, it replaces the mass of the shapes, and scales their inertia with it.
   float mass;
+  // Unless it is 0, it replaces the inertia about the centre of mass, in kg m².
+  float inertia;
   // Whether `center_of_mass` replaces that of the shapes.
   bool has_center_of_mass;
   // Measured from the origin.
@@ -181,6 +183,8 @@ typedef struct {
   float spin;
   // In kilograms. Only that of a dynamic body has any effect.
   float mass;
+  // About its centre of mass, in kg m².
+  float inertia;
   // In the world.
   EbpVec2 center_of_mass;
   // It has come to rest, and costs no time until something wakes it.
@@ -316,7 +320,21 @@ typedef struct {
   // The angle, travel or distance that its limits act on. For a pulley it is the rope in use, for a drive or a friction
   // joint the angle, and for a gear 0.
   float coordinate;
+  // The speed that a motor would drive: a wheel's spin relative to `a`, and otherwise that of the coordinate. For a gear or
+  // a pulley it is 0.
+  float speed;
+  // Whether the coordinate is kept between the two `limits`.
+  bool has_limits;
+  float limits[2];
 } EbpJointState;
+
+// How hard a joint held in its last tick awake, with its limits, spring and motor.
+typedef struct {
+  // Its size, in N.
+  float force;
+  // Its size, in N m.
+  float torque;
+} EbpJointLoad;
 
 // A figure of ten bodies on nine limited hinges. It is seen from the front, and starts upright with its arms down. Its
 // parts pass through each other. Start from `ebp_ragdoll`.
@@ -421,6 +439,8 @@ typedef struct {
   // If it is false, nothing was hit, and the rest is zero.
   bool found;
   EbpBodyId body;
+  // Of that body.
+  uint64_t user_data;
   // On its surface.
   EbpVec2 point;
   // A unit vector out of that surface.
@@ -596,6 +616,10 @@ EbpStatus ebp_step(EbpWorld *world);
 // Advances it by the time that a frame took, in whole ticks. It carries the rest over, and poses are interpolated by it,
 // so motion is smooth at any frame rate. A frame counts for at most 0.06 seconds. `ticks` may be null.
 EbpStatus ebp_advance(EbpWorld *world, float seconds, uint32_t *ticks);
+
+// The same for a game that acts in every tick: it gives the number of ticks that are due, and the game takes each with
+// `ebp_step`. The poses after them are interpolated.
+EbpStatus ebp_accumulate(EbpWorld *world, float seconds, uint32_t *ticks);
 
 // Reads its clock and its settings.
 EbpStatus ebp_world(const EbpWorld *world, EbpWorldState *state);
@@ -855,6 +879,12 @@ EbpStatus ebp_find_joint(const EbpWorld *world, const char *name, EbpJointId *id
 
 // Reads a joint. EBP_ERROR_STALE means that it is gone.
 EbpStatus ebp_joint(const EbpWorld *world, EbpJointId joint, EbpJointState *state);
+
+// Whether the ticks to come give joints their loads. It is off at first, and changes no motion.
+EbpStatus ebp_measure_joints(EbpWorld *world, bool measure);
+
+// It is an error but after `ebp_measure_joints`, and zero until the joint's first tick awake since then.
+EbpStatus ebp_joint_load(const EbpWorld *world, EbpJointId joint, EbpJointLoad *load);
 
 // Every joint, in an order that is the same in every run.
 EbpStatus ebp_joints(EbpWorld *world, const EbpJointId **joints, size_t *count);

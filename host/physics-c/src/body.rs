@@ -46,6 +46,8 @@ pub struct EbpBody {
     spin: f32,
     /// Unless it is 0, it replaces the mass of the shapes, and scales their inertia with it.
     mass: f32,
+    /// Unless it is 0, it replaces the inertia about the centre of mass, in kg m².
+    inertia: f32,
     /// Whether `center_of_mass` replaces that of the shapes.
     has_center_of_mass: bool,
     /// Measured from the origin.
@@ -82,6 +84,7 @@ impl EbpBody {
             velocity: EbpVec2::default(),
             spin: 0.0,
             mass: 0.0,
+            inertia: 0.0,
             has_center_of_mass: false,
             center_of_mass: EbpVec2::default(),
             linear_damping: 0.0,
@@ -112,6 +115,7 @@ impl EbpBody {
             .velocity(self.velocity)
             .spin(self.spin)
             .unless_zero(self.mass, Body::mass)
+            .unless_zero(self.inertia, Body::inertia)
             .when(self.has_center_of_mass, |body| body.center_of_mass(self.center_of_mass))
             .damping(self.linear_damping, self.angular_damping)
             .gravity_scale(self.gravity_scale)

@@ -26,6 +26,8 @@ pub struct EbpBodyState {
     spin: f32,
     /// In kilograms. Only that of a dynamic body has any effect.
     mass: f32,
+    /// About its centre of mass, in kg m².
+    inertia: f32,
     /// In the world.
     center_of_mass: EbpVec2,
     /// It has come to rest, and costs no time until something wakes it.
@@ -62,6 +64,7 @@ pub extern "C" fn ebp_body(
             velocity: body.velocity().into(),
             spin: body.spin(),
             mass: body.mass(),
+            inertia: body.inertia(),
             center_of_mass: body.center_of_mass().into(),
             asleep: body.is_asleep(),
             enabled: body.is_enabled(),

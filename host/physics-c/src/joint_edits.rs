@@ -20,6 +20,22 @@ pub struct EbpJointState {
     /// The angle, travel or distance that its limits act on. For a pulley it is the rope in use, for a drive or a friction
     /// joint the angle, and for a gear 0.
     coordinate: f32,
+    /// The speed that a motor would drive: a wheel's spin relative to `a`, and otherwise that of the coordinate. For a gear or
+    /// a pulley it is 0.
+    speed: f32,
+    /// Whether the coordinate is kept between the two `limits`.
+    has_limits: bool,
+    limits: [f32; 2],
+}
+
+/// How hard a joint held in its last tick awake, with its limits, spring and motor.
+#[repr(C)]
+#[derive(Default)]
+pub struct EbpJointLoad {
+    /// Its size, in N.
+    force: f32,
+    /// Its size, in N m.
+    torque: f32,
 }
 
 /// Removes a joint, and any gear that uses it.
@@ -48,7 +64,37 @@ pub extern "C" fn ebp_joint(
     read(world, state, |world| {
         let joint = world.joint(joint.get())?;
         let [a, b] = joint.bodies().map(Into::into);
-        Ok(EbpJointState { a, b, anchors: joint.anchors().map(Into::into), coordinate: joint.coordinate() })
+        Ok(EbpJointState {
+            a,
+            b,
+            anchors: joint.anchors().map(Into::into),
+            coordinate: joint.coordinate(),
+            speed: joint.speed(),
+            has_limits: joint.limits().is_some(),
+            limits: joint.limits().unwrap_or_default(),
+        })
+    })
+}
+
+/// Whether the ticks to come give joints their loads. It is off at first, and changes no motion.
+#[unsafe(no_mangle)]
+pub extern "C" fn ebp_measure_joints(world: Option<&mut EbpWorld>, measure: bool) -> EbpStatus {
+    change(world, |world| {
+        world.measure_joints(measure);
+        Ok(())
+    })
+}
+
+/// It is an error but after `ebp_measure_joints`, and zero until the joint's first tick awake since then.
+#[unsafe(no_mangle)]
+pub extern "C" fn ebp_joint_load(
+    world: Option<&EbpWorld>,
+    joint: EbpJointId,
+    load: Option<&mut MaybeUninit<EbpJointLoad>>,
+) -> EbpStatus {
+    read(world, load, |world| {
+        let joint = world.joint(joint.get())?;
+        Ok(EbpJointLoad { force: joint.force()?, torque: joint.torque()? })
     })
 }
 

@@ -32,6 +32,8 @@ pub struct EbpHit {
     /// If it is false, nothing was hit, and the rest is zero.
     found: bool,
     body: EbpBodyId,
+    /// Of that body.
+    user_data: u64,
     /// On its surface.
     point: EbpVec2,
     /// A unit vector out of that surface.
@@ -59,6 +61,7 @@ fn converted(hit: Hit, texts: &mut Texts) -> EbpHit {
     EbpHit {
         found: true,
         body: hit.body.into(),
+        user_data: hit.user_data,
         point: hit.point.into(),
         normal: hit.normal.into(),
         distance: hit.distance,

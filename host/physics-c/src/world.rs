@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use enginebay_physics::{World, YAxis};
 
-use crate::call::{answer, change, make, read};
+use crate::call::{answer, change, make, read, sound};
 use crate::drawing::{EbpLine, EbpPose};
 use crate::event::EbpEvent;
 use crate::pointer::{Lent, Text};
@@ -125,6 +125,17 @@ pub extern "C" fn ebp_advance(
     ticks: Option<&mut MaybeUninit<u32>>,
 ) -> EbpStatus {
     make(world, ticks, |world| Ok(world.advance(seconds)?))
+}
+
+/// The same for a game that acts in every tick: it gives the number of ticks that are due, and the game takes each with
+/// `ebp_step`. The poses after them are interpolated.
+#[unsafe(no_mangle)]
+pub extern "C" fn ebp_accumulate(
+    world: Option<&mut EbpWorld>,
+    seconds: f32,
+    ticks: Option<&mut MaybeUninit<u32>>,
+) -> EbpStatus {
+    answer(ticks, || sound(world)?.changing(|world| Ok(world.accumulate(seconds)?)))
 }
 
 /// Reads its clock and its settings.

@@ -58,7 +58,7 @@ fn sparks(world: &mut World, count: u16) -> Result<(), Error> {
     world.add_emitter(spark.cap(2 * u32::from(count)).spread([200.0, 200.0], 0.0, 5.0)).map(drop)
 }
 
-/// Microseconds: in the engine, around it, and in `poses`.
+/// Microseconds: in the engine, around it, and in `poses`. The second is less this function's own reading of the clock.
 fn measure(build: Build, size: u16, impacts: bool) -> Result<(usize, [f64; 3]), Error> {
     let mut world = World::new();
     world.measure_impacts(impacts);
@@ -66,14 +66,14 @@ fn measure(build: Build, size: u16, impacts: bool) -> Result<(usize, [f64; 3]), 
     (0..150).try_for_each(|_| world.step())?;
     let mut times = [const { Vec::new() }; 3];
     for _ in 0..STEPS {
-        let (before, start) = (world.engine_time(), Instant::now());
+        let (before, earlier, start) = (world.engine_time(), Instant::now(), Instant::now());
         world.step()?;
         let stepped = Instant::now();
         black_box(world.poses());
         let (poses, engine) = (stepped.elapsed(), world.engine_time() - before);
         times
             .iter_mut()
-            .zip([engine, stepped - start - engine, poses])
+            .zip([engine, (stepped - start - engine).saturating_sub(start - earlier), poses])
             .for_each(|(all, time)| all.push(time));
     }
     Ok((

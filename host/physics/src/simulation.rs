@@ -139,7 +139,13 @@ impl Simulation {
         let spent = self.call(1, |world, engine| world.tick(engine))?;
         self.recorder.note_tick(&self.world);
         if let Some(factory) = self.engine().filter(|_| !self.world.output().notice.is_empty()) {
-            let lines = self.world.output().notice.lines().filter(|line| !line.is_empty());
+            // An engine may repeat a notice at every tick, which must allocate nothing.
+            let is_known = |line| {
+                let said =
+                    self.notices.iter().filter_map(|it| it.strip_prefix(factory.label())?.strip_prefix(": "));
+                self.notices.len() > MOST_NOTICES || said.chain([""]).any(|it| it == line)
+            };
+            let lines = self.world.output().notice.lines().filter(|&line| !is_known(line));
             let notices: Vec<_> = lines.map(|line| format!("{}: {line}", factory.label())).collect();
             notices.into_iter().for_each(|notice| self.add_notice(notice));
         }

@@ -8,10 +8,16 @@
 //! `core` has the bodies, joints, edits, events and the step. `systems` (actions, emitters, fluids, characters) is built on
 //! it, and `world` joins the two. [`quantity`] is the language in which users ask about a run.
 //!
+//! The Cargo feature `scenes` adds what only files ask for: actions, quantities, reading JSON, and serde's traits.
+//!
 //! Everything is in metres, kilograms, seconds and radians. This crate does no I/O, reads no clock, starts no
 //! thread, and knows engines only as `dyn Engine`.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(
+    not(feature = "scenes"),
+    allow(dead_code, reason = "parts of the core serve only actions and quantities")
+)]
 
 mod core;
 mod frame;
@@ -20,10 +26,13 @@ mod invalid;
 mod min_max;
 mod noise;
 mod outline;
+#[cfg(feature = "scenes")]
 pub mod pair;
 pub mod polygon;
+#[cfg(feature = "scenes")]
 pub mod quantity;
 mod ragdoll;
+mod sort;
 mod stepper;
 mod systems;
 mod units;
@@ -65,7 +74,9 @@ pub use min_max::MinMax;
 pub use noise::Noise;
 pub use outline::{Decomposer, MAX_CHAIN_POINTS, MAX_POLYGON_POINTS};
 pub use ragdoll::Ragdoll;
+pub use sort::ShellSort;
 pub use stepper::Stepper;
+#[cfg(feature = "scenes")]
 pub use systems::actions::{
     Action, ConditionPhase, Effect, Key, KeyPhase, MAX_ACTIONS, Party, Target, Thrust, Trigger,
 };

@@ -11,7 +11,6 @@ pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec2, D::Error>
     <[f32; 2]>::deserialize(from).map(|[x, y]| Vec2::new(x, y))
 }
 
-#[cfg(feature = "derive")]
 pub(crate) mod optional {
     use super::*;
 

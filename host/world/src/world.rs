@@ -10,8 +10,8 @@ use enginebay_api::{BodyId, Engine, Feature, JointId};
 use crate::core::needs::Needs;
 use crate::systems::Systems;
 use crate::{
-    BodySpec, ChunkSpec, Core, DrawList, Edit, Explosion, Invalid, JointSerial, JointSpec, Need,
-    ReservedJoint, Serial, Settings,
+    BodySpec, Core, DrawList, Edit, Explosion, Invalid, JointSerial, JointSpec, Need, ReservedJoint, Serial,
+    Settings,
 };
 
 /// Everything that is simulated, at one tick. Any engine can be [built](World::build) from a clone. Queries about
@@ -58,7 +58,8 @@ impl World {
     }
 
     /// The same world with chunks. It must not have been given to an engine yet, and every id changes.
-    pub fn with_chunks(mut self, spec: ChunkSpec) -> Result<World, Invalid> {
+    #[cfg(feature = "scenes")]
+    pub fn with_chunks(mut self, spec: crate::ChunkSpec) -> Result<World, Invalid> {
         self.core.cut_into_chunks(spec)?;
         self.systems.emitters.renew_ids(&self.core);
         Ok(self)
@@ -82,6 +83,7 @@ impl World {
 
     /// Asks for the output that some quantities need, besides what is asked for already. Events start with the next
     /// engine that is built.
+    #[cfg(feature = "scenes")]
     pub fn provide(&mut self, needs: crate::quantity::Needs) {
         self.core.provide(needs.events, needs.contacts, needs.reactions);
         self.core.need_blows(needs.blows);

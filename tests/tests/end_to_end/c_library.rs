@@ -51,8 +51,6 @@ impl Installed {
         valgrind.args([
             "-q",
             "--error-exitcode=9",
-            // Optimised Rust compares the unused bytes of an enum before it looks at the tag, which is harmless.
-            "--undef-value-errors=no",
             "--leak-check=full",
             "--errors-for-leak-kinds=definite,indirect",
         ]);

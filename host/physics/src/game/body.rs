@@ -133,6 +133,13 @@ impl Body {
         self
     }
 
+    /// Replaces its inertia about its centre of mass, in kg m², also in a world in pixels.
+    #[doc(alias = "moment")]
+    pub fn inertia(mut self, inertia: f32) -> Self {
+        self.spec.inertia = Some(inertia);
+        self
+    }
+
     /// Replaces its shapes' centre of mass, measured from its origin.
     pub fn center_of_mass(mut self, center: impl Into<Vec2>) -> Self {
         self.spec.center = Some(center.into());
@@ -218,7 +225,7 @@ impl World {
     pub fn add_body(&mut self, body: Body) -> Result<BodyId> {
         let name = body.spec.name.as_deref();
         let added = self.check_body_name(name).and_then(|()| self.add_spec(&body.to_spec(self.state.units)?));
-        added.map_err(|error| error.within(adding("body", name)))
+        added.map_err(|error| error.within(adding("body", name))).inspect(|_| self.doubt_angles_of(&body))
     }
 
     /// Removes a body with its joints. Removing any part of a spawn removes all of it.
@@ -227,6 +234,11 @@ impl World {
     pub fn remove_body(&mut self, body: BodyId) -> Result {
         let id = self.fetch_body(body)?.id();
         self.apply(Edit::RemoveBody(id))
+    }
+
+    pub(super) fn doubt_angles_of(&mut self, body: &Body) {
+        self.doubt_angle("a body's `angle`", body.spec.motion.angle);
+        body.shapes.iter().for_each(|shape| self.doubt_angle("a shape's `rotation`", shape.rotation));
     }
 
     pub(super) fn add_spec(&mut self, spec: &BodySpec) -> Result<BodyId> {

@@ -52,6 +52,7 @@ impl World {
     /// Turns it about its origin at once.
     pub fn set_angle(&mut self, body: BodyId, radians: f32) -> Result {
         self.set_motion(body, MotionChange { angle: Some(radians), ..MotionChange::default() })
+            .map(|()| self.doubt_angle("`set_angle`", radians))
     }
 
     /// Sets the velocity of its centre of mass.

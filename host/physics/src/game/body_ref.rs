@@ -74,6 +74,12 @@ impl<'w> BodyRef<'w> {
         self.body.properties().mass
     }
 
+    /// About its centre of mass, in kg m², also in a world in pixels. A torque changes its spin at `torque / inertia`.
+    #[doc(alias = "moment")]
+    pub fn inertia(self) -> f32 {
+        self.body.properties().inertia
+    }
+
     /// Where its centre of mass is, in the world.
     pub fn center_of_mass(self) -> Vec2 {
         self.to_world(self.world.state.units.to_game(self.body.center_of_mass()))

@@ -91,6 +91,8 @@ impl World {
         let added = self.emitter_spec(&emitter).and_then(|spec| Ok(self.inner_mut().add_emitter(&spec)?));
         let id = added.map_err(|error| error.within(adding("emitter", emitter.body.spec.name.as_deref())))?;
         self.features.doubt();
+        self.doubt_angles_of(&emitter.body);
+        self.doubt_angle("an emitter's `spread`", emitter.spec.spread.direction);
         Ok(self.state.tag.emitter(id))
     }
 

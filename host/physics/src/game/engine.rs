@@ -88,9 +88,19 @@ impl World {
         self.simulation.engine().map_or(crate::spec::BUILTIN, Factory::label)
     }
 
-    /// What engines have approximated, capped or run without, each once.
+    /// What engines have approximated, capped or run without, and angles that look like degrees. Each comes once.
     pub fn notices(&self) -> &[String] {
         self.simulation.notices()
+    }
+
+    /// Angles count whole turns, so none can be refused. But few people mean 45 or 90 radians.
+    pub(super) fn doubt_angle(&mut self, what: &str, radians: f32) {
+        let looks_like_degrees = (10.0..=360.0).contains(&radians.abs()) && radians % 5.0 == 0.0;
+        if looks_like_degrees && !self.notices().iter().any(|notice| notice.starts_with(what)) {
+            let notice =
+                format!("{what} was given {radians}, which looks like degrees. Angles are in radians");
+            self.simulation.add_notice(notice);
+        }
     }
 
     fn swap(&mut self, spec: &EngineSpec) -> Result {

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use enginebay_api::Vec2;
-use enginebay_world::{self as inner, Data, EVENT_ROOM, EventKind, News, Record};
+use enginebay_world::{self as inner, Data, EVENT_ROOM, EventKind, News, Record, ShellSort};
 
 use super::{BodyId, EmitterId, Error, ErrorKind, JointId, Result, Scale, World};
 
@@ -235,7 +235,7 @@ impl World {
                 News::Removed(body) => self.removed.push(body),
             }
         }
-        self.removed.sort_unstable_by_key(|body| body.serial);
+        self.removed.shell_sort_by_key(|body| body.serial);
 
         let side = |event: &inner::Event, side: usize| {
             let serial = [event.a, event.b][side];

@@ -190,8 +190,13 @@ pub(super) fn limits_to_si(kind: JointKind, limits: [f32; 2], units: Units) -> [
     limits.map(|limit| if has_angle(kind) { limit } else { units.metres(limit) })
 }
 
+/// Whether a joint's motor drives an angle.
+pub(super) fn turns(kind: JointKind) -> bool {
+    has_angle(kind) || kind == JointKind::WHEEL
+}
+
 pub(super) fn motor_speed_to_si(kind: JointKind, speed: f32, units: Units) -> f32 {
-    if has_angle(kind) || kind == JointKind::WHEEL { speed } else { units.metres(speed) }
+    if turns(kind) { speed } else { units.metres(speed) }
 }
 
 /// # Joints
@@ -201,13 +206,21 @@ impl World {
         let name = joint.spec.name.as_deref();
         let added = self.check_joint_name(name).and_then(|()| self.joint_spec(&joint));
         let added = added.and_then(|spec| self.add_joint_spec(&spec));
-        added.map_err(|error| error.within(adding("joint", name)))
+        added
+            .map_err(|error| error.within(adding("joint", name)))
+            .inspect(|_| self.doubt_limits(joint.spec.kind, joint.spec.limits.unwrap_or_default()))
     }
 
     /// Removes a joint, and any gear that uses it.
     pub fn remove_joint(&mut self, joint: JointId) -> Result {
         let id = self.fetch_joint(joint)?.id;
         self.apply(Edit::RemoveJoint(id))
+    }
+
+    pub(super) fn doubt_limits(&mut self, kind: JointKind, limits: [f32; 2]) {
+        if has_angle(kind) {
+            limits.into_iter().for_each(|limit| self.doubt_angle("a hinge's `limits`", limit));
+        }
     }
 
     pub(super) fn check_joint_name(&self, name: Option<&str>) -> Result {

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use enginebay_api::{JointDef, Motor, Vec2};
+use enginebay_api::{JointDef, JointReaction, Motor, Vec2};
 use enginebay_world::{Edit, Link, MotionChange};
 
-use super::joint::{has_angle, limits_to_si, motor_speed_to_si};
-use super::{BodyId, JointId, Result, Scale, World};
+use super::joint::{has_angle, limits_to_si, motor_speed_to_si, turns};
+use super::{BodyId, Error, ErrorKind, JointId, Result, Scale, World};
 
 /// A joint as it is now, from [`World::joint`].
 #[derive(Clone, Copy)]
@@ -45,8 +45,47 @@ impl<'w> JointRef<'w> {
     #[doc(alias = "angle", alias = "translation")]
     pub fn coordinate(self) -> f32 {
         let joint = self.link.joint;
-        let value = joint.coordinate([self.link.a, Some(self.link.b)]) + joint.middle();
-        if has_angle(joint.def().kind) { value } else { self.world.state.units.length(value) }
+        self.in_game_units(joint.coordinate([self.link.a, Some(self.link.b)]) + joint.middle())
+    }
+
+    /// The least and the greatest [`coordinate`](JointRef::coordinate), if it has limits.
+    pub fn limits(self) -> Option<[f32; 2]> {
+        Some(self.link.joint.limits()?.map(|limit| self.in_game_units(limit)))
+    }
+
+    /// The speed that a motor [would drive](super::Joint): a wheel's spin relative to `a`, and otherwise that of the
+    /// [`coordinate`](JointRef::coordinate). For a gear or a pulley it is 0.
+    pub fn speed(self) -> f32 {
+        let speed = self.link.joint.speed([self.link.a, Some(self.link.b)]);
+        if turns(self.link.joint.def().kind) { speed } else { self.world.state.units.length(speed) }
+    }
+
+    /// The size of the force with which it held in its last tick awake, in N, with its limits, spring and motor. It is an
+    /// error but in a world that [measures joints](World::measure_joints).
+    #[doc(alias = "reaction", alias = "tension")]
+    pub fn force(self) -> Result<f32> {
+        Ok(self.reaction()?.force)
+    }
+
+    /// The same for its torque, in N m.
+    pub fn torque(self) -> Result<f32> {
+        Ok(self.reaction()?.torque)
+    }
+
+    fn reaction(self) -> Result<JointReaction> {
+        if !self.world.state.measures_joints {
+            let message = "a joint has a force and a torque only after `World::measure_joints(true)`";
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        Ok(self.world.inner().reaction(self.link.joint).unwrap_or_default())
+    }
+
+    fn in_game_units(self, coordinate: f32) -> f32 {
+        if has_angle(self.link.joint.def().kind) {
+            coordinate
+        } else {
+            self.world.state.units.length(coordinate)
+        }
     }
 }
 
@@ -69,6 +108,26 @@ impl World {
         self.inner().links().map(|link| JointRef { world: self, link })
     }
 
+    /// Whether the ticks to come give joints their [`force`](JointRef::force) and torque. It is off at first, and changes no
+    /// motion. A joint reads 0 until its first such tick awake.
+    ///
+    /// ```
+    /// # use enginebay_physics::{Body, BodyId, Joint, Shape, World};
+    /// let mut world = World::new();
+    /// world.measure_joints(true);
+    /// let lamp = world.add_body(Body::dynamic(Shape::circle(0.2)).mass(2.0))?;
+    /// let cord = world.add_joint(Joint::distance(BodyId::WORLD, lamp, [0.0, 1.0], [0.0, 0.0]))?;
+    /// world.step()?;
+    /// assert!((world.joint(cord)?.force()? - 2.0 * 9.81).abs() < 0.1);
+    /// # Ok::<(), enginebay_physics::Error>(())
+    /// ```
+    pub fn measure_joints(&mut self, measure: bool) {
+        if std::mem::replace(&mut self.state.measures_joints, measure) != measure {
+            self.inner_mut().unrecorded().request_details(false, measure);
+            self.features.doubt();
+        }
+    }
+
     /// See [`Joint::motor`](super::Joint::motor). A `max_force` of 0 switches it off.
     pub fn set_motor(&mut self, joint: JointId, speed: f32, max_force: f32) -> Result {
         let units = self.state.units;
@@ -86,7 +145,9 @@ impl World {
     /// See [`Joint::limits`](super::Joint::limits). On a distance joint, this winds a rope in or out.
     pub fn set_limits(&mut self, joint: JointId, low: f32, high: f32) -> Result {
         let units = self.state.units;
-        self.edit_joint(joint, |def| Edit::Limits(def.id, limits_to_si(def.kind, [low, high], units)))
+        self.edit_joint(joint, |def| Edit::Limits(def.id, limits_to_si(def.kind, [low, high], units)))?;
+        self.doubt_limits(self.look_up_joint(joint)?.0.joint.def().kind, [low, high]);
+        Ok(())
     }
 
     /// Tells a [drive](super::Joint::drive) where to take the origin of `b`, and to what angle, both in the frame of `a`.
@@ -94,6 +155,7 @@ impl World {
         let position = Some(self.state.units.to_si(position));
         let to = MotionChange { position, angle: Some(radians), ..MotionChange::default() };
         self.edit_joint(joint, |def| Edit::MoveTarget(def.id, to))
+            .map(|()| self.doubt_angle("`set_target`", radians))
     }
 
     fn edit_joint(&mut self, joint: JointId, edit: impl FnOnce(JointDef) -> Edit) -> Result {

@@ -116,11 +116,14 @@ pub(crate) struct State {
     stepper: Stepper,
     /// How far through the last tick poses are shown, from 0 to 1.
     share: f32,
+    /// The steps that the game has been told to take, which leave `share` as it is.
+    owed: u32,
     held: Vec<Held>,
     /// In the order of their bodies.
     taps: Vec<pushes::Tap>,
     events: Arc<Vec<Event>>,
     measures_impacts: bool,
+    measures_joints: bool,
     /// `None` for a world that was made in code.
     #[cfg(feature = "scenes")]
     level: Option<Arc<level::Level>>,
@@ -176,10 +179,12 @@ impl World {
             tag,
             stepper,
             share: 1.0,
+            owed: 0,
             held,
             taps,
             events,
             measures_impacts,
+            measures_joints: false,
             #[cfg(feature = "scenes")]
             level: None,
         };

@@ -45,7 +45,8 @@ impl World {
     /// all. What sleeps or is fixed is then left out, so the cost follows what moves. No body comes twice.
     ///
     /// After [`advance`](World::advance) each pose lies between the last two ticks, so it is up to a tick behind
-    /// [`position`](super::BodyRef::position). After [`step`](World::step) the two are the same.
+    /// [`position`](super::BodyRef::position). After a [`step`](World::step) that no
+    /// [`accumulate`](World::accumulate) asked for, the two are the same.
     ///
     /// ```
     /// # use enginebay_physics::{Body, Shape, World};

@@ -1,7 +1,7 @@
 //! Ray casts, shape casts and overlap tests.
 
 use enginebay_api::{Rotation, Vec2};
-use enginebay_world::{self as inner, AtStart, Convex, Data, Found, MAX_MAGNITUDE, MinMax};
+use enginebay_world::{self as inner, AtStart, Convex, Data, Found, MAX_MAGNITUDE, MinMax, ShellSort};
 
 use super::error::{finite, require};
 use super::{BodyId, BodyKind, Result, Scale, Shape, World};
@@ -56,6 +56,8 @@ impl Default for Filter {
 pub struct Hit {
     /// What was hit.
     pub body: BodyId,
+    /// Its [user data](super::Body::user_data).
+    pub user_data: u64,
     /// Where, on its surface.
     pub point: Vec2,
     /// A unit vector out of that surface.
@@ -118,10 +120,13 @@ impl World {
         let (from, to, mut hits) =
             (self.point("from", from.into())?, self.point("to", to.into())?, Vec::new());
         self.inner().cast_ray_all(from, to - from, &self.filter(filter)?, &mut hits);
-        // The sorts are stable, so each body keeps its nearest hit.
-        hits.sort_by_key(|hit| hit.found.serial);
+        let nearer = |a: &inner::Hit, b: &inner::Hit| a.fraction.total_cmp(&b.fraction);
+        let place = |hit: &inner::Hit| (hit.found.serial, hit.found.index);
+        hits.shell_sort_by(|a, b| {
+            place(a).0.cmp(&place(b).0).then(nearer(a, b)).then(place(a).cmp(&place(b)))
+        });
         hits.dedup_by_key(|hit| hit.found.serial);
-        hits.sort_by(|a, b| a.fraction.total_cmp(&b.fraction));
+        hits.shell_sort_by(|a, b| nearer(a, b).then(place(a).cmp(&place(b))));
         Ok(hits.into_iter().filter_map(|hit| self.hit(hit)).collect())
     }
 
@@ -173,7 +178,7 @@ impl World {
     fn listed(&self, found: impl Iterator<Item = Found>) -> Vec<BodyId> {
         let mut bodies =
             Vec::from_iter(found.filter_map(|it| Some(self.handle_of(self.inner().look_up(it)?.0))));
-        bodies.sort_unstable();
+        bodies.shell_sort();
         bodies.dedup();
         bodies
     }
@@ -202,6 +207,14 @@ impl World {
         let ((body, _), units) = (self.inner().look_up(found)?, self.state.units);
         let (point, distance, shape_data) =
             (units.to_game(point), units.length(distance), body.shape_data(found.index).cloned());
-        Some(Hit { body: self.handle_of(body), point, normal, distance, fraction, shape_data })
+        Some(Hit {
+            body: self.handle_of(body),
+            user_data: body.user_data(),
+            point,
+            normal,
+            distance,
+            fraction,
+            shape_data,
+        })
     }
 }

@@ -88,6 +88,7 @@ impl World {
         let planned = self.plan_ragdoll(&ragdoll);
         let (parts, hinges) =
             planned.map_err(|error| error.within(adding("ragdoll", ragdoll.name.as_deref())))?;
+        self.doubt_angle("a ragdoll's `angle`", ragdoll.motion.angle);
         let mut handles = [BodyId::WORLD; 10];
         for (handle, part) in handles.iter_mut().zip(&parts) {
             *handle = self.add_spec(part)?;

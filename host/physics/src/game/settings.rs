@@ -1,7 +1,7 @@
 //! What holds for a whole world, and what a scene lets a game steer.
 
 use enginebay_api::Vec2;
-use enginebay_world::{CounterChange, CounterName, Counters, Edit, Key};
+use enginebay_world::{CounterChange, CounterName, Counters, Edit};
 
 use super::names::unknown;
 use super::{Result, Scale, World};
@@ -37,8 +37,9 @@ impl World {
 
     /// Tells a scene's actions that a key is down or up: `"left"`, `"right"`, `"up"`, `"down"`, or a letter other than f, n
     /// and r. It may be called in every frame.
+    #[cfg(feature = "scenes")]
     pub fn set_key(&mut self, key: &str, down: bool) -> Result {
-        let key = Key::named(key)?;
+        let key = enginebay_world::Key::named(key)?;
         if self.inner().is_down(key) != down {
             self.inner_mut().set_key(key, down);
         }

@@ -32,7 +32,7 @@ enum Outline {
 pub struct Shape {
     outline: Outline,
     offset: Vec2,
-    rotation: f32,
+    pub(super) rotation: f32,
     round: f32,
     density: f32,
     surface: Surface,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::error::require;
-use super::{Result, World};
+use super::{Result, State, World};
 
 /// # Time
 impl World {
@@ -20,17 +20,41 @@ impl World {
     /// # Ok::<(), enginebay_physics::Error>(())
     /// ```
     pub fn advance(&mut self, seconds: f32) -> Result<u32> {
+        let due = self.accumulate(seconds)?;
+        self.state.owed = 0;
+        if due == 0 {
+            self.keep_taps(seconds * self.hz());
+        }
+        self.take_ticks(due).map(|()| due)
+    }
+
+    /// The same for a game that acts in every tick: it returns how many ticks are due, and the game takes each with
+    /// [`step`](World::step). The [`poses`](World::poses) after them are interpolated as after `advance`.
+    ///
+    /// ```
+    /// # use enginebay_physics::{Body, Shape, World};
+    /// let mut world = World::new();
+    /// let moon = world.add_body(Body::dynamic(Shape::circle(0.5)).at([5.0, 0.0]))?;
+    /// for _ in 0..world.accumulate(1.0 / 60.0)? {
+    ///     world.apply_force(moon, -world.body(moon)?.position())?;
+    ///     world.step()?;
+    /// }
+    /// assert_eq!(world.ticks(), 2);
+    /// # Ok::<(), enginebay_physics::Error>(())
+    /// ```
+    #[doc(alias = "fixed_update", alias = "callback")]
+    pub fn accumulate(&mut self, seconds: f32) -> Result<u32> {
         require(seconds.is_finite() && seconds >= 0.0, "seconds", "must be a finite number, zero or more")?;
-        let (hz, stepper) = (self.simulation.world().settings().hz, &mut self.state.stepper);
+        // The poses change even if no tick is due.
+        self.inner_mut();
+        let (hz, State { stepper, share, owed, .. }) =
+            (self.simulation.world().settings().hz, &mut self.state);
         if stepper.tick_ms() != 1000.0 / hz {
             stepper.set_rate(hz);
         }
-        let due = stepper.advance(f64::from(seconds) * 1000.0);
-        let share = (stepper.remainder_ms() / stepper.tick_ms()) as f32;
-        if due == 0 {
-            self.keep_taps(seconds * hz as f32);
-        }
-        self.take_ticks(due, share).map(|()| due)
+        *owed = stepper.advance(f64::from(seconds) * 1000.0);
+        *share = (stepper.remainder_ms() / stepper.tick_ms()) as f32;
+        Ok(*owed)
     }
 
     /// Advances the world by exactly one tick, which is 1/120 s unless [`set_hz`](World::set_hz) says otherwise. The same
@@ -40,7 +64,11 @@ impl World {
     /// [`Event::EngineFailed`](super::Event::EngineFailed). An error means that the built-in engine itself has failed.
     /// The world then stays at its last tick, and can be edited and stepped again.
     pub fn step(&mut self) -> Result {
-        self.take_ticks(1, 1.0)
+        match self.state.owed.checked_sub(1) {
+            Some(owed) => self.state.owed = owed,
+            None => self.state.share = 1.0,
+        }
+        self.take_ticks(1)
     }
 
     /// How many ticks have been taken.
@@ -66,14 +94,12 @@ impl World {
         self.engine_time
     }
 
-    fn take_ticks(&mut self, count: u32, share: f32) -> Result {
-        // The poses change even if no tick is due.
+    fn take_ticks(&mut self, count: u32) -> Result {
         self.inner_mut();
         self.clear_events();
         let ticked = (0..count).try_for_each(|_| self.tick());
         self.state.held.clear();
-        self.state.share = if ticked.is_ok() { share } else { 1.0 };
-        ticked
+        ticked.inspect_err(|_| self.state.share = 1.0)
     }
 
     fn tick(&mut self) -> Result {

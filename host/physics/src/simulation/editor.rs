@@ -2,8 +2,8 @@
 
 use enginebay_api::{BodyId, JointId};
 use enginebay_world::{
-    BodySpec, Edit, EmitterId, EmitterSpec, FluidSpec, Invalid, JointSpec, Key, MotionChange, Overrides,
-    Spawn, World,
+    BodySpec, Edit, EmitterId, EmitterSpec, FluidSpec, Invalid, JointSpec, MotionChange, Overrides, Spawn,
+    World,
 };
 
 use super::Simulation;
@@ -19,7 +19,8 @@ pub(crate) enum Change<'a> {
     AddFluid(&'a FluidSpec),
     AddEmitter(&'a EmitterSpec),
     Emit(EmitterId, MotionChange),
-    Key(Key, bool),
+    #[cfg(feature = "scenes")]
+    Key(enginebay_world::Key, bool),
 }
 
 /// Each method is the world's own of that name.
@@ -63,7 +64,8 @@ impl<'s> Editor<'s> {
         self.recorder.change(self.world, Change::Emit(emitter, motion), |it| it.spawn(emitter, &overrides))
     }
 
-    pub fn set_key(self, key: Key, down: bool) {
+    #[cfg(feature = "scenes")]
+    pub fn set_key(self, key: enginebay_world::Key, down: bool) {
         let set = |world: &mut World| {
             world.set_key(key, down);
             Ok(())

@@ -180,3 +180,15 @@ fn worlds_move_between_threads_and_do_not_affect_each_other() {
     let hashes = worlds.map(|world| std::thread::spawn(move || hash(world))).map(|it| it.join().unwrap());
     assert_eq!(hashes, [hashes[0]; 4]);
 }
+
+#[test]
+fn inertia_decides_the_spin_and_a_hit_has_the_user_data() -> Outcome {
+    let mut world = weightless();
+    let disc = world.add_body(ball(0.0, 0.0).mass(2.0))?;
+    let flywheel = world.add_body(ball(3.0, 0.0).mass(2.0).inertia(4.0).user_data(9))?;
+    near(world.body(disc)?.inertia(), 0.25, 1e-6);
+    world.apply_angular_impulse(flywheel, 2.0).and(world.step())?;
+    near(world.body(flywheel)?.spin(), 0.5, 1e-6);
+    assert_eq!(world.cast_ray([9.0, 0.0], [0.0, 0.0], Filter::ALL)?.map(|hit| hit.user_data), Some(9));
+    Ok(())
+}

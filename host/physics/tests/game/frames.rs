@@ -150,3 +150,19 @@ fn debug_lines_trace_each_outline() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn accumulating_and_stepping_gives_the_poses_of_advancing() -> Outcome {
+    let mut worlds = [World::new(), World::new()];
+    let balls = worlds.each_mut().map(|world| world.add_body(ball(0.0, 0.0)).unwrap());
+    let [whole, by_tick] = &mut worlds;
+    for seconds in [0.02, 0.001, 0.003, 0.03, 0.0, 1.0] {
+        whole.advance(seconds)?;
+        (0..by_tick.accumulate(seconds)?).try_for_each(|_| by_tick.step())?;
+        assert_eq!(whole.poses()[0].position, by_tick.poses()[0].position);
+    }
+    by_tick.accumulate(0.001)?;
+    by_tick.step()?;
+    assert_eq!(by_tick.poses()[0].position, by_tick.body(balls[1])?.position());
+    Ok(())
+}

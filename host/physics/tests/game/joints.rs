@@ -72,3 +72,49 @@ fn a_drive_reaches_its_target_and_friction_stops_a_puck() -> Outcome {
     near(world.body(puck)?.position().x, 2.0, 0.02);
     Ok(())
 }
+
+#[test]
+fn speeds_and_limits_read_back_in_pixels() -> Outcome {
+    let mut world = World::in_pixels(50.0, YAxis::Down)?;
+    let at = [0.0, 0.0];
+    let joints: [fn(BodyId, BodyId) -> Joint; 4] = [
+        |a, b| Joint::revolute(a, b, [0.0, 0.0]),
+        |a, b| Joint::wheel(a, b, [0.0, 0.0], [0.0, 1.0]),
+        |a, b| Joint::prismatic(a, b, [30.0, 0.0], [1.0, 2.0]),
+        |a, b| Joint::distance(a, b, [-30.0, 9.0], [5.0, 5.0]),
+    ];
+    for joint in joints {
+        let disc = || Shape::circle(25.0).mask(0);
+        let a = world.add_body(Body::kinematic(disc()).at(at).velocity([20.0, 0.0]).spin(0.5))?;
+        let b = world.add_body(Body::dynamic(disc()).at(at))?;
+        let joint = world.add_joint(joint(a, b).motor(3.0, 1e4))?;
+        run(&mut world, 0.5);
+        near(world.joint(joint)?.speed(), 3.0, 0.1);
+        assert_eq!(world.joint(joint)?.limits(), None);
+        world.set_limits(joint, 0.0, 100.0)?;
+        assert_eq!(world.joint(joint)?.limits(), Some([0.0, 100.0]));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_joint_keeps_its_load_asleep_and_through_rollback_and_passes_it_to_no_other() -> Outcome {
+    let mut world = World::new();
+    let sign = world.add_body(ball(2.0, 0.0).mass(3.0))?;
+    let bracket = Joint::weld(BodyId::WORLD, sign, [0.0, 0.0]);
+    let first = world.add_joint(bracket.clone())?;
+    assert!(world.joint(first)?.force().unwrap_err().to_string().contains("measure_joints"));
+    world.measure_joints(true);
+    run(&mut world, 3.0);
+    let asleep = world.snapshot()?;
+    world.set_enabled(sign, false)?;
+    assert_eq!(world.joint(first)?.force()?, 0.0);
+    world.remove_joint(first).and(world.set_enabled(sign, true))?;
+    let second = world.add_joint(bracket)?;
+    assert_eq!(world.joint(second)?.force()?, 0.0);
+    world.restore(&asleep)?;
+    assert!(world.body(sign)?.is_asleep());
+    near(world.joint(first)?.force()?, 3.0 * 9.81, 0.1);
+    near(world.joint(first)?.torque()?, 6.0 * 9.81, 0.2);
+    Ok(())
+}

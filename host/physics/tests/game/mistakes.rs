@@ -84,3 +84,17 @@ fn each_bad_value_is_named() -> Outcome {
     assert!(!world.events().any(|event| matches!(event, Event::EngineFailed(_))));
     Ok(())
 }
+
+#[test]
+fn an_angle_that_looks_like_degrees_gives_one_notice() -> Outcome {
+    let mut world = World::new();
+    let door = world.add_body(ball(0.0, 0.0).angle(90f32.to_radians()))?;
+    world.add_joint(Joint::prismatic(BodyId::WORLD, door, [0.0, 0.0], [1.0, 0.0]).limits(-45.0, 45.0))?;
+    world.set_angle(door, 12.3)?;
+    assert!(world.notices().is_empty());
+    world.add_joint(Joint::revolute(BodyId::WORLD, door, [0.0, 0.0]).limits(-45.0, 45.0))?;
+    world.set_angle(door, 90.0).and(world.set_angle(door, 180.0))?;
+    let told = |start: &str| format!("{start}, which looks like degrees. Angles are in radians");
+    assert_eq!(world.notices(), [told("a hinge's `limits` was given -45"), told("`set_angle` was given 90")]);
+    Ok(())
+}

@@ -21,7 +21,7 @@ const NAMED: [List; 3] = [List::Bodies, List::Joints, List::Emitters];
 const ZERO_PAIRS: &[&str] = &["position", "velocity", "offset", "anchor_a", "anchor_b", "current", "from"];
 
 static SCHEMA: LazyLock<Value> =
-    LazyLock::new(|| serde_json::from_str(&format::schema()).expect("a schema is JSON"));
+    LazyLock::new(|| serde_json::from_str(format::schema()).expect("a schema is JSON"));
 
 impl Editor {
     /// Reads a path: an entry's name or `scene`, then keys and indices, all joined by dots. A part or a joint of a

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::{Object, Selection};
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Character {
     /// Along the ground, and sideways in the air. Default: 5 m/s.
     pub speed: Option<f64>,
@@ -20,7 +20,7 @@ pub struct Character {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CharacterState {
     /// The part of its velocity that is its own walking.
     pub walking: Option<f64>,
@@ -29,7 +29,7 @@ pub struct CharacterState {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Walk {
     /// A character's name, or a list of names.
     pub body: Selection,

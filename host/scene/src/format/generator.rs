@@ -13,7 +13,7 @@ pub type Count = Whole<1, { limits::BODIES as i64 }>;
 pub type Cell = Two<Whole<0, { limits::BODIES as i64 }>>;
 
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Grid {
     /// Default: 1.
     pub columns: Option<Count>,
@@ -28,7 +28,7 @@ pub struct Grid {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Pyramid {
     /// The copies in its lowest row.
     pub base: Count,
@@ -37,7 +37,7 @@ pub struct Pyramid {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Stack {
     /// How many copies.
     pub count: Count,
@@ -46,7 +46,7 @@ pub struct Stack {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scatter {
     /// How many copies.
     pub count: Count,
@@ -65,7 +65,7 @@ pub struct Scatter {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Ragdoll {
     /// At 1, the default, it is 1.85 m tall.
     pub scale: Option<f64>,
@@ -77,7 +77,7 @@ pub struct Ragdoll {
 
 /// A rope or a bridge.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Span {
     /// How many.
     pub links: Count,
@@ -98,7 +98,7 @@ pub struct Span {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cloth {
     /// How many particles across.
     pub columns: Count,
@@ -113,7 +113,7 @@ pub struct Cloth {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SoftBody {
     /// How many particles across.
     pub columns: Count,
@@ -124,7 +124,7 @@ pub struct SoftBody {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Car {
     /// Between the wheels' centres. Default: 2 m.
     pub wheelbase: Option<f64>,
@@ -139,7 +139,7 @@ pub struct Car {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Walls {
     /// [width, height] inside.
     pub size: Pair,
@@ -160,7 +160,7 @@ pub enum Side {
 
 /// How one part of an assembly, or one copy of a pattern, differs from the rest.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Part {
     /// `static` pins this part.
     pub kind: Option<Keyword<BodyKind>>,

@@ -13,13 +13,13 @@ macro_rules! inlining {
     ) => {
         $(#[$doc])*
         #[derive(Deserialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         pub struct $Inner {
             $($(#[$meaning])* $(#[serde(rename = $key)])? pub $field: Option<$Field>,)*
         }
 
         #[derive(Deserialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         pub struct $Outer {
             $($own)*
             $($(#[$meaning])* $(#[serde(rename = $key)])? $field: Option<$Field>,)*
@@ -38,7 +38,7 @@ mod character;
 mod generator;
 mod object;
 mod rules;
-#[cfg(feature = "schema")]
+#[cfg(test)]
 mod schema;
 mod system;
 mod value;
@@ -55,14 +55,19 @@ pub use object::Object;
 #[cfg(feature = "schema")]
 pub use object::key_advice;
 pub use rules::*;
-#[cfg(feature = "schema")]
-pub use schema::schema;
 pub use system::*;
 pub use value::Vocabulary;
 pub use value::{Bits, Facing, Hex, Keyword, List, NameOr, Named, OrOff, Seed, Two, Whole};
 
 use crate::error::Built;
 use crate::{Json, SceneError, json, limits};
+
+/// The JSON Schema of scene files, in draft 7, which editors know best. It describes each key and keyword in its
+/// usual spelling, so it objects to another letter case although a scene may have one.
+#[cfg(feature = "schema")]
+pub fn schema() -> &'static str {
+    include_str!("schema/scene.schema.json").trim_end()
+}
 
 /// The newest version of the format that this program reads.
 pub const VERSION: i64 = 1;
@@ -90,7 +95,7 @@ pub fn entry<'t, T: Deserialize<'t>>(text: &'t RawValue) -> Built<T> {
 
 /// A scene for Engine Bay: metres, kilograms, seconds and degrees, with y up, unless `units` says otherwise.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scene<'t> {
     /// The path or address of this schema, for editors. Engine Bay ignores it.
     #[serde(rename = "$schema")]
@@ -126,30 +131,27 @@ pub struct Scene<'t> {
     pub counters: Option<Counters>,
     /// Scenes, Tiled maps and R.U.B.E exports whose contents join this scene, by paths relative to its file.
     #[serde(borrow)]
-    #[cfg_attr(
-        feature = "schema",
-        schemars(with = "Option<List<NameOr<Include>, { limits::INCLUDED_FILES }>>")
-    )]
+    #[cfg_attr(test, schemars(with = "Option<List<NameOr<Include>, { limits::INCLUDED_FILES }>>"))]
     pub include: Entries<'t, { limits::INCLUDED_FILES }>,
     /// Bodies, and generators of them. Ids count up in this order.
     #[serde(borrow)]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Body, { limits::BODIES }>>"))]
+    #[cfg_attr(test, schemars(with = "Option<List<Body, { limits::BODIES }>>"))]
     pub bodies: Entries<'t, { limits::BODIES }>,
     /// Joints between named bodies.
     #[serde(borrow)]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Joint, { limits::JOINTS }>>"))]
+    #[cfg_attr(test, schemars(with = "Option<List<Joint, { limits::JOINTS }>>"))]
     pub joints: Entries<'t, { limits::JOINTS }>,
     /// Regions that buoy up and drag the bodies in them.
     #[serde(borrow)]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Fluid, MAX_FLUIDS>>"))]
+    #[cfg_attr(test, schemars(with = "Option<List<Fluid, MAX_FLUIDS>>"))]
     pub fluids: Entries<'t, MAX_FLUIDS>,
     /// Sources of pooled bodies.
     #[serde(borrow)]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Emitter, MAX_EMITTERS>>"))]
+    #[cfg_attr(test, schemars(with = "Option<List<Emitter, MAX_EMITTERS>>"))]
     pub emitters: Entries<'t, MAX_EMITTERS>,
     /// What happens at a time, on a key, on an event or on a condition.
     #[serde(borrow)]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<List<Action, MAX_ACTIONS>>"))]
+    #[cfg_attr(test, schemars(with = "Option<List<Action, MAX_ACTIONS>>"))]
     pub actions: Entries<'t, MAX_ACTIONS>,
     /// The ids of bodies whose contact had begun before, as saving a running scene writes them. No action counts it again.
     pub touching: Option<List<Two<Times>, { 4 * limits::BODIES }>>,
@@ -159,7 +161,7 @@ pub struct Scene<'t> {
 
 /// A Tiled map to include, with what the map does not say itself.
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Include {
     /// Its path, relative to this file.
     pub file: String,
@@ -183,7 +185,7 @@ pub struct Addition<'t> {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Units {
     /// How many of the file's lengths make a metre. Default: 1.
     pub pixels_per_metre: Option<f64>,
@@ -198,7 +200,7 @@ pub enum Direction {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Camera {
     /// The middle of the view, [x, y]. With `follow`, it is not needed.
     pub center: Option<Pair>,
@@ -212,7 +214,7 @@ pub struct Camera {
 
 /// A rectangle along the axes.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Region {
     /// [x, y].
     pub center: Pair,
@@ -404,7 +406,7 @@ inlining! {
 
 /// Where a motor joint drives `b`.
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Pose {
     /// Of its anchor: from the anchor of `a`, in the frame of `a`.
     pub position: Option<Pair>,
@@ -413,7 +415,7 @@ pub struct Pose {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Spring {
     /// Its frequency.
     pub hz: f64,
@@ -424,7 +426,7 @@ pub struct Spring {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Motor {
     /// Degrees a second where it turns, and otherwise a speed. Default: 0, a brake.
     pub speed: Option<f64>,

@@ -32,7 +32,7 @@ pub struct Counters(pub enginebay_world::Counters);
 
 /// A counter that is not full.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Counter {
     /// What it starts at.
     pub value: f64,
@@ -110,7 +110,7 @@ impl<'t> Visitor<'t> for VisitorOf<CounterValue> {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CounterEffect {
     /// The counter's name.
     pub counter: String,
@@ -124,7 +124,7 @@ pub struct CounterEffect {
 
 /// Chooses bodies and shapes by their `data`.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Choice {
     /// What the data of the shape, or else of its body, must have: { "lethal": true }.
     pub data: Option<AnyJson>,
@@ -164,7 +164,7 @@ impl<'t> Visitor<'t> for VisitorOf<Party> {
 
 /// What an action's conditions remember of the run that was saved.
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ActionState {
     /// That of its `when`, `when_each` or `while`.
     pub trigger: Option<String>,

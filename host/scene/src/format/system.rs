@@ -3,7 +3,7 @@
 use enginebay_world::{EventKind, MAX_POOLED};
 use serde::Deserialize;
 
-#[cfg(feature = "schema")]
+#[cfg(test)]
 use super::schema::KeyName;
 use super::value::Vocabulary;
 use super::{
@@ -13,7 +13,7 @@ use super::{
 use crate::limits;
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Chunks {
     /// The side of a square chunk. Default: 16 m.
     pub size: Option<f64>,
@@ -26,7 +26,7 @@ pub struct Chunks {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Fluid {
     /// By which a game finds it. No two fluids may share one.
     pub name: Option<String>,
@@ -41,7 +41,7 @@ pub struct Fluid {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Drag {
     /// The drag coefficient. Default: 1, or 0 beside `k`, `forward` or `lateral`.
     pub cd: Option<f64>,
@@ -61,7 +61,7 @@ pub struct Drag {
 pub type Pooled<const LEAST: i64> = Whole<LEAST, { MAX_POOLED as i64 }>;
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Emitter {
     /// For actions; every spawn has it.
     pub name: Option<String>,
@@ -98,7 +98,7 @@ pub struct Emitter {
 }
 
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Spread {
     /// Along x and along y.
     pub position: Option<Pair>,
@@ -152,7 +152,7 @@ inlining! {
 pub type Times = Whole<0, { 1 << 53 }>;
 
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct EmitterState {
     /// The seconds that have passed for the emitter. Its `start` and `stop` count from that long ago.
     pub time: Option<f64>,
@@ -167,7 +167,7 @@ pub struct EmitterState {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LiveSpawn {
     /// The seconds that it has left. Default: the emitter's `lifetime`.
     pub lifetime: Option<f64>,
@@ -226,13 +226,13 @@ inlining! {
         /// The time from which it no longer does. Without `every`, it happens each tick until then.
         pub until: Option<f64>,
         /// When this key goes down: left, right, up, down, or a letter but f, n and r.
-        #[cfg_attr(feature = "schema", schemars(with = "Option<KeyName>"))]
+        #[cfg_attr(test, schemars(with = "Option<KeyName>"))]
         pub key: Option<String>,
         /// Each tick while this key is down.
-        #[cfg_attr(feature = "schema", schemars(with = "Option<KeyName>"))]
+        #[cfg_attr(test, schemars(with = "Option<KeyName>"))]
         pub key_held: Option<String>,
         /// When this key goes up.
-        #[cfg_attr(feature = "schema", schemars(with = "Option<KeyName>"))]
+        #[cfg_attr(test, schemars(with = "Option<KeyName>"))]
         pub key_released: Option<String>,
         /// For each such event between `a` and `b`.
         pub event: Option<Keyword<EventKind>>,
@@ -267,7 +267,7 @@ inlining! {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Push {
     /// A name, a list of names, "self" or "other".
     pub body: Selection,
@@ -286,7 +286,7 @@ pub struct Push {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Move {
     /// A name, a list of names, "self" or "other".
     pub body: Selection,
@@ -307,7 +307,7 @@ pub struct Move {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Spawn {
     /// An emitter's name.
     pub emitter: String,
@@ -320,7 +320,7 @@ pub struct Spawn {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TargetEffect {
     /// A joint of the kind `motor`, or a list of them.
     pub joint: Selection,
@@ -335,7 +335,7 @@ pub struct TargetEffect {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct BeltEffect {
     /// A body, or a list of them. Of one that has belts, only those shapes change.
     pub body: Selection,
@@ -344,7 +344,7 @@ pub struct BeltEffect {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Explode {
     /// Its middle. With `at`, from that body's origin, and by default there.
     pub position: Option<Pair>,
@@ -357,7 +357,7 @@ pub struct Explode {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Drive {
     /// A name, or a list of names.
     pub joint: Selection,

@@ -148,7 +148,7 @@ impl Outline {
                 }
                 Err(Flaw::Crossing(_)) if points.len() <= MOST_UNTANGLED => {
                     warnings.add("polygons that cross themselves were split where they cross, in", owner);
-                    let areas = points.simplify_shape(FillRule::EvenOdd);
+                    let areas = points.simplify_shape_as::<i64>(FillRule::EvenOdd);
                     let pieces = areas.iter().flat_map(|area| convex_pieces(area));
                     pieces.filter(|piece| is_thick(piece)).map(Outline::Polygon).collect()
                 }
@@ -171,8 +171,10 @@ impl Outline {
 }
 
 /// Cuts up an area, given as its outer outline and those of its holes.
+///
+/// Every use of these two crates is on the grid of `i64`, so that they are compiled once.
 pub fn convex_pieces(area: &[Vec<Point>]) -> Vec<Vec<Point>> {
-    let mesh = area.triangulate().into_delaunay();
+    let mesh = area.triangulate_as::<i64>().into_delaunay();
     mesh.to_convex_polygons_with_max_vertices(MAX_VERTICES, ConvexSplitStrategy::default())
 }
 

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 use std::f64::consts::TAU;
 
 use enginebay_api::{Geometry, ShapeKind, Vec2};
+use enginebay_world::polygon::{self, Point, cross, minus};
 
 use crate::{assert_near, body, one, refusal};
 
@@ -94,4 +95,65 @@ fn a_chains_segments_know_their_neighbours() {
     let expected =
         [[c, a, b], [a, b, c], [b, c, a]].map(|[other, a, b]| segment(Some(other), a, b, Some(other)));
     assert_eq!(outlines, expected);
+}
+
+/// The pieces are convex and small, and hold just the points that the outline does.
+#[track_caller]
+fn assert_covered(outline: &[Point], random: &mut fastrand::Rng) -> usize {
+    let pieces = polygon::split(outline, 0.0).unwrap_or_else(|flaw| panic!("{flaw:?} in {outline:?}")).cores;
+    let edges =
+        |ring: &[Point]| Vec::from_iter((0..ring.len()).map(|i| (ring[i], ring[(i + 1) % ring.len()])));
+    for piece in &pieces {
+        let is_behind =
+            |(a, b): &(Point, Point)| piece.iter().all(|&it| cross(minus(*b, *a), minus(it, *a)) > -1e-9);
+        assert!(
+            (3..=8).contains(&piece.len()) && edges(piece).iter().all(is_behind),
+            "{piece:?} of {outline:?}"
+        );
+    }
+    let holds = |ring: &[Point], [x, y]: Point| {
+        let is_crossed = |(a, b): &(Point, Point)| {
+            (a[1] > y) != (b[1] > y) && x < a[0] + (b[0] - a[0]) * (y - a[1]) / (b[1] - a[1])
+        };
+        edges(ring).into_iter().filter(is_crossed).count() % 2
+    };
+    for _ in 0..40 {
+        let point = outline[random.usize(..outline.len())].map(|it| it + 2.0 * random.f64() - 1.0);
+        assert_eq!(
+            pieces.iter().map(|it| holds(it, point)).sum::<usize>(),
+            holds(outline, point),
+            "{outline:?}"
+        );
+    }
+    pieces.len()
+}
+
+#[test]
+fn walks_on_a_grid_are_covered_once_or_refused_however_they_touch_themselves() {
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(3), 0);
+    for trial in 0..30_000 {
+        let (sin, cos) = f64::from(trial % 3).sin_cos();
+        let corners = (0..4 + trial % 7).map(|_| [0; 2].map(|_| f64::from(random.u8(..5))));
+        let outline = Vec::from_iter(corners.map(|[x, y]| [x * cos - y * sin, x * sin + y * cos]));
+        if polygon::split(&outline, 0.0).is_ok() {
+            assert_covered(&outline, &mut random);
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 3_000, "{accepted}");
+}
+
+#[test]
+fn the_longest_outlines_are_covered_by_few_pieces() {
+    let polar = |reach: f64, angle: f64| [reach * angle.cos(), reach * angle.sin()];
+    let circle = Vec::from_iter((0..10_000).map(|i| polar(50.0, TAU * f64::from(i) / 1e4)));
+    let arm =
+        |width: f64| (0..5_000).map(move |i| polar(1.0 + width + f64::from(i) / 50.0, f64::from(i) / 20.0));
+    let spiral = Vec::from_iter(arm(1.0).chain(arm(0.0).rev()));
+    let teeth = (0..9_996).map(|i| [f64::from((i + 1) / 2), if i % 4 < 2 { 9.0 } else { 1.0 }]);
+    let comb = Vec::from_iter(teeth.chain([[4_998.0, 0.0], [0.0, 0.0]]));
+    for (outline, most) in [(circle, 1_667), (spiral, 5_000), (comb, 5_000)] {
+        let pieces = assert_covered(&outline, &mut fastrand::Rng::with_seed(4));
+        assert!(pieces <= most, "{pieces}");
+    }
 }

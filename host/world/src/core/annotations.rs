@@ -101,12 +101,6 @@ impl Body {
         self.annotations.as_ref().map_or(&[], |it| &it.shape_data)
     }
 
-    /// Whether its data, or that of one of its shapes, [matches](Data::matches) a pattern.
-    pub fn has_data(&self, pattern: &Data) -> bool {
-        self.data().is_some_and(|data| data.matches(pattern))
-            || self.all_shape_data().iter().any(|data| data.matches_over(self.data(), pattern))
-    }
-
     /// How dense the shape at this place was made, beside the body's others. Only the ratios mean anything.
     pub fn relative_density(&self, place: usize) -> f32 {
         self.annotations.as_ref().and_then(|it| it.densities.get(place).copied()).unwrap_or(1.0)

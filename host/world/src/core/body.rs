@@ -23,7 +23,7 @@ use crate::{Bounds, Counters, Data, Drag, Fill, MinMax, SurfaceEffects};
 
 /// A body's number in output and events. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "scenes", derive(serde::Serialize, serde::Deserialize))]
 pub struct Serial(pub u64);
 
 impl fmt::Display for Serial {
@@ -238,10 +238,10 @@ pub(crate) fn check_movable(mass: MassProperties, field: &'static str) -> Checke
 }
 
 /// A body in a world.
-// What each tick reads and writes of it lies together: its state and flags, the kind in its properties, and the field
-// in which an `Option` of it keeps its tag.
+// The fields are in the order of the processor's cache lines. The first has all that each tick reads and writes, with the
+// field in which an `Option` of a body keeps its tag. The third has what events and poses read.
 #[derive(Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Body {
     pub(crate) before: Before,
     pub(crate) pool: Option<PoolPlace>,
@@ -250,39 +250,43 @@ pub struct Body {
     pub(crate) dormant: bool,
     /// Too far from the focus of the world's chunks to be simulated. Engines get it as static.
     pub(crate) frozen: bool,
-    /// Something holds its id, so it must never go into the chunks' store.
-    pub(crate) resident: bool,
+    /// Whether it was not [fixed](Self::is_fixed) when the engine last heard of it.
+    pub(crate) follows_engine: bool,
     /// Waiting in its pool, disabled. To the user it does not exist.
     pub(crate) parked: bool,
     pub(crate) properties: BodyProperties,
     /// Engines get its mass and inertia times this, for the fluid that moves with it. Its weight stays the same.
     pub(crate) virtual_mass: f32,
-    pub(crate) sync: Sync,
-    pub(crate) joints: SharedList<JointId>,
-    /// `None` for [`Drag::BLUNT`], which nearly every body has.
-    pub(crate) drag: Option<Arc<Drag>>,
-    pub(crate) character: Option<Box<CharacterState>>,
-    pub(crate) serial: Serial,
-    pub(crate) stamp: u32,
-    pub(crate) user_data: u64,
-    pub(crate) name: Option<Arc<str>>,
-    pub(crate) color: Option<Color>,
-    pub(crate) annotations: Option<Arc<Annotations>>,
-    pub(crate) counters: Counters,
-    /// From the origin to the centre that engines know, in the body's frame.
-    pub(crate) center: Vec2,
-    /// From the origin to the centre of mass, in the body's frame.
-    pub(crate) mass_center: Vec2,
     /// No part of it is farther than this from its centre.
     pub(crate) reach: f32,
+    /// Something holds its id, so it must never go into the chunks' store.
+    pub(crate) resident: bool,
+    pub(crate) passes_one_way: bool,
+    pub(crate) sync: Sync,
+    pub(crate) joints: SharedList<JointId>,
+    pub(crate) character: Option<Box<CharacterState>>,
+    pub(crate) serial: Serial,
+    pub(crate) user_data: u64,
+    pub(crate) name: Option<Arc<str>>,
+    pub(crate) annotations: Option<Arc<Annotations>>,
+    pub(crate) stamp: u32,
+    /// From the origin to the centre that engines know, in the body's frame.
+    pub(crate) center: Vec2,
+    pub(crate) color: Option<Color>,
+    /// `None` for [`Drag::BLUNT`], which nearly every body has.
+    pub(crate) drag: Option<Arc<Drag>>,
+    pub(crate) counters: Counters,
+    /// From the origin to the centre of mass, in the body's frame.
+    pub(crate) mass_center: Vec2,
     pub(crate) shapes: Arc<[ShapeDef]>,
     /// One for each shape, or `None` if all are plain.
     pub(crate) effects: Option<Arc<[SurfaceEffects]>>,
-    pub(crate) passes_one_way: bool,
 }
 
+const _: () = assert!(size_of::<Option<Body>>() <= 256, "a body must fit in four cache lines");
+
 clone_in_place! { Body {
-    pool, state, dormant, frozen, resident, parked, properties, virtual_mass, sync, character, serial, color,
+    pool, state, dormant, frozen, follows_engine, resident, parked, properties, virtual_mass, sync, character, serial, color,
     counters, center, mass_center, reach, passes_one_way, before, stamp, user_data;
     shared joints, drag, name, annotations, shapes, effects
 }}
@@ -313,6 +317,7 @@ impl Body {
             sync: Sync::default(),
             dormant: false,
             frozen: false,
+            follows_engine: false,
             resident: false,
             pool: None,
             parked: false,
@@ -423,6 +428,7 @@ impl Body {
     }
 
     /// Whether it stays where the host puts it, whatever an engine says.
+    #[inline]
     pub(crate) fn is_fixed(&self) -> bool {
         self.properties.kind == BodyKind::STATIC || !self.properties.enabled.is_on() || self.frozen
     }

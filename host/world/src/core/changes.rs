@@ -3,6 +3,8 @@
 //! Edits set dirty flags and fill lists; a batch is written from the flags and the world's present contents. So any
 //! run of edits to one thing, adding and removing it included, comes out as at most one entry in each list.
 
+use std::mem::take;
+
 use enginebay_api::{
     BatchBuffer, BodyChange, BodyDef, BodyId, JointId, JointKind, Push, ShapeChange, ShapeId, Supplement,
     WorldSettings,
@@ -48,6 +50,14 @@ clone_in_place! { Changes {
 }}
 
 impl Changes {
+    pub fn is_empty(&self) -> bool {
+        let Changes { removed_joints, removed_bodies, bodies, joints, surfaces, impulses, pushed: _, forces } =
+            self;
+        let things =
+            removed_joints.len() | removed_bodies.len() | bodies.len() | joints.len() | surfaces.len();
+        things | impulses.len() | forces.len() == 0
+    }
+
     pub fn add_impulse(&mut self, push: Push) {
         self.pushed.insert(push.body);
         self.impulses.push(push);
@@ -104,18 +114,30 @@ impl Core {
         self.joints().filter(|joint| self.is_active(joint))
     }
 
-    /// Writes the batch that gives a fresh engine the whole world. Pending pushes wait for the next tick.
+    /// Fills an empty batch, to give a fresh engine the whole world. Pending pushes wait for the next tick.
     pub(super) fn write_everything(&self, batch: &mut BatchBuffer, supplement: &mut Supplement) {
-        self.start(batch, supplement);
+        batch.world = self.world_settings();
         self.bodies.values().for_each(|body| write_new_body(body, batch, supplement));
         self.write_new_joints(|| self.joints(), batch, supplement);
         supplement.sort();
     }
 
     /// Writes the batch that brings the present engine up to date.
-    pub(super) fn write_changes(&self, batch: &mut BatchBuffer, supplement: &mut Supplement) {
+    #[inline]
+    pub(super) fn write_changes(&mut self) {
+        let settings = self.world_settings();
+        self.batch.clear();
+        self.supplement.clear();
+        self.batch.world = settings;
+        if !self.changes.is_empty() {
+            let (mut batch, mut supplement) = (take(&mut self.batch), take(&mut self.supplement));
+            self.write_listed(&mut batch, &mut supplement);
+            (self.batch, self.supplement) = (batch, supplement);
+        }
+    }
+
+    fn write_listed(&self, batch: &mut BatchBuffer, supplement: &mut Supplement) {
         let changes = &self.changes;
-        self.start(batch, supplement);
         batch.removed_joints.extend(&changes.removed_joints);
         batch.removed_bodies.extend(&changes.removed_bodies);
         for body in changes.bodies.iter().filter_map(|&id| self.body(id)) {
@@ -170,16 +192,14 @@ impl Core {
         }
     }
 
-    fn start(&self, batch: &mut BatchBuffer, supplement: &mut Supplement) {
-        batch.clear();
-        supplement.clear();
-        batch.world = WorldSettings {
+    fn world_settings(&self) -> WorldSettings {
+        WorldSettings {
             gravity: self.settings.gravity,
             bounce_threshold: self.settings.bounce_threshold,
             sleep: self.settings.sleep.into(),
             continuous: self.settings.continuous.into(),
             touches: self.touches.is_some().into(),
-        };
+        }
     }
 
     /// Notes that the engine has every listed body and joint as it is now.
@@ -187,7 +207,7 @@ impl Core {
         for id in self.changes.bodies.drain(..) {
             self.directory.iter_mut().for_each(|it| it.placed.note(id, self.bodies.slot_count()));
             if let Some(body) = self.bodies.get_mut(id) {
-                body.sync = Sync::clean(true);
+                (body.sync, body.follows_engine) = (Sync::clean(true), !body.is_fixed());
             }
         }
         while let Some(id) = self.changes.joints.pop() {

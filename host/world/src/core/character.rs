@@ -10,7 +10,7 @@ const STEEPEST: f32 = 1.5534;
 
 /// How a body walks and jumps. It is dynamic and never turns, and up is against its gravity.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "scenes", derive(serde::Serialize, serde::Deserialize))]
 pub struct Character {
     /// Metres a second along the ground, and sideways in the air.
     pub speed: f32,

@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use enginebay_api::BodyId;
 use enginebay_text::printable;
-use serde::{Serialize, Serializer};
 
 use crate::invalid::{Checked, require};
 use crate::{Body, Core, Invalid, MinMax};
@@ -162,8 +161,9 @@ impl fmt::Display for Counters {
     }
 }
 
-impl Serialize for Counters {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+#[cfg(feature = "scenes")]
+impl serde::Serialize for Counters {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // A whole number is written without `.0`.
         let number = |value: f64| match value.fract() == 0.0 {
             true => serde_json::Value::from(value as i64),

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use enginebay_api::copy_on_write::CopyOnWrite;
-use enginebay_api::{BodyId, JointDef, JointId};
+use enginebay_api::{BodyId, JointDef, JointId, JointReaction};
 use rustc_hash::FxHashMap;
 
 use super::chunks::Store;
@@ -53,6 +53,8 @@ pub(super) struct Directory {
     joint_names: CopyOnWrite<FxHashMap<Arc<str>, JointSerial>>,
     pub news: Vec<News>,
     pub placed: Placed,
+    /// By the index of a joint's id, the last that was reported. Engines leave out joints that sleep.
+    reactions: Vec<JointReaction>,
 }
 
 impl Directory {
@@ -91,6 +93,15 @@ impl Directory {
         let (bodies, joints) = store.group(group);
         (0..).zip(bodies).for_each(|(place, body)| self.list_body(body, Place::Stored(group, place)));
         (0..).zip(joints).for_each(|(place, joint)| self.list_joint(joint, Place::Stored(group, place)));
+    }
+
+    #[inline]
+    pub fn keep_reactions(&mut self, reported: &[JointReaction]) {
+        for &reaction in reported {
+            let index = reaction.id.index as usize;
+            self.reactions.resize(self.reactions.len().max(index + 1), JointReaction::default());
+            self.reactions[index] = reaction;
+        }
     }
 
     /// What a clone takes.
@@ -176,6 +187,13 @@ impl Core {
         }
     }
 
+    /// The last that an engine has reported for a joint, unless that can hold nothing now.
+    pub fn reaction(&self, joint: &Joint) -> Option<JointReaction> {
+        let kept = self.directory.as_ref()?.reactions.get(joint.def.id.index as usize)?;
+        let is_live = self.joint(kept.id).is_some_and(|it| it.serial == joint.serial && self.is_active(it));
+        is_live.then_some(*kept)
+    }
+
     /// Spawns, which share their names, are not found.
     pub fn body_named(&self, name: &str) -> Option<Serial> {
         self.directory.as_ref()?.body_names.get(name).copied()
@@ -186,6 +204,7 @@ impl Core {
     }
 
     /// In order, since it was last [cleared](crate::World::clear_news).
+    #[inline]
     pub fn news(&self) -> &[News] {
         self.directory.as_ref().map_or(&[], |directory| &directory.news)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use enginebay_api::{
-    BodyId, Flag, JointDef, JointFrame, JointId, JointKind, Limit, Motor, Rotation, Spring, Vec2,
+    BodyId, BodyState, Flag, JointDef, JointFrame, JointId, JointKind, Limit, Motor, Rotation, Spring, Vec2,
 };
 
 use crate::Body;
@@ -250,7 +250,7 @@ impl End {
 
 /// A joint's number. It counts up in the order of creation and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "scenes", derive(serde::Serialize, serde::Deserialize))]
 pub struct JointSerial(pub u64);
 
 /// A serial that has been set aside for a joint which is added later, such as a gear that is listed before its joints.
@@ -308,6 +308,29 @@ impl Joint {
             JointKind::PULLEY => self.supplement().map_or(0.0, |pulley| rope_in_use(pulley, [a, b])),
             _ => angle_b - angle_a,
         }
+    }
+
+    /// How fast what its motor would drive is changing, if these are its bodies. It is zero for a gear and a pulley.
+    pub fn speed(&self, bodies: [Option<&Body>; 2]) -> f32 {
+        let ([at_a, at_b], [a, b]) =
+            (self.anchors(bodies), bodies.map(|it| it.map(|it| it.state).unwrap_or_default()));
+        let velocity =
+            |body: BodyState, point: Vec2| body.velocity + (point - body.position).perp() * body.spin;
+        match self.def.kind {
+            JointKind::DISTANCE => {
+                (at_b - at_a).direction().map_or(0.0, |way| way.dot(velocity(b, at_b) - velocity(a, at_a)))
+            }
+            JointKind::PRISMATIC => {
+                Rotation::new(a.angle + self.def.frame_a.angle).undo(velocity(b, at_b) - velocity(a, at_b)).x
+            }
+            JointKind::GEAR | JointKind::PULLEY => 0.0,
+            _ => b.spin - a.spin,
+        }
+    }
+
+    /// As they were asked for.
+    pub fn limits(&self) -> Option<[f32; 2]> {
+        self.limits
     }
 
     pub fn stamp(&self) -> u32 {

@@ -21,8 +21,8 @@ pub(crate) struct Supplemented {
 /// One property of a gear, a pulley, a motor joint or a friction joint, with a value for it. Recordings hold it in its
 /// serialized form, which is permanent.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "derive", serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "scenes", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "scenes", serde(rename_all = "snake_case"))]
 pub enum JointProperty {
     /// Of a gear or a pulley. It holds from where the bodies are now.
     Ratio(f32),
@@ -30,7 +30,7 @@ pub enum JointProperty {
     MaxForce(f32),
     MaxTorque(f32),
     /// Where a motor joint drives anchor `b`: from anchor `a`, in the frame of `a`.
-    TargetPosition(#[cfg_attr(feature = "derive", serde(with = "crate::pair"))] Vec2),
+    TargetPosition(#[cfg_attr(feature = "scenes", serde(with = "crate::pair"))] Vec2),
     /// The angle of `b` relative to `a` that it drives to, by the shorter way.
     TargetAngle(f32),
 }

@@ -16,11 +16,17 @@ impl Core {
         self.bodies.insert_with(|id| {
             (body.state.id, body.sync, body.dormant) = (id, Sync::default(), body.is_asleep());
             body.before = Before::NONE;
-            let annotations = body.annotations.as_deref();
+            let (annotations, is_alone) = (body.annotations.as_deref(), body.shapes.len() == 1);
             for (place, shape) in (0..).zip(Arc::make_mut(&mut body.shapes)) {
                 let label = annotations.and_then(|it| it.label(place as usize));
-                let owner =
-                    ShapeOwner { body: id, serial: body.serial, place, sensor: shape.sensor.is_on(), label };
+                let owner = ShapeOwner {
+                    body: id,
+                    serial: body.serial,
+                    place,
+                    sensor: shape.sensor.is_on(),
+                    is_alone,
+                    label,
+                };
                 shape.id = self.shapes.insert_with(|_| owner);
             }
             if body.character.is_some() {

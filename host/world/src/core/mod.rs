@@ -102,6 +102,8 @@ struct ShapeOwner {
     /// Among the body's shapes.
     pub place: u32,
     pub sensor: bool,
+    /// Its body has no other.
+    pub is_alone: bool,
     /// The [label](annotations::Annotations::label) of its data. `None` if no shape of its body has data.
     pub label: Option<u32>,
 }
@@ -235,6 +237,7 @@ impl Core {
         self.time + ROUNDING / self.settings.hz
     }
 
+    #[inline]
     pub fn body(&self, id: BodyId) -> Option<&Body> {
         self.bodies.get(id)
     }
@@ -327,6 +330,7 @@ impl Core {
     }
 
     /// What began or ended in the last tick, in an order that no engine affects.
+    #[inline]
     pub fn events(&self) -> &[Event] {
         self.touches.as_ref().map_or(&[], Touches::events)
     }

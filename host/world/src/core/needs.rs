@@ -6,7 +6,7 @@ use enginebay_api::{
     BodyId, BodyKind, Feature, JointDef, JointKind, ShapeDef, ShapeKind, Surface, SurfaceSupplement, Vec2,
 };
 
-use crate::{Body, Core, Link};
+use crate::{Body, Core, Link, ShellSort};
 
 /// What in a world needs some feature.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -136,7 +136,7 @@ impl Needs {
     /// Counts one thing that uses these features, which may repeat.
     pub fn add(&mut self, features: impl Iterator<Item = Feature>, label: impl Fn() -> String) {
         self.scratch.extend(features);
-        self.scratch.sort_unstable();
+        self.scratch.shell_sort();
         self.scratch.dedup();
         for feature in self.scratch.drain(..) {
             self.by_feature.entry(feature).or_insert_with(|| Need { first: label(), count: 0 }).count += 1;

@@ -13,6 +13,7 @@ use crate::{Body, Color, Joint, JointSerial, Motion, Serial, SurfaceEffects};
 
 /// Which pool a body belongs to, and its place in that. Only the pool's owner gives the numbers a meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, packed(2))]
 pub(crate) struct PoolPlace {
     pub pool: u16,
     pub place: u32,

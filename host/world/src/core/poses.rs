@@ -5,7 +5,7 @@
 
 use enginebay_api::{BodyId, BodyState, Rotation, Vec2};
 
-use crate::{Body, Core};
+use crate::{Body, Core, ShellSort};
 
 /// Where a body's centre was before the tick that last moved it.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +63,7 @@ impl Core {
         scratch.clear();
         let others = ids.iter().chain(&self.changes.bodies).copied();
         scratch.extend(others.filter(|&id| present(id).is_some_and(|body| !self.has_just_moved(body))));
-        scratch.sort_unstable();
+        scratch.shell_sort();
         scratch.dedup();
         scratch.iter().filter_map(|&id| self.body(id)).for_each(tell);
     }

@@ -13,8 +13,8 @@ use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, r
 
 /// One property of a body, with a value for it. Recordings hold it in its serialized form, which is permanent.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "derive", serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "scenes", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "scenes", serde(rename_all = "snake_case"))]
 pub enum Property {
     /// Of all its shapes, as is the restitution.
     Friction(f32),
@@ -55,7 +55,7 @@ impl Property {
 /// How fluids resist a body. The terms add up, each in proportion to the share of the body's area that is
 /// submerged, and v is the velocity through the fluid. The default has no drag at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "derive", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "scenes", derive(serde::Serialize, serde::Deserialize))]
 pub struct Drag {
     /// A force of k v² against the velocity; in kg/m.
     pub k: f32,
@@ -69,7 +69,7 @@ pub struct Drag {
     pub angular: Option<f32>,
     /// Where the forces act, from the body's origin; by default, at the centre of mass. A point behind that
     /// turns the body into its flight, as an arrow's feathers do.
-    #[cfg_attr(feature = "derive", serde(default, with = "crate::pair::optional"))]
+    #[cfg_attr(feature = "scenes", serde(default, with = "crate::pair::optional"))]
     pub point: Option<Vec2>,
 }
 

@@ -22,13 +22,8 @@ fn unknown(what: &str, index: u32, generation: u32) -> Result {
 impl Core {
     /// Ids must be ones that the host has issued, and numbers finite. A stale id passes, and is ignored later.
     pub(super) fn check_reply(&self) -> Result {
-        for state @ &BodyState { id, position, angle, velocity, spin, .. } in &self.output.bodies {
-            if !self.bodies.has_issued(id) {
-                return unknown("body", id.index, id.generation);
-            }
-            if !sane(&[position.x, position.y, angle, velocity.x, velocity.y, spin]) {
-                return self.refuse_state(state);
-            }
+        if !self.are_all_sound() {
+            self.check_states()?;
         }
         for touch in &self.output.touches {
             self.check_shapes([touch.a, touch.b])?;
@@ -48,6 +43,33 @@ impl Core {
             }
             if !(reaction.force.is_finite() && reaction.torque.is_finite()) {
                 return bad(format!("reported a joint reaction that is not finite: {reaction:?}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// What [`check_states`](Self::check_states) finds, with no branch for each number.
+    fn are_all_sound(&self) -> bool {
+        let (mut are_known, mut excess) = (true, [0; 4]);
+        for &BodyState { id, position, angle, velocity, spin, .. } in &self.output.bodies {
+            are_known &= self.bodies.has_issued(id);
+            // Sizes, and then NaNs, are in the order of their bits. The sign of this sum tells on which side each lies.
+            let beyond = |number: f32| number.abs().to_bits() + ((1 << 31) - ABSURD.to_bits());
+            let [first, last] =
+                [[position.x, position.y, angle, velocity.x], [angle, velocity.x, velocity.y, spin]];
+            excess = std::array::from_fn(|lane| excess[lane] | beyond(first[lane]) | beyond(last[lane]));
+        }
+        are_known && excess.iter().all(|bits| bits >> 31 == 0)
+    }
+
+    #[cold]
+    fn check_states(&self) -> Result {
+        for state @ &BodyState { id, position, angle, velocity, spin, .. } in &self.output.bodies {
+            if !self.bodies.has_issued(id) {
+                return unknown("body", id.index, id.generation);
+            }
+            if !sane(&[position.x, position.y, angle, velocity.x, velocity.y, spin]) {
+                return self.refuse_state(state);
             }
         }
         Ok(())

@@ -105,6 +105,12 @@ impl<K: Key, T> Slots<K, T> {
         self.values.iter().map(Option::as_ref)
     }
 
+    /// The same, for a loop whose values know their own keys.
+    #[inline]
+    pub fn by_index_mut(&mut self) -> &mut [Option<T>] {
+        &mut self.values
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &T> {
         self.values.iter().flatten()
     }

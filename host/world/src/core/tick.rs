@@ -1,13 +1,18 @@
 //! Giving the world to an engine, and advancing it by one tick.
 
 use std::f32::consts::{PI, TAU};
-use std::mem::take;
+use std::hint::black_box;
 use std::time::Duration;
 
-use enginebay_api::{BatchBuffer, BodyState, Engine, JointReaction, Result, StepRequest, Supplement};
+use enginebay_api::{BatchBuffer, BodyState, Engine, Flag, JointReaction, Result, StepRequest, Supplement};
 
 use super::poses::Before;
-use crate::{Core, MinMax, News};
+use crate::{Body, Core, MinMax, News};
+
+/// A world with more bodies has lost them from the processor's cache during the engine's step.
+const CACHED_BODIES: usize = 256;
+/// How many bodies are fetched into the cache together.
+const BLOCK: usize = 64;
 
 impl Core {
     pub(crate) fn build(&mut self, engine: &mut dyn Engine) -> Result {
@@ -47,13 +52,11 @@ impl Core {
     /// Sends the pending edits, steps, and keeps the result if it is valid.
     pub(crate) fn step(&mut self, engine: &mut dyn Engine) -> Result<Duration> {
         let request = StepRequest { dt: (1.0 / self.settings.hz) as f32, ..self.details() };
-        let (mut batch, mut supplement) = (take(&mut self.batch), take(&mut self.supplement));
-        self.write_changes(&mut batch, &mut supplement);
-        batch.forces.extend(self.mouse.pull(engine, &self.bodies, request.dt)?);
+        self.write_changes();
+        self.batch.forces.extend(self.mouse.pull(engine, &self.bodies, request.dt)?);
 
-        let reply = send(&supplement, engine)
-            .and_then(|()| engine.tick(&batch.as_batch(), &request, &mut self.output));
-        (self.batch, self.supplement) = (batch, supplement);
+        let reply = send(&self.supplement, engine)
+            .and_then(|()| engine.tick(&self.batch.as_batch(), &request, &mut self.output));
         let spent = reply.and_then(|spent| self.check_reply().map(|()| spent));
         match spent {
             Ok(_) => self.commit(request.dt),
@@ -67,32 +70,54 @@ impl Core {
             touches.update(&self.output.touches, &self.bodies, &self.shapes);
         }
         self.measure_blows();
-        self.mark_sent();
-        self.changes.clear_pushes();
-        let (slots, has_index) = (self.bodies.slot_count(), self.index.exists());
-        for new in &self.output.bodies {
-            let Some(body) = self.bodies.get_mut(new.id) else { continue };
-            if !body.is_fixed() {
-                let asleep = new.asleep.is_on();
-                if has_index
-                    && !(asleep && new.position == body.state.position && new.angle == body.state.angle)
-                {
-                    self.index.note(new.id);
-                }
-                if let Some(directory) = &mut self.directory {
-                    body.before = Before::of(&body.state, self.ticks + 1);
-                    if asleep && !body.is_asleep() {
-                        directory.placed.note(new.id, slots);
-                    }
-                }
-                body.state =
-                    BodyState { angle: unwrapped(&body.state, new, dt), asleep: asleep.into(), ..*new };
-                body.dormant &= asleep;
-            }
+        if !self.changes.is_empty() {
+            self.mark_sent();
+            self.changes.clear_pushes();
         }
+        if self.index.exists() {
+            self.note_moves();
+        }
+        self.store_states(dt);
+        self.directory.iter_mut().for_each(|it| it.keep_reactions(&self.output.reactions));
         self.ticks += 1;
         self.time += 1.0 / self.settings.hz;
         self.flashes.fade(self.time);
+    }
+
+    /// Tells the queries' index, while the bodies are as they were.
+    fn note_moves(&mut self) {
+        for new in &self.output.bodies {
+            let is_same = |body: &Body| (new.position, new.angle) == (body.state.position, body.state.angle);
+            if !(new.asleep.is_on() && self.bodies.get(new.id).is_none_or(is_same)) {
+                self.index.note(new.id);
+            }
+        }
+    }
+
+    fn store_states(&mut self, dt: f32) {
+        let (slots, tick, reply) = (self.bodies.slot_count(), self.ticks + 1, &self.output.bodies);
+        let (bodies, mut placed) =
+            (self.bodies.by_index_mut(), self.directory.as_mut().map(|it| &mut it.placed));
+        for block in reply.chunks(BLOCK) {
+            if slots > CACHED_BODIES {
+                // A loop this short waits for all the block's memory at once, and the next would wait for each body's.
+                black_box(block.iter().filter_map(|new| bodies[new.id.index as usize].as_ref()).count());
+            }
+            for new in block {
+                let Some(body) = &mut bodies[new.id.index as usize] else { continue };
+                if body.id() != new.id || !body.follows_engine {
+                    continue;
+                }
+                let (old, angle) = (body.state, unwrapped(&body.state, new, dt));
+                (body.before, body.state) = (Before::of(&old, tick), BodyState { angle, ..*new });
+                if !new.asleep.is_on() {
+                    body.dormant = false;
+                    continue;
+                }
+                body.state.asleep = Flag::ON;
+                placed.iter_mut().filter(|_| !old.asleep.is_on()).for_each(|it| it.note(new.id, slots));
+            }
+        }
     }
 }
 
@@ -102,7 +127,14 @@ fn send(supplement: &Supplement, engine: &mut dyn Engine) -> Result {
 
 /// The reported angle, if the spins before and after the step could have taken the body there. Otherwise, that
 /// plus the whole turns that bring it nearest to where their mean would have.
+#[inline]
 fn unwrapped(old: &BodyState, new: &BodyState, dt: f32) -> f32 {
+    let is_near = (new.angle - old.angle - new.spin * dt).abs() < PI / 2.0;
+    if is_near { new.angle } else { unwrapped_from_afar(old, new, dt) }
+}
+
+#[cold]
+fn unwrapped_from_afar(old: &BodyState, new: &BodyState, dt: f32) -> f32 {
     let (turn, least, most) =
         (new.angle - old.angle, old.spin.at_most(new.spin) * dt, old.spin.at_least(new.spin) * dt);
     if (least - PI..most + PI).contains(&turn) {

@@ -5,6 +5,7 @@
 //!
 //! Shapes of one body that have different data count apart, so that stepping from its ground onto its lava is an event.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use enginebay_api::copy_on_write::CopyOnWrite;
@@ -17,7 +18,7 @@ use crate::core::blows::Beginning;
 use crate::core::footprint::table;
 use crate::core::slots::Slots;
 use crate::in_place::clone_in_place;
-use crate::{Blow, Body, Convex, Data, Serial};
+use crate::{Blow, Body, Convex, Data, Serial, ShellSort};
 
 /// Metres: no bundled engine counts shapes that are farther apart than this as touching.
 pub(super) const WIDEST_TOUCH: f32 = 0.025;
@@ -128,14 +129,31 @@ struct ShapePair {
     bodies: [BodyId; 2],
     /// An earlier engine reported it and this one has not yet, or this one has ended it under a character's feet.
     unconfirmed: bool,
+    /// Neither body has another shape, so the pair needs no count in `body_pairs`.
+    is_alone: bool,
+    /// The low bits of the number of the update that added it.
+    since: u32,
+}
+
+/// A pair of shapes that an update has added or removed.
+#[derive(Clone, Copy, Debug)]
+struct Change {
+    pair: ShapePair,
+    begins: bool,
 }
 
 impl ShapePair {
-    fn of(first: &ShapeOwner, second: &ShapeOwner) -> ShapePair {
+    fn of(first: &ShapeOwner, second: &ShapeOwner, since: u32) -> ShapePair {
         let in_order = (!first.sensor, first.serial) < (!second.sensor, second.serial);
         let (a, b) = if in_order { (first, second) } else { (second, first) };
         let body_pair = BodyPair { a: a.serial, b: b.serial, sensor: a.sensor, labels: [a.label, b.label] };
-        ShapePair { body_pair, bodies: [a.body, b.body], unconfirmed: false }
+        ShapePair {
+            body_pair,
+            bodies: [a.body, b.body],
+            unconfirmed: false,
+            is_alone: a.is_alone && b.is_alone,
+            since,
+        }
     }
 
     /// Whether a pair that the engine has not reported has really parted. Engines look for contacts only around
@@ -156,8 +174,8 @@ impl ShapePair {
         !self.body_pair.sensor && [(a, b), (b, a)].into_iter().any(stands)
     }
 
-    fn tally(&self, change: i32) -> (BodyPair, i32, [BodyId; 2]) {
-        (self.body_pair, change, self.bodies)
+    fn ended(self) -> Change {
+        Change { pair: self, begins: false }
     }
 }
 
@@ -167,7 +185,7 @@ type Identity = (Option<Arc<str>>, Option<Arc<Annotations>>);
 #[derive(Debug, Default)]
 pub(crate) struct Touches {
     pairs: CopyOnWrite<FxHashMap<[ShapeId; 2], ShapePair>>,
-    /// How many pairs of shapes each pair of bodies has.
+    /// How many pairs of shapes each pair of bodies has, but for those that are [alone](ShapePair::is_alone).
     body_pairs: CopyOnWrite<FxHashMap<BodyPair, i32>>,
     /// How many of the `body_pairs` with labels there are, in each of the [`COARSER`] ways to look at them.
     labelled_pairs: FxHashMap<(BodyPair, [bool; 2]), u32>,
@@ -178,7 +196,10 @@ pub(crate) struct Touches {
     /// Whether any pair may have lost a body, so that the next update must look at all.
     has_departures: bool,
     /// This tick's gains and losses of pairs.
-    tally: Vec<(BodyPair, i32, [BodyId; 2])>,
+    tally: Vec<Change>,
+    /// Scratch: the places of those, under the serials of their bodies.
+    order: Vec<(u128, u32)>,
+    updates: u32,
     events: Vec<Event>,
     /// The places of this tick's events whose pairs have labels.
     labelled_events: Vec<(usize, BodyPair)>,
@@ -189,7 +210,7 @@ pub(crate) struct Touches {
 }
 
 clone_in_place! { Touches {
-    pairs, body_pairs, labelled_pairs, inherited, unconfirmed, has_departures, tally, events, labelled_events,
+    pairs, body_pairs, labelled_pairs, inherited, unconfirmed, has_departures, tally, order, updates, events, labelled_events,
     begun, removed_names
 }}
 
@@ -208,7 +229,8 @@ impl Touches {
     }
 
     pub fn body_pairs(&self, sensor: bool) -> impl Iterator<Item = [Serial; 2]> {
-        let plain = self.body_pairs.keys().filter(|pair| pair.labels == [None; 2]);
+        let alone = self.pairs.values().filter(|pair| pair.is_alone).map(|pair| &pair.body_pair);
+        let plain = self.body_pairs.keys().chain(alone).filter(|pair| pair.labels == [None; 2]);
         let labelled = self.labelled_pairs.keys().filter(|it| it.1 == [false; 2]).map(|it| &it.0);
         plain.chain(labelled).filter(move |pair| pair.sensor == sensor).map(|pair| [pair.a, pair.b])
     }
@@ -226,10 +248,11 @@ impl Touches {
 
     pub fn inherit(&mut self, pairs: impl Iterator<Item = [Serial; 2]>) {
         self.inherited = pairs.map(|[a, b]| [a.min(b), a.max(b)]).collect();
-        self.inherited.sort_unstable();
+        self.inherited.shell_sort();
     }
 
     /// Engines report what touches in the first step in which one of the two is awake, and later begins are new.
+    #[inline]
     fn forget_inherited(&mut self, bodies: &Slots<BodyId, Body>) {
         if self.inherited.is_empty() {
             return;
@@ -260,42 +283,69 @@ impl Touches {
     }
 
     /// Takes a step's report. `bodies` must still be as they were before that step.
+    #[inline]
     pub(super) fn update(
         &mut self,
         report: &[Touch],
         bodies: &Slots<BodyId, Body>,
         shapes: &Slots<ShapeId, ShapeOwner>,
     ) {
-        let is_present = |id| bodies.get(id).is_some_and(|body: &Body| body.properties.enabled.is_on());
-        if !report.is_empty() {
-            self.make_room();
+        self.events.clear();
+        self.begun.clear();
+        let has_departures = std::mem::take(&mut self.has_departures) && !self.pairs.is_empty();
+        if has_departures || !report.is_empty() || !self.unconfirmed.is_empty() {
+            self.take_report(report, has_departures, bodies, shapes);
+            self.publish(bodies);
         }
-        for touch in report {
-            let key = [touch.a.min(touch.b), touch.a.max(touch.b)];
-            if !touch.begins.is_on() {
-                match self.pairs.get_mut(&key) {
+        self.forget_inherited(bodies);
+    }
+
+    fn take_report(
+        &mut self,
+        report: &[Touch],
+        has_departures: bool,
+        bodies: &Slots<BodyId, Body>,
+        shapes: &Slots<ShapeId, ShapeOwner>,
+    ) {
+        let is_present = |id| bodies.get(id).is_some_and(|body: &Body| body.properties.enabled.is_on());
+        self.make_room();
+        self.updates = self.updates.wrapping_add(1);
+        if !report.is_empty() {
+            let pairs = &mut *self.pairs;
+            // These loops are short, so that they wait for many shapes' and bodies' memory at once.
+            let owners = || report.iter().flat_map(|it| [it.a, it.b]).filter_map(|id| shapes.get(id));
+            black_box(owners().count());
+            black_box(
+                owners()
+                    .filter_map(|it| bodies.get(it.body))
+                    .fold(0, |all, it| all | it.stamp | it.properties.enabled.0),
+            );
+            for touch in report {
+                let key = [touch.a.min(touch.b), touch.a.max(touch.b)];
+                if !touch.begins.is_on() {
+                    let Some(pair) = pairs.remove(&key) else { continue };
                     // The engine lets a character leave the ground at a crest, but the host keeps it there.
-                    Some(pair) if pair.is_underfoot(bodies) => {
-                        self.unconfirmed
-                            .extend((!std::mem::replace(&mut pair.unconfirmed, true)).then_some(key));
+                    if pair.is_underfoot(bodies) {
+                        pairs.insert(key, ShapePair { unconfirmed: true, ..pair });
+                        self.unconfirmed.extend((!pair.unconfirmed).then_some(key));
+                    } else {
+                        self.tally.push(pair.ended());
                     }
-                    _ => self.tally.extend(self.pairs.remove(&key).map(|pair| pair.tally(-1))),
-                }
-            } else if let (Some(a), Some(b)) = (shapes.get(touch.a), shapes.get(touch.b))
-                && a.body != b.body
-                && is_present(a.body)
-                && is_present(b.body)
-            {
-                let pair = ShapePair::of(a, b);
-                if self.pairs.insert(key, pair).is_none() {
-                    self.tally.push(pair.tally(1));
+                } else if let (Some(a), Some(b)) = (shapes.get(touch.a), shapes.get(touch.b))
+                    && a.body != b.body
+                    && is_present(a.body)
+                    && is_present(b.body)
+                {
+                    let pair = ShapePair::of(a, b, self.updates);
+                    let known = pairs.entry(key).and_modify(|it| *it = ShapePair { since: it.since, ..pair });
+                    known.or_insert_with(|| self.tally.push_mut(Change { pair, begins: true }).pair);
                 }
             }
         }
-        if std::mem::take(&mut self.has_departures) {
+        if has_departures {
             self.pairs.retain(|_, pair| {
                 let stays = pair.bodies.into_iter().all(is_present);
-                self.tally.extend((!stays).then_some(pair.tally(-1)));
+                self.tally.extend((!stays).then_some(pair.ended()));
                 stays
             });
         }
@@ -304,11 +354,10 @@ impl Touches {
             let has_parted = pair.has_parted(*key, bodies);
             if has_parted {
                 self.pairs.remove(key);
-                self.tally.push(pair.tally(-1));
+                self.tally.push(pair.ended());
             }
             !has_parted
         });
-        self.publish(bodies);
     }
 
     /// After [`update`](Self::update): lists the touches of that report which began contacts, and returns the events.
@@ -321,26 +370,35 @@ impl Touches {
         beginnings.reserve(EVENT_ROOM);
         beginnings.extend(report.iter().filter(|touch| touch.begins.is_on()).filter_map(|touch| {
             let (a, b) = (shapes.get(touch.a)?, shapes.get(touch.b)?);
-            let place = self.begun.binary_search_by_key(&ShapePair::of(a, b).body_pair, |it| it.0).ok()?;
+            let place = self.begun.binary_search_by_key(&ShapePair::of(a, b, 0).body_pair, |it| it.0).ok()?;
             let shapes = if a.serial < b.serial { [touch.a, touch.b] } else { [touch.b, touch.a] };
             Some(Beginning { event: self.begun[place].1, shapes })
         }));
-        beginnings.sort_unstable_by_key(|it| (it.event, it.shapes));
+        beginnings.shell_sort_by_key(|it| (it.event, it.shapes));
         &mut self.events
     }
 
     fn make_room(&mut self) {
         self.tally.reserve(EVENT_ROOM);
+        self.order.reserve(EVENT_ROOM);
         self.events.reserve(EVENT_ROOM.saturating_sub(self.events.len()));
         self.begun.reserve(EVENT_ROOM.saturating_sub(self.begun.len()));
     }
 
     fn publish(&mut self, bodies: &Slots<BodyId, Body>) {
-        self.events.clear();
-        self.begun.clear();
-        self.tally.sort_unstable();
-        for group in self.tally.chunk_by(|one, other| one.0 == other.0) {
-            let (body_pair @ BodyPair { a, b, .. }, _, ids) = group[0];
+        let (tally, order) = (&self.tally, &mut self.order);
+        let serials = |BodyPair { a, b, .. }| u128::from(a.0) << 64 | u128::from(b.0);
+        order.extend((0..).zip(tally).map(|(place, change)| (serials(change.pair.body_pair), place)));
+        order.sort_unstable_by_key(|it| it.0);
+        let change = |it: &(u128, u32)| &tally[it.1 as usize];
+        for same in order.chunk_by_mut(|one, other| one.0 == other.0) {
+            same.shell_sort_by_key(|it| {
+                (change(it).pair.body_pair, change(it).begins, change(it).pair.bodies)
+            });
+        }
+        for group in order.chunk_by(|one, other| change(one).pair.body_pair == change(other).pair.body_pair) {
+            let ShapePair { body_pair: body_pair @ BodyPair { a, b, .. }, bodies: ids, is_alone, .. } =
+                change(&group[0]).pair;
             let sides = [(ids[0], a), (ids[1], b)].map(|(id, serial)| match bodies.get(id) {
                 Some(body) => (body.name.as_ref(), body.annotations.as_ref()),
                 None => {
@@ -359,8 +417,11 @@ impl Touches {
                 is_inherited: begins && self.inherited.binary_search(&[a.min(b), a.max(b)]).is_ok(),
                 blow: None,
             };
-            let before = self.body_pairs.remove(&body_pair).unwrap_or(0);
-            let after = before + group.iter().map(|(_, change, _)| change).sum::<i32>();
+            let before = match is_alone {
+                true => group.iter().any(|it| change(it).pair.since != self.updates).into(),
+                false => self.body_pairs.remove(&body_pair).unwrap_or(0),
+            };
+            let after = before + group.iter().map(|it| if change(it).begins { 1 } else { -1 }).sum::<i32>();
             let first = self.events.len();
             // A touch that began and ended within the tick gives both events.
             if before == 0 {
@@ -369,7 +430,7 @@ impl Touches {
             }
             if after == 0 {
                 self.events.push(event(false));
-            } else {
+            } else if !is_alone {
                 self.body_pairs.insert(body_pair, after);
             }
             if body_pair.labels != [None; 2] {
@@ -377,8 +438,8 @@ impl Touches {
             }
         }
         self.find_outermost();
-        self.forget_inherited(bodies);
         self.tally.clear();
+        self.order.clear();
         self.removed_names.clear();
     }
 

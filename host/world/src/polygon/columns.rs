@@ -6,9 +6,10 @@
 use enginebay_api::MAX_VERTICES;
 
 use super::{Point, STRAIGHT, cross, dot, edges, length, minus, perimeter};
+use crate::ShellSort;
 
 /// Corners that are nearer than this share of the perimeter, across the cuts, lie on one cut.
-const SAME_CUT: f64 = 1e-7;
+pub const SAME_CUT: f64 = 1e-7;
 
 /// An edge, from its lower x to its higher.
 type Edge = [Point; 2];
@@ -24,19 +25,24 @@ pub fn split(outline: &[Point], up: Point) -> Vec<Vec<Point>> {
     let mut points: Vec<Point> = outline.iter().map(|&point| [dot(point, right), dot(point, up)]).collect();
     let mut cuts: Vec<f64> = points.iter().map(|point| point[0]).collect();
     let near = SAME_CUT * perimeter(outline);
-    cuts.sort_by(f64::total_cmp);
+    cuts.shell_sort_by(f64::total_cmp);
     cuts.dedup_by(|later, first| *later - *first <= near);
     points.iter_mut().for_each(|point| point[0] = cuts[cuts.partition_point(|&cut| cut <= point[0]) - 1]);
 
     let slanted = edges(&points).filter(|(a, b)| a[0] != b[0]);
     let mut waiting: Vec<Edge> = slanted.map(|(a, b)| if a[0] < b[0] { [a, b] } else { [b, a] }).collect();
-    waiting.sort_by(|a, b| b[0][0].total_cmp(&a[0][0]));
+    waiting.shell_sort_by(|a, b| b[0][0].total_cmp(&a[0][0]));
     let (mut crossed, mut open, mut done) = (Vec::<Edge>::new(), Vec::<Column>::new(), Vec::new());
     for &[from, to] in cuts.array_windows() {
         crossed.retain(|edge| edge[1][0] > from);
-        crossed.extend(std::iter::from_fn(|| waiting.pop_if(|edge| edge[0][0] <= from)));
         let middle = |edge: &Edge| at(edge, (from + to) / 2.0)[1];
-        crossed.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
+        while let Some(edge) = waiting.pop_if(|edge| edge[0][0] <= from) {
+            crossed.insert(crossed.partition_point(|other| middle(other) <= middle(&edge)), edge);
+        }
+        // Edges that touch may have been placed by their rounding.
+        if !crossed.is_sorted_by_key(middle) {
+            crossed.shell_sort_by(|a, b| middle(a).total_cmp(&middle(b)));
+        }
 
         let mut earlier = std::mem::take(&mut open).into_iter().peekable();
         for pair in crossed.as_chunks::<2>().0 {

@@ -2,14 +2,13 @@
 //! small convex pieces that engines take.
 
 mod columns;
+mod delaunay;
 
 use std::f64::consts::PI;
 
 use enginebay_api::MAX_VERTICES;
-use i_triangle::float::convex::ConvexSplitStrategy;
-use i_triangle::float::triangulatable::Triangulatable;
 
-use crate::MinMax;
+use crate::{MinMax, ShellSort};
 
 pub type Point = [f64; 2];
 
@@ -17,8 +16,6 @@ pub type Point = [f64; 2];
 const STRAIGHT: f64 = 1e-6;
 /// The share of an outline's area by which its pieces may differ from it, through rounding.
 const AREA_ERROR: f64 = 1e-6;
-/// The step of the integer grid that triangulation works on, as a share of the outline's size, at most.
-const GRID_STEP: f64 = 1e-8;
 
 /// Why an outline cannot be used.
 #[derive(Debug, PartialEq)]
@@ -99,29 +96,42 @@ fn corners(points: &[Point], closed: bool, is_redundant: impl Fn(Point, Point) -
 fn convex_pieces(outline: &[Point]) -> Result<Vec<Vec<Point>>, Flaw> {
     // A star also turns left at every corner, but goes round more than once.
     let is_convex = turns(outline).all(|turn| turn > 0.0) && turns(outline).sum::<f64>() < 3.0 * PI;
-    if is_convex && outline.len() <= MAX_VERTICES {
-        return Ok(vec![outline.to_vec()]);
+    if is_convex {
+        return Ok(strips(outline));
     }
     if let Some(point) = crossing(outline) {
         return Err(Flaw::Crossing(Some(point)));
     }
-    let mesh = outline.triangulate().into_delaunay();
-    let pieces = mesh.to_convex_polygons_with_max_vertices(MAX_VERTICES, ConvexSplitStrategy::default());
-
-    // An outline that crosses itself exactly at one of its points covers more or less than its own area. The
-    // triangulation's grid may move each edge by a little, which matters to a thin outline.
+    if let Some(pieces) = delaunay::split(outline) {
+        return Ok(pieces);
+    }
+    // It touches itself, or crosses itself exactly at one of its points. Then it covers more or less than its own area.
+    let mut pieces = columns::split(outline, [0.0, 1.0]);
+    pieces.retain(|piece| piece.len() >= 3);
     let (whole, covered) = (area(outline), pieces.iter().map(|piece| area(piece)).sum::<f64>());
-    let grid_error = libm::pow(perimeter(outline), 2.0) * GRID_STEP;
-    if (covered - whole).abs() > AREA_ERROR * whole + grid_error {
+    // A cut may move a corner by a little, which matters to a thin outline.
+    let cut_error = perimeter(outline) * perimeter(outline) * columns::SAME_CUT;
+    if (covered - whole).abs() > AREA_ERROR * whole + cut_error {
         return Err(Flaw::Crossing(None));
     }
     Ok(pieces)
 }
 
+/// The fewest pieces of a convex outline.
+fn strips(mut outline: &[Point]) -> Vec<Vec<Point>> {
+    let (mut pieces, half) = (Vec::new(), MAX_VERTICES / 2);
+    while outline.len() > MAX_VERTICES {
+        pieces.push([&outline[..half], &outline[outline.len() - half..]].concat());
+        outline = &outline[half - 1..=outline.len() - half];
+    }
+    pieces.push(outline.to_vec());
+    pieces
+}
+
 /// A point at which two edges pass through each other. Edges that only touch are allowed.
 fn crossing(outline: &[Point]) -> Option<Point> {
     let mut edges: Vec<_> = edges(outline).map(|(a, b)| if a[0] <= b[0] { (a, b) } else { (b, a) }).collect();
-    edges.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+    edges.shell_sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
     let sides = |(a, b): (Point, Point), (c, d): (Point, Point)| {
         let (edge, least) = (minus(b, a), dot(minus(b, a), minus(b, a)) * STRAIGHT * STRAIGHT);
         let (c, d) = (cross(edge, minus(c, a)), cross(edge, minus(d, a)));

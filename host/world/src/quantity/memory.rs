@@ -7,7 +7,7 @@ use std::str::SplitWhitespace;
 use rustc_hash::FxHashMap;
 
 use super::values::{Key, WHOLE};
-use crate::Core;
+use crate::{Core, ShellSort};
 
 /// The serials that the bodies, and the joints, get in a world that is built anew from this one: the rest in their
 /// order, and then each emitter's spawns.
@@ -16,7 +16,7 @@ pub(crate) struct Ids([FxHashMap<Key, Key>; 2]);
 impl Ids {
     pub fn of(world: &Core) -> Ids {
         let ranked = |mut all: Vec<(Option<usize>, Key)>| {
-            all.sort_unstable();
+            all.shell_sort();
             all.into_iter().map(|(_, key)| key).zip(0..).collect()
         };
         let pool = |body: &crate::Body| body.emitter().map(|emitter| emitter.index());
@@ -102,6 +102,6 @@ impl<'m> Memory<'m> {
             exchange(&mut value, self);
             entries.push((if number < 0.0 { WHOLE } else { number as Key }, value));
         }
-        entries.sort_by_key(|it| it.0);
+        entries.shell_sort_by_key(|it| it.0);
     }
 }

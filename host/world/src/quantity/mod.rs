@@ -125,8 +125,8 @@ impl FromStr for Quantity {
 
 /// What should hold of a run. It is displayed as it was typed.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "derive", derive(serde::Deserialize))]
-#[cfg_attr(feature = "derive", serde(try_from = "String"))]
+#[cfg_attr(feature = "scenes", derive(serde::Deserialize))]
+#[cfg_attr(feature = "scenes", serde(try_from = "String"))]
 pub struct Expectation {
     source: Source,
     condition: Condition,

@@ -8,7 +8,7 @@ use super::pairs::RELATIONS;
 use super::queries::QUERIES;
 use super::timing::{Edge, Timing};
 use super::values::Fold;
-use crate::{Core, energy, joint_gap};
+use crate::{Core, ShellSort, energy, joint_gap};
 
 pub const OVER_TIME: [(&str, Fold); 4] =
     [("max", Fold::Highest), ("min", Fold::Lowest), ("mean", Fold::Average), ("range", Fold::Range)];
@@ -54,7 +54,7 @@ fn gap(view: View) -> f64 {
 /// How often the last tick reported a body that it had reported already.
 fn repeats(world: &Core) -> usize {
     let mut ids: Vec<_> = world.output().bodies.iter().map(|state| state.id).collect();
-    ids.sort_unstable();
+    ids.shell_sort();
     ids.windows(2).filter(|pair| pair[0] == pair[1]).count()
 }
 

@@ -1,6 +1,7 @@
 //! Actions, emitters, fluids and characters. They edit the [`Core`] between steps, so they work on every engine and
 //! carry on through a swap or a crash.
 
+#[cfg_attr(not(feature = "scenes"), path = "actions/absent.rs")]
 pub(crate) mod actions;
 mod character;
 pub(crate) mod fluid;

@@ -174,6 +174,35 @@ static EbpJointState joint_state(EbpWorld *world, EbpJointId joint) {
     return result;
 }
 
+static void a_winch_is_read_tick_by_tick(void) {
+    EbpWorld *world = new_world(-10);
+    EbpShape box = ebp_rectangle(1, 1);
+    EbpBody body = ebp_dynamic(&box);
+    body.inertia = 5;
+    body.user_data = 7;
+    EbpBodyId crate = add(world, body, 0, 0);
+    EbpJoint rope = ebp_distance(ebp_background(), crate, V(0, 5), V(0, 0));
+    EbpJointId winch;
+    EbpJointLoad load;
+    EbpHit hit;
+    uint32_t ticks;
+    OK(ebp_add_joint(world, &rope, &winch));
+    OK(ebp_set_limits(world, winch, 1, 6));
+    OK(ebp_set_motor(world, winch, -2, 1000));
+    FAILS(ebp_joint_load(world, winch, &load), EBP_ERROR_INVALID, "measure_joints");
+    OK(ebp_measure_joints(world, true));
+    OK(ebp_accumulate(world, 0.055f, &ticks));
+    run(world, (int)ticks);
+    EbpJointState now = joint_state(world, winch);
+    CHECK(ticks == 6 && now.has_limits && now.limits[1] == 6 && state(world, crate).inertia == 5);
+    OK(ebp_joint_load(world, winch, &load));
+    NEAR(now.speed, -2, 0.01);
+    NEAR(load.force, 10, 0.1);
+    OK(ebp_cast_ray(world, V(-5, 0), V(5, 0), NULL, &hit));
+    CHECK(hit.user_data == 7);
+    ebp_free_world(world);
+}
+
 static void joints(void) {
     EbpWorld *world = new_world(-10);
     EbpBodyId none = ebp_background(), b[9];
@@ -451,6 +480,7 @@ static void mistakes(void) {
 }
 
 int main(void) {
+    a_winch_is_read_tick_by_tick();
     CHECK(!strcmp(ebp_error(), "") && EB_ABI_VERSION == 1);
     worlds();
     bodies();

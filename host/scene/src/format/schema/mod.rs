@@ -1,4 +1,6 @@
-//! The JSON Schema of the format. Structs derive theirs, and the small values have theirs here.
+//! Derives the JSON Schema of the format. Structs derive theirs, and the small values have theirs here.
+//!
+//! That is slow to compile, so only the tests do it. `UPDATE_SCHEMA=1` makes them rewrite the committed copies.
 
 use std::borrow::Cow;
 
@@ -12,9 +14,7 @@ use super::rules::{AnyJson, Choice, Counter, Counters, Fill, Loops, Party};
 use super::value::Vocabulary;
 use super::{Facing, Hex, Keyword, List, NameOr, Named, Object, OrOff, Scene, Two, Whole};
 
-/// The JSON Schema of scene files, in draft 7, which editors know best. It describes each key and keyword in its
-/// usual spelling, so it objects to another letter case although a scene may have one.
-pub fn schema() -> String {
+fn derived() -> String {
     let mut settings = SchemaSettings::draft07();
     // First, while a reference can still have its description beside it.
     settings.transforms.insert(0, Box::new(RecursiveTransform(tidy)));
@@ -135,5 +135,4 @@ fn words(words: impl Iterator<Item = &'static str>) -> Schema {
     json_schema!({ "type": "string", "enum": words.collect::<Vec<_>>() })
 }
 
-#[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::schema;
+use super::derived;
 use crate::{Json, read_text};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
@@ -98,7 +98,7 @@ fn is_of_type(value: &Value, name: &str) -> bool {
 }
 
 fn root() -> Value {
-    serde_json::from_str(&schema()).unwrap()
+    serde_json::from_str(&derived()).unwrap()
 }
 
 /// Each `Type.key` with its schema.
@@ -110,9 +110,18 @@ fn keys(root: &Value) -> Vec<(String, &Value)> {
 }
 
 #[test]
-fn the_committed_copy_is_current() {
-    let committed = std::fs::read_to_string(format!("{ROOT}/docs/scene.schema.json")).unwrap();
-    assert!(committed.trim_end() == schema(), "run `cargo run -- schema > docs/scene.schema.json`");
+fn the_committed_copies_are_current() {
+    for folder in ["docs", "host/scene/src/format/schema"] {
+        let path = format!("{ROOT}/{folder}/scene.schema.json");
+        if std::env::var_os("UPDATE_SCHEMA").is_some() {
+            std::fs::write(&path, derived() + "\n").unwrap();
+        }
+        let committed = std::fs::read_to_string(path).unwrap();
+        assert!(
+            committed.trim_end() == derived(),
+            "run `UPDATE_SCHEMA=1 cargo test -p enginebay-scene --lib`"
+        );
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::path::{Path, Paths};
 use super::solver::{Law, Mover, Solver, Term};
 use crate::core::query::passes;
 use crate::core::touches::WIDEST_TOUCH;
-use crate::{Body, Convex, Core, Filter, MinMax, Serial, TOUCHING};
+use crate::{Body, Convex, Core, Filter, MinMax, Serial, ShellSort, TOUCHING};
 
 /// What a cluster is gathered from.
 #[derive(Clone, Copy)]
@@ -115,7 +115,7 @@ impl Cluster {
         let begun =
             begun.filter_map(|it| core.shape(it.shapes[1])).filter(|it| !self.precedes(it.0.id(), place));
         neighbours.extend(begun.map(|(other, index)| (other.serial, index, other.id())));
-        neighbours.sort_unstable();
+        neighbours.shell_sort();
         neighbours.dedup();
 
         for (_, index, id) in neighbours.drain(..) {

@@ -18,7 +18,7 @@ mod solver;
 use enginebay_api::{ShapeId, Vec2};
 
 use crate::core::query::dvec::DVec2;
-use crate::{Core, EVENT_ROOM, Event, FlashKind, MinMax};
+use crate::{Core, EVENT_ROOM, Event, FlashKind, MinMax, ShellSort};
 use cluster::{Cluster, Moment};
 use encounter::{Encounter, Side};
 use impact::{Contact, Impact};
@@ -126,7 +126,7 @@ impl Blows {
             let reversed =
                 beginnings.iter().map(|it| Beginning { shapes: [it.shapes[1], it.shapes[0]], ..*it });
             self.beginnings.extend(beginnings.iter().copied().chain(reversed));
-            self.beginnings.sort_unstable();
+            self.beginnings.shell_sort();
             for _ in 0..MOST_PASSES {
                 if !self.take_pass(core, beginnings, events) {
                     break;
@@ -159,7 +159,7 @@ impl Blows {
             (core.settings.hz.recip(), std::mem::take(&mut self.arrivals), false);
         let open = beginnings.iter().enumerate().filter(|(_, it)| events[it.event].blow.is_none());
         arrivals.extend(open.filter_map(|(place, it)| Some((self.encounter(core, it)?.arrival(dt)?, place))));
-        arrivals.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        arrivals.shell_sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let share = (BODIES_A_TICK / beginnings.len()).clamp(BODIES_A_BLOW[0], BODIES_A_BLOW[1]);
         for (time, place) in arrivals.drain(..) {
             let beginning = &beginnings[place];

@@ -15,7 +15,7 @@ use enginebay_api::{BodyId, BodyKind, Flag, Vec2};
 use rustc_hash::FxHashSet;
 
 use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
-use crate::{Body, Bounds, Core, Invalid, MAX_MAGNITUDE, Serial};
+use crate::{Body, Bounds, Core, Invalid, MAX_MAGNITUDE, Serial, ShellSort};
 use grid::{Chunk, Grid};
 pub(crate) use store::{Store, StorePlace};
 
@@ -178,7 +178,7 @@ impl Core {
         chunks.loaded.clear();
         let mut wanted: Vec<_> = chunks.active.iter().flat_map(|chunk| chunk.with_neighbours()).collect();
         // The order decides the bodies' new ids, and so must not be a hash set's.
-        wanted.sort_unstable();
+        wanted.shell_sort();
         wanted.into_iter().for_each(|chunk| self.load(chunk, chunks));
         for id in self.bodies().map(Body::id).collect::<Vec<_>>() {
             self.classify_group(id, chunks);

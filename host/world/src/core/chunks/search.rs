@@ -5,15 +5,12 @@ use super::store::{Store, StorePlace};
 use crate::core::query::Sweep;
 use crate::{Body, Bounds, Core};
 
+type Visit<'a> = &'a mut dyn FnMut(StorePlace, &Body) -> f32;
+
 impl Core {
     /// Visits the stored bodies that may be reached within a fraction of the sweep, some more than once. `visit`
     /// returns that fraction anew.
-    pub(in crate::core) fn search_store(
-        &self,
-        sweep: &Sweep,
-        limit: f32,
-        visit: impl FnMut(StorePlace, &Body) -> f32,
-    ) {
+    pub(in crate::core) fn search_store(&self, sweep: &Sweep, limit: f32, visit: Visit) {
         let Some(grid) = self.chunks.as_ref().map(|chunks| chunks.grid) else { return };
         let mut search = Search { store: &self.store, grid, sweep, limit, visit };
         let Bounds { min, max } = sweep.bounds(limit);
@@ -26,15 +23,15 @@ impl Core {
     }
 }
 
-struct Search<'a, V> {
+struct Search<'a> {
     store: &'a Store,
     grid: Grid,
     sweep: &'a Sweep,
     limit: f32,
-    visit: V,
+    visit: Visit<'a>,
 }
 
-impl<V: FnMut(StorePlace, &Body) -> f32> Search<'_, V> {
+impl Search<'_> {
     fn entry(&self, [low, high]: [Chunk; 2]) -> f32 {
         self.sweep.entry(self.grid.bounds(low).union(self.grid.bounds(high)))
     }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grid::{Chunk, Grid};
 use crate::core::changes::Changes;
 use crate::core::footprint::table;
-use crate::{Body, Bounds, Core, Joint, Link};
+use crate::{Body, Bounds, Core, Joint, Link, ShellSort};
 
 /// Bodies that joints link, static ones included, with those joints. They keep their old ids, which now serve
 /// only to match the joints to the bodies.
@@ -115,7 +115,7 @@ impl Store {
     pub(super) fn chunks_in(&self, grid: Grid, area: Bounds) -> Vec<Chunk> {
         let mut chunks: Vec<_> =
             self.by_chunk.keys().copied().filter(|&it| grid.bounds(it).overlaps(area)).collect();
-        chunks.sort_unstable();
+        chunks.shell_sort();
         chunks
     }
 

@@ -19,7 +19,7 @@ mod tree;
 use enginebay_api::{BodyId, BodyKind, ONE_WAY_COSINE, ShapeDef, ShapeId, Vec2};
 
 use crate::core::chunks::StorePlace;
-use crate::{Body, Bounds, Core, MinMax, Serial};
+use crate::{Body, Bounds, Core, MinMax, Serial, ShellSort};
 pub(super) use convex::Placed;
 pub use convex::{Convex, Impact, Separation};
 use difference::Translation;
@@ -114,7 +114,7 @@ impl Core {
             hits.push(hit);
             1.0
         });
-        hits.sort_unstable_by_key(Hit::order);
+        hits.shell_sort_by_key(Hit::order);
         hits.dedup();
     }
 
@@ -139,7 +139,7 @@ impl Core {
             }
             None
         });
-        found.sort_unstable_by_key(Found::order);
+        found.shell_sort_by_key(Found::order);
         found.dedup();
     }
 
@@ -147,7 +147,7 @@ impl Core {
     pub fn shapes_near(&self, shape: &Convex, margin: f32, filter: &Filter, near: &mut Vec<Near>) {
         near.clear();
         self.each_near(shape, margin, filter, |it| near.push(it));
-        near.sort_unstable_by_key(|it| it.found.order());
+        near.shell_sort_by_key(|it| it.found.order());
         near.dedup();
     }
 
@@ -159,7 +159,7 @@ impl Core {
         self.each_met_by(body, false, |it| near.push(it));
         let order = |it: &Near| [it.separation.distance, it.separation.normal.x, it.separation.normal.y];
         let order = |it: &Near| (it.found.order(), order(it), [it.separation.point.x, it.separation.point.y]);
-        near.sort_unstable_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal));
+        near.shell_sort_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal));
         near.dedup_by_key(|it| it.found);
     }
 
@@ -169,7 +169,7 @@ impl Core {
         if let Some((body, index)) = self.shape(shape) {
             self.each_met(body, &body.shapes[index], false, |it| near.push(it));
         }
-        near.sort_unstable_by_key(|it| it.found.order());
+        near.shell_sort_by_key(|it| it.found.order());
         near.dedup();
     }
 
@@ -177,7 +177,7 @@ impl Core {
     pub fn in_sensor(&self, body: BodyId, found: &mut Vec<Found>) {
         found.clear();
         self.each_met_by(body, true, |it| found.push(it.found));
-        found.sort_unstable_by_key(Found::order);
+        found.shell_sort_by_key(Found::order);
         found.dedup();
     }
 
@@ -284,7 +284,7 @@ impl Core {
             limit
         };
         let mut reach = self.index.get(&self.bodies).search(&self.bodies, &sweep, &mut visit);
-        self.search_store(&sweep, reach, |place, body| {
+        self.search_store(&sweep, reach, &mut |place, body| {
             let (position, rotation, serial) = (body.state.position, body.rotation(), body.serial);
             for (index, def) in body.shapes.iter().enumerate() {
                 if sweep.entry(index::Extent::of(def).bounds(position, rotation)) <= reach {

@@ -7,7 +7,7 @@
 use enginebay_api::Vec2;
 
 use super::sweep::{Boxes, LANES, Sweep};
-use crate::{Bounds, MinMax};
+use crate::{Bounds, MinMax, ShellSort};
 
 /// Set in a child that is a leaf's number and not a node's.
 const LEAF: u32 = 1 << 31;
@@ -274,7 +274,7 @@ impl Tree {
         all.iter_mut().zip(self.entries(node)).for_each(|(slot, entry)| *slot = entry);
         let Bounds { min, max } = spread(all.iter());
         let axis = if max.x - min.x >= max.y - min.y { Vec2::X } else { Vec2::Y };
-        all.sort_unstable_by(|a, b| middle(a, axis).total_cmp(&middle(b, axis)));
+        all.shell_sort_by(|a, b| middle(a, axis).total_cmp(&middle(b, axis)));
         let is_nearer_first = 2.0 * middle(&all[2], axis) < middle(&all[1], axis) + middle(&all[3], axis);
         let (first, second) = all.split_at(if is_nearer_first { 3 } else { 2 });
         let (kept, sibling) = (self.fill(node, first), self.make_node(second));

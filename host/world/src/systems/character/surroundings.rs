@@ -7,7 +7,7 @@
 use enginebay_api::{BodyId, ONE_WAY_COSINE, Rotation, ShapeDef, ShapeId, Surface, Vec2};
 
 use crate::core::character::CharacterState;
-use crate::{Body, Bounds, Convex, Core, Filter, MinMax, Separation, Serial};
+use crate::{Body, Bounds, Convex, Core, Filter, MinMax, Separation, Serial, ShellSort};
 
 /// Metres: the skin of a character that is at least [`FULL_SIZE`] across. Engines count this as touching.
 const SKIN: f32 = 0.001;
@@ -200,7 +200,7 @@ impl<'a> Surroundings<'a> {
                 });
             }
         });
-        self.obstacles.sort_unstable_by_key(|it| it.order);
+        self.obstacles.shell_sort_by_key(|it| it.order);
         self.obstacles.dedup_by_key(|it| it.order);
 
         let mut obstacles = std::mem::take(self.obstacles);

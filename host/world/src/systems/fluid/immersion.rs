@@ -9,7 +9,7 @@ use std::f64::consts::{PI, TAU};
 use enginebay_api::{Rotation, ShapeDef, Vec2};
 
 use crate::core::mass::{self, Point, along, cross, dot, minus, point};
-use crate::{Bounds, MinMax};
+use crate::{Bounds, MinMax, ShellSort};
 
 /// The submerged part of a body, along the world's axes and measured from the body's centre.
 #[derive(Clone, Copy, Debug, Default)]
@@ -127,7 +127,7 @@ fn on_circle(center: Point, radius: f64, angle: f64) -> Point {
 
 /// Visits the pieces into which those `cuts` that lie between zero and `end` divide that span.
 fn for_each_piece(cuts: &mut [f64], end: f64, mut visit: impl FnMut(f64, f64)) {
-    cuts.sort_unstable_by(f64::total_cmp);
+    cuts.shell_sort_by(f64::total_cmp);
     let mut from = 0.0;
     for to in cuts.iter().copied().filter(|&cut| cut > 0.0 && cut < end).chain([end]) {
         visit(std::mem::replace(&mut from, to), to);

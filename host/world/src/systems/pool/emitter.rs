@@ -1,5 +1,6 @@
 //! One emitter's pool. Its members are made, spawned, released, and spawned again.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -39,9 +40,9 @@ pub(crate) struct Emitter {
     /// By member.
     pub(super) origins: Vec<Origin>,
     /// With the time at which each ends. Stale entries are dropped before the next tick.
-    pub(super) live: Vec<(Spawn, f64)>,
-    /// Whether `live` may have any.
-    pub(super) has_released: bool,
+    pub(super) live: VecDeque<(Spawn, f64)>,
+    /// Whether `live` may have any, or its times may be out of order.
+    pub(super) is_untidy: bool,
     pub(super) cooling: Vec<Member>,
     pub(super) free: Vec<Member>,
 }
@@ -63,7 +64,7 @@ impl Emitter {
             bodies,
             origins,
             live,
-            has_released: false,
+            is_untidy: false,
             cooling,
             free,
         })
@@ -243,7 +244,8 @@ impl Emitter {
         }
         let spawn = Spawn { id: bodies[0], serial };
         self.progress.spawned += 1;
-        self.live.push((spawn, end));
+        self.is_untidy |= self.live.back().is_some_and(|last| last.1 > end);
+        self.live.push_back((spawn, end));
         self.origins[member as usize] =
             Origin { position: motion.position, angle: motion.angle, first_joint };
         spawn
@@ -258,7 +260,7 @@ impl Emitter {
             core.park(id, usual.properties.kind);
         }
         self.cooling.push(member);
-        self.has_released = true;
+        self.is_untidy = true;
     }
 }
 

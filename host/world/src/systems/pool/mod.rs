@@ -59,7 +59,7 @@ impl Body {
 
 /// The figures of all of a world's pools together, by the names that output gives them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "derive", derive(serde::Serialize))]
+#[cfg_attr(feature = "scenes", derive(serde::Serialize))]
 pub struct PoolCounts {
     /// Spawns in use. One with parts counts once.
     pub live: usize,
@@ -191,13 +191,15 @@ impl Emitters {
     pub fn release_due(&mut self, core: &mut Core) {
         let now = core.due_time();
         for emitter in &mut self.0 {
-            let (region, mut live) = (emitter.spec.region, std::mem::take(&mut emitter.live));
-            // Reading every body would miss the cache for each.
-            let only_time_counts = region.is_none() && !emitter.has_released;
-            live.retain(|&(spawn, end)| {
-                if only_time_counts && now < end {
-                    return true;
+            if emitter.spec.region.is_none() && !emitter.is_untidy {
+                while let Some((spawn, _)) = emitter.live.pop_front_if(|&mut (_, end)| end <= now) {
+                    emitter.release(core, spawn.id);
                 }
+                emitter.is_untidy = false;
+                continue;
+            }
+            let (region, mut live) = (emitter.spec.region, std::mem::take(&mut emitter.live));
+            live.retain(|&(spawn, end)| {
                 let Some(body) = spawn.body(core) else { return false };
                 let stays = now < end && region.is_none_or(|region| region.contains(body.state.position));
                 if !stays {
@@ -205,7 +207,8 @@ impl Emitters {
                 }
                 stays
             });
-            (emitter.live, emitter.has_released) = (live, false);
+            emitter.is_untidy = !live.iter().is_sorted_by_key(|it| it.1);
+            emitter.live = live;
         }
         if self.0.iter().any(|emitter| emitter.spec.release_on_contact) {
             for place in 0..core.events().len() {

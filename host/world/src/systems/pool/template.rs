@@ -4,7 +4,7 @@ use enginebay_api::{BodyId, BodyKind, BodyProperties, JointId, JointKind, Rotati
 
 use super::{EmitterSpec, Overrides, UNSPAWNED};
 use crate::invalid::{Checked, require};
-use crate::{Body, Joint, Link, Motion, World};
+use crate::{Body, Joint, Link, Motion, ShellSort, World};
 
 /// Jointed bodies that are spawned and released together.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl Parts {
         };
         let mut ordered: Vec<_> = model.joints().collect();
         let order = |joint: &Joint| (joint.def.kind == JointKind::GEAR, joint.def.id.index);
-        ordered.sort_by_key(|joint| order(joint));
+        ordered.shell_sort_by_key(|joint| order(joint));
         let nameless = |&joint: &&Joint| {
             let mut joint = Joint { name: None, ..joint.clone() };
             joint.renew_geared_joints(|id| JointId {

@@ -1,35 +1,19 @@
-//! The JSON that a game attaches to bodies and shapes. The world carries it and compares it, and never changes it.
+//! Reading, matching and writing [`Data`].
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Write};
-use std::hash::{Hash, Hasher};
 use std::str::FromStr;
-use std::sync::{Arc, OnceLock};
 
+use serde::ser::Error;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::Invalid;
+use super::{Data, MAX_DATA_NESTING, drives_terminals, push_escape};
 use crate::invalid::require;
-
-/// The most lists and objects that may lie inside each other in one [`Data`].
-pub const MAX_DATA_NESTING: usize = 64;
-
-/// Any JSON value, kept as text: every digit, every escape and the order of the keys stay as they were written. Only
-/// the white space is made uniform. Clones share the text.
-#[derive(Clone, Debug)]
-pub struct Data(Arc<Text>);
-
-#[derive(Debug)]
-struct Text {
-    json: Box<RawValue>,
-    /// Made when it is first compared with a pattern.
-    tree: OnceLock<Tree>,
-}
+use crate::{Body, Invalid};
 
 /// A value taken apart. Unlike serde_json's, it holds a number of any size.
 #[derive(Debug)]
-enum Tree {
+pub(super) enum Tree {
     Object(BTreeMap<String, Tree>),
     List(Vec<Tree>),
     String(String),
@@ -38,24 +22,6 @@ enum Tree {
 }
 
 impl Data {
-    /// The text, on one line.
-    pub fn json(&self) -> &str {
-        self.0.json.get()
-    }
-
-    /// A JSON string.
-    pub fn of_text(text: &str) -> Data {
-        serde_json::Value::from(text).to_string().parse().expect("any text is a JSON string")
-    }
-
-    /// Its text, if it is a JSON string.
-    pub fn as_text(&self) -> Option<&str> {
-        match self.json().starts_with('"').then(|| self.tree()) {
-            Some(Tree::String(text)) => Some(text),
-            _ => None,
-        }
-    }
-
     /// Whether it has all that the pattern has. An object may have more keys, and a list more items. A list also
     /// matches a value that it holds, so `["lava", "hot"]` matches `"lava"`.
     pub fn matches(&self, pattern: &Data) -> bool {
@@ -85,8 +51,8 @@ impl FromStr for Data {
         let refusal = |error: serde_json::Error| Invalid::new("data", format!("is not valid JSON: {error}"));
         let (text, depth) = respaced(serde_json::from_str::<&RawValue>(text).map_err(refusal)?.get());
         require(depth <= MAX_DATA_NESTING, "data", "is nested deeper than the limit of 64 brackets")?;
-        let json = RawValue::from_string(text).map_err(refusal)?;
-        Ok(Data(Arc::new(Text { json, tree: OnceLock::new() })))
+        let string = text.starts_with('"').then(|| serde_json::from_str::<String>(&text).ok()).flatten();
+        Ok(Data::new(text, string.as_deref()))
     }
 }
 
@@ -97,9 +63,7 @@ fn respaced(json: &str) -> (String, usize) {
     let (mut is_quoted, mut is_escaped, mut depth, mut deepest) = (false, false, 0, 0);
     for letter in json.chars() {
         match letter {
-            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                _ = write!(text, "\\u{:04x}", u32::from(letter))
-            }
+            _ if is_quoted && drives_terminals(letter) => push_escape(&mut text, letter),
             _ if is_quoted => {
                 (is_quoted, is_escaped) = (is_escaped || letter != '"', !is_escaped && letter == '\\');
                 text.push(letter);
@@ -160,29 +124,17 @@ impl Tree {
     }
 }
 
-impl PartialEq for Data {
-    fn eq(&self, other: &Data) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.json() == other.json()
-    }
-}
-
-impl Eq for Data {}
-
-impl Hash for Data {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.json().hash(state);
-    }
-}
-
-impl fmt::Display for Data {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.json())
+impl Body {
+    /// Whether its data, or that of one of its shapes, [matches](Data::matches) a pattern.
+    pub fn has_data(&self, pattern: &Data) -> bool {
+        self.data().is_some_and(|data| data.matches(pattern))
+            || self.all_shape_data().iter().any(|data| data.matches_over(self.data(), pattern))
     }
 }
 
 impl Serialize for Data {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.json.serialize(serializer)
+        serde_json::from_str::<&RawValue>(self.json()).map_err(S::Error::custom)?.serialize(serializer)
     }
 }
 
@@ -202,6 +154,13 @@ mod tests {
         let nested = |depth: usize| ("[".repeat(depth) + &"]".repeat(depth)).parse::<Data>();
         assert!(nested(MAX_DATA_NESTING).is_ok() && nested(MAX_DATA_NESTING + 1).is_err());
         assert!("{ lava }".parse::<Data>().is_err());
+    }
+
+    #[test]
+    fn any_text_is_a_string_that_reads_back() {
+        let text: String = ('\0'..='\u{ff}').chain(['\u{2028}', '\u{202e}', '😀']).collect();
+        let written = Data::of_text(&text);
+        assert_eq!((data(written.json()).as_text(), &data(written.json())), (Some(&*text), &written));
     }
 
     #[test]
