@@ -39,6 +39,8 @@ mod fit;
 mod game;
 #[doc(hidden)]
 mod incident;
+#[doc(hidden)]
+mod layer;
 #[cfg(not(feature = "plugins"))]
 #[path = "no_loader.rs"]
 #[doc(hidden)]
@@ -73,6 +75,7 @@ pub use {
     catalogue::Catalogue,
     factory::{Factory, Instance},
     incident::Incident,
+    layer::{Layer, Layered},
     options::{Assignment, BadSetting, EngineOptions, accepted_values},
     simulation::{Fallback, Moment, Simulation},
     spec::{EngineSpec, Identity, Listing},

@@ -1,29 +1,22 @@
 //! Keeps from an engine what it cannot do. The world is left whole, so the next engine gets all of it.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
 
 use enginebay_api::{
-    Area, Batch, BatchBuffer, BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Description,
-    Engine, Feature, Grab, JointDef, JointId, JointKind, Output, Result, ShapeChange, ShapeDef, ShapeId,
-    ShapeKind, Snapshot, Statistic, StepRequest, Supplement, Support, Surface, SurfaceSupplement, Vec2,
+    Batch, BatchBuffer, BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Description,
+    Feature, JointDef, JointId, JointKind, ShapeChange, ShapeDef, ShapeId, ShapeKind, Supplement, Support,
+    Surface, SurfaceSupplement, Vec2,
 };
 use enginebay_world::{gear_features, joint_features, shape_features};
 
-/// An engine that is sent only the structures that it claims. A shape, a sensor or a joint that it lacks is
+use crate::layer::Layer;
+
+/// Sends an engine only the structures that it claims. A shape, a sensor or a joint that it lacks is
 /// left out whole. Of a rounded corner, a filter, a belt's speed, a limit, a spring or a motor, only that part
 /// is. A compound keeps one shape, a one-way shape is solid, a kinematic body stands still, and a gear goes with
 /// either of its joints.
-pub(crate) struct Partial {
-    engine: Box<dyn Engine + Send>,
-    filter: Filter,
-    batch: BatchBuffer,
-    /// Of the next batch: first the host's, and then what is kept of it.
-    supplement: Supplement,
-}
-
 #[derive(Clone, Default)]
-struct Filter {
+pub(crate) struct Partial {
     lacking: HashSet<Feature>,
     shapes_left_out: HashSet<ShapeId>,
     joints_sent: HashMap<JointId, JointDef>,
@@ -33,78 +26,24 @@ struct Filter {
     bodies: HashMap<BodyId, (BodyKind, Vec<ShapeDef>)>,
 }
 
-impl Partial {
-    pub fn new(engine: Box<dyn Engine + Send>, description: &Description) -> Partial {
-        let is_lacking =
-            |&feature: &Feature| feature.is_structure() && description.support(feature) == Support::Absent;
-        let lacking = Feature::ALL.iter().copied().filter(is_lacking).collect();
-        let filter = Filter { lacking, ..Filter::default() };
-        Partial { engine, filter, batch: BatchBuffer::default(), supplement: Supplement::default() }
+impl Layer for Partial {
+    fn restate(&mut self, batch: &Batch, supplement: &mut Supplement, sent: &mut BatchBuffer) {
+        self.copy_supported(batch, supplement, sent);
+        self.keep_supplement(sent, supplement);
     }
 
-    /// Fills `batch`, and sends its supplement.
-    fn prepare(&mut self, batch: &Batch) -> Result {
-        self.filter.copy_supported(batch, &self.supplement, &mut self.batch);
-        self.filter.keep_supplement(&self.batch, &mut self.supplement);
-        if !self.supplement.is_empty() {
-            self.engine.supplement(&self.supplement)?;
-            self.supplement.clear();
-        }
-        Ok(())
-    }
-}
-
-impl Engine for Partial {
-    fn apply(&mut self, batch: &Batch) -> Result {
-        self.prepare(batch)?;
-        self.engine.apply(&self.batch.as_batch())
-    }
-
-    fn supplement(&mut self, supplement: &Supplement) -> Result {
-        self.supplement.fill(&supplement.surfaces, &supplement.joints);
-        Ok(())
-    }
-
-    fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        self.engine.step(request, output)
-    }
-
-    fn grab(&mut self, grab: Option<&Grab>) -> Result<bool> {
-        self.engine.grab(grab)
-    }
-
-    fn statistics(&mut self) -> Result<Vec<Statistic>> {
-        self.engine.statistics()
-    }
-
-    fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
-        self.engine.broad_phase(view)
-    }
-
-    fn save(&mut self) -> Result<Option<Snapshot>> {
-        Ok(self.engine.save()?.map(|inner| {
-            let bytes = inner.bytes() + self.filter.bytes();
-            Snapshot::new((inner, self.filter.clone()), bytes)
-        }))
-    }
-
-    fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        let (inner, filter): &(Snapshot, Filter) = snapshot.state()?;
-        self.filter.clone_from(filter);
-        self.engine.restore(inner)
-    }
-
-    fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
-        self.prepare(batch)?;
-        self.engine.tick(&self.batch.as_batch(), request, output)
-    }
-}
-
-impl Filter {
     fn bytes(&self) -> usize {
         let body =
             |(_, shapes): &(_, Vec<_>)| size_of::<(BodyId, Vec<ShapeDef>)>() + size_of_val(&shapes[..]);
         self.bodies.values().map(body).sum::<usize>() + self.joints_sent.len() * size_of::<JointDef>()
+    }
+}
+
+impl Partial {
+    pub fn new(description: &Description) -> Partial {
+        let is_lacking =
+            |&feature: &Feature| feature.is_structure() && description.support(feature) == Support::Absent;
+        Partial { lacking: Feature::ALL.iter().copied().filter(is_lacking).collect(), ..Partial::default() }
     }
 
     fn copy_supported(&mut self, batch: &Batch, supplement: &Supplement, kept: &mut BatchBuffer) {

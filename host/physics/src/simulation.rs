@@ -13,6 +13,7 @@ use enginebay_api::{Area, Engine, Failure, Feature, Reason, Statistic, Support};
 use enginebay_world::World;
 
 use crate::fit::{Fit, fit};
+use crate::layer::Layered;
 use crate::partial::Partial;
 use crate::recording::{Locator, Recorder};
 use crate::{Catalogue, EngineSpec, Factory, Identity, Incident, Instance};
@@ -107,7 +108,7 @@ impl Simulation {
             fit.notices.push(format!("{} lacks threads, and runs on one", factory.label()));
         }
         if fit.partial {
-            engine = Box::new(Partial::new(engine, description));
+            engine = Box::new(Layered::new(engine, Partial::new(description)));
         }
         self.world.build(&mut *engine)?;
         self.recorder.note_engine(&self.world, &factory);

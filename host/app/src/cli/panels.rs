@@ -1,10 +1,12 @@
 //! A chart in SVG that is a grid of panels under a header.
 
 use enginebay_text::printable;
+use plotters::chart::MeshStyle;
 use plotters::coord::Shift;
+use plotters::coord::ranged1d::ValueFormatter;
 use plotters::prelude::*;
 
-use super::markup::{WEAK, engine_color, in_xml, shortened};
+use super::markup::{GRID, WEAK, engine_color, in_xml, shortened};
 
 // Pixels.
 const PANEL: (u32, u32) = (720, 440);
@@ -17,7 +19,7 @@ pub const AXIS_HEIGHT: i32 = 46;
 pub const MOST_COLUMNS: usize = 2;
 
 const BACKGROUND: RGBColor = RGBColor(0x0e, 0x11, 0x17);
-pub const STRONG: RGBColor = RGBColor(0xdd, 0xe3, 0xee);
+const STRONG: RGBColor = RGBColor(0xdd, 0xe3, 0xee);
 
 pub type Area<'s> = DrawingArea<SVGBackend<'s>, Shift>;
 
@@ -71,6 +73,20 @@ pub fn builder<'a, 'b, 's>(area: &'a Area<'s>) -> ChartBuilder<'a, 'b, SVGBacken
     let mut builder = ChartBuilder::on(area);
     builder.margin_top(TOP_MARGIN).margin_right(20).x_label_area_size(AXIS_HEIGHT).y_label_area_size(84);
     builder
+}
+
+/// A panel's grid and axes, in the style of every chart.
+pub fn mesh<'a, 'b, 's: 'a, X, Y>(
+    chart: &'b mut ChartContext<'a, SVGBackend<'s>, Cartesian2d<X, Y>>,
+) -> MeshStyle<'a, 'b, X, Y, SVGBackend<'s>>
+where
+    X: Ranged<ValueType = f64> + ValueFormatter<f64>,
+    Y: Ranged<ValueType = f64> + ValueFormatter<f64>,
+{
+    let mut mesh = chart.configure_mesh();
+    mesh.max_light_lines(0).bold_line_style(GRID).axis_style(GRID);
+    mesh.label_style(font(15, WEAK)).axis_desc_style(font(17, STRONG));
+    mesh
 }
 
 /// A user's text, in at most that many characters. The backend escapes markup.

@@ -1,72 +1,47 @@
-//! An engine as a case calls it: with the case's [`Call`]s, and under an [`Audit`].
+//! How a case calls an engine: with the case's [`Call`]s, and under an [`Audit`].
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use enginebay_api::{
-    Area, Batch, BatchBuffer, Engine, Flag, Grab, Output, Result, Snapshot, Statistic, StepRequest,
-    Supplement,
-};
-use enginebay_physics::lock;
+use enginebay_api::{Batch, BatchBuffer, Engine, Flag, Output, Result, StepRequest, Supplement};
+use enginebay_physics::{Layer, lock};
 
 use super::audit::Audit;
 use super::calls::{self, Call};
 
+#[derive(Clone)]
 pub struct Examined {
-    engine: Box<dyn Engine + Send>,
-    calls: Vec<Call>,
-    audit: Arc<Mutex<Audit>>,
-    /// Of the next batch.
-    supplement: Supplement,
+    pub calls: Vec<Call>,
+    pub audit: Arc<Mutex<Audit>>,
 }
 
-impl Examined {
-    pub fn new(engine: Box<dyn Engine + Send>, calls: &[Call], audit: Arc<Mutex<Audit>>) -> Examined {
-        Examined { engine, calls: calls.into(), audit, supplement: Supplement::default() }
-    }
-
-    /// The batch as the engine is to get it. Its supplement has been sent.
-    fn restate(&mut self, batch: &Batch) -> Result<BatchBuffer> {
-        let (mut batch, mut supplement) = (copy_of(batch), std::mem::take(&mut self.supplement));
+impl Layer for Examined {
+    fn restate(&mut self, batch: &Batch, supplement: &mut Supplement, sent: &mut BatchBuffer) {
+        *sent = copy_of(batch);
         let mut audit = lock(&self.audit);
         for call in &self.calls {
             match call {
-                Call::OddFlags => calls::make_flags_odd(&mut batch, &mut supplement),
-                Call::TurnedFrames => calls::turn_frames(&mut batch, &mut supplement),
-                Call::ReversedBodies => batch.added_bodies.reverse(),
-                Call::NoExtraWakes => calls::drop_extra_wakes(&mut batch, |id| audit.body(id)),
-                Call::TwoBatches | Call::SecondEngine | Call::Inspection | Call::Details | Call::Rollback => {
-                }
+                Call::OddFlags => calls::make_flags_odd(sent, supplement),
+                Call::TurnedFrames => calls::turn_frames(sent, supplement),
+                Call::ReversedBodies => sent.added_bodies.reverse(),
+                Call::NoExtraWakes => calls::drop_extra_wakes(sent, |id| audit.body(id)),
+                _ => {}
             }
         }
-        audit.note_batch(&batch.as_batch());
-        if !supplement.is_empty() {
-            self.engine.supplement(&supplement)?;
-        }
-        Ok(batch)
-    }
-}
-
-impl Engine for Examined {
-    fn apply(&mut self, batch: &Batch) -> Result {
-        let batch = self.restate(batch)?;
-        self.engine.apply(&batch.as_batch())
+        audit.note_batch(&sent.as_batch());
     }
 
-    fn supplement(&mut self, supplement: &Supplement) -> Result {
-        self.supplement.clone_from(supplement);
-        Ok(())
-    }
-
-    fn step(&mut self, request: &StepRequest, output: &mut Output) -> Result {
-        self.engine.step(request, output).map(|()| lock(&self.audit).note_step(request, output))
-    }
-
-    fn tick(&mut self, batch: &Batch, request: &StepRequest, output: &mut Output) -> Result<Duration> {
-        let (mut batch, mut request) = (self.restate(batch)?, *request);
+    fn tick(
+        &mut self,
+        engine: &mut dyn Engine,
+        sent: &mut BatchBuffer,
+        request: &StepRequest,
+        output: &mut Output,
+    ) -> Result<Duration> {
+        let mut request = *request;
         if self.calls.contains(&Call::TwoBatches) {
-            let second = calls::split_forces(&mut batch);
-            self.engine.apply(&std::mem::replace(&mut batch, second).as_batch())?;
+            let second = calls::split_forces(sent);
+            engine.apply(&std::mem::replace(sent, second).as_batch())?;
         }
         if self.calls.contains(&Call::Details) {
             (request.contacts, request.reactions) = (Flag::ON, Flag::ON);
@@ -74,29 +49,9 @@ impl Engine for Examined {
         if self.calls.contains(&Call::OddFlags) {
             [&mut request.contacts, &mut request.reactions].into_iter().for_each(calls::odd);
         }
-        let spent = self.engine.tick(&batch.as_batch(), &request, output)?;
+        let spent = engine.tick(&sent.as_batch(), &request, output)?;
         lock(&self.audit).note_step(&request, output);
         Ok(spent)
-    }
-
-    fn grab(&mut self, grab: Option<&Grab>) -> Result<bool> {
-        self.engine.grab(grab)
-    }
-
-    fn statistics(&mut self) -> Result<Vec<Statistic>> {
-        self.engine.statistics()
-    }
-
-    fn broad_phase(&mut self, view: Area) -> Result<Vec<Area>> {
-        self.engine.broad_phase(view)
-    }
-
-    fn save(&mut self) -> Result<Option<Snapshot>> {
-        self.engine.save()
-    }
-
-    fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        self.engine.restore(snapshot)
     }
 }
 

@@ -6,8 +6,8 @@ use plotters::prelude::*;
 
 use super::{Curve, Point};
 use crate::cli::figures::{LengthUnit, lengths};
-use crate::cli::markup::{GRID, WEAK, axis_number};
-use crate::cli::panels::{self, Area, MOST_COLUMNS, STRONG, builder, fitted, font, series_color};
+use crate::cli::markup::axis_number;
+use crate::cli::panels::{self, Area, MOST_COLUMNS, builder, fitted, font, series_color};
 
 /// In the order of [`lengths`].
 const ERRORS: [&str; 4] = ["mean overlap", "worst overlap", "joint gap", "sinking"];
@@ -15,6 +15,8 @@ const ERRORS: [&str; 4] = ["mean overlap", "worst overlap", "joint gap", "sinkin
 const LEAST_ERROR: f64 = 1e-3;
 /// Milliseconds, likewise.
 const LEAST_TIME: f64 = 1e-5;
+/// Pixels, of a letter in a label.
+const LETTER: (i32, i32) = (7, 12);
 
 pub struct Scene<'a> {
     pub name: &'a str,
@@ -57,33 +59,46 @@ impl Scene<'_> {
             (around(self.places(error).map(|it| it.0)), around(self.places(error).map(|it| it.1)));
         let [across, up] = [times, sizes].map(|span| span.clone().log_scale().with_key_points(ticks(span)));
         let mut chart = builder(&area).build_cartesian_2d(across, up)?;
-        chart
-            .configure_mesh()
-            .max_light_lines(0)
-            .bold_line_style(GRID)
-            .axis_style(GRID)
-            .label_style(font(15, WEAK))
-            .axis_desc_style(font(17, STRONG))
+        panels::mesh(&mut chart)
             .x_desc("ms a step")
             .y_desc(self.unit.fine().0)
             .x_label_formatter(&|&time| axis_number(time))
             .y_label_formatter(&|&size| axis_number(size))
             .draw()?;
+        let marks = self.places(error).map(|at| chart.backend_coord(&at));
+        let mut taken: Vec<_> = marks.map(|(x, y)| [x - 4..x + 4, y - 4..y + 4]).collect();
         // The first engine is drawn last, on top.
         for curve in self.curves.iter().rev() {
             let color = series_color(curve.place);
             let points = curve.levels.iter().filter_map(|point| Some((point, self.place(point, error)?)));
             chart.draw_series(LineSeries::new(points.clone().map(|(_, at)| at), color.stroke_width(2)))?;
-            chart.draw_series(points.map(|(point, at)| {
+            for (point, at) in points {
                 let ring = if point.factor == 1.0 { color.stroke_width(2) } else { TRANSPARENT.into() };
-                EmptyElement::at(at)
-                    + Circle::new((0, 0), 3, color.filled())
-                    + Circle::new((0, 0), 7, ring)
-                    + Text::new(fitted(&point.label(), 8), (7, -18), font(14, color))
-            }))?;
+                let mark = EmptyElement::at(at) + Circle::new((0, 0), 3, color.filled());
+                chart.plotting_area().draw(&(mark + Circle::new((0, 0), 7, ring)))?;
+                let label = fitted(&point.label(), 8);
+                if let Some(offset) = place_label(chart.backend_coord(&at), label.chars().count(), &mut taken)
+                {
+                    let text = Text::new(label, offset, font(14, color));
+                    chart.plotting_area().draw(&(EmptyElement::at(at) + text))?;
+                }
+            }
         }
         Ok(())
     }
+}
+
+/// Where a label goes, from its mark: the first corner at which it covers nothing that is `taken`, if there is one.
+fn place_label((x, y): (i32, i32), letters: usize, taken: &mut Vec<[Range<i32>; 2]>) -> Option<(i32, i32)> {
+    let (width, height) = (LETTER.0 * letters as i32, LETTER.1);
+    let covered = |(dx, dy): (i32, i32)| [x + dx..x + dx + width, y + dy..y + dy + height];
+    let overlap = |one: &[Range<i32>; 2], other: &[Range<i32>; 2]| {
+        one.iter().zip(other).all(|(one, other)| one.start < other.end && other.start < one.end)
+    };
+    let corners = [(7, -6 - height), (7, 6), (-7 - width, 6), (-7 - width, -6 - height)];
+    let free = corners.into_iter().find(|&it| !taken.iter().any(|other| overlap(&covered(it), other)))?;
+    taken.push(covered(free));
+    Some(free)
 }
 
 /// With room at both ends, on a logarithmic scale.

@@ -9,9 +9,9 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::Best;
 use super::grid::Axis;
 use super::report::Results;
-use crate::cli::markup::{GRID, WEAK, axis_number};
+use crate::cli::markup::{WEAK, axis_number};
 use crate::cli::panels::{
-    self, AXIS_HEIGHT, Area, MOST_COLUMNS, STRONG, TOP_MARGIN, builder, fitted, font, series_color,
+    self, AXIS_HEIGHT, Area, MOST_COLUMNS, TOP_MARGIN, builder, fitted, font, series_color,
 };
 use crate::cli::terminal::{counted, figure};
 
@@ -76,13 +76,7 @@ fn curves(area: &Area, results: &Results, measure: usize) -> anyhow::Result<()> 
     let area = panels::legend(area, named.iter().map(String::as_str).enumerate())?;
     let mut chart = builder(&area).build_cartesian_2d(across, values.clone())?;
     let label = |&place: &f64| if numbers.is_some() { axis_number(place) } else { value_label(axis, place) };
-    chart
-        .configure_mesh()
-        .max_light_lines(0)
-        .bold_line_style(GRID)
-        .axis_style(GRID)
-        .label_style(font(15, WEAK))
-        .axis_desc_style(font(17, STRONG))
+    panels::mesh(&mut chart)
         .x_desc(fitted(&axis.path, 60))
         .x_labels(if numbers.is_some() { 9 } else { (places.len() + 1).min(7) })
         .x_label_formatter(&label)
@@ -126,13 +120,9 @@ fn heat_map(area: &Area, results: &Results, measure: usize, engine: usize) -> an
     let [columns, rows] = [0, 1].map(|axis| axes[axis].values.len());
     let mut chart = builder(&area).build_cartesian_2d(-0.5..columns as f64 - 0.5, -0.5..rows as f64 - 0.5)?;
     let widest = axes[0].values.iter().map(|it| value_text(it).chars().count()).max().unwrap_or(1);
-    chart
-        .configure_mesh()
+    panels::mesh(&mut chart)
         .disable_mesh()
         .set_all_tick_mark_size(3)
-        .axis_style(GRID)
-        .label_style(font(15, WEAK))
-        .axis_desc_style(font(17, STRONG))
         .x_desc(fitted(&axes[0].path, 60))
         .y_desc(fitted(&axes[1].path, 40))
         .x_labels((columns + 1).min(64 / (widest + 1)))
