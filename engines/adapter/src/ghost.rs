@@ -3,8 +3,8 @@
 
 use enginebay_api::Vec2;
 
-/// Metres that a sliding shape may be sunk into a segment, or lifted from it.
-const SINKING: f32 = 0.03;
+/// Metres that a sliding shape may be lifted from a segment. It may be sunk by a fifth of its height.
+const LIFT: f32 = 0.03;
 /// The least share of a contact's normal that must point back along the neighbour for it to hinder sliding.
 const HINDRANCE: f32 = 0.05;
 /// Metres a second toward the neighbour, and a share of the speed along it, beyond which a shape is not sliding.
@@ -16,7 +16,7 @@ const STRAIGHT: f32 = 1e-3;
 ///
 /// `chain` is the segment's two ends between the points before and after it, as in the ABI but in the world's frame.
 /// `normal` points toward the shape, and `velocity` is the shape's relative to the chain. `reach` gives how far the
-/// shape goes past a point in a direction.
+/// shape goes past a point in a direction. A shape that is a segment has no height, so its own neighbours count too.
 pub fn is_ghost(chain: [Vec2; 4], normal: Vec2, velocity: Vec2, reach: impl Fn(Vec2, Vec2) -> f32) -> bool {
     let [before, a, b, after] = chain;
     [(before, a, b), (after, b, a)].into_iter().any(|(neighbour, corner, far)| {
@@ -27,8 +27,8 @@ pub fn is_ghost(chain: [Vec2; 4], normal: Vec2, velocity: Vec2, reach: impl Fn(V
         // In a hollow only the segment's own face can be met, and never the end at which it starts.
         let is_at_corner = normal.dot(far - corner) < -HINDRANCE * (far - corner).length();
         let slides_on = |up: Vec2| {
-            let depth = reach(corner, -up);
-            depth.abs() <= SINKING.min(reach(corner, up) / 4.0)
+            let (depth, deepest) = (reach(corner, -up), reach(corner, up) / 4.0);
+            (-LIFT.min(deepest)..=deepest).contains(&depth)
         };
         velocity.cross(back).abs() <= LANDING.0.max(LANDING.1 * velocity.dot(back).abs())
             && [back.perp(), -back.perp()]

@@ -1,12 +1,13 @@
-//! Keeps awake what a belt or a motor moves. Box2D would let it sleep if that is slow, or blocked.
+//! Keeps awake what a belt, a motor or a waking push moves. Box2D would let it sleep if that is slow, or blocked.
 
 use boxdd_sys::ffi::{self, b2BodyId, b2ContactData};
 use enginebay_adapter::RunningMotors;
+use enginebay_api::Batch;
 
 use crate::bodies::{Bodies, NEVER_SLEEPS, read_contacts};
 use crate::shapes::Shapes;
 
-/// Lists that are filled anew in each step.
+/// Lists that are filled anew for each step.
 #[derive(Clone, Default)]
 pub struct Awake {
     /// The bodies that have belts.
@@ -16,6 +17,12 @@ pub struct Awake {
 }
 
 impl Awake {
+    /// Box2D's own waking does nothing to a body that is awake, and so does not put off its sleep.
+    pub fn note_pushes(&mut self, batch: &Batch, bodies: &Bodies) {
+        let waking = batch.impulses.iter().chain(batch.forces).filter(|push| push.wake.is_on());
+        self.driven.extend(waking.map(|push| bodies.handle(push.body)));
+    }
+
     /// Runs a step in which no such body can fall asleep.
     pub fn during(&mut self, shapes: &Shapes, bodies: &Bodies, motors: &RunningMotors, step: impl FnOnce()) {
         self.owners.clear();
@@ -32,8 +39,10 @@ impl Awake {
             }
         }
         self.driven.extend(motors.bodies().map(|id| bodies.handle(id)));
-        // SAFETY: all these bodies are alive.
-        self.driven.retain(|&body| unsafe { ffi::b2Body_GetType(body) } == ffi::b2BodyType_b2_dynamicBody);
+        // SAFETY: the first call takes any id, such as that of a body which was pushed and then removed.
+        self.driven.retain(|&body| unsafe {
+            ffi::b2Body_IsValid(body) && ffi::b2Body_GetType(body) == ffi::b2BodyType_b2_dynamicBody
+        });
         // SAFETY: a step destroys no body.
         let set_sleep_speed = |body, speed| unsafe { ffi::b2Body_SetSleepThreshold(body, speed) };
         self.driven.iter().for_each(|&body| set_sleep_speed(body, NEVER_SLEEPS));

@@ -14,7 +14,6 @@ mod joints;
 mod one_way;
 mod report;
 mod shapes;
-mod snapshot;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -31,12 +30,23 @@ use bodies::Bodies;
 use joints::Joints;
 use report::Reporter;
 use shapes::Shapes;
-use world::World;
+use world::{Image, World};
 
 enginebay_api::export_plugin!(Coupled<Box2d>);
 
-struct Box2d {
+/// The plugin, for a test that links it.
+pub struct Box2d {
     world: World,
+    tables: Tables,
+}
+
+/// The tables take less than one part in this many of what the world's image does.
+const TABLES_SHARE: usize = 8;
+
+/// All that the adapter keeps beside the library's world. A snapshot is the world's image and a clone of this. An image
+/// goes back into the world that it came from, so the ids in here are those that are then alive.
+#[derive(Clone)]
+struct Tables {
     bodies: Bodies,
     shapes: Shapes,
     joints: Joints,
@@ -55,7 +65,7 @@ impl Plugin for Box2d {
 
     fn create(config: &Config) -> Result<Self> {
         let world = World::new(config)?;
-        Ok(Box2d {
+        let tables = Tables {
             bodies: Bodies::new(&world, config),
             shapes: Shapes::default(),
             joints: Joints::new(config),
@@ -65,19 +75,20 @@ impl Plugin for Box2d {
             awake: Awake::default(),
             motors: RunningMotors::default(),
             windings: Windings::default(),
-            world,
-        })
+        };
+        Ok(Box2d { world, tables })
     }
 }
 
 impl Engine for Box2d {
     fn supplement(&mut self, supplement: &Supplement) -> Result {
-        self.supplement.clone_from(supplement);
+        self.tables.supplement.clone_from(supplement);
         Ok(())
     }
 
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Box2d { world, bodies, shapes, joints, supplement, motors, windings, .. } = self;
+        let Box2d { world, tables } = self;
+        let Tables { bodies, shapes, joints, supplement, awake, motors, windings, .. } = tables;
         motors.apply(batch);
         windings.apply(batch);
         if batch.world.gravity != world.settings().gravity {
@@ -125,6 +136,7 @@ impl Engine for Box2d {
         for force in batch.forces {
             bodies.apply_force(force);
         }
+        awake.note_pushes(batch, bodies);
         Ok(())
     }
 
@@ -138,21 +150,26 @@ impl Engine for Box2d {
     }
 
     fn save(&mut self) -> Result<Option<Snapshot>> {
-        snapshot::save(self).map(Some)
+        let image = self.world.save()?;
+        let bytes = image.bytes();
+        Ok(Some(Snapshot::new((image, self.tables.clone()), bytes + bytes / TABLES_SHARE)))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        snapshot::restore(self, snapshot)
+        let (image, tables): &(Image, Tables) = snapshot.state()?;
+        self.world.restore(image)?;
+        self.tables.clone_from(tables);
+        Ok(())
     }
 }
 
 impl Library for Box2d {
     fn body(&self, id: BodyId) -> Rigid {
-        self.bodies.rigid(id)
+        self.tables.bodies.rigid(id)
     }
 
     fn joint(&self, id: JointId) -> JointDef {
-        self.joints.def(id)
+        self.tables.joints.def(id)
     }
 
     fn substeps(&self) -> u32 {
@@ -167,7 +184,8 @@ impl Library for Box2d {
 
 impl Box2d {
     fn advance(&mut self, request: &StepRequest, substeps: u32, output: &mut Output) {
-        let Box2d { world, bodies, shapes, joints, reporter, one_way, awake, motors, windings, .. } = self;
+        let Box2d { world, tables } = self;
+        let Tables { bodies, shapes, joints, reporter, one_way, awake, motors, windings, .. } = tables;
         bodies.fit_damping(request.dt / substeps as f32);
         joints.aim_drives(bodies, request.dt);
         windings.begin_step(|def| joints.retune(def));

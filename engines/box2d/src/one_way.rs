@@ -30,6 +30,9 @@ pub unsafe extern "C" fn pre_solve(
     let normal = from_vector(normal);
     // SAFETY: the caller vouches for it.
     let Context { shapes, one_way } = unsafe { &*context.cast::<Context>() };
+    if [[a, b], [b, a]].into_iter().any(|pair| shapes.leaves_to_wire(pair) && !shapes.is_wire(pair[0])) {
+        return false;
+    }
     // SAFETY: the caller vouches for both shapes.
     if unsafe { is_ghost_of(shapes, [a, b], point, normal) || is_ghost_of(shapes, [b, a], point, -normal) } {
         return false;
@@ -76,9 +79,10 @@ unsafe fn is_ghost_of(
         from_vector(pose.p) + Rotation { cos: pose.q.c, sin: pose.q.s }.apply(from_vector(local))
     };
     let chain = chain.map(|it| place(own.0, vector(it)));
+    let others_chain = shapes.chain(other).map(|chain| chain.map(vector));
+    let outline = others_chain.as_ref().map_or(&vertices[..count], |chain| chain);
     is_ghost(chain, normal, from_vector(others.1) - from_vector(own.1), |from, way| {
-        vertices[..count].iter().map(|&it| (place(others.0, it) - from).dot(way)).fold(f32::MIN, f32::max)
-            + radius
+        outline.iter().map(|&it| (place(others.0, it) - from).dot(way)).fold(f32::MIN, f32::max) + radius
     })
 }
 

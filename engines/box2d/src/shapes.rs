@@ -65,10 +65,26 @@ impl Shapes {
     }
 
     /// Whether two living shapes may meet, if either is a wire. One meets other wires, and segments that have none.
+    /// In a chain it meets polygons too.
     pub fn wire_meets(&self, pair: [b2ShapeId; 2]) -> Option<bool> {
-        let is_wire = |it: b2ShapeId| self.find(it).wire.is_some_and(|wire| wire.index1 == it.index1);
         let is_bare_segment = |it| self.find(it).chain.is_some() && self.find(it).wire.is_none();
-        pair.into_iter().any(is_wire).then(|| pair.into_iter().all(|it| is_wire(it) || is_bare_segment(it)))
+        let meets =
+            |wire, other| self.is_wire(other) || is_bare_segment(other) || self.leaves_to_wire([wire, other]);
+        let [a, b] = pair;
+        [(a, b), (b, a)].into_iter().find(|&(it, _)| self.is_wire(it)).map(|(wire, other)| meets(wire, other))
+    }
+
+    pub fn is_wire(&self, handle: b2ShapeId) -> bool {
+        self.find(handle).wire.is_some_and(|wire| wire.index1 == handle.index1)
+    }
+
+    /// Whether the first of two living shapes is part of a chain that meets the second by its wire alone. Box2D's chain
+    /// segments are made for ground, and one that lands end first on a wide polygon is pushed sideways.
+    pub fn leaves_to_wire(&self, [segment, other]: [b2ShapeId; 2]) -> bool {
+        let shape = self.find(segment);
+        // SAFETY: the shape is alive.
+        let is_polygon = || unsafe { ffi::b2Shape_GetType(other) } == ffi::b2ShapeType_b2_polygonShape;
+        shape.wire.is_some() && shape.back.is_some() && is_polygon()
     }
 
     pub fn body(&self, id: ShapeId) -> b2BodyId {

@@ -33,9 +33,11 @@ impl Entry {
         }
     }
 
-    /// Chipmunk wakes what touches a body that changes, unless that body is static.
+    /// Chipmunk wakes what touches a body that changes, unless that body is static. And it knows nothing of what
+    /// touches a body that arrived asleep.
     fn wake_touching(&self, space: &mut Space) {
-        if let Some(body) = self.body.as_ref().filter(|body| body.properties().kind == BodyKind::STATIC) {
+        let is_still = |body: &&Body| body.properties().kind == BodyKind::STATIC || body.is_asleep();
+        if let Some(body) = self.body.as_ref().filter(is_still) {
             body.wake_neighbours(space);
         }
     }
@@ -59,6 +61,7 @@ impl Bodies {
 
     pub fn remove(&mut self, space: &mut Space, id: BodyId) {
         let entry = &mut self.table[id.index as usize];
+        entry.wake_touching(space);
         entry.remove_from_space(space);
         entry.shapes = Vec::new();
     }

@@ -4,9 +4,9 @@
 //! |---|---|---|---|---|
 //! | distance | pin | slide | spring | linear motor |
 //! | revolute | pivot | rotary limit | rotary spring | motor |
-//! | prismatic | groove, gear | the groove's ends | spring along the axis | linear motor along the axis |
+//! | prismatic | pin across the axis, gear | slide along the axis | spring along the axis | linear motor along the axis |
 //! | weld | pivot, gear | | rotary spring for the gear | |
-//! | wheel | groove | the groove's ends | spring along the axis | motor |
+//! | wheel | pin across the axis | slide along the axis | spring along the axis | motor |
 //! | gear | gear, between two fixed hinges; otherwise a custom constraint | | | |
 //! | pulley | a custom constraint | | | |
 //! | motor, friction | pivot and gear, each with a greatest force | | | |
@@ -19,8 +19,9 @@ use enginebay_api::{BodyKind, JointDef, JointKind, JointSupplement, Spring, Vec2
 use crate::bodies::Bodies;
 use crate::cp::{Part, Vect};
 
-/// Metres each way: the travel of a slider without limits. Doubles still resolve nanometres there.
-const ENDLESS: f64 = 1e6;
+/// Metres to a point from which a distance stands for the way along a line. An arc around it is within 0.1 mm of that
+/// line for 140 m each way, and doubles still resolve 15 nm there.
+const ENDLESS: f64 = 1e8;
 
 /// The stiffness and the damping of a spring that moves this much mass.
 pub fn coefficients(spring: &Spring, mass: f64) -> (f64, f64) {
@@ -62,13 +63,16 @@ pub fn plan(
     });
     let motor = drive.map(|(speed, max_torque)| Part::Motor { speed, max_torque });
     let winch_from = |a| drive.map(|(speed, max_force)| Part::LinearMotor { a, b, speed, max_force });
-    let track = Some(match limit.unwrap_or((-ENDLESS, ENDLESS)) {
-        // A groove of no length has no direction.
-        (low, high) if low == high => Part::Pivot { a: on_axis(low), b },
-        (low, high) => Part::Groove { from: on_axis(low), to: on_axis(high), b },
-    });
-    // Springs and pins know only distances. Seen from the axis's far end, the distance is the way along it.
+    // Springs, pins and slides know only distances. Seen from the axis's far end, the distance is the way along it.
     let far_end = on_axis(-ENDLESS);
+    let stops = limit.map(|(low, high)| match low == high {
+        true => Part::Pin { a: far_end, b, length: ENDLESS + low },
+        false => Part::Slide { a: far_end, b, min: ENDLESS + low, max: ENDLESS + high },
+    });
+    // Chipmunk's groove solves both directions at once and then drops the part along it. Where an anchor has a lever,
+    // sliding then pushes across the groove, and the joint can blow up.
+    let beside = a + Vect { x: 0.0, y: ENDLESS }.turned(def.frame_a.angle.into());
+    let track = Some(Part::Pin { a: beside, b, length: ENDLESS });
     let suspension = target.map(|target| Part::Spring { a: far_end, b, length: ENDLESS + target });
     let (pivot, gear) = (Some(Part::Pivot { a, b }), Some(Part::Gear { angle: zero, ratio: 1.0 }));
 
@@ -87,8 +91,8 @@ pub fn plan(
             limit.map(|(low, high)| Part::RotaryLimit { min: zero + low, max: zero + high }),
             pivot,
         ],
-        JointKind::PRISMATIC => &[suspension, winch_from(far_end), gear, track],
-        JointKind::WHEEL => &[suspension, motor, track],
+        JointKind::PRISMATIC => &[suspension, winch_from(far_end), stops, gear, track],
+        JointKind::WHEEL => &[suspension, motor, stops, track],
         JointKind::GEAR | JointKind::PULLEY => &[coupling],
         JointKind::MOTOR | JointKind::FRICTION => &[
             Some(Part::Turner { max_torque: more.max_torque.into() }),

@@ -56,7 +56,10 @@ class Simulation {
     for (const shape of [...batch.shapes, ...batch.changedShapes]) shape.more = more.get(shape.id.index);
 
     for (const id of batch.removedJoints) joints.remove(id);
-    for (const id of batch.removedBodies) bodies.remove(id);
+    for (const id of batch.removedBodies) {
+      if (sleep.dormant.size > 0) sleep.wakeAround(bodies.get(id));
+      bodies.remove(id);
+    }
     for (const { state, properties, firstShape, shapeCount } of batch.addedBodies) {
       const shapes = batch.shapes.slice(firstShape, firstShape + shapeCount);
       sleep.impose(bodies.add(state, properties, shapes), state.asleep);

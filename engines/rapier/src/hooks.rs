@@ -7,6 +7,7 @@ use enginebay_adapter::{OneWay, Party, Surfaces, is_ghost, is_one_way};
 use enginebay_api::{ShapeDef, ShapeKind, Vec2};
 use rapier2d::prelude::{
     Collider, ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags,
+    Vector,
 };
 
 use crate::convert::{from_vector, vector};
@@ -32,15 +33,26 @@ impl Hooks {
         }
     }
 
-    /// `normal` points from the first toward the second.
-    fn is_ghost(&self, [(segment, own), (other, others)]: [one_way::Side; 2], normal: Vec2) -> bool {
-        let chain = segment.shape().as_segment().and_then(|_| self.chains.get(&id_of(segment).index));
-        let (Some(chain), Some(outline)) = (chain, other.shape().as_support_map()) else { return false };
-        let chain = chain.map(|point| from_vector(segment.position().transform_point(vector(point))));
-        let at = other.position().translation;
+    /// They meet `at` that point, and `normal` points from the first toward the second.
+    fn is_ghost(
+        &self,
+        [(segment, own), (other, others)]: [one_way::Side; 2],
+        at: Vector,
+        normal: Vec2,
+    ) -> bool {
+        let chain_of = |it: &Collider| {
+            let chain = it.shape().as_segment().and_then(|_| self.chains.get(&id_of(it).index))?;
+            Some(chain.map(|point| from_vector(it.position().transform_point(vector(point)))))
+        };
+        let (Some(chain), Some(outline)) = (chain_of(segment), other.shape().as_support_map()) else {
+            return false;
+        };
+        let others_chain = chain_of(other);
         let velocity = from_vector(others.velocity_at_point(at) - own.velocity_at_point(at));
         is_ghost(chain, normal, velocity, |from, way| {
-            (from_vector(outline.support_point(other.position(), vector(way))) - from).dot(way)
+            let farthest = from_vector(outline.support_point(other.position(), vector(way)));
+            let points = others_chain.into_iter().flatten().chain([farthest]);
+            points.map(|point| (point - from).dot(way)).fold(f32::MIN, f32::max) + other.contact_skin()
         })
     }
 
@@ -100,7 +112,8 @@ impl PhysicsHooks for Hooks {
         let sides = [(&pair.colliders[pair.collider1], a), (&pair.colliders[pair.collider2], b)];
         let Some(contact) = pair.rigid_mut() else { return };
         let normal = from_vector(*contact.normal);
-        if self.is_ghost(sides, normal) || self.is_ghost([sides[1], sides[0]], -normal) {
+        let Some(at) = contact.solver_contacts.first().map(|point| point.anchor1) else { return };
+        if self.is_ghost(sides, at, normal) || self.is_ghost([sides[1], sides[0]], at, -normal) {
             contact.solver_contacts.clear();
         }
         if !self.surfaces.is_empty() {

@@ -39,20 +39,27 @@ enginebay_api::export_plugin!(Coupled<Rapier>);
 
 struct Rapier {
     world: PhysicsWorld,
+    tables: Tables,
+    /// Empty from one call to the next.
+    touches: Touches,
+    substeps: u32,
+    /// How many parts continuous collision may cut a step into, when the world has it on.
+    ccd_substeps: usize,
+    threads: Threads,
+}
+
+/// All else that the adapter keeps and that changes. A snapshot is a copy of the world and a clone of this.
+#[derive(Clone)]
+struct Tables {
     bodies: Bodies,
     shapes: Shapes,
     joints: Joints,
     hooks: Hooks,
-    touches: Touches,
     reporter: Reporter,
     supplement: Supplement,
     brakes: Brakes<ImpulseJointHandle>,
     motors: RunningMotors,
     windings: Windings,
-    substeps: u32,
-    /// How many parts continuous collision may cut a step into, when the world has it on.
-    ccd_substeps: usize,
-    threads: Threads,
 }
 
 impl Plugin for Rapier {
@@ -66,17 +73,20 @@ impl Plugin for Rapier {
         let threads = Threads::start(config.threads)?;
         // Nothing can sleep in a world's first step, so that one is taken while it is empty.
         threads.run(|| world.step());
-        Ok(Rapier {
+        let tables = Tables {
             bodies: Bodies::new(&mut world, config),
             shapes: Shapes::default(),
             joints: Joints::default(),
             hooks: Hooks::default(),
-            touches: Touches::default(),
             reporter: Reporter::new(config),
             supplement: Supplement::default(),
             brakes: Brakes::default(),
             motors: RunningMotors::default(),
             windings: Windings::default(),
+        };
+        Ok(Rapier {
+            tables,
+            touches: Touches::default(),
             substeps: config.get("substeps") as u32,
             ccd_substeps: integration_parameters.max_ccd_substeps,
             threads,
@@ -87,12 +97,13 @@ impl Plugin for Rapier {
 
 impl Engine for Rapier {
     fn supplement(&mut self, supplement: &Supplement) -> Result {
-        self.supplement.clone_from(supplement);
+        self.tables.supplement.clone_from(supplement);
         Ok(())
     }
 
     fn apply(&mut self, batch: &Batch) -> Result {
-        let Rapier { world, bodies, shapes, joints, hooks, supplement, brakes, motors, windings, .. } = self;
+        let Rapier { world, tables, .. } = self;
+        let Tables { bodies, shapes, joints, hooks, supplement, brakes, motors, windings, .. } = tables;
         motors.apply(batch);
         windings.apply(batch);
         let settings = &batch.world;
@@ -164,21 +175,25 @@ impl Engine for Rapier {
     }
 
     fn save(&mut self) -> Result<Option<Snapshot>> {
-        Ok(Some(snapshot::save(self)))
+        let state = (snapshot::copy(&self.world), self.tables.clone());
+        Ok(Some(Snapshot::new(state, snapshot::bytes(&self.world) + size_of::<Tables>())))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        snapshot::restore(self, snapshot)
+        let (world, tables): &(PhysicsWorld, Tables) = snapshot.state()?;
+        self.world = snapshot::copy(world);
+        self.tables.clone_from(tables);
+        Ok(())
     }
 }
 
 impl Library for Rapier {
     fn body(&self, id: BodyId) -> Rigid {
-        self.bodies.rigid(&self.world, id)
+        self.tables.bodies.rigid(&self.world, id)
     }
 
     fn joint(&self, id: JointId) -> JointDef {
-        self.joints.def(id)
+        self.tables.joints.def(id)
     }
 
     fn substeps(&self) -> u32 {
@@ -192,20 +207,8 @@ impl Library for Rapier {
 
 impl Rapier {
     fn advance(&mut self, request: &StepRequest, substeps: u32, output: &mut Output) -> Result {
-        let Rapier {
-            world,
-            bodies,
-            shapes,
-            joints,
-            hooks,
-            touches,
-            reporter,
-            threads,
-            brakes,
-            motors,
-            windings,
-            ..
-        } = self;
+        let Rapier { world, tables, touches, threads, .. } = self;
+        let Tables { bodies, shapes, joints, hooks, reporter, brakes, motors, windings, .. } = tables;
         // The results are read on the thread that made them, while they are still in its cache.
         threads.run(|| {
             let before = &world.integration_parameters;

@@ -16,7 +16,7 @@ use enginebay_tests::{Outcome, program};
 use serde_json::Value;
 
 /// With contacts and joints as stiff as the scenes' rate allows.
-const ENGINES: &str = "builtin,box2d:contact_hz=240:joint_hz=480:contact_recycling=0,\
+const ENGINES: &str = "builtin,box2d:contact_hz=240:joint_hz=480:contact_recycling=0,box2d2:substeps=2,\
     rapier:contact_hz=120:contact_recycling=0,chipmunk:iterations=40:substeps=4:slop=0.001:joint_correction=0.9";
 
 /// Metres: the least distance from all the others that counts as parting.

@@ -81,7 +81,7 @@ impl Body {
             body.set_state(space, state);
             (api.cpSpaceAddBody)(space.raw, raw);
             for (index, (def, more)) in shapes.iter().enumerate() {
-                let (shape, sensor) = (new_shape(raw, def), def.sensor.is_on());
+                let (shape, sensor) = (new_shape(raw, properties.kind, def), def.sensor.is_on());
                 let tag = Rc::new(ShapeTag {
                     id: def.id,
                     sensor,
@@ -337,9 +337,12 @@ impl Drop for Body {
     }
 }
 
+/// Metres around a dynamic segment. Two that have no thickness meet only once they cross, and then slip through.
+const SEGMENT_SKIN: f64 = 0.01;
+
 /// # Safety
 /// `body` must be alive.
-unsafe fn new_shape(body: *mut RawBody, def: &ShapeDef) -> *mut RawShape {
+unsafe fn new_shape(body: *mut RawBody, kind: BodyKind, def: &ShapeDef) -> *mut RawShape {
     let api = api();
     // SAFETY: the caller vouches for the body. Chipmunk copies the vertices, which are in the order it expects.
     unsafe {
@@ -349,7 +352,8 @@ unsafe fn new_shape(body: *mut RawBody, def: &ShapeDef) -> *mut RawShape {
                 (api.cpSegmentShapeNew)(body, a.into(), b.into(), radius.into())
             }
             Geometry::Segment { a, b, previous, next } => {
-                let shape = (api.cpSegmentShapeNew)(body, a.into(), b.into(), 0.0);
+                let radius = if kind == BodyKind::DYNAMIC { SEGMENT_SKIN } else { 0.0 };
+                let shape = (api.cpSegmentShapeNew)(body, a.into(), b.into(), radius);
                 (api.cpSegmentShapeSetNeighbors)(
                     shape,
                     previous.unwrap_or(a).into(),

@@ -30,12 +30,6 @@ pub enum Part {
         min: f64,
         max: f64,
     },
-    /// Keeps a point of `b` on a stretch of line in `a`.
-    Groove {
-        from: Vect,
-        to: Vect,
-        b: Vect,
-    },
     /// A spring between two points, slack until [`Constraint::set_spring`].
     Spring {
         a: Vect,
@@ -121,7 +115,6 @@ impl Constraint {
                     (api.cpPinJointNew)(one, two, a, b)
                 }
                 Part::Slide { a, b, min, max } => (api.cpSlideJointNew)(one, two, a, b, min, max),
-                Part::Groove { from, to, b } => (api.cpGrooveJointNew)(one, two, from, to, b),
                 Part::Spring { a, b, length } => (api.cpDampedSpringNew)(one, two, a, b, length, 0.0, 0.0),
                 Part::Gear { angle, ratio } => (api.cpGearJointNew)(one, two, angle, ratio),
                 Part::Mover { b, .. } => (api.cpPivotJointNew2)(one, two, Vect::default(), b),

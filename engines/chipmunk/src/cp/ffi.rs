@@ -268,7 +268,6 @@ functions!(Api {
     cpSlideJointNew(Body, Body, Vect, Vect, f64, f64) -> Constraint;
     cpPivotJointNew2(Body, Body, Vect, Vect) -> Constraint;
     cpPivotJointSetAnchorA(Constraint, Vect);
-    cpGrooveJointNew(Body, Body, Vect, Vect, Vect) -> Constraint;
     cpDampedSpringNew(Body, Body, Vect, Vect, f64, f64, f64) -> Constraint;
     cpDampedSpringSetStiffness(Constraint, f64);
     cpDampedSpringSetDamping(Constraint, f64);
