@@ -266,7 +266,7 @@ typedef struct {
   float angular_damping;
   // Multiplies the world's gravity.
   float gravity_scale;
-  // Nothing turns the body, and its spin is zero.
+  // Nothing turns the body. Its spin is zero, in the states that the host sends too.
   EbFlag fixed_rotation;
   // Continuous collision also holds against moving bodies that are not bullets themselves.
   EbFlag bullet;
@@ -310,6 +310,7 @@ typedef uint32_t EbShapeKind;
 #define EbShapeKind_CAPSULE 1
 // Two vertices and no radius; solid from both sides. In a chain, `vertices[2]` is the point before the
 // first vertex and `vertices[3]` the point after the second; a free end repeats its own vertex there.
+// What slides from one segment of a chain onto the next does not catch on their corner.
 // Two segments collide as any two shapes do. An engine in which they do not claims `segment` as approximated.
 #define EbShapeKind_SEGMENT 2
 // Three or more vertices, strictly convex, in the order of rising angle. A radius rounds it outward.
@@ -509,7 +510,8 @@ typedef struct {
   EbVec2 linear;
   // Newton-metres for a force, newton-metre-seconds for an impulse.
   float angular;
-  // On: a sleeper wakes. Off: a sleeper ignores the push, and it keeps no body from falling asleep.
+  // On: a sleeper wakes, and the body does not fall asleep in the next step, however weak the push is.
+  // Off: a sleeper ignores the push, and it keeps no body from falling asleep.
   EbFlag wake;
 } EbPush;
 

@@ -69,7 +69,7 @@ pub struct BodyProperties {
     pub angular_damping: f32,
     /// Multiplies the world's gravity.
     pub gravity_scale: f32,
-    /// Nothing turns the body, and its spin is zero.
+    /// Nothing turns the body. Its spin is zero, in the states that the host sends too.
     pub fixed_rotation: Flag,
     /// Continuous collision also holds against moving bodies that are not bullets themselves.
     pub bullet: Flag,
@@ -119,7 +119,8 @@ pub struct Push {
     pub linear: Vec2,
     /// Newton-metres for a force, newton-metre-seconds for an impulse.
     pub angular: f32,
-    /// On: a sleeper wakes. Off: a sleeper ignores the push, and it keeps no body from falling asleep.
+    /// On: a sleeper wakes, and the body does not fall asleep in the next step, however weak the push is.
+    /// Off: a sleeper ignores the push, and it keeps no body from falling asleep.
     pub wake: Flag,
 }
 

@@ -31,6 +31,7 @@ impl ShapeKind {
     pub const CAPSULE: ShapeKind = ShapeKind(1);
     /// Two vertices and no radius; solid from both sides. In a chain, `vertices[2]` is the point before the
     /// first vertex and `vertices[3]` the point after the second; a free end repeats its own vertex there.
+    /// What slides from one segment of a chain onto the next does not catch on their corner.
     /// Two segments collide as any two shapes do. An engine in which they do not claims `segment` as approximated.
     pub const SEGMENT: ShapeKind = ShapeKind(2);
     /// Three or more vertices, strictly convex, in the order of rising angle. A radius rounds it outward.

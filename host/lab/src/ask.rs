@@ -74,6 +74,11 @@ pub struct Runner<'p> {
 }
 
 impl Runner<'_> {
+    /// Its plugins run in processes that no other job uses.
+    pub(crate) fn catalogue(&self) -> &Catalogue {
+        &self.catalogue
+    }
+
     /// Judges each of the scene's expectations. After a failure, only those that were settled by then are judged.
     pub fn test(
         &mut self,

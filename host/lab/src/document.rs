@@ -28,8 +28,8 @@ pub struct Document {
     editors: [Arc<OnceLock<Edited<Editor>>>; 2],
     recording: Option<Arc<Recording>>,
     borrowed: Option<Arc<BorrowedInputs>>,
-    /// The edits of a conformance case.
-    script: Arc<[Entry]>,
+    /// The edits of a conformance case, if it is one.
+    script: Option<Arc<[Entry]>>,
     source: Option<Arc<Files>>,
     /// Whether its file is a scene, and neither a recording nor another program's.
     is_own: bool,
@@ -71,7 +71,7 @@ impl Document {
             text,
             recording,
             borrowed: None,
-            script: Arc::default(),
+            script: None,
             source: None,
             is_own: false,
         })
@@ -147,11 +147,15 @@ impl Document {
 
     /// What is done to the scene in every run, whatever the user does.
     pub(crate) fn script(&self) -> &[Entry] {
-        &self.script
+        self.script.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn is_case(&self) -> bool {
+        self.script.is_some()
     }
 
     pub(crate) fn with_script(self, script: Vec<Entry>) -> Document {
-        Document { script: script.into(), ..self }
+        Document { script: Some(script.into()), ..self }
     }
 
     pub(crate) fn set_tape(&mut self, recording: Option<Recording>, borrowed: Option<BorrowedInputs>) {

@@ -32,6 +32,18 @@ fn every_bundled_engine_keeps_the_contract() {
 }
 
 #[test]
+fn the_number_of_jobs_changes_no_reading_and_no_order() {
+    let findings = |jobs| {
+        let report =
+            Sandbox::new().json(&format!("check box2d --only revolute.limit,contract --jobs {jobs}"));
+        Vec::from_iter(cases(&report).iter().map(|case| (case["name"].clone(), case["readings"].clone())))
+    };
+    let alone = findings(1);
+    assert!(alone.len() > 10);
+    assert_eq!(findings(3), alone);
+}
+
+#[test]
 fn a_missed_accuracy_case_is_shown_and_is_no_failure() {
     let run =
         |more| Sandbox::new().run(&format!("check box2d --only free-fall,mass-ratio-1000 {more}")).exits(0);

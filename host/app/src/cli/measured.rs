@@ -22,6 +22,12 @@ pub struct Runs {
     /// One engine, or several with commas between them
     #[arg(long, alias = "engine", value_name = "A,B", default_value = "builtin")]
     engines: Vec<String>,
+    #[command(flatten)]
+    pub jobs: Jobs,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct Jobs {
     /// How many runs to take at once [default: the cores, divided by --threads]
     #[arg(short, long, value_name = "N", value_parser = jobs)]
     jobs: Option<NonZero<usize>>,
@@ -37,8 +43,10 @@ impl Runs {
         catalogue.isolated().check_settings(&engines)?;
         Ok((engines, catalogue))
     }
+}
 
-    pub fn jobs(&self, options: &Options) -> NonZero<usize> {
+impl Jobs {
+    pub fn count(&self, options: &Options) -> NonZero<usize> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let threads = options.engines().threads.map_or(1, |threads| threads.get() as usize);
         self.jobs.or(NonZero::new(cores / threads)).unwrap_or(NonZero::<usize>::MIN)

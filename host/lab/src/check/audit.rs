@@ -1,7 +1,8 @@
 //! The header's rules for the output of every step, whatever the scene.
 
 use enginebay_api::{
-    Batch, BodyId, BodyKind, BodyProperties, BodyState, Output, ShapeId, StepRequest, Touch, Vec2,
+    Batch, BodyId, BodyKind, BodyProperties, BodyState, ContactPoint, Output, Rotation, ShapeDef, ShapeId,
+    StepRequest, Touch, Vec2,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,6 +12,8 @@ use super::calls::is_in_place;
 const NORMAL_TOLERANCE: f32 = 0.01;
 /// Newtons: a solver's rounding may leave a contact pulling this hard.
 const FORCE_TOLERANCE: f32 = 1e-3;
+/// Metres by which a contact point may lie beside a shape.
+const POINT_TOLERANCE: f32 = 0.2;
 
 /// How often each rule has been broken, by a few words on what was found.
 #[derive(Default)]
@@ -32,8 +35,7 @@ impl Breaches {
 pub struct Audit {
     pub breaches: Breaches,
     bodies: FxHashMap<BodyId, (BodyState, BodyProperties)>,
-    /// With whether it is a sensor.
-    shapes: FxHashMap<ShapeId, (BodyId, bool)>,
+    shapes: FxHashMap<ShapeId, (BodyId, ShapeDef)>,
     /// The pairs that have begun and not ended, each with whether it has been left alone since. After an edit of
     /// either body, an engine may report the pair anew.
     touching: FxHashMap<[ShapeId; 2], bool>,
@@ -52,8 +54,7 @@ impl Audit {
         }
         for body in batch.added_bodies {
             self.bodies.insert(body.state.id, (body.state, body.properties));
-            self.shapes
-                .extend(batch.shapes_of(body).iter().map(|it| (it.id, (body.state.id, it.sensor.is_on()))));
+            self.shapes.extend(batch.shapes_of(body).iter().map(|it| (it.id, (body.state.id, *it))));
         }
         self.bodies.extend(batch.changed_bodies.iter().map(|it| (it.state.id, (it.state, it.properties))));
 
@@ -67,7 +68,14 @@ impl Audit {
     }
 
     pub fn note_step(&mut self, request: &StepRequest, output: &Output) {
+        let mut astray: Vec<_> = output.contacts.iter().flat_map(|it| [(it, it.a), (it, it.b)]).collect();
+        astray.retain(|&(point, shape)| self.is_astray(point, shape, request.dt));
         self.check_bodies(&output.bodies);
+        // A point may be from the start of the step or from its end.
+        for (point, shape) in astray {
+            let is_astray = self.is_astray(point, shape, request.dt);
+            self.breaches.note(is_astray, "contact points far from a shape that they name");
+        }
         self.check_touches(&output.touches);
         let found = &mut self.breaches;
         found.note(
@@ -77,7 +85,8 @@ impl Audit {
         found
             .note(!request.reactions.is_on() && !output.reactions.is_empty(), "steps with reactions unasked");
         for point in &output.contacts {
-            let has_sensor = [point.a, point.b].iter().any(|id| self.shapes.get(id).is_some_and(|it| it.1));
+            let has_sensor =
+                [point.a, point.b].iter().any(|id| self.shapes.get(id).is_some_and(|it| it.1.sensor.is_on()));
             found.note(has_sensor, "contact points on a sensor");
             found.note(
                 (point.normal.length() - 1.0).abs() > NORMAL_TOLERANCE,
@@ -90,6 +99,18 @@ impl Audit {
             found.note(reaction.force < 0.0 || reaction.torque < 0.0, "reactions of a negative size");
             found.note(!reported.insert(reaction.id), "joints reported twice in a step");
         }
+    }
+
+    /// Whether a point is outside the circle around a shape, by more than its gap and a step's travel explain.
+    fn is_astray(&self, point: &ContactPoint, shape: ShapeId, dt: f32) -> bool {
+        let Some((body, shape)) = self.shapes.get(&shape) else { return false };
+        let Some((state, _)) = self.bodies.get(body) else { return false };
+        let vertices = &shape.vertices[..shape.vertex_count as usize];
+        let middle = vertices.iter().fold(Vec2::ZERO, |sum, &it| sum + it) * (1.0 / vertices.len() as f32);
+        let reach = vertices.iter().map(|&it| (it - middle).length()).fold(0.0, f32::max) + shape.radius;
+        let travel = (state.velocity.length() + state.spin.abs() * middle.length()) * dt;
+        let way = point.position - state.position - Rotation::new(state.angle).apply(middle);
+        way.length() > reach + travel + point.separation.abs() + POINT_TOLERANCE
     }
 
     fn check_bodies(&mut self, states: &[BodyState]) {

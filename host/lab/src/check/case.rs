@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use enginebay_api::Feature;
+use enginebay_physics::{Catalogue, EngineSpec};
 use enginebay_scene::{CaseEdit, Json, Scene, SceneText, read_text};
-use enginebay_world::World;
 use enginebay_world::quantity::{Expectation, Needs};
+use enginebay_world::{Bounds, World};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -15,7 +16,12 @@ use super::calls::Call;
 use super::probe::Probe;
 use super::{Part, file};
 use crate::recording::Entry;
-use crate::{Document, Input};
+use crate::{Document, Driver, Input, Plan};
+
+/// Metres that are shown around what moves.
+const VIEW_MARGIN: f32 = 1.5;
+/// Metres. What has gone farther has blown up, and the view then fits the scene as it starts.
+const WIDEST_VIEW: f32 = 1000.0;
 
 const FILES: &[(Part, &str)] = &[
     (Part::Contract, include_str!("../../cases/motion.json")),
@@ -33,6 +39,7 @@ const FILES: &[(Part, &str)] = &[
     (Part::Contract, include_str!("../../cases/characters.json")),
     (Part::Contract, include_str!("../../cases/changes.json")),
     (Part::Contract, include_str!("../../cases/shape-kinds.json")),
+    (Part::Contract, include_str!("../../cases/moving-shapes.json")),
     (Part::Contract, include_str!("../../cases/surface-kinds.json")),
     (Part::Contract, include_str!("../../cases/joint-kinds.json")),
     (Part::Contract, include_str!("../../cases/joint-tuning.json")),
@@ -160,6 +167,27 @@ impl Case {
 
     /// Its scene at a rate, with its edits as inputs. It lasts as long as all its stages.
     pub fn document(&self, hz: f64) -> Result<Document> {
+        self.document_with(hz, None)
+    }
+
+    /// The same, with a camera on all that moves when it runs on an engine, unless it has its own. A view of the whole
+    /// scene would be mostly floor.
+    pub fn framed_document(&self, hz: f64, catalogue: &Catalogue, engine: &EngineSpec) -> Result<Document> {
+        let plan = Plan { engines: vec![engine.clone()], ..Plan::default() };
+        let (mut driver, mut seen) = (Driver::start(self.document(hz)?, catalogue, plan), None);
+        loop {
+            let moving = driver.runs()[0].world().bodies().filter(|body| body.is_movable());
+            seen = moving.map(|body| body.bounds()).chain(seen).reduce(Bounds::union);
+            if driver.tick() >= driver.document().steps() || !driver.advance() {
+                break;
+            }
+        }
+        driver.finish();
+        let seen = seen.filter(|it| (it.max - it.min).length() < WIDEST_VIEW);
+        self.document_with(hz, seen.map(|it| it.grown(VIEW_MARGIN)))
+    }
+
+    fn document_with(&self, hz: f64, view: Option<Bounds>) -> Result<Document> {
         let (mut script, mut tick, mut rate) = (Vec::new(), 0, hz);
         for (place, stage) in self.stages.iter().enumerate() {
             for _ in 0..stage.times {
@@ -174,6 +202,10 @@ impl Case {
         let mut scene = self.scene_at(hz);
         (scene["name"], scene["description"], scene["steps"]) =
             (json!(self.name), json!(self.about), json!(tick));
+        if let Some(Bounds { min, max }) = view.filter(|_| scene["camera"].is_null()) {
+            let (center, size) = ((min + max) * 0.5, max - min);
+            scene["camera"] = json!({ "center": [center.x, center.y], "size": [size.x, size.y] });
+        }
         Ok(Document::new(SceneText::new(Json::text_of(&scene), &self.name))?.with_script(script))
     }
 

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use enginebay_api::{Area, Engine, Result, StatisticUnit, Vec2};
+use enginebay_api::{Area, Engine, MAX_CELLS, Result, StatisticUnit, Vec2};
 use enginebay_world::{Bounds, World};
 
 use super::audit::Breaches;
 
-/// Seconds by which the phases may outlast the step, since an engine's clock may be coarser than the host's.
-const CLOCK_TOLERANCE: f64 = 1e-3;
+/// Seconds: the longest tick of an engine's clock. Each phase may be too long by one tick.
+const COARSEST_TICK: f64 = 1e-3;
+/// How much faster than the host's an engine's clock may run, as one that counts cycles does.
+const CLOCK_RATE: f64 = 1.1;
 /// Metres by which a cell may miss what it is to overlap.
 const CELL_TOLERANCE: f32 = 0.01;
 /// Metres beyond its own reach within which a body has a cell. A loose grid files a shape by one corner of a wider box.
@@ -16,9 +18,9 @@ const NEAR_MARGIN: f32 = 1.0;
 /// Metres around the world that the widest view takes in.
 const WIDE_MARGIN: f32 = 100.0;
 
-/// `step` is how long the last step took, as the host saw it.
+/// `step` is how long the last step took inside the engine, with its batch.
 pub fn inspect(engine: &mut dyn Engine, world: &World, step: Duration, found: &mut Breaches) -> Result {
-    let (statistics, mut phases) = (engine.statistics()?, 0.0);
+    let (statistics, mut phases) = (engine.statistics()?, Vec::new());
     for (place, figure) in statistics.iter().enumerate() {
         found.note(figure.name.trim().is_empty(), "statistics with no name");
         let is_repeated =
@@ -29,10 +31,13 @@ pub fn inspect(engine: &mut dyn Engine, world: &World, step: Duration, found: &m
             StatisticUnit::Count => {
                 found.note(figure.value.fract() != 0.0, "counts that are not whole numbers")
             }
-            StatisticUnit::Seconds => phases += figure.value,
+            StatisticUnit::Seconds => phases.extend(Some(figure.value).filter(|&it| it > 0.0)),
         }
     }
-    found.note(phases > step.as_secs_f64() + CLOCK_TOLERANCE, "steps that were shorter than their phases");
+    // No clock shows a time that is shorter than its tick.
+    let tick = phases.iter().copied().fold(COARSEST_TICK, f64::min);
+    let least: f64 = phases.iter().map(|phase| phase - tick).sum();
+    found.note(least > step.as_secs_f64() * CLOCK_RATE, "steps that were shorter than their phases");
 
     let Some(everything) = world.bounds() else { return Ok(()) };
     let all = cells(engine, everything.grown(WIDE_MARGIN), found)?;
@@ -42,8 +47,10 @@ pub fn inspect(engine: &mut dyn Engine, world: &World, step: Duration, found: &m
     {
         let near = cells(engine, view, found)?;
         found.note(near.is_empty(), "bodies in no cell of the broad phase");
-        let overlapping = all.iter().filter(|cell| cell.overlaps(view.grown(-CELL_TOLERANCE)));
-        found.note(overlapping.count() > near.len(), "views that lack some of their cells");
+        let [least, most] = [-CELL_TOLERANCE, CELL_TOLERANCE]
+            .map(|margin| all.iter().filter(|cell| cell.overlaps(view.grown(margin))).count());
+        let lacks_some = least > near.len() || (most < near.len() && all.len() < MAX_CELLS);
+        found.note(lacks_some, "views that lack some of their cells");
     }
     Ok(())
 }

@@ -17,9 +17,12 @@ mod sabotage;
 mod selection;
 mod trial;
 
+use std::num::NonZero;
+
 use enginebay_api::{Description, Feature, Result, Support};
 use enginebay_physics::{Catalogue, EngineSpec, Factory};
 
+use crate::ask;
 pub use case::{Case, cases};
 pub use outcome::{Outcome, Part, Reading, Tally, Verdict};
 pub use selection::select;
@@ -45,20 +48,38 @@ impl Checker {
         &self.factory
     }
 
+    /// Runs up to `jobs` cases at once, each job with a plugin process of its own. `begun` is told of each case.
+    pub fn run_all(
+        &self,
+        cases: &[Case],
+        jobs: NonZero<usize>,
+        begun: impl Fn(&Case) + Sync,
+    ) -> Vec<Outcome> {
+        let run = |runner: &mut ask::Runner, place: usize| {
+            begun(&cases[place]);
+            self.run_from(runner.catalogue(), &cases[place])
+        };
+        ask::run_all(cases.len(), jobs, &self.catalogue, drop, run)
+    }
+
     pub fn run(&self, case: &Case) -> Outcome {
+        self.run_from(&self.catalogue, case)
+    }
+
+    fn run_from(&self, catalogue: &Catalogue, case: &Case) -> Outcome {
         let unmet = unmet(case, self.factory.description());
         if !unmet.is_empty() {
             return Outcome::not_applicable(unmet.join("; "));
         }
         let (spec, mut log) = (&self.factory.identity.spec, outcome::Log::default());
-        let factory = self.catalogue.prepare(spec);
+        let factory = catalogue.prepare(spec);
         if let Some(why) = case.probe.zip(factory.as_ref().ok()).and_then(|(probe, it)| probe.exemption(it)) {
             return Outcome::not_applicable(why.into());
         }
         let done = factory.and_then(|mut factory| {
             factory.config.threads = case.threads.unwrap_or(factory.config.threads);
             trial::run(case, &factory, &mut log)?;
-            case.probe.map_or(Ok(()), |probe| probe.run(case, &self.catalogue, spec, &mut log))
+            case.probe.map_or(Ok(()), |probe| probe.run(case, catalogue, spec, &mut log))
         });
         Outcome::of(case, log, done.err())
     }
@@ -108,6 +129,16 @@ mod tests {
         let read = files.flat_map(|file| Case::read(&file.unwrap().path()).unwrap());
         assert_eq!(read.count(), cases.len());
         assert!(cases.iter().all(|case| !case.about.is_empty()));
+    }
+
+    #[test]
+    fn a_case_is_shown_with_all_that_moves_and_without_most_of_its_floor() {
+        let case = cases().into_iter().find(|case| case.name == "friction-above-one").unwrap();
+        let document = case.framed_document(60.0, &Catalogue::default(), &EngineSpec::builtin()).unwrap();
+        let text: serde_json::Value = serde_json::from_str(&document.text().text).unwrap();
+        let [middle, width] = ["center", "size"].map(|key| text["camera"][key][0].as_f64().unwrap());
+        // The puck slides 1.4 m.
+        assert!((middle - 0.7).abs() < 0.1 && (4.5..5.5).contains(&width), "{}", text["camera"]);
     }
 
     #[test]

@@ -1,10 +1,9 @@
 //! Takes one case through its stages on an engine.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
-use enginebay_api::{Engine, Failure, Reason, Result, Vec2};
-use enginebay_physics::{Factory, lock};
+use enginebay_api::{Engine, Failure, Reason, Result, Support, Vec2};
+use enginebay_physics::{Factory, Layered, lock};
 use enginebay_scene::CaseEdit;
 use enginebay_world::quantity::{Judgement, Monitor};
 use enginebay_world::{Edit, World};
@@ -42,7 +41,11 @@ pub fn run_once(case: &Case, hz: f64, calls: &[Call], factory: &Factory, log: &m
     let world = case.world(hz);
     let expected = case.stages.iter().flat_map(|stage| &stage.expect);
     let monitors = expected.map(|it| Monitor::new(it, &world, 1.0)).collect();
-    let (engine, second, audit, notices) = Default::default();
+    let (engine, second, audit) = Default::default();
+    // A user is shown the note of each approximation that a scene needs, as a notice.
+    let claims = factory.description().claims.iter().filter(|it| it.support == Support::Approximated);
+    let (subjects, claims) = (case.subjects(), claims.map(|it| (it.feature, it.note.to_lowercase())));
+    let notices = claims.filter_map(|(feature, note)| subjects.contains(&feature).then_some(note)).collect();
     let mut trial = Trial { case, hz, calls, factory, log, world, monitors, engine, second, audit, notices };
     for stage in &case.stages {
         trial.run_stage(stage)?;
@@ -125,7 +128,8 @@ impl Trial<'_> {
         }
         // An accuracy case is only a score, and its time should be the engine's alone.
         if self.case.part == Part::Contract || !self.calls.is_empty() {
-            engine = Box::new(Examined::new(engine, self.calls, Arc::clone(&self.audit)));
+            let examined = Examined { calls: self.calls.into(), audit: Arc::clone(&self.audit) };
+            engine = Box::new(Layered::new(engine, examined));
         }
         self.world.build(engine.as_mut())?;
         Ok(engine)
@@ -139,11 +143,11 @@ impl Trial<'_> {
         if self.calls.contains(&Call::SecondEngine) && self.world.ticks() <= SECOND_ENGINE_TICKS {
             self.with_second_engine(Trial::tick_second_engine)?;
         }
-        let start = Instant::now();
-        self.log.engine_time += self.world.tick(engine.as_mut())?;
+        let step = self.world.tick(engine.as_mut())?;
+        self.log.engine_time += step;
         self.log.steps += 1;
         if self.calls.contains(&Call::Inspection) {
-            let (step, mut found) = (start.elapsed(), std::mem::take(&mut lock(&self.audit).breaches));
+            let mut found = std::mem::take(&mut lock(&self.audit).breaches);
             inspect(engine.as_mut(), &self.world, step, &mut found)?;
             lock(&self.audit).breaches = found;
         }

@@ -12,6 +12,7 @@ use enginebay_lab::check::{self, Case, Checker, Outcome, Part, Tally, Verdict};
 use enginebay_physics::{EngineOptions, EngineSpec};
 use serde_json::json;
 
+use super::measured::Jobs;
 use super::output::OutputFile;
 use super::{Options, Usage, render, status_after, terminal, window};
 use report::Report;
@@ -44,6 +45,8 @@ pub struct Args {
     /// Show every reading of every case, and not only what is wrong
     #[arg(long)]
     all: bool,
+    #[command(flatten)]
+    jobs: Jobs,
 
     /// Write the chosen cases to a file, and run none
     #[arg(long, value_name = "FILE.json", group = "look", help_heading = "Looking at a case")]
@@ -85,20 +88,16 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         .with_context(|| format!("{} cannot be checked", catalogue.identify(engine)))?;
 
     let bar = terminal::progress(cases.len() as u64);
-    let run_one = |case: Case| {
+    let outcomes = checker.run_all(&cases, args.jobs.count(options), |case| {
         bar.set_message(enginebay_text::printable(&case.name));
-        let outcome = checker.run(&case);
-        // The table has the whole message of a case that failed, and only the reason for one that was missed.
-        if let Some(failure) =
-            outcome.failure.as_ref().filter(|_| options.json || outcome.verdict != Verdict::Failed)
-        {
-            terminal::warn(format_args!("{}: {failure}", case.name));
-        }
         bar.inc(1);
-        (case, outcome)
-    };
-    let findings: Vec<Finding> = cases.into_iter().map(run_one).collect();
+    });
     drop(bar);
+    let findings: Vec<Finding> = cases.into_iter().zip(outcomes).collect();
+    // The table has the whole message of a case that failed, and only the reason for one that was missed.
+    for (case, outcome) in findings.iter().filter(|it| options.json || it.1.verdict != Verdict::Failed) {
+        outcome.failure.iter().for_each(|failure| terminal::warn(format_args!("{}: {failure}", case.name)));
+    }
 
     let has_failed = findings.iter().any(|(_, outcome)| outcome.verdict == Verdict::Failed);
     let printed = if options.json {
@@ -165,8 +164,10 @@ fn show(
     options: &Options,
 ) -> anyhow::Result<ExitCode> {
     let wrong = outcome.readings.iter().find(|reading| !reading.passed);
-    let document = case.document(wrong.map_or(case.first_rate(), |reading| reading.hz))?;
-    let mut engines = vec![engine.clone(), args.beside.clone().unwrap_or_else(EngineSpec::builtin)];
+    let hz = wrong.map_or(case.first_rate(), |reading| reading.hz);
+    let good = args.beside.clone().unwrap_or_else(EngineSpec::builtin);
+    let document = case.framed_document(hz, &options.catalogue_with(options.engines()), &good)?;
+    let mut engines = vec![engine.clone(), good];
     engines.dedup();
     match &args.render {
         Some(output) => render::draw_as_usual(document, output, engines, options),

@@ -101,7 +101,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let progress = terminal::progress(share.len() as u64 * PROGRESS_PER_RUN);
     let mut outcomes = ask::run_all(
         share.len(),
-        args.runs.jobs(options),
+        args.runs.jobs.count(options),
         &catalogue,
         |gain| progress.inc(gain),
         |runner, number| {

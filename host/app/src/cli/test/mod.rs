@@ -104,7 +104,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let progress = terminal::progress(count as u64 * PROGRESS_PER_RUN);
     let results = ask::run_all(
         count,
-        args.runs.jobs(options),
+        args.runs.jobs.count(options),
         &catalogue,
         |gain| progress.inc(gain),
         |runner, number| {

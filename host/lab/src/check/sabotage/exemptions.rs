@@ -10,14 +10,6 @@ const EXEMPTIONS: &[[&str; 4]] = &[
     ["added_joints", "gear|pulley", "a.generation", "*"],
     ["added_bodies", "static", "state.id.generation", "*"],
 
-    // The built-in engine has no use for these. It takes every property of a change, keeps all fast bodies apart, and
-    // finds a shape's kind from its vertices. `flaws` has shapes of the wrong kind.
-    ["changed_bodies", "*", "properties_changed", "*"],
-    ["*_bodies", "*", "properties.bullet", "*"],
-    ["shapes", "*", "kind", "*"],
-    // It also smooths a flat seam whatever the neighbours are. The cases `seam-*` fail Box2D without them.
-    ["shapes", "segment", "vertices2*|vertices3*", "*"],
-
     // What a kind of body does not have.
     ["added_bodies|changed_bodies", "static|kinematic", "*mass|*inertia|*damping|*gravity_scale|*fixed_rotation|*bullet|*can_sleep|*asleep", "*"],
     ["added_bodies|changed_bodies", "static", "*velocity*|*spin", "*"],
@@ -28,6 +20,7 @@ const EXEMPTIONS: &[[&str; 4]] = &[
     ["changed_bodies", "*", "*_changed", "on|stale"],
     ["changed_bodies", "*", "state.asleep", "*"],
     // Continuous collision is allowed where it is not required.
+    ["*_bodies", "*", "properties.bullet", "on"],
     ["*world", "*", "continuous", "on"],
     // "It is the same in every batch that one engine gets."
     ["changed world", "*", "touches", "*"],
@@ -96,9 +89,6 @@ pub const UNSEEN_FIELDS: &[&str] = &[
     "Description.summary",
     "Config.folder",
     "Config.threads",
-    // The built-in engine passes the cases of these two without reading them.
-    "BodyProperties.bullet",
-    "BodyChange.properties_changed",
     // Only a worker's memory shows a leak, so `tests/end_to_end/check.rs` has that mutant.
     "PluginTable.destroy",
     // The cases about `snapshots` have mutants of their own. The size of a snapshot is only an estimate.

@@ -82,8 +82,7 @@ pub const FLAWS: &[Flaw] = &[
     flaw("takes shapes in the order of the bodies", "bodies-in-any-order", Batch(|it, _| {
         it.added_bodies.iter_mut().fold(0, |first, body| { body.first_shape = first; first + body.shape_count });
     })),
-    flaw("takes a capsule for a circle", "capsule-outline", Batch(|it, _| it.shapes.iter_mut().for_each(|it| (it.kind, it.vertex_count) = (ShapeKind::CIRCLE, 1))))
-        .of("ShapeDef.kind"),
+    flaw("takes a capsule for a circle", "capsule-outline", Batch(|it, _| it.shapes.iter_mut().for_each(|it| (it.kind, it.vertex_count) = (ShapeKind::CIRCLE, 1)))),
     flaw("compares flags with 1", "odd-flags", Joint(|it| it.collide = (it.collide == Flag::ON).into())),
     flaw("wakes nothing when a joint goes", "weld-cut-wakes", Batch(|it, known| {
         it.removed_joints = it.removed_joints.iter().copied().filter(|id| !stays_asleep(it, known, &known.joints[id])).collect();
@@ -137,6 +136,10 @@ pub const FLAWS: &[Flaw] = &[
     flaw("gives a depth for a separation", "contact-separation", Spoil::Output(|it| it.contacts.iter_mut().for_each(|it| it.separation *= -1.0))),
     flaw("gives a contact's impulse for its force", "contact-points", Spoil::Output(|it| it.contacts.iter_mut().for_each(|it| it.force /= 60.0))),
     flaw("gives a joint's impulse for its torque", "weld-reaction", Spoil::Output(|it| it.reactions.iter_mut().for_each(|it| it.torque /= 60.0))),
+    flaw("names a body's first shape in all its points", "compound-touches", Spoil::Output(|it| {
+        let first = it.contacts.first().copied().unwrap_or_default();
+        it.contacts.iter_mut().for_each(|it| (it.a, it.b) = (first.a, first.b));
+    })),
     flaw("always has a notice", "no-idle-notice", Spoil::Output(|it| it.notify("a speed was capped"))),
     flaw("caps speeds silently", "speed-or-notice", Batch(|it, _| cap_speeds(it))).of("Output.notice"),
     flaw("caps speeds, with a notice about something else", "speed-or-notice", Any(|call, _, _| match call {
@@ -158,6 +161,8 @@ pub const FLAWS: &[Flaw] = &[
     flaw("gives phases as counts", "inspection", Spoil::Statistic(|it| it.unit = StatisticUnit::Count)).of("Statistic.unit"),
     flaw("gives counts as phases", "inspection", Spoil::Statistic(|it| it.unit = StatisticUnit::Seconds)),
     flaw("gives phases in milliseconds", "inspection", Spoil::Statistic(|it| it.value *= 1e3)).of("Statistic.value"),
+    flaw("counts its phases three times", "inspection-of-a-pile", Spoil::Statistic(|it| it.value *= 3.0)),
+    flaw("gives only its first cells", "inspection-of-a-pile", Any(|call, _, _| if let Message::Cells(it) = call { it.truncate(2) })),
     flaw("ignores the view's least corner", "inspection", Any(|call, _, _| if let Message::View(it) = call { it.min = Vec2::new(-1e3, -1e3) }))
         .of("BroadPhaseTable.cells Area.min"),
     flaw("ignores the view's greatest corner", "inspection", Any(|call, _, _| if let Message::View(it) = call { it.max = Vec2::new(1e3, 1e3) })).of("Area.max"),

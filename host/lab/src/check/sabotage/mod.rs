@@ -1,4 +1,4 @@
-//! Tests the suite itself: the built-in engine with any one thing broken must fail a case of the contract.
+//! Tests the suite itself: a good engine with any one thing broken must fail a case of the contract.
 //!
 //! `mutants` spoils each field of the header's plain structs, and `flaws` breaks the sentences that are about more than
 //! one field. A field that has neither, and is not listed in `exemptions`, fails a test here.
@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::{Case, Part, Verdict, cases};
 use header::Header;
 use mutants::{Mutant, mutants};
-use wrapper::{Entry, Saboteur};
+use wrapper::{Entry, SUBJECTS, Saboteur};
 
 fn contract() -> Vec<Case> {
     cases().into_iter().filter(|case| case.part == Part::Contract).collect()
@@ -46,19 +46,28 @@ impl Saboteur for Scout {
 #[test]
 fn spoiling_any_field_for_any_kind_fails_a_case() {
     let mutants: Vec<_> = mutants(&Header::read()).into_iter().filter(|it| !it.1).map(|it| it.0).collect();
+    let (cases, count) = (contract(), mutants.len());
+    let left = SUBJECTS.into_iter().fold(mutants, |left, subject| survivors(subject, &cases, left));
+    let left: Vec<_> = left.iter().map(Mutant::to_string).collect();
+    assert!(left.is_empty(), "{} of {count} fail no case:\n{}", left.len(), left.join("\n"));
+}
+
+/// The mutants with which an engine still passes every case.
+fn survivors(subject: &'static str, cases: &[Case], mutants: Vec<Mutant>) -> Vec<Mutant> {
+    println!("{} mutants of {subject}, on {} cases", mutants.len(), cases.len());
     let mut by_list: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (place, mutant) in mutants.iter().enumerate() {
         by_list.entry((mutant.list, mutant.kind)).or_default().push((place, mutant.clone()));
     }
-    let (by_list, cases, mut scouted) = (Rc::new(by_list), contract(), Vec::new());
-    for case in &cases {
+    let (by_list, mut scouted) = (Rc::new(by_list), Vec::new());
+    for case in cases {
         let reached = Rc::new(RefCell::new(vec![false; mutants.len()]));
         let outcome =
-            wrapper::run(case, Scout { mutants: Rc::clone(&by_list), reached: Rc::clone(&reached) });
+            wrapper::run(subject, case, Scout { mutants: Rc::clone(&by_list), reached: Rc::clone(&reached) });
         assert_ne!(
             outcome.verdict,
             Verdict::Failed,
-            "{} fails with nothing spoiled: {outcome:#?}",
+            "{} fails on {subject} with nothing spoiled: {outcome:#?}",
             case.name
         );
         scouted.push((outcome.engine_time, case, reached.take()));
@@ -68,22 +77,15 @@ fn spoiling_any_field_for_any_kind_fails_a_case() {
     let mut survivors = Vec::new();
     for (place, mutant) in mutants.iter().enumerate() {
         let fails = |(_, case, reached): &(_, &Case, Vec<bool>)| {
-            reached[place] && wrapper::run(case, mutant.clone()).verdict == Verdict::Failed
+            reached[place] && wrapper::run(subject, case, mutant.clone()).verdict == Verdict::Failed
         };
         match scouted.iter().position(fails) {
             // The next mutant is a neighbour of this one, so the same case is the likeliest to fail.
             Some(killer) => scouted[..=killer].rotate_right(1),
-            None => survivors.push(mutant.to_string()),
+            None => survivors.push(mutant.clone()),
         }
     }
-    println!("{} mutants on {} cases", mutants.len(), cases.len());
-    assert!(
-        survivors.is_empty(),
-        "{} of {} fail no case:\n{}",
-        survivors.len(),
-        mutants.len(),
-        survivors.join("\n")
-    );
+    survivors
 }
 
 #[test]
@@ -110,7 +112,7 @@ fn each_flaw_fails_its_own_case() {
             .iter()
             .find(|case| case.name == flaw.case)
             .unwrap_or_else(|| panic!("no case {}", flaw.case));
-        let outcome = wrapper::run(case, flaws::Flawed::new(flaw));
+        let outcome = wrapper::run(SUBJECTS[0], case, flaws::Flawed::new(flaw));
         outcome.verdict != Verdict::Failed || outcome.failure.is_some()
     };
     assert_eq!(Vec::from_iter(flaws::FLAWS.iter().filter(passes).map(|flaw| flaw.name)), [""; 0]);

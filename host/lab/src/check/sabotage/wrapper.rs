@@ -1,20 +1,22 @@
-//! The built-in engine, with a [`Saboteur`] between it and the host.
+//! A good engine, with a [`Saboteur`] between it and the host.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use bytemuck::Pod;
+use enginebay_adapter::Coupled;
 use enginebay_api::{
     Area, Batch, BatchBuffer, BodyChange, BodyId, BodyProperties, BodyState, Config, Description, Engine,
     Flag, Grab, JointDef, JointId, JointSupplement, Output, Plugin, Push, Result, Rotation, ShapeChange,
     ShapeDef, ShapeId, Snapshot, Statistic, StepRequest, Supplement, SurfaceSupplement, WorldSettings,
 };
-use enginebay_physics::Catalogue;
+use enginebay_box2d::Box2d;
+use enginebay_physics::{Catalogue, Factory};
 use rustc_hash::FxHashMap;
 
 use super::super::examined::copy_of;
 use super::super::{Case, Checker, Outcome};
 
-/// Radians a second, of the spring with which the wrapper drags. The built-in engine leaves that to the host.
+/// Radians a second, of the spring with which the wrapper drags. Its subjects leave that to the host.
 const GRAB_RATE: f32 = 12.0;
 
 /// One entry of a list, on its way in or out.
@@ -52,12 +54,22 @@ pub enum Message<'m> {
     Cells(&'m mut Vec<Area>),
 }
 
+/// The engines that can be wrapped. The built-in one keeps all fast bodies apart, takes every property of a change, and
+/// needs no shape's kind and no segment's neighbours. Box2D reads all of those.
+pub const SUBJECTS: [&str; 2] = ["builtin", "box2d"];
+
 thread_local! {
     static SABOTEUR: RefCell<Option<Box<dyn Saboteur>>> = const { RefCell::new(None) };
+    static SUBJECT: Cell<&'static str> = const { Cell::new(SUBJECTS[0]) };
 }
 
-/// Runs a case on the wrapped engine.
-pub fn run(case: &Case, saboteur: impl Saboteur + 'static) -> Outcome {
+fn subject() -> Result<Factory> {
+    Catalogue::default().with_linked::<Coupled<Box2d>>("box2d").prepare(&SUBJECT.get().parse().unwrap())
+}
+
+/// Runs a case on one of the [`SUBJECTS`], wrapped.
+pub fn run(subject: &'static str, case: &Case, saboteur: impl Saboteur + 'static) -> Outcome {
+    SUBJECT.set(subject);
     SABOTEUR.set(Some(Box::new(saboteur)));
     let catalogue = Catalogue::default().with_linked::<Wrapper>("wrapper");
     Checker::new(&catalogue, &"wrapper".parse().unwrap()).unwrap().run(case)
@@ -191,7 +203,7 @@ struct Wrapper {
 
 impl Plugin for Wrapper {
     fn describe() -> Result<Description> {
-        let mut description = Catalogue::default().prepare_fallback()?.description().clone();
+        let mut description = subject()?.description().clone();
         show(Message::Description(&mut description), &Known::default());
         Ok(description)
     }
@@ -203,7 +215,7 @@ impl Plugin for Wrapper {
     }
 
     fn create(config: &Config) -> Result<Self> {
-        let mut sound = Catalogue::default().prepare_fallback()?;
+        let mut sound = subject()?;
         sound.config.threads = config.threads;
         sound.config.settings.iter_mut().zip(&config.settings).for_each(|(own, given)| own.1 = given.1);
         show(Message::Config(&mut sound.config), &Known::default());

@@ -353,6 +353,12 @@ impl Simulator {
         if was_replaying {
             self.end_recording();
         }
+        // Most cases are over within a second, and what follows is not what they measure.
+        let document = self.driver.document();
+        if document.is_case() && self.driver.tick() == document.steps() {
+            self.pause(true);
+            self.tell(Severity::Info, "The case ends here. Drag the timeline, or reset, to see it again");
+        }
     }
 
     fn find_partings(&mut self) {
