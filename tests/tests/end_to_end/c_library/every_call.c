@@ -480,8 +480,8 @@ static void mistakes(void) {
 }
 
 int main(void) {
-    a_winch_is_read_tick_by_tick();
     CHECK(!strcmp(ebp_error(), "") && EB_ABI_VERSION == 1);
+    a_winch_is_read_tick_by_tick();
     worlds();
     bodies();
     surfaces();

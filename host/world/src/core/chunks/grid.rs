@@ -57,7 +57,12 @@ impl Grid {
     /// Every chunk that an area overlaps.
     pub fn span(self, area: Bounds) -> impl Iterator<Item = Chunk> + Clone {
         let (low, high) = (self.chunk_at(area.min), self.chunk_at(area.max));
-        (low.0..=high.0).flat_map(move |row| (low.1..=high.1).map(move |column| Chunk(row, column)))
+        let count = |low: i32, high: i32| (i64::from(high) - i64::from(low) + 1).max(0);
+        let (rows, columns) = (count(low.0, high.0), count(low.1, high.1));
+        // An optimised `flat_map` compares the ends of a range before it knows that it has one, which valgrind reports.
+        (0..rows.saturating_mul(columns)).map(move |i| {
+            Chunk(low.0.wrapping_add((i / columns) as i32), low.1.wrapping_add((i % columns) as i32))
+        })
     }
 
     /// The same, unless they are too many.
