@@ -101,11 +101,18 @@ class Contacts {
   points(delta, visit) {
     for (const { bodyA, bodyB, collision, contactCount, contacts, isSensor } of this.engine.pairs.list) {
       if (isSensor) continue;
+      // Where no vertex of one part is inside the other, Matter takes one that may be far from it.
+      const near = (vertex, axis) => {
+        const low = Math.max(bodyA.bounds.min[axis], bodyB.bounds.min[axis]);
+        const high = Math.min(bodyA.bounds.max[axis], bodyB.bounds.max[axis]);
+        const beyond = Math.max(low - vertex[axis], vertex[axis] - high);
+        return beyond > collision.depth + 1 ? (low + high) / 2 : vertex[axis];
+      };
       for (const { vertex, normalImpulse } of contacts.slice(0, contactCount)) {
         visit({
           a: bodyA.plugin.shape.id,
           b: bodyB.plugin.shape.id,
-          position: vertex,
+          position: { x: near(vertex, 'x'), y: near(vertex, 'y') },
           normal: this.Matter.Vector.neg(collision.normal),
           separation: -collision.depth,
           force: Math.abs(normalImpulse) / delta ** 2,
