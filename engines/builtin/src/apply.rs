@@ -56,7 +56,7 @@ impl Editor<'_> {
         self.world.pairs.set.wants_events = batch.world.touches.is_on();
 
         batch.removed_joints.iter().try_for_each(|&id| self.remove_joint(id))?;
-        batch.removed_bodies.iter().try_for_each(|&id| self.wake_around(id))?;
+        self.wake_around(batch.removed_bodies.iter().copied())?;
         batch.removed_bodies.iter().try_for_each(|&id| self.remove_body(id))?;
         // Before their indices can name other shapes.
         self.drop_outdated_pairs();
@@ -66,7 +66,7 @@ impl Editor<'_> {
         }
         batch.changed_bodies.iter().try_for_each(|change| self.ids().changed_body(change))?;
         // Waking searches the broad phase, so all of it comes before anything moves there.
-        batch.changed_bodies.iter().try_for_each(|change| self.wake_around(change.state.id))?;
+        self.wake_around(batch.changed_bodies.iter().map(|change| change.state.id))?;
         batch.changed_bodies.iter().for_each(|change| self.change_body(change));
         batch.changed_shapes.iter().try_for_each(|change| self.change_shape(change))?;
         batch.added_joints.iter().try_for_each(|def| self.add_joint(def))?;
@@ -183,7 +183,7 @@ impl Editor<'_> {
 
     fn change_shape(&mut self, change: &ShapeChange) -> Checked {
         let index = self.ids().shape(change.id)?;
-        self.wake_around(self.world.bodies.table[self.world.shapes.table[index].body].id)?;
+        self.wake_around([self.world.bodies.table[self.world.shapes.table[index].body].id])?;
         self.world.shapes.set_surface(index, change.surface);
         self.world.shapes.set_supplement(self.scratch.supplement.surface(change.id));
         self.outdate(index);
@@ -329,22 +329,38 @@ impl Editor<'_> {
         self.world.bodies.rests[index].time = 0.0;
     }
 
-    /// Wakes a body and whatever may rest on it. A dynamic body's island holds all that; any other's does not.
-    fn wake_around(&mut self, id: BodyId) -> Checked {
-        let index = self.ids().body(id)?;
-        let (world, Scratch { search, waking, .. }) = (&mut *self.world, &mut *self.scratch);
-        wake(world, index, waking);
-        if world.bodies.table[index].is_dynamic() {
-            return Ok(());
+    /// Wakes some bodies and whatever may rest on them. The island of a dynamic body holds all that, but for sleepers
+    /// that have never been awake.
+    fn wake_around(&mut self, ids: impl IntoIterator<Item = BodyId>) -> Checked {
+        let were_awake = self.world.bodies.awake.len();
+        for id in ids {
+            let index = self.ids().body(id)?;
+            wake(self.world, index, &mut self.scratch.waking);
+            let bodies = &self.world.bodies;
+            if !bodies.table[index].is_dynamic() || bodies.motions[index].slot.index() > were_awake {
+                self.wake_neighbours(index);
+            }
         }
+        Ok(())
+    }
+
+    fn wake_neighbours(&mut self, index: BodyIx) {
+        let (world, Scratch { search, waking, .. }) = (&mut *self.world, &mut *self.scratch);
         world.broad.refresh();
         search.clear();
         world.shapes.of(index).for_each(|shape| search.add(0, *world.broad.fat(shape)));
         world.broad.search(search);
-        search.hits().for_each(|(_, neighbour)| wake(world, world.shapes.table[neighbour].body, waking));
-        for place in 0..self.world.bodies.details[index].joints.len() {
+        let is_dynamic = world.bodies.table[index].is_dynamic();
+        for (_, shape) in search.hits() {
+            let neighbour = world.shapes.table[shape].body;
+            let is_in_no_island =
+                world.bodies.table[neighbour].is_dynamic() && world.sleepers.places[neighbour].is_none();
+            if !is_dynamic || is_in_no_island {
+                wake(world, neighbour, waking);
+            }
+        }
+        for place in (0..self.world.bodies.details[index].joints.len()).filter(|_| !is_dynamic) {
             self.wake_ends(self.world.bodies.details[index].joints[place]);
         }
-        Ok(())
     }
 }

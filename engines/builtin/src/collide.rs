@@ -19,6 +19,7 @@ use crate::pool::{ChunkOutputs, Spares, ThreadPool};
 use crate::seams::Seams;
 use crate::sleep::wake;
 use crate::solver::Label;
+use crate::sort;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
@@ -33,6 +34,8 @@ const COLLISION_SPEED: f32 = 0.05;
 pub struct Scratch {
     /// One for each contact, from the narrow phase until the solver has them.
     pub labels: Vec<Label>,
+    /// The bodies that a bat touches, or will in this step.
+    pub batted: Vec<BodyIx>,
     found: ChunkOutputs<Found>,
     reviews: ChunkOutputs<Review>,
     sortings: Spares<Sorting>,
@@ -80,6 +83,7 @@ struct Review {
     /// Those that are active, and have one dynamic body.
     landings: Selection,
     passages: Vec<Passage>,
+    batted: Vec<BodyIx>,
 }
 
 /// Makes a contact or an overlap of each new pair of neighbours that can meet.
@@ -132,9 +136,11 @@ pub fn update_contacts(
     let horizon = if world.settings.continuous.is_on() { dt } else { 0.0 };
     scratch.labels.clear();
     scratch.passages.clear();
+    scratch.batted.clear();
     while scratch.labels.len() < world.pairs.contacts.len() {
         review_contacts(world, [horizon, dt], pool, scratch);
         drop_hidden_points(world, scratch);
+
         deactivate(world, scratch);
         activate(world, horizon, scratch);
         drop_contacts(world, scratch);
@@ -163,7 +169,7 @@ pub fn update_contacts(
 fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut ThreadPool, scratch: &mut Scratch) {
     let World { bodies, shapes, broad, pairs, sleepers, .. } = world;
     let (motions, level, done) = (&bodies.motions, broad.level(), scratch.labels.len());
-    let view = View { shapes, bodies, fat_boxes: broad.fat_boxes(), horizon };
+    let view = View { shapes, bodies, fat_boxes: broad.fat_boxes(), horizon, half_step: 0.5 * dt };
     let one_way = OneWay { bodies, shapes, passages: &pairs.passages };
     let (contacts, sortings) = (&mut pairs.contacts[done..], &scratch.sortings);
     pool.chunks_into(contacts, narrow::CHUNK, &mut scratch.reviews, |first, contacts, review| {
@@ -193,6 +199,9 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
             review
                 .changed
                 .push_if((contact.is_active() & as_active) | (!contact.is_active() & as_idle), place);
+            if tag.is_swept() && contact.is_active() {
+                find_batted(contact, &view, &mut review.batted);
+            }
             review.landings.push_if((tag.dynamic() != [true; 2]) & contact.is_active(), place);
             Label::of(contact)
         }));
@@ -214,17 +223,30 @@ fn drop_hidden_points(world: &mut World, Scratch { reviews, seams, landings, .. 
     }
 }
 
+/// Lists the body that a contact's bat pushes, if the bat is kinematic or turns on one joint.
+#[inline]
+fn find_batted(contact: &Contact, View { bodies, shapes, half_step, .. }: &View, batted: &mut Vec<BodyIx>) {
+    for end in (0..2).filter(|&end| contact.tag.dynamic()[1 - end]) {
+        let (body, shape) = (contact.bodies[end], &shapes.table[contact.shapes[end]]);
+        let is_driven = || !contact.tag.dynamic()[end] || bodies.details[body].joints.len() == 1;
+        if narrow::is_bat(shape, 2.0 * half_step * bodies.motions[body].spin) && is_driven() {
+            batted.push(contact.bodies[1 - end]);
+        }
+    }
+}
+
 #[inline]
 fn are_awake(contact: &Contact, bodies: &Bodies) -> [bool; 2] {
     contact.bodies.map(|body| bodies.motions[body].is_awake())
 }
 
 /// Takes the contacts that are no longer solved out of the graph, and lists those that are of no more use.
-fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, passages, .. }: &mut Scratch) {
+fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, passages, batted, .. }: &mut Scratch) {
     let World { bodies, shapes, pairs, islands, .. } = world;
     for review in reviews.iter_mut() {
         labels.extend(&review.labels);
         passages.append(&mut review.passages);
+        batted.append(&mut review.batted);
         dropped.extend(review.parted.places(review.first).map(|place| place as u32));
         for place in review.changed.places(review.first) {
             let contact = &mut pairs.contacts[place];
@@ -289,7 +311,7 @@ fn add_to_graph(World { bodies, pairs, islands, .. }: &mut World, place: usize) 
 }
 
 fn drop_contacts(World { pairs, shapes, .. }: &mut World, Scratch { labels, dropped, .. }: &mut Scratch) {
-    dropped.sort_unstable();
+    sort::indices(dropped);
     dropped.dedup();
     // In a loop of their own, the cache misses of these overlap.
     dropped.iter().for_each(|&place| pairs.set.remove(pairs.contacts[place as usize].shapes, false, shapes));

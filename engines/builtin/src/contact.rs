@@ -94,8 +94,8 @@ impl Tag {
         self.touching = touching.into();
     }
 
-    /// Whether the narrow phase follows the pair's turning exactly: one body is kinematic, or one is a bullet and
-    /// the other can move.
+    /// Whether the narrow phase follows the pair's turning exactly: one body is kinematic, or both are dynamic
+    /// and one is a bullet or may be a [bat](crate::direct).
     #[inline]
     pub fn is_swept(self) -> bool {
         self.traits & 8 != 0
@@ -152,7 +152,10 @@ impl Contact {
         let bounces = u8::from(surfaces.iter().any(|surface| surface.restitution > 0.0));
         let is_swept = match dynamic_a & dynamic_b {
             0 => [a, b].iter().all(|shape| bodies.details[shape.body].can_move()),
-            _ => [a, b].iter().any(|shape| bodies.table[shape.body].is_bullet),
+            _ => [a, b].iter().any(|shape| {
+                bodies.table[shape.body].is_bullet
+                    || (bodies.table[shape.body].has_joints && shape.swing > 0.0)
+            }),
         };
         let mut traits = dynamic_a | dynamic_b << 1 | bounces << 2 | u8::from(is_swept) << 3;
         if shapes.any_supplement {
@@ -166,7 +169,7 @@ impl Contact {
             bodies: [a.body, b.body],
             margins: a.margin + b.margin,
             swing: b.swing,
-            radii: [a.radius, b.radius],
+            radii: a.radii(b),
             cached_pose: Pose { position: Vec2::splat(Contact::NOT_CACHED), ..Pose::default() },
             tag: Tag { class, color: Color::NONE, touching: 0, traits },
             friction: (surfaces[0].friction * surfaces[1].friction).sqrt(),

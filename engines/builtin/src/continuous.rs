@@ -3,8 +3,8 @@
 //! Predicted contacts stop a body that keeps to its course. One that is struck, bounces or spins within a step leaves
 //! that course, so afterwards each of its shapes is swept along the path that it really took. If one sinks into a
 //! wall, the body stops there with its velocity, and the next step finds the contact. A body that is being crushed
-//! into a wall gets the same, however slowly it goes. Moving bodies also stop a bullet, and a body that a motor has
-//! flung, such as a flipper.
+//! into a wall gets the same, however slowly it goes. Moving bodies also stop a bullet, and a body that a motor or a
+//! spring has flung, such as a flipper.
 
 use enginebay_api::{BodyKind, Vec2};
 
@@ -15,6 +15,7 @@ use crate::obstacles::time_of_sinking;
 use crate::pool::{ChunkOutputs, ThreadPool};
 use crate::simd::Real;
 use crate::solution::Solution;
+use crate::sort;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
@@ -22,14 +23,19 @@ use crate::world::World;
 const FAST_SHARE: f32 = 0.5;
 /// How much deeper a shape may sink in a step: a share of its inner radius, and at most so many metres.
 const ALLOWANCE: (f32, f32) = (0.4, 0.05);
+/// Metres: a body that ends farther than this from its predicted place may have met what no contact was made for.
+const STRAY: f32 = 0.02;
 /// Bodies.
 const CHUNK: usize = 512;
+
+/// A body's index, and the bits of the share of the step at which it must stop.
+type Stop = [u32; 2];
 
 /// Some bodies that are swept together.
 #[derive(Default)]
 struct Sweeps {
-    /// Bodies that must stop, each with a share of the step; some perhaps several times.
-    stops: Vec<(BodyIx, f32)>,
+    /// A body may have several.
+    stops: Vec<Stop>,
     /// Fast bullets, which other bodies stop too, and so must wait until those have been stopped.
     bullets: Vec<BodyIx>,
 }
@@ -37,7 +43,7 @@ struct Sweeps {
 #[derive(Default)]
 pub struct Scratch {
     chunks: ChunkOutputs<Sweeps>,
-    stops: Vec<(BodyIx, f32)>,
+    stops: Vec<Stop>,
     /// Bodies that the step has pressed deep into something that does not move.
     pub squeezed: Vec<BodyIx>,
 }
@@ -59,7 +65,7 @@ pub fn stop_at_walls(
         let fast = slots.filter(|&(index, slot)| {
             let body = &bodies.table[index];
             let is_fast = is_swept(body) && sweeper.solution.is_fast(bodies, index, slot, FAST_SHARE);
-            let is_bullet = is_fast && (body.is_bullet || sweeper.is_flung(index));
+            let is_bullet = (is_fast && body.is_bullet) || sweeper.is_flung(index);
             bullets.extend(is_bullet.then_some(index));
             is_fast && !is_bullet && has_walls
         });
@@ -69,7 +75,7 @@ pub fn stop_at_walls(
         stop(world, solution, &mut sweeps.stops);
         squeezed.append(&mut sweeps.bullets);
     }
-    squeezed.sort_unstable();
+    sort::indices(squeezed);
     squeezed.dedup();
     for are_bullets in [false, true] {
         let sweeper = Sweeper { world, solution, searches, dt };
@@ -94,34 +100,31 @@ struct Sweeper<'a> {
 }
 
 impl Sweeper<'_> {
-    /// Whether a body with a running motor has gone far beyond the path that its contacts were predicted for.
+    /// Whether a motor or a spring has taken a body far beyond the path that its contacts were predicted for.
     #[inline]
     fn is_flung(&self, index: BodyIx) -> bool {
         let World { bodies, joints, settings, .. } = self.world;
         let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
-        let is_running = |joint: &Joint| joint.has(Joint::MOTOR) && joint.motor_speed != 0.0;
-        let strays = || {
-            let (shift, turn) = self.solution.displacement(motion.slot);
-            let stray = (shift - motion.velocity * self.dt).length()
-                + (turn - motion.spin * self.dt).abs() * body.reach;
-            stray > body.thickness
+        if !(body.has_joints && body.is_dynamic() && settings.continuous.is_on()) {
+            return false;
+        }
+        let (shift, turn) = self.solution.displacement(motion.slot);
+        let length = |shift: Vec2, turn: f32| shift.length() + turn.abs() * body.reach;
+        let stray = length(shift - motion.velocity * self.dt, turn - motion.spin * self.dt);
+        let flings = |joint: &Joint| {
+            let has_sped_up = || length(shift, turn) > length(motion.velocity, motion.spin) * self.dt;
+            (joint.has(Joint::MOTOR) && joint.motor_speed != 0.0)
+                || (joint.has(Joint::SPRING) && has_sped_up())
         };
-        body.has_joints
-            && settings.continuous.is_on()
-            && strays()
-            && bodies.details[index].joints.iter().any(|&joint| is_running(&joints.table[joint]))
+        stray > body.thickness.at_most(STRAY)
+            && bodies.details[index].joints.iter().any(|&joint| flings(&joints.table[joint]))
     }
 
     #[inline]
-    fn sweep(
-        &self,
-        chosen: impl Iterator<Item = (BodyIx, Slot)>,
-        are_bullets: bool,
-        stops: &mut Vec<(BodyIx, f32)>,
-    ) {
+    fn sweep(&self, chosen: impl Iterator<Item = (BodyIx, Slot)>, are_bullets: bool, stops: &mut Vec<Stop>) {
         let (World { bodies, broad, .. }, mut search) = (self.world, self.searches.take());
         let mut test = |body: BodyIx, obstacle: ShapeIx| {
-            stops.extend(self.time_of_stop(body, obstacle).map(|time| (body, time)))
+            stops.extend(self.time_of_stop(body, obstacle).map(|time| [body.0, time.to_bits()]))
         };
         search.clear();
         for (body, slot) in chosen {
@@ -165,10 +168,10 @@ impl Sweeper<'_> {
     }
 }
 
-fn stop(World { bodies, settings, .. }: &World, solution: &mut Solution, stops: &mut Vec<(BodyIx, f32)>) {
-    stops.sort_unstable_by_key(|&(body, time)| (body, time.to_bits()));
-    stops.dedup_by_key(|&mut (body, _)| body);
-    for (body, time) in stops.drain(..) {
+fn stop(World { bodies, settings, .. }: &World, solution: &mut Solution, stops: &mut Vec<Stop>) {
+    sort::pairs(stops);
+    stops.dedup_by_key(|&mut [body, _]| body);
+    for (body, time) in stops.drain(..).map(|[body, time]| (BodyIx(body), f32::from_bits(time))) {
         let slot = bodies.motions[body].slot;
         let whole = solution.displacement(slot).0;
         solution.stop(slot, time);
@@ -182,7 +185,16 @@ fn stop(World { bodies, settings, .. }: &World, solution: &mut Solution, stops: 
             false => velocity,
         };
         // One that cannot move at all is wedged, and must not gather speed.
-        let (record, kept) = (&mut solution.velocities[slot.index()].0, if time == 0.0 { 0.5 } else { 1.0 });
+        let mut kept = if time == 0.0 { 0.5 } else { 1.0 };
+        // Nor may it keep all that a spring would have given it, or the spring would give that twice.
+        let (record, body, before) =
+            (&mut solution.velocities[slot.index()].0, &bodies.table[body], &bodies.motions[body]);
+        let square =
+            |velocity: Vec2, spin: f32| velocity.length_squared() + (spin * body.reach) * (spin * body.reach);
+        let (start, end) = (square(before.velocity, before.spin), square(Vec2::new(x, y), record[2]));
+        if body.has_joints && end > start {
+            kept *= ((start + time * (end - start)) / end).sqrt();
+        }
         *record = [x, y, record[2], 0.0].map(|speed| speed * kept);
     }
 }

@@ -96,11 +96,6 @@ impl Island {
         ((spent - earned) / AMPLE_EFFORT).at_least(spent / MAX_AMPLE_EFFORT).at_most(1.0)
     }
 
-    /// Whether it has taken a shock since it last had no collisions.
-    pub fn was_struck(&self) -> bool {
-        self.history.effort.spent > 0.0
-    }
-
     /// Its width over its height along a direction, or 1 if that is more.
     pub fn aspect(&self, down: Vec2) -> f32 {
         let (size, down) = (self.bounds.size(), down.max(-down));

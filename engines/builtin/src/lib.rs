@@ -44,6 +44,7 @@ mod simd;
 mod sleep;
 mod solution;
 mod solver;
+mod sort;
 mod step;
 mod table;
 mod tolerance;

@@ -7,6 +7,7 @@ use enginebay_api::Vec2;
 use crate::body::{Bodies, Slot};
 use crate::contact::Contact;
 use crate::math::Aabb;
+use crate::sort;
 use crate::table::BodyIx;
 
 /// With fewer awake bodies than this, threads have little to share.
@@ -45,9 +46,9 @@ impl Order {
 fn sort_bodies(bodies: &mut Bodies, list: &mut Vec<(Vec2, BodyIx)>) {
     list.clear();
     list.extend(bodies.awake.iter().map(|&body| (bodies.motions[body].pose.position, body)));
-    bisect(list);
-    for ((entry, &(_, body)), slot) in bodies.awake.iter_mut().zip(&*list).zip((1..).map(Slot)) {
-        (*entry, bodies.motions[body].slot) = (body, slot);
+    bisect(list, &mut bodies.awake);
+    for (&body, slot) in bodies.awake.iter().zip((1..).map(Slot)) {
+        bodies.motions[body].slot = slot;
     }
     bodies.joints_changed = true;
 }
@@ -77,16 +78,16 @@ fn sort_contacts(contacts: &mut [Contact], bodies: &Bodies, Scratch { starts, ta
     }
 }
 
-/// Halves the bodies across their longer side, again and again.
-fn bisect(bodies: &mut [(Vec2, BodyIx)]) {
+/// Halves the bodies across their longer side, again and again, and lists them in that order.
+fn bisect(bodies: &mut [(Vec2, BodyIx)], order: &mut [BodyIx]) {
     if bodies.len() <= BLOCK {
-        return bodies.sort_unstable_by_key(|&(_, body)| body);
+        order.iter_mut().zip(bodies).for_each(|(entry, (_, body))| *entry = *body);
+        return sort::indices(order);
     }
     let size = bodies.iter().fold(Aabb::EMPTY, |all, &(point, _)| all.union(&Aabb::at(point))).size();
     let along = |point: Vec2| if size.x >= size.y { point.x } else { point.y };
     let half = bodies.len() / 2;
     bodies.select_nth_unstable_by(half, |a, b| along(a.0).total_cmp(&along(b.0)).then(a.1.cmp(&b.1)));
-    let (low, high) = bodies.split_at_mut(half);
-    bisect(low);
-    bisect(high);
+    bisect(&mut bodies[..half], &mut order[..half]);
+    bisect(&mut bodies[half..], &mut order[half..]);
 }

@@ -8,6 +8,7 @@ use crate::math::Aabb;
 use crate::pool::{ChunkOutputs, ThreadPool};
 use crate::simd::{
     Column, Field, Frame, Indices, LANES, Part, Real, Scalar, Width, Xy, dispatch, each_bit, first_lanes,
+    prefetch,
 };
 
 use crate::shape::{Corner, FEW, Hull, Shape, Shapes};
@@ -21,6 +22,8 @@ const SPARE_MOST: f32 = 0.1;
 const FAST_TRAVEL: f32 = 6.0;
 /// Bodies.
 const CHUNK: usize = 512;
+/// How many bodies ahead their data is prefetched.
+const AHEAD: usize = 2 * LANES;
 
 /// Some shapes, and the new boxes of those that have left their own.
 #[derive(Default)]
@@ -70,10 +73,22 @@ impl Fitter<'_> {
     #[inline(always)]
     fn refit<W: Width>(&self, width: W, bodies: &[BodyIx], refit: &mut Refit) {
         refit.shapes.clear();
-        for &body in bodies {
-            self.shapes.of(body).for_each(|shape| refit.shapes.push(shape.0));
+        // Most bodies have one shape. In loops of their own, the cache misses of the first ones and of the rest overlap.
+        refit.shapes.extend(bodies.iter().filter_map(|&body| self.shapes.first(body)).map(|shape| shape.0));
+        for place in 0..refit.shapes.len() {
+            let mut shape = ShapeIx(refit.shapes[place]);
+            while let Some(next) = self.shapes.next(shape) {
+                refit.shapes.push(next.0);
+                shape = next;
+            }
         }
-        for shapes in refit.shapes.chunks(LANES) {
+        for (shapes, first) in refit.shapes.chunks(LANES).zip((0..).step_by(LANES)) {
+            let soon = bodies.iter().zip(&refit.shapes).skip(first + AHEAD).take(LANES);
+            for (&body, &shape) in soon {
+                prefetch(self.bodies.motions.all(), body.into());
+                prefetch(self.shapes.table.all(), shape as usize);
+                prefetch(self.broad.fat_boxes(), shape as usize);
+            }
             let (which, mut boxes) = (Indices::padded(shapes), [Column([0.0; LANES]); 4]);
             let (mut misfits, mut fast) = (0, 0);
             for part in Part::covering(width, shapes.len()) {

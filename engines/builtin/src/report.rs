@@ -2,6 +2,7 @@
 
 use enginebay_api::{ContactPoint, JointReaction, Output, StepRequest};
 
+use crate::body::Body;
 use crate::contact::SQUEEZED;
 use crate::joint::Kind;
 use crate::simd::Real;
@@ -17,24 +18,24 @@ const SQUASHED_CONTACTS: usize = 10;
 /// ... or one under a body that is this many times as heavy as the other.
 const HEAVY: f32 = 30.0;
 
-/// Metres a second: a heap that rises as a whole at this speed is springing back.
-const REBOUND: f32 = 0.12;
+/// Metres: the user is told of a pile whose overlaps have lowered its centre of mass by more than this.
+const VISIBLE_SINKING: f32 = 0.06;
 
 #[derive(Default)]
 pub struct Scratch {
     /// By island.
-    heaps: Vec<Heap>,
+    loads: Vec<Load>,
     has_told_of_heap: bool,
 }
 
-/// An island's mass, and its momentum against gravity.
+/// What an island's contacts bear.
 #[derive(Clone, Copy, Default)]
-struct Heap {
-    mass: f32,
-    momentum: f32,
-
-    /// Whether something else may be lifting it.
-    is_excused: bool,
+struct Load {
+    /// Newtons: its weight, and the force against gravity from what impulses do not move.
+    weight: f32,
+    support: f32,
+    /// Joules: the sum of each point's force times its overlap.
+    work: f32,
 }
 
 /// Must come before the bodies move, as the contacts are measured from where they started.
@@ -87,15 +88,15 @@ pub fn report_give(world: &World, tolerances: &Tolerances, scratch: &mut Scratch
     }
 
     // The host shows a notice once, and looking takes a pass over all contacts.
-    let Scratch { heaps, has_told_of_heap } = scratch;
+    let Scratch { loads, has_told_of_heap } = scratch;
     if !*has_told_of_heap
         && tolerances.has_heap()
-        && (is_squashed(world, tolerances) || is_springing_back(world, tolerances, heaps))
+        && (is_squashed(world, tolerances) || has_sunk(world, tolerances, loads))
     {
         *has_told_of_heap = true;
         output.notify(
-            "a heap has been squashed, and may spring back: it is too wide, or churns too much, to solve exactly. More \
-             `substeps` stiffen it",
+            "a heap has sunk into itself, and may spring back: it is too wide, or churns too much, to solve exactly. \
+             More `substeps` stiffen it",
         );
     }
 }
@@ -125,34 +126,31 @@ fn is_squashed(World { bodies, pairs, .. }: &World, tolerances: &Tolerances) -> 
     false
 }
 
-/// Whether a heap that nothing drives or bounces is rising after a blow. A deep one can do that with little
-/// overlap in any one contact.
-fn is_springing_back(world: &World, tolerances: &Tolerances, heaps: &mut Vec<Heap>) -> bool {
-    let World { bodies, shapes, pairs, settings, .. } = world;
+/// Whether a heap has sunk visibly. A deep one can, with little overlap in any one contact.
+///
+/// By virtual work, its centre of mass is lower by the work in its overlaps over the force that holds it up.
+fn has_sunk(world: &World, tolerances: &Tolerances, loads: &mut Vec<Load>) -> bool {
+    let World { bodies, pairs, settings, .. } = world;
     let Some(down) = settings.gravity.direction() else { return false };
-    heaps.clear();
-    heaps.resize(tolerances.island_count(), Heap::default());
-    let place = |body: BodyIx| tolerances.root(bodies.table[body].island).index();
-    for &index in bodies.awake.iter().filter(|&&index| bodies.table[index].is_dynamic()) {
-        let (body, heap) = (&bodies.table[index], &mut heaps[place(index)]);
-        heap.mass += 1.0 / body.inverse_mass;
-        heap.momentum -= bodies.motions[index].velocity.dot(down) / body.inverse_mass;
-        heap.is_excused |= body.has_joints
-            || body.direct_steps > 0
-            || tolerances.is_cheap(body.island)
-            || !tolerances.was_struck(body.island);
-    }
-    let is_rising = |heap: &Heap| !heap.is_excused && heap.momentum > REBOUND * heap.mass;
-    if !heaps.iter().any(is_rising) {
-        return false;
-    }
+    loads.clear();
+    loads.resize(tolerances.island_count(), Load::default());
+    let heap_of = |body: BodyIx| {
+        let Body { island, direct_steps, .. } = bodies.table[body];
+        (direct_steps == 0 && !tolerances.is_cheap(island)).then(|| tolerances.root(island).index())
+    };
     for contact in pairs.contacts.iter().filter(|contact| contact.is_active()) {
-        let end = usize::from(!contact.tag.dynamic()[0]);
-        let (heap, other) = (&mut heaps[place(contact.bodies[end])], contact.bodies[1 - end]);
-        if !bodies.table[other].is_dynamic() {
-            heap.is_excused |= bodies.motions[other].is_awake() || contact.tag.is_surfaced();
+        let Some(heap) = heap_of(contact.bodies[usize::from(!contact.tag.dynamic()[0])]) else { continue };
+        let ([first, second], overlaps) = (contact.forces, contact.gaps.map(|gap| (-gap).at_least(0.0)));
+        loads[heap].work += first * overlaps[0] + second * overlaps[1];
+        if contact.tag.dynamic() != [true; 2] {
+            loads[heap].support += (first + second) * contact.normal.dot(down).abs();
         }
-        heap.is_excused |= shapes.may_bounce && contact.restitution(shapes) > 0.0;
     }
-    heaps.iter().any(is_rising)
+    let gravity = settings.gravity.length();
+    for &body in bodies.awake.iter().filter(|&&body| bodies.table[body].is_dynamic()) {
+        heap_of(body)
+            .into_iter()
+            .for_each(|heap| loads[heap].weight += gravity / bodies.table[body].inverse_mass);
+    }
+    loads.iter().any(|load| load.work > VISIBLE_SINKING * load.support.at_least(load.weight))
 }

@@ -12,6 +12,7 @@ use enginebay_api::Vec2;
 use crate::contact::Contact;
 use crate::narrow::distance_to;
 use crate::simd::Real;
+use crate::sort;
 use crate::table::ShapeIx;
 use crate::world::World;
 
@@ -25,7 +26,7 @@ const PARALLEL: f32 = 0.999_999;
 #[derive(Default)]
 pub struct Seams {
     /// The contacts that are closing, by their places in the world's list, each after its dynamic shape.
-    closing: Vec<(ShapeIx, u32)>,
+    closing: Vec<[u32; 2]>,
     hidden: Vec<u32>,
 }
 
@@ -44,12 +45,12 @@ impl Seams {
         self.closing.clear();
         self.hidden.clear();
         let closing = places.iter().filter(|&&place| landing(place).is_closing(world));
-        self.closing.extend(closing.map(|&place| (landing(place).shape(), place as u32)));
-        self.closing.sort_unstable();
+        self.closing.extend(closing.map(|&place| [landing(place).shape().0, place as u32]));
+        sort::pairs(&mut self.closing);
         for &place in places.iter().filter(|_| !self.closing.is_empty()) {
             let first = landing(place);
-            let rest = &self.closing[self.closing.partition_point(|it| it.0 < first.shape())..];
-            for &(_, other) in rest.iter().take_while(|it| it.0 == first.shape()) {
+            let rest = &self.closing[self.closing.partition_point(|it| it[0] < first.shape().0)..];
+            for &[_, other] in rest.iter().take_while(|it| it[0] == first.shape().0) {
                 // Over a ridge each hides the other, and the nearer stays.
                 let second = landing(other as usize);
                 let is_farther = (second.gap(), other as usize) > (first.gap(), place);
@@ -58,7 +59,7 @@ impl Seams {
                 }
             }
         }
-        self.hidden.sort_unstable();
+        sort::indices(&mut self.hidden);
         &self.hidden
     }
 }

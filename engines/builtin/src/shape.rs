@@ -11,6 +11,8 @@ use crate::table::{BodyIx, ShapeIx, Table};
 pub const FEW: usize = 4;
 /// Metres: two shapes are handed to the solver once their margins meet, so that it can stop them short of overlap.
 const MARGIN: f32 = 0.01;
+/// Metres: the radius of a segment against another. With none, the least overlap would put it on the other side.
+const LINE_SKIN: f32 = 0.001;
 /// A small shape's margin is at most this share of its size, lest a heap of grains touch everything near it.
 const MARGIN_SHARE: f32 = 0.1;
 
@@ -40,6 +42,18 @@ impl Shape {
     pub const HAS_MANY_FACES: u32 = 2;
     /// A chain goes on from either end of it.
     pub const IS_LINK: u32 = 4;
+    /// It has no thickness.
+    const IS_LINE: u32 = 8;
+
+    /// The radii with which it and another are collided.
+    #[inline]
+    pub fn radii(&self, other: &Shape) -> [f32; 2] {
+        if self.has(Shape::IS_LINE) && other.has(Shape::IS_LINE) {
+            [LINE_SKIN; 2]
+        } else {
+            [self.radius, other.radius]
+        }
+    }
 
     #[inline]
     pub fn has(&self, flag: u32) -> bool {
@@ -148,6 +162,7 @@ impl Shapes {
             (core.len() > 1, Shape::HAS_FACES),
             (core.len() > FEW, Shape::HAS_MANY_FACES),
             (link != Link::default(), Shape::IS_LINK),
+            (core.len() == 2 && radius == 0.0, Shape::IS_LINE),
         ];
         let form = flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).sum();
         self.table.put(index, Shape { center, radius, margin, swing, size, body, form });

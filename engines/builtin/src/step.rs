@@ -68,7 +68,7 @@ pub fn step(
     timings.end("solve");
 
     // Solve again, exactly, whatever that has left outside its tolerance.
-    direct.solve(world, tolerances, iterative, dt, pool, searches);
+    direct.solve(world, (tolerances, &scratch.collide.batted), iterative, dt, pool, searches);
     timings.end("direct solve");
 
     // Keep the forces for the next step.

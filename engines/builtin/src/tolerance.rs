@@ -57,7 +57,7 @@ struct IslandTolerance {
     blow_strictness: f32,
     is_lone: bool,
     is_cheap: bool,
-    was_struck: bool,
+
     takes_shocks: bool,
     /// Whether it is landing layer by layer.
     is_loose: bool,
@@ -110,7 +110,7 @@ impl Tolerances {
                 blow_strictness: affordability(loops) / (few_for_blows * weigh(square(loops / BLOW_LOOPS))),
                 is_lone: island.bodies == 1,
                 is_cheap: cost <= WHOLE_ISLAND,
-                was_struck: island.was_struck(),
+
                 takes_shocks: is_wide || is_loose,
                 is_loose,
                 affords_whole_shock,
@@ -137,10 +137,6 @@ impl Tolerances {
     /// Kilograms.
     pub fn usual_mass(&self, island: IslandIx) -> f32 {
         self.by_island[island.index()].usual_mass
-    }
-
-    pub fn was_struck(&self, island: IslandIx) -> bool {
-        self.by_island[island.index()].was_struck
     }
 
     pub fn is_loose(&self, island: IslandIx) -> bool {

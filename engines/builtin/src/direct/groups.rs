@@ -2,13 +2,18 @@
 //! island too costly for that. Those take the iterative solver's impulses from the other dynamic bodies that they
 //! touch. Mechanisms that touch each other, as a tread and its wheels do, share a group unless they are tangled.
 
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, cast};
+
 use super::ldl::Triple;
 use super::problem::plus;
 use super::row::Jacobian;
 use crate::body::Slot;
 use crate::math::Vec2d;
 use crate::solver::{ContactImpulse, IterativeSolver};
-use crate::table::JointIx;
+use crate::sort;
+use crate::table::{BodyIx, JointIx};
 use crate::tolerance::{Tolerances, is_always_direct, is_narrow, is_tangled};
 use crate::world::World;
 
@@ -30,20 +35,24 @@ struct Cluster {
     group: u32,
 }
 
-/// Items, each after the number of its group.
-struct Grouped<T>(Vec<(u32, T)>);
+/// Indices, each after the number of its group.
+struct Grouped<T>(Vec<[u32; 2]>, PhantomData<T>);
 
 impl<T> Default for Grouped<T> {
     fn default() -> Self {
-        Grouped(Vec::new())
+        Grouped(Vec::new(), PhantomData)
     }
 }
 
-impl<T: Copy> Grouped<T> {
+impl<T: Pod> Grouped<T> {
+    fn push(&mut self, group: u32, item: T) {
+        self.0.push([group, cast(item)]);
+    }
+
     /// Once they are sorted.
     fn of(&self, group: u32) -> impl ExactSizeIterator<Item = T> + Clone {
-        let [first, end] = [group, group + 1].map(|group| self.0.partition_point(|&(own, _)| own < group));
-        self.0[first..end].iter().map(|&(_, item)| item)
+        let [first, end] = [group, group + 1].map(|group| self.0.partition_point(|&[own, _]| own < group));
+        self.0[first..end].iter().map(|&[_, item]| cast(item))
     }
 }
 
@@ -118,13 +127,25 @@ impl Groups {
         self.of(a.max(b)).filter(|&group| a.min(b) == Slot::STILL || is_own(group))
     }
 
-    pub fn choose(&mut self, world: &World, tolerances: &Tolerances, iterative: &IterativeSolver) {
+    pub fn choose(
+        &mut self,
+        world: &World,
+        tolerances: &Tolerances,
+        batted: &[BodyIx],
+        iterative: &IterativeSolver,
+    ) {
         let World { bodies, mechanisms, .. } = world;
         let island_of = |slot: Slot| tolerances.root(bodies.table[bodies.in_slot(slot)].island);
         self.has_own_contacts.clear();
         self.island_groups.clear();
         self.island_groups.resize(tolerances.island_count(), NONE);
         iterative.strained_contacts().for_each(|slot| self.choose_island(island_of(slot).index()));
+
+        let batted = batted
+            .iter()
+            .filter(|&&body| bodies.motions[body].is_awake())
+            .map(|&body| tolerances.root(bodies.table[body].island));
+        batted.filter(|&root| tolerances.is_cheap(root)).for_each(|root| self.choose_island(root.index()));
 
         self.is_chosen.clear();
         self.is_chosen.extend(mechanisms.all.iter().map(is_always_direct));
@@ -165,22 +186,22 @@ impl Groups {
                     .for_each(|&body| self.join(group, bodies.motions[body].slot));
             }
             if group != NONE {
-                self.joints.0.extend(mechanisms.joints(mechanism).iter().map(|&joint| (group, joint)));
+                mechanisms.joints(mechanism).iter().for_each(|&joint| self.joints.push(group, joint));
             }
         }
         iterative.each_contact(|place, slots| {
             if let Some(group) = self.of_contact(slots) {
-                self.contacts.0.push((group as u32, place));
+                self.contacts.push(group as u32, place);
             }
         });
-        self.bodies.0.sort_unstable();
-        self.joints.0.sort_unstable();
-        self.contacts.0.sort_unstable();
-        for members in self.bodies.0.chunk_by(|a, b| a.0 == b.0) {
+        for list in [&mut self.bodies.0, &mut self.joints.0, &mut self.contacts.0] {
+            sort::pairs(list);
+        }
+        for members in self.bodies.0.chunk_by(|a, b| a[0] == b[0]) {
             members
                 .iter()
                 .zip(0..)
-                .for_each(|(&(_, slot), member)| self.memberships[slot.index()].member = member);
+                .for_each(|(&[_, slot], member)| self.memberships[slot as usize].member = member);
         }
         iterative.tracked_impulses().for_each(|impulse| self.add_outside_impulse(impulse, world));
     }
@@ -239,7 +260,7 @@ impl Groups {
     fn join(&mut self, group: u32, slot: Slot) {
         if group != NONE {
             self.memberships[slot.index()].group = group;
-            self.bodies.0.push((group, slot));
+            self.bodies.push(group, slot);
         }
     }
 

@@ -1,12 +1,12 @@
-//! One step of one group. It is one interval, unless a bounce falls within it or a lever turns too far.
+//! One step of one group. It is one interval, unless a bounce or a launch falls within it, or a lever or a bat turns too far.
 
-use enginebay_api::{Rotation, Vec2};
+use enginebay_api::Vec2;
 
 use super::ldl::dot;
 use super::midpoint::MAX_TURN;
 use super::problem::{Problem, times};
 use crate::broad::Search;
-use crate::math::{MinMax, Vec2d};
+use crate::math::MinMax;
 use crate::narrow::{Leg, new_contact};
 use crate::obstacles::{bounds_along, sweep_of, time_of_sinking};
 use crate::simd::{Real, Record};
@@ -38,7 +38,7 @@ impl Problem {
     pub fn step(&mut self, world: &World, dt: f64, search: &mut Search) {
         self.waypoints.clear();
         let threshold = f64::from(world.settings.bounce_threshold).at_least(LEAST_THRESHOLD);
-        let (mut left, mut longest, mut bounces, mut retries) = (dt, dt, 0, 0);
+        let (mut left, mut longest, mut bounces, mut retries) = (dt, self.find_bats(world, dt), 0, 0);
         let keeps_energy = self.contacts.is_empty()
             && self.joints.iter().all(|rows| !rows.is_motor && rows.joint.keeps_energy());
         let last_effort = self.lcp.factorisations + MAX_EFFORT;
@@ -46,6 +46,7 @@ impl Problem {
             if self.lcp.factorisations > last_effort {
                 (longest, bounces, retries) = (dt, MAX_BOUNCES, MAX_RETRIES);
             }
+            self.follow_bats(world, longest.at_most(left));
             let mut h = longest.at_most(MAX_TURN / self.fastest_lever(|index| self.nodes[index].velocity));
             if keeps_energy {
                 h = h.at_most(FINE_TURN / self.typical_spin());
@@ -61,7 +62,7 @@ impl Problem {
             let parts = (left / h.at_least(SHORTEST * dt) - 1e-6).ceil().at_least(1.0);
             let h = left / parts;
 
-            if !self.find_mean_velocities(h)
+            if (!self.find_mean_velocities(h) || self.cuts_launch_short(h))
                 && h > 1.5 * SHORTEST * dt
                 && self.lcp.factorisations <= last_effort
             {
@@ -117,19 +118,9 @@ impl Problem {
         let mut casts = std::mem::take(&mut self.casts);
         casts.clear();
         search.clear();
-        for ((node, &[x, y, spin]), index) in
-            self.nodes[..self.count].iter().zip(&self.lcp.velocities).zip(0..)
-        {
-            let (travel, turn) = (Vec2::new((x * h) as f32, (y * h) as f32), (spin * h) as f32);
-            let body = &bodies.table[node.body];
-            if travel.length() + turn.abs() * body.reach > FAST_SHARE * body.thickness {
-                let Vec2d { x: cos, y: sin } = node.arc.rotations[0];
-                let leg = Leg {
-                    position: node.arc.position,
-                    rotation: Rotation { cos: cos as f32, sin: sin as f32 },
-                    travel,
-                    turn,
-                };
+        for ((node, &velocity), index) in self.nodes[..self.count].iter().zip(&self.lcp.velocities).zip(0..) {
+            let (body, leg) = (&bodies.table[node.body], node.leg(velocity, h));
+            if leg.travel.length() + leg.turn.abs() * body.reach > FAST_SHARE * body.thickness {
                 for shape in shapes.of(node.body).filter(|&shape| !shapes.details[shape].sensor) {
                     search.add(casts.len() as u32, bounds_along(shapes, shape, &leg));
                     casts.push((index, shape, leg));

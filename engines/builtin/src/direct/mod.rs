@@ -7,19 +7,21 @@
 //! | File | Job |
 //! |---|---|
 //! | `groups`, `build`, `problem`, `outcome` | what is solved, and how it is read from the world and written back |
-//! | `intervals` | one step of one group |
+//! | `intervals`, `bat`, `launch` | one step of one group, and where it is divided |
 //! | `bounce`, `midpoint`, `projection` | the stages of an interval, each of which poses one problem to `lcp` |
 //! | `joint`, `linkage` | the joints' rows |
 //! | `row`, `lcp`, `active_set`, `interior` | which rows bear load |
 //! | `ordering`, `ldl` | the linear system |
 
 mod active_set;
+mod bat;
 mod bounce;
 mod build;
 mod groups;
 mod interior;
 mod intervals;
 mod joint;
+mod launch;
 mod lcp;
 mod ldl;
 mod linkage;
@@ -56,18 +58,19 @@ pub struct DirectSolver {
 }
 
 impl DirectSolver {
-    /// Replaces the iterative solver's result for each group that it has left outside its tolerance.
+    /// Replaces the iterative solver's result for each group that it has left outside its tolerance, or that has a body
+    /// in the way of a bat.
     pub fn solve(
         &mut self,
         world: &World,
-        tolerances: &Tolerances,
+        (tolerances, batted): (&Tolerances, &[BodyIx]),
         iterative: &mut IterativeSolver,
         dt: f32,
         pool: &mut ThreadPool,
         searches: &SearchPool,
     ) {
         let DirectSolver { groups, problems, outcome } = self;
-        groups.choose(world, tolerances, iterative);
+        groups.choose(world, tolerances, batted, iterative);
         outcome.clear();
         let shared = Mutex::new(&mut *outcome);
         pool.ranges(groups.count(), groups.count() / CHUNKS + 1, |range| {
@@ -82,7 +85,7 @@ impl DirectSolver {
                 if is_built && problem.is_finite() {
                     outcome.add(&problem)
                 } else {
-                    outcome.failed.push(number)
+                    outcome.failed.push(number as u32)
                 }
             }
             problems.release(problem);
@@ -93,8 +96,9 @@ impl DirectSolver {
         }
 
         outcome.sort();
-        let is_solved =
-            |group: Option<usize>| group.is_some_and(|it| outcome.failed.binary_search(&it).is_err());
+        let is_solved = |group: Option<usize>| {
+            group.is_some_and(|it| outcome.failed.binary_search(&(it as u32)).is_err())
+        };
         iterative.give_up_contacts(|slots| is_solved(groups.of_contact(slots)));
         let solution = iterative.solution();
         solution.waypoints.retain(|point| !is_solved(groups.of(point.slot)));

@@ -6,6 +6,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use crate::sort;
+
 /// The most block products that a factorisation may take for each body. It keeps the cost linear.
 const MAX_WORK: usize = 1500;
 
@@ -106,7 +108,7 @@ impl Ordering {
     /// Orders some linked bodies, and returns whether they are few enough in width to be factorised.
     pub fn analyse(&mut self, count: usize, links: &mut Vec<[u32; 2]>) -> bool {
         links.iter_mut().for_each(|link| *link = [link[0].min(link[1]), link[0].max(link[1])]);
-        links.sort_unstable();
+        sort::pairs(links);
         links.dedup();
         if count != self.places.len() || *links != self.links {
             self.links.clone_from(links);
@@ -150,7 +152,9 @@ impl Ordering {
             }
 
             // Its neighbours become each other's. The one with most is never searched, as it may be a hub.
-            clique.sort_unstable_by_key(|&it| (degrees[it as usize], it));
+            if let Some(hub) = (0..clique.len()).max_by_key(|&i| degrees[clique[i] as usize]) {
+                clique.swap(hub, clique.len() - 1);
+            }
             for (i, &one) in clique.iter().enumerate().take(clique.len().saturating_sub(1)) {
                 mark += 1;
                 neighbours.retain(one, |it| {
@@ -172,7 +176,7 @@ impl Ordering {
         pattern.rows.iter_mut().for_each(|row| *row = places[*row as usize]);
         for column in 0..count {
             let blocks = pattern.column(column);
-            pattern.rows[blocks].sort_unstable();
+            sort::indices(&mut pattern.rows[blocks]);
         }
         true
     }

@@ -10,6 +10,7 @@ use crate::joint::Loads;
 use crate::math::Vec2d;
 use crate::simd::{Real, Record};
 use crate::solution::Waypoint;
+use crate::sort;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 use crate::tolerance::HYSTERESIS;
 use crate::world::World;
@@ -35,7 +36,7 @@ struct ContactOutcome {
 #[derive(Default)]
 pub struct Outcome {
     /// Those that could not be solved, and keep the iterative solver's result.
-    pub failed: Vec<usize>,
+    pub failed: Vec<u32>,
     pub factorisations: usize,
     pub bodies: Vec<BodyOutcome>,
     pub waypoints: Vec<Waypoint>,
@@ -58,9 +59,9 @@ impl Outcome {
 
     /// Makes the order of events the same on any number of threads.
     pub fn sort(&mut self) {
-        self.failed.sort_unstable();
+        sort::indices(&mut self.failed);
         self.contacts.sort_unstable_by_key(|contact| contact.place);
-        self.glancing.sort_unstable();
+        sort::pairs(&mut self.glancing);
     }
 
     /// Takes a problem that has been stepped.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use enginebay_api::{Rotation, Vec2};
+
 use super::joint::{Arc, Measure, measure};
 use super::lcp::Lcp;
 use super::ldl::{Triple, dot};
@@ -39,9 +41,23 @@ pub struct Node {
     /// stiffness*. And the part of that which is added to its inertia, to damp what an interval cannot follow.
     pub stiffness: f64,
     pub added_inertia: f64,
+    /// Radians a second: how fast the host or a motor may turn it in this step.
+    pub driven_spin: f64,
 }
 
 impl Node {
+    /// Its path from where it is, at a velocity for some seconds.
+    pub fn leg(&self, velocity: Triple, time: f64) -> Leg {
+        let ([x, y, turn], Vec2d { x: cos, y: sin }) =
+            (velocity.map(|speed| (speed * time) as f32), self.arc.rotations[0]);
+        Leg {
+            position: self.arc.position,
+            rotation: Rotation { cos: cos as f32, sin: sin as f32 },
+            travel: Vec2::new(x, y),
+            turn,
+        }
+    }
+
     pub fn can_turn(&self) -> bool {
         self.mass[2] < UNTURNABLE
     }
@@ -159,6 +175,10 @@ pub struct Problem {
     pub waypoints: Vec<Waypoint>,
     /// The rows of a bounce.
     pub striking: Vec<usize>,
+    /// The places of the contacts of [bats](super::bat).
+    pub batted: Vec<usize>,
+    /// By node: whether it runs into a limit or a wall in the interval. Empty if none does.
+    pub stopped: Vec<bool>,
     /// The pairs of members that a joint or a contact links.
     pub links: Vec<[u32; 2]>,
     /// The shapes that are swept against walls, each after its node.

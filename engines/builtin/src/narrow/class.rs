@@ -128,7 +128,7 @@ fn alone(shape: ShapeIx) -> Indices {
 /// The manifold of one pair, where `pose` places body `b`. Shapes more than `reach` apart may get no points.
 pub fn collide(shapes: &Shapes, pair: [ShapeIx; 2], pose: &Pose, reach: f32) -> Manifold<f32> {
     let [a, b] = pair.map(|shape| &shapes.table[shape]);
-    let (class, radii, position) = (Class::of(a, b), [a.radius, b.radius], pose.position.into());
+    let (class, radii, position) = (Class::of(a, b), a.radii(b), pose.position.into());
     let (margins, rotation) = (a.margin + b.margin, Xy::new(pose.rotation.cos, pose.rotation.sin));
     let shape_pairs =
         ShapePairs { part: ALONE, class, shapes, pairs: &pair.map(alone), radii, margins, rotation };

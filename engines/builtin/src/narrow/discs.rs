@@ -1,6 +1,6 @@
 //! Manifolds with a circle.
 
-use super::core::{Chain, Core};
+use super::core::{CHAIN_LEAN, Chain, Core};
 use super::manifold::{Manifold, Pairing};
 use crate::simd::{Real, Xy};
 
@@ -36,18 +36,26 @@ impl<R: Real, const N: usize> WithDisc<R, N> {
 impl<R: Real, const N: usize> Pairing<R> for WithDisc<R, N> {
     /// The nearest point is on the face that the centre lies farthest beyond, or is one of that face's ends.
     #[inline(always)]
-    fn at(&self, position: Xy<R>, _: R) -> Manifold<R> {
+    fn at(&self, position: Xy<R>, reach: R) -> Manifold<R> {
         let (center, face) = (position + self.center, self.core.best_face(&self.heights, position));
         let edge = face.end - face.start;
         let (before, past) =
             (!(center - face.start).dot(edge).positive(), (center - face.end).dot(edge).positive());
-        let on_corner =
-            Manifold::of_discs(face.start.when(before, face.end), center, self.radii, face.normal);
+        let end = face.start.when(before, face.end);
+        let on_corner = Manifold::of_discs(end, center, self.radii, face.normal);
         let on_face =
             Manifold::single(center - face.normal * face.score, face.normal, face.score, self.radii);
         let mut manifold = on_corner.when(before | past, on_face);
         if let Some(chain) = &self.chain {
-            manifold.count = manifold.count.only(!chain.leans_onward(manifold.normal));
+            // A circle that is about to roll through a hollow onto this link must meet its face, or it would sink in.
+            let is_onward = chain.leans_onward(manifold.normal);
+            let is_hollow = chain.onward(manifold.normal).dot(face.normal).above(reach.like(CHAIN_LEAN));
+            let is_near = (center - end).cross(face.normal).magnitude().below(reach)
+                & on_face.separation.above(-reach * 0.1);
+            manifold = on_face.when(
+                is_onward & is_hollow & is_near,
+                Manifold { count: manifold.count.only(!is_onward), ..manifold },
+            );
         }
         manifold
     }

@@ -18,15 +18,24 @@ pub struct Manifold<R> {
     pub points: [Xy<R>; 2],
     pub gaps: [R; 2],
     pub count: R,
+    /// Negative if the normal is that of a face of `a`, positive if of one of `b`, and zero between two round ends.
+    pub face: R,
 }
 
 impl<R: Real> Manifold<R> {
-    /// Between two points of the cores, with `normal` from the first to the second and `distance` along it.
+    /// Between a point on a face of the core of `a`, which has `normal`, and a point of the other core `distance` along that.
     #[inline(always)]
     pub fn single(on_a: Xy<R>, normal: Xy<R>, distance: R, [radius_a, radius_b]: [R; 2]) -> Self {
         let gap = distance - radius_a - radius_b;
         let point = on_a + normal * (radius_a + gap * 0.5);
-        Manifold { normal, separation: gap, points: [point; 2], gaps: [gap; 2], count: gap.like(1.0) }
+        Manifold {
+            normal,
+            separation: gap,
+            points: [point; 2],
+            gaps: [gap; 2],
+            count: gap.like(1.0),
+            face: gap.like(-1.0),
+        }
     }
 
     /// Between two round ends. `otherwise` is the normal if their centres coincide.
@@ -34,7 +43,8 @@ impl<R: Real> Manifold<R> {
     pub fn of_discs(a: Xy<R>, b: Xy<R>, radii: [R; 2], otherwise: Xy<R>) -> Self {
         let distance = (b - a).length();
         let normal = (b - a) * (distance.like(1.0) / distance);
-        Manifold::single(a, normal.when(distance.above(distance.like(1e-9)), otherwise), distance, radii)
+        let normal = normal.when(distance.above(distance.like(1e-9)), otherwise);
+        Manifold { face: distance.like(0.0), ..Manifold::single(a, normal, distance, radii) }
     }
 
     #[inline(always)]
@@ -45,13 +55,14 @@ impl<R: Real> Manifold<R> {
             points: [self.points[0].when(mask, other.points[0]), self.points[1].when(mask, other.points[1])],
             gaps: [self.gaps[0].when(mask, other.gaps[0]), self.gaps[1].when(mask, other.gaps[1])],
             count: self.count.when(mask, other.count),
+            face: self.face.when(mask, other.face),
         }
     }
 
     #[inline(always)]
     pub fn flipped(self) -> Self {
         let ([p, q], [g, h]) = (self.points, self.gaps);
-        Manifold { normal: -self.normal, points: [q, p], gaps: [h, g], ..self }
+        Manifold { normal: -self.normal, points: [q, p], gaps: [h, g], face: -self.face, ..self }
     }
 
     #[inline(always)]

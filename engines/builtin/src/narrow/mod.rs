@@ -9,6 +9,7 @@ mod discs;
 mod hulls;
 mod manifold;
 mod predict;
+mod rolling;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,7 @@ use std::cell::Cell;
 
 pub use class::{distance_to, new_contact, ordered};
 use enginebay_api::MAX_VERTICES;
-pub use sweep::{Leg, Sweep};
+pub use sweep::{BAT_TURN, Leg, Sweep, is_bat};
 use update::Lanes;
 pub use update::View;
 

@@ -8,13 +8,22 @@ use super::update::View;
 use crate::body::Bodies;
 use crate::contact::Contact;
 use crate::math::{Pose, Vec2d, turned};
-use crate::shape::Shapes;
+use crate::shape::{Shape, Shapes};
 use crate::table::{BodyIx, ShapeIx};
 
 /// A pair that is still closing after this many advances counts as having met.
 const MAX_ADVANCES: usize = 24;
 /// Radians: a pair that turns less in a step is predicted well enough along a straight line.
 const SLIGHT_TURN: f32 = 0.02;
+
+/// Radians: a driven shape that turns farther in a step is a [bat](crate::direct).
+pub const BAT_TURN: f32 = 0.1;
+
+/// Whether a shape that is made to turn so far in a step is a bat. A wheel is not.
+#[inline]
+pub fn is_bat(shape: &Shape, turn: f32) -> bool {
+    turn.abs() > BAT_TURN && shape.swing > 0.0
+}
 
 /// A stretch of a body's path, over which it moves and turns steadily.
 #[derive(Clone, Copy)]
@@ -122,13 +131,20 @@ impl Sweep<'_> {
 
 /// Predicts a contact again if turning brings its shapes together. A bat then strikes along the normal that it
 /// has at that moment.
-pub fn follow_turning(contact: &mut Contact, View { shapes, bodies, fat_boxes, horizon }: &View) {
+pub fn follow_turning(contact: &mut Contact, View { shapes, bodies, fat_boxes, horizon, .. }: &View) {
     let turns = |end: usize| {
         let turn = bodies.motions[contact.bodies[end]].spin.abs() * horizon;
         turn > SLIGHT_TURN && turn * shapes.table[contact.shapes[end]].swing > contact.margins
     };
+    let matters = |end: usize| {
+        let (body, turn) =
+            (&bodies.table[contact.bodies[end]], bodies.motions[contact.bodies[end]].spin * horizon);
+        !body.is_dynamic()
+            || body.is_bullet
+            || (body.has_joints && is_bat(&shapes.table[contact.shapes[end]], turn))
+    };
     let [fat_a, fat_b] = contact.shapes.map(|shape| &fat_boxes[usize::from(shape)]);
-    if !((turns(0) || turns(1)) && fat_a.overlaps(fat_b)) {
+    if !((turns(0) || turns(1)) && (matters(0) || matters(1)) && fat_a.overlaps(fat_b)) {
         return;
     }
     let legs = contact.bodies.map(|body| {

@@ -6,8 +6,9 @@ use super::class::ShapePairs;
 use super::discs::Circles;
 use super::manifold::{Manifold, Pairing};
 use super::predict::{Path, predict};
+use super::rolling::{HalfStep, LEAST_SPIN, MAX_TILT, is_tipped, roll, tilted};
 use crate::body::{Bodies, Motion};
-use crate::contact::{Class, Contact};
+use crate::contact::{Class, Contact, TOUCH_GAPS};
 use crate::math::Aabb;
 use crate::shape::Shapes;
 use crate::simd::{Frame, Indexed, Indices, Mask, Part, Real, Width, Xy};
@@ -27,6 +28,8 @@ pub struct View<'a> {
     pub fat_boxes: &'a [Aabb],
     /// How many seconds ahead to look: the step, or none.
     pub horizon: f32,
+    /// Seconds.
+    pub half_step: f32,
 }
 
 /// The lanes whose pairs must be collided afresh, and those whose pairs are no longer near each other.
@@ -78,9 +81,15 @@ impl<'a, W: Width> Lanes<'a, W> {
     fn relative(&self) -> (Frame<W::Real>, Path<W::Real>) {
         let ([a, b], horizon) = (self.rotations, self.part.splat(self.view.horizon));
         let pose = Frame { position: self.offset.turned_back(a), rotation: b.turned_back(a) };
-        let travel = (self.velocity.turned_back(a) - pose.position.perp() * self.spins[0]) * horizon;
+        let travel = self.relative_velocity(&pose) * horizon;
         let turn = ((self.spins[1] - self.spins[0]).magnitude() * horizon).at_most(horizon.like(1.0));
         (pose, Path { start: pose.position, travel, swing: turn * self.swing })
+    }
+
+    /// The velocity of body `b`, at a pose in the turning frame of body `a`.
+    #[inline(always)]
+    fn relative_velocity(&self, pose: &Frame<W::Real>) -> Xy<W::Real> {
+        self.velocity.turned_back(self.rotations[0]) - pose.position.perp() * self.spins[0]
     }
 
     /// Corrects each cached manifold for how its pair has shifted since, if that is little enough, and passes
@@ -97,22 +106,23 @@ impl<'a, W: Width> Lanes<'a, W> {
         let is_settled = drift.below(margins * REUSE_SHARE) & motion.below(margins);
 
         let is_active = normal.dot(normal).positive();
-        let reused = self.part.bits(is_active & is_settled);
+        let mut reused = self.part.bits(is_active & is_settled);
         if reused != 0 {
             let ([_, first_arm, _, second_arm], closer) =
                 (self.contacts.get(Contact::ARMS), normal.dot(shift));
             let Xy { x, y } = normal.turned(self.rotations[0]);
             let (first, second) =
                 (gaps.x + closer + first_arm * turn.y, gaps.y + closer + second_arm * turn.y);
+            let is_on_one = !(first_arm - second_arm).magnitude().positive() | is_tipped([first, second]);
+            let turns = (self.spins[1] - self.spins[0]).magnitude().above(margins.like(LEAST_SPIN));
+            reused &=
+                !self.part.bits(is_on_one & turns & first.at_most(second).below(margins.like(TOUCH_GAPS[0])));
             self.contacts.set(Contact::GAPS, [x, y, first, second], reused);
         }
         let stays_apart =
             (gaps.x - drift - motion).above(margins) | (is_settled & gaps.x.below(margins * 0.5));
         let parted = self.parted(!is_active);
-        Verdict {
-            stale: self.part.bits(!((is_active & is_settled) | (!is_active & stays_apart))) & !parted,
-            parted,
-        }
+        Verdict { stale: self.part.bits(is_active | !stays_apart) & !reused & !parted, parted }
     }
 
     // Each of these three collides its pairs afresh, and returns the lanes whose pairs are no longer near.
@@ -123,7 +133,27 @@ impl<'a, W: Width> Lanes<'a, W> {
         let travel = self.velocity * self.part.splat(self.view.horizon);
         let path = Path { start, travel, swing: self.part.splat(0.0) };
         let (manifold, time) = predict(&Circles { radii: self.radii }, path, self.margins);
-        self.take(&manifold, manifold.normal, start, travel * time)
+        let (Manifold { normal, points: [point, _], gaps: [gap, _], count, .. }, advance) =
+            (manifold, travel * time);
+
+        // As `take` would, but that there is one point and its arms are zero.
+        let ([_, _, old_count, tag], active) = (self.contacts.get(Contact::TANGENT), count.positive());
+        if W::Real::any(active | old_count.positive()) {
+            let [old_normal, _] = Xy::pair(self.contacts.get(Contact::GAPS));
+            let turned = self.part.bits(old_count.positive() & !continues(active, old_normal, normal));
+            if turned != 0 {
+                let ([.., friction], zero) = (self.contacts.get(Contact::FORCES), gap.like(0.0));
+                self.contacts.set(Contact::FORCES, [zero, zero, zero, friction], turned);
+            }
+            let (gap, depth) = (gap - normal.dot(advance), point.dot(normal));
+            self.contacts.set(Contact::GAPS, [normal.x.only(active), normal.y.only(active), gap, gap], ALL);
+            self.contacts.set(
+                Contact::TANGENT,
+                [depth, depth - (start + advance).dot(normal), count, tag],
+                ALL,
+            );
+        }
+        self.parted(!active)
     }
 
     #[inline(always)]
@@ -154,7 +184,7 @@ impl<'a, W: Width> Lanes<'a, W> {
 
     #[inline(always)]
     fn collide(&self, pairing: &impl Pairing<W::Real>, pose: &Frame<W::Real>, path: Path<W::Real>) -> u32 {
-        let (manifold, time) = predict(pairing, path, self.margins);
+        let (mut manifold, time) = predict(pairing, path, self.margins);
         let Manifold { normal, gaps, separation, count, .. } = manifold;
         // What was found further along the path says nothing of the present.
         let x = time.like(Contact::NOT_CACHED).when(time.positive(), pose.position.x);
@@ -166,7 +196,27 @@ impl<'a, W: Width> Lanes<'a, W> {
             [normal.x.only(active), normal.y.only(active), first, second],
             ALL,
         );
-        self.take(&manifold, normal.turned(self.rotations[0]), pose.position, path.travel * time)
+        let (mut in_world, mut position) = (normal.turned(self.rotations[0]), pose.position);
+        let rests = active
+            & (!manifold.has_two_points() | is_tipped(gaps))
+            & gaps[0].at_most(gaps[1]).below(time.like(TOUCH_GAPS[0]))
+            & !time.positive();
+        if W::Real::any(rests) {
+            let (half, [first, second, ..]) =
+                (self.part.splat(self.view.half_step), self.contacts.get(Contact::FORCES));
+            let is_loaded = (first + second).positive();
+            let (travel, turn) =
+                (self.relative_velocity(pose) * half, (self.spins[1] - self.spins[0]) * half);
+            let (tilt, rolls) = roll(
+                &mut manifold,
+                self.radii,
+                HalfStep { start: position, travel, turn },
+                rests & is_loaded & (self.spins[0] * half).magnitude().below(half.like(MAX_TILT)),
+            );
+            in_world = tilted(in_world, (tilt + self.spins[0] * half).only(rolls));
+            position = (position + travel).when(rolls, position);
+        }
+        self.take(&manifold, in_world, position, path.travel * time)
     }
 
     /// Takes a manifold that was found with body `b` at `advance` from its `position`.
@@ -223,8 +273,14 @@ impl<'a, W: Width> Lanes<'a, W> {
             has_two & !had_two & (arms[1] - old_arm).magnitude().below((arms[0] - old_arm).magnitude());
         let (first, second) =
             (first.only(!moves_up).when(has_two, first + second), first.when(moves_up, second).only(has_two));
-        let continues = manifold.count.positive() & old_normal.dot(normal).above(first.like(SAME_NORMAL));
+        let continues = continues(manifold.count.positive(), old_normal, normal);
         let forces = [first.only(continues), second.only(continues), tangent.only(continues), friction];
         self.contacts.set(Contact::FORCES, forces, ALL);
     }
+}
+
+/// Whether a contact's old forces still mean something.
+#[inline(always)]
+fn continues<R: Real>(is_active: Mask<R>, old_normal: Xy<R>, normal: Xy<R>) -> Mask<R> {
+    is_active & old_normal.dot(normal).above(normal.x.like(SAME_NORMAL))
 }

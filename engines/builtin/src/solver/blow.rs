@@ -46,6 +46,8 @@ pub struct Blow {
     momenta: [f32; 2],
     /// The velocity of the ground, if only the front takes the shock.
     ground: Option<Vec2>,
+    /// Metres a second: a body that is slower on it is firm.
+    firm_speed: f32,
     /// How many bodies are then firm.
     pub firm: u32,
 }
@@ -210,19 +212,25 @@ impl Blows {
 
     /// Also sums the momenta.
     fn find_roles(&mut self, input: &Input) {
-        self.all.iter_mut().flatten().for_each(|blow| (blow.momenta, blow.firm) = Default::default());
+        self.keep(|island, blow| {
+            (blow.momenta, blow.firm) = Default::default();
+            blow.firm_speed = STRIKING.at_least(input.tolerances.by_budget(island, FIRM_SHARE) * blow.speed);
+            true
+        });
         self.roles.clear();
         self.roles.push(Role::Elsewhere);
-        self.roles.extend(input.bodies.slots().map(|(index, slot)| {
-            let island = input.island(slot);
-            let Some(blow) = &mut self.all[island.index()] else { return Role::Elsewhere };
+        self.roles.extend(input.bodies.awake.iter().map(|&index| {
             let (velocity, body) = (input.bodies.motions[index].velocity, &input.bodies.table[index]);
+            let Some(blow) = &mut self.all[input.tolerances.root(body.island).index()] else {
+                return Role::Elsewhere;
+            };
+            let mass = body.inverse_mass.inverse_or_zero();
             for (momentum, frame) in blow.momenta.iter_mut().zip(blow.velocities) {
-                *momentum += (velocity - frame).dot(blow.normal) * body.inverse_mass.inverse_or_zero();
+                *momentum += (velocity - frame).dot(blow.normal) * mass;
             }
-            // What hangs from a joint may give way.
-            let most = STRIKING.at_least(input.tolerances.by_budget(island, FIRM_SHARE) * blow.speed);
+            let most = blow.firm_speed;
             let is_slow = |ground: Vec2| (velocity - ground).length_squared() < most * most;
+            // What hangs from a joint may give way.
             let is_firm = blow.ground.is_some_and(is_slow) && !body.has_joints;
             blow.firm += u32::from(is_firm);
             if is_firm { Role::Firm } else { Role::Moving }
@@ -231,8 +239,9 @@ impl Blows {
 
     fn find_struck<const P: usize>(&mut self, set: &ContactSet<P>) {
         for (_, bundle) in set.each() {
-            for lane in each_bit(bundle.moved.0[0] & bundle.moved.0[1]) {
-                let [a, b] = bundle.ends.moved_slots(bundle.moved, lane).map(Slot::index);
+            let [a, b] = bundle.ends.lanes_where(|slot| self.roles[slot.index()] == Role::Moving);
+            for lane in each_bit((a ^ b) & bundle.moved.0[0] & bundle.moved.0[1]) {
+                let [a, b] = bundle.ends.slots(lane).map(Slot::index);
                 match (self.roles[a], self.roles[b]) {
                     (Role::Moving, Role::Firm) => self.roles[b] = Role::Struck,
                     (Role::Firm, Role::Moving) => self.roles[a] = Role::Struck,

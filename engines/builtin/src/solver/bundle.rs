@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use super::state::State;
 use crate::body::Bodies;
 
-use crate::simd::{Indices, LANES, Part, Scalar, Width, prefetch};
+use crate::simd::{Indices, LANES, Level, prefetch};
 
 /// How many bundles ahead their constraints are prefetched.
 pub const AHEAD: usize = 2;
@@ -35,18 +35,9 @@ pub struct Members<'a> {
 pub trait Bundle: Zeroable + Copy + Send {
     /// How such a constraint is kept between steps.
     type Stored: Sync;
-    /// Whether the bundles are [filled](super::load) before the first pass, and not in it.
-    const IS_LOADED_AHEAD: bool;
 
-    fn load<W: Width>(
-        &mut self,
-        width: W,
-        members: Members,
-        stored: &[Self::Stored],
-        bodies: &Bodies,
-        state: &State,
-    );
-    fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &State);
+    /// Visits each constraint of a run.
+    fn visit(run: Run<Self>, pass: Pass, level: Level);
 }
 
 /// Which constraint is in each lane of each bundle.
@@ -123,28 +114,16 @@ pub struct Run<'a, B: Bundle> {
     pub stored: &'a [B::Stored],
     pub bodies: &'a Bodies,
     pub state: &'a State<'a>,
+    /// Whether its constraints may share a body, and so must be visited one at a time.
+    pub takes_turns: bool,
 }
 
-impl<B: Bundle> Run<'_, B> {
+impl<'a, B: Bundle> Run<'a, B> {
+    /// The bundle at a place in the run.
     #[inline(always)]
-    pub fn visit<W: Width>(&mut self, width: W, pass: Pass) {
-        for (place, number) in (0..self.bundles.len()).zip(self.first..) {
-            // A kernel reads its columns out of order, which the CPU does not take for a stream.
-            prefetch(self.bundles, place + 1);
-            let (bundle, members) = (&mut self.bundles[place], self.layout.members(number));
-            if pass == Pass::Prepare && !B::IS_LOADED_AHEAD {
-                self.layout.prefetch(number + AHEAD, self.stored);
-                bundle.load(width, members, self.stored, self.bodies, self.state);
-            }
-            for part in Part::covering(width, members.count) {
-                bundle.run(pass, part, self.state);
-            }
-        }
-    }
-
-    /// For constraints that may share a body.
-    #[inline(never)]
-    pub fn visit_in_turn(&mut self, pass: Pass) {
-        self.visit(Scalar, pass);
+    pub fn fetch(&mut self, place: usize) -> (&mut B, Members<'a>) {
+        // A kernel reads its columns out of order, which the CPU does not take for a stream.
+        prefetch(self.bundles, place + 1);
+        (&mut self.bundles[place], self.layout.members(self.first + place))
     }
 }

@@ -9,7 +9,7 @@ use std::cell::Cell;
 
 use bytemuck::Zeroable;
 
-use super::bundle::{Bundle, Members, Pass};
+use super::bundle::{Bundle, Members, Pass, Run};
 use super::row::{Both, Ends, Masses, Moved, Row};
 
 use super::state::State;
@@ -17,15 +17,21 @@ use super::state::State;
 use crate::body::{Bodies, Motion};
 use crate::contact::{Contact, SQUEEZED, STRIKING, TOUCH_GAPS, Tag};
 use crate::math::UNBOUNDED;
-use crate::simd::{Column, Indices, Part, Real, Width, first_lanes};
+use crate::simd::{Column, Indices, Level, Part, Real, Scalar, Width, dispatch, first_lanes};
 use crate::tolerance::LEAST_OVERLAP;
 
 /// Metres a second: an overlap is never pushed out faster than this.
 const MAX_PUSH: f32 = 3.0;
+/// Metres: past this overlap, a contact is twice as stiff. Too few are that deep for a pile to gain energy by it.
+const SOFT_OVERLAP: f32 = 0.02;
 /// A contact with something immovable gives this much less, as the whole of a pile bears on it.
 const ANCHORED_COMPLIANCE: f32 = 0.25;
 /// A blow on such a contact counts this many times, as all of it can come back.
 const ANCHORED_BLOW: f32 = 4.0;
+/// Seconds: such a blow counts for no less time at a high rate, where a hop is as high.
+const LEAST_BLOW_TIME: f32 = 1.0 / 120.0;
+/// Metres: a point that begins a step with a wider gap bears no load yet.
+const SHUT: f32 = 1e-4;
 /// Metres a second: a contact that would close in the step if it were this much faster may, as its bodies speed up.
 const NEARLY_CLOSING: f32 = 0.2;
 /// Two points whose determinant is below this share of its greatest are one point for all purposes.
@@ -173,20 +179,32 @@ impl<const P: usize> Contacts<P> {
 
     /// Notes the lanes that overlap too far at the end of the step, or have been compressed too far in it.
     #[inline(always)]
-    fn check_step<W: Width>(&mut self, part: Part<W>, state: &State) {
+    fn check_step<W: Width>(
+        &mut self,
+        part: Part<W>,
+        state: &State,
+        rows: &[Row<W::Real>; P],
+        velocities: &Both<W::Real>,
+    ) {
+        let mut arrival = part.splat(0.0);
         let (mut overlap, mut compression, mut spent) =
             (part.splat(0.0), part.splat(0.0), part.get(&self.peak));
-        for point in &self.points {
+        for (point, row) in self.points.iter().zip(rows) {
             let depth = -part.get(&point.gap);
+            // One that has only now closed takes its blow in this last pass.
+            arrival = (-velocities.along(row)).only(!depth.negative()).at_least(arrival);
             overlap = depth.at_least(overlap);
             compression = (depth - (-part.get(&point.first_gap)).positive_part()).at_least(compression);
             // What a new contact bears in the last substep may be a blow as well.
-            spent = spent - part.get(&point.impulse).only(part.mask(self.touching));
+            let was_shut = part.mask(self.touching) & part.get(&point.first_gap).below(part.splat(SHUT));
+            spent = spent - part.get(&point.impulse).only(was_shut);
         }
         // A blow that has come and gone within the step has left no compression. Its impulse shows what there was.
         let (masses, time) = (self.ends.masses(part), part.splat(state.substep.duration));
-        compression =
-            (spent * masses.linear() * masses.if_anchored(time * ANCHORED_BLOW, time)).at_least(compression);
+        let speed = (spent * masses.linear()).at_least(masses.if_anchored(arrival, part.splat(0.0)));
+        compression = (speed
+            * masses.if_anchored((time * ANCHORED_BLOW).at_least(time.like(LEAST_BLOW_TIME)), time))
+        .at_least(compression);
         self.check(part, overlap);
         if W::Real::any(compression.above(part.splat(LEAST_OVERLAP))) {
             let strictness = self.ends.gather(part, state.bodies.damping_factors).greater_last();
@@ -203,11 +221,11 @@ impl<const P: usize> Contacts<P> {
             for (row, point) in rows.iter().zip(&mut self.points) {
                 part.set(&mut point.gap, part.get(&point.first_gap) + displacements.along(row));
             }
-            if state.substep.is_last {
-                self.check_step(part, state);
-            }
         }
         let mut velocities = self.ends.gather(part, state.bodies.velocities);
+        if !biased && state.substep.is_last {
+            self.check_step(part, state, &rows, &velocities);
+        }
         let compliance = masses.if_anchored(
             zero.like(state.substep.contact.compliance * ANCHORED_COMPLIANCE),
             zero.like(state.substep.contact.compliance),
@@ -219,7 +237,8 @@ impl<const P: usize> Contacts<P> {
             let (gap, k) = (part.get(&point.gap), masses.parallel_coupling(&rows[i], &rows[i]));
             let (push, compliance) = match biased {
                 true => (
-                    (gap * state.substep.contact.bias_rate).at_least(zero.like(-MAX_PUSH)),
+                    (gap.at_most(gap + gap + SOFT_OVERLAP) * state.substep.contact.bias_rate)
+                        .at_least(zero.like(-MAX_PUSH)),
                     gap.if_above(zero, zero, compliance * k),
                 ),
                 false => (zero, zero),
@@ -315,12 +334,9 @@ pub fn solve_friction<R: Real>(
     new
 }
 
-impl<const P: usize> Bundle for Contacts<P> {
-    type Stored = Contact;
-    const IS_LOADED_AHEAD: bool = true;
-
+impl<const P: usize> Contacts<P> {
     #[inline(always)]
-    fn load<W: Width>(
+    pub fn load<W: Width>(
         &mut self,
         width: W,
         members: Members,
@@ -382,11 +398,30 @@ impl<const P: usize> Bundle for Contacts<P> {
     }
 
     #[inline(always)]
-    fn run<W: Width>(&mut self, pass: Pass, part: Part<W>, state: &State) {
+    fn visit_with<W: Width>(run: &mut Run<Self>, width: W, pass: Pass) {
+        let state = run.state;
+        for place in 0..run.bundles.len() {
+            let (bundle, members) = run.fetch(place);
+            for part in Part::covering(width, members.count) {
+                match pass {
+                    Pass::Prepare => bundle.warm_start(part, state),
+                    _ => bundle.solve(part, state, pass == Pass::Solve),
+                }
+            }
+        }
+    }
+}
+
+impl<const P: usize> Bundle for Contacts<P> {
+    type Stored = Contact;
+
+    fn visit(mut run: Run<Self>, pass: Pass, level: Level) {
+        // A loop for each pass, so that none carries the others' code.
         match pass {
-            Pass::Prepare => self.warm_start(part, state),
-            Pass::Solve => self.solve(part, state, true),
-            Pass::Relax => self.solve(part, state, false),
+            _ if run.takes_turns => Self::visit_with(&mut run, Scalar, pass),
+            Pass::Prepare => dispatch!(level, width => Self::visit_with(&mut run, width, Pass::Prepare)),
+            Pass::Solve => dispatch!(level, width => Self::visit_with(&mut run, width, Pass::Solve)),
+            Pass::Relax => dispatch!(level, width => Self::visit_with(&mut run, width, Pass::Relax)),
         }
     }
 }

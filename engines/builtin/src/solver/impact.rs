@@ -213,6 +213,7 @@ fn strike<const P: usize>(
     let impulses = solve_normals(&rows, &masses, [0.0; P], errors, stiffness, &mut velocities);
     let load = impulses.iter().sum::<f32>();
     bundle.peak.0[lane] = load.at_least(bundle.peak.0[lane]);
+    let rolling = bundle.resist_rolling_once((part, state), load, &mut velocities);
     let (tangent, grip) = (bundle.tangent_row(part), bundle.friction.0[lane] * load);
     let friction = solve_friction(
         &tangent,
@@ -224,7 +225,8 @@ fn strike<const P: usize>(
     bundle.ends.scatter(part, bundle.moved, &velocities, state.bodies.velocities);
 
     // A blow is over at once: it must not count as support, to be applied again in the next substep.
-    let blow = (0..P).fold(tangent.times(friction), |sum, i| sum.plus(rows[i].times(impulses[i])));
+    let blow =
+        (0..P).fold(tangent.times(friction).plus(rolling), |sum, i| sum.plus(rows[i].times(impulses[i])));
     bundle.ends.push(part, bundle.moved, &blow, state.bodies.unconstrained);
     let normals = std::array::from_fn(|i| impulses.get(i).copied().unwrap_or(0.0));
     Some(Strike { parting, normals, tangent: friction })

@@ -6,7 +6,7 @@
 use enginebay_api::Vec2;
 
 use super::bundle::Pass;
-use super::joint_rows::MAX_CORRECTION;
+use super::joint::MAX_CORRECTION;
 use super::state::{Softness, State};
 use super::{Input, IterativeSolver};
 use crate::body::Slot;

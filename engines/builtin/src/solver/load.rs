@@ -2,7 +2,7 @@
 
 #![expect(unsafe_code, reason = "threads fill different bundles")]
 
-use super::bundle::{AHEAD, Bundle};
+use super::bundle::AHEAD;
 use super::state::{Arrays, Substep};
 use super::surface::Surfaces;
 use super::{ContactSet, Input, IterativeSolver};

@@ -7,14 +7,14 @@
 //! It also notes each constraint that it has left outside its [tolerance](crate::tolerance).
 
 mod arrange;
-mod block;
+
 mod blow;
 mod bundle;
 mod contact;
 mod handover;
 mod impact;
 mod joint;
-mod joint_rows;
+
 mod linkage;
 mod load;
 mod row;

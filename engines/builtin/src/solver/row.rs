@@ -166,6 +166,14 @@ impl Ends {
         self.slots.each_ref().map(|slots| Slot(slots.0[lane]))
     }
 
+    /// For each end, the lanes whose slots pass a test. It takes no branch, and so is quick where few do.
+    #[inline]
+    pub fn lanes_where(&self, test: impl Fn(Slot) -> bool) -> [u32; 2] {
+        let lanes =
+            |slots: &Indices| slots.0.iter().rfold(0, |bits, &slot| bits << 1 | u32::from(test(Slot(slot))));
+        [lanes(&self.slots[0]), lanes(&self.slots[1])]
+    }
+
     /// Takes a lane of another's. Each of its bodies gets a new slot, and becomes immovable unless its flag is on.
     #[inline]
     pub fn copy_lane(

@@ -186,12 +186,10 @@ impl Shocks {
     /// A contact that can bounce is left to do so.
     fn find_links<const P: usize>(&mut self, set: &ContactSet<P>, color: usize, input: &Input) {
         for (number, bundle) in set.layout.bundles(color).map(|number| (number, &set.bundles[number])) {
-            for lane in each_bit((bundle.moved.0[0] | bundle.moved.0[1]) & !bundle.bouncy) {
-                let [a, b] = bundle.ends.moved_slots(bundle.moved, lane);
-                if self.blows.moves(a) || self.blows.moves(b) {
-                    let (island, lane) = (input.island(a.max(b)), (number * LANES + lane) as u32);
-                    self.links.push(Link { island, color: color as u8, points: P as u8, lane });
-                }
+            let [a, b] = bundle.ends.lanes_where(|slot| self.blows.moves(slot));
+            for lane in each_bit((a & bundle.moved.0[0] | b & bundle.moved.0[1]) & !bundle.bouncy) {
+                let (island, lane) = (input.island(bundle.moved_slot(lane)), (number * LANES + lane) as u32);
+                self.links.push(Link { island, color: color as u8, points: P as u8, lane });
             }
         }
     }

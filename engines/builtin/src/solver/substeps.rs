@@ -166,20 +166,15 @@ impl Job<'_> {
                 self.arrays.state(self.substep, self.surfaces),
             )
         };
-        let mut run = Run {
+        let run = Run {
             first,
             bundles,
             layout: constraints.layout,
             stored: constraints.stored,
             bodies: self.bodies,
             state: &state,
+            takes_turns: color == Color::OVERFLOW.index(),
         };
-        // A loop for each pass, so that none carries the others' code.
-        match self.pass {
-            _ if color == Color::OVERFLOW.index() => run.visit_in_turn(self.pass),
-            Pass::Prepare => dispatch!(self.level, width => run.visit(width, Pass::Prepare)),
-            Pass::Solve => dispatch!(self.level, width => run.visit(width, Pass::Solve)),
-            Pass::Relax => dispatch!(self.level, width => run.visit(width, Pass::Relax)),
-        }
+        B::visit(run, self.pass, self.level);
     }
 }

@@ -27,6 +27,25 @@ fn rolling_row<R: Real>(zero: R) -> Row<R> {
     Row { x: zero, y: zero, a: zero + 1.0, b: zero + 1.0 }
 }
 
+impl Surfaces {
+    /// Applies the change from an `old` impulse against rolling, and returns the new one.
+    #[inline(always)]
+    fn resist<W: Width>(
+        &self,
+        part: Part<W>,
+        old: W::Real,
+        load: W::Real,
+        masses: &Masses<W::Real>,
+        velocities: &mut Both<W::Real>,
+    ) -> W::Real {
+        let row = rolling_row(part.splat(0.0));
+        let new = (old - velocities.along(&row) * masses.coupling(&row, &row).inverse_or_zero())
+            .within(part.get(&self.rolling) * load);
+        velocities.push(&row.times(new - old), masses);
+        new
+    }
+}
+
 impl<const P: usize> Contacts<P> {
     /// The rate along the tangent at which the surfaces do not slide.
     #[inline(always)]
@@ -44,12 +63,21 @@ impl<const P: usize> Contacts<P> {
         velocities: &mut Both<W::Real>,
     ) {
         let mut own = state.surfaces[self.surfaces as usize].get();
-        let (row, old) = (rolling_row(part.splat(0.0)), part.get(&own.rolling_impulse));
-        let new = (old - velocities.along(&row) * masses.coupling(&row, &row).inverse_or_zero())
-            .within(part.get(&own.rolling) * load);
-        velocities.push(&row.times(new - old), masses);
+        let new = own.resist(part, part.get(&own.rolling_impulse), load, masses, velocities);
         part.set(&mut own.rolling_impulse, new);
         state.surfaces[self.surfaces as usize].set(own);
+    }
+
+    /// The same in a bounce. Returns the impulse, which is not kept.
+    pub fn resist_rolling_once(
+        &self,
+        (part, state): (Part<Scalar>, &State),
+        load: f32,
+        velocities: &mut Both<f32>,
+    ) -> Row<f32> {
+        let own = (self.surfaced != 0).then(|| state.surfaces[self.surfaces as usize].get());
+        rolling_row(0.0)
+            .times(own.map_or(0.0, |own| own.resist(part, 0.0, load, &self.ends.masses(part), velocities)))
     }
 }
 

@@ -122,13 +122,18 @@ fn rebound_of_heap(scene: &mut Sandbox, [columns, rows]: [usize; 2], friction: f
     rise
 }
 
+/// The deeper ones sink by 7 to 29 cm under their own weight, and must say so.
 #[test]
 fn a_heap_of_balls_lands_dead() {
-    for (size, hz) in [[20, 20], [40, 40], [25, 70]].into_iter().flat_map(|it| [(it, 60.0), (it, 120.0)]) {
+    let heaps = [([20, 20], [false, false]), ([40, 40], [true, false]), ([25, 70], [true, true])];
+    for (size, hz, sinks) in
+        heaps.into_iter().flat_map(|(it, sinks)| [(it, 60.0, sinks[0]), (it, 120.0, sinks[1])])
+    {
         let mut scene = floored();
         scene.request.dt = 1.0 / hz;
         let rise = rebound_of_heap(&mut scene, size, 0.6, 0.26);
-        assert!(rise < 0.05 && scene.notices.is_empty(), "{size:?} at {hz} Hz: {rise} m. {}", scene.notices);
+        assert!(rise < 0.05, "{size:?} at {hz} Hz: {rise} m");
+        assert_eq!(scene.notices.contains("has sunk"), sinks, "{size:?} at {hz} Hz");
     }
 }
 

@@ -101,7 +101,7 @@ fn a_heavy_cap_sinks_a_pyramid_of_any_base_by_under_half_a_percent() {
         scene.run(240);
         let sunk = height - scene.state(cap).position.y;
         assert!(sunk.abs() < 0.005 * height, "base {base}: {sunk} m");
-        assert_eq!(scene.notices, "");
+        assert_eq!(scene.notices, "", "base {base}");
     }
 }
 
@@ -128,7 +128,18 @@ fn a_heap_that_is_too_wide_to_bear_a_load_gives_a_notice() {
     pyramid(&mut scene, 0.0, 70);
     scene.add(v(35.0, 71.0), &[ball(1.0)], |def| (def.properties.mass, def.properties.inertia) = (1e5, 5e4));
     scene.run(60);
-    assert!(scene.notices.contains("a heap has been squashed"), "{}", scene.notices);
+    assert!(scene.notices.contains("a heap has sunk into itself"), "{}", scene.notices);
+}
+
+#[test]
+fn a_pyramid_gives_a_notice_if_it_settles_visibly() {
+    for base in [20, 30, 70, 100] {
+        let mut scene = floored();
+        let top = *pyramid(&mut scene, 0.0, base).last().unwrap();
+        scene.run(120);
+        let sunk = base as f32 - 0.5 - scene.state(top).position.y;
+        assert_eq!(scene.notices.contains("has sunk"), sunk > 0.1, "base {base}: {sunk} m");
+    }
 }
 
 #[test]

@@ -4,9 +4,11 @@
 mod batches;
 mod blows;
 mod islands;
+mod launchers;
 mod linkages;
 mod passive;
 mod properties;
 mod regressions;
+mod rocking;
 mod sandbox;
 mod surfaces;

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 15_698_301_864_063_079_223, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 998_426_837_538_701_963, "with choice {choice} of lanes");
     }
 }
 
@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 620_392_183_285_278_742, "on {threads} threads");
+        assert_eq!(hash(&scene), 14_182_546_024_645_261_645, "on {threads} threads");
     }
 }
 

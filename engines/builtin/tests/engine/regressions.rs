@@ -247,3 +247,34 @@ fn slow_motion_is_the_same_far_from_the_origin() {
         );
     }
 }
+
+/// Which substep it lands in depends on its height.
+#[test]
+fn a_capsule_that_lands_while_sliding_does_not_hop_at_any_rate() {
+    for (hz, place) in [60.0, 120.0, 480.0, 2000.0].into_iter().flat_map(|hz| (0..8).map(move |it| (hz, it)))
+    {
+        let mut scene = floored();
+        scene.request.dt = 1.0 / hz;
+        let shape = ShapeDef::new(Geometry::Capsule { a: v(-0.33, 0.0), b: v(0.33, 0.0), radius: 0.37 });
+        let body = scene.add(v(0.0, 0.37 + 2.2 * (1.0 + place as f32 / 8.0) / hz), &[shape], |def| {
+            (def.state.velocity, def.properties.inertia) = (v(2.1, -2.2), 0.14);
+        });
+        for _ in 0..6 {
+            scene.run(1);
+            assert!(scene.state(body).velocity.y < 0.2, "{hz} Hz, {place}: {:?}", scene.state(body));
+        }
+    }
+}
+
+#[test]
+fn a_loop_of_segments_stays_on_the_ridge_of_a_chain() {
+    for (hz, place) in [60, 120, 480].into_iter().flat_map(|hz| (0..8).map(move |it| (hz, it as f32))) {
+        let mut scene = Sandbox::new(&[]);
+        scene.request.dt = 1.0 / hz as f32;
+        scene.wall(Vec2::ZERO, &chain(&[v(-12.0, -1.44), v(0.0, 0.0), v(12.0, -1.44)]));
+        let corners = [v(-0.5, -0.3), v(0.5, -0.3), v(0.3, 0.3), v(-0.4, 0.3), v(-0.5, -0.3)];
+        let body = scene.add(v(0.02 * place, 0.5 + 0.1 * place), &chain(&corners), |_| ());
+        scene.run(hz);
+        assert!(scene.state(body).position.y > 0.25, "{hz} Hz, {place}: {:?}", scene.state(body));
+    }
+}

@@ -195,3 +195,17 @@ fn nothing_that_lands_on_tiles_is_kicked_aside_by_their_seams() {
         }
     }
 }
+
+/// The blow is 1.5 times 4 N s, and the torque 0.1 times the radius times that.
+#[test]
+fn rolling_resistance_acts_in_a_bounce() {
+    let mut scene = floored();
+    scene.batch.world.gravity = Vec2::ZERO;
+    let surface = Surface { friction: 0.0, restitution: 0.5, ..Surface::default() };
+    let body = scene.add(v(0.0, 0.6), &[ShapeDef { surface, ..ball(0.5) }], |def| {
+        (def.state.velocity.y, def.state.spin, def.properties.inertia) = (-4.0, 10.0, 0.1);
+    });
+    scene.supplement_last(SurfaceSupplement { rolling_resistance: 0.1, ..Default::default() });
+    scene.run(10);
+    assert!((scene.state(body).spin - 7.0).abs() < 0.1, "{:?}", scene.state(body));
+}

@@ -1,9 +1,9 @@
 //! Holding a joint's locks, and pushing along its other rows without disturbing them.
 
 use super::block::Block;
-use super::row::{Both, Masses, Row};
-use super::state::Softness;
 use crate::simd::Real;
+use crate::solver::row::{Both, Masses, Row};
+use crate::solver::state::Softness;
 
 /// Metres or radians a second: a joint that starts far from closed is pulled shut no faster than this.
 pub const MAX_CORRECTION: f32 = 30.0;

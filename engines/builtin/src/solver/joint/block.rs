@@ -1,7 +1,7 @@
 //! Solving up to three rows at once, by factoring their couplings as `K = L D Lᵀ`.
 
-use super::row::{Masses, Row};
 use crate::simd::Real;
+use crate::solver::row::{Masses, Row};
 
 pub struct Block<R, const N: usize> {
     pub rows: [Row<R>; N],
