@@ -2,6 +2,7 @@
 
 use enginebay_api::Vec2;
 
+use crate::contact::TOUCH_GAPS;
 use crate::math::Aabb;
 use crate::narrow::{Leg, Sweep, distance_to, ordered};
 use crate::shape::{Corner, Shapes};
@@ -12,7 +13,7 @@ use crate::world::World;
 /// A shape that is deeper in an obstacle than this share of its inner radius is swept by a disc at its centre,
 /// whose radius is the same share. It can then still slide and turn, but not cross.
 const CORE_SHARE: f32 = 0.5;
-/// The share of its allowance that a shape gets if it starts outside the obstacle.
+/// The share of its allowance that a shape gets if it starts clear of the obstacle.
 const ARRIVAL_SHARE: f32 = 0.2;
 
 /// The two ends of the way that a shape's centre takes, from the start of its body's leg, and the radius of a disc that
@@ -86,7 +87,7 @@ fn time_of_sinking_in_solid(
         (sweep_of(shapes, [obstacle, moving]), CORE_SHARE * shapes.details[moving.0].inner_radius);
     let start = sweep.separation(0.0);
     if start.1 > -core {
-        let allowance = if start.1 > 0.0 { ARRIVAL_SHARE * allowance } else { allowance };
+        let allowance = if start.1 > TOUCH_GAPS[0] { ARRIVAL_SHARE * allowance } else { allowance };
         let goal = [start.1.at_most(0.0) - allowance, 0.25 * allowance];
         return sweep.time_of_impact(start, |time| sweep.separation(time), goal);
     }

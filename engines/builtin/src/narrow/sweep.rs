@@ -12,7 +12,7 @@ use crate::shape::{Shape, Shapes};
 use crate::table::{BodyIx, ShapeIx};
 
 /// A pair that is still closing after this many advances counts as having met.
-const MAX_ADVANCES: usize = 24;
+const MAX_ADVANCES: usize = 48;
 /// Radians: a pair that turns less in a step is predicted well enough along a straight line.
 const SLIGHT_TURN: f32 = 0.02;
 
