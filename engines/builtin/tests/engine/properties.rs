@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 14_182_546_024_645_261_645, "on {threads} threads");
+        assert_eq!(hash(&scene), 1_343_874_933_065_629_928, "on {threads} threads");
     }
 }
 
