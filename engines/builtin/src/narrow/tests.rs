@@ -2,11 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use enginebay_api::{Geometry, ShapeDef, ShapeId, Vec2};
+use enginebay_api::{Geometry, ShapeDef, ShapeId, ShapeKind, Vec2};
 
 use super::class::collide;
 use crate::math::{Pose, rotation};
-use crate::shape::Shapes;
+use crate::shape::{LINE_SKIN, Shapes};
 use crate::table::{BodyIx, ShapeIx};
 
 fn random_shape(random: &mut fastrand::Rng, count: usize, index: u32) -> ShapeDef {
@@ -26,7 +26,8 @@ fn random_shape(random: &mut fastrand::Rng, count: usize, index: u32) -> ShapeDe
 fn clearance(a: &ShapeDef, b: &ShapeDef, pose: &Pose, direction: Vec2) -> f32 {
     let top = a.core().iter().map(|v| v.dot(direction)).fold(f32::MIN, f32::max);
     let bottom = b.core().iter().map(|&v| pose.apply(v).dot(direction)).fold(f32::MAX, f32::min);
-    bottom - top - a.radius - b.radius
+    let are_segments = [a, b].iter().all(|shape| shape.kind == ShapeKind::SEGMENT);
+    bottom - top - if are_segments { 2.0 * LINE_SKIN } else { a.radius + b.radius }
 }
 
 #[test]
