@@ -18,7 +18,7 @@ use crate::{hash, take_steps};
 const KINDS: &str = "add_body add_emitter add_fluid add_joint bounce_threshold counter delete drag drop emit emitter_rate enable explode \
     fetch focus force grab gravity impulse jump key limits motor move move_target rate release remove_joint set \
     set_fluid set_kind spring surface surface_effects swap wake walk";
-const FROZEN: &str = "tests/frozen/recordings/game.replay";
+const FROZEN: [&str; 2] = ["game.replay", "game-bounce-threshold.replay"];
 
 fn kinds(recording: &Value) -> BTreeSet<String> {
     list(&recording["inputs"]).iter().map(|it| it["kind"].as_str().unwrap().into()).collect()
@@ -174,15 +174,19 @@ fn recording_starts_before_anything_has_happened_or_not_at_all() {
     }
 }
 
-/// The file is never made anew. Engines may change, so its hash may not hold, but all that it asks for must be done.
+/// The files are never edited. Engines may change, so a hash may not hold, but all that they ask for must be done.
 #[test]
 fn a_games_recording_of_the_first_version_still_opens() {
-    let path = workspace().join(FROZEN);
-    let frozen: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    assert!(kinds(&frozen).is_superset(&every_kind()));
-    let end = Outcome::of(Sandbox::new().command().arg("replay").arg(path).arg("--json")).exits(0).json();
-    assert_eq!([&end["steps"], &end["failures"]], [&frozen["ticks"], &json!([])]);
-    assert!(!end["notices"].to_string().contains("refused"), "{}", end["notices"]);
+    let mut seen = BTreeSet::new();
+    for name in FROZEN {
+        let path = workspace().join("tests/frozen/recordings").join(name);
+        let frozen: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        seen.extend(kinds(&frozen));
+        let end = Outcome::of(Sandbox::new().command().arg("replay").arg(path).arg("--json")).exits(0).json();
+        assert_eq!([&end["steps"], &end["failures"]], [&frozen["ticks"], &json!([])], "{name}");
+        assert!(!end["notices"].to_string().contains("refused"), "{name}: {}", end["notices"]);
+    }
+    assert!(seen.is_superset(&every_kind()));
 }
 
 #[test]
