@@ -101,6 +101,7 @@ impl Editor<'_> {
         self.world.shapes.reserve(index);
         self.world.sleepers.places.put(index, None);
         self.world.pairs.graph.clear(index);
+        self.world.islands.reserve(index);
         for shape in shape_defs.iter().rev() {
             let shape_index = self.ids().new_shape(shape)?;
             let World { bodies, shapes, broad, .. } = self.world;
@@ -138,7 +139,7 @@ impl Editor<'_> {
     /// Takes a body out of the awake list and the broad phase, and outdates its pairs.
     fn take_out(&mut self, index: BodyIx) {
         self.world.bodies.leave_awake(index);
-        self.world.islands.is_stale = true;
+        self.world.islands.remove(index);
         self.outdate_shapes(index);
         self.world.shapes.of(index).for_each(|shape| self.world.broad.remove(shape));
     }

@@ -81,6 +81,11 @@ impl Body {
         self.is_dynamic
     }
 
+    #[inline]
+    pub fn is_ball(&self) -> bool {
+        self.thickness >= self.reach
+    }
+
     /// Metres: its reach, or its radius of gyration if it has no shapes.
     #[inline]
     pub fn size(&self) -> f32 {

@@ -12,11 +12,13 @@ use crate::body::Bodies;
 use crate::broad::SearchPool;
 use crate::contact::Contact;
 use crate::graph::Color;
+use crate::joint::{Joint, Joints};
 use crate::narrow::{self, Selection, Sorting, View};
 use crate::one_way::{OneWay, Passage};
 use crate::pairs::Filter;
 use crate::pool::{ChunkOutputs, Spares, ThreadPool};
 use crate::seams::Seams;
+use crate::simd::each_bit;
 use crate::sleep::wake;
 use crate::solver::Label;
 use crate::sort;
@@ -78,7 +80,7 @@ struct Review {
     first: usize,
     labels: Vec<Label>,
     parted: Selection,
-    /// Those that have become active or idle, lack a colour, expect a blow, or have a body that sleeps.
+    /// Those that have [changed](has_changed).
     changed: Selection,
     /// Those that are active, and have one dynamic body.
     landings: Selection,
@@ -93,10 +95,10 @@ pub fn find_pairs(
     searches: &SearchPool,
     scratch: &mut Scratch,
 ) -> Result {
-    world.broad.refresh();
+    let tasks = world.broad.begin_search();
     let (broad, filter, known) = (&world.broad, world.filter(), &world.pairs.set);
     let total = AtomicUsize::new(known.len());
-    pool.ranges_into(broad.moved_count(), SEARCH_CHUNK, &mut scratch.found, |range, found| {
+    pool.ranges_into(tasks, SEARCH_CHUNK, &mut scratch.found, |range, found| {
         found.contacts.clear();
         found.overlaps.clear();
         if total.load(Relaxed) <= MAX_PAIRS {
@@ -167,8 +169,8 @@ pub fn update_contacts(
 
 /// Runs the narrow phase on the contacts that have no label yet.
 fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut ThreadPool, scratch: &mut Scratch) {
-    let World { bodies, shapes, broad, pairs, sleepers, .. } = world;
-    let (motions, level, done) = (&bodies.motions, broad.level(), scratch.labels.len());
+    let World { bodies, shapes, joints, broad, pairs, sleepers, .. } = world;
+    let (level, done) = (broad.level(), scratch.labels.len());
     let view = View { shapes, bodies, fat_boxes: broad.fat_boxes(), horizon, half_step: 0.5 * dt };
     let one_way = OneWay { bodies, shapes, passages: &pairs.passages };
     let (contacts, sortings) = (&mut pairs.contacts[done..], &scratch.sortings);
@@ -184,28 +186,35 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
         }
         review.changed.clear();
         review.landings.clear();
-        review.labels.clear();
-        review.labels.extend(contacts.iter().enumerate().map(|(place, contact)| {
-            // While nothing has slept, what is dynamic is awake, and the bodies need not be read.
-            let is_awake = |body: BodyIx| motions[body].is_awake();
-            let tag = contact.tag;
-            let [awake_a, awake_b] = if sleepers.any { contact.bodies.map(is_awake) } else { tag.dynamic() };
-            let has_sleeper = (tag.dynamic()[0] & !awake_a) | (tag.dynamic()[1] & !awake_b);
-            let as_active = has_sleeper
-                | tag.expects_blow()
-                | (tag.color == Color::NONE)
-                | (tag.color == Color::OVERFLOW);
-            let as_idle = !(awake_a | awake_b) | (tag.color != Color::NONE);
-            review
-                .changed
-                .push_if((contact.is_active() & as_active) | (!contact.is_active() & as_idle), place);
-            if tag.is_swept() && contact.is_active() {
-                find_batted(contact, &view, &mut review.batted);
+        review.labels.resize(contacts.len(), Label::NONE);
+        for (block, labels) in review.labels.chunks_mut(32).enumerate() {
+            // Most contacts are between two awake dynamic bodies, and as active as they were. A loop without a branch passes them by.
+            let (own, mut notable) = (&contacts[32 * block..][..labels.len()], 0);
+            for (label, contact) in labels.iter_mut().zip(own).rev() {
+                *label = Label::of(contact);
+                // While nothing has slept, what is dynamic is awake, and the bodies need not be read.
+                let has_sleeper = sleepers.any && are_awake(contact, bodies) != [true; 2];
+                notable = notable << 1 | u32::from(!contact.is_routine() | has_sleeper);
             }
-            review.landings.push_if((tag.dynamic() != [true; 2]) & contact.is_active(), place);
-            Label::of(contact)
-        }));
+            for (place, contact) in each_bit(notable).map(|lane| (32 * block + lane, &own[lane])) {
+                review.changed.push_if(has_changed(contact, bodies), place);
+                review.landings.push_if((contact.tag.dynamic() != [true; 2]) & contact.is_active(), place);
+                if contact.tag.is_swept() && contact.is_active() {
+                    find_batted(contact, &view, joints, &mut review.batted);
+                }
+            }
+        }
     });
+}
+
+/// Whether a contact has become active or idle, lacks a colour, expects a blow, or has a body that sleeps.
+#[inline]
+fn has_changed(contact: &Contact, bodies: &Bodies) -> bool {
+    let (tag, [awake_a, awake_b]) = (contact.tag, are_awake(contact, bodies));
+    let has_sleeper = (tag.dynamic()[0] & !awake_a) | (tag.dynamic()[1] & !awake_b);
+    let as_active = has_sleeper | tag.expects_blow() | !tag.color.is_shared();
+    let as_idle = !(awake_a | awake_b) | (tag.color != Color::NONE);
+    (contact.is_active() & as_active) | (!contact.is_active() & as_idle)
 }
 
 /// Makes the contacts idle that [another hides](crate::seams).
@@ -223,12 +232,23 @@ fn drop_hidden_points(world: &mut World, Scratch { reviews, seams, landings, .. 
     }
 }
 
-/// Lists the body that a contact's bat pushes, if the bat is kinematic or turns on one joint.
+/// Lists the body that a contact's bat pushes, if the bat is kinematic, or turns on one joint that drives or holds it.
 #[inline]
-fn find_batted(contact: &Contact, View { bodies, shapes, half_step, .. }: &View, batted: &mut Vec<BodyIx>) {
+fn find_batted(
+    contact: &Contact,
+    View { bodies, shapes, half_step, .. }: &View,
+    joints: &Joints,
+    batted: &mut Vec<BodyIx>,
+) {
     for end in (0..2).filter(|&end| contact.tag.dynamic()[1 - end]) {
         let (body, shape) = (contact.bodies[end], &shapes.table[contact.shapes[end]]);
-        let is_driven = || !contact.tag.dynamic()[end] || bodies.details[body].joints.len() == 1;
+        let swings = |joint: &Joint| {
+            joint.is_driving() || joint.has(Joint::SPRING) || !bodies.table[joint.other(body)].is_dynamic()
+        };
+        let is_driven = || {
+            !contact.tag.dynamic()[end]
+                || matches!(bodies.details[body].joints[..], [joint] if swings(&joints.table[joint]))
+        };
         if narrow::is_bat(shape, 2.0 * half_step * bodies.motions[body].spin) && is_driven() {
             batted.push(contact.bodies[1 - end]);
         }
@@ -273,7 +293,7 @@ fn activate(
 ) {
     for place in reviews.iter_mut().flat_map(|review| review.changed.places(review.first)) {
         let contact = &world.pairs.contacts[place];
-        let ([awake_a, awake_b], Contact { tag, bodies: ends, .. }) =
+        let ([awake_a, awake_b], Contact { tag, bodies: ends, normal, .. }) =
             (are_awake(contact, &world.bodies), *contact);
         if !(contact.is_active() && (awake_a || awake_b)) {
             continue;
@@ -292,11 +312,33 @@ fn activate(
             labels[place] = Label::of(contact);
         } else if tag.color == Color::NONE {
             labels[place] = add_to_graph(world, place);
-
-            let is_link = tag.dynamic() == [true; 2] && awake_a && awake_b;
-            if is_link && (b - a).length_squared() > COLLISION_SPEED * COLLISION_SPEED {
-                world.islands.count_collision(ends, &world.bodies);
+            if (b - a).length_squared() > COLLISION_SPEED * COLLISION_SPEED {
+                let [moves_a, moves_b] = tag.dynamic();
+                count_collision(
+                    world,
+                    ends,
+                    [moves_a && awake_a, moves_b && awake_b],
+                    normal.cross(b - a).abs(),
+                );
             }
+        }
+    }
+}
+
+/// `are_free` tells which of the bodies are awake and dynamic.
+#[inline]
+fn count_collision(
+    World { bodies, islands, mechanisms, .. }: &mut World,
+    ends: [BodyIx; 2],
+    are_free: [bool; 2],
+    sliding: f32,
+) {
+    if are_free == [true; 2] {
+        islands.count_collision(ends, bodies);
+    }
+    for (body, _) in ends.into_iter().zip(are_free).filter(|&(_, is_free)| is_free) {
+        if !(bodies.table[body].has_joints && mechanisms.is_held(body)) {
+            islands.count_tumbling(body, sliding, bodies);
         }
     }
 }

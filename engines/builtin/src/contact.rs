@@ -185,7 +185,18 @@ impl Contact {
 
     #[inline]
     pub fn point_count(&self) -> usize {
-        usize::from(self.point_count > 0.0) + usize::from(self.point_count > 1.0)
+        // The top bits of 0, 1 and 2 as reals are those numbers.
+        (self.point_count.to_bits() >> 29 & 3) as usize
+    }
+
+    /// Whether it is between two dynamic bodies, is neither swept nor expecting a blow, and has a colour if and only if it
+    /// is active.
+    #[inline]
+    pub fn is_routine(&self) -> bool {
+        let Tag { color, traits, .. } = self.tag;
+        (traits & (1 | 2 | 8 | 64) == 1 | 2)
+            & (color.is_shared() == (self.point_count() > 0))
+            & (color != Color::OVERFLOW)
     }
 
     /// The bodies, with the world in place of one that impulses do not move.
@@ -234,7 +245,7 @@ impl Contact {
     }
 
     pub fn restitution(&self, shapes: &Shapes) -> f32 {
-        let [a, b] = self.shapes.map(|shape| shapes.details[shape].surface.restitution);
+        let [a, b] = self.shapes.map(|shape| f32::from_bits(shapes.restitutions[shape]));
         a.at_least(b)
     }
 }

@@ -23,6 +23,12 @@ impl Color {
         self.0.into()
     }
 
+    /// Whether it is a true colour, whose constraints are solved at once.
+    #[inline]
+    pub fn is_shared(self) -> bool {
+        self.0 < Color::OVERFLOW.0
+    }
+
     #[inline]
     fn bit(self) -> u16 {
         (1_u32 << self.0) as u16

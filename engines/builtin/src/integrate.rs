@@ -8,6 +8,7 @@ use crate::body::{Bodies, Body, Motion, Rest};
 use crate::math::{Vec2d, reduced, sin_cos};
 use crate::pool::{Shared, ThreadPool};
 use crate::simd::{Real, Record, dispatch};
+use crate::sleep::REST_SPEED;
 use crate::solution::Solution;
 use crate::world::World;
 
@@ -74,7 +75,7 @@ fn advance(body: &mut Body, motion: &mut Motion, Record([x, y, ..]): &mut Record
 fn follow_rest(rest: &mut Rest, body: &Body, motion: &Motion, solution: &Solution, gravity: Vec2, dt: f32) {
     let ((shift, turn), (velocity, spin)) =
         (solution.displacement(motion.slot), solution.velocity(motion.slot));
-    if !rest.can_sleep {
+    if !rest.can_sleep || velocity.length_squared() >= REST_SPEED * REST_SPEED {
         return rest.reset();
     }
     if !body.is_dynamic() {

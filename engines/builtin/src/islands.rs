@@ -7,12 +7,17 @@ use enginebay_api::Vec2;
 
 use crate::body::{Bodies, Slot};
 use crate::joint::{Joints, Kind};
-use crate::math::Aabb;
+use crate::math::{Aabb, decay};
 use crate::simd::Real;
 use crate::table::{BodyIx, IslandIx, Table};
 
 /// The share of a body's count of collisions that is left after each split.
 const COLLISION_MEMORY: f32 = 0.6;
+
+/// The share of a body's tumbling that is forgotten at each split, asleep or awake.
+const TUMBLING_FADE: f32 = 0.02;
+/// Radians a second: one collision at this spin makes a body count wholly as tumbling.
+const TUMBLING_SPIN: f32 = 1.0;
 
 /// A loose pile lands with up to this many collisions for each body. One that has had more is churning for good.
 const LANDING_COLLISIONS: f32 = 3.0;
@@ -39,6 +44,8 @@ pub struct History {
     /// Since the island last had none: all its collisions, and what its blows have cost.
     total_collisions: f32,
     effort: Effort,
+    /// How many of its bodies have collided while they turned, in the last few seconds. Those of a stack have not.
+    pub tumbling: f32,
 }
 
 impl History {
@@ -48,6 +55,7 @@ impl History {
         self.total_collisions += other.total_collisions;
         self.effort.spent += other.effort.spent;
         self.effort.earned += other.effort.earned;
+        self.tumbling += other.tumbling;
     }
 
     /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow. The rest is forgotten
@@ -55,8 +63,9 @@ impl History {
     #[inline]
     fn fade(&mut self, of_island: f32) {
         self.collisions = if self.collisions > 1e-4 { self.collisions * COLLISION_MEMORY } else { 0.0 };
+        self.tumbling = if self.tumbling > 1e-4 { self.tumbling * (1.0 - TUMBLING_FADE) } else { 0.0 };
         if of_island == 0.0 {
-            *self = History::default();
+            *self = History { tumbling: self.tumbling, ..History::default() };
         }
     }
 }
@@ -119,6 +128,9 @@ impl Island {
 pub struct Islands {
     all: Vec<Island>,
     histories: Table<BodyIx, History>,
+    /// How many splits there have been, and how many there had been when each body last fell asleep.
+    splits: u32,
+    asleep_since: Table<BodyIx, u32>,
     /// Whether islands have merged, a link has been lost, or a body has left or changed, since the last split.
     pub is_stale: bool,
     /// Empty but during a split.
@@ -126,9 +138,23 @@ pub struct Islands {
 }
 
 impl Islands {
+    /// Makes room for a new body.
+    pub fn reserve(&mut self, index: BodyIx) {
+        self.histories.put(index, History::default());
+        self.asleep_since.put(index, self.splits);
+    }
+
+    /// Notes that a body is no longer awake.
+    #[inline]
+    pub fn remove(&mut self, index: BodyIx) {
+        (self.asleep_since[index], self.is_stale) = (self.splits, true);
+    }
+
     /// Gives a body that has just woken an island of its own.
     pub fn add(&mut self, index: BodyIx, bodies: &mut Bodies, joints: &Joints) {
-        self.histories.put(index, History::default());
+        let slept = self.splits.wrapping_sub(self.asleep_since[index]) as f32;
+        let tumbling = self.histories[index].tumbling * decay(TUMBLING_FADE * slept);
+        self.histories[index] = History { tumbling, ..History::default() };
         self.open(index, bodies, joints);
     }
 
@@ -221,17 +247,24 @@ impl Islands {
     #[inline]
     pub fn count_collision(&mut self, ends: [BodyIx; 2], bodies: &Bodies) {
         ends.into_iter().for_each(|body| {
-            self.note(
-                body,
-                History { collisions: 0.5, total_collisions: 0.5, effort: Effort::default() },
-                bodies,
-            )
+            self.note(body, History { collisions: 0.5, total_collisions: 0.5, ..History::default() }, bodies)
         });
     }
 
     /// Counts what following a blow has cost at an awake body.
     pub fn spend(&mut self, body: BodyIx, effort: Effort, bodies: &Bodies) {
         self.note(body, History { effort, ..History::default() }, bodies);
+    }
+
+    /// Counts an awake dynamic body's collision with anything, past which it slides at some speed. A ball would turn by
+    /// that, if it had the friction.
+    #[inline]
+    pub fn count_tumbling(&mut self, body: BodyIx, sliding: f32, bodies: &Bodies) {
+        let own = &bodies.table[body];
+        let rolling = if own.is_ball() { sliding / own.thickness } else { 0.0 };
+        let share = bodies.motions[body].spin.abs().at_least(rolling) * (1.0 / TUMBLING_SPIN);
+        let tumbling = (share * share).at_most(1.0 - self.histories[body].tumbling);
+        self.note(body, History { tumbling, ..History::default() }, bodies);
     }
 
     #[inline]
@@ -250,6 +283,7 @@ impl Islands {
     /// Makes each island one connected set again, and lets past collisions fade. `touching` has the two dynamic bodies
     /// of each active contact between such.
     pub fn split(&mut self, bodies: &mut Bodies, touching: impl Iterator<Item = [Slot; 2]>, joints: &Joints) {
+        self.splits = self.splits.wrapping_add(1);
         for &body in &bodies.awake {
             let root = self.root(bodies.table[body].island);
             self.histories[body].fade(self.all[root.index()].history.collisions);

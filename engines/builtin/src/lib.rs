@@ -22,6 +22,7 @@ mod continuous;
 mod description;
 mod direct;
 mod graph;
+mod hull;
 mod integrate;
 mod islands;
 mod joint;

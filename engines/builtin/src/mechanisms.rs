@@ -14,6 +14,8 @@ pub struct Mechanism {
     pub loops: u32,
     /// Whether any of its joints keeps energy, or is a linkage whose rows turn.
     pub is_delicate: bool,
+    /// Whether a joint ties it to something that is not dynamic, so that it may bear a lasting load.
+    pub is_anchored: bool,
 }
 
 #[derive(Clone, Default)]
@@ -44,7 +46,7 @@ impl Mechanisms {
     /// Breadth first.
     fn search_from(&mut self, first: BodyIx, bodies: &Bodies, joints: &Joints) {
         let (place, starts) = (Some(self.all.len() as u32), (self.bodies.len(), self.joints.len()));
-        let (mut next, mut links, mut is_delicate) = (starts.0, 0, false);
+        let (mut next, mut links, mut is_delicate, mut is_anchored) = (starts.0, 0, false, false);
         self.places.put(first, place);
         self.bodies.push(first);
         while let Some(&body) = self.bodies.get(next) {
@@ -59,6 +61,7 @@ impl Mechanisms {
                 if joint.belongs_to(body, bodies) {
                     self.joints.push(index);
                     links += usize::from(is_link);
+                    is_anchored |= !is_link;
                     if joint.kind() == Kind::Linkage {
                         self.linkages.push(index);
                         is_delicate |= !joints.linkage(index).is_straight(bodies);
@@ -70,13 +73,19 @@ impl Mechanisms {
         }
         let (bodies, joints) = (starts.0..self.bodies.len(), starts.1..self.joints.len());
         let loops = (links + 1 - bodies.len()) as u32;
-        self.all.push(Mechanism { bodies, joints, loops, is_delicate });
+        self.all.push(Mechanism { bodies, joints, loops, is_delicate, is_anchored });
     }
 
     /// The place of a body's mechanism in `all`.
     #[inline]
     pub fn of(&self, body: BodyIx) -> Option<usize> {
         self.places.get(body).copied().flatten().map(|place| place as usize)
+    }
+
+    /// Whether a body is part of a mechanism that keeps energy or is anchored. A ragdoll that falls is not.
+    #[inline]
+    pub fn is_held(&self, body: BodyIx) -> bool {
+        self.of(body).is_some_and(|place| self.all[place].is_delicate || self.all[place].is_anchored)
     }
 
     pub fn bodies(&self, mechanism: &Mechanism) -> &[BodyIx] {

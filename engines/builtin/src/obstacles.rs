@@ -3,9 +3,10 @@
 use enginebay_api::Vec2;
 
 use crate::contact::TOUCH_GAPS;
+use crate::hull::Corner;
 use crate::math::Aabb;
 use crate::narrow::{Leg, Sweep, distance_to, ordered};
-use crate::shape::{Corner, Shapes};
+use crate::shape::Shapes;
 use crate::simd::Real;
 use crate::table::ShapeIx;
 use crate::world::World;
@@ -50,7 +51,7 @@ fn stays_clear(
     let ends = [offset + from, offset + to - own.travel].map(|point| own.rotation.undo(point));
     let least = radius + shapes.table[*obstacle].radius - depth;
     let is_beyond = |corner: &Corner| ends.iter().all(|&end| corner.normal.dot(end - corner.vertex) > least);
-    own.turn == 0.0 && shapes.hulls[*obstacle].corners().iter().any(is_beyond)
+    own.turn == 0.0 && shapes.hulls.of(*obstacle).corners().iter().any(is_beyond)
 }
 
 /// The sweep of two shapes, each with its leg.

@@ -15,7 +15,7 @@ const FEWEST_BODIES: usize = 1000;
 /// The lists are sorted once this many times as many pairs have been found as there are.
 const TURNOVER: usize = 3;
 /// Within a block of this many neighbours, bodies stay in the order in which their data lies.
-const BLOCK: usize = 256;
+const BLOCK: usize = 2048;
 
 /// When the lists are next sorted.
 #[derive(Clone, Default)]
@@ -35,7 +35,10 @@ pub struct Scratch {
 impl Order {
     pub fn restore(&mut self, bodies: &mut Bodies, contacts: &mut [Contact], scratch: &mut Scratch) {
         let due = if self.has_sorted { TURNOVER * contacts.len() } else { 0 };
-        if bodies.awake.len() >= FEWEST_BODIES && self.found > due.max(FEWEST_BODIES) {
+        // Where few bodies have a pair, passes over the bodies take most of the time, and those are quickest unsorted.
+        if (FEWEST_BODIES..contacts.len()).contains(&bodies.awake.len())
+            && self.found > due.max(FEWEST_BODIES)
+        {
             (self.found, self.has_sorted) = (0, true);
             sort_bodies(bodies, &mut scratch.bodies);
             sort_contacts(contacts, bodies, scratch);

@@ -4,14 +4,13 @@ use enginebay_api::{MAX_VERTICES, Vec2};
 
 use crate::body::{Bodies, Motion};
 use crate::broad::{BroadPhase, MovingBox, ProxyKind};
+use crate::hull::Hull;
 use crate::math::Aabb;
 use crate::pool::{ChunkOutputs, ThreadPool};
+use crate::shape::{FEW, Shape, Shapes};
 use crate::simd::{
-    Column, Field, Frame, Indices, LANES, Part, Real, Scalar, Width, Xy, dispatch, each_bit, first_lanes,
-    prefetch,
+    Column, Frame, Indices, LANES, Part, Real, Scalar, Width, Xy, dispatch, each_bit, first_lanes, prefetch,
 };
-
-use crate::shape::{Corner, FEW, Hull, Shape, Shapes};
 use crate::table::{BodyIx, ShapeIx};
 
 /// A fat box has this share of its shape's size to spare on each side, ...
@@ -45,7 +44,7 @@ pub fn refit_awake(
     broad.clear_fast();
     let fitter = Fitter { bodies, shapes, broad, horizon };
     pool.ranges_into(bodies.awake.len(), CHUNK, refits, |range, refit| {
-        dispatch!(broad.level(), width => fitter.refit(width, &bodies.awake[range], refit));
+        dispatch!(broad.level().narrowed(range.len()), width => fitter.refit(width, &bodies.awake[range], refit));
     });
     for refit in refits.iter_mut() {
         refit.boxes.drain(..).for_each(|(shape, fat)| broad.set_box(shape, ProxyKind::Moving, fat));
@@ -58,7 +57,8 @@ pub fn refit_awake(
 pub fn refit_body(body: BodyIx, bodies: &Bodies, shapes: &Shapes, broad: &mut BroadPhase, refit: &mut Refit) {
     Fitter { bodies, shapes, broad, horizon: 0.0 }.refit(Scalar, &[body], refit);
     let kind = if bodies.details[body].can_move() { ProxyKind::Moving } else { ProxyKind::Static };
-    refit.boxes.drain(..).for_each(|(shape, fat)| broad.set_box(shape, kind, fat));
+    let set = if bodies.motions[body].is_awake() { BroadPhase::set_box } else { BroadPhase::set_still_box };
+    refit.boxes.drain(..).for_each(|(shape, fat)| set(broad, shape, kind, fat));
 }
 
 struct Fitter<'a> {
@@ -75,7 +75,7 @@ impl Fitter<'_> {
         refit.shapes.clear();
         // Most bodies have one shape. In loops of their own, the cache misses of the first ones and of the rest overlap.
         refit.shapes.extend(bodies.iter().filter_map(|&body| self.shapes.first(body)).map(|shape| shape.0));
-        for place in 0..refit.shapes.len() {
+        for place in 0..if self.shapes.any_compound { refit.shapes.len() } else { 0 } {
             let mut shape = ShapeIx(refit.shapes[place]);
             while let Some(next) = self.shapes.next(shape) {
                 refit.shapes.push(next.0);
@@ -129,10 +129,10 @@ impl Fitter<'_> {
         let mut low = Xy::new(x, y).turned(pose.rotation);
         let mut high = low;
         if W::Real::any(form.has_flags(Shape::HAS_FACES)) {
-            let hulls = part.index(self.shapes.hulls.all(), which);
+            let places = self.shapes.hulls.places(part, which);
+            let hulls = part.index(&self.shapes.hulls.all, &places);
             for i in 0..if W::Real::any(form.has_flags(Shape::HAS_MANY_FACES)) { MAX_VERTICES } else { FEW } {
-                let vertex =
-                    Xy::pair(hulls.read(Field::<Hull>::at(i * size_of::<Corner>())))[0].turned(pose.rotation);
+                let vertex = Xy::pair(hulls.read(Hull::corner(i)))[0].turned(pose.rotation);
                 (low, high) = (low.at_most(vertex), high.at_least(vertex));
             }
         }

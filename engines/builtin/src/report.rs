@@ -21,11 +21,16 @@ const HEAVY: f32 = 30.0;
 /// Metres: the user is told of a pile whose overlaps have lowered its centre of mass by more than this.
 const VISIBLE_SINKING: f32 = 0.06;
 
+/// A pile with no deep contact sinks slowly if at all, and is looked at once in so many calls.
+const SHALLOW_PERIOD: u32 = 5;
+
 #[derive(Default)]
 pub struct Scratch {
     /// By island.
     loads: Vec<Load>,
     has_told_of_heap: bool,
+    has_told_of_mesh: bool,
+    calls: u32,
 }
 
 /// What an island's contacts bear.
@@ -65,8 +70,15 @@ pub fn report_details(world: &World, solution: &Solution, request: &StepRequest,
     }
 }
 
-/// Tells the user if something that is too wide for the direct solver has given way visibly.
-pub fn report_give(world: &World, tolerances: &Tolerances, scratch: &mut Scratch, output: &mut Output) {
+/// Tells the user if something that is too wide for the direct solver has given way visibly. `any_deep` is whether
+/// any contact has sunk by [`SQUEEZED`].
+pub fn report_give(
+    world: &World,
+    tolerances: &Tolerances,
+    any_deep: bool,
+    scratch: &mut Scratch,
+    output: &mut Output,
+) {
     let World { bodies, joints, mechanisms, .. } = world;
     let is_open = |&index: &JointIx| {
         let joint = &joints.table[index];
@@ -79,19 +91,23 @@ pub fn report_give(world: &World, tolerances: &Tolerances, scratch: &mut Scratch
             Kind::Tether | Kind::Slider | Kind::Wheel | Kind::Linkage => false,
         }
     };
-    if mechanisms
-        .all
-        .iter()
-        .any(|mechanism| !is_narrow(mechanism) && mechanisms.joints(mechanism).iter().any(is_open))
+    // The host shows a notice once, and looking takes a pass over all joints or contacts.
+    let Scratch { loads, has_told_of_heap, has_told_of_mesh, calls } = scratch;
+    if !*has_told_of_mesh
+        && mechanisms
+            .all
+            .iter()
+            .any(|mechanism| !is_narrow(mechanism) && mechanisms.joints(mechanism).iter().any(is_open))
     {
+        *has_told_of_mesh = true;
         output.notify("a mesh of joints has stretched: it has too many loops to solve exactly. More `substeps` stiffen it");
     }
 
-    // The host shows a notice once, and looking takes a pass over all contacts.
-    let Scratch { loads, has_told_of_heap } = scratch;
+    *calls = calls.wrapping_add(1);
     if !*has_told_of_heap
         && tolerances.has_heap()
-        && (is_squashed(world, tolerances) || has_sunk(world, tolerances, loads))
+        && (any_deep || calls.is_multiple_of(SHALLOW_PERIOD))
+        && ((any_deep && is_squashed(world, tolerances)) || has_sunk(world, tolerances, loads))
     {
         *has_told_of_heap = true;
         output.notify(

@@ -102,7 +102,8 @@ impl<'a> Landing<'a> {
         // The vertex of a shape that lies farthest along a direction, and how far that is from its body's centre.
         let support = |shape: ShapeIx, direction: Vec2| {
             let direction = bodies.motions[shapes.table[shape].body].pose.rotation.undo(direction);
-            let each = shapes.hulls[shape].corners().iter().map(|it| (it.vertex, it.vertex.dot(direction)));
+            let each =
+                shapes.hulls.of(shape).corners().iter().map(|it| (it.vertex, it.vertex.dot(direction)));
             let (vertex, reach) = each.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
             (vertex, reach + shapes.table[shape].radius)
         };

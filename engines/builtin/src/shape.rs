@@ -1,10 +1,10 @@
 //! Shapes. Each is a convex core of one to eight vertices, grown by a radius.
 
 use bytemuck::{Pod, Zeroable};
-use enginebay_api::{Geometry, MAX_VERTICES, ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
+use enginebay_api::{ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 
+use crate::hull::{Hull, Hulls, Link};
 use crate::simd::{Field, Real, field};
-
 use crate::table::{BodyIx, ShapeIx, Table};
 
 /// Most shapes have no more vertices than this, and get a kernel that is four times as quick.
@@ -66,51 +66,6 @@ impl Shape {
     }
 }
 
-/// A vertex, and the normal of the face that runs from it to the next.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Corner {
-    pub vertex: Vec2,
-    pub normal: Vec2,
-}
-
-/// A core in the body's frame; one of two vertices has a face on each side. Unused places repeat the first
-/// corner, which closes the outline and lets loops run past its end.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Hull([Corner; MAX_VERTICES]);
-
-impl Hull {
-    pub const FIRST: Field<Hull> = field!(Hull, 0);
-
-    pub fn corners(&self) -> &[Corner] {
-        &self.0
-    }
-
-    fn new(core: &[Vec2]) -> Hull {
-        Hull(std::array::from_fn(|place| {
-            let i = if place < core.len() { place } else { 0 };
-            let along = (core[(i + 1) % core.len()] - core[i]).direction().unwrap_or(Vec2::X);
-            Corner { vertex: core[i], normal: -along.perp() }
-        }))
-    }
-}
-
-/// For a link of a chain: the direction in which the chain goes on from each end, or zero.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Link([Vec2; 2]);
-
-impl Link {
-    pub const ONWARD: Field<Link> = field!(Link, 0);
-
-    fn new(def: &ShapeDef) -> Link {
-        let Geometry::Segment { a, b, previous, next } = def.geometry() else { return Link::default() };
-        let onward = |end: Vec2, beyond: Option<Vec2>| beyond.and_then(|point| (point - end).direction());
-        Link([onward(a, previous), onward(b, next)].map(Option::unwrap_or_default))
-    }
-}
-
 /// What is read of a shape only now and then.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Details {
@@ -131,8 +86,9 @@ pub struct Details {
 pub struct Shapes {
     pub table: Table<ShapeIx, Shape>,
     pub details: Table<ShapeIx, Details>,
-    pub hulls: Table<ShapeIx, Hull>,
-    pub links: Table<ShapeIx, Link>,
+    pub hulls: Hulls,
+    /// The bits of each restitution, where kernels can read them quickly.
+    pub restitutions: Table<ShapeIx, u32>,
     /// Whether any shape has ever had a restitution.
     pub may_bounce: bool,
     /// Whether any has ever had a supplement.
@@ -140,6 +96,8 @@ pub struct Shapes {
     supplements: Table<ShapeIx, SurfaceSupplement>,
     /// How many are sensors.
     pub sensors: usize,
+    /// Whether any body has ever had several.
+    pub any_compound: bool,
     /// A list runs through the shapes of each body.
     first: Table<BodyIx, Option<ShapeIx>>,
     next: Table<ShapeIx, Option<ShapeIx>>,
@@ -152,7 +110,7 @@ impl Shapes {
         let hull = Hull::new(core);
         let center = core.iter().fold(Vec2::ZERO, |sum, &vertex| sum + vertex) / core.len() as f32;
         let farthest_from = |point: Vec2| core.iter().map(|&v| (v - point).length()).fold(0.0, f32::at_least);
-        let depths = hull.0.iter().map(|corner| corner.normal.dot(corner.vertex - center));
+        let depths = hull.corners().iter().map(|corner| corner.normal.dot(corner.vertex - center));
         let size = farthest_from(center) + def.radius;
         let margin = MARGIN.at_most(MARGIN_SHARE * size);
         let inner_radius = (depths.fold(f32::INFINITY, f32::at_most) + def.radius).at_least(margin);
@@ -170,19 +128,21 @@ impl Shapes {
         self.details
             .put(index, Details { id, surface, sensor, exists: true, inner_radius, ..Details::default() });
         self.sensors += usize::from(sensor);
+        self.any_compound |= self.first[body].is_some();
         self.next.put(index, self.first[body].replace(index));
-        self.hulls.put(index, hull);
-        self.links.put(index, link);
+        self.hulls.put(index, &hull, link);
         self.set_surface(index, surface);
     }
 
     pub fn remove(&mut self, index: ShapeIx) {
         self.details[index].exists = false;
+        self.hulls.remove(index);
         self.sensors -= usize::from(self.details[index].sensor);
     }
 
     pub fn set_surface(&mut self, index: ShapeIx, surface: Surface) {
         self.details[index].surface = surface;
+        self.restitutions.put(index, surface.restitution.to_bits());
         self.may_bounce |= surface.restitution > 0.0;
     }
 

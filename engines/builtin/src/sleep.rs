@@ -7,7 +7,7 @@ use crate::table::BodyIx;
 use crate::world::{Sleepers, SleepingIsland, World};
 
 /// Metres a second: a body with any point faster than this is not at rest.
-const REST_SPEED: f32 = 0.04;
+pub const REST_SPEED: f32 = 0.04;
 /// Seconds: nor is one that accelerates in one direction for this long. That tells a slow swing or roll from the
 /// jitter of a pile, which keeps changing direction.
 const ACCELERATING_TIME: f32 = 0.15;
@@ -112,9 +112,10 @@ pub fn put_to_sleep(world: &mut World, states: &mut [BodyState], scratch: &mut S
     if scratch.sleepers.is_empty() {
         return;
     }
-    (islands.is_stale, sleepers.any) = (true, true);
+    sleepers.any = true;
     for index in scratch.sleepers.drain(..).rev() {
         bodies.leave_awake(index);
+        islands.remove(index);
         let motion = &mut bodies.motions[index];
         (motion.velocity, motion.spin) = (Vec2::ZERO, 0.0);
     }

@@ -9,6 +9,8 @@ use crate::narrow::Leg;
 use crate::simd::{Real, Record};
 use crate::table::BodyIx;
 
+const BENT: f32 = 1.0;
+
 /// A place at which a body's path bends, as it does at a bounce.
 #[derive(Clone, Copy)]
 pub struct Waypoint {
@@ -18,7 +20,7 @@ pub struct Waypoint {
     pub displacement: Record,
 }
 
-/// Records are `[x, y, angle, 0]`, by slot.
+/// Records are `[x, y, angle, 0]`, by slot. A displacement ends in [`BENT`] instead if its path has waypoints.
 pub struct Solution<'a> {
     pub velocities: &'a mut [Record],
     pub displacements: &'a mut [Record],
@@ -43,10 +45,14 @@ impl Solution<'_> {
     pub fn sort_waypoints(&mut self) {
         self.waypoints.sort_unstable_by_key(|point| (point.slot, point.time.to_bits()));
         self.waypoints.dedup_by_key(|point| (point.slot, point.time.to_bits()));
+        self.waypoints.iter().for_each(|point| self.displacements[point.slot.index()].0[3] = BENT);
     }
 
     #[inline]
     fn waypoints(&self, slot: Slot) -> &[Waypoint] {
+        if self.displacements[slot.index()].0[3] != BENT {
+            return &[];
+        }
         let rest = &self.waypoints[self.waypoints.partition_point(|point| point.slot < slot)..];
         &rest[..rest.iter().take_while(|point| point.slot == slot).count()]
     }
@@ -56,7 +62,8 @@ impl Solution<'_> {
     pub fn is_fast(&self, bodies: &Bodies, index: BodyIx, slot: Slot, share: f32) -> bool {
         let body = &bodies.table[index];
         let is_far = |&Record([x, y, turn, _]): &Record| {
-            Vec2::new(x, y).length() + turn.abs() * body.reach > share * body.thickness
+            let room = share * body.thickness - turn.abs() * body.reach;
+            (room < 0.0) | (x * x + y * y > room * room)
         };
         is_far(&self.displacements[slot.index()])
             || self.waypoints(slot).iter().any(|point| is_far(&point.displacement))
@@ -106,7 +113,7 @@ impl Solution<'_> {
     /// Ends a body's path early.
     pub fn stop(&mut self, slot: Slot, time: f32) {
         let displacement = self.displacement_at(slot, time);
-        self.displacements[slot.index()] = displacement;
+        self.displacements[slot.index()].0[..3].copy_from_slice(&displacement.0[..3]);
         let first = self.waypoints.partition_point(|point| (point.slot, point.time) < (slot, time));
         let later = self.waypoints[first..].iter_mut().take_while(|point| point.slot == slot);
         later.for_each(|point| point.displacement = displacement);

@@ -95,7 +95,7 @@ pub fn step(
     world.since_split += dt;
     if world.since_split >= SPLIT_PERIOD {
         world.since_split = 0.0;
-        report::report_give(world, tolerances, &mut scratch.report, output);
+        report::report_give(world, tolerances, iterative.any_deep, &mut scratch.report, output);
         world.islands.split(&mut world.bodies, iterative.touching(), &world.joints);
         if settings.sleep.is_on() {
             sleep::put_to_sleep(world, &mut output.bodies[first..], &mut scratch.sleep);

@@ -7,7 +7,7 @@
 use enginebay_api::Vec2;
 
 use crate::body::Bodies;
-use crate::islands::Islands;
+use crate::islands::{Island, Islands};
 use crate::mechanisms::{Mechanism, Mechanisms};
 use crate::simd::Real;
 use crate::table::{BodyIx, IslandIx};
@@ -33,6 +33,18 @@ const MAX_RATIO: f32 = 500.0;
 const COLLISIONS: f32 = 4.0;
 /// So does this product of loops and collisions, whatever the masses: each collision then costs wide factorisations.
 const CHURN: f32 = 1000.0;
+/// An island whose bodies have all [tumbled](crate::islands::History::tumbling) is *rubble*, and its tolerance is this much
+/// wider. No error adds up from body to body there as it does in a stack, and every step would be a hard one. It falls with the fourth
+/// power of the share that have, so a tower with debris at its foot is still held tightly.
+const RUBBLE: f32 = 2500.0;
+/// That is halved at this ratio of masses, and falls with its fourth power: soft contacts cannot bear much more.
+const RUBBLE_RATIO: f32 = 20.0;
+/// It falls no further than this, at which a heavy body that bears on light ones is noticed and one beside them is not.
+const LEAST_RUBBLE: f32 = 100.0;
+/// So many that tumble count for nothing beside a body that does not, as a ball does on a plunger or a crate on a stack.
+const STRAYS: f32 = 2.0;
+/// The share of that by which the tolerance widens for the joints of a mechanism that hangs from nothing.
+const RUBBLE_JOINTS: f32 = 0.25;
 /// With this many recent collisions for each body of its depth, a wide island takes shocks only if it is landing.
 const CALM: f32 = 0.5;
 /// In bodies: a pile that is deeper gets no more passes for a shock, which keeps the cost linear.
@@ -55,9 +67,10 @@ struct IslandTolerance {
     /// As shares of the greatest.
     strictness: f32,
     blow_strictness: f32,
+    joint_strictness: f32,
     is_lone: bool,
     is_cheap: bool,
-
+    follows_bats: bool,
     takes_shocks: bool,
     /// Whether it is landing layer by layer.
     is_loose: bool,
@@ -66,6 +79,25 @@ struct IslandTolerance {
     thrift: f32,
     usual_mass: f32,
     depth: f32,
+}
+
+impl IslandTolerance {
+    /// That of a body that has met no other lately, as most in a sparse world have not.
+    const LONE: IslandTolerance = IslandTolerance {
+        root: IslandIx(0),
+        strictness: 1.0 / (1.0 + FEW_BODIES),
+        blow_strictness: 1.0,
+        joint_strictness: 1.0,
+        is_lone: true,
+        is_cheap: true,
+        follows_bats: true,
+        takes_shocks: false,
+        is_loose: false,
+        affords_whole_shock: true,
+        thrift: 0.0,
+        usual_mass: 0.0,
+        depth: 2.0,
+    };
 }
 
 #[derive(Default)]
@@ -88,11 +120,15 @@ pub struct Strictness {
 impl Tolerances {
     pub fn update(&mut self, islands: &Islands, gravity: Vec2) {
         islands.map_into(&mut self.by_island, |root, island| {
+            if island.bodies == 1 && island.history.collisions == 0.0 {
+                return IslandTolerance { root, ..IslandTolerance::LONE };
+            }
             let (ratio, bodies, collisions) =
                 (island.mass_ratio(), island.bodies as f32, island.history.collisions);
             // Towers side by side have many loops, but are narrow to factorise, and buckle as one alone does.
             let loops = island.loops() as f32 * square(island.aspect(gravity));
             let churn = square(island.loops() as f32 * collisions / CHURN);
+            let rubble = rubble(island, ratio);
             let weigh = |loops: f32| (1.0 + loops) * (1.0 + collisions / COLLISIONS) + churn;
             let cost = weigh(square(loops / CONTACT_LOOPS) / ratio.at_most(MAX_RATIO));
             let depth = (2.0 * (bodies + ratio)).sqrt().at_most(MAX_DEPTH);
@@ -106,15 +142,17 @@ impl Tolerances {
             let few_for_blows = if island.bodies > 1 { few.sqrt() } else { 1.0 };
             IslandTolerance {
                 root,
-                strictness: affordability(loops) / (few * cost),
-                blow_strictness: affordability(loops) / (few_for_blows * weigh(square(loops / BLOW_LOOPS))),
+                strictness: affordability(loops) / (few * cost * rubble),
+                blow_strictness: affordability(loops)
+                    / (few_for_blows * weigh(square(loops / BLOW_LOOPS)) * rubble),
                 is_lone: island.bodies == 1,
-                is_cheap: cost <= WHOLE_ISLAND,
-
+                is_cheap: cost * rubble <= WHOLE_ISLAND,
+                follows_bats: cost <= WHOLE_ISLAND,
                 takes_shocks: is_wide || is_loose,
                 is_loose,
                 affords_whole_shock,
                 thrift: island.thrift(),
+                joint_strictness: 1.0 / (1.0 + (rubble - 1.0) * RUBBLE_JOINTS),
                 usual_mass: island.usual_mass(),
                 depth,
             }
@@ -132,6 +170,11 @@ impl Tolerances {
 
     pub fn is_cheap(&self, island: IslandIx) -> bool {
         self.by_island[island.index()].is_cheap
+    }
+
+    /// Whether it is solved directly when a bat strikes it.
+    pub fn follows_bats(&self, island: IslandIx) -> bool {
+        self.by_island[island.index()].follows_bats
     }
 
     /// Kilograms.
@@ -172,7 +215,7 @@ impl Tolerances {
         let takes_shocks = island.takes_shocks;
         let strictest = 1.0 / (share * body.thickness).clamp(least, most);
         // Friction at a corner changes the speed along the normal, which one pass leaves as a hop. At a ball it does not.
-        let is_exact = island.is_lone && body.thickness >= body.reach;
+        let is_exact = island.is_lone && body.is_ball();
         let blows = if is_exact { 0.0 } else { strictest * island.blow_strictness };
         let contacts = strictest * tightness * island.strictness;
         match body.has_joints.then(|| mechanisms.of(index)).flatten().map(|place| &mechanisms.all[place]) {
@@ -181,10 +224,11 @@ impl Tolerances {
                 let factor = 1.0 + square(mechanism.loops as f32 / JOINT_LOOPS);
                 let is_embedded = !island.is_cheap && is_narrow(mechanism);
                 let share = mesh_strictness(mechanism);
+                let loose = if mechanism.is_anchored { 1.0 } else { island.joint_strictness };
                 Strictness {
                     contacts: share * contacts,
                     blows: share * blows,
-                    joints: share * tightness * affordability(mechanism.loops as f32)
+                    joints: share * loose * tightness * affordability(mechanism.loops as f32)
                         / (JOINT_GAP * body.size() * factor),
                     is_embedded,
                     takes_shocks,
@@ -192,6 +236,16 @@ impl Tolerances {
             }
         }
     }
+}
+
+/// The factor by which tumbling widens an island's tolerance. A lone body is cheap, and gets none.
+#[inline]
+fn rubble(island: &Island, ratio: f32) -> f32 {
+    let (bodies, tumbling) = (island.bodies as f32, island.history.tumbling);
+    let share = (tumbling - STRAYS * (bodies - tumbling).at_most(1.0)).at_least(0.0) * (bodies - 1.0)
+        / square(bodies);
+    1.0 + square(square(share))
+        * (RUBBLE / (1.0 + square(square(ratio / RUBBLE_RATIO)))).at_least(LEAST_RUBBLE)
 }
 
 #[inline]

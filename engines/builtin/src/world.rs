@@ -18,7 +18,7 @@ use crate::table::{BodyIx, Table};
 
 /// What each takes in all the tables that have a row for it, roughly.
 const BODY_BYTES: usize = 256;
-const SHAPE_BYTES: usize = 160;
+const SHAPE_BYTES: usize = 148;
 const CONTACT_BYTES: usize = size_of::<Contact>() + 24;
 
 #[derive(Clone)]
@@ -67,7 +67,7 @@ impl World {
         let asleep: usize = self.sleepers.islands.iter().map(|island| island.contacts.len()).sum();
         BODY_BYTES * self.bodies.table.all().len()
             + SHAPE_BYTES * self.shapes.table.all().len()
-            + size_of_val(self.shapes.hulls.all())
+            + size_of_val(&self.shapes.hulls.all[..])
             + size_of_val(self.joints.table.all())
             + size_of_val(self.joints.defs.all())
             + CONTACT_BYTES * (self.pairs.contacts.len() + asleep)

@@ -4,13 +4,16 @@
 //! large as its largest box, and a box is filed under its lowest corner alone: no box fills more than one cell.
 //! The cells of one row hash to neighbouring buckets, so a search reads a few unbroken runs, a vector of boxes at a time.
 
+use std::ops::Range;
+
 use bytemuck::{Zeroable, cast_mut};
 use enginebay_api::Vec2;
 
 use super::index::Entry;
-use super::search::{Run, Search};
+use super::search::{Hits, Run, Search};
 use crate::math::{Aabb, ROUNDER};
 use crate::simd::{Column, Indices, LANES, Part, Real, Width, each_bit, first_lanes};
+use crate::table::ShapeIx;
 
 /// Each level holds boxes up to four times as large as those of the one before; the outermost hold the rest.
 const LEVELS: usize = 12;
@@ -78,7 +81,7 @@ impl Level {
     fn reach<W: Width>(&self, width: W, areas: &[Column; 4], count: usize) -> ([Indices; 4], u32) {
         let (Aabb { min, max }, mut cells, mut bits) = (self.bounds, [Indices::default(); 4], 0);
         for part in Part::covering(width, count) {
-            let area = [part.get(&areas[0]), part.get(&areas[1]), part.get(&areas[2]), part.get(&areas[3])];
+            let area = part.get_four(areas);
             let own = [part.splat(min.x), part.splat(min.y), part.splat(max.x), part.splat(max.y)];
             bits |= part.bits(!Aabb::are_apart(area, own));
             let (extent, scale) =
@@ -98,15 +101,26 @@ impl Level {
     }
 }
 
+/// Which of a grid's boxes are searched.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    All,
+    Crowd,
+    AllButCrowd,
+}
+
 #[derive(Clone, Default)]
 pub struct Grid {
     cell_size: Option<f32>,
+    /// The first has the most boxes, which are called the *crowd*.
     levels: Vec<Level>,
     /// Where each bucket's entries start, and after them where the last one's end.
     starts: Vec<u32>,
     /// The entries' lowest x and y and highest x and y, and their shapes, with room to read 16 from any.
     corners: [Vec<f32>; 4],
     shapes: Vec<u32>,
+    /// The bucket of each entry.
+    buckets: Vec<u32>,
     /// While building: each box's level, and then its bucket.
     keys: Vec<u32>,
 }
@@ -114,7 +128,9 @@ pub struct Grid {
 impl Grid {
     pub fn new(cell_size: Option<f32>) -> Grid {
         let mut grid = Grid { cell_size, ..Grid::default() };
-        [&mut grid.keys, &mut grid.shapes].into_iter().for_each(|list| list.reserve(FIRST_ROOM));
+        [&mut grid.keys, &mut grid.shapes, &mut grid.buckets]
+            .into_iter()
+            .for_each(|list| list.reserve(FIRST_ROOM));
         grid.corners.iter_mut().for_each(|column| column.reserve(FIRST_ROOM));
         grid.starts.reserve(4 * FIRST_ROOM);
         grid.levels.reserve(LEVELS);
@@ -134,6 +150,9 @@ impl Grid {
             buckets += level.mask + 1;
             self.levels.push(*level);
         }
+        if let Some(crowd) = (0..self.levels.len()).max_by_key(|&place| self.levels[place].count) {
+            self.levels.swap(0, crowd);
+        }
 
         self.starts.clear();
         self.starts.resize(buckets as usize + 1, 0);
@@ -149,14 +168,19 @@ impl Grid {
         }
         let room = boxes.len() + LANES;
         self.shapes.resize(room, 0);
+        self.buckets.resize(room, 0);
         self.corners.iter_mut().for_each(|column| column.resize(room, 0.0));
-        let ([left, bottom, right, top], shapes) =
-            (self.corners.each_mut().map(|all| &mut all[..room]), &mut self.shapes[..room]);
-        for (&key, &Entry { bounds: Aabb { min, max }, shape }) in self.keys.iter().zip(boxes).rev() {
+        for (&key, index) in self.keys.iter().zip(0..boxes.len() as u32).rev() {
             self.starts[key as usize] -= 1;
-            let place = self.starts[key as usize] as usize;
-            (left[place], bottom[place], right[place], top[place], shapes[place]) =
-                (min.x, min.y, max.x, max.y, shape.0);
+            self.shapes[self.starts[key as usize] as usize] = index;
+        }
+        // Reading from all over is quicker than writing there.
+        let [left, bottom, right, top] = self.corners.each_mut().map(|all| &mut all[..boxes.len()]);
+        for place in 0..boxes.len() {
+            let index = self.shapes[place] as usize;
+            let Entry { bounds: Aabb { min, max }, shape } = boxes[index];
+            (left[place], bottom[place], right[place], top[place]) = (min.x, min.y, max.x, max.y);
+            (self.shapes[place], self.buckets[place]) = (shape.0, self.keys[index]);
         }
     }
 
@@ -209,7 +233,12 @@ impl Grid {
 
     /// Rows that share buckets may find a shape twice.
     #[inline(always)]
-    pub fn search<W: Width>(&self, width: W, search: &mut Search) {
+    pub fn search<W: Width>(&self, width: W, scope: Scope, search: &mut Search) {
+        let levels = match scope {
+            Scope::All => &self.levels[..],
+            Scope::Crowd => &self.levels[..1],
+            Scope::AllButCrowd => &self.levels[1..],
+        };
         let mut runs = Runs { room: std::mem::take(&mut search.runs), count: 0 };
         for (areas, first) in search.areas.chunks(LANES).zip((0..).step_by(LANES)) {
             let (mut columns, which) = ([Column::zeroed(); 4], Indices::counting(areas.len()));
@@ -219,7 +248,7 @@ impl Grid {
                     part.set(column, values);
                 }
             }
-            for level in &self.levels {
+            for level in levels {
                 let ([left, bottom, right, top], bits) = level.reach(width, &columns, areas.len());
                 for lane in each_bit(bits) {
                     let cells = [left.0[lane], bottom.0[lane], right.0[lane], top.0[lane]];
@@ -280,6 +309,110 @@ impl Grid {
             }
         }
         hits.count = count;
+    }
+}
+
+/// The crowd's entries lie in the order of their buckets, and a box can overlap only those of the cells around its own. So
+/// neighbouring entries have their partners in two unbroken runs: those that follow them, and those of the next row.
+impl Grid {
+    /// The crowd's places among the entries. There is none unless the cells fit the boxes.
+    pub fn crowd(&self) -> Range<usize> {
+        let Some(level) = self.levels.first().filter(|_| self.cell_size.is_none()) else { return 0..0 };
+        let first = self.starts[level.first_bucket as usize] as usize;
+        first..first + level.count as usize
+    }
+
+    /// The shapes of the entries, in their order.
+    pub fn shapes(&self) -> &[ShapeIx] {
+        bytemuck::cast_slice(&self.shapes[..self.shapes.len().saturating_sub(LANES)])
+    }
+
+    /// Finds each pair within the crowd whose boxes overlap, and whose `known` boxes do not; some perhaps twice. It is
+    /// found from one of its two places, 16 of which are taken at a time.
+    #[inline(always)]
+    pub fn join<W: Width>(&self, width: W, places: Range<usize>, known: &[Aabb], hits: &mut Hits) {
+        let level = &self.levels[0];
+        let starts = &self.starts[level.first_bucket as usize..];
+        for first in places.clone().step_by(LANES) {
+            let end = places.end.min(first + LANES);
+            let block = Block::load(width, self, first..end, known);
+            let [low, high] = [first, end - 1].map(|place| self.buckets[place] - level.first_bucket);
+            // So many buckets on from one, which may wrap around, and the entries that this skips.
+            let above = low.wrapping_add(level.stride).wrapping_sub(1) & level.mask;
+            for (bucket, count, skipped) in [(low, high - low + 2, first + 1), (above, high - low + 3, 0)] {
+                let beyond = bucket + count.min(level.mask + 1);
+                let wrapped = beyond.saturating_sub(level.mask + 1);
+                let [from, to] = [bucket, beyond - wrapped].map(|bucket| starts[bucket as usize] as usize);
+                let runs = [from.max(skipped)..to, starts[0] as usize..starts[wrapped as usize] as usize];
+                for run in runs {
+                    block.meet(width, self, run, known, hits);
+                }
+                // In a level that is read whole, the entries that follow are all the partners.
+                if level.mask == 0 {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// Up to 16 neighbouring entries.
+struct Block {
+    first: usize,
+    lanes: u32,
+    shapes: Indices,
+    boxes: [Column; 4],
+    known: [Column; 4],
+}
+
+impl Block {
+    #[inline(always)]
+    fn load<W: Width>(width: W, grid: &Grid, places: Range<usize>, known: &[Aabb]) -> Block {
+        let (first, shapes) = (places.start, Indices::padded(&grid.shapes[places.clone()]));
+        let mut columns = [[Column::zeroed(); 4]; 2];
+        for part in Part::covering(width, LANES) {
+            for (corner, value) in part.index(known, &shapes).read(Aabb::CORNERS).into_iter().enumerate() {
+                part.set(
+                    &mut columns[0][corner],
+                    width.load(&grid.corners[corner][first + part.first_lane..]),
+                );
+                part.set(&mut columns[1][corner], value);
+            }
+        }
+        Block { first, lanes: first_lanes(places.len()), shapes, boxes: columns[0], known: columns[1] }
+    }
+
+    /// Tests each entry of a run against all of its own.
+    #[inline(always)]
+    fn meet<W: Width>(&self, width: W, grid: &Grid, run: Range<usize>, known: &[Aabb], hits: &mut Hits) {
+        let [left, bottom, right, top] = &grid.corners;
+        let (left, bottom, right, top) =
+            (&left[..run.end], &bottom[..run.end], &right[..run.end], &top[..run.end]);
+        let shapes = &grid.shapes[..run.end];
+        for place in run {
+            let (shape, mut lanes) = (shapes[place], 0);
+            let Aabb { min, max } = known[shape as usize];
+            for part in Part::covering(width, LANES) {
+                let now = [
+                    part.splat(left[place]),
+                    part.splat(bottom[place]),
+                    part.splat(right[place]),
+                    part.splat(top[place]),
+                ];
+                let before = [part.splat(min.x), part.splat(min.y), part.splat(max.x), part.splat(max.y)];
+                lanes |= part.bits(
+                    !Aabb::are_apart(part.get_four(&self.boxes), now)
+                        & Aabb::are_apart(part.get_four(&self.known), before),
+                );
+            }
+            if lanes & self.lanes != 0 {
+                // Within the block, the earlier of two finds the pair.
+                let earlier = first_lanes(place.wrapping_sub(self.first));
+                for lane in each_bit(lanes & self.lanes & earlier) {
+                    hits.push_if(true, self.shapes.0[lane], ShapeIx(shape));
+                }
+            }
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A set of boxes that is built at once and then only searched, by either method.
 
-use super::grid::Grid;
+use super::grid::{Grid, Scope};
 use super::quadtree::Quadtree;
 use super::search::Search;
 use crate::math::Aabb;
@@ -44,10 +44,10 @@ impl Index {
     }
 
     /// Adds a hit for each box that overlaps one of the areas; some perhaps twice.
-    pub fn search(&self, level: Level, search: &mut Search) {
+    pub fn search(&self, level: Level, scope: Scope, search: &mut Search) {
         match self {
-            Index::Grid(grid) if grid.is_empty() => {}
-            Index::Grid(grid) => dispatch!(level, width => grid.search(width, search)),
+            Index::Grid(grid) if grid.is_empty() || search.areas.is_empty() => {}
+            Index::Grid(grid) => dispatch!(level, width => grid.search(width, scope, search)),
             Index::Quadtree(tree) => {
                 search
                     .areas
@@ -56,6 +56,10 @@ impl Index {
                     .for_each(|(area, &query)| tree.search(area, query, &mut search.hits));
             }
         }
+    }
+
+    pub fn grid(&self) -> Option<&Grid> {
+        if let Index::Grid(grid) = self { Some(grid) } else { None }
     }
 
     /// The cells in use.

@@ -3,6 +3,7 @@
 //! Boxes that changed lately are in a small index that is rebuilt often. All others are in one that is rebuilt
 //! seldom, so that static and sleeping shapes cost nothing from step to step.
 
+use super::grid::{Grid, Scope};
 use super::index::{Entry, Index, Method};
 use super::search::Search;
 use crate::math::Aabb;
@@ -78,6 +79,13 @@ impl Layer {
         self.has_changed = true;
     }
 
+    /// Notes that the box that a shape has just been given is likely to stay.
+    pub fn mark_idle(&mut self, shape: ShapeIx) {
+        self.proxies[shape].changed_at = self.rebuilds.wrapping_sub(IDLE_REBUILDS);
+        // It would be sorted into the recent index now, and again at the next change.
+        self.wasted += 2;
+    }
+
     pub fn remove(&mut self, shape: ShapeIx) {
         let membership = &mut self.proxies[shape].membership;
         self.has_changed |= *membership == Membership::Recent;
@@ -127,13 +135,36 @@ impl Layer {
         self.recent_index.build(&self.entries);
     }
 
-    /// Adds the shapes whose boxes overlap the areas, as of the last refresh; some perhaps twice.
-    pub fn search(&self, level: Level, search: &mut Search) {
-        let first = search.hits.count;
-        self.settled_index.search(level, search);
-        // The settled index still has the old boxes of shapes that have since moved on.
-        search.hits.retain_from(first, |_, shape| self.proxies[shape].membership == Membership::Settled);
-        self.recent_index.search(level, search);
+    /// Adds the shapes whose boxes overlap the areas, as of the last refresh; some perhaps twice. The crowd is that of the
+    /// recent index.
+    pub fn search(&self, level: Level, scope: Scope, search: &mut Search) {
+        if self.settled > 0 && !matches!(scope, Scope::Crowd) {
+            let first = search.hits.count;
+            self.settled_index.search(level, Scope::All, search);
+            // The settled index still has the old boxes of shapes that have since moved on.
+            search.hits.retain_from(first, |_, shape| self.is_settled(shape));
+        }
+        self.recent_index.search(level, scope, search);
+    }
+
+    #[inline]
+    fn is_settled(&self, shape: ShapeIx) -> bool {
+        self.proxies[shape].membership == Membership::Settled
+    }
+
+    pub fn recent_grid(&self) -> Option<&Grid> {
+        self.recent_index.grid()
+    }
+
+    /// Those of the settled index, if it is a grid.
+    pub fn settled_shapes(&self) -> impl Iterator<Item = ShapeIx> {
+        let all = self.settled_index.grid().map_or(&[][..], Grid::shapes);
+        all.iter().copied().filter(|&shape| self.is_settled(shape))
+    }
+
+    /// No fewer than the shapes that it has.
+    pub fn len(&self) -> usize {
+        self.recent.len() + self.settled
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,6 +3,9 @@
 //! Each shape has a *fat* box, larger than it needs, and only a shape that leaves its box looks for new
 //! neighbours. Static shapes have a layer of their own, which is all that a sweep against walls has to search.
 //! Fast shapes are in no layer, and look for neighbours in every step.
+//!
+//! Where many shapes of like size move, they are a *crowd*, whose pairs are found in one pass over its grid. Between the crowd
+//! and the rest, whichever are fewer look for the others.
 
 mod fast;
 mod grid;
@@ -16,6 +19,7 @@ use std::ops::Range;
 use enginebay_api::{Area, MAX_CELLS};
 use fast::FastShapes;
 pub use fast::MovingBox;
+use grid::{Grid, Scope};
 pub use index::Method;
 use layer::Layer;
 pub use search::{Search, SearchPool};
@@ -23,6 +27,9 @@ pub use search::{Search, SearchPool};
 use crate::math::Aabb;
 use crate::simd::{Level, dispatch};
 use crate::table::{ShapeIx, Table};
+
+/// A pass over the crowd costs as much as a search from one in this many of its shapes.
+const SEARCH_COST: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum ProxyKind {
@@ -38,8 +45,12 @@ pub struct BroadPhase {
     /// The fat box when the shape last looked for neighbours. Pairs whose `searched` boxes overlap are known.
     searched: Table<ShapeIx, Aabb>,
     has_moved: Table<ShapeIx, bool>,
-    /// The shapes that must look for neighbours.
+    /// The shapes that must look for neighbours. Once a search has begun, none is of the crowd.
     moved: Vec<ShapeIx>,
+    /// During a search: the crowd's places in its grid, or none if it is not worth a pass.
+    crowd: Range<usize>,
+    /// The shapes that look for the remaining pairs between the crowd and the rest, and where they look.
+    borderers: (Vec<ShapeIx>, Scope),
     /// By [`ProxyKind`].
     layers: [Layer; 2],
     fast: FastShapes,
@@ -57,6 +68,8 @@ impl BroadPhase {
             searched,
             has_moved,
             moved,
+            crowd: 0..0,
+            borderers: (Vec::new(), Scope::All),
             layers: [Layer::new(method), Layer::new(method)],
             fast,
             is_fast,
@@ -101,6 +114,12 @@ impl BroadPhase {
         (self.fat[shape], self.is_fast[shape]) = (fat, false);
         self.layers[kind as usize].touch(shape);
         self.mark_moved(shape);
+    }
+
+    /// The same for a shape that is static or asleep.
+    pub fn set_still_box(&mut self, shape: ShapeIx, kind: ProxyKind, fat: Aabb) {
+        self.set_box(shape, kind, fat);
+        self.layers[kind as usize].mark_idle(shape);
     }
 
     /// Starts a step: the shapes that were fast lose their boxes, and so must be given new ones.
@@ -153,11 +172,11 @@ impl BroadPhase {
     /// Finds the shapes, other than fast ones, whose fat boxes overlap the areas, as of the last refresh; some
     /// perhaps twice.
     pub fn search(&self, search: &mut Search) {
-        self.layers.iter().for_each(|layer| layer.search(self.level, search));
+        self.layers.iter().for_each(|layer| layer.search(self.level, Scope::All, search));
     }
 
     pub fn search_static(&self, search: &mut Search) {
-        self.layers[ProxyKind::Static as usize].search(self.level, search);
+        self.layers[ProxyKind::Static as usize].search(self.level, Scope::All, search);
     }
 
     pub fn has_static(&self) -> bool {
@@ -169,31 +188,87 @@ impl BroadPhase {
         self.fast.search(area, hit);
     }
 
-    /// How many shapes must look for neighbours.
-    pub fn moved_count(&self) -> usize {
-        self.moved.len() + self.fast_pending
+    /// Decides who looks for whom, and returns how many tasks that makes.
+    pub fn begin_search(&mut self) -> usize {
+        self.refresh();
+        let BroadPhase { layers: [walls, layer], moved, has_moved, borderers, .. } = self;
+        let (crowd, shapes) =
+            layer.recent_grid().map(|grid| (grid.crowd(), grid.shapes())).unwrap_or_default();
+        if crowd.len() > 1 && moved.len() * SEARCH_COST > crowd.len() {
+            let own = shapes[crowd.clone()].iter().copied();
+            if walls.len() + layer.len() - crowd.len() < moved.len() {
+                own.for_each(|shape| has_moved[shape] = false);
+                let recent = [
+                    &shapes[..crowd.start],
+                    &shapes[crowd.end..],
+                    walls.recent_grid().map_or(&[], Grid::shapes),
+                ];
+                let rest = recent
+                    .into_iter()
+                    .flatten()
+                    .copied()
+                    .chain(walls.settled_shapes())
+                    .chain(layer.settled_shapes());
+                rest.filter(|&shape| !has_moved[shape]).for_each(|shape| borderers.0.push(shape));
+                borderers.1 = Scope::Crowd;
+            } else {
+                borderers.0.extend(own.filter(|&shape| std::mem::take(&mut has_moved[shape])));
+                borderers.1 = Scope::AllButCrowd;
+            }
+            moved.retain(|&shape| has_moved[shape]);
+            self.crowd = crowd;
+        }
+        self.task_counts().iter().sum()
     }
 
-    /// For a range of those shapes, passes on each pair whose boxes have come to overlap; some perhaps twice.
+    fn task_counts(&self) -> [usize; 4] {
+        [self.crowd.len().div_ceil(SEARCH_COST), self.borderers.0.len(), self.moved.len(), self.fast_pending]
+    }
+
+    /// For a range of the tasks, passes on each pair whose boxes have come to overlap; some perhaps twice.
     #[inline]
     pub fn new_pairs(
         &self,
-        Range { start, end }: Range<usize>,
+        Range { mut start, mut end }: Range<usize>,
         search: &mut Search,
         is_known: impl Fn([ShapeIx; 2]) -> bool,
         mut found: impl FnMut([ShapeIx; 2]),
     ) {
-        let slow = self.moved.len();
+        let [crowd, borderers, moved, fast] = self.task_counts().map(|count| {
+            let own = start.min(count)..end.min(count);
+            (start, end) = (start - own.start, end - own.end);
+            own
+        });
+        let [walls, layer] = &self.layers;
         search.clear();
-        let moved = self.moved[start.min(slow)..end.min(slow)].iter();
-        moved.filter(|&&shape| !self.is_fast[shape]).for_each(|&shape| search.add(shape.0, self.fat[shape]));
+        if !borderers.is_empty() {
+            let (shapes, scope) = &self.borderers;
+            shapes[borderers].iter().for_each(|&shape| search.add(shape.0, self.fat[shape]));
+            layer.search(self.level, *scope, search);
+            if matches!(scope, Scope::AllButCrowd) {
+                walls.search(self.level, Scope::All, search);
+            }
+            // A shape that has moved finds the pair itself.
+            search.hits.retain_from(0, |_, shape| !self.has_moved[shape]);
+            search.clear_areas();
+        }
+        let moved = self.moved[moved].iter().filter(|&&shape| !self.is_fast[shape]);
+        moved.for_each(|&shape| search.add(shape.0, self.fat[shape]));
         self.search(search);
         dispatch!(self.level, width => search.hits.retain_apart(width, self.searched.all()));
         // Of two shapes that have both moved, the one with the lower index reports the pair.
         search.hits.retain_from(0, |own, shape| !(self.has_moved[shape] & (shape.0 <= own)));
+        if let Some(grid) = layer.recent_grid().filter(|_| !crowd.is_empty()) {
+            let [first, end] = [crowd.start, crowd.end].map(|task| self.crowd.start + task * SEARCH_COST);
+            let places = first..end.min(self.crowd.end);
+            dispatch!(self.level, width => grid.join(width, places, self.searched.all(), &mut search.hits));
+        }
         search.hits().for_each(|(own, shape)| found([ShapeIx(own), shape]));
+        if fast.is_empty() {
+            return;
+        }
 
-        let fast = &self.fast.boxes[start.saturating_sub(slow)..end.saturating_sub(slow)];
+        let fast = &self.fast.boxes[fast];
         let mut found = |pair: [ShapeIx; 2]| {
             if !is_known(pair) {
                 found(pair);
@@ -219,6 +294,11 @@ impl BroadPhase {
     /// Once every shape that has moved has looked.
     pub fn end_search(&mut self) {
         self.fast_pending = 0;
+        self.borderers.0.clear();
+        let shapes = self.layers[ProxyKind::Moving as usize].recent_grid().map_or(&[][..], Grid::shapes);
+        for &shape in &shapes[std::mem::take(&mut self.crowd)] {
+            self.searched[shape] = self.fat[shape];
+        }
         for shape in self.moved.drain(..) {
             self.searched[shape] = if self.is_fast[shape] { Aabb::EMPTY } else { self.fat[shape] };
             self.has_moved[shape] = false;
@@ -260,9 +340,9 @@ mod tests {
                     let kind = if shape.0 % 3 == 0 { ProxyKind::Static } else { ProxyKind::Moving };
                     broad.set_box(shape, kind, Aabb { min: corner, max: corner + size });
                 }
-                broad.refresh();
+                let tasks = broad.begin_search();
                 let keep = |[a, b]: [ShapeIx; 2]| _ = known.insert([a.min(b), a.max(b)]);
-                broad.new_pairs(0..broad.moved_count(), &mut new, |_| false, keep);
+                broad.new_pairs(0..tasks, &mut new, |_| false, keep);
                 broad.end_search();
                 let overlap = |&[a, b]: &[ShapeIx; 2]| broad.fat(a).overlaps(broad.fat(b));
                 known.retain(overlap);

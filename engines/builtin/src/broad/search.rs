@@ -25,9 +25,14 @@ pub struct Run {
 
 impl Search {
     pub fn clear(&mut self) {
+        self.clear_areas();
+        self.hits.count = 0;
+    }
+
+    /// Keeps what has been found.
+    pub(super) fn clear_areas(&mut self) {
         self.areas.clear();
         self.queries.clear();
-        self.hits.count = 0;
     }
 
     #[inline]

@@ -145,7 +145,9 @@ impl Groups {
             .iter()
             .filter(|&&body| bodies.motions[body].is_awake())
             .map(|&body| tolerances.root(bodies.table[body].island));
-        batted.filter(|&root| tolerances.is_cheap(root)).for_each(|root| self.choose_island(root.index()));
+        batted
+            .filter(|&root| tolerances.follows_bats(root))
+            .for_each(|root| self.choose_island(root.index()));
 
         self.is_chosen.clear();
         self.is_chosen.extend(mechanisms.all.iter().map(is_always_direct));

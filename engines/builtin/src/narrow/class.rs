@@ -9,7 +9,7 @@ use super::manifold::{Manifold, Pairing};
 use crate::body::Bodies;
 use crate::contact::{Class, Contact};
 use crate::math::Pose;
-use crate::shape::{FEW, Hull, Shape, Shapes};
+use crate::shape::{FEW, Shape, Shapes};
 use crate::simd::{Indices, Part, Scalar, Width, Xy};
 use crate::table::ShapeIx;
 
@@ -95,7 +95,7 @@ impl<W: Width> ShapePairs<'_, W> {
     pub fn with_disc<const N: usize>(self) -> WithDisc<W::Real, N> {
         let core = Core::load(self.part, self.shapes, &self.pairs[0]);
         let [center, _] =
-            Xy::pair(self.part.index(self.shapes.hulls.all(), &self.pairs[1]).read(Hull::FIRST));
+            Xy::pair(self.part.index(self.shapes.table.all(), &self.pairs[1]).read(Shape::ROUNDING));
         let chain = if self.class.has_chain() { Some(self.chain(0, core.normals[0])) } else { None };
         WithDisc::new(core, chain, center.turned(self.rotation), self.radii)
     }

@@ -1,7 +1,8 @@
 //! The cores of shapes, one to a lane, and the rule for a core that is a link of a chain.
 
-use crate::shape::{Corner, Hull, Link, Shapes};
-use crate::simd::{Field, Indices, Mask, Part, Real, Width, Xy};
+use crate::hull::{Hull, Link};
+use crate::shape::Shapes;
+use crate::simd::{Indices, Mask, Part, Real, Width, Xy};
 
 /// The sine of the angle by which a normal may lean over a chain's next link before that link takes over.
 pub const CHAIN_LEAN: f32 = 0.01;
@@ -42,12 +43,12 @@ impl<R: Real> Face<R> {
 impl<R: Real, const N: usize> Core<R, N> {
     #[inline(always)]
     pub fn load<W: Width<Real = R>>(part: Part<W>, shapes: &Shapes, which: &Indices) -> Self {
+        let places = shapes.hulls.places(part, which);
         let (hulls, zero) =
-            (part.index(shapes.hulls.all(), which), Xy::new(part.splat(0.0), part.splat(0.0)));
+            (part.index(&shapes.hulls.all, &places), Xy::new(part.splat(0.0), part.splat(0.0)));
         let mut core = Core { vertices: [zero; N], normals: [zero; N] };
         for i in 0..N {
-            [core.vertices[i], core.normals[i]] =
-                Xy::pair(hulls.read(Field::<Hull>::at(i * size_of::<Corner>())));
+            [core.vertices[i], core.normals[i]] = Xy::pair(hulls.read(Hull::corner(i)));
         }
         core
     }
@@ -123,7 +124,8 @@ impl<R: Real> Chain<R> {
         first_normal: Xy<R>,
         rotation: Xy<R>,
     ) -> Self {
-        let [back, forth] = Xy::pair(part.index(shapes.links.all(), which).read(Link::ONWARD));
+        let places = shapes.hulls.places(part, which);
+        let [back, forth] = Xy::pair(part.index(&shapes.hulls.links, &places).read(Link::ONWARD));
         Chain { along: first_normal.perp(), onward: [back.turned(rotation), forth.turned(rotation)] }
     }
 

@@ -17,13 +17,14 @@ mod update;
 
 use std::cell::Cell;
 
+use bytemuck::cast;
 pub use class::{distance_to, new_contact, ordered};
 use enginebay_api::MAX_VERTICES;
 pub use sweep::{BAT_TURN, Leg, Sweep, is_bat};
 use update::Lanes;
 pub use update::View;
 
-use crate::contact::{Class, Contact};
+use crate::contact::{Class, Contact, Tag};
 use crate::shape::FEW;
 use crate::simd::{Indices, LANES, Level, Part, Width, dispatch, first_lanes, prefetch};
 
@@ -101,21 +102,23 @@ pub fn update(
 ) {
     let Sorting { classes, cached, stale } = sorting;
     classes.iter_mut().chain([&mut *stale, &mut *parted]).for_each(Selection::clear);
-    let mut any_swept = false;
+    let mut traits = 0;
     let (circles, mut count) = (&mut classes[Class::CIRCLES.index()], 0);
     for (place, contact) in contacts.iter().enumerate() {
-        (circles.places[count], cached.places[place - count]) = (place as u32, place as u32);
+        (circles.places[count % CHUNK], cached.places[(place - count) % CHUNK]) =
+            (place as u32, place as u32);
         count += usize::from(contact.tag.class == Class::CIRCLES);
-        any_swept |= contact.tag.is_swept();
+        traits |= cast::<Tag, u32>(contact.tag);
     }
     (circles.count, cached.count) = (count, contacts.len() - count);
 
     let mut job = Job { view, contacts: Cell::from_mut(contacts).as_slice_of_cells(), stale, parted };
-    dispatch!(level, width => job.run(width, Kernel::Reuse, cached));
+    dispatch!(level.narrowed(cached.count), width => job.run(width, Kernel::Reuse, cached));
     for place in job.stale.places(0) {
         classes[job.contacts[place].get().tag.class.index()].push_if(true, place);
     }
     for (class, selection) in Class::all().zip(&*classes).filter(|(_, selection)| selection.count > 0) {
+        let level = level.narrowed(selection.count);
         // A loop for each kernel, so that none carries the others' code.
         match (class.has_disc(), class.has_many_vertices()) {
             _ if class == Class::CIRCLES => {
@@ -127,7 +130,7 @@ pub fn update(
             (false, true) => dispatch!(level, width => job.run(width, Kernel::HullsOfMany(class), selection)),
         }
     }
-    if any_swept {
+    if cast::<u32, Tag>(traits).is_swept() {
         // The kernels have dropped only pairs whose fat boxes are apart, which no sweep brings together.
         let swept = contacts.iter_mut().filter(|contact| contact.tag.is_swept());
         swept.for_each(|contact| sweep::follow_turning(contact, view));

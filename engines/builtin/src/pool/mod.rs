@@ -58,7 +58,7 @@ impl ThreadPool {
     #[inline]
     pub fn ranges(&mut self, count: usize, size: usize, work: impl Fn(Range<usize>) + Sync) {
         let chunk = |number: usize| work(number * size..count.min((number + 1) * size));
-        let chunks = count.div_ceil(size);
+        let chunks = if count <= size { count.min(1) } else { count.div_ceil(size) };
         if let Some(queue) = self.queue.as_ref().filter(|_| chunks > 1 && !self.helpers.is_empty()) {
             // SAFETY: only this pool posts on its queue, and it is borrowed exclusively.
             unsafe { queue.post(chunks, &chunk, &self.helpers) };

@@ -35,15 +35,20 @@ pub(crate) use field_of as field;
 /// and would wait for each.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
+    prefetch_bytes(items.as_ptr().wrapping_add(index), size_of::<T>());
+}
+
+/// The same for the first bytes of an item. They go to the second level of the cache, which takes more at a time.
+#[inline(always)]
+pub fn prefetch_bytes<T>(item: *const T, bytes: usize) {
     #[cfg(target_arch = "x86_64")]
-    for line in 0..size_of::<T>().div_ceil(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let address = items.as_ptr().wrapping_add(index).cast::<i8>().wrapping_add(64 * line);
+    for line in 0..bytes.div_ceil(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
         // SAFETY: every such CPU has the instruction, and it takes any address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(item.cast::<i8>().wrapping_add(64 * line)) };
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (items, index);
+    let _ = (item, bytes);
 }
 
 /// The items, of type `H`, that the lanes of a part name.
@@ -66,8 +71,19 @@ impl<W: Width> Part<W> {
 impl<'a, W: Width, H> Indexed<'a, W, H> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn item(&self, lane: usize) -> &'a H {
-        // SAFETY: `index` has checked every index.
-        unsafe { self.items.get_unchecked(self.indices[lane] as usize) }
+        // A plain read would be taken out of the vector that was checked, which is several times as slow.
+        // SAFETY: a reference can be read, and `index` has checked every index.
+        unsafe { self.items.get_unchecked(std::ptr::read_volatile(&self.indices[lane]) as usize) }
+    }
+}
+
+impl<W: Width> Indexed<'_, W, u32> {
+    /// Sets the part's lanes to the items, which are indices themselves.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn copy_to(&self, indices: &mut Indices) {
+        for (lane, index) in indices.0[self.part.lanes()].iter_mut().enumerate() {
+            *index = *self.item(lane);
+        }
     }
 }
 
@@ -105,7 +121,17 @@ impl<W: Width, T: Pod> Indexed<'_, W, Cell<T>> {
         let lanes = lanes >> self.part.lanes().start & first_lanes(W::LANES);
         // SAFETY: the field lies within the cell, and any bits are a value of plain data.
         let write = |lane, record| unsafe { self.address(lane, &field).write_unaligned(record) };
-        if lanes == first_lanes(W::LANES) {
+        if W::LANES <= 4 {
+            self.part.width.scatter(
+                values,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |lane, record| {
+                    if lanes >> lane & 1 != 0 {
+                        write(lane, record);
+                    }
+                },
+            );
+        } else if lanes == first_lanes(W::LANES) {
             self.part.width.scatter(values, write);
         } else if lanes != 0 {
             let mut records = [[0.0; 4]; super::LANES];

@@ -58,6 +58,17 @@ impl Level {
         Level::available().filter(|level| level.lanes() <= lanes).last().unwrap_or(Level::Baseline)
     }
 
+    /// The narrowest that takes so many lanes at once, or else this. Empty lanes cost as much as full ones.
+    #[inline]
+    pub fn narrowed(self, lanes: usize) -> Level {
+        match self {
+            _ if lanes <= Baseline::LANES => Level::Baseline,
+            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            Level::Avx512(set) if lanes <= Avx2::LANES => Level::Avx2(set.narrower()),
+            _ => self,
+        }
+    }
+
     pub fn lanes(self) -> usize {
         fn of<W: Width>(_: W) -> usize {
             W::LANES

@@ -15,7 +15,7 @@ mod width;
 
 use bytemuck::{Pod, Zeroable};
 pub(crate) use indexed::field;
-pub use indexed::{Field, Indexed, prefetch};
+pub use indexed::{Field, Indexed, prefetch, prefetch_bytes};
 pub use level::Level;
 pub(crate) use level::dispatch;
 pub use plane::{Frame, Xy};
@@ -94,6 +94,11 @@ impl<W: Width> Part<W> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get_xy(self, [x, y]: &[Column; 2]) -> Xy<W::Real> {
         Xy { x: self.get(x), y: self.get(y) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get_four(self, [a, b, c, d]: &[Column; 4]) -> [W::Real; 4] {
+        [self.get(a), self.get(b), self.get(c), self.get(d)]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -2,6 +2,8 @@
 
 #![expect(unsafe_code, reason = "threads fill different lanes of one layout")]
 
+use std::hint::select_unpredictable;
+
 use bytemuck::cast_slice_mut;
 
 use super::bundle::Layout;
@@ -11,7 +13,7 @@ use crate::contact::Contact;
 use crate::graph::Color;
 use crate::joint::{Joints, Kind};
 use crate::pool::{ChunkOutputs, Shared, ThreadPool};
-use crate::simd::LANES;
+use crate::simd::{LANES, each_bit};
 use crate::table::BodyIx;
 
 const CHUNK: usize = 2048;
@@ -27,12 +29,27 @@ impl Label {
     #[inline]
     pub fn of(contact: &Contact) -> Label {
         let points = contact.point_count();
-        if points == 0 { Label::NONE } else { Label((2 * contact.tag.color.index() + points - 1) as u8) }
+        select_unpredictable(
+            points == 0,
+            Label::NONE,
+            Label((2 * contact.tag.color.index() + points).wrapping_sub(1) as u8),
+        )
+    }
+}
+
+/// Visits the place and the label of each contact that is solved. Finding 32 at a time spares a branch that cannot be predicted.
+#[inline]
+fn each_solved(labels: &[Label], mut visit: impl FnMut(usize, usize)) {
+    for (labels, first) in labels.chunks(32).zip((0..).step_by(32)) {
+        let mut block = [Label::NONE; 32];
+        block[..labels.len()].copy_from_slice(labels);
+        let solved = (0..32).fold(0, |bits, place| bits | u32::from(block[place] != Label::NONE) << place);
+        each_bit(solved).for_each(|place| visit(first + place, block[place].0.into()));
     }
 }
 
 /// For each label: how many contacts of a chunk have it, and then the lane of the first.
-pub struct Tally([u32; 2 * Color::COUNT + 1]);
+pub struct Tally([u32; 2 * Color::COUNT]);
 
 impl Default for Tally {
     fn default() -> Self {
@@ -46,8 +63,9 @@ impl<const P: usize> ContactSet<P> {
         self.by_place.clear();
         let mut left: [_; Color::COUNT] = std::array::from_fn(|color| self.layout.bundles(color));
         for Tally(ends) in tallies.iter_mut() {
-            for (left, end) in left.iter_mut().zip(ends[P - 1..].iter().step_by(2)) {
-                let begun = (*end as usize).div_ceil(LANES).saturating_sub(left.start);
+            for color in each_bit(self.layout.colors) {
+                let (left, end) = (&mut left[color], ends[2 * color + P - 1]);
+                let begun = (end as usize).div_ceil(LANES).saturating_sub(left.start);
                 self.by_place.extend(left.take(begun).map(|number| number as u32));
             }
         }
@@ -60,31 +78,27 @@ impl IterativeSolver {
         let IterativeSolver { tallies, singles, doubles, .. } = self;
         pool.chunks_into(labels, CHUNK, tallies, |_, labels, tally| {
             *tally = Tally::default();
-            labels.iter().for_each(|label| tally.0[usize::from(label.0)] += 1);
+            each_solved(labels, |_, label| tally.0[label] += 1);
         });
 
         let mut layouts = [&mut singles.layout, &mut doubles.layout];
         layouts.iter_mut().for_each(|layout| layout.clear());
-        for label in 0..2 * Color::COUNT {
-            let count = tallies.iter_mut().map(|tally| tally.0[label] as usize).sum();
-            let mut lane = layouts[label % 2].reserve(label / 2, count) as u32;
+        let mut totals = Tally::default();
+        for tally in tallies.iter_mut() {
+            totals.0.iter_mut().zip(tally.0).for_each(|(total, count)| *total += count);
+        }
+        for (label, &count) in totals.0.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            let mut lane = layouts[label % 2].reserve(label / 2, count as usize) as u32;
             tallies.iter_mut().for_each(|tally| lane += std::mem::replace(&mut tally.0[label], lane));
         }
 
         let lanes = layouts.map(|layout| Shared::<u32>::new(cast_slice_mut(&mut layout.members)));
         pool.chunks_into(labels, CHUNK, tallies, |first, labels, Tally(next)| {
-            // Listing the solved ones first spares a branch that cannot be predicted.
-            let (mut solved, mut count) = ([0; CHUNK + 1], 0);
-            for (place, &label) in labels.iter().enumerate() {
-                solved[count] = place as u16;
-                count += usize::from(label != Label::NONE);
-            }
-            for place in solved[..count].iter().map(|&place| usize::from(place)) {
-                let label = usize::from(labels[place].0);
+            each_solved(labels, |place, label| {
                 // SAFETY: each chunk has been given lanes of its own, as many as it counted.
                 unsafe { *lanes[label % 2].item(next[label] as usize) = (first + place) as u32 };
                 next[label] += 1;
-            }
+            });
         });
         singles.list_by_place(tallies);
         doubles.list_by_place(tallies);

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use super::state::State;
 use crate::body::Bodies;
-
+use crate::graph::Color;
 use crate::simd::{Indices, LANES, Level, prefetch};
 
 /// How many bundles ahead their constraints are prefetched.
@@ -45,14 +45,16 @@ pub trait Bundle: Zeroable + Copy + Send {
 pub struct Layout {
     pub members: Vec<Indices>,
     counts: Vec<u8>,
-    /// The first bundle of each colour so far.
-    starts: Vec<usize>,
+    /// The first bundle of each colour, and the end of them.
+    spans: [[u32; 2]; Color::COUNT],
+    /// A bit for each colour that has any.
+    pub colors: u32,
 }
 
 impl Layout {
     pub fn clear(&mut self) {
         self.counts.clear();
-        self.starts.clear();
+        (self.spans, self.colors) = Default::default();
     }
 
     /// Makes room for constraints that may share bundles, and returns the place of the first among the lanes of
@@ -61,11 +63,12 @@ impl Layout {
     pub fn reserve(&mut self, color: usize, count: usize) -> usize {
         let first = self.counts.len();
         if count > 0 {
-            self.starts.resize(color + 1, first);
             self.counts.resize(first + count / LANES, LANES as u8);
             self.counts.extend(Some((count % LANES) as u8).filter(|&rest| rest > 0));
             self.members.resize(self.counts.len().max(self.members.len()), Indices::default());
             self.members[self.counts.len() - 1] = Indices::default();
+            let start = if self.colors >> color & 1 == 0 { first as u32 } else { self.spans[color][0] };
+            (self.spans[color], self.colors) = ([start, self.counts.len() as u32], self.colors | 1 << color);
         }
         first * LANES
     }
@@ -73,8 +76,7 @@ impl Layout {
     /// The bundles of a colour.
     #[inline]
     pub fn bundles(&self, color: usize) -> Range<usize> {
-        let start = |color| self.starts.get(color).copied().unwrap_or(self.counts.len());
-        start(color)..start(color + 1)
+        self.spans[color][0] as usize..self.spans[color][1] as usize
     }
 
     #[inline]
@@ -121,9 +123,7 @@ pub struct Run<'a, B: Bundle> {
 impl<'a, B: Bundle> Run<'a, B> {
     /// The bundle at a place in the run.
     #[inline(always)]
-    pub fn fetch(&mut self, place: usize) -> (&mut B, Members<'a>) {
-        // A kernel reads its columns out of order, which the CPU does not take for a stream.
-        prefetch(self.bundles, place + 1);
+    pub fn at(&mut self, place: usize) -> (&mut B, Members<'a>) {
         (&mut self.bundles[place], self.layout.members(self.first + place))
     }
 }

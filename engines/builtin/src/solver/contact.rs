@@ -6,18 +6,18 @@
 //! solved together and exactly, which is what keeps a stack from rocking.
 
 use std::cell::Cell;
+use std::mem::offset_of;
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, cast_ref};
 
+use super::Input;
 use super::bundle::{Bundle, Members, Pass, Run};
 use super::row::{Both, Ends, Masses, Moved, Row};
-
 use super::state::State;
-
-use crate::body::{Bodies, Motion};
+use crate::body::Motion;
 use crate::contact::{Contact, SQUEEZED, STRIKING, TOUCH_GAPS, Tag};
 use crate::math::UNBOUNDED;
-use crate::simd::{Column, Indices, Level, Part, Real, Scalar, Width, dispatch, first_lanes};
+use crate::simd::{Column, Indices, Level, Part, Real, Scalar, Width, dispatch, first_lanes, prefetch_bytes};
 use crate::tolerance::LEAST_OVERLAP;
 
 /// Metres a second: an overlap is never pushed out faster than this.
@@ -48,20 +48,10 @@ pub struct Points {
     impulse: Column,
 }
 
+/// The columns that most passes leave out come last.
+#[repr(C)]
 #[derive(Clone, Copy, Zeroable)]
 pub struct Contacts<const P: usize> {
-    pub ends: Ends,
-    normal_x: Column,
-    normal_y: Column,
-    pub friction: Column,
-    tangent_a: Column,
-    tangent_b: Column,
-    tangent_impulse: Column,
-    /// The greatest impulse along the normal in any substep.
-    pub peak: Column,
-    pub points: [Points; P],
-    /// The reciprocal of the overlap that it may have.
-    pub strictness: Column,
     pub moved: Moved,
     /// The lanes whose shapes touched as the step began, and those that can bounce.
     touching: u32,
@@ -76,11 +66,26 @@ pub struct Contacts<const P: usize> {
     /// Those with a belt or rolling resistance, and the place of their [columns](super::surface).
     pub surfaced: u32,
     pub surfaces: u32,
+    pub ends: Ends,
+    normal_x: Column,
+    normal_y: Column,
+    pub points: [Points; P],
+    /// The greatest impulse along the normal in any substep.
+    pub peak: Column,
+    pub friction: Column,
+    tangent_a: Column,
+    tangent_b: Column,
+    tangent_impulse: Column,
+    /// The reciprocal of the overlap that it may have.
+    pub strictness: Column,
+    /// It is set only in lanes that can bounce.
+    pub restitution: Column,
 }
 
 impl<const P: usize> Contacts<P> {
     /// Gives the contacts their forces, and their gaps as they are at the end of the step. `rate` is substeps a
-    /// second. Returns the lanes that have begun to touch, those that have ceased, and those that are squeezed.
+    /// second. Returns the lanes that have begun to touch, those that have ceased, those that are squeezed, and those
+    /// that are as deep against anything.
     #[inline(always)]
     pub fn store<W: Width>(
         &self,
@@ -88,7 +93,7 @@ impl<const P: usize> Contacts<P> {
         members: Members,
         contacts: &[Cell<Contact>],
         rate: f32,
-    ) -> [u32; 3] {
+    ) -> [u32; 4] {
         let (live, [first, last]) =
             (first_lanes(members.count) & !self.taken, [&self.points[0], &self.points[P - 1]]);
         let (mut met, mut close, mut deep) = (0, 0, 0);
@@ -114,7 +119,12 @@ impl<const P: usize> Contacts<P> {
             deep |= part.bits(gap.below(gap.like(-SQUEEZED)));
         }
         let on_wall = !(self.moved.0[0] & self.moved.0[1]);
-        [met & !self.touching & live, (met | self.touching) & !close & live, deep & on_wall & live]
+        [
+            met & !self.touching & live,
+            (met | self.touching) & !close & live,
+            deep & on_wall & live,
+            deep & live,
+        ]
     }
 
     /// Takes the geometry and the friction of another bundle's lane, with its ends as [`Ends::copy_lane`] takes them.
@@ -340,8 +350,7 @@ impl<const P: usize> Contacts<P> {
         &mut self,
         width: W,
         members: Members,
-        contacts: &[Contact],
-        bodies: &Bodies,
+        &Input { contacts, bodies, shapes, .. }: &Input,
         state: &State,
     ) {
         let (live, substep, mut ids) =
@@ -352,7 +361,7 @@ impl<const P: usize> Contacts<P> {
         self.ends.clear();
         for part in Part::covering(width, members.count) {
             let contacts = part.index(contacts, members.which);
-            let [_, _, a, b] = contacts.read(Contact::IDS);
+            let [own_shapes @ .., a, b] = contacts.read(Contact::IDS);
             part.set_indices(&mut ids[0], a);
             part.set_indices(&mut ids[1], b);
             let rates_a = part.index(bodies.motions.all(), &ids[0]).read(Motion::RATES);
@@ -382,6 +391,17 @@ impl<const P: usize> Contacts<P> {
             }
             self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
             self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;
+            if self.bouncy != 0 {
+                let mut bits = [Indices::default(); 2];
+                for end in 0..2 {
+                    part.set_indices(&mut ids[end], own_shapes[end]);
+                    part.index(shapes.restitutions.all(), &ids[end]).copy_to(&mut bits[end]);
+                }
+                part.set(
+                    &mut self.restitution,
+                    part.get(cast_ref(&bits[0])).at_least(part.get(cast_ref(&bits[1]))),
+                );
+            }
             self.surfaced |= part.bits(tag.has_flags(Tag::SURFACED)) & live;
 
             let takes_shocks = part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN)) & !self.bouncy;
@@ -400,8 +420,12 @@ impl<const P: usize> Contacts<P> {
     #[inline(always)]
     fn visit_with<W: Width>(run: &mut Run<Self>, width: W, pass: Pass) {
         let state = run.state;
+        let used =
+            if pass == Pass::Solve { offset_of!(Self, friction) } else { offset_of!(Self, strictness) };
         for place in 0..run.bundles.len() {
-            let (bundle, members) = run.fetch(place);
+            // A kernel reads its columns out of order, which the CPU does not take for a stream.
+            prefetch_bytes(run.bundles.as_ptr().wrapping_add(place + 1), used);
+            let (bundle, members) = run.at(place);
             for part in Part::covering(width, members.count) {
                 match pass {
                     Pass::Prepare => bundle.warm_start(part, state),
@@ -416,6 +440,7 @@ impl<const P: usize> Bundle for Contacts<P> {
     type Stored = Contact;
 
     fn visit(mut run: Run<Self>, pass: Pass, level: Level) {
+        let level = level.narrowed(run.layout.members(run.first).count);
         // A loop for each pass, so that none carries the others' code.
         match pass {
             _ if run.takes_turns => Self::visit_with(&mut run, Scalar, pass),

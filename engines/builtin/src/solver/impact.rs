@@ -5,13 +5,17 @@
 //! where solving all contacts at once would share it out. A pair keeps its energy however many others there are.
 //! One that is braced by a third body parts too slowly, and is left to the direct solver.
 
+use bytemuck::Zeroable;
+
 use super::contact::{Contacts, solve_friction, solve_normals};
 use super::handover::{ContactImpulse, Place, Tracked};
+use super::row::Moved;
 use super::state::State;
 use super::{ContactSet, Input, IterativeSolver};
 use crate::body::Slot;
+use crate::graph::Color;
 use crate::math::UNBOUNDED;
-use crate::simd::{LANES, Part, Real, Scalar, Width, dispatch, each_bit};
+use crate::simd::{Column, LANES, Part, Real, Scalar, Width, dispatch, each_bit};
 use crate::solution::Waypoint;
 
 /// How often a blow is passed on in a substep. What is left of it after that is absorbed.
@@ -47,8 +51,9 @@ impl IterativeSolver {
         }
         let (state, impacts) = (&self.arrays.state(self.substep, &mut self.surfaces), &mut self.impacts);
         impacts.last_blows.resize(state.bodies.velocities.len(), None);
-        for number in 0..MAX_ROUNDS {
-            let (round, before) = (Round { input, state, is_first: number == 0 }, impacts.blows.len());
+        let round = Round { input, state };
+        for _ in 0..MAX_ROUNDS {
+            let before = impacts.blows.len();
             impacts.strike_all(&mut self.singles, &round, &mut self.tracked);
             impacts.strike_all(&mut self.doubles, &round, &mut self.tracked);
             if impacts.blows.len() == before {
@@ -88,7 +93,6 @@ impl IterativeSolver {
 struct Round<'a> {
     input: &'a Input<'a>,
     state: &'a State<'a>,
-    is_first: bool,
 }
 
 impl Impacts {
@@ -98,39 +102,31 @@ impl Impacts {
         round: &Round,
         tracked: &mut Vec<Tracked>,
     ) {
-        let (&Round { input, state, .. }, threshold) = (round, round.input.bounce_threshold);
+        let (&Round { input, state }, threshold) = (round, round.input.bounce_threshold);
+        let (overflow, mut strikes) = (set.layout.bundles(Color::OVERFLOW.index()), Strikes::zeroed());
         for number in set.layout.all() {
-            let (bundle, members) = (&mut set.bundles[number], set.layout.members(number));
-            if bundle.bouncy == 0 {
-                continue;
-            }
-            let lanes = dispatch!(input.level, width => {
-                let mut lanes = 0;
-                for part in Part::covering(width, members.count) {
-                    lanes |= closing(bundle, part, threshold, state).lanes;
+            let (bundle, members, mut lanes) = (&mut set.bundles[number], set.layout.members(number), 0);
+            if bundle.bouncy & bundle.bouncy.wrapping_sub(1) == 0 || overflow.contains(&number) {
+                for first_lane in each_bit(bundle.bouncy) {
+                    lanes |=
+                        strike(bundle, Part { width: Scalar, first_lane }, threshold, state, &mut strikes);
                 }
-                lanes
-            });
-            for lane in each_bit(lanes & bundle.bouncy) {
+            } else {
+                dispatch!(input.level.narrowed(members.count), width => for part in Part::covering(width, members.count) {
+                    lanes |= strike(bundle, part, threshold, state, &mut strikes);
+                });
+            }
+            for lane in each_bit(lanes) {
                 let (place, moved) =
                     ((number * LANES + lane, P), bundle.ends.moved_slots(bundle.moved, lane));
-                let was_hit = |slot: &Slot| self.last_blows[slot.index()].is_some();
-                if !round.is_first && !moved.iter().any(was_hit) {
-                    continue;
-                }
-                let contact = members.which.0[lane];
-                let restitution = input.contacts[contact as usize].restitution(input.shapes);
-                let Some(Strike { parting, normals, tangent }) =
-                    strike(bundle, lane, restitution, threshold, state)
-                else {
-                    continue;
-                };
+                let of_lane = |[first, second]: &[Column; 2]| [first.0[lane], second.0[lane]];
                 moved.iter().for_each(|slot| self.last_blows[slot.index()] = Some(self.blows.len() as u32));
                 self.last_blows[Slot::STILL.index()] = None;
-                self.blows.push(Blow { place, moved, parting });
+                self.blows.push(Blow { place, moved, parting: of_lane(&strikes.parting) });
                 if bundle.tracked >> lane & 1 != 0 {
-                    tracked
-                        .push(Tracked { place: None, impulse: ContactImpulse { contact, normals, tangent } });
+                    let (contact, normals) = (members.which.0[lane], of_lane(&strikes.normals));
+                    let impulse = ContactImpulse { contact, normals, tangent: strikes.tangent.0[lane] };
+                    tracked.push(Tracked { place: None, impulse });
                 }
             }
         }
@@ -148,86 +144,76 @@ fn check_parting<const P: usize>(bundle: &mut Contacts<P>, lane: usize, parting:
     }
 }
 
-/// How the points of some contacts are coming together.
-struct Closing<R, const P: usize> {
-    rates: [R; P],
-    /// The rates, less what would just close the gaps in this substep.
-    slack: [R; P],
-    /// Those with a point that will close faster than the threshold.
-    lanes: u32,
+/// The bounces of a bundle: the speed at which each point parts, and the impulses.
+#[derive(Zeroable)]
+struct Strikes {
+    parting: [Column; 2],
+    normals: [Column; 2],
+    tangent: Column,
 }
 
+/// Bounces the contacts with a point that will close faster than the threshold, and returns their lanes.
 #[inline(always)]
-fn closing<W: Width, const P: usize>(
-    bundle: &Contacts<P>,
+fn strike<W: Width, const P: usize>(
+    bundle: &mut Contacts<P>,
     part: Part<W>,
     threshold: f32,
     state: &State,
-) -> Closing<W::Real, P> {
-    let (velocities, zero) = (bundle.ends.gather(part, state.bodies.velocities), part.splat(0.0));
-    let mut closing = Closing { rates: [zero; P], slack: [zero; P], lanes: 0 };
-    for (i, row) in bundle.normal_rows(part).iter().enumerate() {
-        let (rate, gap) =
-            (velocities.along(row), (part.get(&bundle.points[i].gap) - ROUNDING).positive_part());
-        (closing.rates[i], closing.slack[i]) = (rate, rate + gap * (1.0 / state.substep.duration));
-        closing.lanes |= part.bits(!closing.slack[i].positive() & rate.below(zero - threshold));
+    strikes: &mut Strikes,
+) -> u32 {
+    let (rows, zero) = (bundle.normal_rows(part), part.splat(0.0));
+    let mut velocities = bundle.ends.gather(part, state.bodies.velocities);
+    // The rates, less what would just close the gaps in this substep.
+    let (mut rates, mut slack, mut lanes) = ([zero; P], [zero; P], 0);
+    for i in 0..P {
+        let gap = (part.get(&bundle.points[i].gap) - ROUNDING).positive_part();
+        rates[i] = velocities.along(&rows[i]);
+        slack[i] = rates[i] + gap * (1.0 / state.substep.duration);
+        lanes |= part.bits(!slack[i].positive() & rates[i].below(zero - threshold)) & bundle.bouncy;
     }
-    closing
-}
-
-/// A bounce: the speed at which each point parts, and the impulses.
-struct Strike {
-    parting: [f32; 2],
-    normals: [f32; 2],
-    tangent: f32,
-}
-
-/// Bounces one contact, if it is closing.
-fn strike<const P: usize>(
-    bundle: &mut Contacts<P>,
-    lane: usize,
-    restitution: f32,
-    threshold: f32,
-    state: &State,
-) -> Option<Strike> {
-    let part = Part { width: Scalar, first_lane: lane };
-    let Closing { rates, slack, lanes: 1.. } = closing(bundle, part, threshold, state) else { return None };
-    let (rows, mut velocities) =
-        (bundle.normal_rows(part), bundle.ends.gather(part, state.bodies.velocities));
+    if lanes == 0 {
+        return 0;
+    }
 
     // The velocities are those of the middle of the substep. Reflecting them as they were at its start, half a
     // substep ago, is what lets a perfect ball return to its height for ever.
-    let (velocity_gains, coasting) = (
-        bundle.ends.gather(part, state.bodies.velocity_gains),
-        bundle.ends.gather(part, state.bodies.unconstrained),
-    );
-    // A point that is not closing takes no part. If this blow closes it, it bounces in the next round.
-    let (mut errors, mut parting) = ([UNBOUNDED; P], [0.0; 2]);
-    for i in (0..P).filter(|&i| slack[i] <= 0.0) {
-        let half_gain = 0.5 * (velocity_gains.along(&rows[i]) + rates[i] - coasting.along(&rows[i]));
-        parting[i] = (half_gain - restitution * (rates[i] - half_gain)).at_least(0.0);
-        errors[i] = rates[i] - parting[i];
+    let velocity_gains = bundle.ends.gather(part, state.bodies.velocity_gains);
+    let mut coasting = bundle.ends.gather(part, state.bodies.unconstrained);
+    let (masses, mut errors, mut stiffness) = (bundle.ends.masses(part), [zero; P], [zero; P]);
+    for i in 0..P {
+        // A point that is not closing takes no part. If this blow closes it, it bounces in the next round.
+        let closes = !slack[i].positive() & part.mask(lanes);
+        let half_gain = (velocity_gains.along(&rows[i]) + rates[i] - coasting.along(&rows[i])) * 0.5;
+        let parting = (half_gain - part.get(&bundle.restitution) * (rates[i] - half_gain)).positive_part();
+        part.set(&mut strikes.parting[i], parting.only(closes));
+        errors[i] = (rates[i] - parting).when(closes, zero + UNBOUNDED);
+        stiffness[i] = masses.parallel_coupling(&rows[i], &rows[i]);
     }
-    let masses = bundle.ends.masses(part);
-    let stiffness = rows.map(|row| masses.parallel_coupling(&row, &row));
-    let impulses = solve_normals(&rows, &masses, [0.0; P], errors, stiffness, &mut velocities);
-    let load = impulses.iter().sum::<f32>();
-    bundle.peak.0[lane] = load.at_least(bundle.peak.0[lane]);
-    let rolling = bundle.resist_rolling_once((part, state), load, &mut velocities);
-    let (tangent, grip) = (bundle.tangent_row(part), bundle.friction.0[lane] * load);
+    let impulses = solve_normals(&rows, &masses, [zero; P], errors, stiffness, &mut velocities);
+    let (mut blow, mut load) = (rows[0].times(zero), zero);
+    for i in 0..P {
+        (blow, load) = (blow.plus(rows[i].times(impulses[i])), load + impulses[i]);
+        part.set(&mut strikes.normals[i], impulses[i]);
+    }
+    let peak = part.get(&bundle.peak);
+    part.set(&mut bundle.peak, load.at_least(peak).when(part.mask(lanes), peak));
+    if bundle.surfaced != 0 {
+        blow = blow.plus(bundle.resist_rolling_once((part, state), load, &mut velocities));
+    }
+    let (tangent, grip) = (bundle.tangent_row(part), part.get(&bundle.friction) * load);
     let friction = solve_friction(
         &tangent,
         &masses,
-        0.0,
+        zero,
         [grip, bundle.belt_speed(part, state.surfaces)],
         &mut velocities,
     );
-    bundle.ends.scatter(part, bundle.moved, &velocities, state.bodies.velocities);
+    part.set(&mut strikes.tangent, friction);
+    let moved = Moved([bundle.moved.0[0] & lanes, bundle.moved.0[1] & lanes]);
+    bundle.ends.scatter(part, moved, &velocities, state.bodies.velocities);
 
     // A blow is over at once: it must not count as support, to be applied again in the next substep.
-    let blow =
-        (0..P).fold(tangent.times(friction).plus(rolling), |sum, i| sum.plus(rows[i].times(impulses[i])));
-    bundle.ends.push(part, bundle.moved, &blow, state.bodies.unconstrained);
-    let normals = std::array::from_fn(|i| impulses.get(i).copied().unwrap_or(0.0));
-    Some(Strike { parting, normals, tangent: friction })
+    coasting.push(&blow.plus(tangent.times(friction)), &masses);
+    bundle.ends.scatter(part, moved, &coasting, state.bodies.unconstrained);
+    lanes
 }

@@ -31,15 +31,16 @@ impl<const P: usize> ContactSet<P> {
         pool.ranges(by_place.len(), CHUNK, |places| {
             // SAFETY: loading writes to no body and no surface.
             let state = unsafe { arrays.state(substep, surfaces) };
-            dispatch!(input.level, width => for place in places {
+            for place in places {
                 if let Some(&soon) = by_place.get(place + AHEAD) {
                     layout.prefetch(soon as usize, contacts);
                 }
                 let number = by_place[place] as usize;
                 // SAFETY: each bundle is listed once.
                 let bundle = unsafe { bundles.item(number) };
-                bundle.load(width, layout.members(number), contacts, input.bodies, &state);
-            });
+                let members = layout.members(number);
+                dispatch!(input.level.narrowed(members.count), width => bundle.load(width, members, input, &state));
+            }
         });
     }
 }

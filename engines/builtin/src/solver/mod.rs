@@ -87,6 +87,8 @@ pub struct IterativeSolver {
     tracked: Vec<Tracked>,
     tallies: ChunkOutputs<Tally>,
     outcomes: ChunkOutputs<Outcomes>,
+    /// Whether it has left any contact deeper than [`SQUEEZED`](crate::contact::SQUEEZED).
+    pub any_deep: bool,
     joint_graph: ConstraintGraph,
     joint_labels: Vec<(JointIx, u8)>,
 }

@@ -9,7 +9,7 @@ use super::bundle::AHEAD;
 use super::{ContactSet, IterativeSolver};
 use crate::contact::Contact;
 use crate::pool::{Shared, ThreadPool};
-use crate::simd::{LANES, Width, dispatch, each_bit, prefetch};
+use crate::simd::{LANES, Level, dispatch, each_bit};
 use crate::table::BodyIx;
 use crate::world::World;
 
@@ -23,13 +23,15 @@ pub struct Outcomes {
     ended: Vec<u32>,
     /// Those that have pressed a body deep into something that does not yield.
     squeezed: Vec<u32>,
+    /// Whether any is that deep in anything.
+    any_deep: bool,
 }
 
 /// With room for a whole chunk, so that no later step allocates.
 impl Default for Outcomes {
     fn default() -> Self {
         let [begun, ended, squeezed] = std::array::from_fn(|_| Vec::with_capacity(CHUNK * LANES));
-        Outcomes { begun, ended, squeezed }
+        Outcomes { begun, ended, squeezed, any_deep: false }
     }
 }
 
@@ -45,12 +47,12 @@ impl IterativeSolver {
             // SAFETY: a contact is in one lane of one bundle, and only that lane writes to it. None reads any.
             let contacts = unsafe { shared.cells() };
             let [first, last] = [start, end].map(|place| place.min(ones));
-            dispatch!(level, width => {
-                singles.store(width, first..last, (contacts, rate), outcomes);
-                doubles.store(width, start - first..end - last, (contacts, rate), outcomes);
-            });
+            singles.store(level, first..last, (contacts, rate), outcomes);
+            doubles.store(level, start - first..end - last, (contacts, rate), outcomes);
         });
+        self.any_deep = false;
         for outcomes in self.outcomes.iter_mut() {
+            self.any_deep |= std::mem::take(&mut outcomes.any_deep);
             outcomes.begun.drain(..).for_each(|place| pairs.set_touching(place as usize, true, shapes));
             outcomes.ended.drain(..).for_each(|place| pairs.set_touching(place as usize, false, shapes));
             let contacts = outcomes.squeezed.drain(..).map(|place| &pairs.contacts[place as usize]);
@@ -66,30 +68,30 @@ impl IterativeSolver {
         pool.ranges(joint_layout.all().end, CHUNK, |range| {
             // SAFETY: a joint is in one lane of one bundle, and only that lane writes to it. None reads any.
             let joints = unsafe { shared.cells() };
-            dispatch!(level, width => for number in range {
-                bundles[number].store(width, joint_layout.members(number), joints, rate);
-            });
+            for (number, members) in range.map(|number| (number, joint_layout.members(number))) {
+                joint_layout.prefetch(number + AHEAD, joints);
+                dispatch!(level.narrowed(members.count), width => bundles[number].store(width, members, joints, rate));
+            }
         });
     }
 }
 
 impl<const P: usize> ContactSet<P> {
-    #[inline(always)]
-    fn store<W: Width>(
+    fn store(
         &self,
-        width: W,
+        level: Level,
         places: Range<usize>,
         (contacts, rate): (&[Cell<Contact>], f32),
-        Outcomes { begun, ended, squeezed }: &mut Outcomes,
+        Outcomes { begun, ended, squeezed, any_deep }: &mut Outcomes,
     ) {
         for place in places {
             if let Some(&soon) = self.by_place.get(place + AHEAD) {
                 self.layout.prefetch(soon as usize, contacts);
-                prefetch(&self.bundles, soon as usize);
             }
             let number = self.by_place[place] as usize;
             let members = self.layout.members(number);
-            let lanes = self.bundles[number].store(width, members, contacts, rate);
+            let lanes = dispatch!(level.narrowed(members.count), width => self.bundles[number].store(width, members, contacts, rate));
+            *any_deep |= lanes[3] != 0;
             for (list, lanes) in [&mut *begun, &mut *ended, &mut *squeezed].into_iter().zip(lanes) {
                 each_bit(lanes).for_each(|lane| list.push(members.which.0[lane]));
             }

@@ -12,7 +12,7 @@ use super::{Input, IterativeSolver};
 use crate::body::Bodies;
 use crate::graph::Color;
 use crate::pool::{Shared, ThreadPool};
-use crate::simd::{LANES, Level, Record, dispatch};
+use crate::simd::{LANES, Level, Record, dispatch, each_bit};
 
 /// In bundles of one-point contacts. With less, the threads would spend longer on meeting after each colour than
 /// they save.
@@ -84,7 +84,9 @@ impl IterativeSolver {
 
     /// Contacts come after joints, so that a joint is the one to give when it pulls a body into a wall.
     fn pass(&mut self, pass: Pass, input: &Input, pool: &mut ThreadPool) {
-        self.pass_over_linkages(pass, input);
+        if !input.mechanisms.linkages.is_empty() || pass == Pass::Prepare {
+            self.pass_over_linkages(pass, input);
+        }
         let IterativeSolver { arrays, joints, singles, doubles, substep, surfaces, .. } = self;
         let job = Job {
             pass,
@@ -100,22 +102,26 @@ impl IterativeSolver {
             stored: input.joints.table.all(),
         };
         let stored = input.contacts;
+        // The overflow is one chunk, so that one thread has it all.
+        let is_alone = pool.threads() == 1;
+        let chunk = |color: usize| {
+            if is_alone || color == Color::OVERFLOW.index() { usize::MAX / 2 } else { BUNDLE_CHUNK }
+        };
         let singles = Lent { layout: &singles.layout, bundles: Shared::new(&mut singles.bundles), stored };
         let doubles = Lent { layout: &doubles.layout, bundles: Shared::new(&mut doubles.bundles), stored };
-        for color in (0..Color::COUNT).filter(|&color| !joints.layout.bundles(color).is_empty()) {
+        for color in each_bit(joints.layout.colors) {
             pool.ranges(joints.layout.bundles(color).len(), chunk(color), |range| {
                 // SAFETY: the ranges do not overlap, and the other threads are on the same colour.
                 unsafe { job.visit(&joints, color, range) };
             });
         }
-        for color in 0..Color::COUNT {
+        for color in each_bit(singles.layout.colors | doubles.layout.colors) {
             let (ones, twos) = (singles.layout.bundles(color).len(), doubles.layout.bundles(color).len());
-            if ones + twos == 0 {
-                continue;
-            }
             // Each chunk takes the same share of both, which is that of much the same bodies.
             pool.ranges(ones + twos, chunk(color), |Range { start, end }| {
-                let [first, last] = [start, end].map(|place| place * ones / (ones + twos));
+                let is_whole = end - start == ones + twos;
+                let [first, last] =
+                    if is_whole { [0, ones] } else { [start, end].map(|place| place * ones / (ones + twos)) };
                 // SAFETY: as above; the two sets of contacts were coloured together.
                 unsafe {
                     job.visit(&singles, color, first..last);
@@ -124,11 +130,6 @@ impl IterativeSolver {
             });
         }
     }
-}
-
-/// The overflow is one chunk, so that one thread has it all.
-fn chunk(color: usize) -> usize {
-    if color == Color::OVERFLOW.index() { usize::MAX / 2 } else { BUNDLE_CHUNK }
 }
 
 /// Bundles that are lent to the threads.
@@ -153,6 +154,7 @@ impl Job<'_> {
     /// # Safety
     ///
     /// Other threads may only be visiting other bundles of the same colour, and none if it is the overflow.
+    #[inline]
     unsafe fn visit<B: Bundle>(&self, constraints: &Lent<B>, color: usize, range: Range<usize>) {
         if range.is_empty() {
             return;

@@ -69,15 +69,15 @@ impl<const P: usize> Contacts<P> {
     }
 
     /// The same in a bounce. Returns the impulse, which is not kept.
-    pub fn resist_rolling_once(
+    #[inline(always)]
+    pub fn resist_rolling_once<W: Width>(
         &self,
-        (part, state): (Part<Scalar>, &State),
-        load: f32,
-        velocities: &mut Both<f32>,
-    ) -> Row<f32> {
-        let own = (self.surfaced != 0).then(|| state.surfaces[self.surfaces as usize].get());
-        rolling_row(0.0)
-            .times(own.map_or(0.0, |own| own.resist(part, 0.0, load, &self.ends.masses(part), velocities)))
+        (part, state): (Part<W>, &State),
+        load: W::Real,
+        velocities: &mut Both<W::Real>,
+    ) -> Row<W::Real> {
+        let (own, zero) = (state.surfaces[self.surfaces as usize].get(), part.splat(0.0));
+        rolling_row(zero).times(own.resist(part, zero, load, &self.ends.masses(part), velocities))
     }
 }
 

@@ -10,5 +10,6 @@ mod passive;
 mod properties;
 mod regressions;
 mod rocking;
+mod rubble;
 mod sandbox;
 mod surfaces;

@@ -42,13 +42,25 @@ width! {
         _mm256_movemask_epi8(_mm256_cmpgt_epi32(_mm256_set1_epi32(bound as i32 ^ i32::MIN), a)) == -1
     };
     join |blocks| _mm256_set_m128(blocks[1], blocks[0]);
-    split |a| [_mm256_castps256_ps128(a), _mm256_extractf128_ps::<1>(a)];
+    split |a| {
+        let a = opaque(a);
+        [_mm256_castps256_ps128(a), _mm256_extractf128_ps::<1>(a)]
+    };
     zip _mm256_unpacklo_ps, _mm256_unpackhi_ps;
     at_least _mm256_max_ps, at_most _mm256_min_ps;
     compress |bits, a| {
         let lanes = _mm_cvtsi64_si128(SET_LANES[bits as usize & 0xff]);
         _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(lanes))
     };
+}
+
+/// Hides how a vector was made, or the compiler would split its sources and shuffle each block by itself.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn opaque(mut a: __m256) -> __m256 {
+    // SAFETY: it has no instructions.
+    unsafe { std::arch::asm!("/* {0} */", inout(ymm_reg) a, options(pure, nomem, nostack, preserves_flags)) };
+    a
 }
 
 #[inline]

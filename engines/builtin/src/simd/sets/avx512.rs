@@ -3,14 +3,20 @@
 
 use std::arch::x86_64::*;
 
+use super::Avx2;
 
 #[derive(Clone, Copy)]
-pub struct Avx512(());
+pub struct Avx512(Avx2);
 
 impl Avx512 {
     pub fn detect() -> Option<Avx512> {
         let has_all = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512dq") && is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512vbmi2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("lzcnt") && is_x86_feature_detected!("popcnt");
-        has_all.then_some(Avx512(()))
+        Avx2::detect().filter(|_| has_all).map(Avx512)
+    }
+
+    #[inline]
+    pub fn narrower(self) -> Avx2 {
+        self.0
     }
 
     /// Runs a kernel, which is compiled for these instructions as far as it is inlined.
@@ -43,13 +49,20 @@ width! {
         let (low, high) = (_mm256_set_m128(blocks[1], blocks[0]), _mm256_set_m128(blocks[3], blocks[2]));
         _mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high)
     };
-    split |a| [
-        _mm512_castps512_ps128(a),
-        _mm512_extractf32x4_ps::<1>(a),
-        _mm512_extractf32x4_ps::<2>(a),
-        _mm512_extractf32x4_ps::<3>(a),
-    ];
+    split |a| {
+        let a = opaque(a);
+        [_mm512_castps512_ps128(a), _mm512_extractf32x4_ps::<1>(a), _mm512_extractf32x4_ps::<2>(a), _mm512_extractf32x4_ps::<3>(a)]
+    };
     zip _mm512_unpacklo_ps, _mm512_unpackhi_ps;
     at_least _mm512_max_ps, at_most _mm512_min_ps;
     compress |bits, a| _mm512_maskz_compress_ps(bits as u16, a);
+}
+
+/// Hides how a vector was made, or the compiler would split its sources and shuffle each block by itself.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn opaque(mut a: __m512) -> __m512 {
+    // SAFETY: it has no instructions.
+    unsafe { std::arch::asm!("/* {0} */", inout(zmm_reg) a, options(pure, nomem, nostack, preserves_flags)) };
+    a
 }

@@ -7,6 +7,7 @@ mod pass;
 mod rows;
 
 use std::cell::Cell;
+use std::mem::offset_of;
 
 use bytemuck::Zeroable;
 pub use rows::MAX_CORRECTION;
@@ -19,6 +20,7 @@ use crate::joint::{Joint, Kind};
 use crate::math::sin_cos;
 use crate::simd::{
     Column, Frame, Indexed, Indices, Level, Part, Real, Width, Xy, dispatch, each_bit, first_lanes,
+    prefetch_bytes,
 };
 
 /// How a joint lies in the world.
@@ -28,10 +30,16 @@ struct Geometry {
     levers: [[Column; 2]; 2],
     /// From anchor to anchor.
     span: [Column; 2],
-    angle: Column,
-    axis: [Column; 2],
 }
 
+/// A quantity that changes as the bodies move.
+#[derive(Clone, Copy, Zeroable)]
+struct Following<T> {
+    now: T,
+    at_start: T,
+}
+
+/// The columns that fewest kinds use come last.
 #[repr(C)]
 #[derive(Clone, Copy, Zeroable)]
 pub struct Joints {
@@ -45,12 +53,13 @@ pub struct Joints {
     locks: [Column; 3],
     /// What the joint had applied in this substep before its bodies moved, as the four numbers of a row.
     applied: [Column; 4],
-    now: Geometry,
-    at_start: Geometry,
+    geometry: Following<Geometry>,
     /// A rod's length, or where a spring rests.
     rest: Column,
     /// The reciprocal of the gap that it may have.
     strictness: Column,
+    angles: Following<Column>,
+    axes: Following<[Column; 2]>,
     low: Column,
     high: Column,
     spring_bias_rate: Column,
@@ -67,6 +76,18 @@ impl Joints {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn slides(&self) -> bool {
         matches!(self.kind, Kind::Slider | Kind::Wheel)
+    }
+
+    /// Starts fetching the columns that another bundle uses. A kernel reads them out of order, which the CPU does not take
+    /// for a stream.
+    #[inline]
+    fn prefetch_like(&self, other: &Joints) {
+        let end = match other.kind {
+            _ if other.driven => size_of::<Joints>(),
+            Kind::Hinge | Kind::Rod => offset_of!(Joints, angles),
+            _ => offset_of!(Joints, low),
+        };
+        prefetch_bytes(self, end);
     }
 
     /// Takes the limits, springs and motors, with what they bore in the last step.
@@ -115,13 +136,13 @@ impl Joints {
     /// Notes the lanes in which a lock or the limit is too far out. An angle counts by how far it moves the lever.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn check<W: Width>(&mut self, part: Part<W>) {
-        let (span, zero) = (part.get_xy(&self.now.span), part.splat(0.0));
-        let angle = if self.has_angle() { part.get(&self.now.angle) } else { zero };
+        let (span, zero) = (part.get_xy(&self.geometry.now.span), part.splat(0.0));
+        let angle = if self.has_angle() { part.get(&self.angles.now) } else { zero };
         let (mut gap, mut turn) = (zero, if self.kind == Kind::Hinge { zero } else { angle });
         let coordinate = match self.kind {
             Kind::Rod | Kind::Tether => span.length(),
             Kind::Hinge | Kind::Weld => angle,
-            Kind::Slider | Kind::Wheel | Kind::Linkage => span.dot(part.get_xy(&self.now.axis)),
+            Kind::Slider | Kind::Wheel | Kind::Linkage => span.dot(part.get_xy(&self.axes.now)),
         };
         if self.driven {
             let excess = (part.get(&self.low) - coordinate).at_least(coordinate - part.get(&self.high));
@@ -131,9 +152,9 @@ impl Joints {
             Kind::Rod => Xy::new(coordinate - part.get(&self.rest), zero),
             Kind::Tether | Kind::Linkage => Xy::new(zero, zero),
             Kind::Hinge | Kind::Weld => span,
-            Kind::Slider | Kind::Wheel => Xy::new(span.cross(part.get_xy(&self.now.axis)), zero),
+            Kind::Slider | Kind::Wheel => Xy::new(span.cross(part.get_xy(&self.axes.now)), zero),
         };
-        let (lever, strictness) = (part.get_xy(&self.now.levers[1]), part.get(&self.strictness));
+        let (lever, strictness) = (part.get_xy(&self.geometry.now.levers[1]), part.get(&self.strictness));
         let square = stray.dot(stray) + gap * gap + turn * turn * lever.dot(lever);
         let is_within = (square * strictness * strictness).below(zero + 1.0);
         self.strained |= part.bits(!is_within) & (self.moved.0[0] | self.moved.0[1]);
@@ -153,21 +174,21 @@ impl Joints {
     fn follow<W: Width>(&mut self, part: Part<W>, state: &State) {
         let displacements = self.ends.gather(part, state.bodies.displacements);
         let ([turn_a, turn_b], [x, y], start) =
-            (displacements.angular(), displacements.linear(), &self.at_start);
+            (displacements.angular(), displacements.linear(), &self.geometry.at_start);
         let ((sin_a, cos_a), (sin_b, cos_b)) = (sin_cos(turn_a), sin_cos(turn_b));
         let (old_a, old_b) = (part.get_xy(&start.levers[0]), part.get_xy(&start.levers[1]));
         let (new_a, new_b) = (old_a.turned(Xy::new(cos_a, sin_a)), old_b.turned(Xy::new(cos_b, sin_b)));
-        part.set_xy(&mut self.now.levers[0], new_a);
-        part.set_xy(&mut self.now.levers[1], new_b);
+        part.set_xy(&mut self.geometry.now.levers[0], new_a);
+        part.set_xy(&mut self.geometry.now.levers[1], new_b);
         part.set_xy(
-            &mut self.now.span,
+            &mut self.geometry.now.span,
             part.get_xy(&start.span) + ((new_b - old_b) - (new_a - old_a)) + Xy::new(x, y),
         );
         if self.has_angle() {
-            part.set(&mut self.now.angle, part.get(&start.angle) + (turn_b - turn_a));
+            part.set(&mut self.angles.now, part.get(&self.angles.at_start) + (turn_b - turn_a));
         }
         if self.slides() {
-            part.set_xy(&mut self.now.axis, part.get_xy(&start.axis).turned(Xy::new(cos_a, sin_a)));
+            part.set_xy(&mut self.axes.now, part.get_xy(&self.axes.at_start).turned(Xy::new(cos_a, sin_a)));
         }
     }
 
@@ -189,8 +210,8 @@ impl Joints {
         (self.kind, self.moved) = (joints[members.which.0[0] as usize].kind(), Moved::default());
         (self.driven, self.strained) = (own.clone().any(Joint::is_driven), 0);
         if self.has_angle() {
-            self.now.angle.0.iter_mut().zip(own).for_each(|(angle, joint)| *angle = joint.angle(bodies));
-            self.at_start.angle = self.now.angle;
+            self.angles.now.0.iter_mut().zip(own).for_each(|(angle, joint)| *angle = joint.angle(bodies));
+            self.angles.at_start = self.angles.now;
         }
         let (substep, mut ids) = (state.substep.duration, [Indices::default(); 2]);
         for part in Part::covering(width, members.count) {
@@ -209,13 +230,15 @@ impl Joints {
             let ([anchor_a, anchor_b], slides) = (Xy::pair(joints.read(Joint::ANCHORS)), self.slides());
             let (lever_a, lever_b) = (anchor_a.turned(a.rotation), anchor_b.turned(b.rotation));
             let offset = bodies.offsets(part, [&ids[0], &ids[1]], [a.position, b.position]);
-            for geometry in [&mut self.at_start, &mut self.now] {
+            for geometry in [&mut self.geometry.at_start, &mut self.geometry.now] {
                 part.set_xy(&mut geometry.levers[0], lever_a);
                 part.set_xy(&mut geometry.levers[1], lever_b);
                 part.set_xy(&mut geometry.span, offset + (lever_b - lever_a));
-                if slides {
-                    part.set_xy(&mut geometry.axis, Xy::pair(joints.read(Joint::AXIS))[0].turned(a.rotation));
-                }
+            }
+            if slides {
+                let axis = Xy::pair(joints.read(Joint::AXIS))[0].turned(a.rotation);
+                part.set_xy(&mut self.axes.at_start, axis);
+                part.set_xy(&mut self.axes.now, axis);
             }
             part.set(&mut self.rest, rest);
             let [locks @ .., limit] = joints.read(Joint::LOADS);
@@ -236,7 +259,11 @@ impl Bundle for Joints {
     fn visit(mut run: Run<Joints>, pass: Pass, level: Level) {
         let Run { first, layout, stored, bodies, state, takes_turns, .. } = run;
         for place in 0..run.bundles.len() {
-            let (bundle, members) = run.fetch(place);
+            if let Some(next) = run.bundles.get(place + 1) {
+                next.prefetch_like(&run.bundles[place]);
+            }
+            let (bundle, members) = run.at(place);
+            let level = level.narrowed(members.count);
             if pass == Pass::Prepare {
                 layout.prefetch(first + place + AHEAD, stored);
                 dispatch!(level, width => bundle.load(width, members, stored, bodies, state));

@@ -40,9 +40,12 @@ impl Joints {
             }
         }
         let (zero, one) = (part.splat(0.0), part.splat(1.0));
-        let (ra, rb, d) =
-            (part.get_xy(&self.now.levers[0]), part.get_xy(&self.now.levers[1]), part.get_xy(&self.now.span));
-        let value = if self.has_angle() { part.get(&self.now.angle) } else { zero };
+        let (ra, rb, d) = (
+            part.get_xy(&self.geometry.now.levers[0]),
+            part.get_xy(&self.geometry.now.levers[1]),
+            part.get_xy(&self.geometry.now.span),
+        );
+        let value = if self.has_angle() { part.get(&self.angles.now) } else { zero };
         let angle = Measured { row: Row { x: zero, y: zero, a: one, b: one }, value, curvature: zero };
 
         // A point that turns at w on a lever r falls behind its tangent at a mean rate of r w² h / 2. The warm start
@@ -81,7 +84,7 @@ impl Joints {
             ([x, y, angle], angle, None)
         } else {
             // The axis turns with `a`, which is therefore pushed where `b`'s anchor is.
-            let (axis, reach) = (part.get_xy(&self.now.axis), ra + d);
+            let (axis, reach) = (part.get_xy(&self.axes.now), ra + d);
             let (travel, stray) = (along(axis, d, reach, rb), along(axis.perp(), d, reach, rb));
             ([stray, angle, angle], travel, (N == 1).then_some(angle.row))
         };
