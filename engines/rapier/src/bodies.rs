@@ -43,7 +43,7 @@ pub struct Bodies {
 
 #[inline]
 pub fn id_of(body: &RigidBody) -> BodyId {
-    let [index, generation, _] = unpack(body.user_data);
+    let [index, generation, ..] = unpack(body.user_data);
     BodyId { index, generation }
 }
 
@@ -91,7 +91,7 @@ impl Bodies {
     pub fn add(&mut self, world: &mut PhysicsWorld, def: &BodyDef) -> RigidBodyHandle {
         let id = def.state.id;
         let builder = RigidBodyBuilder::new(body_type(def.properties.kind))
-            .user_data(pack([id.index, id.generation, 0]))
+            .user_data(pack([id.index, id.generation, 0, 0]))
             .allow_fast_rotation(!self.spin_cap);
         let handle = world.insert_body(builder);
         self.set_properties(world, id, handle, &def.properties);

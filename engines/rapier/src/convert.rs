@@ -17,14 +17,14 @@ pub fn pose(position: Vec2, angle: f32) -> Pose {
     Pose::new(vector(position), angle)
 }
 
-/// Three words as the user data of a body or a collider.
-pub fn pack([a, b, c]: [u32; 3]) -> u128 {
-    u128::from(a) | u128::from(b) << 32 | u128::from(c) << 64
+/// Four words as the user data of a body or a collider.
+pub fn pack([a, b, c, d]: [u32; 4]) -> u128 {
+    u128::from(a) | u128::from(b) << 32 | u128::from(c) << 64 | u128::from(d) << 96
 }
 
 #[inline]
-pub fn unpack(data: u128) -> [u32; 3] {
-    [data as u32, (data >> 32) as u32, (data >> 64) as u32]
+pub fn unpack(data: u128) -> [u32; 4] {
+    [data as u32, (data >> 32) as u32, (data >> 64) as u32, (data >> 96) as u32]
 }
 
 /// The slot for one of the host's indices, in a list that grows to hold it.

@@ -14,7 +14,7 @@ const NATIVE: &[(Feature, &str)] = &[
     (Feature::Kinematic, "RigidBodyType::KinematicVelocityBased"),
     (Feature::Sensor, "ColliderBuilder::sensor"),
     (Feature::FilterMask, "InteractionGroups"),
-    (Feature::FilterGroup, "PhysicsHooks::filter_contact_pair"),
+    (Feature::FilterGroup, "InteractionGroups, or PhysicsHooks::filter_contact_pair beside masks"),
     (Feature::DistanceSpring, "a position motor on coupled axes"),
     (Feature::DistanceMotor, "a velocity motor on coupled axes"),
     (Feature::Revolute, "LOCKED_REVOLUTE_AXES"),

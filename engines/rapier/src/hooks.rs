@@ -1,4 +1,4 @@
-//! The ABI's rules that Rapier lacks, as hooks: groups, what a sensor reports, the bounce threshold, one-way
+//! The ABI's rules that Rapier lacks, as hooks: groups beside masks, what a sensor reports, the bounce threshold, one-way
 //! shapes, belts, and the neighbours of a chain's segments.
 
 use std::collections::HashMap;
@@ -11,8 +11,9 @@ use rapier2d::prelude::{
 };
 
 use crate::convert::{from_vector, vector};
+use crate::filters::group_of;
 use crate::one_way;
-use crate::shapes::{group_of, id_of};
+use crate::shapes::id_of;
 
 #[derive(Clone, Default)]
 pub struct Hooks {

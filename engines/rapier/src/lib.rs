@@ -9,6 +9,7 @@ mod bodies;
 mod convert;
 mod description;
 mod drives;
+mod filters;
 mod hooks;
 mod joints;
 mod one_way;

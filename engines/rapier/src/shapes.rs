@@ -1,14 +1,15 @@
-//! Shapes, their materials and their filters.
+//! Shapes and their materials.
 
 use enginebay_adapter::is_one_way;
 use enginebay_api::{Geometry, Result, ShapeChange, ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 use rapier2d::parry::shape::{ConvexPolygon, RoundShape};
 use rapier2d::prelude::{
-    ActiveEvents, ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, Group,
-    InteractionGroups, InteractionTestMode, PhysicsWorld, Pose, RigidBodyHandle, Rotation, SharedShape,
+    ActiveEvents, ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle,
+    PhysicsWorld, Pose, RigidBodyHandle, Rotation, SharedShape,
 };
 
 use crate::convert::{pack, slot, unpack, vector};
+use crate::filters::Filters;
 
 /// How far a rectangle's corners may be from square, as a share of its sides: a few roundings of an `f32`.
 const SQUARENESS: f32 = 1e-5;
@@ -20,17 +21,13 @@ const SEGMENT_SKIN: f32 = 0.005;
 pub struct Shapes {
     /// By the host's index. Those of removed bodies stay until their slot is used again.
     handles: Vec<ColliderHandle>,
+    filters: Filters,
 }
 
 #[inline]
 pub fn id_of(collider: &Collider) -> ShapeId {
-    let [index, generation, _] = unpack(collider.user_data);
+    let [index, generation, ..] = unpack(collider.user_data);
     ShapeId { index, generation }
-}
-
-#[inline]
-pub fn group_of(collider: &Collider) -> u32 {
-    unpack(collider.user_data)[2]
 }
 
 impl Shapes {
@@ -61,7 +58,8 @@ impl Shapes {
             .restitution_combine_rule(CoefficientCombineRule::Max)
             .active_events(if events { ActiveEvents::COLLISION_EVENTS } else { ActiveEvents::empty() })
             .build();
-        set_surface(&mut collider, &def.surface, more);
+        self.filters.make_room(&def.surface, &mut world.colliders);
+        set_surface(&mut collider, &def.surface, more, &mut self.filters);
         *slot(&mut self.handles, def.id.index) =
             world.colliders.insert_with_parent(collider, body, &mut world.bodies);
         Ok(())
@@ -80,9 +78,10 @@ impl Shapes {
         }
     }
 
-    pub fn change(&self, world: &mut PhysicsWorld, change: &ShapeChange, more: &SurfaceSupplement) {
+    pub fn change(&mut self, world: &mut PhysicsWorld, change: &ShapeChange, more: &SurfaceSupplement) {
+        self.filters.make_room(&change.surface, &mut world.colliders);
         let collider = &mut world.colliders[self.handle(change.id)];
-        set_surface(collider, &change.surface, more);
+        set_surface(collider, &change.surface, more, &mut self.filters);
         refresh_contacts(collider);
         if let Some(body) = collider.parent().filter(|&body| world.bodies[body].is_enabled()) {
             world.wake_up(body, true);
@@ -107,15 +106,15 @@ pub fn refresh_contacts(collider: &mut Collider) {
     collider.shape_mut();
 }
 
-fn set_surface(collider: &mut Collider, surface: &Surface, more: &SurfaceSupplement) {
-    collider.user_data = pack([more.id.index, more.id.generation, surface.group]);
+fn set_surface(collider: &mut Collider, surface: &Surface, more: &SurfaceSupplement, filters: &mut Filters) {
+    collider.user_data = pack([more.id.index, more.id.generation, surface.group, surface.category]);
     collider.set_friction(surface.friction);
     collider.set_restitution(surface.restitution);
-    let [category, mask] = [surface.category, surface.mask].map(Group::from_bits_retain);
-    collider.set_collision_groups(InteractionGroups::new(category, mask, InteractionTestMode::And));
     // A hook costs a pair its contact recycling, so each is on only where it has work to do.
-    let mut hooks = ActiveHooks::empty();
-    hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, surface.group != 0 || is_one_way(more));
+    let mut hooks = filters.set(collider, surface);
+    if is_one_way(more) {
+        hooks |= ActiveHooks::FILTER_CONTACT_PAIRS;
+    }
     hooks.set(ActiveHooks::FILTER_INTERSECTION_PAIR, collider.is_sensor());
     let modifies = surface.restitution > 0.0 || more.surface_speed != 0.0 || is_one_way(more);
     hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, modifies || collider.shape().as_segment().is_some());

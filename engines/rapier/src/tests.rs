@@ -106,3 +106,25 @@ fn a_new_joint_ends_a_resting_contact() {
     rig.run(30);
     assert!(rig.states[1].position.y < -0.5);
 }
+
+#[test]
+fn groups_hold_with_or_without_a_mask_that_takes_their_bits() {
+    for mask in [u32::MAX, 1] {
+        let mut rig = Rig::new(0.0);
+        for (pair, groups) in [[7, 7], [7, u32::MAX], [0, 7]].into_iter().enumerate() {
+            for (group, x) in groups.into_iter().zip([-1.0, 1.0]) {
+                rig.add(BodyKind::DYNAMIC, x, 3.0 * pair as f32, &[circle(0.5)]).state.velocity.x = -x;
+                let surface = &mut rig.batch.shapes.last_mut().unwrap().surface;
+                (surface.group, surface.category) = (group, 2);
+            }
+        }
+        rig.run(10);
+        // The first ball meets this wall unless its mask leaves out their category.
+        rig.add(BodyKind::STATIC, 2.0, 0.0, &[circle(0.5)]);
+        rig.batch.shapes.last_mut().unwrap().surface.mask = mask;
+        rig.run(230);
+        let [through, other, none] = [0, 2, 4].map(|body| rig.states[body].position.x);
+        assert_near(through, if mask == 1 { 3.0 } else { 1.0 }, 0.05);
+        assert!(other < 0.0 && none < 0.0, "{other}, {none}");
+    }
+}
