@@ -57,6 +57,9 @@ fn the_benchmarks_have_their_stated_sizes() {
         ("smash", 9601, 300),
         ("joint-grid", 9993, 500),
         ("spinner", 6001, 500),
+        ("junkyard", 8001, 800),
+        ("washer", 8101, 500),
+        ("compounds", 3000, 500),
         ("circles", 10_000, 300),
         ("circles-100k", 100_000, 300),
     ] {

@@ -6,6 +6,7 @@ mod report;
 mod table;
 
 use std::num::NonZero;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -13,7 +14,7 @@ use anyhow::ensure;
 use enginebay_lab::Document;
 use enginebay_lab::bench::{self, Benchmark, Measurement};
 use enginebay_physics::{EngineOptions, EngineSpec, Incident};
-use enginebay_scene::Units;
+use enginebay_scene::{Summary, Units};
 
 use super::options::Length;
 use super::output::OutputFile;
@@ -21,8 +22,8 @@ use super::{Options, Usage, effort, scenes, status_after, terminal};
 use baseline::Baseline;
 use report::{Report, SceneReport};
 
-/// What runs when no scene is named. The first seven follow the sizes of Box2D's own benchmarks.
-const SUITE: [&str; 9] = [
+/// What runs when no scene is named. The first ten follow the sizes of Box2D's own benchmarks.
+const LARGE: &[&str] = &[
     "large-pyramid",
     "many-pyramids",
     "joint-grid",
@@ -30,9 +31,17 @@ const SUITE: [&str; 9] = [
     "smash",
     "spinner",
     "rain",
+    "junkyard",
+    "washer",
+    "compounds",
     "circles",
     "circles-100k",
+    "sparse",
+    "mixed",
 ];
+
+/// How many bodies a scene has that stands for a game.
+const GAME_SIZED: RangeInclusive<u64> = 10..=200;
 
 /// Measure the speed, the memory and the errors of engines on the same scenes
 #[derive(clap::Args, Debug)]
@@ -49,9 +58,12 @@ Examples:
   enginebay bench -o before.json
   enginebay bench --baseline before.json")]
 pub struct Args {
-    /// Scene files, recordings or bundled scenes [default: the nine benchmarks]
+    /// Scene files, recordings or bundled scenes [default: the 14 large benchmarks]
     #[arg(value_name = "SCENE")]
     scenes: Vec<PathBuf>,
+    /// Run every bundled scene that starts with 10 to 200 bodies
+    #[arg(long, conflicts_with = "scenes")]
+    game_sized: bool,
     /// The engines, with commas between them
     #[arg(long, alias = "engine", value_name = "A,B", default_value = "builtin")]
     engines: Vec<String>,
@@ -158,7 +170,15 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
 }
 
 fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<BenchScene>> {
-    let names = if args.scenes.is_empty() { SUITE.map(PathBuf::from).into() } else { args.scenes.clone() };
+    let mut names = args.scenes.clone();
+    if args.game_sized {
+        for scene in enginebay_scenes::all() {
+            let bodies = Summary::parse(scene.text, scene.name)?.bodies;
+            names.extend(GAME_SIZED.contains(&bodies).then(|| scene.name.into()));
+        }
+    } else if names.is_empty() {
+        names.extend(LARGE.iter().map(PathBuf::from));
+    }
     let subjects = names.iter().map(|name| {
         let mut document = scenes::load(name, options)?;
         let (name, steps) = (name.display().to_string(), args.length.steps(&document));
