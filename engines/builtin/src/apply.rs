@@ -61,6 +61,7 @@ impl Editor<'_> {
         // Before their indices can name other shapes.
         self.drop_outdated_pairs();
 
+        self.world.bodies.reserve(batch.added_bodies.len() + 1);
         for def in batch.added_bodies {
             self.add_body(def, validate::shapes_of(def, batch)?)?;
         }

@@ -1,11 +1,11 @@
 //! Bodies, and the dense list of those that are awake. A step costs nothing for any other.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{NoUninit, Pod, Zeroable};
 use enginebay_api::copy_on_write::CopyOnWrite;
 use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Vec2};
 
 use crate::math::{Pose, Vec2d, rotation};
-use crate::simd::{Field, Indices, Part, Real, Record, Width, Xy, field, prefetch};
+use crate::simd::{Field, Indices, Part, Real, Record, Width, Xy, field};
 use crate::table::{BodyIx, IslandIx, JointIx, Table};
 
 /// Metres from the origin. Within this, an `f32` position is within 4 µm, and kernels leave out the remainder.
@@ -48,7 +48,7 @@ impl Motion {
 
 /// What else every step reads of an awake body, in one cache line.
 #[repr(C, align(64))]
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default, NoUninit)]
 pub struct Body {
     pub id: BodyId,
     /// Unwrapped, so that hinge limits may span several turns.
@@ -76,6 +76,13 @@ pub struct Body {
 }
 
 impl Body {
+    pub const MASSES: Field<Body> = field!(Body, inverse_mass);
+    pub const FORCES: Field<Body> = field!(Body, angular_damping);
+    pub const SIZES: Field<Body> = field!(Body, reach);
+    /// The flags that say so, for a kernel that reads the last of those as one number.
+    pub const WAS_DIRECT: u32 = u32::from_ne_bytes([0, 0, 0xff, 0]);
+    pub const HAS_JOINTS: u32 = u32::from_ne_bytes([0, 0, 0, 1]);
+
     #[inline]
     pub fn is_dynamic(&self) -> bool {
         self.is_dynamic
@@ -162,6 +169,12 @@ impl Default for Bodies {
 }
 
 impl Bodies {
+    /// Makes room for so many in all. Aligned tables are copied as they grow, and leave holes in the heap.
+    pub fn reserve(&mut self, count: usize) {
+        self.table.reserve(count);
+        self.motions.reserve(count);
+    }
+
     /// Makes a body that has no shapes or joints yet, and is not awake.
     pub fn put(&mut self, id: BodyId, properties: BodyProperties) {
         let index = id.into();
@@ -229,15 +242,6 @@ impl Bodies {
         let [from, _] = Xy::pair(part.index(self.remainders.all(), from).read(Record::WHOLE));
         let [to, _] = Xy::pair(part.index(self.remainders.all(), to).read(Record::WHOLE));
         ((b - a) + (to - from)).when(is_far, b - a)
-    }
-
-    /// Starts fetching the body that a walk along a list will soon come to.
-    #[inline(always)]
-    pub fn prefetch(&self, list: &[BodyIx]) {
-        if let Some(&index) = list.get(12) {
-            prefetch(self.table.all(), index.into());
-            prefetch(self.motions.all(), index.into());
-        }
     }
 
     pub fn is_asleep(&self, index: BodyIx) -> bool {

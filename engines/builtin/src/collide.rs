@@ -10,6 +10,7 @@ use enginebay_api::{Failure, Reason, Result};
 use crate::anticipate::Anticipation;
 use crate::body::Bodies;
 use crate::broad::SearchPool;
+use crate::collision::count_collision;
 use crate::contact::Contact;
 use crate::graph::Color;
 use crate::joint::{Joint, Joints};
@@ -27,10 +28,10 @@ use crate::world::World;
 
 /// The most pairs of shapes that may be near each other at once. They take about 2 GB.
 const MAX_PAIRS: usize = 10_000_000;
+/// For each body of a dense pile.
+const PILE_PAIRS: usize = 4;
 /// How many shapes look for neighbours on one thread at a time.
 const SEARCH_CHUNK: usize = 128;
-/// Metres a second: two bodies that come into contact faster than this have collided.
-const COLLISION_SPEED: f32 = 0.05;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -117,6 +118,11 @@ pub fn find_pairs(
 
     let World { bodies, shapes, broad, pairs, order, .. } = world;
     broad.end_search();
+    // Growing copies the list, so the first growth makes room for a dense pile. Memory that is not used costs nothing.
+    let needed = pairs.contacts.len() + scratch.found.iter().map(|found| found.contacts.len()).sum::<usize>();
+    if needed > pairs.contacts.capacity() {
+        pairs.contacts.reserve(needed.max(PILE_PAIRS * bodies.awake.len()) - pairs.contacts.len());
+    }
     for found in scratch.found.iter_mut() {
         order.found += found.contacts.len();
         found.contacts.retain(|&pair| pairs.set.insert(pair));
@@ -293,7 +299,7 @@ fn activate(
 ) {
     for place in reviews.iter_mut().flat_map(|review| review.changed.places(review.first)) {
         let contact = &world.pairs.contacts[place];
-        let ([awake_a, awake_b], Contact { tag, bodies: ends, normal, .. }) =
+        let ([awake_a, awake_b], Contact { tag, bodies: ends, .. }) =
             (are_awake(contact, &world.bodies), *contact);
         if !(contact.is_active() && (awake_a || awake_b)) {
             continue;
@@ -312,33 +318,7 @@ fn activate(
             labels[place] = Label::of(contact);
         } else if tag.color == Color::NONE {
             labels[place] = add_to_graph(world, place);
-            if (b - a).length_squared() > COLLISION_SPEED * COLLISION_SPEED {
-                let [moves_a, moves_b] = tag.dynamic();
-                count_collision(
-                    world,
-                    ends,
-                    [moves_a && awake_a, moves_b && awake_b],
-                    normal.cross(b - a).abs(),
-                );
-            }
-        }
-    }
-}
-
-/// `are_free` tells which of the bodies are awake and dynamic.
-#[inline]
-fn count_collision(
-    World { bodies, islands, mechanisms, .. }: &mut World,
-    ends: [BodyIx; 2],
-    are_free: [bool; 2],
-    sliding: f32,
-) {
-    if are_free == [true; 2] {
-        islands.count_collision(ends, bodies);
-    }
-    for (body, _) in ends.into_iter().zip(are_free).filter(|&(_, is_free)| is_free) {
-        if !(bodies.table[body].has_joints && mechanisms.is_held(body)) {
-            islands.count_tumbling(body, sliding, bodies);
+            count_collision(world, place);
         }
     }
 }

@@ -256,13 +256,10 @@ impl Islands {
         self.note(body, History { effort, ..History::default() }, bodies);
     }
 
-    /// Counts an awake dynamic body's collision with anything, past which it slides at some speed. A ball would turn by
-    /// that, if it had the friction.
+    /// Counts an awake dynamic body's collision with anything, which finds or leaves it turning at some radians a second.
     #[inline]
-    pub fn count_tumbling(&mut self, body: BodyIx, sliding: f32, bodies: &Bodies) {
-        let own = &bodies.table[body];
-        let rolling = if own.is_ball() { sliding / own.thickness } else { 0.0 };
-        let share = bodies.motions[body].spin.abs().at_least(rolling) * (1.0 / TUMBLING_SPIN);
+    pub fn count_tumbling(&mut self, body: BodyIx, spin: f32, bodies: &Bodies) {
+        let share = spin * (1.0 / TUMBLING_SPIN);
         let tumbling = (share * share).at_most(1.0 - self.histories[body].tumbling);
         self.note(body, History { tumbling, ..History::default() }, bodies);
     }
@@ -272,6 +269,11 @@ impl Islands {
         let root = self.root(bodies.table[body].island);
         self.histories[body].add(more);
         self.all[root.index()].history.add(more);
+    }
+
+    #[inline]
+    pub fn has_tumbled(&self, body: BodyIx) -> bool {
+        self.histories[body].tumbling > 0.9
     }
 
     /// Whether a body has had at most one collision in the last few tenths of a second.

@@ -17,6 +17,7 @@ mod apply;
 mod body;
 mod broad;
 mod collide;
+mod collision;
 mod contact;
 mod continuous;
 mod description;
@@ -72,7 +73,7 @@ impl Builtin {
     /// Goes on with exactly so many threads, the caller's among them. [`Plugin::create`] starts no more than there
     /// are cores, as those would only take turns.
     pub fn set_threads(&mut self, threads: usize) {
-        self.pool = ThreadPool::new(threads.max(1));
+        (self.pool, self.stepping.timings) = (ThreadPool::new(threads.max(1)), Default::default());
     }
 
     fn new(world: World, pool: ThreadPool) -> Builtin {
@@ -137,6 +138,10 @@ impl Engine for Builtin {
             Statistic::count("SIMD lanes", self.world.broad.level().lanes()),
             Statistic::count("threads", self.pool.threads()),
         ];
-        Ok(counts.into_iter().chain(self.stepping.timings.statistics()).collect())
+        let serial = self
+            .pool
+            .serial_percent(self.stepping.timings.total)
+            .map(|it| Statistic::count("serial percent", it));
+        Ok(counts.into_iter().chain(serial).chain(self.stepping.timings.statistics()).collect())
     }
 }

@@ -53,9 +53,10 @@ pub fn turned(rotation: Rotation, angle: f32) -> Rotation {
 }
 
 /// Close to exp(-x), and between 0 and 1 however large x is.
-#[inline]
-pub fn decay(x: f32) -> f32 {
-    if x == 0.0 { 1.0 } else { 1.0 / (1.0 + x * (1.0 + x * (0.5 + x * (1.0 / 6.0)))) }
+#[inline(always)]
+pub fn decay<R: Real>(x: R) -> R {
+    let one = x.like(1.0);
+    if R::any(x.positive()) { one / (x * (x * (x * (1.0 / 6.0) + 0.5) + 1.0) + 1.0) } else { one }
 }
 
 /// For an `f64`, what [`Real`] has for an `f32`: a `max` and a `min` that choose between 0 and -0 alike on every CPU.
@@ -92,21 +93,29 @@ impl Vec2d {
     #[inline]
     pub fn rotation(angle: f64) -> Vec2d {
         use std::f64::consts::FRAC_PI_2;
-        let quarters = (angle * (1.0 / FRAC_PI_2) + 0.5_f64.copysign(angle)) as i64;
-        let x = angle - quarters as f64 * FRAC_PI_2;
-        // Taylor series, from the last term inward.
-        const fn ratios(first: usize) -> [f64; 7] {
-            let (mut ratios, mut i) = ([0.0; 7], 0);
-            while i < 7 {
-                let n = (first + 2 * (6 - i)) as f64;
-                (ratios[i], i) = (1.0 / (n * (n + 1.0)), i + 1);
+        // Taylor series, in pairs of terms, which the CPU can work on at once.
+        const fn terms(first: usize) -> [f64; 8] {
+            let (mut terms, mut i) = ([1.0; 8], 1);
+            while i < 8 {
+                let n = (first + 2 * (i - 1)) as f64;
+                (terms[i], i) = (-terms[i - 1] / (n * (n + 1.0)), i + 1);
             }
-            ratios
+            terms
         }
-        let series = |ratios: [f64; 7]| ratios.iter().fold(1.0, |sum, ratio| 1.0 - x * x * ratio * sum);
-        let (cos, sin) = (series(const { ratios(1) }), x * series(const { ratios(2) }));
-        let (x, y) = [(cos, sin), (-sin, cos), (-cos, -sin), (sin, -cos)][(quarters & 3) as usize];
-        Vec2d { x, y }
+        let near_zero = |x: f64| {
+            let (q, fourth) = (x * x, (x * x) * (x * x));
+            let series = |t: [f64; 8]| {
+                let pair = |i: usize| t[i] + t[i + 1] * q;
+                (pair(0) + pair(2) * fourth) + (pair(4) + pair(6) * fourth) * (fourth * fourth)
+            };
+            Vec2d { x: series(const { terms(1) }), y: x * series(const { terms(2) }) }
+        };
+        if angle.abs() < 0.5 * FRAC_PI_2 {
+            return near_zero(angle);
+        }
+        let quarters = (angle * (1.0 / FRAC_PI_2) + 0.5_f64.copysign(angle)) as i64;
+        let rest = near_zero(angle - quarters as f64 * FRAC_PI_2);
+        (if quarters & 1 == 0 { rest } else { rest.perp() }) * (1 - (quarters & 2)) as f64
     }
 
     #[inline]

@@ -18,6 +18,14 @@ pub struct Mechanism {
     pub is_anchored: bool,
 }
 
+impl Mechanism {
+    /// Whether it can tumble as debris does. A ragdoll that falls can, and a hanging rope or a tank's tread cannot.
+    #[inline]
+    pub fn is_loose(&self) -> bool {
+        !self.is_anchored && !(self.is_delicate && self.loops > 0)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Mechanisms {
     pub all: Vec<Mechanism>,
@@ -80,12 +88,6 @@ impl Mechanisms {
     #[inline]
     pub fn of(&self, body: BodyIx) -> Option<usize> {
         self.places.get(body).copied().flatten().map(|place| place as usize)
-    }
-
-    /// Whether a body is part of a mechanism that keeps energy or is anchored. A ragdoll that falls is not.
-    #[inline]
-    pub fn is_held(&self, body: BodyIx) -> bool {
-        self.of(body).is_some_and(|place| self.all[place].is_delicate || self.all[place].is_anchored)
     }
 
     pub fn bodies(&self, mechanism: &Mechanism) -> &[BodyIx] {

@@ -59,7 +59,7 @@ pub fn step(
         iterative.arrange_joints(&world.bodies, &world.joints, &mut world.joint_layout);
     }
     iterative.arrange_contacts(&mut scratch.collide.labels, pool);
-    tolerances.update(&world.islands, settings.gravity);
+    tolerances.update(world);
     timings.end("prepare");
 
     // Advance everything through soft substeps.
@@ -111,6 +111,8 @@ pub fn step(
 pub struct Timings {
     stopwatch: Stopwatch,
     phases: Vec<(&'static str, Duration)>,
+    /// Of all steps together.
+    pub total: Duration,
 }
 
 impl Timings {
@@ -120,7 +122,9 @@ impl Timings {
     }
 
     fn end(&mut self, phase: &'static str) {
-        self.phases.push((phase, self.stopwatch.lap()));
+        let time = self.stopwatch.lap();
+        self.phases.push((phase, time));
+        self.total += time;
     }
 
     pub fn statistics(&self) -> impl Iterator<Item = Statistic> {

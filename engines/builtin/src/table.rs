@@ -39,7 +39,8 @@ impl BodyIx {
 }
 
 /// An awake island's place in their list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 pub struct IslandIx(pub u32);
 
 impl IslandIx {
@@ -63,6 +64,11 @@ impl<Ix: Into<usize>, T: Default> Table<Ix, T> {
             self.items.resize_with(index + 1, T::default);
         }
         self.items[index] = item;
+    }
+
+    /// Makes room for so many items in all.
+    pub fn reserve(&mut self, count: usize) {
+        self.items.reserve(count.saturating_sub(self.items.len()));
     }
 
     #[inline]

@@ -4,13 +4,14 @@
 //! the set of contacts that bear load. The tolerance grows smoothly with both, and not with the number of bodies. So
 //! a chain or a tower of any length is held tightly, and a churning heap is left to the iterative solver.
 
-use enginebay_api::Vec2;
+use bytemuck::NoUninit;
 
-use crate::body::Bodies;
-use crate::islands::{Island, Islands};
-use crate::mechanisms::{Mechanism, Mechanisms};
-use crate::simd::Real;
-use crate::table::{BodyIx, IslandIx};
+use crate::body::Body;
+use crate::islands::Island;
+use crate::mechanisms::Mechanism;
+use crate::simd::{Indices, Part, Real, Width, field};
+use crate::table::IslandIx;
+use crate::world::World;
 
 /// The overlap that an island without loops may have: a share of a body's inner radius, within bounds in metres.
 /// A column of soft contacts buckles at no less than this.
@@ -61,17 +62,27 @@ const NARROW_LOOPS: u32 = 64;
 /// rest at different overlaps, and taking turns would shake it.
 pub const HYSTERESIS: (f32, u8) = (6.0, 4);
 
-#[derive(Clone, Copy)]
+/// What of an island's tolerance is read for each body. Strictnesses are shares of the greatest.
+#[repr(C)]
+#[derive(Clone, Copy, NoUninit)]
+struct Shares {
+    contacts: f32,
+    blows: f32,
+    /// The same for a ball.
+    ball_blows: f32,
+    /// -1 if the island is wide or loose, and is not a heap that goes on churning; or else 1.
+    shocks: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, NoUninit)]
 struct IslandTolerance {
+    shares: Shares,
     root: IslandIx,
-    /// As shares of the greatest.
-    strictness: f32,
-    blow_strictness: f32,
+    /// As a share of the greatest, for a mechanism that is loose.
     joint_strictness: f32,
-    is_lone: bool,
     is_cheap: bool,
     follows_bats: bool,
-    takes_shocks: bool,
     /// Whether it is landing layer by layer.
     is_loose: bool,
 
@@ -85,13 +96,11 @@ impl IslandTolerance {
     /// That of a body that has met no other lately, as most in a sparse world have not.
     const LONE: IslandTolerance = IslandTolerance {
         root: IslandIx(0),
-        strictness: 1.0 / (1.0 + FEW_BODIES),
-        blow_strictness: 1.0,
+        // Friction at a corner changes the speed along the normal, which one pass leaves as a hop. At a ball it does not.
+        shares: Shares { contacts: 1.0 / (1.0 + FEW_BODIES), blows: 1.0, ball_blows: 0.0, shocks: 1.0 },
         joint_strictness: 1.0,
-        is_lone: true,
         is_cheap: true,
         follows_bats: true,
-        takes_shocks: false,
         is_loose: false,
         affords_whole_shock: true,
         thrift: 0.0,
@@ -103,22 +112,40 @@ impl IslandTolerance {
 #[derive(Default)]
 pub struct Tolerances {
     by_island: Vec<IslandTolerance>,
+    by_mechanism: Vec<MechanismTolerance>,
 }
 
-/// What the iterative solver is told of a body.
-pub struct Strictness {
-    /// The reciprocals of the overlap, of the compression in one step and of the joint gap that it may have.
-    pub contacts: f32,
-    pub blows: f32,
-    pub joints: f32,
-    /// Whether its mechanism would be solved directly without the rest of its island.
+/// What the iterative solver is told of a body in each lane.
+pub struct Strictness<R> {
+    /// The reciprocals of the overlap and of the compression in one step that it may have.
+    pub contacts: R,
+    pub blows: R,
+    /// Negative if its island takes shocks.
+    pub shocks: R,
+}
+
+/// What it is told besides of a body in a mechanism.
+#[derive(Clone, Copy)]
+pub struct MechanismTolerance {
+    /// Of its other strictnesses.
+    pub share: f32,
+    /// The reciprocal of the gap that a joint may have, as a share of a body's size.
+    joints: f32,
+    /// Whether it would be solved directly without the rest of its island.
     pub is_embedded: bool,
-    /// Whether its island is wide or loose, and is not a heap that goes on churning.
-    pub takes_shocks: bool,
+}
+
+impl MechanismTolerance {
+    /// The reciprocal of the gap that a body's joints may have.
+    #[inline]
+    pub fn joints(&self, body: &Body) -> f32 {
+        self.joints * if body.direct_steps > 0 { HYSTERESIS.0 } else { 1.0 } / body.size()
+    }
 }
 
 impl Tolerances {
-    pub fn update(&mut self, islands: &Islands, gravity: Vec2) {
+    pub fn update(&mut self, World { islands, bodies, mechanisms, settings, .. }: &World) {
+        let gravity = settings.gravity;
         islands.map_into(&mut self.by_island, |root, island| {
             if island.bodies == 1 && island.history.collisions == 0.0 {
                 return IslandTolerance { root, ..IslandTolerance::LONE };
@@ -140,15 +167,17 @@ impl Tolerances {
                 is_calm || island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
             let few_for_blows = if island.bodies > 1 { few.sqrt() } else { 1.0 };
+            let blows = affordability(loops) / (few_for_blows * weigh(square(loops / BLOW_LOOPS)) * rubble);
             IslandTolerance {
                 root,
-                strictness: affordability(loops) / (few * cost * rubble),
-                blow_strictness: affordability(loops)
-                    / (few_for_blows * weigh(square(loops / BLOW_LOOPS)) * rubble),
-                is_lone: island.bodies == 1,
+                shares: Shares {
+                    contacts: affordability(loops) / (few * cost * rubble),
+                    blows,
+                    ball_blows: if island.bodies == 1 { 0.0 } else { blows },
+                    shocks: if is_wide || is_loose { -1.0 } else { 1.0 },
+                },
                 is_cheap: cost * rubble <= WHOLE_ISLAND,
                 follows_bats: cost <= WHOLE_ISLAND,
-                takes_shocks: is_wide || is_loose,
                 is_loose,
                 affords_whole_shock,
                 thrift: island.thrift(),
@@ -157,6 +186,15 @@ impl Tolerances {
                 depth,
             }
         });
+        self.by_mechanism.clear();
+        self.by_mechanism.extend(mechanisms.all.iter().map(|mechanism| {
+            let island = &self.by_island[bodies.table[mechanisms.bodies(mechanism)[0]].island.index()];
+            let (loops, share) = (mechanism.loops as f32, mesh_strictness(mechanism));
+            let loose = if mechanism.is_loose() { island.joint_strictness } else { 1.0 };
+            let joints =
+                share * loose * affordability(loops) / (JOINT_GAP * (1.0 + square(loops / JOINT_LOOPS)));
+            MechanismTolerance { share, joints, is_embedded: !island.is_cheap && is_narrow(mechanism) }
+        }));
     }
 
     pub fn island_count(&self) -> usize {
@@ -175,6 +213,10 @@ impl Tolerances {
     /// Whether it is solved directly when a bat strikes it.
     pub fn follows_bats(&self, island: IslandIx) -> bool {
         self.by_island[island.index()].follows_bats
+    }
+
+    pub fn is_rubble(&self, island: IslandIx) -> bool {
+        self.by_island[island.index()].joint_strictness < 1.0 / WHOLE_ISLAND
     }
 
     /// Kilograms.
@@ -206,35 +248,30 @@ impl Tolerances {
         self.by_island.iter().any(|island| !island.is_cheap)
     }
 
-    /// Of an awake dynamic body.
-    #[inline]
-    pub fn of(&self, index: BodyIx, bodies: &Bodies, mechanisms: &Mechanisms) -> Strictness {
-        let body = &bodies.table[index];
-        let (island, (share, [least, most])) = (&self.by_island[body.island.index()], OVERLAP);
-        let tightness = if body.direct_steps > 0 { HYSTERESIS.0 } else { 1.0 };
-        let takes_shocks = island.takes_shocks;
-        let strictest = 1.0 / (share * body.thickness).clamp(least, most);
-        // Friction at a corner changes the speed along the normal, which one pass leaves as a hop. At a ball it does not.
-        let is_exact = island.is_lone && body.is_ball();
-        let blows = if is_exact { 0.0 } else { strictest * island.blow_strictness };
-        let contacts = strictest * tightness * island.strictness;
-        match body.has_joints.then(|| mechanisms.of(index)).flatten().map(|place| &mechanisms.all[place]) {
-            None => Strictness { contacts, blows, joints: 0.0, is_embedded: false, takes_shocks },
-            Some(mechanism) => {
-                let factor = 1.0 + square(mechanism.loops as f32 / JOINT_LOOPS);
-                let is_embedded = !island.is_cheap && is_narrow(mechanism);
-                let share = mesh_strictness(mechanism);
-                let loose = if mechanism.is_anchored { 1.0 } else { island.joint_strictness };
-                Strictness {
-                    contacts: share * contacts,
-                    blows: share * blows,
-                    joints: share * loose * tightness * affordability(mechanism.loops as f32)
-                        / (JOINT_GAP * body.size() * factor),
-                    is_embedded,
-                    takes_shocks,
-                }
-            }
+    /// Of awake bodies, from their [sizes](Body::SIZES).
+    #[inline(always)]
+    pub fn of<W: Width>(
+        &self,
+        part: Part<W>,
+        [reach, thickness, island, flags]: [W::Real; 4],
+    ) -> Strictness<W::Real> {
+        let (mut islands, (share, [least, most]), one) = (Indices::default(), OVERLAP, part.splat(1.0));
+        part.set_indices(&mut islands, island);
+        let [contacts, blows, ball_blows, shocks] =
+            part.index(&self.by_island, &islands).read(field!(IslandTolerance, shares));
+        let strictest = one / (thickness * share).at_least(one * least).at_most(one * most);
+        Strictness {
+            contacts: strictest
+                * (one * HYSTERESIS.0).when(flags.has_flags(Body::WAS_DIRECT), one)
+                * contacts,
+            blows: strictest * reach.if_above(thickness, blows, ball_blows),
+            shocks,
         }
+    }
+
+    #[inline]
+    pub fn of_mechanism(&self, place: usize) -> &MechanismTolerance {
+        &self.by_mechanism[place]
     }
 }
 

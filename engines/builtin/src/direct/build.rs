@@ -123,12 +123,14 @@ impl Problem {
     }
 
     /// A row between two nodes, with their reduced mass.
+    #[inline]
     pub fn row(&self, ends: [u32; 2]) -> Row {
         let moved = ends.into_iter().filter(|&end| (end as usize) < self.count);
         let inverse: f64 = moved.map(|end| 1.0 / self.nodes[end as usize].mass[0]).sum();
         Row { ends, block: self.lcp.ordering.pattern.block(ends), mass: 1.0 / inverse, ..Row::default() }
     }
 
+    #[inline(always)]
     pub fn add(&mut self, row: Row, law: Law, force: f32, [value, slop, rigidity]: [f64; 3]) {
         let (force, impulse, total, added_inertia) = (force.into(), 0.0, 0.0, 0.0);
         self.constraints.push(Constraint {

@@ -1,10 +1,6 @@
 //! Choosing what is solved directly. A *group* is a whole island, or else some mechanisms that are *embedded* in an
 //! island too costly for that. Those take the iterative solver's impulses from the other dynamic bodies that they
-//! touch. Mechanisms that touch each other, as a tread and its wheels do, share a group unless they are tangled.
-
-use std::marker::PhantomData;
-
-use bytemuck::{Pod, cast};
+//! touch. Mechanisms that touch each other, as a tread and its wheels do, share a group unless they are tangled or are rubble.
 
 use super::ldl::Triple;
 use super::problem::plus;
@@ -12,7 +8,6 @@ use super::row::Jacobian;
 use crate::body::Slot;
 use crate::math::Vec2d;
 use crate::solver::{ContactImpulse, IterativeSolver};
-use crate::sort;
 use crate::table::{BodyIx, JointIx};
 use crate::tolerance::{Tolerances, is_always_direct, is_narrow, is_tangled};
 use crate::world::World;
@@ -35,24 +30,38 @@ struct Cluster {
     group: u32,
 }
 
-/// Indices, each after the number of its group.
-struct Grouped<T>(Vec<[u32; 2]>, PhantomData<T>);
-
-impl<T> Default for Grouped<T> {
-    fn default() -> Self {
-        Grouped(Vec::new(), PhantomData)
-    }
+/// Indices, by the numbers of their groups.
+#[derive(Default)]
+struct Grouped<T> {
+    unsorted: Vec<(u32, T)>,
+    items: Vec<T>,
+    /// Where each group's items start, and after them where the last one's end.
+    starts: Vec<u32>,
 }
 
-impl<T: Pod> Grouped<T> {
+impl<T: Copy + Default> Grouped<T> {
     fn push(&mut self, group: u32, item: T) {
-        self.0.push([group, cast(item)]);
+        self.unsorted.push((group, item));
     }
 
-    /// Once they are sorted.
+    /// A counting sort of those that have been pushed since the last.
+    fn sort(&mut self, groups: usize) {
+        self.starts.clear();
+        self.starts.resize(groups + 1, 0);
+        self.unsorted.iter().for_each(|&(group, _)| self.starts[group as usize] += 1);
+        (1..=groups).for_each(|group| self.starts[group] += self.starts[group - 1]);
+        self.items.resize(self.unsorted.len(), T::default());
+        for (group, item) in self.unsorted.drain(..).rev() {
+            self.starts[group as usize] -= 1;
+            self.items[self.starts[group as usize] as usize] = item;
+        }
+    }
+
+    #[inline]
     fn of(&self, group: u32) -> impl ExactSizeIterator<Item = T> + Clone {
-        let [first, end] = [group, group + 1].map(|group| self.0.partition_point(|&[own, _]| own < group));
-        self.0[first..end].iter().map(|&[_, item]| cast(item))
+        self.items[self.starts[group as usize] as usize..self.starts[group as usize + 1] as usize]
+            .iter()
+            .copied()
     }
 }
 
@@ -168,16 +177,13 @@ impl Groups {
 
         self.memberships.clear();
         self.memberships.resize(bodies.awake.len() + 1, Membership { group: NONE, member: 0 });
-        self.bodies.0.clear();
-        self.joints.0.clear();
-        self.contacts.0.clear();
         self.outside_impulses.clear();
         if self.count() > 0 {
             for (body, slot) in bodies.slots() {
                 self.join(self.island_groups[tolerances.root(bodies.table[body].island).index()], slot);
             }
         }
-        self.find_clusters(world, iterative);
+        self.find_clusters(world, tolerances, iterative);
         for (place, mechanism) in mechanisms.all.iter().enumerate() {
             let mut group = self.island_groups[root(place).index()];
             if group == NONE && self.is_chosen[place] {
@@ -196,19 +202,25 @@ impl Groups {
                 self.contacts.push(group as u32, place);
             }
         });
-        for list in [&mut self.bodies.0, &mut self.joints.0, &mut self.contacts.0] {
-            sort::pairs(list);
-        }
-        for members in self.bodies.0.chunk_by(|a, b| a[0] == b[0]) {
-            members
-                .iter()
+        let count = self.count();
+        self.bodies.sort(count);
+        self.joints.sort(count);
+        self.contacts.sort(count);
+        for group in 0..count as u32 {
+            self.bodies
+                .of(group)
                 .zip(0..)
-                .for_each(|(&[_, slot], member)| self.memberships[slot as usize].member = member);
+                .for_each(|(slot, member)| self.memberships[slot.index()].member = member);
         }
         iterative.tracked_impulses().for_each(|impulse| self.add_outside_impulse(impulse, world));
     }
 
-    fn find_clusters(&mut self, World { mechanisms, pairs, .. }: &World, iterative: &IterativeSolver) {
+    fn find_clusters(
+        &mut self,
+        World { bodies, mechanisms, pairs, .. }: &World,
+        tolerances: &Tolerances,
+        iterative: &IterativeSolver,
+    ) {
         self.clusters.clear();
         self.clusters.extend((0..mechanisms.all.len()).map(|parent| Cluster {
             parent,
@@ -219,6 +231,8 @@ impl Groups {
             let ends = pairs.contacts[impulse.contact as usize].bodies;
             if let [Some(a), Some(b)] =
                 ends.map(|body| mechanisms.of(body).filter(|&place| self.is_chosen[place]))
+                && !(tolerances.is_rubble(bodies.table[ends[0]].island)
+                    && [a, b].iter().all(|&it| mechanisms.all[it].is_loose()))
             {
                 let [a, b] = [self.cluster_of(a), self.cluster_of(b)];
                 self.clusters[a].loops += if a == b { 1 } else { self.clusters[b].loops };

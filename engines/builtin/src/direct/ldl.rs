@@ -30,7 +30,7 @@ impl Matrix {
     }
 
     /// Adds `weight j jᵀ`, for a row `j` that has a part for each of two bodies.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, ends: [u32; 2], block: u32, parts: [Triple; 2], weight: f64) {
         for (end, part) in ends.into_iter().zip(parts) {
             let own = &mut self.diagonal[end as usize];

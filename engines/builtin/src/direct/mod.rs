@@ -32,8 +32,6 @@ mod problem;
 mod projection;
 mod row;
 
-use std::sync::{Mutex, PoisonError};
-
 use groups::Groups;
 pub use joint::{Arc, Measures, measure};
 use outcome::Outcome;
@@ -41,7 +39,7 @@ use problem::Problem;
 pub use row::Jacobian;
 
 use crate::broad::SearchPool;
-use crate::pool::{Spares, ThreadPool};
+use crate::pool::{ChunkOutputs, Spares, ThreadPool};
 use crate::solver::IterativeSolver;
 use crate::table::BodyIx;
 use crate::tolerance::Tolerances;
@@ -54,7 +52,9 @@ const CHUNKS: usize = 64;
 pub struct DirectSolver {
     groups: Groups,
     problems: Spares<Problem>,
-    outcome: Outcome,
+    outcomes: ChunkOutputs<Outcome>,
+    /// The groups that could not be solved, in order.
+    failed: Vec<u32>,
 }
 
 impl DirectSolver {
@@ -69,18 +69,16 @@ impl DirectSolver {
         pool: &mut ThreadPool,
         searches: &SearchPool,
     ) {
-        let DirectSolver { groups, problems, outcome } = self;
+        let DirectSolver { groups, problems, outcomes, failed } = self;
         groups.choose(world, tolerances, batted, iterative);
-        outcome.clear();
-        let shared = Mutex::new(&mut *outcome);
-        pool.ranges(groups.count(), groups.count() / CHUNKS + 1, |range| {
+        pool.ranges_into(groups.count(), groups.count() / CHUNKS + 1, outcomes, |range, outcome| {
+            outcome.clear();
             let (mut problem, mut search) = (problems.take(), searches.take());
             for number in range {
                 let is_built = problem.build(groups.get(number), world, dt.into());
                 if is_built {
                     problem.step(world, dt.into(), &mut search);
                 }
-                let mut outcome = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 outcome.factorisations += std::mem::take(&mut problem.lcp.factorisations);
                 if is_built && problem.is_finite() {
                     outcome.add(&problem)
@@ -91,19 +89,19 @@ impl DirectSolver {
             problems.release(problem);
             searches.release(search);
         });
-        if outcome.bodies.is_empty() {
+        failed.clear();
+        outcomes.iter_mut().for_each(|outcome| failed.append(&mut outcome.failed));
+        if failed.len() == groups.count() {
             return;
         }
 
-        outcome.sort();
-        let is_solved = |group: Option<usize>| {
-            group.is_some_and(|it| outcome.failed.binary_search(&(it as u32)).is_err())
-        };
+        let is_solved =
+            |group: Option<usize>| group.is_some_and(|it| failed.binary_search(&(it as u32)).is_err());
         iterative.give_up_contacts(|slots| is_solved(groups.of_contact(slots)));
         let solution = iterative.solution();
         solution.waypoints.retain(|point| !is_solved(groups.of(point.slot)));
-        solution.waypoints.extend(&outcome.waypoints);
-        for body in &outcome.bodies {
+        outcomes.iter().for_each(|outcome| solution.waypoints.extend(&outcome.waypoints));
+        for body in outcomes.iter().flat_map(|outcome| &outcome.bodies) {
             solution.displacements[body.slot.index()] = body.displacement;
             solution.velocities[body.slot.index()] = body.velocity;
         }
@@ -111,20 +109,20 @@ impl DirectSolver {
 
     /// Must come after the iterative solver has stored its own.
     pub fn store_forces(&self, world: &mut World, squeezed: &mut Vec<BodyIx>) {
-        self.outcome.store_forces(world, squeezed);
+        self.outcomes.iter().for_each(|outcome| outcome.store_forces(world, squeezed));
     }
 
     /// Once the forces have been reported.
     pub fn forget_blows(&self, world: &mut World) {
-        self.outcome.forget_blows(world);
+        self.outcomes.iter().for_each(|outcome| outcome.forget_blows(world));
     }
 
     /// Of the last step.
     pub fn body_count(&self) -> usize {
-        self.outcome.bodies.len()
+        self.outcomes.iter().map(|outcome| outcome.bodies.len()).sum()
     }
 
     pub fn factorisations(&self) -> usize {
-        self.outcome.factorisations
+        self.outcomes.iter().map(|outcome| outcome.factorisations).sum()
     }
 }

@@ -99,7 +99,9 @@ pub struct Ordering {
     neighbours: Neighbours,
     degrees: Vec<u32>,
     marks: Vec<u32>,
-    heap: BinaryHeap<Reverse<(u32, u32)>>,
+    /// Each body after its degree, and after when it got that. Going by age takes a chain from both ends in turn, whose
+    /// arithmetic can then overlap.
+    heap: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
 const UNPLACED: u32 = u32::MAX;
@@ -127,7 +129,7 @@ impl Ordering {
         degrees.clear();
         degrees.extend((0..count as u32).map(|body| neighbours.of(body).len() as u32));
         heap.clear();
-        heap.extend(degrees.iter().copied().zip(0..).map(Reverse));
+        heap.extend(degrees.iter().map(|&degree| u64::from(degree) << 32).zip(0..).map(Reverse));
         for list in [&mut *places, &mut *marks] {
             list.clear();
             list.resize(count, UNPLACED);
@@ -137,8 +139,8 @@ impl Ordering {
         pattern.starts.push(0);
 
         let (mut work, mut mark) = (0, 0);
-        while let Some(Reverse((degree, body))) = heap.pop() {
-            if places[body as usize] != UNPLACED || degree != degrees[body as usize] {
+        while let Some(Reverse((key, body))) = heap.pop() {
+            if places[body as usize] != UNPLACED || (key >> 32) as u32 != degrees[body as usize] {
                 continue;
             }
             let first = pattern.rows.len();
@@ -170,7 +172,10 @@ impl Ordering {
             }
             for &one in clique.iter() {
                 degrees[one as usize] -= 1;
-                heap.push(Reverse((degrees[one as usize], one)));
+                heap.push(Reverse((
+                    u64::from(degrees[one as usize]) << 32 | pattern.starts.len() as u64,
+                    one,
+                )));
             }
         }
         pattern.rows.iter_mut().for_each(|row| *row = places[*row as usize]);

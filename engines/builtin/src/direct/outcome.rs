@@ -10,7 +10,6 @@ use crate::joint::Loads;
 use crate::math::Vec2d;
 use crate::simd::{Real, Record};
 use crate::solution::Waypoint;
-use crate::sort;
 use crate::table::{BodyIx, JointIx, ShapeIx};
 use crate::tolerance::HYSTERESIS;
 use crate::world::World;
@@ -32,7 +31,7 @@ struct ContactOutcome {
     load_before: Option<f32>,
 }
 
-/// Of all groups, in the order in which threads finish them.
+/// Of some groups.
 #[derive(Default)]
 pub struct Outcome {
     /// Those that could not be solved, and keep the iterative solver's result.
@@ -55,13 +54,6 @@ impl Outcome {
         self.contacts.clear();
         self.joints.clear();
         self.glancing.clear();
-    }
-
-    /// Makes the order of events the same on any number of threads.
-    pub fn sort(&mut self) {
-        sort::indices(&mut self.failed);
-        self.contacts.sort_unstable_by_key(|contact| contact.place);
-        sort::pairs(&mut self.glancing);
     }
 
     /// Takes a problem that has been stepped.

@@ -46,6 +46,13 @@ impl Term {
     }
 }
 
+/// Keeps the code for a second term out of the loops over rows.
+#[cold]
+#[inline(never)]
+fn rarely<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Status {
     AtLow,
@@ -91,10 +98,13 @@ impl Row {
         self.rate_of(|end| &velocities[end])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rate_of<'a>(&self, velocity: impl Fn(usize) -> &'a Triple) -> f64 {
         let first = self.first().rate(&velocity);
-        self.second.as_ref().map_or(first, |second| first + second.rate(&velocity))
+        match &self.second {
+            None => first,
+            Some(second) => first + rarely(|| second.rate(&velocity)),
+        }
     }
 
     #[inline]
@@ -118,7 +128,9 @@ impl Row {
     #[inline]
     pub fn push(&self, impulse: f64, momenta: &mut [Triple]) {
         self.first().push(impulse, momenta);
-        self.second.iter().for_each(|second| second.push(impulse, momenta));
+        if let Some(second) = &self.second {
+            rarely(|| second.push(impulse, momenta));
+        }
     }
 
     /// Gives it one impulse, whatever its rate.

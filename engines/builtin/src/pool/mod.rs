@@ -12,8 +12,10 @@ mod sync;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{Builder, JoinHandle, Thread, available_parallelism};
+use std::time::Duration;
 
 use crossbeam_utils::CachePadded;
+use enginebay_api::Stopwatch;
 use queue::JobQueue;
 pub use shared::Shared;
 
@@ -23,6 +25,8 @@ pub struct ThreadPool {
     queue: Option<Arc<JobQueue>>,
     helpers: Vec<Thread>,
     handles: Vec<JoinHandle<()>>,
+    /// How long the threads have worked together.
+    time_shared: Duration,
 }
 
 impl ThreadPool {
@@ -47,11 +51,19 @@ impl ThreadPool {
             helpers: handles.iter().map(|handle| handle.thread().clone()).collect(),
             handles,
             queue: Some(queue),
+            time_shared: Duration::ZERO,
         }
     }
 
     pub fn threads(&self) -> usize {
         self.helpers.len() + 1
+    }
+
+    /// If it has several threads: the percentage of the work of some time that the caller did while the others waited.
+    pub fn serial_percent(&self, time: Duration) -> Option<usize> {
+        let serial = time.saturating_sub(self.time_shared);
+        let share = serial.div_duration_f32(serial + self.time_shared * self.threads() as u32);
+        (self.threads() > 1).then_some((100.0 * share + 0.5) as usize)
     }
 
     /// Calls `work` once for each of the ranges, `size` long, that make up `0..count`.
@@ -60,8 +72,10 @@ impl ThreadPool {
         let chunk = |number: usize| work(number * size..count.min((number + 1) * size));
         let chunks = if count <= size { count.min(1) } else { count.div_ceil(size) };
         if let Some(queue) = self.queue.as_ref().filter(|_| chunks > 1 && !self.helpers.is_empty()) {
+            let stopwatch = Stopwatch::start();
             // SAFETY: only this pool posts on its queue, and it is borrowed exclusively.
             unsafe { queue.post(chunks, &chunk, &self.helpers) };
+            self.time_shared += stopwatch.elapsed();
         } else {
             (0..chunks).for_each(chunk);
         }
@@ -137,6 +151,10 @@ impl<T: Default> ChunkOutputs<T> {
     }
 
     /// Those of the last job, in order.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.outputs[..self.used].iter().map(|output| &**output)
+    }
+
     pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut T> {
         self.outputs[..self.used].iter_mut().map(|output| &mut **output)
     }

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use bytemuck::Pod;
+use bytemuck::{NoUninit, Pod};
 
 use super::{Indices, Part, Width, each_bit, first_lanes};
 
@@ -15,7 +15,7 @@ pub struct Field<T> {
     owner: PhantomData<T>,
 }
 
-impl<T: Pod> Field<T> {
+impl<T: NoUninit> Field<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn at(offset: usize) -> Field<T> {
         assert!(offset < size_of::<T>() && size_of::<[f32; 4]>() <= size_of::<T>() - offset);
@@ -87,12 +87,12 @@ impl<W: Width> Indexed<'_, W, u32> {
     }
 }
 
-impl<W: Width, T: Pod> Indexed<'_, W, T> {
+impl<W: Width, T: NoUninit> Indexed<'_, W, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(&self, field: Field<T>) -> [W::Real; 4] {
         self.part.width.gather(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            // SAFETY: the field lies within the item, which is plain data.
+            // SAFETY: the field lies within the item, which has no padding.
             |lane| unsafe {
                 std::ptr::from_ref(self.item(lane)).byte_add(field.offset).cast::<[f32; 4]>().read_unaligned()
             },

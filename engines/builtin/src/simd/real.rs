@@ -83,6 +83,13 @@ pub trait Real:
         self.at_least(self.like(0.0))
     }
 
+    /// Zero in place of what has all but decayed. Left alone it would become denormal, on which some CPUs are a hundred times
+    /// as slow; and a mode that flushes those is not on every platform.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn flushed(self) -> Self {
+        self.like(0.0).when(self.magnitude().below(self.like(1e-18)), self)
+    }
+
     /// The reciprocal, or zero where nothing can move.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn inverse_or_zero(self) -> Self {

@@ -89,8 +89,13 @@ impl Layout {
         self.counts.iter().map(|&count| usize::from(count)).sum()
     }
 
-    /// Makes room for its bundles.
+    /// Makes room for its bundles, which are filled anew in each step.
     pub fn fit<B: Zeroable + Clone>(&self, bundles: &mut Vec<B>) {
+        if self.counts.len() > bundles.capacity() {
+            // The old ones go first, so that the two are never held at once.
+            *bundles = Vec::new();
+            bundles.reserve(2 * self.counts.len());
+        }
         bundles.resize(self.counts.len().max(bundles.len()), B::zeroed());
     }
 

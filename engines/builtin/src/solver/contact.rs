@@ -380,14 +380,14 @@ impl<const P: usize> Contacts<P> {
             part.set(&mut self.friction, friction);
             part.set(&mut self.tangent_a, tangent_a);
             part.set(&mut self.tangent_b, tangent_b);
-            part.set(&mut self.tangent_impulse, tangent_force * substep);
+            part.set(&mut self.tangent_impulse, tangent_force.flushed() * substep);
             part.set(&mut self.peak, part.splat(0.0));
             for (i, point) in self.points.iter_mut().enumerate() {
                 part.set(&mut point.arm_a, arms[2 * i]);
                 part.set(&mut point.arm_b, arms[2 * i + 1]);
                 part.set(&mut point.first_gap, gaps[i]);
                 part.set(&mut point.gap, gaps[i]);
-                part.set(&mut point.impulse, forces[i] * substep);
+                part.set(&mut point.impulse, forces[i].flushed() * substep);
             }
             self.touching |= part.bits(tag.has_flags(Tag::TOUCHING));
             self.bouncy |= part.bits(tag.has_flags(Tag::BOUNCES)) & live;

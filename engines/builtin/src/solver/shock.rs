@@ -285,7 +285,7 @@ impl Pile {
         let flat: [&mut [f32]; 2] = [cast_slice_mut(&mut self.velocities), cast_slice_mut(&mut self.before)];
         let [now, before] = flat;
         for (now, before) in now.iter_mut().zip(before) {
-            *now += (*now - std::mem::replace(before, *now)) * momentum;
+            *now = (*now + (*now - std::mem::replace(before, *now)) * momentum).flushed();
         }
         let (velocities, mut done) = (Cell::from_mut(&mut self.velocities[..]).as_slice_of_cells(), [0; 2]);
         for &[ones, twos] in &self.colors {
@@ -304,7 +304,7 @@ impl Pile {
 fn extrapolate<W: Width>(part: Part<W>, [last, before]: &mut [Column; 2], momentum: f32) -> W::Real {
     let (last, change) = (part.get(last), part.get(last) - part.get(before));
     part.set(before, last);
-    last + change * momentum
+    (last + change * momentum).flushed()
 }
 
 impl<const P: usize> Packed<P> {

@@ -7,13 +7,13 @@ use std::f32::consts::TAU;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use enginebay_api::Vec2;
 
 use super::Input;
 use super::surface::Surfaces;
+use crate::body::{Body, Motion};
 use crate::math::decay;
 use crate::pool::Shared;
-use crate::simd::{Real, Record};
+use crate::simd::{Indices, LANES, Part, Real, Record, Width, each_bit, first_lanes, prefetch};
 use crate::table::BodyIx;
 
 /// Metres or radians a second, along each axis. No scene means this; the cap only keeps one that gains energy
@@ -158,25 +158,65 @@ impl<'a> Arrays<Shared<'a, Record>> {
 
 impl Arrays<&mut [Record]> {
     /// Takes the awake bodies from a place in their list on, and starts their first substep of `h` seconds.
-    pub fn load(self, input: &Input, first: usize, h: f32) {
-        let &Input { bodies, gravity, .. } = input;
-        let awake = &bodies.awake[first..first + self.velocities.len()];
-        for (i, &index) in awake.iter().enumerate() {
-            bodies.prefetch(&awake[i..]);
-            let (body, motion) = (&bodies.table[index], &bodies.motions[index]);
-            let gain = (gravity * body.gravity_scale + body.force * body.inverse_mass) * h;
-            let gain = record(gain, body.torque * body.inverse_inertia * h);
-            let damping =
-                record(Vec2::splat(decay(body.linear_damping * h)), decay(body.angular_damping * h));
-            let before = record(motion.velocity, motion.spin).0;
-            let velocity =
-                Record(std::array::from_fn(|axis| coast(before[axis], damping.0[axis], gain.0[axis])));
-            (self.velocities[i], self.unconstrained[i], self.displacements[i]) =
-                (velocity, velocity, Record::default());
-            (self.velocity_gains[i], self.damping_factors[i]) = (gain, damping);
-            (self.inverse_masses[i], self.damping_factors[i].0[3]) =
-                if body.is_dynamic() { response(index, input, h) } else { Default::default() };
+    #[inline(always)]
+    pub fn load<W: Width>(self, width: W, input: &Input, first: usize, h: f32) {
+        let &Input { bodies, gravity, tolerances, .. } = input;
+        let awake: &[u32] = cast_slice(&bodies.awake[first..first + self.velocities.len()]);
+        self.displacements.fill(Record::default());
+        let records = each_array!(self, records => Cell::from_mut(records).as_slice_of_cells());
+        for (own, first) in awake.chunks(LANES).zip((0..).step_by(LANES)) {
+            for &soon in awake.iter().skip(first + LANES).take(LANES) {
+                prefetch(bodies.table.all(), soon as usize);
+                prefetch(bodies.motions.all(), soon as usize);
+            }
+            let (which, places, mut jointed) = (Indices::padded(own), Indices::counting(own.len()), 0);
+            for part in Part::covering(width, own.len()) {
+                let (table, zero) = (part.index(bodies.table.all(), &which), part.splat(0.0));
+                let [inverse_mass, inverse_inertia, gravity_scale, linear_damping] = table.read(Body::MASSES);
+                let ([angular_damping, x, y, torque], sizes) =
+                    (table.read(Body::FORCES), table.read(Body::SIZES));
+                let gain = [
+                    (gravity_scale * gravity.x + x * inverse_mass) * h,
+                    (gravity_scale * gravity.y + y * inverse_mass) * h,
+                    torque * inverse_inertia * h,
+                    zero,
+                ];
+                let (linear, angular) = (decay(linear_damping * h), decay(angular_damping * h));
+                let [x, y, spin, _] = part.index(bodies.motions.all(), &which).read(Motion::RATES);
+                let velocity = [
+                    coast(x, linear, gain[0]),
+                    coast(y, linear, gain[1]),
+                    coast(spin, angular, gain[2]),
+                    zero,
+                ];
+                let (strictness, is_dynamic) = (tolerances.of(part, sizes), inverse_mass.positive());
+                let [contacts, blows, shocks] = [
+                    strictness.contacts.only(is_dynamic),
+                    strictness.blows.only(is_dynamic),
+                    (strictness.shocks * 0.0).only(is_dynamic),
+                ];
+                for (array, values) in [
+                    (records.velocities, velocity),
+                    (records.velocity_gains, gain),
+                    (records.damping_factors, [linear, linear, angular, blows]),
+                    (records.inverse_masses, [inverse_mass, inverse_inertia, contacts, shocks]),
+                ] {
+                    part.index(&array[first..], &places).set(Record::WHOLE, values, u32::MAX);
+                }
+                jointed |= part.bits(is_dynamic & sizes[3].has_flags(Body::HAS_JOINTS));
+            }
+            for (place, index) in
+                each_bit(jointed & first_lanes(own.len())).map(|lane| (first + lane, own[lane]))
+            {
+                load_mechanism(
+                    BodyIx(index),
+                    input,
+                    [&records.inverse_masses[place], &records.damping_factors[place]],
+                    h,
+                );
+            }
         }
+        records.unconstrained.iter().zip(records.velocities).for_each(|(to, from)| to.set(from.get()));
     }
 
     /// Starts a later substep: applies damping, gravity, forces, and the constraints' impulses of the last.
@@ -186,7 +226,7 @@ impl Arrays<&mut [Record]> {
         for ((velocity, unconstrained), (damping, gain)) in
             outputs.zip(flat(self.damping_factors).iter().zip(flat(self.velocity_gains)))
         {
-            let support = *velocity - *unconstrained;
+            let support = (*velocity - *unconstrained).flushed();
             *unconstrained = coast(*velocity, *damping, *gain);
             *velocity = (*unconstrained + support).within(2.0 * MAX_SPEED);
         }
@@ -217,37 +257,32 @@ impl Arrays<&mut [Record]> {
 }
 
 #[inline(always)]
-fn coast(velocity: f32, damping: f32, gain: f32) -> f32 {
-    (velocity * damping + gain).within(MAX_SPEED)
+fn coast<R: Real>(velocity: R, damping: R, gain: R) -> R {
+    (velocity.flushed() * damping + gain).within(gain.like(MAX_SPEED))
 }
 
+/// Corrects the records of inverse masses and of damping factors for a dynamic body that has joints.
 #[inline]
-fn record(linear: Vec2, angular: f32) -> Record {
-    Record([linear.x, linear.y, angular, 0.0])
-}
-
-/// A dynamic body's record of inverse masses, and its strictness for blows.
-#[inline]
-fn response(
+fn load_mechanism(
     index: BodyIx,
     &Input { bodies, joints, mechanisms, tolerances, .. }: &Input,
+    [masses, dampings]: [&Cell<Record>; 2],
     h: f32,
-) -> (Record, f32) {
-    let (body, strictness) = (&bodies.table[index], tolerances.of(index, bodies, mechanisms));
-    let for_joints = if strictness.takes_shocks { -strictness.joints } else { strictness.joints };
-    if !strictness.is_embedded {
-        return (
-            Record([body.inverse_mass, body.inverse_inertia, strictness.contacts, for_joints]),
-            strictness.blows,
-        );
+) {
+    let Some(tolerance) = mechanisms.of(index).map(|place| tolerances.of_mechanism(place)) else { return };
+    let (body, [linear, turning, contacts, shocks]) = (&bodies.table[index], masses.get().0);
+    let (contacts, for_joints) = (tolerance.share * contacts, tolerance.joints(body).copysign(shocks));
+    dampings.update(|Record([x, y, angle, blows])| Record([x, y, angle, tolerance.share * blows]));
+    if !tolerance.is_embedded {
+        return masses.set(Record([linear, turning, contacts, for_joints]));
     }
     // What this solver makes of an embedded mechanism's contacts is kept, so it must stay stable here. Tension resists
     // a link's turning like a spring, and this much more inertia slows that spring to what a substep can follow.
     let tensions = bodies.details[index].joints.iter().map(|&joint| &joints.table[joint]).map(|joint| {
         joint.loads.force.length() * joint.anchors[usize::from(joint.bodies[1] == index)].length()
     });
-    let turning = body.inverse_inertia / (1.0 + body.inverse_inertia * h * h * tensions.sum::<f32>());
-    (Record([body.inverse_mass, turning, -strictness.contacts, for_joints]), strictness.blows)
+    let turning = turning / (1.0 + turning * h * h * tensions.sum::<f32>());
+    masses.set(Record([linear, turning, -contacts, for_joints]));
 }
 
 #[inline(always)]

@@ -37,7 +37,7 @@ impl IterativeSolver {
         let is_small = bodies / LANES + singles + 2 * doubles + 3 * joints < MIN_SHARED_WORK;
         let pool = if is_small { &mut ThreadPool::default() } else { pool };
 
-        self.each_body(pool, |first, arrays| arrays.load(&input, first - 1, h));
+        self.each_body(pool, |first, arrays| dispatch!(level.narrowed(bodies), width => arrays.load(width, &input, first - 1, h)));
         self.load_contacts(&input, pool);
         self.pass(Pass::Prepare, &input, pool);
         if input.shapes.any_supplement {

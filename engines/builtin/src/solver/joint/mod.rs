@@ -243,7 +243,7 @@ impl Joints {
             part.set(&mut self.rest, rest);
             let [locks @ .., limit] = joints.read(Joint::LOADS);
             for (column, load) in self.locks.iter_mut().zip(locks) {
-                part.set(column, load * substep);
+                part.set(column, load.flushed() * substep);
             }
             if self.driven {
                 self.load_drives(part, &joints, limit, substep);
