@@ -241,7 +241,7 @@ pub(crate) fn check_movable(mass: MassProperties, field: &'static str) -> Checke
 // The fields are in the order of the processor's cache lines. The first has all that each tick reads and writes, with the
 // field in which an `Option` of a body keeps its tag. The third has what events and poses read.
 #[derive(Debug)]
-#[repr(C, align(64))]
+#[repr(C)]
 pub struct Body {
     pub(crate) before: Before,
     pub(crate) pool: Option<PoolPlace>,

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use enginebay_api::{BodyId, Engine, Flag, Grab, Push, Result};
 
-use crate::core::slots::Slots;
+use crate::core::slots::BodySlots;
 use crate::{Body, Core, MinMax};
 
 /// The frequency of the spring between the pointer and the held point: quick, yet heavy things lag a little.
@@ -38,12 +38,7 @@ impl Mouse {
     }
 
     /// Offers the grab to the engine, and returns the force to apply if the engine declines.
-    pub fn pull(
-        &mut self,
-        engine: &mut dyn Engine,
-        bodies: &Slots<BodyId, Body>,
-        dt: f32,
-    ) -> Result<Option<Push>> {
+    pub fn pull(&mut self, engine: &mut dyn Engine, bodies: &BodySlots, dt: f32) -> Result<Option<Push>> {
         let body = self.held.and_then(|grab| bodies.get(grab.body)).filter(|body| body.sync.sent);
         let grab = body.and(self.held);
         if grab != self.offered {

@@ -59,7 +59,7 @@ use flashes::Flashes;
 use grab::Mouse;
 use query::LazyIndex;
 use serials::Renumbered;
-use slots::Slots;
+use slots::{BodySlots, Slots};
 use touches::Touches;
 
 /// Of a tick. The time is a sum of ticks, and may fall short of a round number by its rounding.
@@ -112,7 +112,7 @@ struct ShapeOwner {
 #[derive(Debug, Default)]
 pub struct Core {
     settings: Settings,
-    bodies: Slots<BodyId, Body>,
+    bodies: BodySlots,
     shapes: CopyOnWrite<Slots<ShapeId, ShapeOwner>>,
     joints: CopyOnWrite<Slots<JointId, Joint>>,
     bodies_made: u64,

@@ -101,10 +101,12 @@ impl Core {
         for block in reply.chunks(BLOCK) {
             if slots > CACHED_BODIES {
                 // A loop this short waits for all the block's memory at once, and the next would wait for each body's.
-                black_box(block.iter().filter_map(|new| bodies[new.id.index as usize].as_ref()).count());
+                black_box(
+                    block.iter().filter_map(|new| bodies[new.id.index as usize].value.as_ref()).count(),
+                );
             }
             for new in block {
-                let Some(body) = &mut bodies[new.id.index as usize] else { continue };
+                let Some(body) = &mut bodies[new.id.index as usize].value else { continue };
                 if body.id() != new.id || !body.follows_engine {
                     continue;
                 }

@@ -16,7 +16,7 @@ use crate::core::ShapeOwner;
 use crate::core::annotations::Annotations;
 use crate::core::blows::Beginning;
 use crate::core::footprint::table;
-use crate::core::slots::Slots;
+use crate::core::slots::{BodySlots, Slots};
 use crate::in_place::clone_in_place;
 use crate::{Blow, Body, Convex, Data, Serial, ShellSort};
 
@@ -158,7 +158,7 @@ impl ShapePair {
 
     /// Whether a pair that the engine has not reported has really parted. Engines look for contacts only around
     /// bodies that are awake, and they differ on how near is touching.
-    fn has_parted(&self, shapes: [ShapeId; 2], bodies: &Slots<BodyId, Body>) -> bool {
+    fn has_parted(&self, shapes: [ShapeId; 2], bodies: &BodySlots) -> bool {
         let [Some(a), Some(b)] = self.bodies.map(|id| bodies.get(id)) else { return true };
         let placed =
             |body: &Body| Some(Convex::of(body, body.shapes.iter().find(|it| shapes.contains(&it.id))?));
@@ -168,7 +168,7 @@ impl ShapePair {
             && (self.body_pair.sensor || is_apart())
     }
 
-    fn is_underfoot(&self, bodies: &Slots<BodyId, Body>) -> bool {
+    fn is_underfoot(&self, bodies: &BodySlots) -> bool {
         let [a, b] = self.bodies;
         let stands = |(one, other)| bodies.get(one).is_some_and(|it: &Body| it.stands_on(other));
         !self.body_pair.sensor && [(a, b), (b, a)].into_iter().any(stands)
@@ -253,7 +253,7 @@ impl Touches {
 
     /// Engines report what touches in the first step in which one of the two is awake, and later begins are new.
     #[inline]
-    fn forget_inherited(&mut self, bodies: &Slots<BodyId, Body>) {
+    fn forget_inherited(&mut self, bodies: &BodySlots) {
         if self.inherited.is_empty() {
             return;
         }
@@ -287,7 +287,7 @@ impl Touches {
     pub(super) fn update(
         &mut self,
         report: &[Touch],
-        bodies: &Slots<BodyId, Body>,
+        bodies: &BodySlots,
         shapes: &Slots<ShapeId, ShapeOwner>,
     ) {
         self.events.clear();
@@ -304,7 +304,7 @@ impl Touches {
         &mut self,
         report: &[Touch],
         has_departures: bool,
-        bodies: &Slots<BodyId, Body>,
+        bodies: &BodySlots,
         shapes: &Slots<ShapeId, ShapeOwner>,
     ) {
         let is_present = |id| bodies.get(id).is_some_and(|body: &Body| body.properties.enabled.is_on());
@@ -385,7 +385,7 @@ impl Touches {
         self.begun.reserve(EVENT_ROOM.saturating_sub(self.begun.len()));
     }
 
-    fn publish(&mut self, bodies: &Slots<BodyId, Body>) {
+    fn publish(&mut self, bodies: &BodySlots) {
         let (tally, order) = (&self.tally, &mut self.order);
         let serials = |BodyPair { a, b, .. }| u128::from(a.0) << 64 | u128::from(b.0);
         order.extend((0..).zip(tally).map(|(place, change)| (serials(change.pair.body_pair), place)));

@@ -91,7 +91,7 @@ impl Store {
     }
 
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
-        self.groups.iter().flatten().flat_map(|group| {
+        self.groups.iter().flatten().filter(|group| !group.joints.is_empty()).flat_map(|group| {
             let bodies: FxHashMap<_, _> = group.bodies.iter().map(|body| (body.id(), body)).collect();
             let geared = group.joints.iter().filter(|_| group.has_gears());
             let geared: FxHashMap<_, _> = geared.map(|joint| (joint.def.id, joint)).collect();

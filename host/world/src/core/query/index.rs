@@ -9,7 +9,7 @@ use enginebay_api::{BodyId, Rotation, ShapeDef, ShapeId, Vec2};
 use super::convex::Placed;
 use super::sweep::{ROUNDING, Sweep, widened};
 use super::tree::Tree;
-use crate::core::slots::Slots;
+use crate::core::slots::BodySlots;
 use crate::{Body, Bounds, Found, Serial};
 
 /// If more than one shape in this many has changed, refitting the whole tree is quicker than moving each.
@@ -57,7 +57,7 @@ impl LazyIndex {
     }
 
     /// All bodies are about to be replaced by those of another moment, in which an id may be of another body.
-    pub fn note_differences(&mut self, now: &Slots<BodyId, Body>, then: &Slots<BodyId, Body>) {
+    pub fn note_differences(&mut self, now: &BodySlots, then: &BodySlots) {
         let stale = self.stale.get_mut().unwrap_or_else(PoisonError::into_inner);
         *stale = self.fresh.take().or(stale.take());
         let Some(index) = stale else { return };
@@ -81,7 +81,7 @@ impl LazyIndex {
         }
     }
 
-    pub(super) fn get(&self, bodies: &Slots<BodyId, Body>) -> &Index {
+    pub(super) fn get(&self, bodies: &BodySlots) -> &Index {
         self.fresh.get_or_init(|| {
             let stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner).take();
             let mut index = stale.unwrap_or_else(|| {
@@ -165,7 +165,7 @@ impl Index {
     /// As [`Tree::search`], giving each shape with whether it is a sensor.
     pub fn search(
         &self,
-        bodies: &Slots<BodyId, Body>,
+        bodies: &BodySlots,
         sweep: &Sweep,
         mut visit: impl FnMut(Found, Placed, bool) -> f32,
     ) -> f32 {
@@ -190,7 +190,7 @@ impl Index {
         }
     }
 
-    fn refresh(&mut self, bodies: &Slots<BodyId, Body>) {
+    fn refresh(&mut self, bodies: &BodySlots) {
         let present = |slot: u32| bodies.at(slot as usize).filter(|body| body.properties.enabled.is_on());
         let will_refit = std::mem::take(&mut self.changed_leaves) * MANY > self.tree.len();
         let (mut changed, mut added) = (std::mem::take(&mut self.changed), 0);
