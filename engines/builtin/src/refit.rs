@@ -14,7 +14,7 @@ use crate::simd::{
 use crate::table::{BodyIx, ShapeIx};
 
 /// A fat box has this share of its shape's size to spare on each side, ...
-const SPARE_SHARE: f32 = 0.15;
+const SPARE_SHARE: f32 = 0.09;
 /// ... but no more metres than this.
 const SPARE_MOST: f32 = 0.1;
 /// A shape that moves farther in a step than this many times its size is fast, and gets a moving box.

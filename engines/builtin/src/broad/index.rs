@@ -47,7 +47,9 @@ impl Index {
     pub fn search(&self, level: Level, scope: Scope, search: &mut Search) {
         match self {
             Index::Grid(grid) if grid.is_empty() || search.areas.is_empty() => {}
-            Index::Grid(grid) => dispatch!(level, width => grid.search(width, scope, search)),
+            Index::Grid(grid) => {
+                dispatch!(level.narrowed(search.areas.len().max(grid.shapes().len())), width => grid.search(width, scope, search))
+            }
             Index::Quadtree(tree) => {
                 search
                     .areas

@@ -255,7 +255,7 @@ impl BroadPhase {
         let moved = self.moved[moved].iter().filter(|&&shape| !self.is_fast[shape]);
         moved.for_each(|&shape| search.add(shape.0, self.fat[shape]));
         self.search(search);
-        dispatch!(self.level, width => search.hits.retain_apart(width, self.searched.all()));
+        dispatch!(self.level.narrowed(search.hits.count), width => search.hits.retain_apart(width, self.searched.all()));
         // Of two shapes that have both moved, the one with the lower index reports the pair.
         search.hits.retain_from(0, |own, shape| !(self.has_moved[shape] & (shape.0 <= own)));
         if let Some(grid) = layer.recent_grid().filter(|_| !crowd.is_empty()) {

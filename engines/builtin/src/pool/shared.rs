@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use crate::simd::prefetch_bytes;
+
 /// Bounds are checked. That no two threads meet is for the caller to show.
 pub struct Shared<'a, T> {
     first: *mut T,
@@ -28,6 +30,11 @@ impl<'a, T> Shared<'a, T> {
     #[inline(always)]
     pub fn new(items: &'a mut [T]) -> Self {
         Shared { first: items.as_mut_ptr(), count: items.len(), borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, index: usize) {
+        prefetch_bytes(self.first.wrapping_add(index), size_of::<T>());
     }
 
     /// # Safety

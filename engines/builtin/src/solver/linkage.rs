@@ -179,6 +179,9 @@ impl LinkageRows {
 
 impl IterativeSolver {
     pub(super) fn pass_over_linkages(&mut self, pass: Pass, input: &Input) {
+        if input.mechanisms.linkages.is_empty() {
+            return self.linkages.clear();
+        }
         let state = &self.arrays.state(self.substep, &mut self.surfaces);
         if pass == Pass::Prepare {
             self.linkages.clear();

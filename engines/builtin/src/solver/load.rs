@@ -34,6 +34,7 @@ impl<const P: usize> ContactSet<P> {
             for place in places {
                 if let Some(&soon) = by_place.get(place + AHEAD) {
                     layout.prefetch(soon as usize, contacts);
+                    bundles.prefetch(soon as usize);
                 }
                 let number = by_place[place] as usize;
                 // SAFETY: each bundle is listed once.

@@ -84,9 +84,7 @@ impl IterativeSolver {
 
     /// Contacts come after joints, so that a joint is the one to give when it pulls a body into a wall.
     fn pass(&mut self, pass: Pass, input: &Input, pool: &mut ThreadPool) {
-        if !input.mechanisms.linkages.is_empty() || pass == Pass::Prepare {
-            self.pass_over_linkages(pass, input);
-        }
+        self.pass_over_linkages(pass, input);
         let IterativeSolver { arrays, joints, singles, doubles, substep, surfaces, .. } = self;
         let job = Job {
             pass,
@@ -102,34 +100,47 @@ impl IterativeSolver {
             stored: input.joints.table.all(),
         };
         let stored = input.contacts;
-        // The overflow is one chunk, so that one thread has it all.
-        let is_alone = pool.threads() == 1;
-        let chunk = |color: usize| {
-            if is_alone || color == Color::OVERFLOW.index() { usize::MAX / 2 } else { BUNDLE_CHUNK }
-        };
         let singles = Lent { layout: &singles.layout, bundles: Shared::new(&mut singles.bundles), stored };
         let doubles = Lent { layout: &doubles.layout, bundles: Shared::new(&mut doubles.bundles), stored };
+        let contact_colors = singles.layout.colors | doubles.layout.colors;
+        if pool.threads() == 1 {
+            // SAFETY: there is no other thread.
+            return unsafe {
+                let state = job.state();
+                for color in each_bit(joints.layout.colors) {
+                    job.visit(&state, &joints, color, 0..joints.layout.bundles(color).len());
+                }
+                for color in each_bit(contact_colors) {
+                    job.visit(&state, &singles, color, 0..singles.layout.bundles(color).len());
+                    job.visit(&state, &doubles, color, 0..doubles.layout.bundles(color).len());
+                }
+            };
+        }
         for color in each_bit(joints.layout.colors) {
             pool.ranges(joints.layout.bundles(color).len(), chunk(color), |range| {
                 // SAFETY: the ranges do not overlap, and the other threads are on the same colour.
-                unsafe { job.visit(&joints, color, range) };
+                unsafe { job.visit(&job.state(), &joints, color, range) };
             });
         }
-        for color in each_bit(singles.layout.colors | doubles.layout.colors) {
+        for color in each_bit(contact_colors) {
             let (ones, twos) = (singles.layout.bundles(color).len(), doubles.layout.bundles(color).len());
             // Each chunk takes the same share of both, which is that of much the same bodies.
             pool.ranges(ones + twos, chunk(color), |Range { start, end }| {
-                let is_whole = end - start == ones + twos;
-                let [first, last] =
-                    if is_whole { [0, ones] } else { [start, end].map(|place| place * ones / (ones + twos)) };
+                let [first, last] = [start, end].map(|place| place * ones / (ones + twos));
                 // SAFETY: as above; the two sets of contacts were coloured together.
                 unsafe {
-                    job.visit(&singles, color, first..last);
-                    job.visit(&doubles, color, start - first..end - last);
+                    let state = job.state();
+                    job.visit(&state, &singles, color, first..last);
+                    job.visit(&state, &doubles, color, start - first..end - last);
                 }
             });
         }
     }
+}
+
+/// The overflow is one chunk, so that one thread has it all.
+fn chunk(color: usize) -> usize {
+    if color == Color::OVERFLOW.index() { usize::MAX / 2 } else { BUNDLE_CHUNK }
 }
 
 /// Bundles that are lent to the threads.
@@ -148,33 +159,43 @@ struct Job<'a> {
     bodies: &'a Bodies,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// # Safety
+    ///
+    /// It may only be given to [`visit`](Self::visit). A constraint writes only to its own surfaces and to bodies that it moves,
+    /// and no other of its colour has any of those.
+    #[inline(always)]
+    unsafe fn state(&self) -> State<'a> {
+        // SAFETY: by the caller's promise.
+        unsafe { self.arrays.state(self.substep, self.surfaces) }
+    }
+
     /// Runs the pass over some of a colour's bundles.
     ///
     /// # Safety
     ///
     /// Other threads may only be visiting other bundles of the same colour, and none if it is the overflow.
-    #[inline]
-    unsafe fn visit<B: Bundle>(&self, constraints: &Lent<B>, color: usize, range: Range<usize>) {
+    #[inline(always)]
+    unsafe fn visit<B: Bundle>(
+        &self,
+        state: &State,
+        constraints: &Lent<B>,
+        color: usize,
+        range: Range<usize>,
+    ) {
         if range.is_empty() {
             return;
         }
         let first = constraints.layout.bundles(color).start + range.start;
-        // SAFETY: no other thread has these bundles, or their surfaces. A constraint writes only to bodies that it moves, and no other
-        // of its colour has any of those.
-        let (bundles, state): (_, State) = unsafe {
-            (
-                constraints.bundles.part(first..first + range.len()),
-                self.arrays.state(self.substep, self.surfaces),
-            )
-        };
+        // SAFETY: no other thread has these bundles.
+        let bundles = unsafe { constraints.bundles.part(first..first + range.len()) };
         let run = Run {
             first,
             bundles,
             layout: constraints.layout,
             stored: constraints.stored,
             bodies: self.bodies,
-            state: &state,
+            state,
             takes_turns: color == Color::OVERFLOW.index(),
         };
         B::visit(run, self.pass, self.level);
