@@ -47,6 +47,8 @@ pub struct Measurement {
     pub repeats: Vec<Repeat>,
     /// What the engine says its phases took, in its own order: mean milliseconds a tick.
     pub phases: Vec<(String, f64)>,
+    /// What it has counted in the last tick.
+    pub counts: Vec<(String, f64)>,
     /// The most bytes that the engine's worker held; `None` without one.
     pub peak_memory: Option<u64>,
     /// Of the final state.
@@ -135,12 +137,14 @@ fn measure_run(
     failure(&driver)?;
 
     let run = &driver.runs()[0];
-    let (errors, phases) = observer.map(|it| (it.meter.errors(run.world()), it.phases)).unwrap_or_default();
+    let (errors, phases, counts) =
+        observer.map(|it| (it.meter.errors(run.world()), it.phases, it.counts)).unwrap_or_default();
     Ok(Measurement {
         description: factory.description().clone(),
         config: factory.config,
         repeats: vec![Repeat { mean: times.timing().mean, wall }],
         phases,
+        counts,
         peak_memory,
         hash: run.world().hash(),
         repeatable: true,
@@ -156,11 +160,12 @@ struct Observer {
     steps: u64,
     meter: ErrorMeter,
     phases: Vec<(String, f64)>,
+    counts: Vec<(String, f64)>,
 }
 
 impl Observer {
     fn new(run: &Run, steps: u64) -> Observer {
-        Observer { steps, meter: ErrorMeter::new(run.world(), steps), phases: Vec::new() }
+        Observer { steps, meter: ErrorMeter::new(run.world(), steps), phases: Vec::new(), counts: Vec::new() }
     }
 
     fn look(&mut self, run: &mut Run, step: u64) {
@@ -171,8 +176,10 @@ impl Observer {
         if step == 1 {
             return;
         }
-        let statistics = run.statistics().into_iter();
-        for phase in statistics.filter(|it| it.unit == StatisticUnit::Seconds && it.value.is_finite()) {
+        let statistics = run.statistics().into_iter().filter(|it| it.value.is_finite());
+        let (phases, counts): (Vec<_>, Vec<_>) = statistics.partition(|it| it.unit == StatisticUnit::Seconds);
+        self.counts = counts.into_iter().map(|it| (it.name.into(), it.value)).collect();
+        for phase in phases {
             let share = phase.value * 1e3 / (self.steps - 1) as f64;
             if let Some((_, mean)) = self.phases.iter_mut().find(|(name, _)| *name == phase.name) {
                 *mean += share;

@@ -61,6 +61,7 @@ fn ratios_are_against_the_fastest_other_engine_and_the_summary_is_their_geometri
             assert!(is_near(&ours[ratio], expected), "{scene}");
             *product *= expected;
         }
+        assert!(list(&ours["counts"]).contains(&json!({ "name": "threads", "value": 1.0 })), "{ours}");
         for result in list(&scene["results"]) {
             assert_eq!(list(&result["repeat_means_ms"]).len(), 3);
             assert!(

@@ -63,6 +63,7 @@ pub struct Figures {
     wall_speed: Option<f64>,
     pub peak_memory_mb: Option<f64>,
     pub phases: Vec<Phase>,
+    counts: Vec<Count>,
     pub hash: String,
     repeatable: bool,
     pub errors: Errors,
@@ -73,6 +74,12 @@ pub struct Figures {
 pub struct Phase {
     pub name: String,
     pub mean_ms: f64,
+}
+
+#[derive(Serialize)]
+struct Count {
+    name: String,
+    value: f64,
 }
 
 /// An engine's speeds over the scenes that both it and another finished.
@@ -133,7 +140,7 @@ impl SceneReport {
 
 impl Figures {
     fn new(measured: Measurement, units_per_metre: f64) -> Figures {
-        let Measurement { description, config, repeats, phases, .. } = measured;
+        let Measurement { description, config, repeats, phases, counts, .. } = measured;
         let timing = measured.times.timing();
         let walls = repeats.iter().map(|repeat| repeat.wall.as_secs_f64());
         let mut figures = Figures {
@@ -148,6 +155,7 @@ impl Figures {
             wall_speed: None,
             peak_memory_mb: measured.peak_memory.map(|bytes| bytes as f64 / MEGABYTE),
             phases: phases.into_iter().map(|(name, mean_ms)| Phase { name, mean_ms }).collect(),
+            counts: counts.into_iter().map(|(name, value)| Count { name, value }).collect(),
             hash: format!("{:016x}", measured.hash),
             repeatable: measured.repeatable,
             errors: measured.errors.in_units(units_per_metre),
