@@ -314,16 +314,36 @@ mod tests {
 
     use super::*;
 
-    /// Boxes of very different sizes and far-flung places move, rest, leave and return. Keeping each pair from
-    /// when it is reported until its boxes part must give just the pairs that trying them all gives.
+    /// Keeping each pair from when it is reported until its boxes part must give just the pairs that trying them all gives.
+    /// The tasks are taken a few at a time, as threads take them. Returns who looked for whom, if there was a crowd.
+    fn search_and_check(
+        broad: &mut BroadPhase,
+        known: &mut BTreeSet<[ShapeIx; 2]>,
+        case: &str,
+    ) -> Option<Scope> {
+        let (tasks, mut search) = (broad.begin_search(), Search::default());
+        let scope = (!broad.crowd.is_empty()).then_some(broad.borderers.1);
+        for first in (0..tasks).step_by(7) {
+            let keep = |[a, b]: [ShapeIx; 2]| _ = known.insert([a.min(b), a.max(b)]);
+            broad.new_pairs(first..tasks.min(first + 7), &mut search, |_| false, keep);
+        }
+        broad.end_search();
+        let count = broad.fat_boxes().len() as u32;
+        let overlap = |&[a, b]: &[ShapeIx; 2]| broad.fat(a).overlaps(broad.fat(b));
+        known.retain(overlap);
+        let all = (0..count).flat_map(|a| (a + 1..count).map(move |b| [ShapeIx(a), ShapeIx(b)]));
+        assert_eq!(*known, all.filter(overlap).collect(), "{case}");
+        scope
+    }
+
+    /// Boxes of very different sizes and far-flung places move, rest, leave and return.
     #[test]
     fn reported_pairs_match_brute_force() {
         let methods = [None, Some(0.3), Some(50.0)].map(|cell_size| Method::Grid { cell_size });
         let methods = methods.into_iter().chain([Method::Quadtree]);
         for (method, seed) in methods.flat_map(|method| (0..6).map(move |seed| (method, seed))) {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (mut broad, mut known, mut new) =
-                (BroadPhase::new(Level::of_at_most(16), method), BTreeSet::new(), Search::default());
+            let (mut broad, mut known) = (BroadPhase::new(Level::of_at_most(16), method), BTreeSet::new());
             let (count, spread) = (150, [5.0, 40.0, 3000.0][seed as usize % 3]);
             let origin = Vec2::splat([0.0, -1e5][seed as usize % 2]);
             (0..count).for_each(|index| broad.reserve(ShapeIx(index)));
@@ -340,16 +360,42 @@ mod tests {
                     let kind = if shape.0 % 3 == 0 { ProxyKind::Static } else { ProxyKind::Moving };
                     broad.set_box(shape, kind, Aabb { min: corner, max: corner + size });
                 }
-                let tasks = broad.begin_search();
-                let keep = |[a, b]: [ShapeIx; 2]| _ = known.insert([a.min(b), a.max(b)]);
-                broad.new_pairs(0..tasks, &mut new, |_| false, keep);
-                broad.end_search();
-                let overlap = |&[a, b]: &[ShapeIx; 2]| broad.fat(a).overlaps(broad.fat(b));
-                known.retain(overlap);
-                let all = (0..count).flat_map(|a| (a + 1..count).map(move |b| [ShapeIx(a), ShapeIx(b)]));
-                assert_eq!(known, all.filter(overlap).collect(), "{method:?}, seed {seed}, round {round}");
+                search_and_check(&mut broad, &mut known, &format!("{method:?}, seed {seed}, round {round}"));
             }
             assert!(broad.layers.iter().all(Layer::has_settled_any));
         }
+    }
+
+    /// Boxes much alike drift among few or many walls, in a heap, a column, a row or a thin cloud.
+    #[test]
+    fn the_pairs_of_a_crowd_match_brute_force() {
+        let (mut from_crowd, mut from_rest) = (0, 0);
+        for seed in 0..32 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let level = Level::of_at_most([4, 8, 16][seed as usize % 3]);
+            let (mut broad, mut known) =
+                (BroadPhase::new(level, Method::Grid { cell_size: None }), BTreeSet::new());
+            let [width, height] = [[12.0, 12.0], [0.5, 90.0], [90.0, 0.5], [60.0, 60.0]][seed as usize % 4];
+            let (walls, count) = [(3, 200), (150, 250), (3, 20), (40, 60)][seed as usize / 4 % 4];
+            let origin = Vec2::splat([0.0, -1e5][seed as usize / 16]);
+            let mut corners: Vec<Vec2> =
+                (0..count).map(|_| origin + Vec2::new(random.f32() * width, random.f32() * height)).collect();
+            (0..count).for_each(|index| broad.reserve(ShapeIx(index)));
+            for round in 0..20 {
+                for (corner, shape) in corners.iter_mut().zip((0..).map(ShapeIx)) {
+                    if round == 0 || (shape.0 >= walls && random.u32(0..3) > 0) {
+                        *corner += Vec2::new(random.f32() - 0.5, random.f32() - 0.5) * 0.5;
+                        let size = Vec2::new(0.7 + 0.3 * random.f32(), 1.0)
+                            * if shape.0 % 19 == 0 { 6.0 } else { 1.0 };
+                        let kind = if shape.0 < walls { ProxyKind::Static } else { ProxyKind::Moving };
+                        broad.set_box(shape, kind, Aabb { min: *corner, max: *corner + size });
+                    }
+                }
+                let scope = search_and_check(&mut broad, &mut known, &format!("seed {seed}, round {round}"));
+                from_crowd += u32::from(matches!(scope, Some(Scope::AllButCrowd)));
+                from_rest += u32::from(matches!(scope, Some(Scope::Crowd)));
+            }
+        }
+        assert!(from_crowd > 100 && from_rest > 100, "{from_crowd} and {from_rest}");
     }
 }
