@@ -1,4 +1,4 @@
-//! A joint between steps. `solver/joint.rs` and `direct/joint.rs` have the maths.
+//! A joint between steps. `solver/joint` and `direct/joint.rs` have the maths.
 //!
 //! A joint is up to three *locks*, rows that are held at zero, and a *coordinate*, the row on which its limit,
 //! spring and motor act. With `d` from anchor to anchor, `u` the axis and `t` the joint's angle:

@@ -55,7 +55,7 @@ pub fn turned(rotation: Rotation, angle: f32) -> Rotation {
 /// Close to exp(-x), and between 0 and 1 however large x is.
 #[inline(always)]
 pub fn decay<R: Real>(x: R) -> R {
-    let one = x.like(1.0);
+    let (one, x) = (x.like(1.0), x.positive_part());
     if R::any(x.positive()) { one / (x * (x * (x * (1.0 / 6.0) + 0.5) + 1.0) + 1.0) } else { one }
 }
 

@@ -22,7 +22,7 @@ impl Mechanism {
     /// Whether it can tumble as debris does. A ragdoll that falls can, and a hanging rope or a tank's tread cannot.
     #[inline]
     pub fn is_loose(&self) -> bool {
-        !self.is_anchored && !(self.is_delicate && self.loops > 0)
+        !self.is_anchored && (!self.is_delicate || self.loops == 0)
     }
 }
 

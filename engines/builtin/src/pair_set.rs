@@ -60,6 +60,10 @@ impl PairSet {
         self.rolling_torques.get(&PairSet::key(pair)).copied().unwrap_or(0.0)
     }
 
+    pub fn forget_rolling_torques(&mut self) {
+        self.rolling_torques.clear();
+    }
+
     pub fn set_rolling_torque(&mut self, pair: [ShapeIx; 2], torque: f32) {
         self.rolling_torques.insert(PairSet::key(pair), torque);
     }

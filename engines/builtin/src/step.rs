@@ -15,7 +15,7 @@ use crate::{collide, continuous, integrate, order, refit, report, sensor, sleep}
 /// Seconds between splits of the islands, each of which is followed by a look for those that can sleep.
 const SPLIT_PERIOD: f32 = 0.1;
 
-/// The memory that the phases work in. Nothing in it decides a later step.
+/// The memory that the phases work in. Nothing in it decides how bodies move later.
 #[derive(Default)]
 pub struct Scratch {
     searches: SearchPool,

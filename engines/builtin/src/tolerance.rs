@@ -234,8 +234,8 @@ impl Tolerances {
     }
 
     /// The first of two values for a landing with budget to spare, and the second for one without.
-    pub fn by_budget(&self, island: IslandIx, [ample, spare]: [f32; 2]) -> f32 {
-        ample + (spare - ample) * self.by_island[island.index()].thrift
+    pub fn by_budget(&self, island: IslandIx, [ample, scarce]: [f32; 2]) -> f32 {
+        ample + (scarce - ample) * self.by_island[island.index()].thrift
     }
 
     /// About how many bodies deep it is, with its heaviest counted as several.

@@ -78,6 +78,7 @@ impl World {
         for contact in &mut self.pairs.contacts {
             (contact.forces, contact.tangent_force) = ([0.0; 2], 0.0);
         }
+        self.pairs.set.forget_rolling_torques();
         for &joint in self.mechanisms.all_joints() {
             self.joints.table[joint].loads = Default::default();
         }

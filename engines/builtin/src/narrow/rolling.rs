@@ -49,10 +49,11 @@ pub fn roll<R: Real>(
 
     let rolls =
         chosen & tilt.magnitude().below(turn.like(MAX_TILT)) & turn.magnitude().below(turn.like(MAX_TURN));
-    let shift = tangent * (share * slip + reduced_radius * turn).only(rolls);
-    manifold.points = [point + shift, manifold.points[1] + shift];
-    manifold.normal = tilted(manifold.normal, tilt.only(rolls));
-    (tilt.only(rolls), rolls)
+    // The other lanes keep every bit, as they would in a vector of their own. Adding zero would change a negative zero.
+    let (shift, other) = (tangent * (share * slip + reduced_radius * turn), manifold.points[1]);
+    manifold.points = [(point + shift).when(rolls, point), (other + shift).when(rolls, other)];
+    manifold.normal = tilted(manifold.normal, tilt).when(rolls, manifold.normal);
+    (tilt, rolls)
 }
 
 /// A direction turned by a small angle.

@@ -213,7 +213,7 @@ impl<'a, W: Width> Lanes<'a, W> {
                 HalfStep { start: position, travel, turn },
                 rests & is_loaded & (self.spins[0] * half).magnitude().below(half.like(MAX_TILT)),
             );
-            in_world = tilted(in_world, (tilt + self.spins[0] * half).only(rolls));
+            in_world = tilted(in_world, tilt + self.spins[0] * half).when(rolls, in_world);
             position = (position + travel).when(rolls, position);
         }
         self.take(&manifold, in_world, position, path.travel * time)

@@ -370,7 +370,9 @@ impl<const P: usize> Contacts<P> {
                 self.ends.load(part, [rates_a[3], rates_b[3]], state, live, &mut self.moved);
 
             part.set(&mut self.strictness, a.magnitude().at_least(b.magnitude()));
-            self.tracked |= part.bits(a.negative() | b.negative()) & self.moved.0[0] & self.moved.0[1];
+            // The sign is a flag, also on a strictness of zero.
+            self.tracked |=
+                part.bits(a.has_flags(SIGN) | b.has_flags(SIGN)) & self.moved.0[0] & self.moved.0[1];
 
             let ([x, y, gaps @ ..], arms) = (contacts.read(Contact::GAPS), contacts.read(Contact::ARMS));
             let [forces @ .., tangent_force, friction] = contacts.read(Contact::FORCES);

@@ -161,3 +161,24 @@ fn a_heap_that_is_dropped_ten_metres_lands_dead() {
         assert!(middle < lowest + 0.1, "step {step}: {} m", middle - lowest);
     }
 }
+
+/// The hinge has the pair solved directly by itself, so only the pile's impulses from the iterative solver hold it up.
+#[test]
+fn a_mechanism_rests_on_a_pile_of_any_width() {
+    for base in [12, 30, 60] {
+        let mut scene = floored();
+        scene.batch.world.sleep = Flag::OFF;
+        pyramid(&mut scene, -0.5 * base as f32, base);
+        let top = base as f32;
+        let halves = [-0.2, 0.2].map(|x| scene.add(v(x, top + 0.2), &[block(0.4, 0.4)], |_| ()));
+        scene.join(JointKind::REVOLUTE, halves, v(0.0, top + 0.2), |_| ());
+        for step in 0..90 {
+            scene.run(1);
+            let tip = scene.bodies[scene.bodies.len() - 3].state.position.y + 0.5;
+            for half in halves {
+                let gap = scene.state(half).position.y - 0.2 - tip;
+                assert!(gap.abs() < 0.01, "base {base}, step {step}: {gap} m");
+            }
+        }
+    }
+}
