@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod caps;
 mod coupled;
 mod coupling;
 mod drive;
@@ -17,13 +18,14 @@ mod slices;
 mod surfaces;
 mod winding;
 
+pub use caps::capped_from;
 pub use coupled::{Coupled, Library, claim_couplings};
 pub use coupling::{Coupling, Row, Term};
 pub use drive::Drive;
 pub use ghost::is_ghost;
 pub use motors::RunningMotors;
 pub use one_way::{Meeting, OneWay, Party};
-pub use rigid::{Rigid, damping};
+pub use rigid::{Rigid, damping, implicit_damping};
 pub use rolling::{Brakes, ROLLING_NOTE, Roller, RollingContact};
 pub use surfaces::{Surfaces, is_one_way};
 pub use winding::Windings;
@@ -31,3 +33,12 @@ pub use winding::Windings;
 /// How the bullets of Box2D and Rapier differ from those of an engine that sweeps every pair.
 pub const BULLETS_NOTE: &str =
     "a bullet is not swept against other bullets, so two can pass through each other";
+
+/// The slot of an id's index, in a table that grows to hold it.
+pub fn slot<T: Default>(table: &mut Vec<T>, index: u32) -> &mut T {
+    let index = index as usize;
+    if index >= table.len() {
+        table.resize_with(index + 1, T::default);
+    }
+    &mut table[index]
+}

@@ -2,10 +2,18 @@
 
 use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Rotation, Vec2};
 
+/// Damping that leaves exp(-this) of a velocity after one step has stopped it; more would only overflow.
+const FULL_DECAY: f32 = 30.0;
+
 /// The linear and the angular damping to give a library, which would damp a kinematic body too.
 pub fn damping(properties: &BodyProperties) -> [f32; 2] {
     let is_dynamic = properties.kind == BodyKind::DYNAMIC;
     if is_dynamic { [properties.linear_damping, properties.angular_damping] } else { [0.0; 2] }
+}
+
+/// For a library that divides a velocity by 1 + h c in a step of h: the c that makes that exp(h `damping`).
+pub fn implicit_damping(damping: f32, h: f32) -> f32 {
+    (h * damping).min(FULL_DECAY).exp_m1() / h
 }
 
 /// A body's state and its response to impulses. The default is the fixed world.

@@ -2,6 +2,8 @@
 
 use enginebay_api::{BodyState, ContactPoint, Output};
 
+use crate::slot;
+
 #[derive(Default)]
 pub struct Slices {
     /// For a body's index, its place in the output, if that place holds it.
@@ -25,14 +27,11 @@ impl Slices {
 
     /// Adds a body's state, or replaces it.
     pub fn report(&mut self, state: &BodyState, output: &mut Output) {
-        let index = state.id.index as usize;
-        if index >= self.places.len() {
-            self.places.resize(index + 1, 0);
-        }
-        match output.bodies.get_mut(self.places[index]).filter(|known| known.id == state.id) {
+        let place = slot(&mut self.places, state.id.index);
+        match output.bodies.get_mut(*place).filter(|known| known.id == state.id) {
             Some(known) => *known = *state,
             None => {
-                self.places[index] = output.bodies.len();
+                *place = output.bodies.len();
                 output.bodies.push(*state);
             }
         }

@@ -10,7 +10,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 
 use enginebay_api::{Batch, BodyId, BodyState, JointDef, JointId, JointKind, Push};
 
-use crate::Rigid;
+use crate::{Rigid, slot};
 
 /// Radians from the centre. A limit beyond this is put here, where the joint never comes.
 const WIDEST_LIMIT: f32 = 0.99 * PI;
@@ -44,9 +44,7 @@ impl Windings {
         }
         let changed = batch.changed_bodies.iter().map(|change| &change.state);
         for state in batch.added_bodies.iter().map(|def| &def.state).chain(changed) {
-            let index = state.id.index as usize;
-            self.angles.resize(self.angles.len().max(index + 1), 0.0);
-            self.angles[index] = state.angle.into();
+            *slot(&mut self.angles, state.id.index) = state.angle.into();
         }
         for def in batch.added_joints.iter().chain(batch.changed_joints) {
             if can_wind(def) {

@@ -1,15 +1,12 @@
 //! Bodies: adding, changing, pushing and removing them.
 
 use boxdd_sys::ffi::{self, b2BodyId, b2BodyType, b2ContactData, b2MotionLocks};
-use enginebay_adapter::{Rigid, damping};
+use enginebay_adapter::{Rigid, damping, implicit_damping};
 use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Config, Push, Vec2};
 
 use crate::convert::{angle, from_vector, rotation, vector};
 use crate::table::Table;
 use crate::world::World;
-
-/// Damping that leaves exp(-this) of a velocity after one substep has stopped it; more would only overflow.
-const FULL_DECAY: f32 = 30.0;
 
 /// A sleep threshold that no body is slower than.
 pub const NEVER_SLEEPS: f32 = -1.0;
@@ -232,10 +229,10 @@ impl Body {
         }
     }
 
-    /// Box2D divides a velocity by 1 + h c in a substep of h. This gives it the c that makes that exp(h c).
+    /// Box2D damps in each substep, of `h` seconds.
     fn fit_damping(&self, h: f32) {
         if h > 0.0 {
-            let [linear, angular] = self.damping.map(|c| (h * c).min(FULL_DECAY).exp_m1() / h);
+            let [linear, angular] = self.damping.map(|c| implicit_damping(c, h));
             // SAFETY: the body is alive.
             unsafe {
                 ffi::b2Body_SetLinearDamping(self.handle, linear);

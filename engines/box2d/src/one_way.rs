@@ -102,13 +102,12 @@ impl Side {
     /// The shape must be alive.
     unsafe fn read(shapes: &Shapes, shape: b2ShapeId, point: b2Vec2, toward: Vec2) -> Side {
         // SAFETY: the caller vouches for the shape. When Box2D calls back, no other thread writes to either body.
-        let ((vertices, count, radius), transform, velocity, spin) = unsafe {
+        let (body, (vertices, count, radius), transform, velocity, spin) = unsafe {
             let body = ffi::b2Shape_GetBody(shape);
             let velocity = ffi::b2Body_GetWorldPointVelocity(body, point);
-            (core(shape), ffi::b2Body_GetTransform(body), velocity, ffi::b2Body_GetAngularVelocity(body))
+            let spin = ffi::b2Body_GetAngularVelocity(body);
+            (body.index1 as u32, core(shape), ffi::b2Body_GetTransform(body), velocity, spin)
         };
-        // SAFETY: likewise.
-        let body = unsafe { ffi::b2Shape_GetBody(shape) }.index1 as u32;
         let rotation = Rotation { cos: transform.q.c, sin: transform.q.s };
         let most = |of: &dyn Fn(Vec2) -> f32| {
             vertices[..count].iter().map(|&vertex| of(from_vector(vertex))).fold(f32::MIN, f32::max)

@@ -1,20 +1,13 @@
 //! What a step did, read back from the library. Nothing here allocates once its lists have grown.
 
-use std::f32::consts::FRAC_PI_4;
-
 use boxdd_sys::ffi::{self, b2ContactData};
+use enginebay_adapter::capped_from;
 use enginebay_api::{BodyState, Config, ContactPoint, Output, Touch};
 
 use crate::bodies::{Bodies, read_contacts};
 use crate::convert::{angle, from_vector};
 use crate::shapes::Shapes;
 use crate::world::World;
-
-/// Radians that Box2D lets a body turn in one step.
-const MAX_TURN: f32 = FRAC_PI_4;
-
-/// Box2D does not say when it caps a speed, so one that is within this factor of the cap counts as capped.
-const AT_THE_CAP: f32 = 0.9999;
 
 /// Metres. Box2D keeps contact points up to four times as far apart, in case they meet during the step.
 const SLOP: f32 = 0.005;
@@ -48,8 +41,7 @@ impl Reporter {
     }
 
     pub fn bodies(&mut self, world: &World, bodies: &Bodies, dt: f32, output: &mut Output) {
-        let speed_limit = (self.max_speed * AT_THE_CAP).powi(2);
-        let spin_limit = MAX_TURN / dt * AT_THE_CAP;
+        let [speed_limit, spin_limit] = capped_from(self.max_speed, dt);
         let (mut too_fast, mut spins_too_fast) = (false, false);
         output.bodies.extend(world.moves().iter().map(|event| {
             let body = event.bodyId;

@@ -1,5 +1,7 @@
 //! Things kept by the index of their id.
 
+use enginebay_adapter::slot;
+
 /// A sparse array. Looking up an empty slot panics, so that no dead id reaches the library.
 #[derive(Clone)]
 pub struct Table<T>(Vec<Option<T>>);
@@ -8,11 +10,7 @@ const DEAD: &str = "the batch names something that does not exist";
 
 impl<T> Table<T> {
     pub fn insert(&mut self, index: u32, item: T) {
-        let index = index as usize;
-        if index >= self.0.len() {
-            self.0.resize_with(index + 1, || None);
-        }
-        self.0[index] = Some(item);
+        *slot(&mut self.0, index) = Some(item);
     }
 
     pub fn remove(&mut self, index: u32) -> Option<T> {

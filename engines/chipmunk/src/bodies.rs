@@ -1,13 +1,12 @@
 //! The host's bodies, and the pushes on them.
 
-use enginebay_adapter::Rigid;
+use enginebay_adapter::{Rigid, slot};
 use enginebay_api::{
     BodyChange, BodyDef, BodyId, BodyKind, BodyState, JointDef, Push, ShapeChange, ShapeDef, ShapeId,
     Supplement, SurfaceSupplement,
 };
 
 use crate::cp::{Body, Space};
-use crate::slot;
 
 #[derive(Default)]
 struct Entry {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use enginebay_adapter::{Coupling, Drive};
+use enginebay_adapter::{Coupling, Drive, slot};
 use enginebay_api::{
     BodyChange, BodyKind, Config, JointDef, JointId, JointReaction, JointSupplement, Rotation,
 };
@@ -10,7 +10,6 @@ use enginebay_api::{
 use crate::bodies::Bodies;
 use crate::cp::{Body, Constraint, Custom, Part, Space, Vect};
 use crate::plan::{coefficients, plain_gear, plan};
-use crate::slot;
 
 /// The share by which a spring's effective mass may drift before it is tuned again. Tuning wakes its bodies,
 /// so it must not happen at rest. This keeps the frequency within 0.5%.

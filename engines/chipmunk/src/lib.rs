@@ -141,11 +141,3 @@ impl Engine for Chipmunk {
         ])
     }
 }
-
-/// The slot of an id's index, in a table that grows to hold it.
-fn slot<T: Default>(table: &mut Vec<T>, index: u32) -> &mut T {
-    if table.len() <= index as usize {
-        table.resize_with(index as usize + 1, T::default);
-    }
-    &mut table[index as usize]
-}

@@ -1,16 +1,13 @@
 //! Bodies: adding, changing, pushing and removing them.
 
-use enginebay_adapter::{Rigid, damping};
+use enginebay_adapter::{Rigid, damping, implicit_damping, slot};
 use enginebay_api::{BodyChange, BodyDef, BodyId, BodyKind, BodyProperties, BodyState, Config, Push};
 use rapier2d::prelude::{
     MassProperties, PhysicsWorld, RigidBody, RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle,
     RigidBodyType, Vector,
 };
 
-use crate::convert::{pack, pose, slot, unpack, vector};
-
-/// Damping that leaves exp(-this) of a velocity after one step has stopped it; more would only overflow.
-const FULL_DECAY: f32 = 30.0;
+use crate::convert::{pack, pose, unpack, vector};
 
 #[derive(Clone, Copy)]
 struct Body {
@@ -226,9 +223,8 @@ impl Bodies {
 }
 
 impl Body {
-    /// Rapier divides a velocity by 1 + c dt in a step. This gives it the c that makes that exp(c dt).
     fn fit_damping(&self, body: &mut RigidBody, dt: f32) {
-        let [linear, angular] = self.damping.map(|c| (c * dt).min(FULL_DECAY).exp_m1() / dt);
+        let [linear, angular] = self.damping.map(|c| implicit_damping(c, dt));
         body.set_linear_damping(linear);
         body.set_angular_damping(angular);
     }

@@ -26,12 +26,3 @@ pub fn pack([a, b, c, d]: [u32; 4]) -> u128 {
 pub fn unpack(data: u128) -> [u32; 4] {
     [data as u32, (data >> 32) as u32, (data >> 64) as u32, (data >> 96) as u32]
 }
-
-/// The slot for one of the host's indices, in a list that grows to hold it.
-pub fn slot<T: Default>(list: &mut Vec<T>, index: u32) -> &mut T {
-    let index = index as usize;
-    if index >= list.len() {
-        list.resize_with(index + 1, T::default);
-    }
-    &mut list[index]
-}

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::TAU;
 
-use enginebay_adapter::Drive;
+use enginebay_adapter::{Drive, slot};
 use enginebay_api::{
     JointDef, JointId, JointKind, JointReaction, JointSupplement, Limit, Motor, Supplement, Vec2,
 };
@@ -14,7 +14,7 @@ use rapier2d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle, Rotation,
 };
 
-use crate::convert::{from_vector, pose, slot, vector};
+use crate::convert::{from_vector, pose, vector};
 use crate::hooks::Hooks;
 use crate::shapes::refresh_contacts;
 use crate::{bodies, drives};

@@ -1,8 +1,8 @@
 //! What a step did, read back from the library.
 
-use std::f32::consts::FRAC_PI_4;
 use std::sync::{Mutex, PoisonError};
 
+use enginebay_adapter::capped_from;
 use enginebay_api::{BodyState, Config, ContactPoint, Output, Statistic, Touch};
 use rapier2d::dynamics::{SoftBodySet, SoftBodyTearEvent};
 use rapier2d::prelude::{
@@ -12,12 +12,6 @@ use rapier2d::prelude::{
 
 use crate::convert::from_vector;
 use crate::{bodies, shapes};
-
-/// Radians that Rapier lets a body turn in one step.
-const MAX_TURN: f32 = FRAC_PI_4;
-
-/// Rapier does not say when it caps a speed, so one that is within this factor of the cap counts as capped.
-const AT_THE_CAP: f32 = 0.9999;
 
 const SPEED_CAPPED: &str = "Rapier capped a body's speed; the setting max_speed raises the cap";
 const SPIN_CAPPED: &str =
@@ -47,8 +41,7 @@ impl Reporter {
         output.bodies.extend(awake.filter(moves).map(state));
 
         let parameters = &world.integration_parameters;
-        let speed_limit = (parameters.max_linear_velocity() * AT_THE_CAP).powi(2);
-        let spin_limit = MAX_TURN / parameters.dt * AT_THE_CAP;
+        let [speed_limit, spin_limit] = capped_from(parameters.max_linear_velocity(), parameters.dt);
         if output.bodies.iter().any(|body| body.velocity.length_squared() >= speed_limit) {
             output.notify(SPEED_CAPPED);
         }

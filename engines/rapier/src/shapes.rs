@@ -1,6 +1,6 @@
 //! Shapes and their materials.
 
-use enginebay_adapter::is_one_way;
+use enginebay_adapter::{is_one_way, slot};
 use enginebay_api::{Geometry, Result, ShapeChange, ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 use rapier2d::parry::shape::{ConvexPolygon, RoundShape};
 use rapier2d::prelude::{
@@ -8,7 +8,7 @@ use rapier2d::prelude::{
     PhysicsWorld, Pose, RigidBodyHandle, Rotation, SharedShape,
 };
 
-use crate::convert::{pack, slot, unpack, vector};
+use crate::convert::{pack, unpack, vector};
 use crate::filters::Filters;
 
 /// How far a rectangle's corners may be from square, as a share of its sides: a few roundings of an `f32`.
