@@ -63,7 +63,7 @@ inline eb::Description describe() {
     box2d.native(EB_FEATURE_EVENTS_CONTACT, "b2ContactListener");
     box2d.native(EB_FEATURE_OUTPUT_CONTACTS, "b2Contact::GetWorldManifold");
     box2d.native(EB_FEATURE_OUTPUT_REACTIONS, "b2Joint::GetReactionForce, GetReactionTorque");
-    box2d.absent("snapshots", "a b2World cannot be copied");
+    box2d.absent(EB_FEATURE_SNAPSHOTS, "a b2World cannot be copied");
     box2d.absent(EB_FEATURE_THREADS, "the library has no threads");
 
     box2d.term("world", "b2World");
