@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use enginebay_scene::Scene;
-use enginebay_scene::edit::{EntryId, List, Matching};
+use enginebay_scene::edit::{Editor, EntryId, List, Matching};
 use enginebay_world::{Aliases, JointSerial, Serial, World};
 
 use crate::Input;
@@ -64,14 +64,10 @@ impl Roster {
         find_back(&self.blocks[1], written.0).map(JointSerial)
     }
 
-    /// Follows a change of the text. `entries` are those of the earlier text.
-    pub fn follow(
-        &mut self,
-        (old, new): (&Scene, &Scene),
-        entries: impl Iterator<Item = EntryId>,
-        matching: &Matching,
-    ) {
+    /// Follows a change of the text. `earlier` reads the text of `old`.
+    pub fn follow(&mut self, (old, new): (&Scene, &Scene), earlier: &Editor, matching: &Matching) {
         let mut moves = Both::<Vec<Block>>::default();
+        let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| earlier.entries(list));
         for (before, after) in entries.filter_map(|entry| Some((entry, matching.later(entry)?))) {
             let pairs = old.origins.serials(before).into_iter().zip(new.origins.serials(after));
             for (moves, (from, to)) in moves.iter_mut().zip(pairs) {

@@ -169,8 +169,7 @@ impl Document {
     /// From this scene's serials to those of another version of it.
     fn roster_to(&self, other: &Document) -> Result<Roster> {
         let (editor, mut roster) = (self.editor()?, Roster::new(self.scene()));
-        let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| editor.entries(list));
-        roster.follow((self.scene(), other.scene()), entries, &Matching::new(editor, other.editor()?));
+        roster.follow((self.scene(), other.scene()), editor, &Matching::new(editor, other.editor()?));
         Ok(roster)
     }
 

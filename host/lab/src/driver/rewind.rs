@@ -100,7 +100,7 @@ impl Driver {
     }
 
     /// The runs that would not go on from a checkpoint as they did, each with the engine that it would be on.
-    pub(crate) fn foresee_inexact(&self, checkpoint: &Checkpoint) -> Vec<(Arc<Identity>, Inexact)> {
+    pub(crate) fn predict_inexact(&self, checkpoint: &Checkpoint) -> Vec<(Arc<Identity>, Inexact)> {
         let reasons = self.ways_to(checkpoint).into_iter().filter_map(|(place, way)| match way {
             Way::Fresh(reason) => Some((Arc::clone(self.runs[place].identity()), reason)),
             _ => None,
@@ -108,7 +108,7 @@ impl Driver {
         reasons.collect()
     }
 
-    /// Goes back, and keeps the tape. Returns the runs that are not exact, likewise.
+    /// Goes back, and keeps the tape. Returns the engine of each run that is not exact, with the reason.
     pub(crate) fn rewind(&mut self, checkpoint: &Checkpoint) -> Vec<(Arc<Identity>, Inexact)> {
         if checkpoint.tick == 0 {
             self.restart();

@@ -86,7 +86,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// It waits for that engine.
+    /// A run that waits for the engine with this identity.
     pub(super) fn new(
         id: RunId,
         identity: Arc<Identity>,

@@ -31,7 +31,7 @@ use enginebay_physics::{Catalogue, EngineSpec, Fallback, Identity, lock};
 pub use draft::{BodyKey, Change, DocumentStatus, Gesture, JointKey, MotorEffect, Scope, Tuning};
 pub use query::{Answer, Finding, Query, QueryKind};
 pub use recovery::Unsaved;
-pub use request::{Keep, Prefab, Request, SaveKind, TIME_SCALES};
+pub use request::{Keep, Prefab, Request, SaveKind, TIME_SCALES, scene_of_entry};
 pub use run::{
     Active, Inspection, JointReading, KeptStatus, PARTING_DISTANCE, RunState, RunStatus, Statistics,
 };

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use enginebay_api::Vec2;
 use enginebay_physics::EngineSpec;
 use enginebay_scene::edit::{Side, TidyUnits, tidy};
-use enginebay_scene::{Existing, Units};
+use enginebay_scene::{Existing, Scene, Units};
 use enginebay_world::quantity::Quantity;
 use enginebay_world::{Bounds, Serial};
 use serde_json::{Value, json};
@@ -189,6 +189,13 @@ impl Prefab {
         }
         entry
     }
+}
+
+/// A scene with nothing but one entry of `bodies`.
+pub fn scene_of_entry(entry: &Value, units: Units) -> anyhow::Result<Scene> {
+    let units =
+        json!({ "pixels_per_metre": units.pixels_per_metre, "y": if units.y_down { "down" } else { "up" } });
+    Scene::parse(&json!({ "units": units, "bodies": [entry] }).to_string(), "")
 }
 
 /// A point or a velocity in a scene's units. No pointer aims better than a millimetre, or a tenth of a pixel.

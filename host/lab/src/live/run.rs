@@ -1,6 +1,6 @@
 //! What the live simulation shows of one engine's run.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -191,8 +191,6 @@ pub struct Inspection {
     pub linked_mass: f32,
     /// ... and all their joints.
     pub linked_joints: Vec<JointSerial>,
-    /// Of the first 64 of those.
-    pub linked_readings: Vec<JointReading>,
 }
 
 #[derive(Clone, Debug)]
@@ -213,8 +211,7 @@ impl Inspection {
         let body = world.body(world.locate(serial)?)?;
         let linked = world.linked(body.id());
         let all_joints = linked.iter().flat_map(|&id| world.joints_of(id));
-        let all_joints: BTreeMap<_, _> =
-            all_joints.map(|it| (world.common_joint_serial(it.serial()), it)).collect();
+        let all_joints: BTreeSet<_> = all_joints.map(|it| world.common_joint_serial(it.serial())).collect();
         let reading = |joint: &Joint| JointReading {
             serial: world.common_joint_serial(joint.serial()),
             name: joint.name().map(str::to_owned),
@@ -229,8 +226,7 @@ impl Inspection {
             joints: world.joints_of(body.id()).take(MOST_READINGS).map(reading).collect(),
             linked_bodies: linked.len(),
             linked_mass: linked.iter().filter_map(|&id| world.body(id)).map(|it| it.properties().mass).sum(),
-            linked_readings: all_joints.values().copied().take(MOST_READINGS).map(reading).collect(),
-            linked_joints: all_joints.into_keys().collect(),
+            linked_joints: all_joints.into_iter().collect(),
         })
     }
 }

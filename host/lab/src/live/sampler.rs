@@ -46,7 +46,7 @@ pub(super) struct SampledRun {
 pub(super) struct Job {
     /// Comes back with the samples, so that those from before a rewind can be dropped.
     pub epoch: u64,
-    /// The first run, if it is among the subjects.
+    /// The first run, against which the divergence of the others is measured.
     pub reference: Option<RunId>,
     /// In order.
     pub moments: Vec<Moment>,

@@ -5,19 +5,17 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use egui::{Align2, Color32, Pos2, Rect, Ui, vec2};
 use enginebay_api::BodyKind;
-use enginebay_scene::{Scene, SceneError, Units};
+use enginebay_lab::live::scene_of_entry;
+use enginebay_scene::{SceneError, Units};
 use enginebay_world::{Color, Frame};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::window::theme::*;
 use crate::window::widgets::{line, put};
 
 /// A picture of one entry of `bodies`, alone.
 pub fn preview_of(entry: &Value, units: Units) -> Result<Frame> {
-    let units =
-        json!({ "pixels_per_metre": units.pixels_per_metre, "y": if units.y_down { "down" } else { "up" } });
-    let scene = Scene::parse(&json!({ "units": units, "bodies": [entry] }).to_string(), "");
-    let scene = scene.map_err(|error| match error.downcast_ref() {
+    let scene = scene_of_entry(entry, units).map_err(|error| match error.downcast_ref() {
         // The rest is a place in the shape's own frame, and advice for someone who types it.
         Some(SceneError { problem, .. }) => {
             anyhow!("This shape {}.", problem.split(" near [").next().unwrap_or_default())

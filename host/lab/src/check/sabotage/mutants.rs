@@ -70,7 +70,7 @@ pub struct Mutant {
     pub fields: Vec<String>,
 }
 
-/// With whether it is exempt.
+/// Every mutant, each with whether it is exempt.
 pub fn mutants(header: &Header) -> Vec<(Mutant, bool)> {
     let mut mutants = Vec::new();
     for &(list, field, name, kinds) in LISTS {

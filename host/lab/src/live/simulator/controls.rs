@@ -70,14 +70,14 @@ impl Simulator {
             Input::Delete { .. } => self.note_drive("Delete"),
             _ => self.note_lost_inputs(),
         }
-        let may_change_needs = input.may_add_needs() || matches!(input, Input::Delete { .. });
+        let renews_needs = may_change_needs(&input);
         let is_drag = matches!(input, Input::Drag { .. });
         let refusal = self.driver.apply(input);
         self.draft.drive.is_new = true;
         if !is_drag {
             self.show_draft();
         }
-        if may_change_needs {
+        if renews_needs {
             self.renew_needs();
         }
         // While it runs, the next tick shows it soon enough, unless time is slowed.
@@ -106,4 +106,9 @@ impl Simulator {
             .filter(|input| input.check().is_ok())
             .for_each(|input| _ = self.driver.apply(input));
     }
+}
+
+/// Whether the features that the world uses may be others after this input.
+pub(super) fn may_change_needs(input: &Input) -> bool {
+    input.may_add_needs() || matches!(input, Input::Delete { .. })
 }

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use enginebay_scene::edit::{Comparison, Editor, List};
+use enginebay_scene::edit::{Comparison, Editor};
 use enginebay_world::Body;
 
+use super::controls::may_change_needs;
 use super::{Simulator, Task};
 use crate::live::draft::{Drive, State, Step, Version, Work, inputs, tuning};
 use crate::live::{Change, Request, Roster, Scope, Severity, Tuning};
@@ -176,8 +177,7 @@ impl Simulator {
         let (comparison, scenes) =
             (Comparison::new(old, new), (&**before.document.scene(), &**document.scene()));
         let mut roster = Roster::clone(&before.roster);
-        let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| old.entries(list));
-        roster.follow(scenes, entries, &comparison.matching);
+        roster.follow(scenes, old, &comparison.matching);
 
         let [old_rate, new_rate] = [scenes.0, scenes.1].map(|it| it.world.settings().hz);
         let tick = (self.aimed_tick() as f64 * new_rate / old_rate).round() as u64;
@@ -219,12 +219,11 @@ impl Simulator {
             return;
         }
         self.resume();
-        let may_change_needs =
-            inputs.iter().any(|it| it.may_add_needs() || matches!(it, Input::Delete { .. }));
+        let renews_needs = inputs.iter().any(may_change_needs);
         if let Some(refusal) = self.driver.apply_edits(inputs) {
             self.tell_refusal(&refusal);
         }
-        if may_change_needs {
+        if renews_needs {
             self.renew_needs();
         }
     }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use enginebay_scene::edit::{Comparison, List};
+use enginebay_scene::edit::Comparison;
 
 use super::Simulator;
 use super::editing::Following;
@@ -39,7 +39,7 @@ impl Simulator {
 
     /// Makes a run's kept text the scene's, as one step to undo.
     pub(super) fn take_kept(&mut self, id: RunId) {
-        let Some(kept) = self.driver.run(id).and_then(|run| run.kept.as_ref()) else { return };
+        let Some(kept) = self.kept(id) else { return };
         match self.draft.now.document.edited(kept.document.text().written().into()) {
             Ok(document) => {
                 self.note_text("Use the kept tuning");
@@ -93,13 +93,12 @@ impl Simulator {
 
     /// The text that a run has started from.
     pub(super) fn document_of(&self, id: RunId) -> &Document {
-        let kept = self.driver.run(id).and_then(|run| run.kept.as_ref());
-        kept.map_or(self.driver.document(), |kept| &kept.document)
+        self.kept(id).map_or(self.driver.document(), |kept| &kept.document)
     }
 
     /// Makes the inputs of a kept run's recording name bodies as its own text does.
     pub(super) fn fit_recording(&self, id: RunId, recording: &mut Recording) {
-        let Some(kept) = self.driver.run(id).and_then(|run| run.kept.as_ref()) else { return };
+        let Some(kept) = self.kept(id) else { return };
         let Ok((_, roster)) = compare(self.driver.document(), &kept.document) else { return };
         let inputs = std::mem::take(&mut recording.inputs).into_iter();
         let fitted = inputs.flat_map(|entry| match entry.input {
@@ -107,6 +106,10 @@ impl Simulator {
             _ => roster.translate(&[entry]),
         });
         recording.inputs = fitted.collect();
+    }
+
+    fn kept(&self, id: RunId) -> Option<&Kept> {
+        self.driver.run(id)?.kept.as_ref()
     }
 
     fn kept_documents(&self) -> Vec<(RunId, Document)> {
@@ -131,7 +134,6 @@ impl Simulator {
 fn compare(first: &Document, second: &Document) -> Result<(Comparison, Roster)> {
     let (old, new) = (first.editor()?, second.editor()?);
     let (comparison, mut roster) = (Comparison::new(old, new), Roster::new(first.scene()));
-    let entries = [List::Bodies, List::Joints].into_iter().flat_map(|list| old.entries(list));
-    roster.follow((first.scene(), second.scene()), entries, &comparison.matching);
+    roster.follow((first.scene(), second.scene()), old, &comparison.matching);
     Ok((comparison, roster))
 }

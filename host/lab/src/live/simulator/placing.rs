@@ -3,16 +3,16 @@
 
 use anyhow::{Context, Result};
 use enginebay_api::{BodyKind, Vec2};
+use enginebay_scene::Scene;
 use enginebay_scene::edit::{EntryId, List};
-use enginebay_scene::{Scene, Units};
 use enginebay_world::{Bounds, JointSerial, Serial};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Simulator;
 use super::editing::Following;
 use crate::Input;
 use crate::live::Prefab;
-use crate::live::request::aimed;
+use crate::live::request::{aimed, scene_of_entry};
 use crate::recording::Entry;
 
 /// Metres between a placed body and the one that it is written above.
@@ -45,7 +45,7 @@ impl Simulator {
         entry["name"] = names.free_name(List::Bodies, stem).into();
         let mut written = entry.clone();
         if self.driver.tick() > 0 {
-            let bounds = alone(&entry, scene.units)?.world.bounds().context("it has no shape")?;
+            let bounds = scene_of_entry(&entry, scene.units)?.world.bounds().context("it has no shape")?;
             written["position"] = aimed(position + Vec2::new(0.0, lift(scene, bounds)), scene.units);
         }
         // A spawn that lies ahead on the tape has the same serials.
@@ -59,7 +59,7 @@ impl Simulator {
         let added =
             self.edit(&format!("Place {stem}"), |editor| Ok(editor.add(List::Bodies, &written)?), following)?;
         if is_live {
-            self.enrol(added, (body, joint));
+            self.add_to_roster(added, (body, joint));
         }
         Ok(())
     }
@@ -68,7 +68,8 @@ impl Simulator {
     pub(super) fn keep_in_scene(&mut self, body: Serial) {
         let spawn = |(place, it): (usize, &Entry)| match &it.input {
             Input::Spawn { body: first, joint, entry } if !it.is_edit && *first <= body => {
-                let count = alone(entry, self.draft.now.document.scene().units).ok()?.world.body_count();
+                let count =
+                    scene_of_entry(entry, self.draft.now.document.scene().units).ok()?.world.body_count();
                 (body.0 < first.0 + count as u64).then(|| (place, (*first, *joint), entry.clone()))
             }
             _ => None,
@@ -86,7 +87,7 @@ impl Simulator {
         match self.edit("Keep in the scene", add, Following::With(Vec::new())) {
             Ok(added) => {
                 self.driver.mark_as_edit(place);
-                self.enrol(added, serials);
+                self.add_to_roster(added, serials);
             }
             Err(error) => self.refuse_change(&error),
         }
@@ -123,17 +124,10 @@ impl Simulator {
         true
     }
 
-    fn enrol(&mut self, entry: EntryId, serials: (Serial, JointSerial)) {
+    fn add_to_roster(&mut self, entry: EntryId, serials: (Serial, JointSerial)) {
         let now = &mut self.draft.now;
         std::sync::Arc::make_mut(&mut now.roster).add(now.document.scene(), entry, serials);
     }
-}
-
-/// A scene with nothing but an entry.
-fn alone(entry: &Value, units: Units) -> Result<Scene> {
-    let units =
-        json!({ "pixels_per_metre": units.pixels_per_metre, "y": if units.y_down { "down" } else { "up" } });
-    Scene::parse(&json!({ "units": units, "bodies": [entry] }).to_string(), "")
 }
 
 /// How far along y something must move up to be clear of the dynamic bodies at a scene's start. A place that is free

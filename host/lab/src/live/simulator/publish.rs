@@ -25,7 +25,7 @@ pub struct Mean {
 }
 
 impl Mean {
-    /// And starts again.
+    /// Returns the mean, and starts a new one.
     pub fn take(&mut self) -> Option<Duration> {
         let Mean { sum, count } = std::mem::take(self);
         sum.checked_div(count)

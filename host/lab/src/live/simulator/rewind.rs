@@ -113,13 +113,13 @@ impl Simulator {
 
     fn must_replay(&self, checkpoint: &Checkpoint) -> bool {
         let is_avoidable = |&(_, reason): &(_, Inexact)| reason != Inexact::Replaced;
-        self.driver.recording().is_some() && self.driver.foresee_inexact(checkpoint).iter().any(is_avoidable)
+        self.driver.recording().is_some() && self.driver.predict_inexact(checkpoint).iter().any(is_avoidable)
     }
 
     /// Why playing from the tick that is shown would not repeat the run, if it would not.
     pub(super) fn rewind_warning(&self) -> Option<Arc<str>> {
         let checkpoint = self.viewing.as_ref().filter(|it| !self.must_replay(it))?;
-        explain(&self.driver.foresee_inexact(checkpoint)).map(Arc::from)
+        explain(&self.driver.predict_inexact(checkpoint)).map(Arc::from)
     }
 
     pub(super) fn step_forward(&mut self) {
@@ -176,9 +176,7 @@ impl Simulator {
             }
             _ => (Severity::Info, format!(". It was made on {}", recording.engines().join(", then "))),
         };
-        self.shared
-            .status
-            .edit(|status| status.add_message(severity, format!("The recording ends here{outcome}.")));
+        self.tell(severity, format!("The recording ends here{outcome}."));
         self.pause(true);
     }
 }
