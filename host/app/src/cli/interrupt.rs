@@ -1,7 +1,7 @@
 //! Ctrl-C: the program ends at once, whatever it is waiting for, and leaves no worker and no part of a file.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, PoisonError, TryLockError};
+use std::sync::{Mutex, TryLockError};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
@@ -41,6 +41,6 @@ pub fn end_cleanly() {
 
 /// Does brief work that Ctrl-C waits for. After a Ctrl-C, it is never begun.
 pub fn whole<T>(work: impl FnOnce() -> T) -> T {
-    let _held = BUSY.lock().unwrap_or_else(PoisonError::into_inner);
+    let _held = enginebay_physics::lock(&BUSY);
     work()
 }

@@ -71,8 +71,8 @@ pub fn axis_number(value: f64) -> String {
     }
 }
 
-/// Keeps both ends, since paths and settings differ at the last.
-pub fn shortened(name: &str, length: usize) -> String {
+/// Cuts out the middle of a long name, since paths and settings differ at their ends.
+pub fn elided(name: &str, length: usize) -> String {
     let letters: Vec<_> = name.chars().collect();
     if letters.len() <= length {
         return name.into();

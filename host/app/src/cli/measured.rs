@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::thread;
 
 use enginebay_lab::ask::Ending;
-use enginebay_physics::{Catalogue, EngineOptions, EngineSpec};
+use enginebay_physics::{Catalogue, EngineSpec};
 use enginebay_scene::Units;
 use enginebay_world::quantity::Unit;
 
@@ -36,9 +36,7 @@ pub struct Jobs {
 impl Runs {
     /// The engines, with their settings checked. Each has one thread unless an option says otherwise.
     pub fn engines(&self, options: &Options) -> anyhow::Result<(Vec<EngineSpec>, Catalogue)> {
-        let (engines, asked) = (engine_list(&self.engines)?, options.engines());
-        let threads = asked.threads.or(NonZero::new(1));
-        let catalogue = options.catalogue_with(EngineOptions { threads, ..asked });
+        let (engines, catalogue) = (engine_list(&self.engines)?, options.catalogue_with_fixed_threads());
         // Every job loads its own plugins, so those that are loaded for this need not be kept.
         catalogue.isolated().check_settings(&engines)?;
         Ok((engines, catalogue))
@@ -48,7 +46,7 @@ impl Runs {
 impl Jobs {
     pub fn count(&self, options: &Options) -> NonZero<usize> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let threads = options.engines().threads.map_or(1, |threads| threads.get() as usize);
+        let threads = options.threads_or_one().get() as usize;
         self.jobs.or(NonZero::new(cores / threads)).unwrap_or(NonZero::<usize>::MIN)
     }
 }

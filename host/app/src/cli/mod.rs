@@ -168,7 +168,7 @@ fn dispatch(Cli { command, window, options }: &Cli) -> anyhow::Result<ExitCode> 
         Command::Replay(args) => replay::run(args, options),
         Command::Import(args) => import::run(args, options),
         Command::Export(args) => export::run(args, options),
-        Command::Schema(args) => schema::run(args, options),
+        Command::Schema(_) => schema::run(),
         Command::New(args) => new::run(args, options),
         Command::Pin(args) => pin::run(args, options),
         Command::Completions(args) => completions::run(args),

@@ -101,8 +101,8 @@ fn engine_name(dir: &Path) -> anyhow::Result<String> {
 fn rust_project(name: &str) -> Project {
     let api_manifest = source("api/Cargo.toml").split("\n[dev-dependencies]").next().unwrap_or_default();
     let mut files = owned([
-        ("Cargo.toml", &include_str!("../../templates/rust/manifest.toml").replace("{name}", name)),
-        ("README.md", &include_str!("../../templates/rust/README.md").replace("{name}", name)),
+        ("Cargo.toml", &filled(include_str!("../../templates/rust/manifest.toml"), name)),
+        ("README.md", &filled(include_str!("../../templates/rust/README.md"), name)),
         (".gitignore", "/target\n"),
         ("enginebay-api/Cargo.toml", api_manifest),
         ("enginebay-api/build.rs", source("api/build.rs")),
@@ -117,20 +117,15 @@ fn rust_project(name: &str) -> Project {
 }
 
 fn c_project(name: &str) -> Project {
-    let library = format!("{DLL_PREFIX}enginebay_{name}{DLL_SUFFIX}");
+    let library = library_file(name);
     let engine = source("tiny_c/tiny.c")
         .replace("\"Tiny C\"", &format!("\"{name}\""))
         .replace("tiny.c -o libenginebay_tiny_c.so", &format!("{name}.c -o {library}"));
     let files = owned([
         (&format!("{name}.c"), &engine),
         ("enginebay.h", source("api/include/enginebay.h")),
-        (
-            "Makefile",
-            &include_str!("../../templates/c/Makefile")
-                .replace("{name}", name)
-                .replace("{library}", &library),
-        ),
-        ("README.md", &include_str!("../../templates/c/README.md").replace("{name}", name)),
+        ("Makefile", &filled(include_str!("../../templates/c/Makefile"), name)),
+        ("README.md", &filled(include_str!("../../templates/c/README.md"), name)),
         (".gitignore", &format!("/{library}\n")),
         ("LICENSE-MIT", source("api/LICENSE-MIT")),
     ]);
@@ -138,19 +133,26 @@ fn c_project(name: &str) -> Project {
 }
 
 fn cpp_project(name: &str) -> Project {
-    let library = format!("{DLL_PREFIX}enginebay_{name}{DLL_SUFFIX}");
-    let filled = |template: &str| template.replace("{name}", name).replace("{library}", &library);
+    let library = library_file(name);
     let files = owned([
-        (&format!("{name}.cpp"), &filled(include_str!("../../templates/cpp/adapter.cpp"))),
+        (&format!("{name}.cpp"), &filled(include_str!("../../templates/cpp/adapter.cpp"), name)),
         ("stand_in.hpp", include_str!("../../templates/cpp/stand_in.hpp")),
         ("enginebay.hpp", source("adapter_cpp/include/enginebay.hpp")),
         ("enginebay.h", source("api/include/enginebay.h")),
-        ("Makefile", &filled(include_str!("../../templates/cpp/Makefile"))),
-        ("README.md", &filled(include_str!("../../templates/cpp/README.md"))),
+        ("Makefile", &filled(include_str!("../../templates/cpp/Makefile"), name)),
+        ("README.md", &filled(include_str!("../../templates/cpp/README.md"), name)),
         (".gitignore", &format!("/{library}\n")),
         ("LICENSE-MIT", source("api/LICENSE-MIT")),
     ]);
     Project { files, build: "make", output: "." }
+}
+
+fn library_file(name: &str) -> String {
+    format!("{DLL_PREFIX}enginebay_{name}{DLL_SUFFIX}")
+}
+
+fn filled(template: &str, name: &str) -> String {
+    template.replace("{name}", name).replace("{library}", &library_file(name))
 }
 
 fn owned<const N: usize>(files: [(&str, &str); N]) -> Vec<(String, String)> {

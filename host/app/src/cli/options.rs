@@ -101,6 +101,16 @@ impl Options {
         self.catalogue_with(self.engines())
     }
 
+    /// What `--threads` says, or else one. Commands that time runs or take many at once use this.
+    pub fn threads_or_one(&self) -> NonZero<u32> {
+        self.threads.unwrap_or(NonZero::<u32>::MIN)
+    }
+
+    /// The engines, each with [that many](Self::threads_or_one) threads.
+    pub fn catalogue_with_fixed_threads(&self) -> Catalogue {
+        self.catalogue_with(EngineOptions { threads: Some(self.threads_or_one()), ..self.engines() })
+    }
+
     pub fn catalogue_with(&self, engines: EngineOptions) -> Catalogue {
         for folder in self.engine_dir.iter().filter(|folder| !folder.is_dir()) {
             terminal::warn(format_args!("--engine-dir {} is not a folder", folder.display()));

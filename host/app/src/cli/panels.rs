@@ -6,7 +6,7 @@ use plotters::coord::Shift;
 use plotters::coord::ranged1d::ValueFormatter;
 use plotters::prelude::*;
 
-use super::markup::{GRID, WEAK, engine_color, in_xml, shortened};
+use super::markup::{GRID, WEAK, elided, engine_color, in_xml};
 
 // Pixels.
 const PANEL: (u32, u32) = (720, 440);
@@ -91,7 +91,7 @@ where
 
 /// A user's text, in at most that many characters. The backend escapes markup.
 pub fn fitted(text: &str, length: usize) -> String {
-    shortened(&printable(text), length).chars().map(in_xml).collect()
+    elided(&printable(text), length).chars().map(in_xml).collect()
 }
 
 pub fn font(size: u32, color: RGBColor) -> TextStyle<'static> {

@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use super::options::Options;
 use super::{status_after, terminal};
 
 /// Print the JSON Schema of scene files, which gives editors completion
@@ -13,6 +12,6 @@ use super::{status_after, terminal};
 A scene in the same folder then starts with "$schema": "./scene.schema.json"."#)]
 pub struct Args {}
 
-pub fn run(_: &Args, _: &Options) -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
     status_after(terminal::print(enginebay_scene::schema()), false)
 }

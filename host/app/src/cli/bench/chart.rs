@@ -4,7 +4,7 @@
 use super::report::{EngineReport, Report, SceneReport};
 use crate::cli::effort;
 use crate::cli::figures::ratio;
-use crate::cli::markup::{Text, css_color, put, shortened};
+use crate::cli::markup::{Text, css_color, elided, put};
 use crate::cli::terminal::{counted, figure};
 
 // Pixels.
@@ -114,11 +114,11 @@ impl Chart {
         let (rule, end) = (self.top + GROUP_GAP / 2, WIDTH - MARGIN);
         put!(self.svg, r#"<line x1="{MARGIN}" x2="{end}" y1="{rule}" y2="{rule}"/>"#);
         self.top += GROUP_GAP;
-        self.text(MARGIN, "strong", &shortened(name, NAME_LENGTH));
+        self.text(MARGIN, "strong", &elided(name, NAME_LENGTH));
     }
 
     fn engine(&mut self, label: &str) {
-        self.text_ending_at(ENGINES_END, "weak", &shortened(label, NAME_LENGTH));
+        self.text_ending_at(ENGINES_END, "weak", &elided(label, NAME_LENGTH));
     }
 
     fn swatch(&mut self, engine: usize, width: f64) {

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use enginebay_lab::Document;
 use enginebay_lab::bench::{self, Benchmark, Measurement};
-use enginebay_physics::{EngineOptions, EngineSpec, Incident};
+use enginebay_physics::{EngineSpec, Incident};
 use enginebay_scene::{Summary, Units};
 
 use super::options::Length;
@@ -104,9 +104,7 @@ struct BenchScene {
 pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let engines = EngineSpec::parse_list(&args.engines.join(","))?;
     let subjects = subjects(args, options)?;
-    let asked = options.engines();
-    let threads = asked.threads.unwrap_or(NonZero::<u32>::MIN);
-    let catalogue = options.catalogue_with(EngineOptions { threads: Some(threads), ..asked });
+    let (threads, catalogue) = (options.threads_or_one(), options.catalogue_with_fixed_threads());
     catalogue.check_settings(&engines)?;
     let plan = args.effort.plan(&engines, &catalogue, false)?;
     let labels: Vec<_> = engines.iter().map(|engine| catalogue.identify(engine).label.clone()).collect();

@@ -3,13 +3,12 @@
 mod report;
 mod table;
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use enginebay_lab::check::{self, Case, Checker, Outcome, Part, Tally, Verdict};
-use enginebay_physics::{EngineOptions, EngineSpec};
+use enginebay_physics::EngineSpec;
 use serde_json::json;
 
 use super::measured::Jobs;
@@ -80,9 +79,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let Some(engine) = args.engine.as_ref().filter(|_| args.write.is_none()) else {
         return write(args, &cases, options);
     };
-    let asked = options.engines();
-    let catalogue =
-        options.catalogue_with(EngineOptions { threads: asked.threads.or(NonZero::new(1)), ..asked });
+    let catalogue = options.catalogue_with_fixed_threads();
     catalogue.check_settings(std::slice::from_ref(engine))?;
     let checker = Checker::new(&catalogue, engine)
         .with_context(|| format!("{} cannot be checked", catalogue.identify(engine)))?;
@@ -166,7 +163,7 @@ fn show(
     let wrong = outcome.readings.iter().find(|reading| !reading.passed);
     let hz = wrong.map_or(case.first_rate(), |reading| reading.hz);
     let good = args.beside.clone().unwrap_or_else(EngineSpec::builtin);
-    let document = case.framed_document(hz, &options.catalogue_with(options.engines()), &good)?;
+    let document = case.framed_document(hz, &options.catalogue(), &good)?;
     let mut engines = vec![engine.clone(), good];
     engines.dedup();
     match &args.render {

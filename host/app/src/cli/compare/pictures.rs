@@ -126,7 +126,7 @@ fn around(capture: &Capture, body: Serial) -> Option<Bounds> {
         |(drawable, state)| {
             let (drawable, center) =
                 (drawable.as_ref().filter(|drawable| drawable.serial == body)?, state.position);
-            Some(Bounds { min: center, max: center }.grown(CLOSE_UP_REACHES * drawable.reach))
+            Some(Bounds::of_point(center).grown(CLOSE_UP_REACHES * drawable.reach))
         },
     );
     places.reduce(Bounds::union)
