@@ -34,7 +34,7 @@ const MARKER_REACH: f64 = 6.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Style {
     pub has_scenery: bool,
-    /// Whether sleepers do.
+    /// Whether sleeping bodies fade.
     pub fades: bool,
     /// How many layers will be drawn over this one.
     pub under: usize,

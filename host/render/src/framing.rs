@@ -22,13 +22,13 @@ pub fn subject(frame: &Frame) -> Option<Bounds> {
             fixed.extend(drawable.shapes.iter().map(|shape| Bounds::of_shape(shape, center, rotation)));
         } else {
             // It has room to turn.
-            moving.push(Bounds { min: center, max: center }.grown(drawable.reach));
+            moving.push(Bounds::of_point(center).grown(drawable.reach));
         }
     }
     let pinned = frame.draw_list.joints.iter().filter(|it| it.a.is_world() && !has_supplement(it.kind));
     let pulleys = frame.draw_list.joint_supplements.iter().filter(|it| it.rope > 0.0);
     let pivots = pinned.map(|it| it.frame_a.anchor).chain(pulleys.flat_map(|it| [it.ground_a, it.ground_b]));
-    fixed.extend(pivots.map(|point| Bounds { min: point, max: point }));
+    fixed.extend(pivots.map(Bounds::of_point));
     fixed.extend(frame.draw_list.fluids.iter().filter_map(|fluid| fluid.region));
 
     let scenery = around(&fixed);

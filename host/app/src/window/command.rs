@@ -182,7 +182,7 @@ pub fn typed(context: &Context) -> Vec<Command> {
 }
 
 /// Windows reports AltGr as Ctrl and Alt.
-fn is_chord(modifiers: Modifiers) -> bool {
+pub fn is_chord(modifiers: Modifiers) -> bool {
     modifiers.command && !modifiers.alt
 }
 

@@ -142,12 +142,12 @@ impl Editor {
             }
         }
         self.feedback = Feedback::default();
-        if let Err(error) = self.foresee(model, pointer) {
+        if let Err(error) = self.update_feedback(model, pointer) {
             (self.feedback.reading, self.feedback.is_refused) = (error.to_string(), true);
         }
     }
 
-    fn foresee(&mut self, model: &Model, pointer: Pointer) -> Result<()> {
+    fn update_feedback(&mut self, model: &Model, pointer: Pointer) -> Result<()> {
         let (press, snap) = (self.press.as_ref(), pointer.snap);
         let (from, to) = press.map_or((pointer.at, None), |it| (it.from, it.has_moved.then_some(pointer.at)));
         let sketch = match self.tool {

@@ -11,7 +11,7 @@ use super::model::Model;
 use super::tool::Tool;
 use super::transform::Transform;
 use super::{Editor, handles};
-use crate::window::command::Command;
+use crate::window::command::{Command, is_chord};
 
 /// How many steps an arrow moves with Shift.
 const LONG_NUDGE: f64 = 10.0;
@@ -122,7 +122,7 @@ fn beside(fragment: &Fragment, step: f64) -> Vec2 {
 
 fn of_key(key: Key, modifiers: Modifiers) -> Option<Operation> {
     let nudge = |x, y| Operation::Nudge(Vec2::new(x, y) * if modifiers.shift { LONG_NUDGE } else { 1.0 });
-    Some(match (key, modifiers.command && !modifiers.alt) {
+    Some(match (key, is_chord(modifiers)) {
         (Key::A, true) => Operation::SelectAll,
         (Key::C, true) => Operation::Copy,
         (Key::X, true) => Operation::Cut,

@@ -13,7 +13,7 @@ use super::{View, column_name, joints, send};
 use crate::window::command::Command;
 use crate::window::theme::*;
 use crate::window::widgets::{
-    Slider, chip, figures_row, fixed, plural, put_pair, remark, segments, strip, subheading,
+    Slider, chip, figures_row, fixed, plural, put_pair, remark, segments, speed_unit, strip, subheading,
 };
 
 /// The mass slider spans this many times less and more than the mass at which the body was found.
@@ -191,7 +191,7 @@ fn properties(
     if let Some(character) = body.character() {
         subheading(ui, "Character", FAINT);
         let (units, length) = view.units();
-        let (speed, metre) = (if length == "m" { "m/s" } else { "px/s" }, units.pixels_per_metre);
+        let (speed, metre) = (speed_unit(units), units.pixels_per_metre);
         let step_height = view.status.scene.world.step_height_of(body).unwrap_or_default();
         for (name, unit, most, value, key) in [
             ("Speed", speed, 20.0, character.speed, BodyKey::Speed),
@@ -216,9 +216,8 @@ fn properties(
         offer(ui, rolling, body.surface_effects(0).rolling_resistance, BodyKey::RollingResistance);
         let belt = (0..body.shapes().len()).find_map(|place| body.surface_effects(place).speed);
         if belt.is_some() || body.properties().kind != BodyKind::DYNAMIC {
-            let (units, length) = view.units();
-            let (unit, fast) =
-                (if length == "m" { "m/s" } else { "px/s" }, FAST_BELT * units.pixels_per_metre);
+            let units = view.status.scene.units;
+            let (unit, fast) = (speed_unit(units), FAST_BELT * units.pixels_per_metre);
             let slider = Slider::new("Belt speed", unit, -fast..=fast).limits(-1e3 * fast..=1e3 * fast);
             let speed = units.surface_speed_from_si(belt.unwrap_or(0.0));
             offer(

@@ -31,7 +31,7 @@ use super::keys::SceneKeys;
 use super::known_scenes::KnownScenes;
 use super::theme::*;
 use super::viewport::Viewport;
-use super::widgets::{heading, segments};
+use super::widgets::{heading, length_unit, segments};
 
 /// The sizes of the panels.
 const BAR_HEIGHT: f32 = 44.0;
@@ -76,10 +76,10 @@ impl View<'_> {
         self.status.runs.iter().map(cell).collect()
     }
 
-    /// Lengths are shown as the scene's file gives them, so that what was tuned can be copied there.
+    /// The scene's units, in which all lengths are shown, and the symbol for a length.
     fn units(&self) -> (Units, &'static str) {
         let units = self.status.scene.units;
-        (units, if units.pixels_per_metre == 1.0 { "m" } else { "px" })
+        (units, length_unit(units))
     }
 
     /// A row of the runs' names, of which a click puts one in focus.

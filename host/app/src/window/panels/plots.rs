@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Rect, Ui, UiBuilder, vec2};
-use enginebay_api::StatisticUnit;
 use enginebay_lab::live::{Request, RunStatus, Sample, Status};
 use enginebay_text::shortened;
 use enginebay_world::quantity::Quantity;
@@ -277,7 +276,7 @@ fn within<'l>(run: &'l RunStatus, times: &RangeInclusive<f64>) -> &'l [Sample] {
 /// Those that the engine last gave.
 fn phases(samples: &[Sample]) -> Vec<Series> {
     let latest = samples.last().into_iter().flat_map(|sample| sample.phases.iter());
-    let timed = latest.filter(|phase| phase.unit == StatisticUnit::Seconds).zip(PHASES.into_iter().cycle());
+    let timed = latest.zip(PHASES.into_iter().cycle());
     let value = |name: &str, sample: &Sample| {
         Some(sample.phases.iter().find(|it| it.name == name).map_or(0.0, |it| it.value))
     };

@@ -8,10 +8,11 @@ use std::collections::VecDeque;
 use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, bail};
 use egui::{Event, Key, Modifiers, PointerButton, pos2};
+use enginebay_physics::lock;
 use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::xlib::{self, Display, XEvent, Xlib, xEvent};
 use xkeysym::Keysym;
@@ -42,10 +43,6 @@ struct Decoded {
     /// The modifiers and the layout just before.
     state: c_uint,
     at: [c_int; 2],
-}
-
-fn decoded() -> MutexGuard<'static, VecDeque<Decoded>> {
-    DECODED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The desktop's `Xft.dpi` setting, as a multiple of the usual 96.
@@ -126,9 +123,9 @@ impl X11 {
         unsafe {
             (self.library.XCheckIfEvent)(self.display, &mut unused, Some(count), (&raw mut waiting).cast())
         };
-        let reached = decoded().len().saturating_sub(waiting);
+        let reached = lock(&DECODED).len().saturating_sub(waiting);
         // Looking a key up may read the connection, so the lock is not held over it.
-        let events: Vec<_> = decoded().drain(..reached).collect();
+        let events: Vec<_> = lock(&DECODED).drain(..reached).collect();
         for event in events {
             set_modifiers(keyboard, event.state);
             match event.kind {
@@ -216,7 +213,7 @@ unsafe extern "C" fn decode(display: *mut Display, event: *mut XEvent, wire: *mu
         // SAFETY: the decoder has filled the event in, and this function is set only for button and key events,
         // which are laid out alike.
         let xlib::XButtonEvent { type_: kind, button: number, state, x, y, .. } = unsafe { (*event).button };
-        decoded().push_back(Decoded { kind, number, state, at: [x, y] });
+        lock(&DECODED).push_back(Decoded { kind, number, state, at: [x, y] });
     }
     is_kept
 }

@@ -12,7 +12,7 @@ use enginebay_world::{Bounds, Frame};
 use super::{Pane, layer_of, preview_of, query, tag};
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{Icon, rounded};
+use crate::window::widgets::{Icon, length_unit, rounded};
 
 /// Points by which a click may miss a body and still take it.
 const GRAB_REACH: f32 = 6.0;
@@ -295,7 +295,7 @@ impl Pointer {
         self.preview =
             preview_of(&prefab.entry(targets.point(pane, at), Vec2::ZERO, size, units), units).ok();
         let radius = 0.6 * size * targets.camera.scale() as f32 / targets.scale;
-        let length = if units.pixels_per_metre == 1.0 { "m" } else { "px" };
+        let length = length_unit(units);
         let text = format!("{}, {} {length}", prefab.name(), rounded(units.length_from_si(size).into(), 3));
         tag(ui, at + vec2(0.0, radius.min(150.0) + 14.0), &text, BRIGHT);
     }

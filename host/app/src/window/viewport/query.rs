@@ -11,7 +11,7 @@ use enginebay_world::{Convex, FlashKind};
 use super::tag;
 use crate::window::editor::Projection;
 use crate::window::theme::*;
-use crate::window::widgets::{chip, plural, rounded};
+use crate::window::widgets::{chip, length_unit, plural, rounded};
 
 /// Each with its name and how it is used.
 const KINDS: [(QueryKind, &str, &str); 8] = [
@@ -127,7 +127,7 @@ impl Sketch<'_> {
     }
 
     fn length(&self, metres: f32) -> String {
-        let unit = if self.units.pixels_per_metre == 1.0 { "m" } else { "px" };
+        let unit = length_unit(self.units);
         format!("{} {unit}", rounded(self.units.length_from_si(metres).into(), 3))
     }
 

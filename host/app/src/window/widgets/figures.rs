@@ -1,6 +1,17 @@
 //! Numbers as people read them.
 
+use enginebay_scene::Units;
 use enginebay_text::grouped;
+
+/// The symbol for a scene's unit of length.
+pub fn length_unit(units: Units) -> &'static str {
+    if units.pixels_per_metre == 1.0 { "m" } else { "px" }
+}
+
+/// The symbol for its unit of speed.
+pub fn speed_unit(units: Units) -> &'static str {
+    if units.pixels_per_metre == 1.0 { "m/s" } else { "px/s" }
+}
 
 /// A time to three figures or so. All are in milliseconds, so that they compare at a glance.
 pub fn milliseconds(seconds: f64) -> String {

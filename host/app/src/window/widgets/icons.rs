@@ -181,15 +181,13 @@ impl Icon {
                 block(at(-5.0, -5.0), at(-3.0, 5.0));
             }
             Icon::Overlays => {
-                let top = vec![at(0.0, -6.0), at(6.5, -2.0), at(0.0, 2.0), at(-6.5, -2.0)];
-                painter.add(Shape::closed_line(top, thin));
+                outline(&[(0.0, -6.0), (6.5, -2.0), (0.0, 2.0), (-6.5, -2.0)]);
                 path(&[(-6.5, 2.0), (0.0, 6.0), (6.5, 2.0)]);
             }
             Icon::Tiled => [-7.0, 1.0].into_iter().for_each(|x| frame(at(x, -5.0), at(x + 6.0, 5.0))),
             Icon::Overlaid => [-6.0, -3.0].into_iter().for_each(|x| frame(at(x, x), at(x + 9.0, x + 9.0))),
             Icon::Open => {
-                let folder = [(-6.5, -4.5), (-2.0, -4.5), (0.0, -2.5), (6.5, -2.5), (6.5, 4.5), (-6.5, 4.5)];
-                painter.add(Shape::closed_line(folder.map(|(x, y)| at(x, y)).into(), thin));
+                outline(&[(-6.5, -4.5), (-2.0, -4.5), (0.0, -2.5), (6.5, -2.5), (6.5, 4.5), (-6.5, 4.5)])
             }
             Icon::Save => {
                 path(&[(-5.5, 1.5), (-5.5, 5.5), (5.5, 5.5), (5.5, 1.5)]);
@@ -244,7 +242,7 @@ impl Icon {
                     (8.0, -0.5),
                     (8.0, 2.0),
                 ];
-                painter.add(Shape::closed_line(body.map(|(x, y)| at(x, y)).into(), thin));
+                outline(&body);
                 [-4.0, 4.0].into_iter().for_each(|x| _ = painter.circle_filled(at(x, 3.5), 2.5, color));
             }
             Icon::Prefab(_) => _ = painter.circle_stroke(at(0.0, 0.0), 5.5, thin),

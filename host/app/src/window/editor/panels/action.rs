@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 
 use super::super::drive::KEY_TRIGGERS;
 use super::super::edit::{Edit, Namer};
-use super::super::entry::round_figure;
-use super::super::entry::{self, keyword, which};
+use super::super::entry::{self, keyword, round_figure, which};
 use super::super::model::{Model, is_static};
 use super::form::{Field, Form};
 use super::trigger;

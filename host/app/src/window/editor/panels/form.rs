@@ -17,7 +17,8 @@ use super::super::keys::Operation;
 use super::super::model::Model;
 use crate::window::theme::*;
 use crate::window::widgets::{
-    INSET, aside, change_mark, checkbox, line, paragraph, put, rounded, strip, subheading,
+    INSET, aside, change_mark, checkbox, length_unit, line, paragraph, put, rounded, speed_unit, strip,
+    subheading,
 };
 
 const NAME_WIDTH: f32 = 118.0;
@@ -117,7 +118,7 @@ impl<'a> Form<'a> {
 
     /// The scene's unit of length, and its unit of speed.
     pub fn units(&self) -> (&'static str, &'static str) {
-        if self.model.metre() == 1.0 { ("m", "m/s") } else { ("px", "px/s") }
+        (length_unit(self.model.scene.units), speed_unit(self.model.scene.units))
     }
 
     /// The edit of this pass, which the first caller names.
