@@ -28,20 +28,26 @@ pub fn library(stub: &Stub, name: &str) -> PathBuf {
 pub fn frozen_library(plugin: Frozen) -> PathBuf {
     let frozen = Path::new(FROZEN);
     let sources: Vec<_> = files_under(frozen).into_iter().map(read).collect();
-    let api = match plugin {
-        Frozen::C => None,
-        Frozen::Rust => Some(api_crate(&frozen.join("api"), None)),
-        Frozen::RustRebuilt => Some(api_crate(&Path::new(API).join("src"), None)),
+    let (source, api) = match plugin {
+        Frozen::C => ("c/tiny.c", None),
+        Frozen::Snapshots => ("c-2/snapshots.c", None),
+        Frozen::Supplements => ("c-2/supplements.c", None),
+        Frozen::Cpp => ("c-2/adapter.cpp", None),
+        Frozen::Rust => ("rust/lib.rs", Some(api_crate(&frozen.join("api"), None))),
+        Frozen::RustRebuilt => ("rust/lib.rs", Some(api_crate(&Path::new(API).join("src"), None))),
     };
-    let folder = cached((sources, &api), |folder| match &api {
+    let folder = cached((sources, source, &api), |folder| match &api {
         None => {
-            let mut cc = toolchain::cc();
-            cc.args(["-std=c99", "-shared", "-fPIC", "-O1"]).arg(frozen.join("c/tiny.c"));
-            run(cc.arg("-o").arg(library_path(folder, "frozen")).arg("-lm"), folder)
+            let (mut cc, standard) = match plugin {
+                Frozen::Cpp => (toolchain::cxx(), "-std=c++17"),
+                _ => (toolchain::cc(), "-std=c99"),
+            };
+            cc.args([standard, "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-O1"]);
+            run(cc.arg(frozen.join(source)).arg("-o").arg(library_path(folder, "frozen")).arg("-lm"), folder)
         }
         Some(api) => {
             let mut rustc = rustc("frozen", "cdylib", folder);
-            rustc.arg(frozen.join("rust/lib.rs")).args(["-Cstrip=symbols", "-Copt-level=1"]);
+            rustc.arg(frozen.join(source)).args(["-Cstrip=symbols", "-Copt-level=1"]);
             rustc.arg(format!("--extern=enginebay_api={}", api.display()));
             run(rustc.env("CARGO_PKG_VERSION", "0.1.0"), folder)
         }

@@ -253,15 +253,21 @@ impl Stub {
     }
 }
 
-/// A sound plugin as its author wrote it for the first release, from `tests/frozen/abi-1`.
+/// A plugin as its author wrote it for an earlier release, from `tests/frozen/abi-1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Frozen {
-    /// In C, built against that release's header.
+    /// In C, built against the first header.
     C,
-    /// In Rust, built against that release's API crate.
+    /// In Rust, built against the first API crate.
     Rust,
     /// The same source, built against today's API crate.
     RustRebuilt,
+    /// In C, built against the second header, with `snapshot/1`.
+    Snapshots,
+    /// Likewise, with `supplement/1`. It moves nothing, and gives a notice for each supplement.
+    Supplements,
+    /// In C++, built against the first `enginebay.hpp`. Unix only.
+    Cpp,
 }
 
 impl Frozen {

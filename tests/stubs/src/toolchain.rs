@@ -27,6 +27,10 @@ pub fn cc() -> Command {
     })
 }
 
+pub fn cxx() -> Command {
+    Command::new(env::var_os("CXX").unwrap_or("c++".into()))
+}
+
 /// It finds the crates that Cargo has built for the running test.
 pub fn rustc() -> Command {
     let mut rustc = Command::new(env!("BUILD_RUSTC"));
