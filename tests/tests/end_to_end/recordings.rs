@@ -345,18 +345,78 @@ fn replay_saves_a_state_and_a_trace_but_replaces_no_scene_unasked() {
     sandbox.run("replay run.replay --steps 1 --save state.json --force").exits(0);
 }
 
+/// Figures of the output that follow from a frozen recording's inputs, whatever the engine's arithmetic.
+const OUTCOMES: [(&str, &[(&str, f64)]); 5] = [
+    (
+        "mechanisms",
+        &[
+            ("/bodies/1/velocity/0", 2.0),
+            ("/bodies/3/spin", -30.0),
+            ("/bodies/4/position/0", 9.0),
+            ("/bodies/4/angle", 57.296),
+        ],
+    ),
+    (
+        "case-edits",
+        &[
+            ("/bodies/1/velocity/1", -16.8),
+            ("/bodies/2/velocity/0", 2.0),
+            ("/bodies/2/velocity/1", 1.0),
+            ("/bodies/2/spin", 43.109),
+            ("/bodies/3/velocity/0", 1.0),
+            ("/bodies/5/spin", -30.0),
+            ("/bodies/7/position/0", 21.0),
+            ("/bodies/7/angle", 30.0),
+            ("/bodies/8/position/1", 1.0),
+        ],
+    ),
+    (
+        "fields",
+        &[
+            ("/bodies/2/position/1", 0.5),
+            ("/bodies/2/counters/health", 7.0),
+            ("/bodies/3/velocity/0", 2.0),
+            ("/bodies/3/velocity/1", 1.0),
+            ("/bodies/3/spin", 57.296),
+            ("/bodies/3/data/team", 1.0),
+            ("/bodies/4/position/1", 0.5),
+            ("/bodies/5/position/1", 11.0),
+            ("/bodies/6/position/0", 25.0),
+            ("/bodies/8/spin", -57.296),
+            ("/pools/spawned", 4.0),
+        ],
+    ),
+    ("swaps", &[("/steps", 360.0), ("/bodies/1/position/1", 3.0), ("/bodies/2/position/1", 0.5)]),
+    ("failure", &[("/recorded/steps", 4.0), ("/bodies/1/position/0", 4.0)]),
+];
+
 #[test]
-fn the_inputs_that_set_surfaces_and_joints_still_open() {
-    let path = workspace().join("tests/frozen/recordings/mechanisms.replay");
-    let end = Outcome::of(Sandbox::new().command().arg("replay").arg(path).arg("--json")).exits(0).json();
-    assert!(!end["notices"].to_string().contains("refused"), "{}", end["notices"]);
-    for (body, field, expected) in [
-        (1, "/velocity/0", 2.0),
-        (3, "/spin", -30.0),
-        (4, "/position/0", 9.0),
-        (4, "/angle", 1_f64.to_degrees()),
-    ] {
-        let found = end["bodies"][body].pointer(field).and_then(Value::as_f64).unwrap();
-        assert!((found - expected).abs() < 0.05, "{field} of body {body} is {found}");
+fn later_inputs_and_fields_keep_their_meaning() {
+    let sandbox = Sandbox::new();
+    // Two of them were made with an engine of this name, which has been mended since.
+    Stub::c().install(&sandbox.engines(), "failing");
+    for (name, figures) in OUTCOMES {
+        let path = workspace().join(format!("tests/frozen/recordings/{name}.replay"));
+        let end = Outcome::of(sandbox.command().arg("replay").arg(path).arg("--json")).exits(0).json();
+        assert_eq!(end["failures"], json!([]), "{name}");
+        assert!(!end["notices"].to_string().contains("refused"), "{name}: {}", end["notices"]);
+        for (field, expected) in figures {
+            let found = end.pointer(field).and_then(Value::as_f64).unwrap();
+            assert!((found - expected).abs() < 0.05, "{field} of {name} is {found}");
+        }
     }
+}
+
+#[test]
+fn the_frozen_recordings_hold_every_kind_of_input() {
+    // The complaint quotes the unknown kind, and then each known one.
+    let complaint = serde_json::from_value::<Input>(json!({ "kind": "?" })).unwrap_err().to_string();
+    let mut unused: Vec<_> = complaint.split('`').skip(3).step_by(2).collect();
+    assert!(unused.len() > EVERY_KIND.len(), "{complaint}");
+    for entry in fs::read_dir(workspace().join("tests/frozen/recordings")).unwrap() {
+        let recording = serde_json::from_slice(&fs::read(entry.unwrap().path()).unwrap()).unwrap();
+        let held = kinds(&recording);
+        unused.retain(|kind| !held.contains(kind));
+    }
+    assert!(unused.is_empty(), "add a recording to tests/frozen/recordings that holds {unused:?}");
 }
