@@ -86,6 +86,16 @@ pub struct Island {
 }
 
 impl Island {
+    /// Takes in all but the bounds of another.
+    #[inline]
+    fn add(&mut self, other: &Island) {
+        self.bodies += other.bodies;
+        self.links += other.links;
+        self.mass += other.mass;
+        self.heaviest = self.heaviest.at_least(other.heaviest);
+        self.history.add(other.history);
+    }
+
     /// How many of its links a spanning tree leaves out.
     pub fn loops(&self) -> u32 {
         (self.links + 1).saturating_sub(self.bodies)
@@ -133,8 +143,32 @@ pub struct Islands {
     asleep_since: Table<BodyIx, u32>,
     /// Whether islands have merged, a link has been lost, or a body has left or changed, since the last split.
     pub is_stale: bool,
-    /// Empty but during a split.
-    new_places: Vec<IslandIx>,
+    /// By place in the awake list. Empty but during a split.
+    forest: Vec<Node>,
+}
+
+/// A body in the union-find of a split, which is small so that it stays in the cache.
+#[derive(Clone, Copy)]
+struct Node {
+    /// The place of an earlier body of its island, or its own. At last, the island.
+    parent: u32,
+    /// How many links have been counted at it.
+    links: u32,
+}
+
+/// Links the bodies in two slots.
+#[inline]
+fn unite(forest: &mut [Node], slots: [Slot; 2]) {
+    let [mut a, mut b] = slots.map(|slot| slot.index() - 1);
+    forest[a].links += 1;
+    // Rem's algorithm: climbs from whichever has the later parent, and hangs it from the other's on the way.
+    while forest[a].parent != forest[b].parent {
+        if forest[a].parent < forest[b].parent {
+            (a, b) = (b, a);
+        }
+        let earlier = forest[b].parent;
+        a = std::mem::replace(&mut forest[a].parent, earlier) as usize;
+    }
 }
 
 impl Islands {
@@ -155,11 +189,14 @@ impl Islands {
         let slept = self.splits.wrapping_sub(self.asleep_since[index]) as f32;
         let tumbling = self.histories[index].tumbling * decay(TUMBLING_FADE * slept);
         self.histories[index] = History { tumbling, ..History::default() };
-        self.open(index, bodies, joints);
+        bodies.table[index].island = IslandIx(self.all.len() as u32);
+        self.all.push(self.lone(index, bodies, joints));
     }
 
-    fn open(&mut self, index: BodyIx, bodies: &mut Bodies, joints: &Joints) {
-        let (body, parent) = (&bodies.table[index], IslandIx(self.all.len() as u32));
+    /// A body by itself, in the place that it names.
+    #[inline]
+    fn lone(&self, index: BodyIx, bodies: &Bodies, joints: &Joints) -> Island {
+        let body = &bodies.table[index];
         // Nothing has to bear a body that is hinged or welded to something fixed, as a drum or a mill wheel is.
         let is_mounted = body.has_joints
             && bodies.details[index].joints.iter().map(|&joint| &joints.table[joint]).any(|joint| {
@@ -168,16 +205,15 @@ impl Islands {
             });
         let mass = if body.is_dynamic() && !is_mounted { 1.0 / body.inverse_mass } else { 0.0 };
         let history = self.histories[index];
-        self.all.push(Island {
-            parent,
+        Island {
+            parent: body.island,
             bodies: 1,
             links: 0,
             mass,
             heaviest: mass,
             history,
             bounds: Aabb::EMPTY,
-        });
-        bodies.table[index].island = parent;
+        }
     }
 
     /// Of an island that may have been merged.
@@ -228,11 +264,8 @@ impl Islands {
         if other.bodies > island.bodies {
             island.bounds = other.bounds;
         }
-        island.bodies += other.bodies;
-        island.links += other.links + 1;
-        island.mass += other.mass;
-        island.heaviest = island.heaviest.at_least(other.heaviest);
-        island.history.add(other.history);
+        island.add(&other);
+        island.links += 1;
     }
 
     #[inline]
@@ -293,39 +326,33 @@ impl Islands {
         if !self.is_stale {
             return self.all.iter_mut().for_each(|island| island.history.fade(island.history.collisions));
         }
-        self.all.clear();
-        for place in 0..bodies.awake.len() {
-            self.open(bodies.awake[place], bodies, joints);
-        }
-        // Each body's island now has its place in the awake list.
-        touching.for_each(|ends| {
-            let roots = ends.map(|slot| self.root(IslandIx(slot.0 - 1)));
-            self.merge(roots);
-        });
+        self.forest.extend((0..bodies.awake.len() as u32).map(|parent| Node { parent, links: 0 }));
+        touching.for_each(|slots| unite(&mut self.forest, slots));
+        let is_member = |&end: &BodyIx| bodies.motions[end].is_awake() && bodies.table[end].is_dynamic();
         for &body in bodies.awake.iter().filter(|&&body| bodies.table[body].has_joints) {
             let own = bodies.details[body].joints.iter().map(|&joint| joints.table[joint].bodies);
-            own.filter(|ends| ends[1] == body).for_each(|ends| self.link(ends, bodies));
-        }
-        // Only the roots are kept. Each comes before the rest of its island, and so has its new place by then.
-        let mut count = 0;
-        for (place, &index) in bodies.awake.iter().enumerate() {
-            let (body, position) = (&mut bodies.table[index], bodies.motions[index].pose.position);
-            let parent = self.all[place].parent;
-            self.new_places.push(if parent.index() == place {
-                IslandIx(count)
-            } else {
-                self.new_places[parent.index()]
-            });
-            body.island = self.new_places[place];
-            if parent.index() == place {
-                self.all[count as usize] = Island { parent: body.island, ..self.all[place] };
-                count += 1;
+            for ends in own.filter(|ends| ends[1] == body && ends.iter().all(is_member)) {
+                unite(&mut self.forest, ends.map(|end| bodies.motions[end].slot));
             }
-            let bounds = &mut self.all[body.island.index()].bounds;
-            *bounds = bounds.union(&Aabb::at(position).grown(body.reach));
         }
-        self.all.truncate(count as usize);
-        self.new_places.clear();
+        // A parent comes before its children, and so has its island by then.
+        self.all.clear();
+        for (place, &index) in bodies.awake.iter().enumerate() {
+            let Node { parent, links } = self.forest[place];
+            let is_root = parent as usize == place;
+            let island = if is_root { self.all.len() as u32 } else { self.forest[parent as usize].parent };
+            (self.forest[place].parent, bodies.table[index].island) = (island, IslandIx(island));
+            let bounds = Aabb::at(bodies.motions[index].pose.position).grown(bodies.table[index].reach);
+            let own = Island { links, bounds, ..self.lone(index, bodies, joints) };
+            match self.all.get_mut(island as usize) {
+                None => self.all.push(own),
+                Some(island) => {
+                    island.add(&own);
+                    island.bounds = island.bounds.union(&bounds);
+                }
+            }
+        }
+        self.forest.clear();
         self.is_stale = false;
     }
 

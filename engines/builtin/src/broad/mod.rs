@@ -50,7 +50,7 @@ pub struct BroadPhase {
     /// During a search: the crowd's places in its grid, or none if it is not worth a pass.
     crowd: Range<usize>,
     /// The shapes that look for the remaining pairs between the crowd and the rest, and where they look.
-    borderers: (Vec<ShapeIx>, Scope),
+    searchers: (Vec<ShapeIx>, Scope),
     /// By [`ProxyKind`].
     layers: [Layer; 2],
     fast: FastShapes,
@@ -69,7 +69,7 @@ impl BroadPhase {
             has_moved,
             moved,
             crowd: 0..0,
-            borderers: (Vec::new(), Scope::All),
+            searchers: (Vec::new(), Scope::All),
             layers: [Layer::new(method), Layer::new(method)],
             fast,
             is_fast,
@@ -191,7 +191,7 @@ impl BroadPhase {
     /// Decides who looks for whom, and returns how many tasks that makes.
     pub fn begin_search(&mut self) -> usize {
         self.refresh();
-        let BroadPhase { layers: [walls, layer], moved, has_moved, borderers, .. } = self;
+        let BroadPhase { layers: [walls, layer], moved, has_moved, searchers, .. } = self;
         let (crowd, shapes) =
             layer.recent_grid().map(|grid| (grid.crowd(), grid.shapes())).unwrap_or_default();
         if crowd.len() > 1 && moved.len() * SEARCH_COST > crowd.len() {
@@ -209,11 +209,11 @@ impl BroadPhase {
                     .copied()
                     .chain(walls.settled_shapes())
                     .chain(layer.settled_shapes());
-                rest.filter(|&shape| !has_moved[shape]).for_each(|shape| borderers.0.push(shape));
-                borderers.1 = Scope::Crowd;
+                rest.filter(|&shape| !has_moved[shape]).for_each(|shape| searchers.0.push(shape));
+                searchers.1 = Scope::Crowd;
             } else {
-                borderers.0.extend(own.filter(|&shape| std::mem::take(&mut has_moved[shape])));
-                borderers.1 = Scope::AllButCrowd;
+                searchers.0.extend(own.filter(|&shape| std::mem::take(&mut has_moved[shape])));
+                searchers.1 = Scope::AllButCrowd;
             }
             moved.retain(|&shape| has_moved[shape]);
             self.crowd = crowd;
@@ -222,7 +222,7 @@ impl BroadPhase {
     }
 
     fn task_counts(&self) -> [usize; 4] {
-        [self.crowd.len().div_ceil(SEARCH_COST), self.borderers.0.len(), self.moved.len(), self.fast_pending]
+        [self.crowd.len().div_ceil(SEARCH_COST), self.searchers.0.len(), self.moved.len(), self.fast_pending]
     }
 
     /// For a range of the tasks, passes on each pair whose boxes have come to overlap; some perhaps twice.
@@ -234,16 +234,16 @@ impl BroadPhase {
         is_known: impl Fn([ShapeIx; 2]) -> bool,
         mut found: impl FnMut([ShapeIx; 2]),
     ) {
-        let [crowd, borderers, moved, fast] = self.task_counts().map(|count| {
+        let [crowd, searchers, moved, fast] = self.task_counts().map(|count| {
             let own = start.min(count)..end.min(count);
             (start, end) = (start - own.start, end - own.end);
             own
         });
         let [walls, layer] = &self.layers;
         search.clear();
-        if !borderers.is_empty() {
-            let (shapes, scope) = &self.borderers;
-            shapes[borderers].iter().for_each(|&shape| search.add(shape.0, self.fat[shape]));
+        if !searchers.is_empty() {
+            let (shapes, scope) = &self.searchers;
+            shapes[searchers].iter().for_each(|&shape| search.add(shape.0, self.fat[shape]));
             layer.search(self.level, *scope, search);
             if matches!(scope, Scope::AllButCrowd) {
                 walls.search(self.level, Scope::All, search);
@@ -294,7 +294,7 @@ impl BroadPhase {
     /// Once every shape that has moved has looked.
     pub fn end_search(&mut self) {
         self.fast_pending = 0;
-        self.borderers.0.clear();
+        self.searchers.0.clear();
         let shapes = self.layers[ProxyKind::Moving as usize].recent_grid().map_or(&[][..], Grid::shapes);
         for &shape in &shapes[std::mem::take(&mut self.crowd)] {
             self.searched[shape] = self.fat[shape];
@@ -322,7 +322,7 @@ mod tests {
         case: &str,
     ) -> Option<Scope> {
         let (tasks, mut search) = (broad.begin_search(), Search::default());
-        let scope = (!broad.crowd.is_empty()).then_some(broad.borderers.1);
+        let scope = (!broad.crowd.is_empty()).then_some(broad.searchers.1);
         for first in (0..tasks).step_by(7) {
             let keep = |[a, b]: [ShapeIx; 2]| _ = known.insert([a.min(b), a.max(b)]);
             broad.new_pairs(first..tasks.min(first + 7), &mut search, |_| false, keep);

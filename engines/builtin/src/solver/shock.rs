@@ -7,20 +7,24 @@
 //!
 //! [`super::blow`] decides which bodies take one. They and their contacts are copied side by side for the passes.
 
+#![expect(unsafe_code, reason = "threads solve links of one colour at once")]
+
 use std::cell::Cell;
+use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::blow::Blows;
 use super::contact::{Contacts, solve_friction, solve_normals};
 use super::handover::{ContactImpulse, Tracked};
-use super::row::Moved;
+use super::substeps::{BODY_CHUNK, BUNDLE_CHUNK};
 use super::surface::Surfaces;
 use super::{ContactSet, Input, IterativeSolver};
 use crate::body::{Motion, Slot};
 use crate::graph::Color;
 use crate::islands::Effort;
 use crate::math::UNBOUNDED;
+use crate::pool::{Shared, ThreadPool};
 use crate::simd::{Column, LANES, Level, Part, Real, Record, Scalar, Width, dispatch, each_bit};
 use crate::table::IslandIx;
 use crate::tolerance::shock_passes;
@@ -35,6 +39,9 @@ const DAMPING: f32 = 3.5;
 const SHUT: f32 = 0.005;
 /// Metres a second, [by the budget](crate::tolerance::Tolerances::by_budget): the mean error that a shock may leave.
 const SETTLED: [f32; 2] = [0.01, 0.15];
+
+/// In bundles of one-point contacts: a pile with less keeps to one thread.
+const MIN_SHARED_WORK: usize = 500;
 
 /// How fast a gap may close: within one step, or at any speed if it is wider than some metres.
 #[derive(Clone, Copy)]
@@ -107,7 +114,7 @@ impl IterativeSolver {
     }
 
     /// Once the bundles are filled: finds the shocks, and slows their islands so that no gap more than closes.
-    pub(super) fn begin_shocks(&mut self, input: &Input) {
+    pub(super) fn begin_shocks(&mut self, input: &Input, pool: &mut ThreadPool) {
         let IterativeSolver { shocks, singles, doubles, .. } = self;
         shocks.members.clear();
         if !shocks.blows.find(singles, doubles, input) {
@@ -122,17 +129,17 @@ impl IterativeSolver {
         if !shocks.links.is_sorted_by_key(|link| link.island) {
             shocks.links.sort_unstable_by_key(|link| (link.island, link.color, link.points, link.lane));
         }
-        self.absorb_shocks(input, true);
+        self.absorb_shocks(input, true, pool);
     }
 
     /// After the last substep: takes away the speed with which those gaps have closed.
-    pub(super) fn end_shocks(&mut self, input: &Input) {
-        self.absorb_shocks(input, false);
+    pub(super) fn end_shocks(&mut self, input: &Input, pool: &mut ThreadPool) {
+        self.absorb_shocks(input, false, pool);
     }
 
     /// Makes some velocities agree with the present gaps, and adds that change to those of the substeps. At the start,
     /// they are the velocities from before the step.
-    fn absorb_shocks(&mut self, input: &Input, is_start: bool) {
+    fn absorb_shocks(&mut self, input: &Input, is_start: bool, pool: &mut ThreadPool) {
         let IterativeSolver { shocks, singles, doubles, arrays, tracked, substep, surfaces, .. } = self;
         let surfaces = Cell::from_mut(&mut surfaces[..]).as_slice_of_cells();
         let Shocks { blows, members, links, pile } = shocks;
@@ -157,7 +164,7 @@ impl IterativeSolver {
             let closing =
                 Closing { step_rate: substep.step_rate, widest: if is_start { UNBOUNDED } else { SHUT } };
             let settled = input.tolerances.by_budget(island, SETTLED);
-            let passes = pile.solve(input.level, depth, closing, settled);
+            let passes = pile.solve(input.level, depth, closing, settled, pool);
 
             let (firm, share) = (blow.firm as f32, 1.0 / members.len() as f32);
             for (member, end) in members.iter_mut().zip(&pile.velocities[1..]) {
@@ -256,11 +263,20 @@ impl Pile {
     }
 
     /// Makes passes until the velocities are within about `settled` of their end, and returns how many.
-    fn solve(&mut self, level: Level, depth: f32, closing: Closing, settled: f32) -> f32 {
+    fn solve(
+        &mut self,
+        level: Level,
+        depth: f32,
+        closing: Closing,
+        settled: f32,
+        pool: &mut ThreadPool,
+    ) -> f32 {
+        let is_small = self.singles.len() + 2 * self.doubles.len() < MIN_SHARED_WORK;
+        let pool = if is_small { &mut ThreadPool::default() } else { pool };
         let mut passes = 0.0;
         while passes < shock_passes(depth).floor() {
             let momentum = (passes / (passes + 3.0)).at_most(1.0 - DAMPING / depth).at_least(0.0);
-            dispatch!(level, width => self.pass(width, momentum, closing));
+            self.pass(level, momentum, closing, pool);
             passes += 1.0;
             // A change takes as many passes to die out as the pile is deep.
             if passes >= depth && passes % 4.0 == 0.0 && self.mean_change() * depth < settled {
@@ -280,22 +296,41 @@ impl Pile {
 
     /// One visit to each contact. A share `momentum` of the last pass's change is made again first, to impulses and
     /// velocities alike.
-    #[inline(always)]
-    fn pass<W: Width>(&mut self, width: W, momentum: f32, closing: Closing) {
-        let flat: [&mut [f32]; 2] = [cast_slice_mut(&mut self.velocities), cast_slice_mut(&mut self.before)];
-        let [now, before] = flat;
-        for (now, before) in now.iter_mut().zip(before) {
-            *now = (*now + (*now - std::mem::replace(before, *now)) * momentum).flushed();
-        }
-        let (velocities, mut done) = (Cell::from_mut(&mut self.velocities[..]).as_slice_of_cells(), [0; 2]);
-        for &[ones, twos] in &self.colors {
-            for bundle in &mut self.singles[done[0]..ones] {
-                bundle.solve(width, velocities, momentum, closing);
-            }
-            for bundle in &mut self.doubles[done[1]..twos] {
-                bundle.solve(width, velocities, momentum, closing);
-            }
-            done = [ones, twos];
+    fn pass(&mut self, level: Level, momentum: f32, closing: Closing, pool: &mut ThreadPool) {
+        let before = Shared::new(&mut self.before);
+        pool.chunks(&mut self.velocities, BODY_CHUNK, |first, now| {
+            // SAFETY: the chunks do not overlap.
+            let before = unsafe { before.part(first..first + now.len()) };
+            let [now, before]: [&mut [f32]; 2] = [now, before].map(cast_slice_mut);
+            dispatch!(level, _ => for (now, before) in now.iter_mut().zip(before) {
+                *now = (*now + (*now - std::mem::replace(before, *now)) * momentum).flushed();
+            });
+        });
+        let (singles, doubles) = (Shared::new(&mut self.singles), Shared::new(&mut self.doubles));
+        let (velocities, mut done) = (Shared::new(&mut self.velocities), [0; 2]);
+        let chunk = if pool.threads() == 1 { usize::MAX / 2 } else { BUNDLE_CHUNK };
+        for &ends in &self.colors {
+            let [ones, twos] = [ends[0] - done[0], ends[1] - done[1]];
+            pool.ranges(ones + twos, chunk, |Range { start, end }| {
+                let [first, last] = [start, end].map(|place| place.min(ones));
+                // SAFETY: the ranges do not overlap. No two links of a colour move the same body, and none writes to any other.
+                let (singles, doubles, all) = unsafe {
+                    (
+                        singles.part(done[0] + first..done[0] + last),
+                        doubles.part(done[1] + start - first..done[1] + end - last),
+                        velocities.cells(),
+                    )
+                };
+                dispatch!(level, width => {
+                    for bundle in singles {
+                        bundle.solve(width, all, momentum, closing);
+                    }
+                    for bundle in doubles {
+                        bundle.solve(width, all, momentum, closing);
+                    }
+                });
+            });
+            done = ends;
         }
     }
 }
@@ -349,8 +384,7 @@ impl<const P: usize> Packed<P> {
             let limits = [part.get(&bundle.friction) * load, part.get(&self.belt_speed)];
             let new = solve_friction(&bundle.tangent_row(part), &masses, old, limits, &mut velocities);
             part.set(&mut self.tangent[0], new);
-            // What cannot move gets its own velocity back, which is quicker than leaving its lanes out.
-            bundle.ends.scatter(part, Moved([u32::MAX; 2]), &velocities, all);
+            bundle.ends.scatter(part, bundle.moved, &velocities, all);
         }
     }
 }

@@ -258,7 +258,7 @@ impl Arrays<&mut [Record]> {
 
 #[inline(always)]
 fn coast<R: Real>(velocity: R, damping: R, gain: R) -> R {
-    (velocity.flushed() * damping + gain).within(gain.like(MAX_SPEED))
+    (velocity * damping + gain).flushed().within(gain.like(MAX_SPEED))
 }
 
 /// Corrects the records of inverse masses and of damping factors for a dynamic body that has joints.

@@ -18,8 +18,8 @@ use crate::simd::{LANES, Level, Record, dispatch, each_bit};
 /// they save.
 const MIN_SHARED_WORK: usize = 1200;
 /// How many bodies, and how many bundles, a thread takes at a time: about a microsecond's work.
-const BODY_CHUNK: usize = 1024;
-const BUNDLE_CHUNK: usize = 12;
+pub const BODY_CHUNK: usize = 1024;
+pub const BUNDLE_CHUNK: usize = 12;
 
 impl IterativeSolver {
     /// The contacts and joints must have been arranged.
@@ -46,7 +46,7 @@ impl IterativeSolver {
         if !input.mechanisms.all.is_empty() {
             self.list_tracked();
         }
-        self.begin_shocks(&input);
+        self.begin_shocks(&input, pool);
         for number in 0..input.substeps {
             self.substep.is_last = number + 1 == input.substeps;
             if number > 0 {
@@ -59,7 +59,7 @@ impl IterativeSolver {
             self.pass(Pass::Relax, &input, pool);
             self.sum_tracked();
         }
-        self.end_shocks(&input);
+        self.end_shocks(&input, pool);
     }
 
     /// Returns whether any speed ran away and had to be capped.
