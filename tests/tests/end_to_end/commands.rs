@@ -186,6 +186,14 @@ fn a_trace_has_a_row_for_each_moving_body_and_step_and_names_stay_text() {
     sandbox.run("run scene.json --trace trace.csv --engine absent --no-fallback").exits(1);
     sandbox.run("run scene.json --trace trace.csv --trace-body bal").exits(2).tells("no body named `bal`");
     sandbox.run("run scene.json --trace ./scene.json").exits(2).tells("is read by this command");
+    for command in [
+        "run scene.json --trace both --record ./both",
+        "run scene.json --trace trace.csv --record trace.csv",
+        "bench scene.json --output both.svg --chart ./both.svg",
+        "compare scene.json --report both.svg --chart both.svg",
+    ] {
+        sandbox.run(command).exits(2).tells("is named for two outputs");
+    }
     let few: Vec<_> = rows().iter().map(|row| format!("{} {}", row["name"], row["step"])).collect();
     assert_eq!(few, ["ball 0", "ball 30", "ball 60"]);
 }

@@ -4,11 +4,16 @@
 use std::fs::{self, File};
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{bail, ensure};
+use enginebay_physics::lock;
 use enginebay_scene::{Existing, write_file_from};
 
 use super::{Usage, interrupt};
+
+/// The real paths of the files that this command is to write.
+static CLAIMED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub struct OutputFile {
     path: PathBuf,
@@ -18,7 +23,8 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Refuses a path that cannot be written, or that is one of the files that the command reads.
+    /// Refuses a path that cannot be written, that is one of the files that the command reads, or that another of its
+    /// outputs has.
     pub fn claim(path: &Path, inputs: &[PathBuf]) -> anyhow::Result<OutputFile> {
         let refusal = |problem: &str| Usage(format!("{} {problem}", path.display()));
         let is_input = |real| inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == real));
@@ -32,7 +38,14 @@ impl OutputFile {
             Ok(it) if it.permissions().readonly() => bail!(refusal("is read-only")),
             Ok(it) if !it.is_file() => tempfile::tempfile(),
             _ if !folder.is_dir() => bail!(refusal("cannot be written: its folder does not exist")),
-            _ => tempfile::tempfile_in(folder),
+            _ => {
+                let name = path.file_name().unwrap_or_default();
+                let real = path.canonicalize().or_else(|_| folder.canonicalize().map(|it| it.join(name)))?;
+                let mut claimed = lock(&CLAIMED);
+                ensure!(!claimed.contains(&real), refusal("is named for two outputs: give them a file each"));
+                claimed.push(real);
+                tempfile::tempfile_in(folder)
+            }
         };
         let spool = spool.map_err(|error| refusal(&format!("cannot be written: {}", error.kind())))?;
         Ok(OutputFile { path: path.into(), spool, existing: Existing::Replace })

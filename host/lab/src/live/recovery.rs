@@ -45,6 +45,14 @@ impl Work {
         Work { name: document.scene().name.clone(), path, saved, text, inputs }
     }
 
+    fn write(&self, folder: &Path, claim: &mut Option<Claim>) -> Result<()> {
+        let claim = match claim {
+            Some(claim) => claim,
+            None => claim.insert(Claim::new(folder)?),
+        };
+        Ok(write_file(claim.file(), serde_json::to_vec(self)?, Existing::Replace)?)
+    }
+
     /// The document as it was, given its file as that is now.
     pub fn document(&self, file: Option<&Document>) -> Result<Document> {
         let saved = match file {
@@ -177,32 +185,51 @@ impl Recovery {
         lock(&self.pending).replaced.push(restored);
     }
 
-    /// Brings the file up to date.
+    /// Brings the file up to date. What cannot be written waits for the next call.
     pub fn write(&self) -> Result<()> {
         let Some((folder, claim)) = &mut *lock(&self.file) else { return Ok(()) };
         let Pending { work, replaced } = std::mem::take(&mut *lock(&self.pending));
-        match work {
-            Some(Some((document, drive))) => {
-                let claim = match claim {
-                    Some(claim) => claim,
-                    None => claim.insert(Claim::new(folder)?),
-                };
-                write_file(
-                    claim.file(),
-                    serde_json::to_vec(&Work::of(&document, drive))?,
-                    Existing::Replace,
-                )?;
+        let written = match &work {
+            Some(Some((document, drive))) => Work::of(document, drive.clone()).write(folder, claim),
+            Some(None) => {
+                claim.take().iter().for_each(Claim::remove);
+                Ok(())
             }
-            Some(None) => claim.take().iter().for_each(Claim::remove),
-            None => {}
+            None => Ok(()),
+        };
+        if written.is_ok() {
+            replaced.iter().for_each(|it| it.discard());
+        } else {
+            let mut pending = lock(&self.pending);
+            pending.work = pending.work.take().or(work);
+            pending.replaced.extend(replaced);
         }
-        replaced.iter().for_each(|it| it.discard());
-        Ok(())
+        written
     }
 
     /// Removes the file, and writes no other.
     pub fn discard(&self) {
         lock(&self.file).take().and_then(|(_, claim)| claim).iter().for_each(Claim::remove);
         lock(&self.pending).replaced.drain(..).for_each(|it| it.discard());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_that_could_not_be_written_is_written_once_it_can_be() {
+        let home = tempfile::tempdir().unwrap();
+        let (folder, recovery) = (home.path().join("unsaved"), Recovery::default());
+        *lock(&recovery.file) = Some((folder.clone(), None));
+        let document = Document::new(SceneText::new(r#"{ "bodies": [] }"#, "Empty")).unwrap();
+        recovery.keep(Some((document, Vec::new())));
+        fs::write(&folder, "in the folder's way").unwrap();
+        assert!(recovery.write().is_err());
+        fs::remove_file(&folder).unwrap();
+        recovery.write().unwrap();
+        let files = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+        assert_eq!(files.filter(|path| path.extension().is_some_and(|it| it == WORK)).count(), 1);
     }
 }

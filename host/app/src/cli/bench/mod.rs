@@ -190,8 +190,6 @@ fn subjects(args: &Args, options: &Options) -> anyhow::Result<Vec<BenchScene>> {
 
 /// The files for the JSON document and for the chart.
 fn claim_files(args: &Args, subjects: &[BenchScene]) -> anyhow::Result<[Option<OutputFile>; 2]> {
-    let is_shared = args.chart.is_some() && args.chart == args.output;
-    ensure!(!is_shared, Usage("give --chart and --output a file each".into()));
     let read = subjects.iter().flat_map(|subject| subject.document.paths());
     let read: Vec<_> = read.chain(args.baseline.clone()).collect();
     Ok([

@@ -67,10 +67,6 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let tolerance = args.tolerance.unwrap_or(DEFAULT_TOLERANCE * per_metre);
     let page_file = OutputFile::claim_any(args.report.as_ref(), &document.paths())?;
     let chart_file = OutputFile::claim_chart(args.chart.as_ref(), &document.paths())?;
-    ensure!(
-        args.chart.is_none() || args.chart != args.report,
-        Usage("give --chart and --report a file each".into())
-    );
     let engines = if args.engines.is_empty() {
         able_engines(options, &scene.world)
     } else {

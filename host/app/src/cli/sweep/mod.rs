@@ -178,7 +178,6 @@ impl Args {
                 count <= 2,
                 Usage(format!("a chart shows one or two values of --vary, not {count}: use --csv"))
             );
-            ensure!(self.chart != self.csv, Usage("give --chart and --csv a file each".into()));
         }
         let read = document.paths();
         Ok([
