@@ -50,6 +50,17 @@ fn a_velocity_that_is_set_replaces_earlier_impulses_and_not_later_ones() -> Outc
 }
 
 #[test]
+fn a_velocity_that_is_set_replaces_an_earlier_explosion() -> Outcome {
+    let mut world = World::new();
+    let puck = world.add_body(ball(0.0, 0.0))?;
+    world.explode([-2.0, 0.0], 5.0, 10.0)?;
+    world.set_velocity(puck, [1.0, 0.0])?;
+    world.step()?;
+    assert_eq!(world.body(puck)?.velocity().x, 1.0);
+    Ok(())
+}
+
+#[test]
 fn a_slow_ball_bounces_above_the_threshold_that_is_set() -> Outcome {
     let mut world = World::in_pixels(400.0, YAxis::Down)?;
     world.set_gravity([0.0, 0.0])?;

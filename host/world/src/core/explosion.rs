@@ -54,7 +54,7 @@ impl Core {
             let nearest =
                 shapes.iter().min_by(|a, b| a.separation.distance.total_cmp(&b.separation.distance));
             let push = nearest.and_then(|&it| explosion.push(self.bodies.get(it.found.body)?, it));
-            self.changes.impulses.extend(push);
+            push.into_iter().for_each(|push| self.changes.add_impulse(push));
         }
         near.clear();
         self.near = near;
