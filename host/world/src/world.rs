@@ -10,8 +10,7 @@ use enginebay_api::{BodyId, Engine, Feature, JointId};
 use crate::core::needs::Needs;
 use crate::systems::Systems;
 use crate::{
-    BodySpec, Core, DrawList, Edit, Explosion, Invalid, JointSerial, JointSpec, Need, ReservedJoint, Serial,
-    Settings,
+    BodySpec, Core, DrawList, Edit, Invalid, JointSerial, JointSpec, Need, ReservedJoint, Serial, Settings,
 };
 
 /// Everything that is simulated, at one tick. Any engine can be [built](World::build) from a clone. Queries about
@@ -154,11 +153,6 @@ impl World {
     /// Starts the list of [moved](Core::each_moved) bodies anew: empty, or with `all` of them.
     pub fn forget_moved(&mut self, all: bool) {
         self.core.forget_moved(all);
-    }
-
-    /// Pushes the bodies around a point at the start of the next tick.
-    pub fn explode(&mut self, explosion: Explosion) -> Result<(), Invalid> {
-        self.apply(Edit::Explode(explosion))
     }
 
     /// Removes the [bodies that are out of range](Core::bodies_out_of_range), so that a scene can hold the rest.

@@ -16,7 +16,7 @@ fn the_impulse_falls_evenly_with_the_distance_to_the_nearest_part() {
         world.add_body(&BodySpec { mass: Some(2.0), asleep: true, ..ball(0.5, 1.0).at(x, y) }).unwrap()
     });
     let mut rig = Rig::new(world);
-    rig.world.explode(BLAST).unwrap();
+    rig.world.apply(Edit::Explode(BLAST)).unwrap();
     rig.crash();
     for (id, wanted) in ids.into_iter().zip([Vec2::X * 4.0, Vec2::new(-0.3, 0.4), Vec2::ZERO, Vec2::ZERO]) {
         assert_near((rig.motion(id).velocity - wanted).length(), 0.0, 1e-5);
@@ -35,7 +35,7 @@ fn a_long_plank_is_lifted_by_its_near_end_and_a_compound_is_pushed_once() {
     compound.shapes.extend(ball(0.4, 1.0).shapes);
     let compound = world.add_body(&compound).unwrap();
     let mut rig = Rig::new(world);
-    rig.world.explode(BLAST).unwrap();
+    rig.world.apply(Edit::Explode(BLAST)).unwrap();
     rig.ticks(1);
     assert_near((rig.motion(plank).velocity - Vec2::Y * 2.0).length(), 0.0, 1e-4);
     assert!(rig.motion(plank).spin < -0.1);

@@ -67,11 +67,6 @@ pub struct Counter {
 }
 
 impl Counter {
-    /// One that starts full.
-    pub fn new(name: CounterName, value: f64) -> Counter {
-        Counter { name, value, full: value }
-    }
-
     /// Its value for a player to read: to one decimal, or to three if it is small.
     pub fn shown(&self) -> f64 {
         let steps = if self.value.abs() < 1.0 { 1000.0 } else { 10.0 };

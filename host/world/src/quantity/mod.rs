@@ -124,9 +124,8 @@ impl FromStr for Quantity {
 }
 
 /// What should hold of a run. It is displayed as it was typed.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "scenes", derive(serde::Deserialize))]
-#[cfg_attr(feature = "scenes", serde(try_from = "String"))]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(try_from = "String")]
 pub struct Expectation {
     source: Source,
     condition: Condition,

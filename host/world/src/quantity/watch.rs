@@ -25,13 +25,6 @@ pub struct Criterion {
     pub memory: Option<String>,
 }
 
-impl From<Expectation> for Criterion {
-    /// In metres.
-    fn from(condition: Expectation) -> Criterion {
-        Criterion { condition, per_metre: 1.0, is_mirrored: false, memory: None }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Watch {
     condition: Condition,

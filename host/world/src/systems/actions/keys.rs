@@ -11,9 +11,8 @@ const NAMES: [&str; 27] = [
 ];
 
 /// An arrow key, or a letter that is not one of the window's own shortcuts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "scenes", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "scenes", serde(into = "&str", try_from = "String"))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(into = "&str", try_from = "String")]
 pub struct Key(u8);
 
 impl From<Key> for &str {

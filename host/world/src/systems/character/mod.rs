@@ -20,8 +20,7 @@ mod travel;
 use enginebay_api::{BodyId, Vec2};
 
 use crate::core::character::CharacterState;
-use crate::invalid::Checked;
-use crate::{Body, Core, Edit, Ground, World};
+use crate::{Body, Core, Edit, Ground};
 use steer::Plan;
 use surroundings::{Obstacle, Surroundings};
 
@@ -134,23 +133,5 @@ impl Core {
         body.character
             .as_ref()
             .map(|_| surroundings::axes(self.settings().gravity * body.properties.gravity_scale)[1])
-    }
-}
-
-impl World {
-    /// Has a character walk in the coming tick, at this share of its speed: from -1 to 1, where 1 is toward +x.
-    /// Several calls add up.
-    pub fn walk(&mut self, character: BodyId, direction: f32) -> Checked {
-        self.apply(Edit::Walk(character, direction))
-    }
-
-    /// Has a character jump in the coming tick, if it is then on the ground.
-    pub fn jump(&mut self, character: BodyId) -> Checked {
-        self.apply(Edit::Jump(character))
-    }
-
-    /// Has a character drop through the one-way shape that it stands on, if it does.
-    pub fn drop_through(&mut self, character: BodyId) -> Checked {
-        self.apply(Edit::Drop(character))
     }
 }
