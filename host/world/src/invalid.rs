@@ -50,6 +50,10 @@ pub(crate) fn not_negative(field: &'static str, value: f32) -> Checked {
     require(value.is_finite() && value >= 0.0, field, "must be a finite number, zero or more")
 }
 
+pub(crate) fn bounded_not_negative(field: &'static str, value: f32) -> Checked {
+    not_negative(field, value).and(bounded(field, value))
+}
+
 /// A simulated time or a span of it.
 pub(crate) fn seconds(field: &'static str, value: f64) -> Checked {
     require(value.is_finite() && value >= 0.0, field, "must be a finite number of seconds, zero or more")

@@ -460,7 +460,7 @@ impl Body {
     pub fn bounds(&self) -> Bounds {
         let (position, rotation) = (self.state.position, self.rotation());
         let shapes = self.shapes.iter().map(|shape| Bounds::of_shape(shape, position, rotation));
-        shapes.reduce(Bounds::union).unwrap_or(Bounds { min: position, max: position })
+        shapes.reduce(Bounds::union).unwrap_or(Bounds::of_point(position))
     }
 
     pub(crate) fn rotation(&self) -> Rotation {

@@ -2,7 +2,7 @@
 
 use enginebay_api::{BodyId, BodyKind, ShapeDef, ShapeId, Surface, Vec2};
 
-use crate::invalid::{Checked, bounded, not_negative, require};
+use crate::invalid::{Checked, bounded, bounded_not_negative, require};
 use crate::{Body, BodySpec, Core};
 
 /// Radians: 89 degrees. Any steeper, and a wall would be ground.
@@ -30,12 +30,11 @@ impl Default for Character {
 
 impl Character {
     pub(crate) fn check(&self) -> Checked {
-        let from_zero = |field, value| not_negative(field, value).and(bounded(field, value));
-        from_zero("character.speed", self.speed)?;
-        from_zero("character.jump_height", self.jump_height)?;
+        bounded_not_negative("character.speed", self.speed)?;
+        bounded_not_negative("character.jump_height", self.jump_height)?;
         let problem = "must be from 0 to 89 degrees";
         require((0.0..=STEEPEST).contains(&self.max_slope), "character.max_slope", problem)?;
-        from_zero("character.step_height", self.step_height.unwrap_or(0.0))
+        bounded_not_negative("character.step_height", self.step_height.unwrap_or(0.0))
     }
 }
 

@@ -28,7 +28,7 @@ const RESTING_GAP: f32 = 0.05;
 pub enum Edit {
     /// Removes a body with its joints.
     RemoveBody(BodyId),
-    /// Teleports a body or sets its velocity, and wakes it. Pending impulses add to that velocity.
+    /// Teleports a body or sets its velocity, and wakes it. A velocity or a spin replaces the impulses before it.
     Move(BodyId, MotionChange),
     Kind(BodyId, BodyKind),
     /// A disabled body neither moves nor collides, and its joints hold nothing, until it is enabled again.
@@ -117,10 +117,8 @@ impl Edit {
             Edit::Force(push) => finite("force", push),
             Edit::Explode(explosion) => explosion.check(),
             Edit::Walk(_, direction) => require(direction.abs() <= 1.0, "direction", "must be from -1 to 1"),
-            Edit::Jump(_) | Edit::Drop(_) => Ok(()),
             Edit::Motor(_, motor) => check_motor(&motor),
             Edit::Spring { hz, damping, .. } => check_spring(hz, damping),
-            Edit::NoLimits(_) | Edit::Switch(..) => Ok(()),
             Edit::Rest(_, rest) => bounded("spring.target", rest),
             Edit::Settings(settings) => settings.check(),
             Edit::Gravity(gravity) => bounded_vector("gravity", gravity),
@@ -137,7 +135,7 @@ impl Edit {
             Edit::Limits(_, limits) => check_limits(JointKind::REVOLUTE, limits),
             Edit::EmitterRate(_, rate) => EmitterSpec::check_rate(rate),
             Edit::Fluid(_, spec) => spec.map_or(Ok(()), |spec| spec.check()),
-            Edit::Fetch(_) => Ok(()),
+            Edit::Jump(_) | Edit::Drop(_) | Edit::NoLimits(_) | Edit::Switch(..) | Edit::Fetch(_) => Ok(()),
             Edit::RemoveBody(_) | Edit::Kind(..) | Edit::Enable(..) | Edit::Wake(_) => Ok(()),
             Edit::PassOneWay(..) | Edit::RemoveJoint(_) | Edit::Release => Ok(()),
         }

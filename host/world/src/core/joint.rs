@@ -9,7 +9,9 @@ use enginebay_api::{
 use crate::Body;
 use crate::core::changes::Sync;
 use crate::core::joint_supplement::{Supplemented, has_supplement, rope_in_use};
-use crate::invalid::{Checked, Invalid, bounded, bounded_vector, not_negative, positive, require};
+use crate::invalid::{
+    Checked, Invalid, bounded, bounded_not_negative, bounded_vector, not_negative, positive, require,
+};
 
 /// Where a joint is fixed to its bodies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -210,7 +212,7 @@ pub(crate) fn check_takes_motor(kind: JointKind, motor: &Motor) -> Checked {
 
 pub(super) fn check_spring(hz: Option<f32>, damping: f32) -> Checked {
     hz.map_or(Ok(()), |hz| positive("spring.hz", hz).and(bounded("spring.hz", hz)))?;
-    not_negative("spring.damping", damping).and(bounded("spring.damping", damping))
+    bounded_not_negative("spring.damping", damping)
 }
 
 pub(super) fn check_motor(motor: &Motor) -> Checked {

@@ -7,6 +7,7 @@ use std::f64::consts::{PI, TAU};
 
 use enginebay_api::{ShapeDef, Vec2};
 
+use crate::polygon::{Point, along, cross, dot, minus};
 use crate::{BodySpec, MinMax};
 
 /// The radius of gyration, in metres, of a body that is given a mass but has no shape to spread it over.
@@ -14,8 +15,6 @@ const SHAPELESS_GYRATION: f64 = 0.5;
 
 /// A centre nearer to the origin than this share of the radius of gyration is rounding noise.
 const CENTRED: f64 = 1e-6;
-
-pub(crate) type Point = [f64; 2];
 
 /// A body's resistance to being moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -121,22 +120,6 @@ pub(crate) fn of(spec: &BodySpec) -> MassProperties {
 
 pub(crate) fn point(v: Vec2) -> Point {
     [v.x.into(), v.y.into()]
-}
-
-pub(crate) fn minus(a: Point, b: Point) -> Point {
-    [a[0] - b[0], a[1] - b[1]]
-}
-
-pub(crate) fn along(from: Point, direction: Point, amount: f64) -> Point {
-    [from[0] + direction[0] * amount, from[1] + direction[1] * amount]
-}
-
-pub(crate) fn dot(a: Point, b: Point) -> f64 {
-    a[0] * b[0] + a[1] * b[1]
-}
-
-pub(crate) fn cross(a: Point, b: Point) -> f64 {
-    a[0] * b[1] - a[1] * b[0]
 }
 
 #[cfg(test)]

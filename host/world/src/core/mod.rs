@@ -1,7 +1,7 @@
 //! Bodies, joints, edits, events, chunks and the tick.
 //!
-//! Nothing in here knows of fluids, emitters or actions. Those `systems` see a [`Core`] through the same queries and
-//! edits as any other caller, since its fields are private to this module.
+//! Nothing in here runs fluids, emitters or actions. Those `systems` reach a [`Core`] only through its methods, since
+//! its fields are private to this module.
 
 pub(crate) mod annotations;
 pub(crate) mod blows;

@@ -9,7 +9,9 @@ use super::body::check_movable;
 use super::character::Character;
 use super::mass::MassProperties;
 use crate::SurfaceEffects;
-use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require};
+use crate::invalid::{
+    Checked, bounded, bounded_not_negative, bounded_vector, not_negative, positive, require,
+};
 
 /// One property of a body, with a value for it. Recordings hold it in its serialized form, which is permanent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,18 +38,17 @@ pub enum Property {
 impl Property {
     /// Whether any body could have this value.
     pub fn check(&self) -> Checked {
-        let from_zero = |field, value| not_negative(field, value).and(bounded(field, value));
         match *self {
-            Property::Friction(value) => from_zero("friction", value),
-            Property::Restitution(value) => from_zero("restitution", value),
+            Property::Friction(value) => bounded_not_negative("friction", value),
+            Property::Restitution(value) => bounded_not_negative("restitution", value),
             Property::Mass(value) => positive("mass", value),
-            Property::LinearDamping(value) => from_zero("linear_damping", value),
-            Property::AngularDamping(value) => from_zero("angular_damping", value),
+            Property::LinearDamping(value) => bounded_not_negative("linear_damping", value),
+            Property::AngularDamping(value) => bounded_not_negative("angular_damping", value),
             Property::GravityScale(value) => bounded("gravity_scale", value),
             Property::Drag(drag) => drag.check(),
             Property::Character(character) => character.check(),
             Property::SurfaceSpeed(value) => bounded("surface_speed", value),
-            Property::RollingResistance(value) => from_zero("rolling_resistance", value),
+            Property::RollingResistance(value) => bounded_not_negative("rolling_resistance", value),
         }
     }
 }

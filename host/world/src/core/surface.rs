@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use enginebay_api::{BodyId, ShapeId, SurfaceSupplement, Vec2};
 
-use crate::invalid::{Checked, bounded, bounded_vector, not_negative, require};
+use crate::invalid::{Checked, bounded, bounded_not_negative, bounded_vector, require};
 use crate::{Body, Core, ShapeSpec};
 
 /// What a shape's surface does besides friction and bounce. The default does nothing.
@@ -33,8 +33,7 @@ impl SurfaceEffects {
             require(side.direction().is_some(), "one_way", "must not be zero; it points to the solid side")?;
         }
         bounded("surface_speed", self.speed.unwrap_or(0.0))?;
-        not_negative("rolling_resistance", self.rolling_resistance)?;
-        bounded("rolling_resistance", self.rolling_resistance)
+        bounded_not_negative("rolling_resistance", self.rolling_resistance)
     }
 
     /// A direction that is a unit vector but for rounding stays as it is, so that a saved one reads back the same.

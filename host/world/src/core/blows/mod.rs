@@ -77,10 +77,11 @@ struct Sum {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Blows {
-    /// Whether something in the world needs them, and whether they are asked for besides.
+    /// By actions, quantities or a listener to events, for the rest of the world's life.
     pub is_needed: bool,
+    /// By a viewer, which gets them as flashes too.
     pub is_requested: bool,
-    /// They are asked for, but not as flashes.
+    /// By a game that measures impacts. It gets no flashes.
     pub is_wanted: bool,
     paths: Paths,
     cluster: Cluster,

@@ -277,7 +277,7 @@ impl Chunks {
         self.center = center;
         self.active.retain(|&chunk| grid.distance(chunk, center) <= radius + margin);
         let kept = self.active.len();
-        let around = grid.span(Bounds { min: center, max: center }.grown(radius));
+        let around = grid.span(Bounds::of_point(center).grown(radius));
         self.active.extend(around.filter(|&chunk| grid.distance(chunk, center) <= radius));
         kept != before || self.active.len() != kept
     }

@@ -238,7 +238,7 @@ impl<'a> Surroundings<'a> {
 
     fn bounds_at(&self, at: Vec2) -> Bounds {
         let shapes = self.shapes.iter().map(|shape| Bounds::of_shape(shape, at, self.rotation));
-        shapes.fold(Bounds { min: at, max: at }, Bounds::union)
+        shapes.fold(Bounds::of_point(at), Bounds::union)
     }
 
     /// Its solid shapes that meet an obstacle.

@@ -4,7 +4,8 @@ use enginebay_api::{BodyProperties, Rotation, ShapeDef, ShapeKind, Vec2};
 
 use super::immersion::Immersion;
 use super::implicit::{Step, Triple, dot, each};
-use crate::core::mass::{self, Point, cross, point};
+use crate::core::mass::{self, point};
+use crate::polygon::{self, Point, cross};
 use crate::{Body, Drag, FluidSpec, MinMax};
 
 /// The damping ratio of bobbing and rolling, which stands for the waves that they would make. Quadratic drag
@@ -84,7 +85,7 @@ pub(super) fn act(
     };
     let waterline = [0, 1, 2].map(|i| g * weighed(&|it| it.waterline[i]));
     let state = [body.state.velocity.x, body.state.velocity.y, body.state.spin].map(f64::from);
-    let speed = |velocity: Triple| mass::dot([velocity[0], velocity[1]], [velocity[0], velocity[1]]).sqrt();
+    let speed = |velocity: Triple| polygon::length([velocity[0], velocity[1]]);
     let masses_with = |multiple: f32| {
         let BodyProperties { mass, inertia, .. } = body.properties_in_fluid(multiple);
         [mass, mass, inertia].map(f64::from)
@@ -94,7 +95,7 @@ pub(super) fn act(
     let (own, before) = (masses_with(1.0), masses_with(body.virtual_mass));
     let error = around.expected.map_or([0.0; 3], |expected| each(|i| state[i] - expected[i]));
     let load = each(|i| -error[i] * before[i] / dt);
-    let is_loaded = mass::dot([load[0], load[1]], up) > LEAST_LOAD * own[0] * g;
+    let is_loaded = polygon::dot([load[0], load[1]], up) > LEAST_LOAD * own[0] * g;
     let bobbing = (waterline[0] / own[0]).at_least(waterline[2] / own[2]) * dt * dt;
     let virtual_mass =
         if around.is_sprung { 1.0 } else { virtual_mass(body.virtual_mass, bobbing, is_loaded) };
@@ -118,7 +119,7 @@ pub(super) fn act(
     let mut step =
         Step::new(dt, inverse_mass, each(|i| now[i] + (steady[i] - supported[i]) * inverse_mass[i] * dt));
 
-    float(&mut step, dt, up, waterline, g * mass::dot(moment, up), (displaced / masses[0]).at_least(1.0));
+    float(&mut step, dt, up, waterline, g * polygon::dot(moment, up), (displaced / masses[0]).at_least(1.0));
     contacts.iter().for_each(|contact| drag(&mut step, body, rotation, contact, now));
 
     let resistance = each(|i| (step.velocity[i] - step.undamped[i]) * masses[i]);
@@ -174,20 +175,19 @@ fn float(step: &mut Step, dt: f64, up: Point, [heave, first, second]: Triple, ri
 }
 
 fn drag(step: &mut Step, body: &Body, rotation: Rotation, contact: &FluidContact, now: Triple) {
-    let Drag { k, cd, forward, lateral, angular, point: place } =
-        *body.drag.as_deref().unwrap_or(&Drag::BLUNT);
+    let Drag { k, cd, forward, lateral, angular, point: place } = body.drag();
     let (share, current) = (contact.share, point(contact.fluid.current));
     let arm = place.map_or([0.0; 2], |place| point(rotation.apply(place - body.center)));
     // The body's two axes, acting at the drag point, and the fluid's speed along each.
     let directions = [Vec2::X, Vec2::Y].map(|axis| point(rotation.apply(axis)));
     let axes = directions.map(|direction| [direction[0], direction[1], cross(arm, direction)]);
-    let flows = directions.map(|direction| mass::dot(direction, current));
+    let flows = directions.map(|direction| polygon::dot(direction, current));
     let through = |velocity: Triple| [0, 1].map(|i| dot(axes[i], velocity) - flows[i]);
     let (present, undamped) = (through(now), through(step.undamped));
     let mobilities = axes.map(|axis| step.mobility(axis));
 
     let pressure = 0.5 * f64::from(contact.fluid.density) * f64::from(cd);
-    let [speed, reached] = [present, undamped].map(|velocity| mass::dot(velocity, velocity).sqrt());
+    let [speed, reached] = [present, undamped].map(polygon::length);
     let width = if pressure > 0.0 && reached > 0.0 {
         frontal_width(body, Vec2::new((undamped[0] / reached) as f32, (undamped[1] / reached) as f32))
     } else {

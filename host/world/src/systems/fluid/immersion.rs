@@ -8,7 +8,8 @@ use std::f64::consts::{PI, TAU};
 
 use enginebay_api::{Rotation, ShapeDef, Vec2};
 
-use crate::core::mass::{self, Point, along, cross, dot, minus, point};
+use crate::core::mass::{self, point};
+use crate::polygon::{Point, along, cross, dot, minus};
 use crate::{Bounds, MinMax, ShellSort};
 
 /// The submerged part of a body, along the world's axes and measured from the body's centre.

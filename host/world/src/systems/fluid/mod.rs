@@ -67,7 +67,7 @@ impl Fluids {
     /// Fills `contacts`, and returns the body's rotation if it is in any fluid.
     fn find_contacts(&mut self, body: &Body, gravity: Vec2) -> Option<Rotation> {
         let center = body.state.position;
-        let near = Bounds { min: center, max: center }.grown(body.reach);
+        let near = Bounds::of_point(center).grown(body.reach);
         let mut measures = None;
         self.contacts.clear();
         for Fluid { spec, pieces, .. } in &self.all {

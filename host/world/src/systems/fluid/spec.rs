@@ -2,7 +2,7 @@
 
 use enginebay_api::Vec2;
 
-use crate::invalid::{Checked, bounded, bounded_vector, not_negative};
+use crate::invalid::{Checked, bounded_not_negative, bounded_vector};
 use crate::{Bounds, Color};
 
 /// The most fluids that a world may have.
@@ -31,7 +31,7 @@ impl Default for FluidSpec {
 impl FluidSpec {
     pub(crate) fn check(&self) -> Checked {
         self.region.map_or(Ok(()), |region| region.check("region"))?;
-        not_negative("density", self.density).and(bounded("density", self.density))?;
+        bounded_not_negative("density", self.density)?;
         bounded_vector("current", self.current)
     }
 }

@@ -4,7 +4,9 @@ use enginebay_api::{BodyProperties, Surface, Vec2};
 
 use crate::core::body::check_movable;
 use crate::core::mass::MassProperties;
-use crate::invalid::{Checked, bounded, bounded_vector, not_negative, positive, require, seconds};
+use crate::invalid::{
+    Checked, bounded, bounded_not_negative, bounded_vector, not_negative, positive, require, seconds,
+};
 use crate::{Body, BodySpec, Bounds, Color, MotionChange, Parts, Serial};
 
 /// The most emitters that a world may have.
@@ -138,7 +140,7 @@ impl Spread {
             ("spread.angle", self.angle),
             ("spread.spin", self.spin),
         ];
-        parts.into_iter().try_for_each(|(field, value)| not_negative(field, value).and(bounded(field, value)))
+        parts.into_iter().try_for_each(|(field, value)| bounded_not_negative(field, value))
     }
 }
 
