@@ -191,7 +191,7 @@ fn resolve(includer: &Path, written: &str) -> PathBuf {
     includer.with_file_name("").join(written.replace('\\', "/"))
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

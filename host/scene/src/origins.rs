@@ -89,7 +89,7 @@ impl Origins {
     }
 
     /// Forgets all but a stretch of a list's entries, which then count from 0.
-    pub fn keep_only(&mut self, list: List, kept: Range<usize>) {
+    pub(crate) fn keep_only(&mut self, list: List, kept: Range<usize>) {
         match list {
             List::Bodies => {
                 self.starts = self.starts.get(kept.start..kept.end + 1).unwrap_or_default().to_vec();

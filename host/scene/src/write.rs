@@ -6,6 +6,8 @@ use std::path::Path;
 
 use enginebay_text::printable;
 
+use crate::include::folder_of;
+
 /// What to do about a file that is there already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Existing {
@@ -66,7 +68,7 @@ fn write(path: &Path, contents: &mut impl Read, existing: Existing) -> io::Resul
         Some(it) if it.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
         Some(_) => fs::canonicalize(path)?,
     };
-    let folder = target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(&target);
     // Made as any new file is, since a temporary file's own permissions would let nobody else read it.
     let mut draft =
         tempfile::Builder::new().prefix(".enginebay-").make_in(folder, |it| File::create_new(it))?;

@@ -3,17 +3,15 @@
 use enginebay_text::printable;
 use serde_json::value::RawValue;
 
+use crate::edit::List;
 use crate::error::{Fault, Step};
 use crate::{Json, SceneError, Units, json};
-
-/// The keys of the lists.
-const LISTS: [&str; 5] = ["bodies", "joints", "fluids", "emitters", "actions"];
 
 /// The entries of one file's lists, as text that is still to be parsed.
 pub struct File<'e> {
     pub json: &'e Json<'e>,
     pub units: Units,
-    /// In the order of [`LISTS`].
+    /// In the order of [`List::ALL`].
     pub lists: [&'e [&'e RawValue]; 5],
 }
 
@@ -40,21 +38,20 @@ impl<'e> Joined<'e> {
         self.files.last().expect("the scene's own file is among them")
     }
 
-    pub fn len(&self, list: &str) -> usize {
-        self.ends[number(list)].last().copied().unwrap_or(0)
+    pub fn len(&self, list: List) -> usize {
+        self.ends[list as usize].last().copied().unwrap_or(0)
     }
 
     /// The places of the scene's own entries in a list.
-    pub fn own_range(&self, list: &str) -> std::ops::Range<usize> {
-        self.len(list) - self.own().lists[number(list)].len()..self.len(list)
+    pub fn own_range(&self, list: List) -> std::ops::Range<usize> {
+        self.len(list) - self.own().lists[list as usize].len()..self.len(list)
     }
 
     /// Each with the units of its file.
-    pub fn entries(&self, list: &str) -> impl Iterator<Item = (&'e RawValue, Units)> {
-        let number = number(list);
+    pub fn entries(&self, list: List) -> impl Iterator<Item = (&'e RawValue, Units)> {
         (0..self.len(list)).map(move |index| {
-            let (file, index) = self.locate(number, index);
-            (file.lists[number][index], file.units)
+            let (file, index) = self.locate(list, index);
+            (file.lists[list as usize][index], file.units)
         })
     }
 
@@ -63,7 +60,7 @@ impl<'e> Joined<'e> {
         let [Step::Key(key), Step::Index(index), ..] = &mut fault.path[..] else {
             return self.own().json.report(fault);
         };
-        let list = number(key);
+        let list = List::of(key).expect("it is one of a scene's lists");
         let (file, own_index) = self.locate(list, *index);
         *index = own_index;
         let mut error = file.json.report(fault);
@@ -76,21 +73,17 @@ impl<'e> Joined<'e> {
     }
 
     /// The first that has an entry of this name.
-    fn file_with(&self, list: usize, name: &str) -> Option<&File<'e>> {
+    fn file_with(&self, list: List, name: &str) -> Option<&File<'e>> {
         let key = Step::Key("name".into());
         let has_it = |entry: &&RawValue| {
             json::member(entry.get(), &key).and_then(json::string).is_some_and(|it| it == name)
         };
-        self.files.iter().find(|file| file.lists[list].iter().any(has_it))
+        self.files.iter().find(|file| file.lists[list as usize].iter().any(has_it))
     }
 
-    fn locate(&self, list: usize, index: usize) -> (&File<'e>, usize) {
-        let place = self.ends[list].partition_point(|&end| end <= index);
+    fn locate(&self, list: List, index: usize) -> (&File<'e>, usize) {
+        let place = self.ends[list as usize].partition_point(|&end| end <= index);
         let file = &self.files[place];
-        (file, index + file.lists[list].len() - self.ends[list][place])
+        (file, index + file.lists[list as usize].len() - self.ends[list as usize][place])
     }
-}
-
-fn number(list: &str) -> usize {
-    LISTS.iter().position(|&key| key == list).expect("it is one of a scene's lists")
 }

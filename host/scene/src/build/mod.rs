@@ -156,28 +156,29 @@ fn fill(scene: &mut Scene, lists: &Lists) -> Result<Counts, SceneError> {
 fn populate(scene: &mut Scene, lists: &Lists, warnings: &mut Warnings) -> Built<Counts> {
     let (world, joined) = (&mut scene.world, &lists.joined);
     let units_in = |list| joined.entries(list).map(|(_, units)| units);
-    warnings.each("fluids", joined.entries("fluids"), |(entry, units), _| {
+    warnings.each("fluids", joined.entries(List::Fluids), |(entry, units), _| {
         fluid::add(format::entry(entry)?, units, world)
     })?;
 
     // All that makes bodies is read, and its sum held to the limits, before any of it runs.
     let mut counts = Counts::of(world);
-    counts.add(Counts { joints: joined.len("joints") as u64, ..Counts::default() }, "joints")?;
-    let has_no_fluid = lists.is_whole && joined.len("fluids") == 0;
-    let mut plans = warnings.each("bodies", joined.entries("bodies"), |(entry, units), warnings| {
+    counts.add(Counts { joints: joined.len(List::Joints) as u64, ..Counts::default() }, "joints")?;
+    let has_no_fluid = lists.is_whole && joined.len(List::Fluids) == 0;
+    let mut plans = warnings.each("bodies", joined.entries(List::Bodies), |(entry, units), warnings| {
         let entry = body::parse(entry)?;
         warnings.warn_if(has_no_fluid && entry.drag.is_some(), "drag", fluid::NO_FLUID);
         let plan = Plan::new(entry, units, warnings)?;
         counts.add(plan.counts(), plan.generator()).map(|()| plan)
     })?;
-    plan::rename_markers(&mut plans, joined.own_range("bodies").start);
-    let emitters = warnings.each("emitters", joined.entries("emitters"), |(entry, units), warnings| {
-        let entry: format::Emitter = format::entry(entry)?;
-        warnings.warn_if(has_no_fluid && entry.body.0.drag.is_some(), "body.drag", fluid::NO_FLUID);
-        let emitter = Emitter::new(entry, units, joined.len("actions") > 0, warnings)?;
-        counts.add(emitter.counts(), "cap").map(|()| emitter)
-    })?;
-    let actions = warnings.each("actions", joined.entries("actions"), |(entry, _), _| {
+    plan::rename_markers(&mut plans, joined.own_range(List::Bodies).start);
+    let emitters =
+        warnings.each("emitters", joined.entries(List::Emitters), |(entry, units), warnings| {
+            let entry: format::Emitter = format::entry(entry)?;
+            warnings.warn_if(has_no_fluid && entry.body.0.drag.is_some(), "body.drag", fluid::NO_FLUID);
+            let emitter = Emitter::new(entry, units, joined.len(List::Actions) > 0, warnings)?;
+            counts.add(emitter.counts(), "cap").map(|()| emitter)
+        })?;
+    let actions = warnings.each("actions", joined.entries(List::Actions), |(entry, _), _| {
         format::entry(entry).map(action::ParsedAction::new)
     })?;
 
@@ -188,23 +189,27 @@ fn populate(scene: &mut Scene, lists: &Lists, warnings: &mut Warnings) -> Built<
     let mut omitted = Counts::default();
     let mut origins = Origins::default();
     origins.note(builder.world.next_serials(), None);
-    warnings.each("bodies", plans.into_iter().zip(units_in("bodies")), |(plan, units), _| {
+    warnings.each("bodies", plans.into_iter().zip(units_in(List::Bodies)), |(plan, units), _| {
         builder.units = units;
         match lists.is_sample {
             true => omitted.add(plan.add_sample_to(&mut builder)?, ""),
             false => plan.add_to(&mut builder).map(|parts| origins.note(builder.world.next_serials(), parts)),
         }
     })?;
-    origins.note_rest(joined.len("joints"), joined.own_range("emitters"));
-    joint::add_all(joined.entries("joints"), &mut builder, warnings)?;
+    origins.note_rest(joined.len(List::Joints), joined.own_range(List::Emitters));
+    joint::add_all(joined.entries(List::Joints), &mut builder, warnings)?;
     warnings.each("emitters", emitters, |emitter, _| emitter.add_to(&mut builder))?;
-    warnings.each("actions", actions.into_iter().zip(units_in("actions")), |(action, units), warnings| {
-        builder.units = units;
-        action.add_to(&mut builder, &mut counts, warnings)
-    })?;
+    warnings.each(
+        "actions",
+        actions.into_iter().zip(units_in(List::Actions)),
+        |(action, units), warnings| {
+            builder.units = units;
+            action.add_to(&mut builder, &mut counts, warnings)
+        },
+    )?;
     if lists.is_whole {
-        origins.keep_only(List::Bodies, joined.own_range("bodies"));
-        origins.keep_only(List::Joints, joined.own_range("joints"));
+        origins.keep_only(List::Bodies, joined.own_range(List::Bodies));
+        origins.keep_only(List::Joints, joined.own_range(List::Joints));
         scene.origins = origins;
     }
     Ok(omitted)

@@ -7,7 +7,7 @@ use enginebay_text::{grouped, printable};
 use enginebay_world::{Settings, World};
 
 use super::names::checked_name;
-use crate::error::{Built, Fault, require};
+use crate::error::{Built, require};
 use crate::format::{self, Direction, Object};
 use crate::{Origins, Scene, Units, limits};
 
@@ -26,7 +26,7 @@ pub fn overridden(before: Settings, file: &format::Scene, units: Units) -> Built
         continuous: file.continuous.unwrap_or(before.continuous),
         bounce_threshold: file.bounce_threshold.map_or(before.bounce_threshold, |it| units.length_to_si(it)),
     };
-    World::new(settings).map(|_| settings).map_err(Fault::from)
+    Ok(settings.check().map(|()| settings)?)
 }
 
 pub fn empty_scene(file: &format::Scene, origin: &str, units: Units, settings: Settings) -> Built<Scene> {

@@ -39,7 +39,7 @@ impl List {
         Path::scene().key(self.key())
     }
 
-    pub(super) fn of(key: &str) -> Option<List> {
+    pub(crate) fn of(key: &str) -> Option<List> {
         List::ALL.into_iter().find(|list| list.key() == key)
     }
 }

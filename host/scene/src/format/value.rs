@@ -26,7 +26,7 @@ pub struct Two<T>(pub [T; 2]);
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for Two<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(VisitorOf::<Self>(PhantomData))
+        deserializer.deserialize_seq(VisitorOf::<Self>::new())
     }
 }
 
@@ -50,7 +50,7 @@ pub struct List<T, const MOST: usize>(pub Vec<T>);
 
 impl<'t, T: Deserialize<'t>, const MOST: usize> Deserialize<'t> for List<T, MOST> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(VisitorOf::<Self>(PhantomData))
+        deserializer.deserialize_seq(VisitorOf::<Self>::new())
     }
 }
 
@@ -78,7 +78,7 @@ pub struct Named<T>(pub BTreeMap<String, T>);
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for Named<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(VisitorOf::<Self>(PhantomData))
+        deserializer.deserialize_map(VisitorOf::<Self>::new())
     }
 }
 
@@ -115,7 +115,7 @@ pub enum NameOr<T> {
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for NameOr<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(VisitorOf::<Self>(PhantomData))
+        deserializer.deserialize_any(VisitorOf::<Self>::new())
     }
 }
 
@@ -140,7 +140,7 @@ pub struct OrOff<T>(pub Option<T>);
 
 impl<'t, T: Deserialize<'t>> Deserialize<'t> for OrOff<T> {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(VisitorOf::<Self>(PhantomData))
+        deserializer.deserialize_any(VisitorOf::<Self>::new())
     }
 }
 
@@ -169,7 +169,7 @@ pub enum Facing {
 
 impl<'t> Deserialize<'t> for Facing {
     fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(VisitorOf::<Self>(PhantomData))
+        deserializer.deserialize_any(VisitorOf::<Self>::new())
     }
 }
 

@@ -39,7 +39,7 @@ pub trait Assembly {
     fn part_name(&self, index: usize) -> String;
 
     /// Makes the joints, once all the parts are there.
-    fn join(&self, _site: &mut Instance) -> Built {
+    fn join(&self, _instance: &mut Instance) -> Built {
         Ok(())
     }
 
@@ -119,8 +119,7 @@ pub fn extent(assembly: &dyn Assembly, angle: f32) -> Extent {
             })
         })
     };
-    let bounds =
-        corners().map(|(at, radius)| Bounds { min: at, max: at }.grown(radius)).reduce(Bounds::union);
+    let bounds = corners().map(|(at, radius)| Bounds::of_point(at).grown(radius)).reduce(Bounds::union);
     let bounds = bounds.unwrap_or(Bounds { min: Vec2::ZERO, max: Vec2::ZERO });
     let middle = (bounds.min + bounds.max) / 2.0;
     Extent {
