@@ -8,9 +8,8 @@ use enginebay_world::body_features;
 use super::error::{require, without_options};
 use super::{Error, ErrorKind, Event, JointId, Result, World};
 use crate::loader::{LoadOptions, SearchPath};
+use crate::options::MOST_THREADS;
 use crate::{Catalogue, EngineOptions, EngineSpec, Factory, Fallback, Simulation};
-
-const MOST_THREADS: u32 = 256;
 
 /// The features that a plugin has been checked for. A check looks at the whole world, so it is made only when something
 /// needs one more.

@@ -8,9 +8,8 @@ use anyhow::ensure;
 use enginebay_api::{Failure, Feature, Reason, Result, Support};
 use serde::{Deserialize, Serialize};
 
+use crate::options::MOST_THREADS;
 use crate::{Assignment, Catalogue, EngineSpec, Factory, Identity, Listing};
-
-const MOST_THREADS: u32 = 256;
 
 /// How to come by an engine. Files hold only the recorded kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

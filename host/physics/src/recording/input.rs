@@ -202,7 +202,7 @@ pub enum Input {
         linear: Vec2,
         #[serde(default, skip_serializing_if = "is_zero")]
         angular: f32,
-        #[serde(default, skip_serializing_if = "is_false")]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         unless_asleep: bool,
     },
     Force {
@@ -211,7 +211,7 @@ pub enum Input {
         linear: Vec2,
         #[serde(default, skip_serializing_if = "is_zero")]
         angular: f32,
-        #[serde(default, skip_serializing_if = "is_false")]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         unless_asleep: bool,
     },
     Explode {
@@ -247,7 +247,7 @@ pub enum Input {
         body: Option<Serial>,
         name: String,
         value: f64,
-        #[serde(default, skip_serializing_if = "is_false")]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         add: bool,
     },
 }
@@ -338,8 +338,4 @@ impl Input {
 
 fn is_zero(number: &f32) -> bool {
     number.to_bits() == 0
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
 }
