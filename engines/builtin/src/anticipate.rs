@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 
 use enginebay_api::Vec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::broad::Search;
 use crate::contact::Contact;
@@ -25,7 +25,9 @@ const MAX_COLLISIONS: f32 = 40.0;
 /// Passing a blow on to a body costs as much as this many visits to a contact.
 const EFFORT: Effort = Effort { spent: 200.0, earned: 0.0 };
 
-#[derive(Default)]
+/// Bodies and pairs: there is room for this many from the start, so that a rare small blow does not allocate.
+const FIRST_ROOM: usize = 64;
+
 pub struct Anticipation {
     /// Each struck body that has yet to pass its blow on, and the travel that the blow takes from it.
     blows: VecDeque<(BodyIx, Vec2)>,
@@ -34,6 +36,17 @@ pub struct Anticipation {
     /// The pairs that the blows may close, with their travel.
     pairs: FxHashMap<[ShapeIx; 2], f32>,
     search: Search,
+}
+
+impl Default for Anticipation {
+    fn default() -> Self {
+        Anticipation {
+            blows: VecDeque::with_capacity(FIRST_ROOM),
+            reached: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
+            pairs: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
+            search: Search::default(),
+        }
+    }
 }
 
 impl Anticipation {

@@ -145,6 +145,11 @@ pub fn update_contacts(
     scratch.labels.clear();
     scratch.passages.clear();
     scratch.batted.clear();
+    // These grow with the list of contacts, and not each time that one sets a record.
+    let room = world.pairs.contacts.capacity();
+    scratch.labels.reserve(room);
+    scratch.landings.reserve(room.saturating_sub(scratch.landings.len()));
+    scratch.dropped.reserve(room);
     while scratch.labels.len() < world.pairs.contacts.len() {
         review_contacts(world, [horizon, dt], pool, scratch);
         drop_hidden_points(world, scratch);

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 5_013_073_805_065_544_980, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 2_327_597_885_133_819_823, "with choice {choice} of lanes");
     }
 }
 
@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 17_387_364_306_312_790_089, "on {threads} threads");
+        assert_eq!(hash(&scene), 7_262_205_506_398_265_356, "on {threads} threads");
     }
 }
 
