@@ -31,8 +31,8 @@ pub struct Scratch {
     has_told_of_heap: bool,
     has_told_of_mesh: bool,
     calls: u32,
-    /// Whether a heap was squashed at the last call.
-    was_squashed: bool,
+    /// Whether a heap had given way at the last call.
+    had_given: bool,
 }
 
 /// What an island's contacts bear.
@@ -94,7 +94,7 @@ pub fn report_give(
         }
     };
     // The host shows a notice once, and looking takes a pass over all joints or contacts.
-    let Scratch { loads, has_told_of_heap, has_told_of_mesh, calls, was_squashed } = scratch;
+    let Scratch { loads, has_told_of_heap, has_told_of_mesh, calls, had_given } = scratch;
     if !*has_told_of_mesh
         && mechanisms
             .all
@@ -106,14 +106,12 @@ pub fn report_give(
     }
 
     *calls = calls.wrapping_add(1);
-    if *has_told_of_heap || !tolerances.has_heap() {
-        return *was_squashed = false;
-    }
+    let has_given = !*has_told_of_heap
+        && tolerances.has_heap()
+        && (any_deep || *had_given || calls.is_multiple_of(SHALLOW_PERIOD))
+        && ((any_deep && is_squashed(world, tolerances)) || has_sunk(world, tolerances, loads));
     // A blow may squash a few bodies for a moment, and they recover before the next call.
-    let is_squashed = any_deep && is_squashed(world, tolerances);
-    if (std::mem::replace(was_squashed, is_squashed) && is_squashed)
-        || ((any_deep || calls.is_multiple_of(SHALLOW_PERIOD)) && has_sunk(world, tolerances, loads))
-    {
+    if std::mem::replace(had_given, has_given) && has_given {
         *has_told_of_heap = true;
         output.notify(
             "a heap has sunk into itself, and may spring back: it is too wide, or churns too much, to solve exactly. \
