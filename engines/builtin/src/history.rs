@@ -1,10 +1,25 @@
 //! What a collision adds to the history of its island, from which the island's [tolerance](crate::tolerance) follows.
 
+use crate::body::Bodies;
+use crate::contact::Contact;
+use crate::islands::Islands;
 use crate::simd::Real;
+use crate::table::BodyIx;
 use crate::world::World;
 
 /// Metres a second: two bodies that come into contact faster than this have collided.
 const COLLISION_SPEED: f32 = 0.05;
+
+/// The share of a body's inner radius by which it is in a wall when it is being crushed.
+const CRUSHED: f32 = 0.5;
+
+/// Takes an awake body that is deep in a wall. Soft contacts would let heavier bodies push it through, so its island is
+/// no longer rubble.
+pub fn count_crush(islands: &mut Islands, bodies: &Bodies, body: BodyIx, contact: &Contact) {
+    if contact.gaps[0].at_most(contact.gaps[1]) < -CRUSHED * bodies.table[body].thickness {
+        islands.stop_tumbling(body, bodies);
+    }
+}
 
 /// Takes a contact that has just become active.
 #[inline]

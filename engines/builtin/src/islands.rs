@@ -297,6 +297,12 @@ impl Islands {
         self.note(body, History { tumbling, ..History::default() }, bodies);
     }
 
+    /// For the island of an awake body, until a split counts its bodies again.
+    pub fn stop_tumbling(&mut self, body: BodyIx, bodies: &Bodies) {
+        let root = self.root(bodies.table[body].island);
+        self.all[root.index()].history.tumbling = 0.0;
+    }
+
     #[inline]
     fn note(&mut self, body: BodyIx, more: History, bodies: &Bodies) {
         let root = self.root(bodies.table[body].island);

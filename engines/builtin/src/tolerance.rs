@@ -85,8 +85,8 @@ struct IslandTolerance {
     follows_bats: bool,
     /// Whether it is landing layer by layer.
     is_loose: bool,
-
     affords_whole_shock: bool,
+    loops: u32,
     thrift: f32,
     usual_mass: f32,
     depth: f32,
@@ -103,6 +103,7 @@ impl IslandTolerance {
         follows_bats: true,
         is_loose: false,
         affords_whole_shock: true,
+        loops: 0,
         thrift: 0.0,
         usual_mass: 0.0,
         depth: 2.0,
@@ -180,6 +181,7 @@ impl Tolerances {
                 follows_bats: cost <= WHOLE_ISLAND,
                 is_loose,
                 affords_whole_shock,
+                loops: island.loops(),
                 thrift: island.thrift(),
                 joint_strictness: 1.0 / (1.0 + (rubble - 1.0) * RUBBLE_JOINTS),
                 usual_mass: island.usual_mass(),
@@ -213,6 +215,11 @@ impl Tolerances {
     /// Whether it is solved directly when a bat strikes it.
     pub fn follows_bats(&self, island: IslandIx) -> bool {
         self.by_island[island.index()].follows_bats
+    }
+
+    /// Whether it has too many loops to be solved directly for the sake of one mechanism.
+    pub fn is_tangled(&self, island: IslandIx) -> bool {
+        is_tangled(self.by_island[island.index()].loops)
     }
 
     pub fn is_rubble(&self, island: IslandIx) -> bool {
@@ -311,7 +318,7 @@ pub fn is_narrow(mechanism: &Mechanism) -> bool {
     mechanism.loops <= NARROW_LOOPS
 }
 
-/// Of embedded mechanisms, whose contacts with each other make so many loops.
+/// Of bodies or of embedded mechanisms, whose contacts with each other make so many loops.
 pub fn is_tangled(loops: u32) -> bool {
     1.0 + square(loops as f32 / CONTACT_LOOPS) > WHOLE_ISLAND
 }

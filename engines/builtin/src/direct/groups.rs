@@ -9,10 +9,13 @@ use crate::body::Slot;
 use crate::math::Vec2d;
 use crate::solver::{ContactImpulse, IterativeSolver};
 use crate::table::{BodyIx, JointIx};
-use crate::tolerance::{Tolerances, is_always_direct, is_narrow, is_tangled};
+use crate::tolerance::{Tolerances, is_always_direct, is_tangled};
 use crate::world::World;
 
 const NONE: u32 = u32::MAX;
+/// A blow is hard if it alone would move a body by this share of its size in a step. The two solvers then disagree on
+/// how its mechanism yields, and the impulses of one could give it energy in the other.
+const HARD_BLOW: f32 = 0.5;
 
 /// Where an awake body is among the groups.
 #[derive(Clone, Copy)]
@@ -142,8 +145,9 @@ impl Groups {
         tolerances: &Tolerances,
         batted: &[BodyIx],
         iterative: &IterativeSolver,
+        dt: f32,
     ) {
-        let World { bodies, mechanisms, .. } = world;
+        let World { bodies, mechanisms, pairs, .. } = world;
         let island_of = |slot: Slot| tolerances.root(bodies.table[bodies.in_slot(slot)].island);
         self.has_own_contacts.clear();
         self.island_groups.clear();
@@ -166,9 +170,20 @@ impl Groups {
         }
         let root =
             |place: usize| tolerances.root(bodies.table[mechanisms.bodies(&mechanisms.all[place])[0]].island);
-        for (place, mechanism) in mechanisms.all.iter().enumerate() {
-            if self.is_chosen[place] && (tolerances.is_cheap(root(place)) || !is_narrow(mechanism)) {
+        for place in 0..mechanisms.all.len() {
+            if self.is_chosen[place] && !tolerances.of_mechanism(place).is_embedded {
                 self.choose_island(root(place).index());
+            }
+        }
+        for &ContactImpulse { contact, normals, .. } in iterative.tracked_impulses() {
+            for index in pairs.contacts[contact as usize].bodies {
+                let body = &bodies.table[index];
+                if (normals[0] + normals[1]) * body.inverse_mass * dt > HARD_BLOW * body.size()
+                    && mechanisms.of(index).is_some_and(|place| self.is_chosen[place])
+                    && !tolerances.is_tangled(body.island)
+                {
+                    self.choose_island(tolerances.root(body.island).index());
+                }
             }
         }
         if self.count() == 0 && !self.is_chosen.contains(&true) {

@@ -70,7 +70,7 @@ impl DirectSolver {
         searches: &SearchPool,
     ) {
         let DirectSolver { groups, problems, outcomes, failed } = self;
-        groups.choose(world, tolerances, batted, iterative);
+        groups.choose(world, tolerances, batted, iterative, dt);
         pool.ranges_into(groups.count(), groups.count() / CHUNKS + 1, outcomes, |range, outcome| {
             outcome.clear();
             let (mut problem, mut search) = (problems.take(), searches.take());

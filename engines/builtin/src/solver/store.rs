@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::bundle::AHEAD;
 use super::{ContactSet, IterativeSolver};
 use crate::contact::Contact;
+use crate::history::count_crush;
 use crate::pool::{Shared, ThreadPool};
 use crate::simd::{LANES, Level, dispatch, each_bit};
 use crate::table::BodyIx;
@@ -38,7 +39,7 @@ impl Default for Outcomes {
 impl IterativeSolver {
     /// Also reports which contacts now touch, and lists the bodies that are `squeezed`.
     pub fn store_forces(&mut self, world: &mut World, squeezed: &mut Vec<BodyIx>, pool: &mut ThreadPool) {
-        let World { pairs, joints, joint_layout, shapes, bodies, .. } = world;
+        let World { pairs, joints, joint_layout, shapes, bodies, islands, .. } = world;
         let (singles, doubles, level, rate) =
             (&self.singles, &self.doubles, self.level(), 1.0 / self.substep.duration);
         let (ones, twos, shared) =
@@ -55,8 +56,12 @@ impl IterativeSolver {
             self.any_deep |= std::mem::take(&mut outcomes.any_deep);
             outcomes.begun.drain(..).for_each(|place| pairs.set_touching(place as usize, true, shapes));
             outcomes.ended.drain(..).for_each(|place| pairs.set_touching(place as usize, false, shapes));
-            let contacts = outcomes.squeezed.drain(..).map(|place| &pairs.contacts[place as usize]);
-            squeezed.extend(contacts.filter_map(|contact| contact.body_against_wall(bodies)));
+            for contact in outcomes.squeezed.drain(..).map(|place| &pairs.contacts[place as usize]) {
+                if let Some(body) = contact.body_against_wall(bodies) {
+                    squeezed.push(body);
+                    count_crush(islands, bodies, body, contact);
+                }
+            }
         }
 
         if shapes.any_supplement {

@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 7_262_205_506_398_265_356, "on {threads} threads");
+        assert_eq!(hash(&scene), 17_904_880_733_539_468_493, "on {threads} threads");
     }
 }
 
