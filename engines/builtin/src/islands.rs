@@ -16,6 +16,8 @@ const COLLISION_MEMORY: f32 = 0.6;
 
 /// The share of a body's tumbling that is forgotten at each split, asleep or awake.
 const TUMBLING_FADE: f32 = 0.02;
+/// In an island with this many loops it is not forgotten. A heap of debris does not become a stack by lying still.
+const HEAP_LOOPS: u32 = 10;
 /// Radians a second: one collision at this spin makes a body count wholly as tumbling.
 const TUMBLING_SPIN: f32 = 1.0;
 
@@ -46,6 +48,8 @@ pub struct History {
     effort: Effort,
     /// How many of its bodies have collided while they turned, in the last few seconds. Those of a stack have not.
     pub tumbling: f32,
+    /// The share of that which was forgotten at the last split, and is at each while it sleeps.
+    tumbling_fade: f32,
 }
 
 impl History {
@@ -61,12 +65,12 @@ impl History {
     /// A count that has all but gone becomes zero, as arithmetic on denormal numbers is slow. The rest is forgotten
     /// once that of the whole island has.
     #[inline]
-    fn fade(&mut self, of_island: f32) {
+    fn fade(&mut self, island: &Island) {
+        let tumbling_fade = if island.loops() < HEAP_LOOPS { TUMBLING_FADE } else { 0.0 };
         self.collisions = if self.collisions > 1e-4 { self.collisions * COLLISION_MEMORY } else { 0.0 };
-        self.tumbling = if self.tumbling > 1e-4 { self.tumbling * (1.0 - TUMBLING_FADE) } else { 0.0 };
-        if of_island == 0.0 {
-            *self = History { tumbling: self.tumbling, ..History::default() };
-        }
+        let tumbling = if self.tumbling > 1e-4 { self.tumbling * (1.0 - tumbling_fade) } else { 0.0 };
+        let kept = if island.history.collisions == 0.0 { History::default() } else { *self };
+        *self = History { tumbling, tumbling_fade, ..kept };
     }
 }
 
@@ -187,8 +191,9 @@ impl Islands {
     /// Gives a body that has just woken an island of its own.
     pub fn add(&mut self, index: BodyIx, bodies: &mut Bodies, joints: &Joints) {
         let slept = self.splits.wrapping_sub(self.asleep_since[index]) as f32;
-        let tumbling = self.histories[index].tumbling * decay(TUMBLING_FADE * slept);
-        self.histories[index] = History { tumbling, ..History::default() };
+        let History { tumbling, tumbling_fade, .. } = self.histories[index];
+        let tumbling = tumbling * decay(tumbling_fade * slept);
+        self.histories[index] = History { tumbling, tumbling_fade, ..History::default() };
         bodies.table[index].island = IslandIx(self.all.len() as u32);
         self.all.push(self.lone(index, bodies, joints));
     }
@@ -327,10 +332,13 @@ impl Islands {
         self.splits = self.splits.wrapping_add(1);
         for &body in &bodies.awake {
             let root = self.root(bodies.table[body].island);
-            self.histories[body].fade(self.all[root.index()].history.collisions);
+            self.histories[body].fade(&self.all[root.index()]);
         }
         if !self.is_stale {
-            return self.all.iter_mut().for_each(|island| island.history.fade(island.history.collisions));
+            return self.all.iter_mut().for_each(|island| {
+                let before = *island;
+                island.history.fade(&before);
+            });
         }
         self.forest.extend((0..bodies.awake.len() as u32).map(|parent| Node { parent, links: 0 }));
         touching.for_each(|slots| unite(&mut self.forest, slots));

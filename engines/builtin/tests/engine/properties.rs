@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 2_327_597_885_133_819_823, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 6_798_910_306_160_769_989, "with choice {choice} of lanes");
     }
 }
 

@@ -32,6 +32,22 @@ fn a_heap_of_debris_takes_few_factorisations_and_comes_to_rest() {
 }
 
 #[test]
+fn a_heap_of_debris_stays_cheap_however_long_it_has_lain() {
+    for sleep in [Flag::OFF, Flag::ON] {
+        let (mut scene, mut factorisations) = (floored(), 0.0);
+        scene.batch.world.sleep = sleep;
+        pour(&mut scene, 0.0, 60, 4);
+        scene.run(2400);
+        scene.add(v(0.0, 8.0), &[block(0.5, 0.5)], |_| ());
+        for _ in 0..200 {
+            scene.run(1);
+            factorisations += scene.count("direct factorisations");
+        }
+        assert!(factorisations < 50.0, "with sleep {sleep:?}: {factorisations}");
+    }
+}
+
+#[test]
 fn a_heavy_slab_does_not_sink_into_debris() {
     for (mass, seed) in [(100.0, 1), (1000.0, 2), (10_000.0, 3)] {
         let mut scene = floored();
