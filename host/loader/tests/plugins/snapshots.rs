@@ -56,7 +56,10 @@ fn each_is_released_once_and_before_its_engine_goes() {
     drop(saved);
     fall(&mut *next, 1).unwrap();
     let journal = fs::read_to_string(bay.folder().join("journal")).unwrap();
-    assert_eq!(journal, "create\nrelease\nrelease\nrelease\ndestroy\ncreate\n");
+    assert_eq!(
+        journal.lines().collect::<Vec<_>>(),
+        ["create", "release", "release", "release", "destroy", "create"]
+    );
 }
 
 fn an_engine_without_them_declines_and_goes_on() {
