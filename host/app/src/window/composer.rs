@@ -49,7 +49,8 @@ impl Composer {
         output.platform_output.cursor_icon
     }
 
-    /// egui takes all of a pass's events as simultaneous, so each click and key gets a pass of its own.
+    /// egui takes all of a pass's events as simultaneous, so each click and key gets a pass of its own. It finds
+    /// what a click hits in the layout of the pass before, so each is followed by a pass that lays out its result.
     fn lay_out(&self, app: &mut App, events: &[Event], size: [usize; 2], now: Duration) -> FullOutput {
         let scale = app.ui_scale;
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(size[0] as f32, size[1] as f32) / scale));
@@ -57,11 +58,17 @@ impl Composer {
             matches!(event, Event::PointerButton { .. } | Event::Text(_) | Event::Key { pressed: true, .. })
         };
         let mut output = FullOutput::default();
-        for events in events.split_inclusive(ends_pass).chain(events.is_empty().then_some(events)) {
+        let mut pass = |events: &[Event]| {
             let (time, events) = (Some(now.as_secs_f64()), events.to_vec());
             let mut input = RawInput { screen_rect, time, events, ..RawInput::default() };
             input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
             output.append(self.context.run_ui(input, |ui| app.pass(ui)));
+        };
+        for events in events.split_inclusive(ends_pass).chain(events.is_empty().then_some(events)) {
+            pass(events);
+            if events.last().is_some_and(ends_pass) {
+                pass(&[]);
+            }
         }
         output
     }

@@ -21,11 +21,20 @@ pub type Area = [Range<usize>; 2];
 /// Ends its process when dropped.
 struct Process(Child);
 
+impl Process {
+    /// Takes a signal's name, such as `TERM`. Returns whether it was sent.
+    fn signal(&self, name: &str) -> bool {
+        let kill = format!("kill -s {name} {}", self.0.id());
+        Command::new("sh").args(["-c", &kill]).status().is_ok_and(|status| status.success())
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         if let Ok(None) = self.0.try_wait() {
-            // SIGTERM lets Xvfb remove its socket.
-            let _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
+            // SIGTERM lets Xvfb remove its socket. A stopped process takes it only when it goes on.
+            self.signal("TERM");
+            self.signal("CONT");
             let _ = self.0.wait();
         }
     }
@@ -106,6 +115,13 @@ impl Desktop<'_> {
         let before = self.look(area);
         action();
         self.wait_to_see("a change", area, |shot| *shot != before);
+    }
+
+    /// Does something while the program stands still, as on a busy machine, so that it all arrives in one frame.
+    pub fn in_one_frame(&self, actions: impl FnOnce()) {
+        assert!(self.program.signal("STOP"));
+        actions();
+        assert!(self.program.signal("CONT"));
     }
 
     /// With no window manager, keys go to the window under the pointer.
@@ -189,10 +205,6 @@ impl Desktop<'_> {
     }
 
     pub fn wait_for_end(&mut self) -> ExitStatus {
-        self.wait_for_exit()
-    }
-
-    pub fn wait_for_exit(&mut self) -> ExitStatus {
         wait_for("the program to end", || self.program.0.try_wait().unwrap())
     }
 }

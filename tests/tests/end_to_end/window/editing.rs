@@ -6,7 +6,6 @@ use super::*;
 const MIDDLE: [f64; 2] = [622.0, 462.0];
 const SCALE: f64 = 20.0;
 const VIEWPORT: Area = [286..958, 126..800];
-const PROPERTIES: Area = [962..1280, 80..800];
 const SCENE_TAB: Point = [1123, 64];
 
 const LEVEL: &str = r##"{
@@ -41,23 +40,14 @@ impl Session<'_> {
         let stroke = |points: &&[[f64; 2]]| {
             format!("{} mousedown 1 {} mouseup 1", to(&points[0]), to(&points[points.len() - 1]))
         };
-        self.act(&format!("key {key}"));
-        strokes.iter().map(stroke).for_each(|script| self.act(&script));
+        self.desktop.act(&format!("key {key}"));
+        strokes.iter().map(stroke).for_each(|script| self.desktop.act(&script));
     }
 
-    /// Waits until the window has taken it, so that clicks and keys of one frame cannot change places.
-    fn act(&self, script: &str) {
-        self.desktop.change(&WHOLE_SCREEN, || self.desktop.act(script));
-    }
-
-    /// Clicks the row of the properties at that height.
-    fn click_row(&self, y: usize) {
-        self.desktop.change(&PROPERTIES, || self.desktop.click([1130, y]));
-    }
-
+    /// Clicks the row of the properties at that height, and enters a text.
     fn type_in_row(&self, y: usize, text: &str) {
-        self.click_row(y);
-        self.desktop.change(&PROPERTIES, || self.desktop.enter(text));
+        self.desktop.click([1130, y]);
+        self.desktop.enter(text);
     }
 
     /// Saves until the file passes a test, and returns its text.
@@ -87,8 +77,8 @@ fn bodies_are_drawn_moved_renamed_and_undone_in_the_users_own_file() {
     session.draw("b", &[&[[-4.0, 0.0], [-2.0, 3.0]]]);
     session.draw("h", &[&[[-3.0, 2.5]]]);
     session.draw("v", &[&[[-3.0, 0.9], [2.0, 4.9]]]);
-    session.act("key F2");
-    session.desktop.change(&PROPERTIES, || session.desktop.enter("gate"));
+    session.desktop.act("key F2");
+    session.desktop.enter("gate");
     let text = session.saved("the gate", |scene| scene["bodies"][1]["name"] == "gate");
     assert!(text.starts_with(LEVEL.trim_end_matches([' ', '\n', ']', '}'])), "{text}");
     assert_eq!(parse(&text)["bodies"][1], json!({ "name": "gate", "position": [2, 5.5], "box": [2, 3] }));
@@ -97,30 +87,49 @@ fn bodies_are_drawn_moved_renamed_and_undone_in_the_users_own_file() {
         json!([{ "name": "hinge", "kind": "revolute", "b": "gate", "anchor": [2, 6.5] }])
     );
 
-    session.act("key ctrl+d");
+    session.desktop.act("key ctrl+d");
     session.saved("a copy with its hinge", |scene| scene["joints"][1]["anchor"] == json!([4.5, 6.5]));
     session.desktop.act("key ctrl+z ctrl+z ctrl+z ctrl+z ctrl+z");
     assert_eq!(session.saved("the file as it was", |scene| scene["bodies"][1].is_null()), LEVEL);
+}
+
+fn put_a_car_on_a_hill_and_expect_it_across(session: &Session) {
+    session.draw("t", &[&[[-8.0, 0.0]], &[[2.0, 2.0]], &[[12.0, 0.0]]]);
+    session.desktop.act("key Return");
+    session.draw("k", &[&[[-12.0, 1.0]]]);
+    let (starting_speed, bound, add) = (346, [1220, 387], [1130, 460]);
+    session.type_in_row(starting_speed, "6");
+    session.desktop.click(SCENE_TAB);
+    session.desktop.click(bound);
+    session.desktop.enter("10");
+    session.desktop.click(add);
 }
 
 #[test]
 fn a_car_on_a_drawn_hill_passes_the_test_that_was_put_together_for_it() {
     let sandbox = Sandbox::new();
     let session = Session::open(&sandbox);
-    session.draw("t", &[&[[-8.0, 0.0]], &[[2.0, 2.0]], &[[12.0, 0.0]]]);
-    session.act("key Return");
-    session.draw("k", &[&[[-12.0, 1.0]]]);
-    let (starting_speed, bound, add) = (346, 387, 460);
-    session.type_in_row(starting_speed, "6");
-    session.desktop.change(&PROPERTIES, || session.desktop.click(SCENE_TAB));
-    session.desktop.change(&PROPERTIES, || session.desktop.click([1220, bound]));
-    session.desktop.change(&PROPERTIES, || session.desktop.enter("10"));
-    session.click_row(add);
+    put_a_car_on_a_hill_and_expect_it_across(&session);
     let text =
         session.saved("the expectation", |scene| scene["expect"] == json!(["x car.chassis > 10 within 5"]));
     assert_eq!(parse(&text)["actions"].as_array().unwrap().len(), 4);
     sandbox.run("test level.json").exits(0);
     sandbox.run("test level.json --with car.car.speed=0").exits(1);
+}
+
+#[test]
+fn clicks_and_keys_of_one_frame_each_find_what_those_before_them_have_made() {
+    let has_expectation = |scene: &Value| scene["expect"].is_array();
+    let (at_ease, in_haste) = (Sandbox::new(), Sandbox::new());
+    let session = Session::open(&at_ease);
+    put_a_car_on_a_hill_and_expect_it_across(&session);
+    let expected = session.saved("the expectation", has_expectation);
+
+    let session = Session::open(&in_haste);
+    session.desktop.in_one_frame(|| put_a_car_on_a_hill_and_expect_it_across(&session));
+    let text = session.saved("the expectation", has_expectation);
+    assert_eq!(parse(&text)["bodies"][2]["car"]["speed"], 6, "{text}");
+    assert_eq!(text, expected);
 }
 
 #[test]

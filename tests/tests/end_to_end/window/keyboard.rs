@@ -40,7 +40,7 @@ fn shortcuts_follow_a_french_layout_even_when_it_is_the_second() {
         chord(&desktop, CTRL, TWO);
         desktop.wait_for_title("Ball on builtin, box2d");
         chord(&desktop, CTRL, A);
-        assert!(desktop.wait_for_exit().success());
+        assert!(desktop.wait_for_end().success());
     }
 }
 
@@ -50,7 +50,7 @@ fn shortcuts_work_in_another_script() {
     let mut desktop = open_ball(&sandbox, &json!({}));
     desktop.set_layout("ru");
     chord(&desktop, CTRL, Q);
-    assert!(desktop.wait_for_exit().success());
+    assert!(desktop.wait_for_end().success());
 }
 
 #[test]
