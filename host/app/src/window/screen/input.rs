@@ -48,12 +48,48 @@ impl InputCallback for Listener {
     }
 }
 
-pub struct InputReader {
-    listener: Listener,
-    /// Where egui believes the pointer to be.
-    pointer: Option<Pos2>,
+/// The pointer as egui knows it.
+#[derive(Default)]
+struct Pointer {
+    at: Option<Pos2>,
     /// By `PointerButton`.
     held: [bool; egui::NUM_POINTER_BUTTONS],
+}
+
+impl Pointer {
+    /// Adds the pointer's moves to a frame's events. minifb has seen it `anywhere`, which may be `inside` the window.
+    ///
+    /// It looks before it reads the clicks, so what it saw may be older than they are, and would turn a click into a
+    /// drag. After a click only the next frame's look counts.
+    fn add_moves(
+        &mut self,
+        reported: Vec<Event>,
+        inside: Option<Pos2>,
+        anywhere: Option<Pos2>,
+    ) -> Vec<Event> {
+        let (mut events, mut has_clicked) = (Vec::new(), false);
+        for event in reported {
+            if let Event::PointerButton { pos, button, pressed, .. } = event {
+                events.extend(self.move_to(Some(pos)));
+                (self.held[button as usize], has_clicked) = (pressed, true);
+            }
+            events.push(event);
+        }
+        if !has_clicked {
+            events.extend(self.move_to(if self.held.contains(&true) { anywhere } else { inside }));
+        }
+        events
+    }
+
+    fn move_to(&mut self, to: Option<Pos2>) -> Option<Event> {
+        (std::mem::replace(&mut self.at, to) != to)
+            .then(|| to.map_or(Event::PointerGone, Event::PointerMoved))
+    }
+}
+
+pub struct InputReader {
+    listener: Listener,
+    pointer: Pointer,
     focused: bool,
 }
 
@@ -62,7 +98,7 @@ impl InputReader {
         let reports: Box<dyn Reports> = Box::new(native::listen(window)?);
         let listener = Listener(Rc::new(RefCell::new((reports, Keyboard::default()))));
         window.set_input_callback(Box::new(listener.clone()));
-        Ok(InputReader { listener, pointer: None, held: Default::default(), focused: false })
+        Ok(InputReader { listener, pointer: Pointer::default(), focused: false })
     }
 
     /// `scale` is the pixels in one of egui's points.
@@ -74,15 +110,7 @@ impl InputReader {
             reported.extend(self.changed_buttons(window, anywhere, modifiers));
         }
 
-        let mut events = Vec::new();
-        for event in reported {
-            if let Event::PointerButton { pos, button, pressed, .. } = event {
-                self.move_pointer(Some(pos), &mut events);
-                self.held[button as usize] = pressed;
-            }
-            events.push(event);
-        }
-        self.move_pointer(if self.held.contains(&true) { anywhere } else { inside }, &mut events);
+        let mut events = self.pointer.add_moves(reported, inside, anywhere);
         if let Some((x, y)) = window.get_scroll_wheel() {
             let (unit, phase, source) = (MouseWheelUnit::Line, TouchPhase::Move, MouseWheelSource::Unknown);
             events.push(Event::MouseWheel { unit, delta: vec2(x, y) / NOTCH, phase, source, modifiers });
@@ -111,14 +139,29 @@ impl InputReader {
         let change = |(theirs, button): (MouseButton, PointerButton)| {
             let pressed = window.get_mouse_down(theirs);
             let click = Event::PointerButton { pos: pos?, button, pressed, modifiers };
-            (pressed != self.held[button as usize]).then_some(click)
+            (pressed != self.pointer.held[button as usize]).then_some(click)
         };
         BUTTONS.into_iter().filter_map(change).collect()
     }
+}
 
-    fn move_pointer(&mut self, to: Option<Pos2>, events: &mut Vec<Event>) {
-        if std::mem::replace(&mut self.pointer, to) != to {
-            events.push(to.map_or(Event::PointerGone, Event::PointerMoved));
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_that_was_seen_before_a_press_does_not_make_it_a_drag() {
+        let (before, pos, after) = (Some(pos2(0.0, 0.0)), pos2(40.0, 50.0), pos2(90.0, -5.0));
+        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        let click = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers };
+        let mut pointer = Pointer::default();
+        assert_eq!(
+            pointer.add_moves(vec![click(pos, true)], before, before),
+            [Event::PointerMoved(pos), click(pos, true)]
+        );
+        // A drag goes on outside the window, and the pointer is gone once it is let go there.
+        assert_eq!(pointer.add_moves(vec![], None, Some(after)), [Event::PointerMoved(after)]);
+        assert_eq!(pointer.add_moves(vec![click(after, false)], None, Some(after)), [click(after, false)]);
+        assert_eq!(pointer.add_moves(vec![], None, Some(after)), [Event::PointerGone]);
     }
 }
