@@ -11,7 +11,7 @@ use enginebay_lab::live::{
 };
 use enginebay_lab::{Document, Input};
 use enginebay_scene::Existing;
-use enginebay_scene::edit::{EntryId, List, Side};
+use enginebay_scene::edit::{Editor, EntryId, List, Side};
 use enginebay_tests::{Sandbox, wait_for, workspace};
 use enginebay_world::{JointSerial, Key, Serial};
 use serde_json::json;
@@ -327,6 +327,28 @@ fn an_included_file_reloads_under_unsaved_changes_and_is_found_from_another_fold
     fs::create_dir(sandbox.path().join("copy")).unwrap();
     assert_eq!(save(&bay, &sandbox.path().join("copy/level.json"), Existing::Keep), SaveOutcome::Written);
     sandbox.run("run copy/level.json --steps 1").exits(0);
+}
+
+#[test]
+fn a_step_that_cannot_be_undone_now_is_kept_for_later() {
+    let (sandbox, map) = (Sandbox::new(), r#"{ "bodies": [ { "name": "rock", "circle": 1 } ] }"#);
+    let level = r#"{ "include": ["map.json"], "bodies": [ { "circle": 1, "position": [5, 0] } ] }"#;
+    sandbox.write("map.json", map);
+    let (bay, _) = on_file(&sandbox, level);
+    let alone = level.replace(r#""include": ["map.json"], "#, "");
+    let leave_out = move |editor: &mut Editor| {
+        *editor = Editor::new(&alone, "level.json")?;
+        Ok(())
+    };
+    bay.send([Change::new("Leave the map out", leave_out).into()]);
+    assert_eq!(bay.settled().scene.world.body_count(), 1);
+
+    fs::remove_file(sandbox.path().join("map.json")).unwrap();
+    bay.send([Request::Undo]);
+    assert_eq!(bay.settled().scene.world.body_count(), 1);
+    sandbox.write("map.json", map);
+    bay.send([Request::Undo]);
+    assert_eq!(text(&bay.settled()), level);
 }
 
 #[test]

@@ -51,6 +51,10 @@ pub(in crate::live) struct History {
 }
 
 impl History {
+    pub fn steps(&mut self, is_redo: bool) -> &mut VecDeque<Step> {
+        if is_redo { &mut self.redo } else { &mut self.undo }
+    }
+
     /// Notes that another program has changed the file.
     pub fn follow_reload(&mut self, before: &Arc<SceneText>, after: &Arc<SceneText>) {
         for Step { reloads, .. } in self.undo.iter_mut().chain(&mut self.redo) {

@@ -76,8 +76,7 @@ impl Simulator {
 
     /// Takes the nearest step back, or forward again.
     pub(super) fn undo(&mut self, is_redo: bool) {
-        let history = &mut self.draft.history;
-        let Some(step) = (if is_redo { &mut history.redo } else { &mut history.undo }).pop_back() else {
+        let Some(step) = self.draft.history.steps(is_redo).pop_back() else {
             let text = if is_redo { "There is nothing to redo." } else { "There is nothing to undo." };
             return self.tell(Severity::Notice, text);
         };
@@ -92,7 +91,11 @@ impl Simulator {
                     .or_else(|_| document.edited(text.clone()))
                 {
                     Ok(document) => self.take_text(document, Following::InPlace),
-                    Err(error) => return self.refuse_change(&error),
+                    Err(error) => {
+                        // It may load again, as when a file that it includes is back.
+                        self.draft.history.steps(is_redo).push_back(step);
+                        return self.refuse_change(&error);
+                    }
                 }
                 present
             }
@@ -104,8 +107,7 @@ impl Simulator {
             }
         };
         self.tell(Severity::Info, format!("{}: {label}.", if is_redo { "Redone" } else { "Undone" }));
-        let history = &mut self.draft.history;
-        (if is_redo { &mut history.undo } else { &mut history.redo }).push_back(Step::new(label, state));
+        self.draft.history.steps(!is_redo).push_back(Step::new(label, state));
         self.show_draft();
     }
 
