@@ -48,6 +48,11 @@ impl JointKind {
     pub const MOTOR: JointKind = JointKind(7);
     /// Resists all motion of `b` relative to `a`, at anchor `b`, with up to `max_force` and `max_torque`.
     pub const FRICTION: JointKind = JointKind(8);
+
+    /// Whether its motor turns an angle, and so has a speed in radians a second and a torque.
+    pub const fn motor_turns(self) -> bool {
+        matches!(self, JointKind::REVOLUTE | JointKind::WHEEL)
+    }
 }
 
 /// Where a joint is fixed to a body, in that body's frame. It never depends on the present pose.

@@ -76,7 +76,7 @@ pub use {
     factory::{Factory, Instance},
     incident::Incident,
     layer::{Layer, Layered},
-    options::{Assignment, BadSetting, EngineOptions, accepted_values},
+    options::{Assignment, BadSetting, EngineOptions, MOST_THREADS, accepted_values},
     simulation::{Fallback, Moment, Simulation},
     spec::{EngineSpec, Identity, Listing},
 };

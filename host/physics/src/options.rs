@@ -7,8 +7,8 @@ use std::thread;
 
 use enginebay_api::{Config, Description, Feature, Setting, SettingRange, Support};
 
-/// The most threads that a game or a recording may ask for.
-pub(crate) const MOST_THREADS: u32 = 256;
+/// The most threads that may be asked for. No engine takes more, and a slip of the finger should not start a million.
+pub const MOST_THREADS: u32 = 256;
 /// Beyond this many threads, 2D engines spend more on waiting for each other than they gain.
 const MOST_THREADS_UNASKED: u32 = 8;
 

@@ -254,7 +254,7 @@ impl CaseEdit {
             CaseEdit::NoSpring(_) => Edit::Spring { joint: id, hz: None, damping: 0.0 },
             CaseEdit::NoMotor(_) => Edit::Motor(id, Motor { enabled: Flag::OFF, ..joint.def().motor }),
             CaseEdit::Motor { speed, max_force, .. } => {
-                let turns = matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL);
+                let turns = kind.motor_turns();
                 let speed = if turns { speed.to_radians() } else { speed };
                 Edit::Motor(id, Motor { enabled: Flag::ON, speed, max_force })
             }

@@ -73,7 +73,7 @@ pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use min_max::MinMax;
 pub use noise::Noise;
 pub use outline::{Decomposer, MAX_CHAIN_POINTS, MAX_POLYGON_POINTS};
-pub use ragdoll::Ragdoll;
+pub use ragdoll::{EARTH_GRAVITY, Ragdoll};
 pub use sort::ShellSort;
 pub use stepper::Stepper;
 #[cfg(feature = "scenes")]

@@ -11,8 +11,8 @@ const UNIT: f32 = 0.01;
 const TORSO: [f32; 2] = [40.0, 70.0];
 /// The torso's density, as a multiple of the other parts'.
 const TORSO_DENSITY: f32 = 2.0;
-/// Metres a second squared. Friction in the hinges is in proportion to weights on Earth, whatever the gravity.
-const EARTH_GRAVITY: f32 = 9.81;
+/// Metres a second squared. Default torques are in proportion to weights on Earth, whatever the gravity.
+pub const EARTH_GRAVITY: f32 = 9.81;
 
 /// A part other than the torso, and the hinge that carries it. Y is up.
 struct Limb {

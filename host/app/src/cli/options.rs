@@ -8,7 +8,7 @@ use anyhow::Context;
 use clap::Args;
 use enginebay_lab::{Clock, Document, PathValue};
 use enginebay_loader::{LoadOptions, SearchPath};
-use enginebay_physics::{Assignment, Catalogue, EngineOptions, Fallback};
+use enginebay_physics::{Assignment, Catalogue, EngineOptions, Fallback, MOST_THREADS};
 use enginebay_scene::import;
 
 use super::measured::number;
@@ -16,8 +16,6 @@ use super::{Usage, terminal};
 
 /// Eleven days: as good as never for a timeout, and far from overflowing any clock.
 const MOST_SECONDS: f64 = 1e6;
-/// No engine takes more, and a slip of the finger should not start a million threads.
-const MOST_THREADS: u32 = 256;
 
 /// The heading of the options for importing.
 const MAPS: &str = "Tiled maps";

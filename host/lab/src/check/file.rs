@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use enginebay_api::Feature;
+use enginebay_physics::MOST_THREADS;
 use enginebay_scene::{CaseEdit, Json, Named, SceneError};
 use enginebay_text::{advice, grouped, nearest, shortened};
 use enginebay_world::quantity::Expectation;
@@ -17,7 +18,6 @@ use super::case::Stage;
 const MOST_CASES: usize = 10_000;
 /// Ticks and edits in one run of a case.
 const MOST_WORK: f64 = 1e6;
-const MOST_THREADS: u32 = 256;
 const LONGEST_NAME: usize = 100;
 
 /// The keys of a scene that a case has no use for, and what to do instead.

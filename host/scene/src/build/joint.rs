@@ -206,7 +206,7 @@ pub fn tune(spec: &mut JointSpec, tuning: &Tuning, units: Units) {
 
 /// In radians or metres a second, as the kind of joint has it.
 pub fn motor_speed(kind: JointKind, written: f64, units: Units) -> f32 {
-    let turns = matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL);
+    let turns = kind.motor_turns();
     if turns { units.angle_to_si(written) } else { units.length_to_si(written) }
 }
 

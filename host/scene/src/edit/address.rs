@@ -154,7 +154,7 @@ impl Editor {
 /// A joint's `motor` as a scene would give it, if it has one.
 pub fn motor_value(joint: &Joint, units: Units) -> Option<Value> {
     let (kind, motor) = (joint.def().kind, joint.def().motor);
-    let turns = matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL);
+    let turns = kind.motor_turns();
     let speed = if turns { units.angle_value(motor.speed) } else { units.length_value(motor.speed) };
     let speed = (motor.speed != 0.0).then_some(speed);
     motor.enabled.is_on().then(|| json!({ "speed": speed, "max_force": tidy(motor.max_force) }))

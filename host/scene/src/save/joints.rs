@@ -70,6 +70,6 @@ fn own_fields(spec: &JointSpec, numbers: Numbers) -> Vec<(&'static str, Value)> 
 }
 
 pub(super) fn motor_speed(kind: JointKind, speed: f32, numbers: Numbers) -> Value {
-    let turns = matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL);
+    let turns = kind.motor_turns();
     if turns { numbers.angle(speed) } else { numbers.length(speed) }
 }

@@ -120,7 +120,7 @@ fn controls(
     };
     if has_motor {
         let units = view.units().0;
-        let speed = if turns(def.kind) {
+        let speed = if def.kind.motor_turns() {
             def.motor.speed.to_degrees()
         } else {
             units.length_from_si(def.motor.speed)
@@ -213,13 +213,9 @@ fn effects(ui: &mut Ui, view: &View, selected: &Inspection, commands: &mut Vec<C
     }
 }
 
-fn turns(kind: JointKind) -> bool {
-    matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL)
-}
-
 fn speed_slider(ui: &Ui, view: &View, kind: JointKind, speed: f64) -> Slider<'static> {
     let (units, length) = view.units();
-    let (unit, fast) = match (turns(kind), length) {
+    let (unit, fast) = match (kind.motor_turns(), length) {
         (true, _) => ("°/s", FAST_TURN),
         (false, "m") => ("m/s", FAST_SLIDE),
         (false, _) => ("px/s", units.length_from_si(FAST_SLIDE)),
@@ -230,12 +226,14 @@ fn speed_slider(ui: &Ui, view: &View, kind: JointKind, speed: f64) -> Slider<'st
 }
 
 fn force_slider(selected: &Inspection, kind: JointKind) -> Slider<'static> {
-    let ((name, unit), usual) =
-        (if turns(kind) { ("Most torque", "N m") } else { ("Most force", "N") }, usual_force(selected, kind));
+    let ((name, unit), usual) = (
+        if kind.motor_turns() { ("Most torque", "N m") } else { ("Most force", "N") },
+        usual_force(selected, kind),
+    );
     Slider::new(name, unit, 0.0..=1e3 * usual).limits(0.0..=1e9).logarithmic(1e-3 * usual)
 }
 
 fn usual_force(selected: &Inspection, kind: JointKind) -> f64 {
-    let lever = if turns(kind) { selected.body.reach() } else { 1.0 };
+    let lever = if kind.motor_turns() { selected.body.reach() } else { 1.0 };
     (FIRST_HOLD * selected.body.properties().mass * lever).max(1e-3).into()
 }

@@ -297,7 +297,6 @@ pub(in crate::live) fn tune_joints(
 ) -> Result<()> {
     let group = if tuning.label().starts_with("motor") { "motor" } else { "spring" };
     let first = joints.first().map(|it| *it.def()).unwrap_or_default();
-    let turns = |kind| matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL);
     let own = |joint: &Joint| {
         if group == "motor" { motor_value(joint, scene.units) } else { spring_value(joint, scene.units) }
     };
@@ -311,7 +310,11 @@ pub(in crate::live) fn tune_joints(
         Tuning::Spring { spring: Some([hz, damping]), .. } => {
             before.is_none().then(|| json!({ "hz": tidy(hz), "damping": tidy(damping) }))
         }
-        Tuning::Joints { key: JointKey::Speed, .. } if turns(joint.def().kind) != turns(first.kind) => None,
+        Tuning::Joints { key: JointKey::Speed, .. }
+            if joint.def().kind.motor_turns() != first.kind.motor_turns() =>
+        {
+            None
+        }
         Tuning::Joints { key, value, .. } => before.map(|mut after| {
             let forces = [joint.def().motor.max_force, first.motor.max_force].map(f64::from);
             let is_shared = key == JointKey::MaxForce && forces.iter().all(|&it| it > 0.0);

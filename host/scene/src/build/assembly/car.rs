@@ -1,9 +1,9 @@
 //! The `car` generator: a chassis on two sprung wheels, facing +x.
 
 use enginebay_api::{Geometry, JointKind, Motor, Vec2};
-use enginebay_world::{Anchors, BodySpec, JointSpec, SpringSpec};
+use enginebay_world::{Anchors, BodySpec, EARTH_GRAVITY, JointSpec, SpringSpec};
 
-use super::{Assembly, EARTH_GRAVITY, Instance, Part};
+use super::{Assembly, Instance, Part};
 use crate::build::body::Prototype;
 use crate::build::counts::Counts;
 use crate::build::quantity::{amount, length, size};

@@ -24,9 +24,6 @@ use crate::format::{self, Object};
 pub use instance::Instance;
 pub use overrides::PartOverrides;
 
-/// Metres a second squared. Default torques are in proportion to weights on Earth, whatever the scene's gravity.
-const EARTH_GRAVITY: f32 = 9.81;
-
 /// Parts are numbered from 0. Making an assembly allocates nothing for each of them, so that it can be counted
 /// and refused first.
 pub trait Assembly {

@@ -108,7 +108,7 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
         let rest = Field::new(if is_rod { "Rest length" } else { "Rests at" }, unit);
         form.number(rest, "spring.target", if is_rod { span } else { 0.0 });
     }
-    let turns = matches!(kind, JointKind::REVOLUTE | JointKind::WHEEL);
+    let turns = kind.motor_turns();
     let moving = model.ends(joint).into_iter().flatten().filter(|body| !is_static(body));
     let weight = GRAVITY * moving.map(|body| f64::from(body.properties().mass)).sum::<f64>();
     let strong = match kind {
@@ -183,7 +183,7 @@ pub fn drive_keys(form: &mut Form, ids: &[EntryId], radius: Option<f64>) {
     let model = form.model;
     let first = drive_of(model, ids[0]);
     let kind = model.joints_of(ids[0]).next().map(|joint| joint.def().kind);
-    let turns = matches!(kind, Some(JointKind::REVOLUTE | JointKind::WHEEL));
+    let turns = kind.is_some_and(JointKind::motor_turns);
     let names = || ["None"].into_iter().chain(DriveKeys::ALL.map(|keys| keys.1)).collect();
     if let Some((index, _)) =
         form.choice("Drive keys", "", first.as_ref().map_or("None", |it| it.keys.1), names)
