@@ -11,9 +11,10 @@ use enginebay_api::Vec2;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::broad::Search;
-use crate::contact::Contact;
+use crate::contact::{Contact, TOUCH_GAPS};
 use crate::islands::Effort;
-use crate::narrow::{Leg, Sweep, ordered};
+use crate::narrow::{Leg, Sweep, new_contact, ordered};
+use crate::shape::Shapes;
 use crate::simd::Real;
 use crate::solver::Label;
 use crate::table::{BodyIx, ShapeIx};
@@ -26,15 +27,38 @@ const MAX_COLLISIONS: f32 = 40.0;
 const EFFORT: Effort = Effort { spent: 200.0, earned: 0.0 };
 
 /// Bodies and pairs: there is room for this many from the start, so that a rare small blow does not allocate.
-const FIRST_ROOM: usize = 64;
+pub const FIRST_ROOM: usize = 64;
+
+/// Where two shapes are foreseen to be when a blow brings them together.
+#[derive(Clone, Copy)]
+pub struct Meeting {
+    /// [Ordered](ordered).
+    pub pair: [ShapeIx; 2],
+    /// They are there at the end of these.
+    pub legs: [Leg; 2],
+    /// Metres: how far apart they may still be.
+    pub reach: f32,
+}
+
+impl Meeting {
+    /// The pair's contact as it will be, if it will have points.
+    fn fill(&self, mut contact: Contact, shapes: &Shapes) -> Option<Contact> {
+        let legs = if self.pair == contact.shapes { self.legs } else { [self.legs[1], self.legs[0]] };
+        Sweep { shapes, pair: contact.shapes, legs }.fill(1.0, self.reach, &mut contact);
+        contact.tag.set_expects_blow(true);
+        contact.is_active().then_some(contact)
+    }
+}
 
 pub struct Anticipation {
     /// Each struck body that has yet to pass its blow on, and the travel that the blow takes from it.
     blows: VecDeque<(BodyIx, Vec2)>,
     /// The most metres of that for each body that the blows have reached.
     reached: FxHashMap<BodyIx, f32>,
-    /// The pairs that the blows may close, with their travel.
-    pairs: FxHashMap<[ShapeIx; 2], f32>,
+    /// The pairs that the blows may close.
+    meetings: FxHashMap<[ShapeIx; 2], Meeting>,
+    /// Those of [knock-ons](crate::knock_on), which the broad phase may not know.
+    pub foreseen: Vec<Meeting>,
     search: Search,
 }
 
@@ -43,7 +67,8 @@ impl Default for Anticipation {
         Anticipation {
             blows: VecDeque::with_capacity(FIRST_ROOM),
             reached: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
-            pairs: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
+            meetings: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
+            foreseen: Vec::with_capacity(FIRST_ROOM),
             search: Search::default(),
         }
     }
@@ -81,15 +106,14 @@ impl Anticipation {
         }
     }
 
-    /// Gives points to the idle contacts that the blows may close, and has them activated.
+    /// Gives the contacts that the blows may close the points that they will then have, and has idle ones activated.
     pub fn pass_on(
         &mut self,
         world: &mut World,
-        labels: &mut [Label],
+        labels: &mut Vec<Label>,
         horizon: f32,
         activate: impl Fn(&mut World, usize) -> Label,
     ) {
-        self.pairs.clear();
         self.blows.retain(|&(body, _)| {
             world
                 .islands
@@ -101,20 +125,28 @@ impl Anticipation {
             world.islands.spend(body, EFFORT, &world.bodies);
         }
         self.reached.clear();
-        if self.pairs.is_empty() {
+        let World { bodies, shapes, pairs, .. } = world;
+        for &meeting in &self.foreseen {
+            if pairs.set.insert(meeting.pair) {
+                pairs.contacts.push(new_contact(meeting.pair, shapes, bodies));
+            }
+            self.meetings.insert(sorted(meeting.pair), meeting);
+        }
+        if self.meetings.is_empty() {
             return;
         }
-        for (place, label) in labels.iter_mut().enumerate().filter(|(_, label)| **label == Label::NONE) {
-            let contact = &mut world.pairs.contacts[place];
-            if let Some(&travel) = self.pairs.get(&sorted(contact.shapes)) {
-                let legs = contact.bodies.map(|body| Leg::of(&world.bodies, body, Vec2::ZERO, 0.0));
-                Sweep { shapes: &world.shapes, pair: contact.shapes, legs }.fill(0.0, travel, contact);
-                if contact.is_active() {
-                    contact.tag.set_expects_blow(true);
-                    *label = activate(world, place);
-                }
+        labels.resize(pairs.contacts.len(), Label::NONE);
+        for (place, label) in labels.iter_mut().enumerate() {
+            let known = &mut world.pairs.contacts[place];
+            if (*label == Label::NONE || known.gaps[0].at_most(known.gaps[1]) > TOUCH_GAPS[0])
+                && let Some(meeting) = self.meetings.get(&sorted(known.shapes))
+                && let Some(contact) = meeting.fill(*known, &world.shapes)
+            {
+                *known = contact;
+                *label = if *label == Label::NONE { activate(world, place) } else { Label::of(&contact) };
             }
         }
+        self.meetings.clear();
     }
 
     /// Passes a blow on to the neighbours that move with a body, and so will run into it.
@@ -142,7 +174,7 @@ impl Anticipation {
             let (closing, gap) = (if pair[0] == own { -normal } else { normal }.dot(loss), gap.at_least(0.0));
             // A gap that all but closes counts too, or a body could land on one of its two supports alone.
             if closing > margins.at_least(gap - margins) && gap > 0.9 * margins {
-                self.pairs.insert(sorted(pair), loss.length() + margins);
+                self.meetings.insert(sorted(pair), Meeting { pair, legs, reach: loss.length() + margins });
             }
             if closing > gap.at_least(margins) {
                 self.reach(other, loss * (1.0 - gap / closing), margins);
@@ -153,6 +185,6 @@ impl Anticipation {
 }
 
 #[inline]
-fn sorted([a, b]: [ShapeIx; 2]) -> [ShapeIx; 2] {
+pub fn sorted([a, b]: [ShapeIx; 2]) -> [ShapeIx; 2] {
     [a.min(b), a.max(b)]
 }

@@ -14,7 +14,8 @@ use crate::contact::Contact;
 use crate::graph::Color;
 use crate::history::count_collision;
 use crate::joint::{Joint, Joints};
-use crate::narrow::{self, Selection, Sorting, View};
+use crate::knock_on::{Collision, KnockOns};
+use crate::narrow::{self, Findings, Selection, Sorting, View};
 use crate::one_way::{OneWay, Passage};
 use crate::pairs::Filter;
 use crate::pool::{ChunkOutputs, Spares, ThreadPool};
@@ -48,6 +49,7 @@ pub struct Scratch {
     disturbed: Vec<[BodyIx; 2]>,
     waking: Vec<BodyIx>,
     anticipation: Anticipation,
+    knock_ons: KnockOns,
     seams: Seams,
     landings: Vec<usize>,
     passages: Vec<Passage>,
@@ -80,7 +82,8 @@ impl Found {
 struct Review {
     first: usize,
     labels: Vec<Label>,
-    parted: Selection,
+    findings: Findings,
+    collisions: Vec<Collision>,
     /// Those that have [changed](has_changed).
     changed: Selection,
     /// Those that are active, and have one dynamic body.
@@ -145,6 +148,7 @@ pub fn update_contacts(
     scratch.labels.clear();
     scratch.passages.clear();
     scratch.batted.clear();
+    scratch.anticipation.foreseen.clear();
     // These grow with the list of contacts, and not each time that one sets a record.
     let room = world.pairs.contacts.capacity();
     scratch.labels.reserve(room);
@@ -164,6 +168,7 @@ pub fn update_contacts(
             }
             world.islands.link(ends, &world.bodies);
         }
+        follow_knock_ons(world, horizon, scratch);
         find_pairs(world, pool, searches, scratch)?;
     }
     // A sleeper has no idle contacts, and must not wake on top of what it was passing.
@@ -188,13 +193,16 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
     pool.chunks_into(contacts, narrow::CHUNK, &mut scratch.reviews, |first, contacts, review| {
         review.first = done + first;
         let mut sorting = sortings.take();
-        narrow::update(level, &view, contacts, &mut review.parted, &mut sorting);
+        narrow::update(level, &view, contacts, &mut review.findings, &mut sorting);
         sortings.release(sorting);
         if shapes.any_supplement {
             for contact in contacts.iter_mut().filter(|contact| contact.tag.is_one_way()) {
                 one_way.screen(contact, dt - horizon, &mut review.passages);
             }
         }
+        let closing =
+            review.findings.closing.places(0).map(|place| &contacts[place]).filter(|it| it.is_active());
+        review.collisions.extend(closing.filter_map(|contact| Collision::of(contact, &view)));
         review.changed.clear();
         review.landings.clear();
         review.labels.resize(contacts.len(), Label::NONE);
@@ -278,7 +286,7 @@ fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, passages, b
         labels.extend(&review.labels);
         passages.append(&mut review.passages);
         batted.append(&mut review.batted);
-        dropped.extend(review.parted.places(review.first).map(|place| place as u32));
+        dropped.extend(review.findings.parted.places(review.first).map(|place| place as u32));
         for place in review.changed.places(review.first) {
             let contact = &mut pairs.contacts[place];
             let is_asleep = are_awake(contact, bodies) == [false; 2];
@@ -324,6 +332,23 @@ fn activate(
         } else if tag.color == Color::NONE {
             labels[place] = add_to_graph(world, place);
             count_collision(world, place);
+        }
+    }
+}
+
+/// Finds whom the hard blows will send into whom, and who must wake for that.
+fn follow_knock_ons(
+    world: &mut World,
+    horizon: f32,
+    Scratch { reviews, knock_ons, anticipation, waking, .. }: &mut Scratch,
+) {
+    let (first, known) =
+        (reviews.iter_mut().flat_map(|review| review.collisions.drain(..)), anticipation.foreseen.len());
+    knock_ons.play(first, world, horizon, &mut anticipation.foreseen);
+    for shape in anticipation.foreseen[known..].iter().flat_map(|meeting| meeting.pair) {
+        let body = world.shapes.table[shape].body;
+        if world.bodies.table[body].is_dynamic() {
+            wake(world, body, waking);
         }
     }
 }

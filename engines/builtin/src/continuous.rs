@@ -11,7 +11,7 @@ use enginebay_api::{BodyKind, Vec2};
 use crate::body::{Body, Slot};
 use crate::broad::SearchPool;
 use crate::joint::Joint;
-use crate::obstacles::time_of_sinking;
+use crate::obstacles::{FAST_SHARE, time_of_sinking};
 use crate::pool::{ChunkOutputs, ThreadPool};
 use crate::simd::Real;
 use crate::solution::Solution;
@@ -19,8 +19,6 @@ use crate::sort;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
-/// A body that moves less than this share of its thickness in a step cannot get its middle past a surface.
-const FAST_SHARE: f32 = 0.5;
 /// How much deeper a shape may sink in a step: a share of its inner radius, and at most so many metres.
 const ALLOWANCE: (f32, f32) = (0.4, 0.05);
 /// Metres: a body that ends farther than this from its predicted place may have met what no contact was made for.

@@ -27,6 +27,7 @@ mod hull;
 mod integrate;
 mod islands;
 mod joint;
+mod knock_on;
 mod linkage;
 mod math;
 mod mechanisms;

@@ -11,6 +11,10 @@ use crate::simd::Real;
 use crate::table::ShapeIx;
 use crate::world::World;
 
+/// A body that moves less than this share of its thickness in a step cannot get its middle past a surface.
+pub const FAST_SHARE: f32 = 0.5;
+/// How deep a shape may sink into what it has no contact with: a share of its inner radius, and at most so many metres.
+const ALLOWANCE: (f32, f32) = (0.15, 0.02);
 /// A shape that is deeper in an obstacle than this share of its inner radius is swept by a disc at its centre,
 /// whose radius is the same share. It can then still slide and turn, but not cross.
 const CORE_SHARE: f32 = 0.5;
@@ -58,6 +62,12 @@ fn stays_clear(
 pub fn sweep_of(shapes: &Shapes, [one, other]: [(ShapeIx, Leg); 2]) -> Sweep<'_> {
     let pair = ordered([one.0, other.0], shapes);
     Sweep { shapes, pair, legs: if pair[0] == one.0 { [one.1, other.1] } else { [other.1, one.1] } }
+}
+
+/// The first time at which a shape needs a contact with an obstacle.
+pub fn time_of_meeting(world: &World, moving: (ShapeIx, Leg), obstacle: (ShapeIx, Leg)) -> Option<f32> {
+    let allowance = (ALLOWANCE.0 * world.shapes.details[moving.0].inner_radius).at_most(ALLOWANCE.1);
+    time_of_sinking(world, moving, obstacle, allowance)
 }
 
 /// The first time at which a shape has sunk `allowance` metres deeper than it began into an obstacle that holds it.

@@ -108,6 +108,22 @@ fn a_case_that_is_written_out_measures_the_same_and_runs_as_a_scene_with_its_edi
     sandbox.run("run list.json").exits(2).tells("only one can be opened as a scene");
 }
 
+/// As its tumbling is forgotten it goes to the direct solver, whose push out of the floor must not drop a limb.
+#[test]
+fn a_ragdoll_at_rest_does_not_twitch_whatever_height_it_fell_from() {
+    let sandbox = Sandbox::new();
+    sandbox.run("check --only ragdoll-at-rest --write case.json").exits(0);
+    let case: Value = serde_json::from_slice(&fs::read(sandbox.path().join("case.json")).unwrap()).unwrap();
+    let from_higher = |step: u32| {
+        let mut case = case.clone();
+        case["name"] = format!("fall-{step}").into();
+        case["scene"]["bodies"][1]["position"][1] = (6.0 + 0.002 * f64::from(step)).into();
+        case
+    };
+    sandbox.write("falls.json", Value::from_iter((0..125).map(from_higher)));
+    sandbox.run("check builtin --cases falls.json").exits(0).prints("125 of 125 passed");
+}
+
 #[test]
 fn a_recorded_case_with_a_rebuild_still_plays() {
     let sandbox = Sandbox::new();

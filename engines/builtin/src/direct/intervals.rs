@@ -8,8 +8,8 @@ use super::problem::{Problem, times};
 use crate::broad::Search;
 use crate::math::MinMax;
 use crate::narrow::{Leg, new_contact};
-use crate::obstacles::{bounds_along, sweep_of, time_of_sinking};
-use crate::simd::{Real, Record};
+use crate::obstacles::{bounds_along, sweep_of, time_of_meeting};
+use crate::simd::Record;
 use crate::solution::Waypoint;
 use crate::table::ShapeIx;
 use crate::world::World;
@@ -31,8 +31,6 @@ const MAX_EFFORT: usize = 300;
 const MAX_RETRIES: usize = 4;
 /// A body is swept against walls if it moves by this share of its thickness.
 const FAST_SHARE: f32 = 0.25;
-/// How deep it may sink into one: a share of its inner radius, and at most so many metres.
-const ALLOWANCE: (f32, f32) = (0.15, 0.02);
 
 impl Problem {
     pub fn step(&mut self, world: &World, dt: f64, search: &mut Search) {
@@ -150,8 +148,7 @@ impl Problem {
             return;
         }
         let still = (wall, Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0));
-        let allowance = (ALLOWANCE.0 * shapes.details[moving.0].inner_radius).at_most(ALLOWANCE.1);
-        let Some(time) = time_of_sinking(world, moving, still, allowance) else { return };
+        let Some(time) = time_of_meeting(world, moving, still) else { return };
         let sweep = sweep_of(shapes, [still, moving]);
         let mut contact = new_contact(sweep.pair, shapes, bodies);
         sweep.fill(time, contact.margins, &mut contact);

@@ -76,7 +76,9 @@ impl Problem {
                 Law::Lock => row.target = (-constraint.value / h).clamp(-most, most),
                 Law::Stop { .. } => {
                     let depth = (-constraint.value - 0.25 * constraint.slop).at_least(0.0);
-                    (row.target, row.bounds[0]) = (((depth - constraint.gap()) / h).at_most(most), 0.0);
+                    row.target = ((depth - constraint.gap()) / h).at_most(most);
+                    // Its load holds it shut. Were it opened, what it bears would fall in the next step.
+                    row.bounds[0] = -constraint.impulse.at_least(0.0);
                 }
                 Law::Across => row.soften(constraint.rigidity, 0.0),
                 Law::Friction { .. } | Law::Motor { .. } | Law::Spring { .. } => row.fix(0.0),

@@ -4,7 +4,7 @@ use enginebay_api::{MAX_VERTICES, Vec2};
 
 use super::core::{Chain, Core};
 use super::discs::{Circles, WithDisc};
-use super::hulls::Hulls;
+use super::hulls::HullPair;
 use super::manifold::{Manifold, Pairing};
 use crate::body::Bodies;
 use crate::contact::{Class, Contact};
@@ -101,7 +101,7 @@ impl<W: Width> ShapePairs<'_, W> {
     }
 
     #[inline(always)]
-    pub fn hulls<const N: usize>(self) -> Hulls<W::Real, N> {
+    pub fn hulls<const N: usize>(self) -> HullPair<W::Real, N> {
         let a = Core::load(self.part, self.shapes, &self.pairs[0]);
         let b = Core::load(self.part, self.shapes, &self.pairs[1]).turned(self.rotation);
         let chains = if self.class.has_chain() {
@@ -109,7 +109,7 @@ impl<W: Width> ShapePairs<'_, W> {
         } else {
             None
         };
-        Hulls::new([a, b], chains, self.radii, self.margins)
+        HullPair::new([a, b], chains, self.radii, self.margins)
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ const FACE_BIAS: f32 = 1e-4;
 /// what lets a box, sunk a hair into one tile, slide onto the next.
 const GRAZE_SHARE: f32 = 0.25;
 
-pub struct Hulls<R, const N: usize> {
+pub struct HullPair<R, const N: usize> {
     /// That of `b` is turned but not shifted.
     cores: [Core<R, N>; 2],
     chains: Option<[Chain<R>; 2]>,
@@ -20,15 +20,15 @@ pub struct Hulls<R, const N: usize> {
     graze: R,
 }
 
-impl<R: Real, const N: usize> Hulls<R, N> {
+impl<R: Real, const N: usize> HullPair<R, N> {
     #[inline(always)]
     pub fn new([a, b]: [Core<R, N>; 2], chains: Option<[Chain<R>; 2]>, radii: [R; 2], margins: R) -> Self {
         let heights = [a.heights(&b.vertices), b.heights(&a.vertices)];
-        Hulls { cores: [a, b], chains, heights, radii, graze: margins * GRAZE_SHARE }
+        HullPair { cores: [a, b], chains, heights, radii, graze: margins * GRAZE_SHARE }
     }
 }
 
-impl<R: Real, const N: usize> Pairing<R> for Hulls<R, N> {
+impl<R: Real, const N: usize> Pairing<R> for HullPair<R, N> {
     #[inline(always)]
     fn at(&self, position: Xy<R>, reach: R) -> Manifold<R> {
         let ([a, b], [radius_a, radius_b]) = (&self.cores, self.radii);

@@ -81,7 +81,14 @@ struct Job<'a> {
     view: &'a View<'a>,
     contacts: &'a [Cell<Contact>],
     stale: &'a mut Selection,
-    parted: &'a mut Selection,
+    findings: &'a mut Findings,
+}
+
+/// The contacts of a chunk whose shapes are no longer near each other, and those that close fast.
+#[derive(Default)]
+pub struct Findings {
+    pub parted: Selection,
+    pub closing: Selection,
 }
 
 /// The contacts of a chunk, sorted by what they need.
@@ -92,16 +99,19 @@ pub struct Sorting {
     stale: Selection,
 }
 
-/// Updates up to [`CHUNK`] contacts, and lists those whose shapes are no longer near each other.
+/// Updates up to [`CHUNK`] contacts.
 pub fn update(
     level: Level,
     view: &View,
     contacts: &mut [Contact],
-    parted: &mut Selection,
+    findings: &mut Findings,
     sorting: &mut Sorting,
 ) {
     let Sorting { classes, cached, stale } = sorting;
-    classes.iter_mut().chain([&mut *stale, &mut *parted]).for_each(Selection::clear);
+    classes
+        .iter_mut()
+        .chain([&mut *stale, &mut findings.parted, &mut findings.closing])
+        .for_each(Selection::clear);
     let mut traits = 0;
     let (circles, mut count) = (&mut classes[Class::CIRCLES.index()], 0);
     for (place, contact) in contacts.iter().enumerate() {
@@ -112,7 +122,7 @@ pub fn update(
     }
     (circles.count, cached.count) = (count, contacts.len() - count);
 
-    let mut job = Job { view, contacts: Cell::from_mut(contacts).as_slice_of_cells(), stale, parted };
+    let mut job = Job { view, contacts: Cell::from_mut(contacts).as_slice_of_cells(), stale, findings };
     dispatch!(level.narrowed(cached.count), width => job.run(width, Kernel::Reuse, cached));
     for place in job.stale.places(0) {
         classes[job.contacts[place].get().tag.class.index()].push_if(true, place);
@@ -142,28 +152,29 @@ impl Job<'_> {
     fn run<W: Width>(&mut self, width: W, kernel: Kernel, selection: &Selection) {
         for places in selection.places[..selection.count].chunks(LANES) {
             // Lanes that are left over repeat the last contact, and write what its own lane does.
-            let (which, mut stale, mut parted) = (Indices::padded(places), 0, 0);
+            let (which, mut stale, mut parted, mut closing) = (Indices::padded(places), 0, 0, 0);
             // One of these two sees each contact first. The next chunk arrives while this one is worked on.
             if matches!(kernel, Kernel::Reuse | Kernel::Circles) {
                 which.0.iter().for_each(|&place| prefetch(self.contacts, place as usize + CHUNK));
             }
             for part in Part::covering(width, places.len()) {
                 let lanes = Lanes::load(part, self.view, self.contacts, &which);
-                parted |= match kernel {
-                    Kernel::Reuse => {
-                        let verdict = lanes.reuse();
-                        stale |= verdict.stale;
-                        verdict.parted
-                    }
+                let verdict = match kernel {
+                    Kernel::Reuse => lanes.reuse(),
                     Kernel::Circles => lanes.collide_circles(),
                     Kernel::Discs(class) => lanes.collide_with_discs::<FEW>(class),
                     Kernel::DiscsOfMany(class) => lanes.collide_with_discs::<MAX_VERTICES>(class),
                     Kernel::Hulls(class) => lanes.collide_hulls::<FEW>(class),
                     Kernel::HullsOfMany(class) => lanes.collide_hulls::<MAX_VERTICES>(class),
                 };
+                (stale, parted, closing) =
+                    (stale | verdict.stale, parted | verdict.parted, closing | verdict.closing);
             }
             self.stale.push_lanes(width, stale & first_lanes(places.len()), &which);
-            self.parted.push_lanes(width, parted & first_lanes(places.len()), &which);
+            self.findings.parted.push_lanes(width, parted & first_lanes(places.len()), &which);
+            if closing != 0 {
+                self.findings.closing.push_lanes(width, closing & first_lanes(places.len()), &which);
+            }
         }
     }
 }

@@ -32,8 +32,10 @@ pub fn predict<R: Real>(pairing: &impl Pairing<R>, path: Path<R>, margins: R) ->
         let manifold = pairing.at(start + travel * time, near);
         let present = *first.get_or_insert(manifold);
         let is_fast = travel.dot(travel).above(margins * margins) & present.separation.positive();
+        // One that all but arrives may do so after all, and must not strike along the normal of far away.
+        let slack = margins.only(present.separation.above(margins) & !time.positive());
         let goes_on = is_fast
-            & strikes(&manifold, travel, time)
+            & strikes(&manifold, travel, time, slack)
             & manifold.separation.above(dip * -0.5)
             & time.below(one);
         if advances == MAX_ADVANCES || !R::any(goes_on) {
@@ -44,7 +46,7 @@ pub fn predict<R: Real>(pairing: &impl Pairing<R>, path: Path<R>, margins: R) ->
     };
     if advances > 0 {
         // It seemed bound to strike, but the surfaces curve away from each other. Only its spin can hit now.
-        let misses = time.positive() & !strikes(&manifold, travel, time);
+        let misses = time.positive() & !strikes(&manifold, travel, time, margins.only(!time.below(one)));
         manifold =
             Manifold { count: present.count.only(swing.above(margins)), ..present }.when(misses, manifold);
         time = time.only(!misses);
@@ -54,9 +56,9 @@ pub fn predict<R: Real>(pairing: &impl Pairing<R>, path: Path<R>, margins: R) ->
     (manifold.trimmed(reach + margins), time)
 }
 
-/// Whether the rest of the path closes the separation.
+/// Whether the rest of the path closes the separation, but for some slack.
 #[inline(always)]
-fn strikes<R: Real>(manifold: &Manifold<R>, travel: Xy<R>, time: R) -> Mask<R> {
+fn strikes<R: Real>(manifold: &Manifold<R>, travel: Xy<R>, time: R, slack: R) -> Mask<R> {
     let closing = -manifold.normal.dot(travel);
-    closing.positive() & (closing * (time.like(1.0) - time)).above(manifold.separation)
+    closing.positive() & (closing * (time.like(1.0) - time) + slack).above(manifold.separation)
 }

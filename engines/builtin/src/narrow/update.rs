@@ -32,11 +32,13 @@ pub struct View<'a> {
     pub half_step: f32,
 }
 
-/// The lanes whose pairs must be collided afresh, and those whose pairs are no longer near each other.
+/// The lanes whose pairs must be collided afresh, those whose pairs are no longer near each other, and those that will
+/// close by more than their margins.
 #[derive(Clone, Copy, Default)]
 pub struct Verdict {
     pub stale: u32,
     pub parted: u32,
+    pub closing: u32,
 }
 
 /// A contact in each lane.
@@ -122,13 +124,13 @@ impl<'a, W: Width> Lanes<'a, W> {
         let stays_apart =
             (gaps.x - drift - motion).above(margins) | (is_settled & gaps.x.below(margins * 0.5));
         let parted = self.parted(!is_active);
-        Verdict { stale: self.part.bits(is_active | !stays_apart) & !reused & !parted, parted }
+        Verdict { stale: self.part.bits(is_active | !stays_apart) & !reused & !parted, parted, closing: 0 }
     }
 
-    // Each of these three collides its pairs afresh, and returns the lanes whose pairs are no longer near.
+    // Each of these three collides its pairs afresh.
 
     #[inline(always)]
-    pub fn collide_circles(&self) -> u32 {
+    pub fn collide_circles(&self) -> Verdict {
         let start = self.offset;
         let travel = self.velocity * self.part.splat(self.view.horizon);
         let path = Path { start, travel, swing: self.part.splat(0.0) };
@@ -153,17 +155,17 @@ impl<'a, W: Width> Lanes<'a, W> {
                 ALL,
             );
         }
-        self.parted(!active)
+        self.judge(active, -normal.dot(travel))
     }
 
     #[inline(always)]
-    pub fn collide_with_discs<const N: usize>(&self, class: Class) -> u32 {
+    pub fn collide_with_discs<const N: usize>(&self, class: Class) -> Verdict {
         let (pose, path) = self.relative();
         self.collide(&self.shape_pairs(class, &pose).with_disc::<N>(), &pose, path)
     }
 
     #[inline(always)]
-    pub fn collide_hulls<const N: usize>(&self, class: Class) -> u32 {
+    pub fn collide_hulls<const N: usize>(&self, class: Class) -> Verdict {
         let (pose, path) = self.relative();
         self.collide(&self.shape_pairs(class, &pose).hulls::<N>(), &pose, path)
     }
@@ -183,7 +185,12 @@ impl<'a, W: Width> Lanes<'a, W> {
     }
 
     #[inline(always)]
-    fn collide(&self, pairing: &impl Pairing<W::Real>, pose: &Frame<W::Real>, path: Path<W::Real>) -> u32 {
+    fn collide(
+        &self,
+        pairing: &impl Pairing<W::Real>,
+        pose: &Frame<W::Real>,
+        path: Path<W::Real>,
+    ) -> Verdict {
         let (mut manifold, time) = predict(pairing, path, self.margins);
         let Manifold { normal, gaps, separation, count, .. } = manifold;
         // What was found further along the path says nothing of the present.
@@ -216,7 +223,8 @@ impl<'a, W: Width> Lanes<'a, W> {
             in_world = tilted(in_world, tilt + self.spins[0] * half).when(rolls, in_world);
             position = (position + travel).when(rolls, position);
         }
-        self.take(&manifold, in_world, position, path.travel * time)
+        self.take(&manifold, in_world, position, path.travel * time);
+        self.judge(manifold.count.positive(), path.swing - normal.dot(path.travel))
     }
 
     /// Takes a manifold that was found with body `b` at `advance` from its `position`.
@@ -227,7 +235,7 @@ impl<'a, W: Width> Lanes<'a, W> {
         in_world: Xy<W::Real>,
         position: Xy<W::Real>,
         advance: Xy<W::Real>,
-    ) -> u32 {
+    ) {
         let (&Manifold { normal, points, gaps, count, .. }, position) = (manifold, position + advance);
         let ([_, _, old_count, tag], active) = (self.contacts.get(Contact::TANGENT), count.positive());
         if W::Real::any(active | old_count.positive()) {
@@ -242,7 +250,13 @@ impl<'a, W: Width> Lanes<'a, W> {
             self.contacts.set(Contact::ARMS, [arms[0], arms[0] - offset, arms[1], arms[1] - offset], ALL);
             self.contacts.set(Contact::TANGENT, [depth, depth - position.dot(normal), count, tag], ALL);
         }
-        self.parted(!active)
+    }
+
+    /// Of pairs that have been collided, and that close by some metres.
+    #[inline(always)]
+    fn judge(&self, active: Mask<W::Real>, closing: W::Real) -> Verdict {
+        let closing = self.part.bits(active & closing.above(self.margins));
+        Verdict { stale: 0, parted: self.parted(!active), closing }
     }
 
     /// Those of the `idle` lanes whose fat boxes no longer overlap.

@@ -28,7 +28,7 @@ const BOUNCE_TIME: f32 = 0.2;
 const ROUNDING: f32 = 1e-4;
 
 /// A bounce of this substep.
-struct Blow {
+struct Bounce {
     place: Place,
     /// [`Slot::STILL`] for a body that impulses do not move.
     moved: [Slot; 2],
@@ -38,7 +38,7 @@ struct Blow {
 
 #[derive(Default)]
 pub struct Impacts {
-    blows: Vec<Blow>,
+    blows: Vec<Bounce>,
     /// By slot: the last of the blows that a body has taken. It is all `None` between substeps.
     last_blows: Vec<Option<u32>>,
 }
@@ -80,7 +80,7 @@ impl IterativeSolver {
     /// After the solve pass: notes the pairs that have bounced and are parting too slowly.
     pub(super) fn check_bounces(&mut self) {
         let state = &self.arrays.state(self.substep, &mut self.surfaces);
-        for Blow { place: (lane, points), parting, .. } in self.impacts.blows.drain(..) {
+        for Bounce { place: (lane, points), parting, .. } in self.impacts.blows.drain(..) {
             match points {
                 1 => check_parting(&mut self.singles.bundles[lane / LANES], lane % LANES, parting, state),
                 _ => check_parting(&mut self.doubles.bundles[lane / LANES], lane % LANES, parting, state),
@@ -122,7 +122,7 @@ impl Impacts {
                 let of_lane = |[first, second]: &[Column; 2]| [first.0[lane], second.0[lane]];
                 moved.iter().for_each(|slot| self.last_blows[slot.index()] = Some(self.blows.len() as u32));
                 self.last_blows[Slot::STILL.index()] = None;
-                self.blows.push(Blow { place, moved, parting: of_lane(&strikes.parting) });
+                self.blows.push(Bounce { place, moved, parting: of_lane(&strikes.parting) });
                 if bundle.tracked >> lane & 1 != 0 {
                     let (contact, normals) = (members.which.0[lane], of_lane(&strikes.normals));
                     let impulse = ContactImpulse { contact, normals, tangent: strikes.tangent.0[lane] };

@@ -52,7 +52,7 @@ struct Closing {
 
 /// A contact that a shock passes through.
 #[derive(Clone, Copy)]
-struct Link {
+struct Conduit {
     island: IslandIx,
     color: u8,
     points: u8,
@@ -101,7 +101,7 @@ pub struct Shocks {
     blows: Blows,
     /// Both in the order of their islands.
     members: Vec<Member>,
-    links: Vec<Link>,
+    links: Vec<Conduit>,
     pile: Pile,
 }
 
@@ -196,7 +196,7 @@ impl Shocks {
             let [a, b] = bundle.ends.lanes_where(|slot| self.blows.moves(slot));
             for lane in each_bit((a & bundle.moved.0[0] | b & bundle.moved.0[1]) & !bundle.bouncy) {
                 let (island, lane) = (input.island(bundle.moved_slot(lane)), (number * LANES + lane) as u32);
-                self.links.push(Link { island, color: color as u8, points: P as u8, lane });
+                self.links.push(Conduit { island, color: color as u8, points: P as u8, lane });
             }
         }
     }
@@ -205,7 +205,7 @@ impl Shocks {
 /// Gives embedded mechanisms their part of a shock.
 fn track<const P: usize>(
     packed: &[Packed<P>],
-    links: &[Link],
+    links: &[Conduit],
     set: &ContactSet<P>,
     tracked: &mut Vec<Tracked>,
 ) {
@@ -225,7 +225,7 @@ impl Pile {
     fn pack(
         &mut self,
         members: &[Member],
-        links: &[Link],
+        links: &[Conduit],
         sets: (&ContactSet<1>, &ContactSet<2>, &[Cell<Surfaces>]),
         slots: usize,
     ) {
@@ -345,7 +345,7 @@ fn extrapolate<W: Width>(part: Part<W>, [last, before]: &mut [Column; 2], moment
 impl<const P: usize> Packed<P> {
     fn fill(
         &mut self,
-        links: &[Link],
+        links: &[Conduit],
         set: &ContactSet<P>,
         surfaces: &[Cell<Surfaces>],
         place_of: &mut impl FnMut(Slot) -> (u32, bool),

@@ -4,6 +4,7 @@
 mod batches;
 mod blows;
 mod islands;
+mod knock_ons;
 mod launchers;
 mod linkages;
 mod passive;

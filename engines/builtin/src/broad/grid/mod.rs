@@ -37,7 +37,7 @@ fn cell<R: Real>(coordinate: R, cells_a_metre: f32) -> R {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct GridLevel {
     count: u32,
     bounds: Aabb,
     /// The greatest width and height of its boxes.
@@ -50,7 +50,7 @@ struct Level {
     first_bucket: u32,
 }
 
-impl Level {
+impl GridLevel {
     #[inline]
     fn cell(&self, point: Vec2) -> [u32; 2] {
         [cell(point.x, self.cells_a_metre.x).to_bits(), cell(point.y, self.cells_a_metre.y).to_bits()]
@@ -113,7 +113,7 @@ pub enum Scope {
 pub struct Grid {
     cell_size: Option<f32>,
     /// The first has the most boxes, which are called the *crowd*.
-    levels: Vec<Level>,
+    levels: Vec<GridLevel>,
     /// Where each bucket's entries start, and after them where the last one's end.
     starts: Vec<u32>,
     /// The entries' lowest x and y and highest x and y, and their shapes, with room to read 16 from any.
@@ -190,7 +190,7 @@ impl Grid {
     }
 
     /// Notes each box's level as its key, and measures the levels.
-    fn sort_by_size(&mut self, boxes: &[Entry]) -> [Level; LEVELS] {
+    fn sort_by_size(&mut self, boxes: &[Entry]) -> [GridLevel; LEVELS] {
         let scale =
             |entry: &Entry| i64::from(entry.bounds.size().x.at_least(entry.bounds.size().y).to_bits());
         // The typical size lies in the middle of a level, so that boxes much alike stay together.
@@ -200,7 +200,7 @@ impl Grid {
         let smallest = self.cell_size.map_or(fitted, |size| i64::from(size.to_bits()) - 2 * OCTAVE);
 
         // Neighbours in the list are mostly of one level, which stays in registers while they are.
-        let (mut levels, mut open, mut level) = ([Level::default(); LEVELS], 0, Level::default());
+        let (mut levels, mut open, mut level) = ([GridLevel::default(); LEVELS], 0, GridLevel::default());
         self.keys.clear();
         self.keys.resize(boxes.len(), 0);
         for (key, entry) in self.keys.iter_mut().zip(boxes) {
@@ -266,7 +266,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn list_runs(&self, level: &Level, [left, bottom, right, top]: [u32; 4], area: u32, runs: &mut Runs) {
+    fn list_runs(&self, level: &GridLevel, [left, bottom, right, top]: [u32; 4], area: u32, runs: &mut Runs) {
         let starts = &self.starts[level.first_bucket as usize..];
         let run = |first: u32, last: u32| Run {
             area,

@@ -1,0 +1,242 @@
+//! Knock-on collisions: those of a body that a blow sends off its course, within the same step.
+//!
+//! The narrow phase looks along the path that a body has as the step begins. A ball that lay still and is then struck
+//! can go several times its size before the step ends, and through the next ball. So each hard blow is played ahead
+//! here, pair by pair in the order of time, with no friction or gravity. That moves nothing. It only finds the contacts
+//! that the solvers will need.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use enginebay_api::Vec2;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::anticipate::{FIRST_ROOM, Meeting, sorted};
+use crate::body::{Bodies, Body};
+use crate::broad::{MovingBox, Search};
+use crate::contact::Contact;
+use crate::math::Aabb;
+use crate::narrow::{Leg, Sweep, View, new_contact, ordered};
+use crate::obstacles::{FAST_SHARE, bounds_along, time_of_meeting};
+use crate::simd::Real;
+use crate::table::{BodyIx, ShapeIx};
+use crate::world::World;
+
+/// A body is followed through no more blows in one step.
+const MAX_BLOWS: u8 = 8;
+/// An island with more loops is a heap, whose bodies have no room to fly.
+const MAX_LOOPS: u32 = 64;
+/// A new course is compared with no more than so many of the newest. That keeps the cost linear.
+const MAX_COMPARED: usize = 256;
+
+/// How a body goes on from some time. Times are shares of the step, and rates are for a whole step.
+#[derive(Clone, Copy, Default)]
+struct Course {
+    time: f32,
+    /// What it has travelled and turned by then.
+    done: (Vec2, f32),
+    rate: (Vec2, f32),
+    /// Of it and of all that push it along.
+    inverse_mass: f32,
+    blows: u8,
+}
+
+impl Course {
+    fn done_at(&self, time: f32) -> (Vec2, f32) {
+        (self.done.0 + self.rate.0 * (time - self.time), self.done.1 + self.rate.1 * (time - self.time))
+    }
+
+    /// Straight from where the body is now to where it is at a time.
+    fn leg_to(&self, time: f32, bodies: &Bodies, body: BodyIx) -> Leg {
+        let (travel, turn) = self.done_at(time);
+        Leg::of(bodies, body, travel, turn)
+    }
+
+    /// From a time to the end of the step.
+    fn leg_from(&self, time: f32, bodies: &Bodies, body: BodyIx) -> Leg {
+        let (position, rotation) = self.leg_to(time, bodies, body).at(1.0);
+        Leg { position, rotation, travel: self.rate.0 * (1.0 - time), turn: self.rate.1 * (1.0 - time) }
+    }
+}
+
+/// Two shapes that will meet, unless the course of either changes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Collision {
+    /// The bits of the time, which sort as it does.
+    time: u32,
+    pair: [ShapeIx; 2],
+    /// How many each body has taken before it.
+    blows: [u8; 2],
+}
+
+impl Collision {
+    /// That of an active contact, if it may send a body far off its course.
+    #[inline]
+    pub fn of(contact: &Contact, &View { bodies, shapes, horizon, .. }: &View) -> Option<Collision> {
+        let (ends, closing) =
+            (contact.bodies.map(|body| &bodies.table[body]), contact.approach(bodies) * horizon);
+        let gap = contact.gaps[0].at_most(contact.gaps[1]).at_least(0.0);
+        let restitution = if shapes.may_bounce { contact.restitution(shapes) } else { 0.0 };
+        let push = (1.0 + restitution) * closing / (ends[0].inverse_mass + ends[1].inverse_mass);
+        let time = (gap / closing).to_bits();
+        (closing > gap && ends.iter().any(|body| is_far(body, push * body.inverse_mass)))
+            .then_some(Collision { time, pair: contact.shapes, blows: [0; 2] })
+    }
+}
+
+/// Whether a body that strays so many metres needs other contacts. The course of one with joints cannot be told.
+#[inline]
+fn is_far(body: &Body, stray: f32) -> bool {
+    stray > FAST_SHARE * body.thickness && !body.has_joints
+}
+
+pub struct KnockOns {
+    collisions: BinaryHeap<Reverse<Collision>>,
+    /// Of the bodies that have left theirs.
+    courses: FxHashMap<BodyIx, Course>,
+    /// A pair has one contact, which is that of its first collision.
+    met: FxHashSet<[ShapeIx; 2]>,
+    /// Where their shapes now go, which the broad phase does not know.
+    paths: Vec<(Aabb, ShapeIx)>,
+    search: Search,
+}
+
+impl Default for KnockOns {
+    fn default() -> Self {
+        KnockOns {
+            collisions: BinaryHeap::with_capacity(FIRST_ROOM),
+            courses: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
+            met: FxHashSet::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
+            paths: Vec::with_capacity(FIRST_ROOM),
+            search: Search::default(),
+        }
+    }
+}
+
+impl KnockOns {
+    /// Plays some collisions ahead, and lists all those that follow from them.
+    pub fn play(
+        &mut self,
+        first: impl Iterator<Item = Collision>,
+        world: &mut World,
+        horizon: f32,
+        foreseen: &mut Vec<Meeting>,
+    ) {
+        self.courses.clear();
+        self.met.clear();
+        self.paths.clear();
+        self.collisions.extend(first.map(Reverse));
+        while let Some(Reverse(Collision { time, pair, blows })) = self.collisions.pop() {
+            let ends = pair.map(|shape| world.shapes.table[shape].body);
+            let is_free = ends.map(|body| {
+                world.bodies.table[body].is_dynamic()
+                    && world.islands.of(body, &world.bodies).is_none_or(|island| island.loops() <= MAX_LOOPS)
+            });
+            let World { bodies, shapes, .. } = &*world;
+            let (time, courses) = (f32::from_bits(time), ends.map(|body| self.course(body, bodies, horizon)));
+            if courses.map(|course| course.blows) != blows || (blows == [0; 2] && is_free == [false; 2]) {
+                continue;
+            }
+            let legs = [0, 1].map(|end| courses[end].leg_to(time, bodies, ends[end]));
+            let mut contact = new_contact(pair, shapes, bodies);
+            Sweep { shapes, pair, legs }.fill(1.0, contact.margins, &mut contact);
+            if self.met.insert(sorted(pair)) && blows != [0; 2] && !contact.tag.is_one_way() {
+                foreseen.push(Meeting { pair, legs, reach: contact.margins });
+            }
+            let sent = after_blow(&contact, courses, time, world, horizon);
+            let sent = [0, 1].map(|end| sent[end].filter(|_| is_free[end]).map(|course| (ends[end], course)));
+            self.courses.extend(sent.into_iter().flatten());
+            sent.into_iter().flatten().for_each(|(body, _)| self.look_ahead(body, world, horizon));
+        }
+    }
+
+    fn course(&self, body: BodyIx, bodies: &Bodies, horizon: f32) -> Course {
+        let motion = &bodies.motions[body];
+        let seconds = if motion.is_awake() { horizon } else { 0.0 };
+        let (rate, inverse_mass) =
+            ((motion.velocity * seconds, motion.spin * seconds), bodies.table[body].inverse_mass);
+        let first = Course { rate, inverse_mass, ..Course::default() };
+        self.courses.get(&body).copied().unwrap_or(first)
+    }
+
+    /// Lists the collisions on the course that a body has just taken.
+    fn look_ahead(&mut self, body: BodyIx, world: &World, horizon: f32) {
+        let (World { bodies, shapes, broad, .. }, mut search) = (world, std::mem::take(&mut self.search));
+        let (own, mut paths) = (self.course(body, bodies, horizon), std::mem::take(&mut self.paths));
+        let leg = own.leg_from(own.time, bodies, body);
+        let mut test = |shape: ShapeIx, obstacle: ShapeIx| {
+            if shapes.details[obstacle].sensor || !world.filter().can_meet([shape, obstacle]) {
+                return;
+            }
+            let owner = shapes.table[obstacle].body;
+            let other = self.course(owner, bodies, horizon);
+            let moving = (obstacle, other.leg_from(own.time, bodies, owner));
+            if let Some(share) = time_of_meeting(world, (shape, leg), moving) {
+                let (time, pair) = (own.time + share * (1.0 - own.time), ordered([shape, obstacle], shapes));
+                let blows = pair.map(|it| if it == shape { own.blows } else { other.blows });
+                self.collisions.push(Reverse(Collision { time: time.to_bits(), pair, blows }));
+            }
+        };
+        search.clear();
+        for shape in shapes.of(body).filter(|&shape| !shapes.details[shape].sensor) {
+            let bounds = bounds_along(shapes, shape, &leg);
+            search.add(shape.0, bounds);
+            broad.search_fast(&MovingBox::still(bounds), |obstacle| test(shape, obstacle));
+            let newest = &paths[paths.len().saturating_sub(MAX_COMPARED)..];
+            newest
+                .iter()
+                .filter(|(path, _)| path.overlaps(&bounds))
+                .for_each(|&(_, other)| test(shape, other));
+            paths.push((bounds, shape));
+        }
+        broad.search(&mut search);
+        search.hits().for_each(|(shape, obstacle)| test(ShapeIx(shape), obstacle));
+        (self.search, self.paths) = (search, paths);
+    }
+}
+
+/// The new course of each body that the blow at a contact sends far from its last.
+fn after_blow(
+    contact: &Contact,
+    courses: [Course; 2],
+    time: f32,
+    world: &World,
+    horizon: f32,
+) -> [Option<Course>; 2] {
+    let (ends, [a, b]) = (contact.bodies.map(|body| &world.bodies.table[body]), courses);
+    let arms = [0, 1].map(|end| 0.5 * (contact.arms[0][end] + contact.arms[1][end]));
+    let closing = (a.rate.0 - b.rate.0).dot(contact.normal) + arms[0] * a.rate.1 - arms[1] * b.rate.1;
+    let turning = |end: usize| ends[end].inverse_inertia * arms[end] * arms[end];
+    let inverse_masses = a.inverse_mass + b.inverse_mass;
+    if !(contact.is_active() && closing > 0.0 && inverse_masses > 0.0) {
+        return [None; 2];
+    }
+    let may_bounce = world.shapes.may_bounce && closing > world.settings.bounce_threshold * horizon;
+    let restitution = if may_bounce { contact.restitution(&world.shapes) } else { 0.0 };
+    let impulse = (1.0 + restitution) * closing / (inverse_masses + turning(0) + turning(1));
+    // The iterative solver takes a bounce at the start of its substep.
+    let substeps = world.substeps as f32;
+    let time = if restitution > 0.0 { ((time * substeps) as u32) as f32 / substeps } else { time };
+    let time = time.at_least(a.time).at_least(b.time);
+    [(0, -impulse), (1, impulse)].map(|(end, impulse)| {
+        let Course { rate: (travel, turn), inverse_mass, blows, .. } = courses[end];
+        let rate = (
+            travel + contact.normal * (impulse * inverse_mass),
+            turn + impulse * ends[end].inverse_inertia * arms[end],
+        );
+        let is_pushed = restitution == 0.0 && rate.0.length_squared() > travel.length_squared();
+        (blows < MAX_BLOWS && is_far(ends[end], impulse.abs() * inverse_mass * (1.0 - time))).then(|| {
+            Course {
+                time,
+                done: courses[end].done_at(time),
+                rate,
+                inverse_mass: if is_pushed {
+                    a.inverse_mass * b.inverse_mass / inverse_masses
+                } else {
+                    inverse_mass
+                },
+                blows: blows + 1,
+            }
+        })
+    })
+}

@@ -1,0 +1,112 @@
+//! Small bodies that are struck so hard that they reach others within the same step, as pool balls do at 60 Hz.
+
+use enginebay_api::*;
+use fastrand::Rng;
+
+use crate::sandbox::{Sandbox, ball, block, v};
+
+/// Metres: that of a pool ball.
+const RADIUS: f32 = 0.0286;
+const SEEDS: u64 = 300;
+
+fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * random.f32()
+}
+
+fn table() -> Sandbox {
+    let mut scene = Sandbox::new(&[]);
+    (scene.batch.world.gravity, scene.batch.world.bounce_threshold) = (Vec2::ZERO, 0.0);
+    scene
+}
+
+fn slippery(mut shape: ShapeDef, restitution: f32) -> [ShapeDef; 1] {
+    (shape.surface.friction, shape.surface.restitution) = (0.0, restitution);
+    [shape]
+}
+
+/// A striker and two to five bodies in a row, up to two widths apart. Returns their ids, and the striker's speed.
+fn row(scene: &mut Sandbox, seed: u64, restitution: f32, striker_mass: f32) -> (Vec<BodyId>, f32) {
+    let mut random = Rng::with_seed(seed);
+    let shape = if random.bool() { ball(RADIUS) } else { block(2.0 * RADIUS, 2.0 * RADIUS) };
+    let (shapes, speed, are_asleep) =
+        (slippery(shape, restitution), between(&mut random, 3.0, 20.0), random.bool());
+    let run_up = if random.bool() { 0.0 } else { between(&mut random, 0.1, 0.6) };
+    let mut ids = vec![scene.add(v(-2.0 * RADIUS - run_up, 0.0), &shapes, |def| {
+        (def.state.velocity, def.properties.mass) = (v(speed, 0.0), striker_mass)
+    })];
+    let mut x = 0.0;
+    for _ in 0..random.u32(2..=5) {
+        ids.push(scene.add(v(x, 0.0), &shapes, |def| {
+            (def.state.asleep, def.properties.mass) = (are_asleep.into(), 1.0)
+        }));
+        x += 2.0 * RADIUS + between(&mut random, 0.003, 0.12);
+    }
+    (ids, speed)
+}
+
+#[test]
+fn the_last_of_a_row_with_gaps_leaves_with_all_of_the_speed() {
+    for seed in 0..SEEDS {
+        let mut scene = table();
+        let (ids, speed) = row(&mut scene, seed, 1.0, 1.0);
+        scene.run(40);
+        let shares = Vec::from_iter(ids.iter().map(|&id| scene.state(id).velocity.x / speed));
+        let (last, others) = shares.split_last().unwrap();
+        assert!(
+            (last - 1.0).abs() < 0.01 && others.iter().all(|it| it.abs() < 0.01),
+            "seed {seed}: {shares:?}"
+        );
+    }
+}
+
+#[test]
+fn no_body_of_a_row_passes_another() {
+    let mut misses = Vec::new();
+    for (restitution, striker_mass) in [(0.95, 1.0), (0.5, 1.0), (0.0, 1.0), (0.95, 20.0), (0.0, 20.0)] {
+        for seed in 0..SEEDS {
+            let mut scene = table();
+            let (ids, _) = row(&mut scene, seed, restitution, striker_mass);
+            let stays_in_order = (0..30).all(|_| {
+                scene.run(1);
+                ids.iter().map(|&id| scene.state(id).position.x).is_sorted()
+            });
+            misses.extend((!stays_in_order).then_some((restitution, striker_mass, seed)));
+        }
+    }
+    assert!(misses.is_empty(), "{misses:?}");
+}
+
+/// Each of two cuts sends the next ball along the line of centres, with the part of the speed that lies along it.
+#[test]
+fn a_combination_shot_sends_the_third_ball_where_it_was_aimed() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random, shapes) = (table(), Rng::with_seed(seed), slippery(ball(RADIUS), 1.0));
+        let (speed, way) = (between(&mut random, 3.0, 14.0), between(&mut random, 0.01, 0.15));
+        let cuts = [(); 2].map(|()| between(&mut random, -0.7, 0.7));
+        let [first, second] =
+            [cuts[0], cuts[0] + cuts[1]].map(|angle| Rotation::new(angle).apply(v(1.0, 0.0)));
+        let start = first * (-2.0 * RADIUS) - v(between(&mut random, 0.1, 0.6), 0.0);
+        scene.add(start, &shapes, |def| def.state.velocity = v(speed, 0.0));
+        scene.add(Vec2::ZERO, &shapes, |_| ());
+        let third = scene.add(first * way + second * (2.0 * RADIUS), &shapes, |_| ());
+        scene.run(30);
+        let expected = second * (speed * cuts[0].cos() * cuts[1].cos());
+        let error = (scene.state(third).velocity - expected).length() / speed;
+        assert!(error < 0.05, "seed {seed}: {error}");
+    }
+}
+
+#[test]
+fn no_blow_goes_through_a_thin_wall() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random, shapes) = (table(), Rng::with_seed(seed), slippery(ball(RADIUS), 0.9));
+        let wall = RADIUS + between(&mut random, 0.01, 0.05);
+        scene.add(v(-between(&mut random, 0.1, 0.4), 0.0), &shapes, |def| def.state.velocity = v(20.0, 0.0));
+        let struck = scene.add(Vec2::ZERO, &shapes, |_| ());
+        scene.wall(v(wall, 0.0), &[block(0.004, 1.0)]);
+        let beyond = scene.add(v(wall + RADIUS + 0.01, 0.0), &shapes, |_| ());
+        scene.run(10);
+        assert!(scene.state(struck).position.x < wall, "seed {seed}");
+        assert!(scene.state(beyond).velocity.length() < 1e-3, "seed {seed}");
+    }
+}
