@@ -27,7 +27,7 @@ const MAX_BLOWS: u8 = 8;
 /// An island with more loops is a heap, whose bodies have no room to fly.
 const MAX_LOOPS: u32 = 64;
 /// A new course is compared with no more than so many of the newest. That keeps the cost linear.
-const MAX_COMPARED: usize = 256;
+const MAX_COMPARED: usize = 64;
 
 /// How a body goes on from some time. Times are shares of the step, and rates are for a whole step.
 #[derive(Clone, Copy, Default)]
@@ -165,11 +165,16 @@ impl KnockOns {
         let (own, mut paths) = (self.course(body, bodies, horizon), std::mem::take(&mut self.paths));
         let leg = own.leg_from(own.time, bodies, body);
         let mut test = |shape: ShapeIx, obstacle: ShapeIx| {
-            if shapes.details[obstacle].sensor || !world.filter().can_meet([shape, obstacle]) {
-                return;
-            }
             let owner = shapes.table[obstacle].body;
             let other = self.course(owner, bodies, horizon);
+            let offset = Vec2::from(bodies.position(owner) - leg.position) + other.done_at(own.time).0;
+            let reach = bodies.table[body].reach + bodies.table[owner].reach;
+            if stays_beyond(reach, offset, other.rate.0 * (1.0 - own.time) - leg.travel)
+                || shapes.details[obstacle].sensor
+                || !world.filter().can_meet([shape, obstacle])
+            {
+                return;
+            }
             let moving = (obstacle, other.leg_from(own.time, bodies, owner));
             if let Some(share) = time_of_meeting(world, (shape, leg), moving) {
                 let (time, pair) = (own.time + share * (1.0 - own.time), ordered([shape, obstacle], shapes));
@@ -177,11 +182,16 @@ impl KnockOns {
                 self.collisions.push(Reverse(Collision { time: time.to_bits(), pair, blows }));
             }
         };
+        // The broad phase's boxes move through the whole step, so this one is traced back to its start.
+        let at = |time: f32| {
+            Aabb::at(bodies.motions[body].pose.position + own.done_at(time).0).grown(bodies.table[body].reach)
+        };
+        let moving = MovingBox { start: at(0.0), end: at(1.0) };
         search.clear();
         for shape in shapes.of(body).filter(|&shape| !shapes.details[shape].sensor) {
             let bounds = bounds_along(shapes, shape, &leg);
             search.add(shape.0, bounds);
-            broad.search_fast(&MovingBox::still(bounds), |obstacle| test(shape, obstacle));
+            broad.search_fast(&moving, |obstacle| test(shape, obstacle));
             let newest = &paths[paths.len().saturating_sub(MAX_COMPARED)..];
             newest
                 .iter()
@@ -193,6 +203,14 @@ impl KnockOns {
         search.hits().for_each(|(shape, obstacle)| test(ShapeIx(shape), obstacle));
         (self.search, self.paths) = (search, paths);
     }
+}
+
+/// Whether a point that travels straight from an offset keeps some distance from the origin.
+#[inline]
+fn stays_beyond(distance: f32, offset: Vec2, travel: Vec2) -> bool {
+    let nearest =
+        (-offset.dot(travel) * travel.length_squared().inverse_or_zero()).at_least(0.0).at_most(1.0);
+    (offset + travel * nearest).length_squared() > distance * distance
 }
 
 /// The new course of each body that the blow at a contact sends far from its last.
