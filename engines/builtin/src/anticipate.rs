@@ -59,7 +59,6 @@ pub struct Anticipation {
     meetings: FxHashMap<[ShapeIx; 2], Meeting>,
     /// Those of [knock-ons](crate::knock_on), which the broad phase may not know.
     pub foreseen: Vec<Meeting>,
-    search: Search,
 }
 
 impl Default for Anticipation {
@@ -69,7 +68,6 @@ impl Default for Anticipation {
             reached: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
             meetings: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
             foreseen: Vec::with_capacity(FIRST_ROOM),
-            search: Search::default(),
         }
     }
 }
@@ -112,6 +110,7 @@ impl Anticipation {
         world: &mut World,
         labels: &mut Vec<Label>,
         horizon: f32,
+        search: &mut Search,
         activate: impl Fn(&mut World, usize) -> Label,
     ) {
         self.blows.retain(|&(body, _)| {
@@ -121,7 +120,7 @@ impl Anticipation {
                 .is_some_and(|it| it.history.collisions <= MAX_COLLISIONS || it.is_landing(0.0))
         });
         while let Some((body, loss)) = self.blows.pop_front() {
-            self.follow(body, loss, world, horizon);
+            self.follow(body, loss, world, horizon, search);
             world.islands.spend(body, EFFORT, &world.bodies);
         }
         self.reached.clear();
@@ -150,12 +149,11 @@ impl Anticipation {
     }
 
     /// Passes a blow on to the neighbours that move with a body, and so will run into it.
-    fn follow(&mut self, body: BodyIx, loss: Vec2, world: &World, horizon: f32) {
-        let (World { bodies, shapes, broad, islands, .. }, mut search) =
-            (world, std::mem::take(&mut self.search));
+    fn follow(&mut self, body: BodyIx, loss: Vec2, world: &World, horizon: f32, search: &mut Search) {
+        let World { bodies, shapes, broad, islands, .. } = world;
         search.clear();
         shapes.of(body).for_each(|shape| search.add(shape.0, *broad.fat(shape)));
-        broad.search(&mut search);
+        broad.search(search);
         for pair in search.hits().map(|(own, other)| [ShapeIx(own), other]) {
             let (other, margins) =
                 (shapes.table[pair[1]].body, shapes.table[pair[0]].margin + shapes.table[pair[1]].margin);
@@ -180,7 +178,6 @@ impl Anticipation {
                 self.reach(other, loss * (1.0 - gap / closing), margins);
             }
         }
-        self.search = search;
     }
 }
 

@@ -154,6 +154,7 @@ pub fn update_contacts(
     scratch.labels.reserve(room);
     scratch.landings.reserve(room.saturating_sub(scratch.landings.len()));
     scratch.dropped.reserve(room);
+    world.pairs.set.events.reserve(if world.pairs.set.wants_events { room } else { 0 });
     while scratch.labels.len() < world.pairs.contacts.len() {
         review_contacts(world, [horizon, dt], pool, scratch);
         drop_hidden_points(world, scratch);
@@ -168,7 +169,7 @@ pub fn update_contacts(
             }
             world.islands.link(ends, &world.bodies);
         }
-        follow_knock_ons(world, horizon, scratch);
+        follow_knock_ons(world, horizon, searches, scratch);
         find_pairs(world, pool, searches, scratch)?;
     }
     // A sleeper has no idle contacts, and must not wake on top of what it was passing.
@@ -179,7 +180,9 @@ pub fn update_contacts(
     scratch.passages.sort_unstable();
     scratch.passages.dedup();
     std::mem::swap(&mut world.pairs.passages, &mut scratch.passages);
-    scratch.anticipation.pass_on(world, &mut scratch.labels, horizon, add_to_graph);
+    let mut search = searches.take();
+    scratch.anticipation.pass_on(world, &mut scratch.labels, horizon, &mut search, add_to_graph);
+    searches.release(search);
     Ok(())
 }
 
@@ -340,11 +343,14 @@ fn activate(
 fn follow_knock_ons(
     world: &mut World,
     horizon: f32,
+    searches: &SearchPool,
     Scratch { reviews, knock_ons, anticipation, waking, .. }: &mut Scratch,
 ) {
     let (first, known) =
         (reviews.iter_mut().flat_map(|review| review.collisions.drain(..)), anticipation.foreseen.len());
-    knock_ons.play(first, world, horizon, &mut anticipation.foreseen);
+    let mut search = searches.take();
+    knock_ons.play(first, world, horizon, &mut search, &mut anticipation.foreseen);
+    searches.release(search);
     for shape in anticipation.foreseen[known..].iter().flat_map(|meeting| meeting.pair) {
         let body = world.shapes.table[shape].body;
         if world.bodies.table[body].is_dynamic() {

@@ -98,7 +98,6 @@ pub struct KnockOns {
     met: FxHashSet<[ShapeIx; 2]>,
     /// Where their shapes now go, which the broad phase does not know.
     paths: Vec<(Aabb, ShapeIx)>,
-    search: Search,
 }
 
 impl Default for KnockOns {
@@ -108,7 +107,6 @@ impl Default for KnockOns {
             courses: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
             met: FxHashSet::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
             paths: Vec::with_capacity(FIRST_ROOM),
-            search: Search::default(),
         }
     }
 }
@@ -120,6 +118,7 @@ impl KnockOns {
         first: impl Iterator<Item = Collision>,
         world: &mut World,
         horizon: f32,
+        search: &mut Search,
         foreseen: &mut Vec<Meeting>,
     ) {
         self.courses.clear();
@@ -146,7 +145,7 @@ impl KnockOns {
             let sent = after_blow(&contact, courses, time, world, horizon);
             let sent = [0, 1].map(|end| sent[end].filter(|_| is_free[end]).map(|course| (ends[end], course)));
             self.courses.extend(sent.into_iter().flatten());
-            sent.into_iter().flatten().for_each(|(body, _)| self.look_ahead(body, world, horizon));
+            sent.into_iter().flatten().for_each(|(body, _)| self.look_ahead(body, world, horizon, search));
         }
     }
 
@@ -160,8 +159,8 @@ impl KnockOns {
     }
 
     /// Lists the collisions on the course that a body has just taken.
-    fn look_ahead(&mut self, body: BodyIx, world: &World, horizon: f32) {
-        let (World { bodies, shapes, broad, .. }, mut search) = (world, std::mem::take(&mut self.search));
+    fn look_ahead(&mut self, body: BodyIx, world: &World, horizon: f32, search: &mut Search) {
+        let World { bodies, shapes, broad, .. } = world;
         let (own, mut paths) = (self.course(body, bodies, horizon), std::mem::take(&mut self.paths));
         let leg = own.leg_from(own.time, bodies, body);
         let mut test = |shape: ShapeIx, obstacle: ShapeIx| {
@@ -199,9 +198,9 @@ impl KnockOns {
                 .for_each(|&(_, other)| test(shape, other));
             paths.push((bounds, shape));
         }
-        broad.search(&mut search);
+        broad.search(search);
         search.hits().for_each(|(shape, obstacle)| test(ShapeIx(shape), obstacle));
-        (self.search, self.paths) = (search, paths);
+        self.paths = paths;
     }
 }
 

@@ -101,6 +101,7 @@ pub fn step(
             sleep::put_to_sleep(world, &mut output.bodies[first..], &mut scratch.sleep);
         }
     }
+    output.touches.reserve(world.pairs.set.events.capacity());
     output.touches.append(&mut world.pairs.set.events);
     timings.end("finish");
     Ok(())

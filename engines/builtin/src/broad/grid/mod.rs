@@ -25,7 +25,7 @@ const FEW: u32 = 2 * LANES as u32;
 const SCATTER: u32 = 0x9e37_79b9;
 /// Cells farther than this from the origin are one with the last.
 const FARTHEST_CELL: f32 = 4e6;
-/// Boxes: a grid starts with room for this many, so that a small scene does not allocate each time it sets a record.
+/// Boxes, or runs: a grid starts with room for this many, so that a small scene does not allocate each time it sets a record.
 const FIRST_ROOM: usize = 1024;
 /// The rows that an area like the boxes of a level spans.
 const USUAL_ROWS: u32 = 3;
@@ -327,7 +327,7 @@ impl Runs {
     #[inline(always)]
     fn push_if(&mut self, wanted: bool, run: Run) {
         if self.count == self.room.len() {
-            self.room.push(run);
+            self.room.resize((2 * self.count).max(FIRST_ROOM), run);
         }
         self.room[self.count] = run;
         self.count += usize::from(wanted & (run.first < run.end));
