@@ -195,14 +195,19 @@ fn a_heap_of_foam_stays_calm() {
                 .unwrap();
         }
         let mut rig = Rig::new(world);
-        let mut fastest_in = |ticks| {
+        let mut fastest_in = |ticks, below: f32| {
             let speeds = (0..ticks).map(|_| {
                 rig.ticks(1);
-                rig.world.bodies().map(|body| body.motion().velocity.length()).fold(0.0, f32::max)
+                let motions = rig.world.bodies().map(|body| body.motion()).filter(|it| it.position.y < below);
+                motions.map(|it| it.velocity.length()).fold(0.0, f32::max)
             });
             speeds.fold(0.0, f32::max)
         };
-        let (rising, _, settled) = (fastest_in(500), fastest_in(2000), fastest_in(200));
+        let (all, wet) = (f32::INFINITY, 0.25);
+        let (rising, _, settled) = (fastest_in(500, all), fastest_in(2000, all), fastest_in(200, wet));
         assert!(rising < 5.0 && settled < 0.05, "{rising} and then {settled} m/s at a density of {density}");
+        // The heap stands 3 m out of the water. Nothing damps a box that rocks on a ball up there, so it may take longer.
+        let (_, at_last) = (fastest_in(1000, all), fastest_in(200, all));
+        assert!(at_last < 0.05, "{at_last} m/s at last, at a density of {density}");
     }
 }
