@@ -2,7 +2,7 @@
 //!
 //! The narrow phase looks along the path that a body has as the step begins. A ball that lay still and is then struck
 //! can go several times its size before the step ends, and through the next ball. So each hard blow is played ahead
-//! here, pair by pair in the order of time, with no friction or gravity. That moves nothing. It only finds the contacts
+//! here, pair by pair in the order of time, with no gravity. That moves nothing. It only finds the contacts
 //! that the solvers will need.
 
 use std::cmp::Reverse;
@@ -28,6 +28,8 @@ const MAX_BLOWS: u8 = 8;
 const MAX_LOOPS: u32 = 64;
 /// A new course is compared with no more than so many of the newest. That keeps the cost linear.
 const MAX_COMPARED: usize = 64;
+/// Steps: how far a course is followed. One that all but arrives must not strike along the normal of far away.
+const END: f32 = 1.0625;
 
 /// How a body goes on from some time. Times are shares of the step, and rates are for a whole step.
 #[derive(Clone, Copy, Default)]
@@ -52,10 +54,10 @@ impl Course {
         Leg::of(bodies, body, travel, turn)
     }
 
-    /// From a time to the end of the step.
+    /// From a time to the [`END`].
     fn leg_from(&self, time: f32, bodies: &Bodies, body: BodyIx) -> Leg {
         let (position, rotation) = self.leg_to(time, bodies, body).at(1.0);
-        Leg { position, rotation, travel: self.rate.0 * (1.0 - time), turn: self.rate.1 * (1.0 - time) }
+        Leg { position, rotation, travel: self.rate.0 * (END - time), turn: self.rate.1 * (END - time) }
     }
 }
 
@@ -168,7 +170,7 @@ impl KnockOns {
             let other = self.course(owner, bodies, horizon);
             let offset = Vec2::from(bodies.position(owner) - leg.position) + other.done_at(own.time).0;
             let reach = bodies.table[body].reach + bodies.table[owner].reach;
-            if stays_beyond(reach, offset, other.rate.0 * (1.0 - own.time) - leg.travel)
+            if stays_beyond(reach, offset, other.rate.0 * (END - own.time) - leg.travel)
                 || shapes.details[obstacle].sensor
                 || !world.filter().can_meet([shape, obstacle])
             {
@@ -176,7 +178,7 @@ impl KnockOns {
             }
             let moving = (obstacle, other.leg_from(own.time, bodies, owner));
             if let Some(share) = time_of_meeting(world, (shape, leg), moving) {
-                let (time, pair) = (own.time + share * (1.0 - own.time), ordered([shape, obstacle], shapes));
+                let (time, pair) = (own.time + share * (END - own.time), ordered([shape, obstacle], shapes));
                 let blows = pair.map(|it| if it == shape { own.blows } else { other.blows });
                 self.collisions.push(Reverse(Collision { time: time.to_bits(), pair, blows }));
             }
@@ -222,38 +224,46 @@ fn after_blow(
 ) -> [Option<Course>; 2] {
     let (ends, [a, b]) = (contact.bodies.map(|body| &world.bodies.table[body]), courses);
     let arms = [0, 1].map(|end| 0.5 * (contact.arms[0][end] + contact.arms[1][end]));
-    let closing = (a.rate.0 - b.rate.0).dot(contact.normal) + arms[0] * a.rate.1 - arms[1] * b.rate.1;
-    let turning = |end: usize| ends[end].inverse_inertia * arms[end] * arms[end];
-    let inverse_masses = a.inverse_mass + b.inverse_mass;
+    let closing_along = |axis: Vec2, arms: [f32; 2], [a, b]: [(Vec2, f32); 2]| {
+        (a.0 - b.0).dot(axis) + arms[0] * a.1 - arms[1] * b.1
+    };
+    let (closing, inverse_masses) =
+        (closing_along(contact.normal, arms, [a.rate, b.rate]), a.inverse_mass + b.inverse_mass);
     if !(contact.is_active() && closing > 0.0 && inverse_masses > 0.0) {
         return [None; 2];
     }
+    let compliance = |arms: [f32; 2]| {
+        inverse_masses
+            + ends[0].inverse_inertia * arms[0] * arms[0]
+            + ends[1].inverse_inertia * arms[1] * arms[1]
+    };
+    let pushed = |rates: [(Vec2, f32); 2], axis: Vec2, arms: [f32; 2], impulse: f32| {
+        [(0, -impulse), (1, impulse)].map(|(end, impulse)| {
+            let (travel, turn) = rates[end];
+            let turn = turn + impulse * ends[end].inverse_inertia * arms[end];
+            (travel + axis * (impulse * courses[end].inverse_mass), turn)
+        })
+    };
     let may_bounce = world.shapes.may_bounce && closing > world.settings.bounce_threshold * horizon;
     let restitution = if may_bounce { contact.restitution(&world.shapes) } else { 0.0 };
-    let impulse = (1.0 + restitution) * closing / (inverse_masses + turning(0) + turning(1));
-    // The iterative solver takes a bounce at the start of its substep.
-    let substeps = world.substeps as f32;
-    let time = if restitution > 0.0 { ((time * substeps) as u32) as f32 / substeps } else { time };
-    let time = time.at_least(a.time).at_least(b.time);
-    [(0, -impulse), (1, impulse)].map(|(end, impulse)| {
-        let Course { rate: (travel, turn), inverse_mass, blows, .. } = courses[end];
-        let rate = (
-            travel + contact.normal * (impulse * inverse_mass),
-            turn + impulse * ends[end].inverse_inertia * arms[end],
-        );
+    let impulse = (1.0 + restitution) * closing / compliance(arms);
+    let (rates, tangent) = (pushed([a.rate, b.rate], contact.normal, arms, impulse), contact.normal.perp());
+    let slip = closing_along(tangent, contact.tangent_arms, rates);
+    let friction = (slip / compliance(contact.tangent_arms)).within(contact.friction * impulse);
+    let rates = pushed(rates, tangent, contact.tangent_arms, friction);
+    [0, 1].map(|end| {
+        let (Course { rate: (travel, _), inverse_mass, blows, .. }, rate) = (courses[end], rates[end]);
         let is_pushed = restitution == 0.0 && rate.0.length_squared() > travel.length_squared();
-        (blows < MAX_BLOWS && is_far(ends[end], impulse.abs() * inverse_mass * (1.0 - time))).then(|| {
-            Course {
-                time,
-                done: courses[end].done_at(time),
-                rate,
-                inverse_mass: if is_pushed {
-                    a.inverse_mass * b.inverse_mass / inverse_masses
-                } else {
-                    inverse_mass
-                },
-                blows: blows + 1,
-            }
+        (blows < MAX_BLOWS && is_far(ends[end], impulse * inverse_mass * (1.0 - time))).then(|| Course {
+            time,
+            done: courses[end].done_at(time),
+            rate,
+            inverse_mass: if is_pushed {
+                a.inverse_mass * b.inverse_mass / inverse_masses
+            } else {
+                inverse_mass
+            },
+            blows: blows + 1,
         })
     })
 }

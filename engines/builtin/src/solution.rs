@@ -43,8 +43,9 @@ impl Solution<'_> {
 
     /// A body has one waypoint a time.
     pub fn sort_waypoints(&mut self) {
-        self.waypoints.sort_unstable_by_key(|point| (point.slot, point.time.to_bits()));
-        self.waypoints.dedup_by_key(|point| (point.slot, point.time.to_bits()));
+        let key = |point: &Waypoint| u64::from(point.slot.0) << 32 | u64::from(point.time.to_bits());
+        self.waypoints.sort_unstable_by_key(key);
+        self.waypoints.dedup_by_key(|point| key(point));
         self.waypoints.iter().for_each(|point| self.displacements[point.slot.index()].0[3] = BENT);
     }
 

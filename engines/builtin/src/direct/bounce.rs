@@ -4,30 +4,38 @@
 //! impulse that this took (Poisson's law). Other contacts that can bounce wait for the next round, so a blow travels
 //! down a row of balls.
 
-use super::problem::{Constraint, Law, Problem, plus};
+use super::problem::{Constraint, JointRows, Law, Problem, plus};
 use crate::math::MinMax;
 
+/// Radians: a joint is jerked if it would open in a step by as much as turning its lever this far.
+const JERK_TURN: f64 = 0.1;
+
 impl Problem {
-    /// For each contact point that is closing fast enough to bounce: its row, and the seconds until it strikes.
-    fn approaches(&self, threshold: f64) -> impl Iterator<Item = (usize, f64)> {
-        self.contact_rows().filter_map(move |index| {
-            let (row, constraint) = (&self.lcp.rows[index], &self.constraints[index]);
-            let speed =
-                (restitution(constraint) > 0.0).then(|| -row.rate_of(|end| &self.nodes[end].velocity))?;
-            (speed > threshold).then(|| (index, constraint.gap() / speed))
-        })
+    /// The seconds until a row strikes, if it is a contact point that is closing fast enough to bounce.
+    fn time_to_bounce(&self, index: usize, threshold: f64) -> Option<f64> {
+        let (row, constraint) = (&self.lcp.rows[index], &self.constraints[index]);
+        let speed = (restitution(constraint) > 0.0).then(|| -row.rate_of(|end| &self.nodes[end].velocity))?;
+        (speed > threshold).then(|| constraint.gap() / speed)
     }
 
     /// In seconds.
     pub fn next_bounce(&self, threshold: f64) -> Option<f64> {
-        self.approaches(threshold).map(|(_, time)| time).reduce(f64::at_most)
+        self.contact_rows().filter_map(|row| self.time_to_bounce(row, threshold)).reduce(f64::at_most)
     }
 
-    /// Bounces the contacts that will strike within `window` seconds, and returns whether there were any.
-    pub fn bounce(&mut self, threshold: f64, window: f64) -> bool {
+    /// Bounces the contacts that will strike within `window` seconds, and returns whether there were any. A second point
+    /// takes part if it strikes within `flat` seconds, so that a box that lands all but flat does not tumble.
+    pub fn bounce(&mut self, threshold: f64, [window, flat]: [f64; 2]) -> bool {
         let mut striking = std::mem::take(&mut self.striking);
         striking.clear();
-        striking.extend(self.approaches(threshold).filter(|&(_, time)| time <= window).map(|(row, _)| row));
+        let is_within =
+            |row: usize, most: f64| self.time_to_bounce(row, threshold).is_some_and(|time| time <= most);
+        for contact in &self.contacts {
+            let points = contact.rows.start..contact.rows.start + contact.points;
+            if points.clone().any(|row| is_within(row, window)) {
+                striking.extend(points.filter(|&row| is_within(row, flat)));
+            }
+        }
         if !striking.is_empty() {
             self.strike(&striking, threshold);
         }
@@ -35,7 +43,24 @@ impl Problem {
         !self.striking.is_empty()
     }
 
-    fn strike(&mut self, striking: &[usize], threshold: f64) {
+    /// Has the joints take a jerk at once, as when the bob of a pendulum is given a speed but no spin. Spread over an
+    /// interval in which a lever turns far, it would cost energy.
+    pub fn take_jerk(&mut self, threshold: f64, dt: f64) {
+        let is_jerked = |JointRows { joint, rows, ends, levers, .. }: &JointRows| {
+            let reaches =
+                [0, 1].map(|end| levers[end].length().at_least(self.nodes[ends[end] as usize].size));
+            self.lcp.rows[rows.clone()].iter().take(joint.kind().locks().0).any(|row| {
+                row.rate_of(|end| &self.nodes[end].velocity).abs() * dt
+                    > JERK_TURN * reaches[0].at_least(reaches[1])
+            })
+        };
+        if self.joints.iter().any(|joint| !joint.is_motor && is_jerked(joint)) {
+            self.bring_to_rest(&[], threshold);
+        }
+    }
+
+    /// Stops the approach at some contact points, and whatever opens a joint. Returns the work that this does.
+    fn bring_to_rest(&mut self, striking: &[usize], threshold: f64) -> f64 {
         self.load_velocities();
         let lcp = &mut self.lcp;
         for (row, constraint) in lcp.rows.iter_mut().zip(&self.constraints) {
@@ -55,8 +80,11 @@ impl Problem {
             }
         }
         striking.iter().for_each(|&row| lcp.rows[row].bounds = [0.0, f64::INFINITY]);
-        let absorbed = self.take_impulses(|_| 1.0);
+        self.take_impulses(|_| 1.0)
+    }
 
+    fn strike(&mut self, striking: &[usize], threshold: f64) {
+        let absorbed = self.bring_to_rest(striking, threshold);
         self.load_velocities();
         let mut most = 0.0_f64;
         self.lcp.rows.iter_mut().for_each(|row| row.impulse = 0.0);

@@ -14,13 +14,17 @@ use crate::solution::Waypoint;
 use crate::table::ShapeIx;
 use crate::world::World;
 
-/// No interval is shorter than this share of the step.
+/// No interval is shorter than this share of the step, unless a bounce is near.
 const SHORTEST: f64 = 1.0 / 16.0;
 /// Radians: how far the levers that hold the energy may turn in an interval, where nothing else takes that energy. The
 /// loss goes with the fourth power of this.
 const FINE_TURN: f64 = 0.15;
-/// A contact bounces once it is within this share of a step of striking.
-const BOUNCE_WINDOW: f64 = 1.0 / 8.0;
+/// A contact bounces once it is within the first share of a step of striking; after [`TIMED_BOUNCES`], the second.
+const BOUNCE_WINDOWS: [f64; 2] = [1.0 / 256.0, 1.0 / 8.0];
+/// Rounds of bounces in a step. Each may cost two intervals.
+const TIMED_BOUNCES: usize = 8;
+/// An interval stops this share short of a bounce, which leaves room for the approach to quicken.
+const BOUNCE_MARGIN: f64 = 1.0 / 16.0;
 /// Rounds of bounces in a step. What is left of a blow after that is absorbed.
 const MAX_BOUNCES: usize = 48;
 /// Metres a second: with no threshold, a contact at rest would bounce on its rounding.
@@ -36,6 +40,7 @@ impl Problem {
     pub fn step(&mut self, world: &World, dt: f64, search: &mut Search) {
         self.waypoints.clear();
         let threshold = f64::from(world.settings.bounce_threshold).at_least(LEAST_THRESHOLD);
+        self.take_jerk(threshold, dt);
         let (mut left, mut longest, mut bounces, mut retries) = (dt, self.find_bats(world, dt), 0, 0);
         let keeps_energy = self.contacts.is_empty()
             && self.joints.iter().all(|rows| !rows.is_motor && rows.joint.keeps_energy());
@@ -49,16 +54,11 @@ impl Problem {
             if keeps_energy {
                 h = h.at_most(FINE_TURN / self.typical_spin());
             }
-            if world.shapes.may_bounce {
-                while bounces < MAX_BOUNCES && self.bounce(threshold, BOUNCE_WINDOW * dt) {
-                    bounces += 1;
-                }
-                // Stopping a little short of the next leaves room for the approach to quicken.
-                let next = self.next_bounce(threshold).filter(|_| bounces < MAX_BOUNCES);
-                h = next.map_or(h, |time| h.at_most(time - 0.5 * BOUNCE_WINDOW * dt));
-            }
             let parts = (left / h.at_least(SHORTEST * dt) - 1e-6).ceil().at_least(1.0);
-            let h = left / parts;
+            let mut h = left / parts;
+            if world.shapes.may_bounce {
+                h = self.bounce_and_shorten(h, dt, threshold, &mut bounces);
+            }
 
             if (!self.find_mean_velocities(h) || self.cuts_launch_short(h))
                 && h > 1.5 * SHORTEST * dt
@@ -78,7 +78,7 @@ impl Problem {
             self.find_end_velocities(h, if bounces < MAX_BOUNCES { threshold } else { f64::INFINITY });
             energy.into_iter().for_each(|most| self.limit_energy(most));
 
-            left = if parts == 1.0 { 0.0 } else { left - h };
+            left -= h;
             if left > 0.0 {
                 self.waypoints.extend(self.nodes[..self.count].iter().map(|node| Waypoint {
                     slot: node.slot,
@@ -87,6 +87,20 @@ impl Problem {
                 }));
             }
         }
+    }
+
+    /// Takes the bounces that are due and counts their rounds. Returns an interval of `h` seconds, or of less if another
+    /// falls within it.
+    fn bounce_and_shorten(&mut self, h: f64, dt: f64, threshold: f64, bounces: &mut usize) -> f64 {
+        let window = |bounces: usize| BOUNCE_WINDOWS[usize::from(bounces >= TIMED_BOUNCES)] * dt;
+        while *bounces < MAX_BOUNCES && self.bounce(threshold, [window(*bounces), BOUNCE_WINDOWS[1] * dt]) {
+            *bounces += 1;
+        }
+        let (next, window) =
+            (self.next_bounce(threshold).filter(|_| *bounces < MAX_BOUNCES), window(*bounces));
+        let stop = next.map(|time| time - (BOUNCE_MARGIN * time).at_least(0.5 * window));
+        // No sliver of the step is left over, as the forces of its last interval are kept.
+        stop.filter(|&stop| stop < h - 0.25 * window).unwrap_or(h)
     }
 
     /// Radians a second: the root mean square of the levers' spins, each weighted by its kinetic energy.

@@ -9,6 +9,7 @@ use crate::body::Bodies;
 use crate::contact::Contact;
 use crate::math::{Pose, Vec2d, turned};
 use crate::shape::{Shape, Shapes};
+use crate::simd::Real;
 use crate::table::{BodyIx, ShapeIx};
 
 /// A pair that is still closing after this many advances counts as having met.
@@ -125,7 +126,10 @@ impl Sweep<'_> {
             contact.gaps[i] = manifold.gaps[i] - opening * time;
         }
         let depth = 0.5 * (points[0] + points[1]).dot(normal);
-        contact.tangent_arms = [depth, depth - pose.position.dot(normal)];
+        // The shapes never sink in as far as a sweep follows them.
+        let dip =
+            if time > 0.0 && manifold.count == 1.0 { (-0.5 * manifold.gaps[0]).positive_part() } else { 0.0 };
+        contact.tangent_arms = [depth + dip, depth - dip - pose.position.dot(normal)];
     }
 }
 

@@ -248,7 +248,10 @@ impl<'a, W: Width> Lanes<'a, W> {
             let (x, y) = (in_world.x.only(active), in_world.y.only(active));
             self.contacts.set(Contact::GAPS, [x, y, gaps[0] - lead, gaps[1] - lead], ALL);
             self.contacts.set(Contact::ARMS, [arms[0], arms[0] - offset, arms[1], arms[1] - offset], ALL);
-            self.contacts.set(Contact::TANGENT, [depth, depth - position.dot(normal), count, tag], ALL);
+            // A path is followed until it dips in, which must not shorten a ball's arm of friction.
+            let dip = (gaps[0] * -0.5).positive_part().only(lead.negative() & !manifold.has_two_points());
+            let tangent_arms = [depth + dip, depth - dip - position.dot(normal)];
+            self.contacts.set(Contact::TANGENT, [tangent_arms[0], tangent_arms[1], count, tag], ALL);
         }
     }
 

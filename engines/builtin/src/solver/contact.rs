@@ -14,7 +14,7 @@ use super::Input;
 use super::bundle::{Bundle, Members, Pass, Run};
 use super::row::{Both, Ends, Masses, Moved, Row};
 use super::state::State;
-use crate::body::Motion;
+use crate::body::{Motion, Slot};
 use crate::contact::{Contact, SQUEEZED, STRIKING, TOUCH_GAPS, Tag};
 use crate::math::UNBOUNDED;
 use crate::simd::{Column, Indices, Level, Part, Real, Scalar, Width, dispatch, first_lanes, prefetch_bytes};
@@ -56,8 +56,9 @@ pub struct Contacts<const P: usize> {
     /// The lanes whose shapes touched as the step began, and those that can bounce.
     touching: u32,
     pub bouncy: u32,
-    /// Those that are closing fast, in an island that takes [shocks](super::shock).
+    /// Those that cannot and are closing fast: in an island that takes [shocks](super::shock), and in a world with bounces.
     pub struck: u32,
+    pub thudding: u32,
     /// Those that are outside their tolerance, those whose impulses are summed, and those that the direct solver has
     /// taken.
     pub strained: u32,
@@ -142,6 +143,11 @@ impl<const P: usize> Contacts<P> {
             copy(&mut to.arm_b, &from.arm_b);
             copy(&mut to.gap, &from.gap);
         }
+    }
+
+    #[inline]
+    pub fn moved_slots(&self, lane: usize) -> [Slot; 2] {
+        self.ends.moved_slots(self.moved, lane)
     }
 
     /// Along the normal at each point, and along the tangent, in the last substep.
@@ -357,7 +363,7 @@ impl<const P: usize> Contacts<P> {
             (first_lanes(members.count), state.substep.duration, [Indices::default(); 2]);
         (self.moved, self.touching, self.bouncy, self.struck, self.strained, self.tracked, self.taken) =
             Default::default();
-        self.surfaced = 0;
+        (self.surfaced, self.thudding) = (0, 0);
         self.ends.clear();
         for part in Part::covering(width, members.count) {
             let contacts = part.index(contacts, members.which);
@@ -407,13 +413,14 @@ impl<const P: usize> Contacts<P> {
             self.surfaced |= part.bits(tag.has_flags(Tag::SURFACED)) & live;
 
             let takes_shocks = part.bits(of_a.has_flags(SIGN) | of_b.has_flags(SIGN)) & !self.bouncy;
-            if takes_shocks != 0 {
+            if takes_shocks != 0 || shapes.may_bounce {
                 let velocities = Both { a: rates_a, b: rates_b };
                 for (row, gap) in self.normal_rows(part).iter().zip(gaps) {
                     let (rate, room) =
                         (velocities.along(row), gap * state.substep.step_rate - NEARLY_CLOSING);
-                    self.struck |= part.bits(rate.below(part.splat(-STRIKING)) & (rate + room).negative())
-                        & takes_shocks;
+                    let closes = part.bits(rate.below(part.splat(-STRIKING)) & (rate + room).negative());
+                    self.struck |= closes & takes_shocks;
+                    self.thudding |= closes & live & !self.bouncy;
                 }
             }
         }

@@ -49,7 +49,7 @@ impl<const P: usize> ContactSet<P> {
         for (number, bundle) in self.each() {
             let members = self.layout.members(number);
             for (lane, &contact) in members.which.0[..members.count].iter().enumerate() {
-                visit(contact, bundle.ends.moved_slots(bundle.moved, lane));
+                visit(contact, bundle.moved_slots(lane));
             }
         }
     }
@@ -57,7 +57,7 @@ impl<const P: usize> ContactSet<P> {
     fn give_up(&mut self, is_taken: &impl Fn([Slot; 2]) -> bool) {
         for (bundle, number) in self.bundles.iter_mut().zip(self.layout.all()) {
             for lane in 0..self.layout.members(number).count {
-                bundle.taken |= u32::from(is_taken(bundle.ends.moved_slots(bundle.moved, lane))) << lane;
+                bundle.taken |= u32::from(is_taken(bundle.moved_slots(lane))) << lane;
             }
         }
     }
@@ -65,7 +65,7 @@ impl<const P: usize> ContactSet<P> {
 
 impl<const P: usize> Contacts<P> {
     pub(super) fn moved_slot(&self, lane: usize) -> Slot {
-        let [a, b] = self.ends.moved_slots(self.moved, lane);
+        let [a, b] = self.moved_slots(lane);
         a.max(b)
     }
 }

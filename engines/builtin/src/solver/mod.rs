@@ -17,10 +17,12 @@ mod joint;
 
 mod linkage;
 mod load;
+mod rounds;
 mod row;
 mod shock;
 mod state;
 mod store;
+mod strike;
 mod substeps;
 mod surface;
 

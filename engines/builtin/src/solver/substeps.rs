@@ -52,11 +52,12 @@ impl IterativeSolver {
             if number > 0 {
                 self.each_body(pool, |_, arrays| dispatch!(level, _ => arrays.integrate_velocities()));
             }
-            self.bounce(&input, number as f32 / input.substeps as f32);
+            self.bounce(&input, number);
             self.pass(Pass::Solve, &input, pool);
-            self.check_bounces();
             self.each_body(pool, |_, arrays| dispatch!(level, _ => arrays.integrate_positions(h)));
+            self.finish_bounces();
             self.pass(Pass::Relax, &input, pool);
+            self.check_bounces();
             self.sum_tracked();
         }
         self.end_shocks(&input, pool);

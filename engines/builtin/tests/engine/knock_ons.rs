@@ -3,26 +3,11 @@
 use enginebay_api::*;
 use fastrand::Rng;
 
-use crate::sandbox::{Sandbox, ball, block, v};
+use crate::sandbox::{Sandbox, ball, between, block, slippery, table, v};
 
 /// Metres: that of a pool ball.
 const RADIUS: f32 = 0.0286;
 const SEEDS: u64 = 300;
-
-fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
-    low + (high - low) * random.f32()
-}
-
-fn table() -> Sandbox {
-    let mut scene = Sandbox::new(&[]);
-    (scene.batch.world.gravity, scene.batch.world.bounce_threshold) = (Vec2::ZERO, 0.0);
-    scene
-}
-
-fn slippery(mut shape: ShapeDef, restitution: f32) -> [ShapeDef; 1] {
-    (shape.surface.friction, shape.surface.restitution) = (0.0, restitution);
-    [shape]
-}
 
 /// A striker and two to five bodies in a row, up to two widths apart. Returns their ids, and the striker's speed.
 fn row(scene: &mut Sandbox, seed: u64, restitution: f32, striker_mass: f32) -> (Vec<BodyId>, f32) {

@@ -3,6 +3,7 @@
 
 mod batches;
 mod blows;
+mod bounces;
 mod islands;
 mod knock_ons;
 mod launchers;

@@ -26,10 +26,6 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
-    low + (high - low) * random.f32()
-}
-
 fn middle(shape: &ShapeDef) -> Vec2 {
     shape.core().iter().fold(Vec2::ZERO, |sum, &vertex| sum + vertex) / shape.core().len() as f32
 }

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 7_077_528_066_907_295_588, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 1_215_279_089_777_458_269, "with choice {choice} of lanes");
     }
 }
 
@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 5_028_748_972_346_405_473, "on {threads} threads");
+        assert_eq!(hash(&scene), 12_978_674_200_398_327_173, "on {threads} threads");
     }
 }
 

@@ -186,3 +186,19 @@ pub fn floored() -> Sandbox {
     scene.wall(v(0.0, -1.0), &[block(400.0, 2.0)]);
     scene
 }
+
+pub fn between(random: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * random.f32()
+}
+
+/// With no gravity, and no threshold for bounces.
+pub fn table() -> Sandbox {
+    let mut scene = Sandbox::new(&[]);
+    (scene.batch.world.gravity, scene.batch.world.bounce_threshold) = (Vec2::ZERO, 0.0);
+    scene
+}
+
+pub fn slippery(mut shape: ShapeDef, restitution: f32) -> [ShapeDef; 1] {
+    (shape.surface.friction, shape.surface.restitution) = (0.0, restitution);
+    [shape]
+}
