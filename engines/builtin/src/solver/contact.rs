@@ -56,7 +56,7 @@ pub struct Contacts<const P: usize> {
     /// The lanes whose shapes touched as the step began, and those that can bounce.
     touching: u32,
     pub bouncy: u32,
-    /// Those that cannot and are closing fast: in an island that takes [shocks](super::shock), and in a world with bounces.
+    /// Those that cannot and are closing fast: in an island that takes [shocks](super::shock), and fast enough to bounce.
     pub struck: u32,
     pub thudding: u32,
     /// Those that are outside their tolerance, those whose impulses are summed, and those that the direct solver has
@@ -356,7 +356,7 @@ impl<const P: usize> Contacts<P> {
         &mut self,
         width: W,
         members: Members,
-        &Input { contacts, bodies, shapes, .. }: &Input,
+        &Input { contacts, bodies, shapes, bounce_threshold, .. }: &Input,
         state: &State,
     ) {
         let (live, substep, mut ids) =
@@ -418,9 +418,9 @@ impl<const P: usize> Contacts<P> {
                 for (row, gap) in self.normal_rows(part).iter().zip(gaps) {
                     let (rate, room) =
                         (velocities.along(row), gap * state.substep.step_rate - NEARLY_CLOSING);
-                    let closes = part.bits(rate.below(part.splat(-STRIKING)) & (rate + room).negative());
-                    self.struck |= closes & takes_shocks;
-                    self.thudding |= closes & live & !self.bouncy;
+                    let closes = part.bits((rate + room).negative()) & live & !self.bouncy;
+                    self.struck |= part.bits(rate.below(part.splat(-STRIKING))) & closes & takes_shocks;
+                    self.thudding |= part.bits(rate.below(part.splat(-bounce_threshold))) & closes;
                 }
             }
         }

@@ -155,7 +155,8 @@ impl Striker<'_> {
                     self.bend_path(slot, time);
                 }
             }
-            let of_lane = |[first, second]: &[Column; 2]| [first.0[lane], second.0[lane]];
+            let of_lane =
+                |[first, second]: &[Column; 2]| [first.0[lane], if P == 2 { second.0[lane] } else { 0.0 }];
             let (place, parting) = ((number * LANES + lane, P), of_lane(&self.strikes.parting));
             self.blows.push(Bounce { place, moved, time, parting });
             if bundle.tracked >> lane & 1 != 0 {

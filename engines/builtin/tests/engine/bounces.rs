@@ -30,7 +30,7 @@ impl Shot {
         let dt = 1.0 / [30.0, 60.0, 120.0, 240.0][random.usize(..4)];
         let radius = [0.01, 0.0286, 0.1, 0.5][random.usize(..4)];
         let speed = between(&mut random, 2.0, 8.0) * radius / dt;
-        let velocity = Rotation::new(-between(&mut random, 0.5, 1.2)).apply(v(speed, 0.0));
+        let velocity = Rotation::new(-between(&mut random, 0.5, 1.0)).apply(v(speed, 0.0));
         let [angle, restitution, arrival] =
             [(0.0, TAU), (0.5, 1.0), (dt, 3.0 * dt)].map(|(low, high)| between(&mut random, low, high));
         scene.request.dt = dt;

@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 12_978_674_200_398_327_173, "on {threads} threads");
+        assert_eq!(hash(&scene), 7_042_502_122_589_473_520, "on {threads} threads");
     }
 }
 
