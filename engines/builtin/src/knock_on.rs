@@ -2,7 +2,7 @@
 //!
 //! The narrow phase looks along the path that a body has as the step begins. A ball that lay still and is then struck
 //! can go several times its size before the step ends, and through the next ball. So each hard blow is played ahead
-//! here, pair by pair in the order of time, with no gravity. That moves nothing. It only finds the contacts
+//! here, pair by pair in the order of time, with no gravity or joints. That moves nothing. It only finds the contacts
 //! that the solvers will need.
 
 use std::cmp::Reverse;
@@ -86,10 +86,10 @@ impl Collision {
     }
 }
 
-/// Whether a body that strays so many metres needs other contacts. The course of one with joints cannot be told.
+/// Whether a body that strays so many metres needs other contacts.
 #[inline]
 fn is_far(body: &Body, stray: f32) -> bool {
-    stray > FAST_SHARE * body.thickness && !body.has_joints
+    stray > FAST_SHARE * body.thickness
 }
 
 pub struct KnockOns {

@@ -22,7 +22,7 @@ const FINE_TURN: f64 = 0.15;
 /// A contact bounces once it is within the first share of a step of striking; after [`TIMED_BOUNCES`], the second.
 const BOUNCE_WINDOWS: [f64; 2] = [1.0 / 256.0, 1.0 / 8.0];
 /// Rounds of bounces in a step. Each may cost two intervals.
-const TIMED_BOUNCES: usize = 8;
+const TIMED_BOUNCES: usize = 24;
 /// An interval stops this share short of a bounce, which leaves room for the approach to quicken.
 const BOUNCE_MARGIN: f64 = 1.0 / 16.0;
 /// Rounds of bounces in a step. What is left of a blow after that is absorbed.

@@ -45,6 +45,42 @@ fn the_last_of_a_row_with_gaps_leaves_with_all_of_the_speed() {
 }
 
 #[test]
+fn a_blow_goes_down_a_row_of_pendulums_with_gaps() {
+    for seed in 0..SEEDS {
+        let mut scene = table();
+        let (ids, speed) = row(&mut scene, seed, 1.0, 1.0);
+        for &id in &ids[1..] {
+            let place = scene.state(id).position;
+            scene.join(JointKind::DISTANCE, [BodyId::WORLD, id], place, |def| {
+                (def.frame_a.anchor, def.length) = (place + v(0.0, 200.0), 200.0)
+            });
+        }
+        scene.run(40);
+        let share = scene.state(ids[ids.len() - 1]).velocity.length() / speed;
+        assert!((share - 1.0).abs() < 0.01, "seed {seed}: {share}");
+    }
+}
+
+/// The striker follows through, so there are dozens of bounces in a step.
+#[test]
+fn no_ball_of_a_long_row_passes_another() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random, shapes) = (table(), Rng::with_seed(seed), slippery(ball(RADIUS), 1.0));
+        let speed = between(&mut random, 10.0, 17.0);
+        let mut ids = vec![scene.add(v(-between(&mut random, 0.1, 0.6), 0.0), &shapes, |def| {
+            (def.state.velocity, def.properties.mass) = (v(speed, 0.0), 5.0)
+        })];
+        let mut x = 0.0;
+        for _ in 0..16 {
+            ids.push(scene.add(v(x, 0.0), &shapes, |_| ()));
+            x += RADIUS * between(&mut random, 2.1, 6.0);
+        }
+        scene.run(12);
+        assert!(ids.iter().map(|&id| scene.state(id).position.x).is_sorted(), "seed {seed}");
+    }
+}
+
+#[test]
 fn no_body_of_a_row_passes_another() {
     let mut misses = Vec::new();
     for (restitution, striker_mass) in [(0.95, 1.0), (0.5, 1.0), (0.0, 1.0), (0.95, 20.0), (0.0, 20.0)] {
