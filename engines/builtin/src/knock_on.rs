@@ -2,7 +2,7 @@
 //!
 //! The narrow phase looks along the path that a body has as the step begins. A ball that lay still and is then struck
 //! can go several times its size before the step ends, and through the next ball. So each hard blow is played ahead
-//! here, pair by pair in the order of time, with no gravity or joints. That moves nothing. It only finds the contacts
+//! here, pair by pair in the order of time, with no gravity, springs, motors or limits. That moves nothing. It only finds the contacts
 //! that the solvers will need.
 
 use std::cmp::Reverse;
@@ -15,7 +15,8 @@ use crate::anticipate::{FIRST_ROOM, Meeting, sorted};
 use crate::body::{Bodies, Body};
 use crate::broad::{MovingBox, Search};
 use crate::contact::Contact;
-use crate::math::Aabb;
+use crate::math::{Aabb, UNBOUNDED};
+use crate::mobility::Mobility;
 use crate::narrow::{Leg, Sweep, View, new_contact, ordered};
 use crate::obstacles::{FAST_SHARE, bounds_along, time_of_meeting};
 use crate::simd::Real;
@@ -131,6 +132,7 @@ impl KnockOns {
             let ends = pair.map(|shape| world.shapes.table[shape].body);
             let is_free = ends.map(|body| {
                 world.bodies.table[body].is_dynamic()
+                    && Mobility::is_known(body, world)
                     && world.islands.of(body, &world.bodies).is_none_or(|island| island.loops() <= MAX_LOOPS)
             });
             let World { bodies, shapes, .. } = &*world;
@@ -232,25 +234,25 @@ fn after_blow(
     if !(contact.is_active() && closing > 0.0 && inverse_masses > 0.0) {
         return [None; 2];
     }
-    let compliance = |arms: [f32; 2]| {
-        inverse_masses
-            + ends[0].inverse_inertia * arms[0] * arms[0]
-            + ends[1].inverse_inertia * arms[1] * arms[1]
-    };
-    let pushed = |rates: [(Vec2, f32); 2], axis: Vec2, arms: [f32; 2], impulse: f32| {
-        [(0, -impulse), (1, impulse)].map(|(end, impulse)| {
-            let (travel, turn) = rates[end];
-            let turn = turn + impulse * ends[end].inverse_inertia * arms[end];
-            (travel + axis * (impulse * courses[end].inverse_mass), turn)
-        })
+    let mobilities = [0, 1].map(|end| Mobility::of(contact.bodies[end], courses[end].inverse_mass, world));
+    // The impulse along an axis that ends some closing, as far as a bound allows, and the rates after it.
+    let stop = |rates: [(Vec2, f32); 2], axis: Vec2, arms: [f32; 2], closing: f32, most: f32| {
+        let answers = [mobilities[0].answer(-axis, -arms[0]), mobilities[1].answer(axis, arms[1])];
+        let impulse = (closing * (-closing_along(axis, arms, answers)).inverse_or_zero()).within(most);
+        (
+            impulse,
+            [0, 1].map(|end| {
+                (rates[end].0 + answers[end].0 * impulse, rates[end].1 + answers[end].1 * impulse)
+            }),
+        )
     };
     let may_bounce = world.shapes.may_bounce && closing > world.settings.bounce_threshold * horizon;
     let restitution = if may_bounce { contact.restitution(&world.shapes) } else { 0.0 };
-    let impulse = (1.0 + restitution) * closing / compliance(arms);
-    let (rates, tangent) = (pushed([a.rate, b.rate], contact.normal, arms, impulse), contact.normal.perp());
-    let slip = closing_along(tangent, contact.tangent_arms, rates);
-    let friction = (slip / compliance(contact.tangent_arms)).within(contact.friction * impulse);
-    let rates = pushed(rates, tangent, contact.tangent_arms, friction);
+    let (impulse, rates) =
+        stop([a.rate, b.rate], contact.normal, arms, (1.0 + restitution) * closing, UNBOUNDED);
+    let (tangent, arms) = (contact.normal.perp(), contact.tangent_arms);
+    let (_, rates) =
+        stop(rates, tangent, arms, closing_along(tangent, arms, rates), contact.friction * impulse);
     [0, 1].map(|end| {
         let (Course { rate: (travel, _), inverse_mass, blows, .. }, rate) = (courses[end], rates[end]);
         let is_pushed = restitution == 0.0 && rate.0.length_squared() > travel.length_squared();

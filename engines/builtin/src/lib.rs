@@ -31,6 +31,7 @@ mod knock_on;
 mod linkage;
 mod math;
 mod mechanisms;
+mod mobility;
 mod narrow;
 mod obstacles;
 mod one_way;

@@ -34,6 +34,7 @@ mod row;
 
 use groups::Groups;
 pub use joint::{Arc, Measures, measure};
+pub use ldl::{Triple, dot};
 use outcome::Outcome;
 use problem::Problem;
 pub use row::Jacobian;

@@ -61,6 +61,23 @@ fn a_blow_goes_down_a_row_of_pendulums_with_gaps() {
     }
 }
 
+/// Were it loose, the blow would throw it at the ball.
+#[test]
+fn a_struck_spinner_leaves_a_ball_beyond_its_reach_alone() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random, shapes) = (table(), Rng::with_seed(seed), slippery(ball(RADIUS), 1.0));
+        let (start, speed) = (v(-between(&mut random, 0.1, 0.3), -0.1), between(&mut random, 4.0, 12.0));
+        scene.add(start, &shapes, |def| def.state.velocity = v(speed, 0.0));
+        let spinner = scene.add(Vec2::ZERO, &slippery(block(0.02, 0.3), 0.0), |_| ());
+        scene.join(JointKind::REVOLUTE, [BodyId::WORLD, spinner], Vec2::ZERO, |_| ());
+        let place = Rotation::new(-between(&mut random, 0.0, 0.9)).apply(v(0.16 + RADIUS, 0.0));
+        let bystander = scene.add(place, &shapes, |_| ());
+        scene.run(6);
+        assert!(scene.state(spinner).spin > 10.0, "seed {seed}");
+        assert_eq!(scene.state(bystander).velocity, Vec2::ZERO, "seed {seed}");
+    }
+}
+
 /// The striker follows through, so there are dozens of bounces in a step.
 #[test]
 fn no_ball_of_a_long_row_passes_another() {
