@@ -72,8 +72,12 @@ fn a_struck_spinner_leaves_a_ball_beyond_its_reach_alone() {
         scene.join(JointKind::REVOLUTE, [BodyId::WORLD, spinner], Vec2::ZERO, |_| ());
         let place = Rotation::new(-between(&mut random, 0.0, 0.9)).apply(v(0.16 + RADIUS, 0.0));
         let bystander = scene.add(place, &shapes, |_| ());
-        scene.run(6);
-        assert!(scene.state(spinner).spin > 10.0, "seed {seed}");
+        // Later, the other blade may send the striker there.
+        let is_struck = (0..6).any(|_| {
+            scene.run(1);
+            scene.state(spinner).spin > 10.0
+        });
+        assert!(is_struck, "seed {seed}");
         assert_eq!(scene.state(bystander).velocity, Vec2::ZERO, "seed {seed}");
     }
 }
