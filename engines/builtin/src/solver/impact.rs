@@ -13,7 +13,7 @@ use std::cell::Cell;
 use bytemuck::Zeroable;
 
 use super::contact::Contacts;
-use super::rounds::{Bounce, Bouncer, Striker, plus};
+use super::rounds::{Bounce, Bouncer, Coming, Striker, plus};
 use super::state::State;
 use super::strike::{Round, Strikes};
 use super::{Input, IterativeSolver};
@@ -28,7 +28,7 @@ const BOUNCE_TIME: f32 = 0.2;
 #[derive(Default)]
 pub struct Impacts {
     blows: Vec<Bounce>,
-    coming: Vec<[u32; 2]>,
+    coming: Vec<Coming>,
     /// By slot.
     bouncers: Vec<Bouncer>,
     lags: Vec<Record>,

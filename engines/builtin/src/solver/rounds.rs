@@ -26,6 +26,17 @@ pub struct Bounce {
     pub parting: [f32; 2],
 }
 
+/// A bounce that a round has found for later in the substep, as two numbers that sort by its time.
+pub type Coming = [u32; 2];
+
+fn pack(time: f32, (lane, points): Place) -> Coming {
+    [time.to_bits(), (2 * lane + points - 1) as u32]
+}
+
+fn unpack([time, place]: Coming) -> (f32, Place) {
+    (f32::from_bits(time), (place as usize / 2, place as usize % 2 + 1))
+}
+
 /// What the bounces know of a body. It is blank between substeps.
 #[derive(Clone, Copy, Default)]
 pub struct Bouncer {
@@ -40,9 +51,7 @@ pub struct Striker<'a> {
     /// Its number, and how many the step has.
     pub substep: [f32; 2],
     pub blows: &'a mut Vec<Bounce>,
-    /// Those that a round has found for later in the substep: the bits of the time, which sort as it does, and then
-    /// twice the lane, plus one for a contact with two points.
-    pub coming: &'a mut Vec<[u32; 2]>,
+    pub coming: &'a mut Vec<Coming>,
     pub bouncers: &'a mut [Bouncer],
     pub tracked: &'a mut Vec<Tracked>,
     pub waypoints: &'a mut Vec<Waypoint>,
@@ -66,11 +75,10 @@ impl Striker<'_> {
                 self.foretell(singles, doubles, false);
             }
             sort::pairs(self.coming);
-            for place in 0..self.coming.len() {
-                let (time, lane) = (f32::from_bits(self.coming[place][0]), self.coming[place][1] as usize);
-                match lane % 2 {
-                    0 => self.strike_lane(singles, lane / 2, time),
-                    _ => self.strike_lane(doubles, lane / 2, time),
+            for number in 0..self.coming.len() {
+                match unpack(self.coming[number]) {
+                    (time, (lane, 1)) => self.strike_lane(singles, lane, time),
+                    (time, (lane, _)) => self.strike_lane(doubles, lane, time),
                 }
             }
             // One that an earlier blow has put off is found again in the next round.
@@ -102,10 +110,10 @@ impl Striker<'_> {
 
     /// Sets whether the bodies of the coming bounces will bounce.
     fn foretell(&mut self, singles: &ContactSet<1>, doubles: &ContactSet<2>, will_bounce: bool) {
-        for lane in self.coming.iter().map(|&[_, lane]| lane as usize) {
-            let slots = match lane % 2 {
-                0 => singles.bundles[lane / 2 / LANES].moved_slots(lane / 2 % LANES),
-                _ => doubles.bundles[lane / 2 / LANES].moved_slots(lane / 2 % LANES),
+        for (_, (lane, points)) in self.coming.iter().copied().map(unpack) {
+            let slots = match points {
+                1 => singles.bundles[lane / LANES].moved_slots(lane % LANES),
+                _ => doubles.bundles[lane / LANES].moved_slots(lane % LANES),
             };
             slots.iter().for_each(|slot| self.bouncers[slot.index()].will_bounce = will_bounce);
         }
@@ -138,8 +146,7 @@ impl Striker<'_> {
     #[inline]
     fn list_coming<const P: usize>(&mut self, number: usize) {
         for lane in each_bit(std::mem::take(&mut self.strikes.coming)) {
-            self.coming
-                .push([self.strikes.time.0[lane].to_bits(), (2 * (number * LANES + lane) + P - 1) as u32]);
+            self.coming.push(pack(self.strikes.time.0[lane], (number * LANES + lane, P)));
         }
     }
 
