@@ -15,7 +15,7 @@ use crate::graph::Color;
 use crate::history::count_collision;
 use crate::joint::{Joint, Joints};
 use crate::knock_on::{Collision, KnockOns};
-use crate::narrow::{self, Findings, Selection, Sorting, View};
+use crate::narrow::{self, Marks, Sorting, View};
 use crate::one_way::{OneWay, Passage};
 use crate::pairs::Filter;
 use crate::pool::{ChunkOutputs, Spares, ThreadPool};
@@ -82,12 +82,13 @@ impl Found {
 struct Review {
     first: usize,
     labels: Vec<Label>,
-    findings: Findings,
     collisions: Vec<Collision>,
+    /// Those whose shapes are no longer near each other.
+    parted: Marks,
     /// Those that have [changed](has_changed).
-    changed: Selection,
+    changed: Marks,
     /// Those that are active, and have one dynamic body.
-    landings: Selection,
+    landings: Marks,
     passages: Vec<Passage>,
     batted: Vec<BodyIx>,
 }
@@ -196,18 +197,18 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
     pool.chunks_into(contacts, narrow::CHUNK, &mut scratch.reviews, |first, contacts, review| {
         review.first = done + first;
         let mut sorting = sortings.take();
-        narrow::update(level, &view, contacts, &mut review.findings, &mut sorting);
-        sortings.release(sorting);
+        narrow::update(level, &view, contacts, &mut sorting);
         if shapes.any_supplement {
             for contact in contacts.iter_mut().filter(|contact| contact.tag.is_one_way()) {
                 one_way.screen(contact, dt - horizon, &mut review.passages);
             }
         }
         let closing =
-            review.findings.closing.places(0).map(|place| &contacts[place]).filter(|it| it.is_active());
+            sorting.findings.closing.places().map(|place| &contacts[place]).filter(|it| it.is_active());
         review.collisions.extend(closing.filter_map(|contact| Collision::of(contact, &view)));
-        review.changed.clear();
-        review.landings.clear();
+        (review.parted, review.changed, review.landings) = Default::default();
+        sorting.findings.parted.places().for_each(|place| review.parted.set_if(true, place));
+        sortings.release(sorting);
         review.labels.resize(contacts.len(), Label::NONE);
         for (block, labels) in review.labels.chunks_mut(32).enumerate() {
             // Most contacts are between two awake dynamic bodies, and as active as they were. A loop without a branch passes them by.
@@ -219,8 +220,8 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
                 notable = notable << 1 | u32::from(!contact.is_routine() | has_sleeper);
             }
             for (place, contact) in each_bit(notable).map(|lane| (32 * block + lane, &own[lane])) {
-                review.changed.push_if(has_changed(contact, bodies), place);
-                review.landings.push_if((contact.tag.dynamic() != [true; 2]) & contact.is_active(), place);
+                review.changed.set_if(has_changed(contact, bodies), place);
+                review.landings.set_if((contact.tag.dynamic() != [true; 2]) & contact.is_active(), place);
                 if contact.tag.is_swept() && contact.is_active() {
                     find_batted(contact, &view, joints, &mut review.batted);
                 }
@@ -248,8 +249,7 @@ fn drop_hidden_points(world: &mut World, Scratch { reviews, seams, landings, .. 
         while let Some(place) = hidden.next_if(|&place| place < review.first + review.labels.len()) {
             world.pairs.contacts[place].clear_points();
             review.labels[place - review.first] = Label::NONE;
-            let is_listed = review.changed.places(review.first).any(|other| other == place);
-            review.changed.push_if(!is_listed, place - review.first);
+            review.changed.set_if(true, place - review.first);
         }
     }
 }
@@ -289,7 +289,7 @@ fn deactivate(world: &mut World, Scratch { labels, reviews, dropped, passages, b
         labels.extend(&review.labels);
         passages.append(&mut review.passages);
         batted.append(&mut review.batted);
-        dropped.extend(review.findings.parted.places(review.first).map(|place| place as u32));
+        dropped.extend(review.parted.places(review.first).map(|place| place as u32));
         for place in review.changed.places(review.first) {
             let contact = &mut pairs.contacts[place];
             let is_asleep = are_awake(contact, bodies) == [false; 2];

@@ -10,6 +10,7 @@ mod hulls;
 mod manifold;
 mod predict;
 mod rolling;
+mod selection;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,8 @@ use std::cell::Cell;
 use bytemuck::cast;
 pub use class::{distance_to, new_contact, ordered};
 use enginebay_api::MAX_VERTICES;
+pub use selection::Marks;
+use selection::Selection;
 pub use sweep::{BAT_TURN, Leg, Sweep, is_bat};
 use update::Lanes;
 pub use update::View;
@@ -30,41 +33,6 @@ use crate::simd::{Indices, LANES, Level, Part, Width, dispatch, first_lanes, pre
 
 /// The most contacts that are updated together.
 pub const CHUNK: usize = 512;
-
-/// Some of a chunk's contacts, by their places in it.
-pub struct Selection {
-    places: [u32; CHUNK + LANES],
-    count: usize,
-}
-
-impl Default for Selection {
-    fn default() -> Self {
-        Selection { places: [0; CHUNK + LANES], count: 0 }
-    }
-}
-
-impl Selection {
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    /// Without a branch, which could not be predicted.
-    #[inline(always)]
-    pub fn push_if(&mut self, wanted: bool, place: usize) {
-        self.places[self.count] = place as u32;
-        self.count += usize::from(wanted);
-    }
-
-    #[inline(always)]
-    fn push_lanes<W: Width>(&mut self, width: W, bits: u32, places: &Indices) {
-        self.count += width.pack(bits, &places.0, &mut self.places[self.count..][..LANES]);
-    }
-
-    /// Their places in a list in which the chunk starts at `first`.
-    pub fn places(&self, first: usize) -> impl Iterator<Item = usize> {
-        self.places[..self.count].iter().map(move |&place| first + place as usize)
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Kernel {
@@ -94,20 +62,15 @@ pub struct Findings {
 /// The contacts of a chunk, sorted by what they need.
 #[derive(Default)]
 pub struct Sorting {
+    pub findings: Findings,
     classes: [Selection; Class::COUNT],
     cached: Selection,
     stale: Selection,
 }
 
 /// Updates up to [`CHUNK`] contacts.
-pub fn update(
-    level: Level,
-    view: &View,
-    contacts: &mut [Contact],
-    findings: &mut Findings,
-    sorting: &mut Sorting,
-) {
-    let Sorting { classes, cached, stale } = sorting;
+pub fn update(level: Level, view: &View, contacts: &mut [Contact], sorting: &mut Sorting) {
+    let Sorting { findings, classes, cached, stale } = sorting;
     classes
         .iter_mut()
         .chain([&mut *stale, &mut findings.parted, &mut findings.closing])
@@ -124,7 +87,7 @@ pub fn update(
 
     let mut job = Job { view, contacts: Cell::from_mut(contacts).as_slice_of_cells(), stale, findings };
     dispatch!(level.narrowed(cached.count), width => job.run(width, Kernel::Reuse, cached));
-    for place in job.stale.places(0) {
+    for place in job.stale.places() {
         classes[job.contacts[place].get().tag.class.index()].push_if(true, place);
     }
     for (class, selection) in Class::all().zip(&*classes).filter(|(_, selection)| selection.count > 0) {
