@@ -8,8 +8,12 @@ use enginebay_api::Vec2;
 use crate::body::{Bodies, Slot};
 use crate::joint::{Joints, Kind};
 use crate::math::{Aabb, decay};
+use crate::pool::ThreadPool;
 use crate::simd::Real;
 use crate::table::{BodyIx, IslandIx, Table};
+
+/// How many islands a thread takes at a time.
+const CHUNK: usize = 1024;
 
 /// The share of a body's count of collisions that is left after each split.
 const COLLISION_MEMORY: f32 = 0.6;
@@ -141,6 +145,8 @@ impl Island {
 #[derive(Clone, Default)]
 pub struct Islands {
     all: Vec<Island>,
+    /// Those that have been merged into others, in the order in which they were.
+    merged: Vec<IslandIx>,
     histories: Table<BodyIx, History>,
     /// How many splits there have been, and how many there had been when each body last fell asleep.
     splits: u32,
@@ -262,9 +268,9 @@ impl Islands {
         if a == b {
             return self.all[a.index()].links += 1;
         }
-        // The root is always the lowest, so one pass in order finds every island's.
         let (root, other) = (a.min(b), self.all[a.max(b).index()]);
         self.all[a.max(b).index()].parent = root;
+        self.merged.push(a.max(b));
         let island = &mut self.all[root.index()];
         if other.bodies > island.bodies {
             island.bounds = other.bounds;
@@ -351,6 +357,7 @@ impl Islands {
         }
         // A parent comes before its children, and so has its island by then.
         self.all.clear();
+        self.merged.clear();
         for (place, &index) in bodies.awake.iter().enumerate() {
             let Node { parent, links } = self.forest[place];
             let is_root = parent as usize == place;
@@ -370,12 +377,30 @@ impl Islands {
         self.is_stale = false;
     }
 
-    /// A value for each island, which those that were merged into it share.
-    pub fn map_into<T: Copy>(&self, values: &mut Vec<T>, mut value: impl FnMut(IslandIx, &Island) -> T) {
-        values.clear();
-        for (island, index) in self.all.iter().zip((0..).map(IslandIx)) {
-            let is_root = island.parent == index;
-            values.push(if is_root { value(index, island) } else { values[island.parent.index()] });
+    /// With those that have been merged.
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// A value for each island, which those that were merged into it share. `filler` only makes room.
+    pub fn map_into<T: Copy + Send>(
+        &self,
+        values: &mut Vec<T>,
+        filler: T,
+        pool: &mut ThreadPool,
+        value: impl Fn(IslandIx, &Island) -> T + Sync,
+    ) {
+        values.resize(self.all.len(), filler);
+        pool.chunks(values, CHUNK, |first, values| {
+            for ((own, island), index) in values.iter_mut().zip(&self.all[first..]).zip(first as u32..) {
+                if island.parent == IslandIx(index) {
+                    *own = value(island.parent, island);
+                }
+            }
+        });
+        // A parent was merged after its children, if at all, and so has its value by then.
+        for &island in self.merged.iter().rev() {
+            values[island.index()] = values[self.all[island.index()].parent.index()];
         }
     }
 }

@@ -131,7 +131,8 @@ pub fn put_to_sleep(world: &mut World, states: &mut [BodyState], scratch: &mut S
 
 fn find_resting_islands(world: &mut World, fates: &mut Vec<Fate>) {
     let World { bodies, shapes, joints, pairs, islands, .. } = world;
-    islands.map_into(fates, |_, _| Fate::Resting);
+    fates.clear();
+    fates.resize(islands.count(), Fate::Resting);
     let is_moving = |body: BodyIx| bodies.motions[body].is_awake() && bodies.rests[body].time < SLEEP_TIME;
     let mut keep_awake = |body: BodyIx| {
         if bodies.motions[body].is_awake() {

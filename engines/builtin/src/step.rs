@@ -59,7 +59,7 @@ pub fn step(
         iterative.arrange_joints(&world.bodies, &world.joints, &mut world.joint_layout);
     }
     iterative.arrange_contacts(&mut scratch.collide.labels, pool);
-    tolerances.update(world);
+    tolerances.update(world, pool);
     timings.end("prepare");
 
     // Advance everything through soft substeps.

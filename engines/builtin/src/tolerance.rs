@@ -9,6 +9,7 @@ use bytemuck::NoUninit;
 use crate::body::Body;
 use crate::islands::Island;
 use crate::mechanisms::Mechanism;
+use crate::pool::ThreadPool;
 use crate::simd::{Indices, Part, Real, Width, field};
 use crate::table::IslandIx;
 use crate::world::World;
@@ -145,9 +146,13 @@ impl MechanismTolerance {
 }
 
 impl Tolerances {
-    pub fn update(&mut self, World { islands, bodies, mechanisms, settings, .. }: &World) {
+    pub fn update(
+        &mut self,
+        World { islands, bodies, mechanisms, settings, .. }: &World,
+        pool: &mut ThreadPool,
+    ) {
         let gravity = settings.gravity;
-        islands.map_into(&mut self.by_island, |root, island| {
+        islands.map_into(&mut self.by_island, IslandTolerance::LONE, pool, |root, island| {
             if island.bodies == 1 && island.history.collisions == 0.0 {
                 return IslandTolerance { root, ..IslandTolerance::LONE };
             }

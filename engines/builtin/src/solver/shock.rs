@@ -17,7 +17,7 @@ use bytemuck::{Zeroable, cast_slice_mut};
 use super::blow::Blows;
 use super::contact::{Contacts, solve_friction, solve_normals};
 use super::handover::{ContactImpulse, Tracked};
-use super::substeps::{BODY_CHUNK, BUNDLE_CHUNK};
+use super::substeps::{BODY_CHUNK, BUNDLE_CHUNK, MIN_SHARED_WORK};
 use super::surface::Surfaces;
 use super::{ContactSet, Input, IterativeSolver};
 use crate::body::{Motion, Slot};
@@ -39,9 +39,6 @@ const DAMPING: f32 = 3.5;
 const SHUT: f32 = 0.005;
 /// Metres a second, [by the budget](crate::tolerance::Tolerances::by_budget): the mean error that a shock may leave.
 const SETTLED: [f32; 2] = [0.01, 0.15];
-
-/// In bundles of one-point contacts: a pile with less keeps to one thread.
-const MIN_SHARED_WORK: usize = 500;
 
 /// How fast a gap may close: within one step, or at any speed if it is wider than some metres.
 #[derive(Clone, Copy)]

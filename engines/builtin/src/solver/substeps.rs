@@ -16,7 +16,7 @@ use crate::simd::{LANES, Level, Record, dispatch, each_bit};
 
 /// In bundles of one-point contacts. With less, the threads would spend longer on meeting after each colour than
 /// they save.
-const MIN_SHARED_WORK: usize = 1200;
+pub const MIN_SHARED_WORK: usize = 500;
 /// How many bodies, and how many bundles, a thread takes at a time: about a microsecond's work.
 pub const BODY_CHUNK: usize = 1024;
 pub const BUNDLE_CHUNK: usize = 12;
