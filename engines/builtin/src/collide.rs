@@ -158,7 +158,7 @@ pub fn update_contacts(
     world.pairs.set.events.reserve(if world.pairs.set.wants_events { room } else { 0 });
     while scratch.labels.len() < world.pairs.contacts.len() {
         review_contacts(world, [horizon, dt], pool, scratch);
-        drop_hidden_points(world, scratch);
+        smooth_seams(world, searches, scratch);
 
         deactivate(world, scratch);
         activate(world, horizon, scratch);
@@ -240,16 +240,23 @@ fn has_changed(contact: &Contact, bodies: &Bodies) -> bool {
     (contact.is_active() & as_active) | (!contact.is_active() & as_idle)
 }
 
-/// Makes the contacts idle that [another hides](crate::seams).
-fn drop_hidden_points(world: &mut World, Scratch { reviews, seams, landings, .. }: &mut Scratch) {
+/// Mends the contacts at the [seams](crate::seams) of walls.
+fn smooth_seams(
+    world: &mut World,
+    searches: &SearchPool,
+    Scratch { reviews, seams, landings, .. }: &mut Scratch,
+) {
     landings.clear();
     reviews.iter_mut().for_each(|review| landings.extend(review.landings.places(review.first)));
-    let mut hidden = seams.find_hidden(world, landings).iter().map(|&place| place as usize).peekable();
+    let mut search = searches.take();
+    let mut changed =
+        seams.smooth(world, landings, &mut search).iter().map(|&place| place as usize).peekable();
+    searches.release(search);
     for review in reviews.iter_mut() {
-        while let Some(place) = hidden.next_if(|&place| place < review.first + review.labels.len()) {
-            world.pairs.contacts[place].clear_points();
-            review.labels[place - review.first] = Label::NONE;
-            review.changed.set_if(true, place - review.first);
+        while let Some(place) = changed.next_if(|&place| place < review.first + review.labels.len()) {
+            let contact = &world.pairs.contacts[place];
+            review.labels[place - review.first] = Label::of(contact);
+            review.changed.set_if(!contact.is_active(), place - review.first);
         }
     }
 }

@@ -31,7 +31,6 @@ mod knock_on;
 mod linkage;
 mod math;
 mod mechanisms;
-mod mobility;
 mod narrow;
 mod obstacles;
 mod one_way;

@@ -9,6 +9,7 @@ use crate::broad::Search;
 use crate::math::MinMax;
 use crate::narrow::{Leg, new_contact};
 use crate::obstacles::{bounds_along, sweep_of, time_of_meeting};
+use crate::seams::is_hidden_at;
 use crate::simd::Record;
 use crate::solution::Waypoint;
 use crate::table::ShapeIx;
@@ -141,10 +142,12 @@ impl Problem {
         }
         broad.search_static(search);
         let before = self.contacts.len();
-        for ((node, shape, leg), wall) in search.hits().map(|(query, wall)| (casts[query as usize], wall)) {
-            self.meet_wall(world, node, (shape, leg), wall, before);
+        let mut hits = std::mem::take(&mut self.hits);
+        hits.extend(search.hits());
+        for ((node, shape, leg), wall) in hits.drain(..).map(|(query, wall)| (casts[query as usize], wall)) {
+            self.meet_wall(world, node, (shape, leg), wall, before, search);
         }
-        self.casts = casts;
+        (self.casts, self.hits) = (casts, hits);
         self.contacts.len() > before
     }
 
@@ -156,6 +159,7 @@ impl Problem {
         moving: (ShapeIx, Leg),
         wall: ShapeIx,
         first_new: usize,
+        search: &mut Search,
     ) {
         let World { bodies, shapes, .. } = world;
         if shapes.details[wall].sensor || !world.filter().can_meet([moving.0, wall]) {
@@ -166,7 +170,10 @@ impl Problem {
         let sweep = sweep_of(shapes, [still, moving]);
         let mut contact = new_contact(sweep.pair, shapes, bodies);
         sweep.fill(time, contact.margins, &mut contact);
-        if contact.is_active() && self.contacts[first_new..].iter().all(|known| known.shapes != sweep.pair) {
+        if contact.is_active()
+            && self.contacts[first_new..].iter().all(|known| known.shapes != sweep.pair)
+            && !is_hidden_at(&contact, sweep.legs.map(|leg| leg.held_at(time)), world, search)
+        {
             let ends = sweep.pair.map(|shape| if shape == wall { self.count as u32 } else { node });
             self.add_contact(None, &contact, ends, world);
         }

@@ -34,7 +34,8 @@ mod row;
 
 use groups::Groups;
 pub use joint::{Arc, Measures, measure};
-pub use ldl::{Triple, dot};
+pub use ldl::{Matrix, Triple, dot};
+pub use ordering::Ordering;
 use outcome::Outcome;
 use problem::Problem;
 pub use row::Jacobian;

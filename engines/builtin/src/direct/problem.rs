@@ -183,6 +183,8 @@ pub struct Problem {
     pub links: Vec<[u32; 2]>,
     /// The shapes that are swept against walls, each after its node.
     pub casts: Vec<(u32, ShapeIx, Leg)>,
+    /// The walls near each, after its place in that list.
+    pub hits: Vec<(u32, ShapeIx)>,
 }
 
 impl Problem {

@@ -47,6 +47,13 @@ impl Leg {
     pub fn at(&self, time: f32) -> (Vec2d, Rotation) {
         (self.position + (self.travel * time).into(), turned(self.rotation, self.turn * time))
     }
+
+    /// One that stays where this is at a time.
+    #[inline]
+    pub fn held_at(&self, time: f32) -> Leg {
+        let (position, rotation) = self.at(time);
+        Leg { position, rotation, travel: Vec2::ZERO, turn: 0.0 }
+    }
 }
 
 /// Two shapes, each on a leg of its body's path.
@@ -106,8 +113,9 @@ impl Sweep<'_> {
     }
 
     /// Gives a contact the manifold of some time, with gaps that close at that time if they are taken to change
-    /// steadily from the start. It may have no points, as when the shapes are more than `reach` apart.
-    pub fn fill(&self, time: f32, reach: f32, contact: &mut Contact) {
+    /// steadily from the start. It may have no points, as when the shapes are more than `reach` apart. Returns how
+    /// far apart they are then.
+    pub fn fill(&self, time: f32, reach: f32, contact: &mut Contact) -> f32 {
         let (pose, turn) = self.relative(time);
         let manifold = collide(self.shapes, self.pair, &pose, reach);
         let normal = Vec2::new(manifold.normal.x, manifold.normal.y);
@@ -116,7 +124,7 @@ impl Sweep<'_> {
         let [a, b] = self.legs;
         contact.clear_points();
         if manifold.count == 0.0 {
-            return;
+            return manifold.separation;
         }
         // The kernels tell an active contact by its cached normal, even where the cache is not reused.
         (contact.point_count, contact.normal, contact.cached_normal) = (manifold.count, in_world, normal);
@@ -130,6 +138,7 @@ impl Sweep<'_> {
         let dip =
             if time > 0.0 && manifold.count == 1.0 { (-0.5 * manifold.gaps[0]).positive_part() } else { 0.0 };
         contact.tangent_arms = [depth + dip, depth - dip - pose.position.dot(normal)];
+        manifold.separation
     }
 }
 
@@ -160,7 +169,7 @@ pub fn follow_turning(contact: &mut Contact, View { shapes, bodies, fat_boxes, h
     if start.1 > contact.margins {
         let dip = 0.1 * contact.margins;
         match sweep.time_of_impact(start, |time| sweep.separation(time), [-dip, dip]) {
-            Some(time) => sweep.fill(time, contact.margins, contact),
+            Some(time) => _ = sweep.fill(time, contact.margins, contact),
             None => contact.clear_points(),
         }
     }

@@ -3,7 +3,7 @@
 use enginebay_api::*;
 use fastrand::Rng;
 
-use crate::sandbox::{Sandbox, ball, between, block, slippery, table, v};
+use crate::sandbox::{Sandbox, ball, between, block, floored, slippery, table, v};
 
 /// Metres: that of a pool ball.
 const RADIUS: f32 = 0.0286;
@@ -150,5 +150,112 @@ fn no_blow_goes_through_a_thin_wall() {
         scene.run(10);
         assert!(scene.state(struck).position.x < wall, "seed {seed}");
         assert!(scene.state(beyond).velocity.length() < 1e-3, "seed {seed}");
+    }
+}
+
+/// The mechanism is a straight row of balls, which together have the striker's mass. So it passes on all of the speed.
+#[test]
+fn a_blow_goes_through_a_mechanism_to_what_lies_beyond() {
+    for kind in [JointKind::WELD, JointKind::REVOLUTE, JointKind::DISTANCE] {
+        for seed in 0..SEEDS {
+            let (mut scene, mut random, shapes) =
+                (table(), Rng::with_seed(seed), slippery(ball(RADIUS), 1.0));
+            let (count, speed, asleep) = (random.u32(2..=6), between(&mut random, 3.0, 20.0), random.bool());
+            scene.add(v(-between(&mut random, 0.1, 0.6), 0.0), &shapes, |def| {
+                def.state.velocity = v(speed, 0.0)
+            });
+            let (pitch, mut last) = (3.0 * RADIUS, None);
+            for place in (0..count).map(|link| v(link as f32 * pitch, 0.0)) {
+                let id = scene.add(place, &shapes, |def| {
+                    (def.state.asleep, def.properties.mass) = (asleep.into(), 1.0 / count as f32)
+                });
+                let Some(last) = last.replace(id) else { continue };
+                scene.join(kind, [last, id], place, |def| {
+                    if kind == JointKind::DISTANCE {
+                        (def.frame_a.anchor, def.length) = (Vec2::ZERO, pitch);
+                    }
+                });
+            }
+            let mut x = (count - 1) as f32 * pitch;
+            let [_, farthest] = [(); 2].map(|()| {
+                x += 2.0 * RADIUS + between(&mut random, 0.003, 0.12);
+                scene.add(v(x, 0.0), &shapes, |def| def.state.asleep = asleep.into())
+            });
+            scene.run(30);
+            let share = scene.state(farthest).velocity.x / speed;
+            assert!((share - 1.0).abs() < 0.01, "{kind:?}, seed {seed}: {share}");
+        }
+    }
+}
+
+/// The row lies on a slab on a pyramid, and so is part of its island.
+#[test]
+fn a_blow_goes_down_a_row_that_lies_on_a_heap() {
+    for seed in 0..SEEDS / 3 {
+        let (mut scene, mut random, shapes) = (floored(), Rng::with_seed(seed), slippery(ball(RADIUS), 1.0));
+        for (row, column) in
+            (0..5).flat_map(|row| (0..16 - row).map(move |column| (row as f32, column as f32)))
+        {
+            scene.add(v(column + 0.5 * row - 3.0, row + 0.5), &[block(1.0, 1.0)], |def| {
+                def.properties.mass = 100.0
+            });
+        }
+        scene.add(v(4.5, 5.25), &[block(12.0, 0.5)], |def| def.properties.mass = 100.0);
+        let mut x = 0.0;
+        let [first, .., last] = [(); 4].map(|()| {
+            x += 2.0 * RADIUS + between(&mut random, 0.003, 0.12);
+            scene.add(v(x, 5.5 + RADIUS), &shapes, |_| ())
+        });
+        scene.run(10);
+        let (speed, y) = (between(&mut random, 2.0, 20.0), scene.state(first).position.y);
+        scene.add(v(-between(&mut random, 0.0, 0.1), y), &shapes, |def| def.state.velocity = v(speed, 0.0));
+        scene.run(15);
+        let share = scene.state(last).velocity.x / speed;
+        assert!((share - 1.0).abs() < 0.05, "seed {seed}: {share}");
+    }
+}
+
+/// A floor of slippery tiles, which are narrower than a step's travel. Returns a place above it, and a slippery ball or box.
+fn tiles(scene: &mut Sandbox, random: &mut Rng) -> (Vec2, [ShapeDef; 1]) {
+    for tile in -10..60 {
+        scene.wall(v(0.1 * tile as f32, -0.05), &slippery(block(0.1, 0.1), 0.0));
+    }
+    let shape = if random.bool() { ball(RADIUS) } else { block(2.0 * RADIUS, 2.0 * RADIUS) };
+    (v(between(random, 0.0, 0.1), RADIUS + between(random, 0.01, 0.1)), slippery(shape, 0.0))
+}
+
+#[test]
+fn a_fast_body_that_lands_on_tiles_keeps_its_speed_along_them() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random) = (table(), Rng::with_seed(seed));
+        let (place, shapes) = tiles(&mut scene, &mut random);
+        let velocity = v(between(&mut random, 2.0, 20.0), -between(&mut random, 0.2, 10.0));
+        let id = scene.add(place, &shapes, |def| def.state.velocity = velocity);
+        scene.run(12);
+        let share = scene.state(id).velocity.x / velocity.x;
+        assert!((share - 1.0).abs() < 0.02, "seed {seed}: {share}");
+    }
+}
+
+/// All move along the floor together, and the blow is straight down.
+#[test]
+fn bodies_that_are_knocked_onto_tiles_keep_their_speed_along_them() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random) = (table(), Rng::with_seed(seed));
+        let (place, shapes) = tiles(&mut scene, &mut random);
+        let (along, down) = (between(&mut random, 2.0, 20.0), between(&mut random, 2.0, 20.0));
+        let struck = scene.add(place, &shapes, |def| def.state.velocity = v(along, 0.0));
+        if random.bool() {
+            let other =
+                scene.add(place + v(3.0 * RADIUS, 0.0), &shapes, |def| def.state.velocity = v(along, 0.0));
+            scene.join(JointKind::REVOLUTE, [struck, other], place + v(1.5 * RADIUS, 0.0), |_| ());
+        }
+        let above = place + v(0.0, 2.0 * RADIUS + between(&mut random, 0.01, 0.3));
+        let hammer = slippery(block(2.0 * RADIUS, 2.0 * RADIUS), 0.0);
+        scene.add(above, &hammer, |def| def.state.velocity = v(along, -down));
+        scene.run(12);
+        let shares = Vec::from_iter(scene.dynamic().map(|def| def.state.velocity.x / along));
+        let mean = shares.iter().sum::<f32>() / shares.len() as f32;
+        assert!((mean - 1.0).abs() < 0.02, "seed {seed}: {shares:?}");
     }
 }

@@ -1,0 +1,154 @@
+//! Contacts that another hides, at the seams of a floor that is made of tiles.
+//!
+//! Each contact is predicted as if it were the only one. A body that is about to land on one tile would, without that
+//! tile, go on into the corner of the next, and that contact's slanted normal would kick it aside. So a contact is
+//! dropped if its wall lies behind the plane of another contact of the same shape, and either:
+//!
+//! - both are on the same round end of the shape, which the other holds above that plane for the whole step; or
+//! - the two walls are flush, and it lies where they meet; or
+//! - they are flush, and the shape has yet to reach that wall and is wholly in front of the plane.
+//!
+//! `buried.rs` has the cases where the wall that hides it has no contact yet.
+
+mod buried;
+mod plane;
+
+use enginebay_api::Vec2;
+
+pub use buried::is_hidden_at;
+pub use plane::Plane;
+use plane::support;
+
+use crate::broad::Search;
+use crate::contact::Contact;
+use crate::narrow::distance_to;
+use crate::simd::Real;
+use crate::sort;
+use crate::table::ShapeIx;
+use crate::world::World;
+
+/// Metres a second: a contact that closes more slowly gives no kick to speak of.
+const LEAST_APPROACH: f32 = 0.1;
+/// How far a wall may stand out of a plane and count as in it, as a share of the two margins.
+const FLUSH: f32 = 0.02;
+
+#[derive(Default)]
+pub struct Seams {
+    /// The contacts that are closing, by their places in the world's list, each after its dynamic shape.
+    closing: Vec<[u32; 2]>,
+    hidden: Vec<u32>,
+    changed: Vec<u32>,
+}
+
+/// A contact between a dynamic shape and a wall.
+#[derive(Clone, Copy)]
+struct Landing<'a> {
+    contact: &'a Contact,
+    /// Which of its shapes is the wall.
+    end: usize,
+}
+
+impl Seams {
+    /// Of the active contacts that have one dynamic body, levels those at buried corners and makes those idle that are
+    /// hidden. Lists both kinds, in order.
+    pub fn smooth(&mut self, world: &mut World, places: &[usize], search: &mut Search) -> &[u32] {
+        self.closing.clear();
+        self.changed.clear();
+        for &place in places {
+            let landing = Landing::of(&world.pairs.contacts[place]);
+            if landing.is_closing(world) {
+                self.closing.push([landing.shape().0, place as u32]);
+                if let Some(contact) = landing.levelled(world, search) {
+                    world.pairs.contacts[place] = contact;
+                    self.changed.push(place as u32);
+                }
+            }
+        }
+        self.find_hidden(world, places);
+        self.hidden.iter().for_each(|&place| world.pairs.contacts[place as usize].clear_points());
+        self.changed.append(&mut self.hidden);
+        sort::indices(&mut self.changed);
+        &self.changed
+    }
+
+    fn find_hidden(&mut self, world: &World, places: &[usize]) {
+        let landing = |place: usize| Landing::of(&world.pairs.contacts[place]);
+        sort::pairs(&mut self.closing);
+        for &place in places.iter().filter(|_| !self.closing.is_empty()) {
+            let first = landing(place);
+            let rest = &self.closing[self.closing.partition_point(|it| it[0] < first.shape().0)..];
+            for &[_, other] in rest.iter().take_while(|it| it[0] == first.shape().0) {
+                // Over a ridge each hides the other, and the nearer stays.
+                let second = landing(other as usize);
+                let is_farther = (second.gap(), other as usize) > (first.gap(), place);
+                if first.hides(second, world) && (is_farther || !second.hides(first, world)) {
+                    self.hidden.push(other);
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Landing<'a> {
+    #[inline]
+    fn of(contact: &'a Contact) -> Self {
+        Landing { contact, end: usize::from(contact.tag.dynamic()[0]) }
+    }
+
+    #[inline]
+    fn shape(self) -> ShapeIx {
+        self.contact.shapes[1 - self.end]
+    }
+
+    fn wall(self) -> ShapeIx {
+        self.contact.shapes[self.end]
+    }
+
+    /// Away from the wall.
+    fn normal(self) -> Vec2 {
+        if self.end == 0 { self.contact.normal } else { -self.contact.normal }
+    }
+
+    fn plane(self) -> Plane {
+        Plane { wall: self.wall(), normal: self.normal() }
+    }
+
+    fn gap(self) -> f32 {
+        self.contact.gaps[0].at_most(self.contact.gaps[1])
+    }
+
+    #[inline]
+    fn is_closing(self, world: &World) -> bool {
+        self.contact.approach(&world.bodies) > LEAST_APPROACH
+    }
+
+    /// How far a wall is from the end of a lever on its own wall's body.
+    fn distance(self, lever: Vec2, wall: ShapeIx, World { bodies, shapes, .. }: &World) -> f32 {
+        let body = shapes.table[wall].body;
+        let offset = Vec2::from(bodies.position(self.contact.bodies[self.end]) - bodies.position(body));
+        distance_to(shapes, wall)(bodies.motions[body].pose.rotation.undo(offset + lever)).1
+    }
+
+    fn hides(self, other: Landing, world: &World) -> bool {
+        let (plane, margins) = (self.plane(), other.contact.margins);
+        if plane.is_parallel(other.plane()) {
+            return false;
+        }
+        let is_on_same_end = || {
+            let [own, others] = [self, other].map(|it| support(self.shape(), -it.normal(), world).0);
+            world.shapes.table[self.shape()].radius > 0.0 && other.gap() > 0.0 && own == others
+        };
+        let is_at_seam = || {
+            let distance =
+                |point: usize| other.distance(other.contact.lever(point, other.end), self.wall(), world);
+            (0..2).any(|point| distance(point) < margins + 0.5 * other.gap().at_least(0.0))
+        };
+        let is_ahead = || {
+            other.gap() > 0.0 && plane.gap_to(self.shape(), world) > self.gap().at_most(0.0) - FLUSH * margins
+        };
+        plane.height_of(other.wall(), world).is_some_and(|height| {
+            let is_flush = height >= -FLUSH * margins;
+            height <= FLUSH * margins && (is_on_same_end() || (is_flush && (is_at_seam() || is_ahead())))
+        })
+    }
+}

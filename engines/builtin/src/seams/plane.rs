@@ -1,0 +1,88 @@
+//! The planes that walls lie behind.
+
+use enginebay_api::Vec2;
+
+use super::{FLUSH, Landing};
+use crate::contact::Contact;
+use crate::narrow::Leg;
+use crate::shape::Shapes;
+use crate::table::ShapeIx;
+use crate::world::World;
+
+/// The cosine of the angle within which two normals are the same.
+const PARALLEL: f32 = 0.999_999;
+
+/// One that touches a wall, and has all of it behind.
+#[derive(Clone, Copy)]
+pub struct Plane {
+    pub wall: ShapeIx,
+    /// Away from the wall.
+    pub normal: Vec2,
+}
+
+impl Plane {
+    /// That of a contact, if it has one dynamic body.
+    pub fn of(contact: &Contact) -> Option<Plane> {
+        let [a, b] = contact.tag.dynamic();
+        (a != b).then(|| Landing::of(contact).plane())
+    }
+
+    /// That of the wall's face which a shape in some pose is least far behind. A disc has none.
+    pub(super) fn facing(
+        wall: ShapeIx,
+        shape: ShapeIx,
+        pose: &Leg,
+        World { bodies, shapes, .. }: &World,
+    ) -> Option<Plane> {
+        let (body, corners) = (shapes.table[wall].body, shapes.hulls.of(wall).corners());
+        let (offset, turn) =
+            (Vec2::from(pose.position - bodies.position(body)), bodies.motions[body].pose.rotation);
+        let faces = corners.iter().filter(|_| corners.len() > 1).map(|corner| {
+            let normal = turn.apply(corner.normal);
+            let reach = own_support(shape, pose.rotation.undo(-normal), shapes).1;
+            (normal, offset.dot(normal) - reach - corner.vertex.dot(corner.normal))
+        });
+        faces.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(normal, _)| Plane { wall, normal })
+    }
+
+    /// Whether what keeps to the front of it cannot meet the wall of another, for a pair with such margins.
+    pub(super) fn hides(self, other: Plane, margins: f32, world: &World) -> bool {
+        !self.is_parallel(other)
+            && self.height_of(other.wall, world).is_some_and(|height| height <= FLUSH * margins)
+    }
+
+    pub(super) fn is_parallel(self, other: Plane) -> bool {
+        self.normal.dot(other.normal) >= PARALLEL
+    }
+
+    /// How far another wall stands out of it, if the two move together.
+    pub(super) fn height_of(self, other: ShapeIx, world: &World) -> Option<f32> {
+        let [near, far] = [self.wall, other].map(|wall| world.shapes.table[wall].body);
+        let move_together =
+            near == far || [near, far].iter().all(|&body| !world.bodies.motions[body].is_awake());
+        move_together.then(|| self.height_of_middle(other, world) + support(other, self.normal, world).1)
+    }
+
+    /// How far a shape is in front of it.
+    pub(super) fn gap_to(self, shape: ShapeIx, world: &World) -> f32 {
+        self.height_of_middle(shape, world) - support(shape, -self.normal, world).1
+    }
+
+    /// That of the centre of a shape's body.
+    fn height_of_middle(self, shape: ShapeIx, world: &World) -> f32 {
+        let [from, to] = [self.wall, shape].map(|it| world.bodies.position(world.shapes.table[it].body));
+        Vec2::from(to - from).dot(self.normal) - support(self.wall, self.normal, world).1
+    }
+}
+
+/// The vertex of a shape that lies farthest along a direction, and how far that is from its body's centre.
+pub(super) fn support(shape: ShapeIx, direction: Vec2, World { bodies, shapes, .. }: &World) -> (Vec2, f32) {
+    own_support(shape, bodies.motions[shapes.table[shape].body].pose.rotation.undo(direction), shapes)
+}
+
+/// The same for a direction in its body's frame.
+fn own_support(shape: ShapeIx, direction: Vec2, shapes: &Shapes) -> (Vec2, f32) {
+    let each = shapes.hulls.of(shape).corners().iter().map(|it| (it.vertex, it.vertex.dot(direction)));
+    let (vertex, reach) = each.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    (vertex, reach + shapes.table[shape].radius)
+}
