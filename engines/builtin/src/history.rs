@@ -1,7 +1,7 @@
 //! What a collision adds to the history of its island, from which the island's [tolerance](crate::tolerance) follows.
 
 use crate::body::Bodies;
-use crate::contact::Contact;
+use crate::contact::{CRUSHED, Contact};
 use crate::islands::Islands;
 use crate::simd::Real;
 use crate::table::BodyIx;
@@ -9,9 +9,6 @@ use crate::world::World;
 
 /// Metres a second: two bodies that come into contact faster than this have collided.
 const COLLISION_SPEED: f32 = 0.05;
-
-/// The share of a body's inner radius by which it is in a wall when it is being crushed.
-const CRUSHED: f32 = 0.5;
 
 /// Takes an awake body that is deep in a wall. Soft contacts would let heavier bodies push it through, so its island is
 /// no longer rubble.

@@ -5,7 +5,7 @@ use enginebay_api::Vec2;
 use super::intervals::record;
 use super::problem::{Law, Problem};
 use crate::body::Slot;
-use crate::contact::{SQUEEZED, TOUCH_GAPS};
+use crate::contact::TOUCH_GAPS;
 use crate::joint::Loads;
 use crate::math::Vec2d;
 use crate::simd::{Real, Record};
@@ -158,7 +158,7 @@ impl Outcome {
                 .into_iter()
                 .for_each(|torque| pairs.set.set_rolling_torque(contact.shapes, torque));
             (contact.gaps, contact.forces, contact.tangent_force) = (gaps, forces, tangent_force);
-            squeezed.extend(contact.body_against_wall(bodies).filter(|_| gap < -SQUEEZED));
+            squeezed.extend(contact.squeezed_body(bodies));
             if has_pushed || gap < TOUCH_GAPS[0] {
                 pairs.set_touching(place as usize, true, shapes);
             }

@@ -15,6 +15,9 @@ use crate::world::World;
 
 /// A body is followed through no more blows in one step.
 const MAX_BLOWS: u8 = 8;
+/// Joints that all but lie in a line seem to multiply a blow's speed without bound, but keep that up for no distance. A body
+/// that would gain more than this many times that speed is not followed.
+const MAX_LEVERAGE: f32 = 32.0;
 
 impl KnockOns {
     /// Gives a new course to each body that the blow at a contact sends far from its last, and lists them as sent. The
@@ -47,9 +50,16 @@ impl KnockOns {
             mobility.push(row, sliding, contact.friction * impulse);
         }
 
+        // Whether the other body comes at each, and stays with it.
+        let is_driven =
+            [-b.rate.0, a.rate.0].map(|rate| restitution == 0.0 && rate.dot(contact.normal) > 0.0);
         for (body, (travel, turn)) in mobility.changes() {
             let (old, own) = (courses.of(body, &world.bodies, horizon), &world.bodies.table[body]);
-            let stray = travel.length().at_least(turn.abs() * (own.reach - own.thickness)) * (1.0 - time);
+            let change = travel.length().at_least(turn.abs() * (own.reach - own.thickness));
+            if change > MAX_LEVERAGE * closing {
+                continue;
+            }
+            let stray = change * (1.0 - time);
             let (thickness, is_struck) = (own.thickness, contact.bodies.contains(&body));
             let is_far = stray > HEAP_SHARE * thickness
                 || (stray > FAST_SHARE * thickness && !is_in_heap(body, world));
@@ -60,8 +70,8 @@ impl KnockOns {
             }
             let (mut done, rate) = (old.done_at(time), (old.rate.0 + travel, old.rate.1 + turn));
             done.0 += wall.map_or(Vec2::ZERO, |wall| wall.normal * depth);
-            let is_pushed =
-                is_struck && restitution == 0.0 && rate.0.length_squared() > old.rate.0.length_squared();
+            let is_pushed = (0..2).any(|end| contact.bodies[end] == body && is_driven[end])
+                && rate.0.length_squared() > old.rate.0.length_squared();
             let inverse_mass =
                 if is_pushed { a.inverse_mass * b.inverse_mass / inverse_masses } else { old.inverse_mass };
             courses.0.insert(body, Course { time, done, rate, inverse_mass, blows: old.blows + 1 });

@@ -10,9 +10,9 @@ use crate::world::World;
 
 /// A blow is followed into no more bodies, the nearest first. That keeps the cost linear.
 pub const MAX_BODIES: usize = 64;
-/// A lock's stiffness, as a multiple of the mass of all the bodies.
+/// A lock's stiffness, as a multiple of the true mass of all the bodies.
 const RIGIDITY: f64 = 1e5;
-/// The inertia of a body that cannot turn.
+/// The inertia of a body that cannot turn, and the mass of one that a kinematic body pushes.
 const IMMOVABLE: f64 = 1e20;
 
 /// A change of velocity and of spin.
@@ -57,7 +57,7 @@ impl Mobility {
             let [mass, inertia] =
                 [inverse_mass(body), own.inverse_inertia].map(|it| (1.0 / f64::from(it)).at_most(IMMOVABLE));
             masses[place(end) as usize] = [mass, mass, inertia];
-            (total, span) = (total + mass, span + f64::from(own.size()));
+            (total, span) = (total + 1.0 / f64::from(own.inverse_mass), span + f64::from(own.size()));
         }
         matrix.reset(&ordering.pattern, masses);
         for &(joint, ends) in joints.iter() {

@@ -30,6 +30,8 @@ const ANCHORED_COMPLIANCE: f32 = 0.25;
 const ANCHORED_BLOW: f32 = 4.0;
 /// Seconds: such a blow counts for no less time at a high rate, where a hop is as high.
 const LEAST_BLOW_TIME: f32 = 1.0 / 120.0;
+/// Metres: no body is taken to be [squeezed](Contact::squeezed_body) by a lesser overlap.
+const SUNK: f32 = 0.001;
 /// Metres: a point that begins a step with a wider gap bears no load yet.
 const SHUT: f32 = 1e-4;
 /// Metres a second: a contact that would close in the step if it were this much faster may, as its bodies speed up.
@@ -85,8 +87,8 @@ pub struct Contacts<const P: usize> {
 
 impl<const P: usize> Contacts<P> {
     /// Gives the contacts their forces, and their gaps as they are at the end of the step. `rate` is substeps a
-    /// second. Returns the lanes that have begun to touch, those that have ceased, those that are squeezed, and those
-    /// that are as deep against anything.
+    /// second. Returns the lanes that have begun to touch, those that have ceased, those that may be squeezed, and those
+    /// that are deeper than [`SQUEEZED`] against anything.
     #[inline(always)]
     pub fn store<W: Width>(
         &self,
@@ -97,7 +99,7 @@ impl<const P: usize> Contacts<P> {
     ) -> [u32; 4] {
         let (live, [first, last]) =
             (first_lanes(members.count) & !self.taken, [&self.points[0], &self.points[P - 1]]);
-        let (mut met, mut close, mut deep) = (0, 0, 0);
+        let (mut met, mut close, mut sunk, mut deep) = (0, 0, 0, 0);
         for part in Part::covering(width, members.count) {
             let (contacts, gaps) =
                 (part.index(contacts, members.which), [part.get(&first.gap), part.get(&last.gap)]);
@@ -117,13 +119,14 @@ impl<const P: usize> Contacts<P> {
             let gap = gaps[0].at_most(gaps[1]);
             met |= part.bits(part.get(&self.peak).positive() | gap.below(gap.like(TOUCH_GAPS[0])));
             close |= part.bits(gap.below(gap.like(TOUCH_GAPS[1])));
+            sunk |= part.bits(gap.below(gap.like(-SUNK)));
             deep |= part.bits(gap.below(gap.like(-SQUEEZED)));
         }
         let on_wall = !(self.moved.0[0] & self.moved.0[1]);
         [
             met & !self.touching & live,
             (met | self.touching) & !close & live,
-            deep & on_wall & live,
+            sunk & on_wall & live,
             deep & live,
         ]
     }

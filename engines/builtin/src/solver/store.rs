@@ -57,7 +57,7 @@ impl IterativeSolver {
             outcomes.begun.drain(..).for_each(|place| pairs.set_touching(place as usize, true, shapes));
             outcomes.ended.drain(..).for_each(|place| pairs.set_touching(place as usize, false, shapes));
             for contact in outcomes.squeezed.drain(..).map(|place| &pairs.contacts[place as usize]) {
-                if let Some(body) = contact.body_against_wall(bodies) {
+                if let Some(body) = contact.squeezed_body(bodies) {
                     squeezed.push(body);
                     count_crush(islands, bodies, body, contact);
                 }

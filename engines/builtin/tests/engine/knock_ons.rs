@@ -259,3 +259,28 @@ fn bodies_that_are_knocked_onto_tiles_keep_their_speed_along_them() {
         assert!((mean - 1.0).abs() < 0.02, "seed {seed}: {shares:?}");
     }
 }
+
+#[test]
+fn a_chain_that_crashes_wakes_nothing_far_away() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random) = (floored(), Rng::with_seed(seed));
+        let sleepers = [-150.0, 150.0].map(|x| {
+            scene.add(v(x, 0.0), &[block(2.0, 1000.0)], |def| {
+                (def.state.position.y, def.state.asleep) = (500.0, true.into())
+            })
+        });
+        let velocity = v(between(&mut random, -10.0, 10.0), -between(&mut random, 5.0, 20.0));
+        let (mut place, mut last) = (v(0.0, 0.5), None);
+        for _ in 0..6 {
+            let angle = between(&mut random, 0.0, 3.0);
+            let half = Rotation::new(angle).apply(v(0.15, 0.0));
+            let link = scene.add(place + half, &[block(0.3, 0.06)], |def| {
+                (def.state.angle, def.state.velocity) = (angle, velocity)
+            });
+            last.replace(link).map(|last| scene.join(JointKind::REVOLUTE, [last, link], place, |_| ()));
+            place += half * 2.0;
+        }
+        scene.run(20);
+        assert!(sleepers.iter().all(|&id| scene.state(id).asleep.is_on()), "seed {seed}");
+    }
+}
