@@ -5,6 +5,7 @@ use enginebay_api::copy_on_write::CopyOnWrite;
 use enginebay_api::{BodyId, BodyKind, BodyProperties, BodyState, Vec2};
 
 use crate::math::{Pose, Vec2d, rotation};
+use crate::shape::MARGIN;
 use crate::simd::{Field, Indices, Part, Real, Record, Width, Xy, field};
 use crate::table::{BodyIx, IslandIx, JointIx, Table};
 
@@ -91,6 +92,11 @@ impl Body {
     #[inline]
     pub fn is_ball(&self) -> bool {
         self.thickness >= self.reach
+    }
+
+    /// Metres: how deep it is in a wall when it is being crushed. A thickness of no more than the margin may be overstated.
+    pub fn crushing_depth(&self) -> f32 {
+        self.thickness * if self.thickness > MARGIN { 0.5 } else { 0.25 }
     }
 
     /// Metres: its reach, or its radius of gyration if it has no shapes.

@@ -16,8 +16,6 @@ pub const TOUCH_GAPS: [f32; 2] = [0.002, 0.01];
 
 /// Metres: an overlap with a wall that is deeper than this may end on its other side.
 pub const SQUEEZED: f32 = 0.01;
-/// For a thin body, so may one of this share of its thickness. It is then being crushed.
-pub const CRUSHED: f32 = 0.5;
 
 /// Metres a second: a contact that closes faster than this has been struck.
 pub const STRIKING: f32 = 0.5;
@@ -217,7 +215,7 @@ impl Contact {
     pub fn squeezed_body(&self, bodies: &Bodies) -> Option<BodyIx> {
         let depth = -self.gaps[0].min(self.gaps[1]);
         self.body_against_wall(bodies)
-            .filter(|&body| depth > SQUEEZED.min(CRUSHED * bodies.table[body].thickness))
+            .filter(|&body| depth > SQUEEZED.min(bodies.table[body].crushing_depth()))
     }
 
     /// From the centre of the body at one end to a point. The two arms are its parts along the normal and across it.

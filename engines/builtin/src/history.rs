@@ -1,7 +1,7 @@
 //! What a collision adds to the history of its island, from which the island's [tolerance](crate::tolerance) follows.
 
 use crate::body::Bodies;
-use crate::contact::{CRUSHED, Contact};
+use crate::contact::Contact;
 use crate::islands::Islands;
 use crate::simd::Real;
 use crate::table::BodyIx;
@@ -13,7 +13,7 @@ const COLLISION_SPEED: f32 = 0.05;
 /// Takes an awake body that is deep in a wall. Soft contacts would let heavier bodies push it through, so its island is
 /// no longer rubble.
 pub fn count_crush(islands: &mut Islands, bodies: &Bodies, body: BodyIx, contact: &Contact) {
-    if contact.gaps[0].at_most(contact.gaps[1]) < -CRUSHED * bodies.table[body].thickness {
+    if contact.gaps[0].at_most(contact.gaps[1]) < -bodies.table[body].crushing_depth() {
         islands.stop_tumbling(body, bodies);
     }
 }

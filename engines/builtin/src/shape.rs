@@ -10,7 +10,7 @@ use crate::table::{BodyIx, ShapeIx, Table};
 /// Most shapes have no more vertices than this, and get a kernel that is four times as quick.
 pub const FEW: usize = 4;
 /// Metres: two shapes are handed to the solver once their margins meet, so that it can stop them short of overlap.
-const MARGIN: f32 = 0.01;
+pub const MARGIN: f32 = 0.01;
 /// Metres: the radius of a segment against another. With none, the least overlap would put it on the other side.
 pub const LINE_SKIN: f32 = 0.001;
 /// A small shape's margin is at most this share of its size, lest a heap of grains touch everything near it.

@@ -11,9 +11,9 @@ use fastrand::Rng;
 use crate::sandbox::*;
 
 const USUAL_SEEDS: Range<u64> = 0..150;
-/// In the first three, a struck contact that had borne a load ends a step with a force of minus zero. In the fourth, rubble
-/// crushes a light body into a wall. In the rest, it strikes a mechanism hard, and in the last two it bounces off.
-const HARD_SEEDS: [u64; 10] = [7225, 10375, 15736, 7765, 2288, 3336, 10700, 39815, 357, 6335];
+/// In the first three, a struck contact that had borne a load ends a step with a force of minus zero. In the next two, rubble
+/// crushes a light, thin body into a wall. In the rest, it strikes a mechanism hard, and in the last two it bounces off.
+const HARD_SEEDS: [u64; 11] = [7225, 10375, 15736, 7765, 9732, 2288, 3336, 10700, 39815, 357, 6335];
 /// Metres from the middle of the pen to each wall.
 const HALF: f32 = 4.0;
 /// Each body starts alone in a square of this side.
