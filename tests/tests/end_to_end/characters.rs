@@ -4,6 +4,8 @@
 //! circle as its hero. Many are what users report of other character controllers: catching on seams, sticking to walls
 //! and ceilings, jitter, sinking into lifts, climbing corners, and ground that is found on a wall.
 
+mod pebbles;
+
 use enginebay_tests::{Outcome, Sandbox, list, number, workspace};
 use serde_json::{Value, json};
 
@@ -50,8 +52,12 @@ fn meets_every_case(engine: &str) {
 }
 
 fn faults_on(engine: &str) -> Vec<String> {
+    faults_among(CASES.into_iter().flat_map(|text| serde_json::from_str::<Vec<Value>>(text).unwrap()), engine)
+}
+
+fn faults_among(cases: impl Iterator<Item = Value>, engine: &str) -> Vec<String> {
     let (sandbox, mut files) = (Sandbox::new(), Vec::new());
-    for case in CASES.into_iter().flat_map(|text| serde_json::from_str::<Vec<Value>>(text).unwrap()) {
+    for case in cases {
         let own = [("own", json!({}))];
         let has_own = outlines().iter().any(|(key, _)| !case["hero"][key].is_null());
         for (shape, outline) in if has_own { own.to_vec() } else { outlines().to_vec() } {
@@ -100,9 +106,6 @@ fn on_box2d2() {
         "bounces on a trampoline",
         // It holds a box up to 5 mm off the plank, on which that then creeps.
         "weighs the same on a tilted plank, box",
-        // It is held up there for half a second.
-        "walks over pebbles, capsule, 120 Hz",
-        "walks over pebbles, circle, 120 Hz",
     ];
     let faults = faults_on("box2d2");
     let is_known = |fault: &String| known.iter().any(|case| fault.contains(case));

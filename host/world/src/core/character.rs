@@ -78,6 +78,8 @@ pub(crate) struct CharacterState {
     /// Metres a second along the ground: what is left of blows and pushes.
     pub sliding: f32,
     pub ground: Option<Ground>,
+    /// The small loose body that it rides, and so does not take for a pebble.
+    pub mount: Option<BodyId>,
     /// For how many ticks it has been on the ground with no speed left from a fall, up to 255.
     pub footed_ticks: u8,
     /// Its centre's position and velocity after the last tick, which show what edits have done since.

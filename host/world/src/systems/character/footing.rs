@@ -133,6 +133,7 @@ impl Surroundings<'_> {
         let resting = resting.map(|(_, it)| it).filter(|it| it.normal.dot(hit.normal) > 0.99);
         let (normal, point) = resting.map_or((hit.normal, hit.point), |it| (it.normal, it.point));
         let above = if is_walkable && !self.is_corner(hit) { normal } else { self.up };
+        let above = self.obstacles[hit.obstacle].bed.unwrap_or(above);
         Some(self.footing_on(hit.obstacle, point, [normal, above]))
     }
 

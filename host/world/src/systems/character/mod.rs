@@ -9,9 +9,10 @@
 //!   engine's answer it keeps what scenery cannot have caused.
 //!
 //! `surroundings` holds the shapes nearby and casts against them, `footing` says what is ground and what is a step,
-//! and `travel` follows the ground or the air.
+//! `pebbles` says which loose bodies are only bumps in the ground, and `travel` follows the ground or the air.
 
 mod footing;
+mod pebbles;
 mod settle;
 mod steer;
 mod surroundings;
@@ -28,6 +29,8 @@ use surroundings::{Obstacle, Surroundings};
 pub(crate) struct Characters {
     /// Of those that are awake, for the step that is under way.
     plans: Vec<Plan>,
+    /// The bodies that those take for pebbles.
+    pebbles: Vec<BodyId>,
     /// Scratch: by a character's place in the core's list, the force and the impulse that it has coming.
     pushes: Vec<[Vec2; 2]>,
     /// Scratch.
@@ -42,6 +45,7 @@ impl Characters {
     /// It allows for the pushes so far, so it comes after them.
     pub fn steer(&mut self, core: &mut Core) {
         self.plans.clear();
+        self.pebbles.clear();
         if core.characters().is_empty() {
             return;
         }
@@ -63,6 +67,7 @@ impl Characters {
                     state,
                     pushes,
                     &mut self.obstacles,
+                    &mut self.pebbles,
                     &mut self.edits,
                 ));
                 state.intent = Default::default();
@@ -79,6 +84,7 @@ impl Characters {
                     body,
                     state,
                     &plan,
+                    &self.pebbles[plan.pebbles.places.clone()],
                     &mut self.obstacles,
                     &mut self.strides,
                 ));

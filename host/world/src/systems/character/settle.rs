@@ -1,6 +1,6 @@
 //! After the step: where a character really is, from its plan and from what the engine has made of that.
 
-use enginebay_api::Vec2;
+use enginebay_api::{BodyId, Vec2};
 
 use super::footing::Footing;
 use super::steer::{GRIP, Plan, Support, absorb, land, take_off};
@@ -43,6 +43,7 @@ pub fn settle(
     body: &Body,
     state: &mut CharacterState,
     plan: &Plan,
+    pebbles: &[BodyId],
     obstacles: &mut Vec<Obstacle>,
     strides: &mut Vec<usize>,
 ) -> Option<Edit> {
@@ -57,6 +58,7 @@ pub fn settle(
     let mut around = Surroundings::new(core, body, state, plan.start, obstacles);
     let travel = plan.path.length().at_least(engine.at.length()) + ENGINE_MARGIN;
     around.gather(core, body, state, travel, (plan.velocity, dt));
+    around.mark_pebbles(core, body, pebbles);
     if state.gait.dropping {
         around.pass_one_way();
     }
@@ -98,7 +100,10 @@ impl Settling<'_> {
         let carried = carried * support.carrying + coasting * (1.0 - support.carrying);
         if let Some(change) = self.knock(&before) {
             absorb(self.state, change);
-            distance = (engine.at - (plan.sent_start - plan.start) - carried).dot(before.tangent);
+            let found = (engine.at - (plan.sent_start - plan.start) - carried).dot(before.tangent);
+            // An engine also moves it out of the pebbles that it has sunk into.
+            let (least, most) = (distance + change.at_most(0.0) * dt, distance + change.at_least(0.0) * dt);
+            distance = if self.meets_only_pebbles() { found.clamp(least, most) } else { found };
         }
 
         let from = self.around.clear_of(Vec2::ZERO, Obstacle::is_still).unwrap_or_default();
@@ -156,7 +161,11 @@ impl Settling<'_> {
         let (engine, obstacle) = (self.engine, &self.around.obstacles[footing.obstacle]);
         let mut velocity = footing.velocity + footing.tangent * self.pace();
         let ground = self.core.body(obstacle.body).filter(|_| obstacle.is_loose);
-        if let Some(mass) = ground.map(|it| it.properties.mass) {
+        if obstacle.is_pebble() {
+            // Pebbles throw it nowhere, but it sinks with those that give way while it stands.
+            let sinking = (engine.velocity - velocity).dot(footing.above).at_most(0.0);
+            velocity += footing.above * if self.pace() == 0.0 { sinking } else { 0.0 };
+        } else if let Some(mass) = ground.map(|it| it.properties.mass) {
             // Its weight is the engine's matter. It follows ground that falls away as far as that is the heavier.
             let parting = (engine.velocity - velocity).dot(footing.above);
             let followed = parting.at_least(0.0) * mass / (mass + self.body.properties.mass);
@@ -164,7 +173,9 @@ impl Settling<'_> {
                 + footing.tangent * (base - footing.velocity).dot(footing.tangent);
         }
         // At rest and on loose ground, it is as deep as the engine likes.
-        let height = (at - engine.at).dot(footing.normal);
+        // The side of a pebble would turn that into a step forward.
+        let outward = if obstacle.is_pebble() && self.pace() != 0.0 { footing.above } else { footing.normal };
+        let height = (at - engine.at).dot(outward);
         let was_on_it = self.plan.support.is_some_and(|it| it.body == obstacle.body);
         let is_left = match obstacle.is_loose {
             true => height.abs() < self.around.touch() || (height > 0.0 && was_on_it && self.pace() == 0.0),
@@ -173,7 +184,7 @@ impl Settling<'_> {
                 is_at_rest && (-self.around.skin..self.around.touch()).contains(&height)
             }
         };
-        Outcome { at: if is_left { at - footing.normal * height } else { at }, velocity }
+        Outcome { at: if is_left { at - outward * height } else { at }, velocity }
     }
 
     /// The change in its speed along the ground that other bodies and joints have made, if they have made one.
@@ -195,6 +206,10 @@ impl Settling<'_> {
         let stands_firm = self.pace() == 0.0 && change.abs() <= grip;
         let has_cause =
             || !self.body.joints.is_empty() || self.loose_contacts().map(Hit::touching).any(opposes);
+        if !stands_firm && self.meets_only_pebbles() && !has_cause() {
+            let [least, most] = self.plan.pebbles.blows;
+            return Some(change.clamp(least, most)).filter(|it| it.abs() > grip);
+        }
         (!stands_firm && (!could_be_scenery || has_cause())).then_some(change)
     }
 
@@ -204,6 +219,13 @@ impl Settling<'_> {
         self.around
             .contacts(self.engine.at, margin)
             .filter(|(place, _)| self.around.obstacles[*place].is_loose)
+    }
+
+    /// Whether the engine may have had it touch pebbles, and no other loose body but the ground.
+    fn meets_only_pebbles(&self) -> bool {
+        let is_harmless =
+            |it: Hit| self.around.obstacles[it.obstacle].is_pebble() || self.around.is_walkable(it.normal);
+        !self.plan.pebbles.places.is_empty() && self.loose_contacts().map(Hit::touching).all(is_harmless)
     }
 
     /// Whether a joint or a loose body has taken it off the ground, or that ground has thrown it.
@@ -219,7 +241,7 @@ impl Settling<'_> {
         };
         // A lift that stops keeps its rider. A catapult is what would throw it by half its height or more.
         let rise = (self.engine.velocity - before.tangent * self.pace()).dot(around.up).at_least(0.0);
-        let is_thrown = ground.is_some_and(|it| it.is_loose)
+        let is_thrown = ground.is_some_and(|it| it.is_loose && !it.is_pebble())
             && rise * rise > around.gravity * (around.extent.max.y - around.extent.min.y);
         (parting > STILL && !self.body.joints.is_empty())
             || (parting > PARTING_SPEED && is_thrown)
@@ -235,10 +257,11 @@ impl Settling<'_> {
             && engine.velocity.length() <= plan.velocity.length() + noise;
         drop(scenery);
         let is_held = self.core.grab().is_some_and(|grab| grab.body == plan.body);
-        if is_held
-            || !self.body.joints.is_empty()
-            || (is_disturbed && (!could_be_scenery || self.loose_contacts().count() > 0))
-        {
+        if is_held || !self.body.joints.is_empty() {
+            return self.as_the_engine_has_it();
+        }
+        if is_disturbed && (!could_be_scenery || self.loose_contacts().count() > 0) {
+            self.engine.velocity -= self.around.right * self.glance();
             return self.as_the_engine_has_it();
         }
 
@@ -274,6 +297,18 @@ impl Settling<'_> {
         }
         let at = flight.first.filter(|_| unspent > 0.0).map_or(at, |hit| self.pressed(at, &hit));
         Outcome { at, velocity }
+    }
+
+    /// The speed that it has gained the way that it walks by glancing off pebbles, on which it has no friction.
+    fn glance(&self) -> f32 {
+        let walking = self.state.gait.walking;
+        let mut touched = self.loose_contacts().map(|(place, _)| &self.around.obstacles[place]);
+        if walking == 0.0 || !self.meets_only_pebbles() || !touched.any(Obstacle::is_pebble) {
+            return 0.0;
+        }
+        let change = (self.engine.velocity - self.plan.velocity).dot(self.around.right);
+        let [least, most] = self.plan.pebbles.blows;
+        if change * walking > 0.0 { change - change.clamp(least, most) } else { 0.0 }
     }
 
     /// Through its skin, onto what the engine has yet to feel. Box2D and Rapier do not look again at a pair that was

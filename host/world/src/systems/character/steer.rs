@@ -3,6 +3,7 @@
 use enginebay_api::{BodyId, Push, Vec2};
 
 use super::footing::Footing;
+use super::pebbles::Pebbles;
 use super::surroundings::{ENGINE_MARGIN, Hit, Obstacle, PARTING_SPEED, Surroundings};
 use crate::core::character::CharacterState;
 use crate::{Body, Core, Edit, Ground, MinMax, MotionChange};
@@ -18,11 +19,11 @@ pub const GRIP: f32 = 1.0;
 /// nowhere, or a character this nimble would kick away every crate that it stood on.
 const KICK: f32 = 0.3;
 /// The least share of a change in loose ground's velocity that it follows in a tick, however light that ground is. A
-/// light plank may be held by something firm. A pebble just rolls out from under it.
+/// light plank may be held by something firm. A small body just rolls out from under it.
 const LEAST_FOLLOWING: f32 = 0.5;
 
 /// What a character is expected to do in a step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub body: BodyId,
     /// Where its centre is, and where the engine was told that it is.
@@ -34,6 +35,7 @@ pub struct Plan {
     pub support: Option<Support>,
     /// Whether it is in the hand, or is pushed up by more than its weight, and so stands on nothing.
     pub is_borne: bool,
+    pub pebbles: Pebbles,
 }
 
 /// The ground at the start of the step.
@@ -43,7 +45,7 @@ pub struct Support {
     /// The point of contact in the frame of that body's centre, and from the character's.
     pub anchor: Vec2,
     pub footing: Footing,
-    /// How far the character goes where that ground goes, from 0 to 1. It is less than 1 only on a pebble.
+    /// How far the character goes where that ground goes, from 0 to 1. It is less than 1 only on a small body.
     pub carrying: f32,
 }
 
@@ -72,6 +74,7 @@ pub fn steer(
     state: &mut CharacterState,
     [force, impulse]: [Vec2; 2],
     obstacles: &mut Vec<Obstacle>,
+    pebbles: &mut Vec<BodyId>,
     edits: &mut Vec<Edit>,
 ) -> Option<Plan> {
     let is_left_alone = state.intent == Default::default() && force == Vec2::ZERO && impulse == Vec2::ZERO;
@@ -91,13 +94,15 @@ pub fn steer(
     let (dt, properties) = ((1.0 / core.settings().hz) as f32, body.as_sent().1);
     let (mass, speed) = (properties.mass, state.character.speed);
     let velocity = body.state.velocity + impulse / mass;
-    let around =
+    let mut around =
         Surroundings::here(core, body, state, (speed + state.sliding.abs()) * dt + ENGINE_MARGIN, obstacles);
+    state.mount = around.mount(core, state, velocity);
+    let pebbles = around.find_pebbles(core, body, state.mount, velocity, pebbles);
     let acceleration = core.settings().gravity * properties.gravity_scale + force / mass;
     let target = state.intent.walk.clamp(-1.0, 1.0) * speed;
     let mut steering =
         Steering { core, body, state, around, edits, dt, mass, velocity, acceleration, target };
-    Some(steering.plan(force / mass))
+    Some(Plan { pebbles, ..steering.plan(force / mass) })
 }
 
 impl Steering<'_> {
@@ -154,8 +159,8 @@ impl Steering<'_> {
         let around = &self.around;
         footing.filter(|it| {
             let is_on_it = match self.state.ground {
-                // To keep up with a pebble that it squeezes out ahead would make both ever faster.
-                Some(_) if self.is_pebble(it) => !it.is_left_at(self.velocity),
+                // To keep up with a small body that it squeezes out ahead would make both ever faster.
+                Some(_) if self.is_on_small_body(it) => !it.is_left_at(self.velocity),
                 Some(_) => !it.is_left_at(self.velocity) || knock.dot(it.above) <= PARTING_SPEED,
                 None => it.is_reached_at(self.velocity),
             };
@@ -165,10 +170,8 @@ impl Steering<'_> {
         })
     }
 
-    fn is_pebble(&self, footing: &Footing) -> bool {
-        let width = self.around.extent.max.x - self.around.extent.min.x;
-        self.loose_ground(footing)
-            .is_some_and(|(ground, _)| ground.joints.is_empty() && 2.0 * ground.reach < width)
+    fn is_on_small_body(&self, footing: &Footing) -> bool {
+        self.loose_ground(footing).is_some_and(|(ground, _)| self.around.is_small(ground))
     }
 
     fn walk(&mut self, footing: &Footing) -> Plan {
@@ -188,16 +191,22 @@ impl Steering<'_> {
         // What it takes to keep up with the ground is shared with that ground, if that is loose.
         let lag = pace - change - (self.velocity - footing.velocity).dot(tangent);
         let pair_mass = self.pair_mass(footing, tangent);
-        let share =
-            (pair_mass / self.mass).at_least(if self.is_pebble(footing) { 0.0 } else { LEAST_FOLLOWING });
+        let share = (pair_mass / self.mass).at_least(if self.is_on_small_body(footing) {
+            0.0
+        } else {
+            LEAST_FOLLOWING
+        });
         let following = lag * share;
         let expected = footing.velocity + tangent * (pace - lag + following);
+
+        let obstacle = &self.around.obstacles[footing.obstacle];
+        let carrying = if obstacle.is_pebble() { 0.0 } else { (share / LEAST_FOLLOWING).at_most(1.0) };
 
         // The engine must find it touching the ground: it is sent into its skin, and a landing keeps its speed.
         let gap = self.around.contacts(Vec2::ZERO, self.around.touch()).find(|it| it.0 == footing.obstacle);
         let gap = gap.map_or(0.0, |(_, it)| it.distance);
         // Once it stands on loose ground its weight is enough, and pressing would load one that an engine holds off.
-        let has_settled = pace == 0.0 && self.state.footed_ticks > 0 && self.loose_ground(footing).is_some();
+        let has_settled = pace == 0.0 && self.state.footed_ticks > 0 && obstacle.is_loose;
         let pressing = if gap > 0.5 * self.around.skin && !has_settled {
             (gap + 0.5 * self.around.skin) / dt
         } else {
@@ -223,7 +232,7 @@ impl Steering<'_> {
             body: ground.map_or(BodyId::WORLD, Body::id),
             anchor: ground.map(anchor).unwrap_or_default(),
             footing: *footing,
-            carrying: (share / LEAST_FOLLOWING).at_most(1.0),
+            carrying,
         };
         let sent_start = self.lift_onto_step(footing, (pace + footing.belt) * dt);
         let start = self.around.origin;
@@ -235,6 +244,7 @@ impl Steering<'_> {
             path: expected * dt,
             support: Some(support),
             is_borne: false,
+            pebbles: Pebbles::default(),
         }
     }
 
@@ -319,6 +329,7 @@ impl Steering<'_> {
             path: (from + velocity) * (dt / 2.0),
             support: None,
             is_borne: self.is_borne(),
+            pebbles: Pebbles::default(),
         }
     }
 
@@ -339,10 +350,10 @@ impl Steering<'_> {
         1.0 / (1.0 / self.mass + 1.0 / properties.mass + turning)
     }
 
-    /// With the way from its centre to the contact.
+    /// With the way from its centre to the contact. A pebble is none: it counts as a part of its bed.
     fn loose_ground(&self, footing: &Footing) -> Option<(&Body, Vec2)> {
-        let ground =
-            self.core.body(self.around.obstacles[footing.obstacle].body).filter(|it| it.is_movable())?;
+        let obstacle = &self.around.obstacles[footing.obstacle];
+        let ground = self.core.body(obstacle.body).filter(|it| it.is_movable() && !obstacle.is_pebble())?;
         Some((ground, self.around.origin - ground.state.position + footing.point))
     }
 

@@ -6,6 +6,7 @@
 
 use enginebay_api::{BodyId, ONE_WAY_COSINE, Rotation, ShapeDef, ShapeId, Surface, Vec2};
 
+use super::pebbles::Bed;
 use crate::core::character::CharacterState;
 use crate::{Body, Bounds, Convex, Core, Filter, MinMax, Separation, Serial, ShellSort};
 
@@ -47,6 +48,8 @@ pub struct Obstacle {
     pub one_way: Option<(Vec2, f32)>,
     /// It is being pushed, and may be entered by [`GIVE`].
     pub gives: bool,
+    /// Of a pebble, the normal of the ground that it lies on.
+    pub bed: Option<Vec2>,
 }
 
 impl Obstacle {
@@ -63,6 +66,15 @@ impl Obstacle {
     /// Whether it is scenery that moves.
     pub fn is_kinematic(&self) -> bool {
         !self.is_loose && !self.is_still()
+    }
+
+    pub fn is_pebble(&self) -> bool {
+        self.bed.is_some()
+    }
+
+    /// Makes it a pebble, which seems to move as its bed does.
+    pub fn lay_on(&mut self, Bed { normal, velocity }: Bed) {
+        (self.bed, self.velocity, self.spin, self.belt_speed) = (Some(normal), velocity, 0.0, 0.0);
     }
 
     /// Its farthest point in a direction, which is a unit vector.
@@ -197,6 +209,7 @@ impl<'a> Surroundings<'a> {
                     belt_speed: effects.speed.unwrap_or(0.0),
                     one_way: effects.one_way.map(|side| (other.rotation().apply(side), f32::MIN)),
                     gives: false,
+                    bed: None,
                 });
             }
         });

@@ -48,9 +48,12 @@ impl Surroundings<'_> {
             let rise = self.cast(at, self.up, rise, |_| true).map_or(rise, |ceiling| ceiling.distance);
             let obstacle = &mut self.obstacles[hit.obstacle];
             if rise > 0.5 * self.skin {
-                // It must get far enough over the edge to be held by it.
+                // It must get far enough over the edge to be held by it. A pebble that is under its foot holds it
+                // already, and may slip ahead to be met again in every tick.
+                let is_held = obstacle.is_pebble() && hit.normal.dot(self.up) > 0.1;
+                let overhang = if is_held { 0.0 } else { 4.0 * self.skin };
                 (at, lifted) = (at + self.up * rise, lifted + rise);
-                (way, left) = (self.right * sign, left.at_least(4.0 * self.skin));
+                (way, left) = (self.right * sign, left.at_least(overhang));
             } else if !obstacle.is_loose || std::mem::replace(&mut obstacle.gives, true) {
                 wall = (!obstacle.is_loose).then_some(hit);
                 break;

@@ -1,0 +1,52 @@
+//! A character keeps its own speed on loose pebbles, although it kicks them and they roll under its feet.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::faults_among;
+
+/// A row of round and angular pebbles of one density, from a thousandth of the hero's mass to about all of it.
+fn pebbles(random: &mut Rng) -> Vec<Value> {
+    let density = random.choice([0.3, 1.0, 5.0, 20.0]).unwrap();
+    let friction = random.choice([0.0, 0.2, 0.6, 1.0]).unwrap();
+    let (gap, mut x) = (0.01 + 0.3 * random.f64(), 1.0);
+    let pebble = |_| {
+        let r = 0.03 + 0.09 * random.f64();
+        x += 2.0 * r + gap;
+        let (key, outline) = match random.u8(..3) {
+            0 => ("circle", json!(r)),
+            1 => ("box", json!([2.0 * r, 2.0 * r])),
+            _ => ("polygon", json!([[-0.6 * r, -r], [0.6 * r, -r], [r, 0.2 * r], [0, r], [-r, 0.2 * r]])),
+        };
+        x += r;
+        json!({ "position": [x - r, r], key: outline, "density": density, "friction": friction })
+    };
+    (0..24).map(pebble).collect()
+}
+
+/// The hero walks into them at 4 m/s, turns round, and stops among them.
+fn case(seed: u64) -> Value {
+    json!({
+        "name": format!("pebbles {seed}"), "seconds": 2.5, "bodies": pebbles(&mut Rng::with_seed(seed)),
+        "actions": [
+            { "at": 0, "until": 1.2, "walk": { "body": "hero", "direction": 1 } },
+            { "at": 1.2, "until": 1.8, "walk": { "body": "hero", "direction": -1 } },
+        ],
+        "expect": [
+            "max abs vx hero < 4.4",
+            // On bare ground these are 4.65 and 1.35.
+            "4.3 < x hero < 4.8 at 1.2",
+            "range x hero after 1.5 = 1.35 ± 0.2",
+            "range x hero after 2 < 0.1",
+            "max y hero < 0.6",
+        ],
+    })
+}
+
+#[test]
+fn they_neither_carry_it_nor_hold_it_up() {
+    for engine in ["builtin", "box2d", "rapier"] {
+        let faults = faults_among((0..8).map(case), engine);
+        assert!(faults.is_empty(), "on {engine}:\n{}", faults.join("\n"));
+    }
+}
