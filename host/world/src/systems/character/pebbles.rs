@@ -2,8 +2,8 @@
 //!
 //! Its feet kick them, roll them and squeeze them out, so their motion is mostly its own doing. To go along with that
 //! would add its speed to itself. So it takes them for bumps in their *bed*, the ground that they lie on, and they move
-//! it only by the momentum with which they come at it. The exception is its *mount*: a small body on which it has come
-//! to rest, and which something else may then move.
+//! it only by the momentum with which they come at it. The exception is its *mount*: a small body on which it has landed
+//! or come to rest, and which something else may then move.
 
 use std::f32::consts::SQRT_2;
 use std::ops::Range;
@@ -109,9 +109,9 @@ impl Surroundings<'_> {
         Some(Bed { normal, velocity: belt + if ground.is_fixed() { Vec2::ZERO } else { own } })
     }
 
-    /// The small body that it rides: from when the two are at rest together, until it walks or that body rolls. A
-    /// jump on the spot does not end that.
-    pub fn mount(&self, core: &Core, state: &CharacterState, velocity: Vec2) -> Option<BodyId> {
+    /// The small body that it rides: from when it drops onto it or the two are at rest together, until it walks or
+    /// that body rolls. A jump on the spot does not end that.
+    pub fn mount(&self, core: &Core, body: &Body, state: &CharacterState, velocity: Vec2) -> Option<BodyId> {
         let placed_on = || {
             let footing = state.last.is_none().then(|| self.standing(Vec2::ZERO))??;
             Some(self.obstacles[footing.obstacle].body)
@@ -124,8 +124,10 @@ impl Surroundings<'_> {
             // The rim of what rolls is as fast as its centre. What is shoved only rocks.
             turning <= PARTING_SPEED.at_least(0.5 * ground.state.velocity.length())
         } else {
-            let slip = (velocity - ground.state.velocity).dot(self.right).abs();
-            state.sliding == 0.0 && slip.at_least(turning) <= RESTING_SPEED
+            let slips = (velocity - ground.state.velocity).dot(self.right).abs() > RESTING_SPEED;
+            // Only what outweighs it could take it along from a landing.
+            let has_landed = state.footed_ticks == 0 && ground.properties.mass > body.properties.mass;
+            state.sliding == 0.0 && turning <= RESTING_SPEED && (has_landed || !slips)
         };
         (is_standing && holds).then_some(id)
     }

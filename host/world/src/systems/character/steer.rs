@@ -96,7 +96,7 @@ pub fn steer(
     let velocity = body.state.velocity + impulse / mass;
     let mut around =
         Surroundings::here(core, body, state, (speed + state.sliding.abs()) * dt + ENGINE_MARGIN, obstacles);
-    state.mount = around.mount(core, state, velocity);
+    state.mount = around.mount(core, body, state, velocity);
     let pebbles = around.find_pebbles(core, body, state.mount, velocity, pebbles);
     let acceleration = core.settings().gravity * properties.gravity_scale + force / mass;
     let target = state.intent.walk.clamp(-1.0, 1.0) * speed;
