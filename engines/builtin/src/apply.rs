@@ -9,6 +9,7 @@ use crate::body::{Body, Motion};
 use crate::broad::Search;
 use crate::joint::Joint;
 use crate::linkage::Linkage;
+use crate::pool::ThreadPool;
 use crate::refit::{Refit, refit_body};
 use crate::simd::Real;
 use crate::sleep::wake;
@@ -348,7 +349,7 @@ impl Editor<'_> {
 
     fn wake_neighbours(&mut self, index: BodyIx) {
         let (world, Scratch { search, waking, .. }) = (&mut *self.world, &mut *self.scratch);
-        world.broad.refresh();
+        world.broad.refresh(&mut ThreadPool::default());
         search.clear();
         world.shapes.of(index).for_each(|shape| search.add(0, *world.broad.fat(shape)));
         world.broad.search(search);

@@ -100,7 +100,7 @@ pub fn find_pairs(
     searches: &SearchPool,
     scratch: &mut Scratch,
 ) -> Result {
-    let tasks = world.broad.begin_search();
+    let tasks = world.broad.begin_search(pool);
     let (broad, filter, known) = (&world.broad, world.filter(), &world.pairs.set);
     let total = AtomicUsize::new(known.len());
     pool.ranges_into(tasks, SEARCH_CHUNK, &mut scratch.found, |range, found| {

@@ -4,6 +4,7 @@ use super::grid::{Grid, Scope};
 use super::quadtree::Quadtree;
 use super::search::Search;
 use crate::math::Aabb;
+use crate::pool::ThreadPool;
 use crate::simd::{Level, dispatch};
 use crate::table::ShapeIx;
 
@@ -36,9 +37,9 @@ impl Index {
         }
     }
 
-    pub fn build(&mut self, boxes: &[Entry]) {
+    pub fn build(&mut self, boxes: &[Entry], pool: &mut ThreadPool) {
         match self {
-            Index::Grid(grid) => grid.build(boxes),
+            Index::Grid(grid) => grid.build(boxes, pool),
             Index::Quadtree(tree) => tree.build(boxes),
         }
     }

@@ -7,6 +7,7 @@ use super::grid::{Grid, Scope};
 use super::index::{Entry, Index, Method};
 use super::search::Search;
 use crate::math::Aabb;
+use crate::pool::ThreadPool;
 use crate::simd::Level;
 use crate::table::{ShapeIx, Table};
 
@@ -97,7 +98,7 @@ impl Layer {
     }
 
     /// Brings the indices up to date with the boxes.
-    pub fn refresh(&mut self, boxes: &Table<ShapeIx, Aabb>) {
+    pub fn refresh(&mut self, boxes: &Table<ShapeIx, Aabb>, pool: &mut ThreadPool) {
         if !std::mem::take(&mut self.has_changed) {
             return;
         }
@@ -117,7 +118,7 @@ impl Layer {
                     self.entries.push(Entry { bounds: boxes[shape], shape });
                 }
             }
-            self.settled_index.build(&self.entries);
+            self.settled_index.build(&self.entries, pool);
             self.settled = self.entries.len();
         }
 
@@ -132,7 +133,7 @@ impl Layer {
             }
             proxy.membership == Membership::Recent
         });
-        self.recent_index.build(&self.entries);
+        self.recent_index.build(&self.entries, pool);
     }
 
     /// Adds the shapes whose boxes overlap the areas, as of the last refresh; some perhaps twice. The crowd is that of the

@@ -25,6 +25,7 @@ use layer::Layer;
 pub use search::{Search, SearchPool};
 
 use crate::math::Aabb;
+use crate::pool::ThreadPool;
 use crate::simd::{Level, dispatch};
 use crate::table::{ShapeIx, Table};
 
@@ -165,8 +166,8 @@ impl BroadPhase {
     }
 
     /// Brings the indices up to date with the boxes.
-    pub fn refresh(&mut self) {
-        self.layers.iter_mut().for_each(|layer| layer.refresh(&self.fat));
+    pub fn refresh(&mut self, pool: &mut ThreadPool) {
+        self.layers.iter_mut().for_each(|layer| layer.refresh(&self.fat, pool));
     }
 
     /// Finds the shapes, other than fast ones, whose fat boxes overlap the areas, as of the last refresh; some
@@ -189,8 +190,8 @@ impl BroadPhase {
     }
 
     /// Decides who looks for whom, and returns how many tasks that makes.
-    pub fn begin_search(&mut self) -> usize {
-        self.refresh();
+    pub fn begin_search(&mut self, pool: &mut ThreadPool) -> usize {
+        self.refresh(pool);
         let BroadPhase { layers: [walls, layer], moved, has_moved, searchers, .. } = self;
         let (crowd, shapes) =
             layer.recent_grid().map(|grid| (grid.crowd(), grid.shapes())).unwrap_or_default();
@@ -321,7 +322,7 @@ mod tests {
         known: &mut BTreeSet<[ShapeIx; 2]>,
         case: &str,
     ) -> Option<Scope> {
-        let (tasks, mut search) = (broad.begin_search(), Search::default());
+        let (tasks, mut search) = (broad.begin_search(&mut ThreadPool::default()), Search::default());
         let scope = (!broad.crowd.is_empty()).then_some(broad.searchers.1);
         for first in (0..tasks).step_by(7) {
             let keep = |[a, b]: [ShapeIx; 2]| _ = known.insert([a.min(b), a.max(b)]);

@@ -4,12 +4,12 @@
 //! large as its largest box, and a box is filed under its lowest corner alone: no box fills more than one cell.
 //! The cells of one row hash to neighbouring buckets, so a search reads a few unbroken runs, a vector of boxes at a time.
 
+mod build;
 mod crowd;
 
 use bytemuck::{Zeroable, cast_mut};
 use enginebay_api::Vec2;
 
-use super::index::Entry;
 use super::search::{Run, Search};
 use crate::math::{Aabb, ROUNDER};
 use crate::simd::{Column, Indices, LANES, Part, Real, Width, each_bit, first_lanes};
@@ -17,8 +17,6 @@ use crate::table::ShapeIx;
 
 /// Each level holds boxes up to four times as large as those of the one before; the outermost hold the rest.
 const LEVELS: usize = 12;
-/// A doubling of a positive float adds this to its bits, which makes them a cheap logarithm.
-const OCTAVE: i64 = 1 << 23;
 /// A level with no more boxes than this is quicker to read whole.
 const FEW: u32 = 2 * LANES as u32;
 /// Spreads the rows of a sparse level over its buckets: 2^32 divided by the golden ratio.
@@ -144,78 +142,6 @@ impl Grid {
     /// The shapes of the entries, in their order.
     pub fn shapes(&self) -> &[ShapeIx] {
         bytemuck::cast_slice(&self.shapes[..self.shapes.len().saturating_sub(LANES)])
-    }
-
-    pub fn build(&mut self, boxes: &[Entry]) {
-        let mut levels = self.sort_by_size(boxes);
-        self.levels.clear();
-        let mut buckets = 0;
-        for (level, index) in levels.iter_mut().zip(0..).filter(|(level, _)| level.count > 0) {
-            level.lay_out(buckets, self.cell_size.map(|size| size * (1 << (2 * index)) as f32));
-            buckets += level.mask + 1;
-            self.levels.push(*level);
-        }
-        if let Some(crowd) = (0..self.levels.len()).max_by_key(|&place| self.levels[place].count) {
-            self.levels.swap(0, crowd);
-        }
-
-        self.starts.clear();
-        self.starts.resize(buckets as usize + 1, 0);
-        for (key, entry) in self.keys.iter_mut().zip(boxes) {
-            let level = &levels[*key as usize];
-            *key = level.first_bucket + level.bucket(level.cell(entry.bounds.min));
-            self.starts[*key as usize] += 1;
-        }
-        let mut end = 0;
-        for start in &mut self.starts {
-            end += *start;
-            *start = end;
-        }
-        let room = boxes.len() + LANES;
-        self.shapes.resize(room, 0);
-        self.buckets.resize(room, 0);
-        self.corners.iter_mut().for_each(|column| column.resize(room, 0.0));
-        for (&key, index) in self.keys.iter().zip(0..boxes.len() as u32).rev() {
-            self.starts[key as usize] -= 1;
-            self.shapes[self.starts[key as usize] as usize] = index;
-        }
-        // Reading from all over is quicker than writing there.
-        let [left, bottom, right, top] = self.corners.each_mut().map(|all| &mut all[..boxes.len()]);
-        for place in 0..boxes.len() {
-            let index = self.shapes[place] as usize;
-            let Entry { bounds: Aabb { min, max }, shape } = boxes[index];
-            (left[place], bottom[place], right[place], top[place]) = (min.x, min.y, max.x, max.y);
-            (self.shapes[place], self.buckets[place]) = (shape.0, self.keys[index]);
-        }
-    }
-
-    /// Notes each box's level as its key, and measures the levels.
-    fn sort_by_size(&mut self, boxes: &[Entry]) -> [GridLevel; LEVELS] {
-        let scale =
-            |entry: &Entry| i64::from(entry.bounds.size().x.at_least(entry.bounds.size().y).to_bits());
-        // The typical size lies in the middle of a level, so that boxes much alike stay together.
-        let sample = boxes.iter().step_by(1 + boxes.len() / 256);
-        let typical = sample.clone().map(scale).sum::<i64>() / sample.len().max(1) as i64;
-        let fitted = typical - OCTAVE - (LEVELS as i64 / 3) * 2 * OCTAVE;
-        let smallest = self.cell_size.map_or(fitted, |size| i64::from(size.to_bits()) - 2 * OCTAVE);
-
-        // Neighbours in the list are mostly of one level, which stays in registers while they are.
-        let (mut levels, mut open, mut level) = ([GridLevel::default(); LEVELS], 0, GridLevel::default());
-        self.keys.clear();
-        self.keys.resize(boxes.len(), 0);
-        for (key, entry) in self.keys.iter_mut().zip(boxes) {
-            let index = ((scale(entry) - smallest).max(0) / (2 * OCTAVE)).min(LEVELS as i64 - 1) as usize;
-            if index != open {
-                levels[open] = level;
-                (open, level) = (index, levels[index]);
-            }
-            level.count += 1;
-            level.bounds = level.bounds.union(&entry.bounds);
-            level.extent = level.extent.max(entry.bounds.size());
-            *key = index as u32;
-        }
-        levels[open] = level;
-        levels
     }
 
     /// The cells under which boxes are filed.
