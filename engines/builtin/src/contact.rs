@@ -213,9 +213,9 @@ impl Contact {
 
     /// That body, if it is so deep in the wall that it may end on the other side.
     pub fn squeezed_body(&self, bodies: &Bodies) -> Option<BodyIx> {
-        let depth = -self.gaps[0].min(self.gaps[1]);
+        let depth = -self.gaps[0].at_most(self.gaps[1]);
         self.body_against_wall(bodies)
-            .filter(|&body| depth > SQUEEZED.min(bodies.table[body].crushing_depth()))
+            .filter(|&body| depth > SQUEEZED.at_most(bodies.table[body].crushing_depth()))
     }
 
     /// From the centre of the body at one end to a point. The two arms are its parts along the normal and across it.

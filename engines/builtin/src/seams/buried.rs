@@ -9,6 +9,7 @@ use crate::contact::Contact;
 use crate::math::Aabb;
 use crate::narrow::Leg;
 use crate::obstacles::{bounds_along, sweep_of};
+use crate::simd::Real;
 use crate::table::ShapeIx;
 use crate::world::World;
 
@@ -47,7 +48,7 @@ impl Landing<'_> {
             .map(|it| Plane { wall: self.wall(), normal: turn.apply(it.normal) })
             .map(|floor| (floor, floor.gap_to(shape, world)))
             .find(|&(floor, gap)| {
-                gap > self.gap().min(0.0) - self.contact.margins && self.is_buried(floor, world, search)
+                gap > self.gap().at_most(0.0) - self.contact.margins && self.is_buried(floor, world, search)
             })?;
 
         let lever = bodies.motions[body].pose.rotation.apply(support(shape, -floor.normal, world).0);
