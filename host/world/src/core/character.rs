@@ -78,7 +78,7 @@ pub(crate) struct CharacterState {
     /// Metres a second along the ground: what is left of blows and pushes.
     pub sliding: f32,
     pub ground: Option<Ground>,
-    /// The small loose body that it rides, and so does not take for a pebble.
+    /// The loose body that it rides, and so does not take for a pebble.
     pub mount: Option<BodyId>,
     /// For how many ticks it has been on the ground with no speed left from a fall, up to 255.
     pub footed_ticks: u8,

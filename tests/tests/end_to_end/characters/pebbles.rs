@@ -24,6 +24,15 @@ fn pebbles(random: &mut Rng) -> Vec<Value> {
     (0..24).map(pebble).collect()
 }
 
+/// A row of boards that are wider than the hero, and far lighter.
+fn boards(random: &mut Rng) -> Vec<Value> {
+    let friction = random.choice([0.0, 0.2, 0.6, 1.0]).unwrap();
+    let (width, height) = (1.0 + 0.4 * random.f64(), 0.06 + 0.08 * random.f64());
+    let pitch = width + 0.05 + 0.4 * random.f64();
+    let board = |place: u8| json!({ "position": [1.5 + f64::from(place) * pitch, 0.5 * height], "box": [width, height], "friction": friction });
+    (0..6).map(board).collect()
+}
+
 /// The hero walks into them at 4 m/s, turns round, and stops among them.
 fn case(seed: u64) -> Value {
     json!({
@@ -49,4 +58,17 @@ fn they_neither_carry_it_nor_hold_it_up() {
         let faults = faults_among((0..8).map(case), engine);
         assert!(faults.is_empty(), "on {engine}:\n{}", faults.join("\n"));
     }
+}
+
+#[test]
+fn light_boards_that_it_kicks_do_not_carry_it() {
+    let case = |seed: u64| {
+        json!({
+            "name": format!("boards {seed}"), "seconds": 1.5, "bodies": boards(&mut Rng::with_seed(seed)),
+            "actions": [{ "at": 0, "until": 1.2, "walk": { "body": "hero", "direction": 1 } }],
+            "expect": ["max abs vx hero < 4.4", "4.3 < x hero < 4.8 at 1.2"],
+        })
+    };
+    let faults = faults_among((0..8).map(case), "builtin");
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -73,7 +73,7 @@ impl Obstacle {
     }
 
     /// Makes it a pebble, which seems to move as its bed does.
-    pub fn lay_on(&mut self, Bed { normal, velocity }: Bed) {
+    pub fn lay_on(&mut self, Bed { normal, velocity, .. }: Bed) {
         (self.bed, self.velocity, self.spin, self.belt_speed) = (Some(normal), velocity, 0.0, 0.0);
     }
 
