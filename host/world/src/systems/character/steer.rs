@@ -264,8 +264,15 @@ impl Steering<'_> {
             return around.origin;
         }
         let ahead = around.contacts(Vec2::ZERO, distance.abs() + ENGINE_MARGIN).map(Hit::touching);
-        let steep = ahead
-            .filter(|it| it.normal.dot(footing.tangent) * distance < 0.0 && !around.is_walkable(it.normal));
+        // A round foot meets the edge of a loose board at a gentle angle, and would kick it ahead all the same.
+        let is_edge = |hit: &Hit| {
+            let obstacle = &around.obstacles[hit.obstacle];
+            let is_wide = self.core.body(obstacle.body).is_some_and(|it| !around.is_small(it));
+            obstacle.is_loose && is_wide && !obstacle.is_pebble() && around.is_corner(hit)
+        };
+        let steep = ahead.filter(|it| {
+            it.normal.dot(footing.tangent) * distance < 0.0 && (!around.is_walkable(it.normal) || is_edge(it))
+        });
         let rises = steep.filter_map(|hit| {
             let rise = around.step(Vec2::ZERO, &hit, Some(footing.point))? - around.extent.min.y;
             (rise > around.skin || around.obstacles[hit.obstacle].is_loose).then_some(rise.at_least(0.0))
