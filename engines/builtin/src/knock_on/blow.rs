@@ -3,18 +3,22 @@
 use enginebay_api::Vec2;
 
 use super::course::Course;
+use super::mobility::{Change, NEAREST};
 use super::{HEAP_SHARE, KnockOns, is_in_heap};
-use crate::body::Bodies;
+use crate::body::{Bodies, Body};
 use crate::contact::Contact;
 use crate::direct::Jacobian;
 use crate::math::UNBOUNDED;
 use crate::obstacles::FAST_SHARE;
 use crate::seams::Plane;
 use crate::simd::Real;
+use crate::table::BodyIx;
 use crate::world::World;
 
 /// A body is followed through no more blows in one step.
 const MAX_BLOWS: u8 = 8;
+/// The factor by which more bodies are taken in when a blow goes past them.
+const GROWTH: usize = 4;
 /// Joints that all but lie in a line seem to multiply a blow's speed without bound, but keep that up for no distance. A body
 /// that would gain more than this many times that speed is not followed.
 const MAX_LEVERAGE: f32 = 32.0;
@@ -30,7 +34,7 @@ impl KnockOns {
         world: &mut World,
         horizon: f32,
     ) {
-        let KnockOns { courses, mobility, sent, .. } = self;
+        let KnockOns { courses, mobility, allowance, sent, .. } = self;
         let [a, b] = contact.bodies.map(|body| courses.of(body, &world.bodies, horizon));
         let closing_along = |axis: Vec2, arms: [f32; 2]| {
             let row = Jacobian { normal: axis.into(), arms: arms.map(f64::from) };
@@ -43,11 +47,29 @@ impl KnockOns {
         }
         let may_bounce = world.shapes.may_bounce && closing > world.settings.bounce_threshold * horizon;
         let restitution = if may_bounce { contact.restitution(&world.shapes) } else { 0.0 };
-        mobility.begin(contact.bodies, |body| courses.of(body, &world.bodies, horizon).inverse_mass, world);
-        let impulse = mobility.push(row, (1.0 + restitution) * closing, UNBOUNDED);
-        if contact.friction > 0.0 {
-            let (row, sliding) = closing_along(contact.normal.perp(), contact.tangent_arms);
-            mobility.push(row, sliding, contact.friction * impulse);
+
+        // More of a mechanism is taken in for as long as the blow is still hard where the rest begins.
+        let mut room = NEAREST;
+        loop {
+            let inverse_mass = |body: BodyIx| courses.of(body, &world.bodies, horizon).inverse_mass;
+            if !mobility.begin(contact.bodies, room, inverse_mass, world) {
+                (room, *allowance) = (room / GROWTH, 0);
+                continue;
+            }
+            let impulse = mobility.push(row, (1.0 + restitution) * closing, UNBOUNDED);
+            if contact.friction > 0.0 {
+                let (row, sliding) = closing_along(contact.normal.perp(), contact.tangent_arms);
+                mobility.push(row, sliding, contact.friction * impulse);
+            }
+            let goes_on = |(body, change): (BodyIx, Change)| {
+                let own = &world.bodies.table[body];
+                speed_of(own, change) * (1.0 - time) > FAST_SHARE * own.thickness
+            };
+            if *allowance == 0 || !mobility.changes_at_fringe().any(goes_on) {
+                break;
+            }
+            room *= GROWTH;
+            *allowance = allowance.saturating_sub(room);
         }
 
         // Whether the other body comes at each, and stays with it.
@@ -55,7 +77,7 @@ impl KnockOns {
             [-b.rate.0, a.rate.0].map(|rate| restitution == 0.0 && rate.dot(contact.normal) > 0.0);
         for (body, (travel, turn)) in mobility.changes() {
             let (old, own) = (courses.of(body, &world.bodies, horizon), &world.bodies.table[body]);
-            let change = travel.length().at_least(turn.abs() * (own.reach - own.thickness));
+            let change = speed_of(own, (travel, turn));
             if change > MAX_LEVERAGE * closing {
                 continue;
             }
@@ -78,6 +100,11 @@ impl KnockOns {
             sent.extend((old.blows < MAX_BLOWS).then_some(body));
         }
     }
+}
+
+/// How fast a change of velocity moves a body's outline.
+fn speed_of(body: &Body, (travel, turn): Change) -> f32 {
+    travel.length().at_least(turn.abs() * (body.reach - body.thickness))
 }
 
 /// The arms of the place between a contact's points where one impulse does what two would, which is where it takes most energy.

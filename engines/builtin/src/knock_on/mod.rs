@@ -16,7 +16,7 @@ use enginebay_api::Vec2;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use course::{Courses, END};
-use mobility::{MAX_BODIES, Mobility};
+use mobility::{Mobility, NEAREST};
 
 use crate::anticipate::{FIRST_ROOM, Meeting, sorted};
 use crate::broad::{MovingBox, Search};
@@ -33,6 +33,8 @@ use crate::world::World;
 const MAX_LOOPS: u32 = 64;
 /// A body in a heap is followed if it strays by this share of its thickness. With less, its middle stays out of what it meets.
 const HEAP_SHARE: f32 = 1.0;
+/// Blows that go far through mechanisms may take in this many bodies in a step for each one that there is.
+const VISITS: usize = 32;
 /// A new course is compared with no more than so many of the newest. That keeps the cost linear.
 const MAX_COMPARED: usize = 64;
 
@@ -75,6 +77,8 @@ pub struct KnockOns {
     collisions: BinaryHeap<Reverse<Collision>>,
     courses: Courses,
     mobility: Mobility,
+    /// How many more bodies the blows may take in, beyond the nearest of each. That keeps the cost linear.
+    allowance: usize,
     /// The bodies that the last blow has given new courses.
     sent: Vec<BodyIx>,
     /// A pair has one contact, which is that of its first collision.
@@ -89,7 +93,8 @@ impl Default for KnockOns {
             collisions: BinaryHeap::with_capacity(FIRST_ROOM),
             courses: Courses(FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher)),
             mobility: Mobility::default(),
-            sent: Vec::with_capacity(MAX_BODIES),
+            allowance: 0,
+            sent: Vec::with_capacity(NEAREST),
             met: FxHashSet::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
             paths: Vec::with_capacity(FIRST_ROOM),
         }
@@ -107,6 +112,7 @@ impl KnockOns {
         foreseen: &mut Vec<Meeting>,
     ) {
         self.courses.0.clear();
+        self.allowance = VISITS * world.bodies.table.all().len();
         self.met.clear();
         self.paths.clear();
         let is_played = |&Collision { pair, is_hard, .. }: &Collision| {

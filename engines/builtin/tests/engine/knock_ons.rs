@@ -160,7 +160,8 @@ fn a_blow_goes_through_a_mechanism_to_what_lies_beyond() {
         for seed in 0..SEEDS {
             let (mut scene, mut random, shapes) =
                 (table(), Rng::with_seed(seed), slippery(ball(RADIUS), 1.0));
-            let (count, speed, asleep) = (random.u32(2..=6), between(&mut random, 3.0, 20.0), random.bool());
+            let count = random.u32(if seed % 8 == 0 { 60..=400 } else { 2..=6 });
+            let (speed, asleep) = (between(&mut random, 3.0, 20.0), random.bool());
             scene.add(v(-between(&mut random, 0.1, 0.6), 0.0), &shapes, |def| {
                 def.state.velocity = v(speed, 0.0)
             });
@@ -183,7 +184,7 @@ fn a_blow_goes_through_a_mechanism_to_what_lies_beyond() {
             });
             scene.run(30);
             let share = scene.state(farthest).velocity.x / speed;
-            assert!((share - 1.0).abs() < 0.01, "{kind:?}, seed {seed}: {share}");
+            assert!((share - 1.0).abs() < 0.01, "{kind:?}, seed {seed}, {count} links: {share}");
         }
     }
 }
