@@ -10,6 +10,7 @@ use crate::simd::{Real, Record};
 use crate::table::BodyIx;
 
 const BENT: f32 = 1.0;
+const NONE: u32 = u32::MAX;
 
 /// A place at which a body's path bends, as it does at a bounce.
 #[derive(Clone, Copy)]
@@ -20,12 +21,20 @@ pub struct Waypoint {
     pub displacement: Record,
 }
 
+#[derive(Default)]
+pub struct Waypoints {
+    /// Those of one body are in the order of time.
+    pub all: Vec<Waypoint>,
+    /// Once they are [linked](Solution::link_waypoints): by slot the place of a bent path's first, and by place that of the next.
+    firsts: Vec<u32>,
+    nexts: Vec<u32>,
+}
+
 /// Records are `[x, y, angle, 0]`, by slot. A displacement ends in [`BENT`] instead if its path has waypoints.
 pub struct Solution<'a> {
     pub velocities: &'a mut [Record],
     pub displacements: &'a mut [Record],
-    /// By slot and then by time, once they have been [sorted](Self::sort_waypoints).
-    pub waypoints: &'a mut Vec<Waypoint>,
+    pub waypoints: &'a mut Waypoints,
 }
 
 impl Solution<'_> {
@@ -41,21 +50,35 @@ impl Solution<'_> {
         (Vec2::new(x, y), spin)
     }
 
-    /// A body has one waypoint a time.
-    pub fn sort_waypoints(&mut self) {
-        let key = |point: &Waypoint| u64::from(point.slot.0) << 32 | u64::from(point.time.to_bits());
-        self.waypoints.sort_unstable_by_key(key);
-        self.waypoints.dedup_by_key(|point| key(point));
-        self.waypoints.iter().for_each(|point| self.displacements[point.slot.index()].0[3] = BENT);
+    /// Finds each body's waypoints. Of those at one time, the last counts.
+    pub fn link_waypoints(&mut self) {
+        let Waypoints { all, firsts, nexts } = self.waypoints;
+        firsts.resize(self.displacements.len(), NONE);
+        nexts.resize(all.len(), NONE);
+        for (place, point) in all.iter().enumerate().rev() {
+            let was_bent = std::mem::replace(&mut self.displacements[point.slot.index()].0[3], BENT) == BENT;
+            let first = &mut firsts[point.slot.index()];
+            if !was_bent || point.time < all[*first as usize].time {
+                nexts[place] = if was_bent { *first } else { NONE };
+                *first = place as u32;
+            }
+        }
+    }
+
+    /// The place of a body's first waypoint.
+    #[inline]
+    fn first(&self, slot: Slot) -> u32 {
+        if self.displacements[slot.index()].0[3] == BENT { self.waypoints.firsts[slot.index()] } else { NONE }
     }
 
     #[inline]
-    fn waypoints(&self, slot: Slot) -> &[Waypoint] {
-        if self.displacements[slot.index()].0[3] != BENT {
-            return &[];
-        }
-        let rest = &self.waypoints[self.waypoints.partition_point(|point| point.slot < slot)..];
-        &rest[..rest.iter().take_while(|point| point.slot == slot).count()]
+    fn waypoints(&self, slot: Slot) -> impl Iterator<Item = &Waypoint> {
+        let (Waypoints { all, nexts, .. }, mut place) = (&*self.waypoints, self.first(slot));
+        std::iter::from_fn(move || {
+            let point = all.get(place as usize)?;
+            place = nexts[place as usize];
+            Some(point)
+        })
     }
 
     /// Whether any point of a body moves farther than a share of its thickness, or its path bends.
@@ -67,12 +90,12 @@ impl Solution<'_> {
             (room < 0.0) | (x * x + y * y > room * room)
         };
         is_far(&self.displacements[slot.index()])
-            || self.waypoints(slot).iter().any(|point| is_far(&point.displacement))
+            || self.waypoints(slot).any(|point| is_far(&point.displacement))
     }
 
     /// The start and the end of each leg of a body's path.
     pub fn spans(&self, slot: Slot) -> impl Iterator<Item = [f32; 2]> {
-        let ends = self.waypoints(slot).iter().map(|point| point.time).chain([1.0]);
+        let ends = self.waypoints(slot).map(|point| point.time).chain([1.0]);
         ends.scan(0.0, |start, end| Some([std::mem::replace(start, end), end]))
     }
 
@@ -80,7 +103,7 @@ impl Solution<'_> {
     fn displacement_at(&self, slot: Slot, time: f32) -> Record {
         let end = Waypoint { slot, time: 1.0, displacement: self.displacements[slot.index()] };
         let mut from = Waypoint { slot, time: 0.0, displacement: Record::default() };
-        for &to in self.waypoints(slot).iter().chain([&end]) {
+        for &to in self.waypoints(slot).chain([&end]) {
             if time < to.time {
                 let (share, [a, b]) =
                     ((time - from.time) / (to.time - from.time), [from, to].map(|it| it.displacement.0));
@@ -107,7 +130,7 @@ impl Solution<'_> {
         let start = Aabb::at(position).grown(bodies.table[index].reach + rounding);
         let at = |&Record([x, y, ..]): &Record| start.shifted(Vec2::new(x, y));
         let straight = MovingBox { start, end: at(&self.displacements[slot.index()]) };
-        let bends = self.waypoints(slot).iter().map(|point| at(&point.displacement));
+        let bends = self.waypoints(slot).map(|point| at(&point.displacement));
         bends.fold(straight, |bounds, bend| MovingBox::still(bounds.swept().union(&bend)))
     }
 
@@ -115,8 +138,12 @@ impl Solution<'_> {
     pub fn stop(&mut self, slot: Slot, time: f32) {
         let displacement = self.displacement_at(slot, time);
         self.displacements[slot.index()].0[..3].copy_from_slice(&displacement.0[..3]);
-        let first = self.waypoints.partition_point(|point| (point.slot, point.time) < (slot, time));
-        let later = self.waypoints[first..].iter_mut().take_while(|point| point.slot == slot);
-        later.for_each(|point| point.displacement = displacement);
+        let mut place = self.first(slot);
+        while let Some(point) = self.waypoints.all.get_mut(place as usize) {
+            if point.time >= time {
+                point.displacement = displacement;
+            }
+            place = self.waypoints.nexts[place as usize];
+        }
     }
 }

@@ -82,7 +82,7 @@ pub fn step(
 
     // Move the bodies as far as no wall forbids, past any sensors on the way.
     let mut solution = iterative.solution();
-    solution.sort_waypoints();
+    solution.link_waypoints();
     report::report_details(world, &solution, request, output);
     direct.forget_blows(world);
     continuous::stop_at_walls(world, &mut solution, dt, pool, searches, &mut scratch.continuous);

@@ -101,8 +101,8 @@ impl DirectSolver {
             |group: Option<usize>| group.is_some_and(|it| failed.binary_search(&(it as u32)).is_err());
         iterative.give_up_contacts(|slots| is_solved(groups.of_contact(slots)));
         let solution = iterative.solution();
-        solution.waypoints.retain(|point| !is_solved(groups.of(point.slot)));
-        outcomes.iter().for_each(|outcome| solution.waypoints.extend(&outcome.waypoints));
+        solution.waypoints.all.retain(|point| !is_solved(groups.of(point.slot)));
+        outcomes.iter().for_each(|outcome| solution.waypoints.all.extend(&outcome.waypoints));
         for body in outcomes.iter().flat_map(|outcome| &outcome.bodies) {
             solution.displacements[body.slot.index()] = body.displacement;
             solution.velocities[body.slot.index()] = body.velocity;

@@ -76,6 +76,12 @@ impl<W: Width> Part<W> {
         (0..count.min(LANES).div_ceil(W::LANES)).map(move |part| Part { width, first_lane: part * W::LANES })
     }
 
+    /// Whether any of some lanes, given as bits, is one of its own.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn has_any(self, lanes: u32) -> bool {
+        lanes >> self.first_lane & first_lanes(W::LANES) != 0
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn splat(self, value: f32) -> W::Real {
         self.width.splat(value)

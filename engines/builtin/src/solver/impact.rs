@@ -34,6 +34,7 @@ pub struct Impacts {
     lags: Vec<Record>,
     /// The bodies that have taken a blow.
     struck: Vec<Slot>,
+    looks: Vec<[u32; 2]>,
 }
 
 impl IterativeSolver {
@@ -43,7 +44,7 @@ impl IterativeSolver {
             return;
         }
         let IterativeSolver { arrays, singles, doubles, tracked, waypoints, .. } = self;
-        let Impacts { blows, coming, bouncers, lags, struck } = &mut self.impacts;
+        let Impacts { blows, coming, bouncers, lags, struck, looks } = &mut self.impacts;
         let state = &arrays.state(self.substep, &mut self.surfaces);
         lags.resize(state.bodies.velocities.len(), Record::default());
         bouncers.resize(lags.len(), Bouncer::default());
@@ -56,17 +57,22 @@ impl IterativeSolver {
             coming,
             bouncers,
             tracked,
-            waypoints,
+            waypoints: &mut waypoints.all,
+            looks,
         };
         striker.strike_in_order(singles, doubles, input.level);
 
         // Only a pair whose blow has not been passed on is expected to part.
-        let mut numbers = 0..;
+        let mut numbers = 1..;
         blows.retain(|blow| {
             let own = numbers.next();
             let is_last = |slot: Slot| {
-                let is_last = bouncers[slot.index()].last_blow.take_if(|last| Some(*last) == own).is_some();
-                struck.extend(is_last.then_some(slot));
+                let last = &mut bouncers[slot.index()].last_blow;
+                let is_last = Some(*last) == own;
+                if is_last {
+                    *last = 0;
+                    struck.push(slot);
+                }
                 is_last || slot == Slot::STILL
             };
             blow.moved.map(is_last) == [true; 2]

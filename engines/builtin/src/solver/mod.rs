@@ -50,7 +50,7 @@ use crate::pair_set::PairSet;
 use crate::pool::ChunkOutputs;
 use crate::shape::Shapes;
 use crate::simd::{Level, Record, each_bit};
-use crate::solution::{Solution, Waypoint};
+use crate::solution::{Solution, Waypoints};
 use crate::table::JointIx;
 use crate::tolerance::Tolerances;
 use crate::world::World;
@@ -85,7 +85,7 @@ pub struct IterativeSolver {
     surfaces: Vec<Surfaces>,
     impacts: Impacts,
     shocks: Shocks,
-    waypoints: Vec<Waypoint>,
+    waypoints: Waypoints,
     tracked: Vec<Tracked>,
     tallies: ChunkOutputs<Tally>,
     outcomes: ChunkOutputs<Outcomes>,

@@ -1,6 +1,6 @@
 //! The order of the bounces within a substep.
 //!
-//! A round looks at every contact that can bounce. Those that a blow reaches at once bounce as they are found, a bundle
+//! The first round looks at every contact that can bounce, and each later one at those with a body that has been struck since. Those that a blow reaches at once bounce as they are found, a bundle
 //! at a time. Those with a gap to cross then bounce one by one, the earliest first.
 
 use super::ContactSet;
@@ -40,7 +40,8 @@ fn unpack([time, place]: Coming) -> (f32, Place) {
 /// What the bounces know of a body. It is blank between substeps.
 #[derive(Clone, Copy, Default)]
 pub struct Bouncer {
-    pub last_blow: Option<u32>,
+    /// How many blows there were after its last, or 0 if it has had none.
+    pub last_blow: u32,
     will_bounce: bool,
 }
 
@@ -55,6 +56,8 @@ pub struct Striker<'a> {
     pub bouncers: &'a mut [Bouncer],
     pub tracked: &'a mut Vec<Tracked>,
     pub waypoints: &'a mut Vec<Waypoint>,
+    /// By bundle, for those with one point and with two: how many blows there were when a round last looked at it.
+    pub looks: &'a mut Vec<[u32; 2]>,
 }
 
 impl Striker<'_> {
@@ -64,10 +67,11 @@ impl Striker<'_> {
         doubles: &mut ContactSet<2>,
         level: Level,
     ) {
+        self.looks.resize(singles.layout.all().end.max(doubles.layout.all().end), [0; 2]);
         for round in 0..MAX_ROUNDS {
             let before = self.blows.len();
-            self.strike_all(singles, level);
-            self.strike_all(doubles, level);
+            self.strike_all(singles, round, level);
+            self.strike_all(doubles, round, level);
             if round == 0 && !self.coming.is_empty() {
                 self.foretell(singles, doubles, true);
                 self.enlist_thuds(singles);
@@ -91,16 +95,26 @@ impl Striker<'_> {
     }
 
     /// Bounces the contacts that a blow reaches at once, and lists those that close later.
-    fn strike_all<const P: usize>(&mut self, set: &mut ContactSet<P>, level: Level) {
+    fn strike_all<const P: usize>(&mut self, set: &mut ContactSet<P>, round: usize, level: Level) {
         let overflow = set.layout.bundles(Color::OVERFLOW.index());
         for number in set.layout.all() {
-            let (bouncy, count) = (set.bundles[number].bouncy, set.layout.members(number).count);
-            if bouncy & bouncy.wrapping_sub(1) == 0 || overflow.contains(&number) {
-                each_bit(bouncy).for_each(|lane| self.strike_lane(set, number * LANES + lane, 0.0));
+            let (mut lanes, takes_turns) = (set.bundles[number].bouncy, overflow.contains(&number));
+            let known = std::mem::replace(&mut self.looks[number][P - 1], self.blows.len() as u32);
+            if round > 0 && lanes != 0 && !takes_turns {
+                let [a, b] = set.bundles[number]
+                    .ends
+                    .lanes_where(|slot| self.bouncers[slot.index()].last_blow > known);
+                lanes &= a | b;
+            }
+            let count = set.layout.members(number).count;
+            if lanes & lanes.wrapping_sub(1) == 0 || takes_turns {
+                each_bit(lanes).for_each(|lane| self.strike_lane(set, number * LANES + lane, 0.0));
             } else {
                 let Striker { round, strikes, .. } = self;
                 dispatch!(level.narrowed(count), width => for part in Part::covering(width, count) {
-                    strike(&mut set.bundles[number], part, 0.0, round, strikes);
+                    if part.has_any(lanes) {
+                        strike(&mut set.bundles[number], part, 0.0, round, strikes);
+                    }
                 });
                 self.record(set, number);
             }
@@ -157,8 +171,11 @@ impl Striker<'_> {
             let (bundle, time) = (&set.bundles[number], self.strikes.time.0[lane]);
             let moved = bundle.moved_slots(lane);
             for slot in moved.into_iter().filter(|&slot| slot != Slot::STILL) {
-                let last = self.bouncers[slot.index()].last_blow.replace(self.blows.len() as u32);
-                if last.is_none_or(|last| self.blows[last as usize].time < time) {
+                let last = std::mem::replace(
+                    &mut self.bouncers[slot.index()].last_blow,
+                    self.blows.len() as u32 + 1,
+                );
+                if last == 0 || self.blows[last as usize - 1].time < time {
                     self.bend_path(slot, time);
                 }
             }

@@ -30,7 +30,7 @@ impl IterativeSolver {
         self.singles.layout.fit(&mut self.singles.bundles);
         self.doubles.layout.fit(&mut self.doubles.bundles);
         input.joint_layout.fit(&mut self.joints);
-        self.waypoints.clear();
+        self.waypoints.all.clear();
         self.tracked.clear();
         let [singles, doubles, joints] =
             [&self.singles.layout, &self.doubles.layout, input.joint_layout].map(|layout| layout.all().len());
