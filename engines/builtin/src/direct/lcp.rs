@@ -8,7 +8,7 @@
 //!
 //! The [active-set method](super::active_set) is tried first, and then the [interior-point method](super::interior).
 
-use super::interior::Barrier;
+use super::interior::Unknown;
 use super::ldl::{Matrix, Triple};
 use super::ordering::Ordering;
 use super::row::{Row, Status, Term};
@@ -31,10 +31,10 @@ pub struct Lcp {
     matrix: Matrix,
     /// The right-hand side, and then the change of velocity.
     pub change: Vec<Triple>,
-    /// For the interior-point method: the velocities as they were guessed, and its own state.
+    /// For the interior-point method: the velocities as they were guessed, the momenta with the fixed impulses, and the other rows.
     pub guessed: Vec<Triple>,
-    pub barriers: Vec<Barrier>,
-    pub impulse_changes: Vec<f64>,
+    pub fixed_momenta: Vec<Triple>,
+    pub unknowns: Vec<Unknown>,
 }
 
 impl Lcp {
@@ -79,10 +79,7 @@ impl Lcp {
 
     /// Starts the right-hand side with the momentum that the velocities lack.
     pub fn begin_change(&mut self) {
-        let bodies = self.masses.iter().zip(&self.momenta).zip(&self.velocities);
-        self.change.clear();
-        self.change
-            .extend(bodies.map(|((m, p), v)| [p[0] - m[0] * v[0], p[1] - m[1] * v[1], p[2] - m[2] * v[2]]));
+        lacking_momenta(&self.masses, &self.momenta, &self.velocities, &mut self.change);
     }
 
     /// Solves for the change, with the rows' weights.
@@ -113,4 +110,15 @@ impl Lcp {
             .zip(changes)
             .for_each(|(v, change)| *v += share * change);
     }
+}
+
+pub fn lacking_momenta(
+    masses: &[Triple],
+    momenta: &[Triple],
+    velocities: &[Triple],
+    lacks: &mut Vec<Triple>,
+) {
+    lacks.resize(masses.len(), Triple::default());
+    let each = masses.as_flattened().iter().zip(momenta.as_flattened()).zip(velocities.as_flattened());
+    lacks.as_flattened_mut().iter_mut().zip(each).for_each(|(lack, ((m, p), v))| *lack = p - m * v);
 }
