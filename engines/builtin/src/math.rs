@@ -27,6 +27,20 @@ pub fn sin_cos<R: Real>(angle: R) -> (R, R) {
     (sin * cos * 2.0, (cos - sin) * (cos + sin))
 }
 
+/// The same, but quicker where no lane is over half a radian.
+#[inline(always)]
+pub fn sin_cos_of_slight<R: Real>(angle: R) -> (R, R) {
+    let q = angle * angle;
+    let sin = angle + angle * q * ((q * (-1.0 / 5040.0) + 1.0 / 120.0) * q - 1.0 / 6.0);
+    let cos = ((q * (-1.0 / 720.0) + 1.0 / 24.0) * q - 0.5) * q + 1.0;
+    let is_great = q.above(q.like(0.25));
+    if !R::any(is_great) {
+        return (sin, cos);
+    }
+    let great = sin_cos(angle);
+    (great.0.when(is_great, sin), great.1.when(is_great, cos))
+}
+
 /// An angle without its whole turns.
 #[inline]
 pub fn reduced(angle: f64) -> f32 {

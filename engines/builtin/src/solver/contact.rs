@@ -268,8 +268,11 @@ impl<const P: usize> Contacts<P> {
             let closing = if biased { closing } else { old[i].if_above(zero, closing, zero.like(UNBOUNDED)) };
             let allowed = gap.if_above(zero, closing, push);
             let rate = velocities.along(&rows[i]);
-            errors[i] = rate + allowed + compliance * old[i];
-            stiffness[i] = k + compliance;
+            (errors[i], stiffness[i]) = if biased {
+                (rate + (allowed + compliance * old[i]), k + compliance)
+            } else {
+                (rate + allowed, k)
+            };
         }
         let new = solve_normals(&rows, &masses, old, errors, stiffness, &mut velocities);
         let mut load = zero;
@@ -314,27 +317,25 @@ pub fn solve_normals<R: Real, const P: usize>(
     stiffness: [R; P],
     velocities: &mut Both<R>,
 ) -> [R; P] {
-    let (mut new, last) = (old, P - 1);
-    let mut first_error = errors[0];
-    let mut second = None;
-    if P == 2 {
-        let (coupling, diagonal) =
-            (masses.parallel_coupling(&rows[0], &rows[last]), stiffness[0] * stiffness[last]);
-        let determinant = (diagonal - coupling * coupling).at_least(diagonal * DISTINCT);
-        let unclamped =
-            (coupling * errors[last] - stiffness[last] * errors[0]) * determinant.inverse_or_zero();
-        let guess = unclamped.at_least(-old[0]);
-        new[last] = (old[last] - (errors[last] + coupling * guess) * stiffness[last].inverse_or_zero())
-            .positive_part();
-        first_error = first_error + coupling * (new[last] - old[last]);
-        second = Some(rows[last].times(new[last] - old[last]));
+    // Each change waits for the one before, so all that does not depend on that is worked out beside it.
+    let (mut new, last, first_mass) = (old, P - 1, stiffness[0].inverse_or_zero());
+    let alone = -errors[0] * first_mass;
+    if P == 1 {
+        let change = alone.at_least(-old[0]);
+        velocities.push(&rows[0].times(change), masses);
+        return [old[0] + change; P];
     }
-    new[0] = (old[0] - first_error * stiffness[0].inverse_or_zero()).positive_part();
-    let first = rows[0].times(new[0] - old[0]);
-    match second {
-        Some(second) => velocities.push(&first.plus(second), masses),
-        None => velocities.push(&first, masses),
-    }
+    let (coupling, diagonal) =
+        (masses.parallel_coupling(&rows[0], &rows[last]), stiffness[0] * stiffness[last]);
+    let (last_mass, determinant) =
+        (stiffness[last].inverse_or_zero(), (diagonal - coupling * coupling).at_least(diagonal * DISTINCT));
+    let unclamped = (coupling * errors[last] - stiffness[last] * errors[0]) * determinant.inverse_or_zero();
+    let second =
+        (-errors[last] * last_mass - coupling * last_mass * unclamped.at_least(-old[0])).at_least(-old[last]);
+    let first = (alone - coupling * first_mass * second).at_least(-old[0]);
+    let arms = rows[0].times(first).plus(rows[last].times(second));
+    velocities.push(&Row { a: arms.a, b: arms.b, ..rows[0].times(first + second) }, masses);
+    (new[0], new[last]) = (old[0] + first, old[last] + second);
     new
 }
 
@@ -347,10 +348,10 @@ pub fn solve_friction<R: Real>(
     [grip, speed]: [R; 2],
     velocities: &mut Both<R>,
 ) -> R {
-    let new = (old - (velocities.along(row) - speed) * masses.parallel_coupling(row, row).inverse_or_zero())
-        .within(grip);
-    velocities.push(&row.times(new - old), masses);
-    new
+    let needed = (speed - velocities.along(row)) * masses.parallel_coupling(row, row).inverse_or_zero();
+    let change = needed.at_least(-grip - old).at_most(grip - old);
+    velocities.push(&row.times(change), masses);
+    old + change
 }
 
 impl<const P: usize> Contacts<P> {

@@ -25,6 +25,11 @@ impl<R: Real> Row<R> {
     }
 
     #[inline(always)]
+    pub fn minus(self, other: Self) -> Self {
+        Row { x: self.x - other.x, y: self.y - other.y, a: self.a - other.a, b: self.b - other.b }
+    }
+
+    #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
         Row { x: self.x + other.x, y: self.y + other.y, a: self.a + other.a, b: self.b + other.b }
     }
@@ -40,9 +45,13 @@ pub struct Both<R> {
 impl<R: Real> Both<R> {
     #[inline(always)]
     pub fn along(&self, row: &Row<R>) -> R {
-        (self.b[0] - self.a[0]) * row.x
-            + (self.b[1] - self.a[1]) * row.y
-            + (self.b[2] * row.b - self.a[2] * row.a)
+        (self.b[0] - self.a[0]) * row.x + (self.b[1] - self.a[1]) * row.y + self.turning(row)
+    }
+
+    /// The part of that which comes from their turning.
+    #[inline(always)]
+    pub fn turning(&self, row: &Row<R>) -> R {
+        self.b[2] * row.b - self.a[2] * row.a
     }
 
     /// `b`'s linear part less `a`'s.
@@ -101,7 +110,7 @@ impl<R: Real> Masses<R> {
     }
 
     #[inline(always)]
-    fn turning(&self, p: &Row<R>, q: &Row<R>) -> R {
+    pub fn turning(&self, p: &Row<R>, q: &Row<R>) -> R {
         self.angular_a * p.a * q.a + self.angular_b * p.b * q.b
     }
 

@@ -17,7 +17,7 @@ use super::row::{Ends, Moved};
 use super::state::{State, spring};
 use crate::body::{Bodies, Motion, Slot};
 use crate::joint::{Joint, Kind};
-use crate::math::sin_cos;
+use crate::math::sin_cos_of_slight;
 use crate::simd::{
     Column, Frame, Indexed, Indices, Level, Part, Real, Width, Xy, dispatch, each_bit, first_lanes,
     prefetch_bytes,
@@ -175,7 +175,7 @@ impl Joints {
         let displacements = self.ends.gather(part, state.bodies.displacements);
         let ([turn_a, turn_b], [x, y], start) =
             (displacements.angular(), displacements.linear(), &self.geometry.at_start);
-        let ((sin_a, cos_a), (sin_b, cos_b)) = (sin_cos(turn_a), sin_cos(turn_b));
+        let ((sin_a, cos_a), (sin_b, cos_b)) = (sin_cos_of_slight(turn_a), sin_cos_of_slight(turn_b));
         let (old_a, old_b) = (part.get_xy(&start.levers[0]), part.get_xy(&start.levers[1]));
         let (new_a, new_b) = (old_a.turned(Xy::new(cos_a, sin_a)), old_b.turned(Xy::new(cos_b, sin_b)));
         part.set_xy(&mut self.geometry.now.levers[0], new_a);
@@ -255,7 +255,7 @@ impl Joints {
 impl Bundle for Joints {
     type Stored = Joint;
 
-    /// There is a kernel for each number of locks. One for all would take far longer to compile than they do together.
+    /// There is a kernel for each pattern of locks. One for all would take far longer to compile than they do together.
     fn visit(mut run: Run<Joints>, pass: Pass, level: Level) {
         let Run { first, layout, stored, bodies, state, takes_turns, .. } = run;
         for place in 0..run.bundles.len() {
@@ -268,11 +268,20 @@ impl Bundle for Joints {
                 layout.prefetch(first + place + AHEAD, stored);
                 dispatch!(level, width => bundle.load(width, members, stored, bodies, state));
             }
+            if pass == Pass::Relax {
+                dispatch!(level, width => for part in Part::covering(width, members.count) {
+                    bundle.follow(part, state);
+                    if state.substep.is_last {
+                        bundle.check(part);
+                    }
+                });
+            }
             let visit = match bundle.kind {
-                Kind::Tether => Joints::visit_lanes::<0>,
-                Kind::Rod | Kind::Wheel => Joints::visit_lanes::<1>,
-                Kind::Hinge | Kind::Slider => Joints::visit_lanes::<2>,
-                Kind::Weld => Joints::visit_lanes::<3>,
+                Kind::Tether => Joints::visit_lanes::<0, false>,
+                Kind::Rod | Kind::Wheel => Joints::visit_lanes::<1, false>,
+                Kind::Slider => Joints::visit_lanes::<2, false>,
+                Kind::Hinge => Joints::visit_lanes::<2, true>,
+                Kind::Weld => Joints::visit_lanes::<3, true>,
                 Kind::Linkage => unreachable!("no linkage is in a bundle"),
             };
             visit(bundle, (!takes_turns).then_some(level), members.count, pass, state);

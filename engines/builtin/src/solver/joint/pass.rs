@@ -4,6 +4,7 @@
 //! or a motor on a long arm is then met in one pass, instead of fighting the hinge for many.
 
 use super::Joints;
+use super::block::Block;
 use super::rows::{Free, MAX_CORRECTION, Measured, Solve};
 use crate::joint::Kind;
 use crate::simd::{Level, Part, Real, Scalar, Width, Xy, dispatch};
@@ -15,8 +16,8 @@ use crate::solver::state::{Softness, State};
 const MAX_CURVATURE: f32 = 0.02;
 
 impl Joints {
-    /// For a kind with `N` locks. With no level, the lanes take turns.
-    pub(super) fn visit_lanes<const N: usize>(
+    /// For a kind with `N` locks, which may [pin](Block) a point. With no level, the lanes take turns.
+    pub(super) fn visit_lanes<const N: usize, const PINS: bool>(
         &mut self,
         level: Option<Level>,
         count: usize,
@@ -25,20 +26,14 @@ impl Joints {
     ) {
         match level {
             Some(level) => dispatch!(level, width => for part in Part::covering(width, count) {
-                self.run::<_, N>(pass, part, state);
+                self.run::<_, N, PINS>(pass, part, state);
             }),
-            None => Part::covering(Scalar, count).for_each(|part| self.run::<_, N>(pass, part, state)),
+            None => Part::covering(Scalar, count).for_each(|part| self.run::<_, N, PINS>(pass, part, state)),
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<W: Width, const N: usize>(&mut self, pass: Pass, part: Part<W>, state: &State) {
-        if pass == Pass::Relax {
-            self.follow(part, state);
-            if state.substep.is_last {
-                self.check(part);
-            }
-        }
+    fn run<W: Width, const N: usize, const PINS: bool>(&mut self, pass: Pass, part: Part<W>, state: &State) {
         let (zero, one) = (part.splat(0.0), part.splat(1.0));
         let (ra, rb, d) = (
             part.get_xy(&self.geometry.now.levers[0]),
@@ -70,7 +65,7 @@ impl Joints {
                 span.curvature = curvature.dot(direction) + length * (spin * spin * half).at_most(fastest);
             }
             ([Measured { value: span.value - part.get(&self.rest), ..span }; 3], span, None)
-        } else if N == 3 || (N == 2 && self.kind == Kind::Hinge) {
+        } else if PINS {
             let x = Measured {
                 row: Row { x: one, y: zero, a: -ra.y, b: -rb.y },
                 value: d.x,
@@ -89,12 +84,12 @@ impl Joints {
             ([stray, angle, angle], travel, (N == 1).then_some(angle.row))
         };
         let locked = *locks.first_chunk::<N>().expect("a joint has at most three locks");
-        self.run_rows((pass, part, state), locked, coordinate, motor_row);
+        self.run_rows::<_, N, PINS>((pass, part, state), locked, coordinate, motor_row);
     }
 
     /// Runs a pass on a joint of these locks, this coordinate, and this row for its motor.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run_rows<W: Width, const N: usize>(
+    fn run_rows<W: Width, const N: usize, const PINS: bool>(
         &mut self,
         (pass, part, state): (Pass, Part<W>, &State),
         locked: [Measured<W::Real>; N],
@@ -107,16 +102,18 @@ impl Joints {
             (rows[i], impulses[i]) = (locked[i].row, part.get(&self.locks[i]));
         }
         // All that the joint applies, along its rows as they are now.
-        let [limit, spring, motor] = self.drives(part);
-        let mut total =
-            coordinate.row.times(limit + spring).plus(motor_row.unwrap_or(coordinate.row).times(motor));
-        for i in 0..N {
-            total = total.plus(rows[i].times(impulses[i]));
+        let ([limit, spring, motor], masses) = (self.drives(part), self.ends.masses(part));
+        let locks = Block::<_, N, PINS>::new(rows, &masses);
+        let mut total = locks.sum(impulses).unwrap_or(Row { x: zero, y: zero, a: zero, b: zero });
+        if self.driven {
+            total = total
+                .plus(coordinate.row.times(limit + spring))
+                .plus(motor_row.unwrap_or(coordinate.row).times(motor));
         }
         match pass {
             Pass::Prepare => {
                 // The gap at which it would hold the last step's force.
-                let (masses, time) = (self.ends.masses(part), state.substep.joint.yield_time());
+                let time = state.substep.joint.yield_time();
                 let gap = Xy::new(total.x, total.y).length() * masses.linear() * time;
                 self.strained |= part.bits((gap * part.get(&self.strictness)).above(zero + 1.0));
                 return self.ends.push(part, self.moved, &total, state.bodies.velocities);
@@ -126,17 +123,12 @@ impl Joints {
             Pass::Relax => {
                 let [x, y, a, b] = &self.applied;
                 let before = Row { x: part.get(x), y: part.get(y), a: part.get(a), b: part.get(b) };
-                self.ends.push(
-                    part,
-                    self.moved,
-                    &before.plus(total.times(zero - 1.0)),
-                    state.bodies.unconstrained,
-                );
+                self.ends.push(part, self.moved, &before.minus(total), state.bodies.unconstrained);
             }
         }
 
-        let (masses, velocities) = (self.ends.masses(part), self.ends.gather(part, state.bodies.velocities));
-        let mut solve = Solve::new(rows, impulses, masses, velocities, total);
+        let velocities = self.ends.gather(part, state.bodies.velocities);
+        let mut solve = Solve::new(locks, impulses, masses, velocities, total);
         let softness = if pass == Pass::Solve { state.substep.joint } else { Softness::default() };
         if self.driven {
             let free = solve.free(coordinate.row);
@@ -172,10 +164,10 @@ impl Joints {
 
     /// Solves the spring, the motor and the limit, in the order of rising importance.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn drive<W: Width, const N: usize>(
+    fn drive<W: Width, const N: usize, const PINS: bool>(
         &mut self,
         part: Part<W>,
-        solve: &mut Solve<W::Real, N>,
+        solve: &mut Solve<W::Real, N, PINS>,
         Measured { row, value, curvature }: Measured<W::Real>,
         [free, driven]: [Free<W::Real, N>; 2],
         (pass, softness, substep): (Pass, Softness, f32),

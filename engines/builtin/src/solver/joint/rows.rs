@@ -33,24 +33,24 @@ pub struct Free<R, const N: usize> {
 }
 
 /// One joint in the middle of a pass.
-pub struct Solve<R, const N: usize> {
-    locks: Block<R, N>,
+pub struct Solve<R, const N: usize, const PINS: bool> {
+    locks: Block<R, N, PINS>,
     pub impulses: [R; N],
     pub masses: Masses<R>,
     pub velocities: Both<R>,
     pub applied: Row<R>,
 }
 
-impl<R: Real, const N: usize> Solve<R, N> {
+impl<R: Real, const N: usize, const PINS: bool> Solve<R, N, PINS> {
     #[inline(always)]
     pub fn new(
-        rows: [Row<R>; N],
+        locks: Block<R, N, PINS>,
         impulses: [R; N],
         masses: Masses<R>,
         velocities: Both<R>,
         applied: Row<R>,
     ) -> Self {
-        Solve { locks: Block::new(rows, &masses), impulses, masses, velocities, applied }
+        Solve { locks, impulses, masses, velocities, applied }
     }
 
     #[inline(always)]
@@ -68,36 +68,36 @@ impl<R: Real, const N: usize> Solve<R, N> {
         borne: [R; N],
         Softness { bias_rate, compliance }: Softness,
     ) {
-        let compliance = self.masses.if_anchored(
-            self.masses.zero() + compliance * ANCHORED_COMPLIANCE,
-            self.masses.zero() + compliance,
-        );
-        let share = compliance.like(-1.0) / (compliance + 1.0);
+        let (zero, anchored) = (self.masses.zero(), compliance * ANCHORED_COMPLIANCE);
+        let share =
+            self.masses.if_anchored(zero.like(-1.0 / (anchored + 1.0)), zero.like(-1.0 / (compliance + 1.0)));
+        let compliance = self.masses.if_anchored(zero.like(anchored), zero.like(compliance));
         let mut errors = self.impulses;
-        for (error, Measured { row, value, curvature }) in errors.iter_mut().zip(locked) {
-            *error = self.velocities.along(row)
-                + *curvature
-                + (*value * bias_rate).within(value.like(MAX_CORRECTION));
+        for (i, Measured { value, curvature, .. }) in locked.iter().enumerate() {
+            errors[i] = self.locks.rate(i, &self.velocities)
+                + (*curvature + (*value * bias_rate).within(value.like(MAX_CORRECTION)));
         }
-        let rigid = self.locks.solve(errors);
+        let mut changes = self.locks.solve(errors);
         for i in 0..N {
-            let change = (rigid[i] + (self.impulses[i] - borne[i]) * compliance) * share;
-            self.impulses[i] = self.impulses[i] + change;
-            self.push(locked[i].row.times(change));
+            changes[i] = (changes[i] + (self.impulses[i] - borne[i]) * compliance) * share;
+            self.impulses[i] = self.impulses[i] + changes[i];
+        }
+        if let Some(impulse) = self.locks.sum(changes) {
+            self.push(impulse);
         }
     }
 
     #[inline(always)]
     pub fn free(&self, row: Row<R>) -> Free<R, N> {
         let mut shares = self.impulses;
-        for (share, lock) in shares.iter_mut().zip(&self.locks.rows) {
-            *share = -self.masses.coupling(lock, &row);
+        for (i, share) in shares.iter_mut().enumerate() {
+            *share = -self.locks.coupling(i, &row, &self.masses);
         }
         shares = self.locks.solve(shares);
-        let mut impulse = row;
-        for (share, lock) in shares.iter().zip(&self.locks.rows) {
-            impulse = impulse.plus(lock.times(*share));
-        }
+        let impulse = match self.locks.sum(shares) {
+            Some(held) => row.plus(held),
+            None => row,
+        };
         // Where the locks leave no freedom, what is left of the coupling is rounding, and must not be divided by.
         let (coupling, whole) = (self.masses.coupling(&impulse, &impulse), self.masses.coupling(&row, &row));
         Free { row, impulse, shares, coupling: coupling.if_above(whole * 1e-9, coupling, whole.like(0.0)) }
