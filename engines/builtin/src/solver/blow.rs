@@ -22,9 +22,10 @@ const LEAST_FRONT: f32 = 8.0;
 const SHALLOW: f32 = 15.0;
 /// The least cosine of the angle to gravity, for a fall and for the normal of a floor.
 const UPRIGHT: f32 = 0.8;
-/// A body is firm if it is slower than this share of the blow, or than anything that strikes. What speed the firm
-/// keep compresses the pile, so the share is small [while the budget allows](Tolerances::by_budget).
-const FIRM_SHARE: [f32; 2] = [0.02, 0.1];
+/// A body is firm if all of it is slower than this share of the blow, or than so many metres a second. What speed the firm
+/// keep compresses the pile and shoves its tip aside, so both are small [while the budget allows](Tolerances::by_budget).
+const FIRM_SHARE: [f32; 2] = [0.005, 0.1];
+const FIRM_SPEED: [f32; 2] = [0.1, STRIKING];
 /// In bodies, likewise: a front counts as this much deeper than it is.
 const EXTRA_DEPTH: [f32; 2] = [10.0, 3.0];
 
@@ -214,7 +215,8 @@ impl Blows {
     fn find_roles(&mut self, input: &Input) {
         self.keep(|island, blow| {
             (blow.momenta, blow.firm) = Default::default();
-            blow.firm_speed = STRIKING.at_least(input.tolerances.by_budget(island, FIRM_SHARE) * blow.speed);
+            let [share, least] = [FIRM_SHARE, FIRM_SPEED].map(|it| input.tolerances.by_budget(island, it));
+            blow.firm_speed = least.at_least(share * blow.speed);
             true
         });
         self.roles.clear();
@@ -228,7 +230,8 @@ impl Blows {
             for (momentum, frame) in blow.momenta.iter_mut().zip(blow.velocities) {
                 *momentum += (velocity - frame).dot(blow.normal) * mass;
             }
-            let most = blow.firm_speed;
+            let most =
+                (blow.firm_speed - input.bodies.motions[index].spin.abs() * body.size()).positive_part();
             let is_slow = |ground: Vec2| (velocity - ground).length_squared() < most * most;
             // What hangs from a joint may give way.
             let is_firm = blow.ground.is_some_and(is_slow) && !body.has_joints;
