@@ -26,6 +26,19 @@ pub struct Tracked {
     pub impulse: ContactImpulse,
 }
 
+/// What a contact has applied in the last substep: along the normal at each point, and along the tangent.
+#[inline]
+pub(super) fn impulses_at(
+    (lane, points): Place,
+    singles: &ContactSet<1>,
+    doubles: &ContactSet<2>,
+) -> [f32; 3] {
+    match points {
+        1 => singles.bundles[lane / LANES].impulses(lane % LANES),
+        _ => doubles.bundles[lane / LANES].impulses(lane % LANES),
+    }
+}
+
 impl<const P: usize> ContactSet<P> {
     pub(super) fn each(&self) -> impl Iterator<Item = (usize, &Contacts<P>)> {
         self.bundles[..self.layout.all().end].iter().enumerate()
@@ -80,11 +93,8 @@ impl IterativeSolver {
     /// At the end of each substep.
     pub(super) fn sum_tracked(&mut self) {
         for Tracked { place, impulse } in &mut self.tracked {
-            let [first, second, tangent] = match *place {
-                None => continue,
-                Some((lane, 1)) => self.singles.bundles[lane / LANES].impulses(lane % LANES),
-                Some((lane, _)) => self.doubles.bundles[lane / LANES].impulses(lane % LANES),
-            };
+            let Some(place) = *place else { continue };
+            let [first, second, tangent] = impulses_at(place, &self.singles, &self.doubles);
             impulse.normals = [impulse.normals[0] + first, impulse.normals[1] + second];
             impulse.tangent += tangent;
         }

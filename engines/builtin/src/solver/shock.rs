@@ -16,7 +16,7 @@ use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::blow::Blows;
 use super::contact::{Contacts, solve_friction, solve_normals};
-use super::handover::{ContactImpulse, Tracked};
+use super::handover::{ContactImpulse, Tracked, impulses_at};
 use super::substeps::{BODY_CHUNK, BUNDLE_CHUNK, MIN_SHARED_WORK};
 use super::surface::Surfaces;
 use super::{ContactSet, Input, IterativeSolver};
@@ -55,6 +55,8 @@ struct Conduit {
     points: u8,
     /// Among all of its set's.
     lane: u32,
+    /// What it has applied in the substeps so far: along the normal at each point, and along the tangent.
+    applied: [f32; 3],
 }
 
 /// A body that a shock moves.
@@ -114,11 +116,11 @@ impl IterativeSolver {
     pub(super) fn begin_shocks(&mut self, input: &Input, pool: &mut ThreadPool) {
         let IterativeSolver { shocks, singles, doubles, .. } = self;
         shocks.members.clear();
+        shocks.links.clear();
         if !shocks.blows.find(singles, doubles, input) {
             return;
         }
         shocks.find_members(input);
-        shocks.links.clear();
         for color in 0..Color::COUNT {
             shocks.find_links(singles, color, input);
             shocks.find_links(doubles, color, input);
@@ -129,7 +131,16 @@ impl IterativeSolver {
         self.absorb_shocks(input, true, pool);
     }
 
-    /// After the last substep: takes away the speed with which those gaps have closed.
+    /// At the end of each substep.
+    pub(super) fn sum_for_shocks(&mut self) {
+        for Conduit { lane, points, applied, .. } in &mut self.shocks.links {
+            let more = impulses_at((*lane as usize, usize::from(*points)), &self.singles, &self.doubles);
+            (0..3).for_each(|row| applied[row] += more[row]);
+        }
+    }
+
+    /// After the last substep: takes away the speed with which those gaps have closed. A contact may also take back what it has
+    /// applied in the substeps, so a pile that they have compressed does not spring back.
     pub(super) fn end_shocks(&mut self, input: &Input, pool: &mut ThreadPool) {
         self.absorb_shocks(input, false, pool);
     }
@@ -193,7 +204,13 @@ impl Shocks {
             let [a, b] = bundle.ends.lanes_where(|slot| self.blows.moves(slot));
             for lane in each_bit((a & bundle.moved.0[0] | b & bundle.moved.0[1]) & !bundle.bouncy) {
                 let (island, lane) = (input.island(bundle.moved_slot(lane)), (number * LANES + lane) as u32);
-                self.links.push(Conduit { island, color: color as u8, points: P as u8, lane });
+                self.links.push(Conduit {
+                    island,
+                    color: color as u8,
+                    points: P as u8,
+                    lane,
+                    applied: [0.0; 3],
+                });
             }
         }
     }
@@ -211,8 +228,11 @@ fn track<const P: usize>(
         let (number, own) = (link.lane as usize / LANES, link.lane as usize % LANES);
         if set.bundles[number].tracked >> own & 1 != 0 {
             let contact = set.layout.members(number).which.0[own];
-            let normals = [0, 1].map(|point| bundle.normals.get(point).map_or(0.0, |[last, _]| last.0[lane]));
-            let impulse = ContactImpulse { contact, normals, tangent: bundle.tangent[0].0[lane] };
+            let normals = [0, 1].map(|point| {
+                bundle.normals.get(point).map_or(0.0, |[last, _]| last.0[lane] - link.applied[point])
+            });
+            let impulse =
+                ContactImpulse { contact, normals, tangent: bundle.tangent[0].0[lane] - link.applied[2] };
             tracked.push(Tracked { place: None, impulse });
         }
     }
@@ -351,6 +371,11 @@ impl<const P: usize> Packed<P> {
         for (lane, link) in links.iter().enumerate() {
             let (from, own) = (&set.bundles[link.lane as usize / LANES], link.lane as usize % LANES);
             self.belt_speed.0[lane] = from.belt_speed(Part { width: Scalar, first_lane: own }, surfaces);
+            for (columns, applied) in
+                self.normals.iter_mut().zip(link.applied).chain([(&mut self.tangent, link.applied[2])])
+            {
+                columns.iter_mut().for_each(|column| column.0[lane] = applied);
+            }
             self.contacts.copy_lane(lane, from, own, from.ends.slots(own).map(&mut *place_of));
         }
     }

@@ -59,6 +59,7 @@ impl IterativeSolver {
             self.pass(Pass::Relax, &input, pool);
             self.check_bounces();
             self.sum_tracked();
+            self.sum_for_shocks();
         }
         self.end_shocks(&input, pool);
     }
