@@ -78,8 +78,12 @@ pub(crate) struct CharacterState {
     /// Metres a second along the ground: what is left of blows and pushes.
     pub sliding: f32,
     pub ground: Option<Ground>,
-    /// The loose body that it rides, and so does not take for a pebble.
-    pub mount: Option<BodyId>,
+    /// The loose body that it rides, and the one that lies under its ground. It takes neither for a pebble.
+    pub mounts: [Option<BodyId>; 2],
+    /// Metres a second along the ground: what its kicks have cost it, and its ground has yet to make up.
+    pub recoil: f32,
+    /// Newton seconds, to the left (negative) and to the right: how much of the pebbles' momentum its feet gave them.
+    pub kicks: [f32; 2],
     /// For how many ticks it has been on the ground with no speed left from a fall, up to 255.
     pub footed_ticks: u8,
     /// Its centre's position and velocity after the last tick, which show what edits have done since.

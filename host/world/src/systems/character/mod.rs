@@ -9,10 +9,13 @@
 //!   engine's answer it keeps what scenery cannot have caused.
 //!
 //! `surroundings` holds the shapes nearby and casts against them, `footing` says what is ground and what is a step,
-//! `pebbles` says which loose bodies are only bumps in the ground, and `travel` follows the ground or the air.
+//! `pebbles` says which loose bodies are only bumps in the ground, `mount` says which of those it rides, `reaction`
+//! shares its pushes with loose ground, and `travel` follows the ground or the air.
 
 mod footing;
+mod mount;
 mod pebbles;
+mod reaction;
 mod settle;
 mod steer;
 mod surroundings;

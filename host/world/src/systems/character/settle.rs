@@ -18,23 +18,23 @@ const STILL: f32 = 0.02;
 const LIFTING_SPEED: f32 = 0.5;
 
 /// An engine may report a landing this many ticks after it.
-const LATE_TICKS: u8 = 2;
+pub const LATE_TICKS: u8 = 2;
 
 /// One character, while it is being settled. Positions are from where it started.
-struct Settling<'a> {
-    core: &'a Core,
-    body: &'a Body,
-    state: &'a mut CharacterState,
-    plan: &'a Plan,
-    around: Surroundings<'a>,
+pub struct Settling<'a> {
+    pub core: &'a Core,
+    pub body: &'a Body,
+    pub state: &'a mut CharacterState,
+    pub plan: &'a Plan,
+    pub around: Surroundings<'a>,
     dt: f32,
-    engine: Outcome,
+    pub engine: Outcome,
 }
 
 #[derive(Clone, Copy)]
-struct Outcome {
+pub struct Outcome {
     at: Vec2,
-    velocity: Vec2,
+    pub velocity: Vec2,
 }
 
 /// Returns the correction, if the engine's answer needs one. It lists in `strides` the events whose blows it has not felt.
@@ -62,6 +62,7 @@ pub fn settle(
     if state.gait.dropping {
         around.pass_one_way();
     }
+    let walking = state.gait.walking;
     let mut settling = Settling { core, body, state, plan, around, dt, engine };
     if let Some(support) = plan.support.filter(|_| settling.state.footed_ticks > LATE_TICKS) {
         settling.list_strides(&support.footing, strides);
@@ -72,7 +73,10 @@ pub fn settle(
     };
     let position = plan.start + at;
     let is_near = (at - engine.at).length() <= CREEP * dt || position == body.state.position;
-    if is_near && (velocity - engine.velocity).length() <= STILL {
+    let is_right = is_near && (velocity - engine.velocity).length() <= STILL;
+    settling.note_kick();
+    settling.note_recoil(if is_right { Vec2::ZERO } else { velocity - engine.velocity }, walking);
+    if is_right {
         return None;
     }
     // An edit places the origin, and the centre is then worked out from that.
@@ -97,7 +101,16 @@ impl Settling<'_> {
         let mut distance = (pace + before.belt) * dt;
         let base = plan.velocity - before.tangent * pace;
         let coasting = (base - before.tangent * before.belt) * dt;
-        let carried = carried * support.carrying + coasting * (1.0 - support.carrying);
+        // However light its mount, it stays over that as far as its grip can have held it there in a tick.
+        let slip = (carried - coasting).dot(before.tangent) * (1.0 - support.carrying);
+        let grip = if self.state.mounts[0] == Some(support.body) {
+            GRIP * self.around.gravity * dt * dt
+        } else {
+            0.0
+        };
+        let carried = carried * support.carrying
+            + coasting * (1.0 - support.carrying)
+            + before.tangent * slip.clamp(-grip, grip);
         if let Some(change) = self.knock(&before) {
             absorb(self.state, change);
             let found = (engine.at - (plan.sent_start - plan.start) - carried).dot(before.tangent);
@@ -152,7 +165,7 @@ impl Settling<'_> {
     }
 
     /// Its speed over the ground.
-    fn pace(&self) -> f32 {
+    pub fn pace(&self) -> f32 {
         self.state.gait.walking + self.state.sliding
     }
 
@@ -165,12 +178,19 @@ impl Settling<'_> {
             // Pebbles throw it nowhere, but it sinks with those that give way while it stands.
             let sinking = (engine.velocity - velocity).dot(footing.above).at_most(0.0);
             velocity += footing.above * if self.pace() == 0.0 { sinking } else { 0.0 };
+            // The next tick shares out what they have done to a loose bed.
+            if self.plan.pebbles.bed.is_some_and(|it| it.loose.is_some()) {
+                velocity += footing.tangent * (base - footing.velocity).dot(footing.tangent);
+            }
         } else if let Some(mass) = ground.map(|it| it.properties.mass) {
             // Its weight is the engine's matter. It follows ground that falls away as far as that is the heavier.
             let parting = (engine.velocity - velocity).dot(footing.above);
             let followed = parting.at_least(0.0) * mass / (mass + self.body.properties.mass);
+            // A round foot pushes its mount sideways. To undo only its own share of that would drive the two along.
+            let is_riding = self.pace() == 0.0 && self.state.mounts[0] == Some(obstacle.body);
+            let kept = if is_riding { engine.velocity } else { base };
             velocity += footing.above * (parting - followed)
-                + footing.tangent * (base - footing.velocity).dot(footing.tangent);
+                + footing.tangent * (kept - footing.velocity).dot(footing.tangent);
         }
         // At rest and on loose ground, it is as deep as the engine likes.
         // The side of a pebble would turn that into a step forward.
@@ -198,7 +218,9 @@ impl Settling<'_> {
         let (least, most) = (expected.at_most(ground).at_most(0.0), expected.at_least(ground).at_least(0.0));
         let could_be_scenery = (least - grip - rebound..=most + grip + rebound).contains(&found);
         let opposes = |hit: Hit| {
-            let own = along(self.around.obstacles[hit.obstacle].velocity_at(hit.point) - before.velocity);
+            let other = &self.around.obstacles[hit.obstacle];
+            let own =
+                if other.is_pebble() { 0.0 } else { along(other.velocity_at(hit.point) - before.velocity) };
             along(hit.normal) * change > 0.0
                 && (own * change.signum() > rebound.at_least(PARTING_SPEED)
                     || self.around.is_wall(self.engine.at, &hit, before))
@@ -214,7 +236,7 @@ impl Settling<'_> {
     }
 
     /// The loose bodies that the engine may have had it touch.
-    fn loose_contacts(&self) -> impl Iterator<Item = (usize, Separation)> {
+    pub fn loose_contacts(&self) -> impl Iterator<Item = (usize, Separation)> {
         let margin = ENGINE_MARGIN + self.plan.path.length();
         self.around
             .contacts(self.engine.at, margin)

@@ -18,9 +18,6 @@ pub const GRIP: f32 = 1.0;
 /// As a share of its weight: the most with which starting and stopping push loose ground. The rest comes from
 /// nowhere, or a character this nimble would kick away every crate that it stood on.
 const KICK: f32 = 0.3;
-/// The least share of a change in loose ground's velocity that it follows in a tick, however light that ground is. A
-/// light plank may be held by something firm. A small body just rolls out from under it.
-const LEAST_FOLLOWING: f32 = 0.5;
 
 /// What a character is expected to do in a step.
 #[derive(Clone, Debug)]
@@ -47,24 +44,27 @@ pub struct Support {
     pub footing: Footing,
     /// How far the character goes where that ground goes, from 0 to 1. It is less than 1 only on a small body.
     pub carrying: f32,
+    /// Metres a second along the tangent: what it was given in order to bear on the ground, with no reaction yet.
+    pub thrust: f32,
 }
 
 /// One character, while it is being steered.
-struct Steering<'a> {
-    core: &'a Core,
-    body: &'a Body,
-    state: &'a mut CharacterState,
-    around: Surroundings<'a>,
+pub struct Steering<'a> {
+    pub core: &'a Core,
+    pub body: &'a Body,
+    pub state: &'a mut CharacterState,
+    pub around: Surroundings<'a>,
     edits: &'a mut Vec<Edit>,
     dt: f32,
     /// As the engine has it.
-    mass: f32,
+    pub mass: f32,
     /// With the impulses that it has coming.
-    velocity: Vec2,
+    pub velocity: Vec2,
     /// From gravity and the forces that it has coming.
     acceleration: Vec2,
     /// The speed at which it is told to walk.
     target: f32,
+    pub pebbles: Pebbles,
 }
 
 /// `None` if it needs nothing in this tick.
@@ -74,7 +74,7 @@ pub fn steer(
     state: &mut CharacterState,
     [force, impulse]: [Vec2; 2],
     obstacles: &mut Vec<Obstacle>,
-    pebbles: &mut Vec<BodyId>,
+    list: &mut Vec<BodyId>,
     edits: &mut Vec<Edit>,
 ) -> Option<Plan> {
     let is_left_alone = state.intent == Default::default() && force == Vec2::ZERO && impulse == Vec2::ZERO;
@@ -89,20 +89,22 @@ pub fn steer(
         return None;
     }
     if state.last.is_some_and(|[position, _]| position != body.state.position) {
-        (state.ground, state.sliding) = (None, 0.0);
+        (state.ground, state.sliding, state.recoil) = (None, 0.0, 0.0);
     }
     let (dt, properties) = ((1.0 / core.settings().hz) as f32, body.as_sent().1);
     let (mass, speed) = (properties.mass, state.character.speed);
     let velocity = body.state.velocity + impulse / mass;
-    let mut around =
+    let around =
         Surroundings::here(core, body, state, (speed + state.sliding.abs()) * dt + ENGINE_MARGIN, obstacles);
-    state.mount = around.mount(core, body, state, velocity);
-    let pebbles = around.find_pebbles(core, body, state.mount, velocity, pebbles);
     let acceleration = core.settings().gravity * properties.gravity_scale + force / mass;
     let target = state.intent.walk.clamp(-1.0, 1.0) * speed;
+    let pebbles = Pebbles::default();
     let mut steering =
-        Steering { core, body, state, around, edits, dt, mass, velocity, acceleration, target };
-    Some(Plan { pebbles, ..steering.plan(force / mass) })
+        Steering { core, body, state, around, edits, dt, mass, velocity, acceleration, target, pebbles };
+    steering.state.mounts = steering.choose_mounts();
+    steering.pebbles = steering.around.find_pebbles(core, body, steering.state.mounts, velocity, list);
+    steering.state.kicks = steering.pebbles.remains_of(steering.state.kicks);
+    Some(steering.plan(force / mass))
 }
 
 impl Steering<'_> {
@@ -170,10 +172,6 @@ impl Steering<'_> {
         })
     }
 
-    fn is_on_small_body(&self, footing: &Footing) -> bool {
-        self.loose_ground(footing).is_some_and(|(ground, _)| self.around.is_small(ground))
-    }
-
     fn walk(&mut self, footing: &Footing) -> Plan {
         let (dt, Footing { tangent, normal, .. }) = (self.dt, *footing);
         let (before, grip) = (self.state.gait.walking, GRIP * self.around.gravity * dt);
@@ -191,16 +189,11 @@ impl Steering<'_> {
         // What it takes to keep up with the ground is shared with that ground, if that is loose.
         let lag = pace - change - (self.velocity - footing.velocity).dot(tangent);
         let pair_mass = self.pair_mass(footing, tangent);
-        let share = (pair_mass / self.mass).at_least(if self.is_on_small_body(footing) {
-            0.0
-        } else {
-            LEAST_FOLLOWING
-        });
-        let following = lag * share;
+        let [following, traction] = self.follow(footing, lag, pair_mass);
         let expected = footing.velocity + tangent * (pace - lag + following);
 
         let obstacle = &self.around.obstacles[footing.obstacle];
-        let carrying = if obstacle.is_pebble() { 0.0 } else { (share / LEAST_FOLLOWING).at_most(1.0) };
+        let is_on_pebble = obstacle.is_pebble();
 
         // The engine must find it touching the ground: it is sent into its skin, and a landing keeps its speed.
         let gap = self.around.contacts(Vec2::ZERO, self.around.touch()).find(|it| it.0 == footing.obstacle);
@@ -216,7 +209,8 @@ impl Steering<'_> {
         self.state.footed_ticks =
             if falling > PARTING_SPEED { 0 } else { self.state.footed_ticks.saturating_add(1) };
         let mut sent = expected - tangent * if is_pushing { change } else { 0.0 } - footing.above * falling;
-        sent -= normal * ((sent - footing.velocity).dot(normal) + pressing).at_least(0.0);
+        let pressed = -normal * ((sent - footing.velocity).dot(normal) + pressing).at_least(0.0);
+        sent += pressed;
 
         let holding = (normal * self.acceleration.dot(normal) - self.acceleration) * self.mass;
         let force = holding + tangent * if is_pushing { change * self.mass / dt } else { 0.0 };
@@ -224,7 +218,11 @@ impl Steering<'_> {
         self.push(self.body.id(), Vec2::ZERO, [force, (sent - self.velocity) * self.mass], wakes);
         let most_kick = KICK * self.mass * self.around.gravity * dt;
         let kick = if is_pushing { 0.0 } else { (change * pair_mass).clamp(-most_kick, most_kick) };
-        self.push_ground(footing, [-force, -tangent * (lag * pair_mass + kick)], pace != 0.0);
+        // On a pebble, the force goes into kicking that.
+        let borne = if is_on_pebble { Vec2::ZERO } else { force };
+        // Among pebbles, the pace that it regains by pushing was a recoil when it was lost.
+        let repaid = if is_pushing && !self.pebbles.places.is_empty() { change } else { 0.0 };
+        self.push_ground(footing, [-borne, -tangent * (traction + kick)], pace != 0.0);
 
         let ground = self.core.body(self.around.obstacles[footing.obstacle].body);
         let anchor = |it: &Body| it.rotation().undo(self.around.origin - it.state.position + footing.point);
@@ -232,7 +230,8 @@ impl Steering<'_> {
             body: ground.map_or(BodyId::WORLD, Body::id),
             anchor: ground.map(anchor).unwrap_or_default(),
             footing: *footing,
-            carrying,
+            carrying: self.carrying(footing, pair_mass),
+            thrust: (pressed + (force - borne) * (dt / self.mass)).dot(tangent) - repaid,
         };
         let sent_start = self.lift_onto_step(footing, (pace + footing.belt) * dt);
         let start = self.around.origin;
@@ -244,7 +243,7 @@ impl Steering<'_> {
             path: expected * dt,
             support: Some(support),
             is_borne: false,
-            pebbles: Pebbles::default(),
+            pebbles: self.pebbles.clone(),
         }
     }
 
@@ -264,11 +263,12 @@ impl Steering<'_> {
             return around.origin;
         }
         let ahead = around.contacts(Vec2::ZERO, distance.abs() + ENGINE_MARGIN).map(Hit::touching);
-        // A round foot meets the edge of a loose board at a gentle angle, and would kick it ahead all the same.
+        // A round foot meets the edge of a board or a heavy block at a gentle angle, and would kick it all the same.
         let is_edge = |hit: &Hit| {
             let obstacle = &around.obstacles[hit.obstacle];
-            let is_wide = self.core.body(obstacle.body).is_some_and(|it| !around.is_small(it));
-            obstacle.is_loose && is_wide && !obstacle.is_pebble() && around.is_corner(hit)
+            let is_board = |it: &Body| !around.is_small(it) && !obstacle.is_pebble();
+            let is_spared = |it: &Body| is_board(it) || it.properties.mass > self.mass;
+            obstacle.is_loose && self.core.body(obstacle.body).is_some_and(is_spared) && around.is_corner(hit)
         };
         let steep = ahead.filter(|it| {
             it.normal.dot(footing.tangent) * distance < 0.0 && (!around.is_walkable(it.normal) || is_edge(it))
@@ -336,7 +336,7 @@ impl Steering<'_> {
             path: (from + velocity) * (dt / 2.0),
             support: None,
             is_borne: self.is_borne(),
-            pebbles: Pebbles::default(),
+            pebbles: self.pebbles.clone(),
         }
     }
 
@@ -348,29 +348,7 @@ impl Steering<'_> {
         (self.target - walking).clamp(-most, most)
     }
 
-    /// The impulse that changes its speed over the ground in some direction by one, if nothing holds that ground.
-    fn pair_mass(&self, footing: &Footing, way: Vec2) -> f32 {
-        let Some((ground, arm)) = self.loose_ground(footing) else { return self.mass };
-        let (properties, lever) = (ground.as_sent().1, arm.cross(way));
-        let turning =
-            if properties.fixed_rotation.is_on() { 0.0 } else { lever * lever / properties.inertia };
-        1.0 / (1.0 / self.mass + 1.0 / properties.mass + turning)
-    }
-
-    /// With the way from its centre to the contact. A pebble is none: it counts as a part of its bed.
-    fn loose_ground(&self, footing: &Footing) -> Option<(&Body, Vec2)> {
-        let obstacle = &self.around.obstacles[footing.obstacle];
-        let ground = self.core.body(obstacle.body).filter(|it| it.is_movable() && !obstacle.is_pebble())?;
-        Some((ground, self.around.origin - ground.state.position + footing.point))
-    }
-
-    fn push_ground(&mut self, footing: &Footing, pushes: [Vec2; 2], wakes: bool) {
-        if let Some((id, arm)) = self.loose_ground(footing).map(|(ground, arm)| (ground.id(), arm)) {
-            self.push(id, arm, pushes, wakes);
-        }
-    }
-
-    fn push(&mut self, body: BodyId, arm: Vec2, [force, impulse]: [Vec2; 2], wakes: bool) {
+    pub fn push(&mut self, body: BodyId, arm: Vec2, [force, impulse]: [Vec2; 2], wakes: bool) {
         let push = |linear: Vec2| Push { body, linear, angular: arm.cross(linear), wake: wakes.into() };
         self.edits.extend((force != Vec2::ZERO).then(|| Edit::Force(push(force))));
         self.edits.extend((impulse != Vec2::ZERO).then(|| Edit::Impulse(push(impulse))));

@@ -41,8 +41,8 @@ pub struct Obstacle {
     /// Whether its body is dynamic, so that the character can move it.
     pub is_loose: bool,
     center: Vec2,
-    velocity: Vec2,
-    spin: f32,
+    pub velocity: Vec2,
+    pub spin: f32,
     pub belt_speed: f32,
     /// Its solid side in the world, and the least distance from which it still holds.
     pub one_way: Option<(Vec2, f32)>,
