@@ -4,6 +4,7 @@
 //! circle as its hero. Many are what users report of other character controllers: catching on seams, sticking to walls
 //! and ceilings, jitter, sinking into lifts, climbing corners, and ground that is found on a wall.
 
+mod mounts;
 mod pebbles;
 
 use enginebay_tests::{Outcome, Sandbox, list, number, workspace};
@@ -49,6 +50,14 @@ fn scene(case: &Value, outline: &Value, hz: u32) -> Value {
 fn meets_every_case(engine: &str) {
     let faults = faults_on(engine);
     assert!(faults.is_empty(), "on {engine}:\n{}", faults.join("\n"));
+}
+
+/// On the engines that are most exact with loose bodies.
+fn assert_all_hold(cases: &[Value]) {
+    for engine in ["builtin", "box2d", "rapier"] {
+        let faults = faults_among(cases.iter().cloned(), engine);
+        assert!(faults.is_empty(), "on {engine}:\n{}", faults.join("\n"));
+    }
 }
 
 fn faults_on(engine: &str) -> Vec<String> {

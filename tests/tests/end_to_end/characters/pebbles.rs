@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::faults_among;
+use super::{assert_all_hold, faults_among};
 
 /// A row of round and angular pebbles of one density, from a thousandth of the hero's mass to about all of it.
 fn pebbles(random: &mut Rng) -> Vec<Value> {
@@ -54,10 +54,7 @@ fn case(seed: u64) -> Value {
 
 #[test]
 fn they_neither_carry_it_nor_hold_it_up() {
-    for engine in ["builtin", "box2d", "rapier"] {
-        let faults = faults_among((0..8).map(case), engine);
-        assert!(faults.is_empty(), "on {engine}:\n{}", faults.join("\n"));
-    }
+    assert_all_hold(&Vec::from_iter((0..8).map(case)));
 }
 
 #[test]
@@ -71,4 +68,42 @@ fn light_boards_that_it_kicks_do_not_carry_it() {
     };
     let faults = faults_among((0..8).map(case), "builtin");
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// Bodies on a raft that lies on ice, and whose deck is 0.4 m up. The hero walks for 1.5 s.
+fn on_raft(name: &str, raft_mass: f64, way: f64, load: &[Value], expect: &[&str]) -> Value {
+    let ice = json!({ "kind": "static", "position": [0, 0.1], "box": [80, 0.2], "friction": 0 });
+    let raft = json!({ "name": "raft", "position": [0, 0.3], "box": [30, 0.2], "mass": raft_mass });
+    json!({
+        "name": format!("{name} on {raft_mass} kg"), "seconds": 3, "hero": { "position": [0, 0.4] },
+        "bodies": ([&[ice, raft], load].concat()),
+        "actions": [{ "at": 0, "until": 1.5, "walk": { "body": "hero", "direction": way } }],
+        "expect": expect,
+    })
+}
+
+fn row(x: f64, count: u8, pitch: f64, width: f64) -> Value {
+    let grid = json!({ "columns": count, "spacing": [pitch, 0] });
+    json!({ "grid": grid, "position": [x, 0.44], "box": [width, 0.08], "mass": 0.05 })
+}
+
+/// All starts at rest, and friction brings all to one speed in the end. So that speed is their momentum over their mass.
+#[test]
+fn kicking_them_does_not_propel_a_raft() {
+    // With no pebbles, the raft ends at rest and the hero 6 m along it.
+    let expect = ["abs vx raft < 0.05", "abs vx hero < 0.05", "5.6 < distance hero raft < 6.2"];
+    let mut cases = Vec::new();
+    for (mass, way) in [(0.7, 1.0), (2.0, -1.0), (10.0, 1.0)] {
+        cases.push(on_raft("blocks", mass, way, &[row(2.5 * way, 12, 0.25, 0.16)], &expect));
+        cases.push(on_raft("boards", mass, way, &[row(2.5 * way, 3, 1.2, 1.1)], &expect));
+    }
+    assert_all_hold(&cases);
+}
+
+/// It pushes with at most 0.3 of its weight from 0.7 s on. With its start, that is 2.7 N s for 11.6 kg, or 0.23 m/s.
+#[test]
+fn they_add_nothing_to_its_push_off_a_wall() {
+    let wall = json!({ "kind": "static", "position": [3.5, 1.7], "box": [1, 2] });
+    let expect = ["-0.27 < vx raft < 0"];
+    assert_all_hold(&[on_raft("wall", 10.0, 1.0, &[row(2.5, 12, 0.25, 0.16), wall], &expect)]);
 }
