@@ -23,6 +23,8 @@ pub const MAX_TURN: f64 = 0.6;
 const MAX_WIND_UP: f64 = 0.02;
 /// The share of its kinetic energy that a group may gain in an interval: only rounding, as more could add up.
 const ENERGY_ALLOWANCE: f64 = 1e-9;
+/// Radians: normals within this of each other hold a group along one direction only, as those of a floor of ice do.
+const PARALLEL: f64 = 1e-4;
 /// Metres a second.
 const NOTICEABLE_SPEED: f64 = 0.02;
 
@@ -263,7 +265,7 @@ impl Problem {
             .for_each(|(node, &velocity)| node.velocity = velocity);
     }
 
-    /// Slows the group to a kinetic energy, if it has more. Unless something holds it, it keeps its momentum.
+    /// Slows the group to a kinetic energy, if it has more. It keeps its momentum in any direction in which nothing holds it.
     pub fn limit_energy(&mut self, most: f64) {
         let mut energy = self.kinetic_energy(|index| self.nodes[index].velocity);
         if energy <= most {
@@ -278,16 +280,8 @@ impl Problem {
                 .for_each(|(node, &mean)| node.velocity = mean);
             energy = self.kinetic_energy(|index| self.nodes[index].velocity);
         }
-        let is_held = self
-            .rows()
-            .any(|(row, it)| it.impulse != 0.0 && row.ends[0].max(row.ends[1]) as usize >= self.count);
+        let drift = if has_diverged && energy > most { [0.0; 3] } else { self.free_drift() };
         let nodes = &mut self.nodes[..self.count];
-        let momentum = nodes.iter().fold([0.0; 3], |sum, node| plus(sum, node.velocity, node.mass[0]));
-        let drift = if is_held || (has_diverged && energy > most) {
-            [0.0; 3]
-        } else {
-            [momentum[0] / self.mass, momentum[1] / self.mass, 0.0]
-        };
         let kept = 0.5 * self.mass * dot(&drift, &drift);
         if energy > kept && energy > most {
             let scale = ((most - kept).at_least(0.0) / (energy - kept)).sqrt();
@@ -295,5 +289,24 @@ impl Problem {
                 .iter_mut()
                 .for_each(|node| node.velocity = plus(drift, plus(node.velocity, drift, -1.0), scale));
         }
+    }
+
+    /// The velocity of the group's centre of mass, without the parts along which anything outside it pushes.
+    fn free_drift(&self) -> Triple {
+        let [x, y, _] = self.nodes[..self.count]
+            .iter()
+            .fold([0.0; 3], |sum, node| plus(sum, node.velocity, node.mass[0] / self.mass));
+        let is_outside = |ends: [u32; 2]| ends[0].max(ends[1]) as usize >= self.count;
+        let mut holds =
+            self.rows().filter(|(_, it)| it.impulse != 0.0 || it.law == Law::Lock).filter_map(|(row, _)| {
+                let normal = row.jacobian.normal;
+                (is_outside(row.ends) && normal != Vec2d::default()).then_some(normal)
+            });
+        let Some(free) = holds.next().map(|normal| normal.perp() * (1.0 / normal.length())) else {
+            return [x, y, 0.0];
+        };
+        let is_free = self.transmissions.is_empty() && holds.all(|normal| normal.dot(free).abs() < PARALLEL);
+        let drift = free * if is_free { free.dot(Vec2d { x, y }) } else { 0.0 };
+        [drift.x, drift.y, 0.0]
     }
 }

@@ -51,6 +51,10 @@ pub struct Blow {
     firm_speed: f32,
     /// How many bodies are then firm.
     pub firm: u32,
+    /// Kilograms, of the island.
+    mass: f32,
+    /// Newton seconds: what the shock has given the firm, which they have yet to feel.
+    pub recoil: Vec2,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -149,8 +153,24 @@ impl Blows {
         true
     }
 
-    pub fn of(&self, island: IslandIx) -> Option<&Blow> {
-        self.all[island.index()].as_ref()
+    pub fn of(&mut self, island: IslandIx) -> Option<&mut Blow> {
+        self.all[island.index()].as_mut()
+    }
+
+    /// The ground bears what the firm have been given only along gravity. The rest is shared among all of an island, so that
+    /// one on ice or on a raft keeps its momentum. Calls `add` with each body's change of velocity.
+    pub fn share_recoils(&mut self, input: &Input, mut add: impl FnMut(Slot, Vec2)) {
+        if self.all.iter().flatten().all(|blow| blow.recoil == Vec2::ZERO) {
+            return;
+        }
+        let across = input.gravity.direction().unwrap_or_default().perp();
+        for (_, slot) in input.bodies.slots().filter(|(_, slot)| self.roles[slot.index()] != Role::Elsewhere)
+        {
+            if let Some(blow) = &self.all[input.island(slot).index()] {
+                add(slot, across * (blow.recoil.dot(across) / blow.mass));
+            }
+        }
+        self.all.iter_mut().flatten().for_each(|blow| blow.recoil = Vec2::ZERO);
     }
 
     /// Whether a shock moves a body, if its island has one.
@@ -214,7 +234,7 @@ impl Blows {
     /// Also sums the momenta.
     fn find_roles(&mut self, input: &Input) {
         self.keep(|island, blow| {
-            (blow.momenta, blow.firm) = Default::default();
+            (blow.momenta, blow.firm, blow.mass) = Default::default();
             let [share, least] = [FIRM_SHARE, FIRM_SPEED].map(|it| input.tolerances.by_budget(island, it));
             blow.firm_speed = least.at_least(share * blow.speed);
             true
@@ -227,6 +247,7 @@ impl Blows {
                 return Role::Elsewhere;
             };
             let mass = body.inverse_mass.inverse_or_zero();
+            blow.mass += mass;
             for (momentum, frame) in blow.momenta.iter_mut().zip(blow.velocities) {
                 *momentum += (velocity - frame).dot(blow.normal) * mass;
             }

@@ -17,6 +17,7 @@ mod joint;
 
 mod linkage;
 mod load;
+mod pile;
 mod rounds;
 mod row;
 mod shock;

@@ -103,6 +103,36 @@ fn a_loose_pyramid_keeps_its_tip_at_any_speed() {
     }
 }
 
+/// A heavy ball ploughs through pebbles that lie on a raft, which lies on ice.
+#[test]
+fn blows_on_a_raft_keep_its_momentum() {
+    for seed in 0..48 {
+        let (mut scene, mut random) = (Sandbox::new(&[]), fastrand::Rng::with_seed(seed));
+        scene.request.dt = 1.0 / [30.0, 60.0, 120.0, 240.0][seed as usize % 4];
+        scene.batch.world.sleep = false.into();
+        scene.wall(v(0.0, -1.0), &slippery(block(400.0, 2.0), 0.0));
+        let mut bodies = Vec::new();
+        let mut add = |place: Vec2, shape: ShapeDef, mass: f32, speed: f32| {
+            let id = scene.add(place, &[shape], |def| {
+                (def.properties.mass, def.state.velocity.x) = (mass, speed);
+                def.properties.inertia *= mass;
+            });
+            bodies.push((id, mass));
+        };
+        let (side, speed) = (if random.bool() { 1.0 } else { -1.0 }, between(&mut random, 2.0, 6.0));
+        add(v(0.0, 0.25), block(120.0, 0.5), [0.3, 2.0, 20.0][random.usize(..3)], 0.0);
+        add(v(0.0, 0.9), slippery(ball(0.4), 0.0)[0], 1.0, side * speed);
+        let (radius, mass) = (between(&mut random, 0.04, 0.1), [0.005, 0.03, 0.3][random.usize(..3)]);
+        for place in 0..[12, 20, 150][random.usize(..3)] {
+            let shape = if random.bool() { ball(radius) } else { block(2.0 * radius, 2.0 * radius) };
+            add(v(side * (1.0 + place as f32 * (2.0 * radius + 0.02)), 0.5 + radius), shape, mass, 0.0);
+        }
+        scene.run((1.5 / scene.request.dt) as _);
+        let momentum: f32 = bodies.iter().map(|&(id, mass)| mass * scene.state(id).velocity.x).sum();
+        assert!((momentum / (side * speed) - 1.0).abs() < 0.005, "seed {seed}: {momentum} for {speed}");
+    }
+}
+
 /// Balls in a bin, in rows that land one after another. Returns how far their centre of mass rose from its lowest.
 fn rebound_of_heap(scene: &mut Sandbox, [columns, rows]: [usize; 2], friction: f32, stagger: f32) -> f32 {
     let (mut random, width, height) = (fastrand::Rng::with_seed(1), 0.52 * columns as f32 + 0.3, rows as f32);
