@@ -64,7 +64,7 @@ pub fn step(
 
     // Advance everything through soft substeps.
     iterative.solve(Input::of(world, tolerances), dt, pool);
-    iterative.charge_for_shocks(world);
+    iterative.record_shocks(world);
     timings.end("solve");
 
     // Solve again, exactly, whatever that has left outside its tolerance.

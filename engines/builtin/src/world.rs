@@ -37,6 +37,8 @@ pub struct World {
     /// The colour and the lane of each awake joint, which hold until joints change.
     pub joint_layout: Layout,
     pub order: Order,
+    /// A body of each island that has taken a hard shock in the last step.
+    pub shaken: Vec<BodyIx>,
     /// Seconds since the islands were last split.
     pub since_split: f32,
 }
@@ -44,7 +46,7 @@ pub struct World {
 impl World {
     pub fn new(broad: BroadPhase, substeps: u32) -> World {
         let (settings, bodies, shapes, joints, pairs, islands) = Default::default();
-        let (mechanisms, sleepers, joint_layout, order, since_split) = Default::default();
+        let (mechanisms, sleepers, joint_layout, order, shaken, since_split) = Default::default();
         World {
             settings,
             substeps,
@@ -58,6 +60,7 @@ impl World {
             sleepers,
             joint_layout,
             order,
+            shaken,
             since_split,
         }
     }

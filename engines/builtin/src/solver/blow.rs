@@ -3,6 +3,9 @@
 //! A loose pile lands layer by layer, and is struck at every step until the last has come down. What has landed is at
 //! rest on the ground, which takes any blow from above. So only the *front* of such a landing need take the shock: the
 //! bodies that still move, and those that they touch. The rest is *firm*, and counts as immovable.
+//!
+//! In the step after the last hard blow, the overlaps that it has left are pushed out all at once, which would throw the top of
+//! the pile. So the whole pile then takes an *aftershock*.
 
 use enginebay_api::Vec2;
 
@@ -29,6 +32,9 @@ const FIRM_SPEED: [f32; 2] = [0.1, STRIKING];
 /// In bodies, likewise: a front counts as this much deeper than it is.
 const EXTRA_DEPTH: [f32; 2] = [10.0, 3.0];
 
+/// Metres a second: a faster blow leaves overlaps that take an aftershock.
+const HARD: f32 = 2.0;
+
 /// In bodies: the front of a pile that is mostly firm counts as no deeper.
 const MAX_FRONT_DEPTH: f32 = 20.0;
 
@@ -45,6 +51,7 @@ pub struct Blow {
     front: f32,
     /// The island's momentum along the normal, as seen from each of those velocities.
     momenta: [f32; 2],
+    is_aftershock: bool,
     /// The velocity of the ground, if only the front takes the shock.
     ground: Option<Vec2>,
     /// Metres a second: a body that is slower on it is firm.
@@ -75,6 +82,10 @@ pub struct Blows {
 }
 
 impl Blow {
+    pub fn is_hard(&self) -> bool {
+        self.speed > HARD
+    }
+
     /// Whether it strikes with enough bodies of the usual mass at once.
     fn is_broad(&self, usual: f32) -> bool {
         self.front >= LEAST_FRONT * usual * usual * self.speed
@@ -114,10 +125,13 @@ impl Blows {
         self.all.clear();
         self.gather(singles, input);
         self.gather(doubles, input);
+        self.add_aftershocks(input);
         // In a loose pile that is landing, any blow is a shock, as those of its layers add up.
         let (tolerances, down) = (input.tolerances, input.gravity.direction().unwrap_or_default());
         let usual = |island: IslandIx| tolerances.usual_mass(island);
-        if !self.keep(|island, blow| tolerances.is_loose(island) || blow.is_broad(usual(island))) {
+        if !self.keep(|island, blow| {
+            blow.is_aftershock || tolerances.is_loose(island) || blow.is_broad(usual(island))
+        }) {
             return false;
         }
         self.find_ground(singles, input, down);
@@ -138,7 +152,7 @@ impl Blows {
             {
                 has_changed |= blow.ground.take().is_some();
             }
-            is_heavy || tolerances.is_loose(island)
+            is_heavy || blow.is_aftershock || tolerances.is_loose(island)
         });
         if !any {
             return false;
@@ -211,13 +225,28 @@ impl Blows {
         }
     }
 
+    fn add_aftershocks(&mut self, input: &Input) {
+        let slots = input.shaken.iter().map(|&body| input.bodies.motions[body].slot);
+        for island in slots.filter(|&slot| slot != Slot::STILL).map(|slot| input.island(slot)) {
+            if input.tolerances.affords_whole_shock(island) && !input.tolerances.is_rubble(island) {
+                self.all.resize(input.tolerances.island_count(), None);
+                let blow = self.all[island.index()].get_or_insert_default();
+                blow.is_aftershock = !blow.is_hard();
+            }
+        }
+    }
+
     /// For each deep, loose pile: a floor that bears it.
     fn find_ground<const P: usize>(&mut self, set: &ContactSet<P>, input: &Input, down: Vec2) {
         let tolerances = input.tolerances;
         for (number, bundle) in set.each() {
             for lane in each_bit(bundle.moved.0[0] ^ bundle.moved.0[1]) {
                 let island = input.island(bundle.moved_slot(lane));
-                let Some(blow @ Blow { ground: None, .. }) = &mut self.all[island.index()] else { continue };
+                let Some(blow @ Blow { ground: None, is_aftershock: false, .. }) =
+                    &mut self.all[island.index()]
+                else {
+                    continue;
+                };
                 let contact = set.contact(number, lane, input);
                 let (wall, sign) = if contact.tag.dynamic()[0] { (1, 1.0) } else { (0, -1.0) };
                 if tolerances.is_loose(island)

@@ -52,7 +52,7 @@ use crate::pool::ChunkOutputs;
 use crate::shape::Shapes;
 use crate::simd::{Level, Record, each_bit};
 use crate::solution::{Solution, Waypoints};
-use crate::table::JointIx;
+use crate::table::{BodyIx, JointIx};
 use crate::tolerance::Tolerances;
 use crate::world::World;
 
@@ -128,6 +128,7 @@ pub struct Input<'a> {
     joints: &'a crate::joint::Joints,
     joint_layout: &'a Layout,
     mechanisms: &'a Mechanisms,
+    shaken: &'a [BodyIx],
     tolerances: &'a Tolerances,
     gravity: Vec2,
     bounce_threshold: f32,
@@ -145,6 +146,7 @@ impl<'a> Input<'a> {
             joints: &world.joints,
             joint_layout: &world.joint_layout,
             mechanisms: &world.mechanisms,
+            shaken: &world.shaken,
             tolerances,
             gravity: world.settings.gravity,
             bounce_threshold: world.settings.bounce_threshold,

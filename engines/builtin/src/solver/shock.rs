@@ -39,8 +39,13 @@ pub struct Shocks {
 }
 
 impl IterativeSolver {
-    /// Counts the cost of the step's shocks against their islands.
-    pub fn charge_for_shocks(&self, World { islands, bodies, .. }: &mut World) {
+    /// Counts the cost of the step's shocks against their islands, and notes those that were hard.
+    pub fn record_shocks(&mut self, World { islands, bodies, shaken, .. }: &mut World) {
+        let Shocks { blows, members, .. } = &mut self.shocks;
+        let firsts = members.chunk_by(|a, b| a.island == b.island).map(|members| members[0]);
+        let hard = firsts.filter(|member| blows.of(member.island).is_some_and(|blow| blow.is_hard()));
+        shaken.clear();
+        shaken.extend(hard.map(|member| bodies.in_slot(member.slot)));
         for member in &self.shocks.members {
             islands.spend(bodies.in_slot(member.slot), member.effort, bodies);
         }

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 4_843_341_948_475_684_743, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 5_850_798_956_670_966_852, "with choice {choice} of lanes");
     }
 }
 
@@ -74,7 +74,7 @@ fn every_number_of_threads_gives_the_golden_hash() {
         scene.run(30);
         assert_eq!(scene.count("threads"), threads);
         assert!(scene.count("direct bodies") > 0.0);
-        assert_eq!(hash(&scene), 17_592_127_469_684_811_464, "on {threads} threads");
+        assert_eq!(hash(&scene), 5_459_713_006_117_956_214, "on {threads} threads");
     }
 }
 
