@@ -29,7 +29,7 @@ const EFFORT: Effort = Effort { spent: 200.0, earned: 0.0 };
 /// Bodies and pairs: there is room for this many from the start, so that a rare small blow does not allocate.
 pub const FIRST_ROOM: usize = 64;
 
-/// Where two shapes are foreseen to be when a blow brings them together.
+/// Where two shapes are predicted to be when a blow brings them together.
 #[derive(Clone, Copy)]
 pub struct Meeting {
     /// [Ordered](ordered).
@@ -58,7 +58,7 @@ pub struct Anticipation {
     /// The pairs that the blows may close.
     meetings: FxHashMap<[ShapeIx; 2], Meeting>,
     /// Those of [knock-ons](crate::knock_on), which the broad phase may not know.
-    pub foreseen: Vec<Meeting>,
+    pub predicted: Vec<Meeting>,
 }
 
 impl Default for Anticipation {
@@ -67,7 +67,7 @@ impl Default for Anticipation {
             blows: VecDeque::with_capacity(FIRST_ROOM),
             reached: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
             meetings: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher),
-            foreseen: Vec::with_capacity(FIRST_ROOM),
+            predicted: Vec::with_capacity(FIRST_ROOM),
         }
     }
 }
@@ -125,7 +125,7 @@ impl Anticipation {
         }
         self.reached.clear();
         let World { bodies, shapes, pairs, .. } = world;
-        for &meeting in &self.foreseen {
+        for &meeting in &self.predicted {
             if pairs.set.insert(meeting.pair) {
                 pairs.contacts.push(new_contact(meeting.pair, shapes, bodies));
             }

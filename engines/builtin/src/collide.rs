@@ -149,7 +149,7 @@ pub fn update_contacts(
     scratch.labels.clear();
     scratch.passages.clear();
     scratch.batted.clear();
-    scratch.anticipation.foreseen.clear();
+    scratch.anticipation.predicted.clear();
     // These grow with the list of contacts, and not each time that one sets a record.
     let room = world.pairs.contacts.capacity();
     scratch.labels.reserve(room);
@@ -354,11 +354,11 @@ fn follow_knock_ons(
     Scratch { reviews, knock_ons, anticipation, waking, .. }: &mut Scratch,
 ) {
     let (first, known) =
-        (reviews.iter_mut().flat_map(|review| review.collisions.drain(..)), anticipation.foreseen.len());
+        (reviews.iter_mut().flat_map(|review| review.collisions.drain(..)), anticipation.predicted.len());
     let mut search = searches.take();
-    knock_ons.play(first, world, horizon, &mut search, &mut anticipation.foreseen);
+    knock_ons.play(first, world, horizon, &mut search, &mut anticipation.predicted);
     searches.release(search);
-    for shape in anticipation.foreseen[known..].iter().flat_map(|meeting| meeting.pair) {
+    for shape in anticipation.predicted[known..].iter().flat_map(|meeting| meeting.pair) {
         let body = world.shapes.table[shape].body;
         if world.bodies.table[body].is_dynamic() {
             wake(world, body, waking);

@@ -8,5 +8,7 @@
 mod printable;
 mod wording;
 
-pub use printable::{printable, printable_lines, printable_output, printable_output_line, shown};
+pub use printable::{
+    drives_terminals, printable, printable_lines, printable_output, printable_output_line, shown,
+};
 pub use wording::{advice, grouped, nearest, shortened};

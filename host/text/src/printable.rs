@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
+/// Whether it is a control character, ends a line, or changes the direction of writing.
+pub fn drives_terminals(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// The text as one line. Tabs and line ends become spaces, and other control characters become U+FFFD.
 pub fn printable(text: &str) -> String {
     let safe = |c: char| match c {
         '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
-        // These change the direction of writing.
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ if drives_terminals(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
     text.chars().map(safe).collect()

@@ -109,7 +109,7 @@ impl KnockOns {
         world: &mut World,
         horizon: f32,
         search: &mut Search,
-        foreseen: &mut Vec<Meeting>,
+        predicted: &mut Vec<Meeting>,
     ) {
         self.courses.0.clear();
         self.allowance = VISITS * world.bodies.table.all().len();
@@ -139,7 +139,7 @@ impl KnockOns {
                 continue;
             }
             if self.met.insert(sorted(pair)) && blows != [0; 2] && !contact.tag.is_one_way() {
-                foreseen.push(Meeting { pair, legs, reach: contact.margins });
+                predicted.push(Meeting { pair, legs, reach: contact.margins });
             }
             self.strike(&contact, time, (-gap).positive_part(), world, horizon);
             while let Some(body) = self.sent.pop() {

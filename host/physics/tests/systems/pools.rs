@@ -53,7 +53,6 @@ fn a_timer_and_a_collision_release_a_bullet_once() {
         let first = shoot(&mut rig, gun);
         rig.ticks(13);
         assert_eq!(rig.pools().live, 0);
-        rig.world.despawn(first);
         rig.world.apply(Edit::RemoveBody(first.id)).unwrap();
         rig.ticks(5);
         assert_eq!(rig.pools().idle, 1);
@@ -62,15 +61,14 @@ fn a_timer_and_a_collision_release_a_bullet_once() {
 }
 
 #[test]
-fn neither_a_stale_timer_nor_a_stale_handle_kills_a_reused_bullet() {
+fn a_stale_timer_does_not_kill_a_reused_bullet() {
     let (mut rig, gun) = armed(world(0.0), &EmitterSpec { lifetime: Some(1.0), cap: 1, ..gun() });
     let first = shoot(&mut rig, gun);
     rig.ticks(50);
-    rig.world.despawn(first);
+    rig.world.apply(Edit::RemoveBody(first.id)).unwrap();
     rig.ticks(1);
     let second = shoot(&mut rig, gun);
     assert!(second.id == first.id && second.serial > first.serial);
-    rig.world.despawn(first);
     rig.ticks(100);
     assert_eq!(rig.pools().live, 1);
     rig.ticks(1);
@@ -100,7 +98,7 @@ fn nothing_of_one_use_reaches_the_next() {
         .apply(Edit::Impulse(Push { body: ghost.id, linear: Vec2::Y, angular: 1.0, wake: Flag::ON }))
         .unwrap();
     used.world.apply(Edit::Kind(ghost.id, BodyKind::KINEMATIC)).unwrap();
-    used.world.despawn(ghost);
+    used.world.apply(Edit::RemoveBody(ghost.id)).unwrap();
     used.ticks(1);
 
     let [one, other] = [&mut fresh, &mut used].map(|rig| {

@@ -51,15 +51,6 @@ impl Editor {
         names.find(|name| self.holder(list, name).is_none()).unwrap_or_default()
     }
 
-    /// An entry's name. One that has none is given a [free](Self::free_name) one.
-    pub fn ensure_name(&mut self, entry: EntryId, stem: &str) -> Edited<String> {
-        if let Some(name) = self.name(entry) {
-            return Ok(name);
-        }
-        let name = self.free_name(entry.list, stem);
-        self.set(&entry.at("name"), &name.as_str().into()).map(|()| name)
-    }
-
     /// Gives an entry a name, here and wherever the scene refers to it or to its parts.
     pub fn rename(&mut self, entry: EntryId, name: &str) -> Edited {
         let field = entry.at("name");

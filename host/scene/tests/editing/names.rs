@@ -122,8 +122,9 @@ fn a_new_name_reaches_every_reference() {
     assert!(editor(LEVEL).rename(EntryId::body(0), "gun").unwrap_err().to_string().contains("already"));
 
     let mut editor = editor(LEVEL);
-    assert_eq!(editor.ensure_name(EntryId::body(3), "ball").unwrap(), "ball2");
-    assert_eq!(editor.ensure_name(EntryId::body(5), "ball2").unwrap(), "ball3");
+    assert_eq!(editor.free_name(List::Bodies, "ball"), "ball2");
+    editor.rename(EntryId::body(4), "ball2").unwrap();
+    assert_eq!(editor.free_name(List::Bodies, "ball2"), "ball3");
 }
 
 #[test]

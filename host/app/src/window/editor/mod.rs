@@ -18,11 +18,11 @@ mod keys;
 mod model;
 mod panels;
 mod snap;
-mod stage;
 #[cfg(test)]
 mod tests;
 mod tool;
 mod transform;
+mod viewport;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -40,8 +40,8 @@ use gesture::{Feedback, Pointer, Press};
 use handles::Vertex;
 use model::Model;
 use snap::{Snap, Snapping};
-pub use stage::Projection;
 use tool::Tool;
+pub use viewport::Projection;
 
 pub struct Editor {
     /// `None` while the editor is closed.

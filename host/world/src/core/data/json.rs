@@ -7,7 +7,9 @@ use serde::ser::Error;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Data, MAX_DATA_NESTING, drives_terminals, push_escape};
+use enginebay_text::drives_terminals;
+
+use super::{Data, MAX_DATA_NESTING, push_escape};
 use crate::invalid::require;
 use crate::{Body, Invalid};
 

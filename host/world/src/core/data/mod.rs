@@ -7,6 +7,8 @@ use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use enginebay_text::drives_terminals;
+
 /// The most lists and objects that may lie inside each other in one [`Data`].
 pub const MAX_DATA_NESTING: usize = 64;
 
@@ -55,10 +57,6 @@ impl Data {
     pub fn as_text(&self) -> Option<&str> {
         self.0.string.as_deref()
     }
-}
-
-fn drives_terminals(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn push_escape(json: &mut String, letter: char) {

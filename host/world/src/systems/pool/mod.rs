@@ -103,13 +103,6 @@ impl World {
         Ok(self.systems.emitters.emit(&mut self.core, emitter, 1, overrides))
     }
 
-    /// Returns a spawn to its pool. Nothing happens if it has been released before.
-    pub fn despawn(&mut self, spawn: Spawn) {
-        if let Some(emitter) = spawn.body(self).and_then(Body::emitter) {
-            self.systems.emitters.0[emitter.index()].release(&mut self.core, spawn.id);
-        }
-    }
-
     /// The names that the emitters give to their spawns, and to the parts of those.
     pub fn spawn_names(&self) -> impl Iterator<Item = &str> {
         self.spawn_models().filter_map(|(_, body)| body.name())
