@@ -184,7 +184,11 @@ fn spawned(world: &World) -> (Vec<String>, Vec<[Vec2; 2]>) {
     let mut bodies: Vec<_> = world.bodies().filter(|body| body.is_spawn()).collect();
     bodies.sort_by_key(|body| body.serial());
     let told = bodies.iter().map(|body| {
-        let (spec, surface) = (body.spec(), body.shapes()[0].surface);
+        let (mut spec, surface) = (body.spec(), body.shapes()[0].surface);
+        // What rounding leaves of a resting body's speed is saved as zero.
+        for speed in [&mut spec.motion.velocity.x, &mut spec.motion.velocity.y, &mut spec.motion.spin] {
+            *speed = if speed.abs() < 1e-9 { 0.0 } else { *speed };
+        }
         let surface = (surface.friction, surface.restitution, surface.mask, surface.group % (1 << 29) == 7);
         format!("{:?}", (spec.name, spec.motion, body.properties(), spec.color, surface, spec.asleep))
     });
