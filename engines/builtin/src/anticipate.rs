@@ -81,7 +81,7 @@ impl Anticipation {
         if closing <= contact.margins {
             return false;
         }
-        let travel = closing - contact.gaps[0].at_most(contact.gaps[1]).at_least(0.0);
+        let travel = closing - contact.gap().at_least(0.0);
         let is_first = |body: BodyIx| contact.tag.expects_blow() || world.islands.is_undisturbed(body);
         let mut is_expected = false;
         for (body, sign) in contact.bodies.into_iter().zip([1.0, -1.0]) {
@@ -137,7 +137,7 @@ impl Anticipation {
         labels.resize(pairs.contacts.len(), Label::NONE);
         for (place, label) in labels.iter_mut().enumerate() {
             let known = &mut world.pairs.contacts[place];
-            if (*label == Label::NONE || known.gaps[0].at_most(known.gaps[1]) > TOUCH_GAPS[0])
+            if (*label == Label::NONE || known.gap() > TOUCH_GAPS[0])
                 && let Some(meeting) = self.meetings.get(&sorted(known.shapes))
                 && let Some(contact) = meeting.fill(*known, &world.shapes)
             {

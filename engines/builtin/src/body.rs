@@ -206,7 +206,6 @@ impl Bodies {
             angular_damping: if_dynamic(properties.angular_damping),
             is_dynamic,
             is_bullet: properties.bullet.is_on(),
-
             ..*body
         };
     }

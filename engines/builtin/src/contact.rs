@@ -4,11 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use enginebay_api::Vec2;
 
 use crate::body::Bodies;
-use crate::math::Pose;
-use crate::simd::{Field, Real, field};
-
 use crate::graph::Color;
+use crate::math::Pose;
 use crate::shape::Shapes;
+use crate::simd::{Field, Real, field};
 use crate::table::{BodyIx, ShapeIx};
 
 /// Metres: shapes begin to touch at a gap below the first, and cease at one above the second.
@@ -189,6 +188,12 @@ impl Contact {
         (self.point_count.to_bits() >> 29 & 3) as usize
     }
 
+    /// Metres, at the nearer point.
+    #[inline]
+    pub fn gap(&self) -> f32 {
+        self.gaps[0].at_most(self.gaps[1])
+    }
+
     /// Whether it is between two dynamic bodies, is neither swept nor expecting a blow, and has a colour if and only if it
     /// is active.
     #[inline]
@@ -213,7 +218,7 @@ impl Contact {
 
     /// That body, if it is so deep in the wall that it may end on the other side.
     pub fn squeezed_body(&self, bodies: &Bodies) -> Option<BodyIx> {
-        let depth = -self.gaps[0].at_most(self.gaps[1]);
+        let depth = -self.gap();
         self.body_against_wall(bodies)
             .filter(|&body| depth > SQUEEZED.at_most(bodies.table[body].crushing_depth()))
     }

@@ -13,7 +13,7 @@ const COLLISION_SPEED: f32 = 0.05;
 /// Takes an awake body that is deep in a wall. Soft contacts would let heavier bodies push it through, so its island is
 /// no longer rubble.
 pub fn count_crush(islands: &mut Islands, bodies: &Bodies, body: BodyIx, contact: &Contact) {
-    if contact.gaps[0].at_most(contact.gaps[1]) < -bodies.table[body].crushing_depth() {
+    if contact.gap() < -bodies.table[body].crushing_depth() {
         islands.stop_tumbling(body, bodies);
     }
 }

@@ -47,7 +47,7 @@ pub fn move_bodies(
         // In a loop of their own, the sines take all the lanes.
         let mut rotations = [Rotation { cos: 1.0, sin: 0.0 }; CHUNK];
         dispatch!(level, _ => for (rotation, &angle) in rotations.iter_mut().zip(&angles[..awake.len()]) {
-        (rotation.sin, rotation.cos) = sin_cos(angle);
+            (rotation.sin, rotation.cos) = sin_cos(angle);
         });
         for (&index, &rotation) in awake.iter().zip(&rotations) {
             // SAFETY: as above.

@@ -22,7 +22,6 @@ const CLOSING_RATE: f64 = 20.0;
 const BRAKING: f64 = 0.4;
 
 #[derive(Clone, Copy)]
-
 pub enum Linkage {
     Transmission(Transmission),
     Motor(Motor),

@@ -52,7 +52,7 @@ impl OneWay<'_> {
             let (platform, shape) = (contact.shapes[end], contact.shapes[1 - end]);
             let (normal, gap) = match contact.is_active() {
                 true if self.holds(contact, end, blind_time) => continue,
-                true => (contact.normal, contact.gaps[0].at_most(contact.gaps[1])),
+                true => (contact.normal, contact.gap()),
                 // A link of a chain gives no points where its neighbour would.
                 false if self.passage(platform, shape).is_some() => {
                     let legs = contact.bodies.map(|body| Leg::of(self.bodies, body, Vec2::ZERO, 0.0));
@@ -105,7 +105,7 @@ impl OneWay<'_> {
             None if approach < -LEAVING => self.tolerance(shape, SHALLOW),
             None => self.tolerance(shape, PLACED) + approach.at_least(0.0) * blind_time,
         };
-        if facing < ONE_WAY_COSINE || contact.gaps[0].at_most(contact.gaps[1]) < -tolerance {
+        if facing < ONE_WAY_COSINE || contact.gap() < -tolerance {
             return false;
         }
 

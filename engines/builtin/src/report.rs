@@ -56,7 +56,6 @@ pub fn report_details(world: &World, solution: &Solution, request: &StepRequest,
             output.contacts.extend((0..contact.point_count()).map(|point| ContactPoint {
                 a,
                 b,
-
                 position: origin + contact.lever(point, 0),
                 normal,
                 separation: contact.gaps[point],
@@ -122,14 +121,11 @@ pub fn report_give(
 
 fn is_squashed(World { bodies, pairs, .. }: &World, tolerances: &Tolerances) -> bool {
     let links = pairs.contacts.iter().filter(|contact| {
-        contact.gaps[0].at_most(contact.gaps[1]) < -SQUEEZED
-            && contact.is_active()
-            && contact.tag.dynamic() == [true; 2]
+        contact.gap() < -SQUEEZED && contact.is_active() && contact.tag.dynamic() == [true; 2]
     });
     let mut sunk = 0;
     for contact in links {
-        let ([a, b], depth) =
-            (contact.bodies.map(|body| &bodies.table[body]), -contact.gaps[0].at_most(contact.gaps[1]));
+        let ([a, b], depth) = (contact.bodies.map(|body| &bodies.table[body]), -contact.gap());
         if depth > VISIBLE_GIVE * a.thickness.at_most(b.thickness)
             && a.direct_steps == 0
             && !tolerances.is_cheap(a.island)

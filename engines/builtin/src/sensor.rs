@@ -3,17 +3,14 @@
 use crate::body::Slot;
 use crate::broad::Search;
 use crate::narrow::ordered;
-use crate::obstacles::sweep_of;
+use crate::obstacles::{FAST_SHARE, sweep_of};
 use crate::pairs::Pairs;
 use crate::shape::Shapes;
 use crate::solution::Solution;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
-/// A body that moves less than this share of its thickness in a step cannot pass through anything.
-const FAST_SHARE: f32 = 0.5;
-
-/// One that ends within this share of its thickness of where it was heading is still in its fat boxes.
+/// A body that ends within this share of its thickness of where it was heading is still in its fat boxes.
 const STRAY_SHARE: f32 = 0.1;
 
 #[derive(Default)]

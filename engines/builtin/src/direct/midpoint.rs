@@ -146,7 +146,7 @@ impl Problem {
 
     /// How far the joints' rows at the solution are from what was solved for, in slops.
     fn linearisation_error(&self, h: f64) -> f64 {
-        let rows = self.rows().take(self.contact_rows().start);
+        let rows = self.rows().take(self.joint_rows);
         let errors = rows.enumerate().map(|(index, (row, constraint))| {
             let excess = row.excess(&self.lcp.velocities) - row.miss;
             match (constraint.law, row.status) {
@@ -154,7 +154,6 @@ impl Problem {
                 (Law::Motor { .. }, _) if !(row.ends_disc || self.lcp.starts_disc(index)) => 0.0,
                 (Law::Across, _) => 0.0,
                 (_, Status::Held) => excess.abs() * h / constraint.slop,
-
                 _ => 0.0,
             }
         });
@@ -308,5 +307,43 @@ impl Problem {
         let is_free = self.transmissions.is_empty() && holds.all(|normal| normal.dot(free).abs() < PARALLEL);
         let drift = free * if is_free { free.dot(Vec2d { x, y }) } else { 0.0 };
         [drift.x, drift.y, 0.0]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::problem::Node;
+    use super::super::row::{Jacobian, Row};
+    use super::*;
+
+    /// The velocity of the centre of two bodies that move at (3, 1) and (1, 1), and are held along some normals, once
+    /// their 6 J are limited to 5.5.
+    fn drift_when_held_along(normals: &[Vec2d]) -> [f64; 2] {
+        let node = |x: f64| Node { mass: [1.0; 3], velocity: [x, 1.0, 0.0], ..Node::default() };
+        let nodes = vec![node(3.0), node(1.0), Node::default()];
+        let mut problem = Problem { nodes, count: 2, mass: 2.0, ..Problem::default() };
+        for &normal in normals {
+            let row = Row { ends: [2, 0], jacobian: Jacobian { normal, arms: [0.0; 2] }, ..Row::default() };
+            problem.add(row, Law::Lock, 0.0, [0.0; 3]);
+        }
+        problem.limit_energy(5.5);
+        assert!((problem.kinetic_energy(|index| problem.nodes[index].velocity) - 5.5).abs() < 1e-12);
+        [0, 1].map(|axis| 0.5 * (problem.nodes[0].velocity[axis] + problem.nodes[1].velocity[axis]))
+    }
+
+    #[test]
+    fn limiting_the_energy_keeps_the_momentum_that_nothing_holds() {
+        let (on_ice, in_corner) = (0.75_f64.sqrt(), (5.5_f64 / 6.0).sqrt());
+        for (normals, expected) in [
+            (&[][..], [2.0, 1.0]),
+            (&[Vec2d::Y, Vec2d::Y * -1.0], [2.0, on_ice]),
+            (&[Vec2d::Y, Vec2d::X], [2.0 * in_corner, in_corner]),
+        ] {
+            let drift = drift_when_held_along(normals);
+            assert!(
+                (0..2).all(|axis| (drift[axis] - expected[axis]).abs() < 1e-12),
+                "{normals:?}: {drift:?}"
+            );
+        }
     }
 }

@@ -28,7 +28,7 @@ impl Problem {
     /// Makes as much of the correction as an interval of `h` seconds allows. The LCP's velocities stand for how far
     /// the bodies are moved, over `h`.
     pub fn project(&mut self, h: f64) {
-        let (joint_rows, [mut push, mut pull]) = (0..self.contact_rows().start, MAX_CORRECTION);
+        let (joint_rows, [mut push, mut pull]) = (0..self.joint_rows, MAX_CORRECTION);
         if !self.has_errors(0..self.constraints.len()) {
             return;
         }
@@ -61,7 +61,7 @@ impl Problem {
     }
 
     fn prepare_projection(&mut self, [push, pull]: [f64; 2], h: f64) {
-        let (first_contact, lcp) = (self.contact_rows().start, &mut self.lcp);
+        let (first_contact, lcp) = (self.joint_rows, &mut self.lcp);
         for (index, node) in self.nodes.iter().enumerate() {
             let mass = [node.mass[0], node.mass[1], node.mass[2] + node.stiffness];
             lcp.is_factorised &= lcp.masses[index] == mass;

@@ -56,7 +56,7 @@ impl Collision {
     pub fn of(contact: &Contact, &View { bodies, shapes, horizon, .. }: &View) -> Option<Collision> {
         let (ends, closing) =
             (contact.bodies.map(|body| &bodies.table[body]), contact.approach(bodies) * horizon);
-        let gap = contact.gaps[0].at_most(contact.gaps[1]).at_least(0.0);
+        let gap = contact.gap().at_least(0.0);
         let restitution = if shapes.may_bounce { contact.restitution(shapes) } else { 0.0 };
         let push = (1.0 + restitution) * closing / (ends[0].inverse_mass + ends[1].inverse_mass);
         let strays = |share: f32| ends.iter().any(|body| push * body.inverse_mass > share * body.thickness);

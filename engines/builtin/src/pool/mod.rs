@@ -131,7 +131,7 @@ impl Drop for ThreadPool {
     }
 }
 
-/// What each chunk of a job has produced. ChunkOutputs keep their memory, and their contents, from job to job.
+/// What each chunk of a job has produced. They keep their memory, and their contents, from job to job.
 pub struct ChunkOutputs<T> {
     outputs: Vec<CachePadded<T>>,
     used: usize,

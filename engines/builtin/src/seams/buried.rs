@@ -38,7 +38,7 @@ impl Landing<'_> {
         let normal = turn.undo(self.normal());
         if shapes.table[shape].radius > 0.0
             || self.contact.tag.is_one_way()
-            || corners.len() < 2
+            || shapes.table[self.wall()].is_circle()
             || corners.iter().any(|it| it.normal.dot(normal) > AT_CORNER)
         {
             return None;

@@ -114,7 +114,7 @@ impl<'a> Landing<'a> {
     }
 
     fn gap(self) -> f32 {
-        self.contact.gaps[0].at_most(self.contact.gaps[1])
+        self.contact.gap()
     }
 
     #[inline]

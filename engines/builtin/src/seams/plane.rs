@@ -37,7 +37,7 @@ impl Plane {
         let (body, corners) = (shapes.table[wall].body, shapes.hulls.of(wall).corners());
         let (offset, turn) =
             (Vec2::from(pose.position - bodies.position(body)), bodies.motions[body].pose.rotation);
-        let faces = corners.iter().filter(|_| corners.len() > 1).map(|corner| {
+        let faces = corners.iter().filter(|_| !shapes.table[wall].is_circle()).map(|corner| {
             let normal = turn.apply(corner.normal);
             let reach = own_support(shape, pose.rotation.undo(-normal), shapes).1;
             (normal, offset.dot(normal) - reach - corner.vertex.dot(corner.normal))

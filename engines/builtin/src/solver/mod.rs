@@ -7,14 +7,12 @@
 //! It also notes each constraint that it has left outside its [tolerance](crate::tolerance).
 
 mod arrange;
-
 mod blow;
 mod bundle;
 mod contact;
 mod handover;
 mod impact;
 mod joint;
-
 mod linkage;
 mod load;
 mod pile;
@@ -45,7 +43,6 @@ use surface::Surfaces;
 use crate::body::{Bodies, Slot};
 use crate::contact::Contact;
 use crate::graph::ConstraintGraph;
-
 use crate::mechanisms::Mechanisms;
 use crate::pair_set::PairSet;
 use crate::pool::ChunkOutputs;

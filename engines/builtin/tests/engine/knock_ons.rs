@@ -285,3 +285,28 @@ fn a_chain_that_crashes_wakes_nothing_far_away() {
         assert!(sleepers.iter().all(|&id| scene.state(id).asleep.is_on()), "seed {seed}");
     }
 }
+
+/// A disc has no face that could hide the post, as the top of a tile hides the side of the next.
+#[test]
+fn a_ball_on_a_round_hill_bounces_off_a_post_in_the_step_in_which_it_is_struck() {
+    for seed in 0..SEEDS {
+        let (mut scene, mut random) = (table(), Rng::with_seed(seed));
+        let (size, angle) = (between(&mut random, 0.03, 0.3), between(&mut random, -3.0, 3.0));
+        let (turn, speed) = (Rotation::new(angle), size * between(&mut random, 200.0, 400.0));
+        let mut fix = |place: Vec2, shape: ShapeDef, angle: f32| {
+            scene.add(turn.apply(place * size), &slippery(shape, 0.0), |def| {
+                (def.properties.kind, def.state.angle) = (BodyKind::STATIC, angle)
+            })
+        };
+        fix(v(0.0, -200.0), ball(200.0 * size), between(&mut random, -3.0, 3.0));
+        fix(v(between(&mut random, 1.8, 2.5), 4.0), block(size, 10.0 * size), angle);
+        let shapes = slippery(ball(size), 1.0);
+        let struck = scene.add(turn.apply(v(0.0, 0.99 * size)), &shapes, |_| ());
+        let striker = scene.add(turn.apply(v(-2.5 * size, 0.99 * size)), &shapes, |def| {
+            def.state.velocity = turn.apply(v(speed, 0.0))
+        });
+        scene.run(1);
+        let momentum = turn.undo(scene.state(struck).velocity + scene.state(striker).velocity).x;
+        assert!((momentum / speed + 1.0).abs() < 0.02, "seed {seed}: {momentum} of {speed}");
+    }
+}

@@ -12,7 +12,7 @@ use crate::solver::bundle::Pass;
 use crate::solver::row::Row;
 use crate::solver::state::{Softness, State};
 
-/// The most of a lever's length that its arc is taken to curvature by in a substep. Beyond it the guess is too rough.
+/// The greatest share of a lever's length by which its arc is taken to leave its tangent in a substep. Beyond it the guess is too rough.
 const MAX_CURVATURE: f32 = 0.02;
 
 impl Joints {
