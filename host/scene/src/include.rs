@@ -196,6 +196,6 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 fn shortened_path(path: &Path) -> String {
-    let name = shortened(&path.file_name().unwrap_or_default().to_string_lossy()).to_string();
+    let name = shortened(&path.file_name().unwrap_or_default().to_string_lossy());
     format!("\"{}\"", path.with_file_name(name).display())
 }

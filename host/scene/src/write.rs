@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use enginebay_text::printable;
+use enginebay_text::shown;
 
 use crate::include::folder_of;
 
@@ -38,7 +38,7 @@ pub fn write_file_from(
             // The system's own message would name the temporary file.
             kind => format!("cannot be written: {kind}"),
         };
-        io::Error::new(error.kind(), format!("{}: {problem}", printable(&path.display().to_string())))
+        io::Error::new(error.kind(), format!("{}: {problem}", shown(path)))
     })
 }
 

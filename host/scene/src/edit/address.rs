@@ -16,7 +16,7 @@ use crate::{Json, Scene, SceneError, Units, format, print, verbatim};
 /// Stands in a path for the scene itself.
 const SCENE: &str = "scene";
 /// The lists whose entries may have names.
-const NAMED: [List; 3] = [List::Bodies, List::Joints, List::Emitters];
+const NAMED: [List; 4] = [List::Bodies, List::Joints, List::Emitters, List::Fluids];
 /// The pairs that are [0, 0] where a scene omits them.
 const ZERO_PAIRS: &[&str] = &["position", "velocity", "offset", "anchor_a", "anchor_b", "current", "from"];
 
@@ -143,7 +143,9 @@ impl Editor {
         let advice = match SCHEMA["properties"].get(start.to_ascii_lowercase()) {
             Some(_) => format!("; did you mean `{SCENE}.{}`?", shortened(typed)),
             None => {
-                format!("; a path starts with the name of a body, a joint or an emitter, or with `{SCENE}`")
+                format!(
+                    "; a path starts with the name of a body, a joint, an emitter or a fluid, or with `{SCENE}`"
+                )
             }
         };
         let names = NAMED.iter().flat_map(|&list| self.names(list).keys().map(String::as_str));

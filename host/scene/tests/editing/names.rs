@@ -72,6 +72,16 @@ fn one_value_of_a_generated_motor_leaves_the_other_in_a_scene_that_includes_file
 }
 
 #[test]
+fn a_fluid_is_reached_by_the_path_that_is_spelt_for_it() {
+    let text = r#"{ "fluids": [ { "density": 1 }, { "name": "water" } ] }"#;
+    let path = EntryId { list: List::Fluids, index: 1 }.at("density");
+    assert_eq!(editor(text).spell(&path), "water.density");
+    let world = scene(&assigned(text, &["water.density=3", "water.current.x=2"])).world;
+    let fluids = Vec::from_iter(world.fluid_specs().map(|it| (it.density, it.current.x)));
+    assert_eq!(fluids, [(1.0, 0.0), (3.0, 2.0)]);
+}
+
+#[test]
 fn an_unknown_path_gets_a_suggestion() {
     for (path, words) in [
         ("bugy.car.torque", "did you mean \"buggy\"?"),
