@@ -1,6 +1,6 @@
 //! Between ticks and simulated seconds, for a run whose inputs may change its rate.
 
-use crate::{Document, Input};
+use crate::Document;
 
 /// The stretches of one rate, in order.
 pub struct Clock(Vec<Stretch>);
@@ -15,9 +15,11 @@ struct Stretch {
 impl Clock {
     pub fn of(document: &Document) -> Clock {
         let mut clock = Clock(vec![Stretch { tick: 0, time: 0.0, hz: document.scene().world.settings().hz }]);
-        for entry in document.recording().iter().flat_map(|recording| &recording.inputs) {
-            if let Input::Rate { hz } = entry.input {
-                clock.0.push(Stretch { tick: entry.tick, time: clock.time_at(entry.tick), hz: hz.into() });
+        for entry in
+            document.recording().iter().flat_map(|recording| &recording.inputs).chain(document.script())
+        {
+            if let Some(hz) = entry.input.rate() {
+                clock.0.push(Stretch { tick: entry.tick, time: clock.time_at(entry.tick), hz });
             }
         }
         clock

@@ -154,6 +154,11 @@ impl Document {
         self.script.is_some()
     }
 
+    /// Whether its file holds inputs beside the scene, as a recording and a case do.
+    pub(crate) fn has_own_inputs(&self) -> bool {
+        self.recording.is_some() || self.is_case()
+    }
+
     pub(crate) fn with_script(self, script: Vec<Entry>) -> Document {
         Document { script: Some(script.into()), ..self }
     }

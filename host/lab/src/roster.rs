@@ -144,13 +144,11 @@ impl Roster {
 
     fn retimed(&self, tape: &[Entry]) -> impl Iterator<Item = Entry> {
         // A recording that sets rates of its own keeps them, and its ticks.
-        let has_rates = tape.iter().any(|it| !it.is_edit && matches!(it.input, Input::Rate { .. }));
+        let has_rates = tape.iter().any(|it| !it.is_edit && it.input.rate().is_some());
         let ([mut rate, new_rate], mut last, mut time, mut earliest) = (self.rates, 0, 0.0, 0);
         tape.iter().cloned().map(move |mut entry| {
             time += (entry.tick - std::mem::replace(&mut last, entry.tick)) as f64 / rate;
-            if let Input::Rate { hz } = entry.input {
-                rate = hz.into();
-            }
+            rate = entry.input.rate().unwrap_or(rate);
             if !has_rates && !entry.is_edit {
                 earliest = ((*entry.given_at.get_or_insert(time) * new_rate).round() as u64).max(earliest);
                 entry.tick = earliest;

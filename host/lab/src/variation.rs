@@ -177,7 +177,7 @@ impl Document {
     fn carry_whole(&self, recording: &Recording, other: &Document) -> Result<Recording> {
         let [old, new] = [self, other].map(|it| it.scene().world.settings().hz);
         // The scene's rate holds only until an input sets another.
-        let sets_rate = recording.inputs.iter().find(|it| matches!(it.input, Input::Rate { .. }));
+        let sets_rate = recording.inputs.iter().find(|it| it.input.rate().is_some());
         let retimed = |tick: u64| {
             let early = sets_rate.map_or(tick, |it| it.tick.min(tick));
             (early as f64 * new / old).round() as u64 + (tick - early)

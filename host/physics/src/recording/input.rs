@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use enginebay_api::{Motor, Vec2};
-use enginebay_world::{JointProperty, JointSerial, Key, Property, Serial, pair};
+use enginebay_world::{Edit, JointProperty, JointSerial, Key, Property, Serial, pair};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -271,6 +271,15 @@ impl Input {
             Motor { .. } | Spring { .. } | Limits { .. } => true,
             SetKind { .. } | Surface { .. } | SurfaceEffects { .. } => true,
             _ => false,
+        }
+    }
+
+    /// The ticks a second that it sets, if it does.
+    pub fn rate(&self) -> Option<f64> {
+        match self {
+            Input::Rate { hz } => Some((*hz).into()),
+            Input::CaseEdit { edit } => edit["hz"].as_f64().filter(|&hz| Edit::Rate(hz).check().is_ok()),
+            _ => None,
         }
     }
 

@@ -93,7 +93,13 @@ impl Simulator {
     pub(super) fn follow_controls(&mut self) {
         let (world, Controls { is_grabbing, keys, view, .. }) =
             (self.driver.leader().world(), &self.controls);
-        let mut inputs = Vec::from_iter((world.grab().is_some() && !is_grabbing).then_some(Input::Release));
+        // A case's own grab lasts until the case lets go.
+        let is_by_hand = || {
+            !self.driver.document().is_case()
+                || self.driver.tape().iter().any(|it| matches!(it.input, Input::Grab { .. }))
+        };
+        let lets_go = world.grab().is_some() && !is_grabbing && is_by_hand();
+        let mut inputs = Vec::from_iter(lets_go.then_some(Input::Release));
         if world.has_key_down() || !keys.is_empty() {
             let wrong = self.scene_keys().into_iter().filter(|key| world.is_down(*key) != keys.contains(key));
             inputs.extend(wrong.map(|key| Input::Key { key, down: keys.contains(&key) }));

@@ -120,7 +120,7 @@ impl Simulator {
             self.driver.open(self.draft.now.document.clone(), self.driver.runs()[0].follows_swaps);
             self.begin_again();
         } else {
-            self.restart_with(Vec::new(), 0);
+            self.restart_with(self.draft.now.document.script().to_vec(), 0);
         }
         self.show_draft();
     }

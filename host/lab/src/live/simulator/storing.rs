@@ -37,7 +37,7 @@ impl Simulator {
     /// Takes the open file as another program has saved it, with the unsaved changes and the drive.
     pub(super) fn reload(&mut self, theirs: Document) {
         let ours = &self.draft.now.document;
-        if theirs.recording().is_some() && !ours.is_edited() {
+        if theirs.has_own_inputs() && !ours.is_edited() {
             return self.open(theirs, true);
         }
         if theirs.text().written() == ours.saved().written()
@@ -217,8 +217,8 @@ impl Simulator {
         self.restart_with(work.inputs.clone(), 0);
         self.show_draft();
         self.shared.recovery.replace(Arc::clone(unsaved));
-        // A recording would start afresh, with its own inputs in place of the drive.
-        file.into_iter().filter(|file| file.recording().is_none()).for_each(|file| self.reload(file));
+        // A recording or a case would start afresh, with its own inputs in place of the drive.
+        file.into_iter().filter(|file| !file.has_own_inputs()).for_each(|file| self.reload(file));
         self.tell(Severity::Info, "Restored your unsaved work.");
     }
 }
