@@ -106,9 +106,8 @@ impl Probe {
 
 /// The name and the range of each whole number that the concept `effort` names.
 fn efforts(description: &Description) -> impl Iterator<Item = (&str, f64, f64)> {
-    let named =
-        description.concepts.iter().filter(|it| it.name == "effort").flat_map(|it| it.term.split(','));
-    named.filter_map(|key| match description.settings.iter().find(|it| it.name == key.trim())? {
+    let named = crate::effort::named_by(description).into_iter();
+    named.filter_map(|key| match description.settings.iter().find(|it| it.name == key)? {
         Setting { name, range: SettingRange::Integer(range), .. } => {
             Some((name.as_str(), *range.start(), *range.end()))
         }

@@ -149,11 +149,6 @@ impl Driver {
             run.follows_swaps = place == 0 && follows_swaps && document.recording().is_some();
         }
         self.document = document;
-        self.reset();
-    }
-
-    /// Starts again as the document has it.
-    pub(crate) fn reset(&mut self) {
         self.load_tape();
         self.restart();
     }

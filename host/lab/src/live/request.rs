@@ -9,7 +9,7 @@ use enginebay_physics::EngineSpec;
 use enginebay_scene::edit::{Side, TidyUnits, tidy};
 use enginebay_scene::{Existing, Scene, Units};
 use enginebay_world::quantity::Quantity;
-use enginebay_world::{Bounds, Serial};
+use enginebay_world::{Bounds, Ragdoll, Serial};
 use serde_json::{Value, json};
 
 use super::{Change, Query, RunId, Unsaved};
@@ -18,8 +18,6 @@ use crate::{Document, Input};
 /// Simulated seconds a second. A scale beyond these is taken as the nearer.
 pub const TIME_SCALES: RangeInclusive<f64> = 0.01..=16.0;
 
-/// Metres: the height of a ragdoll at a scale of 1.
-const RAGDOLL_HEIGHT: f32 = 1.85;
 /// A car's wheelbase, as a share of its length.
 const WHEELBASE: f32 = 2.0 / 3.0;
 
@@ -37,7 +35,7 @@ pub enum Request {
     Seek(u64),
     /// See [`TIME_SCALES`].
     TimeScale(f64),
-    /// Starts the scene's present text with no inputs, or a recording from its start.
+    /// Starts the scene's present text with no inputs, or a recording or a case from its start.
     Reset,
     /// Starts the scene again from its present text, and plays the drive: the keys and the hand.
     Rerun,
@@ -168,7 +166,7 @@ impl Prefab {
         match self {
             Prefab::Ball | Prefab::Box => 1.0,
             Prefab::Capsule => 1.5,
-            Prefab::Ragdoll => RAGDOLL_HEIGHT,
+            Prefab::Ragdoll => Ragdoll::HEIGHT,
             Prefab::Car => 3.0,
         }
     }
@@ -180,7 +178,7 @@ impl Prefab {
             Prefab::Ball => ("circle", json!(length(0.5))),
             Prefab::Box => ("box", json!([length(1.0), length(1.0)])),
             Prefab::Capsule => ("capsule", json!([length(0.6), length(0.2)])),
-            Prefab::Ragdoll => ("ragdoll", json!({ "scale": tidy(size / RAGDOLL_HEIGHT) })),
+            Prefab::Ragdoll => ("ragdoll", json!({ "scale": tidy(size / Ragdoll::HEIGHT) })),
             Prefab::Car => ("car", json!({ "wheelbase": length(WHEELBASE) })),
         };
         let mut entry = json!({ key: value, "position": aimed(position, units) });

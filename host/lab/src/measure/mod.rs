@@ -177,7 +177,7 @@ mod tests {
     fn passing_a_one_way_shape_is_no_overlap_and_a_friction_joint_holds_nothing_up() {
         let ball = r#"{ "name": "ball", "position": [0, -1], "circle": 0.5 }"#;
         let ledge = FLOOR.replace("40, 2]", r#"40, 2], "one_way": true"#);
-        assert_eq!(overlap(&world_of(&format!(r#""bodies": [{ledge}, {ball}]"#))).pairs(), 0);
+        assert_eq!(overlap(&world_of(&format!(r#""bodies": [{ledge}, {ball}]"#))).worst(), None);
         let joints = r#""joints": [{ "kind": "friction", "b": "ball", "max_force": 1 }]"#;
         let fallen = of(&format!(r#""bodies": [{FLOOR}, {}], {joints}"#, ball.replace("-1", "-9")));
         assert_eq!(fallen.escaped, Some(1));

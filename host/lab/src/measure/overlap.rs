@@ -14,10 +14,6 @@ pub struct Overlaps {
 }
 
 impl Overlaps {
-    pub fn pairs(self) -> u64 {
-        self.pairs
-    }
-
     pub(super) fn merge(&mut self, other: Overlaps) {
         self.pairs += other.pairs;
         self.sum += other.sum;
