@@ -149,7 +149,7 @@ fn ask_world(
                 .len();
         }
         3 => world.overlap_point(at, &filter, found),
-        4 => world.overlap_box(Bounds::of_point(at).grown(1.5), &filter, found),
+        4 => world.overlap_shape(&Convex::rectangle(Bounds::of_point(at).grown(1.5)), &filter, found),
         _ => world.overlap_shape(&Convex::new(shape, at, Rotation::IDENTITY), &filter, found),
     }
     if kind == 1 { hits.len() } else { found.len() }

@@ -85,7 +85,11 @@ fn a_number_that_is_not_finite_finds_nothing() {
             [None; 2]
         );
         for corners in [(bad, Vec2::ZERO), (Vec2::ZERO, bad)] {
-            world.overlap_box(Bounds { min: corners.0, max: corners.1 }, &filter, &mut found);
+            world.overlap_shape(
+                &Convex::rectangle(Bounds { min: corners.0, max: corners.1 }),
+                &filter,
+                &mut found,
+            );
             assert_eq!(found, []);
             assert_eq!(world.cast_shape(&Convex::capsule(corners.0, corners.1, 1.0), Vec2::X, &filter), None);
         }

@@ -291,9 +291,9 @@ fn a_tree_that_has_seen_thousands_of_edits_answers_as_a_new_one() {
         }
         world.overlap_point(dice.point(), &Filter::default(), &mut found);
         if round % 50 == 0 {
-            for area in [everywhere, Bounds::of_point(dice.point()).grown(3.0)] {
-                world.overlap_box(area, &Filter::default(), &mut found);
-                world.clone().overlap_box(area, &Filter::default(), &mut fresh);
+            for area in [everywhere, Bounds::of_point(dice.point()).grown(3.0)].map(Convex::rectangle) {
+                world.overlap_shape(&area, &Filter::default(), &mut found);
+                world.clone().overlap_shape(&area, &Filter::default(), &mut fresh);
                 assert_eq!(found, fresh);
             }
         }

@@ -66,7 +66,9 @@ impl Convex {
 
     /// Between two opposite corners, which may come in any order.
     pub fn rectangle(Bounds { min, max }: Bounds) -> Convex {
-        let (min, max) = (min.min(max), min.max(max));
+        // Ordering the corners would drop a NaN, and a query would then find something.
+        let (min, max) =
+            if min.is_finite() && max.is_finite() { (min.min(max), min.max(max)) } else { (min, max) };
         if min.x == max.x || min.y == max.y {
             return Convex::capsule(min, max, 0.0);
         }

@@ -19,7 +19,7 @@ mod tree;
 use enginebay_api::{BodyId, BodyKind, ONE_WAY_COSINE, ShapeDef, ShapeId, Vec2};
 
 use crate::core::chunks::StorePlace;
-use crate::{Body, Bounds, Core, MinMax, Serial, ShellSort};
+use crate::{Body, Core, MinMax, Serial, ShellSort};
 pub(super) use convex::Placed;
 pub use convex::{Convex, Impact, Separation};
 use difference::Translation;
@@ -123,14 +123,7 @@ impl Core {
         self.overlap_shape(&Convex::point(point), filter, found);
     }
 
-    /// The shapes that overlap a box themselves, and not just with their bounds.
-    pub fn overlap_box(&self, area: Bounds, filter: &Filter, found: &mut Vec<Found>) {
-        found.clear();
-        if area.min.is_finite() && area.max.is_finite() {
-            self.overlap_shape(&Convex::rectangle(area), filter, found);
-        }
-    }
-
+    /// The shapes that overlap it themselves, and not just with their bounds.
     pub fn overlap_shape(&self, shape: &Convex, filter: &Filter, found: &mut Vec<Found>) {
         found.clear();
         self.each_candidate(shape, Vec2::ZERO, filter, |it, other| {
