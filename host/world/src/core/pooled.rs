@@ -9,7 +9,7 @@ use enginebay_api::{BodyId, BodyKind, BodyProperties, Flag, JointId, Surface};
 use super::Core;
 use super::character::{CharacterState, Gait};
 use super::poses::Before;
-use crate::{Body, Color, Joint, JointSerial, Motion, Serial, SurfaceEffects};
+use crate::{Body, Color, Joint, JointSerial, Motion, Serial};
 
 /// Which pool a body belongs to, and its place in that. Only the pool's owner gives the numbers a meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,13 +20,13 @@ pub(crate) struct PoolPlace {
 }
 
 /// All that may differ between two uses of a body, but for its surfaces.
-pub(crate) struct Reuse {
+pub(crate) struct Reuse<'a> {
+    /// It takes this one's drag, character, surface effects and user data, whatever edits its last use had.
+    pub model: &'a Body,
     pub motion: Motion,
     pub properties: BodyProperties,
     pub color: Option<Color>,
     pub asleep: bool,
-    pub user_data: u64,
-    pub effects: Option<Arc<[SurfaceEffects]>>,
 }
 
 impl Core {
@@ -45,16 +45,17 @@ impl Core {
         (body.parked, body.frozen, body.dormant, body.state.asleep) = (false, false, false, Flag::OFF);
         body.take_motion(reuse.motion);
         (body.stamp, body.user_data, body.before) =
-            (body.new_stamp(self.ticks), reuse.user_data, Before::NONE);
+            (body.new_stamp(self.ticks), reuse.model.user_data, Before::NONE);
+        body.drag.clone_from(&reuse.model.drag);
         self.directory.iter_mut().for_each(|directory| directory.add_spawn(body));
-        if let Some(state) = body.character.as_deref_mut() {
-            *state = CharacterState::new(state.character, Gait::default());
+        if let Some((state, character)) = body.character.as_deref_mut().zip(reuse.model.character()) {
+            *state = CharacterState::new(character, Gait::default());
         }
         if reuse.asleep && self.settings.sleep {
             body.start_asleep();
         }
-        if std::mem::take(&mut body.passes_one_way) || body.effects != reuse.effects {
-            body.effects = reuse.effects;
+        if std::mem::take(&mut body.passes_one_way) || body.effects != reuse.model.effects {
+            body.effects.clone_from(&reuse.model.effects);
             self.changes.surfaces.extend(body.shapes.iter().map(|shape| shape.id));
         }
         for (place, surface) in surfaces.enumerate() {
@@ -84,6 +85,7 @@ impl Core {
         if let Some(body) = self.bodies.get_mut(id).filter(|body| !body.parked) {
             (body.parked, body.frozen) = (true, false);
             self.parked += 1;
+            self.revision += 1;
             self.directory.iter_mut().for_each(|directory| directory.remove_body(body));
         }
     }

@@ -6,6 +6,7 @@ mod chunks;
 mod events;
 mod fake;
 mod gears;
+mod pools;
 mod queries;
 mod random_queries;
 mod replies;

@@ -211,12 +211,11 @@ impl Emitter {
         for (place, (usual, &id)) in template.bodies().iter().zip(bodies).enumerate() {
             let LiveBody { overrides, asleep, counters } = part(place);
             let reuse = Reuse {
+                model: usual,
                 motion: overrides.motion.applied_to(carried(usual.motion(), motion, motion.position)),
                 properties: overrides.properties(usual.properties),
                 color: overrides.color.or(usual.color),
                 asleep,
-                user_data: usual.user_data,
-                effects: usual.effects.clone(),
             };
             core.unpark(
                 id,
