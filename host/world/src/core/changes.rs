@@ -21,6 +21,7 @@ use crate::{Body, Core, Joint};
 pub(crate) struct Sync {
     /// The engine has it.
     pub sent: bool,
+    /// These two are kept only for a body. A listed joint is sent whole.
     pub state_changed: bool,
     pub properties_changed: bool,
     listed: bool,

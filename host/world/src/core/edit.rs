@@ -95,7 +95,7 @@ pub enum Edit {
     Counter(Option<BodyId>, CounterName, CounterChange),
     /// Brings a body out of the chunks' store, with all that is jointed to it, so that it has an id.
     Fetch(Serial),
-    /// Has an emitter make so many emissions a second from now on, the first at once.
+    /// Has an emitter make so many emissions a second from now on. An idle one makes the first at once.
     EmitterRate(EmitterId, f64),
     /// Replaces the fluid at that place in the order of adding, or with `None` removes it.
     Fluid(usize, Option<FluidSpec>),
@@ -374,7 +374,6 @@ impl Core {
     /// Notes that the engine must be told of a joint, and wakes its bodies.
     pub(super) fn note_joint_change(&mut self, id: JointId) {
         let Some(joint) = self.joints.get_mut(id) else { return };
-        joint.sync.properties_changed = true;
         self.changes.list_joint(joint);
         for end in [joint.def.a, joint.def.b] {
             self.wake(end);
