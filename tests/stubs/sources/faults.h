@@ -9,7 +9,7 @@
 
 enum Fault {
     NoFault, Hang, Segfault, Abort, Exit, StackOverflow, RunawayMemory, Error, Unavailable, GarbledError,
-    Flood, EndlessFlood, Killed, Stopped, Scribble, Nan, UnknownId, AbsurdCount, NullList
+    Flood, EndlessFlood, Killed, Stopped, BrokenPipe, Scribble, Nan, UnknownId, AbsurdCount, NullList
 };
 enum Place { Nowhere, Loading, Entry, Describe, Setup, Create, Apply, Step, Grab, Statistics, Cells,
              Save, Restore, Release, Destroy };
@@ -65,6 +65,7 @@ static EbStatus pass(enum Place place, unsigned step, const char **message) {
 #ifndef _WIN32
     case Killed: raise(SIGKILL); break;
     case Stopped: raise(SIGSTOP); break;
+    case BrokenPipe: write_to_a_broken_pipe(); break;
 #endif
     default: break;
     }

@@ -47,6 +47,13 @@ static int start_child(void) {
     return child;
 }
 
+static void write_to_a_broken_pipe(void) {
+    int ends[2];
+    if (pipe(ends) != 0) return;
+    close(ends[0]);
+    if (write(ends[1], "x", 1) < 0) close(ends[1]);
+}
+
 static void scribble(const char *text) {
     for (int descriptor = 3; descriptor < 256; descriptor++)
         if (write(descriptor, text, strlen(text)) < 0) continue;

@@ -50,6 +50,8 @@ pub enum Fault {
     Killed,
     /// Its process is sent SIGSTOP. Unix only, likewise.
     Stopped,
+    /// Writes to a pipe whose reader has gone, and carries on. Unix only, likewise.
+    BrokenPipe,
     /// Writes rubbish to every open descriptor or pipe but the standard three.
     Scribble,
     /// Reports a position that is not a number. In a step only.

@@ -33,6 +33,10 @@ trials! {
     a_worker_that_is_killed,
     #[cfg(unix)]
     a_worker_that_is_stopped,
+    #[cfg(unix)]
+    a_stack_overflow_is_named_in_a_worker_that_serves_before_main,
+    #[cfg(unix)]
+    a_broken_pipe_ends_neither_kind_of_worker,
     rubbish_on_the_link,
     a_crash_is_seen_although_a_child_holds_the_link,
     a_failure_ends_the_worker_and_is_repeated,
@@ -195,6 +199,24 @@ fn a_worker_that_is_stopped() {
         Timeout,
         &["had stopped its process"],
     );
+}
+
+#[cfg(unix)]
+fn a_stack_overflow_is_named_in_a_worker_that_serves_before_main() {
+    let mut bay = Bay::new();
+    bay.options.before_main = true;
+    let result = bay.live(&Stub::c().fault(Fault::StackOverflow, Place::Step(3)));
+    bay.expect(result, Crashed, &["crashed with a stack overflow while stepping"]);
+}
+
+/// A plugin whose helper process has died must live to say so.
+#[cfg(unix)]
+fn a_broken_pipe_ends_neither_kind_of_worker() {
+    for before_main in [false, true] {
+        let mut bay = Bay::new();
+        bay.options.before_main = before_main;
+        assert_eq!(bay.live(&Stub::c().fault(Fault::BrokenPipe, Place::Step(3))), Ok(()));
+    }
 }
 
 fn rubbish_on_the_link() {

@@ -17,6 +17,8 @@ const MAX_STACK: libc::rlim_t = 256 << 20;
 /// Bytes either side of the stack's end in which a fault counts as an overflow: room for the environment above
 /// the first frame, and for a large frame below the last.
 const STACK_MARGIN: usize = 1 << 20;
+/// Bytes of stack for [`report_crash`]: what macOS advises, which is more than Linux needs.
+const HANDLER_STACK: usize = 128 << 10;
 
 /// Roughly the lowest address of the main thread's stack.
 static STACK_END: AtomicUsize = AtomicUsize::new(0);
@@ -42,6 +44,16 @@ pub fn become_worker(_plugin: &Path, memory_limit: Option<u64>) -> io::Result<Wo
         link
     };
 
+    // Rust's runtime does both of these as `main` begins, which a worker that serves before `main` never reaches.
+    let handler_stack = Vec::leak(vec![0u8; HANDLER_STACK]);
+    // SAFETY: all zeroes are a valid `stack_t`, and the memory that it is given is never freed or used otherwise.
+    unsafe {
+        let mut stack: libc::stack_t = mem::zeroed();
+        (stack.ss_sp, stack.ss_size) = (handler_stack.as_mut_ptr().cast(), HANDLER_STACK);
+        checked(libc::sigaltstack(&stack, ptr::null_mut()))?;
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+    }
+
     // Writing a core file would hold up the fallback, and leave the file behind.
     lower(libc::RLIMIT_CORE as _, 0)?;
     memory_limit.map_or(Ok(()), limit_memory)?;
@@ -49,7 +61,6 @@ pub fn become_worker(_plugin: &Path, memory_limit: Option<u64>) -> io::Result<Wo
     STACK_END.store(ptr::from_ref(&stack).addr().saturating_sub(stack as usize), Ordering::Relaxed);
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT] {
         // SAFETY: all zeroes are a valid `sigaction`, and the handler has the type that `SA_SIGINFO` asks for.
-        // Rust's runtime has given the main thread a stack for handlers.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
             action.sa_sigaction = report_crash as *const () as usize;
