@@ -9,7 +9,6 @@ use super::Box2d;
 type Rig = enginebay_rig::Rig<Coupled<Box2d>>;
 
 enginebay_rig::shared_tests!(Coupled<Box2d>);
-enginebay_rig::shared_tests!(Coupled<Box2d>: a_restore_brings_back_no_touch_from_the_run_that_it_leaves);
 
 #[test]
 fn the_build_is_at_full_speed_and_the_settings_default_to_the_librarys() {

@@ -9,7 +9,6 @@ use super::Rapier;
 type Rig = enginebay_rig::Rig<Coupled<Rapier>>;
 
 enginebay_rig::shared_tests!(Coupled<Rapier>);
-enginebay_rig::shared_tests!(Coupled<Rapier>: a_restore_brings_back_no_touch_from_the_run_that_it_leaves);
 
 #[test]
 fn the_settings_default_to_the_librarys() {

@@ -13,6 +13,7 @@ macro_rules! shared_tests {
             a_jointed_stack_that_arrives_asleep_stays_so_until_its_support_goes,
             a_resting_contact_bears_the_weight_and_takes_a_new_friction,
             a_static_sensor_reports_only_solid_shapes_that_are_dynamic,
+            a_restore_brings_back_no_touch_from_the_run_that_it_leaves,
             a_one_way_shape_takes_over_a_body_that_has_sunk_into_it,
             a_fast_body_rises_through_a_one_way_shape_and_lands_on_it,
             a_sunken_body_slides_from_one_one_way_shape_onto_the_next,
