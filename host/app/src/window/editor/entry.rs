@@ -82,6 +82,11 @@ pub fn at<'v>(entry: &'v Value, keys: &str) -> &'v Value {
     keys.split_terminator('.').fold(entry, |value, key| &value[key])
 }
 
+/// Whether there is a spring, a motor or a fill. `false` says that there is none, as leaving it out does.
+pub fn is_on(value: &Value) -> bool {
+    !matches!(value, Value::Null | Value::Bool(false))
+}
+
 /// Zero if it is left out.
 pub fn point(pair: &Value) -> Point {
     Point::new(number(&pair[0]), number(&pair[1]))

@@ -126,12 +126,15 @@ impl<'a> Form<'a> {
         self.outcome.edit.get_or_insert_with(|| Edit::new(name))
     }
 
+    /// Adds to the edit of this pass for each target, which `change` gets with its path.
+    pub fn edit_each(&mut self, name: &str, change: impl Fn(&mut Edit, &Path, &Value)) {
+        let edit = self.outcome.edit.get_or_insert_with(|| Edit::new(format!("Set {}", name.to_lowercase())));
+        self.targets.iter().for_each(|(path, value)| change(edit, path, value));
+    }
+
     /// Gives a key of each target what `new` makes of its present value. Null removes it.
     pub fn update(&mut self, name: &str, keys: &str, new: impl Fn(&Value) -> Value) {
-        let edit = self.outcome.edit.get_or_insert_with(|| Edit::new(format!("Set {}", name.to_lowercase())));
-        for (path, value) in &self.targets {
-            edit.set(path_to(path, keys), new(entry::at(value, keys)));
-        }
+        self.edit_each(name, |edit, path, value| edit.set(path_to(path, keys), new(entry::at(value, keys))));
     }
 
     pub fn set(&mut self, name: &str, keys: &str, value: Value) {
@@ -140,10 +143,9 @@ impl<'a> Form<'a> {
 
     /// Gives a key of each target a value as it was typed: JSON, or else a word. The keys may hold dots.
     pub fn assign(&mut self, name: &str, keys: &[&str], typed: &str) {
-        let edit = self.outcome.edit.get_or_insert_with(|| Edit::new(format!("Set {}", name.to_lowercase())));
-        for (path, _) in &self.targets {
-            edit.assign(keys.iter().copied().fold(path.clone(), Path::key), typed);
-        }
+        self.edit_each(name, |edit, path, _| {
+            edit.assign(keys.iter().copied().fold(path.clone(), Path::key), typed)
+        });
     }
 
     pub fn heading(&mut self, name: &str) {
@@ -253,10 +255,10 @@ impl<'a> Form<'a> {
 
     /// A box that adds or removes a key, such as a spring. Returns whether its rows are to follow.
     pub fn option(&mut self, name: &str, remark: &str, keys: &str, initial: Value) -> bool {
-        let is_on = self.targets.iter().all(|(_, value)| !entry::at(value, keys).is_null());
+        let is_on = self.targets.iter().all(|(_, value)| entry::is_on(entry::at(value, keys)));
         match self.switch(name, remark, keys, is_on) {
             Some(true) => {
-                self.update(name, keys, |old| if old.is_null() { initial.clone() } else { old.clone() })
+                self.update(name, keys, |old| if entry::is_on(old) { old.clone() } else { initial.clone() })
             }
             Some(false) => self.set(name, keys, Value::Null),
             None => {}

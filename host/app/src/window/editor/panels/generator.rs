@@ -95,20 +95,25 @@ fn car(form: &mut Form, ids: &[EntryId]) {
             &[(form.value(&keys).as_f64().unwrap_or(actual), form.value(&keys).is_null())],
         ) {
             Some((_, Typed::Number(number))) => form.update("Suspension", "joints.all.spring", |old| {
-                let plain = entry::Decimals::PLAIN;
-                let mut spring = if old.is_null() {
-                    json!({ "hz": plain.number(hz), "damping": plain.number(damping) })
-                } else {
-                    old.clone()
-                };
-                spring[key] = exact(number);
-                spring
+                spring_with(old, [hz, damping], key, number)
             }),
             Some((_, Typed::Nothing)) => form.set("Suspension", "joints.all.spring", Value::Null),
             None => {}
         }
     }
     joint::drive_keys(form, ids, Some(radius));
+}
+
+/// A written spring with one value changed. Where none is written, the other value is the axle's present one.
+fn spring_with(old: &Value, [hz, damping]: [f64; 2], key: &str, number: f64) -> Value {
+    let plain = entry::Decimals::PLAIN;
+    let mut spring = if entry::is_on(old) {
+        old.clone()
+    } else {
+        json!({ "hz": plain.number(hz), "damping": plain.number(damping) })
+    };
+    spring[key] = exact(number);
+    spring
 }
 
 pub fn patterns(form: &mut Form, ids: &[EntryId]) {
@@ -150,5 +155,18 @@ pub fn patterns(form: &mut Form, ids: &[EntryId]) {
                 touching,
             );
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suspension_can_be_typed_where_the_spring_is_false() {
+        let typed = |old| spring_with(&old, [5.0, 0.7], "hz", 4.0);
+        assert_eq!(typed(json!(false)), json!({ "hz": 4, "damping": 0.7 }));
+        assert_eq!(typed(Value::Null), json!({ "hz": 4, "damping": 0.7 }));
+        assert_eq!(typed(json!({ "hz": 1, "target": 2 })), json!({ "hz": 4, "target": 2 }));
     }
 }

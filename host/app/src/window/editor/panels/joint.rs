@@ -73,7 +73,7 @@ pub fn show(form: &mut Form, ids: &[EntryId]) {
             );
         }
     }
-    if is_rod && form.value("spring").is_null() && form.value("limits").is_null() {
+    if is_rod && !entry::is_on(form.value("spring")) && form.value("limits").is_null() {
         form.number(
             Field::new("Length", length).at_least(0.0).help("Left empty, it is as placed."),
             "length",
