@@ -8,6 +8,8 @@ use crate::cli::panels::series_color;
 const SIZE: (u32, u32) = (500, 250);
 /// Figures that differ by less than this share are plotted as equal, and not as rounding noise blown up.
 const LEAST_SPAN: f64 = 1e-3;
+/// A logarithmic scale ends here at the most, since no ticks can be found for an infinite one.
+const HIGHEST: f64 = 1e30;
 
 /// How values become heights.
 #[derive(Clone, Copy)]
@@ -34,7 +36,7 @@ pub fn draw(lines: &[Line], scale: Scale) -> anyhow::Result<Option<String>> {
     let values = points.map(|&(_, value)| value);
     let (low, high) = scale.range(values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
     let is_logarithmic = matches!(scale, Scale::Decades { .. });
-    let height = |value: f64| if is_logarithmic { value.log10().max(low) } else { value };
+    let height = |value: f64| if is_logarithmic { value.min(HIGHEST).log10().max(low) } else { value };
 
     let mut svg = String::new();
     let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
@@ -86,9 +88,22 @@ impl Scale {
                 (least - margin, most + margin)
             }
             Scale::Decades { mark } => {
-                let high = most.max(2.0 * mark).max(1e-6).log10().ceil();
+                let mark = mark.min(HIGHEST);
+                let high = most.max(2.0 * mark).clamp(1e-6, HIGHEST).log10().ceil();
                 (if mark > 0.0 { (mark.log10().floor() - 2.0).max(high - 12.0) } else { high - 7.0 }, high)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tolerance_that_overflows_still_gives_a_plot() {
+        let scale = Scale::Decades { mark: f64::INFINITY };
+        assert_eq!(scale.range(0.0, 1.0), (28.0, 30.0));
+        assert!(draw(&[(0, vec![(0.0, 0.0), (1.0, 1.0)])], scale).unwrap().is_some());
     }
 }
