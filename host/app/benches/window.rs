@@ -5,6 +5,8 @@
 #[allow(dead_code, unused_imports)]
 #[path = "../src/window/mod.rs"]
 mod window;
+#[path = "../src/wording.rs"]
+mod wording;
 
 use std::hint::black_box;
 use std::thread;

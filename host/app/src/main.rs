@@ -4,6 +4,7 @@
 
 mod cli;
 mod window;
+mod wording;
 
 fn main() -> std::process::ExitCode {
     enginebay_physics::run_worker_if_asked();

@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::options::Options;
 use super::output::OutputFile;
 use super::status_after;
-use super::terminal::{self, counted};
+use super::terminal;
+use crate::wording::counted;
 
 #[derive(clap::Args, Debug)]
 pub struct Destination {
@@ -49,8 +50,7 @@ pub fn report(
     let printed = if options.json {
         terminal::print_json(&Report { file, format, bodies, joints, warnings })
     } else {
-        let (bodies, joints) =
-            (counted(bodies as u64, "body", "bodies"), counted(joints as u64, "joint", "joints"));
+        let (bodies, joints) = (counted(bodies, "body", "bodies"), counted(joints, "joint", "joints"));
         terminal::print(format!("Wrote {file}: {bodies}, {joints}"))
     };
     status_after(printed, false)

@@ -10,7 +10,8 @@ use enginebay_scene::Units;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::terminal::{counted, figure};
+use super::terminal::figure;
+use crate::wording::{counted, with_decimals};
 
 /// Enough to tell two states apart by eye. JSON has all 16.
 pub const HASH_DIGITS_SHOWN: usize = 8;
@@ -49,9 +50,7 @@ impl LengthUnit {
 
     /// An error's length, in the [`fine`](Self::fine) unit but without its name.
     pub fn number(self, length: f64) -> String {
-        let decimals = if self == LengthUnit::Metre { 1 } else { 2 };
-        let text = format!("{:.decimals$}", length * self.fine().1);
-        if text.trim_matches(['-', '0', '.']).is_empty() { text.replace('-', "") } else { text }
+        with_decimals(length * self.fine().1, if self == LengthUnit::Metre { 1 } else { 2 })
     }
 }
 
@@ -169,7 +168,7 @@ impl Host {
 impl fmt::Display for Host {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Host { os, arch, cpu, cores, debug, .. } = self;
-        write!(f, "{}, {}, {os}", cpu.as_deref().unwrap_or(arch), counted(*cores as u64, "core", "cores"))?;
+        write!(f, "{}, {}, {os}", cpu.as_deref().unwrap_or(arch), counted(cores, "core", "cores"))?;
         f.write_str(if *debug { ", a debug build" } else { "" })
     }
 }

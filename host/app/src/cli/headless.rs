@@ -13,6 +13,7 @@ use super::events::EventLog;
 use super::figures::FailureReport;
 use super::trace::{self, Trace};
 use super::{Options, terminal};
+use crate::wording::counted;
 
 #[derive(clap::Args, Debug)]
 #[group(id = "headless")]
@@ -143,7 +144,7 @@ impl Report<'_> {
     /// Such as "Hammer on box2d: 600 steps".
     pub fn headline(&self, scene: &str) -> String {
         let how = self.engine.map_or("stopped after".into(), |engine| format!("on {engine}:"));
-        format!("{scene} {how} {}", terminal::counted(self.steps, "step", "steps"))
+        format!("{scene} {how} {}", counted(self.steps, "step", "steps"))
     }
 }
 

@@ -71,6 +71,11 @@ pub fn axis_number(value: f64) -> String {
     }
 }
 
+/// The same to that many significant digits, of at most six.
+pub fn to_digits(value: f64, digits: usize) -> String {
+    axis_number(format!("{value:.*e}", digits - 1).parse().unwrap_or(value))
+}
+
 /// Cuts out the middle of a long name, since paths and settings differ at their ends.
 pub fn elided(name: &str, length: usize) -> String {
     let letters: Vec<_> = name.chars().collect();

@@ -13,6 +13,7 @@ use super::figures::LengthUnit;
 use super::markup::axis_number;
 use super::names::engine_list;
 use super::{Options, terminal};
+use crate::wording::followed_by;
 
 /// Each job may have a process for every engine, and a slip of the finger should not start a million.
 const MOST_JOBS: usize = 1024;
@@ -81,10 +82,9 @@ pub fn symbol(unit: Unit, units: Units) -> &'static str {
 /// as if it met it.
 pub fn with_unit(value: f32, unit: Unit, units: Units) -> String {
     let (value, symbol) = (value + 0.0, symbol(unit, units));
-    let gap = if symbol.is_empty() || symbol.starts_with('°') { "" } else { " " };
     match value.abs() {
-        0.0 | 1e-4..1e9 => format!("{value}{gap}{symbol}"),
-        ..=f32::MAX => format!("{value:e}{gap}{symbol}"),
+        0.0 | 1e-4..1e9 => followed_by(&value.to_string(), symbol),
+        ..=f32::MAX => followed_by(&format!("{value:e}"), symbol),
         f32::INFINITY if unit != Unit::Time => "infinite".into(),
         _ => number(value),
     }

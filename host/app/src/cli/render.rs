@@ -21,6 +21,7 @@ use super::options::{Inputs, Length, seconds};
 use super::output::OutputFile;
 use super::picture::{self, Animation, Capture, Capturer, Layout, Painter, Style, frame_all};
 use super::{Options, Usage, scenes, status_after, terminal};
+use crate::wording::counted;
 
 /// Pixels.
 const SIDES: std::ops::RangeInclusive<usize> = 16..=8192;
@@ -196,7 +197,7 @@ fn draw(
     let printed = match &report.file {
         _ if options.json => terminal::print_json(&report),
         Some(file) if format == Format::Gif => {
-            terminal::print(format_args!("Wrote {file}: {}", terminal::counted(frames, "frame", "frames")))
+            terminal::print(format_args!("Wrote {file}: {}", counted(frames, "frame", "frames")))
         }
         Some(file) => terminal::print(format_args!("Wrote {file}: the scene after step {}", report.steps)),
         None => Ok(()),

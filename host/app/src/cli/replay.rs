@@ -9,8 +9,9 @@ use enginebay_physics::{EngineSpec, Fallback};
 use serde::Serialize;
 
 use super::output::OutputFile;
-use super::terminal::{self, counted};
+use super::terminal;
 use super::{Options, Usage, headless, status_after};
+use crate::wording::counted;
 
 /// Run a recording again, and say whether it ends in the recorded state
 #[derive(clap::Args, Debug)]
@@ -103,7 +104,7 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         terminal::print_json(&report)
     } else {
         let (headline, hash) = (report.run.headline(&document.scene().name), &report.run.hash);
-        let inputs = counted(recording.inputs.len() as u64, "recorded input", "recorded inputs");
+        let inputs = counted(recording.inputs.len(), "recorded input", "recorded inputs");
         let outcome = match verdict.differs_by {
             Some(step) if !options.with.is_empty() => {
                 format!("With the changed values, it differs from the recording by step {step}.")

@@ -16,6 +16,7 @@ use super::options::{Inputs, Length};
 use super::output::OutputFile;
 use super::terminal::{self, Table, figure};
 use super::{Options, scenes, status_after};
+use crate::wording::counted;
 
 /// More bodies than this would scroll the summary off the screen. `--json` lists them all.
 const MOST_BODIES_SHOWN: usize = 16;
@@ -135,8 +136,7 @@ fn print(scene: &str, seconds: f64, report: &Report) -> io::Result<()> {
     } else {
         String::new()
     };
-    let (headline, bodies) =
-        (report.headline(scene), terminal::counted(bodies.len() as u64, "body", "bodies"));
+    let (headline, bodies) = (report.headline(scene), counted(bodies.len(), "body", "bodies"));
     terminal::print(format_args!(
         "\n{headline}, {seconds:.2} s, {bodies} of which {asleep} asleep\n{timing}State hash {hash}"
     ))

@@ -117,11 +117,6 @@ pub fn progress(total: u64) -> ProgressBar {
     BARS.add(bar.with_style(style.expect("the template is valid")))
 }
 
-/// A number with its noun, as in "1 step" and "2 steps".
-pub fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 /// Columns without rules. On a terminal, long cells wrap to its width, but only between words.
 pub struct Table {
     table: comfy_table::Table,

@@ -5,7 +5,8 @@ use super::report::{EngineReport, Report, SceneReport};
 use crate::cli::effort;
 use crate::cli::figures::ratio;
 use crate::cli::markup::{Text, css_color, elided, put};
-use crate::cli::terminal::{counted, figure};
+use crate::cli::terminal::figure;
+use crate::wording::counted;
 
 // Pixels.
 const WIDTH: usize = 880;
@@ -57,9 +58,8 @@ pub fn draw_effort(report: &Report) -> anyhow::Result<String> {
 }
 
 fn conditions(Report { host, threads, repeats, .. }: &Report) -> String {
-    let repeats =
-        if *repeats == 0 { "one quick run".into() } else { counted((*repeats).into(), "repeat", "repeats") };
-    format!("{}, {repeats}. {host}", counted((*threads).into(), "thread", "threads"))
+    let repeats = if *repeats == 0 { "one quick run".into() } else { counted(repeats, "repeat", "repeats") };
+    format!("{}, {repeats}. {host}", counted(threads, "thread", "threads"))
 }
 
 impl Chart {

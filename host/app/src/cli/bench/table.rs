@@ -5,15 +5,16 @@ use std::io;
 use super::report::{EngineReport, Figures, Phase, Report, SceneReport, Summary};
 use crate::cli::effort;
 use crate::cli::figures::{HASH_DIGITS_SHOWN, error_cells, error_headings, or_dash, ratio};
-use crate::cli::terminal::{self, Table, counted, figure};
+use crate::cli::terminal::{self, Table, figure};
+use crate::wording::counted;
 
 /// A phase with a smaller share of the step is left to the JSON.
 const LEAST_SHARE_SHOWN: f64 = 0.01;
 
 pub fn print_scene(report: &SceneReport) -> io::Result<()> {
     let SceneReport { scene, steps, length_unit, results, .. } = report;
-    let bodies = counted(report.bodies as u64, "body", "bodies");
-    let joints = counted(report.joints as u64, "joint", "joints");
+    let bodies = counted(report.bodies, "body", "bodies");
+    let joints = counted(report.joints, "joint", "joints");
     terminal::print(format_args!("{scene}: {bodies}, {joints}, {steps} steps"))?;
 
     let mut times = Table::new(&[

@@ -14,6 +14,7 @@ use serde_json::json;
 use super::measured::Jobs;
 use super::output::OutputFile;
 use super::{Options, Usage, render, status_after, terminal, window};
+use crate::wording::counted;
 use report::Report;
 
 /// More names than this would bury a message.
@@ -143,7 +144,7 @@ fn write(args: &Args, cases: &[Case], options: &Options) -> anyhow::Result<ExitC
     let file =
         OutputFile::claim_scene(args.write.as_ref(), &args.cases, args.force)?.context("name an engine")?;
     file.write(Case::text_of(cases))?;
-    let (path, count) = (file.path().display(), terminal::counted(cases.len() as u64, "case", "cases"));
+    let (path, count) = (file.path().display(), counted(cases.len(), "case", "cases"));
     let printed = if options.json {
         let names: Vec<_> = cases.iter().map(|case| &case.name).collect();
         terminal::print_json(&json!({ "file": path.to_string(), "names": names }))

@@ -14,7 +14,8 @@ use super::table;
 use crate::cli::effort;
 use crate::cli::figures::Setup;
 use crate::cli::markup::{Text, css_color, put};
-use crate::cli::terminal::{TableText, counted};
+use crate::cli::terminal::TableText;
+use crate::wording::counted;
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -173,7 +174,7 @@ impl Page<'_> {
         }
         self.claims(html, &used);
         if !unused.is_empty() {
-            let count = counted(unused.len() as u64, "difference", "differences");
+            let count = counted(unused.len(), "difference", "differences");
             put!(html, "<details><summary>{count} in what this scene does not use</summary>");
             self.claims(html, &unused);
             put!(html, "</details>");

@@ -5,7 +5,8 @@ use std::io;
 use super::report::{EngineReport, PairReport, Report};
 use crate::cli::effort;
 use crate::cli::figures::{HASH_DIGITS_SHOWN, error_cells, error_headings, or_dash, ratio};
-use crate::cli::terminal::{self, TableText, counted, figure};
+use crate::cli::terminal::{self, TableText, figure};
+use crate::wording::counted;
 
 pub fn print(report: &Report) -> io::Result<()> {
     terminal::print(format_args!("{}: {}", report.scene, extent(report)))?;
@@ -23,9 +24,8 @@ pub fn print(report: &Report) -> io::Result<()> {
 
 /// The size of the scene and the length of the run.
 pub fn extent(Report { bodies, joints, steps, .. }: &Report) -> String {
-    let [bodies, joints] =
-        [counted(*bodies as u64, "body", "bodies"), counted(*joints as u64, "joint", "joints")];
-    format!("{bodies}, {joints}, {}", counted(*steps, "step", "steps"))
+    let [bodies, joints] = [counted(bodies, "body", "bodies"), counted(joints, "joint", "joints")];
+    format!("{bodies}, {joints}, {}", counted(steps, "step", "steps"))
 }
 
 /// A row for each engine, in order.

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use super::Usage;
 use super::figures::{FailureReport, LengthUnit, error_cells, error_headings};
-use super::markup::axis_number;
+use super::markup::{axis_number, to_digits};
 use super::terminal::{self, TableText, figure};
 
 const HEADING: &str = "Error against cost";
@@ -167,7 +167,7 @@ impl Plan {
 impl Point {
     /// Such as `4x`.
     pub fn label(&self) -> String {
-        format!("{}x", axis_number(format!("{:.2e}", self.factor).parse().unwrap_or(self.factor)))
+        format!("{}x", to_digits(self.factor, 3))
     }
 }
 

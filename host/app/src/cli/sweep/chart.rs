@@ -9,11 +9,12 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::Best;
 use super::grid::Axis;
 use super::report::Results;
-use crate::cli::markup::{WEAK, axis_number};
+use crate::cli::markup::{WEAK, axis_number, to_digits};
 use crate::cli::panels::{
     self, AXIS_HEIGHT, Area, MOST_COLUMNS, TOP_MARGIN, builder, fitted, font, series_color,
 };
-use crate::cli::terminal::{counted, figure};
+use crate::cli::terminal::figure;
+use crate::wording::counted;
 
 // Pixels.
 const SCALE_WIDTH: u32 = 110;
@@ -51,7 +52,7 @@ pub fn draw(results: &Results) -> anyhow::Result<String> {
 }
 
 fn header(results: &Results, is_heat_map: bool) -> [String; 2] {
-    let mut title = format!("{}: {}", results.scene, counted(results.outcomes.len() as u64, "run", "runs"));
+    let mut title = format!("{}: {}", results.scene, counted(results.outcomes.len(), "run", "runs"));
     title
         .extend(results.engines.first().filter(|_| results.engines.len() == 1).map(|it| format!(" on {it}")));
     let end = if results.best == Best::Lowest { "lowest" } else { "highest" };
@@ -183,7 +184,7 @@ fn color_scale(area: &Area, values: Range<f64>) -> anyhow::Result<()> {
     for label in 0..LABELS {
         let value = values.start + (values.end - values.start) * f64::from(label) / f64::from(LABELS - 1);
         let style = font(15, WEAK).pos(Pos::new(HPos::Left, VPos::Center));
-        area.draw_text(&four_digits(value), &style, (24, height(label, LABELS - 1)))?;
+        area.draw_text(&to_digits(value, 4), &style, (24, height(label, LABELS - 1)))?;
     }
     Ok(())
 }
@@ -220,13 +221,9 @@ fn value_label(axis: &Axis, place: f64) -> String {
 
 fn value_text(value: &str) -> String {
     match value.parse::<f64>() {
-        Ok(number) if value.len() > 6 => four_digits(number),
+        Ok(number) if value.len() > 6 => to_digits(number, 4),
         _ => fitted(value, 12),
     }
-}
-
-fn four_digits(value: f64) -> String {
-    axis_number(format!("{value:.3e}").parse().unwrap_or(value))
 }
 
 fn heat(share: f64) -> RGBColor {

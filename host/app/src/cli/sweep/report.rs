@@ -14,8 +14,9 @@ use super::grid::{self, Grid, Shard};
 use super::{Best, Outcome};
 use crate::cli::figures::{FailureReport, LengthUnit};
 use crate::cli::measured::{number, symbol};
-use crate::cli::terminal::{self, Table, counted};
+use crate::cli::terminal::{self, Table};
 use crate::cli::trace::as_text;
+use crate::wording::counted;
 
 /// More would bury the table. JSON and CSV have all.
 const MOST_FAILURES_SHOWN: usize = 5;
@@ -130,7 +131,7 @@ impl Results<'_> {
         if let Some(more @ 1..) = self.outcomes.len().checked_sub(top) {
             terminal::print(format_args!("and {} more; --top, --json and --csv give all", grouped(more)))?;
         }
-        let mut summary = format!("{}: {}", self.scene, counted(self.outcomes.len() as u64, "run", "runs"));
+        let mut summary = format!("{}: {}", self.scene, counted(self.outcomes.len(), "run", "runs"));
         if let Some(Shard { index, count }) = self.shard {
             summary += &format!(" of {} (shard {index}/{count})", self.grid.runs);
         }

@@ -17,8 +17,9 @@ use super::figures::{FailureReport, LengthUnit};
 use super::measured::{self, Runs};
 use super::options::{Inputs, Length};
 use super::output::OutputFile;
-use super::terminal::{self, Table, counted};
+use super::terminal::{self, Table};
 use super::{Options, Usage, scenes, status_after};
+use crate::wording::counted;
 
 /// Check what scenes expect, and show what was measured
 #[derive(clap::Args, Debug)]
@@ -207,7 +208,7 @@ fn print(results: &[SceneResult]) -> io::Result<()> {
         terminal::print("")?;
     }
     let all = results.iter().flat_map(|result| &result.expectations);
-    let (met, total) = (all.clone().filter(|it| it.passed).count(), all.count() as u64);
+    let (met, total) = (all.clone().filter(|it| it.passed).count(), all.count());
     let failed: Vec<_> =
         results.iter().filter(|it| !it.passed).map(|it| format!("{} on {}", it.scene, it.engine)).collect();
     let failed = if failed.is_empty() { String::new() } else { format!(". Failed: {}", failed.join(", ")) };

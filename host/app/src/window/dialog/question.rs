@@ -5,11 +5,12 @@ use std::time::SystemTime;
 use egui::{Align, Context, Event, Key, Layout, ScrollArea, vec2};
 use enginebay_lab::live::{Status, Unsaved};
 use enginebay_scene::edit::Conflict;
-use enginebay_text::shown;
+use enginebay_text::{grouped, shown};
 
 use super::modal;
 use crate::window::theme::*;
-use crate::window::widgets::{paragraph, plural, text_button};
+use crate::window::widgets::{paragraph, text_button};
+use crate::wording::counted;
 
 /// No more changes or conflicts than this are listed.
 const MOST_LISTED: usize = 8;
@@ -69,9 +70,9 @@ impl Question {
             SystemTime::now().duration_since(unsaved.changed).unwrap_or_default().as_secs() as usize / 60;
         let age = match minutes {
             0 => "less than a minute".into(),
-            1..120 => plural(minutes, "minute"),
-            120..2880 => plural(minutes / 60, "hour"),
-            _ => plural(minutes / 1440, "day"),
+            1..120 => counted(grouped(minutes), "minute", "minutes"),
+            120..2880 => counted(grouped(minutes / 60), "hour", "hours"),
+            _ => counted(grouped(minutes / 1440), "day", "days"),
         };
         let name = unsaved.path().map_or_else(|| unsaved.name(), shown);
         Question {

@@ -6,9 +6,8 @@ use enginebay_lab::live::Prefab;
 use crate::window::widgets::Icon;
 
 /// What the left button does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
-    #[default]
     Select,
     Draw(Figure),
     Trace(Trace),

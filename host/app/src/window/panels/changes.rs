@@ -3,14 +3,14 @@
 use egui::{Align2, Ui, vec2};
 use enginebay_lab::live::{Change, Request};
 use enginebay_scene::edit::Difference;
+use enginebay_text::grouped;
 
 use super::View;
 use super::settings::chips;
 use crate::window::command::{Command, key_names};
 use crate::window::theme::*;
-use crate::window::widgets::{
-    Icon, change_mark, chip, corner_button, heading, line, plural, put, remark, strip,
-};
+use crate::window::widgets::{Icon, change_mark, chip, corner_button, heading, line, put, remark, strip};
+use crate::wording::counted;
 
 /// No more changes than this are listed.
 const MOST_LISTED: usize = 100;
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         }
     }
     if let Some(rest @ 1..) = changes.len().checked_sub(MOST_LISTED) {
-        remark(ui, &format!("And {} more.", plural(rest, "change")), FAINT);
+        remark(ui, &format!("And {} more.", counted(grouped(rest), "change", "changes")), FAINT);
     }
     chips(ui, |ui| {
         commands.extend(

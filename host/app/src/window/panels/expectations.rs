@@ -10,9 +10,8 @@ use super::View;
 use super::field::Field;
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{
-    Icon, Slider, corner_button, followed_by, heading, in_unit, line, put, remark, strip,
-};
+use crate::window::widgets::{Icon, Slider, corner_button, heading, in_unit, line, put, remark, strip};
+use crate::wording::followed_by;
 
 const KEY: &str = "expect";
 /// Of the mark before a verdict.

@@ -5,6 +5,7 @@ use enginebay_api::{BodyKind, wrap_angle};
 use enginebay_lab::live::{BodyKey, Change, Inspection, Request, RunState, Scope, Tuning};
 use enginebay_scene::Origin;
 use enginebay_scene::edit::Difference;
+use enginebay_text::grouped;
 use enginebay_world::{Body, CounterName, Data};
 
 use super::changes::marked;
@@ -13,8 +14,9 @@ use super::{View, column_name, joints, send};
 use crate::window::command::Command;
 use crate::window::theme::*;
 use crate::window::widgets::{
-    Slider, chip, figures_row, fixed, plural, put_pair, remark, segments, speed_unit, strip, subheading,
+    Slider, chip, figures_row, fixed, put_pair, remark, segments, speed_unit, strip, subheading,
 };
+use crate::wording::counted;
 
 /// The mass slider spans this many times less and more than the mass at which the body was found.
 const MASS_SPAN: f64 = 100.0;
@@ -53,7 +55,7 @@ impl Inspector {
             BodyKind::KINEMATIC => "kinematic",
             _ => "dynamic",
         };
-        let facts = format!("{kind}, {}", plural(body.shapes().len(), "shape"));
+        let facts = format!("{kind}, {}", counted(grouped(body.shapes().len()), "shape", "shapes"));
         let (row, _) = strip(ui, 28.0);
         put_pair(ui, row, (&body.label(), BODY, BRIGHT), (&facts, SMALL, FAINT));
         state(ui, view);

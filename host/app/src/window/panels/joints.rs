@@ -4,6 +4,7 @@ use egui::Ui;
 use enginebay_api::{JointDef, JointKind};
 use enginebay_lab::live::{Change, Inspection, JointKey, JointReading, Tuning};
 use enginebay_scene::edit::{Difference, EntryId};
+use enginebay_text::grouped;
 use enginebay_world::{Joint, JointSerial, has_supplement};
 
 use super::View;
@@ -11,7 +12,8 @@ use super::changes::marked;
 use super::settings::tune;
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{Slider, checkbox, figures_row, fixed, plural, remark, subheading};
+use crate::window::widgets::{Slider, checkbox, figures_row, fixed, remark, speed_unit, subheading};
+use crate::wording::counted;
 
 /// No more of a body's joints than this are listed.
 const MOST_LISTED: usize = 12;
@@ -28,7 +30,11 @@ const FIRST_HOLD: f32 = 10.0;
 pub fn show(ui: &mut Ui, view: &View, selected: &Inspection, linked: bool, commands: &mut Vec<Command>) {
     let Some(first) = selected.joints.first() else { return };
     if linked {
-        subheading(ui, &format!("All {}", plural(selected.linked_joints.len(), "joint")), ACCENT);
+        subheading(
+            ui,
+            &format!("All {}", counted(grouped(selected.linked_joints.len()), "joint", "joints")),
+            ACCENT,
+        );
         let takes_motor = |it: &&JointReading| it.def.kind != JointKind::WELD && !has_supplement(it.def.kind);
         let pattern = selected.joints.iter().find(takes_motor).unwrap_or(first);
         remark(
@@ -46,7 +52,7 @@ pub fn show(ui: &mut Ui, view: &View, selected: &Inspection, linked: bool, comma
         ui.push_id(joint.serial, |ui| controls(ui, view, selected, vec![joint.serial], commands));
     }
     if let Some(rest @ 1..) = selected.joints.len().checked_sub(MOST_LISTED) {
-        remark(ui, &format!("And {} more.", plural(rest, "joint")), FAINT);
+        remark(ui, &format!("And {} more.", counted(grouped(rest), "joint", "joints")), FAINT);
     }
     effects(ui, view, selected, commands);
 }
@@ -214,11 +220,11 @@ fn effects(ui: &mut Ui, view: &View, selected: &Inspection, commands: &mut Vec<C
 }
 
 fn speed_slider(ui: &Ui, view: &View, kind: JointKind, speed: f64) -> Slider<'static> {
-    let (units, length) = view.units();
-    let (unit, fast) = match (kind.motor_turns(), length) {
-        (true, _) => ("°/s", FAST_TURN),
-        (false, "m") => ("m/s", FAST_SLIDE),
-        (false, _) => ("px/s", units.length_from_si(FAST_SLIDE)),
+    let units = view.units().0;
+    let (unit, fast) = if kind.motor_turns() {
+        ("°/s", FAST_TURN)
+    } else {
+        (speed_unit(units), units.length_from_si(FAST_SLIDE))
     };
     let id = ui.scope_id().with("fastest");
     let fast = ui.data_mut(|data| *data.get_temp_mut_or(id, f64::from(fast).max(2.0 * speed.abs())));

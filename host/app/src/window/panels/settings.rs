@@ -1,5 +1,7 @@
 //! Sliders for the world and for an engine.
 
+use std::sync::Arc;
+
 use egui::{RectAlign, Ui, vec2};
 use enginebay_api::{Setting, SettingRange};
 use enginebay_lab::live::{Change, Request, RunStatus, TIME_SCALES};
@@ -48,8 +50,11 @@ pub fn of_world(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
 pub fn tune(ui: &mut Ui, view: &View, commands: &mut Vec<Command>, slider: Slider, value: f64, path: Path) {
     let is_own = |it: &Difference| !it.is_entry() && path.starts_with(&it.path);
     if let Some(value) = marked(ui, view, commands, is_own, |ui| slider.show(ui, value)) {
-        let label = path.to_string();
+        let (label, scene) = (path.to_string(), Arc::clone(&view.status.scene));
         commands.push(Command::Tune(Change::new(&label, move |editor| {
+            if editor.may_inherit(&path) {
+                editor.write_gravity(&scene)?;
+            }
             Ok(editor.set_alone(&path, &tidy(value))?)
         })));
     }

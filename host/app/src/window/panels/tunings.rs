@@ -2,12 +2,14 @@
 
 use egui::Ui;
 use enginebay_lab::live::{Keep, Request};
+use enginebay_text::grouped;
 
 use super::View;
 use super::settings::chips;
 use crate::window::command::{Command, key_names};
 use crate::window::theme::*;
-use crate::window::widgets::{chip, heading, plural, remark, subheading};
+use crate::window::widgets::{chip, heading, remark, subheading};
+use crate::wording::counted;
 
 /// Of one kept tuning.
 const MOST_LISTED: usize = 12;
@@ -37,9 +39,11 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
             0 if !kept.includes_differ => {
                 remark(ui, "Nothing differs yet. What you change now leaves this one as it is.", WEAK)
             }
-            count if count > MOST_LISTED => {
-                remark(ui, &format!("And {} more.", plural(count - MOST_LISTED, "difference")), FAINT)
-            }
+            count if count > MOST_LISTED => remark(
+                ui,
+                &format!("And {} more.", counted(grouped(count - MOST_LISTED), "difference", "differences")),
+                FAINT,
+            ),
             _ => {}
         }
         if run.frame.tick == view.status.runs[0].frame.tick

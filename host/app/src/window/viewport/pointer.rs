@@ -28,9 +28,8 @@ const THROW_TIME: f32 = 0.25;
 const PREFAB_SHARES: [f32; 2] = [1.0 / 60.0, 1.0 / 8.0];
 
 /// What the left button does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
-    #[default]
     Hand,
     Throw,
     Delete,

@@ -6,12 +6,14 @@ use egui::{Color32, Frame, Id, Margin, Order, Pos2, Rect, Shape, Stroke, Ui, vec
 use enginebay_api::Vec2;
 use enginebay_lab::live::{Answer, Finding, Query, QueryKind};
 use enginebay_scene::Units;
+use enginebay_text::grouped;
 use enginebay_world::{Convex, FlashKind};
 
 use super::tag;
 use crate::window::editor::Projection;
 use crate::window::theme::*;
-use crate::window::widgets::{chip, length_unit, plural, rounded};
+use crate::window::widgets::{chip, length_unit, rounded};
+use crate::wording::counted;
 
 /// Each with its name and how it is used.
 const KINDS: [(QueryKind, &str, &str); 8] = [
@@ -97,7 +99,11 @@ impl Sketch<'_> {
             let body = shapes.first().filter(|_| query.kind == QueryKind::Touching).map(Convex::bounds);
             let at = body.map_or(end, |it| self.at((it.min + it.max) * 0.5));
             let names = if query.kind.is_cast() { String::new() } else { names(findings) };
-            let text = if shapes.is_empty() { "no body".into() } else { plural(*count, "shape") + &names };
+            let text = if shapes.is_empty() {
+                "no body".into()
+            } else {
+                counted(grouped(count), "shape", "shapes") + &names
+            };
             tag(self.ui, at + vec2(0.0, 24.0), &text, BRIGHT);
         }
     }

@@ -1,7 +1,8 @@
 //! Numbers as people read them.
 
 use enginebay_scene::Units;
-use enginebay_text::grouped;
+
+use crate::wording::{followed_by, with_decimals};
 
 /// The symbol for a scene's unit of length.
 pub fn length_unit(units: Units) -> &'static str {
@@ -23,11 +24,6 @@ pub fn in_milliseconds(seconds: f64) -> String {
     let time = seconds * 1e3;
     let decimals = [100.0, 10.0, 1.0].into_iter().filter(|&bound| time < bound).count();
     format!("{time:.decimals$}")
-}
-
-/// A number of things: 1 part, 11 parts.
-pub fn plural(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 /// To that many significant figures, or all of a large number, with no zeros at the end of a fraction.
@@ -60,20 +56,16 @@ pub fn in_unit(value: f64, unit: &str, figures: i32) -> String {
     followed_by(&rounded(if value.abs() < 1e-6 { 0.0 } else { value }, figures), unit)
 }
 
-pub fn followed_by(number: &str, unit: &str) -> String {
-    let gap = if unit.is_empty() || unit.starts_with('°') { "" } else { " " };
-    format!("{number}{gap}{unit}")
-}
-
 /// With a steady number of decimals, so that a moving figure does not jump, and no sign on zero.
 pub fn fixed(value: impl Into<f64>, decimals: usize) -> String {
     let value = value.into();
-    let text = format!("{value:.*}", if value.abs() >= 1e3 { 0 } else { decimals });
-    if text.trim_matches(['-', '0', '.']).is_empty() { text.replace('-', "") } else { text }
+    with_decimals(value, if value.abs() >= 1e3 { 0 } else { decimals })
 }
 
 #[cfg(test)]
 mod tests {
+    use enginebay_text::grouped;
+
     use super::*;
 
     #[test]

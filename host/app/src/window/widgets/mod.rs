@@ -17,8 +17,7 @@ pub use controls::{
     Slider, button, change_mark, checkbox, chip, corner_button, row_name, segments, text_button,
 };
 pub use figures::{
-    fixed, followed_by, in_milliseconds, in_unit, length_unit, milliseconds, plural, prefix_for, rounded,
-    speed_unit, with_prefix,
+    fixed, in_milliseconds, in_unit, length_unit, milliseconds, prefix_for, rounded, speed_unit, with_prefix,
 };
 pub use icons::Icon;
 

@@ -26,7 +26,8 @@ use super::keys::Operation;
 use super::model::Model;
 use crate::window::command::Command;
 use crate::window::theme::*;
-use crate::window::widgets::{chip, plural, remark, segments};
+use crate::window::widgets::{chip, remark, segments};
+use crate::wording::counted;
 use form::{Form, Outcome};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -123,11 +124,8 @@ impl Editor {
             [id] if id.list != List::Actions => form.with(selection, |form| form.name(id, wants_name)),
             [_] => {}
             _ => {
-                let count = |ids: &[EntryId], one, many| match ids.len() {
-                    0 => None,
-                    1 => Some(plural(1, one)),
-                    count => Some(format!("{count} {many}")),
-                };
+                let count =
+                    |ids: &[EntryId], one, many| (!ids.is_empty()).then(|| counted(ids.len(), one, many));
                 let counts = [
                     count(&bodies, "body", "bodies"),
                     count(&joints, "joint", "joints"),
