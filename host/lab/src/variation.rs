@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use enginebay_scene::edit::{Editor, EntryId, List, Matching, Path};
 use enginebay_scene::{Included, SceneText};
 use enginebay_world::Serial;
@@ -32,7 +32,12 @@ impl PathValue {
         let (mut own, mut included) = (Editor::new(text.written(), &text.origin)?, text.included.clone());
         for PathValue { path, value } in values {
             match locate(&own, &included, path)? {
-                (None, _) => own.assign(path, value)?,
+                (None, located) => {
+                    if own.may_inherit(&located) {
+                        own.write_gravity(&text.edited(own.clone().finish())?.scene()?)?;
+                    }
+                    own.assign_at(&located, value)?;
+                }
                 (Some(place), _) => {
                     let file = &mut included[place];
                     let mut editor = Editor::new(&*file.text, &file.origin)?;
@@ -115,6 +120,13 @@ impl Document {
         }
         let typed = || format!("with {}", Vec::from_iter(values.iter().map(PathValue::to_string)).join(", "));
         let mut changed = self.with_text(PathValue::set_all(values, self.text())?).with_context(typed)?;
+        let [old_rate, new_rate] = [self, &changed].map(|it| it.scene().world.settings().hz);
+        // Its stages are partly in seconds and partly in ticks, which its scene no longer tells apart.
+        ensure!(
+            !self.is_case() || old_rate == new_rate,
+            "{}: a case has its rate from its `rates`. Change it there",
+            typed()
+        );
         if let Some(recording) = self.recording() {
             changed.set_tape(Some(self.carry_whole(recording, &changed)?), None);
         }

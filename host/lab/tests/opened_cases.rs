@@ -87,3 +87,11 @@ fn seconds_are_counted_at_the_rate_that_it_sets_also_in_its_recording() {
         assert_eq!(Clock::of(&document).tick_at(1.1).round(), 246.0);
     }
 }
+
+#[test]
+fn its_values_can_be_changed_but_not_its_rate() {
+    let with = |value: &str| opened(kick(2.0)).with_values(&[value.parse().unwrap()]);
+    assert_eq!(with("ball.mass=2").unwrap().steps(), 66);
+    let error = with("scene.hz=120").err().unwrap().to_string();
+    assert_eq!(error, "with scene.hz=120: a case has its rate from its `rates`. Change it there");
+}

@@ -30,7 +30,7 @@ impl Stepper {
     /// Takes the time since the last frame, and returns how many ticks are due. At the cap the backlog is
     /// dropped, so that one slow frame cannot cause a slower one. A time that is negative or NaN counts as none.
     pub fn advance(&mut self, frame_ms: f64) -> u32 {
-        self.remainder_ms += if frame_ms > 0.0 { frame_ms.at_most(MAX_FRAME_MS) } else { 0.0 };
+        self.remainder_ms += Stepper::counted_ms(frame_ms);
         let due = (self.remainder_ms / self.tick_ms) as u32;
         if due >= self.cap {
             self.reset();
@@ -38,6 +38,11 @@ impl Stepper {
         }
         self.remainder_ms = (self.remainder_ms - f64::from(due) * self.tick_ms).at_least(0.0);
         due
+    }
+
+    /// How much of a frame's time is simulated.
+    pub fn counted_ms(frame_ms: f64) -> f64 {
+        if frame_ms > 0.0 { frame_ms.at_most(MAX_FRAME_MS) } else { 0.0 }
     }
 
     /// Goes on at another rate, from the same share of the way to the next tick.

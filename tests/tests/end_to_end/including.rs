@@ -89,3 +89,22 @@ fn the_window_reloads_when_any_of_the_files_is_edited() {
     sandbox.write("wall.json", json!({ "bodies": [{ "box": [10, 1] }] }));
     reaches(5.0);
 }
+
+#[test]
+fn half_of_the_gravity_is_set_and_the_other_stays_as_an_included_file_gives_it() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("moon.json", json!({ "units": { "pixels_per_metre": 10, "y": "down" }, "gravity": [30, 20] }));
+    sandbox.write("bare.json", json!({}));
+    for (file, with, expected) in [
+        ("moon.json", "scene.gravity.x=1", [1.0, -2.0]),
+        ("moon.json", "scene.gravity[1]=5", [3.0, 5.0]),
+        ("moon.json", "scene.gravity.y=0 --with scene.gravity.x=4", [4.0, 0.0]),
+        ("bare.json", "scene.gravity.x=1", [1.0, -9.81]),
+    ] {
+        sandbox.write("game.json", json!({ "include": [file], "bodies": [{ "circle": 1 }] }));
+        let report = sandbox.run(&format!("run game.json --seconds 1 --json --with {with}")).exits(0).json();
+        let velocity = [0, 1].map(|axis| report["bodies"][0]["velocity"][axis].as_f64().unwrap());
+        assert!((0..2).all(|axis| (velocity[axis] - expected[axis]).abs() < 1e-3), "{with}: {velocity:?}");
+    }
+}

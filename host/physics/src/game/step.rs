@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use enginebay_world::Stepper;
+
 use super::error::require;
 use super::{Result, State, World};
 
@@ -23,7 +25,8 @@ impl World {
         let due = self.accumulate(seconds)?;
         self.state.owed = 0;
         if due == 0 {
-            self.keep_taps(seconds * self.hz());
+            let counted = Stepper::counted_ms(f64::from(seconds) * 1000.0);
+            self.keep_taps((counted / self.state.stepper.tick_ms()) as f32);
         }
         self.take_ticks(due).map(|()| due)
     }

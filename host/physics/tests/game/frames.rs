@@ -38,6 +38,20 @@ fn a_force_in_a_frame_that_takes_no_tick_acts_for_that_frame() -> Outcome {
 }
 
 #[test]
+fn a_force_in_a_stalled_frame_that_takes_no_tick_acts_for_what_is_counted_of_it() -> Outcome {
+    for (hz, stall) in [(10.0, 0.07), (10.0, 5.0), (15.0, 1.0)] {
+        let mut world = World::new();
+        world.set_hz(hz)?;
+        let puck = world.add_body(ball(0.0, 0.0).mass(2.0))?;
+        world.apply_force(puck, [100.0, 0.0])?;
+        assert_eq!(world.advance(stall)?, 0);
+        assert_eq!(world.advance(0.05)?, 1);
+        assert!((world.body(puck)?.velocity().x - 3.0).abs() < 1e-4, "{hz} Hz, {stall} s");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_velocity_that_is_set_replaces_earlier_impulses_and_not_later_ones() -> Outcome {
     let mut world = World::new();
     let puck = world.add_body(ball(0.0, 0.0).mass(2.0))?;

@@ -88,6 +88,20 @@ impl Editor {
         self.set(path, value)
     }
 
+    /// Whether a path leads to half of a gravity that an included file may give. An editor knows no other file, so
+    /// [`write_gravity`](Self::write_gravity) must come before that half is set.
+    pub fn may_inherit(&self, path: &Path) -> bool {
+        let [gravity, include] = ["gravity", "include"].map(|key| Path::scene().key(key));
+        path.parent().as_ref() == Some(&gravity)
+            && self.get(&gravity).is_none()
+            && self.get(&include).is_some()
+    }
+
+    /// Writes that of the scene which its text makes.
+    pub fn write_gravity(&mut self, Scene { world, units, .. }: &Scene) -> Edited {
+        self.set(&Path::scene().key("gravity"), &units.vector_value(world.settings().gravity))
+    }
+
     /// The value that a scene has at a path which its text omits.
     fn implied(&self, path: &Path) -> Option<Value> {
         // Built apart from the rest, which may include other files or be between two changes.

@@ -131,6 +131,13 @@ pub struct Expectation {
     condition: Condition,
 }
 
+impl Expectation {
+    /// Whether it joins several comparisons with `and` or `or`.
+    pub fn is_compound(&self) -> bool {
+        !matches!(self.condition, Condition::Comparison(_))
+    }
+}
+
 impl FromStr for Expectation {
     type Err = Mistake;
 

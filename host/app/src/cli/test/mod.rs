@@ -166,10 +166,7 @@ impl Checked {
             };
         };
         let mut shown = measured::with_unit(measured, unit, document.scene().units);
-        if text
-            .split_whitespace()
-            .any(|word| word.eq_ignore_ascii_case("and") || word.eq_ignore_ascii_case("or"))
-        {
+        if expectation.is_compound() {
             shown += &format!(" for `{quantity}`");
         }
         shown.extend(worst_of.iter().map(|name| format!(" ({name})")));

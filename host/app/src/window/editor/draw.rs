@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use enginebay_scene::edit::List;
+use enginebay_world::Ragdoll;
 use kurbo::{Point, Rect, Vec2};
 use serde_json::{Value, json};
 
@@ -18,7 +19,7 @@ use super::transform::USUAL_WHEELBASE;
 const USUAL_SIZES: [f64; 2] = [8.0, 250.0];
 /// A car's length in wheelbases, and a ragdoll's height in metres at a scale of 1.
 const CAR_LENGTH: f64 = 1.6;
-const RAGDOLL_HEIGHT: f64 = 1.85;
+const RAGDOLL_HEIGHT: f64 = Ragdoll::HEIGHT as f64;
 /// A car's wheel, as a share of its wheelbase.
 const WHEEL_RADIUS: f64 = 0.2;
 /// Wheelbases a second, at which the keys drive a new car.

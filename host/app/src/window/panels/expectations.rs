@@ -167,8 +167,7 @@ fn standing(ui: &mut Ui, view: &View, run: &RunStatus, index: usize) {
         |reason| reason,
         |it| {
             // Of several comparisons, it is the one that decides.
-            let text = view.status.scene.expect[index].to_string().to_lowercase();
-            let has_several = text.split_whitespace().any(|word| word == "and" || word == "or");
+            let has_several = view.status.scene.expect[index].is_compound();
             let mut text = if has_several { format!("{}\n", it.quantity) } else { String::new() };
             text += &match it.measured {
                 f32::INFINITY if it.unit == Unit::Time => "Has not happened".into(),
