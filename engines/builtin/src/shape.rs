@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 
-use crate::hull::{Hull, Hulls, Link};
+use crate::hull::{Corner, Hull, Hulls, Link};
 use crate::simd::{Field, Real, field};
 use crate::table::{BodyIx, ShapeIx, Table};
 
@@ -165,6 +165,12 @@ impl Shapes {
     #[inline]
     pub fn is_one_way(&self, index: ShapeIx) -> bool {
         self.any_supplement && self.supplement(index).one_way != Vec2::ZERO
+    }
+
+    /// Each face of a shape, some perhaps twice. A circle has none.
+    #[inline]
+    pub fn faces(&self, index: ShapeIx) -> &[Corner] {
+        if self.table[index].is_circle() { &[] } else { self.hulls.of(index).corners() }
     }
 
     /// Starts the list of a new body's shapes.

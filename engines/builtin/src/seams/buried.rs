@@ -34,11 +34,10 @@ impl Landing<'_> {
     pub(super) fn levelled(self, world: &World, search: &mut Search) -> Option<Contact> {
         let (World { bodies, shapes, .. }, shape) = (world, self.shape());
         let [wall, body] = [self.end, 1 - self.end].map(|end| self.contact.bodies[end]);
-        let (turn, corners) = (bodies.motions[wall].pose.rotation, shapes.hulls.of(self.wall()).corners());
+        let (turn, corners) = (bodies.motions[wall].pose.rotation, shapes.faces(self.wall()));
         let normal = turn.undo(self.normal());
         if shapes.table[shape].radius > 0.0
             || self.contact.tag.is_one_way()
-            || shapes.table[self.wall()].is_circle()
             || corners.iter().any(|it| it.normal.dot(normal) > AT_CORNER)
         {
             return None;
@@ -66,14 +65,15 @@ impl Landing<'_> {
         Some(contact)
     }
 
-    /// Whether another wall carries a face of its wall on past the corner that it is at.
+    /// Whether another wall carries a face of its wall on past the corner that it is at. Over a ridge, none does.
     fn is_buried(self, face: Plane, world: &World, search: &mut Search) -> bool {
         let (pose, margins) =
             (world.bodies.motions[self.contact.bodies[self.end]].pose, self.contact.margins);
         let corner = pose.rotation.apply(support(self.wall(), self.normal() + face.normal, world).0);
         let beyond = corner + face.normal.perp() * margins.copysign(face.normal.cross(self.normal()));
         self.other_walls(Aabb::at(pose.position + beyond).grown(margins), world, search).any(|other| {
-            face.height_of(other, world).is_some_and(|height| height.abs() <= FLUSH * margins)
+            face.is_parallel_to_face_of(other, world)
+                && face.height_of(other, world).is_some_and(|height| height.abs() <= FLUSH * margins)
                 && [corner, beyond].iter().all(|&it| self.distance(it, other, world) < 0.25 * margins)
         })
     }

@@ -34,10 +34,10 @@ impl Plane {
         pose: &Leg,
         World { bodies, shapes, .. }: &World,
     ) -> Option<Plane> {
-        let (body, corners) = (shapes.table[wall].body, shapes.hulls.of(wall).corners());
+        let body = shapes.table[wall].body;
         let (offset, turn) =
             (Vec2::from(pose.position - bodies.position(body)), bodies.motions[body].pose.rotation);
-        let faces = corners.iter().filter(|_| !shapes.table[wall].is_circle()).map(|corner| {
+        let faces = shapes.faces(wall).iter().map(|corner| {
             let normal = turn.apply(corner.normal);
             let reach = own_support(shape, pose.rotation.undo(-normal), shapes).1;
             (normal, offset.dot(normal) - reach - corner.vertex.dot(corner.normal))
@@ -53,6 +53,12 @@ impl Plane {
 
     pub(super) fn is_parallel(self, other: Plane) -> bool {
         self.normal.dot(other.normal) >= PARALLEL
+    }
+
+    /// Whether another wall has a face with the same normal.
+    pub(super) fn is_parallel_to_face_of(self, wall: ShapeIx, World { bodies, shapes, .. }: &World) -> bool {
+        let normal = bodies.motions[shapes.table[wall].body].pose.rotation.undo(self.normal);
+        shapes.faces(wall).iter().any(|face| face.normal.dot(normal) >= PARALLEL)
     }
 
     /// How far another wall stands out of it, if the two move together.

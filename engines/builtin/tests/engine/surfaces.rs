@@ -196,6 +196,39 @@ fn nothing_that_lands_on_tiles_is_kicked_aside_by_their_seams() {
     }
 }
 
+/// The two slopes of a ridge all but carry each other on, as tiles do, but their top is no buried corner.
+#[test]
+fn a_box_that_lands_flat_on_a_ridge_is_stopped_by_its_top() {
+    for seed in 0..400 {
+        let (mut scene, mut random) = (table(), fastrand::Rng::with_seed(seed));
+        let (slope, width) = (between(&mut random, 0.01, 0.3), between(&mut random, 0.1, 2.0));
+        let (angle, speed) = (between(&mut random, -3.0, 3.0), between(&mut random, 0.2, 10.0));
+        let (turn, outline) =
+            (Rotation::new(angle), [v(-5.0, -5.0 * slope), Vec2::ZERO, v(5.0, -5.0 * slope)]);
+        let half = |vertices: &[Vec2]| ShapeDef::new(Geometry::Polygon { vertices, radius: 0.0 });
+        let foot = v(0.0, -3.0);
+        let ridge = match random.bool() {
+            true => chain(&outline),
+            false => vec![half(&[outline[1], outline[0], foot]), half(&[outline[2], outline[1], foot])],
+        };
+        scene.add(Vec2::ZERO, &ridge, |def| {
+            (def.properties.kind, def.state.angle) = (BodyKind::STATIC, angle)
+        });
+        let start = v(between(&mut random, -0.3, 0.3) * width, between(&mut random, 0.15, 0.3));
+        let body = scene.add(turn.apply(start), &slippery(block(width, 0.2), 0.0), |def| {
+            (def.state.angle, def.state.velocity) = (angle, turn.apply(v(0.0, -speed)));
+            def.properties.fixed_rotation = true.into();
+        });
+        scene.run(90);
+        let state = scene.state(body);
+        let error = turn.undo(state.position) - v(start.x, 0.1);
+        assert!(
+            error.length() < 0.002 && state.velocity.length() < 0.01,
+            "seed {seed}: {error:?}, {state:?}"
+        );
+    }
+}
+
 /// The blow is 1.5 times 4 N s, and the torque 0.1 times the radius times that.
 #[test]
 fn rolling_resistance_acts_in_a_bounce() {
