@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use enginebay_api::{ShapeDef, ShapeId, Surface, SurfaceSupplement, Vec2};
 
-use crate::hull::{Corner, Hull, Hulls, Link};
+use crate::hull::{Hull, Hulls, Link};
 use crate::simd::{Field, Real, field};
 use crate::table::{BodyIx, ShapeIx, Table};
 
@@ -167,10 +167,12 @@ impl Shapes {
         self.any_supplement && self.supplement(index).one_way != Vec2::ZERO
     }
 
-    /// Each face of a shape, some perhaps twice. A circle has none.
+    /// The normal of each face of a shape. A circle has none.
     #[inline]
-    pub fn faces(&self, index: ShapeIx) -> &[Corner] {
-        if self.table[index].is_circle() { &[] } else { self.hulls.of(index).corners() }
+    pub fn faces(&self, index: ShapeIx) -> impl Iterator<Item = Vec2> {
+        let corners = if self.table[index].is_circle() { &[] } else { self.hulls.of(index).corners() };
+        let is_unused = |place: usize| place > 0 && corners[place].vertex == corners[0].vertex;
+        (0..corners.len()).take_while(move |&place| !is_unused(place)).map(|place| corners[place].normal)
     }
 
     /// Starts the list of a new body's shapes.

@@ -6,52 +6,47 @@ use super::plane::{Plane, support};
 use super::{FLUSH, Landing};
 use crate::broad::Search;
 use crate::contact::Contact;
-use crate::math::Aabb;
+use crate::math::{Aabb, Vec2d};
 use crate::narrow::Leg;
 use crate::obstacles::{bounds_along, sweep_of};
 use crate::simd::Real;
 use crate::table::ShapeIx;
 use crate::world::World;
 
-/// The cosine of the angle between a contact's normal and every face of its wall, from which it is at a corner.
-const AT_CORNER: f32 = 0.998;
+/// The cosine of the angle within which a contact's normal is that of a face of its wall.
+const ON_FACE: f32 = 0.998;
+/// How far a point may be from a wall and count as buried in it, as a share of the two margins.
+const BURIED: f32 = 0.25;
+/// The sine of the angle by which a floor may fall away past a seam and count as level.
+const LEVEL: f32 = 0.0015;
 
-/// Whether a contact that is foreseen for two poses is hidden by a static shape that its body then touches.
+/// Whether a contact that is foreseen for two poses is at a seam, or is hidden by a static shape that its body then touches.
 pub fn is_hidden_at(contact: &Contact, poses: [Leg; 2], world: &World, search: &mut Search) -> bool {
     let (World { bodies, shapes, .. }, landing) = (world, Landing::of(contact));
     let Some(own) = Plane::of(contact) else { return false };
     let (shape, pose, margins) = (landing.shape(), poses[1 - landing.end], contact.margins);
-    landing.other_walls(bounds_along(shapes, shape, &pose), world, search).any(|wall| {
-        let still = Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0);
-        Plane::facing(wall, shape, &pose, world)
-            .is_some_and(|face| face.hides(own, margins, world) && !own.hides(face, margins, world))
-            && sweep_of(shapes, [(wall, still), (shape, pose)]).separation(0.0).1 <= 0.0
-    })
+    let is_behind_floor =
+        landing.other_walls(bounds_along(shapes, shape, &pose), world, search).any(|wall| {
+            let still = Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0);
+            Plane::facing(wall, shape, &pose, world)
+                .is_some_and(|face| face.hides(own, margins, world) && !own.hides(face, margins, world))
+                && sweep_of(shapes, [(wall, still), (shape, pose)]).separation(0.0).1 <= 0.0
+        });
+    is_behind_floor || (contact.is_active() && landing.floor(&pose, -margins, world, search).is_some())
 }
 
 impl Landing<'_> {
-    /// For a face of its shape against a buried corner: the contact of the shape's lowest point with the floor.
+    /// For one with a buried corner or side: the contact of its shape's lowest point with the floor.
     pub(super) fn levelled(self, world: &World, search: &mut Search) -> Option<Contact> {
         let (World { bodies, shapes, .. }, shape) = (world, self.shape());
         let [wall, body] = [self.end, 1 - self.end].map(|end| self.contact.bodies[end]);
-        let (turn, corners) = (bodies.motions[wall].pose.rotation, shapes.faces(self.wall()));
-        let normal = turn.undo(self.normal());
-        if shapes.table[shape].radius > 0.0
-            || self.contact.tag.is_one_way()
-            || corners.iter().any(|it| it.normal.dot(normal) > AT_CORNER)
-        {
-            return None;
-        }
-        let faces = corners.iter().filter(|it| it.normal.dot(normal) > 0.0);
-        let (floor, gap) = faces
-            .map(|it| Plane { wall: self.wall(), normal: turn.apply(it.normal) })
-            .map(|floor| (floor, floor.gap_to(shape, world)))
-            .find(|&(floor, gap)| {
-                gap > self.gap().at_most(0.0) - self.contact.margins && self.is_buried(floor, world, search)
-            })?;
+        let pose = Leg::of(bodies, body, Vec2::ZERO, 0.0);
+        let floor =
+            self.floor(&pose, self.contact.gap().at_most(0.0) - self.contact.margins, world, search)?;
 
-        let lever = bodies.motions[body].pose.rotation.apply(support(shape, -floor.normal, world).0);
-        let from_wall = Vec2::from(bodies.position(body) - bodies.position(wall)) + lever;
+        let lever = pose.rotation.apply(support(shape, -floor.normal, world).0)
+            - floor.normal * shapes.table[shape].radius;
+        let from_wall = Vec2::from(pose.position - bodies.position(wall)) + lever;
         let (levers, normal) = if self.end == 0 {
             ([from_wall, lever], floor.normal)
         } else {
@@ -60,22 +55,71 @@ impl Landing<'_> {
         let mut contact = *self.contact;
         contact.clear_points();
         (contact.point_count, contact.normal, contact.cached_normal) = (1.0, normal, normal);
-        (contact.gaps, contact.arms) = ([gap; 2], [levers.map(|it| it.cross(normal)); 2]);
+        contact.gaps = [floor.gap_to(shape, &pose, world); 2];
+        contact.arms = [levers.map(|it| it.cross(normal)); 2];
         contact.tangent_arms = levers.map(|it| it.dot(normal));
         Some(contact)
     }
 
-    /// Whether another wall carries a face of its wall on past the corner that it is at. Over a ridge, none does.
-    fn is_buried(self, face: Plane, world: &World, search: &mut Search) -> bool {
-        let (pose, margins) =
-            (world.bodies.motions[self.contact.bodies[self.end]].pose, self.contact.margins);
-        let corner = pose.rotation.apply(support(self.wall(), self.normal() + face.normal, world).0);
-        let beyond = corner + face.normal.perp() * margins.copysign(face.normal.cross(self.normal()));
-        self.other_walls(Aabb::at(pose.position + beyond).grown(margins), world, search).any(|other| {
-            face.is_parallel_to_face_of(other, world)
-                && face.height_of(other, world).is_some_and(|height| height.abs() <= FLUSH * margins)
-                && [corner, beyond].iter().all(|&it| self.distance(it, other, world) < 0.25 * margins)
+    /// If it is with a buried corner or side of its wall: the face that is met instead. Its shape, in a pose, must be more than
+    /// `least_gap` in front of that face, with its centre in front of the one that carries it on.
+    fn floor(self, pose: &Leg, least_gap: f32, world: &World, search: &mut Search) -> Option<Plane> {
+        if self.contact.tag.is_one_way() || world.bodies.motions[self.contact.bodies[self.end]].is_awake() {
+            return None;
+        }
+        let center = pose.position + pose.rotation.apply(world.shapes.table[self.shape()].center).into();
+        Plane::faces(self.wall(), world).find(|&face| {
+            face.normal.dot(self.normal()).abs() < ON_FACE
+                && face.height_at(center, world) > 0.0
+                && face.gap_to(self.shape(), pose, world) > least_gap
+                && self.is_buried(face, center, world, search)
         })
+    }
+
+    /// Whether another wall buries it, and carries a face of its wall on from their corner, level or rising, behind a centre.
+    fn is_buried(self, face: Plane, center: Vec2d, world: &World, search: &mut Search) -> bool {
+        let (wall, margins) = (self.contact.bodies[self.end], self.contact.margins);
+        let pose = world.bodies.motions[wall].pose;
+        let (vertex, _) = support(self.wall(), self.normal() + face.normal, world);
+        let corner = pose.rotation.apply(vertex) + face.normal * world.shapes.table[self.wall()].radius;
+        if support(self.wall(), face.normal, world).1 - corner.dot(face.normal) > FLUSH * margins {
+            return false;
+        }
+        let side = 1.0_f32.copysign(face.normal.cross(self.normal()));
+        let points = self.points_on_wall(world);
+        self.other_walls(Aabb::at(pose.position + corner).grown(margins), world, search).any(|other| {
+            let carries_on = |next: Plane| {
+                let beyond = corner + next.normal.perp() * (margins * side);
+                next.normal.dot(face.normal.perp()) * side < LEVEL
+                    && next.normal.dot(face.normal) > -LEVEL
+                    && next.height_at(world.bodies.position(wall) + corner.into(), world) <= FLUSH * margins
+                    && next.height_at(center, world) > 0.0
+                    && self.distance(beyond, other, world) < 2.0 * FLUSH * margins
+            };
+            let buries = |&point: &Vec2| self.distance(point, other, world) < BURIED * margins;
+            buries(&corner) && points.iter().all(buries) && Plane::faces(other, world).any(carries_on)
+        })
+    }
+
+    /// Whether another wall covers the place where it meets its wall, and stands out there, so that it would be met first.
+    pub(super) fn is_covered(self, world: &World, search: &mut Search) -> bool {
+        let (points, most) = (self.points_on_wall(world), BURIED * self.contact.margins);
+        let place = world.bodies.motions[self.contact.bodies[self.end]].pose.position + points[0];
+        self.other_walls(Aabb::at(place).grown(self.contact.margins), world, search).any(|other| {
+            self.plane().height_of(other, world).is_some_and(|height| height > most)
+                && points.iter().all(|&point| self.distance(point, other, world) < most)
+        })
+    }
+
+    /// As levers on the wall's body: its points on a face, or else the corner that it is at.
+    fn points_on_wall(self, world: &World) -> [Vec2; 2] {
+        let (normal, (vertex, reach)) = (self.normal(), support(self.wall(), self.normal(), world));
+        if !Plane::faces(self.wall(), world).any(|face| face.normal.dot(normal) >= ON_FACE) {
+            let turn = world.bodies.motions[self.contact.bodies[self.end]].pose.rotation;
+            return [turn.apply(vertex) + normal * world.shapes.table[self.wall()].radius; 2];
+        }
+        let levers = [0, 1].map(|point| self.contact.lever(point, self.end));
+        levers.map(|lever| lever - normal * (lever.dot(normal) - reach))
     }
 
     /// The static shapes in an area that would stop its shape too.

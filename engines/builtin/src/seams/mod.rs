@@ -6,9 +6,10 @@
 //!
 //! - both are on the same round end of the shape, which the other holds above that plane for the whole step; or
 //! - the two walls are flush, and it lies where they meet; or
-//! - they are flush, and the shape has yet to reach that wall and is wholly in front of the plane.
+//! - they are flush, and the shape has yet to reach that wall and is wholly in front of the plane; or
+//! - it has yet to reach that wall, at a place that a third wall covers.
 //!
-//! `buried.rs` has the cases where the wall that hides it has no contact yet.
+//! `buried.rs` has the cases where the wall that hides it has no contact yet, and those in a hollow, where the next tile rises.
 
 mod buried;
 mod plane;
@@ -21,7 +22,7 @@ use plane::support;
 
 use crate::broad::Search;
 use crate::contact::Contact;
-use crate::narrow::distance_to;
+use crate::narrow::{Leg, distance_to};
 use crate::simd::Real;
 use crate::sort;
 use crate::table::ShapeIx;
@@ -34,8 +35,8 @@ const FLUSH: f32 = 0.02;
 
 #[derive(Default)]
 pub struct Seams {
-    /// The contacts that are closing, by their places in the world's list, each after its dynamic shape.
-    closing: Vec<[u32; 2]>,
+    /// The contacts that may strike, by their places in the world's list, each after its dynamic shape.
+    striking: Vec<[u32; 2]>,
     hidden: Vec<u32>,
     changed: Vec<u32>,
 }
@@ -52,36 +53,36 @@ impl Seams {
     /// Of the active contacts that have one dynamic body, levels those at buried corners and makes those idle that are
     /// hidden. Lists both kinds, in order.
     pub fn smooth(&mut self, world: &mut World, places: &[usize], search: &mut Search) -> &[u32] {
-        self.closing.clear();
+        self.striking.clear();
         self.changed.clear();
         for &place in places {
             let landing = Landing::of(&world.pairs.contacts[place]);
-            if landing.is_closing(world) {
-                self.closing.push([landing.shape().0, place as u32]);
+            if landing.may_strike(world) {
+                self.striking.push([landing.shape().0, place as u32]);
                 if let Some(contact) = landing.levelled(world, search) {
                     world.pairs.contacts[place] = contact;
                     self.changed.push(place as u32);
                 }
             }
         }
-        self.find_hidden(world, places);
+        self.find_hidden(world, places, search);
         self.hidden.iter().for_each(|&place| world.pairs.contacts[place as usize].clear_points());
         self.changed.append(&mut self.hidden);
         sort::indices(&mut self.changed);
         &self.changed
     }
 
-    fn find_hidden(&mut self, world: &World, places: &[usize]) {
+    fn find_hidden(&mut self, world: &World, places: &[usize], search: &mut Search) {
         let landing = |place: usize| Landing::of(&world.pairs.contacts[place]);
-        sort::pairs(&mut self.closing);
-        for &place in places.iter().filter(|_| !self.closing.is_empty()) {
+        sort::pairs(&mut self.striking);
+        for &place in places.iter().filter(|_| !self.striking.is_empty()) {
             let first = landing(place);
-            let rest = &self.closing[self.closing.partition_point(|it| it[0] < first.shape().0)..];
+            let rest = &self.striking[self.striking.partition_point(|it| it[0] < first.shape().0)..];
             for &[_, other] in rest.iter().take_while(|it| it[0] == first.shape().0) {
                 // Over a ridge each hides the other, and the nearer stays.
                 let second = landing(other as usize);
                 let is_farther = (second.gap(), other as usize) > (first.gap(), place);
-                if first.hides(second, world) && (is_farther || !second.hides(first, world)) {
+                if first.hides(second, world, search) && (is_farther || !second.hides(first, world, search)) {
                     self.hidden.push(other);
                 }
             }
@@ -117,9 +118,10 @@ impl<'a> Landing<'a> {
         self.contact.gap()
     }
 
+    /// One that has yet to touch may begin to close within the step, as after a bounce.
     #[inline]
-    fn is_closing(self, world: &World) -> bool {
-        self.contact.approach(&world.bodies) > LEAST_APPROACH
+    fn may_strike(self, world: &World) -> bool {
+        !self.contact.tag.is_touching() || self.contact.approach(&world.bodies) > LEAST_APPROACH
     }
 
     /// How far a wall is from the end of a lever on its own wall's body.
@@ -129,7 +131,7 @@ impl<'a> Landing<'a> {
         distance_to(shapes, wall)(bodies.motions[body].pose.rotation.undo(offset + lever)).1
     }
 
-    fn hides(self, other: Landing, world: &World) -> bool {
+    fn hides(self, other: Landing, world: &World, search: &mut Search) -> bool {
         let (plane, margins) = (self.plane(), other.contact.margins);
         if plane.is_parallel(other.plane()) {
             return false;
@@ -144,11 +146,16 @@ impl<'a> Landing<'a> {
             (0..2).any(|point| distance(point) < margins + 0.5 * other.gap().at_least(0.0))
         };
         let is_ahead = || {
-            other.gap() > 0.0 && plane.gap_to(self.shape(), world) > self.gap().at_most(0.0) - FLUSH * margins
+            let pose = Leg::of(&world.bodies, self.contact.bodies[1 - self.end], Vec2::ZERO, 0.0);
+            other.gap() > 0.0
+                && plane.gap_to(self.shape(), &pose, world) > self.gap().at_most(0.0) - FLUSH * margins
         };
         plane.height_of(other.wall(), world).is_some_and(|height| {
             let is_flush = height >= -FLUSH * margins;
-            height <= FLUSH * margins && (is_on_same_end() || (is_flush && (is_at_seam() || is_ahead())))
+            height <= FLUSH * margins
+                && (is_on_same_end()
+                    || (is_flush && (is_at_seam() || is_ahead()))
+                    || (other.gap() > 0.0 && other.is_covered(world, search)))
         })
     }
 }

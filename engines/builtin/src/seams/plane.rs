@@ -4,6 +4,7 @@ use enginebay_api::Vec2;
 
 use super::{FLUSH, Landing};
 use crate::contact::Contact;
+use crate::math::Vec2d;
 use crate::narrow::Leg;
 use crate::shape::Shapes;
 use crate::table::ShapeIx;
@@ -27,22 +28,16 @@ impl Plane {
         (a != b).then(|| Landing::of(contact).plane())
     }
 
-    /// That of the wall's face which a shape in some pose is least far behind. A disc has none.
-    pub(super) fn facing(
-        wall: ShapeIx,
-        shape: ShapeIx,
-        pose: &Leg,
-        World { bodies, shapes, .. }: &World,
-    ) -> Option<Plane> {
-        let body = shapes.table[wall].body;
-        let (offset, turn) =
-            (Vec2::from(pose.position - bodies.position(body)), bodies.motions[body].pose.rotation);
-        let faces = shapes.faces(wall).iter().map(|corner| {
-            let normal = turn.apply(corner.normal);
-            let reach = own_support(shape, pose.rotation.undo(-normal), shapes).1;
-            (normal, offset.dot(normal) - reach - corner.vertex.dot(corner.normal))
-        });
-        faces.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(normal, _)| Plane { wall, normal })
+    /// Those of a wall's faces. A disc has none.
+    pub(super) fn faces(wall: ShapeIx, World { bodies, shapes, .. }: &World) -> impl Iterator<Item = Plane> {
+        let turn = bodies.motions[shapes.table[wall].body].pose.rotation;
+        shapes.faces(wall).map(move |normal| Plane { wall, normal: turn.apply(normal) })
+    }
+
+    /// That of the wall's face which a shape in some pose is least far behind.
+    pub(super) fn facing(wall: ShapeIx, shape: ShapeIx, pose: &Leg, world: &World) -> Option<Plane> {
+        let gaps = Plane::faces(wall, world).map(|face| (face, face.gap_to(shape, pose, world)));
+        gaps.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(face, _)| face)
     }
 
     /// Whether what keeps to the front of it cannot meet the wall of another, for a pair with such margins.
@@ -55,29 +50,24 @@ impl Plane {
         self.normal.dot(other.normal) >= PARALLEL
     }
 
-    /// Whether another wall has a face with the same normal.
-    pub(super) fn is_parallel_to_face_of(self, wall: ShapeIx, World { bodies, shapes, .. }: &World) -> bool {
-        let normal = bodies.motions[shapes.table[wall].body].pose.rotation.undo(self.normal);
-        shapes.faces(wall).iter().any(|face| face.normal.dot(normal) >= PARALLEL)
-    }
-
     /// How far another wall stands out of it, if the two move together.
     pub(super) fn height_of(self, other: ShapeIx, world: &World) -> Option<f32> {
         let [near, far] = [self.wall, other].map(|wall| world.shapes.table[wall].body);
         let move_together =
             near == far || [near, far].iter().all(|&body| !world.bodies.motions[body].is_awake());
-        move_together.then(|| self.height_of_middle(other, world) + support(other, self.normal, world).1)
+        move_together
+            .then(|| self.height_at(world.bodies.position(far), world) + support(other, self.normal, world).1)
     }
 
-    /// How far a shape is in front of it.
-    pub(super) fn gap_to(self, shape: ShapeIx, world: &World) -> f32 {
-        self.height_of_middle(shape, world) - support(shape, -self.normal, world).1
+    /// How far a shape in some pose is in front of it.
+    pub(super) fn gap_to(self, shape: ShapeIx, pose: &Leg, world: &World) -> f32 {
+        self.height_at(pose.position, world)
+            - own_support(shape, pose.rotation.undo(-self.normal), &world.shapes).1
     }
 
-    /// That of the centre of a shape's body.
-    fn height_of_middle(self, shape: ShapeIx, world: &World) -> f32 {
-        let [from, to] = [self.wall, shape].map(|it| world.bodies.position(world.shapes.table[it].body));
-        Vec2::from(to - from).dot(self.normal) - support(self.wall, self.normal, world).1
+    pub(super) fn height_at(self, position: Vec2d, world: &World) -> f32 {
+        let origin = world.bodies.position(world.shapes.table[self.wall].body);
+        Vec2::from(position - origin).dot(self.normal) - support(self.wall, self.normal, world).1
     }
 }
 

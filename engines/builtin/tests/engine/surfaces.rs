@@ -229,6 +229,69 @@ fn a_box_that_lands_flat_on_a_ridge_is_stopped_by_its_top() {
     }
 }
 
+/// Ground through some points from left to right, as pillars, as planks or as segments that know no neighbours.
+fn ground_through(points: &[Vec2], form: u64) -> Vec<ShapeDef> {
+    let piece = |a: Vec2, b: Vec2| {
+        let down = match form {
+            0 => v(0.0, -3.0),
+            1 => (a - b).direction().unwrap().perp() * 0.2,
+            _ => return ShapeDef::new(Geometry::Segment { a, b, previous: None, next: None }),
+        };
+        ShapeDef::new(Geometry::Polygon { vertices: &[b, a, a + down, b + down], radius: 0.0 })
+    };
+    points.windows(2).map(|ends| piece(ends[0], ends[1])).collect()
+}
+
+/// In a hollow each piece stands out of the plane of the last, so only its buried side shows that it cannot be met.
+#[test]
+fn rolling_ground_in_pieces_stops_nothing_that_slides_along_it() {
+    for seed in 0..360 {
+        let (mut scene, mut random) = (Sandbox::new(&[]), fastrand::Rng::with_seed(seed));
+        let hz = [30, 60, 240][random.usize(..3)];
+        let (size, speed) = (between(&mut random, 0.2, 0.6), between(&mut random, 4.0, 10.0));
+        let (length, slope) = (size * between(&mut random, 2.0, 6.0), between(&mut random, 0.01, 0.15));
+        let height = |place: f32| 2.0 * slope * length * ((0.5 * place).cos() - 1.0);
+        let points = Vec::from_iter((-2..40).map(|place| place as f32).map(|it| v(it * length, height(it))));
+        let angle = between(&mut random, -3.0, 3.0);
+        let turn = Rotation::new(angle);
+        (scene.batch.world.gravity, scene.request.dt) = (turn.apply(v(0.0, -10.0)), 1.0 / hz as f32);
+        scene.add(Vec2::ZERO, &ground_through(&points, seed % 3), |def| {
+            (def.properties.kind, def.state.angle) = (BodyKind::STATIC, angle)
+        });
+        let shapes = [
+            block(2.0 * size, size),
+            ball(0.5 * size),
+            ShapeDef { radius: 0.25 * size, ..block(size, 0.5 * size) },
+        ];
+        let body =
+            scene.add(turn.apply(v(0.0, 0.5 * size)), &slippery(shapes[random.usize(..3)], 0.0), |def| {
+                (def.state.angle, def.state.velocity) = (angle, turn.apply(v(speed, 0.0)))
+            });
+        scene.run(hz);
+        let travel = turn.undo(scene.state(body).position).x;
+        assert!(travel > 0.95 * speed, "seed {seed}: {travel} m at {speed} m/s");
+    }
+}
+
+#[test]
+fn a_kerb_among_pieces_of_ground_stops_a_box() {
+    for seed in 0..300 {
+        let (mut scene, mut random) = (Sandbox::new(&[]), fastrand::Rng::with_seed(seed));
+        let (height, slope) = (between(&mut random, 0.012, 0.1), between(&mut random, 0.0, 0.3));
+        let floor = ground_through(&[v(-4.0, 0.0), v(-0.3, 0.0), Vec2::ZERO], seed % 2);
+        let kerb = ground_through(&[v(0.0, height), v(2.0, height + 2.0 * slope)], 0);
+        scene.wall(Vec2::ZERO, &[floor, kerb].concat());
+        let start = v(-between(&mut random, 1.0, 2.0), 0.25);
+        let body = scene.add(start, &slippery(block(0.5, 0.5), 0.0), |def| {
+            (def.state.velocity.x, def.properties.fixed_rotation) =
+                (between(&mut random, 2.0, 20.0), true.into())
+        });
+        scene.run(70);
+        let error = scene.state(body).position - v(-0.25, 0.25);
+        assert!(error.length() < 0.003, "seed {seed}: {error:?} at a kerb of {height} m");
+    }
+}
+
 /// The blow is 1.5 times 4 N s, and the torque 0.1 times the radius times that.
 #[test]
 fn rolling_resistance_acts_in_a_bounce() {
