@@ -32,7 +32,10 @@ pub fn is_hidden_at(contact: &Contact, poses: [Leg; 2], world: &World, search: &
                 .is_some_and(|face| face.hides(own, margins, world) && !own.hides(face, margins, world))
                 && sweep_of(shapes, [(wall, still), (shape, pose)]).separation(0.0).1 <= 0.0
         });
-    is_behind_floor || (contact.is_active() && landing.floor(&pose, -margins, world, search).is_some())
+    let mut is_at_seam = || {
+        landing.floor(&pose, -margins, world, search).is_some() || landing.nears_covered_corner(world, search)
+    };
+    is_behind_floor || (contact.is_active() && is_at_seam())
 }
 
 impl Landing<'_> {
@@ -111,10 +114,19 @@ impl Landing<'_> {
         })
     }
 
+    /// Whether it is yet to reach a corner that is covered, as that of a tile is on the way up to a ridge.
+    pub(super) fn nears_covered_corner(self, world: &World, search: &mut Search) -> bool {
+        self.contact.gap() > 0.0 && self.is_at_corner(world) && self.is_covered(world, search)
+    }
+
+    fn is_at_corner(self, world: &World) -> bool {
+        Plane::faces(self.wall(), world).all(|face| face.normal.dot(self.normal()) < ON_FACE)
+    }
+
     /// As levers on the wall's body: its points on a face, or else the corner that it is at.
     fn points_on_wall(self, world: &World) -> [Vec2; 2] {
         let (normal, (vertex, reach)) = (self.normal(), support(self.wall(), self.normal(), world));
-        if !Plane::faces(self.wall(), world).any(|face| face.normal.dot(normal) >= ON_FACE) {
+        if self.is_at_corner(world) {
             let turn = world.bodies.motions[self.contact.bodies[self.end]].pose.rotation;
             return [turn.apply(vertex) + normal * world.shapes.table[self.wall()].radius; 2];
         }

@@ -62,6 +62,8 @@ impl Seams {
                 if let Some(contact) = landing.levelled(world, search) {
                     world.pairs.contacts[place] = contact;
                     self.changed.push(place as u32);
+                } else if landing.nears_covered_corner(world, search) {
+                    self.hidden.push(place as u32);
                 }
             }
         }
