@@ -20,10 +20,11 @@ const BURIED: f32 = 0.25;
 /// The sine of the angle by which a floor may fall away past a seam and count as level.
 const LEVEL: f32 = 0.0015;
 
-/// Whether a contact that is foreseen for two poses is at a seam, or is hidden by a static shape that its body then touches.
+/// Whether a contact with a still wall, foreseen for two poses, is at a seam, or is hidden by a wall that its body then touches.
 pub fn is_hidden_at(contact: &Contact, poses: [Leg; 2], world: &World, search: &mut Search) -> bool {
     let (World { bodies, shapes, .. }, landing) = (world, Landing::of(contact));
-    let Some(own) = Plane::of(contact) else { return false };
+    let is_still = !bodies.motions[contact.bodies[landing.end]].is_awake();
+    let Some(own) = Plane::of(contact).filter(|_| is_still) else { return false };
     let (shape, pose, margins) = (landing.shape(), poses[1 - landing.end], contact.margins);
     let is_behind_floor =
         landing.other_walls(bounds_along(shapes, shape, &pose), world, search).any(|wall| {
@@ -67,7 +68,7 @@ impl Landing<'_> {
     /// If it is with a buried corner or side of its wall: the face that is met instead. Its shape, in a pose, must be more than
     /// `least_gap` in front of that face, with its centre in front of the one that carries it on.
     fn floor(self, pose: &Leg, least_gap: f32, world: &World, search: &mut Search) -> Option<Plane> {
-        if self.contact.tag.is_one_way() || world.bodies.motions[self.contact.bodies[self.end]].is_awake() {
+        if self.contact.tag.is_one_way() {
             return None;
         }
         let center = pose.position + pose.rotation.apply(world.shapes.table[self.shape()].center).into();
@@ -134,19 +135,26 @@ impl Landing<'_> {
         levers.map(|lever| lever - normal * (lever.dot(normal) - reach))
     }
 
-    /// The static shapes in an area that would stop its shape too.
+    /// The shapes in an area that move with its wall, and would stop its shape too.
     fn other_walls<'a>(
         self,
         area: Aabb,
         world: &'a World,
         search: &'a mut Search,
     ) -> impl Iterator<Item = ShapeIx> + use<'a> {
-        let (shapes, shape, own) = (&world.shapes, self.shape(), self.wall());
+        let (World { bodies, shapes, broad, .. }, shape, own) = (world, self.shape(), self.wall());
+        let body = self.contact.bodies[self.end];
+        let is_kinematic = bodies.details[body].can_move();
         search.clear();
         search.add(shape.0, area);
-        world.broad.search_static(search);
+        if is_kinematic {
+            broad.search(search)
+        } else {
+            broad.search_static(search)
+        };
         search.hits().map(|(_, wall)| wall).filter(move |&wall| {
             !(wall == own || shapes.details[wall].sensor || shapes.is_one_way(wall))
+                && (!is_kinematic || shapes.table[wall].body == body)
                 && world.filter().can_meet([shape, wall])
         })
     }

@@ -255,8 +255,10 @@ fn rolling_ground_in_pieces_stops_nothing_that_slides_along_it() {
         let angle = between(&mut random, -3.0, 3.0);
         let turn = Rotation::new(angle);
         (scene.batch.world.gravity, scene.request.dt) = (turn.apply(v(0.0, -10.0)), 1.0 / hz as f32);
+        let (kind, drift) =
+            [(BodyKind::STATIC, Vec2::ZERO), (BodyKind::KINEMATIC, v(1.0, 0.5))][random.usize(..2)];
         scene.add(Vec2::ZERO, &ground_through(&points, seed % 3), |def| {
-            (def.properties.kind, def.state.angle) = (BodyKind::STATIC, angle)
+            (def.properties.kind, def.state.angle, def.state.velocity) = (kind, angle, drift)
         });
         let shapes = [
             block(2.0 * size, size),
@@ -265,10 +267,10 @@ fn rolling_ground_in_pieces_stops_nothing_that_slides_along_it() {
         ];
         let body =
             scene.add(turn.apply(v(0.0, 0.5 * size)), &slippery(shapes[random.usize(..3)], 0.0), |def| {
-                (def.state.angle, def.state.velocity) = (angle, turn.apply(v(speed, 0.0)))
+                (def.state.angle, def.state.velocity) = (angle, turn.apply(v(speed, 0.0)) + drift)
             });
         scene.run(hz);
-        let travel = turn.undo(scene.state(body).position).x;
+        let travel = turn.undo(scene.state(body).position - drift).x;
         assert!(travel > 0.95 * speed, "seed {seed}: {travel} m at {speed} m/s");
     }
 }
