@@ -87,7 +87,7 @@ struct Review {
     parted: Marks,
     /// Those that have [changed](has_changed).
     changed: Marks,
-    /// Those that are active, and have one dynamic body.
+    /// Those that are active, and have ground.
     landings: Marks,
     passages: Vec<Passage>,
     batted: Vec<BodyIx>,
@@ -221,7 +221,7 @@ fn review_contacts(world: &mut World, [horizon, dt]: [f32; 2], pool: &mut Thread
             }
             for (place, contact) in each_bit(notable).map(|lane| (32 * block + lane, &own[lane])) {
                 review.changed.set_if(has_changed(contact, bodies), place);
-                review.landings.set_if((contact.tag.dynamic() != [true; 2]) & contact.is_active(), place);
+                review.landings.set_if(contact.tag.has_ground() & contact.is_active(), place);
                 if contact.tag.is_swept() && contact.is_active() {
                     find_batted(contact, &view, joints, &mut review.batted);
                 }

@@ -19,6 +19,9 @@ pub const SQUEEZED: f32 = 0.01;
 /// Metres a second: a contact that closes faster than this has been struck.
 pub const STRIKING: f32 = 0.5;
 
+/// A dynamic body can carry one that it is this many times as large as, as a cart does a crate.
+const CARRIER_SIZE: f32 = 2.0;
+
 /// Which kernel of the narrow phase a pair needs.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -73,7 +76,7 @@ pub struct Tag {
     /// What the host has been told.
     touching: u8,
     /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, whether they are swept, whether they
-    /// have a belt or rolling resistance, whether either is one-way, and whether a blow is expected.
+    /// have a belt or rolling resistance, whether either is one-way, whether a blow is expected, and whether `a` carries `b`.
     traits: u8,
 }
 
@@ -122,6 +125,13 @@ impl Tag {
         self.traits = self.traits & !64 | u8::from(expects) << 6;
     }
 
+    /// Whether one shape is ground to the other, and may have [seams](crate::seams): its body is not dynamic, or is a
+    /// compound that can carry the other.
+    #[inline]
+    pub fn has_ground(self) -> bool {
+        self.traits & (1 | 2 | 128) != 1 | 2
+    }
+
     /// Which of the two bodies impulses move.
     #[inline]
     pub fn dynamic(self) -> [bool; 2] {
@@ -157,6 +167,10 @@ impl Contact {
             }),
         };
         let mut traits = dynamic_a | dynamic_b << 1 | bounces << 2 | u8::from(is_swept) << 3;
+        if shapes.any_compound && dynamic_a & dynamic_b != 0 {
+            let is_larger = bodies.table[a.body].reach > CARRIER_SIZE * bodies.table[b.body].reach;
+            traits |= u8::from(is_larger && shapes.of(a.body).nth(1).is_some()) << 7;
+        }
         if shapes.any_supplement {
             for more in pair.map(|shape| shapes.supplement(shape)) {
                 traits |= u8::from(more.surface_speed != 0.0 || more.rolling_resistance > 0.0) << 4;
@@ -194,12 +208,12 @@ impl Contact {
         self.gaps[0].at_most(self.gaps[1])
     }
 
-    /// Whether it is between two dynamic bodies, is neither swept nor expecting a blow, and has a colour if and only if it
+    /// Whether it has no ground, is neither swept nor expecting a blow, and has a colour if and only if it
     /// is active.
     #[inline]
     pub fn is_routine(&self) -> bool {
         let Tag { color, traits, .. } = self.tag;
-        (traits & (1 | 2 | 8 | 64) == 1 | 2)
+        (traits & (1 | 2 | 8 | 64 | 128) == 1 | 2)
             & (color.is_shared() == (self.point_count() > 0))
             & (color != Color::OVERFLOW)
     }

@@ -144,17 +144,17 @@ impl Landing<'_> {
     ) -> impl Iterator<Item = ShapeIx> + use<'a> {
         let (World { bodies, shapes, broad, .. }, shape, own) = (world, self.shape(), self.wall());
         let body = self.contact.bodies[self.end];
-        let is_kinematic = bodies.details[body].can_move();
+        let can_move = bodies.details[body].can_move();
         search.clear();
         search.add(shape.0, area);
-        if is_kinematic {
+        if can_move {
             broad.search(search)
         } else {
             broad.search_static(search)
         };
         search.hits().map(|(_, wall)| wall).filter(move |&wall| {
             !(wall == own || shapes.details[wall].sensor || shapes.is_one_way(wall))
-                && (!is_kinematic || shapes.table[wall].body == body)
+                && (!can_move || shapes.table[wall].body == body)
                 && world.filter().can_meet([shape, wall])
         })
     }

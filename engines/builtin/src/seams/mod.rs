@@ -41,7 +41,7 @@ pub struct Seams {
     changed: Vec<u32>,
 }
 
-/// A contact between a dynamic shape and a wall.
+/// A contact between a dynamic shape and a wall, or a piece of what carries it.
 #[derive(Clone, Copy)]
 struct Landing<'a> {
     contact: &'a Contact,
@@ -50,7 +50,7 @@ struct Landing<'a> {
 }
 
 impl Seams {
-    /// Of the active contacts that have one dynamic body, levels those at buried corners and makes those idle that are
+    /// Of the active contacts that have ground, levels those at buried corners and makes those idle that are
     /// hidden. Lists both kinds, in order.
     pub fn smooth(&mut self, world: &mut World, places: &[usize], search: &mut Search) -> &[u32] {
         self.striking.clear();
@@ -95,7 +95,7 @@ impl Seams {
 impl<'a> Landing<'a> {
     #[inline]
     fn of(contact: &'a Contact) -> Self {
-        Landing { contact, end: usize::from(contact.tag.dynamic()[0]) }
+        Landing { contact, end: usize::from(!contact.tag.dynamic()[1]) }
     }
 
     #[inline]

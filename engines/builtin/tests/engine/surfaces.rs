@@ -255,10 +255,14 @@ fn rolling_ground_in_pieces_stops_nothing_that_slides_along_it() {
         let angle = between(&mut random, -3.0, 3.0);
         let turn = Rotation::new(angle);
         (scene.batch.world.gravity, scene.request.dt) = (turn.apply(v(0.0, -10.0)), 1.0 / hz as f32);
-        let (kind, drift) =
-            [(BodyKind::STATIC, Vec2::ZERO), (BodyKind::KINEMATIC, v(1.0, 0.5))][random.usize(..2)];
+        let (kind, drift) = [
+            (BodyKind::STATIC, Vec2::ZERO),
+            (BodyKind::KINEMATIC, v(1.0, 0.5)),
+            (BodyKind::DYNAMIC, v(1.0, 0.5)),
+        ][random.usize(..3)];
         scene.add(Vec2::ZERO, &ground_through(&points, seed % 3), |def| {
-            (def.properties.kind, def.state.angle, def.state.velocity) = (kind, angle, drift)
+            (def.properties.kind, def.state.angle, def.state.velocity) = (kind, angle, drift);
+            (def.properties.mass, def.properties.inertia, def.properties.gravity_scale) = (1e4, 1e7, 0.0);
         });
         let shapes = [
             block(2.0 * size, size),
