@@ -19,9 +19,6 @@ pub const SQUEEZED: f32 = 0.01;
 /// Metres a second: a contact that closes faster than this has been struck.
 pub const STRIKING: f32 = 0.5;
 
-/// A dynamic body can carry one that it is this many times as large as, as a cart does a crate.
-const CARRIER_SIZE: f32 = 2.0;
-
 /// Which kernel of the narrow phase a pair needs.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -76,7 +73,7 @@ pub struct Tag {
     /// What the host has been told.
     touching: u8,
     /// A bit each for whether `a` is dynamic, whether `b` is, whether they bounce, whether they are swept, whether they
-    /// have a belt or rolling resistance, whether either is one-way, whether a blow is expected, and whether `a` carries `b`.
+    /// have a belt or rolling resistance, whether either is one-way, whether a blow is expected, and whether two dynamic bodies include a compound.
     traits: u8,
 }
 
@@ -125,11 +122,16 @@ impl Tag {
         self.traits = self.traits & !64 | u8::from(expects) << 6;
     }
 
-    /// Whether one shape is ground to the other, and may have [seams](crate::seams): its body is not dynamic, or is a
-    /// compound that can carry the other.
+    /// Whether either shape is ground to the other, and may have [seams](crate::seams): its body is not dynamic, or is a compound.
     #[inline]
     pub fn has_ground(self) -> bool {
         self.traits & (1 | 2 | 128) != 1 | 2
+    }
+
+    /// For two dynamic bodies, and for as long as the contact lasts.
+    #[inline]
+    pub fn ignore_seams(&mut self) {
+        self.traits &= !128;
     }
 
     /// Which of the two bodies impulses move.
@@ -167,9 +169,8 @@ impl Contact {
             }),
         };
         let mut traits = dynamic_a | dynamic_b << 1 | bounces << 2 | u8::from(is_swept) << 3;
-        if shapes.any_compound && dynamic_a & dynamic_b != 0 {
-            let is_larger = bodies.table[a.body].reach > CARRIER_SIZE * bodies.table[b.body].reach;
-            traits |= u8::from(is_larger && shapes.of(a.body).nth(1).is_some()) << 7;
+        if dynamic_a & dynamic_b != 0 {
+            traits |= u8::from(shapes.is_compound(a.body) || shapes.is_compound(b.body)) << 7;
         }
         if shapes.any_supplement {
             for more in pair.map(|shape| shapes.supplement(shape)) {

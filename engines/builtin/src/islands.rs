@@ -21,7 +21,9 @@ const COLLISION_MEMORY: f32 = 0.6;
 /// The share of a body's tumbling that is forgotten at each split, asleep or awake.
 const TUMBLING_FADE: f32 = 0.02;
 /// In an island with this many loops it is not forgotten. A heap of debris does not become a stack by lying still.
-const HEAP_LOOPS: u32 = 10;
+const LASTING_LOOPS: u32 = 10;
+/// An island with more loops is a heap, which has many blows and little room to fly or to slide.
+const HEAP_LOOPS: u32 = 64;
 /// Radians a second: one collision at this spin makes a body count wholly as tumbling.
 const TUMBLING_SPIN: f32 = 1.0;
 
@@ -70,7 +72,7 @@ impl History {
     /// once that of the whole island has.
     #[inline]
     fn fade(&mut self, island: &Island) {
-        let tumbling_fade = if island.loops() < HEAP_LOOPS { TUMBLING_FADE } else { 0.0 };
+        let tumbling_fade = if island.loops() < LASTING_LOOPS { TUMBLING_FADE } else { 0.0 };
         self.collisions = if self.collisions > 1e-4 { self.collisions * COLLISION_MEMORY } else { 0.0 };
         let tumbling = if self.tumbling > 1e-4 { self.tumbling * (1.0 - tumbling_fade) } else { 0.0 };
         let kept = if island.history.collisions == 0.0 { History::default() } else { *self };
@@ -245,6 +247,11 @@ impl Islands {
     pub fn of(&mut self, body: BodyIx, bodies: &Bodies) -> Option<&Island> {
         let root = bodies.motions[body].is_awake().then(|| self.root(bodies.table[body].island))?;
         Some(&self.all[root.index()])
+    }
+
+    #[inline]
+    pub fn is_in_heap(&mut self, body: BodyIx, bodies: &Bodies) -> bool {
+        self.of(body, bodies).is_some_and(|island| island.loops() > HEAP_LOOPS)
     }
 
     /// The islands of two bodies, if both are awake and dynamic.

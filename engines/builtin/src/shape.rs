@@ -194,4 +194,9 @@ impl Shapes {
     pub fn of(&self, body: BodyIx) -> impl Iterator<Item = ShapeIx> {
         std::iter::successors(self.first(body), |&shape| self.next(shape))
     }
+
+    #[inline]
+    pub fn is_compound(&self, body: BodyIx) -> bool {
+        self.any_compound && self.of(body).nth(1).is_some()
+    }
 }

@@ -4,7 +4,7 @@ use enginebay_api::Vec2;
 
 use super::course::Course;
 use super::mobility::{Change, NEAREST};
-use super::{HEAP_SHARE, KnockOns, is_in_heap};
+use super::{HEAP_SHARE, KnockOns};
 use crate::body::{Bodies, Body};
 use crate::contact::Contact;
 use crate::direct::Jacobian;
@@ -84,7 +84,7 @@ impl KnockOns {
             let stray = change * (1.0 - time);
             let (thickness, is_struck) = (own.thickness, contact.bodies.contains(&body));
             let is_far = stray > HEAP_SHARE * thickness
-                || (stray > FAST_SHARE * thickness && !is_in_heap(body, world));
+                || (stray > FAST_SHARE * thickness && !world.islands.is_in_heap(body, &world.bodies));
             // One that is already followed must not go on into a wall, however slowly.
             let wall = Plane::of(contact).filter(|_| is_struck);
             if old.blows > MAX_BLOWS || !(is_far || (old.blows > 0 && wall.is_some())) {

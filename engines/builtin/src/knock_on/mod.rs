@@ -29,8 +29,6 @@ use crate::simd::Real;
 use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
-/// An island with more loops is a heap, which has many blows and little room to fly.
-const MAX_LOOPS: u32 = 64;
 /// A body in a heap is followed if it strays by this share of its thickness. With less, its middle stays out of what it meets.
 const HEAP_SHARE: f32 = 1.0;
 /// Blows that go far through mechanisms may take in this many bodies in a step for each one that there is.
@@ -67,10 +65,6 @@ impl Collision {
             is_hard: strays(HEAP_SHARE),
         })
     }
-}
-
-fn is_in_heap(body: BodyIx, world: &mut World) -> bool {
-    world.islands.of(body, &world.bodies).is_some_and(|island| island.loops() > MAX_LOOPS)
 }
 
 pub struct KnockOns {
@@ -118,9 +112,9 @@ impl KnockOns {
         let is_played = |&Collision { pair, is_hard, .. }: &Collision| {
             let ends = pair.map(|shape| world.shapes.table[shape].body);
             is_hard
-                || ends
-                    .into_iter()
-                    .any(|body| world.bodies.table[body].is_dynamic() && !is_in_heap(body, world))
+                || ends.into_iter().any(|body| {
+                    world.bodies.table[body].is_dynamic() && !world.islands.is_in_heap(body, &world.bodies)
+                })
         };
         self.collisions.extend(first.filter(is_played).map(Reverse));
         let mut last = None;

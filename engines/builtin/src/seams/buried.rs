@@ -1,6 +1,6 @@
 //! Contacts with the sides and corners of a tile that its neighbours bury, found by a search for those.
 
-use enginebay_api::Vec2;
+use enginebay_api::{Rotation, Vec2};
 
 use super::plane::{Plane, support};
 use super::{FLUSH, Landing};
@@ -20,26 +20,39 @@ const BURIED: f32 = 0.25;
 /// The sine of the angle by which a floor may fall away past a seam and count as level.
 const LEVEL: f32 = 0.0015;
 
-/// Whether a contact with a still wall, foreseen for two poses, is at a seam, or is hidden by a wall that its body then touches.
+/// Whether a contact that is foreseen for two poses is at a seam, or is hidden by a wall that its other body then touches.
 pub fn is_hidden_at(contact: &Contact, poses: [Leg; 2], world: &World, search: &mut Search) -> bool {
-    let (World { bodies, shapes, .. }, landing) = (world, Landing::of(contact));
-    let is_still = !bodies.motions[contact.bodies[landing.end]].is_awake();
-    let Some(own) = Plane::of(contact).filter(|_| is_still) else { return false };
-    let (shape, pose, margins) = (landing.shape(), poses[1 - landing.end], contact.margins);
-    let is_behind_floor =
-        landing.other_walls(bounds_along(shapes, shape, &pose), world, search).any(|wall| {
-            let still = Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0);
-            Plane::facing(wall, shape, &pose, world)
-                .is_some_and(|face| face.hides(own, margins, world) && !own.hides(face, margins, world))
-                && sweep_of(shapes, [(wall, still), (shape, pose)]).separation(0.0).1 <= 0.0
-        });
-    let mut is_at_seam = || {
-        landing.floor(&pose, -margins, world, search).is_some() || landing.nears_covered_corner(world, search)
-    };
-    is_behind_floor || (contact.is_active() && is_at_seam())
+    Landing::all(contact, world).any(|Landing { end, .. }| {
+        // Walls are searched for where they are now, so the meeting is taken back with its wall.
+        let (now, then) = (Leg::of(&world.bodies, contact.bodies[end], Vec2::ZERO, 0.0), poses[end]);
+        let back = |vector: Vec2| now.rotation.apply(then.rotation.undo(vector));
+        let Leg { position, rotation, .. } = poses[1 - end];
+        let Vec2 { x: cos, y: sin } = back(Vec2::new(rotation.cos, rotation.sin));
+        let position = now.position + back((position - then.position).into()).into();
+        let mut contact = *contact;
+        contact.normal = back(contact.normal);
+        let pose = Leg { position, rotation: Rotation { cos, sin }, ..now };
+        Landing { contact: &contact, end }.is_hidden_in(&pose, world, search)
+    })
 }
 
 impl Landing<'_> {
+    fn is_hidden_in(self, pose: &Leg, world: &World, search: &mut Search) -> bool {
+        let (World { bodies, shapes, .. }, shape) = (world, self.shape());
+        let (own, margins) = (self.plane(), self.contact.margins);
+        let is_behind_floor =
+            self.other_walls(bounds_along(shapes, shape, pose), world, search).any(|wall| {
+                let still = Leg::of(bodies, shapes.table[wall].body, Vec2::ZERO, 0.0);
+                Plane::facing(wall, shape, pose, world)
+                    .is_some_and(|face| face.hides(own, margins, world) && !own.hides(face, margins, world))
+                    && sweep_of(shapes, [(wall, still), (shape, *pose)]).separation(0.0).1 <= 0.0
+            });
+        let mut is_at_seam = || {
+            self.floor(pose, -margins, world, search).is_some() || self.nears_covered_corner(world, search)
+        };
+        is_behind_floor || (self.contact.is_active() && is_at_seam())
+    }
+
     /// For one with a buried corner or side: the contact of its shape's lowest point with the floor.
     pub(super) fn levelled(self, world: &World, search: &mut Search) -> Option<Contact> {
         let (World { bodies, shapes, .. }, shape) = (world, self.shape());

@@ -35,13 +35,13 @@ const FLUSH: f32 = 0.02;
 
 #[derive(Default)]
 pub struct Seams {
-    /// The contacts that may strike, by their places in the world's list, each after its dynamic shape.
+    /// The landings that may strike, each as its shape and then its contact's place in the world's list.
     striking: Vec<[u32; 2]>,
     hidden: Vec<u32>,
     changed: Vec<u32>,
 }
 
-/// A contact between a dynamic shape and a wall, or a piece of what carries it.
+/// A contact, seen as a shape that meets a wall. A piece of a compound is a wall too, so a contact can be two of these.
 #[derive(Clone, Copy)]
 struct Landing<'a> {
     contact: &'a Contact,
@@ -52,19 +52,29 @@ struct Landing<'a> {
 impl Seams {
     /// Of the active contacts that have ground, levels those at buried corners and makes those idle that are
     /// hidden. Lists both kinds, in order.
-    pub fn smooth(&mut self, world: &mut World, places: &[usize], search: &mut Search) -> &[u32] {
+    pub fn smooth(&mut self, world: &mut World, places: &mut Vec<usize>, search: &mut Search) -> &[u32] {
+        places.retain(|&place| {
+            if is_in_debris(place, world) {
+                world.pairs.contacts[place].tag.ignore_seams();
+            }
+            world.pairs.contacts[place].tag.has_ground()
+        });
         self.striking.clear();
         self.changed.clear();
-        for &place in places {
-            let landing = Landing::of(&world.pairs.contacts[place]);
-            if landing.may_strike(world) {
-                self.striking.push([landing.shape().0, place as u32]);
-                if let Some(contact) = landing.levelled(world, search) {
-                    world.pairs.contacts[place] = contact;
-                    self.changed.push(place as u32);
-                } else if landing.nears_covered_corner(world, search) {
-                    self.hidden.push(place as u32);
-                }
+        for &place in places.iter() {
+            let contact = &world.pairs.contacts[place];
+            // One that has yet to touch may begin to close within the step, as after a bounce.
+            if contact.tag.is_touching() && contact.approach(&world.bodies) <= LEAST_APPROACH {
+                continue;
+            }
+            let landings = || Landing::all(contact, world);
+            self.striking.extend(landings().map(|it| [it.shape().0, place as u32]));
+            let levelled = landings().find_map(|it| it.levelled(world, search));
+            if let Some(contact) = levelled {
+                world.pairs.contacts[place] = contact;
+                self.changed.push(place as u32);
+            } else if landings().any(|it| it.nears_covered_corner(world, search)) {
+                self.hidden.push(place as u32);
             }
         }
         self.find_hidden(world, places, search);
@@ -75,14 +85,15 @@ impl Seams {
     }
 
     fn find_hidden(&mut self, world: &World, places: &[usize], search: &mut Search) {
-        let landing = |place: usize| Landing::of(&world.pairs.contacts[place]);
+        let contacts = &world.pairs.contacts;
         sort::pairs(&mut self.striking);
-        for &place in places.iter().filter(|_| !self.striking.is_empty()) {
-            let first = landing(place);
+        let landings = |&place: &usize| Landing::all(&contacts[place], world).map(move |it| (place, it));
+        for (place, first) in places.iter().filter(|_| !self.striking.is_empty()).flat_map(landings) {
             let rest = &self.striking[self.striking.partition_point(|it| it[0] < first.shape().0)..];
             for &[_, other] in rest.iter().take_while(|it| it[0] == first.shape().0) {
+                let contact = &contacts[other as usize];
+                let second = Landing { contact, end: usize::from(contact.shapes[0] == first.shape()) };
                 // Over a ridge each hides the other, and the nearer stays.
-                let second = landing(other as usize);
                 let is_farther = (second.gap(), other as usize) > (first.gap(), place);
                 if first.hides(second, world, search) && (is_farther || !second.hides(first, world, search)) {
                     self.hidden.push(other);
@@ -92,10 +103,21 @@ impl Seams {
     }
 }
 
+/// Whether a contact is between two bodies that tumble in a heap. They catch on true corners all the time, and are too many to look at.
+#[inline]
+fn is_in_debris(place: usize, World { bodies, pairs, islands, .. }: &mut World) -> bool {
+    let Contact { tag, bodies: ends, .. } = pairs.contacts[place];
+    tag.dynamic() == [true; 2]
+        && ends.iter().all(|&body| bodies.motions[body].is_awake() && islands.has_tumbled(body))
+        && ends.iter().any(|&body| islands.is_in_heap(body, bodies))
+}
+
 impl<'a> Landing<'a> {
     #[inline]
-    fn of(contact: &'a Contact) -> Self {
-        Landing { contact, end: usize::from(!contact.tag.dynamic()[1]) }
+    fn all(contact: &'a Contact, world: &'a World) -> impl Iterator<Item = Self> {
+        let has_seams =
+            |&end: &usize| !contact.tag.dynamic()[end] || world.shapes.is_compound(contact.bodies[end]);
+        (0..2).filter(has_seams).map(move |end| Landing { contact, end })
     }
 
     #[inline]
@@ -118,12 +140,6 @@ impl<'a> Landing<'a> {
 
     fn gap(self) -> f32 {
         self.contact.gap()
-    }
-
-    /// One that has yet to touch may begin to close within the step, as after a bounce.
-    #[inline]
-    fn may_strike(self, world: &World) -> bool {
-        !self.contact.tag.is_touching() || self.contact.approach(&world.bodies) > LEAST_APPROACH
     }
 
     /// How far a wall is from the end of a lever on its own wall's body.

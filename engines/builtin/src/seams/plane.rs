@@ -25,7 +25,7 @@ impl Plane {
     /// That of a contact, if it has one dynamic body.
     pub fn of(contact: &Contact) -> Option<Plane> {
         let [a, b] = contact.tag.dynamic();
-        (a != b).then(|| Landing::of(contact).plane())
+        (a != b).then(|| Landing { contact, end: usize::from(a) }.plane())
     }
 
     /// Those of a wall's faces. A disc has none.
