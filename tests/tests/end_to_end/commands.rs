@@ -271,3 +271,28 @@ fn a_closed_pipe_ends_the_program_quietly() {
     failing.args(["run", "hammer", "--engine=absent", "--no-fallback", "--json"]);
     Outcome::of(failing.stdout(std::io::pipe().unwrap().1)).exits(1);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_cannot_be_written_loses_neither_the_other_file_nor_the_result() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run hammer --steps 3 --record run.replay").exits(0);
+    let (two, sweep) =
+        ("--steps 3 --engines builtin,box2d", "sweep hammer --steps 3 --vary scene.hz=30,60 --measure time");
+    for (command, kept) in [
+        (format!("bench hammer {two} -o /dev/full --chart"), "bench.svg"),
+        (format!("bench hammer {two} --chart /dev/full -o"), "bench.json"),
+        (format!("compare hammer {two} --effort --report /dev/full --chart"), "compare.svg"),
+        (format!("compare hammer {two} --effort --chart /dev/full --report"), "compare.html"),
+        (format!("{sweep} --csv /dev/full --chart"), "sweep.svg"),
+        (format!("{sweep} --chart /dev/full --csv"), "sweep.csv"),
+        ("run hammer --steps 3 --record /dev/full --trace".into(), "run.csv"),
+        ("replay run.replay --trace /dev/full --save".into(), "saved.json"),
+    ] {
+        let outcome = sandbox.run(&format!("{command} {kept} --json"));
+        assert!(outcome.exits(1).tells("/dev/full").json().is_object(), "{command}");
+        assert!(sandbox.path().join(kept).is_file(), "{command}");
+    }
+    let document = sandbox.run("test hammer --junit /dev/full --json").exits(1).tells("/dev/full").json();
+    assert_eq!(document["passed"], true);
+}

@@ -92,6 +92,27 @@ fn a_png_shows_each_engines_last_step_in_its_own_tile() {
 }
 
 #[test]
+fn the_view_stays_where_a_followed_body_was_removed() {
+    let sandbox = Sandbox::new();
+    for (hz, speed) in [(30, 40), (240, -80)] {
+        let hero = json!({ "name": "hero", "circle": 1, "velocity": [speed, 0] });
+        let mark = json!({ "kind": "static", "position": [speed / 2, 4], "circle": 1, "color": "#00ff00" });
+        let (actions, bodies) = (json!([{ "when": "time > 0.51", "remove": "hero" }]), [hero, mark]);
+        sandbox.write(
+            "scene.json",
+            json!({ "gravity": [0, 0], "hz": hz, "seconds": 1, "bodies": bodies, "actions": actions }),
+        );
+        let [still, moving] = ["out.png", "out.gif --fps 2"]
+            .map(|out| format!("render scene.json -o {out} --size 200x200 --follow hero {VIEW}"));
+        sandbox.run(&still).exits(0);
+        sandbox.run(&moving).exits(0);
+        let place = Picture::png(&sandbox, "out.png").ball(0..200).expect("the mark is in view");
+        assert!(place[0].abs_diff(100) < 16 && place[1].abs_diff(60) < 3, "{place:?} at {hz} Hz");
+        assert_at(Picture::gif(&sandbox, "out.gif").0[2].ball(0..200), place);
+    }
+}
+
+#[test]
 fn a_gif_plays_the_run_in_real_time_and_ends_as_the_png_does() {
     let sandbox = sandbox();
     let report = sandbox.json(&format!("render scene.json -o out.gif --size 200x200 --fps 30 {VIEW}"));

@@ -22,6 +22,11 @@ pub struct OutputFile {
     existing: Existing,
 }
 
+/// The first failure among writes that have all been tried, so that no file is lost to another's failure.
+pub fn all_written(writes: [anyhow::Result<()>; 2]) -> anyhow::Result<()> {
+    writes.into_iter().collect()
+}
+
 impl OutputFile {
     /// Refuses a path that cannot be written, that is one of the files that the command reads, or that another of its
     /// outputs has.

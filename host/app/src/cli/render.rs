@@ -231,7 +231,8 @@ impl FileWriter<'_> {
         // The first half of the bar is for the ticks, and the second for the frames.
         let (per_tick, per_frame) = (schedule.len() as u64, steps.max(1));
         let progress = terminal::progress(per_tick.saturating_mul(per_frame).saturating_mul(2));
-        let (mut capturer, mut bytes) = (Capturer::new(schedule, self.style.overlays), 0);
+        let (mut capturer, mut bytes) =
+            (Capturer::new(schedule, self.style.overlays, self.style.followed), 0);
         loop {
             let tick = driver.tick();
             while let Some(capture) = capturer.next(driver.runs_mut(), tick) {

@@ -8,7 +8,7 @@ use enginebay_lab::{Document, Plan, Recording, Verdict};
 use enginebay_physics::{EngineSpec, Fallback};
 use serde::Serialize;
 
-use super::output::OutputFile;
+use super::output::{OutputFile, all_written};
 use super::terminal;
 use super::{Options, Usage, headless, status_after};
 use crate::wording::counted;
@@ -73,16 +73,17 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     let fallback = if args.check { Fallback::None } else { options.fallback() };
     let plan = Plan { engines: args.engine.iter().cloned().collect(), fallback, ..Plan::default() };
     let mut finished = args.headless.simulate(document, plan, steps, options)?;
-    finished.write_trace()?;
+    let traced = finished.write_trace();
 
     let (document, run) = (finished.driver.document(), finished.run());
     let (recording, verdict) =
         document.recording().zip(finished.driver.verdict()).context("the recording is gone")?;
-    if let Some(file) = save.filter(|_| finished.has_result()) {
+    let saved = save.filter(|_| finished.has_result()).map_or(Ok(()), |file| {
         let state = document.save_state(run.world())?;
-        file.write(state.text)?;
         state.warning.iter().for_each(terminal::warn);
-    }
+        file.write(state.text)
+    });
+    all_written([traced, saved])?;
     // A failure that the recording ends in is part of what is checked.
     let stop = run.failure().filter(|it| !(args.check && it.step > recording.ticks));
     let has_failed = stop.is_some()

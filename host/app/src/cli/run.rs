@@ -13,7 +13,7 @@ use enginebay_world::PoolCounts;
 
 use super::headless::{self, Report};
 use super::options::{Inputs, Length};
-use super::output::OutputFile;
+use super::output::{OutputFile, all_written};
 use super::terminal::{self, Table, figure};
 use super::{Options, scenes, status_after};
 use crate::wording::counted;
@@ -81,11 +81,11 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         ..Plan::default()
     };
     let mut finished = args.headless.simulate(document, plan, steps, options)?;
-    // Neither file is lost to a failure to write the other.
     let recording = record.and_then(|file| Some((file, finished.driver.record(RunId::FIRST)?)));
-    recording
-        .map_or(Ok(()), |(file, recording)| file.write(recording.to_text()))
-        .and(finished.write_trace())?;
+    all_written([
+        recording.map_or(Ok(()), |(file, recording)| file.write(recording.to_text())),
+        finished.write_trace(),
+    ])?;
 
     let (report, run) = (finished.report(), finished.run());
     let printed = if options.json {

@@ -25,6 +25,9 @@ static RESERVED: OnceLock<File> = OnceLock::new();
 /// Whether [`begin_json_list`] has been called, and [`print_json`] has not.
 static IS_LIST_OPEN: AtomicBool = AtomicBool::new(false);
 
+/// Whether [`print_json`] has been called.
+static HAS_DOCUMENT: AtomicBool = AtomicBool::new(false);
+
 /// Keeps standard output for [`print_json`]. Whatever else this process prints there, as a plugin within it may,
 /// goes to standard error from now on.
 pub fn reserve_output() -> io::Result<()> {
@@ -61,8 +64,11 @@ pub fn begin_json_list(out: &mut impl Write, key: &str) -> io::Result<()> {
     write!(out, "{{\n  \"{key}\": [")
 }
 
-/// Writes a command's one JSON document, which is an object.
+/// Writes a command's one JSON document, which is an object. A later one, for an error that follows the result, is left out.
 pub fn print_json(document: &impl Serialize) -> io::Result<()> {
+    if HAS_DOCUMENT.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     let mut out = stream();
     if IS_LIST_OPEN.swap(false, Ordering::Relaxed) {
         write!(out, "\n  ],")?;

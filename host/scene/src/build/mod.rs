@@ -35,6 +35,7 @@ use counts::Counts;
 use emitter::Emitter;
 use joined::{File, Joined};
 use plan::Plan;
+pub use shape::sin_cos;
 
 /// What is to be added to a scene.
 struct Lists<'e> {

@@ -201,7 +201,7 @@ pub fn effects(
 }
 
 /// Exact at quarter turns.
-fn sin_cos(degrees: f64) -> (f64, f64) {
+pub fn sin_cos(degrees: f64) -> (f64, f64) {
     let degrees = degrees % 360.0;
     let (sin, cos) = libm::sincos(degrees.to_radians());
     if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) }

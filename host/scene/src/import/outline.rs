@@ -56,8 +56,7 @@ impl Transform {
 
     /// From +x toward +y. Quarter turns are exact.
     pub fn turn(degrees: f64) -> Transform {
-        let (sin, cos) = libm::sincos(degrees.to_radians());
-        let (sin, cos) = if degrees % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
+        let (sin, cos) = crate::build::sin_cos(degrees);
         Transform { x: [cos, sin], y: [-sin, cos], origin: [0.0; 2] }
     }
 

@@ -17,7 +17,7 @@ use enginebay_physics::{EngineSpec, Incident};
 use enginebay_scene::{Summary, Units};
 
 use super::options::Length;
-use super::output::OutputFile;
+use super::output::{OutputFile, all_written};
 use super::{Options, Usage, effort, scenes, status_after, terminal};
 use baseline::Baseline;
 use report::{Report, SceneReport};
@@ -158,12 +158,11 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
         if options.json { terminal::print_json(&report) } else { table::print_summary(&report) }
     });
     report.regressions.iter().flatten().for_each(terminal::error);
-    if let Some(file) = output {
-        file.write(serde_json::to_string_pretty(&report)? + "\n")?;
-    }
-    if let Some(file) = chart {
-        file.write(if plan.is_some() { chart::draw_effort(&report)? } else { chart::draw(&report) })?;
-    }
+    let draw = || if plan.is_some() { chart::draw_effort(&report) } else { Ok(chart::draw(&report)) };
+    all_written([
+        output.map_or(Ok(()), |file| file.write(serde_json::to_string_pretty(&report)? + "\n")),
+        chart.map_or(Ok(()), |file| file.write(draw()?)),
+    ])?;
     status_after(printed, report.has_failed())
 }
 

@@ -21,7 +21,7 @@ use enginebay_world::World;
 use super::markup::COLORS;
 use super::names::engine_list;
 use super::options::{Inputs, Length};
-use super::output::OutputFile;
+use super::output::{OutputFile, all_written};
 use super::{Options, Usage, effort, scenes, status_after, terminal};
 use page::Page;
 use pictures::PageCaptures;
@@ -108,16 +108,17 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     }
     let report = Report { effort, ..Report::new(&args.scene, scene, steps, tolerance, &findings) };
     let mut printed = if options.json { terminal::print_json(&report) } else { table::print(&report) };
-    if let Some((file, pictures)) = page_file.zip(pictures) {
+    let write_page = |(file, pictures): (OutputFile, _)| {
         file.write(Page { scene, report: &report, findings: &findings, pictures }.html()?)?;
-        if !options.json {
-            printed =
-                printed.and_then(|()| terminal::print(format_args!("\nWrote {}", file.path().display())));
+        if !options.json && printed.is_ok() {
+            printed = terminal::print(format_args!("\nWrote {}", file.path().display()));
         }
-    }
-    if let Some(file) = chart_file {
-        file.write(report.effort_chart()?.unwrap_or_default())?;
-    }
+        Ok(())
+    };
+    all_written([
+        page_file.zip(pictures).map_or(Ok(()), write_page),
+        chart_file.map_or(Ok(()), |file| file.write(report.effort_chart()?.unwrap_or_default())),
+    ])?;
     let has_failed = findings.results.iter().any(|outcome| outcome.failure.is_some());
     status_after(printed, has_failed || effort::has_failed(&report.effort))
 }

@@ -57,7 +57,7 @@ impl PageCaptures {
         let schedule = (0..=gaps)
             .map(|gap| clock.tick_at(seconds * gap as f64 / gaps as f64).min(steps as f64))
             .collect();
-        let capturer = Capturer::new(schedule, Overlays::default());
+        let capturer = Capturer::new(schedule, Overlays::default(), scene.follow);
         let (camera, followed, y_down) = (scene.camera, scene.follow, scene.units.y_down);
         PageCaptures { start, camera, followed, y_down, capturer, captures: Vec::new(), parting: None }
     }

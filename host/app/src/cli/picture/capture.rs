@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use enginebay_api::{Area, BodyState, ContactPoint};
+use enginebay_api::{Area, BodyState, ContactPoint, Vec2};
 use enginebay_lab::Run;
 use enginebay_physics::Incident;
 use enginebay_render::{Layer, Overlays, Trails};
+use enginebay_scene::Follow;
 use enginebay_world::{Bounds, Drawable, Frame};
 
 /// Bytes: about the most that one world's trails hold.
@@ -29,6 +30,8 @@ pub struct View {
     /// The failure of the engine that it stands in for.
     pub replaced: Option<Incident>,
     pub frame: Frame,
+    /// Where the followed body last took the view, which stays there once that is gone.
+    pub last_middle: Option<Vec2>,
     /// The tick before, and how far from it toward `frame` the moment lies.
     earlier: Option<(Frame, f32)>,
     contacts: Vec<ContactPoint>,
@@ -54,18 +57,20 @@ pub struct Capturer {
     /// The moments, in order and counted in ticks. They need not fall on whole ones.
     schedule: Vec<f64>,
     overlays: Overlays,
+    followed: Option<Follow>,
     taken: usize,
     /// By engine. Empty unless the next capture lies between that tick and the present one.
     earlier: Vec<Frame>,
     trails: Vec<Trails>,
+    middles: Vec<Option<Vec2>>,
     /// The frames of the last capture, whose draw lists the next may share.
     last: Vec<Frame>,
 }
 
 impl Capturer {
-    pub fn new(schedule: Vec<f64>, overlays: Overlays) -> Capturer {
-        let (earlier, trails, last) = Default::default();
-        Capturer { schedule, overlays, taken: 0, earlier, trails, last }
+    pub fn new(schedule: Vec<f64>, overlays: Overlays, followed: Option<Follow>) -> Capturer {
+        let (earlier, trails, middles, last) = Default::default();
+        Capturer { schedule, overlays, followed, taken: 0, earlier, trails, middles, last }
     }
 
     /// Returns the next capture that is due by now. Call it until there is none, at the start and after every tick.
@@ -74,6 +79,13 @@ impl Capturer {
             self.trails.resize_with(runs.len(), Trails::default);
             for (trails, run) in self.trails.iter_mut().zip(&mut *runs) {
                 trails.record(&frame(run), None);
+            }
+        }
+        if let Some(Follow { body, offset }) = self.followed {
+            self.middles.resize(runs.len(), None);
+            for (middle, world) in self.middles.iter_mut().zip(runs.iter().map(Run::world)) {
+                let body = world.find(world.own_serial(body)).and_then(|id| world.body(id));
+                *middle = body.map(|body| body.state().position + offset).or(*middle);
             }
         }
         // Rounding must not put the last moment after the last tick.
@@ -118,6 +130,7 @@ impl Capturer {
             replaced: run.incidents().first().filter(|_| run.engine().is_some()).cloned(),
             failure: run.failure().cloned(),
             frame,
+            last_middle: self.middles.get(index).copied().flatten(),
             earlier: self.earlier.get(index).map(|earlier| (earlier.clone(), share)),
             contacts: world.output().contacts.clone(),
             cells: cells.unwrap_or_default(),

@@ -1,11 +1,9 @@
 //! Draws a capture: the engines in tiles or over each other, under a strip with their names.
 
-use enginebay_api::Vec2;
 use enginebay_physics::Incident;
 use enginebay_render::{BACKDROP_COLOR, Camera, Canvas, Overlays, Tile, tiles};
 use enginebay_scene::Follow;
 use enginebay_world::{Bounds, Color};
-use rustc_hash::FxHashMap;
 
 use super::capture::View;
 use super::lettering::Lettering;
@@ -55,8 +53,6 @@ pub struct Style {
 pub struct Painter {
     style: Style,
     view: Option<Bounds>,
-    /// By engine: where the followed body last took the view, which stays there once that is gone.
-    middles: FxHashMap<usize, Vec2>,
     canvas: Canvas,
     lettering: Lettering,
 }
@@ -78,7 +74,7 @@ impl Painter {
     pub fn new(style: Style, view: Option<Bounds>) -> Painter {
         let mut canvas = Canvas::default();
         canvas.set_density(style.density);
-        Painter { style, view, middles: FxHashMap::default(), canvas, lettering: Lettering::new() }
+        Painter { style, view, canvas, lettering: Lettering::new() }
     }
 
     pub fn size(&self) -> [usize; 2] {
@@ -117,8 +113,7 @@ impl Painter {
         let mut camera = Camera::new(area.size[0], area.size[1], y_down);
         self.view.into_iter().for_each(|view| camera.fit(view));
         let middle = followed.and_then(|it| Some(layers[0].position_of(it.body)? + it.offset));
-        self.middles.extend(middle.map(|middle| (views[0].0, middle)));
-        if let Some(&middle) = self.middles.get(&views[0].0) {
+        if let Some(middle) = middle.or(followed.and(views[0].1.last_middle)) {
             camera.center_on(middle);
         }
         self.canvas.draw_layers(&layers, &camera, overlays);

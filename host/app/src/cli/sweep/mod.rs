@@ -15,7 +15,7 @@ use enginebay_world::quantity::{Probe, Quantity, Unit};
 
 use super::measured::{self, Runs};
 use super::options::{Inputs, Length};
-use super::output::OutputFile;
+use super::output::{OutputFile, all_written};
 use super::{Options, Usage, scenes, status_after, terminal};
 use grid::{Axis, Grid, Shard};
 use report::Results;
@@ -138,9 +138,10 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     measured::announce_notices(results.outcomes.iter().filter_map(|it| it.ending.as_ref().ok()));
     results.announce_failures();
     let printed = if options.json { terminal::print_json(&results.json()) } else { results.print(args.top) };
-    // Neither file is lost to a failure to write the other.
-    let wrote_csv = csv.map_or(Ok(()), |file| file.write(results.csv()?));
-    chart.map_or(Ok(()), |file| file.write(chart::draw(&results)?)).and(wrote_csv)?;
+    all_written([
+        csv.map_or(Ok(()), |file| file.write(results.csv()?)),
+        chart.map_or(Ok(()), |file| file.write(chart::draw(&results)?)),
+    ])?;
     status_after(printed, results.outcomes.iter().any(Outcome::has_failed))
 }
 

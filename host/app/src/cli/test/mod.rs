@@ -138,8 +138,8 @@ pub fn run(args: &Args, options: &Options) -> anyhow::Result<ExitCode> {
     for SceneResult { scene, ending, .. } in &report.results {
         ending.failure.iter().for_each(|incident| terminal::error(format_args!("{scene}: {incident}")));
     }
-    junit.map_or(Ok(()), |file| file.write(junit::document(&report.results)))?;
     let printed = if options.json { terminal::print_json(&report) } else { print(&report.results) };
+    junit.map_or(Ok(()), |file| file.write(junit::document(&report.results)))?;
     status_after(printed, !report.passed)
 }
 
