@@ -11,7 +11,7 @@ use enginebay_api::{BodyKind, Vec2};
 use crate::body::{Body, Slot};
 use crate::broad::SearchPool;
 use crate::joint::Joint;
-use crate::obstacles::{FAST_SHARE, time_of_sinking};
+use crate::obstacles::{FAST_SHARE, time_of_stopping};
 use crate::pool::{ChunkOutputs, ThreadPool};
 use crate::simd::Real;
 use crate::solution::Solution;
@@ -159,7 +159,7 @@ impl Sweeper<'_> {
             let [own, other] = [body, owner].map(|body| self.solution.leg(bodies, body, span));
             let shares = shapes.of(body).filter(meets).filter_map(|shape| {
                 let allowance = (ALLOWANCE.0 * shapes.details[shape].inner_radius).at_most(ALLOWANCE.1);
-                time_of_sinking(self.world, (shape, own), (obstacle, other), allowance)
+                time_of_stopping(self.world, (shape, own), (obstacle, other), allowance)
             });
             shares.reduce(f32::at_most).map(|share| start + (end - start) * share)
         })

@@ -20,6 +20,8 @@ const ALLOWANCE: (f32, f32) = (0.15, 0.02);
 const CORE_SHARE: f32 = 0.5;
 /// The share of its allowance that a shape gets if it starts clear of the obstacle.
 const ARRIVAL_SHARE: f32 = 0.2;
+/// The sine of the angle within which a path skims a surface.
+const SKIMMING: f32 = 0.25;
 
 /// The two ends of the way that a shape's centre takes, from the start of its body's leg, and the radius of a disc that
 /// holds the shape all along that way.
@@ -67,38 +69,59 @@ pub fn sweep_of(shapes: &Shapes, [one, other]: [(ShapeIx, Leg); 2]) -> Sweep<'_>
 /// The first time at which a shape needs a contact with an obstacle.
 pub fn time_of_meeting(world: &World, moving: (ShapeIx, Leg), obstacle: (ShapeIx, Leg)) -> Option<f32> {
     let allowance = (ALLOWANCE.0 * world.shapes.details[moving.0].inner_radius).at_most(ALLOWANCE.1);
-    time_of_sinking(world, moving, obstacle, allowance)
+    time_of_sinking(world, moving, obstacle, [allowance, ARRIVAL_SHARE * allowance])
 }
 
-/// The first time at which a shape has sunk `allowance` metres deeper than it began into an obstacle that holds it.
-pub fn time_of_sinking(
+/// The time at which a shape must be stopped, lest it sink `allowance` metres deeper than it began into an obstacle.
+pub fn time_of_stopping(
     world: &World,
     moving: (ShapeIx, Leg),
     obstacle: (ShapeIx, Leg),
     allowance: f32,
 ) -> Option<f32> {
-    let time = time_of_sinking_in_solid(&world.shapes, moving, obstacle, allowance)?;
-    let normal = || {
-        let sweep = sweep_of(&world.shapes, [obstacle, moving]);
-        sweep.separation(time).0 * if sweep.pair[0] == obstacle.0 { 1.0 } else { -1.0 }
-    };
-    world.one_way().stops([moving.0, obstacle.0], normal).then_some(time)
+    let time = time_of_sinking(world, moving, obstacle, [allowance, ARRIVAL_SHARE * allowance])?;
+    // What skims through a hollow would lose the rest of its step for a slight overlap, so it gets the whole allowance.
+    let travel = moving.1.travel - obstacle.1.travel;
+    let skims =
+        normal_at(time, &world.shapes, moving, obstacle).dot(travel).abs() < SKIMMING * travel.length();
+    if skims { time_of_sinking(world, moving, obstacle, [allowance; 2]) } else { Some(time) }
+}
+
+/// The first time at which a shape has sunk deeper than it began into an obstacle that holds it: by the first allowance if it
+/// begins touching, and by the second if clear.
+fn time_of_sinking(
+    world: &World,
+    moving: (ShapeIx, Leg),
+    obstacle: (ShapeIx, Leg),
+    allowances: [f32; 2],
+) -> Option<f32> {
+    let time = time_of_sinking_in_solid(&world.shapes, moving, obstacle, allowances)?;
+    world
+        .one_way()
+        .stops([moving.0, obstacle.0], || normal_at(time, &world.shapes, moving, obstacle))
+        .then_some(time)
+}
+
+/// Away from the obstacle.
+fn normal_at(time: f32, shapes: &Shapes, moving: (ShapeIx, Leg), obstacle: (ShapeIx, Leg)) -> Vec2 {
+    let sweep = sweep_of(shapes, [obstacle, moving]);
+    sweep.separation(time).0 * if sweep.pair[0] == obstacle.0 { 1.0 } else { -1.0 }
 }
 
 fn time_of_sinking_in_solid(
     shapes: &Shapes,
     moving: (ShapeIx, Leg),
     obstacle: (ShapeIx, Leg),
-    allowance: f32,
+    [allowance, on_arrival]: [f32; 2],
 ) -> Option<f32> {
-    if stays_clear(shapes, &moving, &obstacle, ARRIVAL_SHARE * allowance) {
+    if stays_clear(shapes, &moving, &obstacle, on_arrival) {
         return None;
     }
     let (sweep, core) =
         (sweep_of(shapes, [obstacle, moving]), CORE_SHARE * shapes.details[moving.0].inner_radius);
     let start = sweep.separation(0.0);
     if start.1 > -core {
-        let allowance = if start.1 > TOUCH_GAPS[0] { ARRIVAL_SHARE * allowance } else { allowance };
+        let allowance = if start.1 > TOUCH_GAPS[0] { on_arrival } else { allowance };
         let goal = [start.1.at_most(0.0) - allowance, 0.25 * allowance];
         return sweep.time_of_impact(start, |time| sweep.separation(time), goal);
     }

@@ -54,6 +54,9 @@ const MAX_DEPTH: f32 = 150.0;
 /// The iterative solver is all but exact for one or two bodies of like mass, whose tolerance is this much wider.
 /// That for a blow through one to the other is wider by the square root.
 const FEW_BODIES: f32 = 24.0;
+/// A few compounds that meet in many contacts share a blow among those, and one pass leaves much of it as a rebound. Their
+/// tolerance for a blow is tighter by this many times their loops, over the cube of their number.
+const SHARED_BLOW: f32 = 32.0;
 /// An island whose tolerance is within this factor of the tightest is solved whole with any mechanism in it.
 const WHOLE_ISLAND: f32 = 30.0;
 /// A mechanism with no more loops than this is solved directly whenever it should keep its energy.
@@ -172,7 +175,8 @@ impl Tolerances {
             let affords_whole_shock =
                 is_calm || island.is_landing(shock_passes(depth) * (bodies + island.loops() as f32));
             let few = 1.0 + FEW_BODIES / (ratio * square(bodies));
-            let few_for_blows = if island.bodies > 1 { few.sqrt() } else { 1.0 };
+            let sharing = 1.0 + SHARED_BLOW * island.loops() as f32 / (bodies * square(bodies));
+            let few_for_blows = if island.bodies > 1 { few.sqrt() / sharing } else { 1.0 };
             let blows = affordability(loops) / (few_for_blows * weigh(square(loops / BLOW_LOOPS)) * rubble);
             IslandTolerance {
                 root,

@@ -82,11 +82,11 @@ impl KnockOns {
                 continue;
             }
             let stray = change * (1.0 - time);
-            let (thickness, is_struck) = (own.thickness, contact.bodies.contains(&body));
+            let thickness = own.thickness;
             let is_far = stray > HEAP_SHARE * thickness
                 || (stray > FAST_SHARE * thickness && !world.islands.is_in_heap(body, &world.bodies));
             // One that is already followed must not go on into a wall, however slowly.
-            let wall = Plane::of(contact).filter(|_| is_struck);
+            let wall = Plane::met_by(body, contact, world);
             if old.blows > MAX_BLOWS || !(is_far || (old.blows > 0 && wall.is_some())) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! Manifolds with a circle.
 
-use super::core::{CHAIN_LEAN, Chain, Core};
+use super::core::{Chain, Core};
 use super::manifold::{Manifold, Pairing};
 use crate::simd::{Real, Xy};
 
@@ -49,8 +49,8 @@ impl<R: Real, const N: usize> Pairing<R> for WithDisc<R, N> {
         if let Some(chain) = &self.chain {
             // A circle that is about to roll through a hollow onto this link must meet its face, or it would sink in.
             let is_onward = chain.leans_onward(manifold.normal);
-            let is_hollow = chain.onward(manifold.normal).dot(face.normal).above(reach.like(CHAIN_LEAN));
-            let is_near = (center - end).cross(face.normal).magnitude().below(reach)
+            let is_hollow = chain.onward(manifold.normal).dot(face.normal).positive();
+            let is_near = (center - end).cross(face.normal).magnitude().below(reach.at_most(self.radii[1]))
                 & on_face.separation.above(-reach * 0.1);
             manifold = on_face.when(
                 is_onward & is_hollow & is_near,

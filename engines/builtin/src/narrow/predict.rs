@@ -27,9 +27,11 @@ pub struct Path<R> {
 pub fn predict<R: Real>(pairing: &impl Pairing<R>, path: Path<R>, margins: R) -> (Manifold<R>, R) {
     let (Path { start, travel, swing }, one) = (path, margins.like(1.0));
     let (near, dip) = (margins + swing, margins * DIP_SHARE);
+    let distance = travel.x.magnitude() + travel.y.magnitude();
     let (mut time, mut first, mut advances) = (margins.like(0.0), None, 0);
     let (mut manifold, present) = loop {
-        let manifold = pairing.at(start + travel * time, near);
+        // A straight path sinks into a hollow on the way, and the farther the deeper.
+        let manifold = pairing.at(start + travel * time, near + distance * time);
         let present = *first.get_or_insert(manifold);
         let is_fast = travel.dot(travel).above(margins * margins) & present.separation.positive();
         // One that all but arrives may do so after all, and must not strike along the normal of far away.

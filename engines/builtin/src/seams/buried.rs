@@ -19,6 +19,10 @@ const ON_FACE: f32 = 0.998;
 const BURIED: f32 = 0.25;
 /// The sine of the angle by which a floor may fall away past a seam and count as level.
 const LEVEL: f32 = 0.0015;
+/// The sine of the angle by which a normal must lean over the near side of a ridge to be that side's concern.
+const LEAN: f32 = 0.01;
+/// The cosine of the greatest angle of such a ridge. Past it, the side of a tile would be taken for its top.
+const SHALLOW: f32 = 0.94;
 
 /// Whether a contact that is foreseen for two poses is at a seam, or is hidden by a wall that its other body then touches.
 pub fn is_hidden_at(contact: &Contact, poses: [Leg; 2], world: &World, search: &mut Search) -> bool {
@@ -47,19 +51,23 @@ impl Landing<'_> {
                     .is_some_and(|face| face.hides(own, margins, world) && !own.hides(face, margins, world))
                     && sweep_of(shapes, [(wall, still), (shape, *pose)]).separation(0.0).1 <= 0.0
             });
-        let mut is_at_seam = || {
-            self.floor(pose, -margins, world, search).is_some() || self.nears_covered_corner(world, search)
-        };
+        let mut is_at_seam =
+            || self.floor(pose, world, search).is_some() || self.nears_covered_corner(world, search);
         is_behind_floor || (self.contact.is_active() && is_at_seam())
     }
 
-    /// For one with a buried corner or side: the contact of its shape's lowest point with the floor.
+    /// For one with a buried corner or side: the contact of its shape's lowest point with the floor. It is idle if that point
+    /// is far behind the floor, as past a cliff's edge, or if the floor lies past a ridge.
     pub(super) fn levelled(self, world: &World, search: &mut Search) -> Option<Contact> {
         let (World { bodies, shapes, .. }, shape) = (world, self.shape());
         let [wall, body] = [self.end, 1 - self.end].map(|end| self.contact.bodies[end]);
         let pose = Leg::of(bodies, body, Vec2::ZERO, 0.0);
-        let floor =
-            self.floor(&pose, self.contact.gap().at_most(0.0) - self.contact.margins, world, search)?;
+        let [floor, next] = self.floor(&pose, world, search)?;
+        let (gap, mut contact) = (floor.gap_to(shape, &pose, world), *self.contact);
+        contact.clear_points();
+        if gap <= self.gap().at_most(0.0) - contact.margins || self.falls_away(floor, next) {
+            return Some(contact);
+        }
 
         let lever = pose.rotation.apply(support(shape, -floor.normal, world).0)
             - floor.normal * shapes.table[shape].radius;
@@ -69,53 +77,58 @@ impl Landing<'_> {
         } else {
             ([lever, from_wall], -floor.normal)
         };
-        let mut contact = *self.contact;
-        contact.clear_points();
         (contact.point_count, contact.normal, contact.cached_normal) = (1.0, normal, normal);
-        contact.gaps = [floor.gap_to(shape, &pose, world); 2];
+        contact.gaps = [gap; 2];
         contact.arms = [levers.map(|it| it.cross(normal)); 2];
         contact.tangent_arms = levers.map(|it| it.dot(normal));
         Some(contact)
     }
 
-    /// If it is with a buried corner or side of its wall: the face that is met instead. Its shape, in a pose, must be more than
-    /// `least_gap` in front of that face, with its centre in front of the one that carries it on.
-    fn floor(self, pose: &Leg, least_gap: f32, world: &World, search: &mut Search) -> Option<Plane> {
+    /// If it is with a buried corner or side of its wall: the face of that wall which is met instead, and the face of another
+    /// that carries it on. Its shape, in a pose, must have its centre in front of both.
+    fn floor(self, pose: &Leg, world: &World, search: &mut Search) -> Option<[Plane; 2]> {
         if self.contact.tag.is_one_way() {
             return None;
         }
         let center = pose.position + pose.rotation.apply(world.shapes.table[self.shape()].center).into();
-        Plane::faces(self.wall(), world).find(|&face| {
-            face.normal.dot(self.normal()).abs() < ON_FACE
-                && face.height_at(center, world) > 0.0
-                && face.gap_to(self.shape(), pose, world) > least_gap
-                && self.is_buried(face, center, world, search)
-        })
+        Plane::faces(self.wall(), world)
+            .filter(|face| {
+                face.normal.dot(self.normal()).abs() < ON_FACE && face.height_at(center, world) > 0.0
+            })
+            .find_map(|face| Some([face, self.burying_face(face, center, world, search)?]))
     }
 
-    /// Whether another wall buries it, and carries a face of its wall on from their corner, level or rising, behind a centre.
-    fn is_buried(self, face: Plane, center: Vec2d, world: &World, search: &mut Search) -> bool {
+    /// That of another wall which buries it, and carries a face of its own wall on from their corner, behind a centre and
+    /// behind its normal.
+    fn burying_face(self, face: Plane, center: Vec2d, world: &World, search: &mut Search) -> Option<Plane> {
         let (wall, margins) = (self.contact.bodies[self.end], self.contact.margins);
         let pose = world.bodies.motions[wall].pose;
         let (vertex, _) = support(self.wall(), self.normal() + face.normal, world);
         let corner = pose.rotation.apply(vertex) + face.normal * world.shapes.table[self.wall()].radius;
         if support(self.wall(), face.normal, world).1 - corner.dot(face.normal) > FLUSH * margins {
-            return false;
+            return None;
         }
         let side = 1.0_f32.copysign(face.normal.cross(self.normal()));
         let points = self.points_on_wall(world);
-        self.other_walls(Aabb::at(pose.position + corner).grown(margins), world, search).any(|other| {
-            let carries_on = |next: Plane| {
-                let beyond = corner + next.normal.perp() * (margins * side);
-                next.normal.dot(face.normal.perp()) * side < LEVEL
+        self.other_walls(Aabb::at(pose.position + corner).grown(margins), world, search).find_map(|other| {
+            let carries_on = |next: &Plane| {
+                let onward = next.normal.perp() * side;
+                (!self.falls_away(face, *next)
+                    || (onward.dot(self.normal()) > LEAN && next.normal.dot(face.normal) > SHALLOW))
                     && next.normal.dot(face.normal) > -LEVEL
                     && next.height_at(world.bodies.position(wall) + corner.into(), world) <= FLUSH * margins
                     && next.height_at(center, world) > 0.0
-                    && self.distance(beyond, other, world) < 2.0 * FLUSH * margins
+                    && self.distance(corner + onward * margins, other, world) < 2.0 * FLUSH * margins
             };
             let buries = |&point: &Vec2| self.distance(point, other, world) < BURIED * margins;
-            buries(&corner) && points.iter().all(buries) && Plane::faces(other, world).any(carries_on)
+            (buries(&corner) && points.iter().all(buries))
+                .then(|| Plane::faces(other, world).find(carries_on))?
         })
+    }
+
+    /// Whether a face that carries another on makes a ridge with it.
+    fn falls_away(self, face: Plane, next: Plane) -> bool {
+        face.normal.cross(next.normal) * 1.0_f32.copysign(face.normal.cross(self.normal())) >= LEVEL
     }
 
     /// Whether another wall covers the place where it meets its wall, and stands out there, so that it would be met first.
@@ -159,12 +172,16 @@ impl Landing<'_> {
         let body = self.contact.bodies[self.end];
         let can_move = bodies.details[body].can_move();
         search.clear();
-        search.add(shape.0, area);
         if can_move {
-            broad.search(search)
+            // The area may be that of a whole floor, with a crowd on it.
+            let within = Aabb::at(bodies.motions[body].pose.position).grown(bodies.table[body].reach);
+            let [min, max] = [area.min, area.max].map(|corner| corner.max(within.min).min(within.max));
+            search.add(shape.0, Aabb { min, max });
+            broad.search(search);
         } else {
-            broad.search_static(search)
-        };
+            search.add(shape.0, area);
+            broad.search_static(search);
+        }
         search.hits().map(|(_, wall)| wall).filter(move |&wall| {
             !(wall == own || shapes.details[wall].sensor || shapes.is_one_way(wall))
                 && (!can_move || shapes.table[wall].body == body)

@@ -9,7 +9,9 @@
 //! - they are flush, and the shape has yet to reach that wall and is wholly in front of the plane; or
 //! - it has yet to reach that wall, at a place that a third wall covers.
 //!
-//! `buried.rs` has the cases where the wall that hides it has no contact yet, and those in a hollow, where the next tile rises.
+//! A contact of another shape of the same body hides it only in the third case, and only if that shape is no farther from the plane.
+//!
+//! `buried.rs` has the cases where the wall that hides it has no contact yet, and those in a hollow or on a ridge.
 
 mod buried;
 mod plane;
@@ -25,18 +27,22 @@ use crate::contact::Contact;
 use crate::narrow::{Leg, distance_to};
 use crate::simd::Real;
 use crate::sort;
-use crate::table::ShapeIx;
+use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
 /// Metres a second: a contact that closes more slowly gives no kick to speak of.
 const LEAST_APPROACH: f32 = 0.1;
 /// How far a wall may stand out of a plane and count as in it, as a share of the two margins.
 const FLUSH: f32 = 0.02;
+/// No more of a body's landings are asked whether they hide its others. That keeps the cost linear.
+const MAX_HIDERS: u8 = 128;
 
 #[derive(Default)]
 pub struct Seams {
-    /// The landings that may strike, each as its shape and then its contact's place in the world's list.
+    /// The landings that may strike, each as its [key](Landing::key) and then its contact's place in the world's list.
     striking: Vec<[u32; 2]>,
+    /// Beside the first of those with each key: how many landings they have been compared with.
+    hiders: Vec<u8>,
     hidden: Vec<u32>,
     changed: Vec<u32>,
 }
@@ -68,8 +74,10 @@ impl Seams {
                 continue;
             }
             let landings = || Landing::all(contact, world);
-            self.striking.extend(landings().map(|it| [it.shape().0, place as u32]));
             let levelled = landings().find_map(|it| it.levelled(world, search));
+            if levelled.is_none_or(|it| it.is_active()) {
+                self.striking.extend(landings().map(|it| [it.key(world), place as u32]));
+            }
             if let Some(contact) = levelled {
                 world.pairs.contacts[place] = contact;
                 self.changed.push(place as u32);
@@ -77,6 +85,7 @@ impl Seams {
                 self.hidden.push(place as u32);
             }
         }
+        places.retain(|&place| world.pairs.contacts[place].is_active());
         self.find_hidden(world, places, search);
         self.hidden.iter().for_each(|&place| world.pairs.contacts[place as usize].clear_points());
         self.changed.append(&mut self.hidden);
@@ -87,12 +96,23 @@ impl Seams {
     fn find_hidden(&mut self, world: &World, places: &[usize], search: &mut Search) {
         let contacts = &world.pairs.contacts;
         sort::pairs(&mut self.striking);
+        self.hiders.clear();
+        self.hiders.resize(self.striking.len(), 0);
         let landings = |&place: &usize| Landing::all(&contacts[place], world).map(move |it| (place, it));
         for (place, first) in places.iter().filter(|_| !self.striking.is_empty()).flat_map(landings) {
-            let rest = &self.striking[self.striking.partition_point(|it| it[0] < first.shape().0)..];
-            for &[_, other] in rest.iter().take_while(|it| it[0] == first.shape().0) {
-                let contact = &contacts[other as usize];
-                let second = Landing { contact, end: usize::from(contact.shapes[0] == first.shape()) };
+            let key = first.key(world);
+            let start = self.striking.partition_point(|it| it[0] < key);
+            let is_listed = self.striking.get(start).is_some_and(|it| it[0] == key);
+            if !is_listed || self.hiders[start] == MAX_HIDERS {
+                continue;
+            }
+            self.hiders[start] += 1;
+            for &[_, other] in self.striking[start..].iter().take_while(|it| it[0] == key) {
+                let is_of_same_body = |it: &Landing| it.body() == first.body();
+                let Some(second) = Landing::all(&contacts[other as usize], world).find(is_of_same_body)
+                else {
+                    continue;
+                };
                 // Over a ridge each hides the other, and the nearer stays.
                 let is_farther = (second.gap(), other as usize) > (first.gap(), place);
                 if first.hides(second, world, search) && (is_farther || !second.hides(first, world, search)) {
@@ -125,6 +145,20 @@ impl<'a> Landing<'a> {
         self.contact.shapes[1 - self.end]
     }
 
+    /// That of its shape.
+    #[inline]
+    fn body(self) -> BodyIx {
+        self.contact.bodies[1 - self.end]
+    }
+
+    /// A hash that is the same for all landings of one body on walls that move together.
+    #[inline]
+    fn key(self, world: &World) -> u32 {
+        let wall = self.contact.bodies[self.end];
+        let mover = if world.bodies.motions[wall].is_awake() { wall } else { BodyIx::WORLD };
+        self.body().0 ^ mover.0.reverse_bits()
+    }
+
     fn wall(self) -> ShapeIx {
         self.contact.shapes[self.end]
     }
@@ -154,6 +188,7 @@ impl<'a> Landing<'a> {
         if plane.is_parallel(other.plane()) {
             return false;
         }
+        let is_of_same_shape = self.shape() == other.shape();
         let is_on_same_end = || {
             let [own, others] = [self, other].map(|it| support(self.shape(), -it.normal(), world).0);
             world.shapes.table[self.shape()].radius > 0.0 && other.gap() > 0.0 && own == others
@@ -164,16 +199,23 @@ impl<'a> Landing<'a> {
             (0..2).any(|point| distance(point) < margins + 0.5 * other.gap().at_least(0.0))
         };
         let is_ahead = || {
-            let pose = Leg::of(&world.bodies, self.contact.bodies[1 - self.end], Vec2::ZERO, 0.0);
-            other.gap() > 0.0
-                && plane.gap_to(self.shape(), &pose, world) > self.gap().at_most(0.0) - FLUSH * margins
+            let pose = Leg::of(&world.bodies, self.body(), Vec2::ZERO, 0.0);
+            let least_gap = if is_of_same_shape {
+                self.gap().at_most(0.0)
+            } else {
+                plane.gap_to(self.shape(), &pose, world)
+            };
+            other.gap() > 0.0 && plane.gap_to(other.shape(), &pose, world) > least_gap - FLUSH * margins
         };
         plane.height_of(other.wall(), world).is_some_and(|height| {
             let is_flush = height >= -FLUSH * margins;
+            let mut is_hidden_from_shape = || {
+                is_on_same_end()
+                    || (is_flush && is_at_seam())
+                    || (other.gap() > 0.0 && other.is_covered(world, search))
+            };
             height <= FLUSH * margins
-                && (is_on_same_end()
-                    || (is_flush && (is_at_seam() || is_ahead()))
-                    || (other.gap() > 0.0 && other.is_covered(world, search)))
+                && ((is_flush && is_ahead()) || (is_of_same_shape && is_hidden_from_shape()))
         })
     }
 }

@@ -7,11 +7,13 @@ use crate::contact::Contact;
 use crate::math::Vec2d;
 use crate::narrow::Leg;
 use crate::shape::Shapes;
-use crate::table::ShapeIx;
+use crate::table::{BodyIx, ShapeIx};
 use crate::world::World;
 
 /// The cosine of the angle within which two normals are the same.
 const PARALLEL: f32 = 0.999_999;
+/// A compound that is this many times as heavy as what strikes it holds that as a wall does.
+const WALL_MASS: f32 = 2.0;
 
 /// One that touches a wall, and has all of it behind.
 #[derive(Clone, Copy)]
@@ -22,10 +24,12 @@ pub struct Plane {
 }
 
 impl Plane {
-    /// That of a contact, if it has one dynamic body.
-    pub fn of(contact: &Contact) -> Option<Plane> {
-        let [a, b] = contact.tag.dynamic();
-        (a != b).then(|| Landing { contact, end: usize::from(a) }.plane())
+    /// That of the wall which a body meets in a contact, if that is much the heavier.
+    pub fn met_by(body: BodyIx, contact: &Contact, world: &World) -> Option<Plane> {
+        let inverse_mass = |end: usize| world.bodies.table[contact.bodies[end]].inverse_mass;
+        let is_met =
+            |it: &Landing| it.body() == body && WALL_MASS * inverse_mass(it.end) < inverse_mass(1 - it.end);
+        Landing::all(contact, world).find(is_met).map(Landing::plane)
     }
 
     /// Those of a wall's faces. A disc has none.

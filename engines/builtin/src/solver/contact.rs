@@ -198,20 +198,11 @@ impl<const P: usize> Contacts<P> {
 
     /// Notes the lanes that overlap too far at the end of the step, or have been compressed too far in it.
     #[inline(always)]
-    fn check_step<W: Width>(
-        &mut self,
-        part: Part<W>,
-        state: &State,
-        rows: &[Row<W::Real>; P],
-        velocities: &Both<W::Real>,
-    ) {
-        let mut arrival = part.splat(0.0);
+    fn check_step<W: Width>(&mut self, part: Part<W>, state: &State) {
         let (mut overlap, mut compression, mut spent) =
             (part.splat(0.0), part.splat(0.0), part.get(&self.peak));
-        for (point, row) in self.points.iter().zip(rows) {
+        for point in &self.points {
             let depth = -part.get(&point.gap);
-            // One that has only now closed takes its blow in this last pass.
-            arrival = (-velocities.along(row)).only(!depth.negative()).at_least(arrival);
             overlap = depth.at_least(overlap);
             compression = (depth - (-part.get(&point.first_gap)).positive_part()).at_least(compression);
             // What a new contact bears in the last substep may be a blow as well.
@@ -220,7 +211,7 @@ impl<const P: usize> Contacts<P> {
         }
         // A blow that has come and gone within the step has left no compression. Its impulse shows what there was.
         let (masses, time) = (self.ends.masses(part), part.splat(state.substep.duration));
-        let speed = (spent * masses.linear()).at_least(masses.if_anchored(arrival, part.splat(0.0)));
+        let speed = spent * masses.linear();
         compression = (speed
             * masses.if_anchored((time * ANCHORED_BLOW).at_least(time.like(LEAST_BLOW_TIME)), time))
         .at_least(compression);
@@ -242,9 +233,6 @@ impl<const P: usize> Contacts<P> {
             }
         }
         let mut velocities = self.ends.gather(part, state.bodies.velocities);
-        if !biased && state.substep.is_last {
-            self.check_step(part, state, &rows, &velocities);
-        }
         let compliance = masses.if_anchored(
             zero.like(state.substep.contact.compliance * ANCHORED_COMPLIANCE),
             zero.like(state.substep.contact.compliance),
@@ -280,12 +268,12 @@ impl<const P: usize> Contacts<P> {
             part.set(&mut point.impulse, impulse);
             load = load + impulse;
         }
+        // One that closes at the end of a substep takes all of its blow in the relax pass.
+        let peak = load.at_least(part.get(&self.peak));
+        part.set(&mut self.peak, peak);
 
         // Friction waits for the relax pass, so that it does not resist the push out of an overlap.
-        if biased {
-            let peak = load.at_least(part.get(&self.peak));
-            part.set(&mut self.peak, peak);
-        } else {
+        if !biased {
             let (old, grip) = (part.get(&self.tangent_impulse), part.get(&self.friction) * load);
             if self.surfaced != 0 {
                 self.resist_rolling((part, state), load, &masses, &mut velocities);
@@ -300,6 +288,9 @@ impl<const P: usize> Contacts<P> {
             part.set(&mut self.tangent_impulse, new);
         }
         self.ends.scatter(part, self.moved, &velocities, state.bodies.velocities);
+        if !biased && state.substep.is_last {
+            self.check_step(part, state);
+        }
     }
 }
 

@@ -47,7 +47,7 @@ fn every_width_gives_the_golden_hash() {
     for choice in [0.0, 1.0, 2.0] {
         let mut scene = jumble(1, &[("lanes", choice)]);
         scene.run(200);
-        assert_eq!(hash(&scene), 5_850_798_956_670_966_852, "with choice {choice} of lanes");
+        assert_eq!(hash(&scene), 14_712_890_268_464_936_787, "with choice {choice} of lanes");
     }
 }
 

@@ -279,6 +279,80 @@ fn rolling_ground_in_pieces_stops_nothing_that_slides_along_it() {
     }
 }
 
+/// Pieces side by side, which together make a slippery block.
+fn block_in_pieces(width: f32, height: f32, pieces: usize) -> Vec<ShapeDef> {
+    let edge = |place: usize| width * (place as f32 / pieces as f32 - 0.5);
+    let piece = |place: usize| {
+        let (left, right, top) = (edge(place), edge(place + 1), 0.5 * height);
+        let vertices = &[v(left, -top), v(right, -top), v(right, top), v(left, top)];
+        slippery(ShapeDef::new(Geometry::Polygon { vertices, radius: 0.0 }), 0.0)[0]
+    };
+    (0..pieces).map(piece).collect()
+}
+
+/// A world without gravity, in which a block lands flat on a longer one. Returns its velocity afterwards, as seen from that.
+fn land(random: &mut fastrand::Rng, velocity: Vec2) -> Vec2 {
+    let (mut scene, hz) = (table(), [30, 60, 120][random.usize(..3)]);
+    scene.request.dt = 1.0 / hz as f32;
+    let width = between(random, 0.6, 4.0);
+    let (kind, mass) =
+        [(BodyKind::STATIC, 1.0), (BodyKind::DYNAMIC, 3.0), (BodyKind::DYNAMIC, 1e4)][random.usize(..3)];
+    let length = width * between(random, 1.5, 3.0);
+    let ground = scene.add(Vec2::ZERO, &block_in_pieces(length, 0.2 * width, random.usize(1..14)), |def| {
+        (def.properties.kind, def.properties.mass, def.properties.inertia) = (kind, mass, 1e7);
+    });
+    let gap = between(random, 0.01, 0.2);
+    let start = v(between(random, -0.2, 0.2) * width + velocity.x * gap / velocity.y, 0.175 * width + gap);
+    let body = scene.add(start, &block_in_pieces(width, 0.15 * width, random.usize(1..9)), |def| {
+        (def.state.velocity, def.properties.mass, def.properties.inertia) =
+            (velocity, 1.0, width * width / 12.0);
+    });
+    scene.run((gap / -velocity.y * hz as f32) as usize + 2);
+    scene.state(body).velocity - scene.state(ground).velocity
+}
+
+/// One pass over many contacts that share a blow overshoots, whenever in the step the blow comes.
+#[test]
+fn blocks_in_pieces_land_dead_on_each_other() {
+    for seed in 0..600 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let speed = between(&mut random, 1.5, 8.0);
+        let after = land(&mut random, v(0.0, -speed));
+        assert!(after.length() < 0.02 * speed, "seed {seed}: {after:?} from {speed} m/s");
+    }
+}
+
+#[test]
+fn blocks_in_pieces_that_land_while_they_slide_catch_on_no_seam() {
+    for seed in 0..600 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let velocity = v(between(&mut random, 1.0, 4.0), -between(&mut random, 1.5, 6.0));
+        let after = land(&mut random, velocity);
+        assert!((after.x - velocity.x).abs() < 0.02 * velocity.x, "seed {seed}: {after:?} from {velocity:?}");
+    }
+}
+
+/// It crosses several links in a step, and a stop by continuous collision would cost it the rest of that step.
+#[test]
+fn a_small_fast_ball_loses_no_time_in_a_bowl_of_chain() {
+    for seed in 0..120 {
+        let (mut scene, mut random) = (table(), fastrand::Rng::with_seed(seed));
+        let hz = [30, 60][random.usize(..2)];
+        scene.request.dt = 1.0 / hz as f32;
+        let (radius, link) = (between(&mut random, 15.0, 60.0), between(&mut random, 0.08, 0.4));
+        let (size, speed) = (between(&mut random, 0.02, 0.1), between(&mut random, 6.0, 15.0));
+        let (side, center) = (if random.bool() { 1.0 } else { -1.0 }, v(0.0, radius));
+        let point = |place: i32| center - Rotation::new(side * place as f32 * link / radius).apply(center);
+        scene.wall(Vec2::ZERO, &chain(&Vec::from_iter((-2..(18.0 / link) as i32).map(point))));
+        let body = scene
+            .add(v(0.0, size + 0.002), &slippery(ball(size), 0.0), |def| def.state.velocity.x = side * speed);
+        scene.run(hz);
+        let Vec2 { x, y } = scene.state(body).position;
+        let travel = radius * (side * x).atan2(radius - y);
+        assert!(travel > 0.97 * speed, "seed {seed}: {travel} m at {speed} m/s");
+    }
+}
+
 #[test]
 fn a_kerb_among_pieces_of_ground_stops_a_box() {
     for seed in 0..300 {
